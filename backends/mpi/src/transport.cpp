@@ -1,0 +1,109 @@
+#include <wirelap/error.hpp>
+#include <wirelap/mpi/transport.hpp>
+#include <wirelap/transport/pages.hpp>
+
+#include "components.hpp"
+
+namespace wirelap::mpi {
+namespace {
+
+using detail::check;
+
+class HostMemory final : public Memory {
+ public:
+  HostMemory(std::size_t bytes, const bool& abandoned) : pages_(bytes), abandoned_(abandoned) {
+    buffer_ = {pages_.bytes().data(), pages_.bytes().size()};
+  }
+  HostMemory(const HostMemory&) = delete;
+  HostMemory& operator=(const HostMemory&) = delete;
+  ~HostMemory() override {
+    if (abandoned_) pages_.leak();
+  }
+
+ private:
+  Pages pages_;
+  const bool& abandoned_;
+};
+
+}  // namespace
+
+static_assert(RmaTransport<Transport> && WaitsNatively<Transport>);
+
+Transport::Transport(Job& job, MPI_Comm communicator) : comm_(communicator), pulse_(job.pulse()) {
+  if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
+    throw Error("the communicator's ranks are not the job's");
+  }
+}
+
+const Limits& Transport::limits() {
+  static const Limits limits{.message = INT_MAX};
+  return limits;
+}
+
+Fields Transport::describe() const {
+  return {{"transport", selected_transport()}, {"one_sided", one_sided_}};
+}
+
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
+  return std::make_unique<HostMemory>(bytes, abandoned_);
+}
+
+std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
+  auto window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, abandoned_);
+  one_sided_ = one_sided_component(window->get(), window->buffer().data);
+  return window;
+}
+
+void Transport::progress() {
+  // Nothing is ever sent from a rank to itself with this tag, so the probe cannot return early.
+  int found = 0;
+  check(MPI_Iprobe(comm_.rank(), max_tag, comm_.get(), &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
+}
+
+void Transport::check_each(int code, const char* call, std::size_t count) const {
+  if (code == MPI_SUCCESS) return;
+  int kind = MPI_ERR_UNKNOWN;
+  MPI_Error_class(code, &kind);
+  for (const MPI_Status& status : std::span(statuses_).first(kind == MPI_ERR_IN_STATUS ? count : 0)) {
+    if (status.MPI_ERROR != MPI_ERR_PENDING) check(status.MPI_ERROR, call);
+  }
+  detail::fail(code, call);
+}
+
+// A long window is tested a stretch at a time, so that a poll costs the same however long it is.
+bool Transport::test_many(Batch& record) {
+  while (record.done < record.requests.size()) {
+    const std::size_t count = std::min(statuses_.size(), record.requests.size() - record.done);
+    int done = 0;
+    check_each(MPI_Testall(static_cast<int>(count), &record.requests[record.done], &done,
+                           statuses_.data()),
+               "MPI_Testall", count);
+    if (done != 0) {
+      record.done += count;
+      record.misses = 0;
+    } else if (++record.misses > 1000 && test_one(record.requests[record.done])) {
+      // MPI_Testall is all or nothing, and on a slow link the watchdog must see each completion.
+      ++record.done;
+    } else {
+      return false;
+    }
+    pulse_.beat();
+  }
+  return true;
+}
+
+void Transport::wait_for(std::span<MPI_Request> requests) {
+  if (requests.size() == 1) {
+    check(MPI_Wait(requests.data(), MPI_STATUS_IGNORE), "MPI_Wait");
+    return;
+  }
+  while (!requests.empty()) {
+    const std::size_t count = std::min(statuses_.size(), requests.size());
+    check_each(MPI_Waitall(static_cast<int>(count), requests.data(), statuses_.data()),
+               "MPI_Waitall", count);
+    requests = requests.subspan(count);
+    pulse_.beat();
+  }
+}
+
+}  // namespace wirelap::mpi

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <wirelap/measure/registry.hpp>
+
+namespace wirelap::ofi {
+
+/// Adds the `ofi` back end: raw libfabric, on any provider with reliable tagged messages.
+void add_backend(Registry& registry);
+
+}  // namespace wirelap::ofi

@@ -1,0 +1,283 @@
+#pragma once
+
+#include <rdma/fi_rma.h>
+#include <rdma/fi_tagged.h>
+
+#include <array>
+#include <deque>
+#include <wirelap/ofi/endpoint.hpp>
+
+namespace wirelap::ofi {
+
+/// Tagged messages and RMA on a reliable datagram endpoint, under manual progress.
+class Transport {
+ public:
+  static constexpr std::string_view family = "ofi";
+  static constexpr bool preposts_receives = true;
+  static constexpr bool test_makes_progress = false;
+
+  struct Request {
+    std::size_t pending = 0;
+    /// The last write, where a read has yet to confirm it and those before it.
+    struct Unconfirmed {
+      int peer = -1;
+      fi_rma_iov last_byte;
+    } unconfirmed;
+  };
+
+  struct Batch : Request {
+    Batch(Transport& transport, std::size_t capacity) : Request{} {
+      transport.reserve(2 * capacity + 2);
+    }
+  };
+
+  /// Collective.
+  Transport(Job& job, detail::Offer offer);
+
+  [[nodiscard]] const Limits& limits() const { return endpoint_.offer.limits; }
+  [[nodiscard]] Fields describe() const;
+  std::unique_ptr<Memory> allocate(std::size_t bytes);
+  std::unique_ptr<Region> expose(std::size_t bytes);
+  void abandon() { endpoint_.abandoned = true; }
+
+  void explain(const op::Send& op, Fields& resolved) const;
+  void explain(const op::Exchange& op, Fields& resolved) const { explain(op.send, resolved); }
+  void explain(const op::Put& op, Fields& resolved) const;
+
+  void post(const op::Send& op, Request& record) {
+    const std::uint64_t tag = wire_tag(rank_, op.tag);
+    const bool small = op.data.size < inject_below_;
+    if (small && sends_.first_waiting == nullptr &&
+        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer), tag), "fi_tinject")) {
+      return;
+    }
+    Operation& operation = take(small ? Kind::inject : Kind::send, op.peer, op.data, record);
+    operation.tag = tag;
+    submit(operation, sends_);
+  }
+
+  void post(const op::Receive& op, Request& record) {
+    Operation& operation = take(Kind::receive, op.peer, op.data, record);
+    operation.tag = wire_tag(op.peer, op.tag);
+    operation.may_be_shorter = op.may_be_shorter;
+    submit(operation, receives_);
+  }
+
+  void post(const op::Exchange& op, Request& record) {
+    post(op.receive, record);
+    post(op.send, record);
+  }
+
+  void post(const op::Put& op, Request& record) {
+    const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
+    if (op.completion == Completion::local) {
+      const Kind kind = op.source.size < inject_below_ ? Kind::inject_write : Kind::write;
+      transfer(kind, op.peer, op.source, target, record, FI_INJECT_COMPLETE);
+    } else if (endpoint_.offer.delivery == detail::Delivery::completion) {
+      transfer(Kind::write, op.peer, op.source, target, record, FI_DELIVERY_COMPLETE);
+    } else {
+      write_to_read_back(op, target, record);
+    }
+  }
+
+  void post(const op::Get& op, Request& record) {
+    transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
+             record);
+  }
+
+  void post(const op::Flush& op, Request& record);
+
+  bool test(Request& record) {
+    if (record.unconfirmed.peer >= 0) [[unlikely]] {
+      read_back(record);
+    }
+    return record.pending == 0;
+  }
+  static void finish(Request& /*record*/) {}
+
+  /// Reads the completion queue, then retries what the provider had no room for.
+  void progress() {
+    if (endpoint_.abandoned) [[unlikely]] {
+      fail_abandoned();
+    }
+    const ssize_t count = fi_cq_read(cq_, entries_.data(), entries_.size());
+    if (count > 0) {
+      for (const auto& entry : std::span(entries_.data(), static_cast<std::size_t>(count))) {
+        complete(entry);
+      }
+      pulse_.beat();
+    } else if (count != -FI_EAGAIN && count != 0) [[unlikely]] {
+      fail_in_queue(count);
+    }
+    if (receives_.first_waiting != nullptr) retry(receives_);
+    if (sends_.first_waiting != nullptr) retry(sends_);
+  }
+
+ private:
+  enum class Kind : unsigned char { inject, inject_write, send, receive, write, read };
+
+  /// All that the provider may look at until completion. The transport owns these, so they
+  /// outlive any coroutine.
+  struct Operation {
+    fi_context2 context;  // First, so that a completion's context is the operation.
+    Request* record;
+    Operation* next;
+    Kind kind;
+    bool may_be_shorter;
+    int peer;
+    iovec local;
+    void* descriptor;
+    std::uint64_t tag;
+    std::uint64_t flags;
+    fi_rma_iov remote;
+  };
+
+  /// One direction's count of posted operations, and those that wait their turn behind them.
+  struct Queue {
+    std::size_t room = 0;
+    Operation* first_waiting = nullptr;
+    Operation* last_waiting = nullptr;
+  };
+
+  /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.
+  static std::uint64_t wire_tag(int sender, int tag) {
+    return static_cast<std::uint64_t>(sender) * (max_tag + 1) + static_cast<std::uint64_t>(tag);
+  }
+
+  [[nodiscard]] fi_addr_t address_of(int peer) const {
+    if (static_cast<std::size_t>(peer) >= endpoint_.addresses.size()) [[unlikely]] {
+      fail_no_such_rank(peer);
+    }
+    return endpoint_.addresses[static_cast<std::size_t>(peer)];
+  }
+
+  [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
+    static_cast<void>(address_of(peer));
+    const auto& region = detail::SharedRegion::peer(remote.region, peer);
+    return {region.address + remote.offset, bytes, region.key};
+  }
+
+  static bool accepted(ssize_t code, const char* call) {
+    if (code == 0) return true;
+    if (code != -FI_EAGAIN) detail::fail(code, call);
+    return false;
+  }
+
+  Operation& take(Kind kind, int peer, Buffer data, Request& record) {
+    static_cast<void>(address_of(peer));
+    if (data.size > limits().message) [[unlikely]] {
+      fail_too_large(data.size);
+    }
+    if (free_ == nullptr) [[unlikely]] {
+      reserve(2 * pool_.size());
+    }
+    // Even an empty buffer needs a valid descriptor where local memory must be registered.
+    if (data.size == 0) data = scratch_.buffer().first(0);
+    Operation& operation = *std::exchange(free_, free_->next);
+    operation.record = &record;
+    operation.kind = kind;
+    operation.peer = peer;
+    operation.local = {data.data, data.size};
+    operation.descriptor = data.registration;
+    ++record.pending;
+    return operation;
+  }
+
+  void release(Operation& operation) {
+    --operation.record->pending;
+    operation.next = std::exchange(free_, &operation);
+  }
+
+  void transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote, Request& record,
+                std::uint64_t flags = 0) {
+    Operation& operation = take(kind, peer, local, record);
+    operation.remote = remote;
+    operation.flags = flags;
+    submit(operation, sends_);
+  }
+
+  [[gnu::always_inline]] void submit(Operation& operation, Queue& queue) {
+    if (queue.first_waiting == nullptr && start(operation, queue)) return;
+    operation.next = nullptr;
+    (queue.first_waiting == nullptr ? queue.first_waiting : queue.last_waiting->next) = &operation;
+    queue.last_waiting = &operation;
+  }
+
+  /// False if there is no room for it now.
+  [[gnu::always_inline]] bool start(Operation& operation, Queue& queue) {
+    const bool completes = operation.kind != Kind::inject && operation.kind != Kind::inject_write;
+    if ((completes && queue.room == 0) || !issue(operation)) return false;
+    if (completes) {
+      --queue.room;
+    } else {
+      release(operation);
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] bool issue(Operation& o) {
+    const fi_addr_t peer = endpoint_.addresses[static_cast<std::size_t>(o.peer)];
+    const auto [data, size] = o.local;
+    switch (o.kind) {
+      case Kind::inject:
+        return accepted(fi_tinject(ep_, data, size, peer, o.tag), "fi_tinject");
+      case Kind::send:
+        return accepted(fi_tsend(ep_, data, size, o.descriptor, peer, o.tag, &o), "fi_tsend");
+      case Kind::receive:
+        return accepted(fi_trecv(ep_, data, size, o.descriptor, FI_ADDR_UNSPEC, o.tag, 0, &o),
+                        "fi_trecv");
+      case Kind::inject_write:
+        return accepted(fi_inject_write(ep_, data, size, peer, o.remote.addr, o.remote.key),
+                        "fi_inject_write");
+      case Kind::write: {
+        const fi_msg_rma message{&o.local, &o.descriptor, 1, peer, &o.remote, 1, &o, 0};
+        return accepted(fi_writemsg(ep_, &message, o.flags | FI_COMPLETION), "fi_writemsg");
+      }
+      case Kind::read:
+        return accepted(
+            fi_read(ep_, data, size, o.descriptor, peer, o.remote.addr, o.remote.key, &o), "fi_read");
+    }
+    return false;
+  }
+
+  void complete(const fi_cq_tagged_entry& entry) {
+    auto* operation = static_cast<Operation*>(entry.op_context);
+    if (operation == nullptr) [[unlikely]] {
+      return;  // Some providers report an injected operation all the same.
+    }
+    if (operation->kind != Kind::receive) {
+      ++sends_.room;
+    } else {
+      ++receives_.room;
+      if (entry.len != operation->local.iov_len) [[unlikely]] {
+        check_length(*operation, entry.len);
+      }
+    }
+    release(*operation);
+  }
+
+  void reserve(std::size_t operations);
+  void retry(Queue& queue);
+  void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  void read_back(Request& record);
+  void check_length(const Operation& operation, std::size_t length);
+  [[noreturn]] void fail_in_queue(ssize_t code);
+  [[noreturn]] void fail_no_such_rank(int peer) const;
+  [[noreturn]] void fail_too_large(std::size_t bytes) const;
+  [[noreturn]] static void fail_abandoned();
+
+  std::deque<Operation> pool_;  // Before the endpoint, which may use them until it is closed.
+  detail::Endpoint endpoint_;
+  detail::LocalMemory scratch_;
+  fid_ep* ep_;
+  fid_cq* cq_;
+  Pulse& pulse_;
+  int rank_;
+  std::size_t inject_below_;
+  Operation* free_ = nullptr;
+  Queue sends_;
+  Queue receives_;
+  std::array<fi_cq_tagged_entry, 16> entries_{};
+};
+
+}  // namespace wirelap::ofi

@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <wirelap/job/together.hpp>
+#include <wirelap/ofi/backend.hpp>
+#include <wirelap/ofi/transport.hpp>
+#include <wirelap/text/units.hpp>
+
+#include "job/host.hpp"
+#include "providers.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::ofi {
+namespace {
+
+using detail::Provider;
+
+std::string listed(const std::vector<Provider>& providers, auto name_of) {
+  std::vector<std::string> names;
+  for (const Provider& provider : providers) add_once(names, std::invoke(name_of, provider));
+  return names.empty() ? "none" : join(names);
+}
+
+/// Keeps the providers that pass, or throws `complaint` of all of them if none does.
+void narrow(std::vector<Provider>& providers, auto passes, auto complaint) {
+  if (std::ranges::none_of(providers, passes)) throw UsageError(complaint());
+  std::erase_if(providers, [&](const Provider& provider) { return !passes(provider); });
+}
+
+std::vector<Provider> candidates(const std::string& variant, const Options& options, bool one_host) {
+  std::vector<Provider> providers = detail::find_providers();
+  narrow(
+      providers,
+      [&](const Provider& p) { return variant.empty() || p.name == variant || p.core() == variant; },
+      [&] {
+        const auto filter = environment("FI_PROVIDER");
+        return fmt::format("libfabric has no provider{} with reliable tagged messages here; present: {}{}",
+                           variant.empty() ? "" : " '" + variant + "'",
+                           listed(providers, &Provider::core),
+                           filter ? " (FI_PROVIDER=" + *filter + " hides the others)" : "");
+      });
+  if (options.has("domain")) {
+    const std::string& domain = options.given().at("domain");
+    // Shared memory has no NIC to pick, so it may stand beside a provider that has.
+    narrow(
+        providers, [&](const Provider& p) { return p.domain == domain || variant == "shm"; },
+        [&] {
+          return fmt::format("--domain: there is no '{}' here; present: {}", domain,
+                             listed(providers, &Provider::domain));
+        });
+  }
+  narrow(
+      providers, [&](const Provider& p) { return one_host || p.reaches_other_hosts; },
+      [&] {
+        return fmt::format("the ranks span hosts, and {} reaches only one; choose another --backend",
+                           listed(providers, &Provider::core));
+      });
+  // On one host shm leads, and socket providers stay on loopback.
+  std::ranges::stable_sort(providers, {}, [&](const Provider& p) {
+    return std::tuple(p.name != (variant.empty() ? "shm" : variant), p.uses_sockets(),
+                      one_host && p.uses_sockets() && p.domain != "lo",
+                      p.address_format == FI_SOCKADDR_IN6);
+  });
+  return providers;
+}
+
+BackendChoice choice_of(const Provider& provider, const std::string& variant) {
+  BackendChoice choice{.name = "ofi:" + (variant.empty() ? provider.core() : variant),
+                       .isolated = provider.core() == "sockets"};
+  if (variant.empty() && provider.uses_sockets()) {
+    choice.warnings.push_back(fmt::format(
+        "ofi fell back to the socket provider {}; if the hosts have a faster fabric, see `wirelap "
+        "info` and name its provider with --backend",
+        provider.name));
+  }
+  choice.limits = [provider](Needs needs) { return negotiate(provider, needs).limits; };
+  choice.open = [provider](Job& job, Needs needs) {
+    detail::Offer offer;
+    together(job, [&] { offer = negotiate(provider, needs); });
+    // Limits decide windows and algorithms, so every rank must go by the same ones.
+    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight}) {
+      constexpr std::size_t exact_in_a_double = std::size_t{1} << 52;
+      *limit = static_cast<std::size_t>(
+          -job.max(-static_cast<double>(std::min(*limit, exact_in_a_double))));
+    }
+    return std::make_unique<BackendOf<Transport>>(job, std::move(offer));
+  };
+  return choice;
+}
+
+std::vector<BackendChoice> choices(const std::string& variant, const Options& options,
+                                   const Placement& placement) {
+  // rxm sizes its queues for 256 peers unless it is told otherwise before it is first used.
+  if (placement.ranks() > 256) {
+    ::setenv("FI_UNIVERSE_SIZE", std::to_string(placement.ranks()).c_str(), 0);
+  }
+  std::vector<BackendChoice> found;
+  for (const Provider& provider : candidates(variant, options, placement.hosts.size() <= 1)) {
+    BackendChoice choice = choice_of(provider, variant);
+    if (std::ranges::count(found, choice.name, &BackendChoice::name) == 0) {
+      found.push_back(std::move(choice));
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> survey() {
+  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {}";
+  std::vector<std::string> lines{fmt::format(layout, "provider", "inject", "queue", "max message",
+                                             "put completion", "domains")};
+  std::vector<Provider> providers = detail::find_providers();
+  while (!providers.empty()) {
+    const Provider first = providers.front();
+    const auto others = std::ranges::stable_partition(
+        providers, [&](const Provider& p) { return p.name == first.name; });
+    const detail::Offer offer = negotiate(first, {.rma = true});
+    const std::size_t message = offer.limits.message;
+    constexpr std::array methods{"local only", "delivery-complete", "read-back"};
+    lines.push_back(fmt::format(
+        layout, first.name, offer.info->tx_attr->inject_size, offer.limits.in_flight,
+        message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
+        offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)] : "no RMA",
+        listed({providers.begin(), others.begin()}, &Provider::domain)));
+    providers.erase(providers.begin(), others.begin());
+  }
+  return lines;
+}
+
+}  // namespace
+
+void add_backend(Registry& registry) {
+  registry.add(BackendFamily{
+      .name = "ofi",
+      .options = {{"domain", "NAME", "The NIC for libfabric, as `wirelap info` names it"}},
+      .choices = choices,
+      .version =
+          [] { return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()), FI_MINOR(fi_version())); },
+      .survey = survey});
+}
+
+}  // namespace wirelap::ofi

@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+#include <rdma/fi_cm.h>
+
+#include <wirelap/job/together.hpp>
+#include <wirelap/ofi/endpoint.hpp>
+
+#include "providers.hpp"
+
+namespace wirelap::ofi::detail {
+namespace {
+
+/// Opens an object through `open(&raw)`, into its owning handle.
+template <class Fid>
+void open_into(Handle<Fid>& handle, const char* call, auto open) {
+  Fid* raw = nullptr;
+  check(open(&raw), call);
+  handle.reset(raw);
+}
+
+/// The old FI_MR_BASIC stands for three of today's bits.
+int decode(int mr_mode) {
+  constexpr int basic = 1;
+  return mr_mode == basic ? FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY : mr_mode;
+}
+
+}  // namespace
+
+void fail(long code, const char* call) {
+  throw Error(fmt::format("{} failed: {}; {}", call, fi_strerror(static_cast<int>(-code)),
+                          remedy_for(static_cast<int>(-code))));
+}
+
+Endpoint::Endpoint(Job& own_job, Offer granted)
+    : job(own_job), offer(std::move(granted)), mr_mode(decode(offer.info->domain_attr->mr_mode)) {
+  std::string name;
+  together(job, [&] { name = open(); });
+  const std::vector<std::string> names = job.allgather(name);
+  together(job, [&] {
+    // One at a time, since lengths may differ. For string addresses, providers take the string.
+    for (const std::string& other : names) {
+      const int inserted =
+          fi_av_insert(table.get(), other.c_str(), 1, &addresses.emplace_back(), 0, nullptr);
+      if (inserted != 1) fail(inserted < 0 ? inserted : -FI_EADDRNOTAVAIL, "fi_av_insert");
+    }
+  });
+}
+
+std::string Endpoint::open() {
+  fi_info* info = offer.info.get();
+  open_into(fabric, "fi_fabric", [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });
+  open_into(domain, "fi_domain", [&](auto raw) { return fi_domain(fabric.get(), info, raw, nullptr); });
+
+  // Room for every send and receive that may be outstanding, since overrun is fatal.
+  fi_cq_attr queue_attr{};
+  queue_attr.size = 2 * offer.limits.in_flight + 64;
+  queue_attr.format = FI_CQ_FORMAT_TAGGED;
+  queue_attr.wait_obj = FI_WAIT_NONE;
+  open_into(queue, "fi_cq_open",
+            [&](auto raw) { return fi_cq_open(domain.get(), &queue_attr, raw, nullptr); });
+
+  fi_av_attr table_attr{};
+  table_attr.type = FI_AV_TABLE;
+  table_attr.count = static_cast<std::size_t>(job.size());
+  open_into(table, "fi_av_open",
+            [&](auto raw) { return fi_av_open(domain.get(), &table_attr, raw, nullptr); });
+
+  open_into(endpoint, "fi_endpoint",
+            [&](auto raw) { return fi_endpoint(domain.get(), info, raw, nullptr); });
+  check(fi_ep_bind(endpoint.get(), &table->fid, 0), "fi_ep_bind");
+  check(fi_ep_bind(endpoint.get(), &queue->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind");
+  check(fi_enable(endpoint.get()), "fi_enable");
+
+  std::string name(FI_NAME_MAX, '\0');
+  std::size_t length = name.size();
+  int code = fi_getname(&endpoint->fid, name.data(), &length);
+  if (code == -FI_ETOOSMALL) {
+    name.resize(length);
+    code = fi_getname(&endpoint->fid, name.data(), &length);
+  }
+  check(code, "fi_getname");
+  name.resize(length);
+
+  // shm's file is named after the address, and only an orderly close removes it.
+  constexpr std::string_view shm = "fi_shm://";
+  if (name.starts_with(shm)) job.set_litter(this, fmt::format("/dev/shm/{}", &name[shm.size()]));
+  return name;
+}
+
+Endpoint::~Endpoint() {
+  endpoint.reset();
+  job.set_litter(this, std::nullopt);
+}
+
+}  // namespace wirelap::ofi::detail

@@ -1,0 +1,108 @@
+#include <atomic>
+#include <wirelap/job/together.hpp>
+#include <wirelap/ofi/endpoint.hpp>
+
+#include "job/wire.hpp"
+
+namespace wirelap::ofi::detail {
+namespace {
+
+std::uint64_t local_access(const Endpoint& endpoint) {
+  const bool one_sided = (endpoint.offer.info->caps & (FI_RMA | FI_ATOMIC)) != 0;
+  return FI_SEND | FI_RECV | (one_sided ? FI_READ | FI_WRITE : 0);
+}
+
+}  // namespace
+
+Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access)
+    : endpoint_(endpoint), pages_(bytes) {
+  // Keys count up from 1, which suits the shortest ones. Few registrations live at a time.
+  std::uint64_t key = endpoint.next_key++;
+  const std::size_t key_bytes = endpoint.offer.info->domain_attr->mr_key_size;
+  if (key_bytes > 0 && key_bytes < sizeof key) key %= std::uint64_t{1} << (8 * key_bytes);
+  fid_mr* raw = nullptr;
+  check(fi_mr_reg(endpoint.domain.get(), pages_.bytes().data(), pages_.bytes().size(), access, 0,
+                  key, 0, &raw, nullptr),
+        "fi_mr_reg");
+  handle_.reset(raw);
+  if ((endpoint.mr_mode & FI_MR_ENDPOINT) != 0) {
+    check(fi_mr_bind(raw, &endpoint.endpoint->fid, 0), "fi_mr_bind");
+    check(fi_mr_enable(raw), "fi_mr_enable");
+  }
+}
+
+Registration::~Registration() {
+  if (!endpoint_.abandoned) return;
+  static_cast<void>(handle_.release());
+  pages_.leak();
+}
+
+Buffer Registration::buffer() const {
+  return {pages_.bytes().data(), pages_.bytes().size(), fi_mr_desc(handle_.get())};
+}
+
+LocalMemory::LocalMemory(Endpoint& endpoint, std::size_t bytes)
+    : registration_(endpoint, bytes, local_access(endpoint)) {
+  buffer_ = registration_.buffer();
+}
+
+SharedRegion::SharedRegion(Endpoint& endpoint, std::size_t bytes) : endpoint_(endpoint) {
+  std::string own;
+  together(endpoint.job, [&] {
+    if (!endpoint.offer.limits.without_rma.empty()) throw Error(endpoint.offer.limits.without_rma);
+    registration_ = std::make_unique<Registration>(
+        endpoint, spare + bytes, local_access(endpoint) | FI_REMOTE_READ | FI_REMOTE_WRITE);
+    const Buffer whole = registration_->buffer();
+    buffer_ = whole.slice(spare, whole.size - spare);
+    own = card();
+  });
+  const std::vector<std::string> cards = endpoint.job.allgather(own);
+  together(endpoint.job, [&] {
+    for (const std::string& other : cards) admit(other);
+  });
+}
+
+/// What a peer needs in order to reach this rank's part.
+std::string SharedRegion::card() const {
+  fid_mr* handle = registration_->get();
+  const bool virtual_addresses = (endpoint_.mr_mode & FI_MR_VIRT_ADDR) != 0;
+  std::uint64_t base =
+      virtual_addresses ? reinterpret_cast<std::uintptr_t>(registration_->buffer().data) : 0;
+  std::uint64_t key = 0;
+  std::vector<std::uint8_t> raw_key;
+  if ((endpoint_.mr_mode & FI_MR_RAW) != 0) {
+    std::size_t size = endpoint_.offer.info->domain_attr->mr_key_size;
+    raw_key.resize(size);
+    int code = fi_mr_raw_attr(handle, &base, raw_key.data(), &size, 0);
+    raw_key.resize(size);
+    if (code == -FI_ETOOSMALL) code = fi_mr_raw_attr(handle, &base, raw_key.data(), &size, 0);
+    check(code, "fi_mr_raw_attr");
+  } else {
+    key = fi_mr_key(handle);
+    if (key == FI_KEY_NOTAVAIL) fail(-FI_ENOKEY, "fi_mr_key");
+  }
+  const std::uint64_t address =
+      virtual_addresses ? reinterpret_cast<std::uintptr_t>(buffer_.data) : spare;
+  return wire::pack(Peer{address, key}, base, raw_key);
+}
+
+void SharedRegion::admit(const std::string& card) {
+  Peer peer;
+  std::uint64_t base = 0;
+  std::vector<std::uint8_t> raw_key;
+  wire::unpack(card, peer, base, raw_key);
+  if ((endpoint_.mr_mode & FI_MR_RAW) != 0) {
+    check(fi_mr_map_raw(endpoint_.domain.get(), base, raw_key.data(), raw_key.size(), &peer.key, 0),
+          "fi_mr_map_raw");
+  }
+  peers_.push_back(peer);
+}
+
+SharedRegion::~SharedRegion() {
+  if ((endpoint_.mr_mode & FI_MR_RAW) == 0 || endpoint_.abandoned) return;
+  for (const Peer& peer : peers_) fi_mr_unmap_key(endpoint_.domain.get(), peer.key);
+}
+
+void SharedRegion::synchronize() { std::atomic_thread_fence(std::memory_order_seq_cst); }
+
+}  // namespace wirelap::ofi::detail

@@ -1,0 +1,157 @@
+#include "providers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <wirelap/error.hpp>
+
+namespace wirelap::ofi::detail {
+namespace {
+
+/// Some providers report queues without end, and the completion queue must hold both of them.
+constexpr std::size_t deepest_queue = 8192;
+
+/// What to ask for beyond tagged messages.
+struct Wish {
+  std::uint64_t caps = 0;
+  std::uint64_t order = 0;
+  std::uint64_t completion = 0;
+};
+
+Info own(fi_info* info) {
+  if (info == nullptr) throw std::bad_alloc();
+  return {info, fi_freeinfo};
+}
+
+/// Offers exactly the mode and mr_mode bits that the transport implements.
+Info query(const Wish& wish, const std::string& provider) {
+  const Info hints = own(fi_allocinfo());
+  hints->caps = FI_TAGGED | wish.caps;
+  hints->mode = FI_CONTEXT | FI_CONTEXT2 | FI_ASYNC_IOV;
+  hints->ep_attr->type = FI_EP_RDM;
+  hints->tx_attr->msg_order = FI_ORDER_SAS | wish.order;
+  hints->rx_attr->msg_order = FI_ORDER_SAS | wish.order;
+  hints->tx_attr->op_flags = wish.completion;
+  hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY |
+                                FI_MR_ENDPOINT | FI_MR_RAW;
+  hints->domain_attr->threading = FI_THREAD_DOMAIN;
+  hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
+  hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+  hints->domain_attr->av_type = FI_AV_TABLE;
+  if (!provider.empty()) hints->fabric_attr->prov_name = ::strdup(provider.c_str());
+  fi_info* list = nullptr;
+  const int code = fi_getinfo(FI_VERSION(1, 17), nullptr, nullptr, 0, hints.get(), &list);
+  if (code == -FI_ENODATA) return nullptr;
+  check(code, "fi_getinfo");
+  return own(list);
+}
+
+Provider provider_of(const fi_info& info) {
+  Provider provider{info.fabric_attr->prov_name,
+                    info.domain_attr->name != nullptr ? info.domain_attr->name : "",
+                    info.addr_format};
+  const bool local_only = (info.caps & (FI_LOCAL_COMM | FI_REMOTE_COMM)) == FI_LOCAL_COMM;
+  provider.reaches_other_hosts =
+      !local_only && provider.name != "shm" && provider.name != "sm2" && provider.domain != "lo";
+  return provider;
+}
+
+bool same(const Provider& a, const Provider& b) {
+  return a.name == b.name && a.domain == b.domain && a.address_format == b.address_format;
+}
+
+Info grant(const Provider& provider, const Wish& wish) {
+  const Info list = query(wish, provider.name);
+  for (const fi_info* info = list.get(); info != nullptr; info = info->next) {
+    if (same(provider_of(*info), provider)) return own(fi_dupinfo(info));
+  }
+  return nullptr;
+}
+
+/// rxm over verbs and rxd accept FI_DELIVERY_COMPLETE, and complete before delivery all the same.
+bool honours_delivery(const Provider& provider) {
+  return provider.core() != "verbs" && !provider.name.ends_with("ofi_rxd");
+}
+
+void arrange_delivery(const Provider& provider, std::uint64_t caps, Offer& offer) {
+  // The level is asked for write by write: as the endpoint's default it would slow every send.
+  if (honours_delivery(provider) && grant(provider, {.caps = caps, .completion = FI_DELIVERY_COMPLETE})) {
+    offer.delivery = Delivery::completion;
+    return;
+  }
+  for (const std::uint64_t order : {FI_ORDER_RMA_RAW, FI_ORDER_RAW}) {
+    Info ordered = grant(provider, {.caps = caps, .order = order});
+    if (!ordered || ordered->ep_attr->max_order_raw_size == 0) continue;
+    offer.limits.remote_put = ordered->ep_attr->max_order_raw_size;
+    offer.info = std::move(ordered);
+    offer.delivery = Delivery::read_back;
+    return;
+  }
+  offer.limits.without_remote_completion = fmt::format(
+      "{} cannot tell when a write is visible at its target: it has neither delivery completion "
+      "nor read-after-write order; --completion local works",
+      provider.name);
+}
+
+/// These keep few unexpected messages, and then stop reading the connection.
+std::size_t unexpected_limit(const Provider& provider) {
+  if (provider.name == "net") return 4;
+  return provider.name == "tcp" ? 64 : Limits::unlimited;
+}
+
+}  // namespace
+
+bool Provider::uses_sockets() const {
+  const std::string base = core();
+  return base == "tcp" || base == "net" || base == "udp" || base == "sockets";
+}
+
+std::vector<Provider> find_providers() {
+  std::vector<Provider> providers;
+  const Info list = query({}, "");
+  for (const fi_info* info = list.get(); info != nullptr; info = info->next) {
+    const Provider provider = provider_of(*info);
+    const auto known = [&](const Provider& other) { return same(provider, other); };
+    if (std::ranges::none_of(providers, known)) providers.push_back(provider);
+  }
+  return providers;
+}
+
+Offer negotiate(const Provider& provider, Needs needs) {
+  Offer offer;
+  if (needs.rma) offer.info = grant(provider, {.caps = FI_RMA});
+  if (offer.info) {
+    arrange_delivery(provider, FI_RMA, offer);
+  } else {
+    offer.limits.without_rma = needs.rma ? provider.name + " has no RMA" : "RMA was not asked for";
+    offer.info = grant(provider, {});
+  }
+  if (!offer.info) fail(-FI_ENODATA, "fi_getinfo");
+  const fi_info& info = *offer.info;
+  offer.limits.message = info.ep_attr->max_msg_size;
+  offer.limits.in_flight = std::min({info.tx_attr->size, info.rx_attr->size, deepest_queue});
+  offer.limits.unexpected = unexpected_limit(provider);
+  if (offer.limits.in_flight < 2) throw Error(provider.name + " has queues of under two entries");
+  return offer;
+}
+
+const char* remedy_for(int error) {
+  switch (error) {
+    case FI_ENOMEM:
+    case FI_ENOSPC:
+      return "use smaller --sizes or --window, and check `ulimit -l` and the room in /dev/shm";
+    case FI_ECONNABORTED:
+    case FI_ECONNREFUSED:
+    case FI_ECONNRESET:
+    case FI_EHOSTUNREACH:
+    case FI_ENETUNREACH:
+    case FI_ENOTCONN:
+    case FI_ETIMEDOUT:
+      return "a rank may have ended, or this NIC does not reach it; choose another with --domain";
+    default:
+      return "run again with FI_LOG_LEVEL=warn for the provider's own account";
+  }
+}
+
+}  // namespace wirelap::ofi::detail

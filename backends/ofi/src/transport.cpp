@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <wirelap/error.hpp>
+#include <wirelap/ofi/transport.hpp>
+
+#include "providers.hpp"
+
+namespace wirelap::ofi {
+
+using detail::Delivery;
+
+static_assert(RmaTransport<Transport>);
+
+Transport::Transport(Job& job, detail::Offer offer)
+    : endpoint_(job, std::move(offer)),
+      scratch_(endpoint_, 1),
+      ep_(endpoint_.endpoint.get()),
+      cq_(endpoint_.queue.get()),
+      pulse_(job.pulse()),
+      rank_(job.rank()),
+      sends_{.room = limits().in_flight},
+      receives_{.room = limits().in_flight} {
+  const fi_info& info = *endpoint_.offer.info;
+  const std::size_t inject = std::min(info.tx_attr->inject_size, limits().message);
+  inject_below_ = inject == 0 ? 0 : inject + 1;
+  const std::uint64_t format = info.ep_attr->mem_tag_format;
+  const auto needed = std::bit_width(wire_tag(job.size() - 1, max_tag));
+  if (format != 0 && std::bit_width(format) < needed) {
+    throw Error(fmt::format("{} has tags of {} bits, and {} ranks need {}; use fewer ranks",
+                            info.fabric_attr->prov_name, std::bit_width(format), job.size(), needed));
+  }
+  reserve(64);
+}
+
+Fields Transport::describe() const {
+  const fi_info& info = *endpoint_.offer.info;
+  const std::uint32_t version = info.fabric_attr->prov_version;
+  Fields fields{
+      {"provider", info.fabric_attr->prov_name},
+      {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
+      {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
+      {"inject_size", info.tx_attr->inject_size},
+      {"queue_depth", limits().in_flight},
+      {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
+  if (info.nic != nullptr && info.nic->bus_attr != nullptr &&
+      info.nic->bus_attr->bus_type == FI_BUS_PCI) {
+    const fi_pci_attr& pci = info.nic->bus_attr->attr.pci;
+    fields["pci"] = fmt::format("{:04x}:{:02x}:{:02x}.{}", pci.domain_id, pci.bus_id, pci.device_id,
+                                pci.function_id);
+  }
+  return fields;
+}
+
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
+  return std::make_unique<detail::LocalMemory>(endpoint_, bytes);
+}
+
+std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
+  return std::make_unique<detail::SharedRegion>(endpoint_, bytes);
+}
+
+void Transport::explain(const op::Send& op, Fields& resolved) const {
+  resolved["inject"] = op.data.size < inject_below_;
+}
+
+void Transport::explain(const op::Put& op, Fields& resolved) const {
+  const bool local = op.completion == Completion::local;
+  resolved["inject"] = local && op.source.size < inject_below_;
+  const bool reads = endpoint_.offer.delivery == Delivery::read_back;
+  resolved["completion"] = local ? "local" : reads ? "read-back" : "delivery-complete";
+}
+
+void Transport::post(const op::Flush& op, Request& record) {
+  fi_rma_iov spare = locate({op.region, 0}, op.peer, 1);
+  spare.addr -= detail::SharedRegion::spare;
+  const Kind kind = endpoint_.offer.delivery == Delivery::completion ? Kind::write : Kind::read;
+  transfer(kind, op.peer, scratch_.buffer().first(1), spare, record, FI_DELIVERY_COMPLETE);
+}
+
+void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
+  if (endpoint_.offer.delivery == Delivery::none) throw Error(limits().without_remote_completion);
+  if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
+  if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != op.peer) read_back(record);
+  transfer(Kind::write, op.peer, op.source, target, record);
+  // For an empty write at the start of a region, this is a byte of the spare page.
+  record.unconfirmed = {op.peer, {target.addr + target.len - 1, 1, target.key}};
+}
+
+void Transport::read_back(Request& record) {
+  const int peer = std::exchange(record.unconfirmed.peer, -1);
+  transfer(Kind::read, peer, scratch_.buffer().first(1), record.unconfirmed.last_byte, record);
+}
+
+void Transport::reserve(std::size_t operations) {
+  while (pool_.size() < operations) {
+    Operation& operation = pool_.emplace_back();
+    operation.next = std::exchange(free_, &operation);
+  }
+}
+
+void Transport::retry(Queue& queue) {
+  while (queue.first_waiting != nullptr) {
+    Operation* const behind = queue.first_waiting->next;
+    if (!start(*queue.first_waiting, queue)) return;
+    queue.first_waiting = behind;
+    pulse_.beat();
+  }
+}
+
+void Transport::check_length(const Operation& operation, std::size_t length) {
+  if (operation.may_be_shorter && length < operation.local.iov_len) return;
+  abandon();
+  throw Error(fmt::format("a message from rank {} has {} bytes where {} were expected",
+                          operation.peer, length, operation.local.iov_len));
+}
+
+void Transport::fail_in_queue(ssize_t code) {
+  abandon();
+  if (code != -FI_EAVAIL) detail::fail(code, "fi_cq_read");
+  fi_cq_err_entry entry{};
+  detail::check(fi_cq_readerr(cq_, &entry, 0), "fi_cq_readerr");
+  std::array<char, 256> text{};
+  const char* detail_text =
+      fi_cq_strerror(cq_, entry.prov_errno, entry.err_data, text.data(), text.size());
+  // The context may be null or the endpoint's own, so it counts only if it is one of ours.
+  const auto failed = std::ranges::find(pool_, entry.op_context,
+                                        [](Operation& operation) -> void* { return &operation; });
+  const int error = std::abs(entry.err);
+  throw Error(fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
+                          failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->peer),
+                          fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
+                          detail::remedy_for(error)));
+}
+
+void Transport::fail_no_such_rank(int peer) const {
+  throw Error(fmt::format("there is no rank {} in a job of {}", peer, endpoint_.addresses.size()));
+}
+
+void Transport::fail_too_large(std::size_t bytes) const {
+  throw Error(fmt::format("{} cannot take {} bytes in one call; split the transfer",
+                          endpoint_.offer.info->fabric_attr->prov_name, bytes));
+}
+
+void Transport::fail_abandoned() {
+  throw Error("the libfabric endpoint was abandoned after an earlier error");
+}
+
+}  // namespace wirelap::ofi

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <wirelap/command.hpp>
+
+#include "commands.hpp"
+#include "results/results.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* summary;
+  ExitCode (*run)(const Registry&, const cli::CommandLine&);
+};
+
+constexpr std::array commands{
+    Command{"run", "Measure", cli::run},
+    Command{"list", "Tests and operations, and what each back end supports here", cli::list},
+    Command{"info", "Libraries, providers and their limits, clock, cores", cli::info},
+};
+
+std::string overview() {
+  std::string text =
+      "Benchmarks communication on MPI and libfabric, blocking beside nonblocking.\n\n"
+      "Usage: wirelap COMMAND [OPTIONS]\n\n";
+  for (const Command& command : commands) {
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return text +
+         "\nExamples:\n"
+         "  wirelap run                            latency and flood, on two ranks of this host\n"
+         "  mpirun -n 16 wirelap run -o run.json   the same as one rank of a job, and saved\n"
+         "  wirelap run --help                     every option\n";
+}
+
+ExitCode dispatch(const Registry& registry, const cli::Words& words) {
+  if (words.size() < 2) {
+    std::fputs(overview().c_str(), stderr);
+    return ExitCode::usage;
+  }
+  const cli::CommandLine line{words[0], words[1], {words.begin() + 2, words.end()}};
+  cli::Words known{"--help", "--version"};
+  for (const Command& command : commands) {
+    if (line.command == command.name) return command.run(registry, line);
+    known.emplace_back(command.name);
+  }
+  if (line.command == "--help" || line.command == "-h" || line.command == "help") {
+    cli::print(overview());
+  } else if (line.command == "--version") {
+    cli::print(fmt::format("wirelap {}\n", text_of(build_facts(), "version")));
+  } else if (registry.find_test(line.command) != nullptr) {
+    throw UsageError(fmt::format("'{0}' is a test; run it with `wirelap run {0}`", line.command));
+  } else {
+    throw unknown_word("command", line.command, known);
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace
+
+int run_command(const Registry& registry, int argc, char** argv) {
+  try {
+    return static_cast<int>(dispatch(registry, {argv, argv + argc}));
+  } catch (const std::exception& error) {
+    cli::complain(error.what());
+    return static_cast<int>(exit_code_of(error));
+  }
+}
+
+}  // namespace wirelap

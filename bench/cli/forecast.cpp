@@ -1,0 +1,104 @@
+#include "forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <wirelap/text/units.hpp>
+
+#include "measure/planner.hpp"
+#include "results/text_grid.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+/// Seconds, taking a dozen passes over the buffers at a speed that most fabrics reach.
+double expected_time(const Group& group) {
+  constexpr double passes = 14;
+  constexpr double bytes_per_second = 5e9;
+  double total = 0;
+  for (const Case& planned : group.cases) {
+    if (!planned.skip.empty()) continue;
+    total += std::max(seconds(group.sampling.time), passes * planned.memory / bytes_per_second);
+  }
+  return total;
+}
+
+std::string name_of(const Group& group) {
+  const CaseKey& key = group.cases.front().key;
+  return key.test + " " + key.op;
+}
+
+}  // namespace
+
+std::string describe_plan(std::span<const Group> plan, const Placement& placement) {
+  std::vector<const Group*> groups;
+  for (const Group& group : plan) groups.push_back(&group);
+  Grid grid{"", {{.heading = "test"}}};
+  for (const char* heading : {"back ends", "bytes", "rows", "memory/rank", "time"}) {
+    grid.columns.push_back({.heading = heading});
+  }
+  std::vector<std::string> skips;
+  std::size_t all_rows = 0;
+  double all_time = 0;
+  double most_memory = 0;
+  for (const auto& alike : grouped(groups, [](const Group* group) { return name_of(*group); })) {
+    std::vector<std::string> backends;
+    std::vector<std::string> sizes;
+    std::size_t rows = 0;
+    double time = 0;
+    double memory = 0;
+    for (const Group* group : alike) {
+      for (const Case& planned : group->cases) {
+        add_once(backends, planned.key.backend);
+        if (planned.key.bytes) add_once(sizes, format_size(*planned.key.bytes));
+        if (!planned.skip.empty()) add_once(skips, name_of(*group) + ": " + planned.skip);
+      }
+      rows += group->cases.size();
+      time += expected_time(*group);
+      memory = std::max(memory, memory_of(*group, 1));
+    }
+    const std::vector<std::string> cells{name_of(*alike.front()), join(backends, ","),
+                                         abridged(sizes),         std::to_string(rows),
+                                         format_memory(memory),   format_seconds(time)};
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      grid.columns[column].cells.push_back("  " + cells[column]);
+    }
+    all_rows += rows;
+    all_time += time;
+    most_memory = std::max(most_memory, memory);
+  }
+  std::string text = to_text(grid) + "\n";
+  for (const std::string& skip : skips) text += paragraph("Would skip " + skip);
+  return text + paragraph(fmt::format(
+                    "{} rows on {} ranks: up to {} of buffers per rank, and about {} on a fast "
+                    "fabric with the pilot's own counts.",
+                    all_rows, placement.ranks(), format_memory(most_memory), format_seconds(all_time)));
+}
+
+ProgressBar::ProgressBar(std::span<const Group> plan, bool visible) : visible_(visible) {
+  for (const Group& group : plan) total_ += expected_time(group);
+}
+
+void ProgressBar::starting(const Group& group) {
+  const double before = std::exchange(done_, done_ + expected_time(group));
+  const Duration now = monotonic_now();
+  if (!visible_ || now < next_drawing_ || total_ == 0) return;
+  next_drawing_ = now + std::chrono::milliseconds(100);
+  constexpr std::size_t width = 24;
+  // The forecast is trusted as much as two seconds of experience are.
+  const double left = (total_ - before) * (seconds(now - start_) + 2) / (before + 2);
+  const std::optional<std::uint64_t> bytes = group.cases.front().key.bytes;
+  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left  {} {}\x1b[K",
+                         std::string(static_cast<std::size_t>(width * before / total_), '#'), width,
+                         100 * before / total_, left, name_of(group), bytes ? format_size(*bytes) : "")
+                 .c_str(),
+             stderr);
+}
+
+void ProgressBar::clear() const {
+  if (visible_) std::fputs("\r\x1b[K", stderr);
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,29 @@
+include(GNUInstallDirs)
+
+# Flags for the project's own targets. None of them reaches a consumer.
+function(wirelap_settings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
+    $<$<BOOL:${WIRELAP_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20
+    CXX_EXTENSIONS OFF
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+endfunction()
+
+# The library wirelap::NAME, whose public headers are under this folder's include/.
+function(wirelap_library name)
+  add_library(wirelap_${name} STATIC ${ARGN})
+  add_library(wirelap::${name} ALIAS wirelap_${name})
+  wirelap_settings(wirelap_${name})
+  set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(wirelap_${name} PUBLIC cxx_std_20)
+  target_include_directories(wirelap_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endfunction()
+
+function(wirelap_program name)
+  add_executable(${name} ${ARGN})
+  wirelap_settings(${name})
+endfunction()

@@ -1,0 +1,13 @@
+# Runs at every build, so that results name the commit that was built. OUTPUT changes only with it.
+execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
+  WORKING_DIRECTORY ${SOURCE} OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT commit OR NOT EXISTS ${SOURCE}/.git)
+  set(commit unknown)
+endif()
+file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
+#pragma once
+#define WIRELAP_VERSION "@VERSION@"
+#define WIRELAP_COMMIT "@commit@"
+#define WIRELAP_COMPILER "@COMPILER@"
+#define WIRELAP_BUILD_TYPE "@BUILD_TYPE@"
+]])

@@ -1,0 +1,16 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+wirelap_library(core ${sources})
+target_link_libraries(wirelap_core
+  PUBLIC Threads::Threads
+  PRIVATE PkgConfig::wirelap_hwloc
+    $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+set(version_header ${CMAKE_CURRENT_BINARY_DIR}/wirelap_version.hpp)
+add_custom_target(wirelap_version
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_header}
+    -DVERSION=${PROJECT_VERSION} -DBUILD_TYPE=$<CONFIG>
+    "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    -P ${PROJECT_SOURCE_DIR}/cmake/version.cmake
+  BYPRODUCTS ${version_header} VERBATIM)
+add_dependencies(wirelap_core wirelap_version)
+target_include_directories(wirelap_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

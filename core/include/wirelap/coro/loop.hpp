@@ -1,0 +1,60 @@
+#pragma once
+
+#include <coroutine>
+#include <utility>
+
+namespace wirelap::detail {
+
+/// A suspended coroutine and the test for what it awaits. It lives in that coroutine's frame.
+struct Waiter {
+  /// With `may_block`, nothing else is waiting, so the test may use the library's own wait.
+  bool (*finished)(Waiter&, bool may_block);
+  std::coroutine_handle<> coroutine;
+  Waiter* next;
+};
+
+/// The only place that resumes a coroutine which waits for the network.
+class Loop {
+ public:
+  Loop() = default;
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  void add(Waiter& waiter) {
+    waiter.next = nullptr;
+    *tail_ = &waiter;
+    tail_ = &waiter.next;
+  }
+
+  /// Tests each waiter once, in order, and tells whether any was resumed. The list is detached
+  /// first, so a resumed coroutine may wait again or call `turn` itself.
+  bool turn(bool may_block) {
+    Waiter* waiter = head_;
+    clear();
+    may_block = may_block && waiter != nullptr && waiter->next == nullptr;
+    bool resumed = false;
+    while (waiter != nullptr) {
+      Waiter& current = *std::exchange(waiter, waiter->next);
+      if (current.finished(current, may_block)) {
+        resumed = true;
+        current.coroutine.resume();
+      } else {
+        add(current);
+      }
+    }
+    return resumed;
+  }
+
+  [[nodiscard]] bool empty() const { return head_ == nullptr; }
+
+  void clear() {
+    head_ = nullptr;
+    tail_ = &head_;
+  }
+
+ private:
+  Waiter* head_ = nullptr;
+  Waiter** tail_ = &head_;
+};
+
+}  // namespace wirelap::detail

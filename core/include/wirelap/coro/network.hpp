@@ -1,0 +1,213 @@
+#pragma once
+
+#include <coroutine>
+#include <wirelap/coro/loop.hpp>
+#include <wirelap/coro/task.hpp>
+#include <wirelap/job/job.hpp>
+#include <wirelap/mode.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap {
+
+/// A transport, a mode and a progress loop: what coroutines communicate through. It belongs to
+/// one thread.
+template <Transport T>
+class Network {
+ public:
+  using TransportType = T;
+
+  /// Awaits one primitive. It starts nothing until it is awaited, and may be copied until then.
+  template <class Op>
+  class [[nodiscard]] Awaiter : detail::Waiter {
+   public:
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): set only if it comes to waiting.
+    Awaiter(Network& net, const Op& op) : net_(&net), op_(op) {}
+
+    [[gnu::always_inline]] bool await_ready() {
+      Network& net = *net_;
+      if (net.blocking()) {
+        net.call(op_);
+        return true;
+      }
+      net.transport_.post(op_, request_);
+      return net.settle(request_, false);
+    }
+    void await_suspend(std::coroutine_handle<> waiting) {
+      coroutine = waiting;
+      finished = [](Waiter& waiter, bool may_block) {
+        auto& self = static_cast<Awaiter&>(waiter);
+        return self.net_->settle_in_loop(self.request_, may_block);
+      };
+      net_->loop_.add(*this);
+    }
+    void await_resume() const noexcept {}
+
+   private:
+    Network* net_;
+    Op op_;
+    typename T::Request request_;
+  };
+
+  Network(T& transport, Job& job) : transport_(transport), job_(job), pulse_(job.pulse()) {}
+
+  [[nodiscard]] int rank() const { return job_.rank(); }
+  [[nodiscard]] int size() const { return job_.size(); }
+  [[nodiscard]] Job& job() const { return job_; }
+  [[nodiscard]] T& transport() const { return transport_; }
+  [[nodiscard]] Mode mode() const { return mode_; }
+  [[nodiscard]] bool blocking() const { return mode_ == Mode::blocking; }
+
+  /// Only while nothing is in flight.
+  void set_mode(Mode mode, Wait wait = Wait::poll) {
+    mode_ = mode;
+    wait_ = wait;
+  }
+  [[nodiscard]] Wait wait() const { return wait_; }
+
+  /// The clock that times this network: a simulated transport brings its own.
+  [[nodiscard]] Duration now() const {
+    if constexpr (requires { transport_.now(); }) {
+      return transport_.now();
+    } else {
+      return monotonic_now();
+    }
+  }
+
+  template <class Op>
+    requires Posts<T, Op>
+  Awaiter<Op> perform(const Op& op) {
+    return {*this, op};
+  }
+  /// A composed operation is its own awaitable.
+  static Task perform(Task task) { return task; }
+
+  auto send(int peer, Buffer data, int tag = 0) { return perform(op::Send{peer, data, tag}); }
+  auto receive(int peer, Buffer data, int tag = 0) { return perform(op::Receive{peer, data, tag}); }
+  auto exchange(int to, Buffer out, int from, Buffer in, int tag = 0) {
+    return perform(op::Exchange{{to, out, tag}, {from, in, tag}});
+  }
+  auto put(int peer, Buffer source, Remote target, Completion completion = Completion::remote)
+    requires RmaTransport<T>
+  {
+    return perform(op::Put{peer, source, target, completion});
+  }
+  auto get(int peer, Buffer destination, Remote source)
+    requires RmaTransport<T>
+  {
+    return perform(op::Get{peer, destination, source});
+  }
+
+  /// Completes `op` before it returns, whatever the mode.
+  template <class Op>
+  [[gnu::always_inline]] void call(const Op& op) {
+    if constexpr (Calls<T, Op>) {
+      transport_.call(op);
+      pulse_.beat();
+    } else {
+      typename T::Request request;
+      transport_.post(op, request);
+      spin_on(request);
+    }
+  }
+
+  /// Waits, in either mode, for a message that comes only when other ranks have done their work.
+  /// Their progress counts as this rank's meanwhile.
+  void follow(const op::Receive& message) {
+    const Job::Following following(job_);
+    typename T::Request request;
+    transport_.post(message, request);
+    spin_on(request, [this] { job_.listen(); });
+  }
+
+  /// Runs `task` and the progress loop until the task is done. An exception may leave operations
+  /// in flight, so the network is then abandoned.
+  void run(Task task) {
+    try {
+      task.start();
+      while (!task.done()) {
+        if constexpr (!T::test_makes_progress) transport_.progress();
+        if (!loop_.turn(true)) pulse_.relax();
+      }
+    } catch (...) {
+      abandon();
+      throw;
+    }
+  }
+
+  /// Enters the library once and resumes whatever has completed. It never blocks for a peer.
+  void poll() {
+    if (!T::test_makes_progress || loop_.empty()) transport_.progress();
+    loop_.turn(false);
+  }
+
+  /// Gives up everything in flight. The transport then keeps its memory, since the library may
+  /// still use it, and must not be used again.
+  void abandon() {
+    loop_.clear();
+    transport_.abandon();
+  }
+
+  /// A tag for one composed collective. All ranks draw them in the same order.
+  int next_collective_tag() {
+    collective_ = (collective_ + 1) % collective_tags;
+    return max_tag - collective_;
+  }
+  static constexpr int collective_tags = 16384;
+
+ private:
+  template <Messaging>
+  friend class Window;
+
+  /// Tests a record outside the loop, and finishes it if it is complete.
+  template <class Record>
+  [[gnu::always_inline]] bool settle(Record& record, bool in_loop) {
+    if constexpr (WaitsNatively<T>) {
+      if (wait_ == Wait::native && !in_loop) return false;
+    }
+    if (!transport_.test(record)) return false;
+    conclude(record);
+    return true;
+  }
+
+  template <class Record>
+  bool settle_in_loop(Record& record, [[maybe_unused]] bool may_block) {
+    if constexpr (WaitsNatively<T>) {
+      if (wait_ == Wait::native && may_block) {
+        transport_.wait(record);
+        conclude(record);
+        return true;
+      }
+    }
+    return settle(record, true);
+  }
+
+  struct Nothing {
+    void operator()() const {}
+  };
+
+  template <class Record, class Idle = Nothing>
+  [[gnu::always_inline]] void spin_on(Record& record, Idle between_polls = {}) {
+    for (bool idle = false; !transport_.test(record); idle = true) {
+      if (idle) pulse_.relax();
+      between_polls();
+      if constexpr (!T::test_makes_progress) transport_.progress();
+    }
+    conclude(record);
+  }
+
+  template <class Record>
+  [[gnu::always_inline]] void conclude(Record& record) {
+    transport_.finish(record);
+    pulse_.beat();
+  }
+
+  T& transport_;
+  Job& job_;
+  Pulse& pulse_;
+  detail::Loop loop_;
+  Mode mode_ = Mode::nonblocking;
+  Wait wait_ = Wait::poll;
+  int collective_ = 0;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <coroutine>
+#include <cstddef>
+#include <vector>
+#include <wirelap/coro/network.hpp>
+
+namespace wirelap {
+
+/// Post now, await later: a completion record for any number of operations, with one resume.
+/// In blocking mode each `post` completes before it returns. A window can be reused once awaited.
+template <Messaging Net>
+class Window : detail::Waiter {
+  using T = typename Net::TransportType;
+
+ public:
+  struct [[nodiscard]] Awaiter {
+    [[nodiscard, gnu::always_inline]] bool await_ready() const { return window->ready(); }
+    void await_suspend(std::coroutine_handle<> waiting) const { window->suspend(waiting); }
+    void await_resume() const noexcept {}
+    Window* window;
+  };
+
+  /// Up to `capacity` operations at a time need no allocation.
+  explicit Window(Net& net, std::size_t capacity = 1)
+      : Waiter{&Window::test, {}, nullptr}, net_(net), batch_(net.transport(), capacity) {
+    tasks_.reserve(capacity);
+  }
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window() {
+    if (posted_ || !tasks_.empty()) net_.abandon();
+  }
+
+  template <class Op>
+    requires Posts<T, Op>
+  [[gnu::always_inline]] void post(const Op& op) {
+    if (net_.blocking()) {
+      net_.call(op);
+    } else {
+      start(op);
+    }
+  }
+
+  /// Runs a composed operation to its first suspension. Its later steps need the progress loop.
+  void post(Task task) {
+    task.start();
+    if (!task.done()) tasks_.push_back(std::move(task));
+  }
+
+  /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
+  /// that wants its receives pre-posted starts it at the first, in both modes; others at the second.
+  template <class Receive>
+  [[gnu::always_inline]] void announce([[maybe_unused]] const Receive& receive) {
+    if constexpr (T::preposts_receives) start(receive);
+  }
+  template <class Receive>
+  [[gnu::always_inline]] void claim([[maybe_unused]] const Receive& receive) {
+    if constexpr (!T::preposts_receives) post(receive);
+  }
+
+  /// Awaits the one receive that was announced.
+  template <class Receive>
+  auto receive([[maybe_unused]] const Receive& announced) {
+    if constexpr (T::preposts_receives) {
+      return wait();
+    } else {
+      return net_.perform(announced);
+    }
+  }
+
+  /// Completes when everything posted has.
+  Awaiter wait() { return {this}; }
+
+  /// Enters the library once on behalf of what is posted, and never blocks.
+  void poll() {
+    if (T::test_makes_progress && posted_ && !net_.transport().test(batch_)) return;
+    net_.poll();
+  }
+
+ private:
+  template <class Op>
+  [[gnu::always_inline]] void start(const Op& op) {
+    net_.transport().post(op, batch_);
+    posted_ = true;
+  }
+
+  [[gnu::always_inline]] bool ready() {
+    if (posted_) {
+      if (net_.blocking()) {
+        net_.spin_on(batch_);
+      } else if (!net_.settle(batch_, false)) {
+        return false;
+      }
+      posted_ = false;
+    }
+    return tasks_.empty() || retire_tasks();
+  }
+
+  void suspend(std::coroutine_handle<> waiting) {
+    coroutine = waiting;
+    net_.loop_.add(*this);
+  }
+
+  static bool test(Waiter& waiter, bool may_block) {
+    auto& self = static_cast<Window&>(waiter);
+    if (self.posted_ && !self.net_.settle_in_loop(self.batch_, may_block)) return false;
+    self.posted_ = false;
+    return self.retire_tasks();
+  }
+
+  bool retire_tasks() {
+    while (!tasks_.empty() && tasks_.back().done()) tasks_.pop_back();
+    return tasks_.empty();
+  }
+
+  Net& net_;
+  typename T::Batch batch_;
+  std::vector<Task> tasks_;
+  bool posted_ = false;
+};
+
+}  // namespace wirelap

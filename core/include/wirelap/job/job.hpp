@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/job/control.hpp>
+#include <wirelap/job/pulse.hpp>
+
+namespace wirelap {
+
+/// Where one rank runs.
+struct Place {
+  std::string host;
+  std::string machine;     ///< The kernel's identity: containers on it share cores and memory.
+  std::vector<int> cpus;   ///< The logical processors that it may run on.
+  std::vector<int> cores;  ///< The cores that those belong to.
+  std::uint64_t memory = 0;  ///< Bytes available on the machine when the job began.
+};
+
+/// What every rank knows of where the others run.
+struct Placement {
+  std::vector<int> host_of;  ///< By rank; hosts are numbered in order of their first rank.
+  std::vector<std::string> hosts;
+  bool one_machine = true;
+  bool oversubscribed = false;
+  /// Of the machine with the least memory for each of its ranks.
+  std::uint64_t memory = 0;
+  int ranks_sharing_memory = 1;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
+};
+
+/// The ranks that run together. Every call that waits keeps the open transports progressing.
+class Job {
+ public:
+  /// Collective.
+  Job(Control& control, const Place& here, ClockQuality clock);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  /// Every rank's place, on rank 0 only.
+  [[nodiscard]] const std::vector<Place>& places() const { return places_; }
+  [[nodiscard]] ClockQuality clock() const { return clock_; }
+  [[nodiscard]] Duration now() const { return control_.now(); }
+  [[nodiscard]] Pulse& pulse() { return pulse_; }
+
+  void barrier();
+  void broadcast(std::string& bytes);
+  std::vector<std::string> gather(const std::string& bytes);
+  std::vector<std::string> allgather(const std::string& bytes);
+  void reduce(std::span<double> values, Reduction how);
+  double max(double value);
+  bool any(bool flag) { return max(flag ? 1 : 0) > 0; }
+  /// The text of the lowest rank that has one, on every rank.
+  std::optional<std::string> first(const std::optional<std::string>& text);
+
+  /// `progress` is called in every wait of the job until `detach`.
+  void attach(const void* owner, std::function<void()> progress);
+  void detach(const void* owner);
+
+  /// While one lives, the rank has no work of its own, and the progress of others keeps its
+  /// watchdog content. Call `listen` between polls.
+  class Following {
+   public:
+    explicit Following(Job& job);
+    Following(const Following&) = delete;
+    Following& operator=(const Following&) = delete;
+    ~Following();
+
+   private:
+    Job& job_;
+    bool before_;
+  };
+  void listen() {
+    if (pulse_.overdue_.load(std::memory_order_relaxed)) [[unlikely]] {
+      hear();
+    }
+  }
+
+  /// What a timeout message says that this rank was doing.
+  void set_activity(std::string text);
+  [[nodiscard]] std::string activity() const;
+
+  /// Files to remove if the process must end without closing its transports.
+  void set_litter(const void* owner, std::optional<std::string> path);
+  void remove_litter() const;
+
+ private:
+  void hear();
+  template <class Step>
+  void waiting(Step step);
+
+  Control& control_;
+  int rank_;
+  int size_;
+  ClockQuality clock_;
+  Pulse pulse_;
+  Placement placement_;
+  std::vector<Place> places_;
+  std::map<const void*, std::function<void()>> attached_;
+  unsigned last_met_ = 0;  ///< The watchdog's tick at the last meeting in the control plane.
+  mutable std::mutex shared_with_watchdog_;
+  std::string activity_;
+  std::map<const void*, std::string> litter_;
+};
+
+}  // namespace wirelap

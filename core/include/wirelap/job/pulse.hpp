@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+#include <utility>
+
+namespace wirelap {
+
+/// The sign of life between a rank's main thread and its watchdog. The watchdog asks, and the next
+/// completed operation answers, so the hot path pays one load.
+class Pulse {
+ public:
+  /// An operation has completed.
+  void beat() {
+    if (asked_.load(std::memory_order_relaxed)) [[unlikely]] {
+      answer();
+    }
+  }
+
+  /// A poll found nothing. Where ranks share cores, the awaited rank may need this one.
+  void relax() const {
+    if (yields_) [[unlikely]] {
+      std::this_thread::yield();
+    }
+  }
+
+ private:
+  friend class Job;
+  friend class Watchdog;
+
+  [[gnu::noinline, gnu::cold]] void answer() {
+    asked_ = false;
+    if (on_answer_) on_answer_();
+  }
+
+  std::atomic<bool> asked_ = false;
+  std::atomic<bool> overdue_ = false;    ///< A question has gone unanswered for a whole tick.
+  std::atomic<bool> following_ = false;  ///< The rank waits for others, with no work of its own.
+  std::atomic<unsigned> ticks_ = 0;
+  bool yields_ = false;
+  std::function<void()> on_answer_;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <wirelap/error.hpp>
+#include <wirelap/job/job.hpp>
+
+namespace wirelap {
+
+/// Runs a step that may fail on some ranks only. If it throws on any, the lowest such rank's error
+/// is thrown on all, so nobody goes on to wait for a rank that gave up. Collective.
+void together(Job& job, const std::function<void()>& step);
+
+}  // namespace wirelap

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <wirelap/coro/network.hpp>
+#include <wirelap/error.hpp>
+
+namespace wirelap {
+
+/// An open transport, with its type erased. All ranks open and close it together.
+class Backend {
+ public:
+  explicit Backend(Job& job) : job_(job) {}
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] Job& job() const { return job_; }
+  [[nodiscard]] virtual const Limits& limits() const = 0;
+  [[nodiscard]] virtual Fields describe() const = 0;
+
+  /// At least `bytes` of memory that the cases of this back end share, one batch at a time.
+  /// It is kept between cases, since faulting pages in costs more than most cases do.
+  std::shared_ptr<Memory> workspace(std::size_t bytes);
+  /// The same for memory that other ranks access. Collective.
+  std::shared_ptr<Region> exposed_workspace(std::size_t bytes);
+
+ protected:
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
+  void drop_workspaces();
+
+ private:
+  Job& job_;
+  std::shared_ptr<Memory> workspace_;
+  std::shared_ptr<Region> exposed_;
+};
+
+template <Transport T>
+class BackendOf final : public Backend {
+ public:
+  template <class... Arguments>
+  explicit BackendOf(Job& job, Arguments&&... arguments)
+      : Backend(job), transport_(job, std::forward<Arguments>(arguments)...), net_(transport_, job) {
+    job.attach(this, [this] { transport_.progress(); });
+  }
+  BackendOf(const BackendOf&) = delete;
+  BackendOf& operator=(const BackendOf&) = delete;
+  ~BackendOf() override {
+    drop_workspaces();
+    job().detach(this);
+  }
+
+  [[nodiscard]] Network<T>& net() { return net_; }
+  [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
+  [[nodiscard]] Fields describe() const override { return transport_.describe(); }
+
+ private:
+  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
+    return transport_.allocate(bytes);
+  }
+  std::unique_ptr<Region> expose([[maybe_unused]] std::size_t bytes) override {
+    if constexpr (RmaTransport<T>) {
+      return transport_.expose(bytes);
+    } else {
+      throw Error("this back end cannot expose memory to other ranks");
+    }
+  }
+
+  T transport_;
+  Network<T> net_;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,60 @@
+#pragma once
+
+// A plan is plain data: every rank makes the same one from the same arguments.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+#include <wirelap/job/clock.hpp>
+#include <wirelap/results/row.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap {
+
+struct Sampling {
+  Duration time = std::chrono::milliseconds(30);  ///< The cap for each case.
+  double precision = 0.01;
+  std::optional<std::size_t> iterations{};
+  std::optional<std::size_t> samples{};
+  std::optional<std::size_t> warmup{};
+  bool verify = true;
+  bool tail = false;
+};
+
+/// The row gets `metric`: its time over that of case `index` of its group, from paired samples.
+struct Baseline {
+  std::string metric;
+  std::size_t index = 0;
+};
+
+struct Case {
+  CaseKey key{};
+  std::string variant{};   ///< Chooses among several kernels of one test and operation.
+  double memory = 0;       ///< Bytes of buffers on every rank.
+  double root_memory = 0;  ///< Further bytes on one rank.
+  std::string skip{};      ///< Why the case cannot run, where the plan knows.
+  std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
+  std::vector<Baseline> baselines{};
+};
+
+/// Cases that people compare. They are sampled in interleaved rounds.
+struct Group {
+  std::vector<Case> cases{};
+  Sampling sampling{};
+  Needs needs{};
+
+  /// Gives each case the baseline `metric`: the first case whose key is its own after `change`.
+  template <class Change>
+  void compare(const std::string& metric, Change change) {
+    for (Case& own : cases) {
+      CaseKey wanted = own.key;
+      change(wanted);
+      for (std::size_t index = 0; index < cases.size() && wanted != own.key; ++index) {
+        if (cases[index].key == wanted) own.baselines.push_back({metric, index});
+      }
+    }
+  }
+};
+
+}  // namespace wirelap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/results/row.hpp>
+
+namespace wirelap {
+
+/// Of at least one value.
+double median(std::span<const double> values);
+
+/// A distribution-free 95% interval for the median of values in the order of their taking, widened
+/// where neighbours are correlated. There is none below six values.
+std::optional<Interval> median_interval(std::span<const double> values);
+
+/// The nearest-rank percentile of sorted values, or nothing if too few lie beyond it to place it.
+std::optional<double> percentile(std::span<const double> sorted, double share);
+
+/// The median, its interval and the mean. Null if there are no values or one is not finite.
+Metric summarize(std::span<const double> values, std::string unit, Better better);
+
+inline Metric time_metric(std::span<const double> seconds) {
+  return summarize(seconds, "s", Better::lower);
+}
+
+/// `amount` per `time`, as a bandwidth or a rate.
+Metric per_second(double amount, const Metric& time, std::string unit);
+
+/// From paired samples: the median of `numerators[i] / denominators[i]`.
+Metric ratio_metric(std::span<const double> numerators, std::span<const double> denominators);
+
+}  // namespace wirelap

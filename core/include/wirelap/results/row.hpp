@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+#include <wirelap/mode.hpp>
+#include <wirelap/results/fields.hpp>
+
+namespace wirelap {
+
+/// What identifies a case, in a plan and in results.
+struct CaseKey {
+  std::string test{};
+  std::string op{};
+  std::string backend{};
+  Mode mode = Mode::blocking;
+  std::optional<std::uint64_t> bytes{};
+  int ranks = 0;
+  /// Options that change what is measured, by flag name. A default is left out.
+  Fields params{};
+
+  /// As in "latency send mpi blocking 8 B".
+  [[nodiscard]] std::string text() const;
+  friend bool operator==(const CaseKey&, const CaseKey&) = default;
+};
+
+/// "ofi" for "ofi:shm".
+std::string family_of(std::string_view backend);
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+enum class Better : unsigned char { lower, higher, neither };
+
+/// A figure that describes itself. Units are "s", "B/s", "1/s" and "1".
+struct Metric {
+  std::string unit = "1";
+  Better better = Better::neither;
+  std::optional<double> value{};
+  std::optional<Interval> ci{};  ///< 95%.
+  std::optional<double> mean{};
+
+  /// The further end of the interval from the value, as a share of the value.
+  [[nodiscard]] std::optional<double> relative_error() const;
+};
+
+using Metrics = std::map<std::string, Metric, std::less<>>;
+
+struct RankMetrics {
+  int rank = 0;
+  Metrics metrics{};
+};
+
+enum class Status : unsigned char { ok, skipped, failed };
+
+std::string_view name_of(Status status);
+
+struct Row {
+  CaseKey key{};
+  Fields resolved{};  ///< What the run chose. It identifies nothing.
+  Status status = Status::ok;
+  std::string reason{};
+  std::optional<bool> verified{};
+  std::vector<std::string> warnings{};
+  Metrics metrics{};
+  std::vector<double> samples{};  ///< The values behind `time`.
+  std::vector<RankMetrics> per_rank{};
+
+  /// Null where the row has no such metric.
+  [[nodiscard]] const Metric* metric(std::string_view name) const;
+  [[nodiscard]] std::optional<double> value(std::string_view name) const;
+};
+
+}  // namespace wirelap

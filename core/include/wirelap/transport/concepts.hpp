@@ -1,0 +1,96 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <wirelap/results/fields.hpp>
+#include <wirelap/transport/primitives.hpp>
+
+namespace wirelap {
+
+/// Abilities to ask a library for. Each one excludes providers, so a case asks only for its own.
+struct Needs {
+  bool rma = false;
+  friend bool operator==(const Needs&, const Needs&) = default;
+};
+
+/// What an open transport can do. A `without_` text is empty, or the reason why it cannot.
+struct Limits {
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+  std::size_t message = unlimited;     ///< Bytes in one call.
+  std::size_t in_flight = unlimited;   ///< Operations that the library's queues hold.
+  std::size_t unexpected = unlimited;  ///< Messages that it keeps while no receive matches.
+  std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
+  std::string without_rma{};
+  std::string without_remote_completion{};
+
+  /// Why `needs` are not met, or nothing.
+  [[nodiscard]] std::string lacking(Needs needs) const { return needs.rma ? without_rma : ""; }
+};
+
+/// `T` can start the primitive `Op` against a single record and against a window's record.
+template <class T, class Op>
+concept Posts = requires(T& t, const Op& op, typename T::Request& one, typename T::Batch& many) {
+  t.post(op, one);
+  t.post(op, many);
+};
+
+/// The library has a blocking call for `Op`. Without one, blocking mode posts and spins.
+template <class T, class Op>
+concept Calls = requires(T& t, const Op& op) { t.call(op); };
+
+/// A record is complete once `test` is true. `finish` then takes any last blocking step (MPI's
+/// flush) and readies the record for reuse. A record does not move between `post` and `finish`.
+template <class T, class Record>
+concept Completes = requires(T& t, Record& record) {
+  { t.test(record) } -> std::same_as<bool>;
+  t.finish(record);
+};
+
+/// What a back end supplies; docs/extending.md describes each member.
+template <class T>
+concept Transport =
+    Posts<T, op::Send> && Posts<T, op::Receive> && Posts<T, op::Exchange> &&
+    Completes<T, typename T::Request> && Completes<T, typename T::Batch> &&
+    std::copyable<typename T::Request> &&
+    std::constructible_from<typename T::Batch, T&, std::size_t> &&
+    requires(T& t, std::size_t bytes) {
+      { T::family } -> std::convertible_to<std::string_view>;
+      { T::preposts_receives } -> std::convertible_to<bool>;
+      { T::test_makes_progress } -> std::convertible_to<bool>;
+      { t.limits() } -> std::convertible_to<const Limits&>;
+      { t.describe() } -> std::same_as<Fields>;
+      { t.allocate(bytes) } -> std::same_as<std::unique_ptr<Memory>>;
+      t.progress();
+      t.abandon();
+    };
+
+template <class T>
+concept RmaTransport = Transport<T> && Posts<T, op::Put> && Posts<T, op::Get> &&
+                       Posts<T, op::Flush> && requires(T& t, std::size_t bytes) {
+                         { t.expose(bytes) } -> std::same_as<std::unique_ptr<Region>>;
+                       };
+
+/// The library can block until a record is complete (`MPI_Wait`).
+template <class T>
+concept WaitsNatively = requires(T& t, typename T::Request& one, typename T::Batch& many) {
+  t.wait(one);
+  t.wait(many);
+};
+
+// Coroutines are written over a `Network`, which these concepts describe.
+
+template <class Net>
+concept Messaging = Transport<typename Net::TransportType>;
+
+template <class Net>
+concept OneSided = Messaging<Net> && RmaTransport<typename Net::TransportType>;
+
+template <class Net, class Op>
+concept Performs = Messaging<Net> && Posts<typename Net::TransportType, Op>;
+
+}  // namespace wirelap

@@ -1,0 +1,132 @@
+#include "job/host.hpp"
+
+#include <fmt/format.h>
+#include <hwloc.h>
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <memory>
+#include <wirelap/error.hpp>
+
+namespace wirelap {
+namespace {
+
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+
+Bitmap new_bitmap() { return {hwloc_bitmap_alloc(), &hwloc_bitmap_free}; }
+
+hwloc_topology_t topology() {
+  static const Topology loaded = [] {
+    hwloc_topology_t raw = nullptr;
+    if (hwloc_topology_init(&raw) != 0 || hwloc_topology_load(raw) != 0) {
+      throw Error("hwloc cannot read this host's topology; check that /sys is mounted");
+    }
+    return Topology(raw, &hwloc_topology_destroy);
+  }();
+  return loaded.get();
+}
+
+/// Calls `visit(core, cpu)` for each logical processor that this thread may use.
+template <class Visit>
+void for_each_cpu(Visit visit) {
+  const Bitmap allowed = new_bitmap();
+  if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0) {
+    hwloc_bitmap_fill(allowed.get());
+  }
+  hwloc_obj_t cpu = nullptr;
+  while ((cpu = hwloc_get_next_obj_by_type(topology(), HWLOC_OBJ_PU, cpu)) != nullptr) {
+    if (hwloc_bitmap_isset(allowed.get(), cpu->os_index) == 0) continue;
+    const hwloc_obj* core = hwloc_get_ancestor_obj_by_type(topology(), HWLOC_OBJ_CORE, cpu);
+    // A core goes by its first processor: that number is the same in every cgroup's view.
+    visit(hwloc_bitmap_first((core != nullptr ? core : cpu)->cpuset),
+          static_cast<int>(cpu->os_index));
+  }
+}
+
+template <class T>
+std::optional<T> read_first(const std::filesystem::path& file) {
+  T value{};
+  std::ifstream stream(file);
+  return stream >> value ? std::optional(value) : std::nullopt;
+}
+
+/// The smallest memory limit on the way up from this process's control group: a batch job's share.
+std::uint64_t cgroup_limit() {
+  std::uint64_t limit = std::numeric_limits<std::uint64_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    const std::string mount = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    const char* file = unified ? "memory.max" : "memory.limit_in_bytes";
+    for (std::filesystem::path group = line.substr(line.rfind(':') + 1);;
+         group = group.parent_path()) {
+      const auto own = read_first<std::uint64_t>(mount / group.relative_path() / file);
+      limit = std::min(limit, own.value_or(limit));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return limit;
+}
+
+std::uint64_t available_memory() {
+  std::uint64_t bytes = hwloc_get_root_obj(topology())->total_memory;
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> bytes) bytes *= 1024;
+  }
+  return std::min(bytes, cgroup_limit());
+}
+
+}  // namespace
+
+Place this_place() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  Place place;
+  place.host = name.data();
+  place.machine = read_first<std::string>("/proc/sys/kernel/random/boot_id").value_or(place.host);
+  place.memory = available_memory();
+  for_each_cpu([&](int core, int cpu) {
+    place.cpus.push_back(cpu);
+    if (place.cores.empty() || place.cores.back() != core) place.cores.push_back(core);
+  });
+  return place;
+}
+
+std::vector<int> usable_cores() {
+  std::vector<int> cpus;
+  int last_core = -1;
+  for_each_cpu([&](int core, int cpu) {
+    if (std::exchange(last_core, core) != core) cpus.push_back(cpu);
+  });
+  return cpus;
+}
+
+void bind_to_cpu(int cpu) {
+  const hwloc_obj* unit = hwloc_get_pu_obj_by_os_index(topology(), static_cast<unsigned>(cpu));
+  if (unit == nullptr || hwloc_set_cpubind(topology(), unit->cpuset, HWLOC_CPUBIND_THREAD) != 0) {
+    throw UsageError(fmt::format(
+        "--cpus: cannot bind to processor {}; `wirelap info` lists the usable ones", cpu));
+  }
+}
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}
+
+std::optional<int> environment_number(const char* name) {
+  const std::string text = environment(name).value_or("");
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,126 @@
+#include <unistd.h>
+
+#include <wirelap/job/job.hpp>
+
+#include "job/placement.hpp"
+#include "job/wire.hpp"
+
+namespace wirelap {
+
+Job::Job(Control& control, const Place& here, ClockQuality clock)
+    : control_(control), rank_(control.rank()), size_(control.size()), clock_(clock) {
+  // Until the placement is known, ranks may be sharing cores.
+  pulse_.yields_ = true;
+  // Ranks that keep meeting in the control plane need no other sign of each other.
+  pulse_.on_answer_ = [this] {
+    if (pulse_.ticks_ - last_met_ > 1) control_.announce_progress();
+  };
+  control_.set_idle([this] {
+    for (const auto& [owner, progress] : attached_) progress();
+    listen();
+    pulse_.relax();
+  });
+
+  for (const std::string& bytes :
+       gather(wire::pack(here.host, here.machine, here.cpus, here.cores, here.memory))) {
+    Place& place = places_.emplace_back();
+    wire::unpack(bytes, place.host, place.machine, place.cpus, place.cores, place.memory);
+  }
+  Placement& p = placement_;
+  if (rank_ == 0) p = assess(places_);
+  std::string bytes = wire::pack(p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
+                                 p.ranks_sharing_memory, p.warnings);
+  broadcast(bytes);
+  wire::unpack(bytes, p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
+               p.ranks_sharing_memory, p.warnings);
+  pulse_.yields_ = p.oversubscribed;
+}
+
+Job::~Job() { control_.set_idle({}); }
+
+template <class Step>
+void Job::waiting(Step step) {
+  const Following following(*this);
+  step();
+  last_met_ = pulse_.ticks_;
+  pulse_.beat();
+}
+
+void Job::barrier() { max(0); }
+
+void Job::broadcast(std::string& bytes) {
+  waiting([&] { control_.broadcast(bytes); });
+}
+
+std::vector<std::string> Job::gather(const std::string& bytes) {
+  std::vector<std::string> all;
+  waiting([&] { all = control_.gather(bytes); });
+  return all;
+}
+
+std::vector<std::string> Job::allgather(const std::string& bytes) {
+  std::vector<std::string> all = gather(bytes);
+  std::string packed = wire::pack(all);
+  broadcast(packed);
+  wire::unpack(packed, all);
+  return all;
+}
+
+void Job::reduce(std::span<double> values, Reduction how) {
+  waiting([&] { control_.reduce(values, how); });
+}
+
+double Job::max(double value) {
+  reduce({&value, 1}, Reduction::max);
+  return value;
+}
+
+std::optional<std::string> Job::first(const std::optional<std::string>& text) {
+  const int speaker = -static_cast<int>(max(text ? -rank_ : -size_));
+  if (speaker == size_) return std::nullopt;
+  const std::vector<std::string> all = gather(rank_ == speaker ? text.value_or("") : "");
+  std::string chosen = all.empty() ? "" : all[static_cast<std::size_t>(speaker)];
+  broadcast(chosen);
+  return chosen;
+}
+
+void Job::attach(const void* owner, std::function<void()> progress) {
+  attached_[owner] = std::move(progress);
+}
+
+void Job::detach(const void* owner) { attached_.erase(owner); }
+
+Job::Following::Following(Job& job) : job_(job), before_(job.pulse_.following_.exchange(true)) {}
+
+Job::Following::~Following() { job_.pulse_.following_ = before_; }
+
+void Job::hear() {
+  pulse_.overdue_ = false;
+  if (control_.heard_progress()) pulse_.asked_ = false;
+}
+
+void Job::set_activity(std::string text) {
+  const std::scoped_lock lock(shared_with_watchdog_);
+  activity_ = std::move(text);
+}
+
+std::string Job::activity() const {
+  const std::scoped_lock lock(shared_with_watchdog_);
+  return activity_;
+}
+
+void Job::set_litter(const void* owner, std::optional<std::string> path) {
+  const std::scoped_lock lock(shared_with_watchdog_);
+  if (path) {
+    litter_[owner] = std::move(*path);
+  } else {
+    litter_.erase(owner);
+  }
+}
+
+void Job::remove_litter() const {
+  const std::scoped_lock lock(shared_with_watchdog_);
+  for (const auto& [owner, path] : litter_) ::unlink(path.c_str());
+}
+
+}  // namespace wirelap

@@ -1,0 +1,32 @@
+#include <wirelap/job/together.hpp>
+
+#include "job/wire.hpp"
+
+namespace wirelap {
+
+void together(Job& job, const std::function<void()>& step) {
+  std::optional<std::string> failure;
+  std::optional<std::string> unsupported;
+  try {
+    step();
+  } catch (const Unsupported& reason) {
+    unsupported = reason.what();
+  } catch (const std::exception& error) {
+    const ExitCode code = exit_code_of(error);
+    if (code == ExitCode::lost) throw;
+    failure = wire::pack(code, std::string(error.what()));
+    // The others may be stuck inside the step, and then a timeout is all that gets reported.
+    job.set_activity(job.activity() + ", after the error: " + error.what());
+  }
+  if (!job.any(failure || unsupported)) return;
+  if (const auto first = job.first(failure)) {
+    ExitCode code{};
+    std::string text;
+    wire::unpack(*first, code, text);
+    if (code == ExitCode::usage) throw UsageError(text);
+    throw Error(text, code);
+  }
+  throw Unsupported(job.first(unsupported).value_or(""));
+}
+
+}  // namespace wirelap

@@ -1,0 +1,132 @@
+#include "job/watchdog.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+// Boost 1.74's awaitable.hpp needs <utility> first.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <thread>
+#include <wirelap/text/units.hpp>
+
+namespace wirelap {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration longest_tick = 250ms;
+/// Launchers take their time over a large job, whatever the timeout for operations.
+constexpr Duration least_time_to_start = 20s;
+
+/// Rank 0 speaks first, then rank 1 in case rank 0 is the one that was lost, then the others.
+Duration turn_to_speak(int rank) { return std::min(rank, 2) * 1600ms; }
+
+}  // namespace
+
+struct Watchdog::State {
+  boost::asio::io_context io{1};
+  boost::asio::steady_timer timer{io};
+  boost::asio::signal_set signals{io, SIGINT, SIGTERM};
+  std::thread thread;
+
+  std::recursive_mutex mutex;
+  Job* job = nullptr;
+  int rank = 0;
+  Duration timeout{};
+  Duration last_progress = monotonic_now();
+  LastWords last_words;
+
+  [[noreturn]] void exit(ExitCode code, const std::string& why) {
+    mutex.lock();  // Held for good: the other thread must not end the process half-way through.
+    if (job != nullptr) job->remove_litter();
+    if (last_words) last_words();
+    if (!why.empty()) std::fputs(fmt::format("wirelap: {}\n", why).c_str(), stderr);
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(code));
+  }
+};
+
+Watchdog::Watchdog(Duration timeout, int rank) : state_(std::make_unique<State>()) {
+  state_->timeout = timeout;
+  state_->rank = rank;
+  state_->signals.async_wait([this](const boost::system::error_code& error, int) {
+    if (error) return;
+    const std::scoped_lock lock(state_->mutex);
+    state_->exit(ExitCode::interrupted,
+                 state_->rank == 0 ? "stopped by a signal, or because another rank ended" : "");
+  });
+  tick();
+  state_->thread = std::thread([this] { state_->io.run(); });
+}
+
+Watchdog::~Watchdog() {
+  state_->io.stop();
+  state_->thread.join();
+}
+
+void Watchdog::watch(Job* job) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->job = job;
+  if (job != nullptr) state_->rank = job->rank();
+  state_->last_progress = monotonic_now();
+}
+
+void Watchdog::set_last_words(LastWords words) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->last_words = std::move(words);
+}
+
+void Watchdog::excuse(const std::function<void()>& work) {
+  // Only the main thread may tell the other ranks, so the work goes to another.
+  std::future<void> done = std::async(std::launch::async, work);
+  while (done.wait_for(10ms) != std::future_status::ready) state_->job->pulse().beat();
+  done.get();
+}
+
+void Watchdog::end(ExitCode code, const std::string& why) {
+  {
+    const std::scoped_lock lock(state_->mutex);
+    if (state_->job != nullptr) state_->job->remove_litter();
+    state_->last_progress = monotonic_now() + turn_to_speak(state_->rank);
+  }
+  std::this_thread::sleep_for(turn_to_speak(state_->rank));
+  state_->exit(code, why);
+}
+
+void Watchdog::tick() {
+  State& state = *state_;
+  const std::scoped_lock lock(state.mutex);
+  const Duration period = std::clamp<Duration>(state.timeout / 8, 1ms, longest_tick);
+  const Duration now = monotonic_now();
+  Duration allowed = std::max(state.timeout, least_time_to_start);
+  if (state.job != nullptr) {
+    Pulse& pulse = state.job->pulse();
+    ++pulse.ticks_;
+    if (pulse.asked_.exchange(true)) {
+      pulse.overdue_ = true;
+    } else {
+      state.last_progress = now;
+    }
+    // News of the others' progress takes a few ticks to arrive.
+    allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
+  }
+  if (now - state.last_progress > allowed + turn_to_speak(state.rank)) {
+    const std::string doing =
+        state.job != nullptr ? state.job->activity() : "starting or ending the job";
+    state.exit(ExitCode::lost,
+               fmt::format("timeout: rank {} saw no progress for {} in {}. A rank or a link may "
+                           "be down; if operations take this long, raise --timeout",
+                           state.rank, format_seconds(seconds(state.timeout)), doing));
+  }
+  state.timer.expires_after(period);
+  state.timer.async_wait([this](const boost::system::error_code& error) {
+    if (!error) tick();
+  });
+}
+
+}  // namespace wirelap

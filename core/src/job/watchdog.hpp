@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <wirelap/error.hpp>
+#include <wirelap/job/job.hpp>
+
+namespace wirelap {
+
+/// A sleeping thread that ends the process when the rank stops making progress or is interrupted.
+/// It calls no communication library, so it works while the main thread sits in one.
+class Watchdog {
+ public:
+  /// Saves what can be saved. It may run on either thread, and runs at most once.
+  using LastWords = std::function<void()>;
+
+  /// `rank` is the best guess until `watch` brings the job.
+  Watchdog(Duration timeout, int rank);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+  /// Follows `job`'s pulse. Without a job, the time allowed is for starting or ending one.
+  void watch(Job* job);
+  void set_last_words(LastWords words);
+
+  /// Runs local work that completes no operation and may be long, such as writing the results.
+  /// It counts as progress, and the other ranks hear of it.
+  void excuse(const std::function<void()>& work);
+
+  /// Ends the process without unwinding, since operations may be in flight and peers blocked.
+  /// Ranks other than 0 hold back for a moment, so that a fault which all see is reported once.
+  [[noreturn]] void end(ExitCode code, const std::string& why);
+
+ private:
+  void tick();
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/measure/registry.hpp>
+
+namespace wirelap {
+
+/// The options that every test takes.
+std::vector<Option> selection_options();
+
+/// The tests that `names` select; the default ones for none. Throws `UsageError`, also for an
+/// option of some test that none of the selected ones takes.
+std::vector<const Test*> select_tests(const Registry& registry, std::span<const std::string> names,
+                                      const Options& options);
+
+std::vector<Group> make_plan(const Registry& registry, std::span<const Test* const> tests,
+                             const Options& options, const Placement& placement,
+                             std::span<const BackendChoice> backends);
+
+/// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
+double memory_of(const Group& group, int ranks);
+
+/// Equal for equal plans.
+std::string fingerprint(std::span<const Group> plan);
+
+}  // namespace wirelap

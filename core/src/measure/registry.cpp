@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <wirelap/measure/registry.hpp>
+
+namespace wirelap {
+
+void Registry::add(Test test) {
+  if (find_test(test.name) != nullptr) throw Error("the test '" + test.name + "' is added twice");
+  tests_.push_back(std::move(test));
+}
+
+void Registry::add(BackendFamily family) {
+  if (std::ranges::count(families_, family.name, &BackendFamily::name) > 0) {
+    throw Error("the back end '" + family.name + "' is added twice");
+  }
+  families_.push_back(std::move(family));
+}
+
+const Test* Registry::find_test(std::string_view name) const {
+  const auto found = std::ranges::find(tests_, name, &Test::name);
+  return found == tests_.end() ? nullptr : &*found;
+}
+
+Test* Registry::find_test(std::string_view name) {
+  return const_cast<Test*>(std::as_const(*this).find_test(name));
+}
+
+const KernelFactory* Registry::find_kernel(const Case& planned) const {
+  const CaseKey& key = planned.key;
+  const auto found = kernels_.find({family_of(key.backend), key.test, key.op, planned.variant});
+  return found == kernels_.end() ? nullptr : &found->second;
+}
+
+bool Registry::has_kernel(const std::string& family, const std::string& test,
+                          const std::string& op) const {
+  const auto found = kernels_.lower_bound({family, test, op, ""});
+  return found != kernels_.end() &&
+         found->first == KernelName{family, test, op, std::get<3>(found->first)};
+}
+
+}  // namespace wirelap

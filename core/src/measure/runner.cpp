@@ -1,0 +1,145 @@
+#include "measure/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <wirelap/job/together.hpp>
+
+#include "job/wire.hpp"
+#include "results/results.hpp"
+
+namespace wirelap {
+namespace {
+
+std::string pack(const Metrics& metrics) {
+  std::vector<std::string> entries;
+  for (const auto& [name, m] : metrics) {
+    entries.push_back(wire::pack(name, m.unit, m.better, m.value, m.ci, m.mean));
+  }
+  return wire::pack(entries);
+}
+
+Metrics unpack(const std::string& bytes) {
+  std::vector<std::string> entries;
+  wire::unpack(bytes, entries);
+  Metrics metrics;
+  for (const std::string& entry : entries) {
+    std::string name;
+    Metric m;
+    wire::unpack(entry, name, m.unit, m.better, m.value, m.ci, m.mean);
+    metrics[name] = m;
+  }
+  return metrics;
+}
+
+void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Runner::Runner(Job& job, const Registry& registry, std::vector<BackendChoice> choices)
+    : job_(job), registry_(registry), backends_(job, std::move(choices)), sampler_(job) {}
+
+std::vector<Row> Runner::measure(const Group& group) {
+  prepare(group);
+  sampler_.sample(subjects_, group.sampling);
+  return conclude(group);
+}
+
+std::unique_ptr<Kernel> Runner::make_kernel(const Case& planned, Row& row) {
+  job_.set_activity("setting up " + planned.key.text());
+  std::unique_ptr<Kernel> kernel;
+  try {
+    if (!planned.skip.empty()) throw Unsupported(planned.skip);
+    Backend& backend = backends_.at(planned.key.backend);
+    together(job_, [&] { kernel = (*registry_.find_kernel(planned))(backend, planned); });
+    together(job_, [&] { kernel->allocate(); });
+    return kernel;
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::lost) throw;
+    row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::skipped : Status::failed;
+    row.reason = error.what();
+    return nullptr;
+  }
+}
+
+void Runner::prepare(const Group& group) {
+  subjects_.clear();
+  row_of_subject_.clear();
+  kernels_.clear();
+  rows_.clear();
+  backends_.open_for(group);
+  for (const Case& planned : group.cases) {
+    Row& row = rows_.emplace_back(Row{.key = planned.key});
+    if (std::unique_ptr<Kernel> kernel = make_kernel(planned, row)) {
+      subjects_.push_back({.kernel = kernel.get(), .name = planned.key.text()});
+      row_of_subject_.push_back(rows_.size() - 1);
+      kernels_.push_back(std::move(kernel));
+    }
+  }
+  for (Subject& subject : subjects_) sampler_.prepare(subject, group.sampling);
+  backends_.note_descriptions();
+}
+
+void Runner::fill_row(const Subject& subject, const Sampling& sampling, Row& row) {
+  const Kernel& kernel = *subject.kernel;
+  row.resolved = kernel.traits().resolved;
+  row.verified = subject.verified;
+  row.warnings = job_.placement().warnings;
+  append(row.warnings, build_warnings());
+  append(row.warnings, backends_.choice(row.key.backend).warnings);
+  append(row.warnings, kernel.traits().warnings);
+  if (subject.failure) {
+    row.status = Status::failed;
+    row.reason = *subject.failure;
+    return;
+  }
+  row.samples = subject.slowest[0];
+  row.resolved["iterations"] = subject.iterations;
+  row.metrics = subject.tail;
+  const Metric& time = row.metrics["time"] = time_metric(row.samples);
+  const std::optional<double> error = time.relative_error();
+  const bool precise = error && *error <= sampling.precision;
+  row.resolved[precision_met] = precise;
+  if (!precise) {
+    row.warnings.push_back(fmt::format("{} of {:g}%; raise --time or --samples", missed_precision,
+                                       100 * sampling.precision));
+  }
+  int rank = 0;
+  for (const std::string& bytes : job_.gather(pack(kernel.report_rank(subject.own)))) {
+    if (Metrics own = unpack(bytes); !own.empty()) row.per_rank.push_back({rank, std::move(own)});
+    ++rank;
+  }
+  kernel.report(subject.slowest, subject.mean, row);
+}
+
+std::vector<Row> Runner::conclude(const Group& group) {
+  std::vector<Row> rows = rows_;
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    fill_row(subjects_[index], group.sampling, rows[row_of_subject_[index]]);
+  }
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (const Baseline& baseline : group.cases[index].baselines) {
+      const Row& other = rows[baseline.index];
+      if (rows[index].status != Status::ok || other.status != Status::ok) continue;
+      rows[index].metrics[baseline.metric] = ratio_metric(rows[index].samples, other.samples);
+    }
+  }
+  return rows;
+}
+
+void Runner::close() {
+  subjects_.clear();
+  kernels_.clear();
+  backends_.close();
+}
+
+std::optional<Row> Runner::blame(const std::string& error) const {
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    if (&subjects_[index] != sampler_.current()) continue;
+    return Row{.key = rows_[row_of_subject_[index]].key, .status = Status::failed, .reason = error};
+  }
+  return std::nullopt;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
+#include <numeric>
+#include <wirelap/measure/statistics.hpp>
+
+namespace wirelap {
+namespace {
+
+constexpr std::size_t fewest_for_interval = 6;
+
+std::vector<double> sorted_copy(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
+/// How many of `count` independent values may be cut from each end, leaving a 95% interval.
+std::size_t droppable(std::size_t count) {
+  const boost::math::binomial below_median(static_cast<double>(count), 0.5);
+  // Boost rounds a lower quantile down: the largest k with P(X <= k) <= 2.5%.
+  return static_cast<std::size_t>(boost::math::quantile(below_median, 0.025));
+}
+
+/// How many neighbouring values are worth one independent one. The median's variance depends only
+/// on which side of it each value falls, so this sums the autocorrelation of those signs, in pairs
+/// of lags, for as long as the pairs stay positive.
+double correlation_time(std::span<const double> values, double middle) {
+  std::vector<double> signs;
+  signs.reserve(values.size());
+  for (const double value : values) signs.push_back((value > middle) - (value < middle));
+  const auto products = [&](std::size_t lag) {
+    return std::inner_product(signs.begin() + static_cast<std::ptrdiff_t>(lag), signs.end(),
+                              signs.begin(), 0.0);
+  };
+  const double variance = products(0);
+  if (variance == 0) return 1;
+  constexpr std::size_t longest_lag = 2000;
+  double sum = 0;
+  std::size_t lag = 0;
+  for (; lag + 1 < std::min(signs.size() / 2, longest_lag); lag += 2) {
+    const double pair = (products(lag) + products(lag + 1)) / variance;
+    if (pair <= 0) break;
+    sum += pair;
+  }
+  // Centring on the sample's own median hides a share of the correlation, which this puts back.
+  const double hidden = static_cast<double>(lag) / static_cast<double>(signs.size());
+  return std::max(1.0, (2 * sum - 1) / (1 - hidden));
+}
+
+}  // namespace
+
+double median(std::span<const double> values) {
+  const std::vector<double> sorted = sorted_copy(values);
+  return std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]);
+}
+
+std::optional<Interval> median_interval(std::span<const double> values) {
+  if (values.size() < fewest_for_interval) return std::nullopt;
+  const double worth = correlation_time(values, median(values));
+  const auto independent = static_cast<std::size_t>(static_cast<double>(values.size()) / worth);
+  const std::size_t cut = independent < fewest_for_interval
+                              ? 0
+                              : droppable(independent) * values.size() / independent;
+  const std::vector<double> sorted = sorted_copy(values);
+  return Interval{sorted[cut], sorted[sorted.size() - 1 - cut]};
+}
+
+std::optional<double> percentile(std::span<const double> sorted, double share) {
+  const auto count = static_cast<double>(sorted.size());
+  constexpr double rounding = 1e-9;
+  if (sorted.empty() || (share < 1 && count * (1 - share) < 1 - rounding)) return std::nullopt;
+  const auto rank = static_cast<std::size_t>(std::ceil(share * count - rounding));
+  return sorted[std::max<std::size_t>(rank, 1) - 1];
+}
+
+Metric summarize(std::span<const double> values, std::string unit, Better better) {
+  Metric metric{.unit = std::move(unit), .better = better};
+  if (values.empty() || !std::ranges::all_of(values, [](double v) { return std::isfinite(v); })) {
+    return metric;
+  }
+  metric.value = median(values);
+  metric.ci = median_interval(values);
+  metric.mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  return metric;
+}
+
+Metric per_second(double amount, const Metric& time, std::string unit) {
+  Metric metric{.unit = std::move(unit), .better = Better::higher};
+  if (time.value && *time.value > 0) metric.value = amount / *time.value;
+  if (time.mean && *time.mean > 0) metric.mean = amount / *time.mean;
+  if (time.ci && time.ci->low > 0) metric.ci = {amount / time.ci->high, amount / time.ci->low};
+  return metric;
+}
+
+Metric ratio_metric(std::span<const double> numerators, std::span<const double> denominators) {
+  std::vector<double> ratios;
+  for (std::size_t i = 0; i < std::min(numerators.size(), denominators.size()); ++i) {
+    ratios.push_back(numerators[i] / denominators[i]);
+  }
+  Metric metric = summarize(ratios, "1", Better::neither);
+  metric.mean.reset();
+  return metric;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,87 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "results/results.hpp"
+#include "text/words.hpp"
+#include "wirelap_version.hpp"
+
+namespace wirelap {
+namespace {
+
+constexpr std::array<std::string_view, 12> tuning_prefixes{
+    "OMPI_MCA_", "PRTE_MCA_", "MPICH_", "MPIR_CVAR_", "I_MPI_", "MV2_",
+    "MVP_",      "FI_",       "OFI_",   "UCX_",       "PSM2_",  "PSM3_"};
+
+/// Launchers pass job identities, contact addresses and keys under the same prefixes.
+constexpr std::array<std::string_view, 9> launcher_prefixes{
+    "OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_pmix",  "OMPI_MCA_initial_wdir", "OMPI_MCA_plm",
+    "OMPI_MCA_shmem_RUNTIME", "PRTE_MCA_prte_", "I_MPI_INFO_", "I_MPI_HYDRA_"};
+constexpr std::array<std::string_view, 8> secret_words{"key",  "token", "secret", "passw",
+                                                       "auth", "cred",  "uuid",   "cookie"};
+
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_-+=:,./%@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Fields build_facts() {
+  return {{"version", WIRELAP_VERSION},
+          {"commit", WIRELAP_COMMIT},
+          {"compiler", WIRELAP_COMPILER},
+          {"build", WIRELAP_BUILD_TYPE}};
+}
+
+std::vector<std::string> build_warnings() {
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+  return {};
+#else
+  return {"this is a debug build, whose own overhead is in every figure; use a release build"};
+#endif
+}
+
+Fields tuning_variables(const char* const* variables) {
+  Fields tuning;
+  for (; *variables != nullptr; ++variables) {
+    const std::string_view entry = *variables;
+    const std::string name(entry.substr(0, entry.find('=')));
+    const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    const auto holds = [lower = lower_case(name)](std::string_view word) {
+      return lower.find(word) != std::string::npos;
+    };
+    if (std::ranges::any_of(tuning_prefixes, begins) &&
+        std::ranges::none_of(launcher_prefixes, begins) &&
+        std::ranges::none_of(secret_words, holds)) {
+      tuning[name] = entry.substr(std::min(entry.size(), name.size() + 1));
+    }
+  }
+  return tuning;
+}
+
+Context make_context(const Job& job, const std::vector<std::string>& command,
+                     const std::string& label) {
+  std::vector<std::string> words;
+  std::ranges::transform(command, std::back_inserter(words), shell_quoted);
+  Context context;
+  context.run = build_facts();
+  context.run["command"] = join(words, " ");
+  context.run["label"] = label;
+  context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  context.ranks = job.places();
+  context.clock = job.clock();
+  context.environment = tuning_variables(environ);
+  return context;
+}
+
+}  // namespace wirelap

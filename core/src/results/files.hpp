@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace wirelap {
+
+/// The lower-case extension, which must be one of `known`. Throws `UsageError`.
+std::string format_of(const std::filesystem::path& file, std::span<const std::string> known);
+
+/// Throws `UsageError` unless `replace_file` can be expected to work. It changes nothing.
+void check_writable(const std::filesystem::path& file);
+
+/// Replaces the file by rename, so that it is whole at every moment. Throws `Error`.
+void replace_file(const std::filesystem::path& file, std::string_view content);
+
+}  // namespace wirelap

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/text/units.hpp>
+
+#include "results/sections.hpp"
+
+namespace wirelap {
+namespace {
+
+std::string value_text(const Metric& metric, Shown shown) {
+  if (!metric.value) return "n/m";
+  if (shown == Shown::percent) return fmt::format("{}%", std::lround(100 * *metric.value));
+  return format_number(in_table_unit(*metric.value, metric.unit));
+}
+
+/// Of one width, so that the values before it line up.
+std::string interval_text(const Metric& metric, const Row& row) {
+  const char* mark = text_of(row.resolved, precision_met) == "false" ? "*" : " ";
+  const std::optional<double> error = metric.relative_error();
+  if (!error) return fmt::format("{:7}", mark);
+  const double percent = std::min(100 * *error, 999.0);
+  return fmt::format(" {:>5}{}", fmt::format("±{:.{}f}%", percent, percent < 9.95 ? 1 : 0), mark);
+}
+
+std::string cell_of(const Row& row, const Column& column, bool leads) {
+  if (row.status != Status::ok) {
+    if (!leads) return "";
+    return std::string(row.status == Status::failed ? "FAILED" : "skipped");
+  }
+  const Metric* metric = row.metric(column.metric);
+  if (metric == nullptr) return "";
+  return value_text(*metric, column.shown) +
+         (column.shown == Shown::with_interval ? interval_text(*metric, row) : "");
+}
+
+Grid grid_of(const Section& section, const Panel& panel) {
+  std::vector<const Row*> rows;
+  std::ranges::copy_if(section.rows, std::back_inserter(rows),
+                       [&](const Row* row) { return !panel.takes || panel.takes(*row); });
+  Grid grid{panel.caption, {{.heading = section.view->axis}}};
+  std::map<std::string, std::size_t> line_numbers;
+  std::map<const Row*, std::size_t> line_of_row;
+  for (const Row* row : rows) {
+    const auto [line, is_new] =
+        line_numbers.try_emplace(line_of(*section.view, *row), line_numbers.size());
+    if (is_new) grid.columns.front().cells.push_back(line->first);
+    line_of_row[row] = line->second;
+  }
+  for (const auto& series : by_series(rows)) {
+    for (const Column& column : panel.columns) {
+      // A row that has no figures says so once, in the first column of its mode.
+      const bool leads = &column == &*std::ranges::find(panel.columns, column.mode, &Column::mode);
+      std::vector<std::string> cells(line_numbers.size());
+      for (const Row* row : series) {
+        if (row->key.mode == column.mode) cells[line_of_row[row]] = cell_of(*row, column, leads);
+      }
+      if (std::ranges::all_of(cells, &std::string::empty)) continue;
+      grid.columns.push_back({series_of(*series.front()), column.heading, std::move(cells)});
+    }
+  }
+  return grid;
+}
+
+}  // namespace
+
+std::vector<Grid> grids_of(const Section& section) {
+  std::vector<Grid> grids;
+  for (const Panel& panel : section.view->panels) {
+    Grid grid = grid_of(section, panel);
+    if (grid.columns.size() > 1) grids.push_back(std::move(grid));
+  }
+  return grids;
+}
+
+std::vector<Grid> rank_grids_of(const Section& section) {
+  std::vector<Grid> grids;
+  const auto name = [](const Row* row) {
+    return fmt::format("{} {}", series_of(*row), name_of(row->key.mode));
+  };
+  for (const auto& rows : grouped(section.rows, name)) {
+    Grid grid{"each rank, " + name(rows.front()),
+              {{.heading = section.view->axis}, {.heading = "rank"}}};
+    std::map<std::string, Grid::Column> columns;
+    for (const Row* row : rows) {
+      for (const RankMetrics& own : row->per_rank) {
+        grid.columns[0].cells.push_back(line_of(*section.view, *row));
+        grid.columns[1].cells.push_back(std::to_string(own.rank));
+        for (const auto& [metric_name, metric] : own.metrics) {
+          Grid::Column& column = columns[metric_name];
+          column.group = metric_name;
+          column.heading = table_unit(metric.unit);
+          column.cells.resize(grid.columns[0].cells.size());
+          column.cells.back() = value_text(metric, Shown::value);
+        }
+      }
+    }
+    for (auto& [metric_name, column] : columns) {
+      column.cells.resize(grid.columns[0].cells.size());
+      grid.columns.push_back(std::move(column));
+    }
+    if (!columns.empty()) grids.push_back(std::move(grid));
+  }
+  return grids;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <wirelap/error.hpp>
+
+namespace wirelap {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");
+
+/// A list that may be long, by its ends.
+std::string abridged(const std::vector<std::string>& items);
+
+/// Appends `item` unless it is there already.
+void add_once(std::vector<std::string>& items, const std::string& item);
+
+/// "unknown KIND 'WORD'", with the nearest known word or else all of them.
+UsageError unknown_word(std::string_view kind, std::string_view word,
+                        std::span<const std::string> known);
+
+/// Breaks at spaces into lines of at most `width`; lines after the first are indented.
+std::string wrap(std::string_view text, std::size_t width, std::size_t indent);
+
+}  // namespace wirelap

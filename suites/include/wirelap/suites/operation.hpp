@@ -1,0 +1,86 @@
+#pragma once
+
+// An operation is a struct of static members: `info`, `layout`, `issue` and `expect`. Every pattern
+// runs it, in both modes and on every back end. docs/extending.md has an example.
+
+#include <cstddef>
+#include <string_view>
+#include <wirelap/suites/payload.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap {
+
+/// Who takes part in an operation, and so how a pattern drives it.
+enum class Shape : unsigned char {
+  message,     ///< The origin issues, and the target awaits the operation's `arrival`.
+  mutual,      ///< Both ranks of a pair issue.
+  one_sided,   ///< The origin issues, and the target only keeps the library progressing.
+  collective,  ///< All ranks issue.
+};
+
+/// Which of a slot's buffers the peer reaches through `Slot::remote`.
+enum class Exposes : unsigned char { nothing, out, in };
+
+struct OperationInfo {
+  std::string_view name;
+  std::string_view summary;
+  Shape shape = Shape::collective;
+  std::string_view group{};
+  bool by_default = false;
+  Needs needs{};
+  Exposes exposes = Exposes::nothing;
+  bool sized = true;        ///< It takes `--sizes`.
+  bool typed = false;       ///< It takes `--type`, and its data are numbers.
+  bool rooted = false;      ///< It takes `--root`.
+  bool completing = false;  ///< It takes `--completion`.
+};
+
+/// This rank's part in a case.
+struct Site {
+  static constexpr int nobody = -1;
+
+  int rank = 0;
+  int ranks = 1;
+  int peer = nobody;    ///< In a pair.
+  bool origin = false;  ///< It issues in its pair, or may be a collective's root.
+  bool target = false;  ///< Its peer issues.
+  std::size_t bytes = 0;
+  ElementType type = ElementType::float64;
+  Completion completion = Completion::remote;
+
+  /// The size of one block for each rank.
+  [[nodiscard]] std::size_t all_blocks() const { return bytes * static_cast<std::size_t>(ranks); }
+  /// Where this rank's block starts among them.
+  [[nodiscard]] std::size_t own_block() const { return bytes * static_cast<std::size_t>(rank); }
+};
+
+/// The bytes that one operation in flight needs on this rank.
+struct Layout {
+  std::size_t out = 0;
+  std::size_t in = 0;
+  std::size_t scratch = 0;  ///< For a portable algorithm, or an operation that is a coroutine.
+};
+
+/// The buffers of one operation in flight.
+struct Slot {
+  Buffer out;  ///< Filled with this rank's data, and never written by the operation.
+  Buffer in;
+  Buffer scratch;
+  Remote remote;
+  int root = 0;
+};
+
+namespace detail {
+
+/// An operation without its templates.
+struct OperationRecord {
+  OperationInfo info;
+  Layout (*layout)(const Site&);
+  void (*expect)(const Site&, const Slot&, Expectation&);
+};
+
+template <class Op>
+inline constexpr OperationRecord record_of{Op::info, &Op::layout, &Op::expect};
+
+}  // namespace detail
+}  // namespace wirelap

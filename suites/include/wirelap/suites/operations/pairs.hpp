@@ -1,0 +1,71 @@
+#pragma once
+
+#include <wirelap/suites/operation.hpp>
+
+namespace wirelap::operations {
+
+/// The origin's `out` becomes the target's `in`.
+struct Forward {
+  static Layout layout(const Site& site) {
+    return {.out = site.origin ? site.bytes : 0, .in = site.target ? site.bytes : 0};
+  }
+  static void expect(const Site& site, const Slot& slot, Expectation& expected) {
+    if (site.target) expected.copy(slot.in, site.peer);
+  }
+};
+
+struct Exchange : Forward {
+  static constexpr OperationInfo info{
+      .name = "exchange", .summary = "A send and a receive together", .shape = Shape::mutual};
+
+  static op::Exchange issue(const Site& site, const Slot& slot) {
+    return {{site.peer, slot.out}, {site.peer, slot.in}};
+  }
+};
+
+struct Send : Forward {
+  static constexpr OperationInfo info{.name = "send",
+                                      .summary = "A tagged message and its receive",
+                                      .shape = Shape::message,
+                                      .by_default = true};
+  /// Two blocking sends that face each other would deadlock.
+  using BothWays = Exchange;
+
+  static op::Send issue(const Site& site, const Slot& slot) { return {site.peer, slot.out}; }
+  static op::Receive arrival(const Site& site, const Slot& slot) { return {site.peer, slot.in}; }
+};
+
+struct Put : Forward {
+  static constexpr OperationInfo info{.name = "put",
+                                      .summary = "A write, until it is visible at the target",
+                                      .shape = Shape::one_sided,
+                                      .by_default = true,
+                                      .needs = {.rma = true},
+                                      .exposes = Exposes::in,
+                                      .completing = true};
+
+  static op::Put issue(const Site& site, const Slot& slot) {
+    return {site.peer, slot.out, slot.remote, site.completion};
+  }
+};
+
+struct Get {
+  static constexpr OperationInfo info{.name = "get",
+                                      .summary = "A read of the target's memory",
+                                      .shape = Shape::one_sided,
+                                      .by_default = true,
+                                      .needs = {.rma = true},
+                                      .exposes = Exposes::out};
+
+  static Layout layout(const Site& site) {
+    return {.out = site.target ? site.bytes : 0, .in = site.origin ? site.bytes : 0};
+  }
+  static op::Get issue(const Site& site, const Slot& slot) {
+    return {site.peer, slot.in, slot.remote};
+  }
+  static void expect(const Site& site, const Slot& slot, Expectation& expected) {
+    if (site.origin) expected.copy(slot.in, site.peer);
+  }
+};
+
+}  // namespace wirelap::operations

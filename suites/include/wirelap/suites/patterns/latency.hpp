@@ -1,0 +1,174 @@
+#pragma once
+
+// One operation at a time.
+
+#include <wirelap/coro/window.hpp>
+#include <wirelap/suites/line_up.hpp>
+#include <wirelap/suites/patterns/forms.hpp>
+#include <wirelap/suites/patterns/rig.hpp>
+
+namespace wirelap::detail {
+
+/// Times a run of operations, and each of them where `laps` is not empty.
+template <Messaging Net>
+class Stopwatch {
+ public:
+  /// `share` is the part of an iteration that counts as one operation.
+  Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
+      : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
+
+  [[gnu::always_inline]] void lap(std::size_t index) {
+    if (!laps_.empty()) [[unlikely]] {
+      const Duration now = net_.now();
+      laps_[index] = share_ * (seconds(now - std::exchange(last_, now)) - net_.job().clock().cost);
+    }
+  }
+
+  [[nodiscard]] Duration start() const { return start_; }
+
+  [[nodiscard]] Timing stop(std::size_t iterations) const {
+    Timing timing{.elapsed = seconds(net_.now() - start_)};
+    timing.lanes[0] = share_ * timing.elapsed / static_cast<double>(iterations);
+    return timing;
+  }
+
+ private:
+  const Net& net_;
+  double share_;
+  std::span<double> laps_;
+  Duration start_;
+  Duration last_;
+};
+
+/// Ends a batch of one-sided operations. Until then the target keeps the library progressing.
+template <Messaging Net>
+Task release_target(Net& net, const Site& site) {
+  if (site.origin && site.target) {
+    co_await net.exchange(site.peer, no_data, site.peer, no_data, signal_tag);
+  } else if (site.origin) {
+    co_await net.send(site.peer, no_data, signal_tag);
+  } else {
+    net.follow({site.peer, no_data, signal_tag});
+  }
+}
+
+/// Waits until puts that completed only locally have arrived.
+template <Messaging Net>
+Task flush_puts([[maybe_unused]] Net& net, const Site& site, const Slot& slot) {
+  if constexpr (OneSided<Net>) {
+    const op::Flush flush{site.peer, slot.remote.region};
+    if (site.completion == Completion::local) co_await net.perform(flush);
+  }
+  co_return;
+}
+
+class LatencyRig : public Rig {
+ public:
+  void report(const Lanes& slowest, const Lanes& mean, Row& row) const override;
+  [[nodiscard]] Metrics report_rank(const Lanes& own) const override;
+
+ protected:
+  static constexpr std::size_t with_barrier_lane = 1;
+  static constexpr std::size_t barrier_lane = 2;
+
+  LatencyRig(Backend& backend, const Case& planned, const OperationRecord& operation)
+      : Rig(backend, planned, operation, operation.info.shape == Shape::message) {}
+};
+
+template <Transport T, class Op>
+class Latency final : public OnNetwork<T, LatencyRig> {
+  using Base = OnNetwork<T, LatencyRig>;
+  using Base::net_, Base::site_, Base::slots_;
+  static constexpr Shape shape = Op::info.shape;
+
+ public:
+  Latency(BackendOf<T>& backend, const Case& planned)
+      : Base(backend, planned, Op::record), window_(net_) {
+    this->explain(Op::issue(net_, site_, this->specimen()));
+  }
+
+  Timing run(std::size_t iterations, std::span<double> laps) override {
+    adopt_mode(net_, this->key_);
+    line_up(net_);
+    Timing timing;
+    if (this->idles()) return timing;
+    if constexpr (shape == Shape::message) {
+      net_.run(this->leads_ ? ping(iterations, laps, timing) : pong(iterations));
+    } else if constexpr (shape == Shape::collective && Op::info.sized) {
+      net_.run(between_barriers(iterations, laps, timing));
+    } else {
+      net_.run(back_to_back(iterations, laps, timing));
+    }
+    return timing;
+  }
+
+ private:
+  Task ping(std::size_t rounds, std::span<double> laps, Timing& timing) {
+    Network<T>& net = net_;
+    const auto out = Op::issue(net, site_, slots_[0]);
+    const auto in = Op::arrival(site_, slots_[0]);
+    co_await net.receive(site_.peer, no_data, signal_tag);
+    Stopwatch watch(net, 0.5, laps);
+    for (std::size_t round = 0; round < rounds; ++round) {
+      window_.announce(in);
+      co_await net.perform(out);
+      co_await window_.receive(in);
+      watch.lap(round);
+    }
+    timing = watch.stop(rounds);
+  }
+
+  Task pong(std::size_t rounds) {
+    Network<T>& net = net_;
+    const auto out = Op::issue(net, site_, slots_[0]);
+    const auto in = Op::arrival(site_, slots_[0]);
+    window_.announce(in);
+    co_await net.send(site_.peer, no_data, signal_tag);
+    for (std::size_t left = rounds; left-- > 0;) {
+      co_await window_.receive(in);
+      if (left > 0) window_.announce(in);
+      co_await net.perform(out);
+    }
+  }
+
+  Task back_to_back(std::size_t count, std::span<double> laps, Timing& timing) {
+    Network<T>& net = net_;
+    if (site_.origin) {
+      const Site& site = site_;
+      const Slot& slot = slots_[0];
+      Stopwatch watch(net, 1, laps);
+      for (std::size_t call = 0; call < count; ++call) {
+        co_await net.perform(Op::issue(net, site, slot));
+        watch.lap(call);
+      }
+      timing = watch.stop(count);
+      co_await flush_puts(net, site, slot);
+    }
+    if constexpr (shape == Shape::one_sided) co_await release_target(net, site_);
+  }
+
+  Task between_barriers(std::size_t count, std::span<double> laps, Timing& timing) {
+    double in_call = 0;
+    double in_barrier = 0;
+    const Duration start = net_.now();
+    Duration before = start;
+    for (std::size_t call = 0; call < count; ++call) {
+      co_await net_.perform(Op::issue(net_, site_, this->next_slot(0)));
+      const Duration after = net_.now();
+      line_up(net_);
+      const double lap = this->net_time(std::exchange(before, net_.now()), after);
+      if (!laps.empty()) laps[call] = lap;
+      in_call += lap;
+      in_barrier += this->net_time(after, before);
+    }
+    const auto calls = static_cast<double>(count);
+    timing.elapsed = seconds(before - start);
+    timing.lanes[0] = in_call / calls;
+    timing.lanes[Base::with_barrier_lane] = (in_call + in_barrier) / calls;
+    timing.lanes[Base::barrier_lane] = in_barrier / calls;
+  }
+
+  Window<Network<T>> window_;
+};
+
+}  // namespace wirelap::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+#include <wirelap/measure/backend.hpp>
+#include <wirelap/measure/kernel.hpp>
+#include <wirelap/measure/plan.hpp>
+#include <wirelap/suites/operation.hpp>
+
+namespace wirelap::detail {
+
+/// All that the patterns share and that is not timed: who pairs with whom, the buffer slots, and
+/// the check of the data.
+class Rig : public Kernel {
+ public:
+  void allocate() override;
+  void fill(std::uint64_t pass, bool to_check) override;
+  std::optional<std::string> check() override;
+  void calibrate() override;
+
+ protected:
+  /// With `both_ways`, each rank of a pair is origin and target. Throws `Unsupported`.
+  Rig(Backend& backend, const Case& planned, const OperationRecord& operation, bool both_ways);
+
+  /// Slot `index`, with the root whose turn it is.
+  const Slot& next_slot(std::size_t index) {
+    Slot& slot = slots_[index];
+    if (rotates_) slot.root = std::exchange(turn_, turn_ + 1 == site_.ranks ? 0 : turn_ + 1);
+    return slot;
+  }
+
+  /// Seconds from `start` to `end`, less the read of the clock that lies between them.
+  [[nodiscard]] double net_time(Duration start, Duration end) const {
+    return seconds(end - start) - clock_cost_;
+  }
+
+  [[nodiscard]] bool idles() const { return !site_.origin && !site_.target; }
+  /// Bytes of payload in one operation, of one pair or of the collective.
+  [[nodiscard]] double payload() const { return static_cast<double>(site_.bytes) * directions_; }
+  /// A slot of the right sizes and no memory, for a transport to explain.
+  [[nodiscard]] Slot specimen() const;
+
+  Backend& backend_;
+  CaseKey key_;
+  const OperationRecord& operation_;
+  Site site_;
+  bool leads_ = false;  ///< It is the first rank of its pair.
+  bool portable_;
+  int pairs_ = 1;
+  int directions_ = 1;
+  std::size_t depth_ = 1;  ///< Operations in flight, and so slots.
+  std::vector<Slot> slots_;
+
+ private:
+  void pair_up(bool both_ways);
+  void refuse_what_the_backend_lacks() const;
+  void lay_out(bool shared);
+  [[nodiscard]] Payload payload_of(std::size_t slot) const;
+
+  double clock_cost_;
+  bool rotates_ = false;
+  int turn_ = 0;
+  std::uint64_t pass_ = 0;
+  std::shared_ptr<Memory> memory_;
+  std::shared_ptr<Region> region_;
+};
+
+/// Adds the batch's loop, which is all that depends on the transport.
+template <Transport T, class Base>
+class OnNetwork : public Base {
+ protected:
+  template <class... Arguments>
+  OnNetwork(BackendOf<T>& backend, Arguments&&... arguments)
+      : Base(backend, std::forward<Arguments>(arguments)...), net_(backend.net()) {}
+
+  /// Records how the transport will carry out `op`, where it has a choice.
+  template <class Op>
+  void explain(const Op& op) {
+    if constexpr (requires { net_.transport().explain(op, this->traits_.resolved); }) {
+      net_.transport().explain(op, this->traits_.resolved);
+    }
+  }
+
+  Network<T>& net_;
+};
+
+}  // namespace wirelap::detail

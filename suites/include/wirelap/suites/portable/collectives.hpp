@@ -1,0 +1,190 @@
+#pragma once
+
+// Collectives over tagged messages, for any number of ranks and any root. None relies on a message
+// being buffered, so they are safe in blocking mode. `scratch` is the call's own registered memory,
+// of the size that each one states.
+
+#include <wirelap/suites/portable/steps.hpp>
+
+namespace wirelap::portable {
+
+/// Dissemination. No scratch.
+template <Messaging Net>
+Task run(Net& net, op::Barrier /*op*/, Buffer /*scratch*/ = {}) {
+  const int tag = net.next_collective_tag();
+  const Buffer nothing;
+  for (int distance = 1; distance < net.size(); distance *= 2) {
+    co_await net.exchange(detail::ahead(net, distance), nothing, detail::behind(net, distance),
+                          nothing, tag);
+  }
+}
+
+/// A binomial tree; when large, a scatter and a ring. No scratch.
+template <Messaging Net>
+Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
+  const int tag = net.next_collective_tag();
+  if (net.size() > 2 && is_large(op.data.size, net.size())) {
+    const Parts parts{op.data, net.size()};
+    co_await detail::scatter_directly(net, parts, parts[net.rank()], op.root, tag);
+    co_await detail::ring_allgather(net, parts, tag, op.root);
+    co_return;
+  }
+  const Tree tree(net.rank(), net.size(), op.root);
+  if (!tree.is_root()) co_await net.receive(tree.parent(), op.data, tag);
+  for (int distance = tree.furthest(); distance > 0; distance /= 2) {
+    co_await net.send(tree.child(distance), op.data, tag);
+  }
+}
+
+/// A binomial tree; when large, a reduce-scatter and a gather. Scratch: twice `out`.
+template <Messaging Net>
+Task run(Net& net, op::Reduce op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const Tree tree(net.rank(), net.size(), op.root);
+  const Buffer spare = scratch.block(0, op.out.size);
+  const Buffer sum = tree.is_root() ? op.in : scratch.block(1, op.out.size);
+  if (net.size() > 2 && is_large(op.out.size, net.size())) {
+    const Parts out{op.out, net.size(), size_of(op.type)};
+    const Parts sums{sum, net.size(), size_of(op.type)};
+    co_await detail::sum_own_part(net, out, sums[net.rank()], spare, op.type, tag);
+    co_await detail::gather_directly(net, sums[net.rank()], sums, op.root, tag);
+    co_return;
+  }
+  Buffer so_far = op.out;
+  for (int distance = 1; distance < tree.size(); distance *= 2) {
+    const Buffer in = distance == 1 ? sum : spare;
+    co_await net.receive(tree.child(distance), in, tag);
+    add(sum, sum, distance == 1 ? op.out : spare, op.type);
+    so_far = sum;
+  }
+  if (tree.is_root()) {
+    copy(op.in, so_far);
+  } else {
+    co_await net.send(tree.parent(), so_far, tag);
+  }
+}
+
+/// Recursive doubling; when large, a reduce-scatter and a ring. Scratch: as `out`.
+template <Messaging Net>
+Task run(Net& net, op::Allreduce op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const int rank = net.rank();
+  if (is_large(op.out.size, net.size())) {
+    const Parts out{op.out, net.size(), size_of(op.type)};
+    const Parts sums{op.in, net.size(), size_of(op.type)};
+    co_await detail::sum_own_part(net, out, sums[rank], scratch, op.type, tag);
+    co_await detail::ring_allgather(net, sums, tag);
+    co_return;
+  }
+  // Ranks beyond the largest power of two have one below it stand in for them.
+  const auto doubling = static_cast<int>(std::bit_floor(static_cast<unsigned>(net.size())));
+  if (rank >= doubling) {
+    co_await net.send(rank - doubling, op.out, tag);
+    co_await net.receive(rank - doubling, op.in, tag);
+    co_return;
+  }
+  const bool stands_in = rank + doubling < net.size();
+  const Buffer spare = scratch.first(op.out.size);
+  Buffer so_far = op.out;
+  if (stands_in) {
+    co_await net.receive(rank + doubling, spare, tag);
+    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+  }
+  for (int distance = 1; distance < doubling; distance *= 2) {
+    co_await net.exchange(rank ^ distance, so_far, rank ^ distance, spare, tag);
+    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+  }
+  copy(op.in, so_far);
+  if (stands_in) co_await net.send(rank + doubling, op.in, tag);
+}
+
+/// A binomial tree; when large, straight from the root. Scratch: `staging` of all blocks.
+template <Messaging Net>
+Task run(Net& net, op::Scatter op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const std::size_t block = op.in.size;
+  if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
+    const Parts out{op.out, net.size()};
+    co_await detail::scatter_directly(net, out, op.in, op.root, tag);
+    co_return;
+  }
+  const Tree tree(net.rank(), net.size(), op.root);
+  const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
+  if (tree.is_root()) {
+    rotate(held, op.out, block * static_cast<std::size_t>(op.root));
+  } else {
+    co_await net.receive(tree.parent(), held, tag);
+  }
+  for (int distance = tree.furthest(); distance > 0; distance /= 2) {
+    co_await net.send(tree.child(distance), tree.blocks_of_child(held, distance, block), tag);
+  }
+  copy(op.in, held.first(block));
+}
+
+/// A binomial tree; when large, straight to the root. Scratch: `staging` of all blocks.
+template <Messaging Net>
+Task run(Net& net, op::Gather op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const std::size_t block = op.out.size;
+  if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
+    const Parts in{op.in, net.size()};
+    co_await detail::gather_directly(net, op.out, in, op.root, tag);
+    co_return;
+  }
+  const Tree tree(net.rank(), net.size(), op.root);
+  const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
+  copy(held, op.out);
+  for (int distance = 1; distance < tree.size(); distance *= 2) {
+    co_await net.receive(tree.child(distance), tree.blocks_of_child(held, distance, block), tag);
+  }
+  if (tree.is_root()) {
+    rotate(op.in, held, held.size - block * static_cast<std::size_t>(op.root));
+  } else {
+    co_await net.send(tree.parent(), held, tag);
+  }
+}
+
+/// Bruck's doubling; when large, a ring. Scratch: `staging` of all blocks.
+template <Messaging Net>
+Task run(Net& net, op::Allgather op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const std::size_t block = op.out.size;
+  if (!detail::stages(net, op.in.size)) {
+    const Parts in{op.in, net.size()};
+    copy(in[net.rank()], op.out);
+    co_await detail::ring_allgather(net, in, tag);
+    co_return;
+  }
+  const Buffer held = scratch.first(op.in.size);
+  copy(held, op.out);
+  for (int distance = 1; distance < net.size(); distance *= 2) {
+    const std::size_t have = block * static_cast<std::size_t>(distance);
+    const std::size_t more = std::min(have, held.size - have);
+    co_await net.exchange(detail::behind(net, distance), held.first(more),
+                          detail::ahead(net, distance), held.slice(have, more), tag);
+  }
+  rotate(op.in, held, held.size - block * static_cast<std::size_t>(net.rank()));
+}
+
+/// An exchange with each rank in turn. No scratch.
+template <Messaging Net>
+Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
+  const int tag = net.next_collective_tag();
+  const Parts out{op.out, net.size()};
+  const Parts in{op.in, net.size()};
+  copy(in[net.rank()], out[net.rank()]);
+  for (int step = 1; step < net.size(); ++step) {
+    const int to = detail::ahead(net, step);
+    const int from = detail::behind(net, step);
+    co_await net.exchange(to, out[to], from, in[from], tag);
+  }
+}
+
+/// An exchange with each rank in turn. Scratch: as `in`.
+template <Messaging Net>
+Task run(Net& net, op::ReduceScatter op, Buffer scratch) {
+  const Parts out{op.out, net.size()};
+  co_await detail::sum_own_part(net, out, op.in, scratch, op.type, net.next_collective_tag());
+}
+
+}  // namespace wirelap::portable

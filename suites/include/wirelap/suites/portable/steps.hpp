@@ -1,0 +1,82 @@
+#pragma once
+
+// The bandwidth-optimal building blocks: each moves every byte once, in P - 1 steps.
+
+#include <wirelap/coro/task.hpp>
+#include <wirelap/suites/portable/parts.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap::portable::detail {
+
+template <Messaging Net>
+int ahead(const Net& net, int distance) {
+  return (net.rank() + distance) % net.size();
+}
+
+template <Messaging Net>
+int behind(const Net& net, int distance) {
+  return (net.rank() - distance + net.size()) % net.size();
+}
+
+/// Whether `all_blocks` go through scratch memory, in log P rounds.
+template <Messaging Net>
+bool stages(const Net& net, std::size_t all_blocks) {
+  return net.size() > 3 && staging(all_blocks) == all_blocks &&
+         all_blocks <= net.transport().limits().message;
+}
+
+template <Messaging Net, class Blocks>
+Task scatter_directly(Net& net, Blocks out, Buffer in, int root, int tag) {
+  if (net.rank() != root) {
+    co_await net.receive(root, in, tag);
+    co_return;
+  }
+  for (int step = 1; step < net.size(); ++step) {
+    co_await net.send(ahead(net, step), out[ahead(net, step)], tag);
+  }
+  copy(in, out[root]);
+}
+
+template <Messaging Net, class Blocks>
+Task gather_directly(Net& net, Buffer out, Blocks in, int root, int tag) {
+  if (net.rank() != root) {
+    co_await net.send(root, out, tag);
+    co_return;
+  }
+  copy(in[root], out);
+  for (int step = 1; step < net.size(); ++step) {
+    co_await net.receive(ahead(net, step), in[ahead(net, step)], tag);
+  }
+}
+
+/// Each rank starts with its own part, and ends with all. With a `full` rank, which has them all
+/// already, the ring is open just before it.
+template <Messaging Net, class Blocks>
+Task ring_allgather(Net& net, Blocks parts, int tag, int full = -1) {
+  const int next = ahead(net, 1);
+  const int previous = behind(net, 1);
+  for (int step = 0; step + 1 < net.size(); ++step) {
+    const Buffer out = parts[behind(net, step)];
+    const Buffer in = parts[behind(net, step + 1)];
+    if (net.rank() == full) {
+      co_await net.send(next, out, tag);
+    } else if (next == full) {
+      co_await net.receive(previous, in, tag);
+    } else {
+      co_await net.exchange(next, out, previous, in, tag);
+    }
+  }
+}
+
+/// `sum` becomes the sum of every rank's part for this one. `spare` is at least as large.
+template <Messaging Net>
+Task sum_own_part(Net& net, Parts out, Buffer sum, Buffer spare, ElementType type, int tag) {
+  if (net.size() == 1) copy(sum, out.whole);
+  for (int step = 1; step < net.size(); ++step) {
+    const Buffer in = step == 1 ? sum : spare.first(sum.size);
+    co_await net.exchange(ahead(net, step), out[ahead(net, step)], behind(net, step), in, tag);
+    add(sum, sum, step == 1 ? out[net.rank()] : in, type);
+  }
+}
+
+}  // namespace wirelap::portable::detail

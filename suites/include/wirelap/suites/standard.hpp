@@ -1,0 +1,28 @@
+#pragma once
+
+#include <wirelap/suites/add_operation.hpp>
+#include <wirelap/suites/operations/collectives.hpp>
+#include <wirelap/suites/operations/pairs.hpp>
+#include <wirelap/suites/tests.hpp>
+
+namespace wirelap {
+namespace detail {
+
+template <Transport T, class... Ops>
+void add_operations(Registry& registry) {
+  (add_operation<Ops, T>(registry), ...);
+}
+
+}  // namespace detail
+
+/// Instantiates every standard test for the transport `T`. It takes a while to compile, so give
+/// each back end a source file of its own.
+template <Transport T>
+void add_standard_suites(Registry& registry) {
+  using namespace operations;
+  add_standard_tests(registry);
+  detail::add_operations<T, Send, Exchange, Put, Get, Barrier, Bcast, Reduce, Allreduce, Scatter,
+                         Gather, Allgather, Alltoall, ReduceScatter>(registry);
+}
+
+}  // namespace wirelap

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <wirelap/transport/pages.hpp>
+
+#include "settings.hpp"
+#include "tests.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+using detail::OperationRecord;
+
+/// The options of all patterns, read and checked whether or not an operation needs them.
+struct Choices {
+  explicit Choices(const PlanRequest& request) {
+    const Options& options = request.options;
+    const int ranks = request.placement.ranks();
+    sizes = options.get("sizes", "1:4M", parse_sizes);
+    pairs = options.get_if_given("pairs", [&](auto text) { return to_text(parse_pairs(text, ranks)); });
+    local = options.choice("completion", {"remote", "local"}) == "local";
+    type = options.choice("type", type_names());
+    root = options.get("root", "0", [&](std::string_view text) -> Value {
+      if (text == "rotate") return text;
+      const std::uint64_t rank = parse_count(text, 0);
+      if (std::cmp_less(rank, ranks)) return rank;
+      throw UsageError(fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate",
+                                   rank, ranks, ranks - 1));
+    });
+    if (options.has("algorithm")) algorithms = options.choices("algorithm", "", {"native", "portable"});
+  }
+
+  [[nodiscard]] Fields params_for(const OperationInfo& info) const {
+    Fields params;
+    if (pairs && info.shape != Shape::collective) params["pairs"] = *pairs;
+    if (local && info.completing) params["completion"] = "local";
+    if (type != type_names().front() && info.typed) params["type"] = type;
+    if (root != Value(0) && info.rooted) params["root"] = root;
+    return params;
+  }
+
+  [[nodiscard]] bool asks_for(const std::string& algorithm) const {
+    return std::ranges::count(algorithms, algorithm) > 0;
+  }
+
+  std::vector<Size> sizes;
+  std::optional<std::string> pairs;
+  bool local = false;
+  std::string type;
+  Value root;
+  std::vector<std::string> algorithms;
+};
+
+void estimate_memory(Case& planned, const OperationRecord& operation, std::size_t window) {
+  const auto bytes_for = [&](bool origin, bool target) {
+    Site site = site_of(planned.key);
+    site.origin = origin;
+    site.target = target;
+    // In mebibytes where it must be, so that no product of a size and the ranks overflows.
+    const std::size_t scale = site.bytes >> 40 != 0 ? std::size_t{1} << 20 : 1;
+    site.bytes /= scale;
+    const Layout layout = operation.layout(site);
+    double total = 0;
+    for (const std::size_t part : {layout.out, layout.in, planned.variant.empty() ? 0 : layout.scratch}) {
+      total += static_cast<double>(round_up(part, slot_alignment));
+    }
+    return total * static_cast<double>(scale) * static_cast<double>(window);
+  };
+  const OperationInfo& info = operation.info;
+  const Fields& params = planned.key.params;
+  const bool one_root = info.rooted && text_of(params, "root") != "rotate";
+  const bool one_way = !params.contains("bidirectional") &&
+                       (info.shape == Shape::one_sided ||
+                        (info.shape == Shape::message && planned.key.test != "latency"));
+  planned.memory = one_way ? std::max(bytes_for(true, false), bytes_for(false, true))
+                           : bytes_for(!one_root, true);
+  planned.root_memory = one_root ? bytes_for(true, true) - planned.memory : 0;
+  // The slots themselves, and the records of the operations in flight.
+  planned.memory += 1024 * static_cast<double>(window);
+}
+
+/// Decides whether a back end runs this variant. `--algorithm` identifies a case only where the
+/// back end has both.
+bool takes_variant(Case& planned, const Registry& registry, const Choices& choices) {
+  const auto has = [&](const char* variant) {
+    Case other = planned;
+    other.variant = variant;
+    return registry.find_kernel(other) != nullptr;
+  };
+  const bool only_native = choices.asks_for("native") && !choices.asks_for("portable");
+  if (!has("portable")) return planned.variant.empty();
+  if (!has("")) {
+    if (only_native && planned.skip.empty()) {
+      planned.skip = fmt::format("{} has no native {}; leave out --algorithm for the portable one",
+                                 planned.key.backend, planned.key.op);
+    }
+    return !planned.variant.empty();
+  }
+  if (planned.variant.empty()) return choices.algorithms.empty() || choices.asks_for("native");
+  planned.key.params["algorithm"] = "portable";
+  return choices.asks_for("portable");
+}
+
+}  // namespace
+
+std::vector<Option> pattern_options(const std::vector<Option>& more) {
+  std::vector<Option> options = with_sampling({
+      sizes_option(),
+      {"pairs", "A:B,...", "Which ranks pair up, origin first (default: all, across hosts)"},
+      {"completion", "remote|local", "A put ends when visible at the target (default), or when its source is free"},
+      {"type", "TYPE", "What reductions sum: double (default), float, int32 or int64"},
+      {"root", "N|rotate", "The root of rooted collectives (default 0)"},
+      {"algorithm", "LIST", "Collectives: native, portable or both (default: native where there is one)"},
+  });
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+std::vector<Group> plan_pattern(
+    const PlanRequest& request, const Variations& variations,
+    const std::function<std::size_t(const CaseKey&, const OperationRecord&)>& window) {
+  const Choices choices(request);
+  std::vector<Group> groups;
+  for (const OperationEntry* entry : request.operations) {
+    const OperationRecord& operation = *std::any_cast<const OperationRecord*>(entry->details);
+    const OperationInfo& info = operation.info;
+    for (Fields params : variations(operation)) {
+      params.merge(choices.params_for(info));
+      for (const Size size : info.sized ? choices.sizes : std::vector<Size>(1)) {
+        Case model{.key = {.op = entry->name, .params = params}};
+        if (info.sized) model.key.bytes = size.bytes;
+        if (info.typed && size.bytes % size_of(type_of(params)) != 0) {
+          if (!size.named) continue;
+          model.skip = fmt::format("the size is no whole number of {} elements of {} bytes",
+                                   choices.type, size_of(type_of(params)));
+        }
+        if (info.shape != Shape::collective && request.placement.ranks() < 2) {
+          model.skip = "needs two ranks, and the job has one; start it with -n 2";
+        }
+        std::array models{model, model};
+        models[1].variant = "portable";
+        Group& group = groups.emplace_back(request.group(models, info.needs, [&](Case& planned) {
+          estimate_memory(planned, operation, window(planned.key, operation));
+          return takes_variant(planned, request.registry, choices);
+        }));
+        group.compare("vs_native", [](CaseKey& key) { key.params.erase("algorithm"); });
+      }
+    }
+  }
+  return groups;
+}
+
+void note_slowest_rank(Row& row) {
+  const auto time_of = [](const RankMetrics& own) { return own.metrics.at("time").value; };
+  if (row.per_rank.empty()) return;
+  row.resolved["slowest_rank"] = std::ranges::max_element(row.per_rank, {}, time_of)->rank;
+}
+
+std::vector<std::string> name_slowest_ranks(Rows rows) {
+  std::vector<std::string> parts;
+  for (const auto& series : by_series(rows)) {
+    std::map<std::string, int> counts;
+    for (const Row* row : series) {
+      if (row->resolved.contains("slowest_rank")) ++counts[text_of(row->resolved, "slowest_rank")];
+    }
+    if (counts.empty()) continue;
+    const auto& [rank, count] =
+        *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    parts.push_back(fmt::format("rank {} on {} ({} of {} rows)", rank, series_of(*series.front()),
+                                count, series.size()));
+  }
+  if (parts.empty()) return {};
+  return {"Slowest: " + join(parts) + "."};
+}
+
+}  // namespace wirelap

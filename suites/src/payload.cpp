@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <wirelap/suites/payload.hpp>
+
+#include "elements.hpp"
+
+namespace wirelap {
+namespace {
+
+constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+
+std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
+  x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
+  return x ^ (x >> 32);
+}
+
+/// What the ranks from `first` to `last` send, summed.
+class Source {
+ public:
+  Source(const Payload& payload, int first, int last)
+      : type_(payload.type), senders_(static_cast<std::uint64_t>(last - first) + 1) {
+    const auto seed_of = [&](int rank) {
+      return scramble(scramble(payload.pass * golden + payload.slot) + static_cast<unsigned>(rank));
+    };
+    if (!type_) {
+      seed_ = seed_of(first);
+      return;
+    }
+    // A number is its rank's share plus its place's. All ranks' together stay below 2^24.
+    while (mask_ > 0 && mask_ * static_cast<std::uint64_t>(payload.ranks) >= 1U << 22) mask_ /= 2;
+    seed_ = seed_of(-1);
+    for (int rank = first; rank <= last; ++rank) ranks_share_ += 1 + (seed_of(rank) & mask_);
+  }
+
+  void write(std::span<std::byte> to, std::size_t offset) const {
+    if (!type_) return write_bytes(to, offset);
+    with_element(*type_, [&]<class T>(T) {
+      std::uint64_t state = seed_ + offset / sizeof(T) * golden;
+      for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
+        const auto number = static_cast<T>(
+            static_cast<std::int32_t>(ranks_share_ + senders_ * ((state >> 40) & mask_)));
+        std::memcpy(&to[at], &number, sizeof number);
+      }
+    });
+  }
+
+ private:
+  void write_bytes(std::span<std::byte> to, std::size_t offset) const {
+    std::uint64_t state = seed_ + offset / 8 * golden;
+    const auto copy_word = [&](std::size_t skip, std::size_t count) {
+      const std::uint64_t word = state ^ (state >> 32);
+      std::memcpy(to.data(), reinterpret_cast<const char*>(&word) + skip, count);
+      to = to.subspan(count);
+      state += golden;
+    };
+    if (offset % 8 != 0 && !to.empty()) copy_word(offset % 8, std::min(to.size(), 8 - offset % 8));
+    while (to.size() >= 8) copy_word(0, 8);
+    if (!to.empty()) copy_word(0, to.size());
+  }
+
+  std::optional<ElementType> type_;
+  std::uint64_t senders_;
+  std::uint64_t seed_ = 0;
+  std::uint64_t mask_ = 0xffff;
+  std::uint64_t ranks_share_ = 0;
+};
+
+/// An earlier pass's data differs from this one's nearly everywhere, but a short message could
+/// match by chance. So both ends get the opposite of what should arrive.
+void spoil(const Source& source, std::span<std::byte> buffer, std::size_t offset) {
+  const std::size_t length = std::min<std::size_t>(buffer.size(), 64);
+  for (const std::size_t start : {std::size_t{0}, buffer.size() - length}) {
+    source.write(buffer.subspan(start, length), offset + start);
+    for (std::byte& byte : buffer.subspan(start, length)) byte = ~byte;
+  }
+}
+
+std::optional<std::string> compare(const Source& source, std::span<const std::byte> buffer,
+                                   std::size_t offset) {
+  std::array<std::byte, 4096> wanted;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (std::size_t start = 0; start < buffer.size(); start += wanted.size()) {
+    const auto piece = buffer.subspan(start, std::min(wanted.size(), buffer.size() - start));
+    source.write(std::span(wanted).first(piece.size()), offset + start);
+    if (std::memcmp(piece.data(), wanted.data(), piece.size()) == 0) continue;
+    const auto [found, right] = std::ranges::mismatch(piece, wanted);
+    return fmt::format("byte {} of {} is {:#04x}, not {:#04x}", &*found - buffer.data(),
+                       buffer.size(), static_cast<int>(*found), static_cast<int>(*right));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Payload::write(Buffer to, int rank, std::size_t offset) const {
+  Source(*this, rank, rank).write(to.as(), offset);
+}
+
+void Expectation::copy(Buffer buffer, int rank, std::size_t offset) {
+  sum(buffer, rank, rank, offset);
+}
+
+void Expectation::sum(Buffer buffer, int first, int last, std::size_t offset) {
+  const Source source(payload_, first, last);
+  if (use_ == Use::spoil) return spoil(source, buffer.as(), offset);
+  if (fault_) return;
+  if (const auto difference = compare(source, buffer.as(), offset)) {
+    fault_ = first == last
+                 ? fmt::format("in the data from rank {}, {}", first, *difference)
+                 : fmt::format("in the sum over ranks {} to {}, {}", first, last, *difference);
+  }
+}
+
+}  // namespace wirelap

@@ -1,0 +1,38 @@
+#include "tests.hpp"
+
+#include <algorithm>
+#include <wirelap/suites/add_operation.hpp>
+#include <wirelap/suites/tests.hpp>
+
+namespace wirelap {
+
+void add_standard_tests(Registry& registry) {
+  if (registry.find_test("latency") != nullptr) return;
+  for (const auto make : {latency_test, flood_test}) registry.add(make());
+}
+
+void detail::declare_operation(Registry& registry, const OperationRecord& operation) {
+  add_standard_tests(registry);
+  const OperationInfo& info = operation.info;
+  for (const char* pattern : {"latency", "flood"}) {
+    std::vector<OperationEntry>& known = registry.find_test(pattern)->operations;
+    const auto same = std::ranges::find(known, info.name, &OperationEntry::name);
+    if (same == known.end()) {
+      known.push_back({std::string(info.name), std::string(info.summary), std::string(info.group),
+                       info.by_default, info.needs, &operation});
+    } else if (std::any_cast<const OperationRecord*>(same->details) != &operation) {
+      throw Error("two operations are named '" + same->name + "'");
+    }
+  }
+}
+
+Option sizes_option() {
+  return {"sizes", "LIST", "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b (default 1:4M)"};
+}
+
+std::vector<Option> with_sampling(std::vector<Option> more) {
+  std::ranges::move(sampling_options(), std::back_inserter(more));
+  return more;
+}
+
+}  // namespace wirelap
