@@ -13,7 +13,15 @@ foreach(backend mpi ofi)
   endif()
 endforeach()
 
+set_target_properties(wirelap_standard PROPERTIES UNITY_BUILD OFF)
+
 if(WIRELAP_PROGRAMS)
   wirelap_program(wirelap main.cpp)
   target_link_libraries(wirelap PRIVATE wirelap::command wirelap::standard)
+endif()
+
+if(WIRELAP_TESTS AND WIRELAP_MPI AND WIRELAP_OFI)
+  file(GLOB sources CONFIGURE_DEPENDS overhead/*.cpp)
+  wirelap_program(wirelap-overhead ${sources})
+  target_link_libraries(wirelap-overhead PRIVATE wirelap::command wirelap::standard)
 endif()

@@ -7,6 +7,7 @@ function(wirelap_settings target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20
     CXX_EXTENSIONS OFF
+    UNITY_BUILD_BATCH_SIZE 8
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
   target_link_libraries(${target} PRIVATE fmt::fmt)

@@ -92,6 +92,9 @@ void Rig::refuse_what_the_backend_lacks() const {
   const Limits& limits = backend_.limits();
   const OperationInfo& info = operation_.info;
   if (const std::string why = limits.lacking(info.needs); !why.empty()) throw Unsupported(why);
+  if (info.exposes == Exposes::out && site_.bytes == 0 && !limits.without_empty_get.empty()) {
+    throw Unsupported(limits.without_empty_get);
+  }
   std::size_t largest = limits.message;
   if (info.completing && site_.completion == Completion::remote) {
     if (!limits.without_remote_completion.empty()) {

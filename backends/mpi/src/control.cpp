@@ -22,9 +22,15 @@ bool initialize() {
       !environment("PMI_SIZE") && !environment("SLURM_STEP_ID")) {
     prefer_loopback();
   }
-  // The watchdog's thread never calls MPI.
+  // The watchdog's thread never calls MPI. Open MPI takes any level above the lowest as a reason to
+  // lock, which would put a cost into every figure that a plain MPI_Init program does not pay.
+#if defined(OPEN_MPI)
+  constexpr int level = MPI_THREAD_SINGLE;
+#else
+  constexpr int level = MPI_THREAD_FUNNELED;
+#endif
   int provided = 0;
-  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+  check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
   return true;
 }
 

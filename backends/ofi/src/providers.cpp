@@ -132,6 +132,9 @@ Offer negotiate(const Provider& provider, Needs needs) {
   offer.limits.message = info.ep_attr->max_msg_size;
   offer.limits.in_flight = std::min({info.tx_attr->size, info.rx_attr->size, deepest_queue});
   offer.limits.unexpected = unexpected_limit(provider);
+  if (provider.name.ends_with("ofi_rxd")) {
+    offer.limits.without_empty_get = provider.name + " never completes a read of no bytes";
+  }
   if (offer.limits.in_flight < 2) throw Error(provider.name + " has queues of under two entries");
   return offer;
 }

@@ -114,9 +114,11 @@ void Sampler::size_batch(Subject& subject, const Sampling& sampling) {
     iterations = round_up(agreed(std::ceil(static_cast<double>(iterations) * growth)), traits.step);
   }
   subject.cost = elapsed;
-  if (!sampling.warmup && elapsed < 8 * wanted) {
-    subject.lead_in = round_up(std::max<std::size_t>(1, iterations / 10), traits.step);
-  }
+  if (sampling.warmup) return;
+  // Buffers that fit a cache need a few passes to settle back into it after another case's turn.
+  const double step_time = elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
+  const std::size_t steps = agreed(std::min(3.0, seconds(sampling.time) / 8 / step_time));
+  subject.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
 
 std::size_t Sampler::choose_rounds(std::span<Subject* const> subjects, const Sampling& sampling) {
@@ -152,7 +154,10 @@ void Sampler::take_rounds(std::span<Subject* const> subjects, std::size_t rounds
   for (Subject* subject : subjects) subject->own = {};
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < subjects.size(); ++turn) {
-      const std::size_t index = (turn + round) % subjects.size();
+      // Rotated, and reversed every other round: a case gains from following one that shares its
+      // buffers, so each must follow the other equally often.
+      const std::size_t place = round % 2 == 0 ? turn : subjects.size() - 1 - turn;
+      const std::size_t index = (place + round / 2) % subjects.size();
       const Duration start = job_.now();
       take_sample(*subjects[index]);
       costs[index].push_back(seconds(job_.now() - start));

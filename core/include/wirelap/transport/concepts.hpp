@@ -27,6 +27,7 @@ struct Limits {
   std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
   std::string without_rma{};
   std::string without_remote_completion{};
+  std::string without_empty_get{};
 
   /// Why `needs` are not met, or nothing.
   [[nodiscard]] std::string lacking(Needs needs) const { return needs.rma ? without_rma : ""; }

@@ -38,6 +38,8 @@ class Transport {
   [[nodiscard]] Fields describe() const;
   std::unique_ptr<Memory> allocate(std::size_t bytes);
   std::unique_ptr<Region> expose(std::size_t bytes);
+  /// For a program that calls libfabric itself, while nothing of the transport's is in flight.
+  [[nodiscard]] const detail::Endpoint& endpoint() const { return endpoint_; }
   void abandon() { endpoint_.abandoned = true; }
 
   void explain(const op::Send& op, Fields& resolved) const;
@@ -81,6 +83,7 @@ class Transport {
   }
 
   void post(const op::Get& op, Request& record) {
+    if (op.destination.size == 0 && !limits().without_empty_get.empty()) return;
     transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
              record);
   }

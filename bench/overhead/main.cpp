@@ -1,0 +1,87 @@
+// One launch of the overhead benchmark: a line "name<TAB>figure<TAB>least<TAB>most" for each target.
+
+#include <fmt/format.h>
+
+#include <wirelap/standard.hpp>
+
+#include "../cli/launch.hpp"
+#include "../cli/membership.hpp"
+#include "by_hand.hpp"
+#include "measure/planner.hpp"
+#include "measure/runner.hpp"
+
+namespace wirelap::overhead {
+namespace {
+
+struct Target {
+  std::string test;
+  Options::Given options;
+  double most;
+  /// The metric that holds the ratio. For "vs_hand", a hand-written twin joins each case.
+  std::string metric = "vs_hand";
+};
+
+std::vector<Target> targets() {
+  std::vector<Target> all;
+  for (const char* backend : {"mpi", "ofi:shm"}) {
+    const auto small = [&](const char* ops) {
+      return Options::Given{{"backend", backend}, {"op", ops}, {"sizes", "8"}};
+    };
+    all.push_back({"latency", small("send"), 1.03});
+    all.push_back({"flood", small("send"), 1.05});
+    all.push_back({"latency", small("put,get"), 1.10});
+    all.push_back({"flood", small("put,get"), 1.10});
+  }
+  Options::Given collectives{{"backend", "mpi"}, {"op", "bcast,allreduce"}, {"sizes", "8,1M"}};
+  all.push_back({"latency", collectives, 1.03});
+  collectives["algorithm"] = "native,portable";
+  all.push_back({"latency", collectives, 1.25, "vs_native"});
+  return all;
+}
+
+void add_twins(Group& group) {
+  for (std::size_t index = 0, count = group.cases.size(); index < count; ++index) {
+    Case twin = group.cases[index];
+    twin.variant = by_hand;
+    twin.baselines.clear();
+    group.cases[index].baselines.push_back({"vs_hand", group.cases.size()});
+    group.cases.push_back(std::move(twin));
+  }
+}
+
+void measure(const Registry& registry, Job& job, Target target) {
+  target.options["samples"] = "200";
+  const Options options(target.options);
+  const auto backends =
+      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
+  Runner runner(job, registry, backends);
+  const Test* test = registry.find_test(target.test);
+  for (Group& group : make_plan(registry, {&test, 1}, options, job.placement(), backends)) {
+    if (target.metric == "vs_hand") add_twins(group);
+    for (const Row& row : runner.measure(group)) {
+      if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
+      const std::optional<double> ratio = row.value(target.metric);
+      if (!ratio || job.rank() != 0) continue;
+      cli::print(fmt::format("{}\t{:.3f}\t\t{}\n", row.key.text(), *ratio, target.most));
+    }
+  }
+  runner.close();
+}
+
+}  // namespace
+}  // namespace wirelap::overhead
+
+int main(int argc, char** argv) {
+  using namespace wirelap;
+  Registry registry = standard_registry();
+  if (!cli::launched()) return static_cast<int>(cli::launch(registry, 2, {argv, argv + argc}));
+  overhead::add_mpi_loops(registry);
+  overhead::add_ofi_loops(registry);
+  cli::Membership member(registry, cli::JobSettings::from({}));
+  return static_cast<int>(member.work_and_leave([&] {
+    for (const auto& target : overhead::targets()) {
+      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
+    }
+    return ExitCode::ok;
+  }));
+}

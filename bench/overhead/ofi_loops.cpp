@@ -1,0 +1,155 @@
+#include <wirelap/ofi/transport.hpp>
+#include <wirelap/suites/operations/pairs.hpp>
+
+#include "by_hand.hpp"
+
+namespace wirelap::overhead {
+namespace {
+
+/// Small messages and delivery-complete RMA with one peer, straight on libfabric.
+class Wire {
+ public:
+  Wire(const ofi::Transport& transport, const Site& site, std::size_t depth)
+      : endpoint_(transport.endpoint().endpoint.get()),
+        queue_(transport.endpoint().queue.get()),
+        address_(transport.endpoint().addresses[static_cast<std::size_t>(site.peer)]),
+        peer_(site.peer),
+        contexts_(depth + 1) {}
+
+  void send(Buffer data, std::uint64_t tag = payload_tag) {
+    retry([&] { return fi_tinject(endpoint_, data.data, data.size, address_, tag); });
+  }
+  void post_receive(Buffer data, std::uint64_t tag = payload_tag) {
+    void* context = next_context();
+    retry([&] {
+      return fi_trecv(endpoint_, data.data, data.size, data.registration, FI_ADDR_UNSPEC, tag, 0, context);
+    });
+  }
+  void post_transfer(bool put, const Slot& slot) {
+    const auto& region = ofi::detail::SharedRegion::peer(slot.remote.region, peer_);
+    Buffer local = put ? slot.out : slot.in;
+    const iovec piece{local.data, local.size};
+    const fi_rma_iov remote{region.address + slot.remote.offset, local.size, region.key};
+    const fi_msg_rma message{&piece, &local.registration, 1, address_, &remote, 1, next_context(), 0};
+    retry([&] {
+      return put ? fi_writemsg(endpoint_, &message, FI_DELIVERY_COMPLETE | FI_COMPLETION)
+                 : fi_read(endpoint_, local.data, local.size, local.registration, address_,
+                           remote.addr, remote.key, message.context);
+    });
+  }
+  void drain() {
+    while (completed_ < posted_) poll();
+    completed_ = posted_ = 0;
+  }
+
+  // Apart from the transport's own tags.
+  static constexpr std::uint64_t payload_tag = 1ULL << 40;
+  static constexpr std::uint64_t ready_tag = payload_tag + 1;
+
+ private:
+  void* next_context() { return &contexts_[posted_++]; }
+  void poll() {
+    const ssize_t count = fi_cq_read(queue_, entries_.data(), entries_.size());
+    if (count > 0) {
+      completed_ += static_cast<std::size_t>(count);
+    } else if (count != -FI_EAGAIN) {
+      ofi::detail::check(count, "fi_cq_read");
+    }
+  }
+  void retry(auto post) {
+    ssize_t code = 0;
+    while ((code = post()) == -FI_EAGAIN) poll();
+    ofi::detail::check(code, "a hand-written post");
+  }
+
+  fid_ep* endpoint_;
+  fid_cq* queue_;
+  fi_addr_t address_;
+  int peer_;
+  std::vector<fi_context2> contexts_;
+  std::size_t posted_ = 0;
+  std::size_t completed_ = 0;
+  std::array<fi_cq_tagged_entry, 16> entries_{};
+};
+
+template <class Rig>
+class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
+  using Base = HandKernel<ofi::Transport, Rig>;
+  using Base::Base, Base::site_, Base::slots_;
+
+  Timing loop(std::size_t count) override {
+    Wire wire(this->net_.transport(), site_, slots_.size());
+    if (this->key_.op != "send") return one_sided(wire, count);
+    return this->key_.test == "latency" ? ping_pong(wire, count) : flood(wire, count);
+  }
+
+  Timing ping_pong(Wire& wire, std::size_t rounds) {
+    const Slot slot = slots_[0];
+    if (!this->leads_) {
+      wire.post_receive(slot.in);
+      wire.send({}, Wire::ready_tag);
+      for (std::size_t left = rounds; left-- > 0;) {
+        wire.drain();
+        if (left > 0) wire.post_receive(slot.in);
+        wire.send(slot.out);
+      }
+      return {};
+    }
+    wire.post_receive(slot.in.first(0), Wire::ready_tag);
+    wire.drain();
+    return timed(2 * static_cast<double>(rounds), [&] {
+      for (std::size_t round = 0; round < rounds; ++round) {
+        wire.post_receive(slot.in);
+        wire.send(slot.out);
+        wire.drain();
+      }
+    });
+  }
+
+  Timing flood(Wire& wire, std::size_t count) {
+    const std::size_t windows = count / slots_.size();
+    const Buffer empty = slots_[0].out.first(0);
+    if (site_.target) {
+      for (std::size_t window = 0; window < windows; ++window) {
+        for (const Slot& slot : slots_) wire.post_receive(slot.in);
+        wire.send(empty, Wire::ready_tag);
+        wire.drain();
+      }
+      wire.send(empty, Wire::ready_tag);
+      return {};
+    }
+    wire.post_receive(empty, Wire::ready_tag);
+    wire.drain();
+    return timed(static_cast<double>(count), [&] {
+      for (std::size_t window = 0; window < windows; ++window) {
+        wire.post_receive(empty, Wire::ready_tag);
+        for (const Slot& slot : slots_) wire.send(slot.out);
+        wire.drain();
+      }
+    });
+  }
+
+  Timing one_sided(Wire& wire, std::size_t count) {
+    const bool put = this->key_.op == "put";
+    const bool blocking = this->net_.blocking();
+    return timed(static_cast<double>(count), [&] {
+      for (std::size_t window = 0; window < count / slots_.size(); ++window) {
+        for (const Slot& slot : slots_) {
+          wire.post_transfer(put, slot);
+          if (blocking) wire.drain();
+        }
+        wire.drain();
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void add_ofi_loops(Registry& registry) {
+  using namespace operations;
+  add_loops<ofi::Transport, OfiKernel<detail::LatencyRig>, Send, Put, Get>(registry, "latency");
+  add_loops<ofi::Transport, OfiKernel<detail::FloodRig>, Send, Put, Get>(registry, "flood");
+}
+
+}  // namespace wirelap::overhead
