@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <wirelap/standard.hpp>
+#include <wirelap/text/units.hpp>
 
 #include "../cli/launch.hpp"
 #include "../cli/membership.hpp"
@@ -62,7 +63,8 @@ void measure(const Registry& registry, Job& job, Target target) {
       if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
       const std::optional<double> ratio = row.value(target.metric);
       if (!ratio || job.rank() != 0) continue;
-      cli::print(fmt::format("{}\t{:.3f}\t\t{}\n", row.key.text(), *ratio, target.most));
+      cli::print(fmt::format("{}\t{:.3f}\t\t{}\t{}\n", row.key.text(), *ratio, target.most,
+ format_seconds(row.value("time").value_or(0))));
     }
   }
   runner.close();

@@ -117,7 +117,7 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
     const bool blocking = net_.blocking();
     const auto bytes = static_cast<int>(site_.bytes);
     std::byte* data = site_.rank == 0 ? slot.out.data : slot.in.data;
-    double in_call = 0;
+    Duration in_call{};
     Timing timing = timed(1, [&] {
       for (std::size_t call = 0; call < count; ++call) {
         MPI_Request request = MPI_REQUEST_NULL;
@@ -132,11 +132,11 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
           MPI_Iallreduce(slot.out.data, slot.in.data, bytes / 8, MPI_DOUBLE, MPI_SUM, comm, &request);
         }
         if (!blocking) spin(request);
-        in_call += net_time(before, monotonic_now());
+        in_call += monotonic_now() - before;
         MPI_Barrier(comm);
       }
     });
-    timing.lanes[0] = in_call / static_cast<double>(count);
+    timing.lanes[0] = seconds(in_call) / static_cast<double>(count) - clock_cost_;
     return timing;
   }
 };

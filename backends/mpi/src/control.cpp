@@ -6,6 +6,7 @@
 #include <wirelap/mpi/handles.hpp>
 
 #include "job/host.hpp"
+#include "job/tree_control.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -34,48 +35,14 @@ bool initialize() {
   return true;
 }
 
-/// Every operation is nonblocking, so that a wait can keep other transports progressing.
-class MpiControl final : public Control {
+/// Nonblocking, so that a wait can keep other transports progressing. Point-to-point only: after
+/// its first nonblocking collective, Open MPI polls for more in every call, timed ones included.
+class MpiControl final : public TreeControl {
  public:
   explicit MpiControl(MPI_Comm communicator) : owns_mpi_(initialize()), comm_(communicator) {}
 
   [[nodiscard]] int rank() const override { return comm_.rank(); }
   [[nodiscard]] int size() const override { return comm_.size(); }
-
-  void broadcast(std::string& bytes) override {
-    std::uint64_t length = bytes.size();
-    await(MPI_Ibcast(&length, 1, MPI_UINT64_T, 0, comm_.get(), &request_), "MPI_Ibcast");
-    bytes.resize(length);
-    await(MPI_Ibcast(bytes.data(), to_count(length), MPI_BYTE, 0, comm_.get(), &request_),
-          "MPI_Ibcast");
-  }
-
-  std::vector<std::string> gather(const std::string& bytes) override {
-    const int length = to_count(bytes.size());
-    std::vector<int> lengths(rank() == 0 ? static_cast<std::size_t>(size()) : 0);
-    await(MPI_Igather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, comm_.get(), &request_),
-          "MPI_Igather");
-    std::vector<int> starts;
-    std::string all;
-    for (const int own : lengths) {
-      starts.push_back(to_count(all.size()));
-      all.append(static_cast<std::size_t>(own), '\0');
-    }
-    await(MPI_Igatherv(bytes.data(), length, MPI_BYTE, all.data(), lengths.data(), starts.data(),
-                       MPI_BYTE, 0, comm_.get(), &request_),
-          "MPI_Igatherv");
-    std::vector<std::string> parts;
-    for (std::size_t from = 0; from < lengths.size(); ++from) {
-      parts.emplace_back(all.data() + starts[from], static_cast<std::size_t>(lengths[from]));
-    }
-    return parts;
-  }
-
-  void reduce(std::span<double> values, Reduction how) override {
-    await(MPI_Iallreduce(MPI_IN_PLACE, values.data(), to_count(values.size()), MPI_DOUBLE,
-                         how == Reduction::max ? MPI_MAX : MPI_SUM, comm_.get(), &request_),
-          "MPI_Iallreduce");
-  }
 
   // A note of progress is an empty message to rank 0, which passes it on to everyone.
 
@@ -102,14 +69,40 @@ class MpiControl final : public Control {
   }
 
  private:
-  void await(int code, const char* call) {
-    check(code, call);
-    for (int done = 0; check(MPI_Test(&request_, &done, MPI_STATUS_IGNORE), call), done == 0;) idle();
+  static constexpr int note_tag = 0;
+  static constexpr int message_tag = 1;
+
+  void await(MPI_Request request) {
+    for (int done = 0; done == 0; idle()) {
+      check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    }
+  }
+
+  void send(int to, const std::string& bytes) override {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(MPI_Isend(bytes.data(), to_count(bytes.size()), MPI_BYTE, to, message_tag, comm_.get(), &request),
+          "MPI_Isend");
+    await(request);
+  }
+
+  std::string receive(int from) override {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    for (int found = 0; found == 0; idle()) {
+      check(MPI_Improbe(from, message_tag, comm_.get(), &found, &message, &status), "MPI_Improbe");
+    }
+    int length = 0;
+    check(MPI_Get_count(&status, MPI_BYTE, &length), "MPI_Get_count");
+    std::string bytes(static_cast<std::size_t>(length), '\0');
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(MPI_Imrecv(bytes.data(), length, MPI_BYTE, &message, &request), "MPI_Imrecv");
+    await(request);
+    return bytes;
   }
 
   void send_note(int to) {
     MPI_Request request = MPI_REQUEST_NULL;
-    check(MPI_Isend(nullptr, 0, MPI_BYTE, to, 0, comm_.get(), &request), "MPI_Isend");
+    check(MPI_Isend(nullptr, 0, MPI_BYTE, to, note_tag, comm_.get(), &request), "MPI_Isend");
     check(MPI_Request_free(&request), "MPI_Request_free");
   }
 
@@ -119,7 +112,7 @@ class MpiControl final : public Control {
     for (int misses = 0; misses < 2;) {
       int found = 0;
       MPI_Message note = MPI_MESSAGE_NULL;
-      check(MPI_Improbe(MPI_ANY_SOURCE, 0, comm_.get(), &found, &note, MPI_STATUS_IGNORE),
+      check(MPI_Improbe(MPI_ANY_SOURCE, note_tag, comm_.get(), &found, &note, MPI_STATUS_IGNORE),
             "MPI_Improbe");
       if (found != 0) check(MPI_Mrecv(nullptr, 0, MPI_BYTE, &note, MPI_STATUS_IGNORE), "MPI_Mrecv");
       received_ += found != 0 ? 1 : 0;
@@ -130,7 +123,6 @@ class MpiControl final : public Control {
 
   bool owns_mpi_;
   detail::Communicator comm_;
-  MPI_Request request_ = MPI_REQUEST_NULL;
   std::uint64_t announced_ = 0;
   std::uint64_t received_ = 0;
 };

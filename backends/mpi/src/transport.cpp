@@ -54,10 +54,11 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   return window;
 }
 
-void Transport::progress() {
+bool Transport::progress() {
   // Nothing is ever sent from a rank to itself with this tag, so the probe cannot return early.
   int found = 0;
   check(MPI_Iprobe(comm_.rank(), max_tag, comm_.get(), &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
+  return false;
 }
 
 void Transport::check_each(int code, const char* call, std::size_t count) const {

@@ -18,6 +18,7 @@ Transport::Transport(Job& job, detail::Offer offer)
       scratch_(endpoint_, 1),
       ep_(endpoint_.endpoint.get()),
       cq_(endpoint_.queue.get()),
+      addresses_(endpoint_.addresses),
       pulse_(job.pulse()),
       rank_(job.rank()),
       sends_{.room = limits().in_flight},

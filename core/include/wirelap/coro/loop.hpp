@@ -20,7 +20,7 @@ class Loop {
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
-  void add(Waiter& waiter) {
+  [[gnu::always_inline]] void add(Waiter& waiter) {
     waiter.next = nullptr;
     *tail_ = &waiter;
     tail_ = &waiter.next;
@@ -28,7 +28,7 @@ class Loop {
 
   /// Tests each waiter once, in order, and tells whether any was resumed. The list is detached
   /// first, so a resumed coroutine may wait again or call `turn` itself.
-  bool turn(bool may_block) {
+  [[gnu::always_inline]] bool turn(bool may_block) {
     Waiter* waiter = head_;
     clear();
     may_block = may_block && waiter != nullptr && waiter->next == nullptr;

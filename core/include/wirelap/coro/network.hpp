@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coroutine>
+#include <type_traits>
 #include <wirelap/coro/loop.hpp>
 #include <wirelap/coro/task.hpp>
 #include <wirelap/job/job.hpp>
@@ -17,11 +18,12 @@ class Network {
   using TransportType = T;
 
   /// Awaits one primitive. It starts nothing until it is awaited, and may be copied until then.
+  /// `Op` may be a reference.
   template <class Op>
   class [[nodiscard]] Awaiter : detail::Waiter {
    public:
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): set only if it comes to waiting.
-    Awaiter(Network& net, const Op& op) : net_(&net), op_(op) {}
+    [[gnu::always_inline]] Awaiter(Network& net, const Op& op) : net_(&net), op_(op) {}
 
     [[gnu::always_inline]] bool await_ready() {
       Network& net = *net_;
@@ -30,9 +32,9 @@ class Network {
         return true;
       }
       net.transport_.post(op_, request_);
-      return net.settle(request_, false);
+      return net.settle(request_);
     }
-    void await_suspend(std::coroutine_handle<> waiting) {
+    [[gnu::always_inline]] void await_suspend(std::coroutine_handle<> waiting) {
       coroutine = waiting;
       finished = [](Waiter& waiter, bool may_block) {
         auto& self = static_cast<Awaiter&>(waiter);
@@ -40,7 +42,7 @@ class Network {
       };
       net_->loop_.add(*this);
     }
-    void await_resume() const noexcept {}
+    [[gnu::always_inline]] void await_resume() const noexcept {}
 
    private:
     Network* net_;
@@ -55,7 +57,7 @@ class Network {
   [[nodiscard]] Job& job() const { return job_; }
   [[nodiscard]] T& transport() const { return transport_; }
   [[nodiscard]] Mode mode() const { return mode_; }
-  [[nodiscard]] bool blocking() const { return mode_ == Mode::blocking; }
+  [[nodiscard, gnu::always_inline]] bool blocking() const { return mode_ == Mode::blocking; }
 
   /// Only while nothing is in flight.
   void set_mode(Mode mode, Wait wait = Wait::poll) {
@@ -73,9 +75,11 @@ class Network {
     }
   }
 
+  /// A primitive that has a name is not copied, so it must live until it is complete. That is the
+  /// faster way in a loop: g++ makes its copies through the coroutine's frame.
   template <class Op>
-    requires Posts<T, Op>
-  Awaiter<Op> perform(const Op& op) {
+    requires Posts<T, std::remove_cvref_t<Op>>
+  [[gnu::always_inline]] Awaiter<Op> perform(Op&& op) {
     return {*this, op};
   }
   /// A composed operation is its own awaitable.
@@ -125,8 +129,8 @@ class Network {
     try {
       task.start();
       while (!task.done()) {
-        if constexpr (!T::test_makes_progress) transport_.progress();
-        if (!loop_.turn(true)) pulse_.relax();
+        if (loop_.turn(true)) continue;
+        if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
       }
     } catch (...) {
       abandon();
@@ -136,7 +140,7 @@ class Network {
 
   /// Enters the library once and resumes whatever has completed. It never blocks for a peer.
   void poll() {
-    if (!T::test_makes_progress || loop_.empty()) transport_.progress();
+    if (!T::test_makes_progress || loop_.empty()) static_cast<void>(transport_.progress());
     loop_.turn(false);
   }
 
@@ -158,27 +162,31 @@ class Network {
   template <Messaging>
   friend class Window;
 
-  /// Tests a record outside the loop, and finishes it if it is complete.
+  /// Tests a record before its coroutine would suspend, and finishes it if it is complete.
   template <class Record>
-  [[gnu::always_inline]] bool settle(Record& record, bool in_loop) {
+  [[gnu::always_inline]] bool settle(Record& record) {
     if constexpr (WaitsNatively<T>) {
-      if (wait_ == Wait::native && !in_loop) return false;
+      if (wait_ == Wait::native) return false;
     }
     if (!transport_.test(record)) return false;
     conclude(record);
     return true;
   }
 
+  /// The loop's test. With one waiter it stays here until the record is complete: half the time
+  /// between two polls ends up in every latency, so the shortest way round counts.
   template <class Record>
-  bool settle_in_loop(Record& record, [[maybe_unused]] bool may_block) {
-    if constexpr (WaitsNatively<T>) {
-      if (wait_ == Wait::native && may_block) {
-        transport_.wait(record);
-        conclude(record);
-        return true;
-      }
+  [[gnu::always_inline]] bool settle_in_loop(Record& record, bool may_block) {
+    if (!may_block) {
+      if (!transport_.test(record)) return false;
+    } else if (WaitsNatively<T> && wait_ == Wait::native) {
+      if constexpr (WaitsNatively<T>) transport_.wait(record);
+    } else {
+      spin_on(record);
+      return true;
     }
-    return settle(record, true);
+    conclude(record);
+    return true;
   }
 
   struct Nothing {
@@ -187,10 +195,16 @@ class Network {
 
   template <class Record, class Idle = Nothing>
   [[gnu::always_inline]] void spin_on(Record& record, Idle between_polls = {}) {
-    for (bool idle = false; !transport_.test(record); idle = true) {
-      if (idle) pulse_.relax();
+    T& transport = transport_;
+    const bool yields = pulse_.yields();
+    while (!transport.test(record)) {
+      if constexpr (!T::test_makes_progress) {
+        if (transport.progress()) continue;
+      }
+      if (yields) [[unlikely]] {
+        pulse_.relax();
+      }
       between_polls();
-      if constexpr (!T::test_makes_progress) transport_.progress();
     }
     conclude(record);
   }

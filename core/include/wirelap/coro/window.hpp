@@ -48,6 +48,20 @@ class Window : detail::Waiter {
     if (!task.done()) tasks_.push_back(std::move(task));
   }
 
+  /// Posts what `make(index)` gives for each index below `count`, with the mode tested once.
+  template <class Make>
+  [[gnu::always_inline]] void post_each(std::size_t count, Make make) {
+    if constexpr (std::same_as<decltype(make(0)), Task>) {
+      for (std::size_t index = 0; index < count; ++index) post(make(index));
+    } else if (Net& net = net_; net.blocking()) {
+      for (std::size_t index = 0; index < count; ++index) net.call(make(index));
+    } else {
+      posted_ = true;
+      T& transport = net.transport();
+      for (std::size_t index = 0; index < count; ++index) transport.post(make(index), batch_);
+    }
+  }
+
   /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
   /// that wants its receives pre-posted starts it at the first, in both modes; others at the second.
   template <class Receive>
@@ -61,7 +75,7 @@ class Window : detail::Waiter {
 
   /// Awaits the one receive that was announced.
   template <class Receive>
-  auto receive([[maybe_unused]] const Receive& announced) {
+  [[gnu::always_inline]] auto receive([[maybe_unused]] const Receive& announced) {
     if constexpr (T::preposts_receives) {
       return wait();
     } else {
@@ -89,7 +103,7 @@ class Window : detail::Waiter {
     if (posted_) {
       if (net_.blocking()) {
         net_.spin_on(batch_);
-      } else if (!net_.settle(batch_, false)) {
+      } else if (!net_.settle(batch_)) {
         return false;
       }
       posted_ = false;

@@ -12,18 +12,20 @@ namespace wirelap {
 class Pulse {
  public:
   /// An operation has completed.
-  void beat() {
+  [[gnu::always_inline]] void beat() {
     if (asked_.load(std::memory_order_relaxed)) [[unlikely]] {
       answer();
     }
   }
 
   /// A poll found nothing. Where ranks share cores, the awaited rank may need this one.
-  void relax() const {
+  [[gnu::always_inline]] void relax() const {
     if (yields_) [[unlikely]] {
       std::this_thread::yield();
     }
   }
+
+  [[nodiscard]] bool yields() const { return yields_; }
 
  private:
   friend class Job;

@@ -66,7 +66,7 @@ concept Transport =
       { t.limits() } -> std::convertible_to<const Limits&>;
       { t.describe() } -> std::same_as<Fields>;
       { t.allocate(bytes) } -> std::same_as<std::unique_ptr<Memory>>;
-      t.progress();
+      { t.progress() } -> std::same_as<bool>;
       t.abandon();
     };
 

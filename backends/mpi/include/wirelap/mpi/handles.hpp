@@ -13,25 +13,25 @@ namespace wirelap::mpi::detail {
 [[noreturn]] void fail(int code, const char* call);
 [[noreturn]] void fail_too_large(std::size_t count);
 
-inline void check(int code, const char* call) {
+[[gnu::always_inline]] inline void check(int code, const char* call) {
   if (code != MPI_SUCCESS) [[unlikely]] {
     fail(code, call);
   }
 }
 
-inline int to_count(std::size_t count) {
+[[gnu::always_inline]] inline int to_count(std::size_t count) {
   if (count > INT_MAX) [[unlikely]] {
     fail_too_large(count);
   }
   return static_cast<int>(count);
 }
 
-inline int bytes_in(Buffer buffer) { return to_count(buffer.size); }
-inline int elements_in(Buffer buffer, ElementType type) {
-  return to_count(buffer.size / size_of(type));
+[[gnu::always_inline]] inline int bytes_in(Buffer buffer) { return to_count(buffer.size); }
+[[gnu::always_inline]] inline int elements_in(Buffer buffer, ElementType type) {
+  return to_count(size_of(type) == 4 ? buffer.size / 4 : buffer.size / 8);
 }
 
-inline MPI_Datatype datatype_of(ElementType type) {
+[[gnu::always_inline]] inline MPI_Datatype datatype_of(ElementType type) {
   if (type == ElementType::float64) return MPI_DOUBLE;
   if (type == ElementType::float32) return MPI_FLOAT;
   return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;

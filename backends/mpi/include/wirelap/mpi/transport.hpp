@@ -18,7 +18,7 @@ struct OwedFlush {
   Completion completion;
 };
 
-inline void flush(const RmaWindow& window, int peer, Completion completion) {
+[[gnu::always_inline]] inline void flush(const RmaWindow& window, int peer, Completion completion) {
   if (completion == Completion::remote) {
     check(MPI_Win_flush(peer, window.get()), "MPI_Win_flush");
   } else {
@@ -62,7 +62,7 @@ class Transport {
   std::unique_ptr<Memory> allocate(std::size_t bytes);
   std::unique_ptr<Region> expose(std::size_t bytes);
   void abandon() { abandoned_ = true; }
-  void progress();
+  bool progress();
   [[nodiscard]] MPI_Comm communicator() const { return comm_.get(); }
 
   static void explain(const op::Put& op, Fields& resolved) {
@@ -70,31 +70,31 @@ class Transport {
   }
 
   template <detail::HasTwins Op>
-  void call(const Op& op) {
+  [[gnu::always_inline]] void call(const Op& op) {
     issue(op, comm_, detail::Block{});
   }
   template <detail::HasTwins Op>
-  void post(const Op& op, auto& record) {
+  [[gnu::always_inline]] void post(const Op& op, auto& record) {
     issue(op, comm_, detail::Start{record.add()});
   }
 
-  void call(const op::Exchange& op) {
+  [[gnu::always_inline]] void call(const op::Exchange& op) {
     const auto& [send, receive] = op;
     detail::check(MPI_Sendrecv(send.data.data, detail::bytes_in(send.data), MPI_BYTE, send.peer,
                                send.tag, receive.data.data, detail::bytes_in(receive.data),
                                MPI_BYTE, receive.peer, receive.tag, comm_.get(), MPI_STATUS_IGNORE),
                   "MPI_Sendrecv");
   }
-  void post(const op::Exchange& op, auto& record) {
+  [[gnu::always_inline]] void post(const op::Exchange& op, auto& record) {
     post(op.receive, record);
     post(op.send, record);
   }
 
-  static void call(const op::Put& op) {
+  [[gnu::always_inline]] static void call(const op::Put& op) {
     const auto& window = transfer<&MPI_Put>("MPI_Put", op.source, op.peer, op.target);
     detail::flush(window, op.peer, op.completion);
   }
-  static void post(const op::Put& op, auto& record) {
+  [[gnu::always_inline]] static void post(const op::Put& op, auto& record) {
     if (record.single) {
       const auto& window =
           transfer<&MPI_Rput>("MPI_Rput", op.source, op.peer, op.target, record.add());
@@ -105,11 +105,11 @@ class Transport {
     }
   }
 
-  static void call(const op::Get& op) {
+  [[gnu::always_inline]] static void call(const op::Get& op) {
     const auto& window = transfer<&MPI_Get>("MPI_Get", op.destination, op.peer, op.source);
     detail::flush(window, op.peer, Completion::remote);
   }
-  static void post(const op::Get& op, auto& record) {
+  [[gnu::always_inline]] static void post(const op::Get& op, auto& record) {
     if (record.single) {
       transfer<&MPI_Rget>("MPI_Rget", op.destination, op.peer, op.source, record.add());
     } else {
@@ -118,17 +118,17 @@ class Transport {
     }
   }
 
-  static void post(const op::Flush& op, auto& record) {
+  [[gnu::always_inline]] static void post(const op::Flush& op, auto& record) {
     owe(record, {&detail::RmaWindow::of(op.region), op.peer, Completion::remote});
   }
 
-  static bool test(Request& record) {
+  [[gnu::always_inline]] static bool test(Request& record) {
     for (; record.count > 0; --record.count) {
       if (!test_one(record.requests[record.count - 1])) return false;
     }
     return true;
   }
-  bool test(Batch& record) {
+  [[gnu::always_inline]] bool test(Batch& record) {
     if (record.requests.size() == 1) return test_one(record.requests.front());
     return record.requests.empty() || test_many(record);
   }
@@ -136,8 +136,8 @@ class Transport {
   void wait(Request& record) { wait_for({record.requests.data(), std::exchange(record.count, 0)}); }
   void wait(Batch& record) { wait_for(std::span(record.requests).subspan(record.done)); }
 
-  static void finish(Request& record) { pay(record.owed); }
-  static void finish(Batch& record) {
+  [[gnu::always_inline]] static void finish(Request& record) { pay(record.owed); }
+  [[gnu::always_inline]] static void finish(Batch& record) {
     record.requests.clear();
     record.done = 0;
     pay(record.owed);
@@ -145,7 +145,7 @@ class Transport {
 
  private:
   template <auto Call>
-  static const detail::RmaWindow& transfer(const char* name, Buffer local, int peer, Remote remote,
+  [[gnu::always_inline]] static const detail::RmaWindow& transfer(const char* name, Buffer local, int peer, Remote remote,
                                            auto... request) {
     const auto& window = detail::RmaWindow::of(remote.region);
     const int count = detail::bytes_in(local);
@@ -156,7 +156,7 @@ class Transport {
   }
 
   /// A record remembers one flush, so an earlier one of another kind is made at once.
-  static void owe(auto& record, const detail::OwedFlush& flush) {
+  [[gnu::always_inline]] static void owe(auto& record, const detail::OwedFlush& flush) {
     detail::OwedFlush& owed = record.owed;
     if (owed.window != nullptr && (owed.window != flush.window || owed.peer != flush.peer ||
                                    owed.completion != flush.completion)) [[unlikely]] {
@@ -164,12 +164,12 @@ class Transport {
     }
     owed = flush;
   }
-  static void pay(detail::OwedFlush& owed) {
+  [[gnu::always_inline]] static void pay(detail::OwedFlush& owed) {
     if (owed.window == nullptr) return;
     detail::flush(*std::exchange(owed.window, nullptr), owed.peer, owed.completion);
   }
 
-  static bool test_one(MPI_Request& request) {
+  [[gnu::always_inline]] static bool test_one(MPI_Request& request) {
     int done = 0;
     detail::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
     return done != 0;

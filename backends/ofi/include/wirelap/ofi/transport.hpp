@@ -46,7 +46,7 @@ class Transport {
   void explain(const op::Exchange& op, Fields& resolved) const { explain(op.send, resolved); }
   void explain(const op::Put& op, Fields& resolved) const;
 
-  void post(const op::Send& op, Request& record) {
+  [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
     const std::uint64_t tag = wire_tag(rank_, op.tag);
     const bool small = op.data.size < inject_below_;
     if (small && sends_.first_waiting == nullptr &&
@@ -58,14 +58,14 @@ class Transport {
     submit(operation, sends_);
   }
 
-  void post(const op::Receive& op, Request& record) {
+  [[gnu::always_inline]] void post(const op::Receive& op, Request& record) {
     Operation& operation = take(Kind::receive, op.peer, op.data, record);
     operation.tag = wire_tag(op.peer, op.tag);
     operation.may_be_shorter = op.may_be_shorter;
     submit(operation, receives_);
   }
 
-  void post(const op::Exchange& op, Request& record) {
+  [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
     post(op.receive, record);
     post(op.send, record);
   }
@@ -90,7 +90,7 @@ class Transport {
 
   void post(const op::Flush& op, Request& record);
 
-  bool test(Request& record) {
+  [[gnu::always_inline]] bool test(Request& record) {
     if (record.unconfirmed.peer >= 0) [[unlikely]] {
       read_back(record);
     }
@@ -98,8 +98,9 @@ class Transport {
   }
   static void finish(Request& /*record*/) {}
 
-  /// Reads the completion queue, then retries what the provider had no room for.
-  void progress() {
+  /// Reads the completion queue, then retries what the provider had no room for. True if
+  /// anything completed.
+  [[gnu::always_inline]] bool progress() {
     if (endpoint_.abandoned) [[unlikely]] {
       fail_abandoned();
     }
@@ -114,6 +115,7 @@ class Transport {
     }
     if (receives_.first_waiting != nullptr) retry(receives_);
     if (sends_.first_waiting != nullptr) retry(sends_);
+    return count > 0;
   }
 
  private:
@@ -147,11 +149,11 @@ class Transport {
     return static_cast<std::uint64_t>(sender) * (max_tag + 1) + static_cast<std::uint64_t>(tag);
   }
 
-  [[nodiscard]] fi_addr_t address_of(int peer) const {
-    if (static_cast<std::size_t>(peer) >= endpoint_.addresses.size()) [[unlikely]] {
+  [[nodiscard, gnu::always_inline]] fi_addr_t address_of(int peer) const {
+    if (static_cast<std::size_t>(peer) >= addresses_.size()) [[unlikely]] {
       fail_no_such_rank(peer);
     }
-    return endpoint_.addresses[static_cast<std::size_t>(peer)];
+    return addresses_[static_cast<std::size_t>(peer)];
   }
 
   [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
@@ -160,13 +162,13 @@ class Transport {
     return {region.address + remote.offset, bytes, region.key};
   }
 
-  static bool accepted(ssize_t code, const char* call) {
+  [[gnu::always_inline]] static bool accepted(ssize_t code, const char* call) {
     if (code == 0) return true;
     if (code != -FI_EAGAIN) detail::fail(code, call);
     return false;
   }
 
-  Operation& take(Kind kind, int peer, Buffer data, Request& record) {
+  [[gnu::always_inline]] Operation& take(Kind kind, int peer, Buffer data, Request& record) {
     static_cast<void>(address_of(peer));
     if (data.size > limits().message) [[unlikely]] {
       fail_too_large(data.size);
@@ -186,7 +188,7 @@ class Transport {
     return operation;
   }
 
-  void release(Operation& operation) {
+  [[gnu::always_inline]] void release(Operation& operation) {
     --operation.record->pending;
     operation.next = std::exchange(free_, &operation);
   }
@@ -219,7 +221,7 @@ class Transport {
   }
 
   [[gnu::always_inline]] bool issue(Operation& o) {
-    const fi_addr_t peer = endpoint_.addresses[static_cast<std::size_t>(o.peer)];
+    const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.peer)];
     const auto [data, size] = o.local;
     switch (o.kind) {
       case Kind::inject:
@@ -243,7 +245,7 @@ class Transport {
     return false;
   }
 
-  void complete(const fi_cq_tagged_entry& entry) {
+  [[gnu::always_inline]] void complete(const fi_cq_tagged_entry& entry) {
     auto* operation = static_cast<Operation*>(entry.op_context);
     if (operation == nullptr) [[unlikely]] {
       return;  // Some providers report an injected operation all the same.
@@ -274,6 +276,7 @@ class Transport {
   detail::LocalMemory scratch_;
   fid_ep* ep_;
   fid_cq* cq_;
+  std::span<const fi_addr_t> addresses_;
   Pulse& pulse_;
   int rank_;
   std::size_t inject_below_;

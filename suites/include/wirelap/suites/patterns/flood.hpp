@@ -27,7 +27,7 @@ class Flood final : public OnNetwork<T, FloodRig> {
  public:
   Flood(BackendOf<T>& backend, const Case& planned)
       : Base(backend, planned, Op::record), window_(net_, this->depth_) {
-    this->explain(Op::issue(net_, site_, this->specimen()));
+    this->explain(Op::bind(site_, this->specimen()));
   }
 
   Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
@@ -78,15 +78,21 @@ class Flood final : public OnNetwork<T, FloodRig> {
     if constexpr (shape == Shape::one_sided) co_await release_target(net, site_);
   }
 
-  /// Outside the coroutine, whose locals live in its frame, this loop can stay in registers.
+  // Outside the coroutines, whose locals live in their frames, these loops stay in registers.
+
+  void announce(std::span<const Slot> slots) {
+    for (const Slot& slot : slots) window_.announce(Op::arrival(site_, slot));
+  }
+  void claim(std::span<const Slot> slots) {
+    for (const Slot& slot : slots) window_.claim(Op::arrival(site_, slot));
+  }
   template <class Issued>
   void post(std::size_t count) {
-    const Site site = site_;
     const Slot* slots = slots_.data();
-    for (std::size_t index = 0; index < count; ++index) {
-      window_.post(
-          Issued::issue(net_, site, Op::info.rooted ? this->next_slot(index) : slots[index]));
-    }
+    window_.post_each(count, [&](std::size_t index) __attribute__((always_inline)) {
+      const Slot& slot = Op::info.rooted ? this->next_slot(index) : slots[index];
+      return Issued::start(net_, Issued::bind(site_, slot));
+    });
   }
 
   /// Each acknowledgement also says that the next window's receives are ready.
@@ -94,10 +100,10 @@ class Flood final : public OnNetwork<T, FloodRig> {
     for (std::size_t left = count;;) {
       const auto slots = std::span(slots_).first(std::min(left, slots_.size()));
       left -= slots.size();
-      for (const Slot& slot : slots) window_.announce(Op::arrival(site_, slot));
+      announce(slots);
       co_await net_.send(site_.peer, no_data, signal_tag);
       if (slots.empty()) break;
-      for (const Slot& slot : slots) window_.claim(Op::arrival(site_, slot));
+      claim(slots);
       co_await window_.wait();
     }
   }

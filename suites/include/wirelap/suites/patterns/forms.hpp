@@ -1,5 +1,8 @@
 #pragma once
 
+// The three ways to carry out an operation, in the one form that the patterns use: `bind` it to a
+// slot outside the timed loop, and `start` what that gives, any number of times.
+
 #include <wirelap/suites/operation.hpp>
 #include <wirelap/suites/portable/collectives.hpp>
 
@@ -12,26 +15,41 @@ concept IssuesPrimitive = requires(const Site& site, const Slot& slot) { Op::iss
 template <class Op>
 using PrimitiveOf = decltype(Op::issue(Site{}, Slot{}));
 
-// The three ways to carry out an operation, in the one form that the patterns call.
-
 template <class Op>
 struct Natively : Op {
   static constexpr const OperationRecord& record = record_of<Op>;
-  static auto issue(auto& /*net*/, const Site& site, const Slot& slot) {
+  [[gnu::always_inline]] static auto bind(const Site& site, const Slot& slot) {
     return Op::issue(site, slot);
+  }
+  [[gnu::always_inline]] static const auto& start(auto& /*net*/, const PrimitiveOf<Op>& bound) {
+    return bound;
   }
 };
 
 template <class Op>
-struct Portably : Natively<Op> {
-  static Task issue(auto& net, const Site& site, const Slot& slot) {
-    return portable::run(net, Op::issue(site, slot), slot.scratch);
+struct Portably : Op {
+  static constexpr const OperationRecord& record = record_of<Op>;
+  struct Bound {
+    PrimitiveOf<Op> op;
+    Buffer scratch;
+  };
+  static Bound bind(const Site& site, const Slot& slot) {
+    return {Op::issue(site, slot), slot.scratch};
+  }
+  static Task start(auto& net, const Bound& bound) {
+    return portable::run(net, bound.op, bound.scratch);
   }
 };
 
 template <class Op>
 struct Composed : Op {
   static constexpr const OperationRecord& record = record_of<Op>;
+  struct Bound {
+    const Site* site;
+    const Slot* slot;
+  };
+  static Bound bind(const Site& site, const Slot& slot) { return {&site, &slot}; }
+  static Task start(auto& net, const Bound& bound) { return Op::issue(net, *bound.site, *bound.slot); }
 };
 
 }  // namespace wirelap::detail

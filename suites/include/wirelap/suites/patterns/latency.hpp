@@ -84,7 +84,7 @@ class Latency final : public OnNetwork<T, LatencyRig> {
  public:
   Latency(BackendOf<T>& backend, const Case& planned)
       : Base(backend, planned, Op::record), window_(net_) {
-    this->explain(Op::issue(net_, site_, this->specimen()));
+    this->explain(Op::bind(site_, this->specimen()));
   }
 
   Timing run(std::size_t iterations, std::span<double> laps) override {
@@ -105,13 +105,13 @@ class Latency final : public OnNetwork<T, LatencyRig> {
  private:
   Task ping(std::size_t rounds, std::span<double> laps, Timing& timing) {
     Network<T>& net = net_;
-    const auto out = Op::issue(net, site_, slots_[0]);
+    const auto out = Op::bind(site_, slots_[0]);
     const auto in = Op::arrival(site_, slots_[0]);
     co_await net.receive(site_.peer, no_data, signal_tag);
     Stopwatch watch(net, 0.5, laps);
     for (std::size_t round = 0; round < rounds; ++round) {
       window_.announce(in);
-      co_await net.perform(out);
+      co_await net.perform(Op::start(net, out));
       co_await window_.receive(in);
       watch.lap(round);
     }
@@ -120,52 +120,51 @@ class Latency final : public OnNetwork<T, LatencyRig> {
 
   Task pong(std::size_t rounds) {
     Network<T>& net = net_;
-    const auto out = Op::issue(net, site_, slots_[0]);
+    const auto out = Op::bind(site_, slots_[0]);
     const auto in = Op::arrival(site_, slots_[0]);
     window_.announce(in);
     co_await net.send(site_.peer, no_data, signal_tag);
     for (std::size_t left = rounds; left-- > 0;) {
       co_await window_.receive(in);
       if (left > 0) window_.announce(in);
-      co_await net.perform(out);
+      co_await net.perform(Op::start(net, out));
     }
   }
 
   Task back_to_back(std::size_t count, std::span<double> laps, Timing& timing) {
     Network<T>& net = net_;
     if (site_.origin) {
-      const Site& site = site_;
-      const Slot& slot = slots_[0];
+      const auto bound = Op::bind(site_, slots_[0]);
       Stopwatch watch(net, 1, laps);
       for (std::size_t call = 0; call < count; ++call) {
-        co_await net.perform(Op::issue(net, site, slot));
+        co_await net.perform(Op::start(net, bound));
         watch.lap(call);
       }
       timing = watch.stop(count);
-      co_await flush_puts(net, site, slot);
+      co_await flush_puts(net, site_, slots_[0]);
     }
     if constexpr (shape == Shape::one_sided) co_await release_target(net, site_);
   }
 
   Task between_barriers(std::size_t count, std::span<double> laps, Timing& timing) {
-    double in_call = 0;
-    double in_barrier = 0;
-    const Duration start = net_.now();
-    Duration before = start;
+    Network<T>& net = net_;
+    Duration in_calls{};
+    const Duration start = net.now();
+    // Nothing but the call lies between the two reads: the rest counts as the barrier's.
     for (std::size_t call = 0; call < count; ++call) {
-      co_await net_.perform(Op::issue(net_, site_, this->next_slot(0)));
-      const Duration after = net_.now();
-      line_up(net_);
-      const double lap = this->net_time(std::exchange(before, net_.now()), after);
-      if (!laps.empty()) laps[call] = lap;
-      in_call += lap;
-      in_barrier += this->net_time(after, before);
+      const auto bound = Op::bind(site_, this->next_slot(0));
+      const Duration before = net.now();
+      co_await net.perform(Op::start(net, bound));
+      const Duration lap = net.now() - before;
+      line_up(net);
+      in_calls += lap;
+      if (!laps.empty()) laps[call] = seconds(lap) - this->clock_cost_;
     }
     const auto calls = static_cast<double>(count);
-    timing.elapsed = seconds(before - start);
-    timing.lanes[0] = in_call / calls;
-    timing.lanes[Base::with_barrier_lane] = (in_call + in_barrier) / calls;
-    timing.lanes[Base::barrier_lane] = in_barrier / calls;
+    timing.elapsed = seconds(net.now() - start);
+    timing.lanes[0] = seconds(in_calls) / calls - this->clock_cost_;
+    timing.lanes[Base::with_barrier_lane] = timing.elapsed / calls - 2 * this->clock_cost_;
+    timing.lanes[Base::barrier_lane] = timing.lanes[Base::with_barrier_lane] - timing.lanes[0];
   }
 
   Window<Network<T>> window_;

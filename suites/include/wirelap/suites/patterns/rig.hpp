@@ -31,11 +31,6 @@ class Rig : public Kernel {
     return slot;
   }
 
-  /// Seconds from `start` to `end`, less the read of the clock that lies between them.
-  [[nodiscard]] double net_time(Duration start, Duration end) const {
-    return seconds(end - start) - clock_cost_;
-  }
-
   [[nodiscard]] bool idles() const { return !site_.origin && !site_.target; }
   /// Bytes of payload in one operation, of one pair or of the collective.
   [[nodiscard]] double payload() const { return static_cast<double>(site_.bytes) * directions_; }
@@ -48,6 +43,7 @@ class Rig : public Kernel {
   Site site_;
   bool leads_ = false;  ///< It is the first rank of its pair.
   bool portable_;
+  double clock_cost_;
   int pairs_ = 1;
   int directions_ = 1;
   std::size_t depth_ = 1;  ///< Operations in flight, and so slots.
@@ -59,7 +55,6 @@ class Rig : public Kernel {
   void lay_out(bool shared);
   [[nodiscard]] Payload payload_of(std::size_t slot) const;
 
-  double clock_cost_;
   bool rotates_ = false;
   int turn_ = 0;
   std::uint64_t pass_ = 0;
