@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/planner.hpp"
 #include "results/files.hpp"
 #include "results/formats.hpp"
 
@@ -40,6 +41,11 @@ void Recorder::add(std::vector<Row> rows) {
 void Recorder::describe(const std::map<std::string, Fields>& backends) {
   const std::scoped_lock lock(mutex_);
   results_.context.backends = backends;
+}
+
+void Recorder::conclude() {
+  const std::scoped_lock lock(mutex_);
+  conclude_tests(registry_, results_.rows);
 }
 
 Words Recorder::save() {

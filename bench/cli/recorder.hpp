@@ -27,6 +27,9 @@ class Recorder {
   /// Saves the files, unless that was done within the last second or is taking too much of the run.
   void save_now_and_then();
 
+  /// Lets each test add what follows from all its rows.
+  void conclude();
+
   /// Saves the files and shows the results, once. False if a file could not be written.
   bool finish(bool complete);
 

@@ -71,6 +71,10 @@ ExitCode measure(const Registry& registry, const RunRequest& request, const Word
                       for (const std::string& text : warnings_of(results)) complain("warning: " + text);
                     });
   Runner runner(job, registry, std::move(backends));
+  runner.sampler().narrate = [&](const std::string& text) {
+    bar.clear();
+    std::fputs((text + "\n").c_str(), stderr);
+  };
   member.watchdog().set_last_words([&] {
     bar.clear();
     recorder.finish(false);
@@ -87,7 +91,9 @@ ExitCode measure(const Registry& registry, const RunRequest& request, const Word
     }
     runner.close();
     bar.clear();
-    member.watchdog().excuse([&] { saved = recorder.finish(true); });
+    member.watchdog().excuse([&] {
+ recorder.conclude();
+ saved = recorder.finish(true); });
     member.watchdog().set_last_words({});
   } catch (const std::exception& error) {
     const std::optional<Row> blamed = runner.blame(error.what());

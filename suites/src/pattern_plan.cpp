@@ -19,7 +19,7 @@ struct Choices {
     const Options& options = request.options;
     const int ranks = request.placement.ranks();
     sizes = options.get("sizes", "1:4M", parse_sizes);
-    pairs = options.get_if_given("pairs", [&](auto text) { return to_text(parse_pairs(text, ranks)); });
+    pairs = chosen_pairs(request);
     local = options.choice("completion", {"remote", "local"}) == "local";
     type = options.choice("type", type_names());
     root = options.get("root", "0", [&](std::string_view text) -> Value {
@@ -108,7 +108,7 @@ bool takes_variant(Case& planned, const Registry& registry, const Choices& choic
 std::vector<Option> pattern_options(const std::vector<Option>& more) {
   std::vector<Option> options = with_sampling({
       sizes_option(),
-      {"pairs", "A:B,...", "Which ranks pair up, origin first (default: all, across hosts)"},
+      pairs_option(),
       {"completion", "remote|local", "A put ends when visible at the target (default), or when its source is free"},
       {"type", "TYPE", "What reductions sum: double (default), float, int32 or int64"},
       {"root", "N|rotate", "The root of rooted collectives (default 0)"},
@@ -136,8 +136,8 @@ std::vector<Group> plan_pattern(
           model.skip = fmt::format("the size is no whole number of {} elements of {} bytes",
                                    choices.type, size_of(type_of(params)));
         }
-        if (info.shape != Shape::collective && request.placement.ranks() < 2) {
-          model.skip = "needs two ranks, and the job has one; start it with -n 2";
+        if (info.shape != Shape::collective && model.skip.empty()) {
+          model.skip = without_two_ranks(request.placement.ranks());
         }
         std::array models{model, model};
         models[1].variant = "portable";

@@ -103,6 +103,15 @@ void Expectation::copy(Buffer buffer, int rank, std::size_t offset) {
   sum(buffer, rank, rank, offset);
 }
 
+void Expectation::untouched(Buffer buffer, std::size_t offset) {
+  constexpr int nobody = -2;
+  const Source source(payload_, nobody, nobody);
+  if (use_ == Use::spoil) return source.write(buffer.as(), offset);
+  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), offset)) {
+    fault_ = fmt::format("in the gap at byte {}, which should be untouched, {}", offset, *difference);
+  }
+}
+
 void Expectation::sum(Buffer buffer, int first, int last, std::size_t offset) {
   const Source source(payload_, first, last);
   if (use_ == Use::spoil) return spoil(source, buffer.as(), offset);

@@ -95,16 +95,19 @@ void Rig::refuse_what_the_backend_lacks() const {
   if (info.exposes == Exposes::out && site_.bytes == 0 && !limits.without_empty_get.empty()) {
     throw Unsupported(limits.without_empty_get);
   }
-  std::size_t largest = limits.message;
-  if (info.completing && site_.completion == Completion::remote) {
-    if (!limits.without_remote_completion.empty()) {
-      throw Unsupported(limits.without_remote_completion);
-    }
-    largest = std::min(largest, limits.remote_put);
+  require_message_size(backend_, key_, site_.bytes);
+  if (!info.completing || site_.completion != Completion::remote) return;
+  if (!limits.without_remote_completion.empty()) throw Unsupported(limits.without_remote_completion);
+  if (site_.bytes > limits.remote_put) {
+    throw Unsupported(fmt::format("{} confirms writes of at most {} bytes; --completion local takes more",
+                                  key_.backend, limits.remote_put));
   }
-  if (site_.bytes > largest) {
-    throw Unsupported(fmt::format("{} takes at most {} bytes in one call", key_.backend, largest));
-  }
+}
+
+void require_message_size(const Backend& backend, const CaseKey& key, std::size_t bytes) {
+  const std::size_t largest = backend.limits().message;
+  if (bytes <= largest) return;
+  throw Unsupported(fmt::format("{} takes at most {} bytes in one call", key.backend, largest));
 }
 
 Slot Rig::specimen() const {
@@ -119,10 +122,18 @@ void Rig::allocate() {
   if (!component.empty()) traits_.resolved["one_sided"] = component;
 }
 
-void Rig::lay_out(bool shared) {
+Layout Rig::layout() const {
   Layout layout = operation_.layout(site_);
-  if (idles()) layout = {};
   if (!portable_) layout.scratch = 0;
+  return layout;
+}
+
+void Rig::expect(const Slot& slot, Expectation& expected) const {
+  operation_.expect(site_, slot, expected);
+}
+
+void Rig::lay_out(bool shared) {
+  const Layout layout = idles() ? Layout{} : this->layout();
   const Exposes exposes = operation_.info.exposes;
   Areas local(depth_);
   Areas exposed(depth_);
@@ -162,7 +173,7 @@ void Rig::fill(std::uint64_t pass, bool to_check) {
   for (std::size_t index = 0; index < slots_.size() && !idles(); ++index) {
     payload_of(index).write(slots_[index].out, site_.rank);
     Expectation spoiler(payload_of(index), Expectation::Use::spoil);
-    operation_.expect(site_, slots_[index], spoiler);
+    expect(slots_[index], spoiler);
     backend_.job().pulse().beat();
   }
   if (region_) region_->synchronize();
@@ -172,7 +183,7 @@ std::optional<std::string> Rig::check() {
   if (region_) region_->synchronize();
   for (std::size_t index = 0; index < slots_.size() && !idles(); ++index) {
     Expectation expected(payload_of(index), Expectation::Use::compare);
-    operation_.expect(site_, slots_[index], expected);
+    expect(slots_[index], expected);
     if (const auto& fault = expected.fault()) {
       return slots_.size() == 1 ? *fault : fmt::format("in slot {}, {}", index, *fault);
     }
@@ -181,7 +192,7 @@ std::optional<std::string> Rig::check() {
   return std::nullopt;
 }
 
-void Rig::calibrate() {
+void Rig::calibrate(const Kernel* /*like*/) {
   if (key_.params.contains("buffers")) lay_out(true);
 }
 

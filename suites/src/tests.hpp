@@ -8,6 +8,19 @@ namespace wirelap {
 
 Test latency_test();
 Test flood_test();
+Test overlap_test();
+Test stress_test();
+Test datatype_test();
+Test bsp_test();
+
+std::vector<std::string> overlap_verdicts(Rows rows);
+
+/// The reason to skip a case in a job of one rank, and otherwise nothing.
+std::string without_two_ranks(int ranks);
+
+Option pairs_option();
+/// `--pairs`, checked and in a standard form.
+std::optional<std::string> chosen_pairs(const PlanRequest& request);
 
 Option sizes_option();
 /// `sampling_options`, then `more`.

@@ -41,7 +41,8 @@ const Limits& Transport::limits() {
 }
 
 Fields Transport::describe() const {
-  return {{"transport", selected_transport()}, {"one_sided", one_sided_}};
+  static const std::string transport = selected_transport();
+  return {{"transport", transport}, {"one_sided", one_sided_}};
 }
 
 std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {

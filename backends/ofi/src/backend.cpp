@@ -79,7 +79,7 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
     detail::Offer offer;
     together(job, [&] { offer = negotiate(provider, needs); });
     // Limits decide windows and algorithms, so every rank must go by the same ones.
-    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight}) {
+    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight, &offer.limits.pieces, &offer.limits.remote_put}) {
       constexpr std::size_t exact_in_a_double = std::size_t{1} << 52;
       *limit = static_cast<std::size_t>(
           -job.max(-static_cast<double>(std::min(*limit, exact_in_a_double))));

@@ -131,6 +131,7 @@ Offer negotiate(const Provider& provider, Needs needs) {
   const fi_info& info = *offer.info;
   offer.limits.message = info.ep_attr->max_msg_size;
   offer.limits.in_flight = std::min({info.tx_attr->size, info.rx_attr->size, deepest_queue});
+  offer.limits.pieces = std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
   offer.limits.unexpected = unexpected_limit(provider);
   if (provider.name.ends_with("ofi_rxd")) {
     offer.limits.without_empty_get = provider.name + " never completes a read of no bytes";

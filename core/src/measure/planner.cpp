@@ -64,8 +64,8 @@ Sampling sampling_of(const Test& test, const Options& options) {
   };
   Sampling sampling{.time = test.time, .verify = !options.has("no-verify")};
   sampling.tail = options.has("tail") && takes_option(test, "tail");
-  if (!takes_option(test, "time")) return sampling;
-  sampling.time = options.get_if_given("time", parse_duration).value_or(test.time);
+  if (options.has("time") && takes_option(test, "time")) sampling.time = options.get("time", "", parse_duration);
+  if (!takes_option(test, "samples")) return sampling;
   sampling.precision = options.get("precision", "1%", parse_percent);
   sampling.iterations = count("iterations", 1, 1'000'000'000'000);
   sampling.samples = count("samples", 1, 1'000'000);
@@ -218,14 +218,31 @@ std::vector<Group> make_plan(const Registry& registry, std::span<const Test* con
   return plan;
 }
 
+void conclude_tests(const Registry& registry, std::vector<Row>& rows) {
+  for (const Test& test : registry.tests()) {
+    const auto is_own = [&](const Row& row) { return row.key.test == test.name; };
+    const auto first = std::ranges::find_if(rows, is_own);
+    if (!test.conclude || first == rows.end()) continue;
+    const auto last = std::stable_partition(first, rows.end(), is_own);
+    std::vector<Row> own(std::make_move_iterator(first), std::make_move_iterator(last));
+    test.conclude(own);
+    rows.insert(rows.erase(first, last), std::make_move_iterator(own.begin()), std::make_move_iterator(own.end()));
+  }
+}
+
 double memory_of(const Group& group, int ranks) {
+  double total = 0;
   std::map<std::string, double> by_backend;
   for (const Case& planned : group.cases) {
     if (!planned.skip.empty()) continue;
+    const double own = planned.memory * ranks + planned.root_memory;
     double& shared = by_backend[planned.key.backend];
-    shared = std::max(shared, planned.memory * ranks + planned.root_memory);
+    if (planned.shares_memory) {
+      shared = std::max(shared, own);
+    } else {
+      total += own;
+    }
   }
-  double total = 0;
   for (const auto& [backend, bytes] : by_backend) total += bytes;
   return total;
 }

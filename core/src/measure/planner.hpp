@@ -19,6 +19,9 @@ std::vector<Group> make_plan(const Registry& registry, std::span<const Test* con
                              const Options& options, const Placement& placement,
                              std::span<const BackendChoice> backends);
 
+/// Gives each test that has a last word its rows, and puts back what it leaves.
+void conclude_tests(const Registry& registry, std::vector<Row>& rows);
+
 /// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
 double memory_of(const Group& group, int ranks);
 

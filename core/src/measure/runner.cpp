@@ -77,7 +77,19 @@ void Runner::prepare(const Group& group) {
       kernels_.push_back(std::move(kernel));
     }
   }
-  for (Subject& subject : subjects_) sampler_.prepare(subject, group.sampling);
+  for (const Mode mode : {Mode::nonblocking, Mode::blocking}) {
+    for (std::size_t index = 0; index < subjects_.size(); ++index) {
+      const Case& planned = group.cases[row_of_subject_[index]];
+      if (planned.key.mode != mode) continue;
+      Subject& subject = subjects_[index];
+      sampler_.prepare(subject, group.sampling);
+      for (const Baseline& baseline : planned.baselines) {
+        const auto twin = std::ranges::find(row_of_subject_, baseline.index) - row_of_subject_.begin();
+        if (baseline.metric != "vs_blocking" || twin == std::ssize(subjects_) || subject.failure) continue;
+        subjects_[static_cast<std::size_t>(twin)].like = subject.kernel;
+      }
+    }
+  }
   backends_.note_descriptions();
 }
 
@@ -96,14 +108,14 @@ void Runner::fill_row(const Subject& subject, const Sampling& sampling, Row& row
   }
   row.samples = subject.slowest[0];
   row.resolved["iterations"] = subject.iterations;
-  row.metrics = subject.tail;
+  row.metrics = subject.extras;
   const Metric& time = row.metrics["time"] = time_metric(row.samples);
   const std::optional<double> error = time.relative_error();
   const bool precise = error && *error <= sampling.precision;
   row.resolved[precision_met] = precise;
   if (!precise) {
-    row.warnings.push_back(fmt::format("{} of {:g}%; raise --time or --samples", missed_precision,
-                                       100 * sampling.precision));
+    row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
+ 100 * sampling.precision, sampling.endures ? "--duration" : "--time"));
   }
   int rank = 0;
   for (const std::string& bytes : job_.gather(pack(kernel.report_rank(subject.own)))) {

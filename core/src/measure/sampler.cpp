@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr double clock_costs_per_batch = 1000;
 constexpr double batches_per_cap = 120;
-constexpr double longest_batch = 0.1;
+constexpr double longest_batch = 0.02;
 constexpr std::size_t fewest_rounds = 10;
 constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
@@ -74,7 +74,7 @@ void Sampler::prepare(Subject& subject, const Sampling& sampling) {
     if (has_data) subject.verified = false;
   }
   if (sampling.warmup.value_or(0) > 0) run(subject, sampling.warmup.value_or(0));
-  kernel.calibrate();
+  kernel.calibrate(subject.like);
   job_.barrier();
 }
 
@@ -84,13 +84,17 @@ void Sampler::verify(Subject& subject) {
     kernel.fill(++pass_, true);
     job_.barrier();
     run(subject, kernel.traits().step);
-    const Duration deadline = job_.now() + time_for_late_data;
-    do {
-      std::optional<std::string> fault = kernel.check();
-      if (fault) fault = fmt::format("wrong data on rank {}: {}", job_.rank(), *fault);
-      subject.failure = job_.first(fault);
-    } while (subject.failure && kernel.traits().arrives_late && !job_.any(job_.now() > deadline));
+    check(subject);
   }
+}
+
+void Sampler::check(Subject& subject) {
+  const Duration deadline = job_.now() + time_for_late_data;
+  do {
+    std::optional<std::string> fault = subject.kernel->check();
+    if (fault) fault = fmt::format("wrong data on rank {}: {}", job_.rank(), *fault);
+    subject.failure = job_.first(fault);
+  } while (subject.failure && subject.kernel->traits().arrives_late && !job_.any(job_.now() > deadline));
   subject.verified = !subject.failure;
 }
 
@@ -154,10 +158,7 @@ void Sampler::take_rounds(std::span<Subject* const> subjects, std::size_t rounds
   for (Subject* subject : subjects) subject->own = {};
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < subjects.size(); ++turn) {
-      // Rotated, and reversed every other round: a case gains from following one that shares its
-      // buffers, so each must follow the other equally often.
-      const std::size_t place = round % 2 == 0 ? turn : subjects.size() - 1 - turn;
-      const std::size_t index = (place + round / 2) % subjects.size();
+      const std::size_t index = whose_turn(round, turn, subjects.size());
       const Duration start = job_.now();
       take_sample(*subjects[index]);
       costs[index].push_back(seconds(job_.now() - start));
@@ -198,7 +199,7 @@ void Sampler::take_tail(Subject& subject, const Sampling& sampling) {
   for (const auto& [name, share] :
        {std::pair{"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}}) {
     const double slowest = job_.max(percentile(laps, share).value_or(Timing::none));
-    Metric& metric = subject.tail[name] = {.unit = "s", .better = Better::lower};
+    Metric& metric = subject.extras[name] = {.unit = "s", .better = Better::lower};
     if (slowest != Timing::none) metric.value = slowest;
   }
 }
@@ -210,7 +211,11 @@ void Sampler::sample(std::span<Subject> subjects, const Sampling& sampling) {
   }
   if (!sound.empty()) {
     for (Subject* subject : sound) size_batch(*subject, sampling);
-    take_rounds(sound, choose_rounds(sound, sampling));
+    if (sampling.endures) {
+      endure(sound, sampling);
+    } else {
+      take_rounds(sound, choose_rounds(sound, sampling));
+    }
     for (Subject* subject : sound) {
       if (sampling.tail) take_tail(*subject, sampling);
     }

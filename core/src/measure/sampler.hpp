@@ -14,6 +14,7 @@ namespace wirelap {
 /// A kernel under measurement, and what the sampler has learned of it.
 struct Subject {
   Kernel* kernel = nullptr;
+  const Kernel* like = nullptr;  ///< For `Kernel::calibrate`.
   std::string name{};  ///< For messages.
   std::optional<bool> verified{};
   std::optional<std::string> failure{};
@@ -23,7 +24,7 @@ struct Subject {
   Lanes own{};
   Lanes slowest{};
   Lanes mean{};
-  Metrics tail{};
+  Metrics extras{};  ///< Figures that come from the way of sampling, not from the kernel.
 };
 
 /// Turns kernels into samples. Every call is collective, and leaves all ranks with the same counts.
@@ -40,7 +41,24 @@ class Sampler {
   /// The subject whose kernel ran last: the one to blame for an exception.
   [[nodiscard]] const Subject* current() const { return current_; }
 
+  /// Takes a line for each interval of a long run, on rank 0.
+  std::function<void(const std::string&)> narrate;
+
  private:
+  struct Endurance {
+    double total = 0;
+    double agreeing = 0;
+  };
+
+  /// Rotated, and reversed every other round: a case gains from following one that shares its
+  /// buffers, so each must follow the other equally often.
+  static std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count) {
+    return ((round % 2 == 0 ? turn : count - 1 - turn) + round / 2) % count;
+  }
+
+  void endure(std::span<Subject* const> subjects, const Sampling& sampling);
+  void take_interval(Subject& subject, double until, Endurance& so_far);
+  void check(Subject& subject);
   void turn_to(const Subject& subject);
   double run(Subject& subject, std::size_t iterations, std::span<double> laps = {});
   void verify(Subject& subject);

@@ -10,7 +10,11 @@ namespace {
 
 std::string value_text(const Metric& metric, Shown shown) {
   if (!metric.value) return "n/m";
-  if (shown == Shown::percent) return fmt::format("{}%", std::lround(100 * *metric.value));
+  if (shown == Shown::percent) {
+    const double error = metric.ci ? std::max(*metric.value - metric.ci->low, metric.ci->high - *metric.value) : 0;
+    return fmt::format("{}% {:>3}", std::lround(100 * *metric.value),
+                       metric.ci ? fmt::format("±{}", std::lround(100 * error)) : "");
+  }
   return format_number(in_table_unit(*metric.value, metric.unit));
 }
 

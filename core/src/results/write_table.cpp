@@ -83,7 +83,7 @@ std::string write_table(const Results& results, const Registry& registry, bool p
   }
   std::string legend = "Medians, ± their 95% interval.";
   for (const auto& [sign, meaning] :
-       {std::pair{"*", "* missed the precision; raise --time."},
+       {std::pair{"*", "* missed the precision; sample for longer."},
         {"n/m", "n/m: not measurable."},
         {"nb/", "Ratios are of time (b: blocking, nb: nonblocking), so above 1 is slower."}}) {
     if (text.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);

@@ -68,7 +68,7 @@ class Network {
 
   /// The clock that times this network: a simulated transport brings its own.
   [[nodiscard]] Duration now() const {
-    if constexpr (requires { transport_.now(); }) {
+    if constexpr (Simulated<T>) {
       return transport_.now();
     } else {
       return monotonic_now();

@@ -88,7 +88,7 @@ class Window : detail::Waiter {
 
   /// Enters the library once on behalf of what is posted, and never blocks.
   void poll() {
-    if (T::test_makes_progress && posted_ && !net_.transport().test(batch_)) return;
+    if (posted_ && !net_.transport().test(batch_) && T::test_makes_progress) return;
     net_.poll();
   }
 

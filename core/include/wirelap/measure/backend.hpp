@@ -26,8 +26,10 @@ class Backend {
   /// The same for memory that other ranks access. Collective.
   std::shared_ptr<Region> exposed_workspace(std::size_t bytes);
 
- protected:
+  /// Memory for one case alone.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+
+ protected:
   virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
   void drop_workspaces();
 
@@ -56,10 +58,11 @@ class BackendOf final : public Backend {
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
 
- private:
   std::unique_ptr<Memory> allocate(std::size_t bytes) override {
     return transport_.allocate(bytes);
   }
+
+ private:
   std::unique_ptr<Region> expose([[maybe_unused]] std::size_t bytes) override {
     if constexpr (RmaTransport<T>) {
       return transport_.expose(bytes);

@@ -46,8 +46,9 @@ class Kernel {
   /// What is wrong with the data that this rank received, if anything.
   virtual std::optional<std::string> check() { return std::nullopt; }
 
-  /// Fixes whatever depends on the warm operation's speed.
-  virtual void calibrate() {}
+  /// Fixes whatever depends on the warm operation's speed. A blocking case gets its nonblocking
+  /// twin, calibrated already, where the group has one.
+  virtual void calibrate(const Kernel* /*like*/) {}
 
   /// Lines the ranks up and times `iterations` operations. Nothing is in flight afterwards.
   /// Each operation's own time goes to `laps`, where that is not empty.

@@ -20,6 +20,7 @@ struct Sampling {
   std::optional<std::size_t> warmup{};
   bool verify = true;
   bool tail = false;
+  bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
 };
 
 /// The row gets `metric`: its time over that of case `index` of its group, from paired samples.
@@ -33,6 +34,7 @@ struct Case {
   std::string variant{};   ///< Chooses among several kernels of one test and operation.
   double memory = 0;       ///< Bytes of buffers on every rank.
   double root_memory = 0;  ///< Further bytes on one rank.
+  bool shares_memory = true;  ///< With the other cases of its back end.
   std::string skip{};      ///< Why the case cannot run, where the plan knows.
   std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
   std::vector<Baseline> baselines{};

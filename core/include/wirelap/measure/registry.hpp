@@ -54,6 +54,8 @@ struct Test {
   std::vector<OperationEntry> operations{};
   /// Throws `UsageError` for a bad option.
   std::function<std::vector<Group>(const PlanRequest&)> plan{};
+  /// May reorder and add to the test's rows, once all are measured.
+  std::function<void(std::vector<Row>&)> conclude{};
   View view{};
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <limits>
@@ -25,6 +26,7 @@ struct Limits {
   std::size_t in_flight = unlimited;   ///< Operations that the library's queues hold.
   std::size_t unexpected = unlimited;  ///< Messages that it keeps while no receive matches.
   std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
+  std::size_t pieces = 1;  ///< Separate buffers in one message.
   std::string without_rma{};
   std::string without_remote_completion{};
   std::string without_empty_get{};
@@ -81,6 +83,13 @@ template <class T>
 concept WaitsNatively = requires(T& t, typename T::Request& one, typename T::Batch& many) {
   t.wait(one);
   t.wait(many);
+};
+
+/// A transport on a virtual clock. Computation takes no time there unless it says how much.
+template <class T>
+concept Simulated = requires(T& t, std::chrono::nanoseconds time) {
+  { t.now() } -> std::same_as<std::chrono::nanoseconds>;
+  t.compute(time);
 };
 
 // Coroutines are written over a `Network`, which these concepts describe.

@@ -4,6 +4,7 @@
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/suites/patterns/flood.hpp>
 #include <wirelap/suites/patterns/latency.hpp>
+#include <wirelap/suites/patterns/overlap.hpp>
 
 namespace wirelap {
 namespace detail {
@@ -16,6 +17,7 @@ void add_patterns(Registry& registry, const std::string& variant) {
   const std::string name(Op::info.name);
   registry.add_kernel<T, Latency<T, Op>>("latency", name, variant);
   registry.add_kernel<T, Flood<T, Op>>("flood", name, variant);
+  registry.add_kernel<T, Overlap<T, Op>>("overlap", name, variant);
 }
 
 template <class Op, Transport T>

@@ -35,6 +35,9 @@ class Expectation {
   /// `buffer` holds the sum of what ranks `first` to `last` sent, from `offset` on.
   void sum(Buffer buffer, int first, int last, std::size_t offset = 0);
 
+  /// The operation leaves `buffer`, which lies at `offset` of a larger one, as it was.
+  void untouched(Buffer buffer, std::size_t offset);
+
   /// The first difference.
   [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
 

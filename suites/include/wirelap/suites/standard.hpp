@@ -4,6 +4,9 @@
 #include <wirelap/suites/operations/collectives.hpp>
 #include <wirelap/suites/operations/pairs.hpp>
 #include <wirelap/suites/tests.hpp>
+#include <wirelap/suites/workloads/datatype.hpp>
+#include <wirelap/suites/workloads/stress.hpp>
+#include <wirelap/suites/workloads/supersteps.hpp>
 
 namespace wirelap {
 namespace detail {
@@ -23,6 +26,15 @@ void add_standard_suites(Registry& registry) {
   add_standard_tests(registry);
   detail::add_operations<T, Send, Exchange, Put, Get, Barrier, Bcast, Reduce, Allreduce, Scatter,
                          Gather, Allgather, Alltoall, ReduceScatter>(registry);
+  registry.add_kernel<T, detail::Stress<T>>("stress", "exchange");
+  for (std::size_t index = 0; index < detail::method_names.size(); ++index) {
+    const auto method = static_cast<detail::Method>(index);
+    if (!detail::can_move_by<T>(method)) continue;
+    registry.add_kernel<T, detail::DatatypePingPong<T>>("datatype", detail::method_names[index], "", method);
+  }
+  for (const char* call : {"put", "get", "send"}) {
+    registry.add_kernel<T, detail::Supersteps<T>>("bsp", call);
+  }
 }
 
 }  // namespace wirelap

@@ -44,6 +44,16 @@ inline constexpr Twins<&receive, &MPI_Irecv> receive_twins{"MPI_Recv", "MPI_Irec
   way(receive_twins, op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag, comm.get());
 }
 
+[[gnu::always_inline]] inline void issue(const op::SendTyped& op, const Communicator& comm, auto way) {
+  const auto& typed = DerivedType::of(op.data);
+  way(WIRELAP_TWINS(MPI_Send, MPI_Isend), typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::ReceiveTyped& op, const Communicator& comm, auto way) {
+  const auto& typed = DerivedType::of(op.data);
+  way(receive_twins, typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+}
+
 [[gnu::always_inline]] inline void issue(const op::Barrier& /*op*/, const Communicator& comm, auto way) {
   way(WIRELAP_TWINS(MPI_Barrier, MPI_Ibarrier), comm.get());
 }

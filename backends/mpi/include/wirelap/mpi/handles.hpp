@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstddef>
 #include <vector>
-#include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::mpi::detail {
 
@@ -54,6 +54,19 @@ class Communicator {
   MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
+};
+
+struct DerivedType final : Datatype {
+  DerivedType(Buffer memory, const Strided& shape, TypeMethod method);
+  DerivedType(const DerivedType&) = delete;
+  DerivedType& operator=(const DerivedType&) = delete;
+  ~DerivedType() override;
+
+  static const DerivedType& of(const Datatype* type) { return *static_cast<const DerivedType*>(type); }
+
+  void* data;
+  int count = 1;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
 };
 
 /// An allocated window, in one passive epoch for its whole life.

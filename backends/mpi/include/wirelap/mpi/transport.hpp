@@ -65,6 +65,11 @@ class Transport {
   bool progress();
   [[nodiscard]] MPI_Comm communicator() const { return comm_.get(); }
 
+  static constexpr bool has_derived_types = true;
+  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape, TypeMethod method);
+  void pack(const Datatype& from, Buffer packed);
+  void unpack(Buffer packed, const Datatype& to);
+
   static void explain(const op::Put& op, Fields& resolved) {
     resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
   }

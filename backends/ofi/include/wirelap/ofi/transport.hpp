@@ -6,6 +6,7 @@
 #include <array>
 #include <deque>
 #include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::ofi {
 
@@ -90,6 +91,16 @@ class Transport {
 
   void post(const op::Flush& op, Request& record);
 
+  static constexpr bool has_derived_types = false;
+  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape, TypeMethod method);
+  /// As many messages as the provider's limit on pieces requires.
+  void post(const op::SendTyped& op, Request& record) {
+    post_pieces(Kind::send_pieces, op.peer, *op.data, wire_tag(rank_, op.tag), record);
+  }
+  void post(const op::ReceiveTyped& op, Request& record) {
+    post_pieces(Kind::receive_pieces, op.peer, *op.data, wire_tag(op.peer, op.tag), record);
+  }
+
   [[gnu::always_inline]] bool test(Request& record) {
     if (record.unconfirmed.peer >= 0) [[unlikely]] {
       read_back(record);
@@ -119,7 +130,7 @@ class Transport {
   }
 
  private:
-  enum class Kind : unsigned char { inject, inject_write, send, receive, write, read };
+  enum class Kind : unsigned char { inject, inject_write, send, send_pieces, write, read, receive, receive_pieces };
 
   /// All that the provider may look at until completion. The transport owns these, so they
   /// outlive any coroutine.
@@ -135,6 +146,8 @@ class Transport {
     std::uint64_t tag;
     std::uint64_t flags;
     fi_rma_iov remote;
+    std::span<const iovec> pieces;
+    void** descriptors;
   };
 
   /// One direction's count of posted operations, and those that wait their turn behind them.
@@ -231,6 +244,10 @@ class Transport {
       case Kind::receive:
         return accepted(fi_trecv(ep_, data, size, o.descriptor, FI_ADDR_UNSPEC, o.tag, 0, &o),
                         "fi_trecv");
+      case Kind::send_pieces:
+        return accepted(fi_tsendv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(), peer, o.tag, &o), "fi_tsendv");
+      case Kind::receive_pieces:
+        return accepted(fi_trecvv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(), FI_ADDR_UNSPEC, o.tag, 0, &o), "fi_trecvv");
       case Kind::inject_write:
         return accepted(fi_inject_write(ep_, data, size, peer, o.remote.addr, o.remote.key),
                         "fi_inject_write");
@@ -250,7 +267,7 @@ class Transport {
     if (operation == nullptr) [[unlikely]] {
       return;  // Some providers report an injected operation all the same.
     }
-    if (operation->kind != Kind::receive) {
+    if (operation->kind < Kind::receive) {
       ++sends_.room;
     } else {
       ++receives_.room;
@@ -263,6 +280,7 @@ class Transport {
 
   void reserve(std::size_t operations);
   void retry(Queue& queue);
+  void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
   void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);

@@ -5,40 +5,10 @@
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/patterns/forms.hpp>
+#include <wirelap/suites/patterns/ping_pong.hpp>
 #include <wirelap/suites/patterns/rig.hpp>
 
 namespace wirelap::detail {
-
-/// Times a run of operations, and each of them where `laps` is not empty.
-template <Messaging Net>
-class Stopwatch {
- public:
-  /// `share` is the part of an iteration that counts as one operation.
-  Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
-      : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
-
-  [[gnu::always_inline]] void lap(std::size_t index) {
-    if (!laps_.empty()) [[unlikely]] {
-      const Duration now = net_.now();
-      laps_[index] = share_ * (seconds(now - std::exchange(last_, now)) - net_.job().clock().cost);
-    }
-  }
-
-  [[nodiscard]] Duration start() const { return start_; }
-
-  [[nodiscard]] Timing stop(std::size_t iterations) const {
-    Timing timing{.elapsed = seconds(net_.now() - start_)};
-    timing.lanes[0] = share_ * timing.elapsed / static_cast<double>(iterations);
-    return timing;
-  }
-
- private:
-  const Net& net_;
-  double share_;
-  std::span<double> laps_;
-  Duration start_;
-  Duration last_;
-};
 
 /// Ends a batch of one-sided operations. Until then the target keeps the library progressing.
 template <Messaging Net>
@@ -93,7 +63,8 @@ class Latency final : public OnNetwork<T, LatencyRig> {
     Timing timing;
     if (this->idles()) return timing;
     if constexpr (shape == Shape::message) {
-      net_.run(this->leads_ ? ping(iterations, laps, timing) : pong(iterations));
+      const PlainBall ball{Op::bind(site_, slots_[0]), Op::arrival(site_, slots_[0])};
+      timing = ping_pong(net_, window_, site_.peer, this->leads_, ball, iterations, laps);
     } else if constexpr (shape == Shape::collective && Op::info.sized) {
       net_.run(between_barriers(iterations, laps, timing));
     } else {
@@ -103,34 +74,6 @@ class Latency final : public OnNetwork<T, LatencyRig> {
   }
 
  private:
-  Task ping(std::size_t rounds, std::span<double> laps, Timing& timing) {
-    Network<T>& net = net_;
-    const auto out = Op::bind(site_, slots_[0]);
-    const auto in = Op::arrival(site_, slots_[0]);
-    co_await net.receive(site_.peer, no_data, signal_tag);
-    Stopwatch watch(net, 0.5, laps);
-    for (std::size_t round = 0; round < rounds; ++round) {
-      window_.announce(in);
-      co_await net.perform(Op::start(net, out));
-      co_await window_.receive(in);
-      watch.lap(round);
-    }
-    timing = watch.stop(rounds);
-  }
-
-  Task pong(std::size_t rounds) {
-    Network<T>& net = net_;
-    const auto out = Op::bind(site_, slots_[0]);
-    const auto in = Op::arrival(site_, slots_[0]);
-    window_.announce(in);
-    co_await net.send(site_.peer, no_data, signal_tag);
-    for (std::size_t left = rounds; left-- > 0;) {
-      co_await window_.receive(in);
-      if (left > 0) window_.announce(in);
-      co_await net.perform(Op::start(net, out));
-    }
-  }
-
   Task back_to_back(std::size_t count, std::span<double> laps, Timing& timing) {
     Network<T>& net = net_;
     if (site_.origin) {

@@ -11,6 +11,9 @@
 
 namespace wirelap::detail {
 
+/// Throws `Unsupported` if the back end cannot take `bytes` in one call.
+void require_message_size(const Backend& backend, const CaseKey& key, std::size_t bytes);
+
 /// All that the patterns share and that is not timed: who pairs with whom, the buffer slots, and
 /// the check of the data.
 class Rig : public Kernel {
@@ -18,7 +21,7 @@ class Rig : public Kernel {
   void allocate() override;
   void fill(std::uint64_t pass, bool to_check) override;
   std::optional<std::string> check() override;
-  void calibrate() override;
+  void calibrate(const Kernel* like) override;
 
  protected:
   /// With `both_ways`, each rank of a pair is origin and target. Throws `Unsupported`.
@@ -50,6 +53,9 @@ class Rig : public Kernel {
   std::vector<Slot> slots_;
 
  private:
+  [[nodiscard]] virtual Layout layout() const;
+  virtual void expect(const Slot& slot, Expectation& expected) const;
+
   void pair_up(bool both_ways);
   void refuse_what_the_backend_lacks() const;
   void lay_out(bool shared);

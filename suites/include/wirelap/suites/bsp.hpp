@@ -1,0 +1,183 @@
+#pragma once
+
+// Bulk-synchronous supersteps with BSPlib's meaning, over any transport.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <vector>
+#include <wirelap/suites/line_up.hpp>
+
+namespace wirelap::bsp {
+
+using Bytes = std::span<std::byte>;
+using ConstBytes = std::span<const std::byte>;
+
+/// All of BSP that needs no communication. A misuse throws `Error`: here, or in `sync` on the rank
+/// that finds it out.
+class Superstep {
+ public:
+  Superstep(int rank, int ranks);
+
+  /// Collective, in the same order everywhere, and in force after the next sync. Sizes may differ.
+  void push_reg(Bytes area);
+  /// Removes the latest registration at `base`, after the next sync.
+  void pop_reg(const void* base);
+
+  /// Copies `source` now. It lands at the end of the next sync, in `rank`'s twin of the area that
+  /// is registered here at `base`.
+  void put(int rank, ConstBytes source, const void* base, std::size_t offset);
+  /// Reads at the start of the next sync, and writes `destination` before any put lands.
+  void get(int rank, const void* base, std::size_t offset, Bytes destination);
+
+  /// Collective, and in force after the next sync. Gives the size that was set before.
+  std::size_t set_tagsize(std::size_t bytes);
+  /// Copies the tag and the payload now. The message is in `rank`'s queue for the next superstep.
+  void send(int rank, ConstBytes tag, ConstBytes payload);
+
+  struct QueueSize {
+    std::size_t messages = 0;
+    std::size_t payload_bytes = 0;
+  };
+  [[nodiscard]] QueueSize qsize() const { return {queue_.size() - moved_, queued_bytes_}; }
+  /// Copies the first message's tag, and gives its payload's size; nothing if the queue is empty.
+  std::optional<std::size_t> get_tag(Bytes tag) const;
+  /// Copies as much of the first message as fits, and removes it.
+  void move(Bytes destination);
+
+ protected:
+  using Box = std::vector<std::byte>;
+
+  /// A superstep's traffic with one rank, as one stream each way, and one of replies to gets.
+  struct Peer {
+    Box out, in;
+    Box replies_out, replies_in;
+    std::vector<Bytes> gets;
+  };
+
+  [[nodiscard]] bool has_business() const { return has_business_; }
+  /// What all ranks must agree on.
+  [[nodiscard]] std::uint64_t shape() const;
+  void check_shape(int rank, std::uint64_t theirs) const;
+  void begin_sync();
+  void answer_gets();
+  void conclude();
+
+  std::vector<Peer> peers_;
+
+ private:
+  struct Entry;
+  struct Message {
+    ConstBytes tag, payload;
+  };
+  struct Change {
+    Bytes area;
+    bool pushes;
+  };
+
+  void append(int rank, const Entry& entry, ConstBytes first, ConstBytes second = {});
+  [[nodiscard]] std::uint32_t area_at(const void* base) const;
+  [[nodiscard]] Bytes reach(const Entry& entry, int from) const;
+  template <class Visit>
+  void for_each_entry(Visit visit);
+
+  int rank_;
+  bool has_business_ = false;
+  std::vector<Bytes> areas_;
+  std::vector<Change> changes_;
+  std::size_t tag_size_ = 0;
+  std::size_t next_tag_size_ = 0;
+  std::vector<Message> queue_;
+  std::size_t moved_ = 0;
+  std::size_t queued_bytes_ = 0;
+};
+
+/// One rank's BSP process. It combines a superstep's traffic for each rank into one stream.
+template <Messaging Net>
+class Process : public Superstep {
+ public:
+  /// Streams pass through `staging`: at least 128 bytes from `net`'s transport, and the same size
+  /// on every rank. Half of it is the longest message.
+  Process(Net& net, Buffer staging)
+      : Superstep(net.rank(), net.size()),
+        net_(net),
+        out_(staging.first(std::min(staging.size / 2, net.transport().limits().message))),
+        in_(staging.slice(staging.size / 2, out_.size)) {}
+
+  /// Ends the superstep on all ranks.
+  Task sync() {
+    const int tag = net_.next_collective_tag();
+    const int ranks = net_.size();
+    begin_sync();
+    // In a large job it pays to learn in log P rounds that there is nothing to do.
+    bool business = has_business() || ranks <= 4;
+    for (int distance = 1; distance < ranks && ranks > 4; distance *= 2) {
+      out_.data[0] = std::byte{business};
+      co_await net_.exchange(ahead(distance), out_.first(1), ahead(ranks - distance), in_.first(1), tag);
+      business = business || in_.data[0] != std::byte{0};
+    }
+    for (int step = 1; step < ranks && business; ++step) {
+      const int to = ahead(step);
+      const int from = ahead(ranks - step);
+      co_await trade(to, &peer(to).out, from, &peer(from).in, tag);
+    }
+    answer_gets();
+    for (int step = 1; step < ranks && business; ++step) {
+      const int to = ahead(step);
+      const int from = ahead(ranks - step);
+      const Box* out = peer(to).replies_out.empty() ? nullptr : &peer(to).replies_out;
+      Box* in = peer(from).gets.empty() ? nullptr : &peer(from).replies_in;
+      if (out != nullptr || in != nullptr) co_await trade(to, out, from, in, tag);
+    }
+    conclude();
+  }
+
+ private:
+  struct Header {
+    std::uint64_t length;
+    std::uint64_t shape;
+  };
+
+  [[nodiscard]] int ahead(int distance) const { return portable::detail::ahead(net_, distance); }
+  Peer& peer(int rank) { return peers_[static_cast<std::size_t>(rank)]; }
+
+  /// Sends one stream while it receives another, a message at a time. Either may be absent.
+  Task trade(int to, const Box* out, int from, Box* in, int tag) {
+    const std::size_t room = out_.size - sizeof(Header);
+    std::size_t sent = 0;
+    while (out != nullptr || in != nullptr) {
+      op::Exchange both{{to, {}, tag}, {from, in_, tag, true}};
+      if (out != nullptr) {
+        const Header header{out->size() - sent, shape()};
+        const std::size_t now = std::min<std::size_t>(header.length, room);
+        std::memcpy(out_.data, &header, sizeof header);
+        if (now > 0) std::memcpy(out_.data + sizeof header, out->data() + sent, now);
+        both.send.data = out_.first(sizeof header + now);
+        sent += now;
+      }
+      if (out != nullptr && in != nullptr) {
+        co_await net_.perform(both);
+      } else if (out != nullptr) {
+        co_await net_.perform(both.send);
+      } else {
+        co_await net_.perform(both.receive);
+      }
+      if (out != nullptr && sent == out->size()) out = nullptr;
+      if (in == nullptr) continue;
+      Header header{};
+      std::memcpy(&header, in_.data, sizeof header);
+      check_shape(from, header.shape);
+      const std::byte* body = in_.data + sizeof header;
+      in->insert(in->end(), body, body + std::min<std::size_t>(header.length, room));
+      if (header.length <= room) in = nullptr;
+    }
+  }
+
+  Net& net_;
+  Buffer out_;
+  Buffer in_;
+};
+
+}  // namespace wirelap::bsp

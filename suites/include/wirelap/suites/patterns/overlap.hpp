@@ -1,0 +1,157 @@
+#pragma once
+
+// Communication alone, computation alone, and the two together. docs/overlap.md has the method.
+
+#include <limits>
+#include <wirelap/suites/patterns/latency.hpp>
+#include <wirelap/suites/patterns/starting_gun.hpp>
+#include <wirelap/suites/patterns/work.hpp>
+
+namespace wirelap::detail {
+
+class OverlapRig : public Rig {
+ public:
+  void calibrate(const Kernel* like) override;
+  void report(const Lanes& slowest, const Lanes& mean, Row& row) const override;
+  [[nodiscard]] Metrics report_rank(const Lanes& own) const override;
+
+ protected:
+  enum Lane : unsigned char { together, alone, working, posting, polling, waiting };
+
+  OverlapRig(Backend& backend, const Case& planned, const OperationRecord& operation);
+
+  /// Seconds that `steps` of the work take here.
+  virtual double time_work(std::size_t steps) = 0;
+  virtual void time_the_start() = 0;
+
+  Work work_;
+  bool computes_ = false;
+  std::size_t polls_ = 0;
+  std::size_t steps_per_stretch_ = 0;  ///< The polls cut the work into equal stretches.
+};
+
+template <Transport T, class Op>
+class Overlap final : public OnNetwork<T, OverlapRig> {
+  using Base = OnNetwork<T, OverlapRig>;
+  using Base::net_, Base::site_, Base::polls_, Base::computes_, Base::together, Base::alone,
+      Base::working, Base::posting, Base::polling, Base::waiting;
+  using Totals = std::array<Duration, Timing::lane_count>;
+  static constexpr Shape shape = Op::info.shape;
+
+ public:
+  Overlap(BackendOf<T>& backend, const Case& planned)
+      : Base(backend, planned, Op::record), window_(net_), gun_(net_) {
+    this->explain(Op::bind(site_, this->specimen()));
+  }
+
+  Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
+    adopt_mode(net_, this->key_);
+    gun_.synchronize_clocks();
+    Totals totals{};
+    const Duration start = net_.now();
+    net_.run(iterate(iterations, totals));
+    line_up(net_);
+
+    Timing timing{.elapsed = seconds(net_.now() - start)};
+    const auto note = [&](std::size_t lane, std::size_t clock_reads) {
+      timing.lanes[lane] = seconds(totals[lane]) / static_cast<double>(iterations) -
+                           static_cast<double>(clock_reads) * this->clock_cost_;
+    };
+    if (computes_) note(working, 1);
+    if (computes_ || communicates()) {
+      for (const std::size_t lane : {together, alone, posting, waiting}) note(lane, 1);
+      note(polling, computes_ ? polls_ : 0);
+    }
+    return timing;
+  }
+
+ private:
+  [[nodiscard]] bool communicates() const {
+    return site_.origin || (site_.target && shape != Shape::one_sided);
+  }
+
+  /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
+  Task iterate(std::size_t count, Totals& totals) {
+    for (std::size_t iteration = 0; iteration < count; ++iteration) {
+      const Slot& slot = this->next_slot(0);
+      const auto bound = Op::bind(site_, slot);
+
+      Duration start = gun_.start();
+      post(bound, slot);
+      co_await window_.wait();
+      totals[alone] += net_.now() - start;
+      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+
+      start = gun_.start();
+      compute([] {});
+      totals[working] += net_.now() - start;
+
+      start = gun_.start();
+      post(bound, slot);
+      compute([this] { window_.poll(); });
+      co_await window_.wait();
+      totals[together] += net_.now() - start;
+      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+
+      // Once more to see where the time goes, since these reads of the clock would add to it.
+      start = gun_.start();
+      post(bound, slot);
+      totals[posting] += net_.now() - start;
+      compute([this, &totals] {
+        const Duration before = net_.now();
+        window_.poll();
+        totals[polling] += net_.now() - before;
+      });
+      start = net_.now();
+      co_await window_.wait();
+      totals[waiting] += net_.now() - start;
+      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+    }
+  }
+
+  [[gnu::always_inline]] void post(const auto& bound, [[maybe_unused]] const Slot& slot) {
+    if constexpr (shape == Shape::message) {
+      if (site_.target) window_.post(Op::arrival(site_, slot));
+    }
+    if (site_.origin || shape == Shape::collective) window_.post(Op::start(net_, bound));
+  }
+
+  Task settle(const Slot& slot) {
+    if (site_.origin) co_await flush_puts(net_, site_, slot);
+  }
+
+  [[gnu::always_inline]] void compute(auto between_stretches) {
+    if (!computes_) return;
+    for (std::size_t poll = 0; poll < polls_; ++poll) {
+      work(this->steps_per_stretch_);
+      between_stretches();
+    }
+    work(this->steps_per_stretch_);
+  }
+
+  void work(std::size_t steps) {
+    if constexpr (Simulated<T>) {
+      net_.transport().compute(Duration(steps));
+    } else {
+      this->work_.run(steps);
+    }
+  }
+
+  double time_work(std::size_t steps) override {
+    const Duration start = net_.now();
+    work(steps);
+    return seconds(net_.now() - start) - this->clock_cost_;
+  }
+
+  void time_the_start() override { gun_.calibrate(); }
+
+  void allocate() override {
+    Base::allocate();
+    gun_.allocate(this->backend_);
+  }
+
+  Window<Network<T>> window_;
+  StartingGun<Network<T>> gun_;
+};
+
+}  // namespace wirelap::detail

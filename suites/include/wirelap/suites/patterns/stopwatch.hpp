@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <wirelap/job/job.hpp>
+#include <wirelap/measure/kernel.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap::detail {
+
+/// Times a run of operations, and each of them where `laps` is not empty.
+template <Messaging Net>
+class Stopwatch {
+ public:
+  /// `share` is the part of an iteration that counts as one operation.
+  Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
+      : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
+
+  [[gnu::always_inline]] void lap(std::size_t index) {
+    if (!laps_.empty()) [[unlikely]] {
+      const Duration now = net_.now();
+      laps_[index] = share_ * (seconds(now - std::exchange(last_, now)) - net_.job().clock().cost);
+    }
+  }
+
+  [[nodiscard]] Duration start() const { return start_; }
+
+  [[nodiscard]] Timing stop(std::size_t iterations) const {
+    Timing timing{.elapsed = seconds(net_.now() - start_)};
+    timing.lanes[0] = share_ * timing.elapsed / static_cast<double>(iterations);
+    return timing;
+  }
+
+ private:
+  const Net& net_;
+  double share_;
+  std::span<double> laps_;
+  Duration start_;
+  Duration last_;
+};
+
+}  // namespace wirelap::detail

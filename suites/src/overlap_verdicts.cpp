@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "tests.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+/// Half of the shorter time is hidden, and the interval rules out much less.
+bool overlaps(const Metric& overlap) {
+  return overlap.value.value_or(0) >= 0.5 - 1e-9 && (!overlap.ci || overlap.ci->low >= 0.25);
+}
+
+/// For each measurable size, whether any amount of work overlaps.
+struct Sweep {
+  std::map<std::optional<std::uint64_t>, bool> by_size;
+
+  [[nodiscard]] std::vector<std::string> sizes() const {
+    std::vector<std::string> good;
+    for (const auto& [bytes, holds] : by_size) {
+      if (holds) good.push_back(format_size(bytes.value_or(0)));
+    }
+    return good;
+  }
+
+  /// " from 64K", or " at 8, 16 only".
+  [[nodiscard]] std::string where() const {
+    if (!by_size.begin()->first) return "";
+    const auto holds = [](const auto& entry) { return entry.second; };
+    const auto first = std::ranges::find_if(by_size, holds);
+    if (std::all_of(first, by_size.end(), holds)) return fmt::format(" from {} bytes", sizes().front());
+    return fmt::format(" at {} bytes only", join(sizes()));
+  }
+};
+
+std::string verdict_of(Rows series) {
+  std::map<std::uint64_t, Sweep> by_polls;
+  std::optional<double> best;
+  bool portable = false;
+  for (const Row* row : series) {
+    if (row->key.mode != Mode::nonblocking || !row->value("overlap")) continue;
+    bool& holds = by_polls[parse_count(text_of(row->key.params, "polls", "0"), 0)].by_size[row->key.bytes];
+    holds = holds || overlaps(*row->metric("overlap"));
+    best = std::max(best, row->value("overlap"));
+    portable = row->resolved.contains("needs_polls");
+  }
+  if (!best) return "has no measurable nonblocking row, so nothing can be said of its overlap.";
+
+  const auto count = [](const auto& entry) { return entry.second.sizes().size(); };
+  const auto& [polls, sweep] = *std::ranges::max_element(by_polls, {}, count);
+  const bool unpolled = by_polls.contains(0);
+  const bool background = unpolled && !by_polls.at(0).sizes().empty();
+  const std::string polled = fmt::format("with {} poll{}{}", polls, polls == 1 ? "" : "s", sweep.where());
+  if (background) {
+    return fmt::format("overlaps in the background{}{}.", by_polls.at(0).where(),
+                       polls == 0 ? "" : ", and " + polled);
+  }
+  std::string text;
+  if (!sweep.sizes().empty()) {
+    text = (unpolled ? "overlaps only when polled, " : "overlaps ") + polled;
+  } else {
+    text = fmt::format("does not overlap{} (at best {}%)", by_polls.rbegin()->first == 0 ? " without polls" : "",
+                       std::lround(100 * *best));
+  }
+  return text + (portable ? "; the portable algorithm needs polls on any fabric, so this is not the fabric's doing."
+                          : ".");
+}
+
+}  // namespace
+
+std::vector<std::string> overlap_verdicts(Rows rows) {
+  std::vector<std::string> sentences;
+  for (const auto& series : by_series(rows)) {
+    const Row& first = *series.front();
+    sentences.push_back(fmt::format("{} on {} {}", first.key.op, series_of(first), verdict_of(series)));
+  }
+  return sentences;
+}
+
+}  // namespace wirelap
