@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
-project(wirelap VERSION 0.1.0 LANGUAGES C CXX
+project(wirelap VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Communication benchmarks for MPI and libfabric")
 
 option(WIRELAP_MPI "Build the MPI back end" ON)
 option(WIRELAP_OFI "Build the libfabric back end" ON)
 option(WIRELAP_PROGRAMS "Build the wirelap programs" ${PROJECT_IS_TOP_LEVEL})
+option(WIRELAP_GBENCH "Build the fixtures, if Google Benchmark is found" ON)
+option(WIRELAP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_TESTS "Build the tests (needs Catch2)" OFF)
+option(WIRELAP_SHORT_TESTS "Add one run of every test of the wirelap command" ${WIRELAP_TESTS})
+set(WIRELAP_UNITY_BATCH 8 CACHE STRING "Files in one unit of a unity build")
 option(WIRELAP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,7 +29,14 @@ endif()
 add_subdirectory(suites)
 add_subdirectory(bench)
 
+if(WIRELAP_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(WIRELAP_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(WIRELAP_SHORT_TESTS AND WIRELAP_PROGRAMS)
+  enable_testing()
+  add_test(NAME short-pass COMMAND ${PROJECT_SOURCE_DIR}/tests/short_pass.sh $<TARGET_FILE:wirelap>)
 endif()

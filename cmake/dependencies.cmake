@@ -6,6 +6,10 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 pkg_check_modules(wirelap_hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2)
 
+if(WIRELAP_GBENCH AND NOT TARGET benchmark::benchmark)
+  find_package(benchmark 1.7 QUIET)
+endif()
+
 if(WIRELAP_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI 3.1 REQUIRED COMPONENTS CXX)

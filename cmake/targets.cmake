@@ -7,7 +7,7 @@ function(wirelap_settings target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20
     CXX_EXTENSIONS OFF
-    UNITY_BUILD_BATCH_SIZE 8
+    UNITY_BUILD_BATCH_SIZE ${WIRELAP_UNITY_BATCH}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
   target_link_libraries(${target} PRIVATE fmt::fmt)
@@ -19,6 +19,10 @@ function(wirelap_library name)
   add_library(wirelap::${name} ALIAS wirelap_${name})
   wirelap_settings(wirelap_${name})
   set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
+  if(NOT WIRELAP_INSTALL)
+    # Inside another project, only what that project links is built.
+    set_target_properties(wirelap_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   target_compile_features(wirelap_${name} PUBLIC cxx_std_20)
   target_include_directories(wirelap_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -27,4 +31,12 @@ endfunction()
 function(wirelap_program name)
   add_executable(${name} ${ARGN})
   wirelap_settings(${name})
+endfunction()
+
+function(wirelap_interface name)
+  add_library(wirelap_${name} INTERFACE)
+  add_library(wirelap::${name} ALIAS wirelap_${name})
+  set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(wirelap_${name}
+    INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endfunction()

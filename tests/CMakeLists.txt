@@ -1,0 +1,68 @@
+find_package(Catch2 REQUIRED)
+
+# Test code compiles faster with little optimisation, and none of it is timed.
+function(wirelap_test_settings target)
+  wirelap_settings(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${target} PRIVATE -Og)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+function(wirelap_test_program name)
+  add_executable(${name} ${ARGN})
+  wirelap_test_settings(${name})
+  target_link_libraries(${name} PRIVATE test_support)
+endfunction()
+
+# A CTest test that runs the cases of PROGRAM that FILTER selects.
+function(wirelap_test name program filter)
+  add_test(NAME ${name} COMMAND ${program} ${filter})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
+endfunction()
+
+# The same as a real job, once for each rank count.
+function(wirelap_rank_test name program filter)
+  foreach(ranks ${ARGN})
+    wirelap_test(${name}.${ranks}-ranks ${program} ${filter} ENVIRONMENT WIRELAP_TEST_RANKS=${ranks})
+  endforeach()
+endfunction()
+
+add_library(test_support STATIC support/catch.cpp support/measure.cpp)
+wirelap_test_settings(test_support)
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 wirelap::suites)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp)
+list(FILTER sources EXCLUDE REGEX unoptimised)
+wirelap_test_program(simulated-tests ${sources}
+  support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
+target_link_libraries(simulated-tests PRIVATE nlohmann_json::nlohmann_json)
+wirelap_test(simulated simulated-tests "")
+
+wirelap_test_program(unoptimised-tests support/main.cpp core/unoptimised_test.cpp)
+target_compile_options(unoptimised-tests PRIVATE -O0)
+wirelap_test(unoptimised unoptimised-tests "")
+
+if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
+  file(GLOB sources CONFIGURE_DEPENDS backends/*.cpp)
+  wirelap_test_program(rank-tests ${sources})
+  target_link_libraries(rank-tests PRIVATE wirelap::asio wirelap::command wirelap::standard ${CMAKE_DL_LIBS})
+  wirelap_rank_test(backends rank-tests [any] 1 2 3 4)
+  wirelap_rank_test(backends rank-tests [many] 5 8)
+  wirelap_rank_test(calls-and-providers rank-tests [two] 2)
+  wirelap_rank_test(strict-providers rank-tests [strict] 2 3)
+
+  file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+  wirelap_test_program(command-tests support/main.cpp ${sources})
+  wirelap_test_program(awkward-benchmarks programs/awkward_benchmarks.cpp)
+  target_link_libraries(awkward-benchmarks PRIVATE wirelap::gbench)
+  set_target_properties(awkward-benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_libraries(command-tests PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_definitions(command-tests PRIVATE
+    WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
+    WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
+    WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
+  foreach(topic run faults rendezvous hosts embedding package)
+    wirelap_test(command.${topic} command-tests [${topic}])
+  endforeach()
+endif()

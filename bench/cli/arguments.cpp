@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "launch.hpp"
 #include "results/text_grid.hpp"
 #include "text/words.hpp"
 
@@ -29,7 +30,7 @@ std::string help_of(const Syntax& syntax) {
     return fmt::format("  {:<{}} ", left, margin - 3) +
            wrap(std::string(margin, ' ') + right, page_width, margin).substr(margin) + "\n";
   };
-  std::string text = fmt::format("{}\nUsage: wirelap {} {}\n", paragraph(syntax.summary), syntax.command,
+  std::string text = fmt::format("{}\nUsage: {} {}\n", paragraph(syntax.summary), syntax.program,
                                  trim(syntax.operands.value + (syntax.groups.empty() ? "" : " [OPTIONS]")));
   if (!syntax.operands.name.empty()) text += "\n" + entry(syntax.operands.name, syntax.operands.help);
   for (const OptionGroup& group : syntax.groups) {
@@ -43,11 +44,26 @@ std::string help_of(const Syntax& syntax) {
 
 }  // namespace
 
+bool helped(const Syntax& syntax, const Words& words) {
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") == 0) return false;
+  if (launched().value_or(Launched{}).rank == 0) print(help_of(syntax));
+  return true;
+}
+
+int exit_code_after(const std::function<ExitCode()>& work) {
+  try {
+    return static_cast<int>(work());
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return static_cast<int>(exit_code_of(error));
+  }
+}
+
 Arguments parse(const Syntax& syntax, const Words& words) {
   Arguments arguments;
   CLI::App app;
   app.allow_extras();
-  app.set_help_flag("--help");
+  app.set_help_flag();
   std::map<std::string, const CLI::Option*> declared;
   Words known{"--help"};
   for (const OptionGroup& group : syntax.groups) {
@@ -61,19 +77,15 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   }
   try {
     Words reversed(words.rbegin(), words.rend());
-    std::ranges::replace(reversed, std::string("-h"), std::string("--help"));
     app.parse(reversed);
-  } catch (const CLI::CallForHelp&) {
-    arguments.help = help_of(syntax);
-    return arguments;
   } catch (const CLI::Error& error) {
-    throw UsageError(fmt::format("{}; see `wirelap {} --help`", error.what(), syntax.command));
+    throw UsageError(fmt::format("{}; see `{} --help`", error.what(), syntax.program));
   }
   for (const std::string& word : app.remaining()) {
     if (word == "--") continue;
     if (word.starts_with('-')) throw unknown_word("option", word.substr(0, word.find('=')), known);
     if (syntax.operands.name.empty()) {
-      throw UsageError(fmt::format("`wirelap {}` takes no '{}'", syntax.command, word));
+      throw UsageError(fmt::format("`{}` takes no '{}'", syntax.program, word));
     }
     arguments.operands.push_back(word);
   }

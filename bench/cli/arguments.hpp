@@ -16,7 +16,7 @@ struct OptionGroup {
 };
 
 struct Syntax {
-  std::string command;
+  std::string program;  ///< As in "wirelap run".
   std::string summary;
   Option operands{};  ///< What stands without a dash; none if it has no name.
   std::vector<OptionGroup> groups{};
@@ -27,11 +27,16 @@ struct Arguments {
   Words operands;
   Options options;  ///< Where one is repeated, the last counts.
   std::map<std::string, Words> repeated;
-  std::string help;  ///< Not empty if that is all that was asked for.
 };
+
+/// Prints the help if the words ask for it, and tells whether they did.
+bool helped(const Syntax& syntax, const Words& words);
 
 /// Reads the words after the command's name. Throws `UsageError`.
 Arguments parse(const Syntax& syntax, const Words& words);
+
+/// The code that `work` gives, or that of its exception, which is reported.
+int exit_code_after(const std::function<ExitCode()>& work);
 
 /// One line on standard error.
 void complain(const std::string& text);

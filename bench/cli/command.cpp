@@ -62,12 +62,7 @@ ExitCode dispatch(const Registry& registry, const cli::Words& words) {
 }  // namespace
 
 int run_command(const Registry& registry, int argc, char** argv) {
-  try {
-    return static_cast<int>(dispatch(registry, {argv, argv + argc}));
-  } catch (const std::exception& error) {
-    cli::complain(error.what());
-    return static_cast<int>(exit_code_of(error));
-  }
+  return cli::exit_code_after([&] { return dispatch(registry, {argv, argv + argc}); });
 }
 
 }  // namespace wirelap

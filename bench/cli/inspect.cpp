@@ -49,12 +49,12 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
 }  // namespace
 
 ExitCode list(const Registry& registry, const CommandLine& line) {
-  Syntax syntax{.command = "list",
+  const Syntax syntax{.program = "wirelap list",
                 .summary = "Tests and operations, and what each back end supports here.",
                 .groups = {{"Options", {selection_options().front()}}}};
+  if (helped(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = parse(syntax, line.words);
-  std::string text = arguments.help;
-  if (text.empty()) {
+  std::string text;
     const Placement here = assess(std::vector{this_place()});
     std::vector<BackendChoice> choices;
     for (const BackendRequest& request : requested_backends(registry, arguments.options, true)) {
@@ -71,20 +71,19 @@ ExitCode list(const Registry& registry, const CommandLine& line) {
     text += table +
             "\n* runs by default. [name] selects the operations below it with --op.\n"
             "portable: wirelap's own algorithm over messages. both: that and the library's own.\n";
-  }
   print(text);
   return ExitCode::ok;
 }
 
 ExitCode info(const Registry& registry, const CommandLine& line) {
-  const Syntax syntax{.command = "info",
+  const Syntax syntax{.program = "wirelap info",
                       .summary = "Libraries, providers and their limits, clock and cores."};
-  std::string text = parse(syntax, line.words).help;
-  if (text.empty()) {
+  if (helped(syntax, line.words)) return ExitCode::ok;
+  parse(syntax, line.words);
     const Fields build = build_facts();
     const Place here = this_place();
     const ClockQuality clock = measure_clock();
-    text = paragraph(fmt::format("wirelap {} (commit {}), {} build by {}", text_of(build, "version"),
+    std::string text = paragraph(fmt::format("wirelap {} (commit {}), {} build by {}", text_of(build, "version"),
                                  text_of(build, "commit"), text_of(build, "build"), text_of(build, "compiler"))) +
            paragraph(fmt::format("host {}: {} usable cores, processors {}; {} of memory available",
                                  here.host, here.cores.size(), fmt::join(here.cpus, ", "),
@@ -95,7 +94,6 @@ ExitCode info(const Registry& registry, const CommandLine& line) {
       text += fmt::format("\n{}: {}\n", family.name, family.version());
       for (const std::string& detail : family.survey()) text += paragraph(detail, 2);
     }
-  }
   print(text);
   return ExitCode::ok;
 }

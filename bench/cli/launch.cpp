@@ -11,14 +11,19 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <random>
 
 #include "job/host.hpp"
+#include "job/rendezvous.hpp"
 
 namespace wirelap::cli {
 namespace {
 
 constexpr const char* launch_variable = "WIRELAP_LAUNCHED";
 constexpr const char* cpus_variable = "WIRELAP_LAUNCHED_CPUS";
+constexpr const char* meeting_variable = "WIRELAP_LAUNCHED_MEETING";
+constexpr const char* rank_variable = "WIRELAP_LAUNCHED_RANK";
+constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
 
 /// Blocks the signals that a launch waits for, for as long as it lives.
 class HeldSignals {
@@ -33,7 +38,11 @@ class HeldSignals {
   ~HeldSignals() { release(); }
 
   void release() const { ::sigprocmask(SIG_SETMASK, &before_, nullptr); }
-  [[nodiscard]] int next() const { return ::sigwaitinfo(&held_, nullptr); }
+  /// Negative if none comes within a second.
+  [[nodiscard]] int next() const {
+    const timespec second{1, 0};
+    return ::sigtimedwait(&held_, nullptr, &second);
+  }
 
  private:
   sigset_t held_{};
@@ -73,11 +82,19 @@ ExitCode outcome_of(int status) {
 
 ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
   ExitCode outcome = ExitCode::ok;
-  while (!children.empty()) {
+  const auto tell_all = [&](int signal) {
+    for (const pid_t child : children) ::kill(child, signal);
+  };
+  // Once the job is lost, its other processes are asked to end, and in the end made to.
+  constexpr int seconds_to_save = 20;
+  for (int quiet_seconds = 0; !children.empty();) {
     const int signal = signals.next();
-    if (signal != SIGCHLD && signal > 0 && outcome != ExitCode::interrupted) {
+    if (signal != SIGCHLD && signal > 0 && outcome == ExitCode::ok) {
       outcome = ExitCode::interrupted;
-      for (const pid_t child : children) ::kill(child, SIGTERM);
+      tell_all(SIGTERM);
+    } else if (signal < 0 && outcome != ExitCode::ok) {
+      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted) tell_all(SIGTERM);
+      tell_all(quiet_seconds < seconds_to_save ? SIGCONT : SIGKILL);
     }
     std::erase_if(children, [&](pid_t child) {
       int status = 0;
@@ -89,11 +106,28 @@ ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
   return outcome;
 }
 
+/// Without a launcher, the ranks meet on loopback, with a token that other users cannot know.
+ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signals) {
+  const ReservedPort port;
+  std::random_device random;
+  ::setenv("WIRELAP_TOKEN", fmt::format("{:x}{:x}{:x}{:x}", random(), random(), random(), random()).c_str(), 1);
+  ::setenv(meeting_variable, port.address().c_str(), 1);
+  ::setenv(ranks_variable, std::to_string(ranks).c_str(), 1);
+  std::vector<pid_t> children;
+  for (int rank = 0; rank < ranks; ++rank) {
+    ::setenv(rank_variable, std::to_string(rank).c_str(), 1);
+    children.push_back(spawn(words, signals));
+  }
+  for (const char* name : {meeting_variable, ranks_variable, rank_variable}) ::unsetenv(name);
+  return await(children, signals);
+}
+
 }  // namespace
 
 std::optional<Launched> launched() {
   // A batch script has SLURM_PROCID as well, but is no task of a step.
-  constexpr std::array<std::array<const char*, 2>, 3> signs{{
+  constexpr std::array<std::array<const char*, 2>, 4> signs{{
+      {rank_variable, ranks_variable},
       {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
       {"PMI_RANK", "PMI_SIZE"},
       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
@@ -115,6 +149,8 @@ bool on_terminal() {
 
 std::optional<std::string> chosen_cpus() { return environment(cpus_variable); }
 
+std::optional<std::string> chosen_meeting() { return environment(meeting_variable); }
+
 ExitCode launch(const Registry& registry, int ranks, const Words& line) {
   const std::vector<int> cores = usable_cores();
   const bool oversubscribed = std::cmp_greater(ranks, cores.size());
@@ -125,7 +161,7 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line) {
 
   const HeldSignals signals;
   const std::optional<Launcher>& launcher = registry.launcher();
-  if (!launcher) throw UsageError("this build cannot start ranks");
+  if (!launcher) return launch_directly(words, ranks, signals);
   const Words before = launcher->command(ranks, oversubscribed);
   words.insert(words.begin(), before.begin(), before.end());
   return await({spawn(words, signals)}, signals);

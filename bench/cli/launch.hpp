@@ -24,5 +24,7 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line);
 
 /// The processors that `launch` chose for the ranks, if it did.
 std::optional<std::string> chosen_cpus();
+/// Where `launch` wants its ranks to meet, if it started them without a launcher.
+std::optional<std::string> chosen_meeting();
 
 }  // namespace wirelap::cli

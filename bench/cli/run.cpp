@@ -17,25 +17,6 @@
 namespace wirelap::cli {
 namespace {
 
-std::vector<Group> plan_of(const Registry& registry, const RunRequest& request,
-                           const Placement& placement, std::span<const BackendChoice> backends) {
-  std::vector<Group> plan = make_plan(registry, request.tests, request.options, placement, backends);
-  if (plan.empty()) {
-    throw UsageError("these options leave no case; a reduction needs --sizes of whole elements");
-  }
-  return plan;
-}
-
-void require_same(Job& job, const std::string& own, const char* what, const char* remedy) {
-  std::string first = own;
-  job.broadcast(first);
-  together(job, [&] {
-    if (own == first) return;
-    throw UsageError(fmt::format("rank {} has another {} than rank 0 ({}, not {}); {}", job.rank(),
-                                 what, own, first, remedy));
-  });
-}
-
 /// Says what went wrong, since the table may be silenced or in a file.
 ExitCode verdict(const std::vector<Row>& rows, bool strict) {
   const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
@@ -54,12 +35,12 @@ ExitCode verdict(const std::vector<Row>& rows, bool strict) {
   return ExitCode::ok;
 }
 
-ExitCode measure(const Registry& registry, const RunRequest& request, const Words& line,
+ExitCode measure(const Registry& registry, const RunRequest& request,
                  Membership& member, std::vector<BackendChoice> backends,
                  const std::vector<Group>& plan) {
   Job& job = member.job();
   const bool leads = job.rank() == 0;
-  Context context = make_context(job, line, request.options.get("label", "", [](auto text) {
+  Context context = make_context(job, member.line(), request.options.get("label", "", [](auto text) {
     return std::string(text);
   }));
   for (const BackendFamily& family : registry.families()) context.libraries[family.name] = family.version();
@@ -105,64 +86,40 @@ ExitCode measure(const Registry& registry, const RunRequest& request, const Word
   return saved ? code : ExitCode::failed;
 }
 
-ExitCode take_part(const Registry& registry, const Words& line,
-                   const std::function<RunRequest()>& make) {
-  // Even with bad arguments a rank joins, so that the job can report them once and end cleanly.
-  JobSettings settings;
-  try {
-    settings = make().job;
-  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): it is thrown again below.
-  }
-  Membership member(registry, settings);
-  return member.work_and_leave([&] {
-    Job& job = member.job();
-    job.set_activity("checking the arguments");
-    const Fields build = build_facts();
-    require_same(job, text_of(build, "version") + " " + text_of(build, "commit"), "version",
-                 "install the same wirelap on every host");
-    std::optional<RunRequest> made;
-    together(job, [&] { made = make(); });
-    const RunRequest& request = made.value();
-    together(job, [&] {
-      if (request.ranks.value_or(job.size()) != job.size()) {
-        throw UsageError(fmt::format("-n asks for {} ranks, and the launcher started {}; leave it out",
-                                     *request.ranks, job.size()));
-      }
-      if (job.rank() == 0) check_outputs(request.outputs);
-    });
-    require_same(job, std::to_string(request.backends.size()), "number of back ends",
-                 "give every rank the same arguments");
-    std::vector<BackendChoice> backends =
-        choose_backends(job, request.backends, request.options, job.placement());
-    std::vector<Group> plan;
-    together(job, [&] { plan = plan_of(registry, request, job.placement(), backends); });
-    const bool dry = request.options.has("dry-run");
-    require_same(job, fingerprint(plan) + (dry ? " dry" : ""), "plan", "give every rank the same arguments");
-    if (!dry) return measure(registry, request, line, member, std::move(backends), plan);
-    if (job.rank() == 0) print(describe_plan(plan, job.placement()));
-    return ExitCode::ok;
+ExitCode take_part(const Registry& registry, Membership& member, const RunRequest& request) {
+  Job& job = member.job();
+  together(job, [&] {
+    if (job.rank() == 0) check_outputs(request.outputs);
   });
+  AgreedPlan agreed = agree_on_plan(job, registry, request);
+  if (!request.options.has("dry-run")) return measure(registry, request, member, std::move(agreed.backends), agreed.plan);
+  if (job.rank() == 0) print(describe_plan(agreed.plan, job.placement()));
+  return ExitCode::ok;
+}
+
+/// Makes the whole plan as if all ranks were here, so that bad input starts none. False if the
+/// plan is all that was asked for.
+bool rehearse(const Registry& registry, const RunRequest& request) {
+  const Place here = this_place();
+  const Placement placement = assess(std::vector(static_cast<std::size_t>(request.job.ranks.value_or(2)), here));
+  SoloControl alone;
+  Job job(alone, here, {});
+  const AgreedPlan agreed = agree_on_plan(job, registry, request, &placement);
+  check_outputs(request.outputs);
+  if (!request.options.has("dry-run")) return true;
+  print(describe_plan(agreed.plan, placement));
+  return false;
 }
 
 }  // namespace
 
-ExitCode carry_out(const Registry& registry, const Words& line,
-                   const std::function<RunRequest()>& make) {
-  if (launched()) return take_part(registry, line, make);
-
-  // The whole plan is made here first, so that bad input starts no rank.
-  const RunRequest request = make();
-  const int ranks = request.ranks.value_or(2);
-  const Place here = this_place();
-  const Placement placement = assess(std::vector(static_cast<std::size_t>(ranks), here));
-  SoloControl alone;
-  Job job(alone, here, {});
-  const auto backends = choose_backends(job, request.backends, request.options, placement);
-  const std::vector<Group> plan = plan_of(registry, request, placement, backends);
-  check_outputs(request.outputs);
-  if (!request.options.has("dry-run")) return launch(registry, ranks, line);
-  print(describe_plan(plan, placement));
-  return ExitCode::ok;
+ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make) {
+  if (!launched()) {
+    const RunRequest request = make(line);
+    if (!request.options.has("connect") && !rehearse(registry, request)) return ExitCode::ok;
+  }
+  return as_ranks(registry, line, make,
+                  [&](Membership& member, const RunRequest& request) { return take_part(registry, member, request); });
 }
 
 }  // namespace wirelap::cli

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
-#include "launch.hpp"
 #include "measure/planner.hpp"
 #include "results/formats.hpp"
 #include "text/words.hpp"
@@ -33,6 +32,25 @@ std::vector<OptionGroup> test_options(const Registry& registry) {
   return groups;
 }
 
+/// The listener's arguments, but for those that are each host's own business.
+Arguments as_connected(const Syntax& syntax, const Arguments& own, const Words& listeners) {
+  const Words local{"connect", "cpus", "domain", "timeout"};
+  const auto refuse = [](const std::string& word) {
+    return UsageError(fmt::format("with --connect, the listener's plan is the job's; give '{}' there", word));
+  };
+  if (!own.operands.empty()) throw refuse(own.operands.front());
+  Arguments merged = parse(syntax, listeners);
+  Options::Given given = merged.options.given();
+  given.erase("listen");
+  for (const auto& [name, value] : own.options.given()) {
+    if (name == "listen") throw UsageError("give --listen or --connect, not both");
+    if (std::ranges::count(local, name) == 0) throw refuse("--" + name);
+    given[name] = value;
+  }
+  merged.options = Options(given);
+  return merged;
+}
+
 }  // namespace
 
 Syntax run_syntax(const Registry& registry) {
@@ -41,13 +59,15 @@ Syntax run_syntax(const Registry& registry) {
     names.push_back(test.name + (test.by_default ? " (default)" : ""));
   }
   Syntax syntax{
-      .command = "run",
+      .program = "wirelap run",
       .summary = "Measures. Under mpirun or srun it is one rank of that job. Alone, it starts ranks "
                  "on this host.",
       .operands = {"TEST", "[TEST...]", join(names)},
       .groups = {{"What to measure", selection_options()},
                  {"The job",
-                  {{"n,ranks", "N", "Ranks to start on this host (default 2)"},
+                  {{"n,ranks", "N", "Ranks to start on this host, or to wait for with --listen (default 2)"},
+{"listen", "HOST:PORT", "Be rank 0 of a job without MPI; WIRELAP_TOKEN, where set, must match"},
+{"connect", "HOST:PORT", "Join the job that listens there, and run its plan"},
                    {"cpus", "LIST", "Bind a host's ranks to these processors, where the launcher did not"},
                    {"timeout", "DURATION", "Longest time without progress (default 60s)"}}},
                  {"Output",
@@ -71,11 +91,9 @@ Syntax run_syntax(const Registry& registry) {
 
 RunRequest::RunRequest(const Registry& registry, const Arguments& arguments)
     : options(arguments.options),
-      tests(select_tests(registry, arguments.operands, options)),
-      backends(requested_backends(registry, options, true)),
       job(JobSettings::from(options)),
-      ranks(options.get_if_given(
-          "ranks", [](auto text) { return static_cast<int>(parse_count(text, 1, 1'000'000)); })) {
+      tests(select_tests(registry, arguments.operands, options)),
+      backends(requested_backends(registry, options, !job.meeting)) {
   if (options.has("output")) outputs = arguments.repeated.at("output");
   show = [&registry, quiet = options.has("quiet"),
           per_rank = options.has("per-rank")](const Results& results) {
@@ -84,12 +102,13 @@ RunRequest::RunRequest(const Registry& registry, const Arguments& arguments)
 }
 
 ExitCode run(const Registry& registry, const CommandLine& line) {
-  const auto parsed = [&] { return parse(run_syntax(registry), line.words); };
-  if (std::ranges::count(line.words, "--help") + std::ranges::count(line.words, "-h") > 0) {
-    if (launched().value_or(Launched{}).rank == 0) print(parse(run_syntax(registry), {"-h"}).help);
-    return ExitCode::ok;
-  }
-  return carry_out(registry, line.all(), [&] { return RunRequest(registry, parsed()); });
+  const Syntax syntax = run_syntax(registry);
+  if (helped(syntax, line.words)) return ExitCode::ok;
+  return carry_out(registry, line.all(), [&](const Words& job_line) {
+    const Arguments own = parse(syntax, line.words);
+    if (!own.options.has("connect")) return RunRequest(registry, own);
+    return RunRequest(registry, as_connected(syntax, own, {job_line.begin() + 2, job_line.end()}));
+  });
 }
 
 }  // namespace wirelap::cli

@@ -17,18 +17,34 @@ struct RunRequest {
   RunRequest(const Registry& registry, const Arguments& arguments);
 
   Options options;
+  JobSettings job;
   std::vector<const Test*> tests;
   std::vector<BackendRequest> backends;
-  JobSettings job;
-  std::optional<int> ranks;
   Words outputs;
   /// Prints the results for a person.
   std::function<void(const Results&)> show;
 };
 
-/// Carries out what `make` asks for: as a rank of the job that this process was started in, or else
-/// by starting one with `line`.
-ExitCode carry_out(const Registry& registry, const Words& line,
-                   const std::function<RunRequest()>& make);
+/// Reads a command line: this process's own, or its listener's.
+using MakeRequest = std::function<RunRequest(const Words& line)>;
+using RankWork = std::function<ExitCode(Membership&, const RunRequest&)>;
+
+/// Whether this process is to be a rank itself, and not to start some.
+bool is_a_rank(const Registry& registry, const Words& line);
+
+/// Does `work` as a rank of the job that this process was started in, or else starts one with `line`.
+ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make, const RankWork& work);
+
+struct AgreedPlan {
+  std::vector<BackendChoice> backends;
+  std::vector<Group> plan;
+};
+
+/// For a job in `placement`, or else for `job` itself. Collective; throws on all ranks.
+AgreedPlan agree_on_plan(Job& job, const Registry& registry, const RunRequest& request,
+                         const Placement* placement = nullptr);
+
+/// `as_ranks` for a request that is to be measured and recorded.
+ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make);
 
 }  // namespace wirelap::cli

@@ -6,12 +6,20 @@
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/suites/add_operation.hpp>
 
+#include "../cli/membership.hpp"
+
 namespace wirelap::overhead {
 
 inline constexpr const char* by_hand = "by hand";
 
 void add_mpi_loops(Registry& registry);
 void add_ofi_loops(Registry& registry);
+void add_workload_loops(Registry& registry);
+void compare_embedding(const Registry& registry, cli::Membership& member, const std::string& name);
+
+/// A line for bench/tabulate.sh, from rank 0.
+void print_figure(const Job& job, const std::string& name, double figure, std::optional<double> least = {},
+                  std::optional<double> most = {});
 
 /// Times `loop`, which makes `operations`.
 inline Timing timed(double operations, auto loop) {

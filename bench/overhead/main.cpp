@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <wirelap/standard.hpp>
-#include <wirelap/text/units.hpp>
 
 #include "../cli/launch.hpp"
 #include "../cli/membership.hpp"
@@ -37,6 +36,10 @@ std::vector<Target> targets() {
   all.push_back({"latency", collectives, 1.03});
   collectives["algorithm"] = "native,portable";
   all.push_back({"latency", collectives, 1.25, "vs_native"});
+  all.push_back({"stress", {{"backend", "mpi"}, {"mode", "blocking"}, {"sizes", "8,1M"}}, 1.03});
+  all.push_back({"datatype", {{"backend", "mpi"}, {"mode", "blocking"}, {"op", "vector"}}, 1.03});
+  // The hand-written twin of an empty superstep is MPI_Barrier.
+  all.push_back({"bsp", {{"backend", "mpi"}, {"op", "put"}, {"max-h", "0"}, {"time", "30ms"}}, 2});
   return all;
 }
 
@@ -58,19 +61,23 @@ void measure(const Registry& registry, Job& job, Target target) {
   Runner runner(job, registry, backends);
   const Test* test = registry.find_test(target.test);
   for (Group& group : make_plan(registry, {&test, 1}, options, job.placement(), backends)) {
+    if (text_of(group.cases.front().key.params, "series", "empty") != "empty") continue;
     if (target.metric == "vs_hand") add_twins(group);
     for (const Row& row : runner.measure(group)) {
       if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
-      const std::optional<double> ratio = row.value(target.metric);
-      if (!ratio || job.rank() != 0) continue;
-      cli::print(fmt::format("{}\t{:.3f}\t\t{}\t{}\n", row.key.text(), *ratio, target.most,
- format_seconds(row.value("time").value_or(0))));
+      if (const auto ratio = row.value(target.metric)) print_figure(job, row.key.text(), *ratio, {}, target.most);
     }
   }
   runner.close();
 }
 
 }  // namespace
+
+void print_figure(const Job& job, const std::string& name, double figure, std::optional<double> least, std::optional<double> most) {
+  const auto bound = [](std::optional<double> value) { return value ? fmt::format("{}", *value) : ""; };
+  if (job.rank() == 0) cli::print(fmt::format("{}\t{:.3f}\t{}\t{}\n", name, figure, bound(least), bound(most)));
+}
+
 }  // namespace wirelap::overhead
 
 int main(int argc, char** argv) {
@@ -79,10 +86,15 @@ int main(int argc, char** argv) {
   if (!cli::launched()) return static_cast<int>(cli::launch(registry, 2, {argv, argv + argc}));
   overhead::add_mpi_loops(registry);
   overhead::add_ofi_loops(registry);
+  overhead::add_workload_loops(registry);
   cli::Membership member(registry, cli::JobSettings::from({}));
   return static_cast<int>(member.work_and_leave([&] {
+    member.bind(cli::JobSettings::from({}).cpus);
     for (const auto& target : overhead::targets()) {
       if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
+    }
+    for (const char* backend : {"mpi", "ofi:shm"}) {
+      if (argc < 2 || argv[1] == std::string("embedding")) overhead::compare_embedding(registry, member, backend);
     }
     return ExitCode::ok;
   }));

@@ -29,7 +29,7 @@ struct Sweep {
 
   /// " from 64K", or " at 8, 16 only".
   [[nodiscard]] std::string where() const {
-    if (!by_size.begin()->first) return "";
+    if (!by_size.begin()->first || sizes().empty()) return "";
     const auto holds = [](const auto& entry) { return entry.second; };
     const auto first = std::ranges::find_if(by_size, holds);
     if (std::all_of(first, by_size.end(), holds)) return fmt::format(" from {} bytes", sizes().front());

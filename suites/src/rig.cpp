@@ -92,9 +92,6 @@ void Rig::refuse_what_the_backend_lacks() const {
   const Limits& limits = backend_.limits();
   const OperationInfo& info = operation_.info;
   if (const std::string why = limits.lacking(info.needs); !why.empty()) throw Unsupported(why);
-  if (info.exposes == Exposes::out && site_.bytes == 0 && !limits.without_empty_get.empty()) {
-    throw Unsupported(limits.without_empty_get);
-  }
   require_message_size(backend_, key_, site_.bytes);
   if (!info.completing || site_.completion != Completion::remote) return;
   if (!limits.without_remote_completion.empty()) throw Unsupported(limits.without_remote_completion);

@@ -46,14 +46,14 @@ std::uint32_t Superstep::area_at(const void* base) const {
   throw Error("bsp: the address is not registered; push_reg takes effect at the next sync");
 }
 
-void Superstep::append(int rank, const Entry& entry, ConstBytes first, ConstBytes second) {
+inline void Superstep::append(int rank, Entry entry, ConstBytes first, ConstBytes second) {
   if (rank < 0 || std::cmp_greater_equal(rank, peers_.size())) {
     throw Error(fmt::format("bsp: there is no rank {} in a job of {}", rank, peers_.size()));
   }
   Box& out = peers_[static_cast<std::size_t>(rank)].out;
-  for (const ConstBytes part : {ConstBytes(std::as_bytes(std::span(&entry, 1))), first, second}) {
-    out.insert(out.end(), part.begin(), part.end());
-  }
+  out.append(std::as_bytes(std::span(&entry, 1)));
+  out.append(first);
+  out.append(second);
   has_business_ = true;
 }
 
@@ -115,7 +115,7 @@ template <class Visit>
 void Superstep::for_each_entry(Visit visit) {
   int from = 0;
   for (Peer& peer : peers_) {
-    for (ConstBytes rest = peer.in; !rest.empty();) {
+    for (ConstBytes rest(peer.in.data(), peer.in.size()); !rest.empty();) {
       Entry entry{};
       std::memcpy(&entry, rest.data(), sizeof entry);
       const std::size_t carried = (entry.area & Entry::is_get) != 0 ? 0 : entry.length;
@@ -129,7 +129,7 @@ void Superstep::for_each_entry(Visit visit) {
 void Superstep::begin_sync() {
   for (Peer& peer : peers_) peer.in.clear();
   Peer& self = peers_[static_cast<std::size_t>(rank_)];
-  self.in.swap(self.out);
+  std::swap(self.in, self.out);
   queue_.clear();
   moved_ = queued_bytes_ = 0;
 }
@@ -138,8 +138,7 @@ void Superstep::answer_gets() {
   for_each_entry([&](int from, Peer& peer, const Entry& entry, ConstBytes /*carried*/) {
     if ((entry.area & Entry::is_get) == 0) return;
     const Bytes wanted = reach(entry, from);
-    Box& replies = from == rank_ ? peer.replies_in : peer.replies_out;
-    replies.insert(replies.end(), wanted.begin(), wanted.end());
+    (from == rank_ ? peer.replies_in : peer.replies_out).append(wanted);
   });
 }
 

@@ -54,7 +54,7 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
                 "launcher " WIRELAP_MPIEXEC};
           }});
   registry.set_launcher(
-      {.family = "mpi", .join = [=] { return join_job(communicator); }, .command = launch_command});
+      {.family = "mpi", .started = is_initialized, .join = [=] { return join_job(communicator); }, .command = launch_command});
 }
 
 }  // namespace wirelap::mpi

@@ -16,9 +16,7 @@ using detail::to_count;
 
 /// Initialises MPI unless the program has, and tells whether it did.
 bool initialize() {
-  int initialized = 0;
-  MPI_Initialized(&initialized);
-  if (initialized != 0) return false;
+  if (is_initialized()) return false;
   if (environment("OMPI_COMM_WORLD_SIZE") == environment("OMPI_COMM_WORLD_LOCAL_SIZE") &&
       !environment("PMI_SIZE") && !environment("SLURM_STEP_ID")) {
     prefer_loopback();
@@ -128,6 +126,12 @@ class MpiControl final : public TreeControl {
 };
 
 }  // namespace
+
+bool is_initialized() {
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  return initialized != 0;
+}
 
 void prefer_loopback() {
   for (const std::string prefix : {"OMPI_MCA_btl_tcp_if_", "OMPI_MCA_oob_tcp_if_"}) {

@@ -118,7 +118,7 @@ std::vector<std::string> survey() {
     const std::size_t message = offer.limits.message;
     constexpr std::array methods{"local only", "delivery-complete", "read-back"};
     lines.push_back(fmt::format(
-        layout, first.name, offer.info->tx_attr->inject_size, offer.limits.in_flight,
+        layout, first.name, offer.inject, offer.limits.in_flight,
         message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
         offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)] : "no RMA",
         listed({providers.begin(), others.begin()}, &Provider::domain)));

@@ -27,7 +27,7 @@ int decode(int mr_mode) {
 
 void fail(long code, const char* call) {
   throw Error(fmt::format("{} failed: {}; {}", call, fi_strerror(static_cast<int>(-code)),
-                          remedy_for(static_cast<int>(-code))));
+                          remedy_for(static_cast<int>(-code))), exit_code_for(static_cast<int>(-code)));
 }
 
 Endpoint::Endpoint(Job& own_job, Offer granted)

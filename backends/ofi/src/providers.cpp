@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <wirelap/error.hpp>
 
@@ -133,29 +134,32 @@ Offer negotiate(const Provider& provider, Needs needs) {
   offer.limits.in_flight = std::min({info.tx_attr->size, info.rx_attr->size, deepest_queue});
   offer.limits.pieces = std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
   offer.limits.unexpected = unexpected_limit(provider);
+  offer.inject = std::min(info.tx_attr->inject_size, offer.limits.message);
   if (provider.name.ends_with("ofi_rxd")) {
-    offer.limits.without_empty_get = provider.name + " never completes a read of no bytes";
+    // rxd can stall or reorder what it holds back beyond its window of 128 packets, so the excess
+    // waits here. That takes counting, and an injected message has no completion to count.
+    offer.limits.in_flight = std::min<std::size_t>(offer.limits.in_flight, 64);
+    offer.inject = 0;
   }
   if (offer.limits.in_flight < 2) throw Error(provider.name + " has queues of under two entries");
   return offer;
 }
 
+ExitCode exit_code_for(int error) {
+  // Nothing is ever cancelled here, so a cancellation means that a connection went down.
+  constexpr std::array peer_is_gone{FI_ECANCELED, FI_ECONNABORTED, FI_ECONNREFUSED, FI_ECONNRESET, FI_EHOSTUNREACH,
+                                    FI_ENETUNREACH, FI_ENOTCONN, FI_ESHUTDOWN, FI_ETIMEDOUT, EPIPE};
+  return std::ranges::count(peer_is_gone, error) > 0 ? ExitCode::lost : ExitCode::failed;
+}
+
 const char* remedy_for(int error) {
-  switch (error) {
-    case FI_ENOMEM:
-    case FI_ENOSPC:
-      return "use smaller --sizes or --window, and check `ulimit -l` and the room in /dev/shm";
-    case FI_ECONNABORTED:
-    case FI_ECONNREFUSED:
-    case FI_ECONNRESET:
-    case FI_EHOSTUNREACH:
-    case FI_ENETUNREACH:
-    case FI_ENOTCONN:
-    case FI_ETIMEDOUT:
-      return "a rank may have ended, or this NIC does not reach it; choose another with --domain";
-    default:
-      return "run again with FI_LOG_LEVEL=warn for the provider's own account";
+  if (exit_code_for(error) == ExitCode::lost) {
+    return "a rank may have ended, or this NIC does not reach it; choose another with --domain";
   }
+  if (error == FI_ENOMEM || error == FI_ENOSPC) {
+    return "use smaller --sizes or --window, and check `ulimit -l` and the room in /dev/shm";
+  }
+  return "run again with FI_LOG_LEVEL=warn for the provider's own account";
 }
 
 }  // namespace wirelap::ofi::detail

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+#include <wirelap/error.hpp>
 #include <wirelap/ofi/endpoint.hpp>
 
 namespace wirelap::ofi::detail {
@@ -26,5 +27,6 @@ Offer negotiate(const Provider& provider, Needs needs);
 
 /// For a positive libfabric error number.
 const char* remedy_for(int error);
+ExitCode exit_code_for(int error);
 
 }  // namespace wirelap::ofi::detail

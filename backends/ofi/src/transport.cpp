@@ -35,7 +35,7 @@ Transport::Transport(Job& job, detail::Offer offer)
       sends_{.room = limits().in_flight},
       receives_{.room = limits().in_flight} {
   const fi_info& info = *endpoint_.offer.info;
-  const std::size_t inject = std::min(info.tx_attr->inject_size, limits().message);
+  const std::size_t inject = std::min(endpoint_.offer.inject, limits().message);
   inject_below_ = inject == 0 ? 0 : inject + 1;
   const std::uint64_t format = info.ep_attr->mem_tag_format;
   const auto needed = std::bit_width(wire_tag(job.size() - 1, max_tag));
@@ -53,7 +53,7 @@ Fields Transport::describe() const {
       {"provider", info.fabric_attr->prov_name},
       {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
       {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
-      {"inject_size", info.tx_attr->inject_size},
+      {"inject_size", endpoint_.offer.inject},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
   if (info.nic != nullptr && info.nic->bus_attr != nullptr &&
@@ -78,17 +78,21 @@ void Transport::explain(const op::Send& op, Fields& resolved) const {
 }
 
 void Transport::explain(const op::Put& op, Fields& resolved) const {
+  if (op.source.size == 0) resolved["bytes_moved"] = 1;
   const bool local = op.completion == Completion::local;
   resolved["inject"] = local && op.source.size < inject_below_;
   const bool reads = endpoint_.offer.delivery == Delivery::read_back;
   resolved["completion"] = local ? "local" : reads ? "read-back" : "delivery-complete";
 }
 
+void Transport::explain(const op::Get& op, Fields& resolved) {
+  if (op.destination.size == 0) resolved["bytes_moved"] = 1;
+}
+
 void Transport::post(const op::Flush& op, Request& record) {
-  fi_rma_iov spare = locate({op.region, 0}, op.peer, 1);
-  spare.addr -= detail::SharedRegion::spare;
+  const fi_rma_iov spare = locate(spare_of(op.region), op.peer, 1);
   const Kind kind = endpoint_.offer.delivery == Delivery::completion ? Kind::write : Kind::read;
-  transfer(kind, op.peer, scratch_.buffer().first(1), spare, record, FI_DELIVERY_COMPLETE);
+  transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
 }
 
 std::unique_ptr<Datatype> Transport::make_datatype(Buffer memory, const Strided& shape, TypeMethod /*method*/) {
@@ -119,13 +123,12 @@ void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request
   if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
   if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != op.peer) read_back(record);
   transfer(Kind::write, op.peer, op.source, target, record);
-  // For an empty write at the start of a region, this is a byte of the spare page.
   record.unconfirmed = {op.peer, {target.addr + target.len - 1, 1, target.key}};
 }
 
 void Transport::read_back(Request& record) {
   const int peer = std::exchange(record.unconfirmed.peer, -1);
-  transfer(Kind::read, peer, scratch_.buffer().first(1), record.unconfirmed.last_byte, record);
+  transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
 }
 
 void Transport::reserve(std::size_t operations) {
@@ -151,6 +154,11 @@ void Transport::check_length(const Operation& operation, std::size_t length) {
                           operation.peer, length, operation.local.iov_len));
 }
 
+void Transport::fail_to_post(ssize_t code, const char* call) {
+  abandon();
+  detail::fail(code, call);
+}
+
 void Transport::fail_in_queue(ssize_t code) {
   abandon();
   if (code != -FI_EAVAIL) detail::fail(code, "fi_cq_read");
@@ -166,7 +174,7 @@ void Transport::fail_in_queue(ssize_t code) {
   throw Error(fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
                           failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->peer),
                           fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
-                          detail::remedy_for(error)));
+                          detail::remedy_for(error)), detail::exit_code_for(error));
 }
 
 void Transport::fail_no_such_rank(int peer) const {

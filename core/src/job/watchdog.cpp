@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration longest_tick = 250ms;
 /// Launchers take their time over a large job, whatever the timeout for operations.
-constexpr Duration least_time_to_start = 20s;
+constexpr Duration time_to_start = 20s;
 
 /// Rank 0 speaks first, then rank 1 in case rank 0 is the one that was lost, then the others.
 Duration turn_to_speak(int rank) { return std::min(rank, 2) * 1600ms; }
@@ -37,6 +37,7 @@ struct Watchdog::State {
   std::recursive_mutex mutex;
   Job* job = nullptr;
   int rank = 0;
+  bool paused = false;
   Duration timeout{};
   Duration last_progress = monotonic_now();
   LastWords last_words;
@@ -57,8 +58,9 @@ Watchdog::Watchdog(Duration timeout, int rank) : state_(std::make_unique<State>(
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;
     const std::scoped_lock lock(state_->mutex);
+    const std::string doing = state_->job != nullptr ? ", in " + state_->job->activity() : "";
     state_->exit(ExitCode::interrupted,
-                 state_->rank == 0 ? "stopped by a signal, or because another rank ended" : "");
+                 state_->rank == 0 ? "stopped by a signal, or because another rank ended" + doing : "");
   });
   tick();
   state_->thread = std::thread([this] { state_->io.run(); });
@@ -73,6 +75,17 @@ void Watchdog::watch(Job* job) {
   const std::scoped_lock lock(state_->mutex);
   state_->job = job;
   if (job != nullptr) state_->rank = job->rank();
+  state_->last_progress = monotonic_now();
+}
+
+void Watchdog::set_timeout(Duration timeout) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->timeout = timeout;
+}
+
+void Watchdog::pause(bool paused) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->paused = paused;
   state_->last_progress = monotonic_now();
 }
 
@@ -103,7 +116,7 @@ void Watchdog::tick() {
   const std::scoped_lock lock(state.mutex);
   const Duration period = std::clamp<Duration>(state.timeout / 8, 1ms, longest_tick);
   const Duration now = monotonic_now();
-  Duration allowed = std::max(state.timeout, least_time_to_start);
+  Duration allowed = state.timeout + time_to_start;
   if (state.job != nullptr) {
     Pulse& pulse = state.job->pulse();
     ++pulse.ticks_;
@@ -115,7 +128,7 @@ void Watchdog::tick() {
     // News of the others' progress takes a few ticks to arrive.
     allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
   }
-  if (now - state.last_progress > allowed + turn_to_speak(state.rank)) {
+  if (!state.paused && now - state.last_progress > allowed + turn_to_speak(state.rank)) {
     const std::string doing =
         state.job != nullptr ? state.job->activity() : "starting or ending the job";
     state.exit(ExitCode::lost,

@@ -23,6 +23,9 @@ class Watchdog {
 
   /// Follows `job`'s pulse. Without a job, the time allowed is for starting or ending one.
   void watch(Job* job);
+  void set_timeout(Duration timeout);
+  /// While a program does work of its own, only signals are watched for.
+  void pause(bool paused);
   void set_last_words(LastWords words);
 
   /// Runs local work that completes no operation and may be long, such as writing the results.

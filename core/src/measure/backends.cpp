@@ -77,10 +77,14 @@ void OpenBackends::open_for(const Group& group) {
   for (const Case& planned : group.cases) {
     if (planned.skip.empty()) add_once(names, planned.key.backend);
   }
-  if (names.empty() || (names == names_ && group.needs == needs_)) return;
+  if (!names.empty()) open(names, group.needs);
+}
+
+void OpenBackends::open(const std::vector<std::string>& names, Needs needs) {
+  if (names == names_ && needs == needs_) return;
   close();
   names_ = names;
-  needs_ = group.needs;
+  needs_ = needs;
   for (const std::string& name : names) {
     job_.set_activity("opening " + name);
     try {

@@ -30,6 +30,7 @@ class OpenBackends {
   OpenBackends(Job& job, std::vector<BackendChoice> choices)
       : job_(job), choices_(std::move(choices)) {}
 
+  void open(const std::vector<std::string>& names, Needs needs);
   void open_for(const Group& group);
   void close();
 

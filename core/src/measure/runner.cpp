@@ -63,11 +63,21 @@ std::unique_ptr<Kernel> Runner::make_kernel(const Case& planned, Row& row) {
   }
 }
 
-void Runner::prepare(const Group& group) {
+void Runner::forget_cases() {
   subjects_.clear();
   row_of_subject_.clear();
   kernels_.clear();
   rows_.clear();
+}
+
+Backend& Runner::open(const std::string& name, Needs needs) {
+  forget_cases();
+  backends_.open({name}, needs);
+  return backends_.at(name);
+}
+
+void Runner::prepare(const Group& group) {
+  forget_cases();
   backends_.open_for(group);
   for (const Case& planned : group.cases) {
     Row& row = rows_.emplace_back(Row{.key = planned.key});
@@ -141,8 +151,7 @@ std::vector<Row> Runner::conclude(const Group& group) {
 }
 
 void Runner::close() {
-  subjects_.clear();
-  kernels_.clear();
+  forget_cases();
   backends_.close();
 }
 

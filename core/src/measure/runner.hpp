@@ -28,6 +28,8 @@ class Runner {
   [[nodiscard]] Sampler& sampler() { return sampler_; }
   std::vector<Row> conclude(const Group& group);
 
+  /// Drops the prepared cases, and leaves only this back end open.
+  Backend& open(const std::string& name, Needs needs);
   void close();
 
   [[nodiscard]] OpenBackends& backends() { return backends_; }
@@ -35,6 +37,7 @@ class Runner {
   [[nodiscard]] std::optional<Row> blame(const std::string& error) const;
 
  private:
+  void forget_cases();
   std::unique_ptr<Kernel> make_kernel(const Case& planned, Row& row);
   void fill_row(const Subject& subject, const Sampling& sampling, Row& row);
 

@@ -204,6 +204,14 @@ void Sampler::take_tail(Subject& subject, const Sampling& sampling) {
   }
 }
 
+void Sampler::sample_once(Subject& subject, std::size_t iterations, const Sampling& sampling) {
+  if (subject.failure) return;
+  subject.iterations = iterations;
+  subject.lead_in = std::clamp<std::size_t>(iterations / 10, 1, 1000);
+  take_rounds(std::array{&subject}, 1);
+  if (sampling.endures && sampling.verify) check(subject);
+}
+
 void Sampler::sample(std::span<Subject> subjects, const Sampling& sampling) {
   std::vector<Subject*> sound;
   for (Subject& subject : subjects) {

@@ -38,6 +38,9 @@ class Sampler {
   /// Samples the prepared subjects that have not failed, in interleaved rounds.
   void sample(std::span<Subject> subjects, const Sampling& sampling);
 
+  /// One sample of a count that somebody else has chosen, in place of any before it.
+  void sample_once(Subject& subject, std::size_t iterations, const Sampling& sampling);
+
   /// The subject whose kernel ran last: the one to blame for an exception.
   [[nodiscard]] const Subject* current() const { return current_; }
 

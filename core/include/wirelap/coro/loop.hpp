@@ -29,15 +29,17 @@ class Loop {
   /// Tests each waiter once, in order, and tells whether any was resumed. The list is detached
   /// first, so a resumed coroutine may wait again or call `turn` itself.
   [[gnu::always_inline]] bool turn(bool may_block) {
-    Waiter* waiter = head_;
-    clear();
+    Waiter* waiter = std::exchange(head_, nullptr);
+    tail_ = &head_;
+    const unsigned clearings = clearings_;
     may_block = may_block && waiter != nullptr && waiter->next == nullptr;
     bool resumed = false;
     while (waiter != nullptr) {
       Waiter& current = *std::exchange(waiter, waiter->next);
       if (current.finished(current, may_block)) {
         resumed = true;
-        current.coroutine.resume();
+        std::exchange(current.coroutine, {}).resume();
+        if (clearings != clearings_) break;
       } else {
         add(current);
       }
@@ -47,7 +49,9 @@ class Loop {
 
   [[nodiscard]] bool empty() const { return head_ == nullptr; }
 
+  /// Forgets every waiter, also those that a turn has yet to reach.
   void clear() {
+    ++clearings_;
     head_ = nullptr;
     tail_ = &head_;
   }
@@ -55,6 +59,7 @@ class Loop {
  private:
   Waiter* head_ = nullptr;
   Waiter** tail_ = &head_;
+  unsigned clearings_ = 0;
 };
 
 }  // namespace wirelap::detail

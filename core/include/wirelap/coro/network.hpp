@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <wirelap/coro/loop.hpp>
 #include <wirelap/coro/task.hpp>
+#include <wirelap/error.hpp>
 #include <wirelap/job/job.hpp>
 #include <wirelap/mode.hpp>
 #include <wirelap/transport/concepts.hpp>
@@ -24,6 +25,14 @@ class Network {
    public:
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): set only if it comes to waiting.
     [[gnu::always_inline]] Awaiter(Network& net, const Op& op) : net_(&net), op_(op) {}
+
+    Awaiter(const Awaiter&) = default;
+    Awaiter& operator=(const Awaiter&) = delete;
+    [[gnu::always_inline]] ~Awaiter() {
+      if (coroutine) [[unlikely]] {
+        net_->abandon();  // Its coroutine is being destroyed in mid-wait.
+      }
+    }
 
     [[gnu::always_inline]] bool await_ready() {
       Network& net = *net_;
@@ -130,6 +139,7 @@ class Network {
       task.start();
       while (!task.done()) {
         if (loop_.turn(true)) continue;
+        if (loop_.empty()) throw Error("a coroutine waits for nothing that its network can complete");
         if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
       }
     } catch (...) {
@@ -144,9 +154,12 @@ class Network {
     loop_.turn(false);
   }
 
+  /// Whether any coroutine waits for this network.
+  [[nodiscard]] bool waiting() const { return !loop_.empty(); }
+
   /// Gives up everything in flight. The transport then keeps its memory, since the library may
   /// still use it, and must not be used again.
-  void abandon() {
+  [[gnu::noinline]] void abandon() {
     loop_.clear();
     transport_.abandon();
   }

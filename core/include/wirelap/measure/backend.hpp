@@ -29,8 +29,10 @@ class Backend {
   /// Memory for one case alone.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
 
- protected:
+  /// The same for other ranks to access. Collective.
   virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
+
+ protected:
   void drop_workspaces();
 
  private:
@@ -61,8 +63,6 @@ class BackendOf final : public Backend {
   std::unique_ptr<Memory> allocate(std::size_t bytes) override {
     return transport_.allocate(bytes);
   }
-
- private:
   std::unique_ptr<Region> expose([[maybe_unused]] std::size_t bytes) override {
     if constexpr (RmaTransport<T>) {
       return transport_.expose(bytes);
@@ -71,6 +71,7 @@ class BackendOf final : public Backend {
     }
   }
 
+ private:
   T transport_;
   Network<T> net_;
 };

@@ -89,6 +89,8 @@ struct BackendFamily {
 /// A way to start ranks and to find each other, such as MPI's.
 struct Launcher {
   std::string family;  ///< The back end that works only in a job that was started this way.
+  /// Whether the program has joined a job by itself, as with its own MPI_Init.
+  std::function<bool()> started{};
   /// Joins the job that this process was started in.
   std::function<std::unique_ptr<Control>()> join{};
   /// The words that precede a program to start `ranks` of it on this host. It may set variables.

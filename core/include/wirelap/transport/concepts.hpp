@@ -29,7 +29,6 @@ struct Limits {
   std::size_t pieces = 1;  ///< Separate buffers in one message.
   std::string without_rma{};
   std::string without_remote_completion{};
-  std::string without_empty_get{};
 
   /// Why `needs` are not met, or nothing.
   [[nodiscard]] std::string lacking(Needs needs) const { return needs.rma ? without_rma : ""; }

@@ -48,7 +48,25 @@ class Superstep {
   void move(Bytes destination);
 
  protected:
-  using Box = std::vector<std::byte>;
+  /// Bytes that keep their room when they are cleared.
+  class Box {
+   public:
+    [[nodiscard]] const std::byte* data() const { return room_.data(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    void clear() { size_ = 0; }
+    [[gnu::always_inline]] void append(ConstBytes bytes) {
+      if (bytes.empty()) return;
+      if (size_ + bytes.size() > room_.size()) [[unlikely]] {
+        room_.resize(2 * (size_ + bytes.size()));
+      }
+      std::memcpy(room_.data() + std::exchange(size_, size_ + bytes.size()), bytes.data(), bytes.size());
+    }
+
+   private:
+    std::vector<std::byte> room_;
+    std::size_t size_ = 0;
+  };
 
   /// A superstep's traffic with one rank, as one stream each way, and one of replies to gets.
   struct Peer {
@@ -77,7 +95,7 @@ class Superstep {
     bool pushes;
   };
 
-  void append(int rank, const Entry& entry, ConstBytes first, ConstBytes second = {});
+  void append(int rank, Entry entry, ConstBytes first, ConstBytes second = {});
   [[nodiscard]] std::uint32_t area_at(const void* base) const;
   [[nodiscard]] Bytes reach(const Entry& entry, int from) const;
   template <class Visit>
@@ -169,8 +187,7 @@ class Process : public Superstep {
       Header header{};
       std::memcpy(&header, in_.data, sizeof header);
       check_shape(from, header.shape);
-      const std::byte* body = in_.data + sizeof header;
-      in->insert(in->end(), body, body + std::min<std::size_t>(header.length, room));
+      in->append({in_.data + sizeof header, std::min<std::size_t>(header.length, room)});
       if (header.length <= room) in = nullptr;
     }
   }

@@ -45,6 +45,7 @@ struct Offer {
   Info info;
   Limits limits;
   Delivery delivery = Delivery::none;
+  std::size_t inject = 0;  ///< The longest message to inject; none for 0.
 };
 
 /// A reliable datagram endpoint that knows every rank's address. Collective.

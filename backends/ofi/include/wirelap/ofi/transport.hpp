@@ -46,6 +46,7 @@ class Transport {
   void explain(const op::Send& op, Fields& resolved) const;
   void explain(const op::Exchange& op, Fields& resolved) const { explain(op.send, resolved); }
   void explain(const op::Put& op, Fields& resolved) const;
+  static void explain(const op::Get& op, Fields& resolved);
 
   [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
     const std::uint64_t tag = wire_tag(rank_, op.tag);
@@ -67,11 +68,15 @@ class Transport {
   }
 
   [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
+    check_arguments(op.send.peer, op.send.data.size);  // While nothing is in flight yet.
     post(op.receive, record);
     post(op.send, record);
   }
 
   void post(const op::Put& op, Request& record) {
+    if (op.source.size == 0) [[unlikely]] {
+      return post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion}, record);
+    }
     const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
     if (op.completion == Completion::local) {
       const Kind kind = op.source.size < inject_below_ ? Kind::inject_write : Kind::write;
@@ -84,7 +89,9 @@ class Transport {
   }
 
   void post(const op::Get& op, Request& record) {
-    if (op.destination.size == 0 && !limits().without_empty_get.empty()) return;
+    if (op.destination.size == 0) [[unlikely]] {
+      return post(op::Get{op.peer, spare_byte(), spare_of(op.source.region)}, record);
+    }
     transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
              record);
   }
@@ -169,23 +176,31 @@ class Transport {
     return addresses_[static_cast<std::size_t>(peer)];
   }
 
-  [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
+  [[gnu::always_inline]] void check_arguments(int peer, std::size_t bytes) const {
     static_cast<void>(address_of(peer));
+    if (bytes > limits().message) [[unlikely]] {
+      fail_too_large(bytes);
+    }
+  }
+
+  /// Some providers never complete an empty read or write, so one of a spare byte stands in.
+  [[nodiscard]] Buffer spare_byte() const { return scratch_.buffer().first(1); }
+  static Remote spare_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
+
+  [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
+    check_arguments(peer, bytes);
     const auto& region = detail::SharedRegion::peer(remote.region, peer);
     return {region.address + remote.offset, bytes, region.key};
   }
 
-  [[gnu::always_inline]] static bool accepted(ssize_t code, const char* call) {
+  [[gnu::always_inline]] bool accepted(ssize_t code, const char* call) {
     if (code == 0) return true;
-    if (code != -FI_EAGAIN) detail::fail(code, call);
+    if (code != -FI_EAGAIN) fail_to_post(code, call);
     return false;
   }
 
   [[gnu::always_inline]] Operation& take(Kind kind, int peer, Buffer data, Request& record) {
-    static_cast<void>(address_of(peer));
-    if (data.size > limits().message) [[unlikely]] {
-      fail_too_large(data.size);
-    }
+    check_arguments(peer, data.size);
     if (free_ == nullptr) [[unlikely]] {
       reserve(2 * pool_.size());
     }
@@ -284,6 +299,7 @@ class Transport {
   void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);
+  [[noreturn]] void fail_to_post(ssize_t code, const char* call);
   [[noreturn]] void fail_in_queue(ssize_t code);
   [[noreturn]] void fail_no_such_rank(int peer) const;
   [[noreturn]] void fail_too_large(std::size_t bytes) const;

@@ -1,0 +1,92 @@
+#pragma once
+
+// Multi-rank communication benchmarks in Google Benchmark. docs/embedding.md has examples.
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+#include <wirelap/backends.hpp>
+#include <wirelap/coro/window.hpp>
+#include <wirelap/suites/line_up.hpp>
+
+namespace wirelap::gbench {
+
+/// What `BENCHMARK_REGISTER_F` gives. Its namespace differs between versions.
+using Benchmark = std::remove_pointer_t<decltype(std::declval<benchmark::Fixture&>().Arg(0))>;
+
+/// Runs the registered benchmarks, and the cases of the registry's tests, as one rank of a job:
+/// the launcher's, the one that the program has initialised MPI for, or one that it starts itself.
+/// Only rank 0 reports. It gives the exit code.
+int run(int argc, char** argv, const Registry& registry = backend_registry());
+
+/// A benchmark that all ranks run in step. Its time is the slowest rank's.
+class Fixture : public benchmark::Fixture {
+ public:
+  Fixture();
+
+  void Run(benchmark::State& state) final;
+
+  /// Registers this fixture once for each back end and mode; see `everywhere`.
+  void spread(const std::function<void(Benchmark*)>& configure);
+
+ protected:
+  /// Call it from a constructor, to have RMA for example.
+  void require(Needs needs) { needs_ = needs; }
+
+  [[nodiscard]] int rank() const;
+  [[nodiscard]] int ranks() const;
+
+  /// Registered memory, filled with zeros, that lasts until the end of this trial.
+  Buffer allocate(std::int64_t bytes);
+  /// The same, for other ranks to access. Collective.
+  Region& expose(std::int64_t bytes);
+
+  /// Warms up, lines the ranks up, and times the coroutine `body(net, iterations)`.
+  template <class Body>
+  void measure(benchmark::State& state, Body body) {
+    time(state, [&](std::size_t iterations) {
+      Duration elapsed{};
+      with_network(backend(), [&](auto& net) {
+        net.set_mode(way_.mode);
+        line_up(net);
+        const Duration start = net.now();
+        net.run(body(net, iterations));
+        elapsed = net.now() - start;
+      });
+      return elapsed;
+    });
+  }
+
+  /// The macros call this, and so it learns the name.
+  void SetName(const std::string& name);  // NOLINT(readability-identifier-naming)
+
+ private:
+  struct Way {
+    std::string family{};  ///< Empty for the first that the command line selects.
+    Mode mode = Mode::nonblocking;
+  };
+
+  Backend& backend();
+  void time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch);
+  void run_as(const Way& way, benchmark::State& state);
+
+  std::string name_;
+  Needs needs_;
+  Way own_way_;
+  Way way_;
+  Backend* backend_ = nullptr;
+  std::vector<std::unique_ptr<Memory>> memory_;
+};
+
+/// For `Apply`: the fixture runs on every back end and in both modes, as `NAME/mpi/blocking` and
+/// so on. `Configure` gives each of these its arguments, and is a function or a plain lambda.
+template <auto Configure = [](Benchmark*) {}>
+void everywhere(Benchmark* registered) {
+  dynamic_cast<Fixture&>(*registered).spread(Configure);
+}
+
+}  // namespace wirelap::gbench

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Measures the speed targets of docs/figures.md. Run nothing else meanwhile.
+# Usage: targets.sh [PART...]; LAUNCHES sets how often each comparison is made.
+set -euo pipefail
+
+self=$(realpath "$0")
+here=$(dirname "$self")
+root=$(dirname "$here")
+PATH=$root/build/bin:$PATH
+launches=${LAUNCHES:-9}
+
+figure() { printf '%s\t%s\t%s\t%s\n' "$@"; }
+
+# The named column of each row of a results CSV whose text columns hold no comma.
+column() { awk -F , -v name="$1" 'NR == 1 { for (i = 1; i <= NF; ++i) if ($i == name) at = i; next } { print $at }' "$2"; }
+
+read_overlap() {
+  KNOWN_US=$1 KNOWN_SHARE=$2 wirelap-known-overlap run overlap --op bcast --backend mpi \
+    --mode nonblocking --sizes 8 --no-verify --quiet -o "$scratch/o.csv"
+  column overlap "$scratch/o.csv" | awk '{ print $1 == "" ? 999 : 100 * $1 }'
+}
+
+launch_overlap() {
+  local us share slack
+  for us in 2 20 200; do
+    slack=$((us < 20 ? 10 : 3))
+    for share in 0 25 50 100; do
+      figure "overlap in % of a $us us operation; truth $share" "$(read_overlap $us $share)" $((share - slack)) $((share + slack))
+    done
+  done
+  figure "overlap in % with a stolen core; truth 0" "$(read_overlap 1000 stolen)" "" 10
+}
+
+launch_runs() {
+  local run limit seconds kib
+  for run in "latency,flood 30" "stress 30" "bsp 30" "datatype 10" "overlap 60"; do
+    limit=${run#* }
+    command time -f '%e %M' -o "$scratch/time" wirelap run "${run% *}" >"$scratch/table"
+    read -r seconds kib <"$scratch/time"
+    figure "seconds for ${run% *}" "$seconds" "" "$limit"
+    [[ $run == latency* ]] || continue
+    figure "MiB of the largest rank in that run" $((kib / 1024)) "" 512
+    figure "% of its rows that met the precision" "$(awk '/met the precision/ { print 100 * $(NF - 5) / $(NF - 3) }' "$scratch/table")" "" ""
+  done
+}
+
+# 400 Mbit/s is 50 MB/s on the line. A frame of 1514 bytes carries 1448 of TCP payload.
+launch_link() {
+  "$root/tests/support/hosts.sh" 2 "shape h1 400mbit; shape h2 400mbit
+    across --mca osc pt2pt wirelap run flood --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
+  paste -d ' ' <(column op "$scratch/l.csv") <(column backend "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
+    while read -r op backend bandwidth; do
+      figure "MB/s of $op on $backend; the link carries 47.8" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" 46.39 49.25
+    done
+}
+
+launch_build() {
+  SECONDS=0
+  cmake -S "$root" --preset release -B "$scratch/build" >/dev/null
+  cmake --build "$scratch/build" --parallel 2 --target wirelap >/dev/null
+  figure "seconds for a cold build of wirelap" $SECONDS "" 180
+}
+
+if [[ ${1:-} == --launch ]]; then
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  "launch_$2"
+  exit
+fi
+
+(($# > 0)) || set -- overhead overlap runs link peers build
+for part in "$@"; do
+  echo "== $part"
+  case $part in
+    overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
+    overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
+    runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
+    peers) "$here/tabulate.sh" "$launches" "$here/peers.sh" ;;
+    link)
+      if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
+        "$here/tabulate.sh" 1 "$self" --launch link
+      else
+        echo "skipped: test hosts need root"
+      fi
+      ;;
+    *)
+      echo "unknown part '$part'; choose from overhead, overlap, runs, link, peers, build" >&2
+      exit 2
+      ;;
+  esac
+done

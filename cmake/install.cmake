@@ -1,0 +1,62 @@
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wirelap)
+
+# asio and gbench are exported apart, so that only their users need Boost and Google Benchmark.
+foreach(name core mpi ofi suites backends standard command asio gbench)
+  if(NOT TARGET wirelap_${name})
+    continue()
+  endif()
+  set(export base)
+  if(name MATCHES "asio|gbench")
+    set(export ${name})
+  endif()
+  list(APPEND exports ${export})
+  list(APPEND components ${name})
+  install(TARGETS wirelap_${name} EXPORT wirelap-${export}
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  get_target_property(folder wirelap_${name} SOURCE_DIR)
+  list(APPEND header_folders ${folder}/include/wirelap)
+endforeach()
+list(REMOVE_DUPLICATES exports)
+list(REMOVE_DUPLICATES header_folders)
+foreach(export ${exports})
+  install(EXPORT wirelap-${export} NAMESPACE wirelap:: DESTINATION ${package_dir})
+endforeach()
+install(DIRECTORY ${header_folders} TYPE INCLUDE)
+
+foreach(program wirelap wirelap-gbench)
+  if(TARGET ${program})
+    # An MPI or libfabric outside the system's folders is found after installation too.
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${program})
+  endif()
+endforeach()
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+configure_package_config_file(cmake/wirelap-config.cmake.in ${PROJECT_BINARY_DIR}/wirelap-config.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/wirelap-config-version.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/wirelap-config.cmake ${PROJECT_BINARY_DIR}/wirelap-config-version.cmake
+  DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_CONTACT "The wirelap maintainers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev, pkg-config")
+  # No shared library tells that `wirelap run` starts the launcher.
+  if(WIRELAP_MPI AND MPI_CXX_LIB_NAMES MATCHES mpich)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libmpich-dev")
+  elseif(WIRELAP_MPI)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libopenmpi-dev")
+  endif()
+  include(CPack)
+endif()

@@ -1,0 +1,124 @@
+#include <set>
+#include <wirelap/mpi/transport.hpp>
+
+#include "ranks.hpp"
+#include "support/bsp_rules.hpp"
+#include "support/conformance.hpp"
+
+namespace {
+
+std::set<std::string> calls_seen;
+bool watching = false;
+bool corrupting = false;
+/// The size of the payloads under test. No message of the harness has it.
+constexpr int marked = 104;
+
+void see(const char* call, int count = marked) {
+  if (watching && count == marked) calls_seen.insert(call);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+#define WATCH(name, count, parameters, arguments) \
+  extern "C" int MPI_##name parameters {          \
+    see(#name, count);                            \
+    return PMPI_##name arguments;                 \
+  }
+WATCH(Send, n, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c), (b, n, t, p, g, c))
+WATCH(Isend, g == 0 ? n : 0, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r), (b, n, t, p, g, c, r))
+WATCH(Irecv, n, (void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r), (b, n, t, p, g, c, r))
+WATCH(Sendrecv, n, (const void* b, int n, MPI_Datatype t, int p, int g, void* i, int m, MPI_Datatype u, int q, int h, MPI_Comm c, MPI_Status* s),
+      (b, n, t, p, g, i, m, u, q, h, c, s))
+WATCH(Put, n, (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w), (b, n, t, p, a, m, u, w))
+WATCH(Get, n, (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w), (b, n, t, p, a, m, u, w))
+WATCH(Rput, n, (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w, MPI_Request* r), (b, n, t, p, a, m, u, w, r))
+WATCH(Rget, n, (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w, MPI_Request* r), (b, n, t, p, a, m, u, w, r))
+WATCH(Bcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c), (b, n, t, p, c))
+WATCH(Ibcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c, MPI_Request* r), (b, n, t, p, c, r))
+WATCH(Win_flush, marked, (int p, MPI_Win w), (p, w))
+WATCH(Win_flush_local, marked, (int p, MPI_Win w), (p, w))
+WATCH(Wait, marked, (MPI_Request* r, MPI_Status* s), (r, s))
+WATCH(Waitall, marked, (int n, MPI_Request* r, MPI_Status* s), (n, r, s))
+
+extern "C" int MPI_Recv(void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Status* s) {
+  see("Recv", n);
+  const int code = PMPI_Recv(b, n, t, p, g, c, s);
+  if (corrupting && n == marked) static_cast<char*>(b)[77] ^= 1;
+  // One double past the first block: a gap.
+  if (corrupting && t != MPI_BYTE) static_cast<char*>(b)[8] ^= 1;
+  return code;
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+namespace wirelap::test {
+namespace {
+
+/// The payload's calls on rank 0, in alphabetical order.
+std::string calls_of(const char* test, const char* op, const char* mode, Options::Given options = {}) {
+  options.insert({{"backend", "mpi"}, {"op", op}, {"mode", mode}, {"sizes", std::to_string(marked)}});
+  calls_seen.clear();
+  watching = true;
+  CHECK(faults_of(measure(test, options)) == "");
+  watching = false;
+  std::string names;
+  for (const std::string& name : calls_seen) names += (names.empty() ? "" : " ") + name;
+  job().broadcast(names);
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("MPI conforms, and BSP's rules hold on it", "[any]") {
+  with_backend("mpi", {.rma = true}, [](Backend& backend) {
+    auto& typed = static_cast<BackendOf<mpi::Transport>&>(backend);
+    Conformance(typed).check();
+    BspRules(typed).check();
+  });
+}
+
+TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
+  CHECK(calls_of("latency", "send", "blocking") == "Recv Send");
+  CHECK(calls_of("latency", "send", "nonblocking") == "Irecv Isend");
+  CHECK(calls_of("latency", "send", "nonblocking", {{"wait", "native"}}) == "Irecv Isend Wait");
+  CHECK(calls_of("latency", "exchange", "blocking") == "Sendrecv");
+  CHECK(calls_of("latency", "exchange", "nonblocking") == "Irecv Isend");
+  CHECK(calls_of("latency", "put", "blocking") == "Put Win_flush");
+  CHECK(calls_of("latency", "put", "nonblocking") == "Rput Win_flush");
+  CHECK(calls_of("latency", "put", "blocking", {{"completion", "local"}}) == "Put Win_flush Win_flush_local");
+  CHECK(calls_of("latency", "get", "blocking") == "Get Win_flush");
+  CHECK(calls_of("latency", "get", "nonblocking") == "Rget");
+  CHECK(calls_of("latency", "bcast", "blocking") == "Bcast");
+  CHECK(calls_of("latency", "bcast", "nonblocking") == "Ibcast");
+  CHECK(calls_of("latency", "bcast", "blocking", {{"algorithm", "portable"}}) == "Send");
+  CHECK(calls_of("flood", "send", "blocking") == "Send");
+  CHECK(calls_of("flood", "send", "blocking", {{"bidirectional", ""}}) == "Sendrecv");
+  CHECK(calls_of("flood", "send", "nonblocking", {{"wait", "native"}}) == "Isend Wait Waitall");
+  CHECK(calls_of("flood", "put", "nonblocking") == "Put Win_flush");
+  CHECK(calls_of("flood", "get", "nonblocking") == "Get Win_flush");
+  CHECK(calls_of("stress", "exchange", "blocking") == "Sendrecv");
+#ifdef WIRELAP_HAS_OFI
+  CHECK(calls_of("flood", "all", "nonblocking", {{"backend", "ofi"}}) == "");
+#endif
+}
+
+TEST_CASE("a byte that MPI corrupts fails its case alone, also in a gap", "[two]") {
+  corrupting = true;
+  const auto rows = measure("latency", {{"backend", "mpi"}, {"op", "send"}, {"sizes", std::to_string(marked)}});
+  const auto strided = measure("datatype", {{"backend", "mpi"}, {"op", "vector"}, {"mode", "blocking"}});
+  corrupting = false;
+  CHECK_THAT(only(rows, {"blocking"}).reason, says("byte 77 of 104"));
+  CHECK(only(rows, {"blocking"}).status == Status::failed);
+  CHECK(only(rows, {"nonblocking"}).status == Status::ok);
+  CHECK_THAT(only(strided).reason, says("gap at byte 8"));
+}
+
+TEST_CASE("an MPI error carries the call's name and MPI's text", "[two]") {
+  with_backend("mpi", {}, [](Backend& backend) {
+    auto& net = static_cast<BackendOf<mpi::Transport>&>(backend).net();
+    CHECK_THROWS_WITH(net.call(op::Send{99, {}}), says("MPI_Send failed") && says("rank"));
+    CHECK_THROWS_WITH(net.call(op::Send{0, {.size = std::size_t{1} << 32}}), says("in one call"));
+  });
+}
+
+}  // namespace wirelap::test

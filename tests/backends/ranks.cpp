@@ -1,0 +1,59 @@
+#include "ranks.hpp"
+
+#include <cstdlib>
+#include <wirelap/standard.hpp>
+
+#include "../../bench/cli/launch.hpp"
+#include "../../bench/cli/membership.hpp"
+#include "job/host.hpp"
+#include "measure/backends.hpp"
+
+namespace {
+
+wirelap::Job* the_job = nullptr;
+thread_local std::size_t allocation_count = 0;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  ++allocation_count;
+  if (void* memory = std::malloc(bytes + 1)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace wirelap::test {
+
+Job& job() { return *the_job; }
+std::size_t allocations() { return allocation_count; }
+
+const Registry& registry() {
+  static const Registry standard = standard_registry();
+  return standard;
+}
+
+void with_backend(const std::string& name, Needs needs, const std::function<void(Backend&)>& use) {
+  const Options options(Options::Given{{"backend", name}});
+  const auto choices = choose_backends(job(), requested_backends(registry(), options, true), options, job().placement());
+  OpenBackends open(job(), choices);
+  open.open({choices[0].name}, needs);
+  use(open.at(choices[0].name));
+  open.close();
+}
+
+}  // namespace wirelap::test
+
+int main(int argc, char** argv) {
+  using namespace wirelap;
+  if (!cli::launched()) {
+    const int ranks = environment_number("WIRELAP_TEST_RANKS").value_or(2);
+    return static_cast<int>(cli::launch(test::registry(), ranks, {argv, argv + argc}));
+  }
+  cli::Membership member(test::registry(), cli::JobSettings::from(Options(Options::Given{{"timeout", "20s"}})));
+  return static_cast<int>(
+      member.work_and_leave([&] {
+ member.bind(cli::JobSettings::from({}).cpus);
+ the_job = &member.job();
+ return test::run_catch(argc, argv) == 0 ? ExitCode::ok : ExitCode::failed; }));
+}

@@ -1,0 +1,221 @@
+// The checking layer's cold side: discovery, opening, and memory registration.
+
+#include <dlfcn.h>
+#include <rdma/fi_cm.h>
+#include <rdma/fi_errno.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "strict_state.hpp"
+
+namespace wirelap::test::strict {
+namespace {
+
+constexpr int basic_mode = 1;
+constexpr std::size_t raw_key_bytes = 24;
+
+fi_info* real_info = nullptr;
+fi_ops_fabric fabric_ops;
+fi_ops_domain domain_ops;
+fi_ops_mr mr_ops;
+fi_ops_cm cm_ops;
+fi_ops domain_fid_ops;
+fi_ops endpoint_fid_ops;
+
+/// rxm opens its core provider through the same entry points, and must find them unchanged.
+int depth = 0;
+template <class Call>
+int inside(Call call) {
+  ++depth;
+  const int code = call();
+  --depth;
+  return code;
+}
+
+template <class Function>
+Function* real(const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
+
+bool grants(const Profile& profile, const fi_info& hints) {
+  const int needed = profile.mr_mode == basic_mode ? 0 : profile.mr_mode;
+  const bool wants_order = (hints.tx_attr->msg_order & ~FI_ORDER_SAS) != 0;
+  return (hints.mode & profile.mode) == profile.mode && (hints.domain_attr->mr_mode & needed) == needed &&
+         (hints.caps & (FI_DIRECTED_RECV | FI_ATOMIC)) == 0 && (profile.rma || (hints.caps & FI_RMA) == 0) &&
+         (!wants_order || profile.orders_reads_after_writes) &&
+         (hints.tx_attr->op_flags == 0 || profile.delivery != DeliveryLevel::refused);
+}
+
+int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
+  const Profile& profile = state->profile;
+  state->require(hints.domain_attr->resource_mgmt == FI_RM_ENABLED, "resource management was not asked for");
+  state->require((hints.tx_attr->msg_order & hints.rx_attr->msg_order & FI_ORDER_SAS) != 0, "no order was asked for");
+  if (!grants(profile, hints)) return -FI_ENODATA;
+  const std::unique_ptr<fi_info, void (*)(fi_info*)> own(fi_dupinfo(&hints), fi_freeinfo);
+  std::free(std::exchange(own->fabric_attr->prov_name, ::strdup("tcp;ofi_rxm")));
+  own->domain_attr->mr_mode = state->demands(FI_MR_VIRT_ADDR | basic_mode) ? basic_mode : 0;
+  own->tx_attr->op_flags = 0;
+  fi_freeinfo(std::exchange(real_info, nullptr));
+  const int code = inside([&] {
+    return real<decltype(fi_getinfo)>("fi_getinfo")(version, "127.0.0.1", nullptr, FI_SOURCE, own.get(), &real_info);
+  });
+  if (code != 0) return code;
+  fi_info& info = *(*found = fi_dupinfo(real_info));
+  std::free(std::exchange(info.fabric_attr->prov_name, ::strdup(profile.name.c_str())));
+  info.mode = profile.mode;
+  info.domain_attr->mr_mode = profile.mr_mode;
+  info.domain_attr->mr_key_size = profile.key_bytes;
+  info.ep_attr->mem_tag_format = 0xaaaaaaaaaaaaaaaa >> (64 - profile.tag_bits);
+  info.ep_attr->max_msg_size = profile.message;
+  info.ep_attr->max_order_raw_size = profile.orders_reads_after_writes ? profile.message : 0;
+  info.tx_attr->size = info.rx_attr->size = profile.queue;
+  info.tx_attr->inject_size = profile.inject;
+  return 0;
+}
+
+Registered& registered(fid* handle) { return *reinterpret_cast<Registered*>(handle); }
+
+void reveal_key(Registered& memory) {
+  memory.enabled = true;
+  if (!state->demands(FI_MR_RAW)) memory.outer.key = memory.inner->key ^ (state->demands(FI_MR_PROV_KEY) ? key_disguise : 0);
+}
+
+int close_memory(fid* handle) {
+  const std::unique_ptr<Registered> memory(&registered(handle));
+  state->registrations.erase(memory.get());
+  return fi_close(&memory->inner->fid);
+}
+
+int bind_memory(fid* handle, fid* /*endpoint*/, std::uint64_t /*flags*/) {
+  registered(handle).bound = true;
+  return 0;
+}
+
+int control_memory(fid* handle, int command, void* argument) {
+  Registered& memory = registered(handle);
+  if (command == FI_ENABLE) {
+    state->require(memory.bound, "memory was enabled before it was bound");
+    reveal_key(memory);
+    return 0;
+  }
+  if (command != FI_GET_RAW_MR || !state->demands(FI_MR_RAW)) return -FI_ENOSYS;
+  const auto& raw = *static_cast<struct fi_mr_raw_attr*>(argument);
+  if (std::exchange(*raw.key_size, raw_key_bytes) < raw_key_bytes) return -FI_ETOOSMALL;
+  *raw.base_addr = reinterpret_cast<std::uintptr_t>(memory.start);
+  std::memcpy(raw.raw_key + raw_key_bytes - 8, &memory.inner->key, 8);
+  return 0;
+}
+
+int register_memory(fid* domain, const void* start, std::size_t bytes, std::uint64_t access, std::uint64_t offset,
+                    std::uint64_t key, std::uint64_t flags, fid_mr** made, void* context) {
+  static fi_ops operations{sizeof(fi_ops), close_memory, bind_memory, control_memory, nullptr, nullptr, nullptr};
+  const std::size_t key_bits = 8 * state->profile.key_bytes;
+  state->require(key_bits >= 64 || key >> key_bits == 0, "a key is too long");
+  fid_mr* inner = nullptr;
+  if (const int code = mr_ops.reg(domain, start, bytes, access, offset, key, flags, &inner, context)) return code;
+  auto* memory = new Registered{{}, inner, static_cast<const std::byte*>(start), bytes, access};
+  memory->outer = {{FI_CLASS_MR, context, &operations}, memory, FI_KEY_NOTAVAIL};
+  if (!state->demands(FI_MR_ENDPOINT)) reveal_key(*memory);
+  state->registrations.insert(memory);
+  *made = &memory->outer;
+  return 0;
+}
+
+int control_domain(fid* /*domain*/, int command, void* argument) {
+  static std::uint64_t next_key = 1'000'000;
+  if (command == FI_UNMAP_KEY) return state->mapped_keys.erase(*static_cast<std::uint64_t*>(argument)) == 1 ? 0 : -FI_EINVAL;
+  const auto& raw = *static_cast<struct fi_mr_map_raw*>(argument);
+  if (command != FI_MAP_RAW_MR || raw.key_size != raw_key_bytes) return -FI_EINVAL;
+  std::memcpy(&state->mapped_keys[*raw.key = next_key++], raw.raw_key + raw_key_bytes - 8, 8);
+  return 0;
+}
+
+int close_domain(fid* domain) {
+  state->require(state->mapped_keys.empty(), "the domain was closed with raw keys mapped");
+  state->require(state->registrations.empty(), "the domain was closed with memory registered");
+  return domain_fid_ops.close(domain);
+}
+
+int close_endpoint(fid* endpoint) {
+  state->require(std::ranges::none_of(state->registrations, &Registered::bound), "the endpoint was closed before its memory");
+  state->require(state->in_flight.empty(), "the endpoint was closed with operations in flight");
+  return endpoint_fid_ops.close(endpoint);
+}
+
+int padded_name(fid* endpoint, void* name, std::size_t* bytes) {
+  const std::size_t wanted = state->profile.name_bytes;
+  if (*bytes < wanted) return *bytes = wanted, -FI_ETOOSMALL;
+  const int code = cm_ops.getname(endpoint, name, bytes);
+  *bytes = std::max(*bytes, wanted);
+  return code;
+}
+
+/// Tables of one type need a copy each.
+template <int Which>
+fi_ops& patch_fid(fid& handle, fi_ops& original) {
+  static fi_ops copy;
+  copy = original = *handle.ops;
+  return *(handle.ops = &copy);
+}
+
+int open_endpoint(fid_domain* domain, fi_info* /*info*/, fid_ep** made, void* context) {
+  if (const int code = inside([&] { return domain_ops.endpoint(domain, real_info, made, context); })) return code;
+  patch_fid<0>((*made)->fid, endpoint_fid_ops).close = close_endpoint;
+  patch((*made)->cm, cm_ops).getname = padded_name;
+  watch_transfers(**made);
+  return 0;
+}
+
+int open_queue(fid_domain* domain, fi_cq_attr* attributes, fid_cq** made, void* context) {
+  state->require(attributes->size >= 2 * std::min<std::size_t>(state->profile.queue, 8192), "the completion queue can overrun");
+  if (const int code = domain_ops.cq_open(domain, attributes, made, context)) return code;
+  watch_completions(**made);
+  return 0;
+}
+
+int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* context) {
+  if (const int code = inside([&] { return fabric_ops.domain(fabric, real_info, made, context); })) return code;
+  fi_ops_domain& operations = patch((*made)->ops, domain_ops);
+  operations.endpoint = open_endpoint;
+  operations.cq_open = open_queue;
+  patch((*made)->mr, mr_ops).reg = register_memory;
+  fi_ops& own = patch_fid<1>((*made)->fid, domain_fid_ops);
+  own.control = control_domain;
+  own.close = close_domain;
+  return 0;
+}
+
+}  // namespace
+
+extern "C" int fi_getinfo(std::uint32_t version, const char* node, const char* service, std::uint64_t flags,
+                          const fi_info* hints, fi_info** info) {
+  if (state && depth == 0) return discover(version, *hints, info);
+  return real<decltype(fi_getinfo)>("fi_getinfo")(version, node, service, flags, hints, info);
+}
+
+extern "C" int fi_fabric(fi_fabric_attr* attr, fid_fabric** fabric, void* context) {
+  auto* const open = real<decltype(fi_fabric)>("fi_fabric");
+  if (!state || depth > 0) return open(attr, fabric, context);
+  if (const int code = inside([&] { return open(real_info->fabric_attr, fabric, context); })) return code;
+  patch((*fabric)->ops, fabric_ops).domain = open_domain;
+  return 0;
+}
+
+}  // namespace wirelap::test::strict
+
+namespace wirelap::test {
+
+StrictFabric::StrictFabric(Profile profile) { strict::state.emplace(strict::State{std::move(profile)}); }
+StrictFabric::~StrictFabric() { strict::state.reset(); }
+
+std::string StrictFabric::breaches() {
+  std::string lines;
+  for (const std::string& breach : strict::state->breaches) lines += breach + "\n";
+  return lines;
+}
+
+std::size_t StrictFabric::checked() { return strict::state->posts; }
+
+}  // namespace wirelap::test

@@ -1,0 +1,74 @@
+#pragma once
+
+// The programs, run as a user runs them.
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "support/catch.hpp"
+
+namespace wirelap::test {
+
+using nlohmann::json;
+
+struct Outcome {
+  int code = -1;
+  std::string out;
+  std::string err;
+};
+
+/// An empty folder that is removed afterwards. Commands run in it.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  /// A shell command that has been started, and is killed if nobody waits for it.
+  class Running {
+   public:
+    Running(const Sandbox& box, const std::string& command);
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+    ~Running();
+
+    /// Throws if it takes more than five minutes.
+    Outcome wait();
+    void signal(int number) const;
+    /// The ranks among its descendants, in order.
+    [[nodiscard]] std::vector<pid_t> ranks() const;
+
+   private:
+    const Sandbox& box_;
+    std::string name_;
+    pid_t pid_;
+  };
+
+  /// The programs are on PATH, and `$MPIRUN` starts ranks on this host, on loopback.
+  [[nodiscard]] Running start(const std::string& command) const { return {*this, command}; }
+  [[nodiscard]] Outcome run(const std::string& command) const { return start(command).wait(); }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::string read(const std::string& file) const;
+  [[nodiscard]] json read_json(const std::string& file) const { return json::parse(read(file)); }
+  void write(const std::string& file, const std::string& text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Polls for up to a minute, and tells whether `condition` came true.
+bool eventually(const std::function<bool()>& condition);
+std::size_t occurrences(const std::string& text, const std::string& part);
+
+/// Exit code 2, nothing on standard output, and one line that holds `text`.
+void check_refusal(const std::string& command, const std::string& text, const Sandbox& box = Sandbox());
+
+inline const std::string brief = " --samples 6 --iterations 4 --warmup 0";
+
+}  // namespace wirelap::test

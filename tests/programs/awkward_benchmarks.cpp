@@ -1,0 +1,68 @@
+// A program with its own MPI_Init and communicator, and benchmarks that misbehave on one rank.
+
+#include <mpi.h>
+
+#include <wirelap/gbench.hpp>
+
+using Plain = wirelap::gbench::Fixture;
+
+struct WithRma : Plain {
+  WithRma() { require({.rma = true}); }
+};
+
+namespace {
+
+template <class Net>
+wirelap::Task meet(Net& net, std::size_t times, bool throws = false) {
+  if (throws) throw std::runtime_error("out of luck");
+  for (std::size_t time = 0; time < times; ++time) co_await wirelap::portable::run(net, wirelap::op::Barrier{});
+}
+
+template <class Net>
+wirelap::Task put_round(Net& net, wirelap::Buffer data, wirelap::Region& region, std::size_t times) {
+  for (std::size_t time = 0; time < times; ++time) co_await net.put((net.rank() + 1) % net.size(), data, {&region, 0});
+  co_await meet(net, 1);
+}
+
+void ordinary(benchmark::State& state) {
+  for (auto step : state) benchmark::DoNotOptimize(step);
+}
+
+}  // namespace
+
+BENCHMARK(ordinary);
+
+BENCHMARK_DEFINE_F(WithRma, good)(benchmark::State& state) {
+  const wirelap::Buffer data = allocate(state.range(0));
+  wirelap::Region& region = expose(state.range(0));
+  measure(state, [&](auto& net, std::size_t times) { return put_round(net, data, region, times); });
+  state.counters["ranks"] = ranks();
+}
+BENCHMARK_REGISTER_F(WithRma, good)->Range(8, 64);
+
+BENCHMARK_F(Plain, skips)(benchmark::State& state) {
+  if (rank() == 1) return state.SkipWithError("not here");
+  measure(state, [](auto& net, std::size_t times) { return meet(net, times); });
+}
+
+BENCHMARK_F(Plain, throws)(benchmark::State& state) {
+  measure(state, [](auto& net, std::size_t times) { return meet(net, times, net.rank() == 1); });
+}
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm others = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank == 0 ? MPI_UNDEFINED : 0, rank, &others);
+  int code = 0;
+  if (rank != 0) {
+    wirelap::Registry registry;
+    wirelap::mpi::add_backend(registry, others);
+    wirelap::ofi::add_backend(registry);
+    code = wirelap::gbench::run(argc, argv, registry);
+    MPI_Comm_free(&others);
+  }
+  MPI_Finalize();
+  return code;
+}

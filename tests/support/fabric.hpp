@@ -1,0 +1,109 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <random>
+#include <wirelap/job/job.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+#include "support/fibers.hpp"
+
+namespace wirelap::sim {
+
+using namespace std::chrono_literals;
+
+enum class Progress : unsigned char {
+  background,
+  when_polled,     ///< A transfer starts only when its origin next enters the library.
+  takes_the_core,  ///< It runs in the background, and the origin computes nothing meanwhile.
+};
+
+struct Model {
+  Duration latency = 1us;
+  double bytes_per_ns = 0;  ///< Of each rank's link, each way. Zero is without limit.
+  bool one_backbone = false;  ///< All transfers share one link as well.
+  /// How many times slower than usual a link is.
+  std::function<double(int from, int to)> slowness{};
+  /// The share of a transfer's time that posting it does not take.
+  double overlap = 1;
+  Progress progress = Progress::background;
+  /// Without buffers, a send completes only when its receive has been posted.
+  bool buffers = true;
+  double retries = 0;     ///< The chance that a post must be tried again.
+  bool reorders = false;  ///< Completions are reported late, and in any order.
+  /// May change a payload on its way, or throw, as a library would on posting it.
+  std::function<void(int from, int to, std::span<std::byte>)> meddle{};
+  Limits limits{};
+  int ranks_per_host = 1 << 30;
+  Duration clock_skew{};  ///< Between one host's clock and the next one's.
+  std::uint64_t memory = std::uint64_t{1} << 34;
+  unsigned seed = 1;
+};
+
+/// The simulated network between the ranks of one run.
+class Fabric {
+ public:
+  Fabric(int ranks, Model model);
+
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] int ranks() const { return static_cast<int>(ports_.size()); }
+  [[nodiscard]] int host_of(int rank) const { return rank / model_.ranks_per_host; }
+  Scheduler& scheduler() { return scheduler_; }
+
+  // For the current rank. `pending` is decremented in its `progress`, on completion.
+
+  void send(const op::Send& op, std::size_t& pending);
+  void receive(const op::Receive& op, std::size_t& pending);
+  /// One-sided, with `peer`.
+  void copy(int peer, Buffer to, Buffer from, std::size_t& pending);
+  /// A second call in a row that finds nothing is taken for a wait, and sleeps until there is news.
+  bool progress();
+  void compute(Duration time);
+  [[nodiscard]] Duration now() const;
+
+  void send_control(int to, const std::string& bytes);
+  std::optional<std::string> take_control(int from);
+
+  /// Every rank's part of each region that has been made, by the order of making.
+  std::map<int, std::vector<Buffer>> regions;
+  /// Control-plane bytes and messages that each rank has sent or received.
+  std::vector<std::size_t> control_bytes;
+  std::vector<std::size_t> control_messages;
+
+ private:
+  struct Arrived {
+    int from;
+    int tag;
+    std::vector<std::byte> data;
+    std::size_t* sender_pending;  ///< Null if the send has completed.
+  };
+  struct Posted {
+    op::Receive op;
+    std::size_t* pending;
+  };
+  struct Port {
+    std::list<Arrived> arrived;
+    std::list<Posted> posted;
+    std::vector<std::size_t*> completed;
+    std::deque<std::function<void()>> waiting;
+    std::map<int, std::deque<std::string>> control;
+    Duration sends_until{}, receives_until{}, busy_until{};
+    int fruitless = 0;
+  };
+
+  Port& port(int rank) { return ports_[static_cast<std::size_t>(rank)]; }
+  Port& own() { return port(scheduler_.current()); }
+  void transfer(int peer, Buffer data, std::function<void(std::vector<std::byte>)> arrive);
+  void match(int rank);
+  void complete(int rank, std::size_t* pending);
+  bool chance(double probability);
+
+  Model model_;
+  Scheduler scheduler_;
+  std::vector<Port> ports_;
+  Duration backbone_until_{};
+  std::mt19937 random_;
+};
+
+}  // namespace wirelap::sim

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Runs a script among test hosts h1, h2, ...: network namespaces on one bridge, with the addresses
+# 10.77.0.1, 10.77.0.2, ... They exist only for that script, and reach nothing else. Needs root.
+#
+# Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
+#   on HOST COMMAND...         run a command there
+#   across COMMAND...          run it under Open MPI, one rank on each host
+#   shape HOST RATE [PEER]     limit what HOST sends: everything, or only to PEER
+#   cut_off HOST               drop all of HOST's traffic, silently
+set -euo pipefail
+
+self=$(realpath "$0")
+
+on() {
+  local host=$1
+  shift
+  # shellcheck disable=SC2016
+  ip netns exec "$host" unshare --uts bash -c 'hostname "$0" && exec "$@"' "$host" "$@"
+}
+
+across() {
+  on h1 mpirun --allow-run-as-root --host "$(seq -s , -f 'h%g' "$HOST_COUNT")" --bind-to none \
+    --mca plm_rsh_agent "$self --shell" --mca plm_rsh_no_tree_spawn 1 --mca if_base_do_not_resolve 1 \
+    --mca btl self,tcp --mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 \
+    --mca mpi_yield_when_idle "$((HOST_COUNT > $(nproc)))" "$@"
+}
+
+shape() {
+  local tc=(on "$1" tc) parent=(root)
+  if (($# > 2)); then
+    "${tc[@]}" qdisc add dev eth0 root handle 1: htb
+    "${tc[@]}" class add dev eth0 parent 1: classid 1:1 htb rate 10gbit quantum 60000
+    "${tc[@]}" filter add dev eth0 parent 1: protocol ip u32 match ip dst "10.77.0.${3#h}" flowid 1:1
+    parent=(parent 1:1)
+  fi
+  "${tc[@]}" qdisc add dev eth0 "${parent[@]}" tbf rate "$2" burst 64kb latency 50ms
+}
+
+cut_off() {
+  ip link set "to-$1" nomaster
+}
+
+case $1 in
+  --shell) # As the launcher's stand-in for ssh.
+    host=$2
+    shift 2
+    on "$host" sh -c "$*"
+    ;;
+  --inside)
+    export HOST_COUNT=$2
+    mkdir -p /run/netns
+    mount -t tmpfs tmpfs /run/netns
+    ip link add switch up type bridge
+    for ((number = 1; number <= HOST_COUNT; ++number)); do
+      host=h$number
+      ip netns add "$host"
+      ip link add "to-$host" up master switch type veth peer name eth0 netns "$host"
+      ip -n "$host" address add "10.77.0.$number/24" dev eth0
+      ip -n "$host" link set eth0 addrgenmode none up
+      ip -n "$host" link set lo up
+    done
+    eval "$3"
+    ;;
+  *)
+    exec unshare --net --mount "$self" --inside "$@"
+    ;;
+esac

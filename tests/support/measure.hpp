@@ -1,0 +1,22 @@
+#pragma once
+
+#include <wirelap/measure/registry.hpp>
+
+namespace wirelap::test {
+
+/// This rank's rows of `wirelap run TEST OPTIONS`, in a job that is running already.
+std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test, const Options::Given& options);
+
+/// `options`, with as little sampling as will do, unless they say otherwise.
+Options::Given briefly(Options::Given options);
+
+/// A line for each row that is not ok, or whose data was not checked although it has some.
+std::string faults_of(std::span<const Row> rows);
+
+/// The one row whose key's text holds every one of `words`. Throws if there is not exactly one.
+const Row& only(std::span<const Row> rows, const std::vector<std::string>& words = {});
+
+/// NaN where the metric is missing or null.
+double value(const Row& row, const std::string& metric);
+
+}  // namespace wirelap::test

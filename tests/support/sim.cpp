@@ -1,0 +1,104 @@
+#include "support/sim.hpp"
+
+#include <wirelap/suites/standard.hpp>
+
+#include "job/tree_control.hpp"
+
+namespace wirelap::sim {
+namespace {
+
+/// On the heap, so that AddressSanitizer sees an overrun.
+class Heap final : public Region {
+ public:
+  Heap(std::size_t bytes, int own_number) : number(own_number), bytes_(bytes + 1) {
+    buffer_ = {bytes_.data(), bytes};
+  }
+  void synchronize() override {}
+  int number;
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+class SimControl final : public TreeControl {
+ public:
+  SimControl(Fabric& fabric, int rank) : fabric_(fabric), rank_(rank) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return fabric_.ranks(); }
+  [[nodiscard]] Duration now() const override { return fabric_.now(); }
+  void announce_progress() override {}
+  bool heard_progress() override { return false; }
+
+ private:
+  void send(int to, const std::string& bytes) override { fabric_.send_control(to, bytes); }
+  std::string receive(int from) override {
+    for (;; fabric_.progress()) {
+      if (auto bytes = fabric_.take_control(from)) return std::move(*bytes);
+    }
+  }
+
+  Fabric& fabric_;
+  int rank_;
+};
+
+}  // namespace
+
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) { return std::make_unique<Heap>(bytes, -1); }
+
+std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
+  auto region = std::make_unique<Heap>(bytes, regions_made_++);
+  std::vector<Buffer>& parts = fabric_.regions[region->number];
+  parts.resize(static_cast<std::size_t>(job_.size()));
+  parts[static_cast<std::size_t>(job_.rank())] = region->buffer();
+  job_.barrier();
+  return region;
+}
+
+Buffer Transport::reach(Remote remote, int peer, std::size_t bytes) {
+  const int number = static_cast<const Heap*>(remote.region)->number;
+  const Buffer part = fabric_.regions.at(number).at(static_cast<std::size_t>(peer));
+  if (remote.offset + bytes > part.size) throw Error("a one-sided operation is out of bounds");
+  return part.slice(remote.offset, bytes);
+}
+
+void run_job(Fabric& fabric, const std::function<void(Job&)>& body) {
+  fabric.scheduler().run(fabric.ranks(), [&](int rank) {
+    SimControl control(fabric, rank);
+    const std::string host = "host" + std::to_string(fabric.host_of(rank));
+    Job job(control, {host, host, {rank}, {rank}, fabric.model().memory}, {.resolution = 1e-9, .cost = 0});
+    body(job);
+  });
+}
+
+void run(int ranks, const Model& model, const std::function<void(BackendOf<Transport>&)>& body) {
+  Fabric fabric(ranks, model);
+  run_job(fabric, [&](Job& job) {
+    BackendOf<Transport> backend(job, fabric);
+    body(backend);
+    job.barrier();
+  });
+}
+
+Registry registry_on(Fabric& fabric) {
+  const BackendChoice only{.name = "sim", .open = [&fabric](Job& job, Needs) {
+                             return std::make_unique<BackendOf<Transport>>(job, fabric);
+                           }};
+  Registry registry;
+  registry.add(BackendFamily{.name = "sim", .choices = [=](auto&&...) { return std::vector{only}; }});
+  add_standard_suites<Transport>(registry);
+  return registry;
+}
+
+std::vector<Row> measure(int ranks, const Model& model, const std::string& test, const Options::Given& options) {
+  Fabric fabric(ranks, model);
+  const Registry registry = registry_on(fabric);
+  std::vector<Row> rows;
+  run_job(fabric, [&](Job& job) {
+    std::vector<Row> own = test::measure(registry, job, test, options);
+    if (job.rank() == 0) rows = std::move(own);
+  });
+  return rows;
+}
+
+}  // namespace wirelap::sim
