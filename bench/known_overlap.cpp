@@ -17,7 +17,8 @@ namespace {
 using wirelap::Duration;
 using wirelap::monotonic_now;
 
-const Duration duration = std::chrono::microseconds(wirelap::environment_number("KNOWN_US").value_or(20));
+const Duration duration =
+    std::chrono::microseconds(wirelap::environment_number("KNOWN_US").value_or(20));
 const bool stolen = wirelap::environment("KNOWN_SHARE") == "stolen";
 const int percent_in_background = wirelap::environment_number("KNOWN_SHARE").value_or(100);
 
@@ -42,8 +43,8 @@ void wake_progress_thread() {
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
-extern "C" int MPI_Ibcast(void* /*buffer*/, int /*count*/, MPI_Datatype /*datatype*/, int /*root*/, MPI_Comm /*comm*/,
-                          MPI_Request* request) {
+extern "C" int MPI_Ibcast(void* /*buffer*/, int /*count*/, MPI_Datatype /*datatype*/, int /*root*/,
+                          MPI_Comm /*comm*/, MPI_Request* request) {
   const Duration start = monotonic_now();
   pending = request;
   due = stolen ? start : start + duration;
@@ -66,4 +67,6 @@ extern "C" int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-int main(int argc, char** argv) { return wirelap::run_command(wirelap::standard_registry(), argc, argv); }
+int main(int argc, char** argv) {
+  return wirelap::run_command(wirelap::standard_registry(), argc, argv);
+}

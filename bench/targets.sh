@@ -54,6 +54,28 @@ launch_link() {
     done
 }
 
+# The rows of a real run, repeated at new sizes.
+launch_report() {
+  local rows format
+  wirelap run --sizes 8 --quiet -o "$scratch/seed.json"
+  for rows in 25000 100000; do
+    awk -v rows=$rows '
+      /^\{"test"/ { sub(/,$/, ""); seed[count++] = $0; next }
+      /^\],$/ {
+        for (i = 0; i < rows; ++i) {
+          row = seed[i % count]
+          sub(/"bytes":8/, "\"bytes\":" (8 + int(i / count)), row)
+          print row (i + 1 < rows ? "," : "")
+        }
+      }
+      { print }' "$scratch/seed.json" >"$scratch/large.json"
+    for format in html csv; do
+      command time -f %e -o "$scratch/time" wirelap report "$scratch/large.json" -o "$scratch/large.$format"
+      figure "seconds to report $rows rows as $format" "$(<"$scratch/time")" "" 10
+    done
+  done
+}
+
 launch_build() {
   SECONDS=0
   cmake -S "$root" --preset release -B "$scratch/build" >/dev/null
@@ -68,14 +90,13 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap runs link peers build
+(($# > 0)) || set -- overhead overlap runs link report build
 for part in "$@"; do
   echo "== $part"
   case $part in
     overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
     overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
-    runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
-    peers) "$here/tabulate.sh" "$launches" "$here/peers.sh" ;;
+    runs | report | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     link)
       if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
         "$here/tabulate.sh" 1 "$self" --launch link
@@ -84,7 +105,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, runs, link, peers, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, runs, link, report, build" >&2
       exit 2
       ;;
   esac

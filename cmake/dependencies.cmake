@@ -4,6 +4,8 @@ find_package(fmt 8 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
+# Used as headers only, so that consumers need nothing of it.
+find_path(WIRELAP_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 pkg_check_modules(wirelap_hwloc REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2)
 
 if(WIRELAP_GBENCH AND NOT TARGET benchmark::benchmark)

@@ -14,3 +14,4 @@ add_custom_target(wirelap_version
   BYPRODUCTS ${version_header} VERBATIM)
 add_dependencies(wirelap_core wirelap_version)
 target_include_directories(wirelap_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(wirelap_core SYSTEM PRIVATE ${WIRELAP_TOML_INCLUDE_DIR})

@@ -37,7 +37,9 @@ list(FILTER sources EXCLUDE REGEX unoptimised)
 wirelap_test_program(simulated-tests ${sources}
   support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
 target_link_libraries(simulated-tests PRIVATE nlohmann_json::nlohmann_json)
-wirelap_test(simulated simulated-tests "")
+wirelap_test(simulated simulated-tests ~[large])
+wirelap_test(simulated.large simulated-tests [large])
+target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
 
 wirelap_test_program(unoptimised-tests support/main.cpp core/unoptimised_test.cpp)
 target_compile_options(unoptimised-tests PRIVATE -O0)
@@ -62,7 +64,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
     WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
     WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
-  foreach(topic run faults rendezvous hosts embedding package)
+  foreach(topic run faults rendezvous hosts embedding package evaluate)
     wirelap_test(command.${topic} command-tests [${topic}])
   endforeach()
 endif()

@@ -30,9 +30,11 @@ std::string help_of(const Syntax& syntax) {
     return fmt::format("  {:<{}} ", left, margin - 3) +
            wrap(std::string(margin, ' ') + right, page_width, margin).substr(margin) + "\n";
   };
-  std::string text = fmt::format("{}\nUsage: {} {}\n", paragraph(syntax.summary), syntax.program,
-                                 trim(syntax.operands.value + (syntax.groups.empty() ? "" : " [OPTIONS]")));
-  if (!syntax.operands.name.empty()) text += "\n" + entry(syntax.operands.name, syntax.operands.help);
+  std::string text =
+      fmt::format("{}\nUsage: {} {}\n", paragraph(syntax.summary), syntax.program,
+                  trim(syntax.operands.value + (syntax.groups.empty() ? "" : " [OPTIONS]")));
+  if (!syntax.operands.name.empty())
+    text += "\n" + entry(syntax.operands.name, syntax.operands.help);
   for (const OptionGroup& group : syntax.groups) {
     text += fmt::format("\n{}:\n", group.heading);
     for (const Option& option : group.options) {
@@ -83,7 +85,9 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   }
   for (const std::string& word : app.remaining()) {
     if (word == "--") continue;
-    if (word.starts_with('-')) throw unknown_word("option", word.substr(0, word.find('=')), known);
+    if (const std::string name = word.substr(0, word.find('=')); name.starts_with('-')) {
+      throw UnknownOption(unknown_word("option", name, known), name);
+    }
     if (syntax.operands.name.empty()) {
       throw UsageError(fmt::format("`{}` takes no '{}'", syntax.program, word));
     }

@@ -29,6 +29,12 @@ struct Arguments {
   std::map<std::string, Words> repeated;
 };
 
+struct UnknownOption : UsageError {
+  UnknownOption(const UsageError& error, std::string given)
+      : UsageError(error), word(std::move(given)) {}
+  std::string word;
+};
+
 /// Prints the help if the words ask for it, and tells whether they did.
 bool helped(const Syntax& syntax, const Words& words);
 

@@ -20,6 +20,10 @@ constexpr std::array commands{
     Command{"run", "Measure", cli::run},
     Command{"list", "Tests and operations, and what each back end supports here", cli::list},
     Command{"info", "Libraries, providers and their limits, clock, cores", cli::info},
+    Command{"report", "Saved results as a table, CSV or HTML", cli::report},
+    Command{"compare", "Whether one set of launches is faster than another", cli::compare},
+    Command{"check", "Acceptance verdicts against a file of limits", cli::check},
+    Command{"osu", "OSU's flags, method and output", cli::osu},
 };
 
 std::string overview() {
@@ -36,7 +40,12 @@ std::string overview() {
          "  wirelap run --help                     every option\n";
 }
 
-ExitCode dispatch(const Registry& registry, const cli::Words& words) {
+ExitCode dispatch(const Registry& registry, cli::Words words) {
+  if (const std::string name = words.front().substr(words.front().rfind('/') + 1);
+      name.starts_with("osu_")) {
+    words.front() = name;
+    words.insert(words.begin(), {"wirelap", "osu"});
+  }
   if (words.size() < 2) {
     std::fputs(overview().c_str(), stderr);
     return ExitCode::usage;

@@ -21,6 +21,10 @@ struct CommandLine {
 
 ExitCode run(const Registry& registry, const CommandLine& line);
 ExitCode list(const Registry& registry, const CommandLine& line);
+ExitCode report(const Registry& registry, const CommandLine& line);
+ExitCode compare(const Registry& registry, const CommandLine& line);
+ExitCode check(const Registry& registry, const CommandLine& line);
+ExitCode osu(const Registry& registry, const CommandLine& line);
 ExitCode info(const Registry& registry, const CommandLine& line);
 
 }  // namespace wirelap::cli

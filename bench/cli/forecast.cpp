@@ -35,10 +35,8 @@ std::string name_of(const Group& group) {
 std::string describe_plan(std::span<const Group> plan, const Placement& placement) {
   std::vector<const Group*> groups;
   for (const Group& group : plan) groups.push_back(&group);
-  Grid grid{"", {{.heading = "test"}}};
-  for (const char* heading : {"back ends", "bytes", "rows", "memory/rank", "time"}) {
-    grid.columns.push_back({.heading = heading});
-  }
+  Grid grid =
+      Grid::with_headings("", {"test", "back ends", "bytes", "rows", "memory/rank", "time"});
   std::vector<std::string> skips;
   std::size_t all_rows = 0;
   double all_time = 0;
@@ -59,22 +57,19 @@ std::string describe_plan(std::span<const Group> plan, const Placement& placemen
       time += expected_time(*group);
       memory = std::max(memory, memory_of(*group, 1));
     }
-    const std::vector<std::string> cells{name_of(*alike.front()), join(backends, ","),
-                                         abridged(sizes),         std::to_string(rows),
-                                         format_memory(memory),   format_seconds(time)};
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      grid.columns[column].cells.push_back("  " + cells[column]);
-    }
+    grid.add_line({name_of(*alike.front()), join(backends, ","), abridged(sizes),
+                   std::to_string(rows), format_memory(memory), format_seconds(time)});
     all_rows += rows;
     all_time += time;
     most_memory = std::max(most_memory, memory);
   }
   std::string text = to_text(grid) + "\n";
   for (const std::string& skip : skips) text += paragraph("Would skip " + skip);
-  return text + paragraph(fmt::format(
-                    "{} rows on {} ranks: up to {} of buffers per rank, and about {} on a fast "
-                    "fabric with the pilot's own counts.",
-                    all_rows, placement.ranks(), format_memory(most_memory), format_seconds(all_time)));
+  return text +
+         paragraph(fmt::format(
+             "{} rows on {} ranks: up to {} of buffers per rank, and about {} on a fast "
+             "fabric with the pilot's own counts.",
+             all_rows, placement.ranks(), format_memory(most_memory), format_seconds(all_time)));
 }
 
 ProgressBar::ProgressBar(std::span<const Group> plan, bool visible) : visible_(visible) {
@@ -83,6 +78,7 @@ ProgressBar::ProgressBar(std::span<const Group> plan, bool visible) : visible_(v
 
 void ProgressBar::starting(const Group& group) {
   const double before = std::exchange(done_, done_ + expected_time(group));
+  total_ = std::max(total_, done_);  // A test may follow up on its plan.
   const Duration now = monotonic_now();
   if (!visible_ || now < next_drawing_ || total_ == 0) return;
   next_drawing_ = now + std::chrono::milliseconds(100);
@@ -90,11 +86,12 @@ void ProgressBar::starting(const Group& group) {
   // The forecast is trusted as much as two seconds of experience are.
   const double left = (total_ - before) * (seconds(now - start_) + 2) / (before + 2);
   const std::optional<std::uint64_t> bytes = group.cases.front().key.bytes;
-  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left  {} {}\x1b[K",
-                         std::string(static_cast<std::size_t>(width * before / total_), '#'), width,
-                         100 * before / total_, left, name_of(group), bytes ? format_size(*bytes) : "")
-                 .c_str(),
-             stderr);
+  std::fputs(
+      fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left  {} {}\x1b[K",
+                  std::string(static_cast<std::size_t>(width * before / total_), '#'), width,
+                  100 * before / total_, left, name_of(group), bytes ? format_size(*bytes) : "")
+          .c_str(),
+      stderr);
 }
 
 void ProgressBar::clear() const {

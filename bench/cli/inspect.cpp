@@ -18,7 +18,8 @@ namespace {
 std::string support(const Registry& registry, const BackendChoice& choice, const Test& test,
                     const OperationEntry& entry) {
   if (!registry.has_kernel(family_of(choice.name), test.name, entry.name)) return "no";
-  if (entry.needs != Needs{} && !choice.limits(entry.needs).lacking(entry.needs).empty()) return "no";
+  if (entry.needs != Needs{} && !choice.limits(entry.needs).lacking(entry.needs).empty())
+    return "no";
   const Case portable{.key = {test.name, entry.name, choice.name}, .variant = "portable"};
   if (registry.find_kernel(portable) == nullptr) return "yes";
   return registry.find_kernel({.key = portable.key}) == nullptr ? "portable" : "both";
@@ -29,11 +30,13 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
   const auto line = [&](const std::string& name, const auto& cell, const std::string& rest) {
     std::string text = fmt::format("  {:<20}", name);
     for (const BackendChoice& choice : choices) {
-      text += fmt::format("{:<{}}", cell(choice), std::max<std::size_t>(10, choice.name.size() + 2));
+      text +=
+          fmt::format("{:<{}}", cell(choice), std::max<std::size_t>(10, choice.name.size() + 2));
     }
     return wrap(text + rest, page_width, text.size()) + "\n";
   };
-  std::string text = line("operation", [](const BackendChoice& choice) { return choice.name; }, "meaning");
+  std::string text =
+      line("operation", [](const BackendChoice& choice) { return choice.name; }, "meaning");
   std::string group;
   for (const OperationEntry& entry : test.operations) {
     if (std::exchange(group, entry.group) != entry.group && !group.empty()) {
@@ -41,7 +44,8 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
     }
     text += line(
         entry.name + (entry.by_default ? "*" : ""),
-        [&](const BackendChoice& choice) { return support(registry, choice, test, entry); }, entry.summary);
+        [&](const BackendChoice& choice) { return support(registry, choice, test, entry); },
+        entry.summary);
   }
   return text;
 }
@@ -50,27 +54,27 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
 
 ExitCode list(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{.program = "wirelap list",
-                .summary = "Tests and operations, and what each back end supports here.",
-                .groups = {{"Options", {selection_options().front()}}}};
+                      .summary = "Tests and operations, and what each back end supports here.",
+                      .groups = {{"Options", {selection_options().front()}}}};
   if (helped(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = parse(syntax, line.words);
   std::string text;
-    const Placement here = assess(std::vector{this_place()});
-    std::vector<BackendChoice> choices;
-    for (const BackendRequest& request : requested_backends(registry, arguments.options, true)) {
-      choices.push_back(request.family->choices(request.variant, arguments.options, here).front());
-    }
-    // Tests that take the same operations share a table.
-    std::string table;
-    for (const Test& test : registry.tests()) {
-      std::string own = operation_table(registry, choices, test);
-      if (own != table && !table.empty()) text += table + "\n";
-      table = std::move(own);
-      text += fmt::format("{}{}: {}\n", test.name, test.by_default ? "*" : "", test.summary);
-    }
-    text += table +
-            "\n* runs by default. [name] selects the operations below it with --op.\n"
-            "portable: wirelap's own algorithm over messages. both: that and the library's own.\n";
+  const Placement here = assess(std::vector{this_place()});
+  std::vector<BackendChoice> choices;
+  for (const BackendRequest& request : requested_backends(registry, arguments.options, true)) {
+    choices.push_back(request.family->choices(request.variant, arguments.options, here).front());
+  }
+  // Tests that take the same operations share a table.
+  std::string table;
+  for (const Test& test : registry.tests()) {
+    std::string own = operation_table(registry, choices, test);
+    if (own != table && !table.empty()) text += table + "\n";
+    table = std::move(own);
+    text += fmt::format("{}{}: {}\n", test.name, test.by_default ? "*" : "", test.summary);
+  }
+  text += table +
+          "\n* runs by default. [name] selects the operations below it with --op.\n"
+          "portable: wirelap's own algorithm over messages. both: that and the library's own.\n";
   print(text);
   return ExitCode::ok;
 }
@@ -80,20 +84,22 @@ ExitCode info(const Registry& registry, const CommandLine& line) {
                       .summary = "Libraries, providers and their limits, clock and cores."};
   if (helped(syntax, line.words)) return ExitCode::ok;
   parse(syntax, line.words);
-    const Fields build = build_facts();
-    const Place here = this_place();
-    const ClockQuality clock = measure_clock();
-    std::string text = paragraph(fmt::format("wirelap {} (commit {}), {} build by {}", text_of(build, "version"),
-                                 text_of(build, "commit"), text_of(build, "build"), text_of(build, "compiler"))) +
-           paragraph(fmt::format("host {}: {} usable cores, processors {}; {} of memory available",
-                                 here.host, here.cores.size(), fmt::join(here.cpus, ", "),
-                                 format_memory(static_cast<double>(here.memory)))) +
-           fmt::format("clock: monotonic; resolution {}, cost {}\n", format_seconds(clock.resolution),
-                       format_seconds(clock.cost));
-    for (const BackendFamily& family : registry.families()) {
-      text += fmt::format("\n{}: {}\n", family.name, family.version());
-      for (const std::string& detail : family.survey()) text += paragraph(detail, 2);
-    }
+  const Fields build = build_facts();
+  const Place here = this_place();
+  const ClockQuality clock = measure_clock();
+  std::string text =
+      paragraph(fmt::format("wirelap {} (commit {}), {} build by {}", text_of(build, "version"),
+                            text_of(build, "commit"), text_of(build, "build"),
+                            text_of(build, "compiler"))) +
+      paragraph(fmt::format("host {}: {} usable cores, processors {}; {} of memory available",
+                            here.host, here.cores.size(), fmt::join(here.cpus, ", "),
+                            format_memory(static_cast<double>(here.memory)))) +
+      fmt::format("clock: monotonic; resolution {}, cost {}\n", format_seconds(clock.resolution),
+                  format_seconds(clock.cost));
+  for (const BackendFamily& family : registry.families()) {
+    text += fmt::format("\n{}: {}\n", family.name, family.version());
+    for (const std::string& detail : family.survey()) text += paragraph(detail, 2);
+  }
   print(text);
   return ExitCode::ok;
 }

@@ -74,9 +74,9 @@ ExitCode outcome_of(int status) {
   if (code <= static_cast<int>(ExitCode::lost) || code == static_cast<int>(ExitCode::interrupted)) {
     return static_cast<ExitCode>(code);
   }
-  complain(fmt::format("a rank was lost ({}); the results files hold the finished rows",
-                       code > 128 && code < 160 ? ::strsignal(code - 128)
-                                                : fmt::format("exit code {}", code)));
+  complain(fmt::format(
+      "a rank was lost ({}); the results files hold the finished rows",
+      code > 128 && code < 160 ? ::strsignal(code - 128) : fmt::format("exit code {}", code)));
   return ExitCode::lost;
 }
 
@@ -110,7 +110,8 @@ ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
 ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signals) {
   const ReservedPort port;
   std::random_device random;
-  ::setenv("WIRELAP_TOKEN", fmt::format("{:x}{:x}{:x}{:x}", random(), random(), random(), random()).c_str(), 1);
+  ::setenv("WIRELAP_TOKEN",
+           fmt::format("{:x}{:x}{:x}{:x}", random(), random(), random(), random()).c_str(), 1);
   ::setenv(meeting_variable, port.address().c_str(), 1);
   ::setenv(ranks_variable, std::to_string(ranks).c_str(), 1);
   std::vector<pid_t> children;

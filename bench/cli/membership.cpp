@@ -27,13 +27,16 @@ std::vector<int> parse_cpus(std::string_view text) {
 }  // namespace
 
 JobSettings JobSettings::from(const Options& options) {
-  JobSettings settings{
-      options.get("timeout", "60s", parse_duration), options.get("cpus", chosen_cpus().value_or(""), parse_cpus),
-      options.get_if_given("ranks", [](auto text) { return static_cast<int>(parse_count(text, 1, 1'000'000)); })};
+  JobSettings settings{options.get("timeout", "60s", parse_duration),
+                       options.get("cpus", chosen_cpus().value_or(""), parse_cpus),
+                       options.get_if_given("ranks", [](auto text) {
+                         return static_cast<int>(parse_count(text, 1, 1'000'000));
+                       })};
   const auto meeting_at = [&](std::string_view address) {
     return Meeting::at(address, environment("WIRELAP_TOKEN").value_or(""), settings.timeout);
   };
-  if (options.has("listen") && options.has("connect")) throw UsageError("give --listen or --connect, not both");
+  if (options.has("listen") && options.has("connect"))
+    throw UsageError("give --listen or --connect, not both");
   settings.listens = options.has("listen");
   settings.meeting = options.get_if_given(settings.listens ? "listen" : "connect", meeting_at);
   if (const std::optional<std::string> address = chosen_meeting()) {
@@ -61,8 +64,9 @@ Membership::Membership(const Registry& registry, const JobSettings& settings, Wo
 
 void Membership::join(const Registry& registry, const JobSettings& settings) {
   if (settings.meeting) {
-    control_ = settings.listens ? listen_for_ranks(*settings.meeting, settings.ranks.value_or(2), line_)
-                                : connect_to_listener(*settings.meeting, line_);
+    control_ = settings.listens
+                   ? listen_for_ranks(*settings.meeting, settings.ranks.value_or(2), line_)
+                   : connect_to_listener(*settings.meeting, line_);
     return;
   }
   const std::optional<Launcher>& launcher = registry.launcher();
@@ -72,9 +76,10 @@ void Membership::join(const Registry& registry, const JobSettings& settings) {
   if (programs_own || control_->size() > 1 || told.ranks.value_or(told.rank + 1) == 1) return;
   // Each process is alone, so only the launcher's numbering can pick one to speak.
   watchdog_.end(ExitCode::usage,
-                told.rank != 0 ? ""
-                               : "the launcher started several processes, but each is a job of one rank; use "
-                                 "the launcher that `wirelap info` names, or --listen and --connect");
+                told.rank != 0
+                    ? ""
+                    : "the launcher started several processes, but each is a job of one rank; use "
+                      "the launcher that `wirelap info` names, or --listen and --connect");
 }
 
 void Membership::start_job() {
@@ -100,7 +105,9 @@ void Membership::bind(const std::vector<int>& cpus) {
     }
   });
   if (job_->any(overruled) && job_->rank() == 0) {
-    complain("warning: the launcher has bound the ranks already, so --cpus is not applied; pass it --bind-to none");
+    complain(
+        "warning: the launcher has bound the ranks already, so --cpus is not applied; pass it "
+        "--bind-to none");
   }
   start_job();
 }
@@ -130,7 +137,8 @@ void require_same(Job& job, const std::string& own, const char* what, const char
   job.broadcast(first);
   together(job, [&] {
     if (own == first) return;
-    throw UsageError(fmt::format("rank {} has another {} than rank 0 ({}, not {}); {}", job.rank(), what, own, first, remedy));
+    throw UsageError(fmt::format("rank {} has another {} than rank 0 ({}, not {}); {}", job.rank(),
+                                 what, own, first, remedy));
   });
 }
 

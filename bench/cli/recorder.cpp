@@ -10,7 +10,7 @@ namespace wirelap::cli {
 namespace {
 
 const Words& formats() {
-  static const Words known{".json", ".csv"};
+  static const Words known{".json", ".csv", ".html"};
   return known;
 }
 
@@ -23,8 +23,10 @@ void check_outputs(const Words& files) {
   }
 }
 
-std::string render(const std::string& file, const Results& results, const Registry& /*registry*/) {
-  return format_of(file, formats()) == ".json" ? write_json(results) : write_csv(results);
+std::string render(const std::string& file, const Results& results, const Registry& registry) {
+  const std::string format = format_of(file, formats());
+  if (format == ".html") return write_html(results, registry);
+  return format == ".json" ? write_json(results) : write_csv({&results, 1});
 }
 
 Recorder::Recorder(const Registry& registry, Context context, Words files,

@@ -21,13 +21,16 @@ namespace {
 ExitCode verdict(const std::vector<Row>& rows, bool strict) {
   const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
   const auto report = [&](Status status, const std::string& what) {
-    complain(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(), first(status)->reason));
+    complain(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
+                         first(status)->reason));
     return ExitCode::failed;
   };
   const auto share = [&](Status status) {
-    return fmt::format("{} of {} cases", std::ranges::count(rows, status, &Row::status), rows.size());
+    return fmt::format("{} of {} cases", std::ranges::count(rows, status, &Row::status),
+                       rows.size());
   };
-  if (first(Status::failed) != rows.end()) return report(Status::failed, share(Status::failed) + " failed");
+  if (first(Status::failed) != rows.end())
+    return report(Status::failed, share(Status::failed) + " failed");
   if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
   if (strict && first(Status::skipped) != rows.end()) {
     return report(Status::skipped, share(Status::skipped) + " were skipped, under --strict");
@@ -35,23 +38,24 @@ ExitCode verdict(const std::vector<Row>& rows, bool strict) {
   return ExitCode::ok;
 }
 
-ExitCode measure(const Registry& registry, const RunRequest& request,
-                 Membership& member, std::vector<BackendChoice> backends,
-                 const std::vector<Group>& plan) {
+ExitCode measure(const Registry& registry, const RunRequest& request, Membership& member,
+                 const std::vector<BackendChoice>& backends, const std::vector<Group>& plan) {
   Job& job = member.job();
   const bool leads = job.rank() == 0;
-  Context context = make_context(job, member.line(), request.options.get("label", "", [](auto text) {
-    return std::string(text);
-  }));
-  for (const BackendFamily& family : registry.families()) context.libraries[family.name] = family.version();
+  Context context =
+      make_context(job, member.line(),
+                   request.options.get("label", "", [](auto text) { return std::string(text); }));
+  for (const BackendFamily& family : registry.families())
+    context.libraries[family.name] = family.version();
   ProgressBar bar(plan, leads && on_terminal());
   Recorder recorder(registry, std::move(context), leads ? request.outputs : Words{},
                     [&](const Results& results) {
                       request.show(results);
                       if (!request.options.has("quiet")) return;
-                      for (const std::string& text : warnings_of(results)) complain("warning: " + text);
+                      for (const std::string& text : warnings_of(results))
+                        complain("warning: " + text);
                     });
-  Runner runner(job, registry, std::move(backends));
+  Runner runner(job, registry, backends);
   runner.sampler().narrate = [&](const std::string& text) {
     bar.clear();
     std::fputs((text + "\n").c_str(), stderr);
@@ -60,9 +64,8 @@ ExitCode measure(const Registry& registry, const RunRequest& request,
     bar.clear();
     recorder.finish(false);
   });
-  bool saved = true;
-  try {
-    for (const Group& group : plan) {
+  const auto work_through = [&](const std::vector<Group>& groups) {
+    for (const Group& group : groups) {
       recorder.save_now_and_then();
       bar.starting(group);
       std::vector<Row> rows = runner.measure(group);
@@ -70,11 +73,18 @@ ExitCode measure(const Registry& registry, const RunRequest& request,
       recorder.describe(runner.backends().descriptions());
       recorder.add(std::move(rows));
     }
+  };
+  bool saved = true;
+  try {
+    work_through(plan);
+    work_through(
+        follow_up_plan(job, registry, request.tests, request.options, backends, recorder.rows()));
     runner.close();
     bar.clear();
     member.watchdog().excuse([&] {
- recorder.conclude();
- saved = recorder.finish(true); });
+      recorder.conclude();
+      saved = recorder.finish(true);
+    });
     member.watchdog().set_last_words({});
   } catch (const std::exception& error) {
     const std::optional<Row> blamed = runner.blame(error.what());
@@ -82,7 +92,7 @@ ExitCode measure(const Registry& registry, const RunRequest& request,
     member.watchdog().end(exit_code_of(error), fmt::format("rank {}, in {}: {}", job.rank(),
                                                            job.activity(), error.what()));
   }
-  const ExitCode code = leads ? verdict(recorder.rows(), request.options.has("strict")) : ExitCode::ok;
+  const ExitCode code = leads ? verdict(recorder.rows(), request.strict) : ExitCode::ok;
   return saved ? code : ExitCode::failed;
 }
 
@@ -91,17 +101,19 @@ ExitCode take_part(const Registry& registry, Membership& member, const RunReques
   together(job, [&] {
     if (job.rank() == 0) check_outputs(request.outputs);
   });
-  AgreedPlan agreed = agree_on_plan(job, registry, request);
-  if (!request.options.has("dry-run")) return measure(registry, request, member, std::move(agreed.backends), agreed.plan);
+  const AgreedPlan agreed = agree_on_plan(job, registry, request);
+  if (!request.options.has("dry-run"))
+    return measure(registry, request, member, agreed.backends, agreed.plan);
   if (job.rank() == 0) print(describe_plan(agreed.plan, job.placement()));
   return ExitCode::ok;
 }
 
-/// Makes the whole plan as if all ranks were here, so that bad input starts none. False if the
-/// plan is all that was asked for.
+}  // namespace
+
 bool rehearse(const Registry& registry, const RunRequest& request) {
   const Place here = this_place();
-  const Placement placement = assess(std::vector(static_cast<std::size_t>(request.job.ranks.value_or(2)), here));
+  const Placement placement =
+      assess(std::vector(static_cast<std::size_t>(request.job.ranks.value_or(2)), here));
   SoloControl alone;
   Job job(alone, here, {});
   const AgreedPlan agreed = agree_on_plan(job, registry, request, &placement);
@@ -111,15 +123,14 @@ bool rehearse(const Registry& registry, const RunRequest& request) {
   return false;
 }
 
-}  // namespace
-
 ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make) {
   if (!launched()) {
     const RunRequest request = make(line);
     if (!request.options.has("connect") && !rehearse(registry, request)) return ExitCode::ok;
   }
-  return as_ranks(registry, line, make,
-                  [&](Membership& member, const RunRequest& request) { return take_part(registry, member, request); });
+  return as_ranks(registry, line, make, [&](Membership& member, const RunRequest& request) {
+    return take_part(registry, member, request);
+  });
 }
 
 }  // namespace wirelap::cli

@@ -21,6 +21,9 @@ struct RunRequest {
   std::vector<const Test*> tests;
   std::vector<BackendRequest> backends;
   Words outputs;
+  bool strict;
+  /// May change each group of the plan.
+  std::function<void(Group&)> adjust;
   /// Prints the results for a person.
   std::function<void(const Results&)> show;
 };
@@ -32,8 +35,10 @@ using RankWork = std::function<ExitCode(Membership&, const RunRequest&)>;
 /// Whether this process is to be a rank itself, and not to start some.
 bool is_a_rank(const Registry& registry, const Words& line);
 
-/// Does `work` as a rank of the job that this process was started in, or else starts one with `line`.
-ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make, const RankWork& work);
+/// Does `work` as a rank of the job that this process was started in, or else starts one with
+/// `line`.
+ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make,
+                  const RankWork& work);
 
 struct AgreedPlan {
   std::vector<BackendChoice> backends;
@@ -43,6 +48,10 @@ struct AgreedPlan {
 /// For a job in `placement`, or else for `job` itself. Collective; throws on all ranks.
 AgreedPlan agree_on_plan(Job& job, const Registry& registry, const RunRequest& request,
                          const Placement* placement = nullptr);
+
+/// Makes the whole plan as if all ranks were here, so that bad input starts none. False if the
+/// plan is all that was asked for.
+bool rehearse(const Registry& registry, const RunRequest& request);
 
 /// `as_ranks` for a request that is to be measured and recorded.
 ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make);

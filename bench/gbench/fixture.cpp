@@ -22,7 +22,8 @@ void Fixture::SetName(const std::string& name) {
 void Fixture::spread(const std::function<void(Benchmark*)>& configure) {
   std::vector<Way> ways;
   for_each_transport([&]<class T>() {
-    for (const Mode mode : {Mode::blocking, Mode::nonblocking}) ways.push_back({std::string(T::family), mode});
+    for (const Mode mode : {Mode::blocking, Mode::nonblocking})
+      ways.push_back({std::string(T::family), mode});
   });
   for (const Way& way : ways) {
     const std::string name = name_ + "/" + way.family + "/" + std::string(name_of(way.mode));
@@ -37,7 +38,8 @@ void Fixture::spread(const std::function<void(Benchmark*)>& configure) {
 }
 
 void Fixture::Run(benchmark::State& state) {
-  run_as(own_way_.family.empty() ? Way{.mode = Session::current().default_mode()} : own_way_, state);
+  run_as(own_way_.family.empty() ? Way{.mode = Session::current().default_mode()} : own_way_,
+         state);
 }
 
 void Fixture::run_as(const Way& way, benchmark::State& state) {

@@ -21,13 +21,16 @@ using cli::Words;
 /// Passes reports on, on rank 0, and notes errors on every rank.
 class Reporter final : public benchmark::BenchmarkReporter {
  public:
-  explicit Reporter(bool shows) : shown_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr) {
+  explicit Reporter(bool shows)
+      : shown_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr) {
     if (shows) return;
     SetOutputStream(&nowhere_);
     SetErrorStream(&nowhere_);
   }
 
-  bool ReportContext(const Context& context) override { return shown_ == nullptr || shown_->ReportContext(context); }
+  bool ReportContext(const Context& context) override {
+    return shown_ == nullptr || shown_->ReportContext(context);
+  }
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) failed_ = failed_ || is_error(run);
     if (shown_ != nullptr) shown_->ReportRuns(runs);
@@ -56,14 +59,16 @@ class Reporter final : public benchmark::BenchmarkReporter {
 struct Flags {
   Flags(int argc, char** argv) {
     for (const std::string word : std::span(argv, static_cast<std::size_t>(argc)).subspan(1)) {
-      (word.starts_with("--benchmark_") || word.starts_with("--v=") ? theirs : ours).push_back(word);
+      (word.starts_with("--benchmark_") || word.starts_with("--v=") ? theirs : ours)
+          .push_back(word);
     }
   }
 
   /// A flag of Google Benchmark's, which may also come from the environment.
   [[nodiscard]] std::optional<std::string> value(const std::string& name) const {
     std::string variable = "BENCHMARK_" + name;
-    std::ranges::transform(variable, variable.begin(), [](unsigned char c) { return std::toupper(c); });
+    std::ranges::transform(variable, variable.begin(),
+                           [](unsigned char c) { return std::toupper(c); });
     std::optional<std::string> found = environment(variable.c_str());
     for (const std::string& word : theirs) {
       const std::string flag = "--benchmark_" + name;
@@ -91,23 +96,34 @@ struct Flags {
 cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   cli::Syntax syntax = cli::run_syntax(registry);
   syntax.program = program.substr(program.rfind('/') + 1);
-  syntax.summary = "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random interleaving.";
+  syntax.summary =
+      "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random "
+      "interleaving.";
   syntax.operands.help = "The tests whose cases to register (default all)";
-  syntax.examples = fmt::format("  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n", syntax.program);
+  syntax.examples = fmt::format(
+      "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
+      syntax.program);
   Words dropped{"listen", "connect", "tail", "duration"};
   for (const Option& option : sampling_options()) dropped.push_back(option.name);
   for (cli::OptionGroup& group : syntax.groups) {
-    std::erase_if(group.options, [&](const Option& option) { return std::ranges::count(dropped, option.name) > 0; });
+    std::erase_if(group.options, [&](const Option& option) {
+      return std::ranges::count(dropped, option.name) > 0;
+    });
   }
-  std::erase_if(syntax.groups, [](const auto& group) { return group.options.empty() || group.heading == "Output"; });
+  std::erase_if(syntax.groups, [](const auto& group) {
+    return group.options.empty() || group.heading == "Output";
+  });
   return syntax;
 }
 
-cli::RunRequest request_of(const Registry& registry, const std::string& program, const Flags& flags) {
-  const std::string interleaving = lower_case(flags.value("enable_random_interleaving").value_or("no"));
+cli::RunRequest request_of(const Registry& registry, const std::string& program,
+                           const Flags& flags) {
+  const std::string interleaving =
+      lower_case(flags.value("enable_random_interleaving").value_or("no"));
   if (std::ranges::count(Words{"0", "f", "n", "false", "no", "off"}, interleaving) == 0) {
-    throw UsageError("random interleaving would give each rank an order of its own; leave it off, or "
-                     "use `wirelap run`, which interleaves");
+    throw UsageError(
+        "random interleaving would give each rank an order of its own; leave it off, or "
+        "use `wirelap run`, which interleaves");
   }
   cli::Arguments arguments = cli::parse(syntax_of(registry, program), flags.ours);
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
@@ -123,7 +139,8 @@ Watchdog* usage_watchdog = nullptr;
 
 /// Left alone, Google Benchmark answers a bad value with its usage and exit code 0.
 void refuse_flags() {
-  usage_watchdog->end(ExitCode::usage, "a --benchmark_ flag or BENCHMARK_ variable has a bad value");
+  usage_watchdog->end(ExitCode::usage,
+                      "a --benchmark_ flag or BENCHMARK_ variable has a bad value");
 }
 
 void initialize_benchmark(cli::Membership& member, std::string program, const Flags& flags) {
@@ -148,14 +165,17 @@ void initialize_benchmark(cli::Membership& member, std::string program, const Fl
   if (argc > 1) throw UsageError(fmt::format("Google Benchmark does not know '{}'", argv[1]));
 }
 
-ExitCode run_benchmarks(cli::Membership& member, const Registry& registry, const cli::RunRequest& request) {
+ExitCode run_benchmarks(cli::Membership& member, const Registry& registry,
+                        const cli::RunRequest& request) {
   Job& job = member.job();
   const cli::AgreedPlan agreed = cli::agree_on_plan(job, registry, request);
   const auto modes = request.options.choices("mode", "nonblocking", {"blocking", "nonblocking"});
-  Session session(member, registry, agreed.backends, modes.front() == "blocking" ? Mode::blocking : Mode::nonblocking);
+  Session session(member, registry, agreed.backends,
+                  modes.front() == "blocking" ? Mode::blocking : Mode::nonblocking);
   session.add_cases(agreed.plan);
   benchmark::AddCustomContext("ranks", std::to_string(job.size()));
-  for (const BackendFamily& family : registry.families()) benchmark::AddCustomContext(family.name, family.version());
+  for (const BackendFamily& family : registry.families())
+    benchmark::AddCustomContext(family.name, family.version());
   for (const std::string& warning : job.placement().warnings) {
     if (job.rank() == 0) cli::complain("warning: " + warning);
   }
@@ -173,10 +193,11 @@ int run(int argc, char** argv, const Registry& registry) {
     const Flags flags(argc, argv);
     if (cli::helped(syntax_of(registry, argv[0]), flags.ours)) return ExitCode::ok;
     const auto make = [&](const Words& /*line*/) { return request_of(registry, argv[0], flags); };
-    return cli::as_ranks(registry, {argv, argv + argc}, make, [&](cli::Membership& member, const cli::RunRequest& request) {
-      initialize_benchmark(member, argv[0], flags);
-      return run_benchmarks(member, registry, request);
-    });
+    return cli::as_ranks(registry, {argv, argv + argc}, make,
+                         [&](cli::Membership& member, const cli::RunRequest& request) {
+                           initialize_benchmark(member, argv[0], flags);
+                           return run_benchmarks(member, registry, request);
+                         });
   });
 }
 

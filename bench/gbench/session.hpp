@@ -17,7 +17,8 @@ inline constexpr std::string_view skip_prefix = "skipped: ";
 /// only while all see the same times and the same skips: that is what a trial sees to.
 class Session {
  public:
-  Session(cli::Membership& member, const Registry& registry, std::vector<BackendChoice> backends, Mode mode);
+  Session(cli::Membership& member, const Registry& registry, std::vector<BackendChoice> backends,
+          Mode mode);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -40,7 +41,8 @@ class Session {
   static void report(benchmark::State& state, double seconds);
 
   /// Registers a benchmark for each case.
-  void add_cases(std::span<const Group> plan, const std::function<void(Benchmark*)>& configure = {});
+  void add_cases(std::span<const Group> plan,
+                 const std::function<void(Benchmark*)>& configure = {});
   /// As `wirelap run` would, between two benchmarks.
   std::vector<Row> measure(const Group& group);
 

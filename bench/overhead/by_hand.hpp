@@ -18,8 +18,8 @@ void add_workload_loops(Registry& registry);
 void compare_embedding(const Registry& registry, cli::Membership& member, const std::string& name);
 
 /// A line for bench/tabulate.sh, from rank 0.
-void print_figure(const Job& job, const std::string& name, double figure, std::optional<double> least = {},
-                  std::optional<double> most = {});
+void print_figure(const Job& job, const std::string& name, double figure,
+                  std::optional<double> least = {}, std::optional<double> most = {});
 
 /// Times `loop`, which makes `operations`.
 inline Timing timed(double operations, auto loop) {
@@ -52,7 +52,8 @@ class HandKernel : public detail::OnNetwork<T, Rig> {
 
 template <Transport T, class Kernel, class... Ops>
 void add_loops(Registry& registry, const char* test) {
-  (registry.add_kernel<T, Kernel>(test, std::string(Ops::info.name), by_hand, &detail::record_of<Ops>),
+  (registry.add_kernel<T, Kernel>(test, std::string(Ops::info.name), by_hand,
+                                  &detail::record_of<Ops>),
    ...);
 }
 

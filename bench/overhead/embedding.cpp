@@ -46,7 +46,8 @@ class PingPong final : public gbench::Fixture {
 struct Times final : benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) values.push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
+    for (const Run& run : runs)
+      values.push_back(run.real_accumulated_time / static_cast<double>(run.iterations));
   }
   std::vector<double> values;
 };
@@ -82,7 +83,8 @@ void compare_bridge(Job& job, Backend& backend, const std::string& name) {
                         asio::co_spawn(io, exchange_bridged(io, net, step), asio::detached);
                         io.restart();
                         io.run();
-                      }) - direct);
+                      }) -
+                      direct);
     }
   });
   print_figure(job, "ns that the Asio bridge adds to an exchange on " + name, 1e9 * median(added));
@@ -92,11 +94,17 @@ void compare_bridge(Job& job, Backend& backend, const std::string& name) {
 
 void compare_embedding(const Registry& registry, cli::Membership& member, const std::string& name) {
   Job& job = member.job();
-  const Options options(Options::Given{{"backend", name}, {"op", "send"}, {"sizes", "8"}, {"mode", "nonblocking"},
-                                       {"samples", "1"}, {"iterations", std::to_string(round_trips)}});
-  const auto backends = choose_backends(job, requested_backends(registry, options, true), options, job.placement());
+  const Options options(Options::Given{{"backend", name},
+                                       {"op", "send"},
+                                       {"sizes", "8"},
+                                       {"mode", "nonblocking"},
+                                       {"samples", "1"},
+                                       {"iterations", std::to_string(round_trips)}});
+  const auto backends =
+      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
   const Test* test = registry.find_test("latency");
-  const std::vector<Group> plan = make_plan(registry, {&test, 1}, options, job.placement(), backends);
+  const std::vector<Group> plan =
+      make_plan(registry, {&test, 1}, options, job.placement(), backends);
   gbench::Session session(member, registry, backends, Mode::nonblocking);
   PingPong fixture;
   session.add_cases(plan, [](gbench::Benchmark* added) { added->Iterations(round_trips); });
@@ -113,8 +121,10 @@ void compare_embedding(const Registry& registry, cli::Membership& member, const 
     benchmark::RunSpecifiedBenchmarks(&own, "^fixture");
     own.values.back() /= 2;
   }
-  print_figure(job, "wirelap-gbench over wirelap run on " + name, ratio_metric(built_in.values, run).value.value_or(0), 0.95, 1.05);
-  print_figure(job, "a fixture over wirelap run on " + name, ratio_metric(own.values, run).value.value_or(0), 0.95, 1.05);
+  print_figure(job, "wirelap-gbench over wirelap run on " + name,
+               ratio_metric(built_in.values, run).value.value_or(0), 0.95, 1.05);
+  print_figure(job, "a fixture over wirelap run on " + name,
+               ratio_metric(own.values, run).value.value_or(0), 0.95, 1.05);
   compare_bridge(job, session.open(name, {}), name);
   session.close();
   benchmark::ClearRegisteredBenchmarks();

@@ -1,4 +1,5 @@
-// One launch of the overhead benchmark: a line "name<TAB>figure<TAB>least<TAB>most" for each target.
+// One launch of the overhead benchmark: a line "name<TAB>figure<TAB>least<TAB>most" for each
+// target.
 
 #include <fmt/format.h>
 
@@ -65,7 +66,8 @@ void measure(const Registry& registry, Job& job, Target target) {
     if (target.metric == "vs_hand") add_twins(group);
     for (const Row& row : runner.measure(group)) {
       if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
-      if (const auto ratio = row.value(target.metric)) print_figure(job, row.key.text(), *ratio, {}, target.most);
+      if (const auto ratio = row.value(target.metric))
+        print_figure(job, row.key.text(), *ratio, {}, target.most);
     }
   }
   runner.close();
@@ -73,9 +75,13 @@ void measure(const Registry& registry, Job& job, Target target) {
 
 }  // namespace
 
-void print_figure(const Job& job, const std::string& name, double figure, std::optional<double> least, std::optional<double> most) {
-  const auto bound = [](std::optional<double> value) { return value ? fmt::format("{}", *value) : ""; };
-  if (job.rank() == 0) cli::print(fmt::format("{}\t{:.3f}\t{}\t{}\n", name, figure, bound(least), bound(most)));
+void print_figure(const Job& job, const std::string& name, double figure,
+                  std::optional<double> least, std::optional<double> most) {
+  const auto bound = [](std::optional<double> value) {
+    return value ? fmt::format("{}", *value) : "";
+  };
+  if (job.rank() == 0)
+    cli::print(fmt::format("{}\t{:.3f}\t{}\t{}\n", name, figure, bound(least), bound(most)));
 }
 
 }  // namespace wirelap::overhead
@@ -94,7 +100,8 @@ int main(int argc, char** argv) {
       if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
     }
     for (const char* backend : {"mpi", "ofi:shm"}) {
-      if (argc < 2 || argv[1] == std::string("embedding")) overhead::compare_embedding(registry, member, backend);
+      if (argc < 2 || argv[1] == std::string("embedding"))
+        overhead::compare_embedding(registry, member, backend);
     }
     return ExitCode::ok;
   }));

@@ -129,7 +129,8 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
         } else if (bcast) {
           MPI_Ibcast(data, bytes, MPI_BYTE, 0, comm, &request);
         } else {
-          MPI_Iallreduce(slot.out.data, slot.in.data, bytes / 8, MPI_DOUBLE, MPI_SUM, comm, &request);
+          MPI_Iallreduce(slot.out.data, slot.in.data, bytes / 8, MPI_DOUBLE, MPI_SUM, comm,
+                         &request);
         }
         if (!blocking) spin(request);
         in_call += monotonic_now() - before;

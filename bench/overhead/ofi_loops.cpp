@@ -22,7 +22,8 @@ class Wire {
   void post_receive(Buffer data, std::uint64_t tag = payload_tag) {
     void* context = next_context();
     retry([&] {
-      return fi_trecv(endpoint_, data.data, data.size, data.registration, FI_ADDR_UNSPEC, tag, 0, context);
+      return fi_trecv(endpoint_, data.data, data.size, data.registration, FI_ADDR_UNSPEC, tag, 0,
+                      context);
     });
   }
   void post_transfer(bool put, const Slot& slot) {
@@ -30,11 +31,11 @@ class Wire {
     Buffer local = put ? slot.out : slot.in;
     const iovec piece{local.data, local.size};
     const fi_rma_iov remote{region.address + slot.remote.offset, local.size, region.key};
-    const fi_msg_rma message{&piece, &local.registration, 1, address_, &remote, 1, next_context(), 0};
+    const fi_msg_rma message{&piece, &local.registration, 1, address_, &remote,
+                             1,      next_context(),      0};
     retry([&] {
       return put ? fi_writemsg(endpoint_, &message, FI_DELIVERY_COMPLETE | FI_COMPLETION)
-                 : fi_read(endpoint_, local.data, local.size, local.registration, address_,
-                           remote.addr, remote.key, message.context);
+                 : fi_readmsg(endpoint_, &message, FI_COMPLETION);
     });
   }
   void drain() {

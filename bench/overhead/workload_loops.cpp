@@ -20,16 +20,18 @@ class HandRing final : public detail::OnNetwork<mpi::Transport, detail::StressRi
     const int rank = net_.rank();
     const int ranks = net_.size();
     MPI_Barrier(comm);
-    Timing timing = timed(static_cast<double>(steps), [&, out = out_.data, in = in_.data]() mutable {
-      int shift = cycle_[next_].shift;
-      for (std::size_t step = 0; step < steps; ++step) {
-        const int to = rank + shift < ranks ? rank + shift : rank + shift - ranks;
-        const int from = rank >= shift ? rank - shift : rank - shift + ranks;
-        MPI_Sendrecv(out, bytes, MPI_BYTE, to, 0, in, bytes, MPI_BYTE, from, 0, comm, MPI_STATUS_IGNORE);
-        std::swap(out, in);
-        if (++shift == ranks) shift = 1;
-      }
-    });
+    Timing timing =
+        timed(static_cast<double>(steps), [&, out = out_.data, in = in_.data]() mutable {
+          int shift = cycle_[next_].shift;
+          for (std::size_t step = 0; step < steps; ++step) {
+            const int to = rank + shift < ranks ? rank + shift : rank + shift - ranks;
+            const int from = rank >= shift ? rank - shift : rank - shift + ranks;
+            MPI_Sendrecv(out, bytes, MPI_BYTE, to, 0, in, bytes, MPI_BYTE, from, 0, comm,
+                         MPI_STATUS_IGNORE);
+            std::swap(out, in);
+            if (++shift == ranks) shift = 1;
+          }
+        });
     account(steps, timing);
     return timing;
   }
@@ -37,7 +39,8 @@ class HandRing final : public detail::OnNetwork<mpi::Transport, detail::StressRi
 
 class HandVector final : public detail::OnNetwork<mpi::Transport, detail::DatatypeRig> {
  public:
-  HandVector(MpiBackend& backend, const Case& planned) : OnNetwork(backend, planned, detail::Method::vector) {}
+  HandVector(MpiBackend& backend, const Case& planned)
+      : OnNetwork(backend, planned, detail::Method::vector) {}
 
   Timing run(std::size_t rounds, std::span<double> /*laps*/) override {
     MPI_Comm comm = net_.transport().communicator();
@@ -56,7 +59,8 @@ class HandVector final : public detail::OnNetwork<mpi::Transport, detail::Dataty
 
 class HandBarrier final : public Kernel {
  public:
-  HandBarrier(MpiBackend& backend, const Case& /*planned*/) : comm_(backend.net().transport().communicator()) {}
+  HandBarrier(MpiBackend& backend, const Case& /*planned*/)
+      : comm_(backend.net().transport().communicator()) {}
 
   Timing run(std::size_t count, std::span<double> /*laps*/) override {
     MPI_Barrier(comm_);

@@ -26,12 +26,14 @@ Strided shape_of(const Fields& params) {
 std::vector<Group> plan_datatype(const PlanRequest& request) {
   Fields params;
   for (const auto& [name, otherwise] : shape_defaults) {
-    const auto value = request.options.get(name, otherwise, [](auto text) { return parse_count(text, 1, INT_MAX); });
+    const auto value = request.options.get(name, otherwise,
+                                           [](auto text) { return parse_count(text, 1, INT_MAX); });
     if (std::to_string(value) != otherwise) params[name] = value;
   }
   const Strided shape = shape_of(params);
   if (shape.block > shape.stride) {
-    throw UsageError(fmt::format("--block: blocks of {} doubles would overlap at a --stride of {}", shape.block, shape.stride));
+    throw UsageError(fmt::format("--block: blocks of {} doubles would overlap at a --stride of {}",
+                                 shape.block, shape.stride));
   }
   const double doubles = static_cast<double>(shape.count) * static_cast<double>(shape.stride);
   if (doubles >= 1e18) throw UsageError("--count times --stride is too large for 63 bits of bytes");
@@ -40,10 +42,11 @@ std::vector<Group> plan_datatype(const PlanRequest& request) {
   std::vector<Case> models;
   for (const OperationEntry* method : request.operations) {
     // Two strided buffers, two packed ones, and at worst a record for each block.
-    models.push_back({.key = {.op = method->name, .bytes = shape.payload(), .params = params},
-                      .memory = 2 * (8 * doubles + static_cast<double>(shape.payload())) +
-                                (method->name == "iovec" ? 256.0 * static_cast<double>(shape.count) : 0),
-                      .skip = without_two_ranks(request.placement.ranks())});
+    models.push_back(
+        {.key = {.op = method->name, .bytes = shape.payload(), .params = params},
+         .memory = 2 * (8 * doubles + static_cast<double>(shape.payload())) +
+                   (method->name == "iovec" ? 256.0 * static_cast<double>(shape.count) : 0),
+         .skip = without_two_ranks(request.placement.ranks())});
   }
   Group group = request.group(models, {}, [](const Case&) { return true; });
   group.compare("vs_contiguous", [](CaseKey& key) { key.op = "contiguous"; });
@@ -62,7 +65,8 @@ void for_each_block(const Strided& shape, Copy copy) {
   shape.block == 1 ? loop(sizeof(double)) : loop(shape.block * sizeof(double));
 }
 
-constexpr detail::OperationRecord strided_message{{.name = "", .summary = "", .shape = Shape::message}, nullptr, nullptr};
+constexpr detail::OperationRecord strided_message{
+    {.name = "", .summary = "", .shape = Shape::message}, nullptr, nullptr};
 
 }  // namespace
 
@@ -83,7 +87,8 @@ detail::DatatypeRig::DatatypeRig(Backend& backend, const Case& planned, Method m
       shape_(shape_of(key_.params)),
       packed_size_(shape_.payload()),
       method_(method) {
-  if (method == Method::contiguous) shape_ = {1, shape_.count * shape_.block, shape_.count * shape_.block};
+  if (method == Method::contiguous)
+    shape_ = {1, shape_.count * shape_.block, shape_.count * shape_.block};
   if (method == Method::iovec) {
     const std::size_t pieces = backend.limits().pieces;
     traits_.resolved["iov_limit"] = pieces;
@@ -98,7 +103,8 @@ Layout detail::DatatypeRig::layout() const {
 void detail::DatatypeRig::expect(const Slot& slot, Expectation& expected) const {
   for_each_block(shape_, [&](std::size_t offset, std::size_t /*packed*/, std::size_t bytes) {
     expected.copy(slot.in.slice(offset, bytes), site_.peer, offset);
-    expected.untouched(slot.in.slice(offset + bytes, shape_.stride * sizeof(double) - bytes), offset + bytes);
+    expected.untouched(slot.in.slice(offset + bytes, shape_.stride * sizeof(double) - bytes),
+                       offset + bytes);
   });
 }
 
@@ -112,11 +118,13 @@ void detail::DatatypeRig::report(const Lanes& slowest, const Lanes& /*mean*/, Ro
 }
 
 Test datatype_test() {
-  constexpr std::array summaries{
-      "The same payload without gaps: the best case", "One MPI vector type",
-      "Items of a struct type, resized to the stride", "MPI_Pack and MPI_Unpack",
-      "libfabric's scatter-gather calls",              "Copied by hand on both sides",
-      "A round trip for each double: the worst case"};
+  constexpr std::array summaries{"The same payload without gaps: the best case",
+                                 "One MPI vector type",
+                                 "Items of a struct type, resized to the stride",
+                                 "MPI_Pack and MPI_Unpack",
+                                 "libfabric's scatter-gather calls",
+                                 "Copied by hand on both sides",
+                                 "A round trip for each double: the worst case"};
   Test test{.name = "datatype",
             .summary = "Ping-pong of strided data, by each way to move it",
             .options = with_sampling({

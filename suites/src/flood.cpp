@@ -45,7 +45,8 @@ std::vector<std::string> flood_findings(Rows rows) {
   }
   std::vector<std::string> parts;
   for (const auto& series : by_series(rows)) {
-    const Row& best = **std::ranges::max_element(series, {}, [](auto* row) { return row->value("rate"); });
+    const Row& best =
+        **std::ranges::max_element(series, {}, [](auto* row) { return row->value("rate"); });
     const std::optional<double> rate = best.value("rate");
     if (!rate) continue;
     parts.push_back(fmt::format("{} on {} ({}, {} B)", format_number(*rate / 1e6), series_of(best),
@@ -72,17 +73,26 @@ detail::FloodRig::FloodRig(Backend& backend, const Case& planned, const Operatio
         most_portable_in_flight,
         site_.ranks > 2 ? std::min(limits.unexpected, limits.in_flight) : Limits::unlimited);
     if (traits_.iterations && depth_ > most) {
-      throw Unsupported(fmt::format("{} can keep at most {} portable collectives in flight; lower --iterations",
-                                    key_.backend, most));
+      throw Unsupported(
+          fmt::format("{} can keep at most {} portable collectives in flight; lower --iterations",
+                      key_.backend, most));
     }
     depth_ = std::min(depth_, most);
-    if (key_.params.contains("wait") && depth_ > 1) traits_.resolved["wait"] = "poll, while several are in flight";
+    if (key_.params.contains("wait") && depth_ > 1)
+      traits_.resolved["wait"] = "poll, while several are in flight";
+  }
+  if (site_.completion == Completion::local && !limits.flushes_in_order) {
+    traits_.warnings.push_back(
+        key_.backend +
+        " does not order writes, so with --completion local the clock may stop "
+        "before the last have arrived; leave the option out");
   }
   traits_.step = depth_;
   traits_.resolved["window"] = depth_;
   if (key_.params.contains("buffers")) {
     traits_.warnings.emplace_back(
-        "--buffers shared flatters caches and is outside the MPI standard; the default is distinct");
+        "--buffers shared flatters caches and is outside the MPI standard; the default is "
+        "distinct");
   }
 }
 
@@ -112,21 +122,28 @@ void detail::FloodRig::report(const Lanes& slowest, const Lanes& /*mean*/, Row& 
 }
 
 Test flood_test() {
-  const auto by_time = [](const Row& row) { return is_collective(row) || row.key.bytes.value_or(0) == 0; };
+  const auto by_time = [](const Row& row) {
+    return is_collective(row) || row.key.bytes.value_or(0) == 0;
+  };
   return {.name = "flood",
           .summary = "Operations back to back: bandwidth and message rate",
           .by_default = true,
           .options = pattern_options({
               {"window", "N|all", "Operations in flight (default 64, and at most 64 MiB)"},
               {"bidirectional", "", "Flood both ways at once"},
-              {"buffers", "distinct|shared", "A buffer for each operation in flight (default), or one for all"},
+              {"buffers", "distinct|shared",
+               "A buffer for each operation in flight (default), or one for all"},
           }),
           .plan = plan_flood,
-          .view = {.panels = {{"time per operation in us", side_by_side("time"), by_time},
-                              {"bandwidth in MB/s", side_by_side("bandwidth"),
-                               [=](const Row& row) { return !by_time(row); }}},
-                   .noted = {"pairs", "across_hosts", "idle_ranks", "window", "completion", "algorithm"},
-                   .findings = flood_findings}};
+          .view = {
+              .panels = {{"time per operation in us", side_by_side("time"), by_time},
+                         {"bandwidth in MB/s", side_by_side("bandwidth"),
+                          [=](const Row& row) { return !by_time(row); }}},
+              .charts = {{Chart::curves, "bandwidth", "bandwidth"},
+                         {Chart::curves, "operations", "rate"},
+                         {Chart::ranks, "time per operation", "time", is_collective}},
+              .noted = {"pairs", "across_hosts", "idle_ranks", "window", "completion", "algorithm"},
+              .findings = flood_findings}};
 }
 
 }  // namespace wirelap

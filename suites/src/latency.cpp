@@ -24,6 +24,9 @@ Test latency_test() {
   View view{.panels = {{"time in us", side_by_side("time")},
                        {"percentiles in us, blocking", {}},
                        {"percentiles in us, nonblocking", {}}},
+            .charts = {{Chart::curves, "time", "time"},
+                       {Chart::curves, "bandwidth", "bandwidth"},
+                       {Chart::ranks, "time in the call", "time", is_collective}},
             .noted = {"pairs", "across_hosts", "idle_ranks", "completion", "algorithm"},
             .findings = name_slowest_ranks};
   for (const char* name : {"p50", "p99", "p999", "max"}) {
@@ -33,7 +36,8 @@ Test latency_test() {
   return {.name = "latency",
           .summary = "One operation at a time; for send, half a round trip",
           .by_default = true,
-          .options = pattern_options({{"tail", "", "Add p50, p99, p999 and max from per-operation times"}}),
+          .options = pattern_options(
+              {{"tail", "", "Add p50, p99, p999 and max from per-operation times"}}),
           .plan =
               [](const PlanRequest& request) {
                 return plan_pattern(

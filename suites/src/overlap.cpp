@@ -27,7 +27,8 @@ struct WorkAmount {
 WorkAmount parse_work(std::string_view text) {
   const std::optional<Quantity> quantity = split_quantity(text);
   const std::string unit = quantity ? lower_case(quantity->unit) : "";
-  if (unit == "x" && quantity->number > 0 && quantity->number <= 1e6) return {quantity->number, true};
+  if (unit == "x" && quantity->number > 0 && quantity->number <= 1e6)
+    return {quantity->number, true};
   try {
     return {seconds(parse_duration(text)), false};
   } catch (const UsageError&) {
@@ -84,7 +85,8 @@ std::vector<Group> plan_overlap(const PlanRequest& request) {
     return info.shape != Shape::collective || info.rooted;
   };
   if (side != "both" && std::ranges::none_of(request.operations, has_sides)) {
-    throw UsageError(fmt::format("--side: {} has no root, so it takes only both", request.operations.front()->name));
+    throw UsageError(fmt::format("--side: {} has no root, so it takes only both",
+                                 request.operations.front()->name));
   }
   for (Group& group : groups) {
     for (Case& planned : group.cases) planned.memory += memory ? detail::Work::memory_bytes : 0;
@@ -94,8 +96,10 @@ std::vector<Group> plan_overlap(const PlanRequest& request) {
 
 }  // namespace
 
-detail::OverlapRig::OverlapRig(Backend& backend, const Case& planned, const OperationRecord& operation)
-    : Rig(backend, planned, operation, false), polls_(parse_count(text_of(key_.params, "polls", "0"), 0)) {
+detail::OverlapRig::OverlapRig(Backend& backend, const Case& planned,
+                               const OperationRecord& operation)
+    : Rig(backend, planned, operation, false),
+      polls_(parse_count(text_of(key_.params, "polls", "0"), 0)) {
   const OperationInfo& info = operation.info;
   const std::string side = text_of(key_.params, "side", default_side(info));
   bool is_origin = leads_;
@@ -190,29 +194,44 @@ Test overlap_test() {
     for (const char* name : {"work", "polls"}) {
       if (row.key.params.contains(name)) swept[name] = row.key.params.at(name);
     }
-    return (swept.empty() ? "" : to_text(swept) + "  ") + (row.key.bytes ? format_size(*row.key.bytes) : "-");
+    return (swept.empty() ? "" : to_text(swept) + "  ") +
+           (row.key.bytes ? format_size(*row.key.bytes) : "-");
   };
   return {
       .name = "overlap",
       .summary = "How much of an operation hides behind computation",
       .time = std::chrono::milliseconds(150),
       .options = pattern_options({
-          {"work", "LIST", "The computation, as multiples of the communication or as durations: 0.5x,100us (default 1x)"},
+          {"work", "LIST",
+           "The computation, as multiples of the communication or as durations: 0.5x,100us "
+           "(default 1x)"},
           {"polls", "LIST", "Progress calls spread through the computation (default 0)"},
           {"side", "origin|target|both", "Who computes (default: origin for RMA, otherwise both)"},
-          {"kernel", "compute|memory", "Whether the computation also competes for memory bandwidth"},
+          {"kernel", "compute|memory",
+           "Whether the computation also competes for memory bandwidth"},
       }),
       .plan = plan_overlap,
-      .view = {.panels = {{"overlap, and the nonblocking times in us",
-                           {{"blocking", "overlap", Mode::blocking, Shown::percent},
-                            {"nonblocking", "overlap", Mode::nonblocking, Shown::percent},
-                            {"nb/b", "vs_blocking", Mode::nonblocking},
-                            {"comm", "comm_time", Mode::nonblocking},
-                            {"work", "work_time", Mode::nonblocking}}}},
-               .line = line,
-               .line_params = {"work", "polls"},
-               .noted = {"pairs", "across_hosts", "idle_ranks", "side", "completion", "algorithm"},
-               .findings = overlap_verdicts}};
+      .view = {
+          .panels = {{"overlap, and the nonblocking times in us",
+                      {{"blocking", "overlap", Mode::blocking, Shown::percent},
+                       {"nonblocking", "overlap", Mode::nonblocking, Shown::percent},
+                       {"nb/b", "vs_blocking", Mode::nonblocking},
+                       {"comm", "comm_time", Mode::nonblocking},
+                       {"work", "work_time", Mode::nonblocking}}}},
+          .charts = {{Chart::heat_map, "overlap", "overlap",
+                      [](const Row& row) { return row.key.mode == Mode::nonblocking; }, "bytes",
+                      [](const Row& row) {
+                        const std::string polls = text_of(row.key.params, "polls");
+                        return "work " + text_of(row.key.params, "work", "1x") +
+                               (polls.empty() ? "" : ", polls " + polls);
+                      },
+                      [](const Row& row) {
+                        return row.key.bytes ? format_size(*row.key.bytes) : "-";
+                      }}},
+          .line = line,
+          .line_params = {"work", "polls"},
+          .noted = {"pairs", "across_hosts", "idle_ranks", "side", "completion", "algorithm"},
+          .findings = overlap_verdicts}};
 }
 
 }  // namespace wirelap

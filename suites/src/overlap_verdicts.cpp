@@ -19,6 +19,16 @@ bool overlaps(const Metric& overlap) {
 struct Sweep {
   std::map<std::optional<std::uint64_t>, bool> by_size;
 
+  /// In a sweep of many sizes, one that overlaps between two that do not is taken for noise.
+  void drop_flukes() {
+    for (auto size = by_size.begin(); by_size.size() > 3 && std::next(size) != by_size.end();
+         ++size) {
+      const bool alone =
+          !std::next(size)->second && (size == by_size.begin() || !std::prev(size)->second);
+      if (alone) size->second = false;
+    }
+  }
+
   [[nodiscard]] std::vector<std::string> sizes() const {
     std::vector<std::string> good;
     for (const auto& [bytes, holds] : by_size) {
@@ -32,7 +42,8 @@ struct Sweep {
     if (!by_size.begin()->first || sizes().empty()) return "";
     const auto holds = [](const auto& entry) { return entry.second; };
     const auto first = std::ranges::find_if(by_size, holds);
-    if (std::all_of(first, by_size.end(), holds)) return fmt::format(" from {} bytes", sizes().front());
+    if (std::all_of(first, by_size.end(), holds))
+      return fmt::format(" from {} bytes", sizes().front());
     return fmt::format(" at {} bytes only", join(sizes()));
   }
 };
@@ -43,18 +54,21 @@ std::string verdict_of(Rows series) {
   bool portable = false;
   for (const Row* row : series) {
     if (row->key.mode != Mode::nonblocking || !row->value("overlap")) continue;
-    bool& holds = by_polls[parse_count(text_of(row->key.params, "polls", "0"), 0)].by_size[row->key.bytes];
+    bool& holds =
+        by_polls[parse_count(text_of(row->key.params, "polls", "0"), 0)].by_size[row->key.bytes];
     holds = holds || overlaps(*row->metric("overlap"));
     best = std::max(best, row->value("overlap"));
     portable = row->resolved.contains("needs_polls");
   }
   if (!best) return "has no measurable nonblocking row, so nothing can be said of its overlap.";
 
+  for (auto& entry : by_polls) entry.second.drop_flukes();
   const auto count = [](const auto& entry) { return entry.second.sizes().size(); };
   const auto& [polls, sweep] = *std::ranges::max_element(by_polls, {}, count);
   const bool unpolled = by_polls.contains(0);
   const bool background = unpolled && !by_polls.at(0).sizes().empty();
-  const std::string polled = fmt::format("with {} poll{}{}", polls, polls == 1 ? "" : "s", sweep.where());
+  const std::string polled =
+      fmt::format("with {} poll{}{}", polls, polls == 1 ? "" : "s", sweep.where());
   if (background) {
     return fmt::format("overlaps in the background{}{}.", by_polls.at(0).where(),
                        polls == 0 ? "" : ", and " + polled);
@@ -63,10 +77,12 @@ std::string verdict_of(Rows series) {
   if (!sweep.sizes().empty()) {
     text = (unpolled ? "overlaps only when polled, " : "overlaps ") + polled;
   } else {
-    text = fmt::format("does not overlap{} (at best {}%)", by_polls.rbegin()->first == 0 ? " without polls" : "",
+    text = fmt::format("does not overlap{} (at best {}%)",
+                       by_polls.rbegin()->first == 0 ? " without polls" : "",
                        std::lround(100 * *best));
   }
-  return text + (portable ? "; the portable algorithm needs polls on any fabric, so this is not the fabric's doing."
+  return text + (portable ? "; the portable algorithm needs polls on any fabric, so this is not "
+                            "the fabric's doing."
                           : ".");
 }
 
@@ -76,7 +92,8 @@ std::vector<std::string> overlap_verdicts(Rows rows) {
   std::vector<std::string> sentences;
   for (const auto& series : by_series(rows)) {
     const Row& first = *series.front();
-    sentences.push_back(fmt::format("{} on {} {}", first.key.op, series_of(first), verdict_of(series)));
+    sentences.push_back(
+        fmt::format("{} on {} {}", first.key.op, series_of(first), verdict_of(series)));
   }
   return sentences;
 }

@@ -26,10 +26,12 @@ struct Choices {
       if (text == "rotate") return text;
       const std::uint64_t rank = parse_count(text, 0);
       if (std::cmp_less(rank, ranks)) return rank;
-      throw UsageError(fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate",
-                                   rank, ranks, ranks - 1));
+      throw UsageError(
+          fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate", rank,
+                      ranks, ranks - 1));
     });
-    if (options.has("algorithm")) algorithms = options.choices("algorithm", "", {"native", "portable"});
+    if (options.has("algorithm"))
+      algorithms = options.choices("algorithm", "", {"native", "portable"});
   }
 
   [[nodiscard]] Fields params_for(const OperationInfo& info) const {
@@ -63,7 +65,8 @@ void estimate_memory(Case& planned, const OperationRecord& operation, std::size_
     site.bytes /= scale;
     const Layout layout = operation.layout(site);
     double total = 0;
-    for (const std::size_t part : {layout.out, layout.in, planned.variant.empty() ? 0 : layout.scratch}) {
+    for (const std::size_t part :
+         {layout.out, layout.in, planned.variant.empty() ? 0 : layout.scratch}) {
       total += static_cast<double>(round_up(part, slot_alignment));
     }
     return total * static_cast<double>(scale) * static_cast<double>(window);
@@ -109,10 +112,12 @@ std::vector<Option> pattern_options(const std::vector<Option>& more) {
   std::vector<Option> options = with_sampling({
       sizes_option(),
       pairs_option(),
-      {"completion", "remote|local", "A put ends when visible at the target (default), or when its source is free"},
+      {"completion", "remote|local",
+       "A put ends when visible at the target (default), or when its source is free"},
       {"type", "TYPE", "What reductions sum: double (default), float, int32 or int64"},
       {"root", "N|rotate", "The root of rooted collectives (default 0)"},
-      {"algorithm", "LIST", "Collectives: native, portable or both (default: native where there is one)"},
+      {"algorithm", "LIST",
+       "Collectives: native, portable or both (default: native where there is one)"},
   });
   options.insert(options.end(), more.begin(), more.end());
   return options;

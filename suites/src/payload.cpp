@@ -108,7 +108,8 @@ void Expectation::untouched(Buffer buffer, std::size_t offset) {
   const Source source(payload_, nobody, nobody);
   if (use_ == Use::spoil) return source.write(buffer.as(), offset);
   if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), offset)) {
-    fault_ = fmt::format("in the gap at byte {}, which should be untouched, {}", offset, *difference);
+    fault_ =
+        fmt::format("in the gap at byte {}, which should be untouched, {}", offset, *difference);
   }
 }
 

@@ -37,6 +37,7 @@ Rig::Rig(Backend& backend, const Case& planned, const OperationRecord& operation
       portable_(planned.variant == "portable"),
       clock_cost_(backend.job().clock().cost) {
   const OperationInfo& info = operation.info;
+  key_.params.insert(planned.settings.begin(), planned.settings.end());
   site_.rank = backend.job().rank();
   traits_.passes = info.sized ? 1 : 0;
   traits_.arrives_late = site_.completion == Completion::local;
@@ -94,10 +95,12 @@ void Rig::refuse_what_the_backend_lacks() const {
   if (const std::string why = limits.lacking(info.needs); !why.empty()) throw Unsupported(why);
   require_message_size(backend_, key_, site_.bytes);
   if (!info.completing || site_.completion != Completion::remote) return;
-  if (!limits.without_remote_completion.empty()) throw Unsupported(limits.without_remote_completion);
+  if (!limits.without_remote_completion.empty())
+    throw Unsupported(limits.without_remote_completion);
   if (site_.bytes > limits.remote_put) {
-    throw Unsupported(fmt::format("{} confirms writes of at most {} bytes; --completion local takes more",
-                                  key_.backend, limits.remote_put));
+    throw Unsupported(
+        fmt::format("{} confirms writes of at most {} bytes; --completion local takes more",
+                    key_.backend, limits.remote_put));
   }
 }
 

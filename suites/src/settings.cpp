@@ -74,7 +74,8 @@ Site site_of(const CaseKey& key) {
 std::size_t wanted_window(const CaseKey& key, const detail::OperationRecord& operation) {
   const std::string asked = text_of(key.params, "window");
   if (asked == "all") {
-    return parse_count(text_of(key.params, "iterations", std::to_string(default_iterations_of_all)));
+    return parse_count(
+        text_of(key.params, "iterations", std::to_string(default_iterations_of_all)));
   }
   if (!asked.empty()) return parse_count(asked);
   Site busiest = site_of(key);

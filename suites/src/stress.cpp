@@ -12,7 +12,9 @@ namespace {
 constexpr std::size_t sent_lane = 1;  ///< Bytes that a rank sends in a step, on average.
 constexpr std::size_t page = 4096;
 
-std::size_t alignment_of(const Fields& params) { return parse_count(text_of(params, "align", "64")); }
+std::size_t alignment_of(const Fields& params) {
+  return parse_count(text_of(params, "align", "64"));
+}
 
 std::vector<Group> plan_stress(const PlanRequest& request) {
   const Options& options = request.options;
@@ -22,11 +24,13 @@ std::vector<Group> plan_stress(const PlanRequest& request) {
   const std::uint64_t align = options.get("align", "64", [](std::string_view text) {
     const std::uint64_t bytes = parse_size(text);
     if (std::has_single_bit(bytes) && bytes <= 1U << 30) return bytes;
-    throw UsageError(fmt::format("'{}' is no power of two up to 1G; use one such as 1, 64 or 4K", text));
+    throw UsageError(
+        fmt::format("'{}' is no power of two up to 1G; use one such as 1, 64 or 4K", text));
   });
   const int ranks = request.placement.ranks();
   std::vector<Group> groups;
-  for (const std::string& partners : options.choices("partners", "ring", {"ring", "pairwise", "alltoall"})) {
+  for (const std::string& partners :
+       options.choices("partners", "ring", {"ring", "pairwise", "alltoall"})) {
     Case model{.key = {.op = "exchange"}, .shares_memory = false, .skip = without_two_ranks(ranks)};
     if (partners != "ring") model.key.params["partners"] = partners;
     if (options.has("no-shift") && partners != "alltoall") model.key.params["no-shift"] = true;
@@ -46,7 +50,10 @@ std::vector<Group> plan_stress(const PlanRequest& request) {
 }  // namespace
 
 detail::StressRig::StressRig(Backend& backend, const Case& planned)
-    : backend_(backend), key_(planned.key), rank_(backend.job().rank()), bytes_(key_.bytes.value_or(0)) {
+    : backend_(backend),
+      key_(planned.key),
+      rank_(backend.job().rank()),
+      bytes_(key_.bytes.value_or(0)) {
   require_message_size(backend, key_, bytes_);
   const int ranks = key_.ranks;
   const std::string partners = text_of(key_.params, "partners", "ring");
@@ -74,7 +81,8 @@ detail::StressRig::StressRig(Backend& backend, const Case& planned)
 
 // Each case has memory of its own, because what its buffers hold is part of its state.
 void detail::StressRig::allocate() {
-  const std::size_t size = bytes_ * static_cast<std::size_t>(partners_ == Partners::alltoall ? key_.ranks : 1);
+  const std::size_t size =
+      bytes_ * static_cast<std::size_t>(partners_ == Partners::alltoall ? key_.ranks : 1);
   const std::size_t align = alignment_of(key_.params);
   const std::size_t boundary = std::max(page, align);
   // Aligned to `align` and to nothing larger within a page, so that 1 really misaligns.
@@ -106,7 +114,8 @@ void detail::StressRig::trace(const Step& step) {
 
 void detail::StressRig::expect(Buffer buffer, Expectation& expected) const {
   const int ranks = key_.ranks;
-  if (!transposed_) return expected.copy(buffer, ((sign_ * rank_ + offset_) % ranks + ranks) % ranks);
+  if (!transposed_)
+    return expected.copy(buffer, ((sign_ * rank_ + offset_) % ranks + ranks) % ranks);
   for (int from = 0; from < ranks; ++from) {
     expected.copy(buffer.block(from, bytes_), from, static_cast<std::size_t>(rank_) * bytes_);
   }
@@ -170,14 +179,19 @@ Test stress_test() {
     details.push_back({"worst", "worst_time", mode});
     details.push_back({"per rank", "rank_bandwidth", mode});
   }
-  return {.name = "stress",
-          .summary = "All ranks exchange at once; with a long --duration, a soak test",
-          .options = options,
-          .operations = {{.name = "exchange", .summary = "A send and a receive together", .by_default = true}},
-          .plan = plan_stress,
-          .view = {.panels = {{"summed bandwidth in MB/s", side_by_side("bandwidth")},
-                              {"us per step, also in the worst interval, and MB/s per rank", details}},
-                   .noted = {"partners"}}};
+  return {
+      .name = "stress",
+      .summary = "All ranks exchange at once; with a long --duration, a soak test",
+      .options = options,
+      .operations = {{.name = "exchange",
+                      .summary = "A send and a receive together",
+                      .by_default = true}},
+      .plan = plan_stress,
+      .view = {.panels = {{"summed bandwidth in MB/s", side_by_side("bandwidth")},
+                          {"us per step, also in the worst interval, and MB/s per rank", details}},
+               .charts = {{Chart::curves, "summed bandwidth", "bandwidth"},
+                          {Chart::curves, "time per step", "time"}},
+               .noted = {"partners"}}};
 }
 
 }  // namespace wirelap

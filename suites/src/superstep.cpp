@@ -13,8 +13,10 @@ struct Superstep::Entry {
   static constexpr std::uint32_t is_message = 1U << 30;
 
   static std::uint32_t length_of(std::size_t bytes) {
-    if (bytes <= std::numeric_limits<std::uint32_t>::max()) return static_cast<std::uint32_t>(bytes);
-    throw Error(fmt::format("bsp: {} bytes are too many for one call; split them below 4 GiB", bytes));
+    if (bytes <= std::numeric_limits<std::uint32_t>::max())
+      return static_cast<std::uint32_t>(bytes);
+    throw Error(
+        fmt::format("bsp: {} bytes are too many for one call; split them below 4 GiB", bytes));
   }
 
   std::uint64_t offset;
@@ -30,7 +32,8 @@ void Superstep::push_reg(Bytes area) {
 }
 
 void Superstep::pop_reg(const void* base) {
-  auto held = std::ranges::count(areas_, base, [](Bytes area) -> const void* { return area.data(); });
+  auto held =
+      std::ranges::count(areas_, base, [](Bytes area) -> const void* { return area.data(); });
   for (const Change& change : changes_) {
     if (change.area.data() == base) held += change.pushes ? 1 : -1;
   }
@@ -58,7 +61,8 @@ inline void Superstep::append(int rank, Entry entry, ConstBytes first, ConstByte
 }
 
 void Superstep::put(int rank, ConstBytes source, const void* base, std::size_t offset) {
-  if (!source.empty()) append(rank, {offset, Entry::length_of(source.size()), area_at(base)}, source);
+  if (!source.empty())
+    append(rank, {offset, Entry::length_of(source.size()), area_at(base)}, source);
 }
 
 void Superstep::get(int rank, const void* base, std::size_t offset, Bytes destination) {
@@ -74,9 +78,11 @@ std::size_t Superstep::set_tagsize(std::size_t bytes) {
 
 void Superstep::send(int rank, ConstBytes tag, ConstBytes payload) {
   if (tag.size() < tag_size_) {
-    throw Error(fmt::format("bsp: a tag of {} bytes, where the tag size is {}", tag.size(), tag_size_));
+    throw Error(
+        fmt::format("bsp: a tag of {} bytes, where the tag size is {}", tag.size(), tag_size_));
   }
-  append(rank, {0, Entry::length_of(tag_size_ + payload.size()), Entry::is_message}, tag.first(tag_size_), payload);
+  append(rank, {0, Entry::length_of(tag_size_ + payload.size()), Entry::is_message},
+         tag.first(tag_size_), payload);
 }
 
 std::optional<std::size_t> Superstep::get_tag(Bytes tag) const {
@@ -97,16 +103,18 @@ std::uint64_t Superstep::shape() const { return next_tag_size_ << 32 | changes_.
 
 void Superstep::check_shape(int rank, std::uint64_t theirs) const {
   if (theirs == shape()) return;
-  throw Error(fmt::format("bsp: ranks {} and {} made different calls of push_reg, pop_reg or "
-                          "set_tagsize, which are collective", rank, rank_));
+  throw Error(
+      fmt::format("bsp: ranks {} and {} made different calls of push_reg, pop_reg or "
+                  "set_tagsize, which are collective",
+                  rank, rank_));
 }
 
 Bytes Superstep::reach(const Entry& entry, int from) const {
   const std::size_t index = entry.area & ~Entry::is_get;
   const Bytes area = index < areas_.size() ? areas_[index] : Bytes();
   if (entry.offset > area.size() || entry.length > area.size() - entry.offset) {
-    throw Error(fmt::format("bsp: rank {} reaches for {} bytes at {} of an area of {} on rank {}", from,
-                            entry.length, entry.offset, area.size(), rank_));
+    throw Error(fmt::format("bsp: rank {} reaches for {} bytes at {} of an area of {} on rank {}",
+                            from, entry.length, entry.offset, area.size(), rank_));
   }
   return area.subspan(entry.offset, entry.length);
 }

@@ -13,8 +13,9 @@ namespace {
 constexpr std::uint64_t default_max_h = 256;
 
 std::vector<Group> plan_bsp(const PlanRequest& request) {
-  const std::uint64_t max_h = request.options.get("max-h", std::to_string(default_max_h),
-                                                  [](auto text) { return parse_count(text, 0, 100'000); });
+  const std::uint64_t max_h =
+      request.options.get("max-h", std::to_string(default_max_h),
+                          [](auto text) { return parse_count(text, 0, 100'000); });
   const bool with_self = request.options.has("include-self");
   std::vector<Group> groups;
   for (const OperationEntry* entry : request.operations) {
@@ -39,7 +40,9 @@ std::vector<Group> plan_bsp(const PlanRequest& request) {
   return groups;
 }
 
-double h_of(const Row& row) { return row.key.params.contains("h") ? row.key.params.at("h").number() : -1; }
+double h_of(const Row& row) {
+  return row.key.params.contains("h") ? row.key.params.at("h").number() : -1;
+}
 
 /// The least-squares line T(h) = g h + l through the medians of one series.
 Row fit_of(std::span<const Row* const> points) {
@@ -51,7 +54,8 @@ Row fit_of(std::span<const Row* const> points) {
   fit.metrics = {};
   fit.samples = {};
   fit.per_rank = {};
-  std::erase_if(fit.warnings, [](const std::string& text) { return text.starts_with(missed_precision); });
+  std::erase_if(fit.warnings,
+                [](const std::string& text) { return text.starts_with(missed_precision); });
   for (const Row* point : points) {
     if (point->status == Status::ok) continue;
     fit.status = point->status;
@@ -69,7 +73,9 @@ Row fit_of(std::span<const Row* const> points) {
   const double hh = mean_of([&](double x, double) { return (x - h) * (x - h); });
   const double ht = mean_of([&](double x, double y) { return (x - h) * (y - t); });
   const double tt = mean_of([&](double, double y) { return (y - t) * (y - t); });
-  const auto finite = [](double value) { return std::isfinite(value) ? std::optional(value) : std::nullopt; };
+  const auto finite = [](double value) {
+    return std::isfinite(value) ? std::optional(value) : std::nullopt;
+  };
   fit.metrics["g"] = {"s", Better::lower, finite(ht / hh)};
   fit.metrics["l"] = {"s", Better::lower, finite(t - ht / hh * h)};
   fit.metrics["r2"] = {"1", Better::neither, finite(ht * ht / hh / tt)};
@@ -80,7 +86,10 @@ Row fit_of(std::span<const Row* const> points) {
 /// Puts the rows in order of h, and adds the fits.
 void conclude_bsp(std::vector<Row>& rows) {
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
-    return std::pair(h_of(row) < 0 ? 0 : text_of(row.key.params, "series") == "size" ? 1 : 2, h_of(row));
+    return std::pair(h_of(row) < 0                                 ? 0
+                     : text_of(row.key.params, "series") == "size" ? 1
+                                                                   : 2,
+                     h_of(row));
   });
   std::vector<const Row*> points;
   for (const Row& row : rows) {
@@ -101,13 +110,16 @@ void conclude_bsp(std::vector<Row>& rows) {
 detail::SuperstepRig::SuperstepRig(Backend& backend, const Case& planned)
     : backend_(backend),
       key_(planned.key),
-      call_(key_.op == "put" ? Call::put : key_.op == "get" ? Call::get : Call::send),
+      call_(key_.op == "put"   ? Call::put
+            : key_.op == "get" ? Call::get
+                               : Call::send),
       rank_(backend.job().rank()),
       word_by_word_(text_of(key_.params, "series") == "count") {
   const int first = key_.params.contains("include-self") ? 0 : 1;
   const auto destinations = static_cast<std::size_t>(key_.ranks - first);
-  const std::size_t h = text_of(key_.params, "series") == "full" ? destinations
-                                                                 : parse_count(text_of(key_.params, "h", "0"), 0);
+  const std::size_t h = text_of(key_.params, "series") == "full"
+                            ? destinations
+                            : parse_count(text_of(key_.params, "h", "0"), 0);
   out_.resize(h * sizeof(double));
   in_.resize(out_.size());
   const portable::Parts parts{{out_.data(), out_.size()}, key_.ranks - first, sizeof(double)};
@@ -149,7 +161,8 @@ void detail::SuperstepRig::collect(bsp::Superstep& process) {
 
 void detail::SuperstepRig::expect(Expectation& expected) {
   for (const Share& share : shares_) {
-    const int from = (rank_ + (call_ == Call::get ? share.shift : key_.ranks - share.shift)) % key_.ranks;
+    const int from =
+        (rank_ + (call_ == Call::get ? share.shift : key_.ranks - share.shift)) % key_.ranks;
     expected.copy({&in_[share.offset], share.bytes}, from, share.offset);
   }
 }
@@ -172,7 +185,9 @@ void detail::SuperstepRig::report(const Lanes& /*slowest*/, const Lanes& mean, R
 }
 
 Test bsp_test() {
-  const auto is_fit = [](const Row& row) { return text_of(row.key.params, "series").ends_with("-fit"); };
+  const auto is_fit = [](const Row& row) {
+    return text_of(row.key.params, "series").ends_with("-fit");
+  };
   const auto is_shown = [=](const Row& row) {
     const double h = h_of(row);
     return h < 0 ? !is_fit(row) : h == 1 || (h > 0 && std::fmod(std::log2(h), 2) == 0 && h != 4);
@@ -183,25 +198,32 @@ Test bsp_test() {
     fit_columns.push_back({"l", "l", mode});
     fit_columns.push_back({"r2", "r2", mode});
   }
+  const auto in_series = [](const char* name) {
+    return [name](const Row& row) { return text_of(row.key.params, "series").starts_with(name); };
+  };
   const auto line = [](const Row& row) {
     const std::string h = text_of(row.key.params, "h");
     return text_of(row.key.params, "series") + (h.empty() ? "" : " h=" + h);
   };
-  return {.name = "bsp",
-          .summary = "Bulk-synchronous supersteps, and BSP's g and l",
-          .time = std::chrono::milliseconds(3),
-          .options = with_sampling({{"max-h", "N", "The largest h-relation, in doubles (default 256)"},
-                                    {"include-self", "", "Count a rank among its own destinations"}}),
-          .operations = {{"put", "A buffered write to a registered area", "", true},
-                         {"get", "A read of a registered area", "", true},
-                         {"send", "A message to a rank's queue", "", true}},
-          .plan = plan_bsp,
-          .conclude = conclude_bsp,
-          .view = {.panels = {{"time per superstep in us", side_by_side("time"), is_shown},
-                              {"T(h) = g h + l, in us", fit_columns, is_fit}},
-                   .axis = "series",
-                   .line = line,
-                   .line_params = {"series", "h", "max-h"}}};
+  return {
+      .name = "bsp",
+      .summary = "Bulk-synchronous supersteps, and BSP's g and l",
+      .time = std::chrono::milliseconds(3),
+      .options = with_sampling({{"max-h", "N", "The largest h-relation, in doubles (default 256)"},
+                                {"include-self", "", "Count a rank among its own destinations"}}),
+      .operations = {{"put", "A buffered write to a registered area", "", true},
+                     {"get", "A read of a registered area", "", true},
+                     {"send", "A message to a rank's queue", "", true}},
+      .plan = plan_bsp,
+      .conclude = conclude_bsp,
+      .view = {
+          .panels = {{"time per superstep in us", side_by_side("time"), is_shown},
+                     {"T(h) = g h + l, in us", fit_columns, is_fit}},
+          .charts = {{Chart::fits, "one message for each destination", "time", in_series("size")},
+                     {Chart::fits, "a message for each double", "time", in_series("count")}},
+          .axis = "series",
+          .line = line,
+          .line_params = {"series", "h", "max-h"}}};
 }
 
 }  // namespace wirelap

@@ -10,7 +10,9 @@ namespace wirelap {
 
 void add_standard_tests(Registry& registry) {
   if (registry.find_test("latency") != nullptr) return;
-  for (const auto make : {latency_test, flood_test, overlap_test, stress_test, datatype_test, bsp_test}) registry.add(make());
+  for (const auto make : {latency_test, flood_test, overlap_test, stress_test, datatype_test,
+                          bsp_test, links_test, congestion_test})
+    registry.add(make());
 }
 
 void detail::declare_operation(Registry& registry, const OperationRecord& operation) {
@@ -42,7 +44,8 @@ std::optional<std::string> chosen_pairs(const PlanRequest& request) {
 }
 
 Option sizes_option() {
-  return {"sizes", "LIST", "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b (default 1:4M)"};
+  return {"sizes", "LIST",
+          "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b (default 1:4M; links 1M)"};
 }
 
 std::vector<Option> with_sampling(std::vector<Option> more) {

@@ -12,6 +12,8 @@ Test overlap_test();
 Test stress_test();
 Test datatype_test();
 Test bsp_test();
+Test links_test();
+Test congestion_test();
 
 std::vector<std::string> overlap_verdicts(Rows rows);
 

@@ -20,33 +20,50 @@ std::string faults_in(const std::string& test, const Options::Given& options) {
 }  // namespace
 
 TEST_CASE("nothing deadlocks at 4 MiB, in any mode or direction", "[any]") {
-  const Options::Given large{{"op", "send,exchange,put,get"}, {"sizes", "4M"}, {"samples", "1"}, {"iterations", "2"}};
+  const Options::Given large{
+      {"op", "send,exchange,put,get"}, {"sizes", "4M"}, {"samples", "1"}, {"iterations", "2"}};
   CHECK(faults_in("latency", large) == "");
-  for (const auto& option : Options::Given{{"window", "all"}, {"bidirectional", ""}, {"wait", "native"}, {"completion", "local"}}) {
+  for (const auto& option : Options::Given{
+           {"window", "all"}, {"bidirectional", ""}, {"wait", "native"}, {"completion", "local"}}) {
     Options::Given options = large;
     options.insert(option);
     CHECK(faults_in("flood", options) == "");
   }
 }
 
+TEST_CASE("empty operations complete", "[any]") {
+  for (const char* test : {"latency", "flood"})
+    CHECK(faults_in(test, {{"op", "all"}, {"sizes", "0"}}) == "");
+}
+
 TEST_CASE("a window of all outgrows the queues", "[any]") {
-  CHECK(faults_in("flood", {{"op", "send,exchange,put,get"}, {"sizes", "8"}, {"window", "all"},
-                            {"iterations", "3000"}, {"samples", "1"}, {"mode", "nonblocking"}}) == "");
+  CHECK(faults_in("flood", {{"op", "send,exchange,put,get"},
+                            {"sizes", "8"},
+                            {"window", "all"},
+                            {"iterations", "3000"},
+                            {"samples", "1"},
+                            {"mode", "nonblocking"}}) == "");
 }
 
 TEST_CASE("every collective is right, natively and portably", "[any][many]") {
   for (const char* test : {"latency", "flood"}) {
-    CHECK(faults_in(test, {{"op", "collectives"}, {"sizes", "8,40000"}, {"root", "rotate"},
-                           {"algorithm", "native,portable"}, {"samples", "1"}}) == "");
+    CHECK(faults_in(test, {{"op", "collectives"},
+                           {"sizes", "8,40000"},
+                           {"root", "rotate"},
+                           {"algorithm", "native,portable"},
+                           {"samples", "1"}}) == "");
   }
   for (const char* type : {"int32", "int64", "float"}) {
-    CHECK(faults_in("latency", {{"op", "reduce,allreduce,reduce-scatter"}, {"sizes", "0,24"}, {"type", type},
+    CHECK(faults_in("latency", {{"op", "reduce,allreduce,reduce-scatter"},
+                                {"sizes", "0,24"},
+                                {"type", type},
                                 {"root", std::to_string(job().size() - 1)}}) == "");
   }
 }
 
 TEST_CASE("overlap runs over every operation", "[any]") {
-  const Options::Given brief{{"sizes", "16K"}, {"work", "5us"}, {"samples", "1"}, {"iterations", "1"}};
+  const Options::Given brief{
+      {"sizes", "16K"}, {"work", "5us"}, {"samples", "1"}, {"iterations", "1"}};
   for (Options::Given options : {Options::Given{{"op", "all"}, {"polls", "0,2"}},
                                  Options::Given{{"side", "target"}, {"kernel", "memory"}}}) {
     options.insert(brief.begin(), brief.end());
@@ -55,19 +72,31 @@ TEST_CASE("overlap runs over every operation", "[any]") {
 }
 
 TEST_CASE("the workloads run and their data arrives", "[any][many]") {
-  CHECK(faults_in("stress", {{"partners", "ring,pairwise,alltoall"}, {"sizes", "1M,1"}, {"align", "1"}}) == "");
+  CHECK(faults_in("stress",
+                  {{"partners", "ring,pairwise,alltoall"}, {"sizes", "1M,1"}, {"align", "1"}}) ==
+        "");
   CHECK(faults_in("datatype", {{"count", "37"}, {"block", "2"}, {"stride", "5"}}) == "");
   CHECK(faults_in("bsp", {{"max-h", "3"}}) == "");
+  if (job().size() >= 4) CHECK(faults_in("congestion", {}) == "");
 }
 
 TEST_CASE("a timed loop makes no heap allocation", "[two]") {
   const std::vector<std::string> tests{"latency", "flood", "overlap", "stress", "datatype", "bsp"};
-  const Options options(briefly({{"op", "all"}, {"sizes", "8,64K"}, {"window", "8"}, {"max-h", "2"}, {"count", "20"},
-                                 {"algorithm", "native,portable"}, {"iterations", "8"}, {"work", "1us"}, {"polls", "1"}}));
+  const Options options(briefly({{"op", "all"},
+                                 {"sizes", "8,64K"},
+                                 {"window", "8"},
+                                 {"max-h", "2"},
+                                 {"count", "20"},
+                                 {"algorithm", "native,portable"},
+                                 {"iterations", "8"},
+                                 {"work", "1us"},
+                                 {"polls", "1"}}));
   const Placement& placement = job().placement();
-  const auto backends = choose_backends(job(), requested_backends(registry(), options, true), options, placement);
+  const auto backends =
+      choose_backends(job(), requested_backends(registry(), options, true), options, placement);
   Runner runner(job(), registry(), backends);
-  for (const Group& group : make_plan(registry(), select_tests(registry(), tests, options), options, placement, backends)) {
+  for (const Group& group : make_plan(registry(), select_tests(registry(), tests, options), options,
+                                      placement, backends)) {
     runner.prepare(group);
     for (const Subject& subject : runner.subjects()) {
       subject.kernel->run(16, {});

@@ -26,19 +26,34 @@ void see(const char* call, int count = marked) {
     return PMPI_##name arguments;                 \
   }
 WATCH(Send, n, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c), (b, n, t, p, g, c))
-WATCH(Isend, g == 0 ? n : 0, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r), (b, n, t, p, g, c, r))
-WATCH(Irecv, n, (void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r), (b, n, t, p, g, c, r))
-WATCH(Sendrecv, n, (const void* b, int n, MPI_Datatype t, int p, int g, void* i, int m, MPI_Datatype u, int q, int h, MPI_Comm c, MPI_Status* s),
+WATCH(Isend, g == 0 ? n : 0,
+      (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r),
+      (b, n, t, p, g, c, r))
+WATCH(Irecv, n, (void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r),
+      (b, n, t, p, g, c, r))
+WATCH(Sendrecv, n,
+      (const void* b, int n, MPI_Datatype t, int p, int g, void* i, int m, MPI_Datatype u, int q,
+       int h, MPI_Comm c, MPI_Status* s),
       (b, n, t, p, g, i, m, u, q, h, c, s))
-WATCH(Put, n, (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w), (b, n, t, p, a, m, u, w))
-WATCH(Get, n, (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w), (b, n, t, p, a, m, u, w))
-WATCH(Rput, n, (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w, MPI_Request* r), (b, n, t, p, a, m, u, w, r))
-WATCH(Rget, n, (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w, MPI_Request* r), (b, n, t, p, a, m, u, w, r))
+WATCH(Put, n,
+      (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w),
+      (b, n, t, p, a, m, u, w))
+WATCH(Get, n, (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w),
+      (b, n, t, p, a, m, u, w))
+WATCH(Rput, n,
+      (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w,
+       MPI_Request* r),
+      (b, n, t, p, a, m, u, w, r))
+WATCH(Rget, n,
+      (void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Win w,
+       MPI_Request* r),
+      (b, n, t, p, a, m, u, w, r))
 WATCH(Bcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c), (b, n, t, p, c))
-WATCH(Ibcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c, MPI_Request* r), (b, n, t, p, c, r))
+WATCH(Ibcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c, MPI_Request* r),
+      (b, n, t, p, c, r))
 WATCH(Win_flush, marked, (int p, MPI_Win w), (p, w))
 WATCH(Win_flush_local, marked, (int p, MPI_Win w), (p, w))
-WATCH(Wait, marked, (MPI_Request* r, MPI_Status* s), (r, s))
+WATCH(Wait, marked, (MPI_Request * r, MPI_Status* s), (r, s))
 WATCH(Waitall, marked, (int n, MPI_Request* r, MPI_Status* s), (n, r, s))
 
 extern "C" int MPI_Recv(void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Status* s) {
@@ -55,8 +70,10 @@ namespace wirelap::test {
 namespace {
 
 /// The payload's calls on rank 0, in alphabetical order.
-std::string calls_of(const char* test, const char* op, const char* mode, Options::Given options = {}) {
-  options.insert({{"backend", "mpi"}, {"op", op}, {"mode", mode}, {"sizes", std::to_string(marked)}});
+std::string calls_of(const char* test, const char* op, const char* mode,
+                     Options::Given options = {}) {
+  options.insert(
+      {{"backend", "mpi"}, {"op", op}, {"mode", mode}, {"sizes", std::to_string(marked)}});
   calls_seen.clear();
   watching = true;
   CHECK(faults_of(measure(test, options)) == "");
@@ -85,7 +102,8 @@ TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
   CHECK(calls_of("latency", "exchange", "nonblocking") == "Irecv Isend");
   CHECK(calls_of("latency", "put", "blocking") == "Put Win_flush");
   CHECK(calls_of("latency", "put", "nonblocking") == "Rput Win_flush");
-  CHECK(calls_of("latency", "put", "blocking", {{"completion", "local"}}) == "Put Win_flush Win_flush_local");
+  CHECK(calls_of("latency", "put", "blocking", {{"completion", "local"}}) ==
+        "Put Win_flush Win_flush_local");
   CHECK(calls_of("latency", "get", "blocking") == "Get Win_flush");
   CHECK(calls_of("latency", "get", "nonblocking") == "Rget");
   CHECK(calls_of("latency", "bcast", "blocking") == "Bcast");
@@ -104,8 +122,10 @@ TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
 
 TEST_CASE("a byte that MPI corrupts fails its case alone, also in a gap", "[two]") {
   corrupting = true;
-  const auto rows = measure("latency", {{"backend", "mpi"}, {"op", "send"}, {"sizes", std::to_string(marked)}});
-  const auto strided = measure("datatype", {{"backend", "mpi"}, {"op", "vector"}, {"mode", "blocking"}});
+  const auto rows =
+      measure("latency", {{"backend", "mpi"}, {"op", "send"}, {"sizes", std::to_string(marked)}});
+  const auto strided =
+      measure("datatype", {{"backend", "mpi"}, {"op", "vector"}, {"mode", "blocking"}});
   corrupting = false;
   CHECK_THAT(only(rows, {"blocking"}).reason, says("byte 77 of 104"));
   CHECK(only(rows, {"blocking"}).status == Status::failed);

@@ -51,12 +51,24 @@ void check_put_waits_for_its_target(const std::string& name) {
 std::vector<Profile> profiles() {
   constexpr int basic = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
   return {
-      {.name = "verbs;ofi_rxm", .mr_mode = basic | FI_MR_LOCAL, .key_bytes = 4, .delivery = DeliveryLevel::ignored, .orders_reads_after_writes = true},
+      {.name = "verbs;ofi_rxm",
+       .mr_mode = basic | FI_MR_LOCAL,
+       .key_bytes = 4,
+       .delivery = DeliveryLevel::ignored,
+       .orders_reads_after_writes = true},
       {.name = "efa", .mr_mode = basic | FI_MR_LOCAL, .key_bytes = 4},
       {.name = "cxi", .mr_mode = FI_MR_ENDPOINT | FI_MR_ALLOCATED, .key_bytes = 4, .tag_bits = 48},
       {.name = "opx", .mode = FI_CONTEXT2 | FI_ASYNC_IOV, .queue = SIZE_MAX, .inject = 16},
-      {.name = "ucx", .mr_mode = basic | FI_MR_RAW, .name_bytes = 1000, .delivery = DeliveryLevel::refused},
-      {.name = "tiny", .mr_mode = basic | FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_RAW, .tag_bits = 20, .queue = 6, .inject = 0, .message = 4096},
+      {.name = "ucx",
+       .mr_mode = basic | FI_MR_RAW,
+       .name_bytes = 1000,
+       .delivery = DeliveryLevel::refused},
+      {.name = "tiny",
+       .mr_mode = basic | FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_RAW,
+       .tag_bits = 20,
+       .queue = 6,
+       .inject = 0,
+       .message = 4096},
       {.name = "tagged-only", .mr_mode = 1, .rma = false},
       {.name = "old", .mr_mode = 1},
   };
@@ -72,16 +84,20 @@ TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "
   for (const std::string& name : socket_providers()) {
     CAPTURE(name);
     conform(name);
-    with_backend(name, {}, [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
+    with_backend(name, {},
+                 [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
     for (const char* test : {"latency", "flood"}) {
-      CHECK(faults_of(measure(test, {{"backend", name}, {"op", "all"}, {"sizes", "8,100000"}})) == "");
+      CHECK(faults_of(measure(test, {{"backend", name}, {"op", "all"}, {"sizes", "0,8,100000"}})) ==
+            "");
     }
   }
 }
 
 TEST_CASE("a put's row tells how its arrival was confirmed", "[two]") {
   const auto method = [](const char* backend, const char* completion) {
-    const auto rows = measure("latency", {{"backend", backend}, {"op", "put"}, {"sizes", "8"}, {"completion", completion}});
+    const auto rows =
+        measure("latency",
+                {{"backend", backend}, {"op", "put"}, {"sizes", "8"}, {"completion", completion}});
     return text_of(rows.at(0).resolved, "completion");
   };
   CHECK(method("ofi:shm", "remote") == "delivery-complete");
@@ -98,17 +114,26 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
     CAPTURE(profile.name);
     const StrictFabric fabric(profile);
     conform("ofi");
-    const bool confirms = profile.rma && (profile.delivery == DeliveryLevel::honoured || profile.orders_reads_after_writes);
+    const bool confirms = profile.rma && (profile.delivery == DeliveryLevel::honoured ||
+                                          profile.orders_reads_after_writes);
     if (confirms && job().size() == 2) check_put_waits_for_its_target("ofi");
-    std::vector<Row> rows = measure("flood", {{"backend", "ofi"}, {"op", "all"}, {"sizes", "8,2000"}, {"iterations", "9"}, {"samples", "1"}});
+    std::vector<Row> rows = measure("flood", {{"backend", "ofi"},
+                                              {"op", "all"},
+                                              {"sizes", "8,2000"},
+                                              {"iterations", "9"},
+                                              {"samples", "1"}});
     for (const char* test : {"latency", "datatype"}) {
-      Options::Given options{{"backend", "ofi"}, {"op", test == std::string("latency") ? "send,put" : "iovec"}};
+      Options::Given options{{"backend", "ofi"},
+                             {"op", test == std::string("latency") ? "send,put" : "iovec"}};
       options.emplace(options["op"] == "iovec" ? "count" : "sizes", "40");
       std::ranges::move(measure(test, options), std::back_inserter(rows));
     }
     std::erase_if(rows, [&](const Row& row) {
-      const bool lacked = (row.key.op == "put" && !confirms) || (row.key.op == "get" && !profile.rma);
-      if (lacked) CHECK_THAT(row.reason, says(profile.rma ? "cannot tell when a write is visible" : "has no RMA"));
+      const bool lacked =
+          (row.key.op == "put" && !confirms) || (row.key.op == "get" && !profile.rma);
+      if (lacked)
+        CHECK_THAT(row.reason,
+                   says(profile.rma ? "cannot tell when a write is visible" : "has no RMA"));
       return lacked;
     });
     CHECK(faults_of(rows) == "");
@@ -123,7 +148,8 @@ TEST_CASE("the checking layer notices a breach", "[two]") {
     std::array<std::byte, 100> unregistered{};
     const Buffer buffer{unregistered.data(), unregistered.size()};
     const int other = 1 - job().rank();
-    static_cast<BackendOf<ofi::Transport>&>(backend).net().call(op::Exchange{{other, buffer.first(1)}, {other, buffer.slice(1, 1)}});
+    static_cast<BackendOf<ofi::Transport>&>(backend).net().call(
+        op::Exchange{{other, buffer.first(1)}, {other, buffer.slice(1, 1)}});
   });
   CHECK(StrictFabric::breaches() == "local memory has no descriptor\n");
 }
@@ -131,8 +157,11 @@ TEST_CASE("the checking layer notices a breach", "[two]") {
 TEST_CASE("an error in the completion queue gives libfabric's text and a remedy", "[two]") {
   const StrictFabric fabric({.name = "failing", .completions_until_error = 0});
   const Options options;
-  const auto choice = requested_backends(registry(), Options(Options::Given{{"backend", "ofi"}}), true)
-                          .front().family->choices("", options, job().placement()).front();
+  const auto choice =
+      requested_backends(registry(), Options(Options::Given{{"backend", "ofi"}}), true)
+          .front()
+          .family->choices("", options, job().placement())
+          .front();
   const std::unique_ptr<Backend> backend = choice.open(job(), {});
   auto& net = static_cast<BackendOf<ofi::Transport>&>(*backend).net();
   CHECK_THROWS_WITH(net.poll(), says("Connection timed out") && says("--domain"));

@@ -21,7 +21,9 @@ thread_local std::size_t allocation_count = 0;
   throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
 
 namespace wirelap::test {
 
@@ -35,7 +37,8 @@ const Registry& registry() {
 
 void with_backend(const std::string& name, Needs needs, const std::function<void(Backend&)>& use) {
   const Options options(Options::Given{{"backend", name}});
-  const auto choices = choose_backends(job(), requested_backends(registry(), options, true), options, job().placement());
+  const auto choices = choose_backends(job(), requested_backends(registry(), options, true),
+                                       options, job().placement());
   OpenBackends open(job(), choices);
   open.open({choices[0].name}, needs);
   use(open.at(choices[0].name));
@@ -50,10 +53,11 @@ int main(int argc, char** argv) {
     const int ranks = environment_number("WIRELAP_TEST_RANKS").value_or(2);
     return static_cast<int>(cli::launch(test::registry(), ranks, {argv, argv + argc}));
   }
-  cli::Membership member(test::registry(), cli::JobSettings::from(Options(Options::Given{{"timeout", "20s"}})));
-  return static_cast<int>(
-      member.work_and_leave([&] {
- member.bind(cli::JobSettings::from({}).cpus);
- the_job = &member.job();
- return test::run_catch(argc, argv) == 0 ? ExitCode::ok : ExitCode::failed; }));
+  cli::Membership member(test::registry(),
+                         cli::JobSettings::from(Options(Options::Given{{"timeout", "20s"}})));
+  return static_cast<int>(member.work_and_leave([&] {
+    member.bind(cli::JobSettings::from({}).cpus);
+    the_job = &member.job();
+    return test::run_catch(argc, argv) == 0 ? ExitCode::ok : ExitCode::failed;
+  }));
 }

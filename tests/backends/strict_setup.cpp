@@ -42,16 +42,20 @@ Function* real(const char* name) {
 bool grants(const Profile& profile, const fi_info& hints) {
   const int needed = profile.mr_mode == basic_mode ? 0 : profile.mr_mode;
   const bool wants_order = (hints.tx_attr->msg_order & ~FI_ORDER_SAS) != 0;
-  return (hints.mode & profile.mode) == profile.mode && (hints.domain_attr->mr_mode & needed) == needed &&
-         (hints.caps & (FI_DIRECTED_RECV | FI_ATOMIC)) == 0 && (profile.rma || (hints.caps & FI_RMA) == 0) &&
+  return (hints.mode & profile.mode) == profile.mode &&
+         (hints.domain_attr->mr_mode & needed) == needed &&
+         (hints.caps & (FI_DIRECTED_RECV | FI_ATOMIC)) == 0 &&
+         (profile.rma || (hints.caps & FI_RMA) == 0) &&
          (!wants_order || profile.orders_reads_after_writes) &&
          (hints.tx_attr->op_flags == 0 || profile.delivery != DeliveryLevel::refused);
 }
 
 int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
   const Profile& profile = state->profile;
-  state->require(hints.domain_attr->resource_mgmt == FI_RM_ENABLED, "resource management was not asked for");
-  state->require((hints.tx_attr->msg_order & hints.rx_attr->msg_order & FI_ORDER_SAS) != 0, "no order was asked for");
+  state->require(hints.domain_attr->resource_mgmt == FI_RM_ENABLED,
+                 "resource management was not asked for");
+  state->require((hints.tx_attr->msg_order & hints.rx_attr->msg_order & FI_ORDER_SAS) != 0,
+                 "no order was asked for");
   if (!grants(profile, hints)) return -FI_ENODATA;
   const std::unique_ptr<fi_info, void (*)(fi_info*)> own(fi_dupinfo(&hints), fi_freeinfo);
   std::free(std::exchange(own->fabric_attr->prov_name, ::strdup("tcp;ofi_rxm")));
@@ -59,7 +63,8 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
   own->tx_attr->op_flags = 0;
   fi_freeinfo(std::exchange(real_info, nullptr));
   const int code = inside([&] {
-    return real<decltype(fi_getinfo)>("fi_getinfo")(version, "127.0.0.1", nullptr, FI_SOURCE, own.get(), &real_info);
+    return real<decltype(fi_getinfo)>("fi_getinfo")(version, "127.0.0.1", nullptr, FI_SOURCE,
+                                                    own.get(), &real_info);
   });
   if (code != 0) return code;
   fi_info& info = *(*found = fi_dupinfo(real_info));
@@ -79,7 +84,8 @@ Registered& registered(fid* handle) { return *reinterpret_cast<Registered*>(hand
 
 void reveal_key(Registered& memory) {
   memory.enabled = true;
-  if (!state->demands(FI_MR_RAW)) memory.outer.key = memory.inner->key ^ (state->demands(FI_MR_PROV_KEY) ? key_disguise : 0);
+  if (!state->demands(FI_MR_RAW))
+    memory.outer.key = memory.inner->key ^ (state->demands(FI_MR_PROV_KEY) ? key_disguise : 0);
 }
 
 int close_memory(fid* handle) {
@@ -108,13 +114,17 @@ int control_memory(fid* handle, int command, void* argument) {
   return 0;
 }
 
-int register_memory(fid* domain, const void* start, std::size_t bytes, std::uint64_t access, std::uint64_t offset,
-                    std::uint64_t key, std::uint64_t flags, fid_mr** made, void* context) {
-  static fi_ops operations{sizeof(fi_ops), close_memory, bind_memory, control_memory, nullptr, nullptr, nullptr};
+int register_memory(fid* domain, const void* start, std::size_t bytes, std::uint64_t access,
+                    std::uint64_t offset, std::uint64_t key, std::uint64_t flags, fid_mr** made,
+                    void* context) {
+  static fi_ops operations{sizeof(fi_ops), close_memory, bind_memory, control_memory,
+                           nullptr,        nullptr,      nullptr};
   const std::size_t key_bits = 8 * state->profile.key_bytes;
   state->require(key_bits >= 64 || key >> key_bits == 0, "a key is too long");
   fid_mr* inner = nullptr;
-  if (const int code = mr_ops.reg(domain, start, bytes, access, offset, key, flags, &inner, context)) return code;
+  if (const int code =
+          mr_ops.reg(domain, start, bytes, access, offset, key, flags, &inner, context))
+    return code;
   auto* memory = new Registered{{}, inner, static_cast<const std::byte*>(start), bytes, access};
   memory->outer = {{FI_CLASS_MR, context, &operations}, memory, FI_KEY_NOTAVAIL};
   if (!state->demands(FI_MR_ENDPOINT)) reveal_key(*memory);
@@ -125,7 +135,8 @@ int register_memory(fid* domain, const void* start, std::size_t bytes, std::uint
 
 int control_domain(fid* /*domain*/, int command, void* argument) {
   static std::uint64_t next_key = 1'000'000;
-  if (command == FI_UNMAP_KEY) return state->mapped_keys.erase(*static_cast<std::uint64_t*>(argument)) == 1 ? 0 : -FI_EINVAL;
+  if (command == FI_UNMAP_KEY)
+    return state->mapped_keys.erase(*static_cast<std::uint64_t*>(argument)) == 1 ? 0 : -FI_EINVAL;
   const auto& raw = *static_cast<struct fi_mr_map_raw*>(argument);
   if (command != FI_MAP_RAW_MR || raw.key_size != raw_key_bytes) return -FI_EINVAL;
   std::memcpy(&state->mapped_keys[*raw.key = next_key++], raw.raw_key + raw_key_bytes - 8, 8);
@@ -139,7 +150,8 @@ int close_domain(fid* domain) {
 }
 
 int close_endpoint(fid* endpoint) {
-  state->require(std::ranges::none_of(state->registrations, &Registered::bound), "the endpoint was closed before its memory");
+  state->require(std::ranges::none_of(state->registrations, &Registered::bound),
+                 "the endpoint was closed before its memory");
   state->require(state->in_flight.empty(), "the endpoint was closed with operations in flight");
   return endpoint_fid_ops.close(endpoint);
 }
@@ -161,7 +173,9 @@ fi_ops& patch_fid(fid& handle, fi_ops& original) {
 }
 
 int open_endpoint(fid_domain* domain, fi_info* /*info*/, fid_ep** made, void* context) {
-  if (const int code = inside([&] { return domain_ops.endpoint(domain, real_info, made, context); })) return code;
+  if (const int code =
+          inside([&] { return domain_ops.endpoint(domain, real_info, made, context); }))
+    return code;
   patch_fid<0>((*made)->fid, endpoint_fid_ops).close = close_endpoint;
   patch((*made)->cm, cm_ops).getname = padded_name;
   watch_transfers(**made);
@@ -169,14 +183,17 @@ int open_endpoint(fid_domain* domain, fi_info* /*info*/, fid_ep** made, void* co
 }
 
 int open_queue(fid_domain* domain, fi_cq_attr* attributes, fid_cq** made, void* context) {
-  state->require(attributes->size >= 2 * std::min<std::size_t>(state->profile.queue, 8192), "the completion queue can overrun");
+  state->require(attributes->size == 0 ||
+                     attributes->size >= 2 * std::min<std::size_t>(state->profile.queue, 8192),
+                 "the completion queue can overrun");
   if (const int code = domain_ops.cq_open(domain, attributes, made, context)) return code;
   watch_completions(**made);
   return 0;
 }
 
 int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* context) {
-  if (const int code = inside([&] { return fabric_ops.domain(fabric, real_info, made, context); })) return code;
+  if (const int code = inside([&] { return fabric_ops.domain(fabric, real_info, made, context); }))
+    return code;
   fi_ops_domain& operations = patch((*made)->ops, domain_ops);
   operations.endpoint = open_endpoint;
   operations.cq_open = open_queue;
@@ -189,8 +206,8 @@ int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* 
 
 }  // namespace
 
-extern "C" int fi_getinfo(std::uint32_t version, const char* node, const char* service, std::uint64_t flags,
-                          const fi_info* hints, fi_info** info) {
+extern "C" int fi_getinfo(std::uint32_t version, const char* node, const char* service,
+                          std::uint64_t flags, const fi_info* hints, fi_info** info) {
   if (state && depth == 0) return discover(version, *hints, info);
   return real<decltype(fi_getinfo)>("fi_getinfo")(version, node, service, flags, hints, info);
 }
@@ -198,7 +215,8 @@ extern "C" int fi_getinfo(std::uint32_t version, const char* node, const char* s
 extern "C" int fi_fabric(fi_fabric_attr* attr, fid_fabric** fabric, void* context) {
   auto* const open = real<decltype(fi_fabric)>("fi_fabric");
   if (!state || depth > 0) return open(attr, fabric, context);
-  if (const int code = inside([&] { return open(real_info->fabric_attr, fabric, context); })) return code;
+  if (const int code = inside([&] { return open(real_info->fabric_attr, fabric, context); }))
+    return code;
   patch((*fabric)->ops, fabric_ops).domain = open_domain;
   return 0;
 }
@@ -207,7 +225,9 @@ extern "C" int fi_fabric(fi_fabric_attr* attr, fid_fabric** fabric, void* contex
 
 namespace wirelap::test {
 
-StrictFabric::StrictFabric(Profile profile) { strict::state.emplace(strict::State{std::move(profile)}); }
+StrictFabric::StrictFabric(Profile profile) {
+  strict::state.emplace(strict::State{std::move(profile)});
+}
 StrictFabric::~StrictFabric() { strict::state.reset(); }
 
 std::string StrictFabric::breaches() {

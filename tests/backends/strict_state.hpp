@@ -40,7 +40,8 @@ inline std::optional<State> state;
 /// A key that the provider chose differs from the real one by this.
 inline constexpr std::uint64_t key_disguise = 0x5a5a0000;
 
-/// Puts a copy of an object's table of operations in its place, to change. `real` keeps the original.
+/// Puts a copy of an object's table of operations in its place, to change. `real` keeps the
+/// original.
 template <class Table>
 Table& patch(Table*& table, Table& real) {
   static Table copy;

@@ -19,12 +19,16 @@ fi_ops_tagged tagged_ops;
 fi_ops_rma rma_ops;
 fi_ops_cq queue_ops;
 
-std::span<unsigned char> context_bytes(void* context) { return {static_cast<unsigned char*>(context), sizeof(fi_context2)}; }
+std::span<unsigned char> context_bytes(void* context) {
+  return {static_cast<unsigned char*>(context), sizeof(fi_context2)};
+}
 
 void check_memory(const iovec& piece, void* descriptor, std::uint64_t access) {
-  if (descriptor == nullptr) return state->require(!state->demands(FI_MR_LOCAL), "local memory has no descriptor");
+  if (descriptor == nullptr)
+    return state->require(!state->demands(FI_MR_LOCAL), "local memory has no descriptor");
   auto* memory = static_cast<Registered*>(descriptor);
-  if (!state->registrations.contains(memory)) return state->require(false, "a descriptor is not a live one");
+  if (!state->registrations.contains(memory))
+    return state->require(false, "a descriptor is not a live one");
   const auto* start = static_cast<const std::byte*>(piece.iov_base);
   state->require(start >= memory->start && start + piece.iov_len <= memory->start + memory->bytes,
                  "a buffer lies outside its registration");
@@ -33,7 +37,8 @@ void check_memory(const iovec& piece, void* descriptor, std::uint64_t access) {
 }
 
 void check_tag(std::uint64_t tag) {
-  state->require(state->profile.tag_bits == 64 || tag >> state->profile.tag_bits == 0, "a tag is too long");
+  state->require(state->profile.tag_bits == 64 || tag >> state->profile.tag_bits == 0,
+                 "a tag is too long");
 }
 
 std::uint64_t real_key(std::uint64_t key) {
@@ -46,7 +51,8 @@ std::uint64_t real_key(std::uint64_t key) {
 bool has_no_room() { return ++state->posts % 7 == 0; }
 
 template <class Post>
-ssize_t track(std::span<const iovec> pieces, void** descriptors, std::uint64_t access, void* context, Post post) {
+ssize_t track(std::span<const iovec> pieces, void** descriptors, std::uint64_t access,
+              void* context, Post post) {
   const bool receives = access == FI_RECV;
   std::size_t bytes = 0;
   for (std::size_t index = 0; index < pieces.size(); ++index) {
@@ -54,11 +60,13 @@ ssize_t track(std::span<const iovec> pieces, void** descriptors, std::uint64_t a
     bytes += pieces[index].iov_len;
   }
   state->require(bytes <= state->profile.message, "a message is too large");
-  state->require(context != nullptr && !state->in_flight.contains(context), "a context is missing or in use");
+  state->require(context != nullptr && !state->in_flight.contains(context),
+                 "a context is missing or in use");
   const auto alike = [&](const auto& operation) { return operation.second == receives; };
-  state->require(state->in_flight.size() < state->profile.queue ||
-                     std::cmp_less(std::ranges::count_if(state->in_flight, alike), state->profile.queue),
-                 "a queue was overrun");
+  state->require(
+      state->in_flight.size() < state->profile.queue ||
+          std::cmp_less(std::ranges::count_if(state->in_flight, alike), state->profile.queue),
+      "a queue was overrun");
   if (has_no_room()) return -FI_EAGAIN;
   const ssize_t code = post();
   if (code != 0 || context == nullptr) return code;
@@ -69,46 +77,54 @@ ssize_t track(std::span<const iovec> pieces, void** descriptors, std::uint64_t a
 
 template <class Post>
 ssize_t track_inject(std::size_t bytes, Post post) {
-  state->require(state->profile.inject > 0 && bytes <= state->profile.inject, "too much was injected");
+  state->require(state->profile.inject > 0 && bytes <= state->profile.inject,
+                 "too much was injected");
   return has_no_room() ? -FI_EAGAIN : post();
 }
 
-ssize_t send_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std::size_t count, fi_addr_t to,
-                    std::uint64_t tag, void* context) {
+ssize_t send_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std::size_t count,
+                    fi_addr_t to, std::uint64_t tag, void* context) {
   check_tag(tag);
   return track({pieces, count}, descriptors, FI_SEND, context,
                [&] { return tagged_ops.sendv(ep, pieces, nullptr, count, to, tag, context); });
 }
 
 // Without FI_DIRECTED_RECV the source is silently ignored.
-ssize_t receive_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std::size_t count, fi_addr_t /*from*/,
-                       std::uint64_t tag, std::uint64_t ignore, void* context) {
+ssize_t receive_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std::size_t count,
+                       fi_addr_t /*from*/, std::uint64_t tag, std::uint64_t ignore, void* context) {
   check_tag(tag | ignore);
-  return track({pieces, count}, descriptors, FI_RECV, context,
-               [&] { return tagged_ops.recvv(ep, pieces, nullptr, count, FI_ADDR_UNSPEC, tag, ignore, context); });
+  return track({pieces, count}, descriptors, FI_RECV, context, [&] {
+    return tagged_ops.recvv(ep, pieces, nullptr, count, FI_ADDR_UNSPEC, tag, ignore, context);
+  });
 }
 
-ssize_t write_message(fid_ep* ep, const fi_msg_rma* message, std::uint64_t flags) {
+template <std::uint64_t Access>
+ssize_t transfer(fid_ep* ep, const fi_msg_rma* message, std::uint64_t flags) {
+  state->require((flags & FI_COMPLETION) != 0, "no completion was asked for");
   fi_rma_iov remote = *message->rma_iov;
   remote.key = real_key(remote.key);
   fi_msg_rma own = *message;
   own.desc = nullptr;
   own.rma_iov = &remote;
-  if (state->profile.delivery != DeliveryLevel::honoured) flags &= ~(FI_DELIVERY_COMPLETE | FI_TRANSMIT_COMPLETE);
-  return track({own.msg_iov, own.iov_count}, message->desc, FI_WRITE, own.context,
-               [&] { return rma_ops.writemsg(ep, &own, flags); });
+  if (state->profile.delivery != DeliveryLevel::honoured)
+    flags &= ~(FI_DELIVERY_COMPLETE | FI_TRANSMIT_COMPLETE);
+  return track({own.msg_iov, own.iov_count}, message->desc, Access, own.context, [&] {
+    return (Access == FI_WRITE ? rma_ops.writemsg : rma_ops.readmsg)(ep, &own, flags);
+  });
 }
 
 ssize_t read_queue(fid_cq* queue, void* entries, std::size_t count) {
   std::optional<int>& until_error = state->profile.completions_until_error;
   if (until_error && *until_error <= 0) return -FI_EAVAIL;
   const ssize_t found = queue_ops.read(queue, entries, count);
-  const std::span completed(static_cast<fi_cq_tagged_entry*>(entries), static_cast<std::size_t>(std::max<ssize_t>(found, 0)));
+  const std::span completed(static_cast<fi_cq_tagged_entry*>(entries),
+                            static_cast<std::size_t>(std::max<ssize_t>(found, 0)));
   std::ranges::reverse(completed);
   for (const fi_cq_tagged_entry& entry : completed) {
     if (state->in_flight.erase(entry.op_context) == 0) continue;
-    state->require(std::ranges::count(context_bytes(entry.op_context), scribble) == sizeof(fi_context2),
-                   "a context was touched before its completion");
+    state->require(
+        std::ranges::count(context_bytes(entry.op_context), scribble) == sizeof(fi_context2),
+        "a context was touched before its completion");
     if (until_error) --*until_error;
   }
   return found;
@@ -120,38 +136,38 @@ void watch_transfers(fid_ep& endpoint) {
   fi_ops_tagged& tagged = patch(endpoint.tagged, tagged_ops);
   tagged.sendv = send_vector;
   tagged.recvv = receive_vector;
-  tagged.send = [](fid_ep* ep, const void* data, std::size_t bytes, void* descriptor, fi_addr_t to, std::uint64_t tag, void* context) {
+  tagged.send = [](fid_ep* ep, const void* data, std::size_t bytes, void* descriptor, fi_addr_t to,
+                   std::uint64_t tag, void* context) {
     const iovec piece{const_cast<void*>(data), bytes};
     return send_vector(ep, &piece, &descriptor, 1, to, tag, context);
   };
-  tagged.recv = [](fid_ep* ep, void* data, std::size_t bytes, void* descriptor, fi_addr_t from, std::uint64_t tag,
-                   std::uint64_t ignore, void* context) {
+  tagged.recv = [](fid_ep* ep, void* data, std::size_t bytes, void* descriptor, fi_addr_t from,
+                   std::uint64_t tag, std::uint64_t ignore, void* context) {
     const iovec piece{data, bytes};
     return receive_vector(ep, &piece, &descriptor, 1, from, tag, ignore, context);
   };
-  tagged.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to, std::uint64_t tag) {
+  tagged.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to,
+                     std::uint64_t tag) {
     check_tag(tag);
     return track_inject(bytes, [&] { return tagged_ops.inject(ep, data, bytes, to, tag); });
   };
 
   fi_ops_rma& rma = patch(endpoint.rma, rma_ops);
-  rma.writemsg = write_message;
-  rma.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to, std::uint64_t address, std::uint64_t key) {
-    return track_inject(bytes, [&] { return rma_ops.inject(ep, data, bytes, to, address, real_key(key)); });
+  rma.writemsg = transfer<FI_WRITE>;
+  rma.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to,
+                  std::uint64_t address, std::uint64_t key) {
+    return track_inject(
+        bytes, [&] { return rma_ops.inject(ep, data, bytes, to, address, real_key(key)); });
   };
-  rma.read = [](fid_ep* ep, void* data, std::size_t bytes, void* descriptor, fi_addr_t from, std::uint64_t address,
-                std::uint64_t key, void* context) {
-    const iovec piece{data, bytes};
-    return track({&piece, 1}, &descriptor, FI_READ, context,
-                 [&] { return rma_ops.read(ep, data, bytes, nullptr, from, address, real_key(key), context); });
-  };
+  rma.readmsg = transfer<FI_READ>;
 }
 
 void watch_completions(fid_cq& queue) {
   fi_ops_cq& operations = patch(queue.ops, queue_ops);
   operations.read = read_queue;
   operations.readerr = [](fid_cq* own, fi_cq_err_entry* entry, std::uint64_t flags) -> ssize_t {
-    state->require(entry->err_data_size == 0 && entry->err_data == nullptr, "an error entry was not zeroed");
+    state->require(entry->err_data_size == 0 && entry->err_data == nullptr,
+                   "an error entry was not zeroed");
     if (!state->profile.completions_until_error) return queue_ops.readerr(own, entry, flags);
     entry->err = FI_ETIMEDOUT;
     entry->prov_errno = FI_ETIMEDOUT;

@@ -13,8 +13,10 @@ TEST_CASE("wirelap-gbench runs cases on two and three ranks, with one report", "
   const Sandbox box;
   const std::string launch = GENERATE("wirelap-gbench", "$MPIRUN -n 3 wirelap-gbench");
   const Outcome outcome = box.run(
-      launch + short_time + " --sizes 8 --max-h 1 --benchmark_repetitions=2 --benchmark_out=g.json --benchmark_filter='"
-      "^(latency/send|flood/put|overlap/bcast|stress/exchange|datatype/vector|bsp/get)/.*/nonblocking'");
+      launch + short_time +
+      " --sizes 8 --max-h 1 --benchmark_repetitions=2 --benchmark_out=g.json --benchmark_filter='"
+      "^(latency/send|flood/put|overlap/bcast|stress/exchange|datatype/vector|bsp/get)/.*/"
+      "nonblocking'");
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
   CHECK(occurrences(outcome.out, "latency/send/mpi/nonblocking/8/manual_time_mean") == 1);
@@ -23,26 +25,33 @@ TEST_CASE("wirelap-gbench runs cases on two and three ranks, with one report", "
   const json report = box.read_json("g.json");
   for (const json& run : report["benchmarks"]) runs[run["name"].get<std::string>()] = run;
   const json& flood = runs["flood/put/ofi:shm/nonblocking/8/manual_time"];
-  CHECK(flood["bytes_per_second"].get<double>() == Approx(flood["bandwidth"].get<double>()).epsilon(0.01));
-  CHECK(flood["items_per_second"].get<double>() == Approx(1e9 / flood["real_time"].get<double>()).epsilon(0.01));
+  CHECK(flood["bytes_per_second"].get<double>() ==
+        Approx(flood["bandwidth"].get<double>()).epsilon(0.01));
+  CHECK(flood["items_per_second"].get<double>() ==
+        Approx(1e9 / flood["real_time"].get<double>()).epsilon(0.01));
   CHECK(runs["overlap/bcast/mpi/nonblocking/8/manual_time"].contains("comm_time"));
   CHECK(runs.contains("bsp/get/mpi/nonblocking/h:1/series:count/manual_time"));
 }
 
 TEST_CASE("no flag or variable hangs the benchmarks", "[embedding]") {
-  const Outcome listed = Sandbox().run("wirelap-gbench latency --op send --sizes 8 --benchmark_list_tests");
+  const Outcome listed =
+      Sandbox().run("wirelap-gbench latency --op send --sizes 8 --benchmark_list_tests");
   CHECK(listed.code == 0);
   CHECK(occurrences(listed.out, "\n") == 4);
   check_refusal("wirelap-gbench --benchmark_enable_random_interleaving", "random interleaving");
-  check_refusal("BENCHMARK_ENABLE_RANDOM_INTERLEAVING=1 $MPIRUN -n 2 wirelap-gbench", "random interleaving");
-  check_refusal("$MPIRUN -n 1 wirelap-gbench : -n 1 env BENCHMARK_FILTER=x wirelap-gbench", "BENCHMARK_FILTER=x");
+  check_refusal("BENCHMARK_ENABLE_RANDOM_INTERLEAVING=1 $MPIRUN -n 2 wirelap-gbench",
+                "random interleaving");
+  check_refusal("$MPIRUN -n 1 wirelap-gbench : -n 1 env BENCHMARK_FILTER=x wirelap-gbench",
+                "BENCHMARK_FILTER=x");
   check_refusal("wirelap-gbench --benchmark_out=missing/g.json", "cannot write");
   check_refusal("wirelap-gbench --benchmark_fliter=x", "does not know");
 }
 
-TEST_CASE("fixtures work on a program's own communicator, and one rank's trouble ends cleanly", "[embedding]") {
+TEST_CASE("fixtures work on a program's own communicator, and one rank's trouble ends cleanly",
+          "[embedding]") {
   const Sandbox box;
-  const std::string command = "$MPIRUN -n 3 awkward-benchmarks" + short_time + " --benchmark_filter=";
+  const std::string command =
+      "$MPIRUN -n 3 awkward-benchmarks" + short_time + " --benchmark_filter=";
   const Outcome good = box.run(command + "'ordinary|good' --backend ofi");
   CHECK(good.code == 0);
   CHECK(occurrences(good.out, "ordinary") == 1);
@@ -61,12 +70,15 @@ TEST_CASE("the examples do what they say", "[embedding]") {
   CHECK(halo.code == 0);
   CHECK(occurrences(halo.out, "ranks=3") == 2 * 2 * 3);
   CHECK_THAT(halo.out, says("Halo/ring/ofi/blocking/512/manual_time"));
-  const Outcome shift = box.run("example-new-operation run latency flood overlap --op shift --sizes 4K -n 3" + brief);
+  const Outcome shift =
+      box.run("example-new-operation run latency flood overlap --op shift --sizes 4K -n 3" + brief);
   CHECK_THAT(shift.out, says("12 rows: 12 ok, 0 skipped, 0 failed. All data verified."));
-  CHECK(box.run("example-asio-bridge -n 4").out == "mpi: the ranks sum to 6\nofi: the ranks sum to 6\n");
+  CHECK(box.run("example-asio-bridge -n 4").out ==
+        "mpi: the ranks sum to 6\nofi: the ranks sum to 6\n");
 }
 
-TEST_CASE("the installed tree can be moved, and serves programs, consumers and packages", "[package]") {
+TEST_CASE("the installed tree can be moved, and serves programs, consumers and packages",
+          "[package]") {
   const Sandbox box;
   const auto succeeds = [&](const std::string& command) {
     const Outcome outcome = box.run(command);
@@ -76,17 +88,21 @@ TEST_CASE("the installed tree can be moved, and serves programs, consumers and p
   };
   succeeds("cmake --install $BUILD --prefix first");
   succeeds("mv first moved");
-  CHECK(box.run("grep -rlF -e $SOURCE -e $PWD/first moved --include='*.cmake' --include='*.hpp'").out == "");
+  CHECK(box.run("grep -rlF -e $SOURCE -e $PWD/first moved --include='*.cmake' --include='*.hpp'")
+            .out == "");
   CHECK_THAT(succeeds("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
 
   // The examples, and each public header alone.
   succeeds("cmake -S $SOURCE/tests/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
   succeeds("cmake --build installed");
-  CHECK_THAT(succeeds("installed/examples/example-halo --benchmark_filter=/64/" + short_time), says("ranks=2"));
+  CHECK_THAT(succeeds("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
+             says("ranks=2"));
 
   succeeds("cpack --config $BUILD/CPackConfig.cmake -B packages");
-  CHECK_THAT(succeeds("dpkg-deb --field packages/*.deb Depends"), says("libfabric1") && says("libhwloc") && says("mpi"));
-  CHECK_THAT(succeeds("tar tf packages/*.tar.gz"), says("bin/wirelap-gbench") && says("wirelap-config.cmake"));
+  CHECK_THAT(succeeds("dpkg-deb --field packages/*.deb Depends"),
+             says("libfabric1") && says("libhwloc") && says("mpi"));
+  CHECK_THAT(succeeds("tar tf packages/*.tar.gz"),
+             says("bin/wirelap-gbench") && says("wirelap-config.cmake"));
 }
 
 TEST_CASE("FetchContent brings the libraries, without the tests or the flags", "[package]") {
@@ -100,8 +116,10 @@ TEST_CASE("FetchContent brings the libraries, without the tests or the flags", "
   REQUIRE(box.run("bash commit.sh $SOURCE").code == 0);
   // Without MPI, so this is also a build that has to start its own ranks.
   const Outcome configured = box.run(
-      "cmake -S $SOURCE/tests/consumer -B fetched -G Ninja -DFETCH_FROM=file://$PWD/repository -DWIRELAP_MPI=OFF "
-      "-DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON "
+      "cmake -S $SOURCE/tests/consumer -B fetched -G Ninja -DFETCH_FROM=file://$PWD/repository "
+      "-DWIRELAP_MPI=OFF "
+      "-DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
+      "-DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON "
       "-DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON");
   CAPTURE(configured.err);
   REQUIRE(configured.code == 0);
@@ -111,7 +129,8 @@ TEST_CASE("FetchContent brings the libraries, without the tests or the flags", "
     CHECK(occurrences(command, "_test.cpp") == 0);
     if (occurrences(command, "example-") > 0) CHECK(occurrences(command, " -W") == 0);
   }
-  const Outcome run = box.run("fetched/examples/example-new-operation run --op shift,put --sizes 8 -n 3" + brief);
+  const Outcome run =
+      box.run("fetched/examples/example-new-operation run --op shift,put --sizes 8 -n 3" + brief);
   CHECK(run.code == 0);
   CHECK_THAT(run.out, says("8 ok") && says("ofi:shm") && says("debug build"));
   CHECK(occurrences(box.run("ldd fetched/examples/example-new-operation").out, "libmpi") == 0);

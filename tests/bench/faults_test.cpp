@@ -11,7 +11,9 @@ namespace fs = std::filesystem;
 /// A run that would take minutes, caught once it has saved some rows.
 struct LongRun {
   explicit LongRun(const std::string& backend)
-      : process(box.start("wirelap run latency --op send,put,get --time 1s --precision 0.0001% --timeout 2s -o r.json --backend " + backend)) {
+      : process(box.start("wirelap run latency --op send,put,get --time 1s --precision 0.0001% "
+                          "--timeout 2s -o r.json --backend " +
+                          backend)) {
     REQUIRE(eventually([&] { return occurrences(box.read("r.json"), "\"ok\"") > 0; }));
     ranks = process.ranks();
     REQUIRE(ranks.size() == 2);
@@ -35,7 +37,8 @@ struct LongRun {
   static bool sweep_litter(pid_t rank) {
     bool found = false;
     for (const auto& entry : fs::directory_iterator("/dev/shm")) {
-      if (entry.path().filename().string().starts_with(std::to_string(rank) + ":")) found = fs::remove(entry);
+      if (entry.path().filename().string().starts_with(std::to_string(rank) + ":"))
+        found = fs::remove(entry);
     }
     return found;
   }
@@ -62,7 +65,8 @@ TEST_CASE("a rank that is killed or stopped ends the job with code 3", "[faults]
   LongRun::sweep_litter(run.ranks[1]);
 }
 
-TEST_CASE("a signal at any moment leaves valid results, and no litter if the ranks could act", "[faults]") {
+TEST_CASE("a signal at any moment leaves valid results, and no litter if the ranks could act",
+          "[faults]") {
   const std::string backend = GENERATE("mpi", "ofi");
   const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
   LongRun run(backend);
@@ -86,11 +90,15 @@ TEST_CASE("a full disk is reported, and the table is still printed", "[faults]")
 }
 
 TEST_CASE("ranks that differ are refused", "[faults]") {
-  check_refusal("$MPIRUN -n 1 wirelap run --sizes 8 : -n 1 wirelap run --sizes 16", "rank 1 has another plan");
-  check_refusal("$MPIRUN -n 1 env FI_PROVIDER=shm wirelap run : -n 1 env FI_PROVIDER=tcp wirelap run", "no provider in common");
+  check_refusal("$MPIRUN -n 1 wirelap run --sizes 8 : -n 1 wirelap run --sizes 16",
+                "rank 1 has another plan");
+  check_refusal(
+      "$MPIRUN -n 1 env FI_PROVIDER=shm wirelap run : -n 1 env FI_PROVIDER=tcp wirelap run",
+      "no provider in common");
   check_refusal("$MPIRUN -n 2 wirelap run -n 3", "the launcher started 2");
   // As srun does it without an MPI plug-in: each process knows its number, and MPI does not.
-  check_refusal("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 OMPI_MCA_oob_tcp_if_include=lo wirelap run", "each is a job of one rank");
+  check_refusal("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 OMPI_MCA_oob_tcp_if_include=lo wirelap run",
+                "each is a job of one rank");
 }
 
 }  // namespace wirelap::test

@@ -15,7 +15,8 @@ bool has_hosts() {
   const Sandbox box;
   const bool possible = among_hosts(box, 1, "true").code == 0;
   const bool open_mpi_4 = occurrences(box.run("wirelap info").out, "Open MPI v4") > 0;
-  if (!possible || !open_mpi_4) std::cout << "SKIPPED: test hosts need root, iproute2 and Open MPI 4\n";
+  if (!possible || !open_mpi_4)
+    std::cout << "SKIPPED: test hosts need root, iproute2 and Open MPI 4\n";
   return possible && open_mpi_4;
 }
 
@@ -26,12 +27,14 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
   const Sandbox box;
   const int hosts = GENERATE(2, 4);
   const Outcome outcome = among_hosts(
-      box, hosts, "across --mca osc pt2pt wirelap run latency flood overlap --op send,put,get,allreduce "
-                  "--sizes 8,100000 --work 10us --samples 2 --iterations 2 --strict -o r.json");
+      box, hosts,
+      "across --mca osc pt2pt wirelap run latency flood overlap --op send,put,get,allreduce "
+      "--sizes 8,100000 --work 10us --samples 2 --iterations 2 --strict -o r.json");
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
   CHECK_THAT(outcome.out, says(std::to_string(hosts) + " hosts") && says("one-sided osc pt2pt") &&
-                              says("fell back to the socket provider") && says("All data verified"));
+                              says("fell back to the socket provider") &&
+                              says("All data verified"));
   const json results = box.read_json("r.json");
   CHECK(results["context"]["backends"]["ofi:tcp"]["domain"] == "eth0");
   CHECK(results["results"][0]["resolved"]["across_hosts"] == true);
@@ -40,9 +43,11 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
 TEST_CASE("between hosts, what cannot work says why, and the rest goes on", "[hosts]") {
   if (!has_hosts()) return;
   const Sandbox box;
-  const Outcome window = among_hosts(box, 2, "across --mca osc ^pt2pt,ucx wirelap run latency --op put,send --sizes 8" + brief);
+  const Outcome window = among_hosts(
+      box, 2, "across --mca osc ^pt2pt,ucx wirelap run latency --op put,send --sizes 8" + brief);
   CHECK(window.code == 1);
-  CHECK_THAT(window.out, says("MPI_Win_allocate failed: MPI_ERR_WIN") && says("pt2pt") && says("6 ok, 0 skipped, 2 failed"));
+  CHECK_THAT(window.out, says("MPI_Win_allocate failed: MPI_ERR_WIN") && says("pt2pt") &&
+                             says("6 ok, 0 skipped, 2 failed"));
   const Outcome shm = among_hosts(box, 2, "across wirelap run --backend ofi:shm");
   CHECK(shm.code == 2);
   CHECK(occurrences(shm.err, "reaches only one") == 1);
@@ -51,15 +56,28 @@ TEST_CASE("between hosts, what cannot work says why, and the rest goes on", "[ho
 TEST_CASE("a partition ends the job, and keeps the finished rows", "[hosts]") {
   if (!has_hosts()) return;
   const Sandbox box;
-  const std::string backend = GENERATE("mpi", "ofi");
+  const auto [backend, launched] =
+      GENERATE(std::pair<std::string, bool>{"mpi", true}, std::pair<std::string, bool>{"ofi", true},
+               std::pair<std::string, bool>{"ofi", false});
+  const std::string run =
+      "wirelap run latency --op send --sizes 1:4K --time 1s --precision 0.0001% --timeout 1s -o "
+      "r.json --backend " +
+      backend;
+  // mpirun waits for its own lost daemon for as long as TCP keeps trying, whatever the ranks do.
   const Outcome outcome = among_hosts(
-      box, 2, "(until grep -qs '\"ok\"' r.json; do sleep 0.1; done; cut_off h2) &\n"
-              "across wirelap run latency --op send --sizes 1:4K --time 1s --precision 0.0001% --timeout 2s -o r.json --backend " +
-                  backend + " || code=$?\n"
-              "for _ in $(seq 100); do [[ -z $(ip netns pids h2) ]] && break; sleep 0.1; done\n"
-              "echo \"left: $(ip netns pids h1; ip netns pids h2).\"; exit $code");
-  CHECK(outcome.code == 3);
-  CHECK_THAT(outcome.err, says("timeout: rank 0") && says("latency send " + backend) && says("waiting for rank 1"));
+      box, 2,
+      "for host in h1 h2; do on $host sysctl -q net.ipv4.tcp_retries2=4; done\n"
+      "(until grep -qs '\"ok\"' r.json; do sleep 0.1; done; cut_off h2) &\n" +
+          (launched ? "across " + run
+                    : "on h2 wirelap run --connect 10.77.0.1:7411 & on h1 " + run +
+                          " --listen 10.77.0.1:7411") +
+          " || code=$?\n"
+          "for _ in $(seq 300); do [[ -z $(ip netns pids h2) ]] && break; sleep 0.1; done\n"
+          "echo \"left: $(ip netns pids h1; ip netns pids h2).\"; exit $code");
+  CAPTURE(backend, launched, outcome.err);
+  CHECK((launched ? outcome.code != 0 : outcome.code == 3));
+  CHECK_THAT(outcome.err, says("timeout: rank 0") && says("latency send " + backend) &&
+                              says("waiting for rank 1"));
   CHECK_THAT(outcome.out, says("left: ."));
   CHECK(!box.read_json("r.json")["results"].empty());
 }
@@ -68,11 +86,16 @@ TEST_CASE("a slow link is no timeout, on idle and passive ranks either", "[hosts
   if (!has_hosts()) return;
   const Sandbox box;
   // One batch takes about 5 s, which is longer than any rank would wait in silence.
-  const std::string options = " --sizes 100kB --timeout 400ms --samples 1 --iterations 120 --warmup 0 --no-verify";
+  const std::string options =
+      " --sizes 100kB --timeout 400ms --samples 1 --iterations 120 --warmup 0 --no-verify";
   const Outcome outcome = among_hosts(
-      box, 3, "shape h2 20mbit\n"
-              "across wirelap run flood --pairs 1:2 --backend mpi --op send --mode nonblocking --window 4" + options + "\n"
-              "across wirelap run latency --pairs 1:2 --backend ofi --op put --mode blocking" + options);
+      box, 3,
+      "shape h2 20mbit\n"
+      "across wirelap run flood --pairs 1:2 --backend mpi --op send --mode nonblocking --window 4" +
+          options +
+          "\n"
+          "across wirelap run latency --pairs 1:2 --backend ofi --op put --mode blocking" +
+          options);
   CAPTURE(outcome.err);
   CHECK(outcome.code == 0);
   CHECK(occurrences(outcome.out, "1 rows: 1 ok") == 2);
@@ -80,10 +103,28 @@ TEST_CASE("a slow link is no timeout, on idle and passive ranks either", "[hosts
 
 TEST_CASE("libfabric runs between hosts without MPI", "[hosts]") {
   if (!has_hosts()) return;
-  const Outcome outcome = among_hosts(Sandbox(), 2, "on h2 wirelap run --connect 10.77.0.1:7411 &\n"
-                                                    "on h1 wirelap run --listen 10.77.0.1:7411 --sizes 8" + brief + "\nwait $!");
+  const Outcome outcome = among_hosts(Sandbox(), 2,
+                                      "on h2 wirelap run --connect 10.77.0.1:7411 &\n"
+                                      "on h1 wirelap run --listen 10.77.0.1:7411 --sizes 8" +
+                                          brief + "\nwait $!");
   CHECK(outcome.code == 0);
   CHECK_THAT(outcome.out, says("2 ranks on 2 hosts") && says("ofi:tcp") && says("12 ok"));
+}
+
+TEST_CASE("links names a shaped host, a shaped link, and nothing on a sound fabric", "[hosts]") {
+  if (!has_hosts()) return;
+  for (const auto& [shaping, verdict] : {std::pair{"", "no link stands out."},
+                                         {"shape h3 100mbit", "slow host h3."},
+                                         {"shape h2 100mbit h4", "slow link h2 to h4 ("}}) {
+    const Outcome outcome = among_hosts(
+        Sandbox(), 4,
+        shaping +
+            std::string("\nacross wirelap run links --sizes 256K --iterations 4 --samples 6"));
+    CAPTURE(outcome.out, outcome.err);
+    CHECK(outcome.code == 0);
+    CHECK_THAT(outcome.out, says(std::string("On mpi: ") + verdict) &&
+                                says(std::string("On ofi:tcp: ") + verdict));
+  }
 }
 
 }  // namespace wirelap::test

@@ -24,7 +24,8 @@ void collect_ranks(pid_t pid, std::map<int, pid_t>& ranks) {
   const fs::path process = "/proc/" + std::to_string(pid);
   std::istringstream variables(contents(process / "environ"));
   for (std::string variable; std::getline(variables, variable, '\0');) {
-    for (const std::string name : {"OMPI_COMM_WORLD_RANK=", "PMI_RANK=", "WIRELAP_LAUNCHED_RANK="}) {
+    for (const std::string name :
+         {"OMPI_COMM_WORLD_RANK=", "PMI_RANK=", "WIRELAP_LAUNCHED_RANK="}) {
       if (variable.starts_with(name)) ranks[std::stoi(variable.substr(name.size()))] = pid;
     }
   }
@@ -58,9 +59,11 @@ void Sandbox::write(const std::string& file, const std::string& text) const {
 Sandbox::Running::Running(const Sandbox& box, const std::string& command) : box_(box) {
   static int started = 0;
   name_ = ".command" + std::to_string(++started);
-  const std::string script = "cd '" + box.path().string() + "' && PATH='" WIRELAP_BIN "':$PATH SOURCE='" WIRELAP_SOURCE
-                             "' BUILD='" WIRELAP_BUILD "' MPIRUN='" WIRELAP_MPIRUN "'; exec </dev/null >" + name_ + ".out 2>" + name_ +
-                             ".err; exec env " + command;
+  const std::string script = "cd '" + box.path().string() +
+                             "' && PATH='" WIRELAP_BIN "':$PATH SOURCE='" WIRELAP_SOURCE
+                             "' BUILD='" WIRELAP_BUILD "' MPIRUN='" WIRELAP_MPIRUN
+                             "'; exec </dev/null >" +
+                             name_ + ".out 2>" + name_ + ".err; exec env " + command;
   pid_ = ::fork();
   if (pid_ != 0) return;
   ::execlp("bash", "bash", "-c", script.c_str(), nullptr);
@@ -78,11 +81,12 @@ Outcome Sandbox::Running::wait() {
   int status = 0;
   const auto ended = [&] { return ::waitpid(pid_, &status, WNOHANG) == pid_; };
   for (int minute = 0; !eventually(ended); ++minute) {
-    if (minute > 3) throw std::runtime_error("the command hangs; it said: " + box_.read(name_ + ".err"));
+    if (minute > 3)
+      throw std::runtime_error("the command hangs; it said: " + box_.read(name_ + ".err"));
   }
   pid_ = 0;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), box_.read(name_ + ".out"),
-          box_.read(name_ + ".err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          box_.read(name_ + ".out"), box_.read(name_ + ".err")};
 }
 
 void Sandbox::Running::signal(int number) const {

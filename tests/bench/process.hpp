@@ -67,7 +67,8 @@ bool eventually(const std::function<bool()>& condition);
 std::size_t occurrences(const std::string& text, const std::string& part);
 
 /// Exit code 2, nothing on standard output, and one line that holds `text`.
-void check_refusal(const std::string& command, const std::string& text, const Sandbox& box = Sandbox());
+void check_refusal(const std::string& command, const std::string& text,
+                   const Sandbox& box = Sandbox());
 
 inline const std::string brief = " --samples 6 --iterations 4 --warmup 0";
 

@@ -1,16 +1,19 @@
+#include "job/rendezvous.hpp"
+
 #include <csignal>
 
-#include "job/rendezvous.hpp"
 #include "process.hpp"
 
 namespace wirelap::test {
 
-TEST_CASE("ranks meet in any order, whoever else knocks, and run the listener's plan", "[rendezvous]") {
+TEST_CASE("ranks meet in any order, whoever else knocks, and run the listener's plan",
+          "[rendezvous]") {
   const Sandbox box;
   const ReservedPort port;
   const std::string connect = "wirelap run --connect " + port.address();
   auto early = box.start("WIRELAP_TOKEN=sesame " + connect);
-  auto listener = box.start("WIRELAP_TOKEN=sesame wirelap run -n 3 --sizes 8 -o r.json --listen " + port.address() + brief);
+  auto listener = box.start("WIRELAP_TOKEN=sesame wirelap run -n 3 --sizes 8 -o r.json --listen " +
+                            port.address() + brief);
   // A silent stranger that stays, a garbled one, and one that announces a huge frame.
   box.write("knock.sh", R"(at=/dev/tcp/${1/://}
     until exec 3<>"$at"; do sleep 0.05; done 2>/dev/null
@@ -39,8 +42,10 @@ TEST_CASE("a rendezvous that cannot work says why", "[rendezvous]") {
   check_refusal("wirelap run --listen 127.0.0.1:99999", "65535");
   check_refusal("wirelap run --sizes 8 --connect " + port.address(), "the listener's plan");
   check_refusal("wirelap run --backend mpi --listen " + port.address(), "needs its own launcher");
-  for (const auto& [option, text] : {std::pair{"--listen ", "only 1 of 2 ranks came"}, {"--connect ", "no job started"}}) {
-    const Outcome outcome = Sandbox().run("wirelap run --timeout 200ms " + (option + port.address()));
+  for (const auto& [option, text] :
+       {std::pair{"--listen ", "only 1 of 2 ranks came"}, {"--connect ", "no job started"}}) {
+    const Outcome outcome =
+        Sandbox().run("wirelap run --timeout 200ms " + (option + port.address()));
     CHECK(outcome.code == 3);
     CHECK_THAT(outcome.err, says(text));
   }
@@ -49,7 +54,10 @@ TEST_CASE("a rendezvous that cannot work says why", "[rendezvous]") {
 TEST_CASE("without a launcher, a lost rank ends the others too", "[rendezvous]") {
   const Sandbox box;
   const ReservedPort port;
-  auto listener = box.start("wirelap run latency --backend ofi:tcp --time 1s --precision 0.0001% --timeout 2s -o r.json --listen " + port.address());
+  auto listener = box.start(
+      "wirelap run latency --backend ofi:tcp --time 1s --precision 0.0001% --timeout 2s -o r.json "
+      "--listen " +
+      port.address());
   auto other = box.start("wirelap run --connect " + port.address());
   REQUIRE(eventually([&] { return occurrences(box.read("r.json"), "\"ok\"") > 0; }));
   other.signal(SIGKILL);

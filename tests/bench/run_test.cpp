@@ -47,13 +47,16 @@ TEST_CASE("bad input gets one clear message and exit code 2", "[run]") {
 
 TEST_CASE("a run prints a table and saves results that describe themselves", "[run]") {
   const Sandbox box;
-  const Outcome outcome = box.run("MY_SECRET=hush wirelap run --sizes 8,4K --tail --label '=try' -o r.json -o r.csv" + brief);
+  const Outcome outcome = box.run(
+      "MY_SECRET=hush wirelap run --sizes 8,4K --tail --label '=try' -o r.json -o r.csv" + brief);
   REQUIRE(outcome.code == 0);
   CHECK(outcome.err.empty());
-  CHECK_THAT(outcome.out, says("clock resolution") && says("flood put: bandwidth in MB/s") && says("p999") &&
+  CHECK_THAT(outcome.out, says("clock resolution") && says("flood put: bandwidth in MB/s") &&
+                              says("p999") &&
                               says("48 rows: 48 ok, 0 skipped, 0 failed. All data verified."));
   std::istringstream table(outcome.out);
-  for (std::string line; std::getline(table, line);) CHECK(line.size() - occurrences(line, "±") <= 100);
+  for (std::string line; std::getline(table, line);)
+    CHECK(line.size() - occurrences(line, "±") <= 100);
 
   const json results = box.read_json("r.json");
   CHECK(results["format"] == "wirelap-results");
@@ -92,9 +95,12 @@ TEST_CASE("a skip is visible, and a failure only if strict or if nothing could r
 
 TEST_CASE("more ranks than cores run every collective, flagged", "[run]") {
   const Sandbox box;
-  const Outcome outcome = box.run("taskset -c 0 wirelap run latency -n 5 --op collectives --sizes 8,64K --per-rank -o r.json" + brief);
+  const Outcome outcome = box.run(
+      "taskset -c 0 wirelap run latency -n 5 --op collectives --sizes 8,64K --per-rank -o r.json" +
+      brief);
   CHECK(outcome.code == 0);
-  CHECK_THAT(outcome.out, says("Slowest: rank") && says("barrier_time") && says("Warning: oversubscribed"));
+  CHECK_THAT(outcome.out,
+             says("Slowest: rank") && says("barrier_time") && says("Warning: oversubscribed"));
   const json rows = box.read_json("r.json")["results"];
   CHECK(rows.size() == 4 * (1 + 8 * 2));
   for (const json& row : rows) {
@@ -106,7 +112,8 @@ TEST_CASE("more ranks than cores run every collective, flagged", "[run]") {
 TEST_CASE("stress takes 64 MiB, and a soak prints a line at intervals", "[run]") {
   const Sandbox box;
   CHECK(box.run("wirelap run stress --sizes 64M --samples 1 --iterations 1 --strict").code == 0);
-  const Outcome soak = box.run("wirelap run stress --sizes 4K --backend ofi --mode blocking --duration 2s");
+  const Outcome soak =
+      box.run("wirelap run stress --sizes 4K --backend ofi --mode blocking --duration 2s");
   CHECK(soak.code == 0);
   CHECK(occurrences(soak.err, "per step, data right") >= 10);
 }
@@ -115,7 +122,8 @@ TEST_CASE("the other ways to look around measure nothing", "[run]") {
   const Sandbox box;
   CHECK_THAT(box.run("wirelap run --dry-run -o r.json").out, says("552 rows on 2 ranks"));
   CHECK(!std::filesystem::exists(box.path() / "r.json"));
-  CHECK_THAT(box.run("wirelap list").out, says("reduce-scatter") && says("ofi:shm") && says("iovec"));
+  CHECK_THAT(box.run("wirelap list").out,
+             says("reduce-scatter") && says("ofi:shm") && says("iovec"));
   CHECK_THAT(box.run("wirelap info").out, says("resolution") && says("delivery-complete"));
   CHECK_THAT(box.run("wirelap run --help").out, says("Examples:") && says("--window N|all"));
 }

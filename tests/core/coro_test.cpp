@@ -31,7 +31,8 @@ Task leave_a_window(sim::Net& net) {
 }
 
 Task three_exchanges(sim::Net& net) {
-  co_await when_all(net.exchange(0, {}, 0, {}, 1), net.exchange(0, {}, 0, {}, 2), net.exchange(0, {}, 0, {}, 3));
+  co_await when_all(net.exchange(0, {}, 0, {}, 1), net.exchange(0, {}, 0, {}, 2),
+                    net.exchange(0, {}, 0, {}, 3));
 }
 
 Task send_then_receive(sim::Net& net) {
@@ -64,7 +65,8 @@ TEST_CASE("a parent catches what its child throws after suspending") {
 
 TEST_CASE("an error does not hide behind a sibling that waits for ever") {
   sim::run(1, {}, [](auto& backend) {
-    CHECK_THROWS_WITH(backend.net().run(fail_beside_a_stuck_sibling(backend.net())), "the child failed");
+    CHECK_THROWS_WITH(backend.net().run(fail_beside_a_stuck_sibling(backend.net())),
+                      "the child failed");
     CHECK(backend.net().transport().abandoned);
   });
 }

@@ -20,8 +20,8 @@ TEST_CASE("the control plane's collectives work for any number of ranks") {
     CHECK(values == std::array{last * job.size() / 2.0, 1.0 * job.size()});
     CHECK(job.max(job.rank()) == last);
     CHECK(!job.first(std::nullopt));
-    CHECK(job.first(job.rank() >= last / 2 ? std::optional(std::to_string(job.rank())) : std::nullopt) ==
-          std::to_string(last / 2));
+    CHECK(job.first(job.rank() >= last / 2 ? std::optional(std::to_string(job.rank()))
+                                           : std::nullopt) == std::to_string(last / 2));
   });
 }
 
@@ -60,8 +60,9 @@ TEST_CASE("what spoils a measurement is warned of") {
 
 TEST_CASE("the context keeps tuning variables, and no others and no secrets") {
   const std::array<const char*, 8> variables{
-      "FI_PROVIDER=verbs", "HOME=/home/x",      "OMPI_MCA_btl=self,tcp", "WIRELAP_TOKEN=s", "FI_OPX_UUID=1",
-      "OMPI_MCA_orte_precondition_transports=k", "UCX_AUTH_KEY=s",       nullptr};
+      "FI_PROVIDER=verbs", "HOME=/home/x",  "OMPI_MCA_btl=self,tcp",
+      "WIRELAP_TOKEN=s",   "FI_OPX_UUID=1", "OMPI_MCA_orte_precondition_transports=k",
+      "UCX_AUTH_KEY=s",    nullptr};
   CHECK(to_text(tuning_variables(variables.data())) == "FI_PROVIDER=verbs OMPI_MCA_btl=self,tcp");
 }
 

@@ -17,7 +17,8 @@ class Scripted final : public Kernel {
   Timing run(std::size_t iterations, std::span<double> laps) override {
     const Duration each = cost_(batches_++);
     fabric_.compute(each * iterations);
-    for (std::size_t lap = 0; lap < laps.size(); ++lap) laps[lap] = static_cast<double>(lap % 1000 + 1);
+    for (std::size_t lap = 0; lap < laps.size(); ++lap)
+      laps[lap] = static_cast<double>(lap % 1000 + 1);
     log_ += name_;
     Timing timing{.elapsed = seconds(each * iterations)};
     timing.lanes[0] = seconds(each);
@@ -33,7 +34,8 @@ class Scripted final : public Kernel {
 };
 
 /// Each rank's view of one subject whose operations cost `cost(rank, batch)`.
-std::vector<Subject> sampled(const Sampling& sampling, const std::function<Duration(int, int)>& cost) {
+std::vector<Subject> sampled(const Sampling& sampling,
+                             const std::function<Duration(int, int)>& cost) {
   sim::Fabric fabric(3, {});
   std::vector<Subject> by_rank(3);
   sim::run_job(fabric, [&](Job& job) {
@@ -60,7 +62,8 @@ TEST_CASE("ranks of different speeds agree on the counts, and the slowest one's 
 }
 
 TEST_CASE("noise buys rounds, up to the cap on time") {
-  const Subject noisy = sampled({}, [](int, int batch) { return 1000ns + 100ns * (batch * 7 % 5); })[0];
+  const Subject noisy =
+      sampled({}, [](int, int batch) { return 1000ns + 100ns * (batch * 7 % 5); })[0];
   const double time = static_cast<double>(noisy.slowest[0].size()) * noisy.cost;
   CHECK(time > 0.020);
   CHECK(time <= 0.030);
@@ -76,7 +79,9 @@ TEST_CASE("a stall in the pilot does not leave the batches short") {
 }
 
 TEST_CASE("tails come from single operations") {
-  const Metrics tail = sampled({.iterations = 1000, .samples = 2, .tail = true}, [](int, int) { return 1us; })[0].extras;
+  const Metrics tail =
+      sampled({.iterations = 1000, .samples = 2, .tail = true}, [](int, int) { return 1us; })[0]
+          .extras;
   CHECK(tail.at("p50").value == 500);
   CHECK(tail.at("p99").value == 990);
   CHECK(tail.at("p999").value == 999);
@@ -88,7 +93,8 @@ TEST_CASE("rounds interleave the cases, and each follows each equally often") {
   std::string log;
   sim::run_job(fabric, [&](Job& job) {
     const auto cost = [](int) { return 1us; };
-    std::array<Scripted, 3> kernels{{{fabric, cost, log, 'a'}, {fabric, cost, log, 'b'}, {fabric, cost, log, 'c'}}};
+    std::array<Scripted, 3> kernels{
+        {{fabric, cost, log, 'a'}, {fabric, cost, log, 'b'}, {fabric, cost, log, 'c'}}};
     std::vector<Subject> subjects;
     for (Scripted& kernel : kernels) subjects.push_back({.kernel = &kernel});
     Sampler(job).sample(subjects, {.iterations = 5, .samples = 4, .warmup = 0});

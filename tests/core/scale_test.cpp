@@ -6,7 +6,8 @@
 
 namespace wirelap::test {
 
-TEST_CASE("the control plane and the results grow no faster than the ranks, up to 4,096") {
+TEST_CASE("the control plane and the results grow no faster than the ranks, up to 4,096",
+          "[large]") {
   struct Load {
     double bytes, messages, results;
   };
@@ -15,7 +16,10 @@ TEST_CASE("the control plane and the results grow no faster than the ranks, up t
     const Registry registry = sim::registry_on(fabric);
     Results results;
     sim::run_job(fabric, [&](Job& job) {
-      auto rows = measure(registry, job, "latency", briefly({{"op", "allreduce"}, {"sizes", "8"}, {"mode", "blocking"}, {"iterations", "1"}}));
+      auto rows = measure(
+          registry, job, "latency",
+          briefly(
+              {{"op", "allreduce"}, {"sizes", "8"}, {"mode", "blocking"}, {"iterations", "1"}}));
       if (job.rank() == 0) results = {make_context(job, {}, ""), std::move(rows), true};
     });
     REQUIRE(faults_of(results.rows) == "");

@@ -68,7 +68,8 @@ TEST_CASE("a summary scales with its values, and its interval holds its median")
     for (double& value : doubled) value *= 2;
     const Metric plain = time_metric(values);
     const double middle = plain.value.value();
-    REQUIRE(std::ranges::count_if(values, [&](double v) { return v < middle; }) == std::ssize(values) / 2);
+    REQUIRE(std::ranges::count_if(values, [&](double v) { return v < middle; }) ==
+            std::ssize(values) / 2);
     REQUIRE(plain.ci.value().low <= middle);
     REQUIRE(plain.ci.value().high >= middle);
     REQUIRE(time_metric(doubled).ci.value().high == 2 * plain.ci.value().high);

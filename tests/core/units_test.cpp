@@ -45,7 +45,8 @@ TEST_CASE("a size survives formatting, and a range doubles within its ends") {
 
 TEST_CASE("a duration is its number times its unit") {
   const std::vector<std::pair<std::string, std::int64_t>> units{
-      {"ns", 1}, {"us", 1000}, {" \u00b5s", 1000}, {"MS", 1'000'000}, {"s", 1'000'000'000}, {"m", 60'000'000'000}};
+      {"ns", 1},         {"us", 1000},         {" \u00b5s", 1000},
+      {"MS", 1'000'000}, {"s", 1'000'000'000}, {"m", 60'000'000'000}};
   std::mt19937_64 random(2);
   for (int trial = 0; trial < 5000; ++trial) {
     const auto& [unit, nanoseconds] = units[random() % units.size()];

@@ -15,12 +15,15 @@ namespace {
 template <class Net>
 wirelap::Task meet(Net& net, std::size_t times, bool throws = false) {
   if (throws) throw std::runtime_error("out of luck");
-  for (std::size_t time = 0; time < times; ++time) co_await wirelap::portable::run(net, wirelap::op::Barrier{});
+  for (std::size_t time = 0; time < times; ++time)
+    co_await wirelap::portable::run(net, wirelap::op::Barrier{});
 }
 
 template <class Net>
-wirelap::Task put_round(Net& net, wirelap::Buffer data, wirelap::Region& region, std::size_t times) {
-  for (std::size_t time = 0; time < times; ++time) co_await net.put((net.rank() + 1) % net.size(), data, {&region, 0});
+wirelap::Task put_round(Net& net, wirelap::Buffer data, wirelap::Region& region,
+                        std::size_t times) {
+  for (std::size_t time = 0; time < times; ++time)
+    co_await net.put((net.rank() + 1) % net.size(), data, {&region, 0});
   co_await meet(net, 1);
 }
 

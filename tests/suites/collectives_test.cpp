@@ -7,27 +7,35 @@ namespace wirelap::test {
 
 using namespace std::chrono_literals;
 
-TEST_CASE("every portable collective is right for 1 to 33 ranks and every root") {
+TEST_CASE("every portable collective is right for 1 to 33 ranks and every root", "[large]") {
   for (int ranks = 1; ranks <= 33; ++ranks) {
     CAPTURE(ranks);
-    const sim::Model hostile{.buffers = false, .retries = 0.2, .reorders = true, .seed = static_cast<unsigned>(ranks)};
-    const char* type = std::array{"double", "float", "int32", "int64"}[static_cast<std::size_t>(ranks % 4)];
+    const sim::Model hostile{
+        .buffers = false, .retries = 0.2, .reorders = true, .seed = static_cast<unsigned>(ranks)};
+    const char* type =
+        std::array{"double", "float", "int32", "int64"}[static_cast<std::size_t>(ranks % 4)];
     const auto faults = [&](const char* test, Options::Given options) {
-      options.insert({{"op", "collectives"}, {"type", type}, {"samples", "1"}, {"iterations", "1"}});
+      options.insert(
+          {{"op", "collectives"}, {"type", type}, {"samples", "1"}, {"iterations", "1"}});
       return faults_of(sim::measure(ranks, hostile, test, briefly(options)));
     };
     CHECK(faults("latency", {{"sizes", "24"}, {"root", "rotate"}}) == "");
     // Large enough for the bandwidth-optimal forms, and no multiple of the ranks.
     CHECK(faults("latency", {{"sizes", "0,34568"}, {"root", std::to_string(ranks * 2 / 3)}}) == "");
-    CHECK(faults("flood", {{"sizes", "8"}, {"iterations", "3"}, {"mode", "nonblocking"}, {"root", std::to_string(ranks - 1)}}) == "");
+    CHECK(faults("flood", {{"sizes", "8"},
+                           {"iterations", "3"},
+                           {"mode", "nonblocking"},
+                           {"root", std::to_string(ranks - 1)}}) == "");
   }
 }
 
-TEST_CASE("small collectives take log P rounds, up to 1,024 ranks") {
+TEST_CASE("small collectives take log P rounds, up to 1,024 ranks", "[large]") {
   for (const unsigned ranks : {4U, 32U, 1024U}) {
-    const auto rows = sim::measure(
-        static_cast<int>(ranks), {.latency = 1us}, "latency",
-        briefly({{"op", "barrier,bcast,allreduce"}, {"sizes", "8"}, {"mode", "nonblocking"}, {"samples", "1"}}));
+    const auto rows = sim::measure(static_cast<int>(ranks), {.latency = 1us}, "latency",
+                                   briefly({{"op", "barrier,bcast,allreduce"},
+                                            {"sizes", "8"},
+                                            {"mode", "nonblocking"},
+                                            {"samples", "1"}}));
     CHECK(faults_of(rows) == "");
     for (const Row& row : rows) {
       CAPTURE(row.key.text(), ranks);
@@ -37,8 +45,9 @@ TEST_CASE("small collectives take log P rounds, up to 1,024 ranks") {
 }
 
 TEST_CASE("large collectives move each byte about once") {
-  const auto rows = sim::measure(16, {.latency = 1ns, .bytes_per_ns = 1}, "latency",
-                                 briefly({{"op", "bcast,reduce,allreduce"}, {"sizes", "160kB"}, {"mode", "blocking"}}));
+  const auto rows = sim::measure(
+      16, {.latency = 1ns, .bytes_per_ns = 1}, "latency",
+      briefly({{"op", "bcast,reduce,allreduce"}, {"sizes", "160kB"}, {"mode", "blocking"}}));
   // A tree would take four times the 160 us of one transfer.
   for (const Row& row : rows) CHECK(value(row, "time") < 2.2 * 160e-6);
   CHECK(rows.size() == 3);
@@ -46,11 +55,14 @@ TEST_CASE("large collectives move each byte about once") {
 
 TEST_CASE("a collective's time is the slowest rank's, with the barrier's beside it") {
   const auto to_rank_two = [](int, int to) { return to == 2 ? 5.0 : 1.0; };
-  const auto rows = sim::measure(3, {.latency = 1us, .slowness = to_rank_two}, "latency",
-                                 briefly({{"op", "alltoall"}, {"sizes", "8"}, {"mode", "blocking"}}));
+  const auto rows =
+      sim::measure(3, {.latency = 1us, .slowness = to_rank_two}, "latency",
+                   briefly({{"op", "alltoall"}, {"sizes", "8"}, {"mode", "blocking"}}));
   const Row& row = only(rows);
   REQUIRE(row.per_rank.size() == 3);
-  const auto of = [&](std::size_t rank, const char* name) { return row.per_rank[rank].metrics.at(name).value.value(); };
+  const auto of = [&](std::size_t rank, const char* name) {
+    return row.per_rank[rank].metrics.at(name).value.value();
+  };
   const std::size_t slowest = std::stoul(text_of(row.resolved, "slowest_rank"));
   CHECK(value(row, "time") == exactly(of(slowest, "time")));
   CHECK(value(row, "bandwidth") == exactly(8 / value(row, "time")));
@@ -62,8 +74,9 @@ TEST_CASE("a collective's time is the slowest rank's, with the barrier's beside 
 }
 
 TEST_CASE("a flood of collectives keeps a window in flight, and reports its one barrier") {
-  const auto rows = sim::measure(2, {.latency = 1us}, "flood",
-                                 briefly({{"op", "allreduce"}, {"sizes", "8"}, {"window", "9"}, {"iterations", "9"}}));
+  const auto rows = sim::measure(
+      2, {.latency = 1us}, "flood",
+      briefly({{"op", "allreduce"}, {"sizes", "8"}, {"window", "9"}, {"iterations", "9"}}));
   CHECK(value(only(rows, {"blocking"}), "barrier_share") == exactly(0.1));
   CHECK(value(only(rows, {"blocking"}), "time") == exactly(10e-6 / 9));
   CHECK(value(only(rows, {"nonblocking"}), "time") == exactly(2e-6 / 9));

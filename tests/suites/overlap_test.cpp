@@ -13,12 +13,7 @@ std::vector<Row> overlap_of(const sim::Model& model, Options::Given options, int
   return sim::measure(ranks, model, "overlap", briefly(options));
 }
 
-std::string verdict(const std::vector<Row>& rows) {
-  sim::Fabric unused(1, {});
-  std::vector<const Row*> pointers;
-  for (const Row& row : rows) pointers.push_back(&row);
-  return sim::registry_on(unused).find_test("overlap")->view.findings(pointers).at(0);
-}
+std::string verdict(const std::vector<Row>& rows) { return sim::findings("overlap", rows).at(0); }
 
 }  // namespace
 
@@ -52,14 +47,16 @@ TEST_CASE("progress only when polled: n polls buy back n / (n + 1)") {
 }
 
 TEST_CASE("a progress thread that takes the core is no overlap") {
-  const auto rows = overlap_of({.latency = 20us, .progress = sim::Progress::takes_the_core}, {{"mode", "nonblocking"}});
+  const auto rows = overlap_of({.latency = 20us, .progress = sim::Progress::takes_the_core},
+                               {{"mode", "nonblocking"}});
   CHECK(value(only(rows), "overlap") == Approx(0).margin(1e-9));
   CHECK(value(only(rows), "wait_time") == exactly(0));
   CHECK(verdict(rows) == "put on sim does not overlap without polls (at best 0%).");
 }
 
 TEST_CASE("work is a multiple of the communication, or a duration") {
-  const auto rows = overlap_of({.latency = 20us, .overlap = 0.25}, {{"work", "0.5x,100us"}, {"mode", "nonblocking"}});
+  const auto rows = overlap_of({.latency = 20us, .overlap = 0.25},
+                               {{"work", "0.5x,100us"}, {"mode", "nonblocking"}});
   CHECK(value(rows.at(0), "work_time") == exactly(10e-6));
   CHECK(value(rows.at(0), "overlap") == exactly(0.5));
   CHECK(value(rows.at(1), "work_time") == exactly(100e-6));
@@ -67,18 +64,21 @@ TEST_CASE("work is a multiple of the communication, or a duration") {
 }
 
 TEST_CASE("only the chosen side computes") {
-  const auto rows = overlap_of({.latency = 20us}, {{"side", "target"}, {"op", "put,bcast,barrier"}, {"mode", "blocking"}});
+  const auto rows = overlap_of(
+      {.latency = 20us}, {{"side", "target"}, {"op", "put,bcast,barrier"}, {"mode", "blocking"}});
   // Traffic that needs nothing of the target overlaps with its work even in blocking mode.
   CHECK(value(only(rows, {"put"}), "overlap") == exactly(1));
   const Row& bcast = only(rows, {"bcast"});
   CHECK(!bcast.per_rank.at(0).metrics.at("overlap").value);
   CHECK(bcast.per_rank.at(1).metrics.at("overlap").value.value() == Approx(0).margin(1e-9));
   CHECK(only(rows, {"barrier"}).status == Status::skipped);
-  CHECK_THROWS_WITH(overlap_of({}, {{"side", "origin"}, {"op", "allreduce"}}), says("takes only both"));
+  CHECK_THROWS_WITH(overlap_of({}, {{"side", "origin"}, {"op", "allreduce"}}),
+                    says("takes only both"));
 }
 
 TEST_CASE("what is too short for the clock is not measurable, and the verdict starts above it") {
-  const auto rows = overlap_of({.latency = 1ns, .bytes_per_ns = 1}, {{"sizes", "4,4K,8K"}, {"mode", "nonblocking"}});
+  const auto rows = overlap_of({.latency = 1ns, .bytes_per_ns = 1},
+                               {{"sizes", "4,4K,8K"}, {"mode", "nonblocking"}});
   CHECK(rows.at(0).status == Status::ok);
   CHECK(std::isnan(value(rows.at(0), "overlap")));
   CHECK_THAT(rows.at(0).warnings.back(), says("not measurable"));
@@ -86,7 +86,8 @@ TEST_CASE("what is too short for the clock is not measurable, and the verdict st
 }
 
 TEST_CASE("a portable collective's later rounds need polls, and the verdict spares the fabric") {
-  const auto rows = overlap_of({.latency = 20us}, {{"op", "allreduce"}, {"mode", "nonblocking"}}, 8);
+  const auto rows =
+      overlap_of({.latency = 20us}, {{"op", "allreduce"}, {"mode", "nonblocking"}}, 8);
   CHECK(value(only(rows), "overlap") == exactly(1.0 / 3));
   CHECK_THAT(verdict(rows), says("not the fabric's doing"));
 }

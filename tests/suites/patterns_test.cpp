@@ -8,8 +8,9 @@ namespace wirelap::test {
 using namespace std::chrono_literals;
 
 TEST_CASE("latency is the fabric's own, whatever the skew between ranks") {
-  const auto rows = sim::measure(GENERATE(2, 3, 4), {.latency = 2us, .bytes_per_ns = 1}, "latency",
-                                 {{"op", "send,put,get"}, {"sizes", "1000"}, {"tail", ""}, {"time", "200us"}});
+  const auto rows =
+      sim::measure(GENERATE(2, 3, 4), {.latency = 2us, .bytes_per_ns = 1}, "latency",
+                   {{"op", "send,put,get"}, {"sizes", "1000"}, {"tail", ""}, {"time", "200us"}});
   REQUIRE(rows.size() == 6);
   CHECK(faults_of(rows).empty());
   for (const Row& row : rows) {
@@ -21,7 +22,8 @@ TEST_CASE("latency is the fabric's own, whatever the skew between ranks") {
 
 TEST_CASE("a flood ends when the data has arrived, and sums over pairs and directions") {
   const sim::Model model{.latency = 2us, .bytes_per_ns = 1};
-  Options::Given options = briefly({{"op", "send,put"}, {"sizes", "1000"}, {"window", "10"}, {"iterations", "20"}});
+  Options::Given options =
+      briefly({{"op", "send,put"}, {"sizes", "1000"}, {"window", "10"}, {"iterations", "20"}});
   const auto rows = sim::measure(4, model, "flood", options);
   // A window: 10 us on the wire, 2 us for the last message, and 2 us for the acknowledgement.
   const Row& send = only(rows, {"send", "nonblocking"});
@@ -39,19 +41,27 @@ TEST_CASE("a flood ends when the data has arrived, and sums over pairs and direc
 }
 
 TEST_CASE("no option of flood deadlocks or loses data on a hostile fabric") {
-  const Options::Given option =
-      GENERATE(Options::Given{}, Options::Given{{"bidirectional", ""}}, Options::Given{{"window", "all"}},
-               Options::Given{{"window", "1"}}, Options::Given{{"window", "4"}, {"buffers", "shared"}},
-               Options::Given{{"completion", "local"}}, Options::Given{{"pairs", "2:1"}});
+  const Options::Given option = GENERATE(
+      Options::Given{}, Options::Given{{"bidirectional", ""}}, Options::Given{{"window", "all"}},
+      Options::Given{{"window", "1"}}, Options::Given{{"window", "4"}, {"buffers", "shared"}},
+      Options::Given{{"completion", "local"}}, Options::Given{{"pairs", "2:1"}});
   Options::Given options = briefly({{"op", "all"}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
   options.insert(option.begin(), option.end());
-  CHECK(faults_of(sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood", options)).empty());
+  CHECK(faults_of(
+            sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood", options))
+            .empty());
 }
 
 TEST_CASE("the window shrinks to the memory cap and the queues, unless it is all") {
   const auto window = [](Options::Given options, std::size_t queue) {
-    options.insert({{"op", "put"}, {"mode", "nonblocking"}, {"samples", "1"}, {"warmup", "0"}, {"no-verify", ""}});
-    return text_of(only(sim::measure(2, {.limits = {.in_flight = queue}}, "flood", options)).resolved, "window");
+    options.insert({{"op", "put"},
+                    {"mode", "nonblocking"},
+                    {"samples", "1"},
+                    {"warmup", "0"},
+                    {"no-verify", ""}});
+    return text_of(
+        only(sim::measure(2, {.limits = {.in_flight = queue}}, "flood", options)).resolved,
+        "window");
   };
   CHECK(window({{"sizes", "8"}}, 100) == "64");
   CHECK(window({{"sizes", "8"}}, 16) == "16");
@@ -63,7 +73,8 @@ TEST_CASE("the window shrinks to the memory cap and the queues, unless it is all
 TEST_CASE("pairs span hosts, and the rank left over is named") {
   const auto resolved = [](int ranks, int per_host) {
     return only(sim::measure(ranks, {.ranks_per_host = per_host}, "latency",
-                             briefly({{"op", "send"}, {"sizes", "8"}, {"mode", "blocking"}}))).resolved;
+                             briefly({{"op", "send"}, {"sizes", "8"}, {"mode", "blocking"}})))
+        .resolved;
   };
   CHECK(text_of(resolved(4, 2), "pairs") == "0:2,1:3");
   CHECK(text_of(resolved(3, 2), "pairs") == "0:2");
@@ -77,7 +88,8 @@ TEST_CASE("one corrupted byte fails every test and operation") {
     if (data.size() >= 24) data.back() ^= std::byte{1};
   };
   const std::string test = GENERATE("latency", "flood", "overlap", "stress");
-  for (const Row& row : sim::measure(3, {.meddle = flip}, test, briefly({{"op", "all"}, {"sizes", "200"}}))) {
+  for (const Row& row :
+       sim::measure(3, {.meddle = flip}, test, briefly({{"op", "all"}, {"sizes", "200"}}))) {
     if (row.key.op == "barrier") continue;
     CAPTURE(row.key.text());
     CHECK(row.status == Status::failed);
@@ -110,14 +122,16 @@ TEST_CASE("stale, misplaced and missing data all show") {
 
 TEST_CASE("what cannot run is skipped with its reason, and the rest goes on") {
   const auto reason = [](int ranks, const sim::Model& model, const char* op, const char* sizes) {
-    const auto rows = sim::measure(ranks, model, "latency", briefly({{"op", op}, {"sizes", sizes}, {"mode", "blocking"}}));
+    const auto rows = sim::measure(ranks, model, "latency",
+                                   briefly({{"op", op}, {"sizes", sizes}, {"mode", "blocking"}}));
     CHECK(rows.front().status == Status::skipped);
     if (rows.size() > 1) CHECK(rows.back().status == Status::ok);
     return rows.front().reason;
   };
   CHECK_THAT(reason(1, {}, "send,bcast", "8"), says("needs two ranks"));
   CHECK_THAT(reason(2, {.limits = {.message = 100}}, "send", "101,100"), says("at most 100 bytes"));
-  CHECK_THAT(reason(2, {.limits = {.without_rma = "no RMA here"}}, "get,send", "8"), says("no RMA here"));
+  CHECK_THAT(reason(2, {.limits = {.without_rma = "no RMA here"}}, "get,send", "8"),
+             says("no RMA here"));
   CHECK_THAT(reason(2, {}, "allreduce", "12,16"), says("no whole number of double"));
   CHECK_THAT(reason(4, {.memory = 1 << 30}, "alltoall", "64M,8"), says("needs 2 GiB of memory"));
   CHECK_THAT(reason(4, {}, "alltoall", "4000000T"), says("EiB of memory"));
@@ -128,7 +142,8 @@ TEST_CASE("a library's error is an error, not a skip") {
   const auto fail = [](int, int, std::span<std::byte> data) {
     if (data.size() == 8) throw Error("the link is down");
   };
-  CHECK_THROWS_WITH(sim::measure(2, {.meddle = fail}, "latency", {{"sizes", "8"}}), "the link is down");
+  CHECK_THROWS_WITH(sim::measure(2, {.meddle = fail}, "latency", {{"sizes", "8"}}),
+                    "the link is down");
 }
 
 }  // namespace wirelap::test

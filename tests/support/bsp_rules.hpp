@@ -41,7 +41,9 @@ class BspRules {
  private:
   static auto bytes(int& cell) { return std::as_writable_bytes(std::span(&cell, 1)); }
   void sync() { net_.run(bsp_.sync()); }
-  void put(int to, int number, std::size_t cell) { bsp_.put(to, bytes(number), cells_.data(), cell * sizeof(int)); }
+  void put(int to, int number, std::size_t cell) {
+    bsp_.put(to, bytes(number), cells_.data(), cell * sizeof(int));
+  }
 
   void a_registration_counts_from_the_next_sync() {
     bsp_.push_reg(std::as_writable_bytes(std::span(cells_)));
@@ -143,7 +145,8 @@ class BspRules {
     sync();
     int tag = rank_;
     std::array payload{rank_, 1};
-    for (int copy = 0; copy < 3; ++copy) bsp_.send(next_, bytes(tag), std::as_bytes(std::span(payload)));
+    for (int copy = 0; copy < 3; ++copy)
+      bsp_.send(next_, bytes(tag), std::as_bytes(std::span(payload)));
     tag = payload[0] = -1;
     CHECK(bsp_.qsize().messages == 0);
     CHECK(!bsp_.get_tag(bytes(tag)));

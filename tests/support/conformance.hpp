@@ -92,11 +92,13 @@ class Conformance {
 
   /// With one tag, so each word lands in its place only if order is kept.
   Task a_window_deeper_than_any_queue() {
-    const int count = static_cast<int>(std::min<std::size_t>(largest_ / word, net_.blocking() ? 20 : 2500));
+    const int count =
+        static_cast<int>(std::min<std::size_t>(largest_ / word, net_.blocking() ? 20 : 2500));
     const auto [out, in] = fresh(word * static_cast<std::size_t>(count), previous_);
     Window window(net_, 4);
     for (int index = 0; index < count; ++index) {
-      window.post(op::Exchange{{next_, out.block(index, word)}, {previous_, in.block(index, word)}});
+      window.post(
+          op::Exchange{{next_, out.block(index, word)}, {previous_, in.block(index, word)}});
     }
     co_await window.wait();
     CHECK(fault(in, previous_).empty());
@@ -107,8 +109,10 @@ class Conformance {
     const int ranks = net_.size();
     const auto [out, in] = fresh(2 * word * static_cast<std::size_t>(ranks), 0);
     Window window(net_, 4 * static_cast<std::size_t>(ranks));
-    for (int index = 2 * ranks; index-- > 0;) window.post(op::Receive{index / 2, in.block(index, word), index % 2});
-    for (int index = 0; index < 2 * ranks; ++index) window.post(op::Send{index / 2, out.block(index % 2, word), index % 2});
+    for (int index = 2 * ranks; index-- > 0;)
+      window.post(op::Receive{index / 2, in.block(index, word), index % 2});
+    for (int index = 0; index < 2 * ranks; ++index)
+      window.post(op::Send{index / 2, out.block(index % 2, word), index % 2});
     co_await window.wait();
     for (int index = 0; index < 2 * ranks; ++index) {
       CHECK(fault(in.block(index, word), index / 2, index % 2 == 0 ? 0 : word).empty());
@@ -124,13 +128,15 @@ class Conformance {
   void one_sided() {
     if constexpr (RmaTransport<T>) {
       // Parts may differ in size.
-      const auto region = backend_.exposed_workspace(largest_ + word + 5000 * static_cast<std::size_t>(net_.rank()));
+      const auto region = backend_.exposed_workspace(largest_ + word +
+                                                     5000 * static_cast<std::size_t>(net_.rank()));
       const bool confirms = backend_.limits().without_remote_completion.empty();
       for (const std::size_t bytes : sizes()) {
         for (const int pieces : {1, 8}) {
           if (bytes % static_cast<std::size_t>(pieces) != 0) continue;
-          const Completion completion =
-              confirms && bytes <= backend_.limits().remote_put ? Completion::remote : Completion::local;
+          const Completion completion = confirms && bytes <= backend_.limits().remote_put
+                                            ? Completion::remote
+                                            : Completion::local;
           put_and_get_back(*region, bytes, pieces, completion);
           if (bytes == 4096) put_and_get_back(*region, bytes, pieces, Completion::local);
         }
@@ -151,7 +157,8 @@ class Conformance {
     job_.barrier();
     region.synchronize();
     CHECK(fault(landed, previous_).empty());
-    net_.run(in_pieces(pieces, in, region, [&](Buffer piece, Remote remote) { return op::Get{next_, piece, remote}; }));
+    net_.run(in_pieces(pieces, in, region,
+                       [&](Buffer piece, Remote remote) { return op::Get{next_, piece, remote}; }));
     CHECK(fault(in, net_.rank()).empty());
     job_.barrier();
   }
@@ -166,7 +173,8 @@ class Conformance {
     const std::size_t bytes = local.size / static_cast<std::size_t>(pieces);
     Window window(net_, static_cast<std::size_t>(pieces));
     for (int piece = 0; piece < pieces; ++piece) {
-      window.post(make(local.block(piece, bytes), {&region, word + bytes * static_cast<std::size_t>(piece)}));
+      window.post(make(local.block(piece, bytes),
+                       {&region, word + bytes * static_cast<std::size_t>(piece)}));
     }
     co_await window.wait();
   }

@@ -32,7 +32,9 @@ void Fabric::transfer(int peer, Buffer data, std::function<void(std::vector<std:
     std::vector<std::byte> bytes(data.data, data.data + data.size);
     if (model_.meddle) model_.meddle(from, peer, bytes);
     const double slowness = model_.slowness ? model_.slowness(from, peer) : 1;
-    const Duration wire = model_.bytes_per_ns == 0 ? 0ns : scaled(Duration(data.size), slowness / model_.bytes_per_ns);
+    const Duration wire = model_.bytes_per_ns == 0
+                              ? 0ns
+                              : scaled(Duration(data.size), slowness / model_.bytes_per_ns);
     const Duration clear = wire + std::max({scheduler_.now(), port(from).sends_until,
                                             port(peer).receives_until, backbone_until_});
     port(from).sends_until = port(peer).receives_until = clear;
@@ -43,7 +45,8 @@ void Fabric::transfer(int peer, Buffer data, std::function<void(std::vector<std:
     scheduler_.sleep(scaled(wire + latency, 1 - model_.overlap));
   };
   own().fruitless = 0;
-  if (model_.progress == Progress::when_polled || !own().waiting.empty() || chance(model_.retries)) {
+  if (model_.progress == Progress::when_polled || !own().waiting.empty() ||
+      chance(model_.retries)) {
     own().waiting.emplace_back(start);
   } else {
     start();
@@ -54,7 +57,8 @@ void Fabric::send(const op::Send& op, std::size_t& pending) {
   ++pending;
   transfer(op.peer, op.data, [this, op, from = scheduler_.current(), sender = &pending](auto data) {
     if (model_.buffers) complete(from, sender);
-    port(op.peer).arrived.push_back({from, op.tag, std::move(data), model_.buffers ? nullptr : sender});
+    port(op.peer).arrived.push_back(
+        {from, op.tag, std::move(data), model_.buffers ? nullptr : sender});
     match(op.peer);
   });
 }
@@ -82,7 +86,8 @@ void Fabric::match(int rank) {
     const auto message = std::ranges::find_if(
         here.arrived, [&](const Arrived& m) { return m.from == op.peer && m.tag == op.tag; });
     if (message == here.arrived.end()) continue;
-    if (message->data.size() > op.data.size || (message->data.size() < op.data.size && !op.may_be_shorter)) {
+    if (message->data.size() > op.data.size ||
+        (message->data.size() < op.data.size && !op.may_be_shorter)) {
       throw Error("a message does not fit its receive");
     }
     std::ranges::copy(message->data, op.data.data);
@@ -100,7 +105,9 @@ void Fabric::complete(int rank, std::size_t* pending) {
     scheduler_.wake(rank);
   };
   if (!model_.reorders) return report();
-  scheduler_.at(scheduler_.now() + scaled(model_.latency, std::uniform_real_distribution(0.0, 5.0)(random_)), report);
+  scheduler_.at(
+      scheduler_.now() + scaled(model_.latency, std::uniform_real_distribution(0.0, 5.0)(random_)),
+      report);
 }
 
 bool Fabric::progress() {

@@ -21,7 +21,7 @@ enum class Progress : unsigned char {
 
 struct Model {
   Duration latency = 1us;
-  double bytes_per_ns = 0;  ///< Of each rank's link, each way. Zero is without limit.
+  double bytes_per_ns = 0;    ///< Of each rank's link, each way. Zero is without limit.
   bool one_backbone = false;  ///< All transfers share one link as well.
   /// How many times slower than usual a link is.
   std::function<double(int from, int to)> slowness{};

@@ -83,7 +83,8 @@ void Scheduler::run(int ranks, const std::function<void(int)>& body) {
     const Fiber& fiber = *fibers_[static_cast<std::size_t>(rank)];
     if (fiber.finished || !fiber.started) continue;
     if (!error_) {
-      error_ = std::make_exception_ptr(std::runtime_error("deadlock: rank " + std::to_string(rank) + " waits for ever"));
+      error_ = std::make_exception_ptr(
+          std::runtime_error("deadlock: rank " + std::to_string(rank) + " waits for ever"));
     }
     resume(rank);
   }

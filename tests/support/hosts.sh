@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a script among test hosts h1, h2, ...: network namespaces on one bridge, with the addresses
-# 10.77.0.1, 10.77.0.2, ... They exist only for that script, and reach nothing else. Needs root.
+# 10.77.0.1, 10.77.0.2, ... They, and their processes, end with the script. Needs root.
 #
 # Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
 #   on HOST COMMAND...         run a command there
@@ -62,6 +62,6 @@ case $1 in
     eval "$3"
     ;;
   *)
-    exec unshare --net --mount "$self" --inside "$@"
+    exec unshare --net --mount --pid --mount-proc --kill-child "$self" --inside "$@"
     ;;
 esac

@@ -8,17 +8,22 @@
 
 namespace wirelap::test {
 
-std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test, const Options::Given& given) {
+std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test,
+                         const Options::Given& given) {
   const Options options(given);
   const auto tests = select_tests(registry, {&test, 1}, options);
-  const auto backends = choose_backends(job, requested_backends(registry, options, true), options, job.placement());
+  const auto backends =
+      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
   Runner runner(job, registry, backends);
   std::vector<Row> rows;
-  for (const Group& group : make_plan(registry, tests, options, job.placement(), backends)) {
-    std::ranges::move(runner.measure(group), std::back_inserter(rows));
-  }
+  const auto run = [&](const std::vector<Group>& plan) {
+    for (const Group& group : plan)
+      std::ranges::move(runner.measure(group), std::back_inserter(rows));
+  };
+  run(make_plan(registry, tests, options, job.placement(), backends));
+  run(follow_up_plan(job, registry, tests, options, backends, rows));
   runner.close();
-  conclude_tests(registry, rows);
+  if (job.rank() == 0 || test != "links") conclude_tests(registry, rows);
   return rows;
 }
 
@@ -40,7 +45,8 @@ std::string faults_of(std::span<const Row> rows) {
 const Row& only(std::span<const Row> rows, const std::vector<std::string>& words) {
   const auto matches = [&](const Row& row) {
     const std::string text = " " + row.key.text() + " ";
-    return std::ranges::all_of(words, [&](auto& word) { return text.find(" " + word + " ") != std::string::npos; });
+    return std::ranges::all_of(
+        words, [&](auto& word) { return text.find(" " + word + " ") != std::string::npos; });
   };
   const auto count = std::ranges::count_if(rows, matches);
   if (count != 1) throw Error(std::to_string(count) + " rows match where one should");

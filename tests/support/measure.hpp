@@ -5,7 +5,8 @@
 namespace wirelap::test {
 
 /// This rank's rows of `wirelap run TEST OPTIONS`, in a job that is running already.
-std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test, const Options::Given& options);
+std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test,
+                         const Options::Given& options);
 
 /// `options`, with as little sampling as will do, unless they say otherwise.
 Options::Given briefly(Options::Given options);

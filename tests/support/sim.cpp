@@ -44,7 +44,9 @@ class SimControl final : public TreeControl {
 
 }  // namespace
 
-std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) { return std::make_unique<Heap>(bytes, -1); }
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
+  return std::make_unique<Heap>(bytes, -1);
+}
 
 std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   auto region = std::make_unique<Heap>(bytes, regions_made_++);
@@ -66,7 +68,8 @@ void run_job(Fabric& fabric, const std::function<void(Job&)>& body) {
   fabric.scheduler().run(fabric.ranks(), [&](int rank) {
     SimControl control(fabric, rank);
     const std::string host = "host" + std::to_string(fabric.host_of(rank));
-    Job job(control, {host, host, {rank}, {rank}, fabric.model().memory}, {.resolution = 1e-9, .cost = 0});
+    Job job(control, {host, host, {rank}, {rank}, fabric.model().memory},
+            {.resolution = 1e-9, .cost = 0});
     body(job);
   });
 }
@@ -85,12 +88,14 @@ Registry registry_on(Fabric& fabric) {
                              return std::make_unique<BackendOf<Transport>>(job, fabric);
                            }};
   Registry registry;
-  registry.add(BackendFamily{.name = "sim", .choices = [=](auto&&...) { return std::vector{only}; }});
+  registry.add(
+      BackendFamily{.name = "sim", .choices = [=](auto&&...) { return std::vector{only}; }});
   add_standard_suites<Transport>(registry);
   return registry;
 }
 
-std::vector<Row> measure(int ranks, const Model& model, const std::string& test, const Options::Given& options) {
+std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
+                         const Options::Given& options) {
   Fabric fabric(ranks, model);
   const Registry registry = registry_on(fabric);
   std::vector<Row> rows;
@@ -99,6 +104,14 @@ std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
     if (job.rank() == 0) rows = std::move(own);
   });
   return rows;
+}
+
+std::vector<std::string> findings(const std::string& test, const std::vector<Row>& rows) {
+  Registry registry;
+  add_standard_tests(registry);
+  std::vector<const Row*> pointers;
+  for (const Row& row : rows) pointers.push_back(&row);
+  return registry.find_test(test)->view.findings(pointers);
 }
 
 }  // namespace wirelap::sim

@@ -40,7 +40,8 @@ class Transport {
     fabric_.copy(op.peer, reach(op.target, op.peer, op.source.size), op.source, record.pending);
   }
   void post(const op::Get& op, Request& record) {
-    fabric_.copy(op.peer, op.destination, reach(op.source, op.peer, op.destination.size), record.pending);
+    fabric_.copy(op.peer, op.destination, reach(op.source, op.peer, op.destination.size),
+                 record.pending);
   }
   void post(const op::Flush& op, Request& record) { fabric_.copy(op.peer, {}, {}, record.pending); }
 
@@ -72,6 +73,10 @@ void run(int ranks, const Model& model, const std::function<void(BackendOf<Trans
 Registry registry_on(Fabric& fabric);
 
 /// Rank 0's rows of `wirelap run TEST OPTIONS`.
-std::vector<Row> measure(int ranks, const Model& model, const std::string& test, const Options::Given& options);
+std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
+                         const Options::Given& options);
+
+/// The sentences that `test` would print under `rows`.
+std::vector<std::string> findings(const std::string& test, const std::vector<Row>& rows);
 
 }  // namespace wirelap::sim

@@ -24,7 +24,8 @@ std::vector<std::string> launch_command(int ranks, [[maybe_unused]] bool oversub
   if (OMPI_MAJOR_VERSION < 5) words.emplace_back("--quiet");
   if (::geteuid() == 0) words.emplace_back("--allow-run-as-root");
 #elif defined(MPICH)
-  words.insert(words.end(), {"-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1"});
+  words.insert(words.end(),
+               {"-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1"});
 #endif
   return words;
 }
@@ -35,14 +36,16 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
   const BackendChoice only{
       .name = "mpi",
       .limits = [](Needs) { return Transport::limits(); },
-      .open = [=](Job& job, Needs) { return std::make_unique<BackendOf<Transport>>(job, communicator); }};
+      .open = [=](Job& job,
+                  Needs) { return std::make_unique<BackendOf<Transport>>(job, communicator); }};
   registry.add(BackendFamily{
       .name = "mpi",
       .choices =
           [=](const std::string& variant, const Options&, const Placement&) {
             if (!variant.empty()) {
-              throw UsageError("--backend: mpi takes no provider; choose MPI's transport with the "
-                               "launcher's own options, such as --mca");
+              throw UsageError(
+                  "--backend: mpi takes no provider; choose MPI's transport with the "
+                  "launcher's own options, such as --mca");
             }
             return std::vector{only};
           },
@@ -53,8 +56,10 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
                 "standard " + std::to_string(MPI_VERSION) + "." + std::to_string(MPI_SUBVERSION),
                 "launcher " WIRELAP_MPIEXEC};
           }});
-  registry.set_launcher(
-      {.family = "mpi", .started = is_initialized, .join = [=] { return join_job(communicator); }, .command = launch_command});
+  registry.set_launcher({.family = "mpi",
+                         .started = is_initialized,
+                         .join = [=] { return join_job(communicator); },
+                         .command = launch_command});
 }
 
 }  // namespace wirelap::mpi

@@ -3,16 +3,35 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <wirelap/mpi/handles.hpp>
 
 #include "job/host.hpp"
 #include "job/tree_control.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::mpi {
 namespace {
 
 using detail::check;
 using detail::to_count;
+
+/// Whether the user or the site has set this parameter of Open MPI's.
+bool is_configured(const std::string& name) {
+  const std::filesystem::path prefix =
+      std::filesystem::path(WIRELAP_MPIEXEC).parent_path().parent_path();
+  for (const std::filesystem::path& file :
+       {std::filesystem::path(environment("HOME").value_or("")) / ".openmpi/mca-params.conf",
+        prefix / "etc/openmpi-mca-params.conf",
+        std::filesystem::path("/etc/openmpi/openmpi-mca-params.conf")}) {
+    std::ifstream settings(file);
+    for (std::string line; std::getline(settings, line);) {
+      if (split(line, '=').front() == name) return true;
+    }
+  }
+  return environment(("OMPI_MCA_" + name).c_str()).has_value();
+}
 
 /// Initialises MPI unless the program has, and tells whether it did.
 bool initialize() {
@@ -78,7 +97,8 @@ class MpiControl final : public TreeControl {
 
   void send(int to, const std::string& bytes) override {
     MPI_Request request = MPI_REQUEST_NULL;
-    check(MPI_Isend(bytes.data(), to_count(bytes.size()), MPI_BYTE, to, message_tag, comm_.get(), &request),
+    check(MPI_Isend(bytes.data(), to_count(bytes.size()), MPI_BYTE, to, message_tag, comm_.get(),
+                    &request),
           "MPI_Isend");
     await(request);
   }
@@ -134,8 +154,10 @@ bool is_initialized() {
 }
 
 void prefer_loopback() {
-  for (const std::string prefix : {"OMPI_MCA_btl_tcp_if_", "OMPI_MCA_oob_tcp_if_"}) {
-    if (!environment((prefix + "exclude").c_str())) ::setenv((prefix + "include").c_str(), "lo", 0);
+  for (const std::string prefix : {"btl_tcp_if_", "oob_tcp_if_"}) {
+    // Open MPI refuses to have both.
+    if (!is_configured(prefix + "exclude"))
+      ::setenv(("OMPI_MCA_" + prefix + "include").c_str(), "lo", 0);
   }
 }
 

@@ -66,7 +66,8 @@ void Transport::check_each(int code, const char* call, std::size_t count) const 
   if (code == MPI_SUCCESS) return;
   int kind = MPI_ERR_UNKNOWN;
   MPI_Error_class(code, &kind);
-  for (const MPI_Status& status : std::span(statuses_).first(kind == MPI_ERR_IN_STATUS ? count : 0)) {
+  for (const MPI_Status& status :
+       std::span(statuses_).first(kind == MPI_ERR_IN_STATUS ? count : 0)) {
     if (status.MPI_ERROR != MPI_ERR_PENDING) check(status.MPI_ERROR, call);
   }
   detail::fail(code, call);

@@ -28,17 +28,20 @@ void narrow(std::vector<Provider>& providers, auto passes, auto complaint) {
   std::erase_if(providers, [&](const Provider& provider) { return !passes(provider); });
 }
 
-std::vector<Provider> candidates(const std::string& variant, const Options& options, bool one_host) {
+std::vector<Provider> candidates(const std::string& variant, const Options& options,
+                                 bool one_host) {
   std::vector<Provider> providers = detail::find_providers();
   narrow(
       providers,
-      [&](const Provider& p) { return variant.empty() || p.name == variant || p.core() == variant; },
+      [&](const Provider& p) {
+        return variant.empty() || p.name == variant || p.core() == variant;
+      },
       [&] {
         const auto filter = environment("FI_PROVIDER");
-        return fmt::format("libfabric has no provider{} with reliable tagged messages here; present: {}{}",
-                           variant.empty() ? "" : " '" + variant + "'",
-                           listed(providers, &Provider::core),
-                           filter ? " (FI_PROVIDER=" + *filter + " hides the others)" : "");
+        return fmt::format(
+            "libfabric has no provider{} with reliable tagged messages here; present: {}{}",
+            variant.empty() ? "" : " '" + variant + "'", listed(providers, &Provider::core),
+            filter ? " (FI_PROVIDER=" + *filter + " hides the others)" : "");
       });
   if (options.has("domain")) {
     const std::string& domain = options.given().at("domain");
@@ -53,8 +56,9 @@ std::vector<Provider> candidates(const std::string& variant, const Options& opti
   narrow(
       providers, [&](const Provider& p) { return one_host || p.reaches_other_hosts; },
       [&] {
-        return fmt::format("the ranks span hosts, and {} reaches only one; choose another --backend",
-                           listed(providers, &Provider::core));
+        return fmt::format(
+            "the ranks span hosts, and {} reaches only one; choose another --backend",
+            listed(providers, &Provider::core));
       });
   // On one host shm leads, and socket providers stay on loopback.
   std::ranges::stable_sort(providers, {}, [&](const Provider& p) {
@@ -79,7 +83,8 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
     detail::Offer offer;
     together(job, [&] { offer = negotiate(provider, needs); });
     // Limits decide windows and algorithms, so every rank must go by the same ones.
-    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight, &offer.limits.pieces, &offer.limits.remote_put}) {
+    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight, &offer.limits.pieces,
+                               &offer.limits.remote_put}) {
       constexpr std::size_t exact_in_a_double = std::size_t{1} << 52;
       *limit = static_cast<std::size_t>(
           -job.max(-static_cast<double>(std::min(*limit, exact_in_a_double))));
@@ -120,7 +125,8 @@ std::vector<std::string> survey() {
     lines.push_back(fmt::format(
         layout, first.name, offer.inject, offer.limits.in_flight,
         message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
-        offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)] : "no RMA",
+        offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)]
+                                         : "no RMA",
         listed({providers.begin(), others.begin()}, &Provider::domain)));
     providers.erase(providers.begin(), others.begin());
   }
@@ -135,7 +141,9 @@ void add_backend(Registry& registry) {
       .options = {{"domain", "NAME", "The NIC for libfabric, as `wirelap info` names it"}},
       .choices = choices,
       .version =
-          [] { return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()), FI_MINOR(fi_version())); },
+          [] {
+            return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()), FI_MINOR(fi_version()));
+          },
       .survey = survey});
 }
 

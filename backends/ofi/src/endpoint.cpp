@@ -27,7 +27,8 @@ int decode(int mr_mode) {
 
 void fail(long code, const char* call) {
   throw Error(fmt::format("{} failed: {}; {}", call, fi_strerror(static_cast<int>(-code)),
-                          remedy_for(static_cast<int>(-code))), exit_code_for(static_cast<int>(-code)));
+                          remedy_for(static_cast<int>(-code))),
+              exit_code_for(static_cast<int>(-code)));
 }
 
 Endpoint::Endpoint(Job& own_job, Offer granted)
@@ -47,12 +48,13 @@ Endpoint::Endpoint(Job& own_job, Offer granted)
 
 std::string Endpoint::open() {
   fi_info* info = offer.info.get();
-  open_into(fabric, "fi_fabric", [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });
-  open_into(domain, "fi_domain", [&](auto raw) { return fi_domain(fabric.get(), info, raw, nullptr); });
+  open_into(fabric, "fi_fabric",
+            [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });
+  open_into(domain, "fi_domain",
+            [&](auto raw) { return fi_domain(fabric.get(), info, raw, nullptr); });
 
-  // Room for every send and receive that may be outstanding, since overrun is fatal.
   fi_cq_attr queue_attr{};
-  queue_attr.size = 2 * offer.limits.in_flight + 64;
+  queue_attr.size = offer.completions;
   queue_attr.format = FI_CQ_FORMAT_TAGGED;
   queue_attr.wait_obj = FI_WAIT_NONE;
   open_into(queue, "fi_cq_open",

@@ -34,8 +34,8 @@ Info query(const Wish& wish, const std::string& provider) {
   hints->tx_attr->msg_order = FI_ORDER_SAS | wish.order;
   hints->rx_attr->msg_order = FI_ORDER_SAS | wish.order;
   hints->tx_attr->op_flags = wish.completion;
-  hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY |
-                                FI_MR_ENDPOINT | FI_MR_RAW;
+  hints->domain_attr->mr_mode =
+      FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT | FI_MR_RAW;
   hints->domain_attr->threading = FI_THREAD_DOMAIN;
   hints->domain_attr->data_progress = FI_PROGRESS_MANUAL;
   hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
@@ -77,7 +77,8 @@ bool honours_delivery(const Provider& provider) {
 
 void arrange_delivery(const Provider& provider, std::uint64_t caps, Offer& offer) {
   // The level is asked for write by write: as the endpoint's default it would slow every send.
-  if (honours_delivery(provider) && grant(provider, {.caps = caps, .completion = FI_DELIVERY_COMPLETE})) {
+  if (honours_delivery(provider) &&
+      grant(provider, {.caps = caps, .completion = FI_DELIVERY_COMPLETE})) {
     offer.delivery = Delivery::completion;
     return;
   }
@@ -132,7 +133,8 @@ Offer negotiate(const Provider& provider, Needs needs) {
   const fi_info& info = *offer.info;
   offer.limits.message = info.ep_attr->max_msg_size;
   offer.limits.in_flight = std::min({info.tx_attr->size, info.rx_attr->size, deepest_queue});
-  offer.limits.pieces = std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
+  offer.limits.pieces =
+      std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
   offer.limits.unexpected = unexpected_limit(provider);
   offer.inject = std::min(info.tx_attr->inject_size, offer.limits.message);
   if (provider.name.ends_with("ofi_rxd")) {
@@ -141,14 +143,25 @@ Offer negotiate(const Provider& provider, Needs needs) {
     offer.limits.in_flight = std::min<std::size_t>(offer.limits.in_flight, 64);
     offer.inject = 0;
   }
+  // opx queues injected writes without end instead of refusing them.
+  offer.injects_writes = provider.core() != "opx";
+  // Room for all that may be outstanding, since overrun is fatal. cxi's own size is far larger, and
+  // also has to hold the events of unexpected messages.
+  offer.completions = provider.core() == "cxi" ? 0 : 2 * offer.limits.in_flight + 64;
+  const std::uint64_t order = offer.delivery == Delivery::completion
+                                  ? FI_ORDER_WAW | FI_ORDER_RMA_WAW
+                                  : FI_ORDER_RAW | FI_ORDER_RMA_RAW;
+  // shm has one queue for each target, although it promises no order.
+  offer.limits.flushes_in_order = (info.tx_attr->msg_order & order) != 0 || provider.name == "shm";
   if (offer.limits.in_flight < 2) throw Error(provider.name + " has queues of under two entries");
   return offer;
 }
 
 ExitCode exit_code_for(int error) {
   // Nothing is ever cancelled here, so a cancellation means that a connection went down.
-  constexpr std::array peer_is_gone{FI_ECANCELED, FI_ECONNABORTED, FI_ECONNREFUSED, FI_ECONNRESET, FI_EHOSTUNREACH,
-                                    FI_ENETUNREACH, FI_ENOTCONN, FI_ESHUTDOWN, FI_ETIMEDOUT, EPIPE};
+  constexpr std::array peer_is_gone{
+      FI_ECANCELED,   FI_ECONNABORTED, FI_ECONNREFUSED, FI_ECONNRESET, FI_EHOSTUNREACH,
+      FI_ENETUNREACH, FI_ENOTCONN,     FI_ESHUTDOWN,    FI_ETIMEDOUT,  EPIPE};
   return std::ranges::count(peer_is_gone, error) > 0 ? ExitCode::lost : ExitCode::failed;
 }
 

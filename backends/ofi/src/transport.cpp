@@ -41,7 +41,8 @@ Transport::Transport(Job& job, detail::Offer offer)
   const auto needed = std::bit_width(wire_tag(job.size() - 1, max_tag));
   if (format != 0 && std::bit_width(format) < needed) {
     throw Error(fmt::format("{} has tags of {} bits, and {} ranks need {}; use fewer ranks",
-                            info.fabric_attr->prov_name, std::bit_width(format), job.size(), needed));
+                            info.fabric_attr->prov_name, std::bit_width(format), job.size(),
+                            needed));
   }
   reserve(64);
 }
@@ -80,7 +81,7 @@ void Transport::explain(const op::Send& op, Fields& resolved) const {
 void Transport::explain(const op::Put& op, Fields& resolved) const {
   if (op.source.size == 0) resolved["bytes_moved"] = 1;
   const bool local = op.completion == Completion::local;
-  resolved["inject"] = local && op.source.size < inject_below_;
+  resolved["inject"] = local && injects_write(op.source.size);
   const bool reads = endpoint_.offer.delivery == Delivery::read_back;
   resolved["completion"] = local ? "local" : reads ? "read-back" : "delivery-complete";
 }
@@ -95,17 +96,20 @@ void Transport::post(const op::Flush& op, Request& record) {
   transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
 }
 
-std::unique_ptr<Datatype> Transport::make_datatype(Buffer memory, const Strided& shape, TypeMethod /*method*/) {
+std::unique_ptr<Datatype> Transport::make_datatype(Buffer memory, const Strided& shape,
+                                                   TypeMethod /*method*/) {
   auto pieces = std::make_unique<Pieces>();
   pieces->first = memory.first(shape.block * sizeof(double));
   for (std::size_t index = 0; index < shape.count; ++index) {
-    pieces->vectors.push_back({memory.data + index * shape.stride * sizeof(double), pieces->first.size});
+    pieces->vectors.push_back(
+        {memory.data + index * shape.stride * sizeof(double), pieces->first.size});
   }
   pieces->descriptors.assign(shape.count, memory.registration);
   return pieces;
 }
 
-void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record) {
+void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag,
+                            Request& record) {
   const auto& pieces = static_cast<const Pieces&>(data);
   for (std::size_t start = 0; start < pieces.vectors.size(); start += limits().pieces) {
     const std::size_t count = std::min(limits().pieces, pieces.vectors.size() - start);
@@ -174,7 +178,8 @@ void Transport::fail_in_queue(ssize_t code) {
   throw Error(fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
                           failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->peer),
                           fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
-                          detail::remedy_for(error)), detail::exit_code_for(error));
+                          detail::remedy_for(error)),
+              detail::exit_code_for(error));
 }
 
 void Transport::fail_no_such_rank(int peer) const {

@@ -29,14 +29,16 @@ class AsioBridge {
   AsioBridge(const AsioBridge&) = delete;
   AsioBridge& operator=(const AsioBridge&) = delete;
   ~AsioBridge() {
-    if (!state_->pending.empty()) state_->fail_all(std::make_exception_ptr(Error("the bridge was destroyed")));
+    if (!state_->pending.empty())
+      state_->fail_all(std::make_exception_ptr(Error("the bridge was destroyed")));
   }
 
   /// `awaitable` is anything that a wirelap coroutine can await: `net.send(...)`, `window.wait()`,
   /// a `Task`. The handler takes a `std::exception_ptr`, and is never called from within here.
   template <class Awaitable, class Token>
   auto async_await(Awaitable awaitable, Token&& token) {
-    return boost::asio::async_initiate<Token, void(std::exception_ptr)>(Initiation{state_}, token, std::move(awaitable));
+    return boost::asio::async_initiate<Token, void(std::exception_ptr)>(Initiation{state_}, token,
+                                                                        std::move(awaitable));
   }
 
  private:
@@ -57,14 +59,16 @@ class AsioBridge {
                                    boost::asio::execution::outstanding_work.tracked)),
           handler(std::move(own)) {}
     void complete() override {
-      boost::asio::post(work, [call = std::move(handler), outcome = this->error]() mutable { call(outcome); });
+      boost::asio::post(
+          work, [call = std::move(handler), outcome = this->error]() mutable { call(outcome); });
     }
     boost::asio::any_io_executor work;
     Handler handler;
   };
 
   struct State : std::enable_shared_from_this<State> {
-    State(boost::asio::any_io_executor own, Net& network) : executor(std::move(own)), net(network) {}
+    State(boost::asio::any_io_executor own, Net& network)
+        : executor(std::move(own)), net(network) {}
 
     template <class Awaitable>
     static Task guarded(Awaitable awaitable, std::exception_ptr& error) {
@@ -118,8 +122,8 @@ class AsioBridge {
   struct Initiation {
     template <class Handler, class Awaitable>
     void operator()(Handler handler, Awaitable awaitable) const {
-      Operation& operation =
-          *state->pending.emplace_back(std::make_unique<OperationFor<Handler>>(std::move(handler), state->executor));
+      Operation& operation = *state->pending.emplace_back(
+          std::make_unique<OperationFor<Handler>>(std::move(handler), state->executor));
       operation.task.emplace(State::guarded(std::move(awaitable), operation.error)).start();
       state->reap();
     }

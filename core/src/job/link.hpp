@@ -64,21 +64,24 @@ class Link {
   static constexpr std::size_t prefix = 4;
 
   void queue(std::uint32_t length, const std::string& bytes) {
-    for (std::size_t byte = 0; byte < prefix; ++byte) out_ += static_cast<char>(length >> (8 * byte));
+    for (std::size_t byte = 0; byte < prefix; ++byte)
+      out_ += static_cast<char>(length >> (8 * byte));
     out_ += bytes;
     flush();
   }
 
   void flush() {
     boost::system::error_code error;
-    while (!out_.empty() && !error && !error_) out_.erase(0, socket_.write_some(boost::asio::buffer(out_), error));
+    while (!out_.empty() && !error && !error_)
+      out_.erase(0, socket_.write_some(boost::asio::buffer(out_), error));
     note_failure(error);
   }
 
   void cut_frames() {
     while (in_.size() >= prefix) {
       std::uint32_t length = 0;
-      for (std::size_t byte = prefix; byte-- > 0;) length = length << 8 | static_cast<unsigned char>(in_[byte]);
+      for (std::size_t byte = prefix; byte-- > 0;)
+        length = length << 8 | static_cast<unsigned char>(in_[byte]);
       if (length == note) {
         noted_ = true;
         in_.erase(0, prefix);
@@ -92,7 +95,9 @@ class Link {
   }
 
   void note_failure(const boost::system::error_code& error) {
-    if (!error_ && error != boost::asio::error::would_block && error != boost::asio::error::interrupted) error_ = error;
+    if (!error_ && error != boost::asio::error::would_block &&
+        error != boost::asio::error::interrupted)
+      error_ = error;
   }
 
   Socket socket_;

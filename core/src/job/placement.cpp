@@ -30,8 +30,8 @@ Placement assess(std::span<const Place> places) {
   std::map<std::string, Machine> machines;
   int unbound = 0;
   for (const Place& place : places) {
-    const auto [host, is_new] =
-        host_numbers.try_emplace({place.host, place.machine}, static_cast<int>(host_numbers.size()));
+    const auto [host, is_new] = host_numbers.try_emplace({place.host, place.machine},
+                                                         static_cast<int>(host_numbers.size()));
     if (is_new) placement.hosts.push_back(place.host);
     placement.host_of.push_back(host->second);
 
@@ -61,7 +61,8 @@ Placement assess(std::span<const Place> places) {
     const auto found = std::ranges::find_if(machines, [&](auto& m) { return spoils(m.second); });
     return found == machines.end() ? nullptr : &found->second;
   };
-  if (const Machine* full = find([](auto& m) { return std::cmp_greater(m.ranks, m.cpus.size()); })) {
+  if (const Machine* full =
+          find([](auto& m) { return std::cmp_greater(m.ranks, m.cpus.size()); })) {
     placement.oversubscribed = true;
     placement.warnings.push_back(fmt::format(
         "oversubscribed: {} ranks share {} cores on {}, so times include the scheduler's; "

@@ -62,12 +62,14 @@ class StarControl final : public TreeControl {
     Link& link = link_to(other);
     link.pump();
     if (!link.lost()) return link;
-    throw Error(fmt::format("lost the connection to rank {} ({}); its own output may tell why", other, link.why()),
+    throw Error(fmt::format("lost the connection to rank {} ({}); its own output may tell why",
+                            other, link.why()),
                 ExitCode::lost);
   }
 
   void send(int to, const std::string& bytes) override {
-    if (bytes.size() > Link::longest_frame) throw Error("a control message is over 64 MiB; take fewer --samples");
+    if (bytes.size() > Link::longest_frame)
+      throw Error("a control message is over 64 MiB; take fewer --samples");
     for (link_to(to).send(bytes); link_to(to).sending(); idle()) pumped(to);
   }
 
@@ -85,8 +87,10 @@ class StarControl final : public TreeControl {
 
 tcp::resolver::results_type resolve(asio::io_context& io, const Meeting& meeting) {
   error_code error;
-  auto found = tcp::resolver(io).resolve(meeting.host, meeting.port, tcp::resolver::numeric_service, error);
-  if (error) throw UsageError(fmt::format("cannot resolve '{}': {}", meeting.host, error.message()));
+  auto found =
+      tcp::resolver(io).resolve(meeting.host, meeting.port, tcp::resolver::numeric_service, error);
+  if (error)
+    throw UsageError(fmt::format("cannot resolve '{}': {}", meeting.host, error.message()));
   return found;
 }
 
@@ -127,7 +131,8 @@ bool vet(Stranger& stranger, const std::string& token, std::vector<Link>& admitt
 }
 
 /// A connection to one of `addresses`, or the reason why not.
-std::optional<Link> try_to_connect(asio::io_context& io, const tcp::resolver::results_type& addresses, std::string& why) {
+std::optional<Link> try_to_connect(asio::io_context& io,
+                                   const tcp::resolver::results_type& addresses, std::string& why) {
   for (const auto& address : addresses) {
     tcp::socket socket(io);
     error_code error = asio::error::timed_out;
@@ -142,7 +147,8 @@ std::optional<Link> try_to_connect(asio::io_context& io, const tcp::resolver::re
       io.run();
     }
     // On one host, a connection to a port where nobody listens can reach itself.
-    if (!error && socket.local_endpoint() != address.endpoint()) return Link(std::move(socket), Link::longest_frame);
+    if (!error && socket.local_endpoint() != address.endpoint())
+      return Link(std::move(socket), Link::longest_frame);
     why = error.message();
   }
   return std::nullopt;
@@ -155,13 +161,16 @@ Meeting Meeting::at(std::string_view address, std::string token, Duration patien
   if (colon == 0 || colon == std::string_view::npos) {
     throw UsageError(fmt::format("'{}' is no address; write HOST:PORT, as in node1:7411", address));
   }
-  if (greeting.size() + token.size() > Link::longest_greeting) throw UsageError("WIRELAP_TOKEN is over 4000 bytes long");
+  if (greeting.size() + token.size() > Link::longest_greeting)
+    throw UsageError("WIRELAP_TOKEN is over 4000 bytes long");
   std::string_view host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  return {std::string(host), std::to_string(parse_count(address.substr(colon + 1), 1, 65535)), std::move(token), patience};
+  return {std::string(host), std::to_string(parse_count(address.substr(colon + 1), 1, 65535)),
+          std::move(token), patience};
 }
 
-std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks, const std::vector<std::string>& words) {
+std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks,
+                                          const std::vector<std::string>& words) {
   auto io = std::make_unique<asio::io_context>();
   tcp::acceptor acceptor(*io);
   try {
@@ -169,8 +178,9 @@ std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks, con
     acceptor.listen();
     acceptor.non_blocking(true);
   } catch (const boost::system::system_error& error) {
-    throw UsageError(fmt::format("cannot listen on {}:{}: {}; give an address of this host and a free port",
-                                 meeting.host, meeting.port, error.code().message()));
+    throw UsageError(
+        fmt::format("cannot listen on {}:{}: {}; give an address of this host and a free port",
+                    meeting.host, meeting.port, error.code().message()));
   }
 
   const Duration deadline = monotonic_now() + meeting.patience;
@@ -179,8 +189,10 @@ std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks, con
   std::vector<Link> admitted;
   for (; admitted.size() < wanted; std::this_thread::sleep_for(2ms)) {
     if (monotonic_now() > deadline) {
-      throw Error(fmt::format("only {} of {} ranks came within {}; start the others with --connect {}:{}, or raise --timeout",
-                              admitted.size() + 1, ranks, format_seconds(seconds(meeting.patience)), meeting.host, meeting.port),
+      throw Error(fmt::format("only {} of {} ranks came within {}; start the others with --connect "
+                              "{}:{}, or raise --timeout",
+                              admitted.size() + 1, ranks, format_seconds(seconds(meeting.patience)),
+                              meeting.host, meeting.port),
                   ExitCode::lost);
     }
     // One that leaves, or speaks out of turn, before the job starts gives up its place.
@@ -191,16 +203,20 @@ std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks, con
       tcp::socket socket = acceptor.accept(error);
       if (error) break;
       if (strangers.size() >= most_strangers + wanted) strangers.pop_front();
-      strangers.push_back({Link(std::move(socket), Link::longest_greeting), monotonic_now() + time_to_greet});
+      strangers.push_back(
+          {Link(std::move(socket), Link::longest_greeting), monotonic_now() + time_to_greet});
     }
-    strangers.remove_if([&](Stranger& stranger) { return admitted.size() < wanted && vet(stranger, meeting.token, admitted); });
+    strangers.remove_if([&](Stranger& stranger) {
+      return admitted.size() < wanted && vet(stranger, meeting.token, admitted);
+    });
   }
   int rank = 0;
   for (Link& link : admitted) link.send(wire::pack(++rank, ranks, words));
   return std::make_unique<StarControl>(std::move(io), std::move(admitted), 0, ranks);
 }
 
-std::unique_ptr<Control> connect_to_listener(const Meeting& meeting, std::vector<std::string>& words) {
+std::unique_ptr<Control> connect_to_listener(const Meeting& meeting,
+                                             std::vector<std::string>& words) {
   auto io = std::make_unique<asio::io_context>();
   const auto addresses = resolve(*io, meeting);
   const Duration deadline = monotonic_now() + meeting.patience;
@@ -210,7 +226,8 @@ std::unique_ptr<Control> connect_to_listener(const Meeting& meeting, std::vector
     if (!link) continue;
     link->send(std::string(greeting) + meeting.token);
     std::optional<std::string> welcome;
-    for (; !welcome && !link->lost() && monotonic_now() < deadline; std::this_thread::sleep_for(2ms)) {
+    for (; !welcome && !link->lost() && monotonic_now() < deadline;
+         std::this_thread::sleep_for(2ms)) {
       link->pump();
       welcome = link->take();
     }
@@ -219,16 +236,19 @@ std::unique_ptr<Control> connect_to_listener(const Meeting& meeting, std::vector
     int rank = 0;
     int size = 0;
     wire::unpack(*welcome, rank);
-    if (rank == refused) throw UsageError("the listener refused this rank; set the same WIRELAP_TOKEN on every host");
+    if (rank == refused)
+      throw UsageError("the listener refused this rank; set the same WIRELAP_TOKEN on every host");
     wire::unpack(*welcome, rank, size, words);
-    if (rank < 1 || rank >= size || words.empty()) throw Error("the listener is not wirelap; check the address");
+    if (rank < 1 || rank >= size || words.empty())
+      throw Error("the listener is not wirelap; check the address");
     std::vector<Link> links;
     links.push_back(std::move(*link));
     return std::make_unique<StarControl>(std::move(io), std::move(links), rank, size);
   }
-  throw Error(fmt::format("no job started at {}:{} within {} ({}); check the listener, or raise --timeout", meeting.host,
-                          meeting.port, format_seconds(seconds(meeting.patience)), why),
-              ExitCode::lost);
+  throw Error(
+      fmt::format("no job started at {}:{} within {} ({}); check the listener, or raise --timeout",
+                  meeting.host, meeting.port, format_seconds(seconds(meeting.patience)), why),
+      ExitCode::lost);
 }
 
 // Bound and not listening, which leaves the child free to bind it as well.

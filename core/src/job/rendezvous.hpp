@@ -21,10 +21,12 @@ struct Meeting {
 };
 
 /// Becomes rank 0, and waits for `ranks - 1` others, who are given `words`.
-std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks, const std::vector<std::string>& words);
+std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks,
+                                          const std::vector<std::string>& words);
 
 /// Tries until the listener is there, and takes its `words`.
-std::unique_ptr<Control> connect_to_listener(const Meeting& meeting, std::vector<std::string>& words);
+std::unique_ptr<Control> connect_to_listener(const Meeting& meeting,
+                                             std::vector<std::string>& words);
 
 /// Keeps a free port on loopback for a child process to listen on.
 class ReservedPort {

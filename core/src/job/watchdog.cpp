@@ -58,9 +58,11 @@ Watchdog::Watchdog(Duration timeout, int rank) : state_(std::make_unique<State>(
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;
     const std::scoped_lock lock(state_->mutex);
-    const std::string doing = state_->job != nullptr ? ", in " + state_->job->activity() : "";
-    state_->exit(ExitCode::interrupted,
-                 state_->rank == 0 ? "stopped by a signal, or because another rank ended" + doing : "");
+    const bool speaks = state_->rank == 0 && state_->job != nullptr;
+    state_->exit(
+        ExitCode::interrupted,
+        speaks ? "stopped by a signal, or because another rank ended, in " + state_->job->activity()
+               : "");
   });
   tick();
   state_->thread = std::thread([this] { state_->io.run(); });

@@ -21,9 +21,10 @@ BackendChoice best_in_common(Job& job, std::vector<BackendChoice> own) {
     const auto found = std::ranges::find(own, name, &BackendChoice::name);
     if (!job.any(found == own.end())) return std::move(*found);
   }
-  const auto other = job.first(std::ranges::count(names, offers.front()) > 0
-                                   ? std::nullopt
-                                   : std::optional(fmt::format("rank {} has {}", job.rank(), join(names))));
+  const auto other =
+      job.first(std::ranges::count(names, offers.front()) > 0
+                    ? std::nullopt
+                    : std::optional(fmt::format("rank {} has {}", job.rank(), join(names))));
   throw UsageError(fmt::format(
       "the ranks have no provider in common: rank 0 has {}, and {}; check --backend and "
       "FI_PROVIDER on every host",

@@ -32,14 +32,15 @@ void Sampler::take_interval(Subject& subject, double until, Endurance& so_far) {
     so_far.agreeing += seconds(end - ran);
     std::ranges::transform(sums, timing.lanes, sums.begin(), std::plus());
   }
-  for (std::size_t lane = 0; lane < sums.size(); ++lane) subject.own[lane].push_back(sums[lane] / batches);
+  for (std::size_t lane = 0; lane < sums.size(); ++lane)
+    subject.own[lane].push_back(sums[lane] / batches);
 }
 
 void Sampler::endure(std::span<Subject* const> subjects, const Sampling& sampling) {
   const double duration = seconds(sampling.time);
   const double slowest_batch = std::ranges::max(subjects, {}, &Subject::cost)->cost;
-  const std::size_t rounds =
-      sampling.samples.value_or(agreed(std::clamp(duration / slowest_batch, fewest_intervals, most_intervals)));
+  const std::size_t rounds = sampling.samples.value_or(
+      agreed(std::clamp(duration / slowest_batch, fewest_intervals, most_intervals)));
   std::vector<Endurance> endured(subjects.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const double until = duration * static_cast<double>(round + 1) / static_cast<double>(rounds);
@@ -57,7 +58,9 @@ void Sampler::endure(std::span<Subject* const> subjects, const Sampling& samplin
       if (job_.rank() != 0 || !narrate) continue;
       narrate(fmt::format("{}: at {:.1f} s, {} per step{}", subject.name, endured[index].total,
                           format_seconds(time),
-                          subject.failure ? ", WRONG DATA" : sampling.verify ? ", data right" : ""));
+                          subject.failure   ? ", WRONG DATA"
+                          : sampling.verify ? ", data right"
+                                            : ""));
     }
   }
   for (std::size_t index = 0; index < subjects.size(); ++index) {
@@ -65,7 +68,8 @@ void Sampler::endure(std::span<Subject* const> subjects, const Sampling& samplin
     combine(subject);
     subject.extras["worst_time"] = {"s", Better::lower, std::ranges::max(subject.slowest[0])};
     // The rank that finishes last waits for nobody, so its share is that of the agreement itself.
-    subject.extras["stop_share"] = {"1", Better::neither, -job_.max(-endured[index].agreeing / endured[index].total)};
+    subject.extras["stop_share"] = {"1", Better::neither,
+                                    -job_.max(-endured[index].agreeing / endured[index].total)};
   }
 }
 

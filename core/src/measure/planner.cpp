@@ -35,8 +35,8 @@ void check_operations(const Registry& registry, std::span<const Test* const> tes
     if (std::ranges::count(known, word) > 0) continue;
     for (const Test& other : registry.tests()) {
       if (std::ranges::count(other.operations, word, &OperationEntry::name) > 0) {
-        throw UsageError(fmt::format("no selected test has the operation '{}'; try `wirelap run {}`",
-                                     word, other.name));
+        throw UsageError(fmt::format(
+            "no selected test has the operation '{}'; try `wirelap run {}`", word, other.name));
       }
     }
     throw unknown_word("operation", word, known);
@@ -64,7 +64,8 @@ Sampling sampling_of(const Test& test, const Options& options) {
   };
   Sampling sampling{.time = test.time, .verify = !options.has("no-verify")};
   sampling.tail = options.has("tail") && takes_option(test, "tail");
-  if (options.has("time") && takes_option(test, "time")) sampling.time = options.get("time", "", parse_duration);
+  if (options.has("time") && takes_option(test, "time"))
+    sampling.time = options.get("time", "", parse_duration);
   if (!takes_option(test, "samples")) return sampling;
   sampling.precision = options.get("precision", "1%", parse_percent);
   sampling.iterations = count("iterations", 1, 1'000'000'000'000);
@@ -158,7 +159,8 @@ Group PlanRequest::group(std::span<const Case> models, Needs needs,
     key.mode = Mode::blocking;
     settle_wait(key);
   });
-  // Against MPI's own collective where both are there, since the later baseline replaces the earlier.
+  // Against MPI's own collective where both are there, since the later baseline replaces the
+  // earlier.
   for (const bool portable : {true, false}) {
     made.compare("vs_mpi", [&](CaseKey& key) {
       if (std::exchange(key.backend, "mpi") == "mpi") return;
@@ -201,19 +203,40 @@ std::vector<const Test*> select_tests(const Registry& registry, std::span<const 
 
 std::vector<Group> make_plan(const Registry& registry, std::span<const Test* const> tests,
                              const Options& options, const Placement& placement,
-                             std::span<const BackendChoice> backends) {
+                             std::span<const BackendChoice> backends,
+                             const std::optional<std::string>& follow_up) {
   std::vector<Group> plan;
   for (const std::vector<std::string>& phase : phases_of(backends)) {
     for (const Test* test : tests) {
-      const PlanRequest request{registry,   options,
-                                placement,  test->name,
-                                operations_of(*test, options), phase,
-                                sampling_of(*test, options)};
+      const PlanRequest request{registry,
+                                options,
+                                placement,
+                                test->name,
+                                operations_of(*test, options),
+                                phase,
+                                sampling_of(*test, options),
+                                follow_up};
       for (Group& group : test->plan(request)) {
         skip_what_cannot_run(group, registry, placement);
         if (!group.cases.empty()) plan.push_back(std::move(group));
       }
     }
+  }
+  return plan;
+}
+
+std::vector<Group> follow_up_plan(Job& job, const Registry& registry,
+                                  std::span<const Test* const> tests, const Options& options,
+                                  std::span<const BackendChoice> backends,
+                                  std::span<const Row> rows) {
+  std::vector<Group> plan;
+  for (const Test* test : tests) {
+    if (!test->follow_up) continue;
+    std::string wanted = job.rank() == 0 ? test->follow_up(rows) : "";
+    job.broadcast(wanted);
+    if (wanted.empty()) continue;
+    std::ranges::move(make_plan(registry, {&test, 1}, options, job.placement(), backends, wanted),
+                      std::back_inserter(plan));
   }
   return plan;
 }
@@ -226,7 +249,8 @@ void conclude_tests(const Registry& registry, std::vector<Row>& rows) {
     const auto last = std::stable_partition(first, rows.end(), is_own);
     std::vector<Row> own(std::make_move_iterator(first), std::make_move_iterator(last));
     test.conclude(own);
-    rows.insert(rows.erase(first, last), std::make_move_iterator(own.begin()), std::make_move_iterator(own.end()));
+    rows.insert(rows.erase(first, last), std::make_move_iterator(own.begin()),
+                std::make_move_iterator(own.end()));
   }
 }
 

@@ -17,7 +17,14 @@ std::vector<const Test*> select_tests(const Registry& registry, std::span<const 
 
 std::vector<Group> make_plan(const Registry& registry, std::span<const Test* const> tests,
                              const Options& options, const Placement& placement,
-                             std::span<const BackendChoice> backends);
+                             std::span<const BackendChoice> backends,
+                             const std::optional<std::string>& follow_up = {});
+
+/// What the tests want measured again, going by rank 0's `rows`. Collective.
+std::vector<Group> follow_up_plan(Job& job, const Registry& registry,
+                                  std::span<const Test* const> tests, const Options& options,
+                                  std::span<const BackendChoice> backends,
+                                  std::span<const Row> rows);
 
 /// Gives each test that has a last word its rows, and puts back what it leaves.
 void conclude_tests(const Registry& registry, std::vector<Row>& rows);

@@ -43,7 +43,10 @@ Runner::Runner(Job& job, const Registry& registry, std::vector<BackendChoice> ch
 std::vector<Row> Runner::measure(const Group& group) {
   prepare(group);
   sampler_.sample(subjects_, group.sampling);
-  return conclude(group);
+  std::vector<Row> rows = conclude(group);
+  const Test& test = *registry_.find_test(group.cases.front().key.test);
+  if (test.expand && job_.rank() == 0) test.expand(rows, job_.placement());
+  return rows;
 }
 
 std::unique_ptr<Kernel> Runner::make_kernel(const Case& planned, Row& row) {
@@ -57,7 +60,8 @@ std::unique_ptr<Kernel> Runner::make_kernel(const Case& planned, Row& row) {
     return kernel;
   } catch (const Error& error) {
     if (error.code() == ExitCode::lost) throw;
-    row.status = dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::skipped : Status::failed;
+    row.status =
+        dynamic_cast<const Unsupported*>(&error) != nullptr ? Status::skipped : Status::failed;
     row.reason = error.what();
     return nullptr;
   }
@@ -94,8 +98,10 @@ void Runner::prepare(const Group& group) {
       Subject& subject = subjects_[index];
       sampler_.prepare(subject, group.sampling);
       for (const Baseline& baseline : planned.baselines) {
-        const auto twin = std::ranges::find(row_of_subject_, baseline.index) - row_of_subject_.begin();
-        if (baseline.metric != "vs_blocking" || twin == std::ssize(subjects_) || subject.failure) continue;
+        const auto twin =
+            std::ranges::find(row_of_subject_, baseline.index) - row_of_subject_.begin();
+        if (baseline.metric != "vs_blocking" || twin == std::ssize(subjects_) || subject.failure)
+          continue;
         subjects_[static_cast<std::size_t>(twin)].like = subject.kernel;
       }
     }
@@ -103,7 +109,8 @@ void Runner::prepare(const Group& group) {
   backends_.note_descriptions();
 }
 
-void Runner::fill_row(const Subject& subject, const Sampling& sampling, Row& row) {
+void Runner::fill_row(const Subject& subject, const Group& group, Row& row) {
+  const Sampling& sampling = group.sampling;
   const Kernel& kernel = *subject.kernel;
   row.resolved = kernel.traits().resolved;
   row.verified = subject.verified;
@@ -125,12 +132,19 @@ void Runner::fill_row(const Subject& subject, const Sampling& sampling, Row& row
   row.resolved[precision_met] = precise;
   if (!precise) {
     row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
- 100 * sampling.precision, sampling.endures ? "--duration" : "--time"));
+                                       100 * sampling.precision,
+                                       sampling.endures ? "--duration" : "--time"));
   }
   int rank = 0;
-  for (const std::string& bytes : job_.gather(pack(kernel.report_rank(subject.own)))) {
-    if (Metrics own = unpack(bytes); !own.empty()) row.per_rank.push_back({rank, std::move(own)});
-    ++rank;
+  const std::vector<double> samples =
+      group.keeps_rank_samples ? subject.own[0] : std::vector<double>();
+  for (const std::string& bytes :
+       job_.gather(wire::pack(pack(kernel.report_rank(subject.own)), samples))) {
+    std::string metrics;
+    RankMetrics own{rank++};
+    wire::unpack(bytes, metrics, own.samples);
+    own.metrics = unpack(metrics);
+    if (!own.metrics.empty()) row.per_rank.push_back(std::move(own));
   }
   kernel.report(subject.slowest, subject.mean, row);
 }
@@ -138,7 +152,7 @@ void Runner::fill_row(const Subject& subject, const Sampling& sampling, Row& row
 std::vector<Row> Runner::conclude(const Group& group) {
   std::vector<Row> rows = rows_;
   for (std::size_t index = 0; index < subjects_.size(); ++index) {
-    fill_row(subjects_[index], group.sampling, rows[row_of_subject_[index]]);
+    fill_row(subjects_[index], group, rows[row_of_subject_[index]]);
   }
   for (std::size_t index = 0; index < rows.size(); ++index) {
     for (const Baseline& baseline : group.cases[index].baselines) {

@@ -39,7 +39,7 @@ class Runner {
  private:
   void forget_cases();
   std::unique_ptr<Kernel> make_kernel(const Case& planned, Row& row);
-  void fill_row(const Subject& subject, const Sampling& sampling, Row& row);
+  void fill_row(const Subject& subject, const Group& group, Row& row);
 
   Job& job_;
   const Registry& registry_;

@@ -70,7 +70,8 @@ void Sampler::prepare(Subject& subject, const Sampling& sampling) {
     // Pages that were never written all map to one, which would flatter the caches.
     kernel.fill(++pass_, false);
     job_.barrier();
-    run(subject, kernel.traits().step * static_cast<std::size_t>(std::max(1, kernel.traits().passes)));
+    run(subject,
+        kernel.traits().step * static_cast<std::size_t>(std::max(1, kernel.traits().passes)));
     if (has_data) subject.verified = false;
   }
   if (sampling.warmup.value_or(0) > 0) run(subject, sampling.warmup.value_or(0));
@@ -94,16 +95,17 @@ void Sampler::check(Subject& subject) {
     std::optional<std::string> fault = subject.kernel->check();
     if (fault) fault = fmt::format("wrong data on rank {}: {}", job_.rank(), *fault);
     subject.failure = job_.first(fault);
-  } while (subject.failure && subject.kernel->traits().arrives_late && !job_.any(job_.now() > deadline));
+  } while (subject.failure && subject.kernel->traits().arrives_late &&
+           !job_.any(job_.now() > deadline));
   subject.verified = !subject.failure;
 }
 
 void Sampler::size_batch(Subject& subject, const Sampling& sampling) {
   const Kernel::Traits& traits = subject.kernel->traits();
-  const std::optional<std::size_t> fixed = traits.iterations ? traits.iterations : sampling.iterations;
-  const double wanted =
-      std::max(2 * shortest_batch_,
-               std::min(longest_batch, seconds(sampling.time) / batches_per_cap));
+  const std::optional<std::size_t> fixed =
+      traits.iterations ? traits.iterations : sampling.iterations;
+  const double wanted = std::max(2 * shortest_batch_,
+                                 std::min(longest_batch, seconds(sampling.time) / batches_per_cap));
   std::size_t& iterations = subject.iterations;
   iterations = fixed.value_or(traits.step);
   double elapsed = 0;
@@ -120,7 +122,8 @@ void Sampler::size_batch(Subject& subject, const Sampling& sampling) {
   subject.cost = elapsed;
   if (sampling.warmup) return;
   // Buffers that fit a cache need a few passes to settle back into it after another case's turn.
-  const double step_time = elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
+  const double step_time =
+      elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
   const std::size_t steps = agreed(std::min(3.0, seconds(sampling.time) / 8 / step_time));
   subject.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
@@ -196,8 +199,7 @@ void Sampler::take_tail(Subject& subject, const Sampling& sampling) {
   if (subject.lead_in > 0) run(subject, subject.lead_in);
   run(subject, laps.size(), laps);
   std::ranges::sort(laps);
-  for (const auto& [name, share] :
-       {std::pair{"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}}) {
+  for (const auto& [name, share] : sampling.percentiles) {
     const double slowest = job_.max(percentile(laps, share).value_or(Timing::none));
     Metric& metric = subject.extras[name] = {.unit = "s", .better = Better::lower};
     if (slowest != Timing::none) metric.value = slowest;

@@ -15,7 +15,7 @@ namespace wirelap {
 struct Subject {
   Kernel* kernel = nullptr;
   const Kernel* like = nullptr;  ///< For `Kernel::calibrate`.
-  std::string name{};  ///< For messages.
+  std::string name{};            ///< For messages.
   std::optional<bool> verified{};
   std::optional<std::string> failure{};
   std::size_t iterations = 0;

@@ -59,9 +59,8 @@ std::optional<Interval> median_interval(std::span<const double> values) {
   if (values.size() < fewest_for_interval) return std::nullopt;
   const double worth = correlation_time(values, median(values));
   const auto independent = static_cast<std::size_t>(static_cast<double>(values.size()) / worth);
-  const std::size_t cut = independent < fewest_for_interval
-                              ? 0
-                              : droppable(independent) * values.size() / independent;
+  const std::size_t cut =
+      independent < fewest_for_interval ? 0 : droppable(independent) * values.size() / independent;
   const std::vector<double> sorted = sorted_copy(values);
   return Interval{sorted[cut], sorted[sorted.size() - 1 - cut]};
 }

@@ -18,8 +18,9 @@ constexpr std::array<std::string_view, 12> tuning_prefixes{
 
 /// Launchers pass job identities, contact addresses and keys under the same prefixes.
 constexpr std::array<std::string_view, 9> launcher_prefixes{
-    "OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_pmix",  "OMPI_MCA_initial_wdir", "OMPI_MCA_plm",
-    "OMPI_MCA_shmem_RUNTIME", "PRTE_MCA_prte_", "I_MPI_INFO_", "I_MPI_HYDRA_"};
+    "OMPI_MCA_orte_",        "OMPI_MCA_ess", "OMPI_MCA_pmix",
+    "OMPI_MCA_initial_wdir", "OMPI_MCA_plm", "OMPI_MCA_shmem_RUNTIME",
+    "PRTE_MCA_prte_",        "I_MPI_INFO_",  "I_MPI_HYDRA_"};
 constexpr std::array<std::string_view, 8> secret_words{"key",  "token", "secret", "passw",
                                                        "auth", "cred",  "uuid",   "cookie"};
 

@@ -11,7 +11,8 @@ namespace {
 std::string value_text(const Metric& metric, Shown shown) {
   if (!metric.value) return "n/m";
   if (shown == Shown::percent) {
-    const double error = metric.ci ? std::max(*metric.value - metric.ci->low, metric.ci->high - *metric.value) : 0;
+    const double error =
+        metric.ci ? std::max(*metric.value - metric.ci->low, metric.ci->high - *metric.value) : 0;
     return fmt::format("{}% {:>3}", std::lround(100 * *metric.value),
                        metric.ci ? fmt::format("±{}", std::lround(100 * error)) : "");
   }
@@ -67,6 +68,29 @@ Grid grid_of(const Section& section, const Panel& panel) {
 }
 
 }  // namespace
+
+Grid Grid::with_headings(std::string caption, const std::vector<std::string>& headings) {
+  Grid grid{std::move(caption), {}};
+  for (const std::string& heading : headings) grid.columns.push_back({.heading = heading});
+  grid.columns.front().left = grid.columns.back().left = true;
+  return grid;
+}
+
+void Grid::add_line(const std::vector<std::string>& cells) {
+  for (std::size_t column = 0; column < columns.size(); ++column)
+    columns[column].cells.push_back(cells.at(column));
+}
+
+std::string legend_for(const std::string& tables) {
+  std::string legend = "Medians, ± their 95% interval.";
+  for (const auto& [sign, meaning] :
+       {std::pair{"*", "* missed the precision; sample for longer."},
+        {"n/m", "n/m: not measurable."},
+        {"nb/", "Ratios are of time (b: blocking, nb: nonblocking), so above 1 is slower."}}) {
+    if (tables.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);
+  }
+  return legend;
+}
 
 std::vector<Grid> grids_of(const Section& section) {
   std::vector<Grid> grids;

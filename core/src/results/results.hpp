@@ -24,10 +24,22 @@ struct Context {
 };
 
 struct Results {
-  Context context;
-  std::vector<Row> rows;
+  Context context{};
+  std::vector<Row> rows{};
   bool complete = false;
+  std::string name{};                  ///< For a report of several runs.
+  std::vector<Context> merged_from{};  ///< Where this is several runs side by side.
+
+  [[nodiscard]] std::span<const Context> contexts() const {
+    return merged_from.empty() ? std::span(&context, 1) : std::span(merged_from);
+  }
 };
+
+/// The units of the standard tests' metrics.
+const std::map<std::string, std::string>& metric_units();
+std::optional<std::string> unit_of_metric(const std::string& name);
+/// What each param means where it is absent; empty where that is no one value.
+const Fields& param_defaults();
 
 /// This build's version, commit, compiler and build type.
 Fields build_facts();

@@ -36,6 +36,10 @@ std::string CaseKey::text() const {
                      to_text(params));
 }
 
+std::string CaseKey::text_with_ranks() const {
+  return fmt::format("{} on {} ranks", text(), ranks);
+}
+
 std::string family_of(std::string_view backend) {
   return std::string(backend.substr(0, backend.find(':')));
 }

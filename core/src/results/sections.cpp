@@ -12,7 +12,8 @@ namespace wirelap {
 namespace {
 
 const View& view_of(const Row& row, const Registry& registry) {
-  static const View plain{.panels = {{"time in us", side_by_side("time")}}};
+  static const View plain{.panels = {{"time in us", side_by_side("time")}},
+                          .charts = {{Chart::curves, "time", "time"}}};
   const Test* test = registry.find_test(row.key.test);
   return test != nullptr && !test->view.panels.empty() ? test->view : plain;
 }
@@ -117,9 +118,9 @@ std::vector<std::string> notes_of(const Section& section) {
     for (const auto& alike : grouped(series, outcome)) {
       const Row& row = *alike.front();
       if (row.status == Status::ok) continue;
-      notes.push_back(fmt::format("{} [{}; {}]: {}", row.status == Status::failed ? "FAILED" : "skipped",
-                                  who(alike, series), abridged(lines_of(*section.view, alike)),
-                                  row.reason));
+      notes.push_back(
+          fmt::format("{} [{}; {}]: {}", row.status == Status::failed ? "FAILED" : "skipped",
+                      who(alike, series), abridged(lines_of(*section.view, alike)), row.reason));
     }
   }
   return notes;
@@ -145,11 +146,16 @@ std::vector<std::string> warnings_of(const Results& results) {
 std::vector<std::string> header_of(const Context& context) {
   const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
   const std::string label = text_of(context.run, "label");
+  const std::string launches = text_of(context.run, "launches");
   std::vector<std::string> lines{fmt::format(
-      "wirelap {}{}: {} rank{} on {}; clock resolution {}, cost {}", text_of(context.run, "version"),
-      label.empty() ? "" : ", " + label, context.ranks.size(), context.ranks.size() == 1 ? "" : "s",
+      "wirelap {}{}: {} rank{} on {}; clock resolution {}, cost {}",
+      text_of(context.run, "version"), label.empty() ? "" : ", " + label, context.ranks.size(),
+      context.ranks.size() == 1 ? "" : "s",
       hosts.size() == 1 ? hosts.front().front().host : fmt::format("{} hosts", hosts.size()),
       format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
+  if (!launches.empty())
+    lines.push_back("Figures are medians of " + launches +
+                    " launches, with intervals between launches.");
   for (const auto& [name, fields] : context.backends) {
     std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
     for (const char* key : {"provider", "domain", "transport", "one_sided"}) {

@@ -28,10 +28,28 @@ struct Grid {
     std::string group{};
     std::string heading{};
     std::vector<std::string> cells{};
+    bool left = false;
   };
+
+  /// Its first and last columns hold words, and the others figures.
+  static Grid with_headings(std::string caption, const std::vector<std::string>& headings);
+  void add_line(const std::vector<std::string>& cells);
+
   std::string caption;
   std::vector<Column> columns;  ///< The first holds the lines' labels.
 };
+
+/// What a command has concluded from results.
+struct Digest {
+  std::string title = "wirelap results";
+  std::vector<std::string> findings{};
+  std::vector<std::string> warnings{};
+  std::vector<Grid> grids{};
+  std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
+};
+
+/// Explains the signs that `tables` hold.
+std::string legend_for(const std::string& tables);
 
 /// The section's panels that have anything to show.
 std::vector<Grid> grids_of(const Section& section);

@@ -24,39 +24,47 @@ std::string cell(const std::optional<T>& value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
+std::string line_for(const Row& row, const std::string& label,
+                     const std::vector<std::string>& metrics) {
+  const CaseKey& key = row.key;
+  std::string text =
+      fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", label, text_cell(key.test),
+                  text_cell(key.op), text_cell(key.backend), name_of(key.mode), cell(key.bytes),
+                  key.ranks, text_cell(to_text(key.params)), name_of(row.status),
+                  text_cell(row.reason), cell(row.verified), row.samples.size());
+  for (const std::string& name : metrics) {
+    const Metric* m = row.metric(name);
+    text += m == nullptr ? ",,,,"
+                         : fmt::format(",{},{},{}", cell(m->value),
+                                       m->ci ? fmt::format("{},{}", m->ci->low, m->ci->high) : ",",
+                                       cell(m->mean));
+  }
+  return text + fmt::format(",{},{}\n", text_cell(to_text(row.resolved)),
+                            text_cell(join(row.warnings, " | ")));
+}
+
 }  // namespace
 
-std::string write_csv(const Results& results) {
+std::string write_csv(std::span<const Results> runs) {
   std::set<std::string> others;
-  for (const Row& row : results.rows) {
-    for (const auto& [name, metric] : row.metrics) others.insert(name);
+  for (const Results& run : runs) {
+    for (const Row& row : run.rows) {
+      for (const auto& [name, metric] : row.metrics) others.insert(name);
+    }
   }
   others.erase("time");
-  std::vector<std::string> names{"time"};
-  names.insert(names.end(), others.begin(), others.end());
+  std::vector<std::string> metrics{"time"};
+  metrics.insert(metrics.end(), others.begin(), others.end());
 
   std::string text = "label,test,op,backend,mode,bytes,ranks,params,status,reason,verified,samples";
-  for (const std::string& name : names) {
+  for (const std::string& name : metrics) {
     for (const char* part : {"", "_low", "_high", "_mean"}) text += "," + text_cell(name + part);
   }
   text += ",resolved,warnings\n";
-
-  const std::string label = text_cell(text_of(results.context.run, "label"));
-  const Metric absent;
-  for (const Row& row : results.rows) {
-    const CaseKey& key = row.key;
-    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", label, text_cell(key.test),
-                        text_cell(key.op), text_cell(key.backend), name_of(key.mode),
-                        cell(key.bytes), key.ranks, text_cell(to_text(key.params)),
-                        name_of(row.status), text_cell(row.reason), cell(row.verified),
-                        row.samples.size());
-    for (const std::string& name : names) {
-      const Metric& m = row.metric(name) != nullptr ? *row.metric(name) : absent;
-      text += fmt::format(",{},{},{}", cell(m.value),
-                          m.ci ? fmt::format("{},{}", m.ci->low, m.ci->high) : ",", cell(m.mean));
-    }
-    text += fmt::format(",{},{}\n", text_cell(to_text(row.resolved)),
-                        text_cell(join(row.warnings, " | ")));
+  for (const Results& run : runs) {
+    const std::string label =
+        text_cell(runs.size() > 1 ? run.name : text_of(run.context.run, "label"));
+    for (const Row& row : run.rows) text += line_for(row, label, metrics);
   }
   return text;
 }

@@ -22,12 +22,14 @@ std::string printable(std::string text) {
 /// One group of columns as lines of equal width: its name, the headings, then the cells.
 std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
   std::vector<std::string> lines(2 + columns.front().cells.size());
+  const bool spacious = columns.front().left;
   for (const Grid::Column& column : columns) {
     std::size_t width = width_of(column.heading);
     for (const std::string& cell : column.cells) width = std::max(width, width_of(cell));
     for (std::size_t line = 1; line < lines.size(); ++line) {
       const std::string& text = line == 1 ? column.heading : column.cells[line - 2];
-      lines[line].append(1 + width - width_of(text), ' ').append(text);
+      const std::string padding(width - width_of(text), ' ');
+      lines[line] += (spacious ? "  " : " ") + (column.left ? text + padding : padding + text);
     }
   }
   const std::string& name = columns.front().group;
@@ -43,7 +45,8 @@ std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
 std::string finish(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) {
-    if (!trim(line).empty()) text += printable(line.substr(0, line.find_last_not_of(' ') + 1)) + "\n";
+    if (!trim(line).empty())
+      text += printable(line.substr(0, line.find_last_not_of(' ') + 1)) + "\n";
   }
   return text;
 }
@@ -51,7 +54,8 @@ std::string finish(const std::vector<std::string>& lines) {
 }  // namespace
 
 std::string to_text(const Grid& grid) {
-  const auto groups = grouped(grid.columns, [](const Grid::Column& column) { return column.group; });
+  const auto groups =
+      grouped(grid.columns, [](const Grid::Column& column) { return column.group; });
   const std::vector<std::string> labels = lay_out(groups.front());
   std::vector<std::string> block = labels;
   std::string text;
@@ -69,9 +73,28 @@ std::string paragraph(std::string text, std::size_t indent) {
   return wrap(std::string(indent, ' ') + printable(std::move(text)), page_width, indent + 2) + "\n";
 }
 
+std::string write_table(const Digest& digest) {
+  std::string text;
+  for (const Grid& grid : digest.grids) {
+    text +=
+        paragraph(grid.caption) + (grid.columns.front().cells.empty() ? "" : to_text(grid)) + "\n";
+  }
+  for (const auto& [heading, items] : digest.lists) {
+    if (items.empty()) continue;
+    text += heading + ":\n";
+    for (const std::string& item : items) text += paragraph(item, 2);
+    text += "\n";
+  }
+  for (const std::string& warning : digest.warnings) text += paragraph("Warning: " + warning);
+  for (const std::string& finding : digest.findings) text += paragraph(finding);
+  return text;
+}
+
 std::string write_table(const Results& results, const Registry& registry, bool per_rank) {
   std::string text;
-  for (const std::string& line : header_of(results.context)) text += paragraph(line);
+  for (const Context& context : results.contexts()) {
+    for (const std::string& line : header_of(context)) text += paragraph(line);
+  }
   for (const Section& section : sections_of(results, registry)) {
     std::vector<Grid> grids = grids_of(section);
     if (per_rank) std::ranges::move(rank_grids_of(section), std::back_inserter(grids));
@@ -81,14 +104,7 @@ std::string write_table(const Results& results, const Registry& registry, bool p
     for (const std::string& note : notes_of(section)) text += paragraph(note, 2);
     for (const std::string& finding : findings_of(section)) text += paragraph(finding, 2);
   }
-  std::string legend = "Medians, ± their 95% interval.";
-  for (const auto& [sign, meaning] :
-       {std::pair{"*", "* missed the precision; sample for longer."},
-        {"n/m", "n/m: not measurable."},
-        {"nb/", "Ratios are of time (b: blocking, nb: nonblocking), so above 1 is slower."}}) {
-    if (text.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);
-  }
-  text += "\n" + paragraph(legend);
+  text += "\n" + paragraph(legend_for(text));
   for (const std::string& warning : warnings_of(results)) text += paragraph("Warning: " + warning);
   return text + paragraph(summary_of(results));
 }

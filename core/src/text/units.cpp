@@ -92,7 +92,8 @@ std::vector<Size> parse_sizes(std::string_view text) {
       throw UsageError(fmt::format("the range '{}' ends below its start; write it as {}:{}", item,
                                    format_size(last), format_size(first)));
     }
-    for (std::uint64_t bytes = first; bytes <= last; bytes = std::max<std::uint64_t>(1, 2 * bytes)) {
+    for (std::uint64_t bytes = first; bytes <= last;
+         bytes = std::max<std::uint64_t>(1, 2 * bytes)) {
       add(bytes, false);
     }
   }

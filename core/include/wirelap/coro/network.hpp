@@ -139,7 +139,8 @@ class Network {
       task.start();
       while (!task.done()) {
         if (loop_.turn(true)) continue;
-        if (loop_.empty()) throw Error("a coroutine waits for nothing that its network can complete");
+        if (loop_.empty())
+          throw Error("a coroutine waits for nothing that its network can complete");
         if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
       }
     } catch (...) {

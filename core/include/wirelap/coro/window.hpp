@@ -63,7 +63,8 @@ class Window : detail::Waiter {
   }
 
   /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
-  /// that wants its receives pre-posted starts it at the first, in both modes; others at the second.
+  /// that wants its receives pre-posted starts it at the first, in both modes; others at the
+  /// second.
   template <class Receive>
   [[gnu::always_inline]] void announce([[maybe_unused]] const Receive& receive) {
     if constexpr (T::preposts_receives) start(receive);
@@ -85,6 +86,9 @@ class Window : detail::Waiter {
 
   /// Completes when everything posted has.
   Awaiter wait() { return {this}; }
+
+  /// Whether `wait` would find the posted primitives complete. It never blocks.
+  [[nodiscard]] bool done() { return !posted_ || net_.transport().test(batch_); }
 
   /// Enters the library once on behalf of what is posted, and never blocks.
   void poll() {

@@ -16,9 +16,9 @@ namespace wirelap {
 /// Where one rank runs.
 struct Place {
   std::string host;
-  std::string machine;     ///< The kernel's identity: containers on it share cores and memory.
-  std::vector<int> cpus;   ///< The logical processors that it may run on.
-  std::vector<int> cores;  ///< The cores that those belong to.
+  std::string machine;       ///< The kernel's identity: containers on it share cores and memory.
+  std::vector<int> cpus;     ///< The logical processors that it may run on.
+  std::vector<int> cores;    ///< The cores that those belong to.
   std::uint64_t memory = 0;  ///< Bytes available on the machine when the job began.
 };
 

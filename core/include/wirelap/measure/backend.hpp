@@ -46,7 +46,9 @@ class BackendOf final : public Backend {
  public:
   template <class... Arguments>
   explicit BackendOf(Job& job, Arguments&&... arguments)
-      : Backend(job), transport_(job, std::forward<Arguments>(arguments)...), net_(transport_, job) {
+      : Backend(job),
+        transport_(job, std::forward<Arguments>(arguments)...),
+        net_(transport_, job) {
     job.attach(this, [this] { transport_.progress(); });
   }
   BackendOf(const BackendOf&) = delete;

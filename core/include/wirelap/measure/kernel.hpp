@@ -66,9 +66,9 @@ class Kernel {
   struct Traits {
     std::size_t step = 1;  ///< The pilot chooses multiples of this many iterations.
     std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
-    int passes = 0;               ///< Checked passes to make; none where no data moves.
-    bool arrives_late = false;    ///< Data may land after `run`, so a failed check is retried.
-    std::optional<int> peer{};    ///< The one rank that this rank waits for.
+    int passes = 0;                           ///< Checked passes to make; none where no data moves.
+    bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
+    std::optional<int> peer{};  ///< The one rank that this rank waits for.
     Fields resolved{};
     std::vector<std::string> warnings{};
   };

@@ -20,6 +20,8 @@ struct Sampling {
   std::optional<std::size_t> warmup{};
   bool verify = true;
   bool tail = false;
+  std::vector<std::pair<std::string, double>> percentiles{
+      {"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}};
   bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
 };
 
@@ -31,12 +33,13 @@ struct Baseline {
 
 struct Case {
   CaseKey key{};
-  std::string variant{};   ///< Chooses among several kernels of one test and operation.
-  double memory = 0;       ///< Bytes of buffers on every rank.
-  double root_memory = 0;  ///< Further bytes on one rank.
+  std::string variant{};      ///< Chooses among several kernels of one test and operation.
+  double memory = 0;          ///< Bytes of buffers on every rank.
+  double root_memory = 0;     ///< Further bytes on one rank.
   bool shares_memory = true;  ///< With the other cases of its back end.
-  std::string skip{};      ///< Why the case cannot run, where the plan knows.
+  std::string skip{};         ///< Why the case cannot run, where the plan knows.
   std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
+  Fields settings{};  ///< Read by the kernel as params are, but they identify nothing.
   std::vector<Baseline> baselines{};
 };
 
@@ -45,6 +48,7 @@ struct Group {
   std::vector<Case> cases{};
   Sampling sampling{};
   Needs needs{};
+  bool keeps_rank_samples = false;  ///< For a test that makes a row of each rank's figures.
 
   /// Gives each case the baseline `metric`: the first case whose key is its own after `change`.
   template <class Change>

@@ -37,6 +37,8 @@ struct PlanRequest {
   std::vector<const OperationEntry*> operations;
   std::vector<std::string> backends;
   Sampling sampling;
+  /// Where set, only the groups that the test's `follow_up` asked for in this text are wanted.
+  std::optional<std::string> follow_up{};
 
   /// A group with one case like `model` for each back end and mode, with their ratios.
   [[nodiscard]] Group group(const Case& model, Needs needs = {}) const;
@@ -54,6 +56,10 @@ struct Test {
   std::vector<OperationEntry> operations{};
   /// Throws `UsageError` for a bad option.
   std::function<std::vector<Group>(const PlanRequest&)> plan{};
+  /// May rework one group's rows, on rank 0.
+  std::function<void(std::vector<Row>&, const Placement&)> expand{};
+  /// Tells `plan` what to measure again after seeing all rows; empty for nothing.
+  std::function<std::string(std::span<const Row>)> follow_up{};
   /// May reorder and add to the test's rows, once all are measured.
   std::function<void(std::vector<Row>&)> conclude{};
   View view{};

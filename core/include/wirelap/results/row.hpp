@@ -23,6 +23,8 @@ struct CaseKey {
 
   /// As in "latency send mpi blocking 8 B".
   [[nodiscard]] std::string text() const;
+  /// Tells any two cases apart.
+  [[nodiscard]] std::string text_with_ranks() const;
   friend bool operator==(const CaseKey&, const CaseKey&) = default;
 };
 
@@ -53,6 +55,7 @@ using Metrics = std::map<std::string, Metric, std::less<>>;
 struct RankMetrics {
   int rank = 0;
   Metrics metrics{};
+  std::vector<double> samples{};  ///< Only where a group asks for them, and never saved.
 };
 
 enum class Status : unsigned char { ok, skipped, failed };

@@ -29,11 +29,32 @@ struct Panel {
   std::function<bool(const Row&)> takes{};
 };
 
+/// A picture of a section, for HTML.
+struct Chart {
+  enum Kind : unsigned char {
+    curves,    ///< `metric` over the size, log-log, with interval bands.
+    fits,      ///< `metric` over the param `h`, with the lines of the metrics `g` and `l`.
+    heat_map,  ///< `metric` by `down` and `across`.
+    ranks,     ///< Each rank's `metric`.
+  };
+  using Label = std::function<std::string(const Row&)>;
+
+  Kind kind = curves;
+  std::string caption;
+  std::string metric;
+  std::function<bool(const Row&)> takes{};
+  std::string corner{};
+  Label down{};
+  Label across{};
+  Label detail{};  ///< Continues the caption; each value gets a map of its own.
+};
+
 using Rows = std::span<const Row* const>;
 
 /// Rows with the same operation and params form a section, but for what `line` tells apart.
 struct View {
   std::vector<Panel> panels{};
+  std::vector<Chart> charts{};
   std::string axis = "bytes";
   /// The label of a row's line; its size by default.
   std::function<std::string(const Row&)> line{};

@@ -26,7 +26,8 @@ struct Limits {
   std::size_t in_flight = unlimited;   ///< Operations that the library's queues hold.
   std::size_t unexpected = unlimited;  ///< Messages that it keeps while no receive matches.
   std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
-  std::size_t pieces = 1;  ///< Separate buffers in one message.
+  std::size_t pieces = 1;              ///< Separate buffers in one message.
+  bool flushes_in_order = true;        ///< A `Flush` cannot overtake the puts before it.
   std::string without_rma{};
   std::string without_remote_completion{};
 
@@ -55,21 +56,20 @@ concept Completes = requires(T& t, Record& record) {
 
 /// What a back end supplies; docs/extending.md describes each member.
 template <class T>
-concept Transport =
-    Posts<T, op::Send> && Posts<T, op::Receive> && Posts<T, op::Exchange> &&
-    Completes<T, typename T::Request> && Completes<T, typename T::Batch> &&
-    std::copyable<typename T::Request> &&
-    std::constructible_from<typename T::Batch, T&, std::size_t> &&
-    requires(T& t, std::size_t bytes) {
-      { T::family } -> std::convertible_to<std::string_view>;
-      { T::preposts_receives } -> std::convertible_to<bool>;
-      { T::test_makes_progress } -> std::convertible_to<bool>;
-      { t.limits() } -> std::convertible_to<const Limits&>;
-      { t.describe() } -> std::same_as<Fields>;
-      { t.allocate(bytes) } -> std::same_as<std::unique_ptr<Memory>>;
-      { t.progress() } -> std::same_as<bool>;
-      t.abandon();
-    };
+concept Transport = Posts<T, op::Send> && Posts<T, op::Receive> && Posts<T, op::Exchange> &&
+                    Completes<T, typename T::Request> && Completes<T, typename T::Batch> &&
+                    std::copyable<typename T::Request> &&
+                    std::constructible_from<typename T::Batch, T&, std::size_t> &&
+                    requires(T& t, std::size_t bytes) {
+                      { T::family } -> std::convertible_to<std::string_view>;
+                      { T::preposts_receives } -> std::convertible_to<bool>;
+                      { T::test_makes_progress } -> std::convertible_to<bool>;
+                      { t.limits() } -> std::convertible_to<const Limits&>;
+                      { t.describe() } -> std::same_as<Fields>;
+                      { t.allocate(bytes) } -> std::same_as<std::unique_ptr<Memory>>;
+                      { t.progress() } -> std::same_as<bool>;
+                      t.abandon();
+                    };
 
 template <class T>
 concept RmaTransport = Transport<T> && Posts<T, op::Put> && Posts<T, op::Get> &&

@@ -44,17 +44,19 @@ struct ReceiveTyped {
 
 /// With `has_derived_types` it takes `vector` and `structure`; otherwise `pieces`.
 template <class T>
-concept DatatypeTransport =
-    Transport<T> && Posts<T, op::SendTyped> && Posts<T, op::ReceiveTyped> &&
-    requires(T& t, Buffer memory, Strided shape, TypeMethod method) {
-      { T::has_derived_types } -> std::convertible_to<bool>;
-      { t.make_datatype(memory, shape, method) } -> std::same_as<std::unique_ptr<Datatype>>;
-    };
+concept DatatypeTransport = Transport<T> && Posts<T, op::SendTyped> && Posts<T, op::ReceiveTyped> &&
+                            requires(T& t, Buffer memory, Strided shape, TypeMethod method) {
+                              { T::has_derived_types } -> std::convertible_to<bool>;
+                              {
+                                t.make_datatype(memory, shape, method)
+                              } -> std::same_as<std::unique_ptr<Datatype>>;
+                            };
 
 template <class T>
-concept PackingTransport = DatatypeTransport<T> && requires(T& t, const Datatype& typed, Buffer packed) {
-  t.pack(typed, packed);
-  t.unpack(packed, typed);
-};
+concept PackingTransport =
+    DatatypeTransport<T> && requires(T& t, const Datatype& typed, Buffer packed) {
+      t.pack(typed, packed);
+      t.unpack(packed, typed);
+    };
 
 }  // namespace wirelap

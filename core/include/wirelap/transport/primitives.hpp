@@ -65,7 +65,8 @@ struct Flush {
 };
 
 // Collectives. Every rank starts them in the same order. Reductions sum. Where a buffer holds a
-// block per rank, they stand in rank order; a buffer that only the root uses may be empty elsewhere.
+// block per rank, they stand in rank order; a buffer that only the root uses may be empty
+// elsewhere.
 
 struct Barrier {};
 struct Bcast {

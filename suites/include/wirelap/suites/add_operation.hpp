@@ -24,7 +24,9 @@ template <class Op, Transport T>
 void add_operation_on(Registry& registry) {
   if constexpr (IssuesPrimitive<Op>) {
     if constexpr (Posts<T, PrimitiveOf<Op>>) add_patterns<T, Natively<Op>>(registry, "");
-    if constexpr (requires(Network<T>& net, PrimitiveOf<Op> op) { portable::run(net, op, Buffer{}); }) {
+    if constexpr (requires(Network<T>& net, PrimitiveOf<Op> op) {
+                    portable::run(net, op, Buffer{});
+                  }) {
       add_patterns<T, Portably<Op>>(registry, "portable");
     }
   } else {

@@ -60,7 +60,8 @@ class Superstep {
       if (size_ + bytes.size() > room_.size()) [[unlikely]] {
         room_.resize(2 * (size_ + bytes.size()));
       }
-      std::memcpy(room_.data() + std::exchange(size_, size_ + bytes.size()), bytes.data(), bytes.size());
+      std::memcpy(room_.data() + std::exchange(size_, size_ + bytes.size()), bytes.data(),
+                  bytes.size());
     }
 
    private:
@@ -133,7 +134,8 @@ class Process : public Superstep {
     bool business = has_business() || ranks <= 4;
     for (int distance = 1; distance < ranks && ranks > 4; distance *= 2) {
       out_.data[0] = std::byte{business};
-      co_await net_.exchange(ahead(distance), out_.first(1), ahead(ranks - distance), in_.first(1), tag);
+      co_await net_.exchange(ahead(distance), out_.first(1), ahead(ranks - distance), in_.first(1),
+                             tag);
       business = business || in_.data[0] != std::byte{0};
     }
     for (int step = 1; step < ranks && business; ++step) {

@@ -4,6 +4,7 @@
 #include <wirelap/suites/operations/collectives.hpp>
 #include <wirelap/suites/operations/pairs.hpp>
 #include <wirelap/suites/tests.hpp>
+#include <wirelap/suites/workloads/congestion.hpp>
 #include <wirelap/suites/workloads/datatype.hpp>
 #include <wirelap/suites/workloads/stress.hpp>
 #include <wirelap/suites/workloads/supersteps.hpp>
@@ -30,8 +31,13 @@ void add_standard_suites(Registry& registry) {
   for (std::size_t index = 0; index < detail::method_names.size(); ++index) {
     const auto method = static_cast<detail::Method>(index);
     if (!detail::can_move_by<T>(method)) continue;
-    registry.add_kernel<T, detail::DatatypePingPong<T>>("datatype", detail::method_names[index], "", method);
+    registry.add_kernel<T, detail::DatatypePingPong<T>>("datatype", detail::method_names[index], "",
+                                                        method);
   }
+  registry.add_kernel<T, detail::Latency<T, detail::Natively<Send>>>("links", "latency");
+  registry.add_kernel<T, detail::Flood<T, detail::Natively<Send>>>("links", "bandwidth");
+  for (const char* op : {"latency", "allreduce"})
+    registry.add_kernel<T, detail::Congestion<T>>("congestion", op);
   for (const char* call : {"put", "get", "send"}) {
     registry.add_kernel<T, detail::Supersteps<T>>("bsp", call);
   }

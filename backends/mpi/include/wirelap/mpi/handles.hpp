@@ -62,7 +62,9 @@ struct DerivedType final : Datatype {
   DerivedType& operator=(const DerivedType&) = delete;
   ~DerivedType() override;
 
-  static const DerivedType& of(const Datatype* type) { return *static_cast<const DerivedType*>(type); }
+  static const DerivedType& of(const Datatype* type) {
+    return *static_cast<const DerivedType*>(type);
+  }
 
   void* data;
   int count = 1;

@@ -66,7 +66,8 @@ class Transport {
   [[nodiscard]] MPI_Comm communicator() const { return comm_.get(); }
 
   static constexpr bool has_derived_types = true;
-  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape, TypeMethod method);
+  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape,
+                                                 TypeMethod method);
   void pack(const Datatype& from, Buffer packed);
   void unpack(Buffer packed, const Datatype& to);
 
@@ -150,8 +151,9 @@ class Transport {
 
  private:
   template <auto Call>
-  [[gnu::always_inline]] static const detail::RmaWindow& transfer(const char* name, Buffer local, int peer, Remote remote,
-                                           auto... request) {
+  [[gnu::always_inline]] static const detail::RmaWindow& transfer(const char* name, Buffer local,
+                                                                  int peer, Remote remote,
+                                                                  auto... request) {
     const auto& window = detail::RmaWindow::of(remote.region);
     const int count = detail::bytes_in(local);
     detail::check(Call(local.data, count, MPI_BYTE, peer, window.displacement(peer, remote.offset),

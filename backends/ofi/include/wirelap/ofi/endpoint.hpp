@@ -45,7 +45,9 @@ struct Offer {
   Info info;
   Limits limits;
   Delivery delivery = Delivery::none;
-  std::size_t inject = 0;  ///< The longest message to inject; none for 0.
+  bool injects_writes = true;
+  std::size_t completions = 0;  ///< Entries for the completion queue; the provider's choice for 0.
+  std::size_t inject = 0;       ///< The longest message to inject; none for 0.
 };
 
 /// A reliable datagram endpoint that knows every rank's address. Collective.

@@ -52,7 +52,8 @@ class Transport {
     const std::uint64_t tag = wire_tag(rank_, op.tag);
     const bool small = op.data.size < inject_below_;
     if (small && sends_.first_waiting == nullptr &&
-        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer), tag), "fi_tinject")) {
+        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer), tag),
+                 "fi_tinject")) {
       return;
     }
     Operation& operation = take(small ? Kind::inject : Kind::send, op.peer, op.data, record);
@@ -75,11 +76,12 @@ class Transport {
 
   void post(const op::Put& op, Request& record) {
     if (op.source.size == 0) [[unlikely]] {
-      return post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion}, record);
+      return post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion},
+                  record);
     }
     const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
     if (op.completion == Completion::local) {
-      const Kind kind = op.source.size < inject_below_ ? Kind::inject_write : Kind::write;
+      const Kind kind = injects_write(op.source.size) ? Kind::inject_write : Kind::write;
       transfer(kind, op.peer, op.source, target, record, FI_INJECT_COMPLETE);
     } else if (endpoint_.offer.delivery == detail::Delivery::completion) {
       transfer(Kind::write, op.peer, op.source, target, record, FI_DELIVERY_COMPLETE);
@@ -99,7 +101,8 @@ class Transport {
   void post(const op::Flush& op, Request& record);
 
   static constexpr bool has_derived_types = false;
-  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape, TypeMethod method);
+  static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape,
+                                                 TypeMethod method);
   /// As many messages as the provider's limit on pieces requires.
   void post(const op::SendTyped& op, Request& record) {
     post_pieces(Kind::send_pieces, op.peer, *op.data, wire_tag(rank_, op.tag), record);
@@ -137,7 +140,16 @@ class Transport {
   }
 
  private:
-  enum class Kind : unsigned char { inject, inject_write, send, send_pieces, write, read, receive, receive_pieces };
+  enum class Kind : unsigned char {
+    inject,
+    inject_write,
+    send,
+    send_pieces,
+    write,
+    read,
+    receive,
+    receive_pieces
+  };
 
   /// All that the provider may look at until completion. The transport owns these, so they
   /// outlive any coroutine.
@@ -181,6 +193,10 @@ class Transport {
     if (bytes > limits().message) [[unlikely]] {
       fail_too_large(bytes);
     }
+  }
+
+  [[nodiscard]] bool injects_write(std::size_t bytes) const {
+    return bytes < inject_below_ && endpoint_.offer.injects_writes;
   }
 
   /// Some providers never complete an empty read or write, so one of a spare byte stands in.
@@ -260,9 +276,13 @@ class Transport {
         return accepted(fi_trecv(ep_, data, size, o.descriptor, FI_ADDR_UNSPEC, o.tag, 0, &o),
                         "fi_trecv");
       case Kind::send_pieces:
-        return accepted(fi_tsendv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(), peer, o.tag, &o), "fi_tsendv");
+        return accepted(
+            fi_tsendv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(), peer, o.tag, &o),
+            "fi_tsendv");
       case Kind::receive_pieces:
-        return accepted(fi_trecvv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(), FI_ADDR_UNSPEC, o.tag, 0, &o), "fi_trecvv");
+        return accepted(fi_trecvv(ep_, o.pieces.data(), o.descriptors, o.pieces.size(),
+                                  FI_ADDR_UNSPEC, o.tag, 0, &o),
+                        "fi_trecvv");
       case Kind::inject_write:
         return accepted(fi_inject_write(ep_, data, size, peer, o.remote.addr, o.remote.key),
                         "fi_inject_write");
@@ -270,9 +290,11 @@ class Transport {
         const fi_msg_rma message{&o.local, &o.descriptor, 1, peer, &o.remote, 1, &o, 0};
         return accepted(fi_writemsg(ep_, &message, o.flags | FI_COMPLETION), "fi_writemsg");
       }
-      case Kind::read:
-        return accepted(
-            fi_read(ep_, data, size, o.descriptor, peer, o.remote.addr, o.remote.key, &o), "fi_read");
+      case Kind::read: {
+        // Not fi_read: some providers report no completion unless the call itself asks for one.
+        const fi_msg_rma message{&o.local, &o.descriptor, 1, peer, &o.remote, 1, &o, 0};
+        return accepted(fi_readmsg(ep_, &message, FI_COMPLETION), "fi_readmsg");
+      }
     }
     return false;
   }

@@ -15,8 +15,10 @@ struct Barrier {
 };
 
 struct Bcast {
-  static constexpr OperationInfo info{
-      .name = "bcast", .summary = "The root's block to all", .group = "collectives", .rooted = true};
+  static constexpr OperationInfo info{.name = "bcast",
+                                      .summary = "The root's block to all",
+                                      .group = "collectives",
+                                      .rooted = true};
 
   static Layout layout(const Site& site) { return {site.origin ? site.bytes : 0, site.bytes}; }
   static op::Bcast issue(const Site& site, const Slot& slot) {

@@ -49,7 +49,9 @@ struct Composed : Op {
     const Slot* slot;
   };
   static Bound bind(const Site& site, const Slot& slot) { return {&site, &slot}; }
-  static Task start(auto& net, const Bound& bound) { return Op::issue(net, *bound.site, *bound.slot); }
+  static Task start(auto& net, const Bound& bound) {
+    return Op::issue(net, *bound.site, *bound.slot);
+  }
 };
 
 }  // namespace wirelap::detail

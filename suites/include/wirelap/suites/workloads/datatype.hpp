@@ -9,7 +9,15 @@
 namespace wirelap::detail {
 
 /// In the order of `wirelap list`.
-enum class Method : unsigned char { contiguous, vector, structure, mpi_pack, iovec, pack, elementwise };
+enum class Method : unsigned char {
+  contiguous,
+  vector,
+  structure,
+  mpi_pack,
+  iovec,
+  pack,
+  elementwise
+};
 inline constexpr std::array method_names{"contiguous", "vector", "struct",     "mpi-pack",
                                          "iovec",      "pack",   "elementwise"};
 
@@ -60,7 +68,8 @@ class ElementBall {
 
  private:
   [[nodiscard]] Buffer element(Buffer strided, std::size_t index) const {
-    const std::size_t place = index / shape_.block % shape_.count * shape_.stride + index % shape_.block;
+    const std::size_t place =
+        index / shape_.block % shape_.count * shape_.stride + index % shape_.block;
     return strided.slice(place * sizeof(double), sizeof(double));
   }
 
@@ -109,7 +118,8 @@ class DatatypePingPong final : public OnNetwork<T, DatatypeRig> {
       const Buffer in = slot.scratch.slice(slot.scratch.size / 2, this->packed_size_);
       const auto pack_out = [&] { pack(out); };
       const auto unpack_in = [&] { unpack(in); };
-      return play(PackedBall<decltype(pack_out), decltype(unpack_in)>{{{peer, out}, {peer, in}}, pack_out, unpack_in});
+      return play(PackedBall<decltype(pack_out), decltype(unpack_in)>{
+          {{peer, out}, {peer, in}}, pack_out, unpack_in});
     };
     if constexpr (PackingTransport<T>) {
       if (method_ == Method::mpi_pack) {
@@ -119,7 +129,8 @@ class DatatypePingPong final : public OnNetwork<T, DatatypeRig> {
     }
     if constexpr (DatatypeTransport<T>) {
       if (out_type_) {
-        return play(PlainBall{op::SendTyped{peer, out_type_.get()}, op::ReceiveTyped{peer, in_type_.get()}});
+        return play(PlainBall{op::SendTyped{peer, out_type_.get()},
+                              op::ReceiveTyped{peer, in_type_.get()}});
       }
     }
     if (method_ == Method::pack) {

@@ -81,7 +81,8 @@ class Stress final : public OnNetwork<T, StressRig> {
  private:
   Task in_pairs(std::size_t steps, Timing& timing) {
     Network<T>& net = net_;
-    std::array<op::Exchange, 2> turns{{{{0, this->out_}, {0, this->in_}}, {{0, this->in_}, {0, this->out_}}}};
+    std::array<op::Exchange, 2> turns{
+        {{{0, this->out_}, {0, this->in_}}, {{0, this->in_}, {0, this->out_}}}};
     op::Exchange* turn = turns.data();
     op::Exchange* other = turn + 1;
     const int rank = net.rank();

@@ -61,7 +61,8 @@ class Supersteps final : public OnNetwork<T, SuperstepRig> {
   Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
     adopt_mode(net_, this->key_);
     if (!process_) {
-      process_ = std::make_unique<bsp::Process<Network<T>>>(net_, staging_->buffer().first(Base::staging_bytes));
+      process_ = std::make_unique<bsp::Process<Network<T>>>(
+          net_, staging_->buffer().first(Base::staging_bytes));
       this->register_areas(*process_);
       net_.run(process_->sync());
     }

@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evaluate/limits.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+bool matches(const CaseKey& key, const std::string& name, const std::string& wanted) {
+  if (name == "test") return key.test == wanted;
+  if (name == "op") return key.op == wanted;
+  if (name == "backend") return key.backend == wanted || family_of(key.backend) == wanted;
+  if (name == "mode") return name_of(key.mode) == wanted;
+  if (name == "bytes") return key.bytes && std::to_string(*key.bytes) == wanted;
+  if (name == "ranks") return std::to_string(key.ranks) == wanted;
+  return lower_case(text_of(key.params, name, text_of(param_defaults(), name))) == wanted;
+}
+
+RowCheck check_row(const Row& row, const Rule& rule) {
+  const Metric* metric = row.metric(rule.metric);
+  if (row.status != Status::ok || metric == nullptr || !metric->value) return {&row, false, false};
+  // A bound in other units than the figure's comes with a rounding error.
+  const auto within = [&](double value) {
+    const double slack = 1e-12 * std::abs(value);
+    return (!rule.min || value + slack >= rule.min->value) &&
+           (!rule.max || value - slack <= rule.max->value);
+  };
+  const bool passes = within(*metric->value);
+  return {&row, passes,
+          metric->ci && (within(metric->ci->low) != passes || within(metric->ci->high) != passes)};
+}
+
+std::string promise_of(const Rule& rule) {
+  const auto part = [](const char* words, const std::optional<Bound>& bound) {
+    return bound ? fmt::format(" {} {:.10g}{}{}", words, bound->value / bound->scale,
+                               bound->unit.empty() || bound->unit == "%" ? "" : " ", bound->unit)
+                 : "";
+  };
+  return rule.metric + part("at least", rule.min) + part("at most", rule.max);
+}
+
+Grid grid_of(const RuleCheck& check) {
+  const Rule& rule = check.rule;
+  const Bound unit = rule.min.value_or(rule.max.value_or(Bound{}));
+  std::vector<std::string> selection;
+  for (const auto& [name, value] : rule.selects) selection.push_back(name + "=" + value);
+  Grid grid = Grid::with_headings(
+      fmt::format("{}, line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS", rule.line,
+                  promise_of(rule), selection.empty() ? "every row" : join(selection, " "),
+                  check.rows.empty() ? "; no row matches" : ""),
+      {"case", "measured", "interval", "verdict"});
+  for (const RowCheck& own : check.rows) {
+    const Metric* metric = own.row->metric(rule.metric);
+    std::string measured =
+        own.row->status == Status::ok ? "no value" : std::string(name_of(own.row->status));
+    std::string interval = "-";
+    if (own.row->status == Status::ok && metric != nullptr && metric->value) {
+      measured = unit.show(*metric->value);
+      const Bound bare{0, unit.scale, ""};
+      if (metric->ci) interval = bare.show(metric->ci->low) + " to " + bare.show(metric->ci->high);
+    }
+    grid.add_line(
+        {own.row->key.text(), measured, interval,
+         std::string(own.passes ? "pass" : "miss") + (own.borderline ? ", borderline" : "")});
+  }
+  return grid;
+}
+
+}  // namespace
+
+bool RuleCheck::passes() const {
+  return !rows.empty() && std::ranges::all_of(rows, &RowCheck::passes);
+}
+
+bool Acceptance::passes() const {
+  return results->complete && std::ranges::all_of(rules, &RuleCheck::passes);
+}
+
+Acceptance check_limits(const Results& results, const std::vector<Rule>& rules) {
+  Acceptance acceptance{&results, {}};
+  for (const Rule& rule : rules) {
+    RuleCheck& check = acceptance.rules.emplace_back(RuleCheck{rule, {}});
+    for (const Row& row : results.rows) {
+      const auto holds = [&](const auto& wanted) {
+        return matches(row.key, wanted.first, wanted.second);
+      };
+      if (std::ranges::all_of(rule.selects, holds)) check.rows.push_back(check_row(row, rule));
+    }
+  }
+  return acceptance;
+}
+
+Digest digest_of(const Acceptance& acceptance) {
+  const Results& results = *acceptance.results;
+  const std::string launches = text_of(results.context.run, "launches");
+  Digest digest{.title = "Acceptance", .warnings = warnings_of(results)};
+  std::ptrdiff_t borderline = 0;
+  for (const RuleCheck& check : acceptance.rules) {
+    digest.grids.push_back(grid_of(check));
+    borderline += std::ranges::count_if(check.rows, &RowCheck::borderline);
+  }
+  digest.findings.push_back(fmt::format(
+      "{}: {} of {} limits met, on {}.{}", acceptance.passes() ? "PASS" : "MISS",
+      std::ranges::count_if(acceptance.rules, &RuleCheck::passes), acceptance.rules.size(),
+      launches.empty() ? "one launch (launches differ; a folder of several is firmer)"
+                       : "the median of " + launches + " launches",
+      borderline > 0
+          ? fmt::format(" Borderline rows, whose interval straddles the bound: {}.", borderline)
+          : ""));
+  if (!results.complete)
+    digest.findings.emplace_back("The results are incomplete, so they cannot pass.");
+  return digest;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,93 @@
+#include "evaluate/launches.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/measure/statistics.hpp>
+
+#include "results/sections.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+Row median_row(Rows rows, std::size_t launches) {
+  const auto bad =
+      std::ranges::find_if(rows, [](const Row* row) { return row->status != Status::ok; });
+  if (bad != rows.end()) return **bad;
+  Row row = *rows.front();
+  row.samples.clear();
+  row.per_rank.clear();
+  row.resolved.erase(precision_met);
+  if (rows.size() < launches) {
+    row.status = Status::failed;
+    row.reason = fmt::format("only {} of {} launches have this case", rows.size(), launches);
+    row.metrics.clear();
+  }
+  for (auto& [name, metric] : row.metrics) {
+    std::vector<double> values;
+    for (const Row* own : rows) values.push_back(own->value(name).value_or(NAN));
+    metric = summarize(values, metric.unit, metric.better);
+    // Too few launches for a 95% interval still show how far they lie apart.
+    if (metric.value && !metric.ci)
+      metric.ci = {std::ranges::min(values), std::ranges::max(values)};
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) {
+  std::vector<const Row*> rows;
+  for (const Results& launch : launches) {
+    for (const Row& row : launch.rows) rows.push_back(&row);
+  }
+  return grouped(rows, [](const Row* row) { return row->key.text_with_ranks(); });
+}
+
+Results median_of(std::span<const Results> launches) {
+  if (launches.size() == 1) return launches.front();
+  Results merged{launches.front().context,
+                 {},
+                 std::ranges::all_of(launches, &Results::complete),
+                 launches.front().name};
+  merged.context.run["launches"] = launches.size();
+  for (const auto& rows : by_case(launches))
+    merged.rows.push_back(median_row(rows, launches.size()));
+  return merged;
+}
+
+std::vector<std::string> launch_warnings(std::span<const Results> launches) {
+  std::vector<std::string> warnings;
+  std::ptrdiff_t failed = 0;
+  for (const Results& launch : launches) {
+    for (const std::string& warning : warnings_of(launch)) add_once(warnings, warning);
+    failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
+  }
+  if (const auto cut = std::ranges::count(launches, false, &Results::complete); cut > 0) {
+    warnings.push_back(fmt::format("{} of {} launches did not finish", cut, launches.size()));
+  }
+  if (failed > 0)
+    warnings.push_back(fmt::format("{} rows failed; `wirelap report` tells why", failed));
+  return warnings;
+}
+
+Results side_by_side(std::vector<Results> runs) {
+  if (runs.size() == 1) return std::move(runs.front());
+  Results merged{.complete = true};
+  std::map<std::string, int> uses;
+  for (Results& run : runs) {
+    const int use = ++uses[run.name];
+    const std::string name = use == 1 ? run.name : fmt::format("{} {}", run.name, use);
+    merged.complete = merged.complete && run.complete;
+    for (Row& row : run.rows) {
+      row.key.backend += " [" + name + "]";
+      merged.rows.push_back(std::move(row));
+    }
+    run.context.run["label"] = name;
+    merged.merged_from.push_back(std::move(run.context));
+  }
+  return merged;
+}
+
+}  // namespace wirelap

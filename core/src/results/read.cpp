@@ -1,0 +1,318 @@
+#include "results/read.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "results/json.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+namespace fs = std::filesystem;
+using Parsed = nlohmann::json;
+
+/// A value, and the way to it.
+class Node {
+ public:
+  Node(const Parsed& value, const Node* parent, std::string step)
+      : value_(value), parent_(parent), step_(std::move(step)) {}
+
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw UsageError(fmt::format("{}: {}", place(), why));
+  }
+
+  [[nodiscard]] bool is_null() const { return value_.is_null(); }
+  [[nodiscard]] std::string text() const {
+    return as(value_.is_string(), "text").get<std::string>();
+  }
+  [[nodiscard]] std::string name() const { return lower_case(trim(text())); }
+  [[nodiscard]] double number() const { return as(value_.is_number(), "a number").get<double>(); }
+  [[nodiscard]] bool flag() const { return as(value_.is_boolean(), "true or false").get<bool>(); }
+  [[nodiscard]] std::uint64_t count(std::uint64_t most = INT32_MAX) const {
+    return as(value_.is_number_unsigned() && value_.get<std::uint64_t>() <= most,
+              "a whole number in range")
+        .get<std::uint64_t>();
+  }
+  [[nodiscard]] std::optional<double> number_or_null() const {
+    return is_null() ? std::nullopt : std::optional(number());
+  }
+
+  /// The place of the name among `known`.
+  [[nodiscard]] std::size_t choice(const std::vector<std::string>& known) const {
+    const auto found = std::ranges::find(known, name());
+    if (found == known.end()) refuse(unknown_word("value", text(), known).what());
+    return static_cast<std::size_t>(found - known.begin());
+  }
+
+  [[nodiscard]] Value scalar() const {
+    if (value_.is_boolean()) return flag();
+    if (value_.is_number_integer()) return value_.get<std::int64_t>();
+    return value_.is_number() ? Value(number()) : Value(text());
+  }
+
+  template <class Visit>
+  void each_item(Visit visit) const {
+    std::size_t index = 0;
+    for (const Parsed& item : as(value_.is_array(), "a list"))
+      visit(Node(item, this, "[" + std::to_string(index++) + "]"));
+  }
+
+  template <class Visit>
+  void each_member(Visit visit) const {
+    for (const auto& [key, member] : as(value_.is_object(), "an object").items())
+      visit(key, Node(member, this, "." + key));
+  }
+
+  /// Calls `visit(name, member)` with each name in lower case. The first `required` of `known`
+  /// must be there, and no name that is not among them.
+  template <class Visit>
+  void members(const std::vector<std::string>& known, std::size_t required, Visit visit) const {
+    std::uint32_t seen = 0;
+    each_member([&](const std::string& key, const Node& member) {
+      const auto found = std::ranges::find(known, lower_case(trim(key)));
+      if (found == known.end()) refuse(unknown_word("key", key, known).what());
+      seen |= 1U << (found - known.begin());
+      visit(*found, member);
+    });
+    for (std::size_t index = 0; index < required; ++index) {
+      if ((seen >> index & 1) == 0) refuse(fmt::format("the key '{}' is missing", known[index]));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string place() const {
+    if (parent_ == nullptr) return step_;
+    return parent_->place() + (parent_->parent_ == nullptr ? ", at " + step_.substr(1) : step_);
+  }
+  [[nodiscard]] const Parsed& as(bool is_right, const char* wanted) const {
+    if (!is_right)
+      refuse(fmt::format("expected {}, and found {}", wanted,
+                         value_.is_primitive() ? value_.dump().substr(0, 40) : value_.type_name()));
+    return value_;
+  }
+
+  const Parsed& value_;
+  const Node* parent_;
+  std::string step_;
+};
+
+Fields read_fields(const Node& node, bool lower_keys) {
+  Fields fields;
+  node.each_member([&](const std::string& key, const Node& member) {
+    if (!member.is_null()) fields[lower_keys ? lower_case(key) : key] = member.scalar();
+  });
+  return fields;
+}
+
+Metrics read_metrics(const Node& node) {
+  static const std::vector<std::string> keys{"unit", "value", "better", "ci", "mean"};
+  static const std::vector<std::string> units{"s", "b/s", "1/s", "1"};
+  static const std::vector<std::string> directions{"lower", "higher"};
+  Metrics metrics;
+  node.each_member([&](const std::string& name, const Node& entry) {
+    Metric& metric = metrics[lower_case(name)];
+    entry.members(keys, 2, [&](const std::string& key, const Node& member) {
+      if (key == "unit") {
+        metric.unit = member.choice(units) == 1 ? "B/s" : member.name();
+        const std::optional<std::string> wanted = unit_of_metric(lower_case(name));
+        if (trim(member.text()) == "b/s" || wanted.value_or(metric.unit) != metric.unit) {
+          member.refuse(fmt::format("'{}' is the wrong unit; results hold {} in {}", member.text(),
+                                    name, wanted.value_or("B/s")));
+        }
+      } else if (key == "value") {
+        metric.value = member.number_or_null();
+      } else if (key == "mean") {
+        metric.mean = member.number_or_null();
+      } else if (member.is_null()) {
+        return;
+      } else if (key == "better") {
+        metric.better = static_cast<Better>(member.choice(directions));
+      } else {
+        std::vector<double> ends;
+        member.each_item([&](const Node& end) { ends.push_back(end.number()); });
+        if (ends.size() != 2 || ends[0] > ends[1])
+          member.refuse("an interval is its low end and its high end");
+        metric.ci = {ends[0], ends[1]};
+      }
+    });
+  });
+  return metrics;
+}
+
+RankMetrics read_rank(const Node& node) {
+  static const std::vector<std::string> keys{"rank", "metrics"};
+  RankMetrics own;
+  node.members(keys, 2, [&](const std::string& key, const Node& member) {
+    if (key == "rank") own.rank = static_cast<int>(member.count());
+    if (key == "metrics") own.metrics = read_metrics(member);
+  });
+  return own;
+}
+
+Row read_row(const Node& node) {
+  static const std::vector<std::string> keys{
+      "test",     "op",     "backend",  "mode",     "bytes",   "ranks",   "status",  "params",
+      "resolved", "reason", "verified", "warnings", "metrics", "samples", "per_rank"};
+  static const std::vector<std::string> modes{"blocking", "nonblocking"};
+  static const std::vector<std::string> statuses{"ok", "skipped", "failed"};
+  Row row;
+  node.members(keys, 7, [&](std::string_view key, const Node& member) {
+    if (key == "test") row.key.test = member.name();
+    if (key == "op") row.key.op = member.name();
+    if (key == "backend") row.key.backend = member.name();
+    if (key == "mode") row.key.mode = static_cast<Mode>(member.choice(modes));
+    if (key == "ranks") row.key.ranks = static_cast<int>(member.count());
+    if (key == "status") row.status = static_cast<Status>(member.choice(statuses));
+    if (member.is_null()) return;
+    if (key == "bytes") row.key.bytes = member.count(INT64_MAX);
+    if (key == "params") row.key.params = read_fields(member, true);
+    if (key == "resolved") row.resolved = read_fields(member, true);
+    if (key == "reason") row.reason = member.text();
+    if (key == "verified") row.verified = member.flag();
+    if (key == "metrics") row.metrics = read_metrics(member);
+    if (key == "warnings")
+      member.each_item([&](const Node& item) { row.warnings.push_back(item.text()); });
+    if (key == "samples")
+      member.each_item([&](const Node& item) { row.samples.push_back(item.number()); });
+    if (key == "per_rank")
+      member.each_item([&](const Node& item) { row.per_rank.push_back(read_rank(item)); });
+  });
+  return row;
+}
+
+Context read_context(const Node& node) {
+  Context context;
+  node.each_member([&](const std::string& written, const Node& member) {
+    const std::string key = lower_case(written);
+    if (member.is_null()) return;
+    if (key == "libraries") {
+      context.libraries = read_fields(member, true);
+    } else if (key == "environment") {
+      context.environment = read_fields(member, false);
+    } else if (key == "backends") {
+      member.each_member([&](const std::string& name, const Node& own) {
+        context.backends[lower_case(name)] = read_fields(own, true);
+      });
+    } else if (key == "clock") {
+      member.members({"resolution", "cost"}, 2, [&](const std::string& name, const Node& time) {
+        (name == "cost" ? context.clock.cost : context.clock.resolution) = time.number();
+      });
+    } else if (key == "ranks") {
+      member.each_item([&](const Node& item) {
+        Place& place = context.ranks.emplace_back();
+        item.members({"host", "cpus", "rank"}, 1, [&](const std::string& name, const Node& own) {
+          if (name == "host") place.host = own.text();
+          if (name == "cpus")
+            own.each_item(
+                [&](const Node& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
+        });
+      });
+    } else {
+      context.run[key] = member.scalar();
+    }
+  });
+  return context;
+}
+
+void check_nesting(const std::string& text, const std::string& name) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') quoted = !quoted;
+    if (quoted) {
+      at += c == '\\' ? 1 : 0;
+    } else if (c == ']' || c == '}') {
+      --depth;
+    } else if ((c == '[' || c == '{') && ++depth > deepest_nesting) {
+      throw UsageError(fmt::format(
+          "{}, line {}: nested more than {} deep, which no results file is", name,
+          1 + std::ranges::count(std::string_view(text).substr(0, at), '\n'), deepest_nesting));
+    }
+  }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text;
+  std::error_code unknown;
+  const std::uintmax_t stated = fs::file_size(file, unknown);
+  std::string chunk(std::size_t{1} << 16, '\0');
+  while (stream && (unknown ? text.size() : stated) <= most_bytes) {
+    text.append(chunk, 0,
+                static_cast<std::size_t>(stream.read(chunk.data(), std::ssize(chunk)).gcount()));
+  }
+  if (stream)
+    throw UsageError(fmt::format("{}: over the limit of {} MiB for such a file", file.string(),
+                                 most_bytes >> 20));
+  if (!stream.eof())
+    throw UsageError(fmt::format("cannot read '{}': {}", file.string(), std::strerror(errno)));
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    throw UsageError(file.string() + ": the file is UTF-16; save it as UTF-8");
+  }
+  return text;
+}
+
+Results parse_results(const std::string& text, const std::string& name) {
+  check_nesting(text, name);
+  Parsed parsed;
+  try {
+    parsed = Parsed::parse(text);
+  } catch (const Parsed::exception& error) {
+    const std::string_view what = error.what();
+    throw UsageError(
+        fmt::format("{}: not whole, valid JSON: {}", name, what.substr(what.find("] ") + 2, 200)));
+  }
+  const Node root(parsed, nullptr, name);
+  // These two first, since a newer file may differ in everything else.
+  root.each_member([&](const std::string& key, const Node& member) {
+    if (lower_case(key) == "format" && member.name() != results_format)
+      member.refuse("this is no wirelap results file");
+    if (lower_case(key) == "version" && member.count() != results_version) {
+      member.refuse(
+          fmt::format("format version {}, where this wirelap reads version {}; use a newer wirelap",
+                      member.count(), results_version));
+    }
+  });
+  Results results;
+  root.members(
+      {"format", "version", "results", "complete", "context"}, 4,
+      [&](const std::string& key, const Node& member) {
+        if (key == "complete") results.complete = member.flag();
+        if (key == "context") results.context = read_context(member);
+        if (key == "results")
+          member.each_item([&](const Node& item) { results.rows.push_back(read_row(item)); });
+      });
+  results.name = text_of(results.context.run, "label");
+  if (results.name.empty()) results.name = fs::path(name).stem().string();
+  return results;
+}
+
+std::vector<Results> read_launches(const fs::path& path) {
+  std::vector<fs::path> files{path};
+  if (std::error_code error; fs::is_directory(path, error)) {
+    files.clear();
+    for (const fs::path& file : fs::directory_iterator(path, error)) {
+      if (lower_case(file.extension().string()) == ".json" &&
+          !file.filename().string().starts_with('.'))
+        files.push_back(file);
+    }
+    if (files.empty())
+      throw UsageError(fmt::format(
+          "the folder '{}' holds no .json file; see `wirelap run --launches`", path.string()));
+    std::ranges::sort(files);
+  }
+  std::vector<Results> launches;
+  for (const fs::path& file : files)
+    launches.push_back(parse_results(read_file(file, largest_results_file), file.string()));
+  return launches;
+}
+
+}  // namespace wirelap
