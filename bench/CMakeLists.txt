@@ -20,6 +20,11 @@ target_link_libraries(wirelap_command PUBLIC wirelap::core PRIVATE $<BUILD_INTER
 
 wirelap_interface(asio)
 target_link_libraries(wirelap_asio INTERFACE wirelap::core Boost::headers)
+if(Boost_VERSION VERSION_LESS 1.78)
+  # It does not know that clang has standard coroutines.
+  target_compile_definitions(wirelap_asio INTERFACE
+    "$<$<CXX_COMPILER_ID:Clang>:BOOST_ASIO_HAS_CO_AWAIT;BOOST_ASIO_HAS_STD_COROUTINE>")
+endif()
 
 if(WIRELAP_GBENCH AND TARGET benchmark::benchmark)
   file(GLOB sources CONFIGURE_DEPENDS gbench/*.cpp)

@@ -123,8 +123,12 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const Comparison comparison = wirelap::compare(base, next, threshold, matches);
   deliver(registry, arguments, comparison,
           [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
-  if (comparison.cases.empty()) throw Error("the two sides have no case in common; see --match");
-  return comparison.count(Verdict::slower) > 0 ? ExitCode::failed : ExitCode::ok;
+  if (comparison.cases.empty())
+    throw Error(
+        "the two sides have no case in common; they need the same ranks and options, and for other "
+        "back ends --match");
+  return comparison.count(Verdict::slower) + comparison.broken > 0 ? ExitCode::failed
+                                                                   : ExitCode::ok;
 }
 
 ExitCode check(const Registry& registry, const CommandLine& line) {

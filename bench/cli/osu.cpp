@@ -253,9 +253,7 @@ RunRequest request_of(const Registry& registry, const std::string& name, const P
                   on_device = std::ranges::count(osu.operands, "D") > 0](const Results& results) {
     print(table_of(name, program, flags, results));
     if (on_device) complain("warning: D is ignored, and the buffers are in host memory");
-    for (const std::string& warning : warnings_of(results)) {
-      if (!warning.starts_with("--buffers")) complain("warning: " + warning);
-    }
+    return false;
   };
   return request;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <wirelap/job/together.hpp>
 
 #include "forecast.hpp"
@@ -47,13 +48,20 @@ ExitCode measure(const Registry& registry, const RunRequest& request, Membership
                    request.options.get("label", "", [](auto text) { return std::string(text); }));
   for (const BackendFamily& family : registry.families())
     context.libraries[family.name] = family.version();
+  // Each once: now what is known already, and the rest with the results.
+  std::set<std::string> warned;
+  const auto warn = [&](const Words& warnings) {
+    for (const std::string& text : warnings) {
+      if (leads && warned.insert(text).second) complain("warning: " + text);
+    }
+  };
+  warn(job.placement().warnings);
+  warn(build_warnings());
+  for (const BackendChoice& choice : backends) warn(choice.warnings);
   ProgressBar bar(plan, leads && on_terminal());
   Recorder recorder(registry, std::move(context), leads ? request.outputs : Words{},
                     [&](const Results& results) {
-                      request.show(results);
-                      if (!request.options.has("quiet")) return;
-                      for (const std::string& text : warnings_of(results))
-                        complain("warning: " + text);
+                      if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
                     });
   Runner runner(job, registry, backends);
   runner.sampler().narrate = [&](const std::string& text) {

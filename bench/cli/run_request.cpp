@@ -158,6 +158,7 @@ RunRequest::RunRequest(const Registry& registry, const Arguments& arguments)
   show = [&registry, quiet = options.has("quiet"),
           per_rank = options.has("per-rank")](const Results& results) {
     if (!quiet) print(write_table(results, registry, per_rank));
+    return !quiet;
   };
 }
 

@@ -24,8 +24,8 @@ struct RunRequest {
   bool strict;
   /// May change each group of the plan.
   std::function<void(Group&)> adjust;
-  /// Prints the results for a person.
-  std::function<void(const Results&)> show;
+  /// Prints the results for a person, and tells whether that included their warnings.
+  std::function<bool(const Results&)> show;
 };
 
 /// Reads a command line: this process's own, or its listener's.

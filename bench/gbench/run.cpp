@@ -154,6 +154,9 @@ void initialize_benchmark(cli::Membership& member, std::string program, const Fl
   // It keeps a pointer to the program's name.
   static Words words;
   words = flags.theirs;
+  // The launcher gives its ranks a terminal whether or not there is one.
+  if (cli::self_launched() && !cli::on_terminal() && !flags.value("color"))
+    words.emplace_back("--benchmark_color=false");
   words.insert(words.begin(), std::move(program));
   if (job.rank() != 0) words.emplace_back("--benchmark_out=");
   std::vector<char*> argv;

@@ -54,14 +54,15 @@ void add_counters(benchmark::State& state, const Row& row) {
                                 : state.iterations() * static_cast<std::int64_t>(*row.key.bytes));
   }
   for (const auto& [name, metric] : row.metrics) {
-    if (name != "time" && metric.value) state.counters[name] = *metric.value;
+    // A counter of zero would put a NaN, which is not JSON, among the repetitions' statistics.
+    if (name != "time" && metric.value.value_or(0) != 0) state.counters[name] = *metric.value;
   }
 }
 
 }  // namespace
 
 Session::Session(cli::Membership& member, const Registry& registry,
-                 std::vector<BackendChoice> backends, Mode mode)
+                 const std::vector<BackendChoice>& backends, Mode mode)
     : member_(member), mode_(mode), runner_(member.job(), registry, backends) {
   for (const BackendChoice& choice : backends) names_.push_back(choice.name);
   the_session = this;

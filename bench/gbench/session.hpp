@@ -17,8 +17,8 @@ inline constexpr std::string_view skip_prefix = "skipped: ";
 /// only while all see the same times and the same skips: that is what a trial sees to.
 class Session {
  public:
-  Session(cli::Membership& member, const Registry& registry, std::vector<BackendChoice> backends,
-          Mode mode);
+  Session(cli::Membership& member, const Registry& registry,
+          const std::vector<BackendChoice>& backends, Mode mode);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();

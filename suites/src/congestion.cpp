@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <set>
 #include <wirelap/suites/workloads/congestion.hpp>
 #include <wirelap/transport/pages.hpp>
 
@@ -68,6 +69,17 @@ detail::CongestionRig::CongestionRig(Backend& backend, const Case& planned)
     throw Unsupported(key_.backend + " has too short a queue");
   const int pairs = (key_.ranks + 1) / 2 / 2;
   if (victim_ && rank_ / 2 < 2 * pairs) partner_ = (rank_ + 2 * pairs) % (4 * pairs);
+  const Placement& placement = backend.job().placement();
+  std::array<std::set<int>, 2> hosts;
+  for (std::size_t rank = 0; rank < placement.host_of.size(); ++rank)
+    hosts[rank % 2].insert(placement.host_of[rank]);
+  const bool across = hosts[0].size() > 1 && hosts[1].size() > 1;
+  traits_.resolved["across_hosts"] = across;
+  if (!across && placement.hosts.size() > 1) {
+    traits_.warnings.emplace_back(
+        "the even or the odd ranks all share one host, so their traffic misses the "
+        "fabric; place ranks in blocks, as with --map-by ppr:2:node");
+  }
   traits_.passes = 1;
   traits_.resolved["victims"] = "even ranks";
   if (reduces_) traits_.resolved["algorithm"] = "portable";
@@ -110,7 +122,7 @@ Test congestion_test() {
   View view{.axis = "load",
             .line = [](const Row& row) { return text_of(row.key.params, "load"); },
             .line_params = {"load"},
-            .noted = {"victims", "algorithm"}};
+            .noted = {"victims", "across_hosts", "algorithm"}};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     view.panels.push_back({fmt::format("{}, in us, and loaded over quiet", name_of(mode)),
                            {{"time", "time", mode, Shown::with_interval},

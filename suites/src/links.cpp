@@ -57,7 +57,7 @@ std::vector<Group> plan_links(const PlanRequest& request) {
   const std::vector<Size> sizes = request.options.get("sizes", "1M", parse_sizes);
   std::vector<Group> groups;
   if (request.follow_up) {
-    for (const std::string& suspect : split(*request.follow_up, ';')) {
+    for (const std::string& suspect : split(*request.follow_up, '\n')) {
       const std::vector<std::string> words = split(suspect, ' ');
       if (std::ranges::count(request.backends, words[0]) == 0) continue;
       groups.push_back(
@@ -102,9 +102,8 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
     const std::vector<Pair> pairs =
         parse_pairs(text_of(round.resolved, "pairs"), placement.ranks());
-    for (const char* key : {"pairs", "idle_ranks", precision_met}) round.resolved.erase(key);
-    std::erase_if(round.warnings,
-                  [](const std::string& text) { return text.starts_with(missed_precision); });
+    for (const char* key : {"pairs", "idle_ranks"}) round.resolved.erase(key);
+
     round.resolved["ends"] =
         placement.hosts.size() > 1 ? placement.hosts.size() : placement.host_of.size();
     round.resolved["alone"] = round.key.params.contains("alone");
@@ -156,7 +155,7 @@ std::string suspects_among(std::span<const Row> measured) {
     suspects.insert(fmt::format("{} {} {} {}", row.key.backend, row.key.op,
                                 row.key.bytes.value_or(0), text_of(row.resolved, "pairs")));
   }
-  return join(std::vector(suspects.begin(), suspects.end()), ";");
+  return join(std::vector(suspects.begin(), suspects.end()), "\n");
 }
 
 /// A link's figure alone replaces the one in company, and only then may it be called slow.
@@ -201,6 +200,8 @@ std::string link_verdict(Rows series) {
   const auto measured =
       std::ranges::find_if(series, [](const Row* row) { return row->resolved.contains("ends"); });
   if (measured == series.end()) return "nothing was measured";
+  if (!(*measured)->resolved.contains("slow"))
+    return "the run did not finish, so there is no verdict";
   const double ends = (*measured)->resolved.at("ends").number();
   if (ends < 3) return "two ends leave nothing to compare a link with";
   const char* kind = text_of((*measured)->resolved, "across_hosts") == "true" ? "host" : "rank";

@@ -21,11 +21,9 @@ struct Sweep {
 
   /// In a sweep of many sizes, one that overlaps between two that do not is taken for noise.
   void drop_flukes() {
-    for (auto size = by_size.begin(); by_size.size() > 3 && std::next(size) != by_size.end();
-         ++size) {
-      const bool alone =
-          !std::next(size)->second && (size == by_size.begin() || !std::prev(size)->second);
-      if (alone) size->second = false;
+    if (by_size.size() <= 3) return;
+    for (auto size = std::next(by_size.begin()); std::next(size) != by_size.end(); ++size) {
+      if (!std::prev(size)->second && !std::next(size)->second) size->second = false;
     }
   }
 

@@ -20,6 +20,9 @@ std::vector<Group> plan_stress(const PlanRequest& request) {
   const Options& options = request.options;
   std::vector<Size> sizes = options.get("sizes", "1:4M", parse_sizes);
   if (!options.has("sizes")) std::ranges::reverse(sizes);
+  if (options.has("duration") && options.has("iterations")) {
+    throw UsageError("--iterations fixes how long stress runs, and so does --duration; give one");
+  }
   const Duration duration = options.get("duration", "200ms", parse_duration);
   const std::uint64_t align = options.get("align", "64", [](std::string_view text) {
     const std::uint64_t bytes = parse_size(text);

@@ -5,7 +5,7 @@ namespace wirelap::test {
 namespace {
 
 /// A bare number, which every version of Google Benchmark takes.
-const std::string short_time = " --benchmark_min_time=0.001";
+const std::string short_time = " --benchmark_min_time=0.001 --benchmark_color=false";
 
 }  // namespace
 

@@ -35,6 +35,7 @@ TEST_CASE("bad input gets one clear message and exit code 2", "[run]") {
            {"run overlap --work 0x", "no amount of work"},
            {"run overlap --polls -1", "--polls"},
            {"run stress --align 48", "no power of two"},
+           {"run stress --duration 10m --iterations 5", "give one"},
            {"run datatype --count 0", "--count"},
            {"run datatype --stride 0", "--stride"},
            {"run datatype --block 0", "--block"},
@@ -50,7 +51,7 @@ TEST_CASE("a run prints a table and saves results that describe themselves", "[r
   const Outcome outcome = box.run(
       "MY_SECRET=hush wirelap run --sizes 8,4K --tail --label '=try' -o r.json -o r.csv" + brief);
   REQUIRE(outcome.code == 0);
-  CHECK(outcome.err.empty());
+  CHECK(occurrences(outcome.err, "wirelap: ") == occurrences(outcome.err, "wirelap: warning: "));
   CHECK_THAT(outcome.out, says("clock resolution") && says("flood put: bandwidth in MB/s") &&
                               says("p999") &&
                               says("48 rows: 48 ok, 0 skipped, 0 failed. All data verified."));

@@ -113,7 +113,8 @@ TEST_CASE("bounds read in the units that people write") {
                                    {"1.5", "s"},
                                    {"2 us", "B/s"},
                                    {"8 GB/s", "1/s"},
-                                   {"1,5 us", "s"}}) {
+                                   {"1,5 us", "s"},
+                                   {"2 500 us", "s"}}) {
     CHECK_THROWS_WITH(parse_bound(text, unit), says("does not suit"));
   }
 }
@@ -137,6 +138,9 @@ TEST_CASE("a limit passes only if every row that it matches does") {
   CHECK(outcome("op = 'put'\nmax = '1 s'") == "miss");
   CHECK(outcome("bytes = 8\nparams.completion = 'remote'\nbidirectional = false\nmax = '1 s'") ==
         "pass");
+  results.rows[1].resolved = {{"algorithm", "portable"}, {"window", 64}};
+  results.rows[1].key.params["work"] = "1000us";
+  CHECK(outcome("algorithm = 'portable'\nwindow = 64\nwork = '1 ms'\nmin = '1.5us'") == "pass");
   results.complete = false;
   CHECK(outcome("bytes = 8\nmax = '2.5us'") == "miss");
 }
@@ -147,8 +151,13 @@ TEST_CASE("a folder's median needs the case in every launch") {
     all.push_back(
         {.rows = {timed_row("mpi", 8, time), timed_row("mpi", 16, time)}, .complete = true});
   all[1].rows.pop_back();
+  all[0].rows[0].resolved["slow"] = true;
   const Results median = median_of(all);
   CHECK(value(median.rows.at(0), "time") == 3);
+  CHECK(text_of(median.rows.at(0).resolved, "slow") == "false");
+  std::vector<Results> worse = all;
+  worse[2].rows[0].status = Status::failed;
+  CHECK(compare(all, worse, 0.05).broken == 1);
   CHECK(median.rows.at(1).reason == "only 2 of 3 launches have this case");
 }
 

@@ -21,6 +21,9 @@ TEST_CASE("links measures every pair of hosts once, and each direction apart") {
   CHECK(faults_of(rows) == "");
   std::set<std::string> keys;
   for (const Row& row : rows) keys.insert(row.key.text());
+  std::vector<Row> unfinished = rows;
+  for (Row& row : unfinished) row.resolved.erase("slow");
+  CHECK_THAT(link_verdict(unfinished), says("no verdict"));
   CHECK(std::ssize(rows) == hosts * (hosts - 1) * 3 / 2);
   CHECK(keys.size() == rows.size());
   CHECK(value(only(rows, {"latency", "from=host0", "to=host1"}), "time") == exactly(1008e-9));

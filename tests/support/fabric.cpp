@@ -24,7 +24,8 @@ bool Fabric::chance(double probability) {
   return probability > 0 && std::bernoulli_distribution(probability)(random_);
 }
 
-void Fabric::transfer(int peer, Buffer data, std::function<void(std::vector<std::byte>)> arrive) {
+void Fabric::transfer(int peer, Buffer data,
+                      const std::function<void(std::vector<std::byte>)>& arrive) {
   if (peer < 0 || peer >= ranks()) throw Error("there is no rank " + std::to_string(peer));
   if (data.size > model_.limits.message) throw Error("the message is too large");
   const int from = scheduler_.current();

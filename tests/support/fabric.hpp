@@ -94,7 +94,7 @@ class Fabric {
 
   Port& port(int rank) { return ports_[static_cast<std::size_t>(rank)]; }
   Port& own() { return port(scheduler_.current()); }
-  void transfer(int peer, Buffer data, std::function<void(std::vector<std::byte>)> arrive);
+  void transfer(int peer, Buffer data, const std::function<void(std::vector<std::byte>)>& arrive);
   void match(int rank);
   void complete(int rank, std::size_t* pending);
   bool chance(double probability);

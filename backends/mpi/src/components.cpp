@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <fstream>
@@ -46,6 +47,7 @@ std::string selected_transport() {
       const std::size_t start = at + prefix.size();
       add_once(names, line.substr(start, line.find('.', start) - start));
     }
+    std::ranges::sort(names);
     // Where the point-to-point layer is built in, the plug-ins beside it tell only half the story.
     if (names.empty() && parts.empty()) return "unknown";
     if (!names.empty()) parts.push_back(fmt::format("{} {}", framework, join(names, ",")));

@@ -33,7 +33,7 @@ Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t 
 
 Registration::~Registration() {
   if (!endpoint_.abandoned) return;
-  static_cast<void>(handle_.release());
+  [[maybe_unused]] const fid_mr* leaked = handle_.release();
   pages_.leak();
 }
 

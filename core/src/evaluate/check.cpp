@@ -9,14 +9,18 @@
 namespace wirelap {
 namespace {
 
-bool matches(const CaseKey& key, const std::string& name, const std::string& wanted) {
+bool matches(const Row& row, const std::string& name, const std::string& wanted) {
+  const CaseKey& key = row.key;
   if (name == "test") return key.test == wanted;
   if (name == "op") return key.op == wanted;
   if (name == "backend") return key.backend == wanted || family_of(key.backend) == wanted;
   if (name == "mode") return name_of(key.mode) == wanted;
   if (name == "bytes") return key.bytes && std::to_string(*key.bytes) == wanted;
   if (name == "ranks") return std::to_string(key.ranks) == wanted;
-  return lower_case(text_of(key.params, name, text_of(param_defaults(), name))) == wanted;
+  // Where a default is the run's own choice, what it chose counts.
+  const bool chosen = name == "algorithm" || name == "side" || name == "window";
+  const std::string otherwise = text_of(chosen ? row.resolved : param_defaults(), name);
+  return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
 RowCheck check_row(const Row& row, const Rule& rule) {
@@ -85,7 +89,7 @@ Acceptance check_limits(const Results& results, const std::vector<Rule>& rules) 
     RuleCheck& check = acceptance.rules.emplace_back(RuleCheck{rule, {}});
     for (const Row& row : results.rows) {
       const auto holds = [&](const auto& wanted) {
-        return matches(row.key, wanted.first, wanted.second);
+        return matches(row, wanted.first, wanted.second);
       };
       if (std::ranges::all_of(rule.selects, holds)) check.rows.push_back(check_row(row, rule));
     }

@@ -143,7 +143,10 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
 
   const auto new_cases = by_case(next);
   std::map<std::string, Logs> new_logs;
+  std::set<std::string> failed;
   for (const auto& rows : new_cases) {
+    if (std::ranges::count(rows, Status::failed, &Row::status) > 0)
+      failed.insert(rows.front()->key.text_with_ranks());
     if (const Logs logs(rows); logs.count > 0)
       new_logs.emplace(rows.front()->key.text_with_ranks(), logs);
   }
@@ -154,6 +157,7 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
     if (logs.count == 0) continue;
     CaseKey twin = rows.front()->key;
     twin.backend = matches.contains(twin.backend) ? matches.at(twin.backend) : "";
+    comparison.broken += failed.count(twin.text_with_ranks());
     const auto other = new_logs.find(twin.text_with_ranks());
     if (other == new_logs.end()) {
       comparison.only_base.push_back(rows.front()->key);
@@ -193,6 +197,10 @@ Digest digest_of(const Comparison& comparison) {
                   100 * comparison.threshold, comparison.count(Verdict::slower),
                   comparison.count(Verdict::faster), comparison.count(Verdict::same),
                   comparison.count(Verdict::unclear)));
+  if (comparison.broken > 0) {
+    digest.findings.push_back(
+        fmt::format("{} cases that worked in the base FAILED on the new side.", comparison.broken));
+  }
   if (std::min(comparison.base_launches, comparison.new_launches) < 2) {
     digest.findings.emplace_back(
         "One launch gives no verdict, since launches differ far more than samples do. Make each "

@@ -31,6 +31,7 @@ struct Comparison {
   /// Cases with a time on one side only.
   std::vector<CaseKey> only_base{};
   std::vector<CaseKey> only_new{};
+  std::size_t broken = 0;  ///< Cases with a time in the base that failed in a new launch.
   std::vector<std::string> differences{};  ///< Between the contexts.
   std::vector<std::string> warnings{};
 

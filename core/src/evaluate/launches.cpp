@@ -19,6 +19,17 @@ Row median_row(Rows rows, std::size_t launches) {
   row.samples.clear();
   row.per_rank.clear();
   row.resolved.erase(precision_met);
+  for (auto& entry : row.resolved) {
+    if (!std::holds_alternative<bool>(entry.second.variant())) continue;
+    const auto holds = [&](const Row* own) {
+      return text_of(own->resolved, entry.first) == "true";
+    };
+    entry.second = 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
+  }
+  for (const Row* own : rows) {
+    for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
+    if (own->verified == false) row.verified = false;
+  }
   if (rows.size() < launches) {
     row.status = Status::failed;
     row.reason = fmt::format("only {} of {} launches have this case", rows.size(), launches);

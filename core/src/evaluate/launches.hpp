@@ -12,7 +12,8 @@ namespace wirelap {
 std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches);
 
 /// Each case's median over the launches, with an interval between launches. A case is ok only if
-/// it is in every launch. One launch is given back as it is.
+/// it is in every launch. What a row says yes or no to goes by majority. One launch is given back
+/// as it is.
 Results median_of(std::span<const Results> launches);
 
 /// The rows' warnings, and one each for incomplete launches and failed cases.

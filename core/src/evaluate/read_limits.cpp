@@ -87,6 +87,8 @@ class RuleReader {
       (key == "min" ? rule.min : rule.max) = parse_bound(text, units_.at(rule.metric));
     } else if (key == "bytes" || key == "align" || key == "load-size") {
       rule.selects[key] = std::to_string(parse_size(text));
+    } else if (key == "work" && !lower_case(text).ends_with('x')) {
+      rule.selects[key] = fmt::format("{:.9g}us", 1e6 * parse_seconds(text));
     } else if (key == "ranks") {
       rule.selects[key] = std::to_string(parse_count(text));
     } else {

@@ -23,8 +23,10 @@ class Link {
   static constexpr std::uint32_t longest_frame = 64U << 20;
 
   Link(Socket socket, std::uint32_t limit) : socket_(std::move(socket)), limit_(limit) {
+    // NOLINTBEGIN(bugprone-unused-return-value): the outcome is in `error_`.
     socket_.non_blocking(true, error_);
     if (!error_) socket_.set_option(boost::asio::ip::tcp::no_delay(true), error_);
+    // NOLINTEND(bugprone-unused-return-value)
   }
 
   void set_limit(std::uint32_t limit) { limit_ = limit; }

@@ -40,7 +40,7 @@ inline std::string_view take(std::string_view& bytes, std::uint64_t count) {
 template <class T>
   requires std::is_trivially_copyable_v<T>
 void read(std::string_view& bytes, T& value) {
-  std::memcpy(&value, take(bytes, sizeof value).data(), sizeof value);
+  take(bytes, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
 }
 
 inline void read(std::string_view& bytes, std::string& text) {

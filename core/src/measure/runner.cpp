@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <wirelap/job/together.hpp>
 
 #include "job/wire.hpp"
@@ -35,6 +36,17 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
+void note_precision(Row& row, const Sampling& sampling) {
+  const Metric* time = row.metric("time");
+  if (time == nullptr) return;
+  const bool precise = time->relative_error().value_or(HUGE_VAL) <= sampling.precision;
+  row.resolved[precision_met] = precise;
+  if (precise) return;
+  row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
+                                     100 * sampling.precision,
+                                     sampling.endures ? "--duration" : "--time"));
+}
+
 }  // namespace
 
 Runner::Runner(Job& job, const Registry& registry, std::vector<BackendChoice> choices)
@@ -46,6 +58,7 @@ std::vector<Row> Runner::measure(const Group& group) {
   std::vector<Row> rows = conclude(group);
   const Test& test = *registry_.find_test(group.cases.front().key.test);
   if (test.expand && job_.rank() == 0) test.expand(rows, job_.placement());
+  for (Row& row : rows) note_precision(row, group.sampling);
   return rows;
 }
 
@@ -110,7 +123,6 @@ void Runner::prepare(const Group& group) {
 }
 
 void Runner::fill_row(const Subject& subject, const Group& group, Row& row) {
-  const Sampling& sampling = group.sampling;
   const Kernel& kernel = *subject.kernel;
   row.resolved = kernel.traits().resolved;
   row.verified = subject.verified;
@@ -126,15 +138,7 @@ void Runner::fill_row(const Subject& subject, const Group& group, Row& row) {
   row.samples = subject.slowest[0];
   row.resolved["iterations"] = subject.iterations;
   row.metrics = subject.extras;
-  const Metric& time = row.metrics["time"] = time_metric(row.samples);
-  const std::optional<double> error = time.relative_error();
-  const bool precise = error && *error <= sampling.precision;
-  row.resolved[precision_met] = precise;
-  if (!precise) {
-    row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
-                                       100 * sampling.precision,
-                                       sampling.endures ? "--duration" : "--time"));
-  }
+  row.metrics["time"] = time_metric(row.samples);
   int rank = 0;
   const std::vector<double> samples =
       group.keeps_rank_samples ? subject.own[0] : std::vector<double>();

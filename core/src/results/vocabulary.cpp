@@ -28,7 +28,7 @@ std::optional<std::string> unit_of_metric(const std::string& name) {
 }
 
 const Fields& param_defaults() {
-  static const Fields defaults{{"algorithm", "native"},
+  static const Fields defaults{{"algorithm", ""},
                                {"align", 64},
                                {"bidirectional", false},
                                {"block", 1},

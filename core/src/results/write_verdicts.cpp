@@ -27,6 +27,7 @@ std::string write_json(const Comparison& comparison) {
     Json& list = json[name] = Json::array();
     for (const CaseKey& key : *keys) list.push_back(to_json(key));
   }
+  json["broken"] = comparison.broken;
   json["context_differences"] = comparison.differences;
   json["warnings"] = comparison.warnings;
   return dump(json, 1) + "\n";

@@ -14,7 +14,7 @@ struct Twins {
 };
 
 #define WIRELAP_TWINS(blocking, nonblocking) \
-  (Twins<&blocking, &nonblocking>{#blocking, #nonblocking})
+  (Twins<&(blocking), &(nonblocking)>{#blocking, #nonblocking})
 
 struct Block {
   template <auto Blocking, auto Nonblocking>

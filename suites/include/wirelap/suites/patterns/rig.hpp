@@ -73,7 +73,7 @@ template <Transport T, class Base>
 class OnNetwork : public Base {
  protected:
   template <class... Arguments>
-  OnNetwork(BackendOf<T>& backend, Arguments&&... arguments)
+  explicit OnNetwork(BackendOf<T>& backend, Arguments&&... arguments)
       : Base(backend, std::forward<Arguments>(arguments)...), net_(backend.net()) {}
 
   /// Records how the transport will carry out `op`, where it has a choice.

@@ -13,7 +13,7 @@ template <Messaging Net>
 class Stopwatch {
  public:
   /// `share` is the part of an iteration that counts as one operation.
-  Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
+  explicit Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
       : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
 
   [[gnu::always_inline]] void lap(std::size_t index) {
