@@ -16,6 +16,7 @@ endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 wirelap_library(command ${sources})
+wirelap_cold(wirelap_command)
 target_link_libraries(wirelap_command PUBLIC wirelap::core PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
 wirelap_interface(asio)
@@ -29,6 +30,7 @@ endif()
 if(WIRELAP_GBENCH AND TARGET benchmark::benchmark)
   file(GLOB sources CONFIGURE_DEPENDS gbench/*.cpp)
   wirelap_library(gbench ${sources})
+  wirelap_cold(wirelap_gbench)
   target_link_libraries(wirelap_gbench
     PUBLIC wirelap::backends wirelap::suites benchmark::benchmark PRIVATE wirelap::command)
 endif()

@@ -28,6 +28,13 @@ function(wirelap_library name)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endfunction()
 
+# For code that is never timed, where optimisation mostly costs time to compile.
+function(wirelap_cold target)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 function(wirelap_program name)
   add_executable(${name} ${ARGN})
   wirelap_settings(${name})

@@ -98,7 +98,7 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap compare",
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
-      "slower.",
+      "slower, or has broken.",
       {"BASE NEW", "BASE NEW", "Each a results file, or a folder with one file per launch"},
       {{"Options",
         {{"threshold", "PERCENT", "The smallest difference that counts (default 5%)"},

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 namespace {
@@ -81,7 +82,7 @@ TEST_CASE("what is too short for the clock is not measurable, and the verdict st
                                {{"sizes", "4,4K,8K"}, {"mode", "nonblocking"}});
   CHECK(rows.at(0).status == Status::ok);
   CHECK(std::isnan(value(rows.at(0), "overlap")));
-  CHECK_THAT(rows.at(0).warnings.back(), says("not measurable"));
+  CHECK_THAT(join(rows.at(0).warnings), says("not measurable"));
   CHECK(verdict(rows) == "put on sim overlaps in the background from 4K bytes.");
 }
 

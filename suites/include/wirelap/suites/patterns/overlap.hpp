@@ -30,20 +30,15 @@ class OverlapRig : public Rig {
   std::size_t steps_per_stretch_ = 0;  ///< The polls cut the work into equal stretches.
 };
 
-template <Transport T, class Op>
-class Overlap final : public OnNetwork<T, OverlapRig> {
+/// One loop serves every operation: what is long enough to overlap does not notice a virtual call.
+template <Transport T>
+class OverlapLoop : public OnNetwork<T, OverlapRig> {
   using Base = OnNetwork<T, OverlapRig>;
   using Base::net_, Base::site_, Base::polls_, Base::computes_, Base::together, Base::alone,
       Base::working, Base::posting, Base::polling, Base::waiting;
   using Totals = std::array<Duration, Timing::lane_count>;
-  static constexpr Shape shape = Op::info.shape;
 
  public:
-  Overlap(BackendOf<T>& backend, const Case& planned)
-      : Base(backend, planned, Op::record), window_(net_), gun_(net_) {
-    this->explain(Op::bind(site_, this->specimen()));
-  }
-
   Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
     adopt_mode(net_, this->key_);
     gun_.synchronize_clocks();
@@ -65,37 +60,45 @@ class Overlap final : public OnNetwork<T, OverlapRig> {
     return timing;
   }
 
+ protected:
+  OverlapLoop(BackendOf<T>& backend, const Case& planned, const OperationRecord& operation)
+      : Base(backend, planned, operation), window_(net_), gun_(net_) {}
+
+  Window<Network<T>> window_;
+
  private:
+  virtual void post(const Slot& slot) = 0;
+
   [[nodiscard]] bool communicates() const {
-    return site_.origin || (site_.target && shape != Shape::one_sided);
+    return site_.origin || (site_.target && this->operation_.info.shape != Shape::one_sided);
   }
 
   /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
   Task iterate(std::size_t count, Totals& totals) {
+    const bool flushes = site_.origin && site_.completion == Completion::local;
     for (std::size_t iteration = 0; iteration < count; ++iteration) {
       const Slot& slot = this->next_slot(0);
-      const auto bound = Op::bind(site_, slot);
 
       Duration start = gun_.start();
-      post(bound, slot);
+      post(slot);
       co_await window_.wait();
       totals[alone] += net_.now() - start;
-      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+      if (flushes) co_await flush_puts(net_, site_, slot);
 
       start = gun_.start();
       compute([] {});
       totals[working] += net_.now() - start;
 
       start = gun_.start();
-      post(bound, slot);
+      post(slot);
       compute([this] { window_.poll(); });
       co_await window_.wait();
       totals[together] += net_.now() - start;
-      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+      if (flushes) co_await flush_puts(net_, site_, slot);
 
       // Once more to see where the time goes, since these reads of the clock would add to it.
       start = gun_.start();
-      post(bound, slot);
+      post(slot);
       totals[posting] += net_.now() - start;
       compute([this, &totals] {
         const Duration before = net_.now();
@@ -105,19 +108,8 @@ class Overlap final : public OnNetwork<T, OverlapRig> {
       start = net_.now();
       co_await window_.wait();
       totals[waiting] += net_.now() - start;
-      if constexpr (shape == Shape::one_sided) co_await settle(slot);
+      if (flushes) co_await flush_puts(net_, site_, slot);
     }
-  }
-
-  [[gnu::always_inline]] void post(const auto& bound, [[maybe_unused]] const Slot& slot) {
-    if constexpr (shape == Shape::message) {
-      if (site_.target) window_.post(Op::arrival(site_, slot));
-    }
-    if (site_.origin || shape == Shape::collective) window_.post(Op::start(net_, bound));
-  }
-
-  Task settle(const Slot& slot) {
-    if (site_.origin) co_await flush_puts(net_, site_, slot);
   }
 
   [[gnu::always_inline]] void compute(auto between_stretches) {
@@ -150,8 +142,26 @@ class Overlap final : public OnNetwork<T, OverlapRig> {
     gun_.allocate(this->backend_);
   }
 
-  Window<Network<T>> window_;
   StartingGun<Network<T>> gun_;
+};
+
+template <Transport T, class Op>
+class Overlap final : public OverlapLoop<T> {
+ public:
+  Overlap(BackendOf<T>& backend, const Case& planned)
+      : OverlapLoop<T>(backend, planned, Op::record) {
+    this->explain(Op::bind(this->site_, this->specimen()));
+  }
+
+ private:
+  void post(const Slot& slot) override {
+    const Site& site = this->site_;
+    if constexpr (Op::info.shape == Shape::message) {
+      if (site.target) this->window_.post(Op::arrival(site, slot));
+    }
+    if (site.origin || Op::info.shape == Shape::collective)
+      this->window_.post(Op::start(this->net_, Op::bind(site, slot)));
+  }
 };
 
 }  // namespace wirelap::detail
