@@ -34,8 +34,8 @@ class OverlapRig : public Rig {
 template <Transport T>
 class OverlapLoop : public OnNetwork<T, OverlapRig> {
   using Base = OnNetwork<T, OverlapRig>;
-  using Base::net_, Base::site_, Base::polls_, Base::computes_, Base::together, Base::alone,
-      Base::working, Base::posting, Base::polling, Base::waiting;
+  using Base::polls_, Base::computes_, Base::together, Base::alone, Base::working, Base::posting,
+      Base::polling, Base::waiting;
   using Totals = std::array<Duration, Timing::lane_count>;
 
  public:
@@ -61,6 +61,8 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
   }
 
  protected:
+  using Base::net_, Base::site_;
+
   OverlapLoop(BackendOf<T>& backend, const Case& planned, const OperationRecord& operation)
       : Base(backend, planned, operation), window_(net_), gun_(net_) {}
 
