@@ -14,9 +14,10 @@ figure() { printf '%s\t%s\t%s\t%s\n' "$@"; }
 # The named column of each row of a results CSV whose text columns hold no comma.
 column() { awk -F , -v name="$1" 'NR == 1 { for (i = 1; i <= NF; ++i) if ($i == name) at = i; next } { print $at }' "$2"; }
 
+# A reading that is not measurable counts as 999, and so as a miss.
 read_overlap() {
   KNOWN_US=$1 KNOWN_SHARE=$2 wirelap-known-overlap run overlap --op bcast --backend mpi \
-    --mode nonblocking --sizes 8 --no-verify --quiet -o "$scratch/o.csv"
+    --mode nonblocking --sizes 8 --no-verify --quiet -o "$scratch/o.csv" 2>/dev/null
   column overlap "$scratch/o.csv" | awk '{ print $1 == "" ? 999 : 100 * $1 }'
 }
 
@@ -35,7 +36,7 @@ launch_runs() {
   local run limit seconds kib
   for run in "latency,flood 30" "stress 30" "bsp 30" "datatype 10" "overlap 60"; do
     limit=${run#* }
-    command time -f '%e %M' -o "$scratch/time" wirelap run "${run% *}" >"$scratch/table"
+    command time -f '%e %M' -o "$scratch/time" wirelap run "${run% *}" >"$scratch/table" 2>/dev/null
     read -r seconds kib <"$scratch/time"
     figure "seconds for ${run% *}" "$seconds" "" "$limit"
     [[ $run == latency* ]] || continue

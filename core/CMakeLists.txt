@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 wirelap_library(core ${sources})
 wirelap_cold(wirelap_core)
-set_source_files_properties(src/coro/frame_pool.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(src/coro/frame_pool.cpp src/results/read.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 target_link_libraries(wirelap_core
   PUBLIC Threads::Threads
   PRIVATE PkgConfig::wirelap_hwloc

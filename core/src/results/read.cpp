@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <fstream>
 
@@ -15,6 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Parsed = nlohmann::json;
+using Lifted = std::vector<std::vector<double>>;
 
 /// A value, and the way to it.
 class Node {
@@ -27,6 +29,7 @@ class Node {
   }
 
   [[nodiscard]] bool is_null() const { return value_.is_null(); }
+  [[nodiscard]] bool is_object() const { return value_.is_object(); }
   [[nodiscard]] std::string text() const {
     return as(value_.is_string(), "text").get<std::string>();
   }
@@ -74,7 +77,8 @@ class Node {
   void members(const std::vector<std::string>& known, std::size_t required, Visit visit) const {
     std::uint32_t seen = 0;
     each_member([&](const std::string& key, const Node& member) {
-      const auto found = std::ranges::find(known, lower_case(trim(key)));
+      auto found = std::ranges::find(known, key);
+      if (found == known.end()) found = std::ranges::find(known, lower_case(trim(key)));
       if (found == known.end()) refuse(unknown_word("key", key, known).what());
       seen |= 1U << (found - known.begin());
       visit(*found, member);
@@ -154,7 +158,19 @@ RankMetrics read_rank(const Node& node) {
   return own;
 }
 
-Row read_row(const Node& node) {
+std::vector<double> read_samples(const Node& node, Lifted& lifted) {
+  std::vector<double> samples;
+  if (node.is_object() && !lifted.empty()) {
+    node.members({"lifted"}, 1, [&](const std::string&, const Node& index) {
+      samples.swap(lifted[index.count(lifted.size() - 1)]);
+    });
+  } else {
+    node.each_item([&](const Node& item) { samples.push_back(item.number()); });
+  }
+  return samples;
+}
+
+Row read_row(const Node& node, Lifted& lifted) {
   static const std::vector<std::string> keys{
       "test",     "op",     "backend",  "mode",     "bytes",   "ranks",   "status",  "params",
       "resolved", "reason", "verified", "warnings", "metrics", "samples", "per_rank"};
@@ -177,8 +193,7 @@ Row read_row(const Node& node) {
     if (key == "metrics") row.metrics = read_metrics(member);
     if (key == "warnings")
       member.each_item([&](const Node& item) { row.warnings.push_back(item.text()); });
-    if (key == "samples")
-      member.each_item([&](const Node& item) { row.samples.push_back(item.number()); });
+    if (key == "samples") row.samples = read_samples(member, lifted);
     if (key == "per_rank")
       member.each_item([&](const Node& item) { row.per_rank.push_back(read_rank(item)); });
   });
@@ -219,22 +234,52 @@ Context read_context(const Node& node) {
   return context;
 }
 
-void check_nesting(const std::string& text, const std::string& name) {
+/// Reads a list of plain numbers and commas from the start of `text`, through its "]". Gives its
+/// length, or 0 for anything else.
+std::size_t read_numbers(std::string_view text, std::vector<double>& numbers) {
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data(); at != end && *at >= '0' && *at <= '9';) {
+    const auto [next, error] = std::from_chars(at, end, numbers.emplace_back());
+    if (error != std::errc() || next == end || (*next != ',' && *next != ']')) break;
+    at = next + 1;
+    if (*next == ']') return static_cast<std::size_t>(at - text.data());
+  }
+  return 0;
+}
+
+/// Checks the nesting, and takes out the rows' samples where they stand as wirelap writes them:
+/// they are most of a file, and the JSON parser is slow at numbers. Each list leaves its index.
+std::string lift_samples(std::string_view text, const std::string& name, Lifted& lifted) {
+  constexpr std::string_view key = "\"samples\":[";
+  constexpr int depth_of_rows = 3;
+  std::string rest;
+  std::size_t copied = 0;
   int depth = 0;
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if (c == '"' && !quoted && depth == depth_of_rows && text.substr(at).starts_with(key)) {
+      const std::size_t length = read_numbers(text.substr(at + key.size()), lifted.emplace_back());
+      if (length > 0) {
+        rest.append(text.substr(copied, at - copied))
+            .append(fmt::format(R"("samples":{{"lifted":{}}})", lifted.size() - 1));
+        copied = at + key.size() + length;
+        at = copied - 1;
+        continue;
+      }
+    }
     if (c == '"') quoted = !quoted;
     if (quoted) {
       at += c == '\\' ? 1 : 0;
     } else if (c == ']' || c == '}') {
       --depth;
     } else if ((c == '[' || c == '{') && ++depth > deepest_nesting) {
-      throw UsageError(fmt::format(
-          "{}, line {}: nested more than {} deep, which no results file is", name,
-          1 + std::ranges::count(std::string_view(text).substr(0, at), '\n'), deepest_nesting));
+      throw UsageError(
+          fmt::format("{}, line {}: nested more than {} deep, which no results file is", name,
+                      1 + std::ranges::count(text.substr(0, at), '\n'), deepest_nesting));
     }
   }
+  return rest.append(text.substr(copied));
 }
 
 }  // namespace
@@ -244,6 +289,7 @@ std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
   std::string text;
   std::error_code unknown;
   const std::uintmax_t stated = fs::file_size(file, unknown);
+  if (!unknown && stated <= most_bytes) text.reserve(stated);
   std::string chunk(std::size_t{1} << 16, '\0');
   while (stream && (unknown ? text.size() : stated) <= most_bytes) {
     text.append(chunk, 0,
@@ -261,10 +307,10 @@ std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
 }
 
 Results parse_results(const std::string& text, const std::string& name) {
-  check_nesting(text, name);
+  Lifted lifted;
   Parsed parsed;
   try {
-    parsed = Parsed::parse(text);
+    parsed = Parsed::parse(lift_samples(text, name, lifted));
   } catch (const Parsed::exception& error) {
     const std::string_view what = error.what();
     throw UsageError(
@@ -282,14 +328,14 @@ Results parse_results(const std::string& text, const std::string& name) {
     }
   });
   Results results;
-  root.members(
-      {"format", "version", "results", "complete", "context"}, 4,
-      [&](const std::string& key, const Node& member) {
-        if (key == "complete") results.complete = member.flag();
-        if (key == "context") results.context = read_context(member);
-        if (key == "results")
-          member.each_item([&](const Node& item) { results.rows.push_back(read_row(item)); });
-      });
+  root.members({"format", "version", "results", "complete", "context"}, 4,
+               [&](const std::string& key, const Node& member) {
+                 if (key == "complete") results.complete = member.flag();
+                 if (key == "context") results.context = read_context(member);
+                 if (key == "results")
+                   member.each_item(
+                       [&](const Node& item) { results.rows.push_back(read_row(item, lifted)); });
+               });
   results.name = text_of(results.context.run, "label");
   if (results.name.empty()) results.name = fs::path(name).stem().string();
   return results;
