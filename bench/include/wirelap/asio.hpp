@@ -121,6 +121,7 @@ class AsioBridge {
 
   struct Initiation {
     template <class Handler, class Awaitable>
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a Task can only be moved.
     void operator()(Handler handler, Awaitable awaitable) const {
       Operation& operation = *state->pending.emplace_back(
           std::make_unique<OperationFor<Handler>>(std::move(handler), state->executor));
