@@ -16,7 +16,8 @@ endfunction()
 
 # A CTest test that runs the cases of PROGRAM that FILTER selects.
 function(wirelap_test name program filter)
-  add_test(NAME ${name} COMMAND ${program} ${filter})
+  # Newer Catch2 shuffles the cases, each rank in its own way.
+  add_test(NAME ${name} COMMAND ${program} ${filter} --order decl)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
 endfunction()
 
