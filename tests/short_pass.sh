@@ -10,7 +10,9 @@ check() {
 }
 
 wirelap=$1
-check latency flood overlap --op all --algorithm native,portable --sizes 0,8,100000 --work 5us --polls 1 --strict
+check latency flood overlap --op send,ssend,exchange,put,get,atomics,collectives --algorithm native,portable \
+  --sizes 0,8,100000 --work 5us --polls 1 --strict
+check latency flood overlap --op all --persistent --sizes 8,100000 --work 5us
 check flood --op send,put --sizes 4M --bidirectional --wait native --completion local --strict
 check stress datatype bsp links --sizes 8,1M --max-h 2 -n 3
 check congestion -n 4 --load-size 1K

@@ -1,57 +1,56 @@
-// OSU's programs, flags and columns, as a mapping onto wirelap's own cases.
+// OSU's programs and flags, as a mapping onto wirelap's own cases.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <wirelap/text/units.hpp>
 
-#include "results/sections.hpp"
+#include "osu_table.hpp"
 #include "run_request.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-enum class Kind : unsigned char {
-  latency,
-  rma_latency,
-  bandwidth,
-  message_rate,
-  collective,
-  overlap
-};
+using namespace osu_interface;
 
-struct Program {
-  Kind kind;
-  std::string op;
-  bool both_ways = false;
-
-  [[nodiscard]] bool floods() const {
-    return kind == Kind::bandwidth || kind == Kind::message_rate;
-  }
-  [[nodiscard]] bool is_collective() const {
-    return kind == Kind::collective || kind == Kind::overlap;
-  }
-};
-
-std::map<std::string, Program> programs(const Registry& registry) {
-  std::map<std::string, Program> all{
-      {"latency", {Kind::latency, "send"}},        {"bw", {Kind::bandwidth, "send"}},
-      {"bibw", {Kind::bandwidth, "send", true}},   {"mbw_mr", {Kind::message_rate, "send"}},
-      {"put_latency", {Kind::rma_latency, "put"}}, {"get_latency", {Kind::rma_latency, "get"}},
-      {"put_bw", {Kind::bandwidth, "put"}},        {"get_bw", {Kind::bandwidth, "get"}},
-      {"put_bibw", {Kind::bandwidth, "put", true}}};
+void add_collectives(const Registry& registry, std::map<std::string, Program>& all) {
   const Test* latency = registry.find_test("latency");
-  for (const OperationEntry& entry :
-       latency != nullptr ? latency->operations : std::vector<OperationEntry>()) {
-    if (entry.group != "collectives") continue;
+  if (latency == nullptr) return;
+  for (const OperationEntry& entry : latency->operations) {
+    if (entry.group != "collectives" || entry.name == "scan") continue;
     std::string name = entry.name;
     std::ranges::replace(name, '-', '_');
     // OSU's reduce_scatter shares its size out among the ranks; ours is one rank's block.
     if (name == "reduce_scatter") name += "_block";
     all.insert({{name, {Kind::collective, entry.name}}, {"i" + name, {Kind::overlap, entry.name}}});
+    if (name.find('_') == std::string::npos)
+      all[name + "_persistent"] = {Kind::collective, entry.name, {{"persistent", ""}}};
   }
+}
+
+std::map<std::string, Program> programs(const Registry& registry) {
+  const Options::Given both_ways{{"bidirectional", ""}};
+  std::map<std::string, Program> all{
+      {"latency", {Kind::latency, "send"}},
+      {"multi_lat", {Kind::pairs_latency, "send"}},
+      {"partitioned_latency", {Kind::latency, "psend"}},
+      {"bw", {Kind::bandwidth, "send"}},
+      {"bibw", {Kind::bandwidth, "send", both_ways}},
+      {"mbw_mr", {Kind::message_rate, "send"}},
+      {"put_latency", {Kind::rma_latency, "put"}},
+      {"get_latency", {Kind::rma_latency, "get"}},
+      {"acc_latency", {Kind::rma_latency, "accumulate"}},
+      {"get_acc_latency", {Kind::rma_latency, "get-accumulate"}},
+      {"fop_latency", {Kind::rma_latency, "fetch-add", {{"type", "int64"}}}},
+      {"cas_latency", {Kind::rma_latency, "compare-swap", {{"type", "int64"}}}},
+      {"put_bw", {Kind::bandwidth, "put"}},
+      {"get_bw", {Kind::bandwidth, "get"}},
+      {"put_bibw", {Kind::bandwidth, "put", both_ways}}};
+  for (const std::string name : {"latency", "bw", "bibw"}) {
+    (all[name + "_persistent"] = all.at(name)).options["persistent"] = "";
+  }
+  add_collectives(registry, all);
   return all;
 }
 
@@ -80,8 +79,12 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
   add(!own.floods() && own.kind != Kind::overlap, {"z,tail-lat", "", "Add percentiles"});
   add(own.kind == Kind::overlap,
       {"t,num_test_calls", "N", "Progress calls during the computation"});
-  add(own.op == "put" || own.op == "get",
-      {"s,sync-option", "flush|flush_local", "RMA synchronisation"});
+  add(own.is_one_sided(),
+      {"s,sync-option", "flush|flush_local|lock|fence|pscw", "RMA synchronisation"});
+  add(own.is_one_sided(), {"w,win-options", "allocate|create", "How the window is made"});
+  add(own.op.starts_with("neighbor"),
+      {"N,neighborhood", "cart:1:1", "The topology: a ring, and no other"});
+  add(own.op == "psend", {"q,partitions", "N", "Partitions of a message (default 8)"});
   for (const OptionGroup& group : run_syntax(registry).groups) {
     for (const Option& option : group.options) {
       if (std::ranges::count(Words{"backend", "domain", "n,ranks", "cpus", "timeout", "o,output"},
@@ -94,10 +97,9 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
 }
 
 std::string sizes_of(const Program& program, std::string_view text) {
-  const bool reduces = program.op.find("reduce") != std::string::npos;
   Words ends = split(text, ':');
   if (ends.size() == 1) ends.insert(ends.begin(), "");
-  if (ends[0].empty()) ends[0] = reduces ? "4" : "1";
+  if (ends[0].empty()) ends[0] = "1";
   if (ends[1].empty()) ends[1] = program.is_collective() ? "1M" : "4M";
   parse_sizes(join(ends, ":"));
   return join(ends, ":");
@@ -105,8 +107,11 @@ std::string sizes_of(const Program& program, std::string_view text) {
 
 Arguments as_run(const Program& program, Arguments osu) {
   const Options& flags = osu.options;
-  Options::Given given{{"op", program.op}, {"backend", "mpi"}, {"type", "int32"}, {"samples", "1"}};
-  for (const char* name : {"backend", "domain", "ranks", "cpus", "timeout", "output"}) {
+  Options::Given given = program.options;
+  given.insert(
+      {{"op", program.op}, {"backend", "mpi"}, {"type", "int32"}, {"dims", "1"}, {"samples", "1"}});
+  for (const char* name :
+       {"backend", "domain", "ranks", "cpus", "timeout", "output", "partitions"}) {
     if (flags.has(name)) given[name] = flags.given().at(name);
   }
   if (given["backend"].find(',') != std::string::npos)
@@ -115,8 +120,13 @@ Arguments as_run(const Program& program, Arguments osu) {
       flags.get("message-size", "", [&](auto text) { return sizes_of(program, text); });
   given["mode"] = program.floods() || program.kind == Kind::overlap ? "nonblocking" : "blocking";
   if (!flags.has("validation")) given["no-verify"] = "";
-  if (flags.choice("sync-option", {"flush", "flush_local"}) == "flush_local")
-    given["completion"] = "local";
+  const std::string sync =
+      flags.choice("sync-option", {"flush", "flush_local", "lock", "fence", "pscw"});
+  given.insert(sync == "flush_local" ? std::pair{"completion", "local"}
+                                     : std::pair{"rma-sync", sync.c_str()});
+  given["rma-memory"] = flags.choice("win-options", {"allocate", "create"});
+  // In more dimensions OSU's neighbours include the diagonal ones, and ours do not.
+  static_cast<void>(flags.choice("neighborhood", {"cart:1:1"}));
   if (flags.has("tail-lat")) given["tail"] = "";
   if (flags.has("num_test_calls")) given["polls"] = flags.given().at("num_test_calls");
   const bool single = flags.choice("buffer-num", {"single", "multiple"}) == "single";
@@ -127,7 +137,6 @@ Arguments as_run(const Program& program, Arguments osu) {
                                        })},
                   {"buffers", single ? "shared" : "distinct"},
                   {"wait", "native"}});
-    if (program.both_ways) given["bidirectional"] = "";
   }
   for (const std::string& word : osu.operands) {
     if (word != "H" && word != "D")
@@ -139,81 +148,6 @@ Arguments as_run(const Program& program, Arguments osu) {
                                                   : "latency"};
   osu.options = Options(given);
   return osu;
-}
-
-std::string table_of(const std::string& name, const Program& program, const Options& flags,
-                     const Results& results) {
-  struct Field {
-    const char* heading;
-    std::function<double(const Row&)> value;
-  };
-  const auto scaled = [](const char* metric, double scale) {
-    return [=](const Row& row) { return row.value(metric).value_or(NAN) * scale; };
-  };
-  const auto over_ranks = [](auto combine) {
-    return [=](const Row& row) {
-      std::vector<double> times;
-      for (const RankMetrics& own : row.per_rank)
-        times.push_back(1e6 * own.metrics.at("time").value.value_or(NAN));
-      return times.empty() ? NAN : combine(times);
-    };
-  };
-  const auto mean = over_ranks(
-      [](auto& times) { return summarize(times, "", Better::lower).mean.value_or(NAN); });
-  const std::map<Kind, std::vector<Field>> columns{
-      {Kind::latency, {{"Avg Latency(us)", scaled("time", 1e6)}}},
-      {Kind::rma_latency, {{"Latency (us)", scaled("time", 1e6)}}},
-      {Kind::bandwidth, {{"Bandwidth (MB/s)", scaled("bandwidth", 1e-6)}}},
-      {Kind::message_rate,
-       {{"MB/s", scaled("bandwidth", 1e-6)}, {"Messages/s", scaled("rate", 1)}}},
-      {Kind::collective, {{"Avg Latency(us)", mean}}},
-      {Kind::overlap,
-       {{"Overall(us)", scaled("time", 1e6)},
-        {"Compute(us)", scaled("work_time", 1e6)},
-        {"Pure Comm.(us)", scaled("comm_time", 1e6)},
-        {"Overlap(%)", scaled("overlap", 100)}}}};
-  std::vector<Field> fields = columns.at(program.kind);
-  const bool full = flags.has("full");
-  if (full) {
-    fields.push_back(
-        {"Min Latency(us)", over_ranks([](auto& times) { return std::ranges::min(times); })});
-    fields.push_back(
-        {"Max Latency(us)", over_ranks([](auto& times) { return std::ranges::max(times); })});
-  }
-  std::vector<Field> tails;
-  if (flags.has("tail-lat")) {
-    tails = {{"P50 Tail Lat(us)", scaled("p50", 1e6)},
-             {"P90 Tail Lat(us)", scaled("p90", 1e6)},
-             {"P99 Tail Lat(us)", scaled("p99", 1e6)}};
-  }
-  const bool sized = program.op != "barrier";
-  const auto line = [&](const Row* row) {
-    std::string text = !sized           ? ""
-                       : row == nullptr ? "# Size    "
-                                        : fmt::format("{:<10}", row->key.bytes.value_or(0));
-    const auto add = [&](const std::vector<Field>& some) {
-      for (const Field& field : some)
-        text += row == nullptr ? fmt::format("{:>18}", field.heading)
-                               : fmt::format("{:18.2f}", field.value(*row));
-    };
-    add(fields);
-    if (full)
-      text += fmt::format("{:>12}",
-                          row == nullptr ? "Iterations" : text_of(row->resolved, "iterations"));
-    if (flags.has("validation") && sized)
-      text += fmt::format("{:>18}", row == nullptr          ? "Validation"
-                                    : row->verified == true ? "Pass"
-                                                            : "Fail");
-    add(tails);
-    if (row == nullptr) text.front() = '#';
-    return text + "\n";
-  };
-  // No number stands in a comment, since some sites' patterns are not anchored.
-  std::string text = fmt::format("# wirelap, with the method of osu_{}\n", name) + line(nullptr);
-  for (const Row& row : results.rows) {
-    if (row.status != Status::skipped) text += line(&row);
-  }
-  return text;
 }
 
 RunRequest request_of(const Registry& registry, const std::string& name, const Program& program,
@@ -235,7 +169,7 @@ RunRequest request_of(const Registry& registry, const std::string& name, const P
       program.floods() ? parse_count(request.options.given().at("window")) : 1;
   request.adjust = [=, timed = count("iterations", 1), untimed = count("warmup", 0)](Group& group) {
     const CaseKey& key = group.cases.front().key;
-    if (key.ranks != 2 && !program.is_collective() && program.kind != Kind::message_rate) {
+    if (key.ranks != 2 && program.takes_two_ranks()) {
       throw UsageError(fmt::format("osu_{} takes exactly two ranks", name));
     }
     const bool large = key.bytes.value_or(0) > 8192;

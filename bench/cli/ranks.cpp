@@ -75,7 +75,7 @@ AgreedPlan agree_on_plan(Job& job, const Registry& registry, const RunRequest& r
   require_same(job, fingerprint(agreed.plan) + (request.options.has("dry-run") ? " dry" : ""),
                "plan", remedy);
   if (agreed.plan.empty() && !request.tests.empty()) {
-    throw UsageError("these options leave no case; a reduction needs --sizes of whole elements");
+    throw UsageError("these options leave no case; --sizes must hold whole elements or partitions");
   }
   return agreed;
 }

@@ -108,14 +108,11 @@ void detail::CongestionRig::fill(std::uint64_t pass, bool /*to_check*/) {
   payload_ = {pass, victim_ ? 0U : 1U, key_.ranks,
               victim_ ? std::optional(ElementType::float64) : std::nullopt};
   payload_.write(out_, rank_ / 2);
-  Expectation spoiler(payload_, Expectation::Use::spoil);
-  expect(spoiler);
+  payload_.spoil([&](Expectation& expected) { expect(expected); });
 }
 
 std::optional<std::string> detail::CongestionRig::check() {
-  Expectation expected(payload_, Expectation::Use::compare);
-  expect(expected);
-  return expected.fault();
+  return payload_.fault([&](Expectation& expected) { expect(expected); });
 }
 
 Test congestion_test() {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <wirelap/suites/patterns/flood.hpp>
+#include <wirelap/suites/add_operation.hpp>
 
 #include "settings.hpp"
 #include "tests.hpp"
@@ -57,6 +57,15 @@ std::vector<std::string> flood_findings(Rows rows) {
 }
 
 }  // namespace
+
+KernelFactory detail::one_way_or_both(KernelFactory one_way, KernelFactory both_ways) {
+  return [one = std::move(one_way), both = std::move(both_ways)](Backend& backend,
+                                                                 const Case& planned) {
+    if (!planned.key.params.contains("bidirectional")) return one(backend, planned);
+    if (both) return both(backend, planned);
+    throw Unsupported(planned.key.op + " goes one way at a time; leave out --bidirectional");
+  };
+}
 
 detail::FloodRig::FloodRig(Backend& backend, const Case& planned, const OperationRecord& operation)
     : Rig(backend, planned, operation, planned.key.params.contains("bidirectional")) {
@@ -135,15 +144,15 @@ Test flood_test() {
                "A buffer for each operation in flight (default), or one for all"},
           }),
           .plan = plan_flood,
-          .view = {
-              .panels = {{"time per operation in us", side_by_side("time"), by_time},
-                         {"bandwidth in MB/s", side_by_side("bandwidth"),
-                          [=](const Row& row) { return !by_time(row); }}},
-              .charts = {{Chart::curves, "bandwidth", "bandwidth"},
-                         {Chart::curves, "operations", "rate"},
-                         {Chart::ranks, "time per operation", "time", is_collective}},
-              .noted = {"pairs", "across_hosts", "idle_ranks", "window", "completion", "algorithm"},
-              .findings = flood_findings}};
+          .view = {.panels = {{"time per operation in us", side_by_side("time"), by_time},
+                              {"bandwidth in MB/s", side_by_side("bandwidth"),
+                               [=](const Row& row) { return !by_time(row); }}},
+                   .charts = {{Chart::curves, "bandwidth", "bandwidth"},
+                              {Chart::curves, "operations", "rate"},
+                              {Chart::ranks, "time per operation", "time", is_collective}},
+                   .noted = {"pairs", "across_hosts", "idle_ranks", "window", "completion",
+                             "algorithm", "grid", "bytes_per_call"},
+                   .findings = flood_findings}};
 }
 
 }  // namespace wirelap

@@ -27,7 +27,8 @@ Test latency_test() {
             .charts = {{Chart::curves, "time", "time"},
                        {Chart::curves, "bandwidth", "bandwidth"},
                        {Chart::ranks, "time in the call", "time", is_collective}},
-            .noted = {"pairs", "across_hosts", "idle_ranks", "completion", "algorithm"},
+            .noted = {"pairs", "across_hosts", "idle_ranks", "completion", "algorithm", "grid",
+                      "bytes_per_call"},
             .findings = name_slowest_ranks};
   for (const char* name : {"p50", "p99", "p999", "max"}) {
     view.panels[1].columns.push_back({name, name, Mode::blocking});

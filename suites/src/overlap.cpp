@@ -112,6 +112,7 @@ detail::OverlapRig::OverlapRig(Backend& backend, const Case& planned,
   }
   computes_ = !idles() && (side == "both" || is_origin == (side == "origin"));
   traits_.resolved["side"] = side;
+  site_.repeats = 3;  // Alone, with the work, and once more to see where the time goes.
   if (portable_) {
     traits_.resolved["needs_polls"] = true;
     traits_.warnings.emplace_back(
@@ -230,7 +231,8 @@ Test overlap_test() {
                       }}},
           .line = line,
           .line_params = {"work", "polls"},
-          .noted = {"pairs", "across_hosts", "idle_ranks", "side", "completion", "algorithm"},
+          .noted = {"pairs", "across_hosts", "idle_ranks", "side", "completion", "algorithm",
+                    "grid", "bytes_per_call"},
           .findings = overlap_verdicts}};
 }
 

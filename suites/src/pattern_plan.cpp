@@ -21,7 +21,16 @@ struct Choices {
     sizes = options.get("sizes", "1:4M", parse_sizes);
     pairs = chosen_pairs(request);
     local = options.choice("completion", {"remote", "local"}) == "local";
-    type = options.choice("type", type_names());
+    if (options.has("type")) type = options.choice("type", type_names());
+    persistent = options.has("persistent");
+    sync = options.choice("rma-sync", sync_names());
+    memory = options.choice("rma-memory", memory_names());
+    const auto count = [&](const char* name, std::uint64_t otherwise, std::uint64_t most) {
+      return options.get(name, std::to_string(otherwise),
+                         [&](auto text) { return parse_count(text, 1, most); });
+    };
+    dimensions = count("dims", default_dimensions, Torus::most_dimensions);
+    partitions = count("partitions", default_partitions, 1'000'000);
     root = options.get("root", "0", [&](std::string_view text) -> Value {
       if (text == "rotate") return text;
       const std::uint64_t rank = parse_count(text, 0);
@@ -32,13 +41,41 @@ struct Choices {
     });
     if (options.has("algorithm"))
       algorithms = options.choices("algorithm", "", {"native", "portable"});
+    refuse_contradictions();
+  }
+
+  void refuse_contradictions() const {
+    if (local && sync != "flush") {
+      throw UsageError(fmt::format(
+          "--rma-sync {} always completes at the target; leave out --completion local", sync));
+    }
+    if (persistent && asks_for("portable")) {
+      throw UsageError(
+          "--persistent takes the library's own calls; leave out --algorithm portable");
+    }
+    if (persistent && root == Value("rotate")) {
+      throw UsageError("--persistent fixes a collective's root; name one with --root");
+    }
+  }
+
+  /// Networks do their atomics on integers, and most leave other numbers to software.
+  [[nodiscard]] std::string type_for(const OperationInfo& info) const {
+    return type.value_or(info.needs.atomics ? "int64" : "double");
   }
 
   [[nodiscard]] Fields params_for(const OperationInfo& info) const {
     Fields params;
     if (pairs && info.shape != Shape::collective) params["pairs"] = *pairs;
     if (local && info.completing) params["completion"] = "local";
-    if (type != type_names().front() && info.typed) params["type"] = type;
+    if (info.typed && type_for(info) != "double") params["type"] = type_for(info);
+    if (dimensions != default_dimensions && info.gridded) params["dims"] = dimensions;
+    if (partitions != default_partitions && info.partitioned) params["partitions"] = partitions;
+    if (info.shape == Shape::one_sided) {
+      if (sync != "flush") params["rma-sync"] = sync;
+      if (memory != "allocate") params["rma-memory"] = memory;
+    } else if (persistent && !info.partitioned) {
+      params["persistent"] = true;
+    }
     if (root != Value(0) && info.rooted) params["root"] = root;
     return params;
   }
@@ -50,7 +87,10 @@ struct Choices {
   std::vector<Size> sizes;
   std::optional<std::string> pairs;
   bool local = false;
-  std::string type;
+  bool persistent = false;
+  std::optional<std::string> type;
+  std::string sync, memory;
+  std::uint64_t dimensions = 0, partitions = 0;
   Value root;
   std::vector<std::string> algorithms;
 };
@@ -65,8 +105,8 @@ void estimate_memory(Case& planned, const OperationRecord& operation, std::size_
     site.bytes /= scale;
     const Layout layout = operation.layout(site);
     double total = 0;
-    for (const std::size_t part :
-         {layout.out, layout.in, planned.variant.empty() ? 0 : layout.scratch}) {
+    for (const std::size_t part : {layout.out, layout.in, layout.fetched,
+                                   planned.variant == "portable" ? layout.scratch : 0}) {
       total += static_cast<double>(round_up(part, slot_alignment));
     }
     return total * static_cast<double>(scale) * static_cast<double>(window);
@@ -84,14 +124,50 @@ void estimate_memory(Case& planned, const OperationRecord& operation, std::size_
   planned.memory += 1024 * static_cast<double>(window);
 }
 
+bool has_variant(const Registry& registry, Case planned, const std::string& variant) {
+  planned.variant = variant;
+  return registry.find_kernel(planned) != nullptr;
+}
+
+/// Why the back end cannot do what only some MPIs have calls for, or nothing.
+std::string without_calls(const Registry& registry, const Case& planned,
+                          const OperationInfo& info) {
+  const CaseKey& key = planned.key;
+  for (const char* option : {"rma-sync", "rma-memory"}) {
+    if (key.params.contains(option) && !has_variant(registry, planned, "epochs"))
+      return fmt::format("--{} is a choice of MPI's windows, and {} has none", option, key.backend);
+  }
+  if (!key.params.contains("persistent") && !info.partitioned) return "";
+  if (has_variant(registry, planned, planned.variant)) return "";
+  return fmt::format("{} has no {}{}", key.backend,
+                     info.partitioned ? "partitioned sends" : "persistent " + key.op,
+                     key.backend == "mpi" ? " in this version; MPICH 4 and Open MPI 5 have" : "");
+}
+
+/// Why the operation cannot move `model`'s bytes, or nothing.
+std::string misfit(const Case& model, const OperationInfo& info, const Choices& choices) {
+  const std::size_t bytes = model.key.bytes.value_or(0);
+  const std::size_t element = size_of(type_of(model.key.params));
+  if (info.typed && bytes % element != 0) {
+    return fmt::format("the size is no whole number of {} elements of {} bytes",
+                       choices.type_for(info), element);
+  }
+  if (info.partitioned && (bytes == 0 || bytes % choices.partitions != 0)) {
+    return fmt::format("the size does not make {} equal partitions", choices.partitions);
+  }
+  if (info.integral && !choices.type_for(info).starts_with("int")) {
+    return model.key.op + " takes only --type int32 or int64";
+  }
+  return "";
+}
+
 /// Decides whether a back end runs this variant. `--algorithm` identifies a case only where the
 /// back end has both.
 bool takes_variant(Case& planned, const Registry& registry, const Choices& choices) {
-  const auto has = [&](const char* variant) {
-    Case other = planned;
-    other.variant = variant;
-    return registry.find_kernel(other) != nullptr;
-  };
+  const auto has = [&](const char* variant) { return has_variant(registry, planned, variant); };
+  if (planned.key.params.contains("persistent") || planned.key.params.contains("rma-sync")) {
+    return planned.variant != "portable";
+  }
   const bool only_native = choices.asks_for("native") && !choices.asks_for("portable");
   if (!has("portable")) return planned.variant.empty();
   if (!has("")) {
@@ -113,11 +189,18 @@ std::vector<Option> pattern_options(const std::vector<Option>& more) {
       sizes_option(),
       pairs_option(),
       {"completion", "remote|local",
-       "A put ends when visible at the target (default), or when its source is free"},
-      {"type", "TYPE", "What reductions sum: double (default), float, int32 or int64"},
+       "A put or accumulate ends when visible at the target (default), or when its source is free"},
+      {"type", "TYPE",
+       "The numbers: double, float, int32 or int64 (default double; atomics int64)"},
       {"root", "N|rotate", "The root of rooted collectives (default 0)"},
       {"algorithm", "LIST",
-       "Collectives: native, portable or both (default: native where there is one)"},
+       "Collectives and ssend: native, portable or both (default: native where there is one)"},
+      {"dims", "N", "Dimensions of the neighbor collectives' grid, 1 to 4 (default 2)"},
+      {"persistent", "", "MPI: set sends and collectives up once, and start them each time"},
+      {"partitions", "N", "The parts of a psend (default 8)"},
+      {"rma-sync", "flush|lock|fence|pscw",
+       "MPI: what completes one-sided operations (default flush)"},
+      {"rma-memory", "allocate|create", "MPI: MPI_Win_allocate (default) or MPI_Win_create"},
   });
   options.insert(options.end(), more.begin(), more.end());
   return options;
@@ -133,23 +216,26 @@ std::vector<Group> plan_pattern(
     const OperationInfo& info = operation.info;
     for (Fields params : variations(operation)) {
       params.merge(choices.params_for(info));
-      for (const Size size : info.sized ? choices.sizes : std::vector<Size>(1)) {
+      const std::vector<Size> only{{size_of(type_of(params)), true}};
+      for (const Size size : info.sized && !info.single ? choices.sizes : only) {
         Case model{.key = {.op = entry->name, .params = params}};
         if (info.sized) model.key.bytes = size.bytes;
-        if (info.typed && size.bytes % size_of(type_of(params)) != 0) {
-          if (!size.named) continue;
-          model.skip = fmt::format("the size is no whole number of {} elements of {} bytes",
-                                   choices.type, size_of(type_of(params)));
-        }
+        model.skip = misfit(model, info, choices);
+        if (!model.skip.empty() && !size.named) continue;
         if (info.shape != Shape::collective && model.skip.empty()) {
           model.skip = without_two_ranks(request.placement.ranks());
         }
         std::array models{model, model};
+        if (params.contains("persistent")) models[0].variant = "persistent";
+        if (params.contains("rma-sync")) models[0].variant = "epochs";
         models[1].variant = "portable";
-        Group& group = groups.emplace_back(request.group(models, info.needs, [&](Case& planned) {
-          estimate_memory(planned, operation, window(planned.key, operation));
-          return takes_variant(planned, request.registry, choices);
-        }));
+        Group& group =
+            groups.emplace_back(request.group(models, needs_of(info, params), [&](Case& planned) {
+              if (std::string why = without_calls(request.registry, planned, info); !why.empty())
+                planned.skip = why;
+              estimate_memory(planned, operation, window(planned.key, operation));
+              return takes_variant(planned, request.registry, choices);
+            }));
         group.compare("vs_native", [](CaseKey& key) { key.params.erase("algorithm"); });
       }
     }

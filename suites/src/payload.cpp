@@ -22,10 +22,7 @@ std::uint64_t scramble(std::uint64_t x) {
 class Source {
  public:
   Source(const Payload& payload, int first, int last)
-      : type_(payload.type), senders_(static_cast<std::uint64_t>(last - first) + 1) {
-    const auto seed_of = [&](int rank) {
-      return scramble(scramble(payload.pass * golden + payload.slot) + static_cast<unsigned>(rank));
-    };
+      : type_(payload.type), origin_(scramble(payload.pass * golden + payload.slot)) {
     if (!type_) {
       seed_ = seed_of(first);
       return;
@@ -33,7 +30,12 @@ class Source {
     // A number is its rank's share plus its place's. All ranks' together stay below 2^24.
     while (mask_ > 0 && mask_ * static_cast<std::uint64_t>(payload.ranks) >= 1U << 22) mask_ /= 2;
     seed_ = seed_of(-1);
-    for (int rank = first; rank <= last; ++rank) ranks_share_ += 1 + (seed_of(rank) & mask_);
+    for (int rank = first; rank <= last; ++rank) add(rank, 1);
+  }
+
+  void add(int rank, int times) {
+    senders_ += static_cast<unsigned>(times);
+    ranks_share_ += static_cast<unsigned>(times) * (1 + (seed_of(rank) & mask_));
   }
 
   void write(std::span<std::byte> to, std::size_t offset) const {
@@ -49,6 +51,10 @@ class Source {
   }
 
  private:
+  [[nodiscard]] std::uint64_t seed_of(int rank) const {
+    return scramble(origin_ + static_cast<unsigned>(rank));
+  }
+
   void write_bytes(std::span<std::byte> to, std::size_t offset) const {
     std::uint64_t state = seed_ + offset / 8 * golden;
     const auto copy_word = [&](std::size_t skip, std::size_t count) {
@@ -63,7 +69,8 @@ class Source {
   }
 
   std::optional<ElementType> type_;
-  std::uint64_t senders_;
+  std::uint64_t origin_;
+  std::uint64_t senders_ = 0;
   std::uint64_t seed_ = 0;
   std::uint64_t mask_ = 0xffff;
   std::uint64_t ranks_share_ = 0;
@@ -99,6 +106,31 @@ void Payload::write(Buffer to, int rank, std::size_t offset) const {
   Source(*this, rank, rank).write(to.as(), offset);
 }
 
+void Payload::spoil(const Expect& expect) const {
+  Expectation expected(*this, true);
+  expect(expected);
+}
+
+std::optional<std::string> Payload::fault(const Expect& expect) const {
+  Expectation expected(*this, false);
+  expect(expected);
+  return expected.fault_;
+}
+
+void Expectation::starts_as(Buffer buffer, int rank) {
+  if (before_) payload_.write(buffer, rank);
+}
+
+void Expectation::added(Buffer buffer, int rank, int adder, int times) {
+  Source source(payload_, rank, rank);
+  source.add(adder, times);
+  if (before_) return spoil(source, buffer.as(), 0);
+  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), 0)) {
+    fault_ = fmt::format("in the numbers of rank {} after {} additions by rank {}, {}", rank, times,
+                         adder, *difference);
+  }
+}
+
 void Expectation::copy(Buffer buffer, int rank, std::size_t offset) {
   sum(buffer, rank, rank, offset);
 }
@@ -106,7 +138,7 @@ void Expectation::copy(Buffer buffer, int rank, std::size_t offset) {
 void Expectation::untouched(Buffer buffer, std::size_t offset) {
   constexpr int nobody = -2;
   const Source source(payload_, nobody, nobody);
-  if (use_ == Use::spoil) return source.write(buffer.as(), offset);
+  if (before_) return source.write(buffer.as(), offset);
   if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), offset)) {
     fault_ =
         fmt::format("in the gap at byte {}, which should be untouched, {}", offset, *difference);
@@ -115,7 +147,7 @@ void Expectation::untouched(Buffer buffer, std::size_t offset) {
 
 void Expectation::sum(Buffer buffer, int first, int last, std::size_t offset) {
   const Source source(payload_, first, last);
-  if (use_ == Use::spoil) return spoil(source, buffer.as(), offset);
+  if (before_) return spoil(source, buffer.as(), offset);
   if (fault_) return;
   if (const auto difference = compare(source, buffer.as(), offset)) {
     fault_ = first == last

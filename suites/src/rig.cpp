@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <climits>
 #include <wirelap/suites/patterns/rig.hpp>
 #include <wirelap/text/units.hpp>
 #include <wirelap/transport/pages.hpp>
@@ -33,27 +35,47 @@ Rig::Rig(Backend& backend, const Case& planned, const OperationRecord& operation
     : backend_(backend),
       key_(planned.key),
       operation_(operation),
-      site_(site_of(key_)),
+      site_(site_of(key_, backend.job().rank())),
       portable_(planned.variant == "portable"),
       clock_cost_(backend.job().clock().cost) {
   const OperationInfo& info = operation.info;
   key_.params.insert(planned.settings.begin(), planned.settings.end());
-  site_.rank = backend.job().rank();
   traits_.passes = info.sized ? 1 : 0;
   traits_.arrives_late = site_.completion == Completion::local;
   if (key_.params.contains("wait")) traits_.resolved["wait"] = "native";
   if (info.shape == Shape::collective) {
-    const std::string root = text_of(key_.params, "root", "0");
-    rotates_ = root == "rotate";
-    turn_ = rotates_ ? 0 : std::stoi(root);
-    if (rotates_) traits_.passes = site_.ranks;
-    site_.origin = !info.rooted || rotates_ || site_.rank == turn_;
-    site_.target = true;
-    traits_.resolved["algorithm"] = portable_ ? "portable" : "native";
+    join_all();
   } else {
     pair_up(both_ways || info.shape == Shape::mutual);
+    const RmaSync sync = needs_of(info, key_.params).sync;
+    posts_ = site_.origin || sync == RmaSync::fence || (sync == RmaSync::pscw && site_.target);
+    passive_ = info.shape == Shape::one_sided && (sync == RmaSync::flush || sync == RmaSync::lock);
   }
   refuse_what_the_backend_lacks();
+}
+
+void Rig::join_all() {
+  const OperationInfo& info = operation_.info;
+  const std::string root = text_of(key_.params, "root", "0");
+  rotates_ = root == "rotate";
+  turn_ = rotates_ ? 0 : std::stoi(root);
+  if (rotates_) traits_.passes = site_.ranks;
+  site_.origin = !info.rooted || rotates_ || site_.rank == turn_;
+  site_.target = posts_ = true;
+  traits_.resolved["algorithm"] = portable_ ? "portable" : "native";
+  if (info.gridded) {
+    traits_.resolved["grid"] = fmt::format("{}", fmt::join(site_.grid.extents(), "x"));
+    traits_.resolved["neighbors"] = site_.grid.neighbors().size();
+  }
+  if (!info.spread) return;
+  if (site_.all_blocks() > INT_MAX) {
+    throw Unsupported(fmt::format("{} takes offsets of at most {} bytes", key_.op, INT_MAX));
+  }
+  for (int rank = 0; rank < site_.ranks; ++rank) {
+    block_sizes_.push_back(static_cast<int>(site_.bytes));
+    block_offsets_.push_back(rank * block_sizes_.back());
+  }
+  site_.blocks = {block_sizes_, block_offsets_};
 }
 
 void Rig::pair_up(bool both_ways) {
@@ -94,7 +116,7 @@ void Rig::refuse_what_the_backend_lacks() const {
   const OperationInfo& info = operation_.info;
   if (const std::string why = limits.lacking(info.needs); !why.empty()) throw Unsupported(why);
   require_message_size(backend_, key_, site_.bytes);
-  if (!info.completing || site_.completion != Completion::remote) return;
+  if (!info.completing || info.needs.atomics || site_.completion != Completion::remote) return;
   if (!limits.without_remote_completion.empty())
     throw Unsupported(limits.without_remote_completion);
   if (site_.bytes > limits.remote_put) {
@@ -112,7 +134,7 @@ void require_message_size(const Backend& backend, const CaseKey& key, std::size_
 
 Slot Rig::specimen() const {
   const Buffer sized{.size = site_.bytes};
-  return {.out = sized, .in = sized, .scratch = sized, .remote = {}};
+  return {.out = sized, .in = sized, .scratch = sized, .fetched = sized, .remote = {}};
 }
 
 void Rig::allocate() {
@@ -140,6 +162,7 @@ void Rig::lay_out(bool shared) {
   const std::size_t out = (exposes == Exposes::out ? exposed : local).take(layout.out);
   const std::size_t in = (exposes == Exposes::in ? exposed : local).take(layout.in);
   const std::size_t scratch = local.take(layout.scratch);
+  const std::size_t fetched = local.take(layout.fetched);
   if (!memory_) {
     // The collective step comes first, so that a rank which runs out of memory strands nobody.
     if (exposes != Exposes::nothing) region_ = backend_.exposed_workspace(exposed.used());
@@ -156,6 +179,7 @@ void Rig::lay_out(bool shared) {
     slots_[index] = {.out = cut(exposes == Exposes::out, out, layout.out),
                      .in = cut(exposes == Exposes::in, in, layout.in),
                      .scratch = cut(false, scratch, layout.scratch),
+                     .fetched = cut(false, fetched, layout.fetched),
                      .remote = {region_.get(), place * stride_of(site_.bytes)},
                      .root = rotates_ ? (turn_ + static_cast<int>(index)) % site_.ranks : turn_};
   }
@@ -172,19 +196,20 @@ void Rig::fill(std::uint64_t pass, bool to_check) {
   lay_out(!to_check && key_.params.contains("buffers"));
   for (std::size_t index = 0; index < slots_.size() && !idles(); ++index) {
     payload_of(index).write(slots_[index].out, site_.rank);
-    Expectation spoiler(payload_of(index), Expectation::Use::spoil);
-    expect(slots_[index], spoiler);
+    payload_of(index).spoil([&](Expectation& expected) { expect(slots_[index], expected); });
     backend_.job().pulse().beat();
   }
   if (region_) region_->synchronize();
+  // Binding may block in one library, so first every transport pays what it owes.
+  backend_.job().barrier();
+  bind();
 }
 
 std::optional<std::string> Rig::check() {
   if (region_) region_->synchronize();
   for (std::size_t index = 0; index < slots_.size() && !idles(); ++index) {
-    Expectation expected(payload_of(index), Expectation::Use::compare);
-    expect(slots_[index], expected);
-    if (const auto& fault = expected.fault()) {
+    const auto expect_slot = [&](Expectation& expected) { expect(slots_[index], expected); };
+    if (const auto fault = payload_of(index).fault(expect_slot)) {
       return slots_.size() == 1 ? *fault : fmt::format("in slot {}, {}", index, *fault);
     }
     backend_.job().pulse().beat();
@@ -193,7 +218,9 @@ std::optional<std::string> Rig::check() {
 }
 
 void Rig::calibrate(const Kernel* /*like*/) {
-  if (key_.params.contains("buffers")) lay_out(true);
+  if (!key_.params.contains("buffers")) return;
+  lay_out(true);
+  bind();
 }
 
 }  // namespace wirelap::detail

@@ -64,11 +64,30 @@ ElementType type_of(const Fields& params) {
   return name == "float" ? ElementType::float32 : ElementType::float64;
 }
 
-Site site_of(const CaseKey& key) {
-  return {.ranks = key.ranks,
+Site site_of(const CaseKey& key, int rank) {
+  const auto count = [&](const char* name, std::uint64_t otherwise) {
+    return parse_count(text_of(key.params, name, std::to_string(otherwise)));
+  };
+  return {.rank = rank,
+          .ranks = key.ranks,
           .bytes = key.bytes.value_or(0),
           .type = type_of(key.params),
-          .completion = key.params.contains("completion") ? Completion::local : Completion::remote};
+          .completion = key.params.contains("completion") ? Completion::local : Completion::remote,
+          .partitions = static_cast<int>(count("partitions", default_partitions)),
+          .grid = {rank, key.ranks, count("dims", default_dimensions)}};
+}
+
+std::vector<std::string> sync_names() { return {"flush", "lock", "fence", "pscw"}; }
+std::vector<std::string> memory_names() { return {"allocate", "create"}; }
+
+Needs needs_of(const OperationInfo& info, const Fields& params) {
+  const auto place = [&](const char* name, const std::vector<std::string>& names) {
+    return std::ranges::find(names, text_of(params, name, names.front())) - names.begin();
+  };
+  Needs needs = info.needs;
+  needs.sync = static_cast<RmaSync>(place("rma-sync", sync_names()));
+  needs.memory = static_cast<RmaMemory>(place("rma-memory", memory_names()));
+  return needs;
 }
 
 std::size_t wanted_window(const CaseKey& key, const detail::OperationRecord& operation) {

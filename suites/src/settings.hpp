@@ -27,11 +27,18 @@ std::vector<std::string> type_names();
 ElementType type_of(const Fields& params);
 
 /// The site of a case, but for this rank's role in it.
-Site site_of(const CaseKey& key);
+Site site_of(const CaseKey& key, int rank = 0);
+
+/// The values of `--rma-sync` and `--rma-memory`, in the order of their enumerations.
+std::vector<std::string> sync_names();
+std::vector<std::string> memory_names();
+Needs needs_of(const OperationInfo& info, const Fields& params);
 
 /// The operations in flight that a flood asks for, before a provider's queues have their say.
 std::size_t wanted_window(const CaseKey& key, const detail::OperationRecord& operation);
 
+inline constexpr std::uint64_t default_dimensions = 2;
+inline constexpr std::uint64_t default_partitions = 8;
 inline constexpr std::size_t slot_alignment = 64;
 inline constexpr std::size_t default_iterations_of_all = 1000;
 

@@ -130,16 +130,13 @@ void detail::StressRig::fill(std::uint64_t pass, bool to_check) {
   payload_.write(out_, rank_);
   start_trail();
   trace(cycle_[next_]);
-  Expectation spoiler(payload_, Expectation::Use::spoil);
-  expect(in_, spoiler);
+  payload_.spoil([&](Expectation& expected) { expect(in_, expected); });
   start_trail();
 }
 
 std::optional<std::string> detail::StressRig::check() {
   checking_ = false;
-  Expectation expected(payload_, Expectation::Use::compare);
-  expect(out_, expected);
-  return expected.fault();
+  return payload_.fault([&](Expectation& expected) { expect(out_, expected); });
 }
 
 void detail::StressRig::account(std::size_t steps, Timing& timing) {

@@ -170,14 +170,11 @@ void detail::SuperstepRig::expect(Expectation& expected) {
 void detail::SuperstepRig::fill(std::uint64_t pass, bool /*to_check*/) {
   payload_ = {.pass = pass, .ranks = key_.ranks};
   payload_.write({out_.data(), out_.size()}, rank_);
-  Expectation spoiler(payload_, Expectation::Use::spoil);
-  expect(spoiler);
+  payload_.spoil([&](Expectation& expected) { expect(expected); });
 }
 
 std::optional<std::string> detail::SuperstepRig::check() {
-  Expectation expected(payload_, Expectation::Use::compare);
-  expect(expected);
-  return expected.fault();
+  return payload_.fault([&](Expectation& expected) { expect(expected); });
 }
 
 void detail::SuperstepRig::report(const Lanes& /*slowest*/, const Lanes& mean, Row& row) const {

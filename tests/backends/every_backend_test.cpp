@@ -10,11 +10,11 @@ namespace {
 /// The faults of a run, where on one rank a test may say that it needs two.
 std::string faults_in(const std::string& test, const Options::Given& options) {
   std::vector<Row> rows = measure(test, options);
-  const auto skipped = std::erase_if(rows, [](const Row& row) {
-    return (job().size() == 1 && row.reason.starts_with("needs two ranks")) ||
-           (row.key.test == "datatype" && row.reason.find("back end has no") != std::string::npos);
-  });
-  return rows.empty() && skipped > 0 ? "" : faults_of(rows);
+  if (rows.empty()) return "no rows";
+  if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
+  if (test == "datatype") drop_skips(rows, {"back end has no"});
+  drop_skips(rows, {"no partitioned sends", "equal partitions"});
+  return rows.empty() ? "" : faults_of(rows);
 }
 
 }  // namespace
@@ -29,6 +29,25 @@ TEST_CASE("nothing deadlocks at 4 MiB, in any mode or direction", "[any]") {
     options.insert(option);
     CHECK(faults_in("flood", options) == "");
   }
+}
+
+TEST_CASE("atomics and synchronous sends are right, of every type and beyond one call's limit",
+          "[any]") {
+  for (const char* test : {"latency", "flood"}) {
+    CHECK(faults_in(test, {{"op", "atomics,ssend"},
+                           {"sizes", "8,300000"},
+                           {"algorithm", "native,portable"}}) == "");
+  }
+  for (const char* type : {"float", "double"}) {
+    CHECK(faults_in("latency", {{"op", "accumulate,get-accumulate,fetch-add"},
+                                {"sizes", "24"},
+                                {"type", type}}) == "");
+  }
+  CHECK(faults_in("flood", {{"op", "atomics"},
+                            {"sizes", "24"},
+                            {"type", "int32"},
+                            {"bidirectional", ""},
+                            {"completion", "local"}}) == "");
 }
 
 TEST_CASE("empty operations complete", "[any]") {
@@ -54,7 +73,7 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
                            {"samples", "1"}}) == "");
   }
   for (const char* type : {"int32", "int64", "float"}) {
-    CHECK(faults_in("latency", {{"op", "reduce,allreduce,reduce-scatter"},
+    CHECK(faults_in("latency", {{"op", "reduce,allreduce,reduce-scatter,scan"},
                                 {"sizes", "0,24"},
                                 {"type", type},
                                 {"root", std::to_string(job().size() - 1)}}) == "");

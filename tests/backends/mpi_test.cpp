@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <set>
 #include <wirelap/mpi/transport.hpp>
 
@@ -53,6 +55,29 @@ WATCH(Ibcast, n, (void* b, int n, MPI_Datatype t, int p, MPI_Comm c, MPI_Request
       (b, n, t, p, c, r))
 WATCH(Win_flush, marked, (int p, MPI_Win w), (p, w))
 WATCH(Win_flush_local, marked, (int p, MPI_Win w), (p, w))
+WATCH(Ssend, n, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c),
+      (b, n, t, p, g, c))
+WATCH(Issend, n, (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r),
+      (b, n, t, p, g, c, r))
+WATCH(Send_init, n,
+      (const void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c, MPI_Request* r),
+      (b, n, t, p, g, c, r))
+WATCH(Start, marked, (MPI_Request * r), (r))
+WATCH(Accumulate, marked,
+      (const void* b, int n, MPI_Datatype t, int p, MPI_Aint a, int m, MPI_Datatype u, MPI_Op o,
+       MPI_Win w),
+      (b, n, t, p, a, m, u, o, w))
+WATCH(Fetch_and_op, marked,
+      (const void* b, void* f, MPI_Datatype t, int p, MPI_Aint a, MPI_Op o, MPI_Win w),
+      (b, f, t, p, a, o, w))
+WATCH(Compare_and_swap, marked,
+      (const void* b, const void* c, void* f, MPI_Datatype t, int p, MPI_Aint a, MPI_Win w),
+      (b, c, f, t, p, a, w))
+WATCH(Win_create, marked, (void* b, MPI_Aint n, int d, MPI_Info i, MPI_Comm c, MPI_Win* w),
+      (b, n, d, i, c, w))
+WATCH(Win_unlock, marked, (int p, MPI_Win w), (p, w))
+WATCH(Win_fence, marked, (int a, MPI_Win w), (a, w))
+WATCH(Win_complete, marked, (MPI_Win w), (w))
 WATCH(Wait, marked, (MPI_Request * r, MPI_Status* s), (r, s))
 WATCH(Waitall, marked, (int n, MPI_Request* r, MPI_Status* s), (n, r, s))
 
@@ -87,9 +112,10 @@ std::string calls_of(const char* test, const char* op, const char* mode,
 }  // namespace
 
 TEST_CASE("MPI conforms, and BSP's rules hold on it", "[any]") {
-  with_backend("mpi", {.rma = true}, [](Backend& backend) {
+  with_backend("mpi", {.rma = true, .atomics = true}, [](Backend& backend) {
     auto& typed = static_cast<BackendOf<mpi::Transport>&>(backend);
     Conformance(typed).check();
+    Conformance(typed).check_atomics();
     BspRules(typed).check();
   });
 }
@@ -114,10 +140,65 @@ TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
   CHECK(calls_of("flood", "send", "nonblocking", {{"wait", "native"}}) == "Isend Wait Waitall");
   CHECK(calls_of("flood", "put", "nonblocking") == "Put Win_flush");
   CHECK(calls_of("flood", "get", "nonblocking") == "Get Win_flush");
+  CHECK(calls_of("latency", "ssend", "blocking") == "Recv Ssend");
+  CHECK(calls_of("latency", "ssend", "nonblocking") == "Irecv Issend");
+  CHECK(calls_of("latency", "send", "blocking", {{"persistent", ""}}) == "Send_init Start Wait");
+  CHECK(calls_of("flood", "send", "nonblocking", {{"persistent", ""}}) == "Send_init Start");
+  CHECK(calls_of("latency", "accumulate", "blocking") == "Accumulate Win_flush");
+  CHECK(calls_of("latency", "fetch-add", "nonblocking") == "Fetch_and_op Win_flush");
+  CHECK(calls_of("latency", "compare-swap", "blocking") == "Compare_and_swap Win_flush");
+  CHECK(calls_of("latency", "put", "nonblocking", {{"rma-sync", "lock"}}) == "Put Win_unlock");
+  CHECK(calls_of("latency", "get", "nonblocking", {{"rma-sync", "fence"}}) == "Get Win_fence");
+  CHECK(calls_of("flood", "put", "blocking", {{"rma-sync", "pscw"}}) == "Put Win_complete");
+  CHECK(calls_of("flood", "put", "blocking", {{"rma-memory", "create"}}) ==
+        "Put Win_create Win_flush");
   CHECK(calls_of("stress", "exchange", "blocking") == "Sendrecv");
 #ifdef WIRELAP_HAS_OFI
-  CHECK(calls_of("flood", "all", "nonblocking", {{"backend", "ofi"}}) == "");
+  CHECK(calls_of("flood", "send,ssend,put,get,atomics,collectives", "nonblocking",
+                 {{"backend", "ofi"}}) == "");
 #endif
+}
+
+TEST_CASE("one-sided operations are right under every synchronisation", "[any]") {
+  if (job().size() == 1) return;
+  const std::string sync = GENERATE("flush", "lock", "fence", "pscw");
+  for (const char* memory : {"allocate", "create"}) {
+    CAPTURE(sync, memory);
+    Options::Given options{{"backend", "mpi"}, {"op", "put,get,atomics"}, {"sizes", "8,20000"},
+                           {"rma-sync", sync}, {"rma-memory", memory},    {"samples", "1"}};
+    CHECK(faults_of(measure("latency", options)) == "");
+    CHECK(faults_of(measure("flood", options)) == "");
+    options["bidirectional"] = "";
+    CHECK(faults_of(measure("flood", options)) == "");
+    options.erase("bidirectional");
+    options.insert({{"work", "1us"}, {"iterations", "1"}});
+    CHECK(faults_of(measure("overlap", options)) == "");
+  }
+}
+
+TEST_CASE("persistent and partitioned operations run where the library has their symbols",
+          "[any]") {
+  const auto lacks = [](const char* symbol) { return ::dlsym(RTLD_DEFAULT, symbol) == nullptr; };
+  for (const std::string test : {"latency", "flood", "overlap"}) {
+    Options::Given options{{"backend", "mpi"},
+                           {"op", "send,ssend,psend,exchange,collectives"},
+                           {"sizes", "8,40000"},
+                           {"persistent", ""},
+                           {"samples", "1"}};
+    if (test == "overlap") options.insert({{"work", "1us"}, {"iterations", "1"}});
+    std::vector<Row> rows = measure(test, options);
+    if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
+    for (const Row& row : rows) {
+      const std::string& op = row.key.op;
+      const bool plain = op == "send" || op == "ssend" || op == "exchange";
+      CAPTURE(row.key.text(), row.reason);
+      if (!plain && lacks(op == "psend" ? "MPI_Psend_init" : "MPI_Bcast_init")) {
+        CHECK((row.status == Status::skipped && row.reason.starts_with("mpi has no p")));
+      } else {
+        CHECK(faults_of({&row, 1}) == "");
+      }
+    }
+  }
 }
 
 TEST_CASE("a byte that MPI corrupts fails its case alone, also in a gap", "[two]") {

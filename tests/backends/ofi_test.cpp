@@ -15,6 +15,10 @@ void conform(const std::string& name) {
     Conformance(typed).check();
     BspRules(typed).check();
   });
+  with_backend(name, {.rma = true, .atomics = true}, [](Backend& backend) {
+    if (backend.limits().without_atomics.empty())
+      Conformance(static_cast<BackendOf<ofi::Transport>&>(backend)).check_atomics();
+  });
 }
 
 /// From libfabric 1.18 on, net is part of tcp.
@@ -24,8 +28,8 @@ std::vector<std::string> socket_providers() {
   return names;
 }
 
-void check_put_waits_for_its_target(const std::string& name) {
-  with_backend(name, {.rma = true}, [](Backend& backend) {
+void check_put_waits_for_its_target(const std::string& name, bool atomic = false) {
+  with_backend(name, {.rma = true, .atomics = atomic}, [=](Backend& backend) {
     auto& net = static_cast<BackendOf<ofi::Transport>&>(backend).net();
     const auto region = backend.exposed_workspace(8);
     const auto source = backend.allocate(8);
@@ -35,7 +39,13 @@ void check_put_waits_for_its_target(const std::string& name) {
     // Under manual progress the byte cannot land before the target polls, so nor may the put end.
     Duration stamp{};
     if (job().rank() == 0) {
-      net.call(op::Put{1, source->buffer().first(8), {region.get(), 0}});
+      const Buffer data = source->buffer().first(8);
+      if (atomic) {
+        net.call(op::Atomic{
+            op::Atomic::Kind::accumulate, 1, data, {region.get(), 0}, ElementType::int64});
+      } else {
+        net.call(op::Put{1, data, {region.get(), 0}});
+      }
       stamp = monotonic_now();
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -62,14 +72,15 @@ std::vector<Profile> profiles() {
       {.name = "ucx",
        .mr_mode = basic | FI_MR_RAW,
        .name_bytes = 1000,
-       .delivery = DeliveryLevel::refused},
+       .delivery = DeliveryLevel::refused,
+       .atomics = false},
       {.name = "tiny",
        .mr_mode = basic | FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_RAW,
        .tag_bits = 20,
        .queue = 6,
        .inject = 0,
        .message = 4096},
-      {.name = "tagged-only", .mr_mode = 1, .rma = false},
+      {.name = "tagged-only", .mr_mode = 1, .rma = false, .atomics = false},
       {.name = "old", .mr_mode = 1},
   };
 }
@@ -87,8 +98,11 @@ TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "
     with_backend(name, {},
                  [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
     for (const char* test : {"latency", "flood"}) {
-      CHECK(faults_of(measure(test, {{"backend", name}, {"op", "all"}, {"sizes", "0,8,100000"}})) ==
-            "");
+      // sockets takes milliseconds for each message where it has to share cores with its threads.
+      const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
+      auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
+      drop_skips(rows, {"no partitioned sends"});
+      CHECK(faults_of(rows) == "");
     }
   }
 }
@@ -105,8 +119,9 @@ TEST_CASE("a put's row tells how its arrival was confirmed", "[two]") {
   CHECK(method("ofi:shm", "local") == "local");
 }
 
-TEST_CASE("a put does not complete before it is visible", "[two]") {
-  check_put_waits_for_its_target(GENERATE("ofi:shm", "ofi:tcp", "ofi:udp"));
+TEST_CASE("a put or accumulate does not complete before it is visible", "[two]") {
+  const char* name = GENERATE("ofi:shm", "ofi:tcp", "ofi:udp");
+  for (const bool atomic : {false, true}) check_put_waits_for_its_target(name, atomic);
 }
 
 TEST_CASE("the back end obeys providers that demand what real fabrics do", "[strict]") {
@@ -117,6 +132,7 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
     const bool confirms = profile.rma && (profile.delivery == DeliveryLevel::honoured ||
                                           profile.orders_reads_after_writes);
     if (confirms && job().size() == 2) check_put_waits_for_its_target("ofi");
+    if (profile.atomics && job().size() == 2) check_put_waits_for_its_target("ofi", true);
     std::vector<Row> rows = measure("flood", {{"backend", "ofi"},
                                               {"op", "all"},
                                               {"sizes", "8,2000"},
@@ -136,6 +152,8 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
                    says(profile.rma ? "cannot tell when a write is visible" : "has no RMA"));
       return lacked;
     });
+    drop_skips(rows, {"no partitioned sends"});
+    if (!profile.atomics) drop_skips(rows, {"has no atomics"});
     CHECK(faults_of(rows) == "");
     CHECK(StrictFabric::breaches() == "");
     CHECK(StrictFabric::checked() > 1000);

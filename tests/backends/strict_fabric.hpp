@@ -28,6 +28,7 @@ struct Profile {
   DeliveryLevel delivery = DeliveryLevel::honoured;
   bool orders_reads_after_writes = false;
   bool rma = true;
+  bool atomics = true;
   std::optional<int> completions_until_error{};
 };
 

@@ -43,10 +43,10 @@ bool grants(const Profile& profile, const fi_info& hints) {
   const int needed = profile.mr_mode == basic_mode ? 0 : profile.mr_mode;
   const bool wants_order = (hints.tx_attr->msg_order & ~FI_ORDER_SAS) != 0;
   return (hints.mode & profile.mode) == profile.mode &&
-         (hints.domain_attr->mr_mode & needed) == needed &&
-         (hints.caps & (FI_DIRECTED_RECV | FI_ATOMIC)) == 0 &&
+         (hints.domain_attr->mr_mode & needed) == needed && (hints.caps & FI_DIRECTED_RECV) == 0 &&
+         (profile.atomics || (hints.caps & FI_ATOMIC) == 0) &&
          (profile.rma || (hints.caps & FI_RMA) == 0) &&
-         (!wants_order || profile.orders_reads_after_writes) &&
+         (!wants_order || (profile.orders_reads_after_writes && (hints.caps & FI_ATOMIC) == 0)) &&
          (hints.tx_attr->op_flags == 0 || profile.delivery != DeliveryLevel::refused);
 }
 

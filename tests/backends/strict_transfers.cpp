@@ -1,5 +1,6 @@
 // The checking layer's hot side: every post and every completion.
 
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
@@ -17,6 +18,7 @@ constexpr unsigned char scribble = 0xc5;
 
 fi_ops_tagged tagged_ops;
 fi_ops_rma rma_ops;
+fi_ops_atomic atomic_ops;
 fi_ops_cq queue_ops;
 
 std::span<unsigned char> context_bytes(void* context) {
@@ -113,6 +115,55 @@ ssize_t transfer(fid_ep* ep, const fi_msg_rma* message, std::uint64_t flags) {
   });
 }
 
+/// As a NIC has it, an atomic takes few elements.
+constexpr std::size_t most_elements = 100;
+
+iovec bytes_of(const fi_ioc& piece, fi_datatype type) {
+  return {piece.addr, piece.count * (type == FI_INT32 || type == FI_FLOAT ? 4 : 8)};
+}
+
+template <class Post>
+ssize_t track_atomic(const fi_msg_atomic& message, std::uint64_t flags, Post post) {
+  state->require((flags & FI_COMPLETION) != 0, "no completion was asked for");
+  state->require(message.msg_iov->count <= most_elements, "an atomic has too many elements");
+  fi_rma_ioc remote = *message.rma_iov;
+  remote.key = real_key(remote.key);
+  fi_msg_atomic own = message;
+  own.desc = nullptr;
+  own.rma_iov = &remote;
+  const iovec operand = bytes_of(*own.msg_iov, own.datatype);
+  return track({&operand, 1}, message.desc, FI_WRITE, own.context, [&] { return post(&own); });
+}
+
+void watch_atomics(fid_ep& endpoint) {
+  fi_ops_atomic& atomic = patch(endpoint.atomic, atomic_ops);
+  atomic.writevalid = atomic.readwritevalid =
+      atomic.compwritevalid = [](fid_ep*, fi_datatype, fi_op, std::size_t* count) {
+        *count = most_elements;
+        return 0;
+      };
+  atomic.writemsg = [](fid_ep* ep, const fi_msg_atomic* message, std::uint64_t flags) {
+    return track_atomic(*message, flags,
+                        [&](auto own) { return atomic_ops.writemsg(ep, own, flags); });
+  };
+  atomic.readwritemsg = [](fid_ep* ep, const fi_msg_atomic* message, fi_ioc* result,
+                           void** descriptor, std::size_t count, std::uint64_t flags) {
+    check_memory(bytes_of(*result, message->datatype), *descriptor, FI_READ);
+    return track_atomic(*message, flags, [&](auto own) {
+      return atomic_ops.readwritemsg(ep, own, result, nullptr, count, flags);
+    });
+  };
+  atomic.compwritemsg = [](fid_ep* ep, const fi_msg_atomic* message, const fi_ioc* compare,
+                           void** compare_descriptor, std::size_t, fi_ioc* result,
+                           void** descriptor, std::size_t, std::uint64_t flags) {
+    check_memory(bytes_of(*compare, message->datatype), *compare_descriptor, FI_WRITE);
+    check_memory(bytes_of(*result, message->datatype), *descriptor, FI_READ);
+    return track_atomic(*message, flags, [&](auto own) {
+      return atomic_ops.compwritemsg(ep, own, compare, nullptr, 1, result, nullptr, 1, flags);
+    });
+  };
+}
+
 ssize_t read_queue(fid_cq* queue, void* entries, std::size_t count) {
   std::optional<int>& until_error = state->profile.completions_until_error;
   if (until_error && *until_error <= 0) return -FI_EAVAIL;
@@ -160,6 +211,7 @@ void watch_transfers(fid_ep& endpoint) {
         bytes, [&] { return rma_ops.inject(ep, data, bytes, to, address, real_key(key)); });
   };
   rma.readmsg = transfer<FI_READ>;
+  if (endpoint.atomic != nullptr) watch_atomics(endpoint);
 }
 
 void watch_completions(fid_cq& queue) {

@@ -98,6 +98,10 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
            {"bibw -c", "Bandwidth (MB/s)        Validation\n"},
            {"mbw_mr -n 4", "MB/s        Messages/s\n"},
            {"put_latency -s flush", "# Size          Latency (us)\n"},
+           {"acc_latency -s fence -w create", "Latency (us)\n"},
+           {"bibw_persistent", "Bandwidth (MB/s)\n"},
+           {"multi_lat -n 4", "Avg Latency(us)\n"},
+           {"neighbor_alltoall -n 3 -N cart:1:1", "Avg Latency(us)\n"},
            {"get_bw", "Bandwidth (MB/s)\n"},
            {"allreduce -f -n 3",
             "Avg Latency(us)   Min Latency(us)   Max Latency(us)  Iterations\n"},
@@ -111,6 +115,7 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
     CHECK(occurrences(outcome.out, "\n") == (arguments.starts_with("barrier") ? 3 : 5));
   }
   CHECK(box.read_json("bw.json")["results"][0]["resolved"]["iterations"] == 3 * 4);
+  CHECK_THAT(box.run("wirelap osu cas_latency -c").out, says("\n8  ") && says("Pass\n"));
   check_refusal("wirelap osu latency -d cuda", "does not support '-d'");
   check_refusal("wirelap osu latncy", "did you mean 'latency'");
   check_refusal("wirelap osu bw -n 3", "exactly two ranks");

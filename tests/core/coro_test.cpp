@@ -46,7 +46,10 @@ TEST_CASE("the simulated transport conforms") {
   const int ranks = GENERATE(1, 2, 3, 4);
   const bool hostile = GENERATE(false, true);
   sim::run(ranks, {.buffers = !hostile, .retries = hostile ? 0.3 : 0, .reorders = hostile},
-           [](auto& backend) { Conformance(backend).check(); });
+           [](auto& backend) {
+             Conformance(backend).check();
+             Conformance(backend).check_atomics();
+           });
 }
 
 TEST_CASE("BSP's rules hold on the simulated transport") {

@@ -49,6 +49,17 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
         }}) == "On sim: no link stands out.");
 }
 
+TEST_CASE("where ranks share cores, links blames only what the scheduler cannot do") {
+  const auto verdict = [](double slowness, const char* op) {
+    const auto one_link = [=](int from, int to) { return from == 2 && to == 1 ? slowness : 1.0; };
+    return link_verdict(sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link, .one_core = true},
+                                     "links", briefly({{"sizes", "100K"}, {"op", op}})));
+  };
+  CHECK_THAT(verdict(50, "latency"), says("no link stands out. Ranks share cores"));
+  CHECK_THAT(verdict(5, "bandwidth"), says("no link stands out"));
+  CHECK_THAT(verdict(10, "bandwidth"), says("slow link 2 to 1"));
+}
+
 TEST_CASE("links finds one slow link among 256 ranks", "[large]") {
   const auto rows = sim::measure(
       256, {.slowness = [](int a, int b) { return a + b == 217 && a * b == 17 * 200 ? 3.0 : 1.0; }},

@@ -20,6 +20,40 @@ TEST_CASE("latency is the fabric's own, whatever the skew between ranks") {
   }
 }
 
+TEST_CASE("a synchronous send waits for its receiver's answer") {
+  const auto rows = sim::measure(
+      2, {.latency = 2us}, "flood",
+      briefly({{"op", "send,ssend"}, {"sizes", "8"}, {"iterations", "10"}, {"mode", "blocking"}}));
+  // Ten trips one way or there and back, and the window's acknowledgement.
+  CHECK(value(only(rows, {"send"}), "time") == exactly(22e-6 / 10));
+  CHECK(value(only(rows, {"ssend"}), "time") == exactly(44e-6 / 10));
+}
+
+TEST_CASE("options that contradict each other, or fit no operation, say so") {
+  const auto measure = [](Options::Given options) {
+    options.insert({{"sizes", "8"}, {"mode", "blocking"}});
+    return sim::measure(2, {}, "latency", briefly(options));
+  };
+  CHECK_THROWS_WITH(measure({{"rma-sync", "fence"}, {"completion", "local"}}),
+                    says("leave out --completion"));
+  CHECK_THROWS_WITH(measure({{"persistent", ""}, {"root", "rotate"}}),
+                    says("fixes a collective's root"));
+  CHECK_THROWS_WITH(measure({{"persistent", ""}, {"algorithm", "portable"}}),
+                    says("library's own"));
+  CHECK_THROWS_WITH(measure({{"dims", "5"}}), says("--dims"));
+  CHECK_THAT(only(measure({{"op", "compare-swap"}, {"type", "float"}})).reason,
+             says("int32 or int64"));
+  CHECK_THAT(only(measure({{"op", "psend"}, {"partitions", "3"}})).reason,
+             says("3 equal partitions"));
+  CHECK_THAT(only(measure({{"op", "put"}, {"rma-sync", "lock"}})).reason, says("MPI's windows"));
+  CHECK_THAT(only(measure({{"op", "put"}, {"rma-memory", "create"}})).reason,
+             says("MPI's windows"));
+  CHECK_THAT(only(measure({{"op", "bcast"}, {"persistent", ""}})).reason,
+             says("no persistent bcast"));
+  CHECK(only(measure({{"op", "fetch-add"}, {"sizes", "1:1K"}})).key.text() ==
+        "latency fetch-add sim blocking 8 type=int64");
+}
+
 TEST_CASE("a flood ends when the data has arrived, and sums over pairs and directions") {
   const sim::Model model{.latency = 2us, .bytes_per_ns = 1};
   Options::Given options =
@@ -44,12 +78,16 @@ TEST_CASE("no option of flood deadlocks or loses data on a hostile fabric") {
   const Options::Given option = GENERATE(
       Options::Given{}, Options::Given{{"bidirectional", ""}}, Options::Given{{"window", "all"}},
       Options::Given{{"window", "1"}}, Options::Given{{"window", "4"}, {"buffers", "shared"}},
-      Options::Given{{"completion", "local"}}, Options::Given{{"pairs", "2:1"}});
-  Options::Given options = briefly({{"op", "all"}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
-  options.insert(option.begin(), option.end());
-  CHECK(faults_of(
-            sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood", options))
-            .empty());
+      Options::Given{{"completion", "local"}}, Options::Given{{"pairs", "2:1"}},
+      Options::Given{{"persistent", ""}, {"op", "send,exchange"}},
+      Options::Given{
+          {"persistent", ""}, {"bidirectional", ""}, {"buffers", "shared"}, {"op", "send"}});
+  Options::Given options = option;
+  options.insert({{"op", "all"}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
+  auto rows = sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood",
+                           briefly(options));
+  drop_skips(rows, {"one way at a time", "equal partitions"});
+  CHECK(faults_of(rows) == "");
 }
 
 TEST_CASE("the window shrinks to the memory cap and the queues, unless it is all") {
@@ -84,12 +122,16 @@ TEST_CASE("pairs span hosts, and the rank left over is named") {
 }
 
 TEST_CASE("one corrupted byte fails every test and operation") {
+  // Overlap's ranks agree on their start in messages of eight bytes.
   const auto flip = [](int, int, std::span<std::byte> data) {
-    if (data.size() >= 24) data.back() ^= std::byte{1};
+    if (data.size() >= 24 || data.size() == 4) data.back() ^= std::byte{1};
   };
   const std::string test = GENERATE("latency", "flood", "overlap", "stress");
-  for (const Row& row :
-       sim::measure(3, {.meddle = flip}, test, briefly({{"op", "all"}, {"sizes", "200"}}))) {
+  for (const Row& row : sim::measure(
+           3, {.meddle = flip}, test,
+           briefly(test == "stress"
+                       ? Options::Given{{"sizes", "200"}}
+                       : Options::Given{{"op", "all"}, {"sizes", "200"}, {"type", "int32"}}))) {
     if (row.key.op == "barrier") continue;
     CAPTURE(row.key.text());
     CHECK(row.status == Status::failed);
@@ -102,17 +144,14 @@ TEST_CASE("one corrupted byte fails every test and operation") {
 TEST_CASE("stale, misplaced and missing data all show") {
   std::vector<std::byte> bytes(GENERATE(1U, 100U));
   const Buffer buffer{bytes.data(), bytes.size()};
-  const auto fault = [&](const Payload& payload, Expectation::Use use = Expectation::Use::compare) {
-    Expectation expected(payload, use);
-    expected.copy(buffer, 1, 3);
-    return expected.fault().has_value();
-  };
+  const auto expect = [&](Expectation& expected) { expected.copy(buffer, 1, 3); };
+  const auto fault = [&](const Payload& payload) { return payload.fault(expect).has_value(); };
   const Payload payload{.pass = 7, .slot = 2};
   payload.write(buffer, 1, 3);
   CHECK(!fault(payload));
   CHECK(fault({.pass = 8, .slot = 2}));
   CHECK(fault({.pass = 7, .slot = 3}));
-  fault(payload, Expectation::Use::spoil);
+  payload.spoil(expect);
   CHECK(fault(payload));
   payload.write(buffer, 0, 3);
   CHECK(fault(payload));

@@ -5,6 +5,7 @@
 #include <wirelap/coro/when_all.hpp>
 #include <wirelap/coro/window.hpp>
 #include <wirelap/measure/backend.hpp>
+#include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/payload.hpp>
 
 #include "support/catch.hpp"
@@ -33,9 +34,18 @@ class Conformance {
       if (backend_.limits().without_rma.empty()) one_sided();
       job_.barrier();
     }
+    uneven_blocks();
     net_.run(matching_by_tag_and_source());
     net_.run(several_coroutines_on_one_loop());
     job_.barrier();
+  }
+
+  void check_atomics() {
+    for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
+      net_.set_mode(mode);
+      contended_atomics();
+      job_.barrier();
+    }
   }
 
  private:
@@ -47,14 +57,17 @@ class Conformance {
     const Buffer out = memory_->buffer().first(bytes);
     const Buffer in = memory_->buffer().slice(largest_, bytes);
     payload_.write(out, net_.rank());
-    Expectation(payload_, Expectation::Use::spoil).copy(in, from);
+    spoil(in, from);
     return {out, in};
   }
 
+  void spoil(Buffer in, int from, std::size_t offset = 0) const {
+    payload_.spoil([&](Expectation& expected) { expected.copy(in, from, offset); });
+  }
+
   [[nodiscard]] std::string fault(Buffer in, int from, std::size_t offset = 0) const {
-    Expectation expected(payload_, Expectation::Use::compare);
-    expected.copy(in, from, offset);
-    return expected.fault().value_or("");
+    return payload_.fault([&](Expectation& expected) { expected.copy(in, from, offset); })
+        .value_or("");
   }
 
   [[nodiscard]] std::vector<std::size_t> sizes() const {
@@ -125,6 +138,73 @@ class Conformance {
     CHECK(fault(in, previous_).empty());
   }
 
+  /// Rank r's block has 3r bytes, and the blocks stand backwards, with gaps.
+  void uneven_blocks() {
+    const int ranks = net_.size();
+    std::vector<int> sizes, offsets, own_sizes;
+    for (int rank = 0; rank < ranks; ++rank) {
+      sizes.push_back(3 * rank);
+      offsets.push_back(4 * ranks * (ranks - 1 - rank));
+      own_sizes.push_back(3 * net_.rank());
+    }
+    const Blocks blocks{sizes, offsets};
+    const auto own = static_cast<std::size_t>(net_.rank());
+    const auto bytes = static_cast<std::size_t>(sizes[own]);
+    const auto offset = static_cast<std::size_t>(offsets[own]);
+    const int root = ranks / 2;
+    Buffer out, in;
+    const auto carry_out = [&](auto make) {
+      std::tie(out, in) = fresh(4 * sizes.size() * sizes.size(), root);
+      call_collective(net_, make());
+      job_.barrier();
+    };
+    const auto check_blocks = [&](Blocks cut, std::size_t from_offset) {
+      for (int from = 0; from < ranks; ++from)
+        CHECK(fault(portable::Spread{in, cut}[from], from, from_offset).empty());
+    };
+    carry_out([&] { return op::Scatterv{out, in.first(bytes), blocks, root}; });
+    CHECK(fault(in.first(bytes), root, offset).empty());
+    carry_out([&] { return op::Gatherv{out.first(bytes), in, blocks, root}; });
+    if (net_.rank() == root) check_blocks(blocks, 0);
+    carry_out([&] { return op::Allgatherv{out.first(bytes), in, blocks}; });
+    check_blocks(blocks, 0);
+    carry_out([&] { return op::Alltoallv{out, in, blocks, {own_sizes, offsets}}; });
+    check_blocks({own_sizes, offsets}, offset);
+  }
+
+  /// All ranks draw tickets from one counter, and race to claim one word.
+  void contended_atomics() {
+    constexpr std::int64_t draws = 20;
+    const auto region = backend_.exposed_workspace(2 * word);
+    const Buffer local = memory_->buffer();
+    const std::span<std::int64_t> words = local.as<std::int64_t>();
+    std::ranges::fill(region->buffer().first(2 * word).as(), std::byte{0});
+    region->synchronize();
+    job_.barrier();
+    const auto apply = [&](op::Atomic::Kind kind, std::int64_t operand, std::size_t offset) {
+      words[0] = operand;
+      words[2] = 0;
+      net_.run(when_all(net_.perform(op::Atomic{kind,
+                                                0,
+                                                local.block(0, word),
+                                                {region.get(), offset},
+                                                ElementType::int64,
+                                                local.block(1, word),
+                                                local.block(2, word)})));
+      return words[1];
+    };
+    std::array<double, 2> totals{};
+    for (int draw = 0; draw < draws; ++draw)
+      totals[0] += static_cast<double>(apply(op::Atomic::Kind::fetch_add, 1, 0));
+    totals[1] = apply(op::Atomic::Kind::compare_swap, net_.rank() + 1, word) == 0 ? 1 : 0;
+    job_.reduce(totals, Reduction::sum);
+    const std::int64_t tickets = draws * net_.size();
+    CHECK(2 * static_cast<std::int64_t>(totals[0]) == tickets * (tickets - 1));
+    CHECK(totals[1] == 1);
+    region->synchronize();
+    if (net_.rank() == 0) CHECK(region->buffer().template as<std::int64_t>()[0] == tickets);
+  }
+
   void one_sided() {
     if constexpr (RmaTransport<T>) {
       // Parts may differ in size.
@@ -147,7 +227,7 @@ class Conformance {
   void put_and_get_back(Region& region, std::size_t bytes, int pieces, Completion completion) {
     const auto [out, in] = fresh(bytes, net_.rank());
     const Buffer landed = region.buffer().slice(word, bytes);
-    Expectation(payload_, Expectation::Use::spoil).copy(landed, previous_);
+    spoil(landed, previous_);
     region.synchronize();
     job_.barrier();
     net_.run(in_pieces(pieces, out, region, [&](Buffer piece, Remote remote) {

@@ -72,9 +72,14 @@ void Fabric::receive(const op::Receive& op, std::size_t& pending) {
 }
 
 void Fabric::copy(int peer, Buffer to, Buffer from, std::size_t& pending) {
+  deliver(peer, from, pending, [to](Buffer data) { std::ranges::copy(data.as(), to.data); });
+}
+
+void Fabric::deliver(int peer, Buffer data, std::size_t& pending,
+                     const std::function<void(Buffer)>& land) {
   ++pending;
-  transfer(peer, from, [this, to, rank = scheduler_.current(), counter = &pending](auto data) {
-    std::ranges::copy(data, to.data);
+  transfer(peer, data, [this, land, rank = scheduler_.current(), counter = &pending](auto bytes) {
+    land({bytes.data(), bytes.size()});
     complete(rank, counter);
   });
 }

@@ -36,6 +36,7 @@ struct Model {
   std::function<void(int from, int to, std::span<std::byte>)> meddle{};
   Limits limits{};
   int ranks_per_host = 1 << 30;
+  bool one_core = false;  ///< All of a host's ranks share it.
   Duration clock_skew{};  ///< Between one host's clock and the next one's.
   std::uint64_t memory = std::uint64_t{1} << 34;
   unsigned seed = 1;
@@ -57,6 +58,8 @@ class Fabric {
   void receive(const op::Receive& op, std::size_t& pending);
   /// One-sided, with `peer`.
   void copy(int peer, Buffer to, Buffer from, std::size_t& pending);
+  void deliver(int peer, Buffer data, std::size_t& pending,
+               const std::function<void(Buffer)>& land);
   /// A second call in a row that finds nothing is taken for a wait, and sleeps until there is news.
   bool progress();
   void compute(Duration time);

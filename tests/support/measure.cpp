@@ -23,7 +23,7 @@ std::vector<Row> measure(const Registry& registry, Job& job, const std::string& 
   run(make_plan(registry, tests, options, job.placement(), backends));
   run(follow_up_plan(job, registry, tests, options, backends, rows));
   runner.close();
-  if (job.rank() == 0 || test != "links") conclude_tests(registry, rows);
+  if (job.rank() == 0) conclude_tests(registry, rows);
   return rows;
 }
 
@@ -40,6 +40,14 @@ std::string faults_of(std::span<const Row> rows) {
     }
   }
   return faults;
+}
+
+void drop_skips(std::vector<Row>& rows, const std::vector<std::string>& phrases) {
+  for (const std::string& phrase : phrases) {
+    std::erase_if(rows, [&](const Row& row) {
+      return row.status == Status::skipped && row.reason.find(phrase) != std::string::npos;
+    });
+  }
 }
 
 const Row& only(std::span<const Row> rows, const std::vector<std::string>& words) {

@@ -14,6 +14,9 @@ Options::Given briefly(Options::Given options);
 /// A line for each row that is not ok, or whose data was not checked although it has some.
 std::string faults_of(std::span<const Row> rows);
 
+/// Drops the rows that were skipped for a reason that holds one of `phrases`.
+void drop_skips(std::vector<Row>& rows, const std::vector<std::string>& phrases);
+
 /// The one row whose key's text holds every one of `words`. Throws if there is not exactly one.
 const Row& only(std::span<const Row> rows, const std::vector<std::string>& words = {});
 

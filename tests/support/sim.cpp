@@ -64,11 +64,24 @@ Buffer Transport::reach(Remote remote, int peer, std::size_t bytes) {
   return part.slice(remote.offset, bytes);
 }
 
+void Transport::post(const op::Atomic& op, Request& record) {
+  const Buffer target = reach(op.target, op.peer, op.operand.size);
+  fabric_.deliver(op.peer, op.operand, record.pending, [op, target](Buffer operand) {
+    if (op.kind != op::Atomic::Kind::accumulate) portable::copy(op.fetched, target);
+    if (op.kind != op::Atomic::Kind::compare_swap) {
+      portable::add(target, target, operand, op.type);
+    } else if (std::ranges::equal(target.as(), op.comparand.as())) {
+      portable::copy(target, operand);
+    }
+  });
+}
+
 void run_job(Fabric& fabric, const std::function<void(Job&)>& body) {
   fabric.scheduler().run(fabric.ranks(), [&](int rank) {
     SimControl control(fabric, rank);
     const std::string host = "host" + std::to_string(fabric.host_of(rank));
-    Job job(control, {host, host, {rank}, {rank}, fabric.model().memory},
+    const int core = fabric.model().one_core ? 0 : rank;
+    Job job(control, {host, host, {core}, {core}, fabric.model().memory},
             {.resolution = 1e-9, .cost = 0});
     body(job);
   });

@@ -45,6 +45,21 @@ class Transport {
   }
   void post(const op::Flush& op, Request& record) { fabric_.copy(op.peer, {}, {}, record.pending); }
 
+  void post(const op::Atomic& op, Request& record);
+
+  template <class Op>
+    requires requires(Transport& self, const Op& op, Request& record) { self.post(op, record); }
+  op::Start prepare(const Op& op) {
+    const auto stored = std::make_shared<Stored>();
+    stored->post = [this, op](Request& record) { post(op, record); };
+    return {stored};
+  }
+  op::Start prepare(const op::PartitionedSend& op) { return prepare(op.message); }
+  op::Start prepare(const op::PartitionedReceive& op) { return prepare(op.message); }
+  static void post(const op::Start& op, Request& record) {
+    static_cast<Stored&>(*op.prepared).post(record);
+  }
+
   static bool test(const Request& record) { return record.pending == 0; }
   static void finish(Request& /*record*/) {}
   bool progress() { return fabric_.progress(); }
@@ -54,6 +69,10 @@ class Transport {
   bool abandoned = false;
 
  private:
+  struct Stored final : Prepared {
+    std::function<void(Request&)> post;
+  };
+
   Buffer reach(Remote remote, int peer, std::size_t bytes);
 
   Job& job_;

@@ -33,11 +33,13 @@ std::vector<std::string> launch_command(int ranks, [[maybe_unused]] bool oversub
 }  // namespace
 
 void add_backend(Registry& registry, MPI_Comm communicator) {
-  const BackendChoice only{
-      .name = "mpi",
-      .limits = [](Needs) { return Transport::limits(); },
-      .open = [=](Job& job,
-                  Needs) { return std::make_unique<BackendOf<Transport>>(job, communicator); }};
+  const BackendChoice only{.name = "mpi",
+                           .limits = [](Needs) { return Transport::limits(); },
+                           .open =
+                               [=](Job& job, Needs needs) {
+                                 return std::make_unique<BackendOf<Transport>>(job, communicator,
+                                                                               needs);
+                               }};
   registry.add(BackendFamily{
       .name = "mpi",
       .choices =

@@ -25,11 +25,19 @@ class HostMemory final : public Memory {
   const bool& abandoned_;
 };
 
+template <class Request>
+void mark_ready([[maybe_unused]] Request request, [[maybe_unused]] int partitions) {
+  if constexpr (detail::has_partitions<Request>) {
+    for (int part = 0; part < partitions; ++part) check(MPI_Pready(part, request), "MPI_Pready");
+  }
+}
+
 }  // namespace
 
 static_assert(RmaTransport<Transport> && WaitsNatively<Transport>);
 
-Transport::Transport(Job& job, MPI_Comm communicator) : comm_(communicator), pulse_(job.pulse()) {
+Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
+    : comm_(communicator), pulse_(job.pulse()), needs_(needs) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
@@ -50,7 +58,7 @@ std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
 }
 
 std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
-  auto window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, abandoned_);
+  auto window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);
   one_sided_ = one_sided_component(window->get(), window->buffer().data);
   return window;
 }
@@ -60,6 +68,26 @@ bool Transport::progress() {
   int found = 0;
   check(MPI_Iprobe(comm_.rank(), max_tag, comm_.get(), &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
   return false;
+}
+
+void Transport::enter(const op::Epoch& op, detail::Owed& owed) {
+  detail::RmaWindow& window = detail::RmaWindow::of(op.region);
+  if (owed.window != &window || owed.peer != op.peer) {
+    pay(owed);
+    owed = {&window, op.peer, window.open(op)};
+  }
+  const auto start = []<class Op>([[maybe_unused]] const Op& access) {
+    if constexpr (detail::Accesses<Op>) detail::access(access);
+  };
+  std::visit(start, op.access);
+}
+
+std::span<MPI_Request> Transport::start(const op::Start& op) {
+  auto& persistent = static_cast<detail::Persistent&>(*op.prepared);
+  // One by one, since MPI_Startall may start them in any order.
+  for (MPI_Request& request : persistent.requests) check(MPI_Start(&request), "MPI_Start");
+  mark_ready(persistent.requests.front(), persistent.partitions_to_send);
+  return persistent.requests;
 }
 
 void Transport::check_each(int code, const char* call, std::size_t count) const {

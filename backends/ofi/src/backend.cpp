@@ -111,9 +111,9 @@ std::vector<BackendChoice> choices(const std::string& variant, const Options& op
 }
 
 std::vector<std::string> survey() {
-  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {}";
+  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {:<8} {}";
   std::vector<std::string> lines{fmt::format(layout, "provider", "inject", "queue", "max message",
-                                             "put completion", "domains")};
+                                             "put completion", "atomics", "domains")};
   std::vector<Provider> providers = detail::find_providers();
   while (!providers.empty()) {
     const Provider first = providers.front();
@@ -127,6 +127,8 @@ std::vector<std::string> survey() {
         message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
         offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)]
                                          : "no RMA",
+        negotiate(first, {.rma = true, .atomics = true}).limits.without_atomics.empty() ? "yes"
+                                                                                        : "no",
         listed({providers.begin(), others.begin()}, &Provider::domain)));
     providers.erase(providers.begin(), others.begin());
   }

@@ -71,18 +71,21 @@ Info grant(const Provider& provider, const Wish& wish) {
 }
 
 /// rxm over verbs and rxd accept FI_DELIVERY_COMPLETE, and complete before delivery all the same.
-bool honours_delivery(const Provider& provider) {
+/// shm frees a buffer twice after an atomic that asks for it, and then crashes.
+bool honours_delivery(const Provider& provider, std::uint64_t caps) {
+  if (provider.name == "shm" && (caps & FI_ATOMIC) != 0) return false;
   return provider.core() != "verbs" && !provider.name.ends_with("ofi_rxd");
 }
 
 void arrange_delivery(const Provider& provider, std::uint64_t caps, Offer& offer) {
   // The level is asked for write by write: as the endpoint's default it would slow every send.
-  if (honours_delivery(provider) &&
+  if (honours_delivery(provider, caps) &&
       grant(provider, {.caps = caps, .completion = FI_DELIVERY_COMPLETE})) {
     offer.delivery = Delivery::completion;
     return;
   }
   for (const std::uint64_t order : {FI_ORDER_RMA_RAW, FI_ORDER_RAW}) {
+    if (order == FI_ORDER_RMA_RAW && (caps & FI_ATOMIC) != 0) continue;
     Info ordered = grant(provider, {.caps = caps, .order = order});
     if (!ordered || ordered->ep_attr->max_order_raw_size == 0) continue;
     offer.limits.remote_put = ordered->ep_attr->max_order_raw_size;
@@ -94,6 +97,21 @@ void arrange_delivery(const Provider& provider, std::uint64_t caps, Offer& offer
       "{} cannot tell when a write is visible at its target: it has neither delivery completion "
       "nor read-after-write order; --completion local works",
       provider.name);
+}
+
+/// Leaves the offer without an `info` if the provider has no atomics whose arrival can be known.
+void arrange_atomics(const Provider& provider, Offer& offer) {
+  Offer own{.info = grant(provider, {.caps = FI_RMA | FI_ATOMIC}), .limits = {}};
+  // rxm makes a request and a reply of each atomic, and then promises no order among them.
+  own.acknowledges_atomics = provider.name.ends_with("ofi_rxm");
+  if (own.info) arrange_delivery(provider, FI_RMA | FI_ATOMIC, own);
+  if (own.info && (own.acknowledges_atomics || own.delivery != Delivery::none)) {
+    offer = std::move(own);
+  } else {
+    offer.limits.without_atomics =
+        provider.name +
+        (own.info ? " cannot tell when an atomic has reached its target" : " has no atomics");
+  }
 }
 
 /// These keep few unexpected messages, and then stop reading the connection.
@@ -122,10 +140,16 @@ std::vector<Provider> find_providers() {
 
 Offer negotiate(const Provider& provider, Needs needs) {
   Offer offer;
-  if (needs.rma) offer.info = grant(provider, {.caps = FI_RMA});
-  if (offer.info) {
-    arrange_delivery(provider, FI_RMA, offer);
+  if (needs.atomics) {
+    arrange_atomics(provider, offer);
   } else {
+    offer.limits.without_atomics = "atomics were not asked for";
+  }
+  if (needs.rma && !offer.info) {
+    offer.info = grant(provider, {.caps = FI_RMA});
+    if (offer.info) arrange_delivery(provider, FI_RMA, offer);
+  }
+  if (!offer.info) {
     offer.limits.without_rma = needs.rma ? provider.name + " has no RMA" : "RMA was not asked for";
     offer.info = grant(provider, {});
   }
@@ -148,11 +172,12 @@ Offer negotiate(const Provider& provider, Needs needs) {
   // Room for all that may be outstanding, since overrun is fatal. cxi's own size is far larger, and
   // also has to hold the events of unexpected messages.
   offer.completions = provider.core() == "cxi" ? 0 : 2 * offer.limits.in_flight + 64;
-  const std::uint64_t order = offer.delivery == Delivery::completion
-                                  ? FI_ORDER_WAW | FI_ORDER_RMA_WAW
-                                  : FI_ORDER_RAW | FI_ORDER_RMA_RAW;
+  std::uint64_t order = offer.delivery == Delivery::completion ? FI_ORDER_WAW | FI_ORDER_RMA_WAW
+                                                               : FI_ORDER_RAW | FI_ORDER_RMA_RAW;
+  if (needs.atomics) order &= FI_ORDER_WAW | FI_ORDER_RAW;
   // shm has one queue for each target, although it promises no order.
-  offer.limits.flushes_in_order = (info.tx_attr->msg_order & order) != 0 || provider.name == "shm";
+  offer.limits.flushes_in_order = (info.tx_attr->msg_order & order) != 0 ||
+                                  provider.name == "shm" || offer.acknowledges_atomics;
   if (offer.limits.in_flight < 2) throw Error(provider.name + " has queues of under two entries");
   return offer;
 }

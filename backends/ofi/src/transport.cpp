@@ -45,6 +45,7 @@ Transport::Transport(Job& job, detail::Offer offer)
                             needed));
   }
   reserve(64);
+  if (limits().without_atomics.empty()) learn_atomic_limits();
 }
 
 Fields Transport::describe() const {
@@ -125,9 +126,13 @@ void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint
 void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
   if (endpoint_.offer.delivery == Delivery::none) throw Error(limits().without_remote_completion);
   if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
-  if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != op.peer) read_back(record);
   transfer(Kind::write, op.peer, op.source, target, record);
-  record.unconfirmed = {op.peer, {target.addr + target.len - 1, 1, target.key}};
+  confirm_later(op.peer, target, record);
+}
+
+void Transport::confirm_later(int peer, fi_rma_iov written, Request& record) {
+  if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != peer) read_back(record);
+  record.unconfirmed = {peer, {written.addr + written.len - 1, 1, written.key}};
 }
 
 void Transport::read_back(Request& record) {

@@ -15,6 +15,11 @@ void Registry::add(BackendFamily family) {
   families_.push_back(std::move(family));
 }
 
+void Registry::add_kernel(std::string_view family, const std::string& test, const std::string& op,
+                          const std::string& variant, KernelFactory factory) {
+  kernels_[{std::string(family), test, op, variant}] = std::move(factory);
+}
+
 const Test* Registry::find_test(std::string_view name) const {
   const auto found = std::ranges::find(tests_, name, &Test::name);
   return found == tests_.end() ? nullptr : &*found;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <wirelap/text/units.hpp>
 
 #include "results/sections.hpp"
@@ -39,10 +40,13 @@ std::string cell_of(const Row& row, const Column& column, bool leads) {
          (column.shown == Shown::with_interval ? interval_text(*metric, row) : "");
 }
 
-Grid grid_of(const Section& section, const Panel& panel) {
+/// A row without figures stands only in the first panel that takes it, which `told` keeps track of.
+Grid grid_of(const Section& section, const Panel& panel, std::set<const Row*>& told) {
   std::vector<const Row*> rows;
-  std::ranges::copy_if(section.rows, std::back_inserter(rows),
-                       [&](const Row* row) { return !panel.takes || panel.takes(*row); });
+  std::ranges::copy_if(section.rows, std::back_inserter(rows), [&](const Row* row) {
+    return (!panel.takes || panel.takes(*row)) &&
+           (row->status == Status::ok || told.insert(row).second);
+  });
   Grid grid{panel.caption, {{.heading = section.view->axis}}};
   std::map<std::string, std::size_t> line_numbers;
   std::map<const Row*, std::size_t> line_of_row;
@@ -94,8 +98,9 @@ std::string legend_for(const std::string& tables) {
 
 std::vector<Grid> grids_of(const Section& section) {
   std::vector<Grid> grids;
+  std::set<const Row*> told;
   for (const Panel& panel : section.view->panels) {
-    Grid grid = grid_of(section, panel);
+    Grid grid = grid_of(section, panel, told);
     if (grid.columns.size() > 1) grids.push_back(std::move(grid));
   }
   return grids;

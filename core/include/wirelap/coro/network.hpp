@@ -11,6 +11,10 @@
 
 namespace wirelap {
 
+/// A composed operation that has not begun: each call makes a new coroutine of it.
+template <class R, class Net>
+concept Recipe = std::is_invocable_r_v<Task, const R&, Net&>;
+
 /// A transport, a mode and a progress loop: what coroutines communicate through. It belongs to
 /// one thread.
 template <Transport T>
@@ -93,6 +97,7 @@ class Network {
   }
   /// A composed operation is its own awaitable.
   static Task perform(Task task) { return task; }
+  Task perform(const Recipe<Network> auto& recipe) { return recipe(*this); }
 
   auto send(int peer, Buffer data, int tag = 0) { return perform(op::Send{peer, data, tag}); }
   auto receive(int peer, Buffer data, int tag = 0) { return perform(op::Receive{peer, data, tag}); }

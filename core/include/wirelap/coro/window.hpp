@@ -2,6 +2,7 @@
 
 #include <coroutine>
 #include <cstddef>
+#include <span>
 #include <vector>
 #include <wirelap/coro/network.hpp>
 
@@ -47,37 +48,38 @@ class Window : detail::Waiter {
     task.start();
     if (!task.done()) tasks_.push_back(std::move(task));
   }
+  void post(const Recipe<Net> auto& recipe) { post(recipe(net_)); }
 
-  /// Posts what `make(index)` gives for each index below `count`, with the mode tested once.
-  template <class Make>
-  [[gnu::always_inline]] void post_each(std::size_t count, Make make) {
-    if constexpr (std::same_as<decltype(make(0)), Task>) {
-      for (std::size_t index = 0; index < count; ++index) post(make(index));
+  /// Posts each of `operations`, with the mode tested once.
+  template <class Op>
+  [[gnu::always_inline]] void post_each(std::span<const Op> operations) {
+    if constexpr (!Posts<T, Op>) {
+      for (const Op& op : operations) post(op);
     } else if (Net& net = net_; net.blocking()) {
-      for (std::size_t index = 0; index < count; ++index) net.call(make(index));
+      for (const Op& op : operations) net.call(op);
     } else {
       posted_ = true;
       T& transport = net.transport();
-      for (std::size_t index = 0; index < count; ++index) transport.post(make(index), batch_);
+      for (const Op& op : operations) transport.post(op, batch_);
     }
   }
 
   /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
-  /// that wants its receives pre-posted starts it at the first, in both modes; others at the
-  /// second.
+  /// that wants its receives pre-posted starts a primitive at the first, in both modes. Everything
+  /// else starts at the second.
   template <class Receive>
   [[gnu::always_inline]] void announce([[maybe_unused]] const Receive& receive) {
-    if constexpr (T::preposts_receives) start(receive);
+    if constexpr (preposts<Receive>) start(receive);
   }
   template <class Receive>
   [[gnu::always_inline]] void claim([[maybe_unused]] const Receive& receive) {
-    if constexpr (!T::preposts_receives) post(receive);
+    if constexpr (!preposts<Receive>) post(receive);
   }
 
   /// Awaits the one receive that was announced.
   template <class Receive>
   [[gnu::always_inline]] auto receive([[maybe_unused]] const Receive& announced) {
-    if constexpr (T::preposts_receives) {
+    if constexpr (preposts<Receive>) {
       return wait();
     } else {
       return net_.perform(announced);
@@ -97,6 +99,9 @@ class Window : detail::Waiter {
   }
 
  private:
+  template <class Receive>
+  static constexpr bool preposts = T::preposts_receives && Posts<T, Receive>;
+
   template <class Op>
   [[gnu::always_inline]] void start(const Op& op) {
     net_.transport().post(op, batch_);

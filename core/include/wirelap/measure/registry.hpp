@@ -105,6 +105,14 @@ struct Launcher {
 
 using KernelFactory = std::function<std::unique_ptr<Kernel>(Backend&, const Case&)>;
 
+/// Builds `K` from the open back end, the case and `arguments`.
+template <Transport T, class K, class... Arguments>
+KernelFactory kernel_factory(Arguments... arguments) {
+  return [=](Backend& backend, const Case& planned) -> std::unique_ptr<Kernel> {
+    return std::make_unique<K>(static_cast<BackendOf<T>&>(backend), planned, arguments...);
+  };
+}
+
 /// Everything that a program can measure. Nothing registers itself: `main` adds what it wants.
 class Registry {
  public:
@@ -112,15 +120,13 @@ class Registry {
   void add(BackendFamily family);
   void set_launcher(Launcher launcher) { launcher_ = std::move(launcher); }
 
-  /// `K` is built from the open back end, the case and `arguments`.
   template <Transport T, class K, class... Arguments>
   void add_kernel(const std::string& test, const std::string& op, const std::string& variant = "",
                   Arguments... arguments) {
-    kernels_[{std::string(T::family), test, op, variant}] =
-        [=](Backend& backend, const Case& planned) -> std::unique_ptr<Kernel> {
-      return std::make_unique<K>(static_cast<BackendOf<T>&>(backend), planned, arguments...);
-    };
+    add_kernel(T::family, test, op, variant, kernel_factory<T, K>(arguments...));
   }
+  void add_kernel(std::string_view family, const std::string& test, const std::string& op,
+                  const std::string& variant, KernelFactory factory);
 
   [[nodiscard]] const std::vector<Test>& tests() const { return tests_; }
   [[nodiscard]] const std::vector<BackendFamily>& families() const { return families_; }

@@ -8,13 +8,22 @@
 #include <string>
 #include <string_view>
 #include <wirelap/results/fields.hpp>
-#include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/collectives.hpp>
+#include <wirelap/transport/persistent.hpp>
 
 namespace wirelap {
+
+/// How MPI orders access to a region. All but `flush` take their operations as `op::Epoch`.
+enum class RmaSync : unsigned char { flush, lock, fence, pscw };
+/// Whether MPI allocates a region's memory, or makes a region of memory that exists.
+enum class RmaMemory : unsigned char { allocate, create };
 
 /// Abilities to ask a library for. Each one excludes providers, so a case asks only for its own.
 struct Needs {
   bool rma = false;
+  bool atomics = false;  ///< With `rma`.
+  RmaSync sync = RmaSync::flush;
+  RmaMemory memory = RmaMemory::allocate;
   friend bool operator==(const Needs&, const Needs&) = default;
 };
 
@@ -30,9 +39,13 @@ struct Limits {
   bool flushes_in_order = true;        ///< A `Flush` cannot overtake the puts before it.
   std::string without_rma{};
   std::string without_remote_completion{};
+  std::string without_atomics{};
 
   /// Why `needs` are not met, or nothing.
-  [[nodiscard]] std::string lacking(Needs needs) const { return needs.rma ? without_rma : ""; }
+  [[nodiscard]] std::string lacking(Needs needs) const {
+    if (needs.atomics && !without_atomics.empty()) return without_atomics;
+    return needs.rma ? without_rma : "";
+  }
 };
 
 /// `T` can start the primitive `Op` against a single record and against a window's record.

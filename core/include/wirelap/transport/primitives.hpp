@@ -3,6 +3,7 @@
 // What a transport can be asked to do, as plain data. Buffers stay untouched until completion.
 
 #include <cstddef>
+#include <variant>
 #include <wirelap/transport/memory.hpp>
 
 namespace wirelap {
@@ -39,6 +40,14 @@ struct Receive {
   bool may_be_shorter = false;
 };
 
+/// Completes only after its `SyncReceive` has begun.
+struct SyncSend {
+  Send message;
+};
+struct SyncReceive {
+  Receive message;
+};
+
 /// A send and a receive that proceed together, in either mode.
 struct Exchange {
   Send send;
@@ -64,41 +73,32 @@ struct Flush {
   Region* region;
 };
 
-// Collectives. Every rank starts them in the same order. Reductions sum. Where a buffer holds a
-// block per rank, they stand in rank order; a buffer that only the root uses may be empty
-// elsewhere.
+/// Changes each element at the target indivisibly. The kinds that fetch give its earlier value.
+struct Atomic {
+  enum class Kind : unsigned char {
+    accumulate,      ///< Adds `operand`.
+    get_accumulate,  ///< Adds `operand`, and fetches.
+    fetch_add,       ///< The same for one element.
+    compare_swap,    ///< Fetches one integer, and replaces it if it equals `comparand`.
+  };
+  Kind kind;
+  int peer;
+  Buffer operand;
+  Remote target;
+  ElementType type;
+  Buffer fetched{};
+  Buffer comparand{};
+  Completion completion = Completion::remote;  ///< Of `accumulate`.
+};
 
-struct Barrier {};
-struct Bcast {
-  Buffer data;
-  int root;
-};
-struct Reduce {
-  Buffer out, in;
-  ElementType type;
-  int root;
-};
-struct Allreduce {
-  Buffer out, in;
-  ElementType type;
-};
-struct Scatter {
-  Buffer out, in;
-  int root;
-};
-struct Gather {
-  Buffer out, in;
-  int root;
-};
-struct Allgather {
-  Buffer out, in;
-};
-struct Alltoall {
-  Buffer out, in;
-};
-struct ReduceScatter {
-  Buffer out, in;
-  ElementType type;
+/// One-sided access to a region that synchronises by lock, fence or pscw. The first on a record
+/// opens the epoch, and the record's completion closes it. Under fence every rank takes part, and
+/// under pscw the target does.
+struct Epoch {
+  Region* region;
+  int peer;
+  std::variant<std::monostate, Put, Get, Atomic> access;
+  bool exposes;  ///< The peer accesses this rank.
 };
 
 }  // namespace op

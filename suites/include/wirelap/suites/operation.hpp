@@ -29,10 +29,15 @@ struct OperationInfo {
   bool by_default = false;
   Needs needs{};
   Exposes exposes = Exposes::nothing;
-  bool sized = true;        ///< It takes `--sizes`.
-  bool typed = false;       ///< It takes `--type`, and its data are numbers.
-  bool rooted = false;      ///< It takes `--root`.
-  bool completing = false;  ///< It takes `--completion`.
+  bool sized = true;         ///< It moves data, and takes `--sizes` unless it is `single`.
+  bool single = false;       ///< It moves one element.
+  bool typed = false;        ///< It takes `--type`, and its data are numbers.
+  bool rooted = false;       ///< It takes `--root`.
+  bool completing = false;   ///< It takes `--completion`.
+  bool integral = false;     ///< It takes no floating-point `--type`.
+  bool spread = false;       ///< It needs `Site::blocks`.
+  bool gridded = false;      ///< It takes `--dims`.
+  bool partitioned = false;  ///< It takes `--partitions`.
 };
 
 /// This rank's part in a case.
@@ -47,6 +52,10 @@ struct Site {
   std::size_t bytes = 0;
   ElementType type = ElementType::float64;
   Completion completion = Completion::remote;
+  int partitions = 1;
+  int repeats = 1;  ///< How often a checked pass carries out the operation on each slot.
+  Blocks blocks{};  ///< `bytes` for each rank, in rank order.
+  Torus grid{};
 
   /// The size of one block for each rank.
   [[nodiscard]] std::size_t all_blocks() const { return bytes * static_cast<std::size_t>(ranks); }
@@ -59,6 +68,7 @@ struct Layout {
   std::size_t out = 0;
   std::size_t in = 0;
   std::size_t scratch = 0;  ///< For a portable algorithm, or an operation that is a coroutine.
+  std::size_t fetched = 0;  ///< For what an atomic brings back.
 };
 
 /// The buffers of one operation in flight.
@@ -66,6 +76,7 @@ struct Slot {
   Buffer out;  ///< Filled with this rank's data, and never written by the operation.
   Buffer in;
   Buffer scratch;
+  Buffer fetched;
   Remote remote;
   int root = 0;
 };

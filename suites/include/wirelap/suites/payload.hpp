@@ -5,11 +5,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <wirelap/transport/primitives.hpp>
 
 namespace wirelap {
+
+class Expectation;
 
 struct Payload {
   std::uint64_t pass = 0;
@@ -20,30 +23,35 @@ struct Payload {
 
   /// Writes what `rank` sends, from `offset` on.
   void write(Buffer to, int rank, std::size_t offset = 0) const;
+
+  using Expect = std::function<void(Expectation&)>;
+  /// Before an operation: makes the buffers that `expect` names differ from what it says of them.
+  void spoil(const Expect& expect) const;
+  /// Afterwards: the first difference.
+  [[nodiscard]] std::optional<std::string> fault(const Expect& expect) const;
 };
 
-/// Says what a buffer must hold after an operation. It is told twice: before the operation, when
-/// it spoils the buffer, and afterwards, when it compares.
+/// Says what buffers must hold after an operation.
 class Expectation {
  public:
-  enum class Use : unsigned char { spoil, compare };
-
-  Expectation(const Payload& payload, Use use) : payload_(payload), use_(use) {}
-
   /// `buffer` holds what `rank` sent, from `offset` on.
   void copy(Buffer buffer, int rank, std::size_t offset = 0);
   /// `buffer` holds the sum of what ranks `first` to `last` sent, from `offset` on.
   void sum(Buffer buffer, int first, int last, std::size_t offset = 0);
+  /// `buffer` holds the numbers of `rank`, with those of `adder` added `times`.
+  void added(Buffer buffer, int rank, int adder, int times);
 
+  /// Before the operation, `buffer` is to hold the data of `rank`. Say this last.
+  void starts_as(Buffer buffer, int rank);
   /// The operation leaves `buffer`, which lies at `offset` of a larger one, as it was.
   void untouched(Buffer buffer, std::size_t offset);
 
-  /// The first difference.
-  [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
-
  private:
+  friend struct Payload;
+  Expectation(const Payload& payload, bool before) : payload_(payload), before_(before) {}
+
   Payload payload_;
-  Use use_;
+  bool before_;
   std::optional<std::string> fault_;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <wirelap/suites/add_operation.hpp>
-#include <wirelap/suites/operations/collectives.hpp>
+#include <wirelap/suites/operations/atomics.hpp>
+#include <wirelap/suites/operations/neighbors.hpp>
 #include <wirelap/suites/operations/pairs.hpp>
+#include <wirelap/suites/operations/spread.hpp>
 #include <wirelap/suites/tests.hpp>
 #include <wirelap/suites/workloads/congestion.hpp>
 #include <wirelap/suites/workloads/datatype.hpp>
@@ -25,8 +27,11 @@ template <Transport T>
 void add_standard_suites(Registry& registry) {
   using namespace operations;
   add_standard_tests(registry);
-  detail::add_operations<T, Send, Exchange, Put, Get, Barrier, Bcast, Reduce, Allreduce, Scatter,
-                         Gather, Allgather, Alltoall, ReduceScatter>(registry);
+  detail::add_operations<T, Send, Ssend, Psend, Exchange, Put, Get>(registry);
+  detail::add_operations<T, Accumulate, GetAccumulate, FetchAdd, CompareSwap>(registry);
+  detail::add_operations<T, Barrier, Bcast, Reduce, Allreduce, Scatter, Gather, Allgather, Alltoall,
+                         ReduceScatter, Scan, Scatterv, Gatherv, Allgatherv, Alltoallv,
+                         NeighborAllgather, NeighborAlltoall>(registry);
   registry.add_kernel<T, detail::Stress<T>>("stress", "exchange");
   for (std::size_t index = 0; index < detail::method_names.size(); ++index) {
     const auto method = static_cast<detail::Method>(index);
@@ -34,8 +39,10 @@ void add_standard_suites(Registry& registry) {
     registry.add_kernel<T, detail::DatatypePingPong<T>>("datatype", detail::method_names[index], "",
                                                         method);
   }
-  registry.add_kernel<T, detail::Latency<T, detail::Natively<Send>>>("links", "latency");
-  registry.add_kernel<T, detail::Flood<T, detail::Natively<Send>>>("links", "bandwidth");
+  registry.add_kernel(T::family, "links", "latency", "",
+                      detail::pattern_factory<detail::Latency, detail::Natively, Send, T>());
+  registry.add_kernel(T::family, "links", "bandwidth", "",
+                      detail::pattern_factory<detail::Flood, detail::Natively, Send, T>());
   for (const char* op : {"latency", "allreduce"})
     registry.add_kernel<T, detail::Congestion<T>>("congestion", op);
   for (const char* call : {"put", "get", "send"}) {

@@ -1,124 +1,202 @@
 #pragma once
 
-// Each two-sided primitive's blocking call and its nonblocking twin, which takes the same
-// arguments and a request. `way` picks one.
+// Each two-sided primitive's blocking call, its nonblocking twin and its persistent one, which take
+// the same arguments and a request. `way` picks one.
 
+#include <algorithm>
+#include <type_traits>
 #include <wirelap/mpi/handles.hpp>
 
 namespace wirelap::mpi::detail {
 
-template <auto Blocking, auto Nonblocking>
-struct Twins {
-  const char* blocking;
-  const char* nonblocking;
+template <class Function>
+struct Call {
+  Function function;
+  const char* name;
 };
 
-#define WIRELAP_TWINS(blocking, nonblocking) \
-  (Twins<&(blocking), &(nonblocking)>{#blocking, #nonblocking})
+// The lambda is generic, so a call that this MPI lacks is an error only where it is made.
+#define WIRELAP_CALL(name)                                                                    \
+  call_of([](auto... arguments) __attribute__((                                               \
+              always_inline)) -> decltype(name(arguments...)) { return name(arguments...); }, \
+          #name)
+#define WIRELAP_CALLS(blocking, nonblocking) \
+  WIRELAP_CALL(MPI_##blocking), WIRELAP_CALL(MPI_##nonblocking), WIRELAP_CALL(MPI_##blocking##_init)
+
+template <class Function>
+constexpr Call<Function> call_of(Function function, const char* name) {
+  return {function, name};
+}
 
 struct Block {
-  template <auto Blocking, auto Nonblocking>
-  [[gnu::always_inline]] void operator()(Twins<Blocking, Nonblocking> names,
+  [[gnu::always_inline]] void operator()(auto call, auto /*nonblocking*/, auto /*persistent*/,
                                          auto... arguments) const {
-    check(Blocking(arguments...), names.blocking);
+    if constexpr (requires { call.function(arguments...); }) {
+      check(call.function(arguments...), call.name);
+    } else {
+      check(call.function(arguments..., MPI_STATUS_IGNORE), call.name);
+    }
   }
 };
 
-struct Start {
-  template <auto Blocking, auto Nonblocking>
-  [[gnu::always_inline]] void operator()(Twins<Blocking, Nonblocking> names,
+struct Post {
+  [[gnu::always_inline]] void operator()(auto /*blocking*/, auto call, auto /*persistent*/,
                                          auto... arguments) const {
-    check(Nonblocking(arguments..., request), names.nonblocking);
+    check(call.function(arguments..., request), call.name);
   }
   MPI_Request* request;
 };
 
-[[gnu::always_inline]] inline int receive(void* data, int count, MPI_Datatype type, int peer,
-                                          int tag, MPI_Comm comm) {
-  return MPI_Recv(data, count, type, peer, tag, comm, MPI_STATUS_IGNORE);
-}
-inline constexpr Twins<&receive, &MPI_Irecv> receive_twins{"MPI_Recv", "MPI_Irecv"};
+struct Prepare {
+  void operator()(auto /*blocking*/, auto /*nonblocking*/, auto call, auto... arguments) const {
+    if constexpr (requires { call.function(arguments..., request); }) {
+      check(call.function(arguments..., request), call.name);
+    } else {
+      check(call.function(arguments..., MPI_INFO_NULL, request), call.name);
+    }
+  }
+  MPI_Request* request;
+};
 
-[[gnu::always_inline]] inline void issue(const op::Send& op, const Communicator& comm, auto way) {
-  way(WIRELAP_TWINS(MPI_Send, MPI_Isend), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer,
-      op.tag, comm.get());
-}
+// Open MPI 5 has these although it reports MPI 3.1, so the version tells nothing.
 
-[[gnu::always_inline]] inline void issue(const op::Receive& op, const Communicator& comm,
-                                         auto way) {
-  way(receive_twins, op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag, comm.get());
-}
+template <class Comm = MPI_Comm>
+constexpr bool has_persistent_collectives =
+    requires(Comm comm, MPI_Request* request) { MPI_Barrier_init(comm, MPI_INFO_NULL, request); };
 
-[[gnu::always_inline]] inline void issue(const op::SendTyped& op, const Communicator& comm,
-                                         auto way) {
-  const auto& typed = DerivedType::of(op.data);
-  way(WIRELAP_TWINS(MPI_Send, MPI_Isend), typed.data, typed.count, typed.type, op.peer, op.tag,
+template <class Request = MPI_Request>
+constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, request); };
+
+[[gnu::always_inline]] inline void issue(const op::Send& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Send, Isend), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
       comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::ReceiveTyped& op, const Communicator& comm,
-                                         auto way) {
-  const auto& typed = DerivedType::of(op.data);
-  way(receive_twins, typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
-}
-
-[[gnu::always_inline]] inline void issue(const op::Barrier& /*op*/, const Communicator& comm,
-                                         auto way) {
-  way(WIRELAP_TWINS(MPI_Barrier, MPI_Ibarrier), comm.get());
-}
-
-[[gnu::always_inline]] inline void issue(const op::Bcast& op, const Communicator& comm, auto way) {
-  way(WIRELAP_TWINS(MPI_Bcast, MPI_Ibcast), op.data.data, bytes_in(op.data), MPI_BYTE, op.root,
+[[gnu::always_inline]] inline void issue(const op::Receive& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Recv, Irecv), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
       comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Reduce& op, const Communicator& comm, auto way) {
-  way(WIRELAP_TWINS(MPI_Reduce, MPI_Ireduce), op.out.data, op.in.data, elements_in(op.out, op.type),
+[[gnu::always_inline]] inline void issue(const op::SyncSend& op, Communicator& comm, auto way) {
+  const auto& [peer, data, tag] = op.message;
+  way(WIRELAP_CALLS(Ssend, Issend), data.data, bytes_in(data), MPI_BYTE, peer, tag, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::SyncReceive& op, Communicator& comm, auto way) {
+  issue(op.message, comm, way);
+}
+
+[[gnu::always_inline]] inline void issue(const op::SendTyped& op, Communicator& comm, auto way) {
+  const auto& typed = DerivedType::of(op.data);
+  way(WIRELAP_CALLS(Send, Isend), typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::ReceiveTyped& op, Communicator& comm, auto way) {
+  const auto& typed = DerivedType::of(op.data);
+  way(WIRELAP_CALLS(Recv, Irecv), typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Barrier& /*op*/, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Barrier, Ibarrier), comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Bcast& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Bcast, Ibcast), op.data.data, bytes_in(op.data), MPI_BYTE, op.root, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Reduce& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, elements_in(op.out, op.type),
       datatype_of(op.type), MPI_SUM, op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Allreduce& op, const Communicator& comm,
-                                         auto way) {
-  way(WIRELAP_TWINS(MPI_Allreduce, MPI_Iallreduce), op.out.data, op.in.data,
-      elements_in(op.out, op.type), datatype_of(op.type), MPI_SUM, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Allreduce& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, elements_in(op.out, op.type),
+      datatype_of(op.type), MPI_SUM, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Scatter& op, const Communicator& comm,
-                                         auto way) {
+[[gnu::always_inline]] inline void issue(const op::Scatter& op, Communicator& comm, auto way) {
   const int block = bytes_in(op.in);
-  way(WIRELAP_TWINS(MPI_Scatter, MPI_Iscatter), op.out.data, block, MPI_BYTE, op.in.data, block,
-      MPI_BYTE, op.root, comm.get());
+  way(WIRELAP_CALLS(Scatter, Iscatter), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
+      op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Gather& op, const Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::Gather& op, Communicator& comm, auto way) {
   const int block = bytes_in(op.out);
-  way(WIRELAP_TWINS(MPI_Gather, MPI_Igather), op.out.data, block, MPI_BYTE, op.in.data, block,
-      MPI_BYTE, op.root, comm.get());
+  way(WIRELAP_CALLS(Gather, Igather), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
+      op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Allgather& op, const Communicator& comm,
-                                         auto way) {
+[[gnu::always_inline]] inline void issue(const op::Allgather& op, Communicator& comm, auto way) {
   const int block = bytes_in(op.out);
-  way(WIRELAP_TWINS(MPI_Allgather, MPI_Iallgather), op.out.data, block, MPI_BYTE, op.in.data, block,
+  way(WIRELAP_CALLS(Allgather, Iallgather), op.out.data, block, MPI_BYTE, op.in.data, block,
       MPI_BYTE, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Alltoall& op, const Communicator& comm,
-                                         auto way) {
+[[gnu::always_inline]] inline void issue(const op::Alltoall& op, Communicator& comm, auto way) {
   const int block = to_count(op.out.size / static_cast<std::size_t>(comm.size()));
-  way(WIRELAP_TWINS(MPI_Alltoall, MPI_Ialltoall), op.out.data, block, MPI_BYTE, op.in.data, block,
-      MPI_BYTE, comm.get());
+  way(WIRELAP_CALLS(Alltoall, Ialltoall), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
+      comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, const Communicator& comm,
+[[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, Communicator& comm,
                                          auto way) {
-  way(WIRELAP_TWINS(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block), op.out.data, op.in.data,
+  way(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
       elements_in(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
 }
 
-#undef WIRELAP_TWINS
+[[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, elements_in(op.out, op.type),
+      datatype_of(op.type), MPI_SUM, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Scatterv& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Scatterv, Iscatterv), op.out.data, op.blocks.sizes.data(),
+      op.blocks.offsets.data(), MPI_BYTE, op.in.data, bytes_in(op.in), MPI_BYTE, op.root,
+      comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Gatherv& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Gatherv, Igatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
+      op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, op.root, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Allgatherv& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Allgatherv, Iallgatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
+      op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Alltoallv& op, Communicator& comm, auto way) {
+  way(WIRELAP_CALLS(Alltoallv, Ialltoallv), op.out.data, op.out_blocks.sizes.data(),
+      op.out_blocks.offsets.data(), MPI_BYTE, op.in.data, op.in_blocks.sizes.data(),
+      op.in_blocks.offsets.data(), MPI_BYTE, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::NeighborAllgather& op, Communicator& comm,
+                                         auto way) {
+  const int block = bytes_in(op.out);
+  way(WIRELAP_CALLS(Neighbor_allgather, Ineighbor_allgather), op.out.data, block, MPI_BYTE,
+      op.in.data, block, MPI_BYTE, comm.on(*op.grid));
+}
+
+[[gnu::always_inline]] inline void issue(const op::NeighborAlltoall& op, Communicator& comm,
+                                         auto way) {
+  const int block = to_count(op.out.size / std::max<std::size_t>(1, op.grid->neighbors().size()));
+  way(WIRELAP_CALLS(Neighbor_alltoall, Ineighbor_alltoall), op.out.data, block, MPI_BYTE,
+      op.in.data, block, MPI_BYTE, comm.on(*op.grid));
+}
+
+#undef WIRELAP_CALLS
+#undef WIRELAP_CALL
 
 template <class Op>
-concept HasTwins = requires(const Op& op, const Communicator& comm) { issue(op, comm, Block{}); };
+concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, Block{}); };
+
+template <class Op, class... Ops>
+concept OneOf = (std::is_same_v<Op, Ops> || ...);
+
+template <class Op>
+concept HasPersistentCall =
+    HasCalls<Op> && (has_persistent_collectives<> ||
+                     OneOf<Op, op::Send, op::Receive, op::SyncSend, op::SyncReceive>);
 
 }  // namespace wirelap::mpi::detail

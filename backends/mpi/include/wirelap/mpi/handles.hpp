@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <climits>
 #include <cstddef>
 #include <vector>
@@ -48,12 +49,21 @@ class Communicator {
   [[nodiscard]] MPI_Comm get() const { return handle_; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
+  /// The same ranks, with the grid as their topology. The first call for a grid is collective.
+  MPI_Comm on(const Torus& grid) {
+    MPI_Comm& graph = graphs_.at(grid.extents().size() - 1);
+    if (graph == MPI_COMM_NULL) graph = make_graph(grid);
+    return graph;
+  }
   void free();
 
  private:
+  [[nodiscard]] MPI_Comm make_graph(const Torus& grid) const;
+
   MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
+  std::array<MPI_Comm, Torus::most_dimensions> graphs_{};
 };
 
 struct DerivedType final : Datatype {
@@ -71,29 +81,18 @@ struct DerivedType final : Datatype {
   MPI_Datatype type = MPI_DATATYPE_NULL;
 };
 
-/// An allocated window, in one passive epoch for its whole life.
-class RmaWindow final : public Region {
- public:
-  RmaWindow(MPI_Comm communicator, std::size_t bytes, const bool& abandoned);
-  RmaWindow(const RmaWindow&) = delete;
-  RmaWindow& operator=(const RmaWindow&) = delete;
-  ~RmaWindow() override;
+/// The one or two persistent requests of an operation.
+struct Persistent final : Prepared {
+  explicit Persistent(const bool& transport_abandoned) : abandoned(transport_abandoned) {}
+  Persistent(const Persistent&) = delete;
+  Persistent& operator=(const Persistent&) = delete;
+  ~Persistent() override;
 
-  void synchronize() override;
+  MPI_Request* add() { return &requests.emplace_back(MPI_REQUEST_NULL); }
 
-  static const RmaWindow& of(const Region* region) {
-    return *static_cast<const RmaWindow*>(region);
-  }
-  [[nodiscard]] MPI_Win get() const { return handle_; }
-  /// MPI aligns each rank's part as it likes, so each has its own way to the first whole page.
-  [[nodiscard]] MPI_Aint displacement(int peer, std::size_t offset) const {
-    return paddings_[static_cast<std::size_t>(peer)] + static_cast<MPI_Aint>(offset);
-  }
-
- private:
-  MPI_Win handle_ = MPI_WIN_NULL;
-  std::vector<MPI_Aint> paddings_;
-  const bool& abandoned_;
+  std::vector<MPI_Request> requests;
+  int partitions_to_send = 0;
+  const bool& abandoned;
 };
 
 }  // namespace wirelap::mpi::detail

@@ -6,25 +6,18 @@
 #include <vector>
 #include <wirelap/job/job.hpp>
 #include <wirelap/mpi/calls.hpp>
+#include <wirelap/mpi/one_sided.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::mpi {
 namespace detail {
 
-/// The flush that completes a record's one-sided operations. MPI has no nonblocking one.
-struct OwedFlush {
-  const RmaWindow* window = nullptr;
+/// The call that completes a record's one-sided operations. MPI has no nonblocking one.
+struct Owed {
+  RmaWindow* window = nullptr;
   int peer;
-  Completion completion;
+  Ending ending;
 };
-
-[[gnu::always_inline]] inline void flush(const RmaWindow& window, int peer, Completion completion) {
-  if (completion == Completion::remote) {
-    check(MPI_Win_flush(peer, window.get()), "MPI_Win_flush");
-  } else {
-    check(MPI_Win_flush_local(peer, window.get()), "MPI_Win_flush_local");
-  }
-}
 
 }  // namespace detail
 
@@ -39,7 +32,7 @@ class Transport {
     static constexpr bool single = true;
     std::array<MPI_Request, 2> requests;
     unsigned count = 0;
-    detail::OwedFlush owed;
+    detail::Owed owed;
   };
 
   struct Batch {
@@ -51,11 +44,11 @@ class Transport {
     std::vector<MPI_Request> requests;
     std::size_t done = 0;
     unsigned misses = 0;
-    detail::OwedFlush owed{};
+    detail::Owed owed{};
   };
 
   /// Collective over `communicator`, whose ranks must be the job's.
-  Transport(Job& job, MPI_Comm communicator);
+  Transport(Job& job, MPI_Comm communicator, Needs needs = {});
 
   static const Limits& limits();
   [[nodiscard]] Fields describe() const;
@@ -71,17 +64,18 @@ class Transport {
   void pack(const Datatype& from, Buffer packed);
   void unpack(Buffer packed, const Datatype& to);
 
-  static void explain(const op::Put& op, Fields& resolved) {
+  template <detail::OneOf<op::Put, op::Atomic> Op>
+  static void explain(const Op& op, Fields& resolved) {
     resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
   }
 
-  template <detail::HasTwins Op>
+  template <detail::HasCalls Op>
   [[gnu::always_inline]] void call(const Op& op) {
     issue(op, comm_, detail::Block{});
   }
-  template <detail::HasTwins Op>
+  template <detail::HasCalls Op>
   [[gnu::always_inline]] void post(const Op& op, auto& record) {
-    issue(op, comm_, detail::Start{record.add()});
+    issue(op, comm_, detail::Post{record.add()});
   }
 
   [[gnu::always_inline]] void call(const op::Exchange& op) {
@@ -96,36 +90,58 @@ class Transport {
     post(op.send, record);
   }
 
-  [[gnu::always_inline]] static void call(const op::Put& op) {
-    const auto& window = transfer<&MPI_Put>("MPI_Put", op.source, op.peer, op.target);
-    detail::flush(window, op.peer, op.completion);
+  template <detail::Accesses Op>
+  [[gnu::always_inline]] static void call(const Op& op) {
+    const detail::Access how = detail::access_of(op);
+    detail::access(op);
+    how.window.end(how.flush, op.peer);
   }
-  [[gnu::always_inline]] static void post(const op::Put& op, auto& record) {
-    if (record.single) {
-      const auto& window =
-          transfer<&MPI_Rput>("MPI_Rput", op.source, op.peer, op.target, record.add());
-      if (op.completion == Completion::remote) owe(record, {&window, op.peer, op.completion});
+  template <detail::Accesses Op>
+  [[gnu::always_inline]] static void post(const Op& op, auto& record) {
+    const detail::Access how = detail::access_of(op);
+    if (record.single && how.has_request) {
+      detail::access(op, record.add());
+      if (how.request_completes) return;
     } else {
-      const auto& window = transfer<&MPI_Put>("MPI_Put", op.source, op.peer, op.target);
-      owe(record, {&window, op.peer, op.completion});
+      detail::access(op);
     }
-  }
-
-  [[gnu::always_inline]] static void call(const op::Get& op) {
-    const auto& window = transfer<&MPI_Get>("MPI_Get", op.destination, op.peer, op.source);
-    detail::flush(window, op.peer, Completion::remote);
-  }
-  [[gnu::always_inline]] static void post(const op::Get& op, auto& record) {
-    if (record.single) {
-      transfer<&MPI_Rget>("MPI_Rget", op.destination, op.peer, op.source, record.add());
-    } else {
-      const auto& window = transfer<&MPI_Get>("MPI_Get", op.destination, op.peer, op.source);
-      owe(record, {&window, op.peer, Completion::remote});
-    }
+    owe(record, {&how.window, op.peer, how.flush});
   }
 
   [[gnu::always_inline]] static void post(const op::Flush& op, auto& record) {
-    owe(record, {&detail::RmaWindow::of(op.region), op.peer, Completion::remote});
+    owe(record, {&detail::RmaWindow::of(op.region), op.peer, detail::Ending::flush});
+  }
+
+  static void post(const op::Epoch& op, auto& record) { enter(op, record.owed); }
+
+  template <detail::HasPersistentCall Op>
+  op::Start prepare(const Op& op) {
+    return prepare_all(op);
+  }
+  op::Start prepare(const op::Exchange& op) { return prepare_all(op.receive, op.send); }
+
+  template <detail::OneOf<op::PartitionedSend, op::PartitionedReceive> Op>
+    requires detail::has_partitions<>
+  op::Start prepare(const Op& op) {
+    const auto persistent = std::make_shared<detail::Persistent>(abandoned_);
+    const auto& message = op.message;
+    const MPI_Count each = detail::bytes_in(message.data) / op.partitions;
+    if constexpr (std::is_same_v<Op, op::PartitionedSend>) {
+      persistent->partitions_to_send = op.partitions;
+      detail::check(MPI_Psend_init(message.data.data, op.partitions, each, MPI_BYTE, message.peer,
+                                   message.tag, comm_.get(), MPI_INFO_NULL, persistent->add()),
+                    "MPI_Psend_init");
+    } else {
+      detail::check(MPI_Precv_init(message.data.data, op.partitions, each, MPI_BYTE, message.peer,
+                                   message.tag, comm_.get(), MPI_INFO_NULL, persistent->add()),
+                    "MPI_Precv_init");
+    }
+    return {persistent};
+  }
+
+  [[gnu::always_inline]] void call(const op::Start& op) { wait_for(start(op)); }
+  [[gnu::always_inline]] static void post(const op::Start& op, auto& record) {
+    for (MPI_Request request : start(op)) *record.add() = request;
   }
 
   [[gnu::always_inline]] static bool test(Request& record) {
@@ -150,31 +166,27 @@ class Transport {
   }
 
  private:
-  template <auto Call>
-  [[gnu::always_inline]] static const detail::RmaWindow& transfer(const char* name, Buffer local,
-                                                                  int peer, Remote remote,
-                                                                  auto... request) {
-    const auto& window = detail::RmaWindow::of(remote.region);
-    const int count = detail::bytes_in(local);
-    detail::check(Call(local.data, count, MPI_BYTE, peer, window.displacement(peer, remote.offset),
-                       count, MPI_BYTE, window.get(), request...),
-                  name);
-    return window;
-  }
-
-  /// A record remembers one flush, so an earlier one of another kind is made at once.
-  [[gnu::always_inline]] static void owe(auto& record, const detail::OwedFlush& flush) {
-    detail::OwedFlush& owed = record.owed;
-    if (owed.window != nullptr && (owed.window != flush.window || owed.peer != flush.peer ||
-                                   owed.completion != flush.completion)) [[unlikely]] {
+  /// A record remembers one ending, so an earlier one of another kind is made at once.
+  [[gnu::always_inline]] static void owe(auto& record, const detail::Owed& now) {
+    detail::Owed& owed = record.owed;
+    if (owed.window != nullptr) {
+      if (owed.window == now.window && owed.peer == now.peer && owed.ending == now.ending) return;
       pay(owed);
     }
-    owed = flush;
+    owed = now;
   }
-  [[gnu::always_inline]] static void pay(detail::OwedFlush& owed) {
-    if (owed.window == nullptr) return;
-    detail::flush(*std::exchange(owed.window, nullptr), owed.peer, owed.completion);
+  [[gnu::always_inline]] static void pay(detail::Owed& owed) {
+    if (owed.window != nullptr) std::exchange(owed.window, nullptr)->end(owed.ending, owed.peer);
   }
+
+  static void enter(const op::Epoch& op, detail::Owed& owed);
+
+  op::Start prepare_all(const auto&... ops) {
+    const auto persistent = std::make_shared<detail::Persistent>(abandoned_);
+    (issue(ops, comm_, detail::Prepare{persistent->add()}), ...);
+    return {persistent};
+  }
+  static std::span<MPI_Request> start(const op::Start& op);
 
   [[gnu::always_inline]] static bool test_one(MPI_Request& request) {
     int done = 0;
@@ -187,6 +199,7 @@ class Transport {
 
   detail::Communicator comm_;
   Pulse& pulse_;
+  Needs needs_;
   bool abandoned_ = false;
   std::string one_sided_ = "unknown";
   std::array<MPI_Status, 128> statuses_{};

@@ -45,6 +45,7 @@ struct Offer {
   Info info;
   Limits limits;
   Delivery delivery = Delivery::none;
+  bool acknowledges_atomics = false;  ///< Each completes only after the target has answered.
   bool injects_writes = true;
   std::size_t completions = 0;  ///< Entries for the completion queue; the provider's choice for 0.
   std::size_t inject = 0;       ///< The longest message to inject; none for 0.

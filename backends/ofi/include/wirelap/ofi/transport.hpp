@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
@@ -10,7 +11,7 @@
 
 namespace wirelap::ofi {
 
-/// Tagged messages and RMA on a reliable datagram endpoint, under manual progress.
+/// Tagged messages, RMA and atomics on a reliable datagram endpoint, under manual progress.
 class Transport {
  public:
   static constexpr std::string_view family = "ofi";
@@ -47,6 +48,7 @@ class Transport {
   void explain(const op::Exchange& op, Fields& resolved) const { explain(op.send, resolved); }
   void explain(const op::Put& op, Fields& resolved) const;
   static void explain(const op::Get& op, Fields& resolved);
+  void explain(const op::Atomic& op, Fields& resolved) const;
 
   [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
     const std::uint64_t tag = wire_tag(rank_, op.tag);
@@ -99,6 +101,8 @@ class Transport {
   }
 
   void post(const op::Flush& op, Request& record);
+  /// As many calls as the provider's limit on elements requires.
+  void post(const op::Atomic& op, Request& record);
 
   static constexpr bool has_derived_types = false;
   static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape,
@@ -147,8 +151,18 @@ class Transport {
     send_pieces,
     write,
     read,
+    atomic,
     receive,
     receive_pieces
+  };
+
+  struct AtomicArguments {
+    op::Atomic::Kind kind;
+    fi_datatype type;
+    fi_ioc operand, fetched, comparand;
+    void* fetched_descriptor;
+    void* comparand_descriptor;
+    fi_rma_ioc target;
   };
 
   /// All that the provider may look at until completion. The transport owns these, so they
@@ -167,6 +181,7 @@ class Transport {
     fi_rma_iov remote;
     std::span<const iovec> pieces;
     void** descriptors;
+    AtomicArguments atomic;
   };
 
   /// One direction's count of posted operations, and those that wait their turn behind them.
@@ -295,6 +310,8 @@ class Transport {
         const fi_msg_rma message{&o.local, &o.descriptor, 1, peer, &o.remote, 1, &o, 0};
         return accepted(fi_readmsg(ep_, &message, FI_COMPLETION), "fi_readmsg");
       }
+      case Kind::atomic:
+        return issue_atomic(o, peer);
     }
     return false;
   }
@@ -319,6 +336,12 @@ class Transport {
   void retry(Queue& queue);
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
   void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  void confirm_later(int peer, fi_rma_iov written, Request& record);
+  void learn_atomic_limits();
+  /// The bytes that one call takes. Throws `Unsupported` if the provider has no such atomic.
+  [[nodiscard]] std::size_t atomic_limit(const op::Atomic& op) const;
+  [[nodiscard]] bool reads_back(const op::Atomic& op) const;
+  bool issue_atomic(Operation& operation, fi_addr_t peer);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);
   [[noreturn]] void fail_to_post(ssize_t code, const char* call);
@@ -340,6 +363,7 @@ class Transport {
   Queue sends_;
   Queue receives_;
   std::array<fi_cq_tagged_entry, 16> entries_{};
+  std::array<std::array<std::size_t, 4>, 4> atomic_limits_{};  ///< By kind, then by type.
 };
 
 }  // namespace wirelap::ofi

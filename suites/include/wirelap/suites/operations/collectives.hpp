@@ -142,4 +142,18 @@ struct ReduceScatter {
   }
 };
 
+struct Scan : Allreduce {
+  static constexpr OperationInfo info{.name = "scan",
+                                      .summary = "To each rank the sum of the blocks up to its own",
+                                      .group = "collectives",
+                                      .typed = true};
+
+  static op::Scan issue(const Site& site, const Slot& slot) {
+    return {slot.out, slot.in, site.type};
+  }
+  static void expect(const Site& site, const Slot& slot, Expectation& expected) {
+    expected.sum(slot.in, 0, site.rank);
+  }
+};
+
 }  // namespace wirelap::operations

@@ -35,6 +35,31 @@ struct Send : Forward {
   static op::Receive arrival(const Site& site, const Slot& slot) { return {site.peer, slot.in}; }
 };
 
+struct Ssend : Forward {
+  static constexpr OperationInfo info{.name = "ssend",
+                                      .summary = "A send that ends only once its receive has begun",
+                                      .shape = Shape::message};
+
+  static op::SyncSend issue(const Site& site, const Slot& slot) { return {{site.peer, slot.out}}; }
+  static op::SyncReceive arrival(const Site& site, const Slot& slot) {
+    return {{site.peer, slot.in}};
+  }
+};
+
+struct Psend : Forward {
+  static constexpr OperationInfo info{.name = "psend",
+                                      .summary = "A persistent send in partitions",
+                                      .shape = Shape::message,
+                                      .partitioned = true};
+
+  static op::PartitionedSend issue(const Site& site, const Slot& slot) {
+    return {{site.peer, slot.out}, site.partitions};
+  }
+  static op::PartitionedReceive arrival(const Site& site, const Slot& slot) {
+    return {{site.peer, slot.in}, site.partitions};
+  }
+};
+
 struct Put : Forward {
   static constexpr OperationInfo info{.name = "put",
                                       .summary = "A write, until it is visible at the target",

@@ -18,41 +18,33 @@ class FloodRig : public Rig {
   FloodRig(Backend& backend, const Case& planned, const OperationRecord& operation);
 };
 
-template <Transport T, class Op>
-class Flood final : public OnNetwork<T, FloodRig> {
-  using Base = OnNetwork<T, FloodRig>;
+template <class F>
+class Flood final : public Bound<F, OnNetwork<typename F::TransportType, FloodRig>> {
+  using T = typename F::TransportType;
+  using Base = Bound<F, OnNetwork<T, FloodRig>>;
   using Base::net_, Base::site_, Base::slots_;
-  static constexpr Shape shape = Op::info.shape;
+  using Arrivals = std::span<const typename F::Arrival>;
 
  public:
-  Flood(BackendOf<T>& backend, const Case& planned)
-      : Base(backend, planned, Op::record), window_(net_, this->depth_) {
-    this->explain(Op::bind(site_, this->specimen()));
-  }
+  Flood(BackendOf<T>& backend, const Case& planned, const F& form)
+      : Base(backend, planned, form), window_(net_, this->depth_) {}
 
   Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
     adopt_mode(net_, this->key_);
     line_up(net_);
     Timing timing;
-    if (this->idles()) return timing;
-    if constexpr (shape == Shape::message) {
-      if (site_.origin && site_.target) {
-        net_.run(issue_all<Natively<typename Op::BothWays>>(iterations, timing));
-      } else {
-        net_.run(site_.origin ? issue_all<Op>(iterations, timing) : receive_all(iterations));
-      }
-    } else {
-      net_.run(site_.target && !site_.origin && shape == Shape::one_sided
-                   ? release_target(net_, site_)
-                   : issue_all<Op>(iterations, timing));
+    if (this->posts_) net_.run(issue_all(iterations, timing));
+    if (this->idles()) return {};
+    if constexpr (F::shape == Shape::message) {
+      if (site_.target) net_.run(receive_all(iterations));
     }
+    if (this->passive_) net_.run(release_target(net_, site_));
     return timing;
   }
 
  private:
-  template <class Issued>
   Task issue_all(std::size_t count, Timing& timing) {
-    constexpr bool acknowledged = Issued::info.shape == Shape::message;
+    constexpr bool acknowledged = F::shape == Shape::message;
     Network<T>& net = net_;
     const op::Receive acknowledgement{site_.peer, no_data, signal_tag};
     if constexpr (acknowledged) co_await net.perform(acknowledgement);
@@ -61,12 +53,12 @@ class Flood final : public OnNetwork<T, FloodRig> {
       const std::size_t now = std::min(left, slots_.size());
       left -= now;
       if constexpr (acknowledged) window_.announce(acknowledgement);
-      post<Issued>(now);
+      post(now);
       if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
     }
-    if constexpr (shape == Shape::one_sided) co_await flush_puts(net, site_, slots_[0]);
-    if constexpr (shape == Shape::collective) {
+    if constexpr (F::shape == Shape::one_sided) co_await flush_puts(net, site_, slots_[0]);
+    if constexpr (F::shape == Shape::collective) {
       const Duration issued = net.now();
       line_up(net);
       timing = watch.stop(count);
@@ -75,35 +67,27 @@ class Flood final : public OnNetwork<T, FloodRig> {
     } else {
       timing = watch.stop(count);
     }
-    if constexpr (shape == Shape::one_sided) co_await release_target(net, site_);
   }
 
   // Outside the coroutines, whose locals live in their frames, these loops stay in registers.
 
-  void announce(std::span<const Slot> slots) {
-    for (const Slot& slot : slots) window_.announce(Op::arrival(site_, slot));
+  [[gnu::noinline]] void post(std::size_t count) { window_.post_each(this->next_issues(count)); }
+  [[gnu::noinline]] void announce(Arrivals arrivals) {
+    for (const auto& arrival : arrivals) window_.announce(arrival);
   }
-  void claim(std::span<const Slot> slots) {
-    for (const Slot& slot : slots) window_.claim(Op::arrival(site_, slot));
-  }
-  template <class Issued>
-  void post(std::size_t count) {
-    const Slot* slots = slots_.data();
-    window_.post_each(count, [&](std::size_t index) __attribute__((always_inline)) {
-      const Slot& slot = Op::info.rooted ? this->next_slot(index) : slots[index];
-      return Issued::start(net_, Issued::bind(site_, slot));
-    });
+  [[gnu::noinline]] void claim(Arrivals arrivals) {
+    for (const auto& arrival : arrivals) window_.claim(arrival);
   }
 
   /// Each acknowledgement also says that the next window's receives are ready.
   Task receive_all(std::size_t count) {
     for (std::size_t left = count;;) {
-      const auto slots = std::span(slots_).first(std::min(left, slots_.size()));
-      left -= slots.size();
-      announce(slots);
+      const Arrivals arrivals(this->arrivals_.data(), std::min(left, slots_.size()));
+      left -= arrivals.size();
+      announce(arrivals);
       co_await net_.send(site_.peer, no_data, signal_tag);
-      if (slots.empty()) break;
-      claim(slots);
+      if (arrivals.empty()) break;
+      claim(arrivals);
       co_await window_.wait();
     }
   }

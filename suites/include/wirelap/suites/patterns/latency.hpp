@@ -45,48 +45,48 @@ class LatencyRig : public Rig {
       : Rig(backend, planned, operation, operation.info.shape == Shape::message) {}
 };
 
-template <Transport T, class Op>
-class Latency final : public OnNetwork<T, LatencyRig> {
-  using Base = OnNetwork<T, LatencyRig>;
-  using Base::net_, Base::site_, Base::slots_;
-  static constexpr Shape shape = Op::info.shape;
+template <class F>
+class Latency final : public Bound<F, OnNetwork<typename F::TransportType, LatencyRig>> {
+  using T = typename F::TransportType;
+  using Base = Bound<F, OnNetwork<T, LatencyRig>>;
+  using Base::net_, Base::site_, Base::slots_, Base::issues_;
 
  public:
-  Latency(BackendOf<T>& backend, const Case& planned)
-      : Base(backend, planned, Op::record), window_(net_) {
-    this->explain(Op::bind(site_, this->specimen()));
-  }
+  Latency(BackendOf<T>& backend, const Case& planned, const F& form)
+      : Base(backend, planned, form), window_(net_) {}
 
   Timing run(std::size_t iterations, std::span<double> laps) override {
     adopt_mode(net_, this->key_);
     line_up(net_);
     Timing timing;
-    if (this->idles()) return timing;
-    if constexpr (shape == Shape::message) {
-      const PlainBall ball{Op::bind(site_, slots_[0]), Op::arrival(site_, slots_[0])};
+    if (this->idles() && !this->posts_) return timing;
+    if constexpr (F::shape == Shape::message) {
+      const PlainBall ball{issues_[0], this->arrivals_[0]};
       timing = ping_pong(net_, window_, site_.peer, this->leads_, ball, iterations, laps);
-    } else if constexpr (shape == Shape::collective && Op::info.sized) {
+    } else if constexpr (F::shape == Shape::collective && F::sized) {
       net_.run(between_barriers(iterations, laps, timing));
     } else {
       net_.run(back_to_back(iterations, laps, timing));
     }
-    return timing;
+    return this->idles() ? Timing{} : timing;
   }
 
  private:
   Task back_to_back(std::size_t count, std::span<double> laps, Timing& timing) {
     Network<T>& net = net_;
-    if (site_.origin) {
-      const auto bound = Op::bind(site_, slots_[0]);
+    if (this->posts_) {
+      const auto issue = issues_[0];
       Stopwatch watch(net, 1, laps);
       for (std::size_t call = 0; call < count; ++call) {
-        co_await net.perform(Op::start(net, bound));
+        co_await net.perform(issue);
         watch.lap(call);
       }
       timing = watch.stop(count);
-      co_await flush_puts(net, site_, slots_[0]);
     }
-    if constexpr (shape == Shape::one_sided) co_await release_target(net, site_);
+    if constexpr (F::shape == Shape::one_sided) {
+      if (site_.origin) co_await flush_puts(net, site_, slots_[0]);
+      if (this->passive_) co_await release_target(net, site_);
+    }
   }
 
   Task between_barriers(std::size_t count, std::span<double> laps, Timing& timing) {
@@ -95,9 +95,9 @@ class Latency final : public OnNetwork<T, LatencyRig> {
     const Duration start = net.now();
     // Nothing but the call lies between the two reads: the rest counts as the barrier's.
     for (std::size_t call = 0; call < count; ++call) {
-      const auto bound = Op::bind(site_, this->next_slot(0));
+      const auto& issue = this->next_issues(1).front();
       const Duration before = net.now();
-      co_await net.perform(Op::start(net, bound));
+      co_await net.perform(issue);
       const Duration lap = net.now() - before;
       line_up(net);
       in_calls += lap;

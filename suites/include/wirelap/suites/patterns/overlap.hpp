@@ -69,20 +69,22 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
   Window<Network<T>> window_;
 
  private:
-  virtual void post(const Slot& slot) = 0;
+  virtual void choose_root() = 0;
+  virtual void post() = 0;
 
   [[nodiscard]] bool communicates() const {
-    return site_.origin || (site_.target && this->operation_.info.shape != Shape::one_sided);
+    return site_.origin || (site_.target && !this->passive_);
   }
 
   /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
   Task iterate(std::size_t count, Totals& totals) {
     const bool flushes = site_.origin && site_.completion == Completion::local;
+    const Slot& slot = this->slots_.front();
     for (std::size_t iteration = 0; iteration < count; ++iteration) {
-      const Slot& slot = this->next_slot(0);
+      choose_root();
 
       Duration start = gun_.start();
-      post(slot);
+      post();
       co_await window_.wait();
       totals[alone] += net_.now() - start;
       if (flushes) co_await flush_puts(net_, site_, slot);
@@ -92,7 +94,7 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
       totals[working] += net_.now() - start;
 
       start = gun_.start();
-      post(slot);
+      post();
       compute([this] { window_.poll(); });
       co_await window_.wait();
       totals[together] += net_.now() - start;
@@ -100,7 +102,7 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
 
       // Once more to see where the time goes, since these reads of the clock would add to it.
       start = gun_.start();
-      post(slot);
+      post();
       totals[posting] += net_.now() - start;
       compute([this, &totals] {
         const Duration before = net_.now();
@@ -147,22 +149,19 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
   StartingGun<Network<T>> gun_;
 };
 
-template <Transport T, class Op>
-class Overlap final : public OverlapLoop<T> {
+template <class F>
+class Overlap final : public Bound<F, OverlapLoop<typename F::TransportType>> {
  public:
-  Overlap(BackendOf<T>& backend, const Case& planned)
-      : OverlapLoop<T>(backend, planned, Op::record) {
-    this->explain(Op::bind(this->site_, this->specimen()));
-  }
+  Overlap(BackendOf<typename F::TransportType>& backend, const Case& planned, const F& form)
+      : Overlap::Bound(backend, planned, form) {}
 
  private:
-  void post(const Slot& slot) override {
-    const Site& site = this->site_;
-    if constexpr (Op::info.shape == Shape::message) {
-      if (site.target) this->window_.post(Op::arrival(site, slot));
+  void choose_root() override { static_cast<void>(this->next_issues(1)); }
+  void post() override {
+    if constexpr (F::shape == Shape::message) {
+      if (this->site_.target) this->window_.post(this->arrivals_.front());
     }
-    if (site.origin || Op::info.shape == Shape::collective)
-      this->window_.post(Op::start(this->net_, Op::bind(site, slot)));
+    if (this->posts_) this->window_.post(this->issues_.front());
   }
 };
 

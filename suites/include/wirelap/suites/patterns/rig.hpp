@@ -30,7 +30,7 @@ class Rig : public Kernel {
   /// Slot `index`, with the root whose turn it is.
   const Slot& next_slot(std::size_t index) {
     Slot& slot = slots_[index];
-    if (rotates_) slot.root = std::exchange(turn_, turn_ + 1 == site_.ranks ? 0 : turn_ + 1);
+    slot.root = std::exchange(turn_, turn_ + 1 == site_.ranks ? 0 : turn_ + 1);
     return slot;
   }
 
@@ -45,6 +45,9 @@ class Rig : public Kernel {
   const OperationRecord& operation_;
   Site site_;
   bool leads_ = false;  ///< It is the first rank of its pair.
+  bool posts_ = false;  ///< It issues: as an origin, in a collective, or for its part in an epoch.
+  bool passive_ = false;  ///< The operation is one-sided, and the target has no part in it.
+  bool rotates_ = false;
   bool portable_;
   double clock_cost_;
   int pairs_ = 1;
@@ -55,34 +58,29 @@ class Rig : public Kernel {
  private:
   [[nodiscard]] virtual Layout layout() const;
   virtual void expect(const Slot& slot, Expectation& expected) const;
+  /// The slots have changed. All ranks call it together.
+  virtual void bind() {}
 
+  void join_all();
   void pair_up(bool both_ways);
   void refuse_what_the_backend_lacks() const;
   void lay_out(bool shared);
   [[nodiscard]] Payload payload_of(std::size_t slot) const;
 
-  bool rotates_ = false;
   int turn_ = 0;
   std::uint64_t pass_ = 0;
+  std::vector<int> block_sizes_, block_offsets_;
   std::shared_ptr<Memory> memory_;
   std::shared_ptr<Region> region_;
 };
 
-/// Adds the batch's loop, which is all that depends on the transport.
+/// Adds the network to a rig, whose own code knows no transport.
 template <Transport T, class Base>
 class OnNetwork : public Base {
  protected:
   template <class... Arguments>
   explicit OnNetwork(BackendOf<T>& backend, Arguments&&... arguments)
       : Base(backend, std::forward<Arguments>(arguments)...), net_(backend.net()) {}
-
-  /// Records how the transport will carry out `op`, where it has a choice.
-  template <class Op>
-  void explain(const Op& op) {
-    if constexpr (requires { net_.transport().explain(op, this->traits_.resolved); }) {
-      net_.transport().explain(op, this->traits_.resolved);
-    }
-  }
 
   Network<T>& net_;
 };

@@ -169,22 +169,78 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
 /// An exchange with each rank in turn. No scratch.
 template <Messaging Net>
 Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
-  const int tag = net.next_collective_tag();
-  const Parts out{op.out, net.size()};
-  const Parts in{op.in, net.size()};
-  copy(in[net.rank()], out[net.rank()]);
-  for (int step = 1; step < net.size(); ++step) {
-    const int to = detail::ahead(net, step);
-    const int from = detail::behind(net, step);
-    co_await net.exchange(to, out[to], from, in[from], tag);
-  }
+  return detail::exchange_with_each(net, Parts{op.out, net.size()}, Parts{op.in, net.size()},
+                                    net.next_collective_tag());
 }
 
 /// An exchange with each rank in turn. Scratch: as `in`.
 template <Messaging Net>
 Task run(Net& net, op::ReduceScatter op, Buffer scratch) {
-  const Parts out{op.out, net.size()};
-  co_await detail::sum_own_part(net, out, op.in, scratch, op.type, net.next_collective_tag());
+  return detail::sum_own_part(net, {op.out, net.size()}, op.in, scratch, op.type,
+                              net.next_collective_tag());
+}
+
+/// Recursive doubling. Scratch: as `out`.
+template <Messaging Net>
+Task run(Net& net, op::Scan op, Buffer scratch) {
+  const int tag = net.next_collective_tag();
+  const int rank = net.rank();
+  const Buffer spare = scratch.first(op.out.size);
+  Buffer so_far = op.out;
+  for (int distance = 1; distance < net.size(); distance *= 2) {
+    const bool sends = rank + distance < net.size();
+    if (rank < distance) {
+      if (sends) co_await net.send(rank + distance, so_far, tag);
+      continue;
+    }
+    if (sends) {
+      co_await net.exchange(rank + distance, so_far, rank - distance, spare, tag);
+    } else {
+      co_await net.receive(rank - distance, spare, tag);
+    }
+    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+  }
+  copy(op.in, so_far);
+}
+
+// Only the ends know these blocks' sizes, so each goes straight to its rank. No scratch.
+
+template <Messaging Net>
+Task run(Net& net, op::Scatterv op, Buffer /*scratch*/ = {}) {
+  return detail::scatter_directly(net, Spread{op.out, op.blocks}, op.in, op.root,
+                                  net.next_collective_tag());
+}
+
+template <Messaging Net>
+Task run(Net& net, op::Gatherv op, Buffer /*scratch*/ = {}) {
+  return detail::gather_directly(net, op.out, Spread{op.in, op.blocks}, op.root,
+                                 net.next_collective_tag());
+}
+
+template <Messaging Net>
+Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
+  return detail::exchange_with_each(net, Spread{op.out, op.out_blocks}, Spread{op.in, op.in_blocks},
+                                    net.next_collective_tag());
+}
+
+/// A ring. No scratch.
+template <Messaging Net>
+Task run(Net& net, op::Allgatherv op, Buffer /*scratch*/ = {}) {
+  const Spread in{op.in, op.blocks};
+  copy(in[net.rank()], op.out);
+  co_await detail::ring_allgather(net, in, net.next_collective_tag());
+}
+
+// An exchange with each neighbour in turn. No scratch.
+
+template <Messaging Net>
+Task run(Net& net, op::NeighborAllgather op, Buffer /*scratch*/ = {}) {
+  return detail::exchange_on_grid(net, op.out, op.in, op.grid, false, net.next_collective_tag());
+}
+
+template <Messaging Net>
+Task run(Net& net, op::NeighborAlltoall op, Buffer /*scratch*/ = {}) {
+  return detail::exchange_on_grid(net, op.out, op.in, op.grid, true, net.next_collective_tag());
 }
 
 }  // namespace wirelap::portable

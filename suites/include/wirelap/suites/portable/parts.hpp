@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
-#include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/collectives.hpp>
 
 namespace wirelap::portable {
 
@@ -42,6 +42,18 @@ struct Parts {
     const auto parts = static_cast<std::size_t>(count);
     const auto before = static_cast<std::size_t>(part);
     return unit * (units / parts * before + std::min(before, units % parts));
+  }
+};
+
+/// A buffer cut as `blocks` says.
+struct Spread {
+  Buffer whole;
+  Blocks blocks;
+
+  Buffer operator[](int part) const {
+    const auto index = static_cast<std::size_t>(part);
+    return whole.slice(static_cast<std::size_t>(blocks.offsets[index]),
+                       static_cast<std::size_t>(blocks.sizes[index]));
   }
 };
 

@@ -25,8 +25,8 @@ bool stages(const Net& net, std::size_t all_blocks) {
          all_blocks <= net.transport().limits().message;
 }
 
-template <Messaging Net, class Blocks>
-Task scatter_directly(Net& net, Blocks out, Buffer in, int root, int tag) {
+template <Messaging Net, class Cut>
+Task scatter_directly(Net& net, Cut out, Buffer in, int root, int tag) {
   if (net.rank() != root) {
     co_await net.receive(root, in, tag);
     co_return;
@@ -37,8 +37,8 @@ Task scatter_directly(Net& net, Blocks out, Buffer in, int root, int tag) {
   copy(in, out[root]);
 }
 
-template <Messaging Net, class Blocks>
-Task gather_directly(Net& net, Buffer out, Blocks in, int root, int tag) {
+template <Messaging Net, class Cut>
+Task gather_directly(Net& net, Buffer out, Cut in, int root, int tag) {
   if (net.rank() != root) {
     co_await net.send(root, out, tag);
     co_return;
@@ -51,8 +51,8 @@ Task gather_directly(Net& net, Buffer out, Blocks in, int root, int tag) {
 
 /// Each rank starts with its own part, and ends with all. With a `full` rank, which has them all
 /// already, the ring is open just before it.
-template <Messaging Net, class Blocks>
-Task ring_allgather(Net& net, Blocks parts, int tag, int full = -1) {
+template <Messaging Net, class Cut>
+Task ring_allgather(Net& net, Cut parts, int tag, int full = -1) {
   const int next = ahead(net, 1);
   const int previous = behind(net, 1);
   for (int step = 0; step + 1 < net.size(); ++step) {
@@ -65,6 +65,30 @@ Task ring_allgather(Net& net, Blocks parts, int tag, int full = -1) {
     } else {
       co_await net.exchange(next, out, previous, in, tag);
     }
+  }
+}
+
+template <Messaging Net, class Cut>
+Task exchange_with_each(Net& net, Cut out, Cut in, int tag) {
+  copy(in[net.rank()], out[net.rank()]);
+  for (int step = 1; step < net.size(); ++step) {
+    const int to = ahead(net, step);
+    const int from = behind(net, step);
+    co_await net.exchange(to, out[to], from, in[from], tag);
+  }
+}
+
+/// One step for each way along each dimension. With `own_blocks`, `out` holds a block for each
+/// neighbour, and otherwise one for all.
+template <Messaging Net>
+Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool own_blocks,
+                      int tag) {
+  const std::span<const int> neighbors = grid->neighbors();
+  for (std::size_t to = 0; to < neighbors.size(); ++to) {
+    const std::size_t bytes = in.size / neighbors.size();
+    const std::size_t from = grid->opposite(to);
+    const Buffer sent = own_blocks ? out.slice(to * bytes, bytes) : out;
+    co_await net.exchange(neighbors[to], sent, neighbors[from], in.slice(from * bytes, bytes), tag);
   }
 }
 

@@ -1,0 +1,131 @@
+#include <cstdint>
+#include <exception>
+#include <wirelap/error.hpp>
+#include <wirelap/mpi/one_sided.hpp>
+#include <wirelap/transport/pages.hpp>
+
+namespace wirelap::mpi::detail {
+
+RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned)
+    : sync_(needs.sync), abandoned_(abandoned) {
+  constexpr std::size_t page = 4096;
+  const auto size = static_cast<MPI_Aint>(round_up(bytes, page) + page);
+  void* base = nullptr;
+  if (needs.memory == RmaMemory::allocate) {
+    check(
+        MPI_Win_allocate(size, 1, MPI_INFO_NULL, communicator, static_cast<void*>(&base), &handle_),
+        "MPI_Win_allocate");
+  } else {
+    // The standard lets an MPI refuse locks on memory that is not its own.
+    check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
+    own_memory_ = base;
+    check(MPI_Win_create(base, size, 1, MPI_INFO_NULL, communicator, &handle_), "MPI_Win_create");
+  }
+  check(MPI_Win_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Win_set_errhandler");
+  const auto address = reinterpret_cast<std::uintptr_t>(base);
+  const auto padding = static_cast<MPI_Aint>(round_up(address, page) - address);
+  buffer_ = {static_cast<std::byte*>(base) + padding, round_up(bytes, page)};
+  int ranks = 0;
+  check(MPI_Comm_size(communicator, &ranks), "MPI_Comm_size");
+  check(MPI_Comm_rank(communicator, &rank_), "MPI_Comm_rank");
+  paddings_.resize(static_cast<std::size_t>(ranks));
+  check(MPI_Allgather(&padding, 1, MPI_AINT, paddings_.data(), 1, MPI_AINT, communicator),
+        "MPI_Allgather");
+  if (sync_ == RmaSync::flush) check(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
+  if (sync_ == RmaSync::fence) end(Ending::fence, rank_);
+}
+
+RmaWindow::~RmaWindow() {
+  if (abandoned_ || std::uncaught_exceptions() > 0) return;
+  if (sync_ == RmaSync::flush) MPI_Win_unlock_all(handle_);
+  if (sync_ == RmaSync::fence) MPI_Win_fence(MPI_MODE_NOSUCCEED, handle_);
+  for (auto& [peer, group] : groups_) MPI_Group_free(&group);
+  MPI_Win_free(&handle_);
+  if (own_memory_ != nullptr) MPI_Free_mem(own_memory_);
+}
+
+void RmaWindow::synchronize() {
+  switch (sync_) {
+    case RmaSync::flush:
+      return check(MPI_Win_sync(handle_), "MPI_Win_sync");
+    case RmaSync::lock:
+      check(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank_, 0, handle_), "MPI_Win_lock");
+      return end(Ending::unlock, rank_);
+    case RmaSync::fence:
+      return end(Ending::fence, rank_);
+    case RmaSync::pscw:
+      return;  // MPI_Win_post and MPI_Win_wait see to it.
+  }
+}
+
+Ending RmaWindow::open(const op::Epoch& epoch) {
+  const bool accesses = epoch.access.index() != 0;
+  // The fence that closed the last epoch has opened this one.
+  if (sync_ == RmaSync::fence) return Ending::fence;
+  if (sync_ == RmaSync::lock && accesses) {
+    check(MPI_Win_lock(MPI_LOCK_SHARED, epoch.peer, 0, handle_), "MPI_Win_lock");
+    return Ending::unlock;
+  }
+  if (sync_ != RmaSync::pscw || (!accesses && !epoch.exposes)) {
+    throw Error("this rank has no part in an epoch of this region");
+  }
+  if (epoch.exposes) check(MPI_Win_post(group_of(epoch.peer), 0, handle_), "MPI_Win_post");
+  if (!accesses) return Ending::wait;
+  check(MPI_Win_start(group_of(epoch.peer), 0, handle_), "MPI_Win_start");
+  return epoch.exposes ? Ending::complete_and_wait : Ending::complete;
+}
+
+void RmaWindow::end_otherwise(Ending ending, int peer) {
+  using enum Ending;
+  if (ending == flush_local) check(MPI_Win_flush_local(peer, handle_), "MPI_Win_flush_local");
+  if (ending == unlock) check(MPI_Win_unlock(peer, handle_), "MPI_Win_unlock");
+  if (ending == fence) check(MPI_Win_fence(0, handle_), "MPI_Win_fence");
+  if (ending == complete || ending == complete_and_wait)
+    check(MPI_Win_complete(handle_), "MPI_Win_complete");
+  if (ending == wait || ending == complete_and_wait) check(MPI_Win_wait(handle_), "MPI_Win_wait");
+}
+
+MPI_Group RmaWindow::group_of(int peer) {
+  const auto [entry, is_new] = groups_.try_emplace(peer, MPI_GROUP_NULL);
+  if (is_new) {
+    MPI_Group all = MPI_GROUP_NULL;
+    check(MPI_Win_get_group(handle_, &all), "MPI_Win_get_group");
+    check(MPI_Group_incl(all, 1, &peer, &entry->second), "MPI_Group_incl");
+    MPI_Group_free(&all);
+  }
+  return entry->second;
+}
+
+void access(const op::Atomic& op, MPI_Request* request) {
+  const RmaWindow& window = RmaWindow::of(op.target.region);
+  MPI_Win win = window.get();
+  MPI_Datatype type = datatype_of(op.type);
+  const MPI_Aint at = window.displacement(op.peer, op.target.offset);
+  const int count = elements_in(op.operand, op.type);
+  const void* operand = op.operand.data;
+  const auto add = [&](auto call, auto... last) {
+    return call(operand, count, type, op.peer, at, count, type, MPI_SUM, win, last...);
+  };
+  const auto fetch = [&](auto call, auto... last) {
+    return call(operand, count, type, op.fetched.data, count, type, op.peer, at, count, type,
+                MPI_SUM, win, last...);
+  };
+  switch (op.kind) {
+    case op::Atomic::Kind::accumulate:
+      if (request != nullptr) return check(add(MPI_Raccumulate, request), "MPI_Raccumulate");
+      return check(add(MPI_Accumulate), "MPI_Accumulate");
+    case op::Atomic::Kind::get_accumulate:
+      if (request != nullptr)
+        return check(fetch(MPI_Rget_accumulate, request), "MPI_Rget_accumulate");
+      return check(fetch(MPI_Get_accumulate), "MPI_Get_accumulate");
+    case op::Atomic::Kind::fetch_add:
+      return check(MPI_Fetch_and_op(operand, op.fetched.data, type, op.peer, at, MPI_SUM, win),
+                   "MPI_Fetch_and_op");
+    case op::Atomic::Kind::compare_swap:
+      return check(
+          MPI_Compare_and_swap(operand, op.comparand.data, op.fetched.data, type, op.peer, at, win),
+          "MPI_Compare_and_swap");
+  }
+}
+
+}  // namespace wirelap::mpi::detail

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/error.hpp>
+#include <wirelap/ofi/transport.hpp>
+
+namespace wirelap::ofi {
+namespace {
+
+using AtomicKind = op::Atomic::Kind;
+
+/// In the order of `ElementType`.
+constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE};
+
+constexpr std::size_t place_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
+
+}  // namespace
+
+void Transport::learn_atomic_limits() {
+  using enum op::Atomic::Kind;
+  for (const AtomicKind kind : {accumulate, get_accumulate, fetch_add, compare_swap}) {
+    for (std::size_t type = 0; type < datatypes.size(); ++type) {
+      const auto valid = kind == accumulate     ? fi_atomicvalid
+                         : kind == compare_swap ? fi_compare_atomicvalid
+                                                : fi_fetch_atomicvalid;
+      std::size_t count = 0;
+      if (valid(ep_, datatypes[type], kind == compare_swap ? FI_CSWAP : FI_SUM, &count) != 0)
+        continue;
+      const std::size_t element = size_of(static_cast<ElementType>(type));
+      const std::size_t bytes = std::min(limits().message, limits().remote_put);
+      atomic_limits_[place_of(kind)][type] = std::min(count, bytes / element) * element;
+    }
+  }
+}
+
+std::size_t Transport::atomic_limit(const op::Atomic& op) const {
+  const std::size_t bytes = atomic_limits_[place_of(op.kind)][place_of(op.type)];
+  if (bytes > 0) return bytes;
+  if (!limits().without_atomics.empty()) throw Unsupported(limits().without_atomics);
+  throw Unsupported(fmt::format("{} has no such atomic for this type; try another --type",
+                                endpoint_.offer.info->fabric_attr->prov_name));
+}
+
+bool Transport::reads_back(const op::Atomic& op) const {
+  return op.kind == AtomicKind::accumulate && op.completion == Completion::remote &&
+         endpoint_.offer.delivery == detail::Delivery::read_back &&
+         !endpoint_.offer.acknowledges_atomics;
+}
+
+void Transport::explain(const op::Atomic& op, Fields& resolved) const {
+  const std::size_t limit = atomic_limit(op);
+  if (op.operand.size > limit) resolved["bytes_per_call"] = limit;
+  if (op.operand.size == 0) resolved["bytes_moved"] = size_of(op.type);
+  if (op.kind != AtomicKind::accumulate) return;
+  resolved["completion"] = op.completion == Completion::local     ? "local"
+                           : reads_back(op)                       ? "read-back"
+                           : endpoint_.offer.acknowledges_atomics ? "acknowledged"
+                                                                  : "delivery-complete";
+}
+
+void Transport::post(const op::Atomic& op, Request& record) {
+  const bool wide = size_of(op.type) == 8;
+  if (op.operand.size == 0) [[unlikely]] {
+    // Clear of the byte that empty reads and writes use, here and at the target.
+    op::Atomic stand_in = op;
+    stand_in.operand = scratch_.buffer().block(2, size_of(op.type));
+    stand_in.fetched = scratch_.buffer().block(8, size_of(op.type));
+    stand_in.comparand = stand_in.operand;
+    stand_in.target = {op.target.region, spare_of(op.target.region).offset + 8};
+    return post(stand_in, record);
+  }
+  std::uint64_t level = 0;
+  if (op.kind == AtomicKind::accumulate && op.completion == Completion::local) {
+    level = FI_INJECT_COMPLETE;
+  } else if (op.kind == AtomicKind::accumulate &&
+             endpoint_.offer.delivery == detail::Delivery::completion) {
+    level = FI_DELIVERY_COMPLETE;
+  }
+  const std::size_t limit = atomic_limit(op);
+  for (std::size_t start = 0; start < op.operand.size; start += limit) {
+    const Buffer operand = op.operand.slice(start, std::min(limit, op.operand.size - start));
+    const std::size_t count = wide ? operand.size / 8 : operand.size / 4;
+    const fi_rma_iov target =
+        locate({op.target.region, op.target.offset + start}, op.peer, operand.size);
+    Operation& operation = take(Kind::atomic, op.peer, operand, record);
+    operation.flags = level | FI_COMPLETION;
+    operation.atomic = {
+        .kind = op.kind,
+        .type = datatypes[place_of(op.type)],
+        .operand = {operand.data, count},
+        .fetched = {op.kind == AtomicKind::accumulate ? nullptr : op.fetched.data + start, count},
+        .comparand = {op.comparand.data, count},
+        .fetched_descriptor = op.fetched.registration,
+        .comparand_descriptor = op.comparand.registration,
+        .target = {target.addr, count, target.key}};
+    submit(operation, sends_);
+    if (reads_back(op)) confirm_later(op.peer, target, record);
+  }
+}
+
+bool Transport::issue_atomic(Operation& operation, fi_addr_t peer) {
+  AtomicArguments& a = operation.atomic;
+  const bool compares = a.kind == AtomicKind::compare_swap;
+  const fi_msg_atomic message{
+      &a.operand, &operation.descriptor,        1,          peer, &a.target, 1,
+      a.type,     compares ? FI_CSWAP : FI_SUM, &operation, 0};
+  if (a.kind == AtomicKind::accumulate) {
+    return accepted(fi_atomicmsg(ep_, &message, operation.flags), "fi_atomicmsg");
+  }
+  if (compares) {
+    return accepted(fi_compare_atomicmsg(ep_, &message, &a.comparand, &a.comparand_descriptor, 1,
+                                         &a.fetched, &a.fetched_descriptor, 1, operation.flags),
+                    "fi_compare_atomicmsg");
+  }
+  return accepted(
+      fi_fetch_atomicmsg(ep_, &message, &a.fetched, &a.fetched_descriptor, 1, operation.flags),
+      "fi_fetch_atomicmsg");
+}
+
+}  // namespace wirelap::ofi

@@ -1,0 +1,115 @@
+#pragma once
+
+// The collective primitives. Every rank starts them in the same order. Reductions sum. Where a
+// buffer holds a block per rank, they stand in rank order; a buffer that only the root uses may be
+// empty elsewhere.
+
+#include <array>
+#include <span>
+#include <wirelap/transport/primitives.hpp>
+
+namespace wirelap {
+
+/// The length and the offset of each rank's block in a buffer, in bytes. They are not copied, and
+/// stay untouched until completion.
+struct Blocks {
+  std::span<const int> sizes;
+  std::span<const int> offsets;
+};
+
+/// A rank's place on a periodic grid of all ranks, which is as near to a cube as their count
+/// allows. Its neighbours are the other ranks one step away, each once: an extent of two gives one,
+/// and an extent of one gives none.
+class Torus {
+ public:
+  static constexpr std::size_t most_dimensions = 4;
+
+  Torus() = default;
+  Torus(int rank, int ranks, std::size_t dimensions);
+
+  [[nodiscard]] std::span<const int> extents() const { return {extents_.data(), dimensions_}; }
+  [[nodiscard]] std::span<const int> neighbors() const { return {neighbors_.data(), count_}; }
+  /// Where this rank stands among the neighbours of its neighbour `index`.
+  [[nodiscard]] std::size_t opposite(std::size_t index) const { return opposites_[index]; }
+
+ private:
+  std::size_t dimensions_ = 0;
+  std::size_t count_ = 0;
+  std::array<int, most_dimensions> extents_{};
+  std::array<int, 2 * most_dimensions> neighbors_{};
+  std::array<unsigned char, 2 * most_dimensions> opposites_{};
+};
+
+namespace op {
+
+struct Barrier {};
+struct Bcast {
+  Buffer data;
+  int root;
+};
+struct Reduce {
+  Buffer out, in;
+  ElementType type;
+  int root;
+};
+struct Allreduce {
+  Buffer out, in;
+  ElementType type;
+};
+struct Scatter {
+  Buffer out, in;
+  int root;
+};
+struct Gather {
+  Buffer out, in;
+  int root;
+};
+struct Allgather {
+  Buffer out, in;
+};
+struct Alltoall {
+  Buffer out, in;
+};
+struct ReduceScatter {
+  Buffer out, in;
+  ElementType type;
+};
+/// The sum over the ranks up to and including this one.
+struct Scan {
+  Buffer out, in;
+  ElementType type;
+};
+
+struct Scatterv {
+  Buffer out, in;
+  Blocks blocks;
+  int root;
+};
+struct Gatherv {
+  Buffer out, in;
+  Blocks blocks;
+  int root;
+};
+struct Allgatherv {
+  Buffer out, in;
+  Blocks blocks;
+};
+struct Alltoallv {
+  Buffer out, in;
+  Blocks out_blocks, in_blocks;
+};
+
+// These hold a block for each neighbour, in the grid's order. The first one on a grid may wait for
+// all ranks, in either mode.
+
+struct NeighborAllgather {
+  Buffer out, in;
+  const Torus* grid;
+};
+struct NeighborAlltoall {
+  Buffer out, in;
+  const Torus* grid;
+};
+
+}  // namespace op
+}  // namespace wirelap

@@ -1,0 +1,47 @@
+#pragma once
+
+// Operations that a library sets up once, to start any number of times.
+
+#include <concepts>
+#include <memory>
+#include <wirelap/transport/primitives.hpp>
+
+namespace wirelap {
+
+/// A transport's own record of one. It must not outlive its transport or its buffers.
+class Prepared {
+ public:
+  Prepared() = default;
+  Prepared(const Prepared&) = delete;
+  Prepared& operator=(const Prepared&) = delete;
+  virtual ~Prepared() = default;
+};
+
+namespace op {
+
+/// Starts what is prepared, and not in flight.
+struct Start {
+  std::shared_ptr<Prepared> prepared;
+};
+
+// A message in equal parts, which are marked as ready one by one. These can only be prepared, and
+// that may wait until the peer prepares its end.
+
+struct PartitionedSend {
+  Send message;
+  int partitions;
+};
+struct PartitionedReceive {
+  Receive message;
+  int partitions;
+};
+
+}  // namespace op
+
+/// Preparing a collective is collective.
+template <class T, class Op>
+concept Prepares = requires(T& t, const Op& op) {
+  { t.prepare(op) } -> std::same_as<op::Start>;
+};
+
+}  // namespace wirelap
