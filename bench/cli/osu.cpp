@@ -43,7 +43,7 @@ std::map<std::string, Program> programs(const Registry& registry) {
       {"acc_latency", {Kind::rma_latency, "accumulate"}},
       {"get_acc_latency", {Kind::rma_latency, "get-accumulate"}},
       {"fop_latency", {Kind::rma_latency, "fetch-add", {{"type", "int64"}}}},
-      {"cas_latency", {Kind::rma_latency, "compare-swap", {{"type", "int64"}}}},
+      {"cas_latency", {Kind::rma_latency, "compare-swap"}},
       {"put_bw", {Kind::bandwidth, "put"}},
       {"get_bw", {Kind::bandwidth, "get"}},
       {"put_bibw", {Kind::bandwidth, "put", both_ways}}};

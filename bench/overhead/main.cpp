@@ -20,6 +20,7 @@ struct Target {
   double most;
   /// The metric that holds the ratio. For "vs_hand", a hand-written twin joins each case.
   std::string metric = "vs_hand";
+  bool in_ns = false;  ///< It also has a bound on the nanoseconds that the path adds.
 };
 
 std::vector<Target> targets() {
@@ -28,10 +29,10 @@ std::vector<Target> targets() {
     const auto small = [&](const char* ops) {
       return Options::Given{{"backend", backend}, {"op", ops}, {"sizes", "8"}};
     };
-    all.push_back({"latency", small("send"), 1.03});
-    all.push_back({"flood", small("send"), 1.05});
-    all.push_back({"latency", small("put,get"), 1.10});
-    all.push_back({"flood", small("put,get"), 1.10});
+    for (const char* test : {"latency", "flood"}) {
+      all.push_back({test, small("send"), 1.02});
+      all.push_back({test, small("put,get"), 1.10, "vs_hand", true});
+    }
   }
   Options::Given collectives{{"backend", "mpi"}, {"op", "bcast,allreduce"}, {"sizes", "8,1M"}};
   all.push_back({"latency", collectives, 1.03});
@@ -66,8 +67,11 @@ void measure(const Registry& registry, Job& job, Target target) {
     if (target.metric == "vs_hand") add_twins(group);
     for (const Row& row : runner.measure(group)) {
       if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
-      if (const auto ratio = row.value(target.metric))
-        print_figure(job, row.key.text(), *ratio, {}, target.most);
+      const std::optional<double> ratio = row.value(target.metric);
+      if (!ratio) continue;
+      print_figure(job, row.key.text(), *ratio, {}, target.most);
+      const double added = 1e9 * row.value("time").value_or(0) * (1 - 1 / *ratio);
+      if (target.in_ns) print_figure(job, row.key.text() + ", ns added", added, {}, 3);
     }
   }
   runner.close();
@@ -97,7 +101,10 @@ int main(int argc, char** argv) {
   return static_cast<int>(member.work_and_leave([&] {
     member.bind(cli::JobSettings::from({}).cpus);
     for (const auto& target : overhead::targets()) {
-      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
+      if (argc < 2 || target.test == argv[1] ||
+          (argv[1] == std::string("small") && target.options.contains("sizes") &&
+           target.options.at("sizes") == "8"))
+        overhead::measure(registry, member.job(), target);
     }
     for (const char* backend : {"mpi", "ofi:shm"}) {
       if (argc < 2 || argv[1] == std::string("embedding"))

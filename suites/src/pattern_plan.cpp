@@ -58,9 +58,10 @@ struct Choices {
     }
   }
 
-  /// Networks do their atomics on integers, and most leave other numbers to software.
+  /// Networks do their atomics on integers, and most leave other numbers to software. A swap of 64
+  /// bits crashes an MPI that is in wide use.
   [[nodiscard]] std::string type_for(const OperationInfo& info) const {
-    return type.value_or(info.needs.atomics ? "int64" : "double");
+    return type.value_or(info.integral ? "int32" : info.needs.atomics ? "int64" : "double");
   }
 
   [[nodiscard]] Fields params_for(const OperationInfo& info) const {
@@ -191,7 +192,8 @@ std::vector<Option> pattern_options(const std::vector<Option>& more) {
       {"completion", "remote|local",
        "A put or accumulate ends when visible at the target (default), or when its source is free"},
       {"type", "TYPE",
-       "The numbers: double, float, int32 or int64 (default double; atomics int64)"},
+       "The numbers: double, float, int32 or int64 (default double; compare-swap int32; other "
+       "atomics int64)"},
       {"root", "N|rotate", "The root of rooted collectives (default 0)"},
       {"algorithm", "LIST",
        "Collectives and ssend: native, portable or both (default: native where there is one)"},

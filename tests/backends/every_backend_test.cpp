@@ -38,6 +38,9 @@ TEST_CASE("atomics and synchronous sends are right, of every type and beyond one
                            {"sizes", "8,300000"},
                            {"algorithm", "native,portable"}}) == "");
   }
+  std::vector<Row> swaps = measure("latency", {{"op", "compare-swap"}, {"type", "int64"}});
+  drop_skips(swaps, {"Open MPI before 4.1.5"});
+  if (job().size() > 1) CHECK(faults_of(swaps) == "");
   for (const char* type : {"float", "double"}) {
     CHECK(faults_in("latency", {{"op", "accumulate,get-accumulate,fetch-add"},
                                 {"sizes", "24"},

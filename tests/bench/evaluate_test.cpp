@@ -115,7 +115,7 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
     CHECK(occurrences(outcome.out, "\n") == (arguments.starts_with("barrier") ? 3 : 5));
   }
   CHECK(box.read_json("bw.json")["results"][0]["resolved"]["iterations"] == 3 * 4);
-  CHECK_THAT(box.run("wirelap osu cas_latency -c").out, says("\n8  ") && says("Pass\n"));
+  CHECK_THAT(box.run("wirelap osu fop_latency -c").out, says("\n8  ") && says("Pass\n"));
   check_refusal("wirelap osu latency -d cuda", "does not support '-d'");
   check_refusal("wirelap osu latncy", "did you mean 'latency'");
   check_refusal("wirelap osu bw -n 3", "exactly two ranks");

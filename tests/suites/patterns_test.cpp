@@ -24,9 +24,9 @@ TEST_CASE("a synchronous send waits for its receiver's answer") {
   const auto rows = sim::measure(
       2, {.latency = 2us}, "flood",
       briefly({{"op", "send,ssend"}, {"sizes", "8"}, {"iterations", "10"}, {"mode", "blocking"}}));
-  // Ten trips one way or there and back, and the window's acknowledgement.
+  // Ten trips one way or there and back. The window's acknowledgement follows the last answer.
   CHECK(value(only(rows, {"send"}), "time") == exactly(22e-6 / 10));
-  CHECK(value(only(rows, {"ssend"}), "time") == exactly(44e-6 / 10));
+  CHECK(value(only(rows, {"ssend"}), "time") == exactly(42e-6 / 10));
 }
 
 TEST_CASE("options that contradict each other, or fit no operation, say so") {
@@ -51,7 +51,7 @@ TEST_CASE("options that contradict each other, or fit no operation, say so") {
   CHECK_THAT(only(measure({{"op", "bcast"}, {"persistent", ""}})).reason,
              says("no persistent bcast"));
   CHECK(only(measure({{"op", "fetch-add"}, {"sizes", "1:1K"}})).key.text() ==
-        "latency fetch-add sim blocking 8 type=int64");
+        "latency fetch-add sim blocking 8 B type=int64");
 }
 
 TEST_CASE("a flood ends when the data has arrived, and sums over pairs and directions") {

@@ -174,23 +174,23 @@ class Conformance {
 
   /// All ranks draw tickets from one counter, and race to claim one word.
   void contended_atomics() {
-    constexpr std::int64_t draws = 20;
+    constexpr std::int32_t draws = 20;
     const auto region = backend_.exposed_workspace(2 * word);
     const Buffer local = memory_->buffer();
-    const std::span<std::int64_t> words = local.as<std::int64_t>();
+    const std::span<std::int32_t> words = local.as<std::int32_t>();
     std::ranges::fill(region->buffer().first(2 * word).as(), std::byte{0});
     region->synchronize();
     job_.barrier();
-    const auto apply = [&](op::Atomic::Kind kind, std::int64_t operand, std::size_t offset) {
+    const auto apply = [&](op::Atomic::Kind kind, std::int32_t operand, std::size_t offset) {
       words[0] = operand;
       words[2] = 0;
       net_.run(when_all(net_.perform(op::Atomic{kind,
                                                 0,
-                                                local.block(0, word),
+                                                local.block(0, 4),
                                                 {region.get(), offset},
-                                                ElementType::int64,
-                                                local.block(1, word),
-                                                local.block(2, word)})));
+                                                ElementType::int32,
+                                                local.block(1, 4),
+                                                local.block(2, 4)})));
       return words[1];
     };
     std::array<double, 2> totals{};
@@ -198,11 +198,11 @@ class Conformance {
       totals[0] += static_cast<double>(apply(op::Atomic::Kind::fetch_add, 1, 0));
     totals[1] = apply(op::Atomic::Kind::compare_swap, net_.rank() + 1, word) == 0 ? 1 : 0;
     job_.reduce(totals, Reduction::sum);
-    const std::int64_t tickets = draws * net_.size();
-    CHECK(2 * static_cast<std::int64_t>(totals[0]) == tickets * (tickets - 1));
+    const std::int32_t tickets = draws * net_.size();
+    CHECK(2 * static_cast<std::int32_t>(totals[0]) == tickets * (tickets - 1));
     CHECK(totals[1] == 1);
     region->synchronize();
-    if (net_.rank() == 0) CHECK(region->buffer().template as<std::int64_t>()[0] == tickets);
+    if (net_.rank() == 0) CHECK(region->buffer().template as<std::int32_t>()[0] == tickets);
   }
 
   void one_sided() {

@@ -34,6 +34,16 @@ std::string library_version() {
   return join(words, " ");
 }
 
+bool is_open_mpi_before(std::array<int, 3> version) {
+  constexpr std::string_view name = "Open MPI v";
+  const std::string text = library_version();
+  if (!text.starts_with(name)) return false;
+  std::istringstream numbers(text.substr(name.size()));
+  std::array<int, 3> own{};
+  for (int& number : own) (numbers >> number).ignore();
+  return own < version;
+}
+
 // Open MPI unloads the plug-ins that it did not select.
 std::string selected_transport() {
   const std::vector<std::string> lines = mappings();

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <string>
 
 // MPI has no call that tells which components it chose. These read the signs that Open MPI leaves,
@@ -9,6 +10,7 @@
 namespace wirelap::mpi {
 
 std::string library_version();
+bool is_open_mpi_before(std::array<int, 3> version);
 std::string selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 

@@ -37,7 +37,7 @@ void mark_ready([[maybe_unused]] Request request, [[maybe_unused]] int partition
 static_assert(RmaTransport<Transport> && WaitsNatively<Transport>);
 
 Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
-    : comm_(communicator), pulse_(job.pulse()), needs_(needs) {
+    : comm_(communicator), pulse_(job.pulse()), needs_(needs), host_of_(job.placement().host_of) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
@@ -61,6 +61,27 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   auto window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);
   one_sided_ = one_sided_component(window->get(), window->buffer().data);
   return window;
+}
+
+void Transport::explain(const op::Put& op, Fields& resolved) {
+  resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
+}
+
+void Transport::explain(const op::Atomic& op, Fields& resolved) const {
+  if (needs_.sync == RmaSync::flush) explain(op::Put{0, {}, {}, op.completion}, resolved);
+  if (op.kind != op::Atomic::Kind::compare_swap || size_of(op.type) != 8 || op.peer < 0) return;
+  const auto host_of = [&](int rank) { return host_of_[static_cast<std::size_t>(rank)]; };
+  // It hands the target an address that is valid only at the origin.
+  if (is_open_mpi_before({4, 1, 5}) && one_sided_ == "osc rdma" &&
+      needs_.memory == RmaMemory::allocate && host_of(op.peer) == host_of(comm_.rank())) {
+    throw Unsupported(
+        "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
+        "int32, --rma-memory create, or `--mca osc sm`");
+  }
+}
+
+void Transport::explain(const op::Epoch& op, Fields& resolved) const {
+  if (const auto* atomic = std::get_if<op::Atomic>(&op.access)) explain(*atomic, resolved);
 }
 
 bool Transport::progress() {

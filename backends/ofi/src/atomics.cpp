@@ -19,6 +19,7 @@ constexpr std::size_t place_of(auto enumerator) { return static_cast<std::size_t
 void Transport::learn_atomic_limits() {
   using enum op::Atomic::Kind;
   for (const AtomicKind kind : {accumulate, get_accumulate, fetch_add, compare_swap}) {
+    if (kind != accumulate && !endpoint_.offer.fetches_safely) continue;
     for (std::size_t type = 0; type < datatypes.size(); ++type) {
       const auto valid = kind == accumulate     ? fi_atomicvalid
                          : kind == compare_swap ? fi_compare_atomicvalid
@@ -37,8 +38,10 @@ std::size_t Transport::atomic_limit(const op::Atomic& op) const {
   const std::size_t bytes = atomic_limits_[place_of(op.kind)][place_of(op.type)];
   if (bytes > 0) return bytes;
   if (!limits().without_atomics.empty()) throw Unsupported(limits().without_atomics);
-  throw Unsupported(fmt::format("{} has no such atomic for this type; try another --type",
-                                endpoint_.offer.info->fabric_attr->prov_name));
+  const bool unsafe = op.kind != AtomicKind::accumulate && !endpoint_.offer.fetches_safely;
+  throw Unsupported(fmt::format("{} {}", endpoint_.offer.info->fabric_attr->prov_name,
+                                unsafe ? "crashes on atomics that fetch"
+                                       : "has no such atomic for this type; try another --type"));
 }
 
 bool Transport::reads_back(const op::Atomic& op) const {

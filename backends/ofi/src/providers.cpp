@@ -101,7 +101,10 @@ void arrange_delivery(const Provider& provider, std::uint64_t caps, Offer& offer
 
 /// Leaves the offer without an `info` if the provider has no atomics whose arrival can be known.
 void arrange_atomics(const Provider& provider, Offer& offer) {
-  Offer own{.info = grant(provider, {.caps = FI_RMA | FI_ATOMIC}), .limits = {}};
+  Offer own;
+  // net claims atomics, and implements none.
+  if (provider.name != "net") own.info = grant(provider, {.caps = FI_RMA | FI_ATOMIC});
+  own.fetches_safely = !provider.name.ends_with("ofi_rxd");
   // rxm makes a request and a reply of each atomic, and then promises no order among them.
   own.acknowledges_atomics = provider.name.ends_with("ofi_rxm");
   if (own.info) arrange_delivery(provider, FI_RMA | FI_ATOMIC, own);

@@ -64,10 +64,9 @@ class Transport {
   void pack(const Datatype& from, Buffer packed);
   void unpack(Buffer packed, const Datatype& to);
 
-  template <detail::OneOf<op::Put, op::Atomic> Op>
-  static void explain(const Op& op, Fields& resolved) {
-    resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
-  }
+  static void explain(const op::Put& op, Fields& resolved);
+  void explain(const op::Atomic& op, Fields& resolved) const;
+  void explain(const op::Epoch& op, Fields& resolved) const;
 
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void call(const Op& op) {
@@ -200,6 +199,7 @@ class Transport {
   detail::Communicator comm_;
   Pulse& pulse_;
   Needs needs_;
+  std::span<const int> host_of_;
   bool abandoned_ = false;
   std::string one_sided_ = "unknown";
   std::array<MPI_Status, 128> statuses_{};

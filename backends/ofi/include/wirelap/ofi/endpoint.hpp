@@ -46,6 +46,7 @@ struct Offer {
   Limits limits;
   Delivery delivery = Delivery::none;
   bool acknowledges_atomics = false;  ///< Each completes only after the target has answered.
+  bool fetches_safely = true;         ///< rxd crashes with several fetching atomics in flight.
   bool injects_writes = true;
   std::size_t completions = 0;  ///< Entries for the completion queue; the provider's choice for 0.
   std::size_t inject = 0;       ///< The longest message to inject; none for 0.

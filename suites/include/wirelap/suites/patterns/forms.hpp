@@ -109,13 +109,7 @@ class Bound : public Base {
   using Base::net_, Base::site_, Base::slots_;
 
   Bound(BackendOf<T>& backend, const Case& planned, const F& form)
-      : Base(backend, planned, *form.record), form_(form) {
-    if constexpr (requires(const typename F::Issue& op, Fields& resolved) {
-                    net_.transport().explain(op, resolved);
-                  }) {
-      net_.transport().explain(form.issue(net_, site_, this->specimen()), this->traits_.resolved);
-    }
-  }
+      : Base(backend, planned, *form.record), form_(form) {}
 
   /// The first `count` slots' operations, with the roots whose turn it is.
   std::span<const typename F::Issue> next_issues(std::size_t count) {
@@ -131,6 +125,16 @@ class Bound : public Base {
   std::vector<typename F::Arrival> arrivals_;
 
  private:
+  void allocate() override {
+    Base::allocate();
+    Fields& resolved = this->traits_.resolved;
+    if constexpr (requires(const typename F::Issue& op) {
+                    net_.transport().explain(op, resolved);
+                  }) {
+      net_.transport().explain(form_.issue(net_, site_, this->specimen()), resolved);
+    }
+  }
+
   void bind() override {
     issues_.clear();
     arrivals_.clear();

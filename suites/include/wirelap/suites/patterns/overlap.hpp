@@ -66,6 +66,11 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
   OverlapLoop(BackendOf<T>& backend, const Case& planned, const OperationRecord& operation)
       : Base(backend, planned, operation), window_(net_), gun_(net_) {}
 
+  void allocate() override {
+    Base::allocate();
+    gun_.allocate(this->backend_);
+  }
+
   Window<Network<T>> window_;
 
  private:
@@ -140,11 +145,6 @@ class OverlapLoop : public OnNetwork<T, OverlapRig> {
   }
 
   void time_the_start() override { gun_.calibrate(); }
-
-  void allocate() override {
-    Base::allocate();
-    gun_.allocate(this->backend_);
-  }
 
   StartingGun<Network<T>> gun_;
 };
