@@ -91,12 +91,18 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap runs link report build
+(($# > 0)) || set -- overhead overlap peers rows runs link report build
 for part in "$@"; do
   echo "== $part"
   case $part in
     overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
     overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
+    peers | rows)
+      for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong; do
+        command -v $peer >/dev/null || echo "skipped: $peer is not on PATH"
+      done
+      "$here/tabulate.sh" "$launches" "$here/peers.sh" "$part"
+      ;;
     runs | report | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     link)
       if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
@@ -106,7 +112,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, runs, link, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, peers, rows, runs, link, report, build" >&2
       exit 2
       ;;
   esac
