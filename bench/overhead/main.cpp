@@ -101,10 +101,7 @@ int main(int argc, char** argv) {
   return static_cast<int>(member.work_and_leave([&] {
     member.bind(cli::JobSettings::from({}).cpus);
     for (const auto& target : overhead::targets()) {
-      if (argc < 2 || target.test == argv[1] ||
-          (argv[1] == std::string("small") && target.options.contains("sizes") &&
-           target.options.at("sizes") == "8"))
-        overhead::measure(registry, member.job(), target);
+      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
     }
     for (const char* backend : {"mpi", "ofi:shm"}) {
       if (argc < 2 || argv[1] == std::string("embedding"))

@@ -14,7 +14,7 @@ class Wire {
         queue_(transport.endpoint().queue.get()),
         address_(transport.endpoint().addresses[static_cast<std::size_t>(site.peer)]),
         peer_(site.peer),
-        contexts_(depth + 1) {}
+        contexts_(2 * depth + 1) {}
 
   void send(Buffer data, std::uint64_t tag = payload_tag) {
     retry([&] { return fi_tinject(endpoint_, data.data, data.size, address_, tag); });
@@ -42,6 +42,13 @@ class Wire {
     while (completed_ < posted_) poll();
     completed_ = posted_ = 0;
   }
+
+  /// For the window before the one that was posted last, while that one is not yet asked for.
+  void await(std::size_t count) {
+    while (completed_ < count) poll();
+    completed_ -= count;
+  }
+  void use_contexts_from(std::size_t first) { posted_ = first; }
 
   // Apart from the transport's own tags.
   static constexpr std::uint64_t payload_tag = 1ULL << 40;
@@ -111,10 +118,15 @@ class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
     const std::size_t windows = count / slots_.size();
     const Buffer empty = slots_[0].out.first(0);
     if (site_.target) {
-      for (std::size_t window = 0; window < windows; ++window) {
+      const auto post_window = [&](std::size_t window) {
+        wire.use_contexts_from(window % 2 * slots_.size());
         for (const Slot& slot : slots_) wire.post_receive(slot.in);
+      };
+      post_window(0);
+      for (std::size_t window = 0; window < windows; ++window) {
         wire.send(empty, Wire::ready_tag);
-        wire.drain();
+        if (window + 1 < windows) post_window(window + 1);
+        wire.await(slots_.size());
       }
       wire.send(empty, Wire::ready_tag);
       return {};

@@ -96,7 +96,15 @@ MPI_Group RmaWindow::group_of(int peer) {
   return entry->second;
 }
 
-void access(const op::Atomic& op, MPI_Request* request) {
+AtomicAccess::AtomicAccess(const op::Atomic& atomic) : how{}, op(atomic) {
+  using enum op::Atomic::Kind;
+  // A request that fetches tells that the old value has come, not that the new one is in place.
+  const Completion completion = op.kind == accumulate ? op.completion : Completion::remote;
+  how = {&RmaWindow::of(op.target.region), op.peer, flush_for(completion),
+         op.kind == accumulate || op.kind == get_accumulate, completion == Completion::local};
+}
+
+void AtomicAccess::start(MPI_Request* request) const {
   const RmaWindow& window = RmaWindow::of(op.target.region);
   MPI_Win win = window.get();
   MPI_Datatype type = datatype_of(op.type);

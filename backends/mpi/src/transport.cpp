@@ -63,12 +63,13 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   return window;
 }
 
-void Transport::explain(const op::Put& op, Fields& resolved) {
+void Transport::explain(const op::Put& op, Fields& resolved) const {
+  if (needs_.sync != RmaSync::flush) return;
   resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
 }
 
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
-  if (needs_.sync == RmaSync::flush) explain(op::Put{0, {}, {}, op.completion}, resolved);
+  explain(op::Put{0, {}, {}, op.completion}, resolved);
   if (op.kind != op::Atomic::Kind::compare_swap || size_of(op.type) != 8 || op.peer < 0) return;
   const auto host_of = [&](int rank) { return host_of_[static_cast<std::size_t>(rank)]; };
   // It hands the target an address that is valid only at the origin.
@@ -78,10 +79,6 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
         "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
         "int32, --rma-memory create, or `--mca osc sm`");
   }
-}
-
-void Transport::explain(const op::Epoch& op, Fields& resolved) const {
-  if (const auto* atomic = std::get_if<op::Atomic>(&op.access)) explain(*atomic, resolved);
 }
 
 bool Transport::progress() {
@@ -98,7 +95,7 @@ void Transport::enter(const op::Epoch& op, detail::Owed& owed) {
     owed = {&window, op.peer, window.open(op)};
   }
   const auto start = []<class Op>([[maybe_unused]] const Op& access) {
-    if constexpr (detail::Accesses<Op>) detail::access(access);
+    if constexpr (detail::Resolves<Op>) resolve(access).start();
   };
   std::visit(start, op.access);
 }

@@ -91,6 +91,28 @@ void Transport::explain(const op::Get& op, Fields& resolved) {
   if (op.destination.size == 0) resolved["bytes_moved"] = 1;
 }
 
+void Transport::submit(const op::Send& op, Request& record) {
+  const Kind kind = op.data.size < inject_below_ ? Kind::inject : Kind::send;
+  Operation& operation = take(kind, op.peer, op.data, record);
+  operation.tag = wire_tag(rank_, op.tag);
+  submit(operation, sends_);
+}
+
+void Transport::submit(const op::Receive& op, Request& record) {
+  Operation& operation = take(Kind::receive, op.peer, op.data, record);
+  operation.tag = wire_tag(op.peer, op.tag);
+  operation.may_be_shorter = op.may_be_shorter;
+  submit(operation, receives_);
+}
+
+void Transport::post_empty(const op::Put& op, Request& record) {
+  post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion}, record);
+}
+
+void Transport::post_empty(const op::Get& op, Request& record) {
+  post(op::Get{op.peer, spare_byte(), spare_of(op.source.region)}, record);
+}
+
 void Transport::post(const op::Flush& op, Request& record) {
   const fi_rma_iov spare = locate(spare_of(op.region), op.peer, 1);
   const Kind kind = endpoint_.offer.delivery == Delivery::completion ? Kind::write : Kind::read;

@@ -21,6 +21,7 @@ class Loop {
   Loop& operator=(const Loop&) = delete;
 
   [[gnu::always_inline]] void add(Waiter& waiter) {
+    ++waiting_;
     waiter.next = nullptr;
     *tail_ = &waiter;
     tail_ = &waiter.next;
@@ -36,7 +37,9 @@ class Loop {
     bool resumed = false;
     while (waiter != nullptr) {
       Waiter& current = *std::exchange(waiter, waiter->next);
-      if (current.finished(current, may_block)) {
+      const bool finished = current.finished(current, may_block);
+      --waiting_;
+      if (finished) {
         resumed = true;
         std::exchange(current.coroutine, {}).resume();
         if (clearings != clearings_) break;
@@ -48,10 +51,13 @@ class Loop {
   }
 
   [[nodiscard]] bool empty() const { return head_ == nullptr; }
+  /// Also counts the waiters that a turn has yet to reach.
+  [[nodiscard]] bool unused() const { return waiting_ == 0; }
 
   /// Forgets every waiter, also those that a turn has yet to reach.
   void clear() {
     ++clearings_;
+    waiting_ = 0;
     head_ = nullptr;
     tail_ = &head_;
   }
@@ -59,6 +65,7 @@ class Loop {
  private:
   Waiter* head_ = nullptr;
   Waiter** tail_ = &head_;
+  unsigned waiting_ = 0;
   unsigned clearings_ = 0;
 };
 

@@ -47,20 +47,22 @@ class Network {
       net.transport_.post(op_, request_);
       return net.settle(request_);
     }
-    [[gnu::always_inline]] void await_suspend(std::coroutine_handle<> waiting) {
+    [[gnu::always_inline]] bool await_suspend(std::coroutine_handle<> waiting) {
+      if (net_->is_alone(waiting)) return !net_->settle_in_loop(request_, true);
       coroutine = waiting;
       finished = [](Waiter& waiter, bool may_block) {
         auto& self = static_cast<Awaiter&>(waiter);
         return self.net_->settle_in_loop(self.request_, may_block);
       };
       net_->loop_.add(*this);
+      return true;
     }
     [[gnu::always_inline]] void await_resume() const noexcept {}
 
    private:
     Network* net_;
     Op op_;
-    typename T::Request request_;
+    RequestFor<T, std::remove_cvref_t<Op>> request_;
   };
 
   Network(T& transport, Job& job) : transport_(transport), job_(job), pulse_(job.pulse()) {}
@@ -122,7 +124,7 @@ class Network {
       transport_.call(op);
       pulse_.beat();
     } else {
-      typename T::Request request;
+      RequestFor<T, Op> request;
       transport_.post(op, request);
       spin_on(request);
     }
@@ -140,6 +142,7 @@ class Network {
   /// Runs `task` and the progress loop until the task is done. An exception may leave operations
   /// in flight, so the network is then abandoned.
   void run(Task task) {
+    const std::coroutine_handle<> outer = std::exchange(root_, task.coroutine());
     try {
       task.start();
       while (!task.done()) {
@@ -149,9 +152,11 @@ class Network {
         if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
       }
     } catch (...) {
+      root_ = outer;
       abandon();
       throw;
     }
+    root_ = outer;
   }
 
   /// Enters the library once and resumes whatever has completed. It never blocks for a peer.
@@ -180,6 +185,12 @@ class Network {
  private:
   template <Messaging>
   friend class Window;
+
+  /// Whether the loop would do nothing but wait for this coroutine and resume it. Then it may as
+  /// well wait where it is, which takes the resume out of every latency.
+  [[nodiscard, gnu::always_inline]] bool is_alone(std::coroutine_handle<> waiting) const {
+    return waiting == root_ && loop_.unused();
+  }
 
   /// Tests a record before its coroutine would suspend, and finishes it if it is complete.
   template <class Record>
@@ -238,6 +249,7 @@ class Network {
   Job& job_;
   Pulse& pulse_;
   detail::Loop loop_;
+  std::coroutine_handle<> root_;
   Mode mode_ = Mode::nonblocking;
   Wait wait_ = Wait::poll;
   int collective_ = 0;

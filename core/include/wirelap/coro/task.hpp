@@ -80,6 +80,7 @@ class [[nodiscard]] Task {
   /// Runs the task to its first suspension, unless it has started already.
   void start() { start(handle_); }
   [[nodiscard]] bool done() const { return handle_.done(); }
+  [[nodiscard]] std::coroutine_handle<> coroutine() const { return handle_; }
   Awaiter operator co_await() const { return {handle_}; }
 
  private:

@@ -17,7 +17,9 @@ class Window : detail::Waiter {
  public:
   struct [[nodiscard]] Awaiter {
     [[nodiscard, gnu::always_inline]] bool await_ready() const { return window->ready(); }
-    void await_suspend(std::coroutine_handle<> waiting) const { window->suspend(waiting); }
+    [[nodiscard, gnu::always_inline]] bool await_suspend(std::coroutine_handle<> waiting) const {
+      return window->suspend(waiting);
+    }
     void await_resume() const noexcept {}
     Window* window;
   };
@@ -50,9 +52,10 @@ class Window : detail::Waiter {
   }
   void post(const Recipe<Net> auto& recipe) { post(recipe(net_)); }
 
-  /// Posts each of `operations`, with the mode tested once.
+  /// Posts each of `operations`, with the mode tested once. Outside a coroutine, whose locals live
+  /// in its frame, the loop stays in registers.
   template <class Op>
-  [[gnu::always_inline]] void post_each(std::span<const Op> operations) {
+  [[gnu::noinline]] void post_each(std::span<const Op> operations) {
     if constexpr (!Posts<T, Op>) {
       for (const Op& op : operations) post(op);
     } else if (Net& net = net_; net.blocking()) {
@@ -60,7 +63,11 @@ class Window : detail::Waiter {
     } else {
       posted_ = true;
       T& transport = net.transport();
-      for (const Op& op : operations) transport.post(op, batch_);
+      if constexpr (requires { transport.post_each(operations, batch_); }) {
+        transport.post_each(operations, batch_);
+      } else {
+        for (const Op& op : operations) transport.post(op, batch_);
+      }
     }
   }
 
@@ -74,6 +81,15 @@ class Window : detail::Waiter {
   template <class Receive>
   [[gnu::always_inline]] void claim([[maybe_unused]] const Receive& receive) {
     if constexpr (!preposts<Receive>) post(receive);
+  }
+
+  template <class Receive>
+  [[gnu::noinline]] void announce_each(std::span<const Receive> receives) {
+    for (const Receive& receive : receives) announce(receive);
+  }
+  template <class Receive>
+  void claim_each([[maybe_unused]] std::span<const Receive> receives) {
+    if constexpr (!preposts<Receive>) post_each(receives);
   }
 
   /// Awaits the one receive that was announced.
@@ -120,9 +136,14 @@ class Window : detail::Waiter {
     return tasks_.empty() || retire_tasks();
   }
 
-  void suspend(std::coroutine_handle<> waiting) {
+  [[gnu::always_inline]] bool suspend(std::coroutine_handle<> waiting) {
+    if (net_.is_alone(waiting) && tasks_.empty()) {
+      posted_ = !net_.settle_in_loop(batch_, true);
+      return false;
+    }
     coroutine = waiting;
     net_.loop_.add(*this);
+    return true;
   }
 
   static bool test(Waiter& waiter, bool may_block) {

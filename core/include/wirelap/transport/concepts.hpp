@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <wirelap/results/fields.hpp>
 #include <wirelap/transport/collectives.hpp>
 #include <wirelap/transport/persistent.hpp>
@@ -54,6 +55,21 @@ concept Posts = requires(T& t, const Op& op, typename T::Request& one, typename 
   t.post(op, one);
   t.post(op, many);
 };
+
+namespace detail {
+template <class T, class Op>
+auto request_for() {
+  if constexpr (requires(const Op& op) { T::request_for(op); }) {
+    return std::type_identity<decltype(T::request_for(std::declval<const Op&>()))>{};
+  } else {
+    return std::type_identity<typename T::Request>{};
+  }
+}
+}  // namespace detail
+
+/// The record of one `Op`: the leaner type that `T::request_for` names for it, or `T::Request`.
+template <class T, class Op>
+using RequestFor = typename decltype(detail::request_for<T, Op>())::type;
 
 /// The library has a blocking call for `Op`. Without one, blocking mode posts and spins.
 template <class T, class Op>

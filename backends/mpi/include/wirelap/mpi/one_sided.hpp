@@ -64,56 +64,70 @@ class RmaWindow final : public Region {
   const bool& abandoned_;
 };
 
-// `access` starts an operation. With a request, it makes the call that takes one.
-
-template <auto Call>
-[[gnu::always_inline]] inline void transfer(const char* name, Buffer local, int peer, Remote remote,
-                                            auto... request) {
-  const RmaWindow& window = RmaWindow::of(remote.region);
-  const int count = bytes_in(local);
-  check(Call(local.data, count, MPI_BYTE, peer, window.displacement(peer, remote.offset), count,
-             MPI_BYTE, window.get(), request...),
-        name);
-}
-
-[[gnu::always_inline]] inline void access(const op::Put& op) {
-  transfer<&MPI_Put>("MPI_Put", op.source, op.peer, op.target);
-}
-[[gnu::always_inline]] inline void access(const op::Put& op, MPI_Request* request) {
-  transfer<&MPI_Rput>("MPI_Rput", op.source, op.peer, op.target, request);
-}
-[[gnu::always_inline]] inline void access(const op::Get& op) {
-  transfer<&MPI_Get>("MPI_Get", op.destination, op.peer, op.source);
-}
-[[gnu::always_inline]] inline void access(const op::Get& op, MPI_Request* request) {
-  transfer<&MPI_Rget>("MPI_Rget", op.destination, op.peer, op.source, request);
-}
-void access(const op::Atomic& op, MPI_Request* request = nullptr);
-
 /// What the transport needs to know of a one-sided operation, whichever it is.
 struct Access {
-  RmaWindow& window;
+  RmaWindow* window;
+  int peer;
   Ending flush;
   bool has_request;        ///< MPI has a call for it that gives a request.
   bool request_completes;  ///< That request's completion is the operation's, without a flush.
 };
 
-[[gnu::always_inline]] inline Access access_of(const op::Put& op) {
-  return {RmaWindow::of(op.target.region), flush_for(op.completion), true,
-          op.completion == Completion::local};
+/// A put or a get, with MPI's arguments worked out. The fastest take little longer than that work.
+template <bool Puts>
+struct Transfer {
+  Transfer(int peer, Buffer local, Remote remote, Completion completion)
+      : how{&RmaWindow::of(remote.region), peer, flush_for(completion), true,
+            !Puts || completion == Completion::local},
+        data(local.data),
+        count(bytes_in(local)),
+        at(how.window->displacement(peer, remote.offset)),
+        handle(how.window->get()) {}
+
+  [[gnu::always_inline]] void start() const {
+    if constexpr (Puts) {
+      check(MPI_Put(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle), "MPI_Put");
+    } else {
+      check(MPI_Get(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle), "MPI_Get");
+    }
+  }
+  [[gnu::always_inline]] void start(MPI_Request* request) const {
+    if constexpr (Puts) {
+      check(MPI_Rput(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle, request),
+            "MPI_Rput");
+    } else {
+      check(MPI_Rget(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle, request),
+            "MPI_Rget");
+    }
+  }
+
+  Access how;
+  void* data;
+  int count;
+  MPI_Aint at;
+  MPI_Win handle;
+};
+
+struct AtomicAccess {
+  explicit AtomicAccess(const op::Atomic& atomic);
+  void start(MPI_Request* request = nullptr) const;
+
+  Access how;
+  op::Atomic op;
+};
+
+inline Transfer<true> resolve(const op::Put& op) {
+  return {op.peer, op.source, op.target, op.completion};
 }
-[[gnu::always_inline]] inline Access access_of(const op::Get& op) {
-  return {RmaWindow::of(op.source.region), Ending::flush, true, true};
+inline Transfer<false> resolve(const op::Get& op) {
+  return {op.peer, op.destination, op.source, Completion::remote};
 }
-[[gnu::always_inline]] inline Access access_of(const op::Atomic& op) {
-  using enum op::Atomic::Kind;
-  // A request that fetches tells that the old value has come, not that the new one is in place.
-  const Completion completion = op.kind == accumulate ? op.completion : Completion::remote;
-  return {RmaWindow::of(op.target.region), flush_for(completion),
-          op.kind == accumulate || op.kind == get_accumulate, completion == Completion::local};
-}
+inline AtomicAccess resolve(const op::Atomic& op) { return AtomicAccess(op); }
 
 template <class Op>
-concept Accesses = requires(const Op& op) { access_of(op); };
+concept Resolves = requires(const Op& op) { resolve(op); };
+
+template <class Op>
+concept Resolved = std::same_as<decltype(Op::how), Access>;
 
 }  // namespace wirelap::mpi::detail

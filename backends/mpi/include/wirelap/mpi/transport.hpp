@@ -35,6 +35,18 @@ class Transport {
     detail::Owed owed;
   };
 
+  // Most operations need less than that, and what a record holds is on the path of every latency.
+
+  struct OneRequest {
+    MPI_Request* add() { return &request; }
+    MPI_Request request;
+  };
+  struct OneAccess : OneRequest {
+    const detail::Access* how;
+  };
+  static OneRequest request_for(const detail::HasCalls auto&);
+  static OneAccess request_for(const detail::Resolved auto&);
+
   struct Batch {
     Batch(Transport& /*transport*/, std::size_t capacity) : single(capacity == 1) {
       requests.reserve(2 * capacity);
@@ -64,9 +76,8 @@ class Transport {
   void pack(const Datatype& from, Buffer packed);
   void unpack(Buffer packed, const Datatype& to);
 
-  static void explain(const op::Put& op, Fields& resolved);
+  void explain(const op::Put& op, Fields& resolved) const;
   void explain(const op::Atomic& op, Fields& resolved) const;
-  void explain(const op::Epoch& op, Fields& resolved) const;
 
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void call(const Op& op) {
@@ -75,6 +86,13 @@ class Transport {
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void post(const Op& op, auto& record) {
     issue(op, comm_, detail::Post{record.add()});
+  }
+
+  template <detail::HasCalls Op>
+  [[gnu::always_inline]] void post_each(std::span<const Op> operations, Batch& record) {
+    record.requests.resize(record.requests.size() + operations.size(), MPI_REQUEST_NULL);
+    MPI_Request* request = record.requests.data() + record.requests.size() - operations.size();
+    for (const Op& op : operations) issue(op, comm_, detail::Post{request++});
   }
 
   [[gnu::always_inline]] void call(const op::Exchange& op) {
@@ -89,22 +107,48 @@ class Transport {
     post(op.send, record);
   }
 
-  template <detail::Accesses Op>
-  [[gnu::always_inline]] static void call(const Op& op) {
-    const detail::Access how = detail::access_of(op);
-    detail::access(op);
-    how.window.end(how.flush, op.peer);
+  static auto resolve(const detail::Resolves auto& op) { return detail::resolve(op); }
+  [[gnu::always_inline]] static void call(const detail::Resolves auto& op) { call(resolve(op)); }
+  [[gnu::always_inline]] static void post(const detail::Resolves auto& op, auto& record) {
+    post(resolve(op), record);
   }
-  template <detail::Accesses Op>
-  [[gnu::always_inline]] static void post(const Op& op, auto& record) {
-    const detail::Access how = detail::access_of(op);
+
+  [[gnu::always_inline]] static void call(const detail::Resolved auto& op) {
+    op.start();
+    op.how.window->end(op.how.flush, op.how.peer);
+  }
+  [[gnu::always_inline]] static void post(const detail::Resolved auto& op, auto& record) {
+    const detail::Access& how = op.how;
     if (record.single && how.has_request) {
-      detail::access(op, record.add());
+      op.start(record.add());
       if (how.request_completes) return;
     } else {
-      detail::access(op);
+      op.start();
     }
-    owe(record, {&how.window, op.peer, how.flush});
+    owe(record, {how.window, how.peer, how.flush});
+  }
+  [[gnu::always_inline]] static void post(const detail::Resolved auto& op, OneAccess& record) {
+    record.how = &op.how;
+    if (op.how.has_request) {
+      op.start(&record.request);
+    } else {
+      op.start();
+      record.request = MPI_REQUEST_NULL;
+    }
+  }
+  /// A run of operations on one peer owes one flush.
+  template <detail::Resolved Op>
+  [[gnu::always_inline]] static void post_each(std::span<const Op> operations, Batch& record) {
+    const detail::Access* owing = nullptr;
+    for (const Op& op : operations) {
+      if (owing != nullptr && owing->window == op.how.window && owing->peer == op.how.peer &&
+          owing->flush == op.how.flush) [[likely]] {
+        op.start();
+      } else {
+        post(op, record);
+        owing = record.single ? nullptr : &op.how;
+      }
+    }
   }
 
   [[gnu::always_inline]] static void post(const op::Flush& op, auto& record) {
@@ -154,9 +198,17 @@ class Transport {
     return record.requests.empty() || test_many(record);
   }
 
+  [[gnu::always_inline]] static bool test(OneRequest& record) { return test_one(record.request); }
+
+  void wait(OneRequest& record) { wait_for({&record.request, 1}); }
   void wait(Request& record) { wait_for({record.requests.data(), std::exchange(record.count, 0)}); }
   void wait(Batch& record) { wait_for(std::span(record.requests).subspan(record.done)); }
 
+  static void finish(OneRequest& /*record*/) {}
+  [[gnu::always_inline]] static void finish(OneAccess& record) {
+    const detail::Access& how = *record.how;
+    if (!how.request_completes) how.window->end(how.flush, how.peer);
+  }
   [[gnu::always_inline]] static void finish(Request& record) { pay(record.owed); }
   [[gnu::always_inline]] static void finish(Batch& record) {
     record.requests.clear();

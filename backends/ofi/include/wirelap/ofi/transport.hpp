@@ -50,24 +50,31 @@ class Transport {
   static void explain(const op::Get& op, Fields& resolved);
   void explain(const op::Atomic& op, Fields& resolved) const;
 
+  // Where the provider takes an operation at once, nothing is noted that only a retry would need.
+
   [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
-    const std::uint64_t tag = wire_tag(rank_, op.tag);
-    const bool small = op.data.size < inject_below_;
-    if (small && sends_.first_waiting == nullptr &&
-        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer), tag),
-                 "fi_tinject")) {
+    if (op.data.size < inject_below_ && sends_.first_waiting == nullptr &&
+        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer),
+                            wire_tag(rank_, op.tag)),
+                 "fi_tinject")) [[likely]] {
       return;
     }
-    Operation& operation = take(small ? Kind::inject : Kind::send, op.peer, op.data, record);
-    operation.tag = tag;
-    submit(operation, sends_);
+    submit(op, record);
   }
 
   [[gnu::always_inline]] void post(const op::Receive& op, Request& record) {
-    Operation& operation = take(Kind::receive, op.peer, op.data, record);
-    operation.tag = wire_tag(op.peer, op.tag);
-    operation.may_be_shorter = op.may_be_shorter;
-    submit(operation, receives_);
+    const auto [data, size, descriptor] = op.data;
+    if (is_clear(receives_, op.peer, size) &&
+        accepted(fi_trecv(ep_, data, size, descriptor, FI_ADDR_UNSPEC, wire_tag(op.peer, op.tag), 0,
+                          free_),
+                 "fi_trecv")) [[likely]] {
+      Operation& operation = claim(Kind::receive, op.peer, record);
+      operation.local.iov_len = size;
+      operation.may_be_shorter = op.may_be_shorter;
+      --receives_.room;
+      return;
+    }
+    submit(op, record);
   }
 
   [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
@@ -76,10 +83,9 @@ class Transport {
     post(op.send, record);
   }
 
-  void post(const op::Put& op, Request& record) {
+  [[gnu::always_inline]] void post(const op::Put& op, Request& record) {
     if (op.source.size == 0) [[unlikely]] {
-      return post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion},
-                  record);
+      return post_empty(op, record);
     }
     const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
     if (op.completion == Completion::local) {
@@ -92,9 +98,9 @@ class Transport {
     }
   }
 
-  void post(const op::Get& op, Request& record) {
+  [[gnu::always_inline]] void post(const op::Get& op, Request& record) {
     if (op.destination.size == 0) [[unlikely]] {
-      return post(op::Get{op.peer, spare_byte(), spare_of(op.source.region)}, record);
+      return post_empty(op, record);
     }
     transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
              record);
@@ -138,8 +144,10 @@ class Transport {
     } else if (count != -FI_EAGAIN && count != 0) [[unlikely]] {
       fail_in_queue(count);
     }
-    if (receives_.first_waiting != nullptr) retry(receives_);
-    if (sends_.first_waiting != nullptr) retry(sends_);
+    if (receives_.first_waiting != nullptr || sends_.first_waiting != nullptr) [[unlikely]] {
+      retry(receives_);
+      retry(sends_);
+    }
     return count > 0;
   }
 
@@ -237,12 +245,24 @@ class Transport {
     }
     // Even an empty buffer needs a valid descriptor where local memory must be registered.
     if (data.size == 0) data = scratch_.buffer().first(0);
+    Operation& operation = claim(kind, peer, record);
+    operation.local = {data.data, data.size};
+    operation.descriptor = data.registration;
+    return operation;
+  }
+
+  /// Whether `free_` can be posted as it is: nothing waits before it, and nothing is amiss.
+  [[nodiscard, gnu::always_inline]] bool is_clear(const Queue& queue, int peer,
+                                                  std::size_t bytes) const {
+    return queue.first_waiting == nullptr && queue.room > 0 && free_ != nullptr &&
+           bytes - 1 < limits().message && static_cast<std::size_t>(peer) < addresses_.size();
+  }
+
+  [[gnu::always_inline]] Operation& claim(Kind kind, int peer, Request& record) {
     Operation& operation = *std::exchange(free_, free_->next);
     operation.record = &record;
     operation.kind = kind;
     operation.peer = peer;
-    operation.local = {data.data, data.size};
-    operation.descriptor = data.registration;
     ++record.pending;
     return operation;
   }
@@ -252,8 +272,8 @@ class Transport {
     operation.next = std::exchange(free_, &operation);
   }
 
-  void transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote, Request& record,
-                std::uint64_t flags = 0) {
+  [[gnu::always_inline]] void transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote,
+                                       Request& record, std::uint64_t flags = 0) {
     Operation& operation = take(kind, peer, local, record);
     operation.remote = remote;
     operation.flags = flags;
@@ -332,6 +352,10 @@ class Transport {
     release(*operation);
   }
 
+  void submit(const op::Send& op, Request& record);
+  void submit(const op::Receive& op, Request& record);
+  void post_empty(const op::Put& op, Request& record);
+  void post_empty(const op::Get& op, Request& record);
   void reserve(std::size_t operations);
   void retry(Queue& queue);
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);

@@ -23,11 +23,12 @@ class Flood final : public Bound<F, OnNetwork<typename F::TransportType, FloodRi
   using T = typename F::TransportType;
   using Base = Bound<F, OnNetwork<T, FloodRig>>;
   using Base::net_, Base::site_, Base::slots_;
-  using Arrivals = std::span<const typename F::Arrival>;
 
  public:
   Flood(BackendOf<T>& backend, const Case& planned, const F& form)
-      : Base(backend, planned, form), window_(net_, this->depth_) {}
+      : Base(backend, planned, form),
+        window_(net_, this->depth_),
+        next_window_(net_, F::shape == Shape::message ? this->depth_ : 1) {}
 
   Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
     adopt_mode(net_, this->key_);
@@ -53,7 +54,7 @@ class Flood final : public Bound<F, OnNetwork<typename F::TransportType, FloodRi
       const std::size_t now = std::min(left, slots_.size());
       left -= now;
       if constexpr (acknowledged) window_.announce(acknowledgement);
-      post(now);
+      window_.post_each(this->next_issues(now));
       if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
     }
@@ -69,30 +70,31 @@ class Flood final : public Bound<F, OnNetwork<typename F::TransportType, FloodRi
     }
   }
 
-  // Outside the coroutines, whose locals live in their frames, these loops stay in registers.
-
-  [[gnu::noinline]] void post(std::size_t count) { window_.post_each(this->next_issues(count)); }
-  [[gnu::noinline]] void announce(Arrivals arrivals) {
-    for (const auto& arrival : arrivals) window_.announce(arrival);
-  }
-  [[gnu::noinline]] void claim(Arrivals arrivals) {
-    for (const auto& arrival : arrivals) window_.claim(arrival);
-  }
-
-  /// Each acknowledgement also says that the next window's receives are ready.
+  /// Each acknowledgement asks for a window. Where receives are pre-posted, that window's are
+  /// there already, and the next one's are posted while it is on its way. They name the same
+  /// buffers, which is safe since their messages are not yet asked for.
   Task receive_all(std::size_t count) {
-    for (std::size_t left = count;;) {
-      const Arrivals arrivals(this->arrivals_.data(), std::min(left, slots_.size()));
-      left -= arrivals.size();
-      announce(arrivals);
+    const auto take = [this](std::size_t& left) {
+      const std::size_t now = std::min(left, slots_.size());
+      left -= now;
+      return std::span<const typename F::Arrival>(this->arrivals_.data(), now);
+    };
+    Window<Network<T>>* current = &window_;
+    Window<Network<T>>* next = &next_window_;
+    auto due = take(count);
+    current->announce_each(due);
+    for (;; std::swap(current, next)) {
       co_await net_.send(site_.peer, no_data, signal_tag);
-      if (arrivals.empty()) break;
-      claim(arrivals);
-      co_await window_.wait();
+      if (due.empty()) break;
+      current->claim_each(due);
+      due = take(count);
+      next->announce_each(due);
+      co_await current->wait();
     }
   }
 
   Window<Network<T>> window_;
+  Window<Network<T>> next_window_;
 };
 
 }  // namespace wirelap::detail

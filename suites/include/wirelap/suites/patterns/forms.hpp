@@ -23,8 +23,12 @@ concept HasPortable =
 
 struct Natively {
   template <class Op, Transport T>
-  static auto bind(Network<T>& /*net*/, const Site& site, const Slot& slot) {
-    return Op::issue(site, slot);
+  static auto bind([[maybe_unused]] Network<T>& net, const Site& site, const Slot& slot) {
+    if constexpr (requires { net.transport().resolve(Op::issue(site, slot)); }) {
+      return net.transport().resolve(Op::issue(site, slot));
+    } else {
+      return Op::issue(site, slot);
+    }
   }
 };
 
@@ -84,7 +88,17 @@ struct Form {
   const OperationRecord* record;
   Issue (*issue)(Network<T>&, const Site&, const Slot&);
   Arrival (*arrival)(Network<T>&, const Site&, const Slot&);
+  void (*explain)(T&, const Site&, const Slot&, Fields& resolved);
 };
+
+/// Records how the transport will carry out the operation. Throws `Unsupported` if it cannot.
+template <class Op, Transport T>
+void explain([[maybe_unused]] T& transport, [[maybe_unused]] const Site& site,
+             [[maybe_unused]] const Slot& slot, [[maybe_unused]] Fields& resolved) {
+  if constexpr (requires { transport.explain(Op::issue(site, slot), resolved); }) {
+    transport.explain(Op::issue(site, slot), resolved);
+  }
+}
 
 template <class Op>
 struct ArrivalOf {
@@ -98,7 +112,7 @@ auto form_of() {
   using Issue = decltype(Way::template bind<Op, T>(std::declval<Net&>(), {}, {}));
   using Arrival = decltype(Way::template bind<Other, T>(std::declval<Net&>(), {}, {}));
   return Form<T, Op::info.shape, Op::info.sized, Issue, Arrival>{
-      &record_of<Op>, &Way::template bind<Op, T>, &Way::template bind<Other, T>};
+      &record_of<Op>, &Way::template bind<Op, T>, &Way::template bind<Other, T>, &explain<Op, T>};
 }
 
 /// Adds to a pattern's `Base` the operation, bound to each slot.
@@ -127,12 +141,7 @@ class Bound : public Base {
  private:
   void allocate() override {
     Base::allocate();
-    Fields& resolved = this->traits_.resolved;
-    if constexpr (requires(const typename F::Issue& op) {
-                    net_.transport().explain(op, resolved);
-                  }) {
-      net_.transport().explain(form_.issue(net_, site_, this->specimen()), resolved);
-    }
+    form_.explain(net_.transport(), site_, this->specimen(), this->traits_.resolved);
   }
 
   void bind() override {
