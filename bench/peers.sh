@@ -21,6 +21,7 @@ ours() {
   awk -F , 'NR == 1 { while ($(++at) != "time"); next } { print $at }' ours.csv
 }
 
+# Its two decimals are too few below 1 us: build it with -DFLOAT_PRECISION=4.
 osu() {
   local program=$1 window=1
   [[ $program != *bw ]] || window=64

@@ -34,7 +34,6 @@ std::map<std::string, Program> programs(const Registry& registry) {
   std::map<std::string, Program> all{
       {"latency", {Kind::latency, "send"}},
       {"multi_lat", {Kind::pairs_latency, "send"}},
-      {"partitioned_latency", {Kind::latency, "psend"}},
       {"bw", {Kind::bandwidth, "send"}},
       {"bibw", {Kind::bandwidth, "send", both_ways}},
       {"mbw_mr", {Kind::message_rate, "send"}},
@@ -72,7 +71,7 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
   add(true, {"x,warmup", "N", "Untimed iterations"});
   add(true, {"c,validation", "", "Check the data"});
   add(own.floods(), {"W,window-size", "N", "Messages in flight (default 64)"});
-  add(own.floods() || own.kind == Kind::latency,
+  add((own.floods() && !own.is_one_sided()) || own.kind == Kind::latency,
       {"b,buffer-num", "single|multiple", "One buffer (default), or one for each message"});
   add(own.kind == Kind::collective,
       {"f,full", "", "Add the fastest and slowest rank, and the iterations"});
@@ -84,7 +83,6 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
   add(own.is_one_sided(), {"w,win-options", "allocate|create", "How the window is made"});
   add(own.op.starts_with("neighbor"),
       {"N,neighborhood", "cart:1:1", "The topology: a ring, and no other"});
-  add(own.op == "psend", {"q,partitions", "N", "Partitions of a message (default 8)"});
   for (const OptionGroup& group : run_syntax(registry).groups) {
     for (const Option& option : group.options) {
       if (std::ranges::count(Words{"backend", "domain", "n,ranks", "cpus", "timeout", "o,output"},
@@ -105,13 +103,25 @@ std::string sizes_of(const Program& program, std::string_view text) {
   return join(ends, ":");
 }
 
+std::pair<std::string, std::string> synchronisation_of(const Program& program, const Options& flags,
+                                                       const std::string& backend) {
+  if (!flags.has("sync-option")) {
+    const bool active = program.op == "put" && program.options.contains("bidirectional");
+    return {"rma-sync", active && backend == "mpi" ? "pscw" : "flush"};
+  }
+  const std::string sync =
+      flags.choice("sync-option", {"flush", "flush_local", "lock", "fence", "pscw"});
+  if (sync != "flush_local") return {"rma-sync", sync};
+  if (program.op == "put" || program.op == "accumulate") return {"completion", "local"};
+  throw UsageError("-s flush_local is supported only for put and accumulate; use -s flush");
+}
+
 Arguments as_run(const Program& program, Arguments osu) {
   const Options& flags = osu.options;
   Options::Given given = program.options;
   given.insert(
       {{"op", program.op}, {"backend", "mpi"}, {"type", "int32"}, {"dims", "1"}, {"samples", "1"}});
-  for (const char* name :
-       {"backend", "domain", "ranks", "cpus", "timeout", "output", "partitions"}) {
+  for (const char* name : {"backend", "domain", "ranks", "cpus", "timeout", "output"}) {
     if (flags.has(name)) given[name] = flags.given().at(name);
   }
   if (given["backend"].find(',') != std::string::npos)
@@ -120,16 +130,14 @@ Arguments as_run(const Program& program, Arguments osu) {
       flags.get("message-size", "", [&](auto text) { return sizes_of(program, text); });
   given["mode"] = program.floods() || program.kind == Kind::overlap ? "nonblocking" : "blocking";
   if (!flags.has("validation")) given["no-verify"] = "";
-  const std::string sync =
-      flags.choice("sync-option", {"flush", "flush_local", "lock", "fence", "pscw"});
-  given.insert(sync == "flush_local" ? std::pair{"completion", "local"}
-                                     : std::pair{"rma-sync", sync.c_str()});
+  given.insert(synchronisation_of(program, flags, given["backend"]));
   given["rma-memory"] = flags.choice("win-options", {"allocate", "create"});
   // In more dimensions OSU's neighbours include the diagonal ones, and ours do not.
   static_cast<void>(flags.choice("neighborhood", {"cart:1:1"}));
   if (flags.has("tail-lat")) given["tail"] = "";
   if (flags.has("num_test_calls")) given["polls"] = flags.given().at("num_test_calls");
-  const bool single = flags.choice("buffer-num", {"single", "multiple"}) == "single";
+  const bool single =
+      flags.choice("buffer-num", {"single", "multiple"}) == "single" && !program.is_one_sided();
   if (program.floods()) {
     given.insert({{"window", flags.get("window-size", "64",
                                        [](auto text) {

@@ -3,7 +3,7 @@
 
 #include "elements.hpp"
 
-namespace wirelap::portable {
+namespace wirelap::detail {
 
 // MPI libraries pick their sums by the processor too, so a fair comparison needs the same.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
@@ -21,4 +21,4 @@ void add(Buffer sum, Buffer a, Buffer b, ElementType type) {
   });
 }
 
-}  // namespace wirelap::portable
+}  // namespace wirelap::detail

@@ -78,12 +78,13 @@ detail::FloodRig::FloodRig(Backend& backend, const Case& planned, const Operatio
   }
   if (portable_) {
     // Collectives overtake each other, so a rank may hold an unexpected message from each.
-    const std::size_t most = std::min(
-        most_portable_in_flight,
-        site_.ranks > 2 ? std::min(limits.unexpected, limits.in_flight) : Limits::unlimited);
+    const std::size_t most = std::min(most_portable_in_flight,
+                                      site_.ranks > 2 && operation.info.shape == Shape::collective
+                                          ? std::min(limits.unexpected, limits.in_flight)
+                                          : Limits::unlimited);
     if (traits_.iterations && depth_ > most) {
       throw Unsupported(
-          fmt::format("{} can keep at most {} portable collectives in flight; lower --iterations",
+          fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
                       key_.backend, most));
     }
     depth_ = std::min(depth_, most);

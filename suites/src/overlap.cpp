@@ -122,7 +122,6 @@ detail::OverlapRig::OverlapRig(Backend& backend, const Case& planned,
 }
 
 void detail::OverlapRig::calibrate(const Kernel* like) {
-  Rig::calibrate(like);
   Job& job = backend_.job();
   time_the_start();
   if (key_.params.contains("kernel")) work_.use_memory();

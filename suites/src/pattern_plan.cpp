@@ -140,9 +140,10 @@ std::string without_calls(const Registry& registry, const Case& planned,
   }
   if (!key.params.contains("persistent") && !info.partitioned) return "";
   if (has_variant(registry, planned, planned.variant)) return "";
-  return fmt::format("{} has no {}{}", key.backend,
-                     info.partitioned ? "partitioned sends" : "persistent " + key.op,
-                     key.backend == "mpi" ? " in this version; MPICH 4 and Open MPI 5 have" : "");
+  return fmt::format(
+      "{} has no {}{}", key.backend,
+      info.partitioned ? "partitioned sends" : "persistent " + key.op,
+      key.backend == "mpi" ? " in this version, or none that works; Open MPI 5 has" : "");
 }
 
 /// Why the operation cannot move `model`'s bytes, or nothing.

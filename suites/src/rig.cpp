@@ -40,7 +40,9 @@ Rig::Rig(Backend& backend, const Case& planned, const OperationRecord& operation
       clock_cost_(backend.job().clock().cost) {
   const OperationInfo& info = operation.info;
   key_.params.insert(planned.settings.begin(), planned.settings.end());
-  traits_.passes = info.sized ? 1 : 0;
+  // A persistent request can be right at its first start, and stale at its second.
+  const bool restarts = info.partitioned || key_.params.contains("persistent");
+  traits_.passes = !info.sized ? 0 : restarts ? 2 : 1;
   traits_.arrives_late = site_.completion == Completion::local;
   if (key_.params.contains("wait")) traits_.resolved["wait"] = "native";
   if (info.shape == Shape::collective) {
@@ -134,7 +136,7 @@ void require_message_size(const Backend& backend, const CaseKey& key, std::size_
 
 Slot Rig::specimen() const {
   const Buffer sized{.size = site_.bytes};
-  return {.out = sized, .in = sized, .scratch = sized, .fetched = sized, .remote = {}};
+  return {.out = sized, .in = sized, .scratch = sized, .fetched = {}, .remote = {}};
 }
 
 void Rig::allocate() {
@@ -159,7 +161,9 @@ void Rig::lay_out(bool shared) {
   const Exposes exposes = operation_.info.exposes;
   Areas local(depth_);
   Areas exposed(depth_);
-  const std::size_t out = (exposes == Exposes::out ? exposed : local).take(layout.out);
+  // MPI may refuse one address for both `out` and `in`, even where they are empty.
+  const std::size_t out =
+      (exposes == Exposes::out ? exposed : local).take(std::max<std::size_t>(layout.out, 1));
   const std::size_t in = (exposes == Exposes::in ? exposed : local).take(layout.in);
   const std::size_t scratch = local.take(layout.scratch);
   const std::size_t fetched = local.take(layout.fetched);
@@ -193,13 +197,19 @@ Payload Rig::payload_of(std::size_t slot) const {
 void Rig::fill(std::uint64_t pass, bool to_check) {
   pass_ = pass;
   if (rotates_) turn_ = static_cast<int>(pass % static_cast<std::uint64_t>(site_.ranks));
-  lay_out(!to_check && key_.params.contains("buffers"));
+  const bool shared = !to_check && key_.params.contains("buffers");
+  lay_out(shared);
   for (std::size_t index = 0; index < slots_.size() && !idles(); ++index) {
     payload_of(index).write(slots_[index].out, site_.rank);
     payload_of(index).spoil([&](Expectation& expected) { expect(slots_[index], expected); });
     backend_.job().pulse().beat();
   }
   if (region_) region_->synchronize();
+  bind_if_changed(shared);
+}
+
+void Rig::bind_if_changed(bool shared) {
+  if (std::exchange(bound_shared_, shared) == shared) return;
   // Binding may block in one library, so first every transport pays what it owes.
   backend_.job().barrier();
   bind();
@@ -217,10 +227,10 @@ std::optional<std::string> Rig::check() {
   return std::nullopt;
 }
 
-void Rig::calibrate(const Kernel* /*like*/) {
+void Rig::end_checks() {
   if (!key_.params.contains("buffers")) return;
   lay_out(true);
-  bind();
+  bind_if_changed(true);
 }
 
 }  // namespace wirelap::detail

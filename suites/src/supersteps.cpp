@@ -122,7 +122,7 @@ detail::SuperstepRig::SuperstepRig(Backend& backend, const Case& planned)
                             : parse_count(text_of(key_.params, "h", "0"), 0);
   out_.resize(h * sizeof(double));
   in_.resize(out_.size());
-  const portable::Parts parts{{out_.data(), out_.size()}, key_.ranks - first, sizeof(double)};
+  const detail::Parts parts{{out_.data(), out_.size()}, key_.ranks - first, sizeof(double)};
   for (int part = 0; part < parts.count && parts[part].size > 0; ++part) {
     // The other ranks come first, so that a small h still crosses the fabric.
     shares_.push_back({(part + 1) % key_.ranks, parts.start(part), parts[part].size});

@@ -13,7 +13,7 @@ std::string faults_in(const std::string& test, const Options::Given& options) {
   if (rows.empty()) return "no rows";
   if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
   if (test == "datatype") drop_skips(rows, {"back end has no"});
-  drop_skips(rows, {"no partitioned sends", "equal partitions"});
+  drop_skips(rows, {"no partitioned sends", "equal partitions", "only if every rank has one"});
   return rows.empty() ? "" : faults_of(rows);
 }
 
@@ -100,6 +100,28 @@ TEST_CASE("the workloads run and their data arrives", "[any][many]") {
   CHECK(faults_in("datatype", {{"count", "37"}, {"block", "2"}, {"stride", "5"}}) == "");
   CHECK(faults_in("bsp", {{"max-h", "3"}}) == "");
   if (job().size() >= 4) CHECK(faults_in("congestion", {}) == "");
+}
+
+TEST_CASE("a flood's data is right after any number of windows", "[two]") {
+  const Options options(briefly({{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}}));
+  const Placement& placement = job().placement();
+  const auto backends =
+      choose_backends(job(), requested_backends(registry(), options, true), options, placement);
+  Runner runner(job(), registry(), backends);
+  const Test* flood = registry().find_test("flood");
+  for (const Group& group : make_plan(registry(), {&flood, 1}, options, placement, backends)) {
+    runner.prepare(group);
+    for (const Subject& subject : runner.subjects()) {
+      for (const std::size_t messages : {4U, 6U, 10U}) {
+        subject.kernel->fill(100 + messages, true);
+        job().barrier();
+        subject.kernel->run(messages, {});
+        job().barrier();
+        CHECK(subject.kernel->check().value_or("") == "");
+      }
+    }
+  }
+  runner.close();
 }
 
 TEST_CASE("a timed loop makes no heap allocation", "[two]") {

@@ -188,11 +188,15 @@ TEST_CASE("persistent and partitioned operations run where the library has their
     if (test == "overlap") options.insert({{"work", "1us"}, {"iterations", "1"}});
     std::vector<Row> rows = measure(test, options);
     if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
+    if (job().size() % 2 == 1) drop_skips(rows, {"only if every rank has one"});
     for (const Row& row : rows) {
       const std::string& op = row.key.op;
       const bool plain = op == "send" || op == "ssend" || op == "exchange";
       CAPTURE(row.key.text(), row.reason);
-      if (!plain && lacks(op == "psend" ? "MPI_Psend_init" : "MPI_Bcast_init")) {
+      const bool broken =
+          registry().families().front().version().starts_with("MPICH Version: 4.0") &&
+          (op == "scatter" || op == "gather" || op == "allgather");
+      if (broken || (!plain && lacks(op == "psend" ? "MPI_Psend_init" : "MPI_Bcast_init"))) {
         CHECK((row.status == Status::skipped && row.reason.starts_with("mpi has no p")));
       } else {
         CHECK(faults_of({&row, 1}) == "");

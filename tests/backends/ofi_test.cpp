@@ -101,7 +101,8 @@ TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "
       // sockets takes milliseconds for each message where it has to share cores with its threads.
       const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
       auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
-      drop_skips(rows, {"no partitioned sends", "net has no atomics", "rxd crashes on atomics"});
+      drop_skips(rows, {"no partitioned sends", "net has no atomics", "rxd crashes on atomics",
+                        "rxd can have atomics on at most"});
       CHECK(faults_of(rows) == "");
     }
   }
@@ -153,6 +154,7 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
       return lacked;
     });
     drop_skips(rows, {"no partitioned sends"});
+    if (profile.name == "efa") drop_skips(rows, {"passes this to shm"});
     if (!profile.atomics) drop_skips(rows, {"has no atomics"});
     CHECK(faults_of(rows) == "");
     CHECK(StrictFabric::breaches() == "");

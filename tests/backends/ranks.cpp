@@ -1,5 +1,8 @@
 #include "ranks.hpp"
 
+#include <dlfcn.h>
+#include <mpi.h>
+
 #include <cstdlib>
 #include <wirelap/standard.hpp>
 
@@ -24,6 +27,17 @@ thread_local std::size_t allocation_count = 0;
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
   std::free(memory);
 }
+
+#ifdef MPICH
+// MPICH spins in UCX, which with more ranks than cores makes every barrier take many milliseconds.
+extern "C" unsigned ucp_worker_progress(void* worker) {
+  static const auto real =
+      reinterpret_cast<unsigned (*)(void*)>(::dlsym(RTLD_NEXT, "ucp_worker_progress"));
+  const unsigned events = real(worker);
+  if (events == 0 && the_job != nullptr) the_job->pulse().relax();
+  return events;
+}
+#endif
 
 namespace wirelap::test {
 
@@ -58,6 +72,8 @@ int main(int argc, char** argv) {
   return static_cast<int>(member.work_and_leave([&] {
     member.bind(cli::JobSettings::from({}).cpus);
     the_job = &member.job();
-    return test::run_catch(argc, argv) == 0 ? ExitCode::ok : ExitCode::failed;
+    const int failures = test::run_catch(argc, argv);
+    the_job = nullptr;
+    return failures == 0 ? ExitCode::ok : ExitCode::failed;
   }));
 }

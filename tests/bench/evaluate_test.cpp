@@ -102,6 +102,7 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
            {"bibw_persistent", "Bandwidth (MB/s)\n"},
            {"multi_lat -n 4", "Avg Latency(us)\n"},
            {"neighbor_alltoall -n 3 -N cart:1:1", "Avg Latency(us)\n"},
+           {"put_bibw -o put.json", "Bandwidth (MB/s)\n"},
            {"get_bw", "Bandwidth (MB/s)\n"},
            {"allreduce -f -n 3",
             "Avg Latency(us)   Min Latency(us)   Max Latency(us)  Iterations\n"},
@@ -116,6 +117,9 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
   }
   CHECK(box.read_json("bw.json")["results"][0]["resolved"]["iterations"] == 3 * 4);
   CHECK_THAT(box.run("wirelap osu fop_latency -c").out, says("\n8  ") && says("Pass\n"));
+  CHECK(box.read_json("put.json")["results"][0]["params"] ==
+        json{{"bidirectional", true}, {"rma-sync", "pscw"}, {"window", 64}});
+  check_refusal("wirelap osu get_latency -s flush_local", "only for put and accumulate");
   check_refusal("wirelap osu latency -d cuda", "does not support '-d'");
   check_refusal("wirelap osu latncy", "did you mean 'latency'");
   check_refusal("wirelap osu bw -n 3", "exactly two ranks");

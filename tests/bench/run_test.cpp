@@ -103,7 +103,7 @@ TEST_CASE("more ranks than cores run every collective, flagged", "[run]") {
   CHECK_THAT(outcome.out,
              says("Slowest: rank") && says("barrier_time") && says("Warning: oversubscribed"));
   const json rows = box.read_json("r.json")["results"];
-  CHECK(rows.size() == 4 * (1 + 8 * 2));
+  CHECK(rows.size() == 4 * (1 + 15 * 2));
   for (const json& row : rows) {
     CHECK_THAT(row["warnings"][0].get<std::string>(), says("oversubscribed"));
     CHECK(row["per_rank"].size() == 5);

@@ -67,11 +67,11 @@ Buffer Transport::reach(Remote remote, int peer, std::size_t bytes) {
 void Transport::post(const op::Atomic& op, Request& record) {
   const Buffer target = reach(op.target, op.peer, op.operand.size);
   fabric_.deliver(op.peer, op.operand, record.pending, [op, target](Buffer operand) {
-    if (op.kind != op::Atomic::Kind::accumulate) portable::copy(op.fetched, target);
+    if (op.kind != op::Atomic::Kind::accumulate) detail::copy(op.fetched, target);
     if (op.kind != op::Atomic::Kind::compare_swap) {
-      portable::add(target, target, operand, op.type);
+      detail::add(target, target, operand, op.type);
     } else if (std::ranges::equal(target.as(), op.comparand.as())) {
-      portable::copy(target, operand);
+      detail::copy(target, operand);
     }
   });
 }

@@ -34,11 +34,10 @@ std::string library_version() {
   return join(words, " ");
 }
 
-bool is_open_mpi_before(std::array<int, 3> version) {
-  constexpr std::string_view name = "Open MPI v";
+bool is_version_before(std::string_view name, std::array<int, 3> version) {
   const std::string text = library_version();
   if (!text.starts_with(name)) return false;
-  std::istringstream numbers(text.substr(name.size()));
+  std::istringstream numbers(text.substr(std::min(text.size(), text.find_first_of("0123456789"))));
   std::array<int, 3> own{};
   for (int& number : own) (numbers >> number).ignore();
   return own < version;

@@ -10,7 +10,8 @@
 namespace wirelap::mpi {
 
 std::string library_version();
-bool is_open_mpi_before(std::array<int, 3> version);
+/// Whether the library is the one that `name` names, and older than `version`.
+bool is_version_before(std::string_view name, std::array<int, 3> version);
 std::string selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 

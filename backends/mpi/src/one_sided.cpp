@@ -109,7 +109,7 @@ void AtomicAccess::start(MPI_Request* request) const {
   MPI_Win win = window.get();
   MPI_Datatype type = datatype_of(op.type);
   const MPI_Aint at = window.displacement(op.peer, op.target.offset);
-  const int count = elements_in(op.operand, op.type);
+  const int count = count_of(op.operand, op.type);
   const void* operand = op.operand.data;
   const auto add = [&](auto call, auto... last) {
     return call(operand, count, type, op.peer, at, count, type, MPI_SUM, win, last...);

@@ -73,11 +73,21 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
   if (op.kind != op::Atomic::Kind::compare_swap || size_of(op.type) != 8 || op.peer < 0) return;
   const auto host_of = [&](int rank) { return host_of_[static_cast<std::size_t>(rank)]; };
   // It hands the target an address that is valid only at the origin.
-  if (is_open_mpi_before({4, 1, 5}) && one_sided_ == "osc rdma" &&
+  if (is_version_before("Open MPI", {4, 1, 5}) && one_sided_ == "osc rdma" &&
       needs_.memory == RmaMemory::allocate && host_of(op.peer) == host_of(comm_.rank())) {
     throw Unsupported(
         "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
         "int32, --rma-memory create, or `--mca osc sm`");
+  }
+}
+
+void Transport::explain(const op::PartitionedSend& op, Fields& /*resolved*/) const {
+  int world = 0;
+  check(MPI_Comm_size(MPI_COMM_WORLD, &world), "MPI_Comm_size");
+  // Its first one duplicates MPI_COMM_WORLD.
+  if (is_version_before("Open MPI", {6, 0, 0}) && (op.message.peer < 0 || world != comm_.size())) {
+    throw Unsupported(
+        "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks");
   }
 }
 

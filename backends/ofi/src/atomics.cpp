@@ -4,6 +4,8 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/transport.hpp>
 
+#include "job/host.hpp"
+
 namespace wirelap::ofi {
 namespace {
 
@@ -13,6 +15,14 @@ using AtomicKind = op::Atomic::Kind;
 constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE};
 
 constexpr std::size_t place_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
+
+/// Whether efa would ask shm for an accumulate's delivery completion.
+bool reaches_shm(const op::Atomic& op, const Job& job) {
+  const std::vector<int>& hosts = job.placement().host_of;
+  return op.kind == AtomicKind::accumulate && op.completion == Completion::remote && op.peer >= 0 &&
+         hosts[place_of(op.peer)] == hosts[place_of(job.rank())] &&
+         fi_version() < FI_VERSION(2, 6) && environment("FI_EFA_ENABLE_SHM_TRANSFER") != "0";
+}
 
 }  // namespace
 
@@ -52,6 +62,18 @@ bool Transport::reads_back(const op::Atomic& op) const {
 
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
   const std::size_t limit = atomic_limit(op);
+  const std::string provider = endpoint_.offer.info->fabric_attr->prov_name;
+  // The rest would wait here for a poll, and a figure would be this queue's instead of the
+  // fabric's.
+  if (op.operand.size > limit * limits().in_flight) {
+    throw Unsupported(fmt::format("{} can have atomics on at most {} bytes in flight", provider,
+                                  limit * limits().in_flight));
+  }
+  if (provider == "efa" && reaches_shm(op, endpoint_.job)) {
+    throw Unsupported(
+        "efa before libfabric 2.6 passes this to shm, which crashes on it; set "
+        "FI_EFA_ENABLE_SHM_TRANSFER=0, or pair ranks across hosts");
+  }
   if (op.operand.size > limit) resolved["bytes_per_call"] = limit;
   if (op.operand.size == 0) resolved["bytes_moved"] = size_of(op.type);
   if (op.kind != AtomicKind::accumulate) return;
@@ -62,7 +84,6 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
 }
 
 void Transport::post(const op::Atomic& op, Request& record) {
-  const bool wide = size_of(op.type) == 8;
   if (op.operand.size == 0) [[unlikely]] {
     // Clear of the byte that empty reads and writes use, here and at the target.
     op::Atomic stand_in = op;
@@ -82,7 +103,7 @@ void Transport::post(const op::Atomic& op, Request& record) {
   const std::size_t limit = atomic_limit(op);
   for (std::size_t start = 0; start < op.operand.size; start += limit) {
     const Buffer operand = op.operand.slice(start, std::min(limit, op.operand.size - start));
-    const std::size_t count = wide ? operand.size / 8 : operand.size / 4;
+    const std::size_t count = elements_in(operand, op.type);
     const fi_rma_iov target =
         locate({op.target.region, op.target.offset + start}, op.peer, operand.size);
     Operation& operation = take(Kind::atomic, op.peer, operand, record);

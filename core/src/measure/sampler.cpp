@@ -66,6 +66,7 @@ void Sampler::prepare(Subject& subject, const Sampling& sampling) {
   if (sampling.verify && has_data) {
     verify(subject);
     if (subject.failure) return;
+    kernel.end_checks();
   } else {
     // Pages that were never written all map to one, which would flatter the caches.
     kernel.fill(++pass_, false);

@@ -30,7 +30,7 @@ using Lanes = std::array<std::vector<double>, Timing::lane_count>;
 /// the fixtures know no particular benchmark.
 ///
 /// The constructor communicates with nobody, and may throw `Unsupported`. All ranks call
-/// `allocate`, `fill`, `calibrate` and `run` together.
+/// `allocate`, `fill`, `end_checks`, `calibrate` and `run` together.
 class Kernel {
  public:
   Kernel() = default;
@@ -46,6 +46,8 @@ class Kernel {
   /// What is wrong with the data that this rank received, if anything.
   virtual std::optional<std::string> check() { return std::nullopt; }
 
+  /// Follows the checked passes, and comes before the warm-up.
+  virtual void end_checks() {}
   /// Fixes whatever depends on the warm operation's speed. A blocking case gets its nonblocking
   /// twin, calibrated already, where the group has one.
   virtual void calibrate(const Kernel* /*like*/) {}

@@ -23,6 +23,11 @@ constexpr std::size_t size_of(ElementType type) {
   return type == ElementType::int32 || type == ElementType::float32 ? 4 : 8;
 }
 
+/// With shifts, since a division would be a good part of a fast atomic's time.
+constexpr std::size_t elements_in(Buffer buffer, ElementType type) {
+  return size_of(type) == 4 ? buffer.size / 4 : buffer.size / 8;
+}
+
 namespace op {
 
 /// Messages from one rank with one tag match receives in the order of posting.

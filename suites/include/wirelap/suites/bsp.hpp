@@ -160,7 +160,7 @@ class Process : public Superstep {
     std::uint64_t shape;
   };
 
-  [[nodiscard]] int ahead(int distance) const { return portable::detail::ahead(net_, distance); }
+  [[nodiscard]] int ahead(int distance) const { return detail::ahead(net_, distance); }
   Peer& peer(int rank) { return peers_[static_cast<std::size_t>(rank)]; }
 
   /// Sends one stream while it receives another, a message at a time. Either may be absent.

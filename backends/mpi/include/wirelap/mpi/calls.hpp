@@ -105,12 +105,12 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 }
 
 [[gnu::always_inline]] inline void issue(const op::Reduce& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, elements_in(op.out, op.type),
+  way(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, count_of(op.out, op.type),
       datatype_of(op.type), MPI_SUM, op.root, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Allreduce& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, elements_in(op.out, op.type),
+  way(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, count_of(op.out, op.type),
       datatype_of(op.type), MPI_SUM, comm.get());
 }
 
@@ -141,11 +141,11 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 [[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, Communicator& comm,
                                          auto way) {
   way(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
-      elements_in(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
+      count_of(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, elements_in(op.out, op.type),
+  way(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, count_of(op.out, op.type),
       datatype_of(op.type), MPI_SUM, comm.get());
 }
 
@@ -194,9 +194,18 @@ concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, 
 template <class Op, class... Ops>
 concept OneOf = (std::is_same_v<Op, Ops> || ...);
 
+/// MPICH 4.0 delivers wrong data from the second start of these, or fails in it.
 template <class Op>
-concept HasPersistentCall =
-    HasCalls<Op> && (has_persistent_collectives<> ||
-                     OneOf<Op, op::Send, op::Receive, op::SyncSend, op::SyncReceive>);
+concept RestartsWrongly =
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+    OneOf<Op, op::Scatter, op::Gather, op::Allgather>;
+#else
+    false;
+#endif
+
+template <class Op>
+concept HasPersistentCall = HasCalls<Op> && !RestartsWrongly<Op> &&
+                            (has_persistent_collectives<> ||
+                             OneOf<Op, op::Send, op::Receive, op::SyncSend, op::SyncReceive>);
 
 }  // namespace wirelap::mpi::detail

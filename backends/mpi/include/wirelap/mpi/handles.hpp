@@ -28,8 +28,8 @@ namespace wirelap::mpi::detail {
 }
 
 [[gnu::always_inline]] inline int bytes_in(Buffer buffer) { return to_count(buffer.size); }
-[[gnu::always_inline]] inline int elements_in(Buffer buffer, ElementType type) {
-  return to_count(size_of(type) == 4 ? buffer.size / 4 : buffer.size / 8);
+[[gnu::always_inline]] inline int count_of(Buffer buffer, ElementType type) {
+  return to_count(elements_in(buffer, type));
 }
 
 [[gnu::always_inline]] inline MPI_Datatype datatype_of(ElementType type) {

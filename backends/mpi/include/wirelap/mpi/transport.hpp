@@ -78,6 +78,7 @@ class Transport {
 
   void explain(const op::Put& op, Fields& resolved) const;
   void explain(const op::Atomic& op, Fields& resolved) const;
+  void explain(const op::PartitionedSend& op, Fields& resolved) const;
 
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void call(const Op& op) {

@@ -4,7 +4,7 @@
 
 #include <wirelap/suites/operation.hpp>
 
-namespace wirelap::operations {
+namespace wirelap::detail {
 
 using AtomicKind = op::Atomic::Kind;
 
@@ -39,27 +39,31 @@ struct Addition {
   }
 };
 
-struct Accumulate : Addition<AtomicKind::accumulate> {
-  static constexpr OperationInfo info =
-      atomic_info(AtomicKind::accumulate, "accumulate", "Adds a block to the target's");
+}  // namespace wirelap::detail
+
+namespace wirelap::operations {
+
+struct Accumulate : detail::Addition<detail::AtomicKind::accumulate> {
+  static constexpr OperationInfo info = detail::atomic_info(
+      detail::AtomicKind::accumulate, "accumulate", "Adds a block to the target's");
 };
 
-struct GetAccumulate : Addition<AtomicKind::get_accumulate> {
+struct GetAccumulate : detail::Addition<detail::AtomicKind::get_accumulate> {
   static constexpr OperationInfo info =
-      atomic_info(AtomicKind::get_accumulate, "get-accumulate",
-                  "Adds a block to the target's, and fetches the old one");
+      detail::atomic_info(detail::AtomicKind::get_accumulate, "get-accumulate",
+                          "Adds a block to the target's, and fetches the old one");
 };
 
-struct FetchAdd : Addition<AtomicKind::fetch_add> {
-  static constexpr OperationInfo info = atomic_info(
-      AtomicKind::fetch_add, "fetch-add", "Adds to one element, and fetches the old value");
+struct FetchAdd : detail::Addition<detail::AtomicKind::fetch_add> {
+  static constexpr OperationInfo info = detail::atomic_info(
+      detail::AtomicKind::fetch_add, "fetch-add", "Adds to one element, and fetches the old value");
 };
 
 /// The first one on a slot swaps. Later ones find the origin's value there, and leave it.
 struct CompareSwap {
   static constexpr OperationInfo info =
-      atomic_info(AtomicKind::compare_swap, "compare-swap",
-                  "Replaces one integer if it is as expected, and fetches it");
+      detail::atomic_info(detail::AtomicKind::compare_swap, "compare-swap",
+                          "Replaces one integer if it is as expected, and fetches it");
 
   static Layout layout(const Site& site) {
     Layout layout = FetchAdd::layout(site);
@@ -70,7 +74,7 @@ struct CompareSwap {
     return slot.fetched.block(which, slot.fetched.size / 2);
   }
   static op::Atomic issue(const Site& site, const Slot& slot) {
-    return {AtomicKind::compare_swap,
+    return {detail::AtomicKind::compare_swap,
             site.peer,
             slot.out,
             slot.remote,

@@ -3,6 +3,17 @@
 #include <wirelap/suites/operation.hpp>
 #include <wirelap/suites/portable/parts.hpp>
 
+namespace wirelap::detail {
+
+/// `in` holds a block from each rank, taken from `offset` of what that rank sent.
+inline void expect_blocks(const Site& site, Buffer in, std::size_t offset, Expectation& expected) {
+  for (int from = 0; from < site.ranks; ++from) {
+    expected.copy(in.block(from, site.bytes), from, offset);
+  }
+}
+
+}  // namespace wirelap::detail
+
 namespace wirelap::operations {
 
 struct Barrier {
@@ -69,7 +80,7 @@ struct Scatter {
                                       .rooted = true};
 
   static Layout layout(const Site& site) {
-    return {site.origin ? site.all_blocks() : 0, site.bytes, portable::staging(site.all_blocks())};
+    return {site.origin ? site.all_blocks() : 0, site.bytes, detail::staging(site.all_blocks())};
   }
   static op::Scatter issue(const Site& /*site*/, const Slot& slot) {
     return {slot.out, slot.in, slot.root};
@@ -79,13 +90,6 @@ struct Scatter {
   }
 };
 
-/// `in` holds a block from each rank, taken from `offset` of what that rank sent.
-inline void expect_blocks(const Site& site, Buffer in, std::size_t offset, Expectation& expected) {
-  for (int from = 0; from < site.ranks; ++from) {
-    expected.copy(in.block(from, site.bytes), from, offset);
-  }
-}
-
 struct Gather {
   static constexpr OperationInfo info{.name = "gather",
                                       .summary = "A block from each rank to the root",
@@ -93,13 +97,13 @@ struct Gather {
                                       .rooted = true};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.origin ? site.all_blocks() : 0, portable::staging(site.all_blocks())};
+    return {site.bytes, site.origin ? site.all_blocks() : 0, detail::staging(site.all_blocks())};
   }
   static op::Gather issue(const Site& /*site*/, const Slot& slot) {
     return {slot.out, slot.in, slot.root};
   }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
-    if (site.rank == slot.root) expect_blocks(site, slot.in, 0, expected);
+    if (site.rank == slot.root) detail::expect_blocks(site, slot.in, 0, expected);
   }
 };
 
@@ -108,11 +112,11 @@ struct Allgather {
       .name = "allgather", .summary = "Each rank's block to all", .group = "collectives"};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.all_blocks(), portable::staging(site.all_blocks())};
+    return {site.bytes, site.all_blocks(), detail::staging(site.all_blocks())};
   }
   static op::Allgather issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
-    expect_blocks(site, slot.in, 0, expected);
+    detail::expect_blocks(site, slot.in, 0, expected);
   }
 };
 
@@ -123,7 +127,7 @@ struct Alltoall {
   static Layout layout(const Site& site) { return {site.all_blocks(), site.all_blocks()}; }
   static op::Alltoall issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
-    expect_blocks(site, slot.in, site.own_block(), expected);
+    detail::expect_blocks(site, slot.in, site.own_block(), expected);
   }
 };
 

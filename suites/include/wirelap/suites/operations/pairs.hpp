@@ -2,7 +2,7 @@
 
 #include <wirelap/suites/operation.hpp>
 
-namespace wirelap::operations {
+namespace wirelap::detail {
 
 /// The origin's `out` becomes the target's `in`.
 struct Forward {
@@ -14,7 +14,11 @@ struct Forward {
   }
 };
 
-struct Exchange : Forward {
+}  // namespace wirelap::detail
+
+namespace wirelap::operations {
+
+struct Exchange : detail::Forward {
   static constexpr OperationInfo info{
       .name = "exchange", .summary = "A send and a receive together", .shape = Shape::mutual};
 
@@ -23,7 +27,7 @@ struct Exchange : Forward {
   }
 };
 
-struct Send : Forward {
+struct Send : detail::Forward {
   static constexpr OperationInfo info{.name = "send",
                                       .summary = "A tagged message and its receive",
                                       .shape = Shape::message,
@@ -35,7 +39,7 @@ struct Send : Forward {
   static op::Receive arrival(const Site& site, const Slot& slot) { return {site.peer, slot.in}; }
 };
 
-struct Ssend : Forward {
+struct Ssend : detail::Forward {
   static constexpr OperationInfo info{.name = "ssend",
                                       .summary = "A send that ends only once its receive has begun",
                                       .shape = Shape::message};
@@ -46,7 +50,7 @@ struct Ssend : Forward {
   }
 };
 
-struct Psend : Forward {
+struct Psend : detail::Forward {
   static constexpr OperationInfo info{.name = "psend",
                                       .summary = "A persistent send in partitions",
                                       .shape = Shape::message,
@@ -60,7 +64,7 @@ struct Psend : Forward {
   }
 };
 
-struct Put : Forward {
+struct Put : detail::Forward {
   static constexpr OperationInfo info{.name = "put",
                                       .summary = "A write, until it is visible at the target",
                                       .shape = Shape::one_sided,

@@ -21,7 +21,7 @@ class Rig : public Kernel {
   void allocate() override;
   void fill(std::uint64_t pass, bool to_check) override;
   std::optional<std::string> check() override;
-  void calibrate(const Kernel* like) override;
+  void end_checks() override;
 
  protected:
   /// With `both_ways`, each rank of a pair is origin and target. Throws `Unsupported`.
@@ -65,8 +65,10 @@ class Rig : public Kernel {
   void pair_up(bool both_ways);
   void refuse_what_the_backend_lacks() const;
   void lay_out(bool shared);
+  void bind_if_changed(bool shared);
   [[nodiscard]] Payload payload_of(std::size_t slot) const;
 
+  std::optional<bool> bound_shared_;
   int turn_ = 0;
   std::uint64_t pass_ = 0;
   std::vector<int> block_sizes_, block_offsets_;

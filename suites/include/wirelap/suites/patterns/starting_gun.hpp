@@ -24,7 +24,7 @@ class StartingGun {
   void synchronize_clocks() {
     if (net_.job().placement().one_machine) return;
     constexpr int trials = 8;
-    const portable::Tree tree(net_.rank(), net_.size(), 0);
+    const detail::Tree tree(net_.rank(), net_.size(), 0);
     Duration shortest = Duration::max();
     for (int trial = 0; trial < trials && !tree.is_root(); ++trial) {
       const Duration asked = net_.now();

@@ -23,13 +23,13 @@ Task run(Net& net, op::Barrier /*op*/, Buffer /*scratch*/ = {}) {
 template <Messaging Net>
 Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
   const int tag = net.next_collective_tag();
-  if (net.size() > 2 && is_large(op.data.size, net.size())) {
-    const Parts parts{op.data, net.size()};
+  if (net.size() > 2 && detail::is_large(op.data.size, net.size())) {
+    const detail::Parts parts{op.data, net.size()};
     co_await detail::scatter_directly(net, parts, parts[net.rank()], op.root, tag);
     co_await detail::ring_allgather(net, parts, tag, op.root);
     co_return;
   }
-  const Tree tree(net.rank(), net.size(), op.root);
+  const detail::Tree tree(net.rank(), net.size(), op.root);
   if (!tree.is_root()) co_await net.receive(tree.parent(), op.data, tag);
   for (int distance = tree.furthest(); distance > 0; distance /= 2) {
     co_await net.send(tree.child(distance), op.data, tag);
@@ -40,12 +40,12 @@ Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
 template <Messaging Net>
 Task run(Net& net, op::Reduce op, Buffer scratch) {
   const int tag = net.next_collective_tag();
-  const Tree tree(net.rank(), net.size(), op.root);
+  const detail::Tree tree(net.rank(), net.size(), op.root);
   const Buffer spare = scratch.block(0, op.out.size);
   const Buffer sum = tree.is_root() ? op.in : scratch.block(1, op.out.size);
-  if (net.size() > 2 && is_large(op.out.size, net.size())) {
-    const Parts out{op.out, net.size(), size_of(op.type)};
-    const Parts sums{sum, net.size(), size_of(op.type)};
+  if (net.size() > 2 && detail::is_large(op.out.size, net.size())) {
+    const detail::Parts out{op.out, net.size(), size_of(op.type)};
+    const detail::Parts sums{sum, net.size(), size_of(op.type)};
     co_await detail::sum_own_part(net, out, sums[net.rank()], spare, op.type, tag);
     co_await detail::gather_directly(net, sums[net.rank()], sums, op.root, tag);
     co_return;
@@ -54,11 +54,11 @@ Task run(Net& net, op::Reduce op, Buffer scratch) {
   for (int distance = 1; distance < tree.size(); distance *= 2) {
     const Buffer in = distance == 1 ? sum : spare;
     co_await net.receive(tree.child(distance), in, tag);
-    add(sum, sum, distance == 1 ? op.out : spare, op.type);
+    detail::add(sum, sum, distance == 1 ? op.out : spare, op.type);
     so_far = sum;
   }
   if (tree.is_root()) {
-    copy(op.in, so_far);
+    detail::copy(op.in, so_far);
   } else {
     co_await net.send(tree.parent(), so_far, tag);
   }
@@ -69,9 +69,9 @@ template <Messaging Net>
 Task run(Net& net, op::Allreduce op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const int rank = net.rank();
-  if (is_large(op.out.size, net.size())) {
-    const Parts out{op.out, net.size(), size_of(op.type)};
-    const Parts sums{op.in, net.size(), size_of(op.type)};
+  if (detail::is_large(op.out.size, net.size())) {
+    const detail::Parts out{op.out, net.size(), size_of(op.type)};
+    const detail::Parts sums{op.in, net.size(), size_of(op.type)};
     co_await detail::sum_own_part(net, out, sums[rank], scratch, op.type, tag);
     co_await detail::ring_allgather(net, sums, tag);
     co_return;
@@ -88,13 +88,13 @@ Task run(Net& net, op::Allreduce op, Buffer scratch) {
   Buffer so_far = op.out;
   if (stands_in) {
     co_await net.receive(rank + doubling, spare, tag);
-    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
   }
   for (int distance = 1; distance < doubling; distance *= 2) {
     co_await net.exchange(rank ^ distance, so_far, rank ^ distance, spare, tag);
-    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
   }
-  copy(op.in, so_far);
+  detail::copy(op.in, so_far);
   if (stands_in) co_await net.send(rank + doubling, op.in, tag);
 }
 
@@ -104,21 +104,21 @@ Task run(Net& net, op::Scatter op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.in.size;
   if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
-    const Parts out{op.out, net.size()};
+    const detail::Parts out{op.out, net.size()};
     co_await detail::scatter_directly(net, out, op.in, op.root, tag);
     co_return;
   }
-  const Tree tree(net.rank(), net.size(), op.root);
+  const detail::Tree tree(net.rank(), net.size(), op.root);
   const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
   if (tree.is_root()) {
-    rotate(held, op.out, block * static_cast<std::size_t>(op.root));
+    detail::rotate(held, op.out, block * static_cast<std::size_t>(op.root));
   } else {
     co_await net.receive(tree.parent(), held, tag);
   }
   for (int distance = tree.furthest(); distance > 0; distance /= 2) {
     co_await net.send(tree.child(distance), tree.blocks_of_child(held, distance, block), tag);
   }
-  copy(op.in, held.first(block));
+  detail::copy(op.in, held.first(block));
 }
 
 /// A binomial tree; when large, straight to the root. Scratch: `staging` of all blocks.
@@ -127,18 +127,18 @@ Task run(Net& net, op::Gather op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
   if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
-    const Parts in{op.in, net.size()};
+    const detail::Parts in{op.in, net.size()};
     co_await detail::gather_directly(net, op.out, in, op.root, tag);
     co_return;
   }
-  const Tree tree(net.rank(), net.size(), op.root);
+  const detail::Tree tree(net.rank(), net.size(), op.root);
   const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
-  copy(held, op.out);
+  detail::copy(held, op.out);
   for (int distance = 1; distance < tree.size(); distance *= 2) {
     co_await net.receive(tree.child(distance), tree.blocks_of_child(held, distance, block), tag);
   }
   if (tree.is_root()) {
-    rotate(op.in, held, held.size - block * static_cast<std::size_t>(op.root));
+    detail::rotate(op.in, held, held.size - block * static_cast<std::size_t>(op.root));
   } else {
     co_await net.send(tree.parent(), held, tag);
   }
@@ -150,27 +150,27 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
   if (!detail::stages(net, op.in.size)) {
-    const Parts in{op.in, net.size()};
-    copy(in[net.rank()], op.out);
+    const detail::Parts in{op.in, net.size()};
+    detail::copy(in[net.rank()], op.out);
     co_await detail::ring_allgather(net, in, tag);
     co_return;
   }
   const Buffer held = scratch.first(op.in.size);
-  copy(held, op.out);
+  detail::copy(held, op.out);
   for (int distance = 1; distance < net.size(); distance *= 2) {
     const std::size_t have = block * static_cast<std::size_t>(distance);
     const std::size_t more = std::min(have, held.size - have);
     co_await net.exchange(detail::behind(net, distance), held.first(more),
                           detail::ahead(net, distance), held.slice(have, more), tag);
   }
-  rotate(op.in, held, held.size - block * static_cast<std::size_t>(net.rank()));
+  detail::rotate(op.in, held, held.size - block * static_cast<std::size_t>(net.rank()));
 }
 
 /// An exchange with each rank in turn. No scratch.
 template <Messaging Net>
 Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
-  return detail::exchange_with_each(net, Parts{op.out, net.size()}, Parts{op.in, net.size()},
-                                    net.next_collective_tag());
+  return detail::exchange_with_each(net, detail::Parts{op.out, net.size()},
+                                    detail::Parts{op.in, net.size()}, net.next_collective_tag());
 }
 
 /// An exchange with each rank in turn. Scratch: as `in`.
@@ -198,36 +198,36 @@ Task run(Net& net, op::Scan op, Buffer scratch) {
     } else {
       co_await net.receive(rank - distance, spare, tag);
     }
-    add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
   }
-  copy(op.in, so_far);
+  detail::copy(op.in, so_far);
 }
 
 // Only the ends know these blocks' sizes, so each goes straight to its rank. No scratch.
 
 template <Messaging Net>
 Task run(Net& net, op::Scatterv op, Buffer /*scratch*/ = {}) {
-  return detail::scatter_directly(net, Spread{op.out, op.blocks}, op.in, op.root,
+  return detail::scatter_directly(net, detail::Spread{op.out, op.blocks}, op.in, op.root,
                                   net.next_collective_tag());
 }
 
 template <Messaging Net>
 Task run(Net& net, op::Gatherv op, Buffer /*scratch*/ = {}) {
-  return detail::gather_directly(net, op.out, Spread{op.in, op.blocks}, op.root,
+  return detail::gather_directly(net, op.out, detail::Spread{op.in, op.blocks}, op.root,
                                  net.next_collective_tag());
 }
 
 template <Messaging Net>
 Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
-  return detail::exchange_with_each(net, Spread{op.out, op.out_blocks}, Spread{op.in, op.in_blocks},
-                                    net.next_collective_tag());
+  return detail::exchange_with_each(net, detail::Spread{op.out, op.out_blocks},
+                                    detail::Spread{op.in, op.in_blocks}, net.next_collective_tag());
 }
 
 /// A ring. No scratch.
 template <Messaging Net>
 Task run(Net& net, op::Allgatherv op, Buffer /*scratch*/ = {}) {
-  const Spread in{op.in, op.blocks};
-  copy(in[net.rank()], op.out);
+  const detail::Spread in{op.in, op.blocks};
+  detail::copy(in[net.rank()], op.out);
   co_await detail::ring_allgather(net, in, net.next_collective_tag());
 }
 

@@ -5,10 +5,11 @@
 #include <wirelap/coro/task.hpp>
 #include <wirelap/transport/concepts.hpp>
 
-namespace wirelap::portable {
-namespace detail {
+namespace wirelap::detail {
 inline constexpr int answer_tag = max_user_tag + 4;
 }
+
+namespace wirelap::portable {
 
 template <Messaging Net>
 Task run(Net& net, op::SyncSend op, Buffer /*scratch*/ = {}) {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <wirelap/transport/collectives.hpp>
 
-namespace wirelap::portable {
+namespace wirelap::detail {
 
 /// The scratch bytes for passing `all_blocks` along a tree. Beyond a few pages, the copies on the
 /// way cost more than the rounds that they save, and blocks go straight to their ranks.
@@ -93,4 +93,4 @@ inline void rotate(Buffer to, Buffer from, std::size_t start) {
   copy(to.slice(from.size - start, start), from.first(start));
 }
 
-}  // namespace wirelap::portable
+}  // namespace wirelap::detail

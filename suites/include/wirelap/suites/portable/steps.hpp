@@ -6,7 +6,7 @@
 #include <wirelap/suites/portable/parts.hpp>
 #include <wirelap/transport/concepts.hpp>
 
-namespace wirelap::portable::detail {
+namespace wirelap::detail {
 
 template <Messaging Net>
 int ahead(const Net& net, int distance) {
@@ -103,4 +103,4 @@ Task sum_own_part(Net& net, Parts out, Buffer sum, Buffer spare, ElementType typ
   }
 }
 
-}  // namespace wirelap::portable::detail
+}  // namespace wirelap::detail

@@ -138,8 +138,8 @@ class Congestion final : public OnNetwork<T, CongestionRig> {
   void post_burst() {
     const int self = half_.rank();
     for (int step = 1; step < half_.size(); ++step) {
-      const int to = portable::detail::ahead(half_, step);
-      const int from = portable::detail::behind(half_, step);
+      const int to = detail::ahead(half_, step);
+      const int from = detail::behind(half_, step);
       for (int message = 0; message < burst; ++message) {
         if (this->targets(from, self))
           window_.post(op::Receive{half_.in_job(from), this->inbox(from, message)});
