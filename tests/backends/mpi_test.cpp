@@ -179,12 +179,11 @@ TEST_CASE("one-sided operations are right under every synchronisation", "[any]")
 TEST_CASE("persistent and partitioned operations run where the library has their symbols",
           "[any]") {
   const auto lacks = [](const char* symbol) { return ::dlsym(RTLD_DEFAULT, symbol) == nullptr; };
+  const char* wait = GENERATE("poll", "native");
   for (const std::string test : {"latency", "flood", "overlap"}) {
-    Options::Given options{{"backend", "mpi"},
-                           {"op", "send,ssend,psend,exchange,collectives"},
-                           {"sizes", "8,40000"},
-                           {"persistent", ""},
-                           {"samples", "1"}};
+    Options::Given options{
+        {"backend", "mpi"},   {"wait", wait},     {"op", "send,ssend,psend,exchange,collectives"},
+        {"sizes", "8,40000"}, {"persistent", ""}, {"samples", "1"}};
     if (test == "overlap") options.insert({{"work", "1us"}, {"iterations", "1"}});
     std::vector<Row> rows = measure(test, options);
     if (job().size() == 1) drop_skips(rows, {"needs two ranks"});

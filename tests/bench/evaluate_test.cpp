@@ -118,7 +118,7 @@ TEST_CASE("OSU's flags give OSU's columns", "[evaluate]") {
   CHECK(box.read_json("bw.json")["results"][0]["resolved"]["iterations"] == 3 * 4);
   CHECK_THAT(box.run("wirelap osu fop_latency -c").out, says("\n8  ") && says("Pass\n"));
   CHECK(box.read_json("put.json")["results"][0]["params"] ==
-        json{{"bidirectional", true}, {"rma-sync", "pscw"}, {"window", 64}});
+        json{{"bidirectional", true}, {"rma-sync", "pscw"}, {"wait", "native"}, {"window", 64}});
   check_refusal("wirelap osu get_latency -s flush_local", "only for put and accumulate");
   check_refusal("wirelap osu latency -d cuda", "does not support '-d'");
   check_refusal("wirelap osu latncy", "did you mean 'latency'");

@@ -58,10 +58,14 @@ TEST_CASE("a rank that is killed or stopped ends the job with code 3", "[faults]
   ::kill(run.ranks[1], signal);
   const Outcome outcome = run.process.wait();
   CAPTURE(backend, signal, outcome.err);
-  CHECK(outcome.code == 3);
-  CHECK_THAT(outcome.err, says("latency send " + backend) && says("waiting for rank 1"));
+  // MPICH's launcher kills the other ranks outright, and may give a code of its own.
+  const bool hydra = occurrences(run.box.run("wirelap info").out, "MPICH") > 0;
+  const bool could_act = !hydra || signal != SIGKILL;
+  CHECK((outcome.code == 3 || (hydra && outcome.code == 1)));
+  CHECK_THAT(outcome.err, says(could_act ? "latency send " + backend : "a rank was lost"));
+  if (could_act) CHECK_THAT(outcome.err, says("waiting for rank 1"));
   run.check_aftermath();
-  CHECK(!LongRun::sweep_litter(run.ranks[0]));
+  CHECK((!LongRun::sweep_litter(run.ranks[0]) || !could_act));
   LongRun::sweep_litter(run.ranks[1]);
 }
 

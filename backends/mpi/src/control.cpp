@@ -49,6 +49,9 @@ bool initialize() {
 #endif
   int provided = 0;
   check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
+  // Some calls on requests report their errors here, whichever communicator the requests are on.
+  for (MPI_Comm shared : {MPI_COMM_WORLD, MPI_COMM_SELF})
+    check(MPI_Comm_set_errhandler(shared, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   return true;
 }
 

@@ -131,6 +131,10 @@ void Transport::check_each(int code, const char* call, std::size_t count) const 
 
 // A long window is tested a stretch at a time, so that a poll costs the same however long it is.
 bool Transport::test_many(Batch& record) {
+  for (; record.persistent && record.done < record.requests.size(); ++record.done) {
+    if (!test_one(record.requests[record.done])) return false;
+    pulse_.beat();
+  }
   while (record.done < record.requests.size()) {
     const std::size_t count = std::min(statuses_.size(), record.requests.size() - record.done);
     int done = 0;

@@ -63,7 +63,9 @@ std::vector<Row> Runner::measure(const Group& group) {
 }
 
 std::unique_ptr<Kernel> Runner::make_kernel(const Case& planned, Row& row) {
-  job_.set_activity("setting up " + planned.key.text());
+  job_.set_activity(
+      "setting up " + planned.key.text() +
+      (job_.size() == 2 ? fmt::format(", waiting for rank {}", 1 - job_.rank()) : ""));
   std::unique_ptr<Kernel> kernel;
   try {
     if (!planned.skip.empty()) throw Unsupported(planned.skip);

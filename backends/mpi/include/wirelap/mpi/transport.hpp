@@ -56,6 +56,7 @@ class Transport {
     std::vector<MPI_Request> requests;
     std::size_t done = 0;
     unsigned misses = 0;
+    bool persistent = false;  ///< MPICH 4.0's MPI_Testall fails on persistent collectives.
     detail::Owed owed{};
   };
 
@@ -186,6 +187,7 @@ class Transport {
   [[gnu::always_inline]] void call(const op::Start& op) { wait_for(start(op)); }
   [[gnu::always_inline]] static void post(const op::Start& op, auto& record) {
     for (MPI_Request request : start(op)) *record.add() = request;
+    if constexpr (requires { record.persistent; }) record.persistent = true;
   }
 
   [[gnu::always_inline]] static bool test(Request& record) {
@@ -214,6 +216,7 @@ class Transport {
   [[gnu::always_inline]] static void finish(Batch& record) {
     record.requests.clear();
     record.done = 0;
+    record.persistent = false;
     pay(record.owed);
   }
 
