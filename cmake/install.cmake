@@ -42,7 +42,11 @@ install(FILES ${PROJECT_BINARY_DIR}/wirelap-config.cmake ${PROJECT_BINARY_DIR}/w
   DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_GENERATOR TGZ)
+  # A .deb can depend only on an MPI that came in one.
+  if(NOT WIRELAP_MPI OR MPIEXEC_EXECUTABLE MATCHES "^(/usr)?/bin/")
+    list(APPEND CPACK_GENERATOR DEB)
+  endif()
   set(CPACK_PACKAGE_CONTACT "The wirelap maintainers")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -66,6 +66,6 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
     WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
   foreach(topic run faults rendezvous hosts embedding package evaluate)
-    wirelap_test(command.${topic} command-tests [${topic}])
+    wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()
 endif()

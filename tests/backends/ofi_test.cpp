@@ -101,7 +101,7 @@ TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "
       // sockets takes milliseconds for each message where it has to share cores with its threads.
       const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
       auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
-      drop_skips(rows, {"no partitioned sends", "net has no atomics", "rxd crashes on atomics",
+      drop_skips(rows, {"no partitioned sends", "; ofi_rxm adds them", "rxd crashes on atomics",
                         "rxd can have atomics on at most"});
       CHECK(faults_of(rows) == "");
     }
@@ -121,7 +121,7 @@ TEST_CASE("a put's row tells how its arrival was confirmed", "[two]") {
 }
 
 TEST_CASE("a put or accumulate does not complete before it is visible", "[two]") {
-  const char* name = GENERATE("ofi:shm", "ofi:tcp", "ofi:udp");
+  const char* name = GENERATE("ofi:shm", "ofi:tcp;ofi_rxm", "ofi:udp");
   for (const bool atomic : {false, true}) check_put_waits_for_its_target(name, atomic);
 }
 

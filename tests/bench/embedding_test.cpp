@@ -99,8 +99,10 @@ TEST_CASE("the installed tree can be moved, and serves programs, consumers and p
              says("ranks=2"));
 
   succeeds("cpack --config $BUILD/CPackConfig.cmake -B packages");
-  CHECK_THAT(succeeds("dpkg-deb --field packages/*.deb Depends"),
-             says("libfabric1") && says("libhwloc") && says("mpi"));
+  if (occurrences(succeeds("wirelap info"), "launcher /usr/bin/") > 0) {
+    CHECK_THAT(succeeds("dpkg-deb --field packages/*.deb Depends"),
+               says("libfabric1") && says("libhwloc") && says("mpi"));
+  }
   CHECK_THAT(succeeds("tar tf packages/*.tar.gz"),
              says("bin/wirelap-gbench") && says("wirelap-config.cmake"));
 }

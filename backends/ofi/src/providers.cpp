@@ -114,6 +114,10 @@ void arrange_atomics(const Provider& provider, Offer& offer) {
     offer.limits.without_atomics =
         provider.name +
         (own.info ? " cannot tell when an atomic has reached its target" : " has no atomics");
+    if (provider.name == "tcp" || provider.name == "net") {
+      offer.limits.without_atomics +=
+          fmt::format("; ofi_rxm adds them, as in --backend 'ofi:{};ofi_rxm'", provider.name);
+    }
   }
 }
 
