@@ -121,7 +121,7 @@ std::string link_verdict(Rows series) {
   }
   if (std::ranges::any_of(series, [](const Row* row) { return row->status == Status::failed; }))
     parts.emplace_back("some rounds FAILED");
-  const std::string verdict = parts.empty() ? "no link stands out" : join(parts, "; ");
+  std::string verdict = parts.empty() ? "no link stands out" : join(parts, "; ");
   if (!(*measured)->resolved.contains("oversubscribed")) return verdict;
   return fmt::format("{}. Ranks share cores, so only bandwidth under 1/{} of the median counts",
                      verdict, crowded_slow_factor);

@@ -4,6 +4,7 @@
 #include <map>
 #include <wirelap/transport/pages.hpp>
 
+#include "pattern_choices.hpp"
 #include "settings.hpp"
 #include "tests.hpp"
 #include "text/words.hpp"
@@ -12,89 +13,6 @@ namespace wirelap {
 namespace {
 
 using detail::OperationRecord;
-
-/// The options of all patterns, read and checked whether or not an operation needs them.
-struct Choices {
-  explicit Choices(const PlanRequest& request) {
-    const Options& options = request.options;
-    const int ranks = request.placement.ranks();
-    sizes = options.get("sizes", "1:4M", parse_sizes);
-    pairs = chosen_pairs(request);
-    local = options.choice("completion", {"remote", "local"}) == "local";
-    if (options.has("type")) type = options.choice("type", type_names());
-    persistent = options.has("persistent");
-    sync = options.choice("rma-sync", sync_names());
-    memory = options.choice("rma-memory", memory_names());
-    const auto count = [&](const char* name, std::uint64_t otherwise, std::uint64_t most) {
-      return options.get(name, std::to_string(otherwise),
-                         [&](auto text) { return parse_count(text, 1, most); });
-    };
-    dimensions = count("dims", default_dimensions, Torus::most_dimensions);
-    partitions = count("partitions", default_partitions, 1'000'000);
-    root = options.get("root", "0", [&](std::string_view text) -> Value {
-      if (text == "rotate") return text;
-      const std::uint64_t rank = parse_count(text, 0);
-      if (std::cmp_less(rank, ranks)) return rank;
-      throw UsageError(
-          fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate", rank,
-                      ranks, ranks - 1));
-    });
-    if (options.has("algorithm"))
-      algorithms = options.choices("algorithm", "", {"native", "portable"});
-    refuse_contradictions();
-  }
-
-  void refuse_contradictions() const {
-    if (local && sync != "flush") {
-      throw UsageError(fmt::format(
-          "--rma-sync {} always completes at the target; leave out --completion local", sync));
-    }
-    if (persistent && asks_for("portable")) {
-      throw UsageError(
-          "--persistent takes the library's own calls; leave out --algorithm portable");
-    }
-    if (persistent && root == Value("rotate")) {
-      throw UsageError("--persistent fixes a collective's root; name one with --root");
-    }
-  }
-
-  /// Networks do their atomics on integers, and most leave other numbers to software. A swap of 64
-  /// bits crashes an MPI that is in wide use.
-  [[nodiscard]] std::string type_for(const OperationInfo& info) const {
-    return type.value_or(info.integral ? "int32" : info.needs.atomics ? "int64" : "double");
-  }
-
-  [[nodiscard]] Fields params_for(const OperationInfo& info) const {
-    Fields params;
-    if (pairs && info.shape != Shape::collective) params["pairs"] = *pairs;
-    if (local && info.completing) params["completion"] = "local";
-    if (info.typed && type_for(info) != "double") params["type"] = type_for(info);
-    if (dimensions != default_dimensions && info.gridded) params["dims"] = dimensions;
-    if (partitions != default_partitions && info.partitioned) params["partitions"] = partitions;
-    if (info.shape == Shape::one_sided) {
-      if (sync != "flush") params["rma-sync"] = sync;
-      if (memory != "allocate") params["rma-memory"] = memory;
-    } else if (persistent && !info.partitioned) {
-      params["persistent"] = true;
-    }
-    if (root != Value(0) && info.rooted) params["root"] = root;
-    return params;
-  }
-
-  [[nodiscard]] bool asks_for(const std::string& algorithm) const {
-    return std::ranges::count(algorithms, algorithm) > 0;
-  }
-
-  std::vector<Size> sizes;
-  std::optional<std::string> pairs;
-  bool local = false;
-  bool persistent = false;
-  std::optional<std::string> type;
-  std::string sync, memory;
-  std::uint64_t dimensions = 0, partitions = 0;
-  Value root;
-  std::vector<std::string> algorithms;
-};
 
 void estimate_memory(Case& planned, const OperationRecord& operation, std::size_t window) {
   const auto bytes_for = [&](bool origin, bool target) {
@@ -147,7 +65,7 @@ std::string without_calls(const Registry& registry, const Case& planned,
 }
 
 /// Why the operation cannot move `model`'s bytes, or nothing.
-std::string misfit(const Case& model, const OperationInfo& info, const Choices& choices) {
+std::string misfit(const Case& model, const OperationInfo& info, const PatternChoices& choices) {
   const std::size_t bytes = model.key.bytes.value_or(0);
   const std::size_t element = size_of(type_of(model.key.params));
   if (info.typed && bytes % element != 0) {
@@ -165,7 +83,7 @@ std::string misfit(const Case& model, const OperationInfo& info, const Choices& 
 
 /// Decides whether a back end runs this variant. `--algorithm` identifies a case only where the
 /// back end has both.
-bool takes_variant(Case& planned, const Registry& registry, const Choices& choices) {
+bool takes_variant(Case& planned, const Registry& registry, const PatternChoices& choices) {
   const auto has = [&](const char* variant) { return has_variant(registry, planned, variant); };
   if (planned.key.params.contains("persistent") || planned.key.params.contains("rma-sync")) {
     return planned.variant != "portable";
@@ -186,33 +104,10 @@ bool takes_variant(Case& planned, const Registry& registry, const Choices& choic
 
 }  // namespace
 
-std::vector<Option> pattern_options(const std::vector<Option>& more) {
-  std::vector<Option> options = with_sampling({
-      sizes_option(),
-      pairs_option(),
-      {"completion", "remote|local",
-       "A put or accumulate ends when visible at the target (default), or when its source is free"},
-      {"type", "TYPE",
-       "The numbers: double, float, int32 or int64 (default double; compare-swap int32; other "
-       "atomics int64)"},
-      {"root", "N|rotate", "The root of rooted collectives (default 0)"},
-      {"algorithm", "LIST",
-       "Collectives and ssend: native, portable or both (default: native where there is one)"},
-      {"dims", "N", "Dimensions of the neighbor collectives' grid, 1 to 4 (default 2)"},
-      {"persistent", "", "MPI: set sends and collectives up once, and start them each time"},
-      {"partitions", "N", "The parts of a psend (default 8)"},
-      {"rma-sync", "flush|lock|fence|pscw",
-       "MPI: what completes one-sided operations (default flush)"},
-      {"rma-memory", "allocate|create", "MPI: MPI_Win_allocate (default) or MPI_Win_create"},
-  });
-  options.insert(options.end(), more.begin(), more.end());
-  return options;
-}
-
 std::vector<Group> plan_pattern(
     const PlanRequest& request, const Variations& variations,
     const std::function<std::size_t(const CaseKey&, const OperationRecord&)>& window) {
-  const Choices choices(request);
+  const PatternChoices choices(request);
   std::vector<Group> groups;
   for (const OperationEntry* entry : request.operations) {
     const OperationRecord& operation = *std::any_cast<const OperationRecord*>(entry->details);

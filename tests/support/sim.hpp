@@ -48,7 +48,8 @@ class Transport {
   void post(const op::Atomic& op, Request& record);
 
   template <class Op>
-    requires requires(Transport& self, const Op& op, Request& record) { self.post(op, record); }
+    requires std::same_as<Op, op::Send> || std::same_as<Op, op::Receive> ||
+             std::same_as<Op, op::Exchange>
   op::Start prepare(const Op& op) {
     const auto stored = std::make_shared<Stored>();
     stored->post = [this, op](Request& record) { post(op, record); };

@@ -34,6 +34,11 @@ void fail_too_large(std::size_t count) {
   throw Error(fmt::format("MPI cannot take {} items in one call; split the transfer", count));
 }
 
+int bytes_of_partition(Buffer buffer, int partitions) {
+  if (partitions > 0 && bytes_in(buffer) % partitions == 0) return bytes_in(buffer) / partitions;
+  throw Error(fmt::format("{} bytes do not make {} equal partitions", buffer.size, partitions));
+}
+
 Communicator::Communicator(MPI_Comm original) {
   graphs_.fill(MPI_COMM_NULL);
   check(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");

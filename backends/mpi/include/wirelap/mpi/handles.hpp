@@ -38,6 +38,9 @@ namespace wirelap::mpi::detail {
   return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;
 }
 
+/// Throws unless the partitions are equal.
+int bytes_of_partition(Buffer buffer, int partitions);
+
 /// A private duplicate of a communicator, on which errors are returned. Collective.
 class Communicator {
  public:

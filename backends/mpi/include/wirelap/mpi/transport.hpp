@@ -170,7 +170,7 @@ class Transport {
   op::Start prepare(const Op& op) {
     const auto persistent = std::make_shared<detail::Persistent>(abandoned_);
     const auto& message = op.message;
-    const MPI_Count each = detail::bytes_in(message.data) / op.partitions;
+    const MPI_Count each = detail::bytes_of_partition(message.data, op.partitions);
     if constexpr (std::is_same_v<Op, op::PartitionedSend>) {
       persistent->partitions_to_send = op.partitions;
       detail::check(MPI_Psend_init(message.data.data, op.partitions, each, MPI_BYTE, message.peer,
