@@ -27,8 +27,9 @@ std::string dashed(const Option& option) {
 std::string help_of(const Syntax& syntax) {
   constexpr std::size_t margin = 28;
   const auto entry = [](const std::string& left, const std::string& right) {
-    return fmt::format("  {:<{}} ", left, margin - 3) +
-           wrap(std::string(margin, ' ') + right, page_width, margin).substr(margin) + "\n";
+    const std::string text = wrap(std::string(margin, ' ') + right, page_width, margin) + "\n";
+    if (left.size() > margin - 4) return "  " + left + "\n" + text;
+    return fmt::format("  {:<{}}", left, margin - 2) + text.substr(margin);
   };
   std::string text =
       fmt::format("{}\nUsage: {} {}\n", paragraph(syntax.summary), syntax.program,
