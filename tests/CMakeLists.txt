@@ -14,11 +14,12 @@ function(wirelap_test_program name)
   target_link_libraries(${name} PRIVATE test_support)
 endfunction()
 
-# A CTest test that runs the cases of PROGRAM that FILTER selects.
+# A CTest test that runs the cases of PROGRAM that FILTER selects. Unless it says that it needs only
+# one processor, it runs alone.
 function(wirelap_test name program filter)
   # Newer Catch2 shuffles the cases, each rank in its own way.
   add_test(NAME ${name} COMMAND ${program} ${filter} --order decl)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 PROCESSORS 2 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
 endfunction()
 
 # The same as a real job, once for each rank count.
@@ -38,8 +39,9 @@ list(FILTER sources EXCLUDE REGEX unoptimised)
 wirelap_test_program(simulated-tests ${sources}
   support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
 target_link_libraries(simulated-tests PRIVATE nlohmann_json::nlohmann_json)
-wirelap_test(simulated simulated-tests ~[large])
-wirelap_test(simulated.large simulated-tests [large])
+wirelap_test(simulated simulated-tests ~[large] PROCESSORS 1)
+wirelap_test(simulated.large.every-count simulated-tests [every-count] PROCESSORS 1)
+wirelap_test(simulated.large simulated-tests [large]~[every-count] PROCESSORS 1)
 target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
 
 wirelap_test_program(unoptimised-tests support/main.cpp core/unoptimised_test.cpp)
