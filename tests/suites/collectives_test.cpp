@@ -7,7 +7,8 @@ namespace wirelap::test {
 
 using namespace std::chrono_literals;
 
-TEST_CASE("every portable collective is right for 1 to 33 ranks and every root", "[large][every-count]") {
+TEST_CASE("every portable collective is right for 1 to 33 ranks and every root",
+          "[large][every-count]") {
   for (int ranks = 1; ranks <= 33; ++ranks) {
     CAPTURE(ranks);
     const sim::Model hostile{
