@@ -58,7 +58,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   wirelap_rank_test(strict-providers rank-tests [strict] 2 3)
 
   file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
-  wirelap_test_program(command-tests support/main.cpp ${sources})
+  wirelap_test_program(command-tests support/main.cpp support/process.cpp released/released_test.cpp ${sources})
   wirelap_test_program(awkward-benchmarks programs/awkward_benchmarks.cpp)
   target_link_libraries(awkward-benchmarks PRIVATE wirelap::gbench)
   set_target_properties(awkward-benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -67,7 +67,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
     WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
     WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
-  foreach(topic run faults rendezvous hosts embedding package evaluate)
+  foreach(topic run faults rendezvous hosts embedding package evaluate released released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()
 endif()

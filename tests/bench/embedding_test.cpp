@@ -1,5 +1,4 @@
-
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {
@@ -80,30 +79,25 @@ TEST_CASE("the examples do what they say", "[embedding]") {
 TEST_CASE("the installed tree can be moved, and serves programs, consumers and packages",
           "[package]") {
   const Sandbox box;
-  const auto succeeds = [&](const std::string& command) {
-    const Outcome outcome = box.run(command);
-    CAPTURE(command, outcome.out, outcome.err);
-    REQUIRE(outcome.code == 0);
-    return outcome.out;
-  };
-  succeeds("cmake --install $BUILD --prefix first");
-  succeeds("mv first moved");
+  box.output_of("cmake --install $BUILD --prefix first");
+  box.output_of("mv first moved");
   CHECK(box.run("grep -rlF -e $SOURCE -e $PWD/first moved --include='*.cmake' --include='*.hpp'")
             .out == "");
-  CHECK_THAT(succeeds("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
+  CHECK_THAT(box.output_of("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
 
   // The examples, and each public header alone.
-  succeeds("cmake -S $SOURCE/tests/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
-  succeeds("cmake --build installed");
-  CHECK_THAT(succeeds("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
+  box.output_of(
+      "cmake -S $SOURCE/tests/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
+  box.output_of("cmake --build installed");
+  CHECK_THAT(box.output_of("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
              says("ranks=2"));
 
-  succeeds("cpack --config $BUILD/CPackConfig.cmake -B packages");
-  if (occurrences(succeeds("wirelap info"), "launcher /usr/bin/") > 0) {
-    CHECK_THAT(succeeds("dpkg-deb --field packages/*.deb Depends"),
+  box.output_of("cpack --config $BUILD/CPackConfig.cmake -B packages");
+  if (occurrences(box.output_of("wirelap info"), "launcher /usr/bin/") > 0) {
+    CHECK_THAT(box.output_of("dpkg-deb --field packages/*.deb Depends"),
                says("libfabric1") && says("libhwloc") && says("mpi"));
   }
-  CHECK_THAT(succeeds("tar tf packages/*.tar.gz"),
+  CHECK_THAT(box.output_of("tar tf packages/*.tar.gz"),
              says("bin/wirelap-gbench") && says("wirelap-config.cmake"));
 }
 

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 

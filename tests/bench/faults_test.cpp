@@ -1,7 +1,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {

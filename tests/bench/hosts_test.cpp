@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {

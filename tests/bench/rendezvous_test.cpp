@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "process.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 

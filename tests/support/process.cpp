@@ -1,4 +1,4 @@
-#include "process.hpp"
+#include "support/process.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -47,6 +47,13 @@ Sandbox::Sandbox() {
 Sandbox::~Sandbox() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+std::string Sandbox::output_of(const std::string& command) const {
+  const Outcome outcome = run(command);
+  CAPTURE(command, outcome.out, outcome.err);
+  REQUIRE(outcome.code == 0);
+  return outcome.out;
 }
 
 std::string Sandbox::read(const std::string& file) const { return contents(path_ / file); }

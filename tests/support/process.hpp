@@ -52,6 +52,8 @@ class Sandbox {
   /// The programs are on PATH, and `$MPIRUN` starts ranks on this host, on loopback.
   [[nodiscard]] Running start(const std::string& command) const { return {*this, command}; }
   [[nodiscard]] Outcome run(const std::string& command) const { return start(command).wait(); }
+  /// The standard output of a command that must succeed.
+  std::string output_of(const std::string& command) const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::string read(const std::string& file) const;

@@ -1,0 +1,17 @@
+# Also a project of its own, built against an installed wirelap.
+cmake_minimum_required(VERSION 3.22)
+if(NOT TARGET wirelap::core)
+  project(wirelap-examples LANGUAGES CXX)
+  find_package(wirelap REQUIRED COMPONENTS asio gbench)
+endif()
+
+add_executable(example-new-operation new_operation.cpp)
+target_link_libraries(example-new-operation PRIVATE wirelap::command wirelap::standard)
+
+add_executable(example-asio-bridge asio_bridge.cpp)
+target_link_libraries(example-asio-bridge PRIVATE wirelap::asio wirelap::backends wirelap::command)
+
+if(TARGET wirelap::gbench)
+  add_executable(example-halo halo.cpp)
+  target_link_libraries(example-halo PRIVATE wirelap::gbench)
+endif()
