@@ -8,7 +8,7 @@
 #include <thread>
 #include <wirelap/command.hpp>
 #include <wirelap/standard.hpp>
-#include <wirelap/suites/patterns/work.hpp>
+#include <wirelap/suites/tests/overlap/work.hpp>
 
 #include "job/host.hpp"
 
@@ -30,7 +30,7 @@ void wake_progress_thread() {
   static auto* wake = new std::binary_semaphore(0);
   // Started from the caller, so bound to the same core.
   static const bool started = (std::thread([] {
-                                 for (wirelap::detail::Work work;; thread_busy = false) {
+                                 for (wirelap::detail::overlap_test::Work work;; thread_busy = false) {
                                    wake->acquire();
                                    work.run(static_cast<std::size_t>(duration.count()));
                                  }

@@ -9,8 +9,37 @@ function(wirelap_settings target)
     CXX_EXTENSIONS OFF
     UNITY_BUILD_BATCH_SIZE ${WIRELAP_UNITY_BATCH}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
   target_link_libraries(${target} PRIVATE fmt::fmt)
+endfunction()
+
+# Public headers of TARGET, which are installed.
+function(wirelap_headers target folder)
+  get_target_property(type ${target} TYPE)
+  set(scope PUBLIC)
+  if(type STREQUAL INTERFACE_LIBRARY)
+    set(scope INTERFACE)
+  endif()
+  cmake_path(ABSOLUTE_PATH folder)
+  target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${folder}>)
+  set_property(GLOBAL APPEND PROPERTY wirelap_header_folders ${folder}/wirelap)
+endfunction()
+
+# Headers that are not installed, under a NAME, along with those of the further names. A target
+# sees them only by asking for that name with wirelap_use_internal.
+function(wirelap_internal_headers name folder)
+  cmake_path(ABSOLUTE_PATH folder)
+  foreach(other ${ARGN})
+    get_property(more GLOBAL PROPERTY wirelap_internal_${other})
+    list(APPEND folder ${more})
+  endforeach()
+  set_property(GLOBAL PROPERTY wirelap_internal_${name} ${folder})
+endfunction()
+
+function(wirelap_use_internal target)
+  foreach(name ${ARGN})
+    get_property(folders GLOBAL PROPERTY wirelap_internal_${name})
+    target_include_directories(${target} PRIVATE ${folders})
+  endforeach()
 endfunction()
 
 # The library wirelap::NAME, whose public headers are under this folder's include/.
@@ -24,8 +53,7 @@ function(wirelap_library name)
     set_target_properties(wirelap_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
   target_compile_features(wirelap_${name} PUBLIC cxx_std_20)
-  target_include_directories(wirelap_${name}
-    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  wirelap_headers(wirelap_${name} include)
 endfunction()
 
 # For code that is never timed, where optimisation mostly costs time to compile.
@@ -44,6 +72,5 @@ function(wirelap_interface name)
   add_library(wirelap_${name} INTERFACE)
   add_library(wirelap::${name} ALIAS wirelap_${name})
   set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
-  target_include_directories(wirelap_${name}
-    INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  wirelap_headers(wirelap_${name} include)
 endfunction()

@@ -1,5 +1,16 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+# include/            Public, and installed.
+# released/           Adapters that keep the first release's interface working.
+# internal/for_all/   Helpers for wirelap's own back ends, suites and programs.
+# internal/for_bench/ What only the programs in bench/ may use.
+# src/                Private.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp released/*.cpp)
 wirelap_library(core ${sources})
+wirelap_headers(wirelap_core released/include)
+wirelap_internal_headers(core_for_all internal/for_all)
+wirelap_internal_headers(core_for_bench internal/for_bench core_for_all)
+wirelap_internal_headers(core_private src core_for_bench)
+wirelap_use_internal(wirelap_core core_private)
+target_include_directories(wirelap_core PRIVATE released)
 wirelap_cold(wirelap_core)
 set_source_files_properties(src/coro/frame_pool.cpp src/results/read.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "cli/arguments.hpp"
 
 #include <fmt/format.h>
 
@@ -8,20 +8,21 @@
 #include <cerrno>
 #include <cstring>
 
-#include "launch.hpp"
-#include "results/text_grid.hpp"
+#include "launch/launch.hpp"
+#include "present/text_grid.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-std::string long_name(const Option& option) { return split(option.name, ',').back(); }
-
 /// "-o, --output".
-std::string dashed(const Option& option) {
-  Words names = split(option.name, ',');
-  for (std::string& name : names) name.insert(0, name.size() == 1 ? "-" : "--");
-  return join(names);
+std::string dashed(const AnyAxis& option) {
+  return (option.letter != 0 ? fmt::format("-{}, --", option.letter) : "--") + option.name;
+}
+
+std::string help_with_default(const AnyAxis& option) {
+  const bool has_default = !option.placeholder.empty() && !option.default_text.empty();
+  return option.help + (has_default ? " (default " + option.default_text + ")" : "");
 }
 
 std::string help_of(const Syntax& syntax) {
@@ -33,13 +34,13 @@ std::string help_of(const Syntax& syntax) {
   };
   std::string text =
       fmt::format("{}\nUsage: {} {}\n", paragraph(syntax.summary), syntax.program,
-                  trim(syntax.operands.value + (syntax.groups.empty() ? "" : " [OPTIONS]")));
+                  trim(syntax.operands.usage + (syntax.groups.empty() ? "" : " [OPTIONS]")));
   if (!syntax.operands.name.empty())
     text += "\n" + entry(syntax.operands.name, syntax.operands.help);
   for (const OptionGroup& group : syntax.groups) {
     text += fmt::format("\n{}:\n", group.heading);
-    for (const Option& option : group.options) {
-      text += entry(dashed(option) + " " + option.value, option.help);
+    for (const AnyAxis& option : group.options) {
+      text += entry(dashed(option) + " " + option.placeholder, help_with_default(option));
     }
   }
   return syntax.examples.empty() ? text : text + "\nExamples:\n" + syntax.examples;
@@ -47,7 +48,7 @@ std::string help_of(const Syntax& syntax) {
 
 }  // namespace
 
-bool helped(const Syntax& syntax, const Words& words) {
+bool print_help_if_asked(const Syntax& syntax, const Words& words) {
   if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") == 0) return false;
   if (launched().value_or(Launched{}).rank == 0) print(help_of(syntax));
   return true;
@@ -57,7 +58,7 @@ int exit_code_after(const std::function<ExitCode()>& work) {
   try {
     return static_cast<int>(work());
   } catch (const std::exception& error) {
-    complain(error.what());
+    print_error(error.what());
     return static_cast<int>(exit_code_of(error));
   }
 }
@@ -70,12 +71,13 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   std::map<std::string, const CLI::Option*> declared;
   Words known{"--help"};
   for (const OptionGroup& group : syntax.groups) {
-    for (const Option& option : group.options) {
-      CLI::Option* added = option.value.empty()
-                               ? app.add_flag(dashed(option))->disable_flag_override()
+    for (const AnyAxis& option : group.options) {
+      const bool takes_list = option.kind == AxisKind::sweep;
+      CLI::Option* added = option.placeholder.empty()
+                               ? app.add_flag(dashed(option))->disable_flag_override(!takes_list)
                                : app.add_option(dashed(option))->type_size(1)->expected(1);
-      declared[long_name(option)] = added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-      known.push_back(split(dashed(option), ',').back());
+      declared[option.name] = added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+      known.push_back("--" + option.name);
     }
   }
   try {
@@ -94,17 +96,15 @@ Arguments parse(const Syntax& syntax, const Words& words) {
     }
     arguments.operands.push_back(word);
   }
-  Options::Given given;
   for (const auto& [name, option] : declared) {
     if (option->count() == 0) continue;
     arguments.repeated[name] = option->results();
-    given[name] = option->results().back();
+    arguments.given[name] = option->results().back();
   }
-  arguments.options = Options(std::move(given));
   return arguments;
 }
 
-void complain(const std::string& text) {
+void print_error(const std::string& text) {
   std::fputs(fmt::format("wirelap: {}\n", text).c_str(), stderr);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -9,25 +10,62 @@ namespace wirelap::cli {
 
 using Words = std::vector<std::string>;
 
-/// Options under one heading of the help. A name may start with a letter, as in "o,output".
+/// Options under one heading of the help.
 struct OptionGroup {
   std::string heading;
-  std::vector<Option> options;
+  std::vector<AnyAxis> options;
+};
+
+/// What stands on a command line without a dash.
+struct Operands {
+  std::string name{};  ///< Empty if the command takes none.
+  std::string usage{};
+  std::string help{};
 };
 
 struct Syntax {
   std::string program;  ///< As in "wirelap run".
   std::string summary;
-  Option operands{};  ///< What stands without a dash; none if it has no name.
+  Operands operands{};
   std::vector<OptionGroup> groups{};
   std::string examples{};
 };
 
+/// A command line, cut into its parts. Each typed read throws `UsageError` for a bad value.
 struct Arguments {
-  Words operands;
-  Options options;  ///< Where one is repeated, the last counts.
-  std::map<std::string, Words> repeated;
+  Words operands{};
+  Settings::Text given{};  ///< Where an option is repeated, the last counts.
+  std::map<std::string, Words> repeated{};
+
+  [[nodiscard]] bool has(const AnyAxis& axis) const { return given.contains(axis.name); }
+  template <class T>
+  [[nodiscard]] std::optional<T> find(const Axis<T>& axis) const {
+    return Settings(given, std::array{AnyAxis(axis)}).find(axis);
+  }
+  /// For an axis with a default.
+  template <class T>
+  [[nodiscard]] T value(const Axis<T>& axis) const {
+    return find(axis).value();
+  }
+  /// The text of each time that the option is given.
+  [[nodiscard]] Words each(const AnyAxis& axis) const {
+    return repeated.contains(axis.name) ? repeated.at(axis.name) : Words{};
+  }
 };
+
+/// An option of the command itself, which takes any text.
+constexpr Axis<std::string> text_option(const char* name, const char* placeholder, const char* help,
+                                        char letter = 0) {
+  return {.name = name,
+          .placeholder = placeholder,
+          .help = help,
+          .kind = AxisKind::setting,
+          .letter = letter};
+}
+
+constexpr Axis<bool> flag_option(const char* name, const char* help, char letter = 0) {
+  return {.name = name, .help = help, .kind = AxisKind::setting, .letter = letter};
+}
 
 struct UnknownOption : UsageError {
   UnknownOption(const UsageError& error, std::string given)
@@ -35,8 +73,8 @@ struct UnknownOption : UsageError {
   std::string word;
 };
 
-/// Prints the help if the words ask for it, and tells whether they did.
-bool helped(const Syntax& syntax, const Words& words);
+/// Tells whether the words asked for the help.
+bool print_help_if_asked(const Syntax& syntax, const Words& words);
 
 /// Reads the words after the command's name. Throws `UsageError`.
 Arguments parse(const Syntax& syntax, const Words& words);
@@ -45,7 +83,7 @@ Arguments parse(const Syntax& syntax, const Words& words);
 int exit_code_after(const std::function<ExitCode()>& work);
 
 /// One line on standard error.
-void complain(const std::string& text);
+void print_error(const std::string& text);
 /// Throws `Error` if standard output cannot take it.
 void print(const std::string& text);
 

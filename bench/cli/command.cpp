@@ -3,8 +3,8 @@
 #include <array>
 #include <wirelap/command.hpp>
 
-#include "commands.hpp"
-#include "results/results.hpp"
+#include "cli/commands.hpp"
+#include "results/context.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {

@@ -2,7 +2,7 @@
 
 #include <wirelap/error.hpp>
 
-#include "arguments.hpp"
+#include "cli/arguments.hpp"
 
 namespace wirelap::cli {
 

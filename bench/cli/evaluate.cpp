@@ -4,20 +4,25 @@
 
 #include <wirelap/text/units.hpp>
 
-#include "commands.hpp"
+#include "cli/commands.hpp"
 #include "evaluate/compare.hpp"
 #include "evaluate/launches.hpp"
 #include "evaluate/limits.hpp"
-#include "recorder.hpp"
+#include "cli/recorder.hpp"
+#include "cli/run_options.hpp"
 #include "results/files.hpp"
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 #include "results/read.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-const Option quiet_option{"quiet", "", "Print nothing"};
+constexpr auto report_output = text_option(options::output.name, "FILE", "Write .html, .csv or .json instead of printing; repeatable", 'o');
+constexpr auto verdict_output = text_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
+constexpr auto match_option = text_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
+constexpr auto limits_option = text_option("limits", "FILE", "The rules, in TOML");
+constexpr Axis<Percentage> threshold_option{.name = "threshold", .placeholder = "PERCENT", .help = "The smallest difference that counts", .default_text = "5%", .parse = Percentage::parse, .kind = AxisKind::setting};
 
 /// The arguments, with `least` to `most` operands and outputs that can be written.
 Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
@@ -25,9 +30,9 @@ Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t lea
   Arguments arguments = parse(syntax, line.words);
   if (arguments.operands.size() < least || arguments.operands.size() > most) {
     throw UsageError(
-        fmt::format("expected `{} {}`; see --help", syntax.program, syntax.operands.value));
+        fmt::format("expected `{} {}`; see --help", syntax.program, syntax.operands.usage));
   }
-  for (const std::string& file : arguments.repeated["output"]) {
+  for (const std::string& file : arguments.each(options::output)) {
     format_of(file, formats);
     check_writable(file);
     for (const std::string& input : arguments.operands) {
@@ -39,14 +44,14 @@ Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t lea
   return arguments;
 }
 
-/// Prints the digest, and saves it as JSON, or as a page above the results that it is about.
-void deliver(const Registry& registry, const Arguments& arguments, const auto& verdicts,
+/// Prints the assessment, and saves it as JSON, or as a page above the results that it is about.
+void print_and_save(const Registry& registry, const Arguments& arguments, const auto& verdicts,
              const std::function<Results()>& results) {
-  const Digest digest = digest_of(verdicts);
-  if (!arguments.options.has("quiet")) print(write_table(digest));
-  for (const std::string& file : arguments.repeated.at("output")) {
+  const Assessment assessment = assessment_of(verdicts);
+  if (!arguments.value(options::quiet)) print(write_table(assessment));
+  for (const std::string& file : arguments.each(options::output)) {
     const bool as_json = format_of(file, Words{".json", ".html"}) == ".json";
-    replace_file(file, as_json ? write_json(verdicts) : write_html(results(), registry, digest));
+    replace_file(file, as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
   }
 }
 
@@ -67,17 +72,16 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "Shows saved results as a table, or converts them. Several stand side by side.",
       {"RESULTS", "RESULTS...", "Results files, or folders of launches, whose median is taken"},
       {{"Options",
-        {{"o,output", "FILE", "Write .html, .csv or .json instead of printing; repeatable"},
-         {"per-rank", "", "Print every rank's figures too"}}}},
+        {report_output, options::per_rank}}},
       "  wirelap report verbs.json cxi.json -o both.html\n"};
-  if (helped(syntax, line.words)) return ExitCode::ok;
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
   std::vector<Results> runs;
   for (const std::string& path : arguments.operands) {
-    std::vector<Results> launches = read_launches(path);
+    std::vector<Results> launches = read_launches(path, metric_units(registry));
     runs.push_back(launches.size() == 1 ? std::move(launches.front()) : run_at(path, launches));
   }
-  const Words& outputs = arguments.repeated.at("output");
+  const Words outputs = arguments.each(options::output);
   for (const std::string& file : outputs) {
     const std::string format = lower_case(std::filesystem::path(file).extension().string());
     if (format == ".json" && runs.size() > 1)
@@ -90,7 +94,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   for (const std::string& file : outputs) {
     if (!lower_case(file).ends_with(".csv")) replace_file(file, render(file, merged, registry));
   }
-  if (outputs.empty()) print(write_table(merged, registry, arguments.options.has("per-rank")));
+  if (outputs.empty()) print(write_table(merged, registry, arguments.value(options::per_rank)));
   return ExitCode::ok;
 }
 
@@ -101,27 +105,24 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
       "slower, or has broken.",
       {"BASE NEW", "BASE NEW", "Each a results file, or a folder with one file per launch"},
       {{"Options",
-        {{"threshold", "PERCENT", "The smallest difference that counts (default 5%)"},
-         {"match", "A=B", "Compare BASE's back end A with NEW's B; repeatable"},
-         {"o,output", "FILE", "Also write .json or .html; repeatable"},
-         quiet_option}}},
+        {threshold_option, match_option, verdict_output, options::quiet}}},
       "  wirelap run --launches 10 --output-dir before\n  wirelap compare before after -o "
       "change.html\n"};
-  if (helped(syntax, line.words)) return ExitCode::ok;
-  Arguments arguments = checked(syntax, line, 2, 2, {".json", ".html"});
-  const double threshold = arguments.options.get("threshold", "5%", parse_percent);
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Arguments arguments = checked(syntax, line, 2, 2, {".json", ".html"});
+  const double threshold = arguments.value(threshold_option).share;
   std::map<std::string, std::string> matches;
-  for (const std::string& match : arguments.repeated["match"]) {
+  for (const std::string& match : arguments.each(match_option)) {
     const Words sides = split(lower_case(match), '=');
     if (sides.size() != 2)
       throw UsageError(fmt::format("--match: write '{}' as in ofi:verbs=ofi:cxi", match));
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Results> base = read_launches(paths[0]);
-  const std::vector<Results> next = read_launches(paths[1]);
+  const std::vector<Results> base = read_launches(paths[0], metric_units(registry));
+  const std::vector<Results> next = read_launches(paths[1], metric_units(registry));
   const Comparison comparison = wirelap::compare(base, next, threshold, matches);
-  deliver(registry, arguments, comparison,
+  print_and_save(registry, arguments, comparison,
           [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
   if (comparison.cases.empty())
     throw Error(
@@ -138,18 +139,16 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
       {"RESULTS", "RESULTS --limits FILE",
        "A results file, or a folder of launches, whose median is taken"},
       {{"Options",
-        {{"limits", "FILE", "The rules, in TOML"},
-         {"o,output", "FILE", "Also write .json or .html; repeatable"},
-         quiet_option}}},
+        {limits_option, verdict_output, options::quiet}}},
       "  wirelap check launches --limits contract.toml -o acceptance.html\n"};
-  if (helped(syntax, line.words)) return ExitCode::ok;
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, 1, {".json", ".html"});
-  if (!arguments.options.has("limits")) throw UsageError("name the file of rules with --limits");
-  const std::string& file = arguments.options.given().at("limits");
+  if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
+  const std::string file = arguments.value(limits_option);
   const std::string limits = read_file(file, largest_limits_file);
-  const Results results = median_of(read_launches(arguments.operands[0]));
-  const Acceptance acceptance = check_limits(results, parse_limits(limits, file, results));
-  deliver(registry, arguments, acceptance, [&] { return Results(results); });
+  const Results results = median_of(read_launches(arguments.operands[0], metric_units(registry)));
+  const Acceptance acceptance = check_limits(results, parse_limits(limits, file, registry, results));
+  print_and_save(registry, arguments, acceptance, [&] { return Results(results); });
   return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
 }
 

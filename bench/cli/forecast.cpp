@@ -1,4 +1,4 @@
-#include "forecast.hpp"
+#include "cli/forecast.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,10 @@
 #include <cstdio>
 #include <wirelap/text/units.hpp>
 
-#include "measure/planner.hpp"
-#include "results/text_grid.hpp"
+#include "plan/planner.hpp"
+#include "present/text_grid.hpp"
 #include "text/words.hpp"
+#include "util/grouped.hpp"
 
 namespace wirelap::cli {
 namespace {

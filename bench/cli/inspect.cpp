@@ -3,12 +3,13 @@
 
 #include <wirelap/text/units.hpp>
 
-#include "commands.hpp"
+#include "cli/commands.hpp"
 #include "job/host.hpp"
 #include "job/placement.hpp"
-#include "measure/backends.hpp"
-#include "measure/planner.hpp"
-#include "results/text_grid.hpp"
+#include "plan/selection.hpp"
+#include "plan/support.hpp"
+#include "results/context.hpp"
+#include "present/text_grid.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
@@ -17,12 +18,16 @@ namespace {
 /// Whether `choice` can run the operation, and how.
 std::string support(const Registry& registry, const BackendChoice& choice, const Test& test,
                     const OperationEntry& entry) {
-  if (!registry.has_kernel(family_of(choice.name), test.name, entry.name)) return "no";
-  if (entry.needs != Needs{} && !choice.limits(entry.needs).lacking(entry.needs).empty())
-    return "no";
-  const Case portable{.key = {test.name, entry.name, choice.name}, .variant = "portable"};
-  if (registry.find_kernel(portable) == nullptr) return "yes";
-  return registry.find_kernel({.key = portable.key}) == nullptr ? "portable" : "both";
+  Case planned{.key = {test.name, entry.name, choice.name}, .demands = {.abilities = entry.needs}};
+  const Limits limits = entry.needs != Needs{} ? choice.limits(entry.needs) : Limits{};
+  bool own = false;
+  bool portable = false;
+  for (const std::string& variant : registry.variants(planned.key)) {
+    planned.variant = variant;
+    if (why_unsupported(registry, planned, limits).empty())
+      (variant == "portable" ? portable : own) = true;
+  }
+  return portable ? (own ? "both" : "portable") : (own ? "yes" : "no");
 }
 
 std::string operation_table(const Registry& registry, std::span<const BackendChoice> choices,
@@ -55,14 +60,14 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
 ExitCode list(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{.program = "wirelap list",
                       .summary = "Tests and operations, and what each back end supports here.",
-                      .groups = {{"Options", {selection_options().front()}}}};
-  if (helped(syntax, line.words)) return ExitCode::ok;
-  const Arguments arguments = parse(syntax, line.words);
+                      .groups = {{"Options", {axes::backend}}}};
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Settings settings(parse(syntax, line.words).given, syntax.groups.front().options);
   std::string text;
   const Placement here = assess(std::vector{this_place()});
   std::vector<BackendChoice> choices;
-  for (const BackendRequest& request : requested_backends(registry, arguments.options, true)) {
-    choices.push_back(request.family->choices(request.variant, arguments.options, here).front());
+  for (const BackendRequest& request : select_backends(registry, settings)) {
+    choices.push_back(request.family->find(request.provider, settings, here).front());
   }
   // Tests that take the same operations share a table.
   std::string table;
@@ -82,7 +87,7 @@ ExitCode list(const Registry& registry, const CommandLine& line) {
 ExitCode info(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{.program = "wirelap info",
                       .summary = "Libraries, providers and their limits, clock and cores."};
-  if (helped(syntax, line.words)) return ExitCode::ok;
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   parse(syntax, line.words);
   const Fields build = build_facts();
   const Place here = this_place();

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <wirelap/command.hpp>
 #include <wirelap/job/together.hpp>
+#include <wirelap/session.hpp>
 
-#include "launch.hpp"
-#include "measure/planner.hpp"
-#include "run_request.hpp"
+#include "launch/launch.hpp"
+#include "plan/planner.hpp"
+#include "cli/run_options.hpp"
+#include "cli/run_request.hpp"
+#include "plan/selection.hpp"
+#include "results/context.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -37,47 +41,29 @@ bool is_a_rank(const Registry& registry, const Words& line) {
 
 ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make,
                   const RankWork& work) {
-  if (!is_a_rank(registry, line)) return launch(registry, make(line).job.ranks.value_or(2), line);
+  if (!is_a_rank(registry, line)) return launch(registry, make(line).job.ranks_to_start(), line);
   const bool started = registry.launcher() && registry.launcher()->started();
-  Membership member(registry, settings_to_join(line, make, started), line);
-  return member.work_and_leave([&] {
-    member.job().set_activity("checking the arguments");
+  RankProcess process(registry, settings_to_join(line, make, started), line);
+  return process.work_and_leave([&] {
+    process.job().set_activity("checking the arguments");
     const Fields build = build_facts();
-    require_same(member.job(), text_of(build, "version") + " " + text_of(build, "commit"),
+    require_same(process.job(), text_of(build, "version") + " " + text_of(build, "commit"),
                  "version", "install the same wirelap on every host");
     std::optional<RunRequest> made;
-    together(member.job(), [&] {
-      made = make(member.line());
-      const int size = member.job().size();
+    together(process.job(), [&] {
+      made = make(process.line());
+      const int size = process.job().size();
       if (made->job.ranks.value_or(size) == size) return;
       throw UsageError(
           fmt::format("-n asks for {} ranks, and the launcher started {}; leave it out",
                       made->job.ranks.value_or(0), size));
     });
     const RunRequest& request = made.value();
-    member.watchdog().set_timeout(request.job.timeout);
-    member.bind(request.job.cpus);
-    member.job().set_activity("agreeing on the plan");
-    return work(member, request);
+    process.watchdog().set_timeout(request.job.timeout);
+    process.bind(request.job.cpus);
+    process.job().set_activity("agreeing on the plan");
+    return work(process, request);
   });
-}
-
-AgreedPlan agree_on_plan(Job& job, const Registry& registry, const RunRequest& request,
-                         const Placement* placement) {
-  const Placement& where = placement != nullptr ? *placement : job.placement();
-  constexpr const char* remedy = "give every rank the same arguments";
-  require_same(job, std::to_string(request.backends.size()), "number of back ends", remedy);
-  AgreedPlan agreed{choose_backends(job, request.backends, request.options, where), {}};
-  together(job, [&] {
-    agreed.plan = make_plan(registry, request.tests, request.options, where, agreed.backends);
-    if (request.adjust) std::ranges::for_each(agreed.plan, request.adjust);
-  });
-  require_same(job, fingerprint(agreed.plan) + (request.options.has("dry-run") ? " dry" : ""),
-               "plan", remedy);
-  if (agreed.plan.empty() && !request.tests.empty()) {
-    throw UsageError("these options leave no case; --sizes must hold whole elements or partitions");
-  }
-  return agreed;
 }
 
 }  // namespace wirelap::cli
@@ -87,29 +73,28 @@ int wirelap::run_on_backends(const Registry& registry, int argc, char** argv, Ne
   using namespace cli;
   return exit_code_after([&] {
     const Words line(argv, argv + argc);
-    const Syntax all = run_syntax(registry);
-    Syntax syntax{line.front(), "Runs on each back end.", {}, {all.groups[0], all.groups[1]}};
-    std::erase_if(syntax.groups[0].options,
-                  [](const Option& o) { return o.name != "backend" && o.name != "domain"; });
-    if (helped(syntax, {line.begin() + 1, line.end()})) return ExitCode::ok;
+    std::vector<AnyAxis> backends = backend_options(registry);
+    backends.insert(backends.begin(), axes::backend);
+    const Syntax syntax{line.front(), "Runs on each back end.", {}, {{"What to measure", backends}, {"The job", job_options()}}};
+    if (print_help_if_asked(syntax, {line.begin() + 1, line.end()})) return ExitCode::ok;
     const auto make = [&](const Words& words) {
-      RunRequest request(registry, parse(syntax, {words.begin() + 1, words.end()}));
-      request.tests.clear();
-      return request;
+      const Arguments arguments = parse(syntax, {words.begin() + 1, words.end()});
+      return RunRequest(registry, make_spec(registry, {}, arguments.given), arguments);
     };
-    return as_ranks(registry, line, make, [&](Membership& member, const RunRequest& request) {
+    return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
+      Job& job = process.job();
       const std::vector<BackendChoice> choices =
-          agree_on_plan(member.job(), registry, request).backends;
-      OpenBackends open(member.job(), choices);
+          choose_backends(job, registry, request.spec.settings, job.placement());
+      Session session(registry, job);
       try {
         for (const BackendChoice& choice : choices) {
-          open.open({choice.name}, needs);
-          member.job().set_activity("the program's own work on " + choice.name);
-          body(open.at(choice.name));
+          Backend& backend = session.open(choice, needs);
+          job.set_activity("the program's own work on " + choice.name);
+          body(backend);
         }
-        open.close();
+        session.close();
       } catch (const std::exception& error) {
-        member.watchdog().end(exit_code_of(error), error.what());
+        process.watchdog().end(exit_code_of(error), error.what());
       }
       return ExitCode::ok;
     });

@@ -1,10 +1,9 @@
-#include "recorder.hpp"
+#include "cli/recorder.hpp"
 
 #include <algorithm>
 
-#include "measure/planner.hpp"
 #include "results/files.hpp"
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -29,32 +28,24 @@ std::string render(const std::string& file, const Results& results, const Regist
   return format == ".json" ? write_json(results) : write_csv({&results, 1});
 }
 
-Recorder::Recorder(const Registry& registry, Context context, Words files,
-                   std::function<void(const Results&)> show)
-    : registry_(registry), files_(std::move(files)), show_(std::move(show)) {
-  results_.context = std::move(context);
-}
+Recorder::Recorder(const Registry& registry, Words files, std::function<void(const Results&)> show)
+    : registry_(registry), files_(std::move(files)), show_(std::move(show)) {}
 
-void Recorder::add(std::vector<Row> rows) {
+void Recorder::set_context(const Context& context) {
   const std::scoped_lock lock(mutex_);
-  std::ranges::move(rows, std::back_inserter(results_.rows));
+  so_far_.context = context;
 }
 
-void Recorder::describe(const std::map<std::string, Fields>& backends) {
+void Recorder::add(std::span<const Row> rows) {
   const std::scoped_lock lock(mutex_);
-  results_.context.backends = backends;
+  so_far_.rows.insert(so_far_.rows.end(), rows.begin(), rows.end());
 }
 
-void Recorder::conclude() {
-  const std::scoped_lock lock(mutex_);
-  conclude_tests(registry_, results_.rows);
-}
-
-Words Recorder::save() {
+Words Recorder::save(const Results& results) {
   Words errors;
   for (const std::string& file : files_) {
     try {
-      replace_file(file, render(file, results_, registry_));
+      replace_file(file, render(file, results, registry_));
     } catch (const Error& error) {
       errors.emplace_back(error.what());
     }
@@ -67,22 +58,22 @@ void Recorder::save_now_and_then() {
   const std::scoped_lock lock(mutex_);
   const Duration start = monotonic_now();
   if (start < next_save_ || finished_) return;
-  save();
+  save(so_far_);
   const Duration end = monotonic_now();
   next_save_ = end + std::max<Duration>(std::chrono::seconds(1), 19 * (end - start));
 }
 
-bool Recorder::finish(bool complete) {
+bool Recorder::finish(const Results* whole) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(finished_, true)) return true;
-  results_.complete = complete;
-  Words errors = save();
+  const Results& results = whole != nullptr ? *whole : so_far_;
+  Words errors = save(results);
   try {
-    if (!results_.rows.empty()) show_(results_);
+    if (!results.rows.empty()) show_(results);
   } catch (const Error& error) {
     errors.emplace_back(error.what());
   }
-  for (const std::string& error : errors) complain(error);
+  for (const std::string& error : errors) print_error(error);
   return errors.empty();
 }
 

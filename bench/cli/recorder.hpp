@@ -2,11 +2,11 @@
 
 #include <functional>
 #include <mutex>
+#include <span>
 #include <string>
-#include <vector>
+#include <wirelap/results/results.hpp>
 
-#include "arguments.hpp"
-#include "results/results.hpp"
+#include "cli/arguments.hpp"
 
 namespace wirelap::cli {
 
@@ -15,35 +15,30 @@ void check_outputs(const Words& files);
 /// `results` in the format that `file`'s name tells.
 std::string render(const std::string& file, const Results& results, const Registry& registry);
 
-/// Keeps rank 0's results, and the output files up to date with them. Any thread may call it.
+/// Keeps a copy of rank 0's results so far, and the output files up to date with it, for a run that
+/// is cut short. Any thread may call it.
 class Recorder {
  public:
   /// `show` prints the results for a person.
-  Recorder(const Registry& registry, Context context, Words files,
-           std::function<void(const Results&)> show);
+  Recorder(const Registry& registry, Words files, std::function<void(const Results&)> show);
 
-  void add(std::vector<Row> rows);
-  void describe(const std::map<std::string, Fields>& backends);
+  void set_context(const Context& context);
+  void add(std::span<const Row> rows);
   /// Saves the files, unless that was done within the last second or is taking too much of the run.
   void save_now_and_then();
 
-  /// Lets each test add what follows from all its rows.
-  void conclude();
-
-  /// Saves the files and shows the results, once. False if a file could not be written.
-  bool finish(bool complete);
-
-  /// Only from the thread that adds.
-  [[nodiscard]] const std::vector<Row>& rows() const { return results_.rows; }
+  /// Saves the files and shows the results, once: `whole`, or else those so far. False if a file
+  /// could not be written.
+  bool finish(const Results* whole = nullptr);
 
  private:
-  Words save();
+  Words save(const Results& results);
 
   const Registry& registry_;
   Words files_;
   std::function<void(const Results&)> show_;
   std::mutex mutex_;
-  Results results_;
+  Results so_far_;
   Duration next_save_{};
   bool finished_ = false;
 };

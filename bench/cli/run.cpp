@@ -1,143 +1,111 @@
+// `wirelap run`.
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-#include <wirelap/job/together.hpp>
+#include <filesystem>
 
-#include "forecast.hpp"
-#include "job/host.hpp"
-#include "job/placement.hpp"
-#include "job/solo_control.hpp"
-#include "launch.hpp"
-#include "measure/planner.hpp"
-#include "measure/runner.hpp"
-#include "recorder.hpp"
-#include "results/sections.hpp"
-#include "run_request.hpp"
+#include "cli/commands.hpp"
+#include "cli/run_options.hpp"
+#include "cli/run_request.hpp"
+#include "launch/launch.hpp"
+#include "plan/selection.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-/// Says what went wrong, since the table may be silenced or in a file.
-ExitCode verdict(const std::vector<Row>& rows, bool strict) {
-  const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
-  const auto report = [&](Status status, const std::string& what) {
-    complain(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
-                         first(status)->reason));
-    return ExitCode::failed;
-  };
-  const auto share = [&](Status status) {
-    return fmt::format("{} of {} cases", std::ranges::count(rows, status, &Row::status),
-                       rows.size());
-  };
-  if (first(Status::failed) != rows.end())
-    return report(Status::failed, share(Status::failed) + " failed");
-  if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
-  if (strict && first(Status::skipped) != rows.end()) {
-    return report(Status::skipped, share(Status::skipped) + " were skipped, under --strict");
-  }
-  return ExitCode::ok;
+RunRequest request_of(const Registry& registry, const Arguments& arguments) {
+  return {registry, make_spec(registry, arguments.operands, arguments.given), arguments};
 }
 
-ExitCode measure(const Registry& registry, const RunRequest& request, Membership& member,
-                 const std::vector<BackendChoice>& backends, const std::vector<Group>& plan) {
-  Job& job = member.job();
-  const bool leads = job.rank() == 0;
-  Context context =
-      make_context(job, member.line(),
-                   request.options.get("label", "", [](auto text) { return std::string(text); }));
-  for (const BackendFamily& family : registry.families())
-    context.libraries[family.name] = family.version();
-  // Each once: now what is known already, and the rest with the results.
-  std::set<std::string> warned;
-  const auto warn = [&](const Words& warnings) {
-    for (const std::string& text : warnings) {
-      if (leads && warned.insert(text).second) complain("warning: " + text);
-    }
-  };
-  warn(job.placement().warnings);
-  warn(build_warnings());
-  for (const BackendChoice& choice : backends) warn(choice.warnings);
-  ProgressBar bar(plan, leads && on_terminal());
-  Recorder recorder(registry, std::move(context), leads ? request.outputs : Words{},
-                    [&](const Results& results) {
-                      if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
-                    });
-  Runner runner(job, registry, backends);
-  runner.sampler().narrate = [&](const std::string& text) {
-    bar.clear();
-    std::fputs((text + "\n").c_str(), stderr);
-  };
-  member.watchdog().set_last_words([&] {
-    bar.clear();
-    recorder.finish(false);
-  });
-  const auto work_through = [&](const std::vector<Group>& groups) {
-    for (const Group& group : groups) {
-      recorder.save_now_and_then();
-      bar.starting(group);
-      std::vector<Row> rows = runner.measure(group);
-      if (!leads) continue;
-      recorder.describe(runner.backends().descriptions());
-      recorder.add(std::move(rows));
-    }
-  };
-  bool saved = true;
-  try {
-    work_through(plan);
-    work_through(
-        follow_up_plan(job, registry, request.tests, request.options, backends, recorder.rows()));
-    runner.close();
-    bar.clear();
-    member.watchdog().excuse([&] {
-      recorder.conclude();
-      saved = recorder.finish(true);
-    });
-    member.watchdog().set_last_words({});
-  } catch (const std::exception& error) {
-    const std::optional<Row> blamed = runner.blame(error.what());
-    if (blamed && leads) recorder.add({*blamed});
-    member.watchdog().end(exit_code_of(error), fmt::format("rank {}, in {}: {}", job.rank(),
-                                                           job.activity(), error.what()));
-  }
-  const ExitCode code = leads ? verdict(recorder.rows(), request.strict) : ExitCode::ok;
-  return saved ? code : ExitCode::failed;
+bool asks_for_launches(const Arguments& arguments) {
+  return (arguments.has(options::launches) || arguments.has(options::output_dir)) &&
+ !arguments.value(options::dry_run);
 }
 
-ExitCode take_part(const Registry& registry, Membership& member, const RunRequest& request) {
-  Job& job = member.job();
-  together(job, [&] {
-    if (job.rank() == 0) check_outputs(request.outputs);
-  });
-  const AgreedPlan agreed = agree_on_plan(job, registry, request);
-  if (!request.options.has("dry-run"))
-    return measure(registry, request, member, agreed.backends, agreed.plan);
-  if (job.rank() == 0) print(describe_plan(agreed.plan, job.placement()));
-  return ExitCode::ok;
+/// Runs the same command once for each launch, each time with a results file of its own.
+ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
+                           const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const std::uint64_t launches = arguments.value(options::launches);
+  if (!arguments.has(options::output_dir))
+    throw UsageError("--launches needs --output-dir, for a file from each");
+  if (arguments.has(options::output))
+    throw UsageError("-o holds one launch; use `wirelap report DIR -o FILE` afterwards");
+  const RunRequest request = request_of(registry, arguments);
+  plan_before_launch(registry, request);
+  const fs::path folder = arguments.value(options::output_dir);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw UsageError(
+        fmt::format("cannot make the folder '{}': {}", folder.string(), error.message()));
+  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+    if (file.extension() != ".json") continue;
+    throw UsageError(
+        fmt::format("'{}' holds results already, which would mix with these; name another folder",
+                    folder.string()));
+  }
+  CommandLine once{line.program, line.command, {}};
+  for (auto word = line.words.begin(); word != line.words.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (name != "--launches" && name != "--output-dir") {
+      once.words.push_back(*word);
+    } else if (name == *word) {
+      ++word;
+    }
+  }
+  once.words.insert(once.words.end(), {"--quiet", "-o", ""});
+  ExitCode worst = ExitCode::ok;
+  for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
+    once.words.back() = folder / fmt::format("launch-{:04}.json", number);
+    if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
+    worst =
+        std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
+  }
+  if (worst < ExitCode::usage && !arguments.value(options::quiet))
+    report(registry, {line.program, "report", {fs::absolute(folder)}});
+  return worst;
+}
+
+/// The listener's arguments, but for those that are each host's own business.
+Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own, const Words& listeners) {
+  std::vector<AnyAxis> local = backend_options(registry);
+  local.insert(local.end(), {options::connect, options::cpus, axes::timeout});
+  const auto refuse = [](const std::string& word) {
+    return UsageError(
+        fmt::format("with --connect, the listener's plan is the job's; give '{}' there", word));
+  };
+  if (!own.operands.empty()) throw refuse(own.operands.front());
+  Arguments merged = parse(syntax, listeners);
+  merged.given.erase(options::listen.name);
+  if (own.has(options::listen)) throw UsageError("give --listen or --connect, not both");
+  for (const auto& [name, text] : own.given) {
+    if (std::ranges::count(local, name, &AnyAxis::name) == 0) throw refuse("--" + name);
+    merged.given[name] = text;
+  }
+  return merged;
 }
 
 }  // namespace
 
-bool rehearse(const Registry& registry, const RunRequest& request) {
-  const Place here = this_place();
-  const Placement placement =
-      assess(std::vector(static_cast<std::size_t>(request.job.ranks.value_or(2)), here));
-  SoloControl alone;
-  Job job(alone, here, {});
-  const AgreedPlan agreed = agree_on_plan(job, registry, request, &placement);
-  check_outputs(request.outputs);
-  if (!request.options.has("dry-run")) return true;
-  print(describe_plan(agreed.plan, placement));
-  return false;
-}
-
-ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make) {
-  if (!launched()) {
-    const RunRequest request = make(line);
-    if (!request.options.has("connect") && !rehearse(registry, request)) return ExitCode::ok;
+ExitCode run(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax = run_syntax(registry);
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  if (!is_a_rank(registry, line.all())) {
+    const Arguments own = parse(syntax, line.words);
+    if (asks_for_launches(own))
+      return launch_repeatedly(registry, line, own);
   }
-  return as_ranks(registry, line, make, [&](Membership& member, const RunRequest& request) {
-    return take_part(registry, member, request);
+  return launch_and_measure(registry, line.all(), [&](const Words& job_line) {
+    const Arguments own = parse(syntax, line.words);
+    if (asks_for_launches(own)) {
+      throw UsageError(
+          "--launches and --output-dir work only where wirelap starts the ranks; in a batch job, "
+          "loop over the launcher with -o DIR/launch-$i.json");
+    }
+    if (!own.has(options::connect)) return request_of(registry, own);
+    return request_of(registry, as_connected(registry, syntax, own, {job_line.begin() + 2, job_line.end()}));
   });
 }
 

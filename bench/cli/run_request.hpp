@@ -1,36 +1,36 @@
 #pragma once
 
-#include <functional>
+// What the front ends share: from a command line, to ranks, to recorded results.
 
-#include "commands.hpp"
-#include "measure/backends.hpp"
-#include "membership.hpp"
-#include "results/results.hpp"
+#include <functional>
+#include <wirelap/plan/run_spec.hpp>
+#include <wirelap/results/results.hpp>
+
+#include "launch/rank_process.hpp"
 
 namespace wirelap::cli {
 
-Syntax run_syntax(const Registry& registry);
-
 /// A run's arguments, checked as far as is possible without its job.
 struct RunRequest {
-  /// Throws `UsageError`.
-  RunRequest(const Registry& registry, const Arguments& arguments);
+  /// Reads the job's and the outputs' options from `arguments`. Throws `UsageError`.
+  RunRequest(const Registry& registry, RunSpec what, const Arguments& arguments);
 
-  Options options;
+  RunSpec spec;
   JobSettings job;
-  std::vector<const Test*> tests;
-  std::vector<BackendRequest> backends;
   Words outputs;
   bool strict;
-  /// May change each group of the plan.
-  std::function<void(Group&)> adjust;
+  bool dry_run;
+  /// Throws `UsageError` if the run cannot be made on so many ranks.
+  std::function<void(int ranks)> check_ranks = [](int) {};
   /// Prints the results for a person, and tells whether that included their warnings.
   std::function<bool(const Results&)> show;
 };
 
 /// Reads a command line: this process's own, or its listener's.
 using MakeRequest = std::function<RunRequest(const Words& line)>;
-using RankWork = std::function<ExitCode(Membership&, const RunRequest&)>;
+using RankWork = std::function<ExitCode(RankProcess&, const RunRequest&)>;
+
+// ranks.cpp
 
 /// Whether this process is to be a rank itself, and not to start some.
 bool is_a_rank(const Registry& registry, const Words& line);
@@ -40,20 +40,13 @@ bool is_a_rank(const Registry& registry, const Words& line);
 ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make,
                   const RankWork& work);
 
-struct AgreedPlan {
-  std::vector<BackendChoice> backends;
-  std::vector<Group> plan;
-};
+// measure.cpp
 
-/// For a job in `placement`, or else for `job` itself. Collective; throws on all ranks.
-AgreedPlan agree_on_plan(Job& job, const Registry& registry, const RunRequest& request,
-                         const Placement* placement = nullptr);
-
-/// Makes the whole plan as if all ranks were here, so that bad input starts none. False if the
-/// plan is all that was asked for.
-bool rehearse(const Registry& registry, const RunRequest& request);
+/// Makes the whole plan as if all ranks were on this host, so that bad input starts none. It prints
+/// the plan of a dry run.
+void plan_before_launch(const Registry& registry, const RunRequest& request);
 
 /// `as_ranks` for a request that is to be measured and recorded.
-ExitCode carry_out(const Registry& registry, const Words& line, const MakeRequest& make);
+ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make);
 
 }  // namespace wirelap::cli

@@ -11,6 +11,11 @@ target_link_libraries(example-new-operation PRIVATE wirelap::command wirelap::st
 add_executable(example-asio-bridge asio_bridge.cpp)
 target_link_libraries(example-asio-bridge PRIVATE wirelap::asio wirelap::backends wirelap::command)
 
+if(TARGET wirelap::mpi)
+  add_executable(example-own-session own_session.cpp)
+  target_link_libraries(example-own-session PRIVATE wirelap::standard)
+endif()
+
 if(TARGET wirelap::gbench)
   add_executable(example-halo halo.cpp)
   target_link_libraries(example-halo PRIVATE wirelap::gbench)

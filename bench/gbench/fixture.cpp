@@ -1,6 +1,6 @@
 #include <wirelap/gbench.hpp>
 
-#include "session.hpp"
+#include "gbench/trials.hpp"
 
 namespace wirelap::gbench {
 namespace {
@@ -20,37 +20,37 @@ void Fixture::SetName(const std::string& name) {
 }
 
 void Fixture::spread(const std::function<void(Benchmark*)>& configure) {
-  std::vector<Way> ways;
+  std::vector<BackendAndMode> choices;
   for_each_transport([&]<class T>() {
     for (const Mode mode : {Mode::blocking, Mode::nonblocking})
-      ways.push_back({std::string(T::family), mode});
+      choices.push_back({std::string(T::family), mode});
   });
-  for (const Way& way : ways) {
-    const std::string name = name_ + "/" + way.family + "/" + std::string(name_of(way.mode));
-    if (own_way_.family.empty()) {
-      own_way_ = way;
+  for (const BackendAndMode& chosen : choices) {
+    const std::string name = name_ + "/" + chosen.family + "/" + std::string(name_of(chosen.mode));
+    if (registered_as_.family.empty()) {
+      registered_as_ = chosen;
       configure(Name(name));
     } else {
-      const auto sibling = [this, way](benchmark::State& state) { run_as(way, state); };
+      const auto sibling = [this, chosen](benchmark::State& state) { run_as(chosen, state); };
       configure(benchmark::RegisterBenchmark(name.c_str(), sibling)->UseManualTime());
     }
   }
 }
 
 void Fixture::Run(benchmark::State& state) {
-  run_as(own_way_.family.empty() ? Way{.mode = Session::current().default_mode()} : own_way_,
+  run_as(registered_as_.family.empty() ? BackendAndMode{.mode = Trials::current().default_mode()} : registered_as_,
          state);
 }
 
-void Fixture::run_as(const Way& way, benchmark::State& state) {
-  Session& session = Session::current();
+void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
+  Trials& trials = Trials::current();
   bool set_up = false;
-  session.trial(state, name_, [&] {
-    way_ = way;
-    const std::string& name = session.backend_name(way.family);
-    backend_ = &session.open(name, needs_);
-    session.job().set_activity(name_ + " on " + name);
-    state.SetLabel(name + " " + std::string(name_of(way.mode)));
+  trials.trial(state, name_, [&] {
+    running_as_ = chosen;
+    const BackendChoice& choice = trials.backend_of(chosen.family);
+    backend_ = &trials.open(choice, needs_);
+    trials.job().set_activity(name_ + " on " + choice.name);
+    state.SetLabel(choice.name + " " + std::string(name_of(chosen.mode)));
     SetUp(state);
     set_up = true;
     BenchmarkCase(state);
@@ -65,8 +65,8 @@ Backend& Fixture::backend() {
   return *backend_;
 }
 
-int Fixture::rank() const { return Session::current().job().rank(); }
-int Fixture::ranks() const { return Session::current().job().size(); }
+int Fixture::rank() const { return Trials::current().job().rank(); }
+int Fixture::ranks() const { return Trials::current().job().size(); }
 
 // Written to, since pages that never were all map to one, which would flatter the caches.
 Buffer Fixture::allocate(std::int64_t bytes) {
@@ -77,7 +77,7 @@ Buffer Fixture::allocate(std::int64_t bytes) {
 }
 
 Region& Fixture::expose(std::int64_t bytes) {
-  Session::current().meet();
+  Trials::current().meet();
   std::unique_ptr<Region> made = backend().expose(checked_size(bytes));
   Region& region = *made;
   memory_.push_back(std::move(made));
@@ -87,12 +87,12 @@ Region& Fixture::expose(std::int64_t bytes) {
 }
 
 void Fixture::time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch) {
-  Session& session = Session::current();
+  Trials& trials = Trials::current();
   const auto iterations = static_cast<std::size_t>(state.max_iterations);
-  session.meet();
+  trials.meet();
   batch(std::clamp<std::size_t>(iterations / 10, 1, 1000));
-  session.job().barrier();
-  Session::report(state, session.job().max(seconds(batch(iterations))));
+  trials.job().barrier();
+  Trials::report(state, trials.job().max(seconds(batch(iterations))));
 }
 
 }  // namespace wirelap::gbench

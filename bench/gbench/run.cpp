@@ -4,13 +4,16 @@
 #include <sstream>
 #include <wirelap/gbench.hpp>
 #include <wirelap/job/together.hpp>
+#include <wirelap/suites/tests/stress/axes.hpp>
 
-#include "../cli/launch.hpp"
-#include "../cli/run_request.hpp"
+#include "launch/launch.hpp"
+#include "cli/run_request.hpp"
 #include "job/host.hpp"
-#include "measure/planner.hpp"
+#include "plan/planner.hpp"
 #include "results/files.hpp"
-#include "session.hpp"
+#include "cli/run_options.hpp"
+#include "gbench/trials.hpp"
+#include "plan/selection.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::gbench {
@@ -79,7 +82,7 @@ struct Flags {
   }
 
   /// Everything that steers Google Benchmark.
-  [[nodiscard]] std::string steering() const {
+  [[nodiscard]] std::string all_settings() const {
     Words variables;
     for (char** entry = environ; *entry != nullptr; ++entry) {
       if (std::string_view(*entry).starts_with("BENCHMARK_")) variables.emplace_back(*entry);
@@ -103,12 +106,12 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   syntax.examples = fmt::format(
       "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
       syntax.program);
-  Words dropped{"listen", "connect", "tail", "duration"};
-  for (const Option& option : sampling_options()) dropped.push_back(option.name);
+  Words dropped{cli::options::listen.name, cli::options::connect.name, axes::tail.name,
+                axes::duration.name};
+  for (const AnyAxis& axis : axes::with_sampling()) dropped.push_back(axis.name);
   for (cli::OptionGroup& group : syntax.groups) {
-    std::erase_if(group.options, [&](const Option& option) {
-      return std::ranges::count(dropped, option.name) > 0;
-    });
+    std::erase_if(group.options,
+                  [&](const AnyAxis& axis) { return std::ranges::count(dropped, axis.name) > 0; });
   }
   std::erase_if(syntax.groups, [](const auto& group) {
     return group.options.empty() || group.heading == "Output";
@@ -129,10 +132,9 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
     arguments.operands.push_back(test.name);
   }
-  Options::Given given = arguments.options.given();
-  given.emplace("op", "all");
-  arguments.options = Options(given);
-  return {registry, arguments};
+  RunSpec spec = make_spec(registry, arguments.operands, arguments.given);
+  if (!spec.settings.has(axes::op)) spec.settings.set(axes::op, {"all"});
+  return {registry, spec, arguments};
 }
 
 Watchdog* usage_watchdog = nullptr;
@@ -143,9 +145,9 @@ void refuse_flags() {
                       "a --benchmark_ flag or BENCHMARK_ variable has a bad value");
 }
 
-void initialize_benchmark(cli::Membership& member, std::string program, const Flags& flags) {
-  Job& job = member.job();
-  cli::require_same(job, flags.steering(), "set of benchmark flags and variables",
+void initialize_benchmark(cli::RankProcess& process, std::string program, const Flags& flags) {
+  Job& job = process.job();
+  require_same(job, flags.all_settings(), "set of benchmark flags and variables",
                     "give all the same, and pass variables on with the launcher");
   together(job, [&] {
     const std::string file = flags.value("out").value_or("");
@@ -163,30 +165,31 @@ void initialize_benchmark(cli::Membership& member, std::string program, const Fl
   for (std::string& word : words) argv.push_back(word.data());
   int argc = static_cast<int>(argv.size());
   argv.push_back(nullptr);
-  usage_watchdog = &member.watchdog();
+  usage_watchdog = &process.watchdog();
   benchmark::Initialize(&argc, argv.data(), refuse_flags);
   if (argc > 1) throw UsageError(fmt::format("Google Benchmark does not know '{}'", argv[1]));
 }
 
-ExitCode run_benchmarks(cli::Membership& member, const Registry& registry,
+ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
                         const cli::RunRequest& request) {
-  Job& job = member.job();
-  const cli::AgreedPlan agreed = cli::agree_on_plan(job, registry, request);
-  const auto modes = request.options.choices("mode", "nonblocking", {"blocking", "nonblocking"});
-  Session session(member, registry, agreed.backends,
-                  modes.front() == "blocking" ? Mode::blocking : Mode::nonblocking);
-  session.add_cases(agreed.plan);
+  Job& job = process.job();
+  Session session(registry, job);
+  const Plan plan = session.plan(request.spec);
+  const Settings& settings = plan.spec.settings;
+  Trials trials(process, session, plan,
+                settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking);
+  trials.add_cases();
   benchmark::AddCustomContext("ranks", std::to_string(job.size()));
   for (const BackendFamily& family : registry.families())
     benchmark::AddCustomContext(family.name, family.version());
   for (const std::string& warning : job.placement().warnings) {
-    if (job.rank() == 0) cli::complain("warning: " + warning);
+    if (job.rank() == 0) cli::print_error("warning: " + warning);
   }
   Reporter reporter(job.rank() == 0);
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&reporter);
-  session.close();
+  trials.close();
   benchmark::ClearRegisteredBenchmarks();
-  return matched == 0 || reporter.failed() || session.failed() ? ExitCode::failed : ExitCode::ok;
+  return matched == 0 || reporter.failed() || trials.failed() ? ExitCode::failed : ExitCode::ok;
 }
 
 }  // namespace
@@ -194,12 +197,12 @@ ExitCode run_benchmarks(cli::Membership& member, const Registry& registry,
 int run(int argc, char** argv, const Registry& registry) {
   return cli::exit_code_after([&] {
     const Flags flags(argc, argv);
-    if (cli::helped(syntax_of(registry, argv[0]), flags.ours)) return ExitCode::ok;
+    if (cli::print_help_if_asked(syntax_of(registry, argv[0]), flags.ours)) return ExitCode::ok;
     const auto make = [&](const Words& /*line*/) { return request_of(registry, argv[0], flags); };
     return cli::as_ranks(registry, {argv, argv + argc}, make,
-                         [&](cli::Membership& member, const cli::RunRequest& request) {
-                           initialize_benchmark(member, argv[0], flags);
-                           return run_benchmarks(member, registry, request);
+                         [&](cli::RankProcess& process, const cli::RunRequest& request) {
+                           initialize_benchmark(process, argv[0], flags);
+                           return run_benchmarks(process, registry, request);
                          });
   });
 }

@@ -6,7 +6,7 @@
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/suites/add_operation.hpp>
 
-#include "../cli/membership.hpp"
+#include "launch/rank_process.hpp"
 
 namespace wirelap::overhead {
 
@@ -15,7 +15,7 @@ inline constexpr const char* by_hand = "by hand";
 void add_mpi_loops(Registry& registry);
 void add_ofi_loops(Registry& registry);
 void add_workload_loops(Registry& registry);
-void compare_embedding(const Registry& registry, cli::Membership& member, const std::string& name);
+void compare_embedding(const Registry& registry, cli::RankProcess& process, const std::string& name);
 
 /// A line for bench/tabulate.sh, from rank 0.
 void print_figure(const Job& job, const std::string& name, double figure,
@@ -30,7 +30,7 @@ inline Timing timed(double operations, auto loop) {
   return timing;
 }
 
-/// `Loops` has a member for each operation and pattern, and `run` picks the case's.
+/// `Loops` has a process for each operation and pattern, and `run` picks the case's.
 template <Transport T, class Rig>
 class HandKernel : public detail::OnNetwork<T, Rig> {
  public:

@@ -10,7 +10,7 @@
 
 #include "../gbench/session.hpp"
 #include "by_hand.hpp"
-#include "measure/planner.hpp"
+#include "plan/planner.hpp"
 
 namespace wirelap::overhead {
 namespace {
@@ -92,8 +92,8 @@ void compare_bridge(Job& job, Backend& backend, const std::string& name) {
 
 }  // namespace
 
-void compare_embedding(const Registry& registry, cli::Membership& member, const std::string& name) {
-  Job& job = member.job();
+void compare_embedding(const Registry& registry, cli::RankProcess& process, const std::string& name) {
+  Job& job = process.job();
   const Options options(Options::Given{{"backend", name},
                                        {"op", "send"},
                                        {"sizes", "8"},
@@ -105,7 +105,7 @@ void compare_embedding(const Registry& registry, cli::Membership& member, const 
   const Test* test = registry.find_test("latency");
   const std::vector<Group> plan =
       make_plan(registry, {&test, 1}, options, job.placement(), backends);
-  gbench::Session session(member, registry, backends, Mode::nonblocking);
+  gbench::Session session(process, registry, backends, Mode::nonblocking);
   PingPong fixture;
   session.add_cases(plan, [](gbench::Benchmark* added) { added->Iterations(round_trips); });
   benchmark::RegisterBenchmark("fixture", [&](benchmark::State& state) { fixture.Run(state); })

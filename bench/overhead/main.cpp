@@ -5,10 +5,10 @@
 
 #include <wirelap/standard.hpp>
 
-#include "../cli/launch.hpp"
-#include "../cli/membership.hpp"
+#include "launch/launch.hpp"
+#include "launch/rank_process.hpp"
 #include "by_hand.hpp"
-#include "measure/planner.hpp"
+#include "plan/planner.hpp"
 #include "measure/runner.hpp"
 
 namespace wirelap::overhead {
@@ -97,15 +97,15 @@ int main(int argc, char** argv) {
   overhead::add_mpi_loops(registry);
   overhead::add_ofi_loops(registry);
   overhead::add_workload_loops(registry);
-  cli::Membership member(registry, cli::JobSettings::from({}));
-  return static_cast<int>(member.work_and_leave([&] {
-    member.bind(cli::JobSettings::from({}).cpus);
+  cli::RankProcess process(registry, cli::JobSettings::from({}));
+  return static_cast<int>(process.work_and_leave([&] {
+    process.bind(cli::JobSettings::from({}).cpus);
     for (const auto& target : overhead::targets()) {
-      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, member.job(), target);
+      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, process.job(), target);
     }
     for (const char* backend : {"mpi", "ofi:shm"}) {
       if (argc < 2 || argv[1] == std::string("embedding"))
-        overhead::compare_embedding(registry, member, backend);
+        overhead::compare_embedding(registry, process, backend);
     }
     return ExitCode::ok;
   }));

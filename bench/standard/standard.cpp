@@ -4,8 +4,7 @@
 
 #include "parts.hpp"
 
-wirelap::Registry wirelap::standard_registry() {
-  Registry registry = backend_registry();
+void wirelap::add_standard_suites(Registry& registry) {
   add_standard_tests(registry);
 #ifdef WIRELAP_HAS_MPI
   add_mpi_suites(registry);
@@ -13,5 +12,10 @@ wirelap::Registry wirelap::standard_registry() {
 #ifdef WIRELAP_HAS_OFI
   add_ofi_suites(registry);
 #endif
+}
+
+wirelap::Registry wirelap::standard_registry() {
+  Registry registry = backend_registry();
+  add_standard_suites(registry);
   return registry;
 }

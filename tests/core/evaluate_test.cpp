@@ -4,7 +4,7 @@
 #include "evaluate/compare.hpp"
 #include "evaluate/launches.hpp"
 #include "evaluate/limits.hpp"
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 #include "results/read.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
@@ -83,7 +83,7 @@ TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
 
   const Comparison single = compare(side("mpi", {0}), side("mpi", {5}), 0.05);
   CHECK(single.cases.at(0).verdict == Verdict::unclear);
-  CHECK_THAT(write_table(digest_of(single)), says("--launches"));
+  CHECK_THAT(write_table(assessment_of(single)), says("--launches"));
   const Comparison apart = compare(side("mpi", {0}), side("ofi:shm", {0}), 0.05);
   CHECK(apart.only_base.size() + apart.only_new.size() == 2);
   CHECK(compare(side("mpi", {0}), side("ofi:shm", {0}), 0.05, {{"mpi", "ofi:shm"}}).cases.size() ==

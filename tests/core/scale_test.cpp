@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 

@@ -51,7 +51,7 @@ class Fixture : public benchmark::Fixture {
     time(state, [&](std::size_t iterations) {
       Duration elapsed{};
       with_network(backend(), [&](auto& net) {
-        net.set_mode(way_.mode);
+        net.set_mode(running_as_.mode);
         line_up(net);
         const Duration start = net.now();
         net.run(body(net, iterations));
@@ -65,19 +65,19 @@ class Fixture : public benchmark::Fixture {
   void SetName(const std::string& name);  // NOLINT(readability-identifier-naming)
 
  private:
-  struct Way {
+  struct BackendAndMode {
     std::string family{};  ///< Empty for the first that the command line selects.
     Mode mode = Mode::nonblocking;
   };
 
   Backend& backend();
   void time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch);
-  void run_as(const Way& way, benchmark::State& state);
+  void run_as(const BackendAndMode& chosen, benchmark::State& state);
 
   std::string name_;
   Needs needs_;
-  Way own_way_;
-  Way way_;
+  BackendAndMode registered_as_;
+  BackendAndMode running_as_;
   Backend* backend_ = nullptr;
   std::vector<std::unique_ptr<Memory>> memory_;
 };

@@ -4,12 +4,14 @@
 #include <cmath>
 
 #include "evaluate/limits.hpp"
+#include "present/formats.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
-bool matches(const Row& row, const std::string& name, const std::string& wanted) {
+bool matches(const Row& row, const std::string& name, const Selector& selector) {
+  const std::string& wanted = selector.wanted;
   const CaseKey& key = row.key;
   if (name == "test") return key.test == wanted;
   if (name == "op") return key.op == wanted;
@@ -17,9 +19,8 @@ bool matches(const Row& row, const std::string& name, const std::string& wanted)
   if (name == "mode") return name_of(key.mode) == wanted;
   if (name == "bytes") return key.bytes && std::to_string(*key.bytes) == wanted;
   if (name == "ranks") return std::to_string(key.ranks) == wanted;
-  // Where a default is the run's own choice, what it chose counts.
-  const bool chosen = name == "algorithm" || name == "side" || name == "window";
-  const std::string otherwise = text_of(chosen ? row.resolved : param_defaults(), name);
+  const std::string otherwise =
+ selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
@@ -50,7 +51,7 @@ Grid grid_of(const RuleCheck& check) {
   const Rule& rule = check.rule;
   const Bound unit = rule.min.value_or(rule.max.value_or(Bound{}));
   std::vector<std::string> selection;
-  for (const auto& [name, value] : rule.selects) selection.push_back(name + "=" + value);
+  for (const auto& [name, selector] : rule.selects) selection.push_back(name + "=" + selector.wanted);
   Grid grid = Grid::with_headings(
       fmt::format("{}, line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS", rule.line,
                   promise_of(rule), selection.empty() ? "every row" : join(selection, " "),
@@ -97,16 +98,16 @@ Acceptance check_limits(const Results& results, const std::vector<Rule>& rules) 
   return acceptance;
 }
 
-Digest digest_of(const Acceptance& acceptance) {
+Assessment assessment_of(const Acceptance& acceptance) {
   const Results& results = *acceptance.results;
   const std::string launches = text_of(results.context.run, "launches");
-  Digest digest{.title = "Acceptance", .warnings = warnings_of(results)};
+  Assessment assessment{.title = "Acceptance", .warnings = warnings_of(results)};
   std::ptrdiff_t borderline = 0;
   for (const RuleCheck& check : acceptance.rules) {
-    digest.grids.push_back(grid_of(check));
+    assessment.grids.push_back(grid_of(check));
     borderline += std::ranges::count_if(check.rows, &RowCheck::borderline);
   }
-  digest.findings.push_back(fmt::format(
+  assessment.findings.push_back(fmt::format(
       "{}: {} of {} limits met, on {}.{}", acceptance.passes() ? "PASS" : "MISS",
       std::ranges::count_if(acceptance.rules, &RuleCheck::passes), acceptance.rules.size(),
       launches.empty() ? "one launch (launches differ; a folder of several is firmer)"
@@ -115,8 +116,8 @@ Digest digest_of(const Acceptance& acceptance) {
           ? fmt::format(" Borderline rows, whose interval straddles the bound: {}.", borderline)
           : ""));
   if (!results.complete)
-    digest.findings.emplace_back("The results are incomplete, so they cannot pass.");
-  return digest;
+    assessment.findings.emplace_back("The results are incomplete, so they cannot pass.");
+  return assessment;
 }
 
 }  // namespace wirelap

@@ -188,9 +188,9 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
   return comparison;
 }
 
-Digest digest_of(const Comparison& comparison) {
-  Digest digest{.title = "Comparison", .warnings = comparison.warnings};
-  digest.findings.push_back(
+Assessment assessment_of(const Comparison& comparison) {
+  Assessment assessment{.title = "Comparison", .warnings = comparison.warnings};
+  assessment.findings.push_back(
       fmt::format("{} cases, from {} and {} launches, against a threshold of {:g}%: {} slower, {} "
                   "faster, {} the same, {} unclear.",
                   comparison.cases.size(), comparison.base_launches, comparison.new_launches,
@@ -198,11 +198,11 @@ Digest digest_of(const Comparison& comparison) {
                   comparison.count(Verdict::faster), comparison.count(Verdict::same),
                   comparison.count(Verdict::unclear)));
   if (comparison.broken > 0) {
-    digest.findings.push_back(
+    assessment.findings.push_back(
         fmt::format("{} cases that worked in the base FAILED on the new side.", comparison.broken));
   }
   if (std::min(comparison.base_launches, comparison.new_launches) < 2) {
-    digest.findings.emplace_back(
+    assessment.findings.emplace_back(
         "One launch gives no verdict, since launches differ far more than samples do. Make each "
         "side "
         "with `wirelap run --launches 10 --output-dir DIR`, and compare the folders.");
@@ -223,16 +223,16 @@ Digest digest_of(const Comparison& comparison) {
            std::string(name_of(verdict))});
     }
   }
-  digest.grids.push_back(std::move(grid));
+  assessment.grids.push_back(std::move(grid));
   for (const auto& [heading, keys] :
        {std::pair{"Only the base has a time for", &comparison.only_base},
         {"Only the new side has a time for", &comparison.only_new}}) {
     std::vector<std::string> names;
     for (const CaseKey& key : *keys) names.push_back(key.text_with_ranks());
-    digest.lists.emplace_back(heading, std::move(names));
+    assessment.lists.emplace_back(heading, std::move(names));
   }
-  digest.lists.emplace_back("The contexts differ in", comparison.differences);
-  return digest;
+  assessment.lists.emplace_back("The contexts differ in", comparison.differences);
+  return assessment;
 }
 
 }  // namespace wirelap

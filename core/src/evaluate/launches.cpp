@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <wirelap/measure/statistics.hpp>
 
-#include "results/sections.hpp"
+#include "present/formats.hpp"
+#include "results/precision.hpp"
 #include "text/words.hpp"
+#include "util/grouped.hpp"
 
 namespace wirelap {
 namespace {

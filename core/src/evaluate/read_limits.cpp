@@ -20,12 +20,25 @@ std::string text_in(const toml::node& node) {
   throw UsageError("expected one text, number or true or false");
 }
 
+/// `text` as rows hold it: "4K" as 4096. What the axis cannot read may be another test's value.
+Selector selector_for(const AnyAxis& axis, const std::string& text) {
+  Selector selector{.wanted = lower_case(text), .chosen_by_run = axis.chosen_by_run};
+  if (const std::vector<Value> usual = Settings().stored(axis); usual.size() == 1)
+    selector.if_absent = usual.front().text();
+  try {
+    selector.wanted = lower_case(axis.parse(selector.wanted).text());
+  } catch (const UsageError&) {
+    return selector;
+  }
+  return selector;
+}
+
 class RuleReader {
  public:
-  RuleReader(std::string name, const Results& results)
-      : name_(std::move(name)), units_(metric_units()) {
+  RuleReader(std::string name, const Registry& registry, const Results& results)
+      : name_(std::move(name)), units_(metric_units(registry)), axes_(param_axes(registry)) {
     std::set<std::string> params;
-    for (const auto& [param, otherwise] : param_defaults()) params.insert(param);
+    for (const auto& [param, axis] : axes_) params.insert(param);
     for (const Row& row : results.rows) {
       for (const auto& [param, value] : row.key.params) params.insert(param);
       for (const auto& [metric, figure] : row.metrics) units_.try_emplace(metric, figure.unit);
@@ -85,22 +98,23 @@ class RuleReader {
   void apply(const std::string& key, const std::string& text, Rule& rule) const {
     if (key == "min" || key == "max") {
       (key == "min" ? rule.min : rule.max) = parse_bound(text, units_.at(rule.metric));
-    } else if (key == "bytes" || key == "align" || key == "load-size") {
-      rule.selects[key] = std::to_string(parse_size(text));
-    } else if (key == "work" && !lower_case(text).ends_with('x')) {
-      rule.selects[key] = fmt::format("{:.9g}us", 1e6 * parse_seconds(text));
+    } else if (key == "bytes") {
+      rule.selects[key] = {std::to_string(parse_size(text))};
     } else if (key == "ranks") {
-      rule.selects[key] = std::to_string(parse_count(text));
+      rule.selects[key] = {std::to_string(parse_count(text))};
+    } else if (axes_.contains(key) && axes_.at(key).parse) {
+      rule.selects[key] = selector_for(axes_.at(key), text);
     } else {
       const std::vector<std::string> modes{"blocking", "nonblocking"};
       if (key == "mode" && std::ranges::count(modes, lower_case(text)) == 0)
         throw unknown_word("mode", text, modes);
-      rule.selects[key] = lower_case(text);
+      rule.selects[key] = {lower_case(text)};
     }
   }
 
   std::string name_;
-  std::map<std::string, std::string> units_;
+  MetricUnits units_;
+  std::map<std::string, AnyAxis> axes_;
   std::vector<std::string> keys_{"test",  "op",     "backend", "mode", "bytes",
                                  "ranks", "metric", "min",     "max"};
 };
@@ -119,7 +133,7 @@ void check_depth(const std::string& text, const std::string& name) {
 }  // namespace
 
 std::vector<Rule> parse_limits(const std::string& text, const std::string& name,
-                               const Results& results) {
+                               const Registry& registry, const Results& results) {
   check_depth(text, name);
   toml::table root;
   try {
@@ -128,7 +142,7 @@ std::vector<Rule> parse_limits(const std::string& text, const std::string& name,
     throw UsageError(fmt::format("{}, line {}: not valid TOML: {}", name, error.source().begin.line,
                                  error.description()));
   }
-  const RuleReader reader(name, results);
+  const RuleReader reader(name, registry, results);
   std::vector<Rule> rules;
   for (const auto& entry : root) {
     reader.at(entry.second, [&] {

@@ -39,7 +39,7 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
 Job::~Job() { control_.set_idle({}); }
 
 template <class Step>
-void Job::waiting(Step step) {
+void Job::wait_in(Step step) {
   const Following following(*this);
   step();
   last_met_ = pulse_.ticks_;
@@ -49,12 +49,12 @@ void Job::waiting(Step step) {
 void Job::barrier() { max(0); }
 
 void Job::broadcast(std::string& bytes) {
-  waiting([&] { control_.broadcast(bytes); });
+  wait_in([&] { control_.broadcast(bytes); });
 }
 
 std::vector<std::string> Job::gather(const std::string& bytes) {
   std::vector<std::string> all;
-  waiting([&] { all = control_.gather(bytes); });
+  wait_in([&] { all = control_.gather(bytes); });
   return all;
 }
 
@@ -67,7 +67,7 @@ std::vector<std::string> Job::allgather(const std::string& bytes) {
 }
 
 void Job::reduce(std::span<double> values, Reduction how) {
-  waiting([&] { control_.reduce(values, how); });
+  wait_in([&] { control_.reduce(values, how); });
 }
 
 double Job::max(double value) {
@@ -76,10 +76,10 @@ double Job::max(double value) {
 }
 
 std::optional<std::string> Job::first(const std::optional<std::string>& text) {
-  const int speaker = -static_cast<int>(max(text ? -rank_ : -size_));
-  if (speaker == size_) return std::nullopt;
-  const std::vector<std::string> all = gather(rank_ == speaker ? text.value_or("") : "");
-  std::string chosen = all.empty() ? "" : all[static_cast<std::size_t>(speaker)];
+  const int lowest = -static_cast<int>(max(text ? -rank_ : -size_));
+  if (lowest == size_) return std::nullopt;
+  const std::vector<std::string> all = gather(rank_ == lowest ? text.value_or("") : "");
+  std::string chosen = all.empty() ? "" : all[static_cast<std::size_t>(lowest)];
   broadcast(chosen);
   return chosen;
 }
@@ -94,7 +94,7 @@ Job::Following::Following(Job& job) : job_(job), before_(job.pulse_.following_.e
 
 Job::Following::~Following() { job_.pulse_.following_ = before_; }
 
-void Job::hear() {
+void Job::take_progress_notes() {
   pulse_.overdue_ = false;
   if (control_.heard_progress()) pulse_.asked_ = false;
 }
@@ -109,18 +109,18 @@ std::string Job::activity() const {
   return activity_;
 }
 
-void Job::set_litter(const void* owner, std::optional<std::string> path) {
+void Job::set_temporary_file(const void* owner, std::optional<std::string> path) {
   const std::scoped_lock lock(shared_with_watchdog_);
   if (path) {
-    litter_[owner] = std::move(*path);
+    temporary_files_[owner] = std::move(*path);
   } else {
-    litter_.erase(owner);
+    temporary_files_.erase(owner);
   }
 }
 
-void Job::remove_litter() const {
+void Job::remove_temporary_files() const {
   const std::scoped_lock lock(shared_with_watchdog_);
-  for (const auto& [owner, path] : litter_) ::unlink(path.c_str());
+  for (const auto& [owner, path] : temporary_files_) ::unlink(path.c_str());
 }
 
 }  // namespace wirelap

@@ -7,7 +7,7 @@
 #include <thread>
 #include <wirelap/text/units.hpp>
 
-#include "job/link.hpp"
+#include "job/tcp_link.hpp"
 #include "job/tree_control.hpp"
 #include "job/wire.hpp"
 
@@ -21,28 +21,28 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view greeting = "wirelap rendezvous 1\n";
 constexpr Duration time_to_greet = 5s;
-constexpr std::size_t most_strangers = 256;
+constexpr std::size_t most_pending = 256;
 constexpr int refused = -1;
 
 class StarControl final : public TreeControl {
  public:
   /// Rank 0 has a link to each other rank, in order; the others have one to rank 0.
-  StarControl(std::unique_ptr<asio::io_context> io, std::vector<Link> links, int rank, int size)
+  StarControl(std::unique_ptr<asio::io_context> io, std::vector<TcpLink> links, int rank, int size)
       : io_(std::move(io)), links_(std::move(links)), rank_(rank), size_(size) {
-    for (Link& link : links_) link.set_limit(Link::longest_frame);
+    for (TcpLink& link : links_) link.set_limit(TcpLink::longest_frame);
   }
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
 
   void announce_progress() override {
-    for (Link& link : links_) link.send_note();
+    for (TcpLink& link : links_) link.send_note();
   }
 
   bool heard_progress() override {
     bool heard = false;
     for (const int other : rank_ == 0 ? children() : std::vector{0}) {
-      heard = pumped(other).take_notes() || heard;
+      heard = polled_link(other).take_notes() || heard;
     }
     if (heard && rank_ == 0) announce_progress();
     return heard;
@@ -56,11 +56,11 @@ class StarControl final : public TreeControl {
     return others;
   }
 
-  Link& link_to(int other) { return links_[static_cast<std::size_t>(std::max(other - 1, 0))]; }
+  TcpLink& link_to(int other) { return links_[static_cast<std::size_t>(std::max(other - 1, 0))]; }
 
-  Link& pumped(int other) {
-    Link& link = link_to(other);
-    link.pump();
+  TcpLink& polled_link(int other) {
+    TcpLink& link = link_to(other);
+    link.poll();
     if (!link.lost()) return link;
     throw Error(fmt::format("lost the connection to rank {} ({}); its own output may tell why",
                             other, link.why()),
@@ -68,29 +68,29 @@ class StarControl final : public TreeControl {
   }
 
   void send(int to, const std::string& bytes) override {
-    if (bytes.size() > Link::longest_frame)
+    if (bytes.size() > TcpLink::longest_frame)
       throw Error("a control message is over 64 MiB; take fewer --samples");
-    for (link_to(to).send(bytes); link_to(to).sending(); idle()) pumped(to);
+    for (link_to(to).send(bytes); link_to(to).sending(); idle()) polled_link(to);
   }
 
   std::string receive(int from) override {
     for (;; idle()) {
-      if (std::optional<std::string> frame = pumped(from).take()) return std::move(*frame);
+      if (std::optional<std::string> frame = polled_link(from).take()) return std::move(*frame);
     }
   }
 
   std::unique_ptr<asio::io_context> io_;
-  std::vector<Link> links_;
+  std::vector<TcpLink> links_;
   int rank_;
   int size_;
 };
 
-tcp::resolver::results_type resolve(asio::io_context& io, const Meeting& meeting) {
+tcp::resolver::results_type resolve(asio::io_context& io, const Rendezvous& rendezvous) {
   error_code error;
   auto found =
-      tcp::resolver(io).resolve(meeting.host, meeting.port, tcp::resolver::numeric_service, error);
+      tcp::resolver(io).resolve(rendezvous.host, rendezvous.port, tcp::resolver::numeric_service, error);
   if (error)
-    throw UsageError(fmt::format("cannot resolve '{}': {}", meeting.host, error.message()));
+    throw UsageError(fmt::format("cannot resolve '{}': {}", rendezvous.host, error.message()));
   return found;
 }
 
@@ -111,27 +111,28 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-struct Stranger {
-  Link link;
+/// Somebody who has connected, and has not yet shown the token.
+struct PendingConnection {
+  TcpLink link;
   Duration deadline;
 };
 
-/// Whether the stranger is dealt with: admitted, or to be dropped.
-bool vet(Stranger& stranger, const std::string& token, std::vector<Link>& admitted) {
-  stranger.link.pump();
-  const std::optional<std::string> hello = stranger.link.take();
-  if (!hello) return stranger.link.broken() || monotonic_now() > stranger.deadline;
+/// Whether the connection is dealt with: admitted, or to be dropped.
+bool read_greeting(PendingConnection& connection, const std::string& token, std::vector<TcpLink>& admitted) {
+  connection.link.poll();
+  const std::optional<std::string> hello = connection.link.take();
+  if (!hello) return connection.link.broken() || monotonic_now() > connection.deadline;
   if (!hello->starts_with(greeting)) return true;
   if (is_same_secret(std::string_view(*hello).substr(greeting.size()), token)) {
-    admitted.push_back(std::move(stranger.link));
+    admitted.push_back(std::move(connection.link));
   } else {
-    stranger.link.send(wire::pack(refused));
+    connection.link.send(wire::pack(refused));
   }
   return true;
 }
 
 /// A connection to one of `addresses`, or the reason why not.
-std::optional<Link> try_to_connect(asio::io_context& io,
+std::optional<TcpLink> try_to_connect(asio::io_context& io,
                                    const tcp::resolver::results_type& addresses, std::string& why) {
   for (const auto& address : addresses) {
     tcp::socket socket(io);
@@ -148,7 +149,7 @@ std::optional<Link> try_to_connect(asio::io_context& io,
     }
     // On one host, a connection to a port where nobody listens can reach itself.
     if (!error && socket.local_endpoint() != address.endpoint())
-      return Link(std::move(socket), Link::longest_frame);
+      return TcpLink(std::move(socket), TcpLink::longest_frame);
     why = error.message();
   }
   return std::nullopt;
@@ -156,79 +157,79 @@ std::optional<Link> try_to_connect(asio::io_context& io,
 
 }  // namespace
 
-Meeting Meeting::at(std::string_view address, std::string token, Duration patience) {
+Rendezvous Rendezvous::at(std::string_view address, std::string token, Duration timeout) {
   const std::size_t colon = address.rfind(':');
   if (colon == 0 || colon == std::string_view::npos) {
     throw UsageError(fmt::format("'{}' is no address; write HOST:PORT, as in node1:7411", address));
   }
-  if (greeting.size() + token.size() > Link::longest_greeting)
+  if (greeting.size() + token.size() > TcpLink::longest_greeting)
     throw UsageError("WIRELAP_TOKEN is over 4000 bytes long");
   std::string_view host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   return {std::string(host), std::to_string(parse_count(address.substr(colon + 1), 1, 65535)),
-          std::move(token), patience};
+          std::move(token), timeout};
 }
 
-std::unique_ptr<Control> listen_for_ranks(const Meeting& meeting, int ranks,
+std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int ranks,
                                           const std::vector<std::string>& words) {
   auto io = std::make_unique<asio::io_context>();
   tcp::acceptor acceptor(*io);
   try {
-    acceptor = bound(*io, *resolve(*io, meeting).begin());
+    acceptor = bound(*io, *resolve(*io, rendezvous).begin());
     acceptor.listen();
     acceptor.non_blocking(true);
   } catch (const boost::system::system_error& error) {
     throw UsageError(
         fmt::format("cannot listen on {}:{}: {}; give an address of this host and a free port",
-                    meeting.host, meeting.port, error.code().message()));
+                    rendezvous.host, rendezvous.port, error.code().message()));
   }
 
-  const Duration deadline = monotonic_now() + meeting.patience;
+  const Duration deadline = monotonic_now() + rendezvous.timeout;
   const auto wanted = static_cast<std::size_t>(ranks - 1);
-  std::list<Stranger> strangers;
-  std::vector<Link> admitted;
+  std::list<PendingConnection> pending;
+  std::vector<TcpLink> admitted;
   for (; admitted.size() < wanted; std::this_thread::sleep_for(2ms)) {
     if (monotonic_now() > deadline) {
       throw Error(fmt::format("only {} of {} ranks came within {}; start the others with --connect "
                               "{}:{}, or raise --timeout",
-                              admitted.size() + 1, ranks, format_seconds(seconds(meeting.patience)),
-                              meeting.host, meeting.port),
+                              admitted.size() + 1, ranks, format_seconds(seconds(rendezvous.timeout)),
+                              rendezvous.host, rendezvous.port),
                   ExitCode::lost);
     }
     // One that leaves, or speaks out of turn, before the job starts gives up its place.
-    for (Link& link : admitted) link.pump();
-    std::erase_if(admitted, [](Link& link) { return link.take() || link.broken(); });
+    for (TcpLink& link : admitted) link.poll();
+    std::erase_if(admitted, [](TcpLink& link) { return link.take() || link.broken(); });
     error_code error;
     for (int accepted = 0; accepted < 16; ++accepted) {
       tcp::socket socket = acceptor.accept(error);
       if (error) break;
-      if (strangers.size() >= most_strangers + wanted) strangers.pop_front();
-      strangers.push_back(
-          {Link(std::move(socket), Link::longest_greeting), monotonic_now() + time_to_greet});
+      if (pending.size() >= most_pending + wanted) pending.pop_front();
+      pending.push_back(
+          {TcpLink(std::move(socket), TcpLink::longest_greeting), monotonic_now() + time_to_greet});
     }
-    strangers.remove_if([&](Stranger& stranger) {
-      return admitted.size() < wanted && vet(stranger, meeting.token, admitted);
+    pending.remove_if([&](PendingConnection& connection) {
+      return admitted.size() < wanted && read_greeting(connection, rendezvous.token, admitted);
     });
   }
   int rank = 0;
-  for (Link& link : admitted) link.send(wire::pack(++rank, ranks, words));
+  for (TcpLink& link : admitted) link.send(wire::pack(++rank, ranks, words));
   return std::make_unique<StarControl>(std::move(io), std::move(admitted), 0, ranks);
 }
 
-std::unique_ptr<Control> connect_to_listener(const Meeting& meeting,
+std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
                                              std::vector<std::string>& words) {
   auto io = std::make_unique<asio::io_context>();
-  const auto addresses = resolve(*io, meeting);
-  const Duration deadline = monotonic_now() + meeting.patience;
+  const auto addresses = resolve(*io, rendezvous);
+  const Duration deadline = monotonic_now() + rendezvous.timeout;
   std::string why;
   for (; monotonic_now() < deadline; std::this_thread::sleep_for(50ms)) {
-    std::optional<Link> link = try_to_connect(*io, addresses, why);
+    std::optional<TcpLink> link = try_to_connect(*io, addresses, why);
     if (!link) continue;
-    link->send(std::string(greeting) + meeting.token);
+    link->send(std::string(greeting) + rendezvous.token);
     std::optional<std::string> welcome;
     for (; !welcome && !link->lost() && monotonic_now() < deadline;
          std::this_thread::sleep_for(2ms)) {
-      link->pump();
+      link->poll();
       welcome = link->take();
     }
     why = link->lost() ? link->why() : "it still waits for other ranks";
@@ -241,13 +242,13 @@ std::unique_ptr<Control> connect_to_listener(const Meeting& meeting,
     wire::unpack(*welcome, rank, size, words);
     if (rank < 1 || rank >= size || words.empty())
       throw Error("the listener is not wirelap; check the address");
-    std::vector<Link> links;
+    std::vector<TcpLink> links;
     links.push_back(std::move(*link));
     return std::make_unique<StarControl>(std::move(io), std::move(links), rank, size);
   }
   throw Error(
       fmt::format("no job started at {}:{} within {} ({}); check the listener, or raise --timeout",
-                  meeting.host, meeting.port, format_seconds(seconds(meeting.patience)), why),
+                  rendezvous.host, rendezvous.port, format_seconds(seconds(rendezvous.timeout)), why),
       ExitCode::lost);
 }
 

@@ -10,7 +10,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <future>
 #include <thread>
 #include <wirelap/text/units.hpp>
 
@@ -23,15 +22,15 @@ constexpr Duration longest_tick = 250ms;
 /// Launchers take their time over a large job, whatever the timeout for operations.
 constexpr Duration time_to_start = 20s;
 
-/// Rank 0 speaks first, then rank 1 in case rank 0 is the one that was lost, then the others.
-Duration turn_to_speak(int rank) { return std::min(rank, 2) * 1600ms; }
+/// So that a fault is reported once: rank 0 is first, then rank 1 in case rank 0 was lost.
+Duration report_delay(int rank) { return std::min(rank, 2) * 1600ms; }
 
 }  // namespace
 
 struct Watchdog::State {
   boost::asio::io_context io{1};
   boost::asio::steady_timer timer{io};
-  boost::asio::signal_set signals{io, SIGINT, SIGTERM};
+  boost::asio::signal_set signals{io};
   std::thread thread;
 
   std::recursive_mutex mutex;
@@ -40,28 +39,31 @@ struct Watchdog::State {
   bool paused = false;
   Duration timeout{};
   Duration last_progress = monotonic_now();
-  LastWords last_words;
+  std::function<void()> on_abort;
 
   [[noreturn]] void exit(ExitCode code, const std::string& why) {
     mutex.lock();  // Held for good: the other thread must not end the process half-way through.
-    if (job != nullptr) job->remove_litter();
-    if (last_words) last_words();
+    if (job != nullptr) job->remove_temporary_files();
+    if (on_abort) on_abort();
     if (!why.empty()) std::fputs(fmt::format("wirelap: {}\n", why).c_str(), stderr);
     std::fflush(nullptr);
     std::_Exit(static_cast<int>(code));
   }
 };
 
-Watchdog::Watchdog(Duration timeout, int rank) : state_(std::make_unique<State>()) {
+Watchdog::Watchdog(Duration timeout, int rank, Signals signals) : state_(std::make_unique<State>()) {
   state_->timeout = timeout;
   state_->rank = rank;
+  for (const int number : {SIGINT, SIGTERM}) {
+ if (signals == Signals::handled) state_->signals.add(number);
+}
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;
     const std::scoped_lock lock(state_->mutex);
-    const bool speaks = state_->rank == 0 && state_->job != nullptr;
+    const bool reports = state_->rank == 0 && state_->job != nullptr;
     state_->exit(
         ExitCode::interrupted,
-        speaks ? "stopped by a signal, or because another rank ended, in " + state_->job->activity()
+        reports ? "stopped by a signal, or because another rank ended, in " + state_->job->activity()
                : "");
   });
   tick();
@@ -91,25 +93,18 @@ void Watchdog::pause(bool paused) {
   state_->last_progress = monotonic_now();
 }
 
-void Watchdog::set_last_words(LastWords words) {
+void Watchdog::on_abort(std::function<void()> save) {
   const std::scoped_lock lock(state_->mutex);
-  state_->last_words = std::move(words);
-}
-
-void Watchdog::excuse(const std::function<void()>& work) {
-  // Only the main thread may tell the other ranks, so the work goes to another.
-  std::future<void> done = std::async(std::launch::async, work);
-  while (done.wait_for(10ms) != std::future_status::ready) state_->job->pulse().beat();
-  done.get();
+  state_->on_abort = std::move(save);
 }
 
 void Watchdog::end(ExitCode code, const std::string& why) {
   {
     const std::scoped_lock lock(state_->mutex);
-    if (state_->job != nullptr) state_->job->remove_litter();
-    state_->last_progress = monotonic_now() + turn_to_speak(state_->rank);
+    if (state_->job != nullptr) state_->job->remove_temporary_files();
+    state_->last_progress = monotonic_now() + report_delay(state_->rank);
   }
-  std::this_thread::sleep_for(turn_to_speak(state_->rank));
+  std::this_thread::sleep_for(report_delay(state_->rank));
   state_->exit(code, why);
 }
 
@@ -130,7 +125,7 @@ void Watchdog::tick() {
     // News of the others' progress takes a few ticks to arrive.
     allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
   }
-  if (!state.paused && now - state.last_progress > allowed + turn_to_speak(state.rank)) {
+  if (!state.paused && now - state.last_progress > allowed + report_delay(state.rank)) {
     const std::string doing =
         state.job != nullptr ? state.job->activity() : "starting or ending the job";
     state.exit(ExitCode::lost,

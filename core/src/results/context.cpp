@@ -1,3 +1,5 @@
+#include "results/context.hpp"
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -5,22 +7,12 @@
 #include <algorithm>
 #include <array>
 
-#include "results/results.hpp"
 #include "text/words.hpp"
 #include "wirelap_version.hpp"
 
 namespace wirelap {
 namespace {
 
-constexpr std::array<std::string_view, 12> tuning_prefixes{
-    "OMPI_MCA_", "PRTE_MCA_", "MPICH_", "MPIR_CVAR_", "I_MPI_", "MV2_",
-    "MVP_",      "FI_",       "OFI_",   "UCX_",       "PSM2_",  "PSM3_"};
-
-/// Launchers pass job identities, contact addresses and keys under the same prefixes.
-constexpr std::array<std::string_view, 9> launcher_prefixes{
-    "OMPI_MCA_orte_",        "OMPI_MCA_ess", "OMPI_MCA_pmix",
-    "OMPI_MCA_initial_wdir", "OMPI_MCA_plm", "OMPI_MCA_shmem_RUNTIME",
-    "PRTE_MCA_prte_",        "I_MPI_INFO_",  "I_MPI_HYDRA_"};
 constexpr std::array<std::string_view, 8> secret_words{"key",  "token", "secret", "passw",
                                                        "auth", "cred",  "uuid",   "cookie"};
 
@@ -52,7 +44,7 @@ std::vector<std::string> build_warnings() {
 #endif
 }
 
-Fields tuning_variables(const char* const* variables) {
+Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families) {
   Fields tuning;
   for (; *variables != nullptr; ++variables) {
     const std::string_view entry = *variables;
@@ -61,27 +53,31 @@ Fields tuning_variables(const char* const* variables) {
     const auto holds = [lower = lower_case(name)](std::string_view word) {
       return lower.find(word) != std::string::npos;
     };
-    if (std::ranges::any_of(tuning_prefixes, begins) &&
-        std::ranges::none_of(launcher_prefixes, begins) &&
-        std::ranges::none_of(secret_words, holds)) {
+    const auto tunes = [&](const BackendFamily& family) {
+      return std::ranges::any_of(family.tuning_prefixes, begins) &&
+             std::ranges::none_of(family.launcher_prefixes, begins);
+    };
+    if (std::ranges::any_of(families, tunes) && std::ranges::none_of(secret_words, holds)) {
       tuning[name] = entry.substr(std::min(entry.size(), name.size() + 1));
     }
   }
   return tuning;
 }
 
-Context make_context(const Job& job, const std::vector<std::string>& command,
-                     const std::string& label) {
+Context make_context(const Job& job, const Registry& registry, const RunSpec& spec) {
   std::vector<std::string> words;
-  std::ranges::transform(command, std::back_inserter(words), shell_quoted);
+  std::ranges::transform(spec.command, std::back_inserter(words), shell_quoted);
   Context context;
   context.run = build_facts();
   context.run["command"] = join(words, " ");
-  context.run["label"] = label;
+  context.run["label"] = spec.label;
   context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   context.ranks = job.places();
   context.clock = job.clock();
-  context.environment = tuning_variables(environ);
+  context.environment = tuning_variables(environ, registry.families());
+  for (const BackendFamily& family : registry.families()) {
+    if (family.version) context.libraries[family.name] = family.version();
+  }
   return context;
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-
-#include "results/results.hpp"
+#include <wirelap/results/results.hpp>
 
 namespace wirelap {
 

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Parsed = nlohmann::json;
-using Lifted = std::vector<std::vector<double>>;
+using SampleLists = std::vector<std::vector<double>>;
 
 /// A value, and the way to it.
 class Node {
@@ -113,7 +113,7 @@ Fields read_fields(const Node& node, bool lower_keys) {
   return fields;
 }
 
-Metrics read_metrics(const Node& node) {
+Metrics read_metrics(const Node& node, const MetricUnits& known) {
   static const std::vector<std::string> keys{"unit", "value", "better", "ci", "mean"};
   static const std::vector<std::string> units{"s", "b/s", "1/s", "1"};
   static const std::vector<std::string> directions{"lower", "higher"};
@@ -123,7 +123,8 @@ Metrics read_metrics(const Node& node) {
     entry.members(keys, 2, [&](const std::string& key, const Node& member) {
       if (key == "unit") {
         metric.unit = member.choice(units) == 1 ? "B/s" : member.name();
-        const std::optional<std::string> wanted = unit_of_metric(lower_case(name));
+        const auto found = known.find(lower_case(name));
+const auto wanted = found == known.end() ? std::nullopt : std::optional(found->second);
         if (trim(member.text()) == "b/s" || wanted.value_or(metric.unit) != metric.unit) {
           member.refuse(fmt::format("'{}' is the wrong unit; results hold {} in {}", member.text(),
                                     name, wanted.value_or("B/s")));
@@ -148,21 +149,21 @@ Metrics read_metrics(const Node& node) {
   return metrics;
 }
 
-RankMetrics read_rank(const Node& node) {
+RankMetrics read_rank(const Node& node, const MetricUnits& units) {
   static const std::vector<std::string> keys{"rank", "metrics"};
   RankMetrics own;
   node.members(keys, 2, [&](const std::string& key, const Node& member) {
     if (key == "rank") own.rank = static_cast<int>(member.count());
-    if (key == "metrics") own.metrics = read_metrics(member);
+    if (key == "metrics") own.metrics = read_metrics(member, units);
   });
   return own;
 }
 
-std::vector<double> read_samples(const Node& node, Lifted& lifted) {
+std::vector<double> read_samples(const Node& node, SampleLists& lists) {
   std::vector<double> samples;
-  if (node.is_object() && !lifted.empty()) {
-    node.members({"lifted"}, 1, [&](const std::string&, const Node& index) {
-      samples.swap(lifted[index.count(lifted.size() - 1)]);
+  if (node.is_object() && !lists.empty()) {
+    node.members({"extracted"}, 1, [&](const std::string&, const Node& index) {
+      samples.swap(lists[index.count(lists.size() - 1)]);
     });
   } else {
     node.each_item([&](const Node& item) { samples.push_back(item.number()); });
@@ -170,7 +171,7 @@ std::vector<double> read_samples(const Node& node, Lifted& lifted) {
   return samples;
 }
 
-Row read_row(const Node& node, Lifted& lifted) {
+Row read_row(const Node& node, SampleLists& lists, const MetricUnits& units) {
   static const std::vector<std::string> keys{
       "test",     "op",     "backend",  "mode",     "bytes",   "ranks",   "status",  "params",
       "resolved", "reason", "verified", "warnings", "metrics", "samples", "per_rank"};
@@ -190,12 +191,12 @@ Row read_row(const Node& node, Lifted& lifted) {
     if (key == "resolved") row.resolved = read_fields(member, true);
     if (key == "reason") row.reason = member.text();
     if (key == "verified") row.verified = member.flag();
-    if (key == "metrics") row.metrics = read_metrics(member);
+    if (key == "metrics") row.metrics = read_metrics(member, units);
     if (key == "warnings")
       member.each_item([&](const Node& item) { row.warnings.push_back(item.text()); });
-    if (key == "samples") row.samples = read_samples(member, lifted);
+    if (key == "samples") row.samples = read_samples(member, lists);
     if (key == "per_rank")
-      member.each_item([&](const Node& item) { row.per_rank.push_back(read_rank(item)); });
+      member.each_item([&](const Node& item) { row.per_rank.push_back(read_rank(item, units)); });
   });
   return row;
 }
@@ -249,7 +250,7 @@ std::size_t read_numbers(std::string_view text, std::vector<double>& numbers) {
 
 /// Checks the nesting, and takes out the rows' samples where they stand as wirelap writes them:
 /// they are most of a file, and the JSON parser is slow at numbers. Each list leaves its index.
-std::string lift_samples(std::string_view text, const std::string& name, Lifted& lifted) {
+std::string extract_samples(std::string_view text, const std::string& name, SampleLists& lists) {
   constexpr std::string_view key = "\"samples\":[";
   constexpr int depth_of_rows = 3;
   std::string rest;
@@ -259,10 +260,10 @@ std::string lift_samples(std::string_view text, const std::string& name, Lifted&
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"' && !quoted && depth == depth_of_rows && text.substr(at).starts_with(key)) {
-      const std::size_t length = read_numbers(text.substr(at + key.size()), lifted.emplace_back());
+      const std::size_t length = read_numbers(text.substr(at + key.size()), lists.emplace_back());
       if (length > 0) {
         rest.append(text.substr(copied, at - copied))
-            .append(fmt::format(R"("samples":{{"lifted":{}}})", lifted.size() - 1));
+            .append(fmt::format(R"("samples":{{"extracted":{}}})", lists.size() - 1));
         copied = at + key.size() + length;
         at = copied - 1;
         continue;
@@ -306,11 +307,11 @@ std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
   return text;
 }
 
-Results parse_results(const std::string& text, const std::string& name) {
-  Lifted lifted;
+Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units) {
+  SampleLists lists;
   Parsed parsed;
   try {
-    parsed = Parsed::parse(lift_samples(text, name, lifted));
+    parsed = Parsed::parse(extract_samples(text, name, lists));
   } catch (const Parsed::exception& error) {
     const std::string_view what = error.what();
     throw UsageError(
@@ -334,14 +335,14 @@ Results parse_results(const std::string& text, const std::string& name) {
                  if (key == "context") results.context = read_context(member);
                  if (key == "results")
                    member.each_item(
-                       [&](const Node& item) { results.rows.push_back(read_row(item, lifted)); });
+                       [&](const Node& item) { results.rows.push_back(read_row(item, lists, units)); });
                });
   results.name = text_of(results.context.run, "label");
   if (results.name.empty()) results.name = fs::path(name).stem().string();
   return results;
 }
 
-std::vector<Results> read_launches(const fs::path& path) {
+std::vector<Results> read_launches(const fs::path& path, const MetricUnits& units) {
   std::vector<fs::path> files{path};
   if (std::error_code error; fs::is_directory(path, error)) {
     files.clear();
@@ -357,7 +358,7 @@ std::vector<Results> read_launches(const fs::path& path) {
   }
   std::vector<Results> launches;
   for (const fs::path& file : files)
-    launches.push_back(parse_results(read_file(file, largest_results_file), file.string()));
+    launches.push_back(parse_results(read_file(file, largest_results_file), file.string(), units));
   return launches;
 }
 

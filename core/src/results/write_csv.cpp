@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {

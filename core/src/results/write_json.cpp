@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "results/formats.hpp"
+#include "present/formats.hpp"
 #include "results/json.hpp"
 
 namespace wirelap {

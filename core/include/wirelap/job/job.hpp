@@ -34,6 +34,9 @@ struct Placement {
   std::vector<std::string> warnings;
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
+  [[nodiscard]] bool on_one_host(int rank, int other) const {
+    return host_of[static_cast<std::size_t>(rank)] == host_of[static_cast<std::size_t>(other)];
+  }
 };
 
 /// The ranks that run together. Every call that waits keeps the open transports progressing.
@@ -68,8 +71,8 @@ class Job {
   void attach(const void* owner, std::function<void()> progress);
   void detach(const void* owner);
 
-  /// While one lives, the rank has no work of its own, and the progress of others keeps its
-  /// watchdog content. Call `listen` between polls.
+  /// While one lives, the rank only waits for others, so it does not time out as long as they
+  /// report progress. Call `listen` between polls, to take their reports.
   class Following {
    public:
     explicit Following(Job& job);
@@ -83,7 +86,7 @@ class Job {
   };
   void listen() {
     if (pulse_.overdue_.load(std::memory_order_relaxed)) [[unlikely]] {
-      hear();
+      take_progress_notes();
     }
   }
 
@@ -91,14 +94,20 @@ class Job {
   void set_activity(std::string text);
   [[nodiscard]] std::string activity() const;
 
-  /// Files to remove if the process must end without closing its transports.
-  void set_litter(const void* owner, std::optional<std::string> path);
-  void remove_litter() const;
+  /// A file to remove if the process must end without closing its transports.
+  void set_temporary_file(const void* owner, std::optional<std::string> path);
+  void remove_temporary_files() const;
+
+  // The first release's names for those two.
+  void set_litter(const void* owner, std::optional<std::string> path) {
+    set_temporary_file(owner, std::move(path));
+  }
+  void remove_litter() const { remove_temporary_files(); }
 
  private:
-  void hear();
+  void take_progress_notes();
   template <class Step>
-  void waiting(Step step);
+  void wait_in(Step step);
 
   Control& control_;
   int rank_;
@@ -111,7 +120,7 @@ class Job {
   unsigned last_met_ = 0;  ///< The watchdog's tick at the last meeting in the control plane.
   mutable std::mutex shared_with_watchdog_;
   std::string activity_;
-  std::map<const void*, std::string> litter_;
+  std::map<const void*, std::string> temporary_files_;
 };
 
 }  // namespace wirelap

@@ -7,8 +7,8 @@
 
 namespace wirelap {
 
-/// The sign of life between a rank's main thread and its watchdog. The watchdog asks, and the next
-/// completed operation answers, so the hot path pays one load.
+/// How a rank shows that it is making progress. At each tick, the watchdog (the thread that enforces
+/// `--timeout`) sets a flag, and the next completed operation clears it: one load on the hot path.
 class Pulse {
  public:
   /// An operation has completed.
@@ -37,7 +37,7 @@ class Pulse {
   }
 
   std::atomic<bool> asked_ = false;
-  std::atomic<bool> overdue_ = false;    ///< A question has gone unanswered for a whole tick.
+  std::atomic<bool> overdue_ = false;    ///< The flag has stayed set for a whole tick.
   std::atomic<bool> following_ = false;  ///< The rank waits for others, with no work of its own.
   std::atomic<unsigned> ticks_ = 0;
   bool yields_ = false;

@@ -23,12 +23,23 @@ struct Sampling {
   std::vector<std::pair<std::string, double>> percentiles{
       {"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}};
   bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
+  std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
 };
 
-/// The row gets `metric`: its time over that of case `index` of its group, from paired samples.
+/// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.
 struct Baseline {
   std::string metric;
   std::size_t index = 0;
+};
+
+/// What a case asks of its back end. It is skipped where the back end's `Limits` fall short.
+struct Demands {
+  Needs abilities{};
+  std::size_t message = 0;    ///< Bytes in one call.
+  std::size_t in_flight = 0;  ///< Operations that must fit the library's queues at once.
+  /// Operations in flight, each of which may reach a rank before its receive is posted.
+  std::size_t unmatched = 0;
+  std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
 };
 
 struct Case {
@@ -41,6 +52,7 @@ struct Case {
   std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
   Fields settings{};  ///< Read by the kernel as params are, but they identify nothing.
   std::vector<Baseline> baselines{};
+  Demands demands{};
 };
 
 /// Cases that people compare. They are sampled in interleaved rounds.

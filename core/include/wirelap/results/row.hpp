@@ -21,14 +21,14 @@ struct CaseKey {
   /// Options that change what is measured, by flag name. A default is left out.
   Fields params{};
 
-  /// As in "latency send mpi blocking 8 B".
+  /// The test, operation, back end, mode, size and params, in a line.
   [[nodiscard]] std::string text() const;
   /// Tells any two cases apart.
   [[nodiscard]] std::string text_with_ranks() const;
   friend bool operator==(const CaseKey&, const CaseKey&) = default;
 };
 
-/// "ofi" for "ofi:shm".
+/// "FAMILY" of "FAMILY:PROVIDER".
 std::string family_of(std::string_view backend);
 
 struct Interval {

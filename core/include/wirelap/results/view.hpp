@@ -19,6 +19,8 @@ struct Column {
   std::string metric;
   Mode mode = Mode::blocking;
   Shown shown = Shown::value;
+  /// It stands for one column for each back end, whose name ends `heading` and `metric`.
+  bool over_backend = false;
 };
 
 /// One table of a section. Times are shown in us, bandwidths in MB/s and rates in millions.
@@ -33,11 +35,15 @@ struct Panel {
 struct Chart {
   enum Kind : unsigned char {
     curves,    ///< `metric` over the size, log-log, with interval bands.
-    fits,      ///< `metric` over the param `h`, with the lines of the metrics `g` and `l`.
+    fits,      ///< `metric` over `x` as points, with the straight line that `fit` gives.
     heat_map,  ///< `metric` by `down` and `across`.
     ranks,     ///< Each rank's `metric`.
   };
   using Label = std::function<std::string(const Row&)>;
+  struct Line {
+    double slope = 0;
+    double intercept = 0;
+  };
 
   Kind kind = curves;
   std::string caption;
@@ -47,11 +53,16 @@ struct Chart {
   Label down{};
   Label across{};
   Label detail{};  ///< Continues the caption; each value gets a map of its own.
+  // For `fits`. Each function gives nothing for a row that is no point, or no line.
+  std::string x_label{};
+  std::function<std::optional<double>(const Row&)> x{};
+  std::function<std::optional<Line>(const Row&)> fit{};
 };
 
 using Rows = std::span<const Row* const>;
 
-/// Rows with the same operation and params form a section, but for what `line` tells apart.
+/// Rows with the same operation and params form a section. Within it, `line_params` tell the lines
+/// of a table apart, and the back end and `series_params` its groups of columns, or series.
 struct View {
   std::vector<Panel> panels{};
   std::vector<Chart> charts{};
@@ -64,15 +75,27 @@ struct View {
   std::vector<std::string> noted{};
   /// Sentences on what a section's figures support.
   std::function<std::vector<std::string>(Rows)> findings{};
+  std::vector<std::string> series_params{};
 };
 
-/// `metric` in both modes with its interval, followed by the paired time ratios.
+/// `metric` in both modes with its interval, then the time over blocking and over other back ends.
 std::vector<Column> side_by_side(const std::string& metric);
 
-/// The back end, and the algorithm where one was asked for: what a group of columns stands for.
-std::string series_of(const Row& row);
+namespace detail {
 
-/// The rows of each series, in order of first appearance.
+/// The rows that one group of columns, or one colour of a chart, stands for.
+struct RowSeries {
+  std::string name;  ///< The back end, and then the values of the params that tell series apart.
+  std::vector<const Row*> rows;
+};
+
+/// In order of first appearance.
+std::vector<RowSeries> split_series(Rows rows, const std::vector<std::string>& series_params = {});
+
+}  // namespace detail
+
+// The first release's forms of `split_series`. See core/released.
+std::string series_of(const Row& row);
 std::vector<std::vector<const Row*>> by_series(Rows rows);
 
 }  // namespace wirelap

@@ -49,7 +49,7 @@ class Superstep {
 
  protected:
   /// Bytes that keep their room when they are cleared.
-  class Box {
+  class Stream {
    public:
     [[nodiscard]] const std::byte* data() const { return room_.data(); }
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -71,20 +71,27 @@ class Superstep {
 
   /// A superstep's traffic with one rank, as one stream each way, and one of replies to gets.
   struct Peer {
-    Box out, in;
-    Box replies_out, replies_in;
+    Stream out, in;
+    Stream replies_out, replies_in;
     std::vector<Bytes> gets;
   };
 
-  [[nodiscard]] bool has_business() const { return has_business_; }
-  /// What all ranks must agree on.
-  [[nodiscard]] std::uint64_t shape() const;
-  void check_shape(int rank, std::uint64_t theirs) const;
+  [[nodiscard]] bool has_requests() const { return has_requests_; }
+  /// A summary of this superstep's collective calls, which must be the same on all ranks.
+  [[nodiscard]] std::uint64_t collective_calls() const;
+  void check_collective_calls(int rank, std::uint64_t theirs) const;
   void begin_sync();
   void answer_gets();
-  void conclude();
+  void deliver();
 
   std::vector<Peer> peers_;
+
+  // The first release's names for some of those.
+  using Box = Stream;
+  [[nodiscard]] bool has_business() const { return has_requests(); }
+  [[nodiscard]] std::uint64_t shape() const { return collective_calls(); }
+  void check_shape(int rank, std::uint64_t theirs) const { check_collective_calls(rank, theirs); }
+  void conclude() { deliver(); }
 
  private:
   struct Entry;
@@ -98,12 +105,12 @@ class Superstep {
 
   void append(int rank, Entry entry, ConstBytes first, ConstBytes second = {});
   [[nodiscard]] std::uint32_t area_at(const void* base) const;
-  [[nodiscard]] Bytes reach(const Entry& entry, int from) const;
+  [[nodiscard]] Bytes area_of(const Entry& entry, int from) const;
   template <class Visit>
   void for_each_entry(Visit visit);
 
   int rank_;
-  bool has_business_ = false;
+  bool has_requests_ = false;
   std::vector<Bytes> areas_;
   std::vector<Change> changes_;
   std::size_t tag_size_ = 0;
@@ -131,46 +138,46 @@ class Process : public Superstep {
     const int ranks = net_.size();
     begin_sync();
     // In a large job it pays to learn in log P rounds that there is nothing to do.
-    bool business = has_business() || ranks <= 4;
+    bool any_requests = has_requests() || ranks <= 4;
     for (int distance = 1; distance < ranks && ranks > 4; distance *= 2) {
-      out_.data[0] = std::byte{business};
+      out_.data[0] = std::byte{any_requests};
       co_await net_.exchange(ahead(distance), out_.first(1), ahead(ranks - distance), in_.first(1),
                              tag);
-      business = business || in_.data[0] != std::byte{0};
+      any_requests = any_requests || in_.data[0] != std::byte{0};
     }
-    for (int step = 1; step < ranks && business; ++step) {
+    for (int step = 1; step < ranks && any_requests; ++step) {
       const int to = ahead(step);
       const int from = ahead(ranks - step);
-      co_await trade(to, &peer(to).out, from, &peer(from).in, tag);
+      co_await exchange_streams(to, &peer(to).out, from, &peer(from).in, tag);
     }
     answer_gets();
-    for (int step = 1; step < ranks && business; ++step) {
+    for (int step = 1; step < ranks && any_requests; ++step) {
       const int to = ahead(step);
       const int from = ahead(ranks - step);
-      const Box* out = peer(to).replies_out.empty() ? nullptr : &peer(to).replies_out;
-      Box* in = peer(from).gets.empty() ? nullptr : &peer(from).replies_in;
-      if (out != nullptr || in != nullptr) co_await trade(to, out, from, in, tag);
+      const Stream* out = peer(to).replies_out.empty() ? nullptr : &peer(to).replies_out;
+      Stream* in = peer(from).gets.empty() ? nullptr : &peer(from).replies_in;
+      if (out != nullptr || in != nullptr) co_await exchange_streams(to, out, from, in, tag);
     }
-    conclude();
+    deliver();
   }
 
  private:
   struct Header {
     std::uint64_t length;
-    std::uint64_t shape;
+    std::uint64_t collective_calls;
   };
 
   [[nodiscard]] int ahead(int distance) const { return detail::ahead(net_, distance); }
   Peer& peer(int rank) { return peers_[static_cast<std::size_t>(rank)]; }
 
   /// Sends one stream while it receives another, a message at a time. Either may be absent.
-  Task trade(int to, const Box* out, int from, Box* in, int tag) {
+  Task exchange_streams(int to, const Stream* out, int from, Stream* in, int tag) {
     const std::size_t room = out_.size - sizeof(Header);
     std::size_t sent = 0;
     while (out != nullptr || in != nullptr) {
       op::Exchange both{{to, {}, tag}, {from, in_, tag, true}};
       if (out != nullptr) {
-        const Header header{out->size() - sent, shape()};
+        const Header header{out->size() - sent, collective_calls()};
         const std::size_t now = std::min<std::size_t>(header.length, room);
         std::memcpy(out_.data, &header, sizeof header);
         if (now > 0) std::memcpy(out_.data + sizeof header, out->data() + sent, now);
@@ -188,7 +195,7 @@ class Process : public Superstep {
       if (in == nullptr) continue;
       Header header{};
       std::memcpy(&header, in_.data, sizeof header);
-      check_shape(from, header.shape);
+      check_collective_calls(from, header.collective_calls);
       in->append({in_.data + sizeof header, std::min<std::size_t>(header.length, room)});
       if (header.length <= room) in = nullptr;
     }

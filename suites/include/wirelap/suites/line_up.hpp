@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wirelap/results/row.hpp>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/suites/portable/collectives.hpp>
 
 namespace wirelap {
@@ -32,7 +32,7 @@ void line_up(Net& net) {
 /// The mode and the way of waiting that a case asks for.
 template <Messaging Net>
 void adopt_mode(Net& net, const CaseKey& key) {
-  net.set_mode(key.mode, key.params.contains("wait") ? Wait::native : Wait::poll);
+  net.set_mode(key.mode, axes::wait.of(key));
 }
 
 }  // namespace wirelap

@@ -53,7 +53,7 @@ struct Site {
   ElementType type = ElementType::float64;
   Completion completion = Completion::remote;
   int partitions = 1;
-  int repeats = 1;  ///< How often a checked pass carries out the operation on each slot.
+  int repeats = 1;  ///< How often a checked iteration carries out the operation on each slot.
   Blocks blocks{};  ///< `bytes` for each rank, in rank order.
   Torus grid{};
 
@@ -83,15 +83,20 @@ struct Slot {
 
 namespace detail {
 
+/// `Op::BothWays` is the operation that takes its place under `--bidirectional`.
+template <class Op>
+concept HasBothWays = requires { typename Op::BothWays; };
+
 /// An operation without its templates.
 struct OperationRecord {
   OperationInfo info;
   Layout (*layout)(const Site&);
   void (*expect)(const Site&, const Slot&, Expectation&);
+  bool has_both_ways;
 };
 
 template <class Op>
-inline constexpr OperationRecord record_of{Op::info, &Op::layout, &Op::expect};
+inline constexpr OperationRecord record_of{Op::info, &Op::layout, &Op::expect, HasBothWays<Op>};
 
 }  // namespace detail
 }  // namespace wirelap

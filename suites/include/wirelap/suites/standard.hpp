@@ -6,10 +6,6 @@
 #include <wirelap/suites/operations/pairs.hpp>
 #include <wirelap/suites/operations/spread.hpp>
 #include <wirelap/suites/tests.hpp>
-#include <wirelap/suites/workloads/congestion.hpp>
-#include <wirelap/suites/workloads/datatype.hpp>
-#include <wirelap/suites/workloads/stress.hpp>
-#include <wirelap/suites/workloads/supersteps.hpp>
 
 namespace wirelap {
 namespace detail {
@@ -32,22 +28,7 @@ void add_standard_suites(Registry& registry) {
   detail::add_operations<T, Barrier, Bcast, Reduce, Allreduce, Scatter, Gather, Allgather, Alltoall,
                          ReduceScatter, Scan, Scatterv, Gatherv, Allgatherv, Alltoallv,
                          NeighborAllgather, NeighborAlltoall>(registry);
-  registry.add_kernel<T, detail::Stress<T>>("stress", "exchange");
-  for (std::size_t index = 0; index < detail::method_names.size(); ++index) {
-    const auto method = static_cast<detail::Method>(index);
-    if (!detail::can_move_by<T>(method)) continue;
-    registry.add_kernel<T, detail::DatatypePingPong<T>>("datatype", detail::method_names[index], "",
-                                                        method);
-  }
-  registry.add_kernel(T::family, "links", "latency", "",
-                      detail::pattern_factory<detail::Latency, detail::Natively, Send, T>());
-  registry.add_kernel(T::family, "links", "bandwidth", "",
-                      detail::pattern_factory<detail::Flood, detail::Natively, Send, T>());
-  for (const char* op : {"latency", "allreduce"})
-    registry.add_kernel<T, detail::Congestion<T>>("congestion", op);
-  for (const char* call : {"put", "get", "send"}) {
-    registry.add_kernel<T, detail::Supersteps<T>>("bsp", call);
-  }
+  detail::for_each_standard_test([&](auto entry) { entry.template add_kernels<T>(registry); });
 }
 
 }  // namespace wirelap

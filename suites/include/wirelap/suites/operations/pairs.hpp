@@ -5,7 +5,7 @@
 namespace wirelap::detail {
 
 /// The origin's `out` becomes the target's `in`.
-struct Forward {
+struct OriginToTarget {
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.bytes : 0, .in = site.target ? site.bytes : 0};
   }
@@ -18,7 +18,7 @@ struct Forward {
 
 namespace wirelap::operations {
 
-struct Exchange : detail::Forward {
+struct Exchange : detail::OriginToTarget {
   static constexpr OperationInfo info{
       .name = "exchange", .summary = "A send and a receive together", .shape = Shape::mutual};
 
@@ -27,7 +27,7 @@ struct Exchange : detail::Forward {
   }
 };
 
-struct Send : detail::Forward {
+struct Send : detail::OriginToTarget {
   static constexpr OperationInfo info{.name = "send",
                                       .summary = "A tagged message and its receive",
                                       .shape = Shape::message,
@@ -39,7 +39,7 @@ struct Send : detail::Forward {
   static op::Receive arrival(const Site& site, const Slot& slot) { return {site.peer, slot.in}; }
 };
 
-struct Ssend : detail::Forward {
+struct Ssend : detail::OriginToTarget {
   static constexpr OperationInfo info{.name = "ssend",
                                       .summary = "A send that ends only once its receive has begun",
                                       .shape = Shape::message};
@@ -50,7 +50,7 @@ struct Ssend : detail::Forward {
   }
 };
 
-struct Psend : detail::Forward {
+struct Psend : detail::OriginToTarget {
   static constexpr OperationInfo info{.name = "psend",
                                       .summary = "A persistent send in partitions",
                                       .shape = Shape::message,
@@ -64,7 +64,7 @@ struct Psend : detail::Forward {
   }
 };
 
-struct Put : detail::Forward {
+struct Put : detail::OriginToTarget {
   static constexpr OperationInfo info{.name = "put",
                                       .summary = "A write, until it is visible at the target",
                                       .shape = Shape::one_sided,

@@ -24,7 +24,7 @@ template <Messaging Net>
 Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
   const int tag = net.next_collective_tag();
   if (net.size() > 2 && detail::is_large(op.data.size, net.size())) {
-    const detail::Parts parts{op.data, net.size()};
+    const detail::EvenParts parts{op.data, net.size()};
     co_await detail::scatter_directly(net, parts, parts[net.rank()], op.root, tag);
     co_await detail::ring_allgather(net, parts, tag, op.root);
     co_return;
@@ -44,8 +44,8 @@ Task run(Net& net, op::Reduce op, Buffer scratch) {
   const Buffer spare = scratch.block(0, op.out.size);
   const Buffer sum = tree.is_root() ? op.in : scratch.block(1, op.out.size);
   if (net.size() > 2 && detail::is_large(op.out.size, net.size())) {
-    const detail::Parts out{op.out, net.size(), size_of(op.type)};
-    const detail::Parts sums{sum, net.size(), size_of(op.type)};
+    const detail::EvenParts out{op.out, net.size(), size_of(op.type)};
+    const detail::EvenParts sums{sum, net.size(), size_of(op.type)};
     co_await detail::sum_own_part(net, out, sums[net.rank()], spare, op.type, tag);
     co_await detail::gather_directly(net, sums[net.rank()], sums, op.root, tag);
     co_return;
@@ -70,23 +70,23 @@ Task run(Net& net, op::Allreduce op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const int rank = net.rank();
   if (detail::is_large(op.out.size, net.size())) {
-    const detail::Parts out{op.out, net.size(), size_of(op.type)};
-    const detail::Parts sums{op.in, net.size(), size_of(op.type)};
+    const detail::EvenParts out{op.out, net.size(), size_of(op.type)};
+    const detail::EvenParts sums{op.in, net.size(), size_of(op.type)};
     co_await detail::sum_own_part(net, out, sums[rank], scratch, op.type, tag);
     co_await detail::ring_allgather(net, sums, tag);
     co_return;
   }
-  // Ranks beyond the largest power of two have one below it stand in for them.
+  // Ranks beyond the largest power of two are represented by one below it.
   const auto doubling = static_cast<int>(std::bit_floor(static_cast<unsigned>(net.size())));
   if (rank >= doubling) {
     co_await net.send(rank - doubling, op.out, tag);
     co_await net.receive(rank - doubling, op.in, tag);
     co_return;
   }
-  const bool stands_in = rank + doubling < net.size();
+  const bool represents_another = rank + doubling < net.size();
   const Buffer spare = scratch.first(op.out.size);
   Buffer so_far = op.out;
-  if (stands_in) {
+  if (represents_another) {
     co_await net.receive(rank + doubling, spare, tag);
     detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
   }
@@ -95,7 +95,7 @@ Task run(Net& net, op::Allreduce op, Buffer scratch) {
     detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
   }
   detail::copy(op.in, so_far);
-  if (stands_in) co_await net.send(rank + doubling, op.in, tag);
+  if (represents_another) co_await net.send(rank + doubling, op.in, tag);
 }
 
 /// A binomial tree; when large, straight from the root. Scratch: `staging` of all blocks.
@@ -103,8 +103,8 @@ template <Messaging Net>
 Task run(Net& net, op::Scatter op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.in.size;
-  if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
-    const detail::Parts out{op.out, net.size()};
+  if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
+    const detail::EvenParts out{op.out, net.size()};
     co_await detail::scatter_directly(net, out, op.in, op.root, tag);
     co_return;
   }
@@ -126,8 +126,8 @@ template <Messaging Net>
 Task run(Net& net, op::Gather op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
-  if (!detail::stages(net, block * static_cast<std::size_t>(net.size()))) {
-    const detail::Parts in{op.in, net.size()};
+  if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
+    const detail::EvenParts in{op.in, net.size()};
     co_await detail::gather_directly(net, op.out, in, op.root, tag);
     co_return;
   }
@@ -149,8 +149,8 @@ template <Messaging Net>
 Task run(Net& net, op::Allgather op, Buffer scratch) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
-  if (!detail::stages(net, op.in.size)) {
-    const detail::Parts in{op.in, net.size()};
+  if (!detail::uses_staging(net, op.in.size)) {
+    const detail::EvenParts in{op.in, net.size()};
     detail::copy(in[net.rank()], op.out);
     co_await detail::ring_allgather(net, in, tag);
     co_return;
@@ -169,8 +169,8 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
 /// An exchange with each rank in turn. No scratch.
 template <Messaging Net>
 Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
-  return detail::exchange_with_each(net, detail::Parts{op.out, net.size()},
-                                    detail::Parts{op.in, net.size()}, net.next_collective_tag());
+  return detail::exchange_with_each(net, detail::EvenParts{op.out, net.size()},
+                                    detail::EvenParts{op.in, net.size()}, net.next_collective_tag());
 }
 
 /// An exchange with each rank in turn. Scratch: as `in`.
@@ -207,26 +207,26 @@ Task run(Net& net, op::Scan op, Buffer scratch) {
 
 template <Messaging Net>
 Task run(Net& net, op::Scatterv op, Buffer /*scratch*/ = {}) {
-  return detail::scatter_directly(net, detail::Spread{op.out, op.blocks}, op.in, op.root,
+  return detail::scatter_directly(net, detail::GivenParts{op.out, op.blocks}, op.in, op.root,
                                   net.next_collective_tag());
 }
 
 template <Messaging Net>
 Task run(Net& net, op::Gatherv op, Buffer /*scratch*/ = {}) {
-  return detail::gather_directly(net, op.out, detail::Spread{op.in, op.blocks}, op.root,
+  return detail::gather_directly(net, op.out, detail::GivenParts{op.in, op.blocks}, op.root,
                                  net.next_collective_tag());
 }
 
 template <Messaging Net>
 Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
-  return detail::exchange_with_each(net, detail::Spread{op.out, op.out_blocks},
-                                    detail::Spread{op.in, op.in_blocks}, net.next_collective_tag());
+  return detail::exchange_with_each(net, detail::GivenParts{op.out, op.out_blocks},
+                                    detail::GivenParts{op.in, op.in_blocks}, net.next_collective_tag());
 }
 
 /// A ring. No scratch.
 template <Messaging Net>
 Task run(Net& net, op::Allgatherv op, Buffer /*scratch*/ = {}) {
-  const detail::Spread in{op.in, op.blocks};
+  const detail::GivenParts in{op.in, op.blocks};
   detail::copy(in[net.rank()], op.out);
   co_await detail::ring_allgather(net, in, net.next_collective_tag());
 }

@@ -29,7 +29,7 @@ inline void copy(Buffer to, Buffer from) {
 }
 
 /// A buffer cut into one part for each rank, as evenly as whole units allow.
-struct Parts {
+struct EvenParts {
   Buffer whole;
   int count;
   std::size_t unit = 1;
@@ -46,7 +46,7 @@ struct Parts {
 };
 
 /// A buffer cut as `blocks` says.
-struct Spread {
+struct GivenParts {
   Buffer whole;
   Blocks blocks;
 

@@ -20,13 +20,13 @@ int behind(const Net& net, int distance) {
 
 /// Whether `all_blocks` go through scratch memory, in log P rounds.
 template <Messaging Net>
-bool stages(const Net& net, std::size_t all_blocks) {
+bool uses_staging(const Net& net, std::size_t all_blocks) {
   return net.size() > 3 && staging(all_blocks) == all_blocks &&
          all_blocks <= net.transport().limits().message;
 }
 
-template <Messaging Net, class Cut>
-Task scatter_directly(Net& net, Cut out, Buffer in, int root, int tag) {
+template <Messaging Net, class Parts>
+Task scatter_directly(Net& net, Parts out, Buffer in, int root, int tag) {
   if (net.rank() != root) {
     co_await net.receive(root, in, tag);
     co_return;
@@ -37,8 +37,8 @@ Task scatter_directly(Net& net, Cut out, Buffer in, int root, int tag) {
   copy(in, out[root]);
 }
 
-template <Messaging Net, class Cut>
-Task gather_directly(Net& net, Buffer out, Cut in, int root, int tag) {
+template <Messaging Net, class Parts>
+Task gather_directly(Net& net, Buffer out, Parts in, int root, int tag) {
   if (net.rank() != root) {
     co_await net.send(root, out, tag);
     co_return;
@@ -51,8 +51,8 @@ Task gather_directly(Net& net, Buffer out, Cut in, int root, int tag) {
 
 /// Each rank starts with its own part, and ends with all. With a `full` rank, which has them all
 /// already, the ring is open just before it.
-template <Messaging Net, class Cut>
-Task ring_allgather(Net& net, Cut parts, int tag, int full = -1) {
+template <Messaging Net, class Parts>
+Task ring_allgather(Net& net, Parts parts, int tag, int full = -1) {
   const int next = ahead(net, 1);
   const int previous = behind(net, 1);
   for (int step = 0; step + 1 < net.size(); ++step) {
@@ -68,8 +68,8 @@ Task ring_allgather(Net& net, Cut parts, int tag, int full = -1) {
   }
 }
 
-template <Messaging Net, class Cut>
-Task exchange_with_each(Net& net, Cut out, Cut in, int tag) {
+template <Messaging Net, class Parts>
+Task exchange_with_each(Net& net, Parts out, Parts in, int tag) {
   copy(in[net.rank()], out[net.rank()]);
   for (int step = 1; step < net.size(); ++step) {
     const int to = ahead(net, step);
@@ -94,7 +94,7 @@ Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool o
 
 /// `sum` becomes the sum of every rank's part for this one. `spare` is at least as large.
 template <Messaging Net>
-Task sum_own_part(Net& net, Parts out, Buffer sum, Buffer spare, ElementType type, int tag) {
+Task sum_own_part(Net& net, EvenParts out, Buffer sum, Buffer spare, ElementType type, int tag) {
   if (net.size() == 1) copy(sum, out.whole);
   for (int step = 1; step < net.size(); ++step) {
     const Buffer in = step == 1 ? sum : spare.first(sum.size);

@@ -1,0 +1,163 @@
+// A run's session, with a progress bar, warnings and output files around it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <wirelap/job/together.hpp>
+#include <wirelap/session.hpp>
+
+#include "cli/forecast.hpp"
+#include "cli/recorder.hpp"
+#include "cli/run_request.hpp"
+#include "job/host.hpp"
+#include "job/local_work.hpp"
+#include "job/placement.hpp"
+#include "job/solo_control.hpp"
+#include "launch/launch.hpp"
+#include "plan/planner.hpp"
+#include "present/formats.hpp"
+#include "results/context.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+/// Says what went wrong, since the table may be silenced or in a file.
+ExitCode exit_code_for(const std::vector<Row>& rows, bool strict) {
+  const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
+  const auto report = [&](Status status, const std::string& what) {
+    print_error(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
+                         first(status)->reason));
+    return ExitCode::failed;
+  };
+  const auto share = [&](Status status) {
+    return fmt::format("{} of {} cases", std::ranges::count(rows, status, &Row::status),
+                       rows.size());
+  };
+  if (first(Status::failed) != rows.end())
+    return report(Status::failed, share(Status::failed) + " failed");
+  if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
+  if (strict && first(Status::skipped) != rows.end()) {
+    return report(Status::skipped, share(Status::skipped) + " were skipped, under --strict");
+  }
+  return ExitCode::ok;
+}
+
+/// On rank 0 it shows progress and saves the rows. On every rank it ends the process on an error.
+class RunObserver final : public Observer {
+ public:
+  RunObserver(const Registry& registry, RankProcess& process, const RunRequest& request,
+              const Plan& plan)
+      : process_(process),
+        leads_(process.job().rank() == 0),
+        bar_(plan.groups, leads_ && on_terminal()),
+        recorder_(registry, leads_ ? request.outputs : Words{}, [&](const Results& results) {
+          if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
+        }) {
+    // What is known already is said now, and the rest with the results.
+    warn(process.job().placement().warnings);
+    warn(build_warnings());
+    for (const BackendChoice& choice : plan.backends) warn(choice.warnings);
+  }
+  RunObserver(const RunObserver&) = delete;
+  RunObserver& operator=(const RunObserver&) = delete;
+  ~RunObserver() override { process_.watchdog().on_abort({}); }
+
+  void on_context(const Context& context) override {
+    recorder_.set_context(context);
+    process_.watchdog().on_abort([this] {
+      bar_.clear();
+      recorder_.finish();
+    });
+  }
+  void on_group(const Group& group) override {
+    recorder_.save_now_and_then();
+    bar_.starting(group);
+  }
+  void on_rows(std::span<const Row> rows) override {
+    if (leads_) recorder_.add(rows);
+  }
+  void on_interval(const std::string& line) override {
+    bar_.clear();
+    std::fputs((line + "\n").c_str(), stderr);
+  }
+  void on_abort(const std::exception& error) override {
+    const Job& job = process_.job();
+    process_.watchdog().end(exit_code_of(error), fmt::format("rank {}, in {}: {}", job.rank(),
+                                                             job.activity(), error.what()));
+  }
+
+  /// False if a file could not be written.
+  bool finish(const Results& results) {
+    bar_.clear();
+    bool saved = true;
+    if (leads_) work_locally(process_.job(), [&] { saved = recorder_.finish(&results); });
+    return saved;
+  }
+
+ private:
+  /// Each once.
+  void warn(const Words& warnings) {
+    for (const std::string& text : warnings) {
+      if (leads_ && warned_.insert(text).second) print_error("warning: " + text);
+    }
+  }
+
+  RankProcess& process_;
+  bool leads_;
+  std::set<std::string> warned_;
+  ProgressBar bar_;
+  Recorder recorder_;
+};
+
+ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
+  Job& job = process.job();
+  together(job, [&] {
+    request.check_ranks(job.size());
+    if (job.rank() == 0) check_outputs(request.outputs);
+  });
+  require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
+  Session session(registry, job);
+  RunSpec spec = request.spec;
+  spec.command = process.line();
+  const Plan plan = session.plan(spec);
+  if (request.dry_run) {
+    if (job.rank() == 0) print(describe_plan(plan.groups, job.placement()));
+    return ExitCode::ok;
+  }
+  RunObserver observer(registry, process, request, plan);
+  const Results results = session.run(plan, observer);
+  const bool saved = observer.finish(results);
+  const ExitCode code = job.rank() == 0 ? exit_code_for(results.rows, request.strict) : ExitCode::ok;
+  return saved ? code : ExitCode::failed;
+}
+
+}  // namespace
+
+void plan_before_launch(const Registry& registry, const RunRequest& request) {
+  const Place here = this_place();
+  const Placement placement =
+      assess(std::vector(static_cast<std::size_t>(request.job.ranks_to_start()), here));
+  request.check_ranks(placement.ranks());
+  SoloControl alone;
+  Job job(alone, here, {});
+  const Plan plan = make_plan(job, registry, request.spec, placement);
+  check_outputs(request.outputs);
+  if (request.dry_run) print(describe_plan(plan.groups, placement));
+}
+
+ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make) {
+  if (!launched()) {
+    const RunRequest request = make(line);
+    // A rank that connects has no plan until its listener sends one.
+    if (!request.job.rendezvous || request.job.listens) {
+      plan_before_launch(registry, request);
+      if (request.dry_run) return ExitCode::ok;
+    }
+  }
+  return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
+    return measure(registry, process, request);
+  });
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+// The options of `wirelap run` that say what to do with the results.
+
+#include "cli/arguments.hpp"
+
+namespace wirelap::cli {
+namespace options {
+
+inline constexpr auto output =
+    text_option("output", "FILE", "Save the results as .json, .csv or .html; repeatable", 'o');
+inline constexpr auto output_dir =
+    text_option("output-dir", "DIR", "Save each launch's results there, for compare and check");
+inline constexpr Axis<std::uint64_t> launches{.name = "launches",
+                                              .placeholder = "N",
+                                              .help = "How many launches to make for --output-dir",
+                                              .default_text = "1",
+                                              .parse = count_between<1, 9999>,
+                                              .kind = AxisKind::setting};
+inline constexpr auto label = text_option("label", "TEXT", "Name the run in reports");
+inline constexpr auto per_rank = flag_option("per-rank", "Print every rank's figures too");
+inline constexpr auto strict = flag_option("strict", "Count a skip as a failure");
+inline constexpr auto dry_run =
+    flag_option("dry-run", "Print the plan with its memory and time, and measure nothing");
+inline constexpr auto quiet = flag_option("quiet", "Print no table");
+
+}  // namespace options
+
+/// The back ends' own options that say how to open them, such as the NIC.
+std::vector<AnyAxis> backend_options(const Registry& registry);
+
+/// The tests' options, under headings that name the tests which take them.
+std::vector<OptionGroup> test_options(const Registry& registry);
+
+Syntax run_syntax(const Registry& registry);
+
+}  // namespace wirelap::cli

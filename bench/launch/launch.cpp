@@ -1,0 +1,171 @@
+#include "launch/launch.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <random>
+
+#include "job/host.hpp"
+#include "job/rendezvous.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+constexpr const char* launch_variable = "WIRELAP_LAUNCHED";
+constexpr const char* cpus_variable = "WIRELAP_LAUNCHED_CPUS";
+constexpr const char* rendezvous_variable = "WIRELAP_LAUNCHED_MEETING";
+constexpr const char* rank_variable = "WIRELAP_LAUNCHED_RANK";
+constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
+
+/// Blocks the signals that a launch waits for, for as long as it lives.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigemptyset(&held_);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) sigaddset(&held_, signal);
+    ::sigprocmask(SIG_BLOCK, &held_, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { release(); }
+
+  void release() const { ::sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  /// Negative if none comes within a second.
+  [[nodiscard]] int next() const {
+    const timespec second{1, 0};
+    return ::sigtimedwait(&held_, nullptr, &second);
+  }
+
+ private:
+  sigset_t held_{};
+  sigset_t before_{};
+};
+
+/// The child gets a process group of its own, so that Ctrl-C reaches it once, through us: a second
+/// signal makes mpirun give up its ranks.
+pid_t spawn(Words words, const HeldSignals& signals) {
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  const pid_t child = ::fork();
+  if (child < 0) throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
+  if (child > 0) return child;
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  std::signal(SIGTTOU, SIG_IGN);
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  signals.release();
+  ::execvp(argv[0], argv.data());
+  print_error(fmt::format("cannot run {}: {}; install the MPI that wirelap was built with", words[0],
+                       std::strerror(errno)));
+  std::_Exit(static_cast<int>(ExitCode::failed));
+}
+
+ExitCode outcome_of(int status) {
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (code <= static_cast<int>(ExitCode::lost) || code == static_cast<int>(ExitCode::interrupted)) {
+    return static_cast<ExitCode>(code);
+  }
+  print_error(fmt::format(
+      "a rank was lost ({}); the results files hold the finished rows",
+      code > 128 && code < 160 ? ::strsignal(code - 128) : fmt::format("exit code {}", code)));
+  return ExitCode::lost;
+}
+
+ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
+  ExitCode outcome = ExitCode::ok;
+  const auto tell_all = [&](int signal) {
+    for (const pid_t child : children) ::kill(child, signal);
+  };
+  // Once the job is lost, its other processes are asked to end, and in the end made to.
+  constexpr int seconds_to_save = 20;
+  for (int quiet_seconds = 0; !children.empty();) {
+    const int signal = signals.next();
+    if (signal != SIGCHLD && signal > 0 && outcome == ExitCode::ok) {
+      outcome = ExitCode::interrupted;
+      tell_all(SIGTERM);
+    } else if (signal < 0 && outcome != ExitCode::ok) {
+      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted) tell_all(SIGTERM);
+      tell_all(quiet_seconds < seconds_to_save ? SIGCONT : SIGKILL);
+    }
+    std::erase_if(children, [&](pid_t child) {
+      int status = 0;
+      if (::waitpid(child, &status, WNOHANG) != child) return false;
+      if (outcome == ExitCode::ok) outcome = outcome_of(status);
+      return true;
+    });
+  }
+  return outcome;
+}
+
+/// Without a launcher, the ranks meet on loopback, with a token that other users cannot know.
+ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signals) {
+  const ReservedPort port;
+  std::random_device random;
+  ::setenv("WIRELAP_TOKEN",
+           fmt::format("{:x}{:x}{:x}{:x}", random(), random(), random(), random()).c_str(), 1);
+  ::setenv(rendezvous_variable, port.address().c_str(), 1);
+  ::setenv(ranks_variable, std::to_string(ranks).c_str(), 1);
+  std::vector<pid_t> children;
+  for (int rank = 0; rank < ranks; ++rank) {
+    ::setenv(rank_variable, std::to_string(rank).c_str(), 1);
+    children.push_back(spawn(words, signals));
+  }
+  for (const char* name : {rendezvous_variable, ranks_variable, rank_variable}) ::unsetenv(name);
+  return await(children, signals);
+}
+
+}  // namespace
+
+std::optional<Launched> launched() {
+  // A batch script has SLURM_PROCID as well, but is no task of a step.
+  constexpr std::array<std::array<const char*, 2>, 4> signs{{
+      {rank_variable, ranks_variable},
+      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+      {"PMI_RANK", "PMI_SIZE"},
+      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+  }};
+  for (const auto& [rank, size] : signs) {
+    if (const auto ranks = environment_number(size)) {
+      return Launched{environment_number(rank).value_or(0), ranks};
+    }
+  }
+  if (const auto rank = environment_number("PMIX_RANK")) return Launched{*rank, std::nullopt};
+  return std::nullopt;
+}
+
+bool self_launched() { return environment(launch_variable).has_value(); }
+
+bool on_terminal() {
+  return ::isatty(STDERR_FILENO) != 0 || environment(launch_variable) == "terminal";
+}
+
+std::optional<std::string> chosen_cpus() { return environment(cpus_variable); }
+
+std::optional<std::string> chosen_rendezvous() { return environment(rendezvous_variable); }
+
+ExitCode launch(const Registry& registry, int ranks, const Words& line) {
+  const std::vector<int> cores = usable_cores();
+  const bool oversubscribed = std::cmp_greater(ranks, cores.size());
+  ::setenv(launch_variable, on_terminal() ? "terminal" : "plain", 1);
+  if (!oversubscribed) ::setenv(cpus_variable, fmt::format("{}", fmt::join(cores, ",")).c_str(), 1);
+  Words words = line;
+  words.front() = std::filesystem::read_symlink("/proc/self/exe");
+
+  const HeldSignals signals;
+  const std::optional<Launcher>& launcher = registry.launcher();
+  if (!launcher) return launch_directly(words, ranks, signals);
+  const Words before = launcher->command(ranks, oversubscribed);
+  words.insert(words.begin(), before.begin(), before.end());
+  return await({spawn(words, signals)}, signals);
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,101 @@
+#pragma once
+
+// The axes that belong to no one test.
+
+#include <vector>
+#include <wirelap/plan/axis.hpp>
+
+namespace wirelap {
+
+/// A share of a whole, which is typed as a percentage: 0.01 is "1%".
+struct Percentage {
+  double share = 0;
+
+  static Percentage parse(std::string_view text) { return {parse_percent(text)}; }
+  [[nodiscard]] Value stored() const;
+};
+
+namespace axes {
+
+inline constexpr Axis<std::string> backend{
+    .name = "backend",
+    .placeholder = "LIST",
+    .help = "Back ends, each as NAME or NAME:PROVIDER; `wirelap info` has both (default: all)",
+    .kind = AxisKind::list};
+
+inline constexpr Axis<std::string> op{
+    .name = "op",
+    .placeholder = "LIST",
+    .help = "Operations, groups of them, or all; see `wirelap list`",
+    .kind = AxisKind::list};
+
+inline constexpr Axis<Mode> mode{.name = "mode",
+                                 .placeholder = "blocking|nonblocking",
+                                 .help = "Whether each operation completes before the next starts",
+                                 .default_text = "blocking,nonblocking",
+                                 .kind = AxisKind::list};
+
+/// It changes the cases of those back ends that list it.
+inline constexpr Axis<Wait> wait{
+    .name = "wait",
+    .placeholder = "poll|native",
+    .help = "How nonblocking mode waits: in the progress loop, or in the library if it has a wait",
+    .default_text = "poll",
+    .applies = [](const CaseKey& key, const OperationEntry&) { return key.mode != Mode::blocking; }};
+
+inline constexpr Axis<bool> no_verify{
+    .name = "no-verify", .help = "Leave out the data check", .kind = AxisKind::setting};
+
+inline constexpr Axis<Duration> timeout{.name = "timeout",
+                                        .placeholder = "DURATION",
+                                        .help = "Longest time without progress",
+                                        .default_text = "60s",
+                                        .parse = parse_duration,
+                                        .kind = AxisKind::setting};
+
+// A test that lists these lets the user steer its sampling.
+
+/// Its default is `Test::time`.
+inline constexpr Axis<Duration> time{.name = "time",
+                                     .placeholder = "DURATION",
+                                     .help = "Cap on sampling time per case",
+                                     .parse = parse_duration,
+                                     .kind = AxisKind::setting};
+
+inline constexpr Axis<Percentage> precision{.name = "precision",
+                                            .placeholder = "PERCENT",
+                                            .help = "Wanted half-width of the 95% interval",
+                                            .default_text = "1%",
+                                            .parse = Percentage::parse,
+                                            .kind = AxisKind::setting};
+
+inline constexpr Axis<std::uint64_t> iterations{
+    .name = "iterations",
+    .placeholder = "N",
+    .help = "Operations per sample, instead of the pilot's choice",
+    .parse = count_between<1, 1'000'000'000'000>,
+    .kind = AxisKind::setting};
+
+inline constexpr Axis<std::uint64_t> samples{
+    .name = "samples",
+    .placeholder = "N",
+    .help = "Samples per case, instead of the pilot's choice",
+    .parse = count_between<1, 1'000'000>,
+    .kind = AxisKind::setting};
+
+inline constexpr Axis<std::uint64_t> warmup{.name = "warmup",
+                                            .placeholder = "N",
+                                            .help = "Untimed operations before sampling",
+                                            .parse = count_between<0, 1'000'000'000'000>,
+                                            .kind = AxisKind::setting};
+
+/// For a test whose kernel fills `laps`.
+inline constexpr Axis<bool> tail{.name = "tail",
+                                 .help = "Add p50, p99, p999 and max from per-operation times",
+                                 .kind = AxisKind::setting};
+
+/// `own`, and then `time`, `precision`, `iterations`, `samples` and `warmup`.
+std::vector<AnyAxis> with_sampling(std::vector<AnyAxis> own = {});
+
+}  // namespace axes
+}  // namespace wirelap

@@ -1,0 +1,78 @@
+#pragma once
+
+// What a test tells the planner, and what it is given to plan from.
+
+#include <any>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/job/job.hpp>
+#include <wirelap/measure/options.hpp>
+#include <wirelap/measure/plan.hpp>
+#include <wirelap/plan/settings.hpp>
+#include <wirelap/results/view.hpp>
+
+namespace wirelap {
+
+class Registry;
+
+/// A value of `--op`.
+struct OperationEntry {
+  std::string name;
+  std::string summary;
+  std::string group{};  ///< A name that selects it along with others, such as "collectives".
+  bool by_default = false;
+  Needs needs{};
+  std::any details{};  ///< Whatever else its test needs in order to plan.
+};
+
+/// What a test makes its plan from.
+struct PlanRequest {
+  const Registry& registry;
+  const Options& options;  ///< `settings` as text, for a test that declares `Test::options`.
+  const Placement& placement;
+  std::string test;
+  std::vector<const OperationEntry*> operations;
+  std::vector<std::string> backends;
+  Sampling sampling;
+  /// Where set, only the groups that the test's `follow_up` asked for in this text are wanted.
+  std::optional<std::string> follow_up{};
+  Settings settings = detail::settings_from(registry, test, options);
+
+  /// A case of `operation` for each combination of the test's `sweep` axes, with those values in
+  /// its key. It has no size, back end or mode yet: `group` adds the last two.
+  [[nodiscard]] std::vector<Case> cases(const OperationEntry& operation) const;
+
+  /// A group with one case like `model` for each back end and mode, with their ratios.
+  [[nodiscard]] Group group(const Case& model, Needs needs = {}) const;
+  /// The same for several models, of which `takes(case)` may leave out or adjust some.
+  [[nodiscard]] Group group(std::span<const Case> models, Needs needs = {},
+                            const std::function<bool(Case&)>& takes = {}) const;
+};
+
+struct Test {
+  std::string name;
+  std::string summary;
+  bool by_default = false;
+  Duration time = std::chrono::milliseconds(30);  ///< The default of `--time`.
+  std::vector<Option> options{};                  ///< The first release's form of `axes`.
+  std::vector<OperationEntry> operations{};
+  /// Throws `UsageError` for a bad option.
+  std::function<std::vector<Group>(const PlanRequest&)> plan{};
+  /// May rework one group's rows, on rank 0.
+  std::function<void(std::vector<Row>&, const Placement&)> expand{};
+  /// Tells `plan` what to measure again after seeing all rows; empty for nothing.
+  std::function<std::string(std::span<const Row>)> follow_up{};
+  /// May reorder and add to the test's rows, once all are measured.
+  std::function<void(std::vector<Row>&)> conclude{};
+  View view{};
+  /// Its options, and the labels that its plan sets.
+  std::vector<AnyAxis> axes{};
+  /// The unit of each of its metrics. Readers of results and limits hold files to these.
+  std::map<std::string, std::string> units{};
+};
+
+}  // namespace wirelap

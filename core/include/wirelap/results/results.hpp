@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/job/job.hpp>
+#include <wirelap/results/row.hpp>
+
+namespace wirelap {
+
+/// What a vendor needs to reproduce a run.
+struct Context {
+  Fields run;  ///< command, label, date, version, commit, compiler, build.
+  Fields libraries;
+  std::map<std::string, Fields> backends;
+  std::vector<Place> ranks;
+  ClockQuality clock;
+  Fields environment;  ///< The variables that tune the back ends' libraries, and no others.
+};
+
+struct Results {
+  Context context{};
+  std::vector<Row> rows{};
+  bool complete = false;
+  std::string name{};                  ///< For a report of several runs.
+  std::vector<Context> merged_from{};  ///< Where this is several runs side by side.
+
+  [[nodiscard]] std::span<const Context> contexts() const {
+    return merged_from.empty() ? std::span(&context, 1) : std::span(merged_from);
+  }
+};
+
+}  // namespace wirelap

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+namespace wirelap {
+
+/// The key in `resolved` that tells whether a row met `--precision`.
+inline constexpr const char* precision_met = "precision_met";
+/// The start of the warning of a row that did not.
+inline constexpr std::string_view missed_precision = "missed the wanted precision";
+
+}  // namespace wirelap

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <ranges>
+#include <vector>
+
+namespace wirelap {
+
+/// Items with the same key together, in order of first appearance.
+template <class Range, class KeyOf>
+auto grouped(const Range& items, KeyOf key_of) {
+  std::map<decltype(key_of(*items.begin())), std::size_t> index;
+  std::vector<std::vector<std::ranges::range_value_t<Range>>> groups;
+  for (const auto& item : items) {
+    const auto [place, is_new] = index.try_emplace(key_of(item), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(item);
+  }
+  return groups;
+}
+
+}  // namespace wirelap

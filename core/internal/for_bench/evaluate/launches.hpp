@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/results/results.hpp>
+#include <wirelap/results/view.hpp>
+
+namespace wirelap {
+
+/// Each case's rows over the launches, in order of first appearance.
+std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches);
+
+/// Each case's median over the launches, with an interval between launches. A case is ok only if
+/// it is in every launch. What a row says yes or no to goes by majority. One launch is given back
+/// as it is.
+Results median_of(std::span<const Results> launches);
+
+/// The rows' warnings, and one each for incomplete launches and failed cases.
+std::vector<std::string> launch_warnings(std::span<const Results> launches);
+
+/// Several runs as one, with each back end's name followed by its run's.
+Results side_by_side(std::vector<Results> runs);
+
+}  // namespace wirelap

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <wirelap/error.hpp>
+#include <wirelap/job/job.hpp>
+
+namespace wirelap {
+
+/// A sleeping thread that ends the process when the rank stops making progress or is interrupted.
+/// It calls no communication library, so it works while the main thread sits in one.
+class Watchdog {
+ public:
+  /// Whether SIGINT and SIGTERM also end the process through the watchdog.
+  enum class Signals : unsigned char { handled, left_alone };
+
+  /// `rank` is the best guess until `watch` brings the job.
+  Watchdog(Duration timeout, int rank, Signals signals = Signals::handled);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+  /// Follows `job`'s pulse. Without a job, the time allowed is for starting or ending one.
+  void watch(Job* job);
+  void set_timeout(Duration timeout);
+  /// While a program does work of its own, only signals are watched for.
+  void pause(bool paused);
+  /// `save` runs before the watchdog ends the process: on either thread, and at most once.
+  void on_abort(std::function<void()> save);
+
+  /// Ends the process without unwinding, since operations may be in flight and peers blocked.
+  /// Ranks other than 0 hold back for a moment, so that a fault which all see is reported once.
+  [[noreturn]] void end(ExitCode code, const std::string& why);
+
+ private:
+  void tick();
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wirelap

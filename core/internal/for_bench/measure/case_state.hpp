@@ -1,0 +1,35 @@
+#pragma once
+
+#include <any>
+#include <optional>
+#include <string>
+#include <wirelap/measure/case_kernel.hpp>
+
+namespace wirelap::detail {
+
+/// All that is known of a case, as plain data. It outlives the case's kernel: a new kernel goes on
+/// from here, without another data check or pilot, and a row is made from this alone.
+struct CaseState {
+  Status status = Status::ok;
+  std::string reason{};
+  std::optional<CaseTraits> traits{};  ///< Nothing where no kernel could be made.
+
+  bool prepared = false;  ///< The data has been checked, and the kernel calibrated.
+  std::optional<bool> verified{};
+  std::any calibration{};
+
+  // The pilot's choices; zero until it has run.
+  std::size_t iterations = 0;  ///< Timed operations in a sample.
+  std::size_t lead_in = 0;     ///< Untimed ones before each sample, to refill the caches.
+  std::size_t rounds = 0;      ///< Samples to take.
+  double cost = 0;             ///< Seconds that one sample takes, with all that surrounds it.
+
+  Samples own{};      ///< This rank's.
+  Samples slowest{};  ///< The largest over the ranks.
+  Samples mean{};     ///< The mean over the ranks.
+  Metrics extras{};   ///< Figures that come from the way of sampling, such as percentiles.
+
+  [[nodiscard]] bool ok() const { return status == Status::ok; }
+};
+
+}  // namespace wirelap::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/run_spec.hpp>
+
+namespace wirelap {
+
+/// The plan for ranks in `placement`: `job`'s own, or those of a job that is yet to be started.
+/// Collective; it throws on all ranks.
+Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement);
+
+/// What the tests want measured again, going by rank 0's `rows`. Collective.
+std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
+                                  std::span<const Row> rows);
+
+/// For each item of `--backend`, the best choice that every rank has. Collective.
+std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
+                                           const Settings& settings, const Placement& placement);
+
+/// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
+double memory_of(const Group& group, int ranks);
+
+/// Throws a `UsageError` on all ranks unless they have the same `own`.
+void require_same(Job& job, const std::string& own, const char* what,
+                  const char* remedy = "give every rank the same arguments");
+
+}  // namespace wirelap

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <wirelap/measure/registry.hpp>
+
+namespace wirelap {
+
+/// Why the case's back end cannot run it, or nothing. The planner asks before any back end is open,
+/// with the default `Limits`, which refuse nothing. The session asks again with the real ones.
+std::string why_unsupported(const Registry& registry, const Case& planned,
+                            const Limits& limits = {});
+
+}  // namespace wirelap

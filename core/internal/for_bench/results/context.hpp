@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/run_spec.hpp>
+#include <wirelap/results/results.hpp>
+
+namespace wirelap {
+
+/// This build's version, commit, compiler and build type.
+Fields build_facts();
+/// What about this build spoils a measurement.
+std::vector<std::string> build_warnings();
+
+/// The variables among `variables` ("NAME=value", ending in null) that tune a back end's library.
+Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families);
+
+/// The context of a run on rank 0, before any back end has been opened.
+Context make_context(const Job& job, const Registry& registry, const RunSpec& spec);
+
+}  // namespace wirelap

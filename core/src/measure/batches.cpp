@@ -1,0 +1,75 @@
+#include "measure/batches.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace wirelap {
+namespace {
+
+constexpr double clock_costs_per_batch = 1000;
+
+}  // namespace
+
+Batches::Batches(Job& job)
+    : job_(job),
+      shortest_(clock_costs_per_batch *
+                job.max(std::max(job.clock().cost, job.clock().resolution))) {}
+
+// Only where the case changes, so that nothing comes between a lead-in and its sample.
+void Batches::turn_to(const ActiveCase& active) {
+  if (std::exchange(current_, &active) == &active) return;
+  const std::optional<int> peer = active.traits().peer;
+  job_.set_activity(active.name + (peer ? fmt::format(", waiting for rank {}", *peer) : ""));
+}
+
+void Batches::fill(ActiveCase& active, bool to_check) {
+  turn_to(active);
+  active.kernel->fill(++seed_, to_check);
+  job_.barrier();
+}
+
+Reading Batches::run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
+  turn_to(active);
+  return active.kernel->run(iterations, laps);
+}
+
+// A timed loop polls only its own transport. In this meeting all open transports are polled, so
+// each can finish what its peers still wait for.
+double Batches::run(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
+  return job_.max(run_here(active, iterations, laps).elapsed);
+}
+
+void Batches::record(CaseState& state, const Reading& reading) {
+  const std::vector<std::string>& series = state.traits->series;
+  state.own["time"].push_back(reading.time);
+  for (const std::string& name : series) state.own[name].push_back(Reading::not_timed);
+  for (const auto& [name, value] : reading.others()) {
+    if (std::ranges::count(series, name) == 0)
+      throw Error(fmt::format("the kernel sets the series '{}', which its traits lack", name));
+    state.own.find(name)->second.back() = value;
+  }
+}
+
+void Batches::combine(CaseState& state) {
+  std::vector<double> slowest;
+  for (const auto& [name, own] : state.own) slowest.insert(slowest.end(), own.begin(), own.end());
+  std::vector<double> mean = slowest;
+  job_.reduce(slowest, Reduction::max);
+  job_.reduce(mean, Reduction::sum);
+  for (double& sum : mean) sum /= job_.size();
+  std::ptrdiff_t first = 0;
+  for (const auto& [name, own] : state.own) {
+    const std::ptrdiff_t last = first + std::ssize(own);
+    state.slowest[name].assign(slowest.begin() + first, slowest.begin() + last);
+    state.mean[name].assign(mean.begin() + first, mean.begin() + last);
+    first = last;
+  }
+}
+
+std::size_t Batches::agreed(double count) {
+  constexpr double most = 1e12;
+  return static_cast<std::size_t>(job_.max(job_.rank() == 0 ? std::clamp(count, 0.0, most) : 0));
+}
+
+}  // namespace wirelap

@@ -1,0 +1,68 @@
+#pragma once
+
+// The mechanism of sampling. What to run, how often and in which order is decided in policies.hpp.
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <wirelap/job/job.hpp>
+#include <wirelap/measure/plan.hpp>
+
+#include "measure/case_state.hpp"
+
+namespace wirelap {
+
+using detail::CaseState;
+
+/// A case and the kernel that runs it at present.
+struct ActiveCase {
+  CaseKey key;
+  CaseState& state;
+  std::unique_ptr<CaseKernel> kernel;
+  /// Cases with the same number must do the same work, and so share one calibration.
+  std::size_t calibration_group = 0;
+  std::string name = key.text();  ///< For messages.
+
+  [[nodiscard]] const CaseTraits& traits() const { return *state.traits; }
+};
+
+using ActiveCases = std::span<ActiveCase* const>;
+
+/// Runs batches on all ranks, and keeps the ranks' counts and samples in agreement.
+class Batches {
+ public:
+  /// Collective, like every call but `run_here` and `record`.
+  explicit Batches(Job& job);
+
+  [[nodiscard]] Job& job() const { return job_; }
+  /// Seconds that a batch must last for the clock's own cost not to matter.
+  [[nodiscard]] double shortest() const { return shortest_; }
+
+  /// Gives the kernel fresh data.
+  void fill(ActiveCase& active, bool to_check);
+  /// One batch. The ranks must meet in the job before another kernel runs.
+  Reading run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
+  /// One batch, and that meeting. Gives the slowest rank's elapsed seconds.
+  double run(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
+
+  /// Adds `reading` to this rank's samples.
+  static void record(CaseState& state, const Reading& reading);
+  /// Brings `slowest` and `mean` up to date with every rank's samples.
+  void combine(CaseState& state);
+  /// Rank 0's `count`, on every rank.
+  std::size_t agreed(double count);
+
+  /// The case whose kernel ran last: the one to blame for an exception.
+  [[nodiscard]] const ActiveCase* current() const { return current_; }
+  void forget_current() { current_ = nullptr; }
+
+ private:
+  void turn_to(const ActiveCase& active);
+
+  Job& job_;
+  double shortest_;
+  std::uint64_t seed_ = 0;
+  const ActiveCase* current_ = nullptr;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,63 @@
+#include "measure/kernels.hpp"
+
+#include <fmt/format.h>
+
+#include <wirelap/job/together.hpp>
+
+#include "plan/support.hpp"
+
+namespace wirelap {
+namespace {
+
+/// Throws on all ranks.
+std::unique_ptr<CaseKernel> make_kernel(Job& job, const Registry& registry,
+                                        const OpenBackends& backends, const Case& planned) {
+  job.set_activity("setting up " + planned.key.text() +
+                   (job.size() == 2 ? fmt::format(", waiting for rank {}", 1 - job.rank()) : ""));
+  if (!planned.skip.empty()) throw Unsupported(planned.skip);
+  Backend& backend = backends.at(planned.key.backend);
+  std::unique_ptr<CaseKernel> kernel;
+  together(job, [&] {
+    const std::string reason = why_unsupported(registry, planned, backend.limits());
+    if (!reason.empty()) throw Unsupported(reason);
+    kernel = (*registry.find_case_kernel(planned))(backend, planned);
+  });
+  together(job, [&] { kernel->allocate(); });
+  return kernel;
+}
+
+/// A case is numbered after the case in the other mode that it is compared with, if there is one.
+std::size_t calibration_group_of(const Group& group, std::size_t index) {
+  const CaseKey& own = group.cases[index].key;
+  for (const Baseline& baseline : group.cases[index].baselines) {
+    const CaseKey& other = group.cases[baseline.index].key;
+    if (other.mode != own.mode && other.backend == own.backend) return baseline.index;
+  }
+  return index;
+}
+
+}  // namespace
+
+std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
+                                     const OpenBackends& backends, const Group& group,
+                                     std::span<CaseState> states) {
+  std::vector<ActiveCase> cases;
+  for (std::size_t index = 0; index < group.cases.size(); ++index) {
+    const Case& planned = group.cases[index];
+    CaseState& state = states[index];
+    if (!state.ok()) continue;
+    try {
+      std::unique_ptr<CaseKernel> kernel = make_kernel(job, registry, backends, planned);
+      state.traits = kernel->traits();
+      cases.push_back({planned.key, state, std::move(kernel), calibration_group_of(group, index)});
+    } catch (const Error& error) {
+      if (error.code() == ExitCode::lost) throw;
+      const bool skipped = dynamic_cast<const Unsupported*>(&error) != nullptr;
+      state.status = skipped ? Status::skipped : Status::failed;
+      state.reason = error.what();
+    }
+  }
+  return cases;
+}
+
+}  // namespace wirelap

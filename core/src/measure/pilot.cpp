@@ -1,0 +1,83 @@
+// The pilot: batches that are thrown away, and that fix the counts for the real ones.
+
+#include <algorithm>
+#include <cmath>
+#include <wirelap/transport/pages.hpp>
+
+#include "measure/policies.hpp"
+
+namespace wirelap {
+namespace {
+
+constexpr double batches_per_cap = 120;
+constexpr double longest_batch = 0.02;
+constexpr std::size_t fewest_rounds = 10;
+constexpr std::size_t most_rounds = 10'000;
+constexpr std::size_t pilot_rounds = 8;
+
+/// Rounds for the median's 95% interval to come within `precision`, going by the pilot's spread.
+double rounds_for(std::span<const double> pilot, double precision) {
+  const double middle = median(pilot);
+  std::vector<double> deviations;
+  for (const double value : pilot) deviations.push_back(std::abs(value - middle));
+  std::ranges::sort(deviations);
+  // The second largest deviation: one stall should not buy rounds, and a median would miss a
+  // spread that a short pilot has only begun to show.
+  const double spread = deviations[deviations.size() - 2] / middle;
+  constexpr double median_error = 1.96 * 1.253;
+  constexpr double margin = 4;  // For drift, which a pilot is too short to see.
+  const double rounds = margin * std::pow(median_error * spread / precision, 2);
+  return std::isfinite(rounds) ? rounds : most_rounds;
+}
+
+}  // namespace
+
+void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) {
+  const CaseTraits& traits = active.traits();
+  const std::optional<std::size_t> fixed =
+      traits.iterations ? traits.iterations : sampling.iterations;
+  const double wanted = std::max(2 * batches.shortest(),
+                                 std::min(longest_batch, seconds(sampling.time) / batches_per_cap));
+  std::size_t& iterations = active.state.iterations;
+  iterations = fixed.value_or(traits.step);
+  double elapsed = 0;
+  for (bool confirming = false; !fixed || !sampling.samples || !sampling.warmup;) {
+    const double before = std::exchange(elapsed, batches.run(active, iterations));
+    if (confirming) elapsed = std::min(elapsed, before);
+    if (fixed || (confirming && elapsed >= 0.7 * wanted)) break;
+    // A stall can make a short batch look long enough, so a second one has to agree.
+    confirming = elapsed >= 0.7 * wanted;
+    if (confirming) continue;
+    const double growth = std::min(wanted / elapsed, 30.0);
+    iterations =
+        round_up(batches.agreed(std::ceil(static_cast<double>(iterations) * growth)), traits.step);
+  }
+  active.state.cost = elapsed;
+  if (sampling.warmup) return;
+  // Buffers that fit a cache need a few steps to settle back into it after another case's turn.
+  const double step_time =
+      elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
+  const std::size_t steps = batches.agreed(std::min(3.0, seconds(sampling.time) / 8 / step_time));
+  active.state.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
+}
+
+std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling) {
+  if (sampling.samples) return *sampling.samples;
+  const auto affordable = [&] {
+    double round = 0;
+    for (const ActiveCase* active : cases) round += active->state.cost;
+    return seconds(sampling.time) * static_cast<double>(cases.size()) / round;
+  };
+  if (batches.agreed(affordable()) <= fewest_rounds + pilot_rounds) return fewest_rounds;
+
+  take_rounds(batches, cases, pilot_rounds);
+  double wanted = 0;
+  for (ActiveCase* active : cases) {
+    wanted = std::max(wanted, rounds_for(active->state.slowest.at("time"), sampling.precision));
+    active->state.own.clear();
+  }
+  return std::clamp(batches.agreed(std::min(wanted, affordable() - pilot_rounds)), fewest_rounds,
+                    most_rounds);
+}
+
+}  // namespace wirelap

@@ -1,0 +1,32 @@
+#include "measure/policies.hpp"
+
+namespace wirelap {
+
+// Rotated, and reversed every other round: a case gains from following one that shares its buffers,
+// so each must follow the other equally often.
+std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count) {
+  return ((round % 2 == 0 ? turn : count - 1 - turn) + round / 2) % count;
+}
+
+void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds) {
+  Job& job = batches.job();
+  std::vector<std::vector<double>> costs(cases.size());
+  for (std::size_t round = 0; round < rounds; ++round) {
+    for (std::size_t turn = 0; turn < cases.size(); ++turn) {
+      const std::size_t index = whose_turn(round, turn, cases.size());
+      ActiveCase& active = *cases[index];
+      const Duration start = job.now();
+      if (active.state.lead_in > 0) batches.run_here(active, active.state.lead_in);
+      const Reading reading = batches.run_here(active, active.state.iterations);
+      job.barrier();
+      Batches::record(active.state, reading);
+      costs[index].push_back(seconds(job.now() - start));
+    }
+  }
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    cases[index]->state.cost = median(costs[index]);
+    batches.combine(cases[index]->state);
+  }
+}
+
+}  // namespace wirelap

@@ -1,0 +1,102 @@
+#include "measure/rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "job/wire.hpp"
+#include "results/context.hpp"
+#include "results/precision.hpp"
+
+namespace wirelap {
+namespace {
+
+std::string pack(const Metrics& metrics) {
+  std::vector<std::string> entries;
+  for (const auto& [name, m] : metrics) {
+    entries.push_back(wire::pack(name, m.unit, m.better, m.value, m.ci, m.mean));
+  }
+  return wire::pack(entries);
+}
+
+Metrics unpack(const std::string& bytes) {
+  std::vector<std::string> entries;
+  wire::unpack(bytes, entries);
+  Metrics metrics;
+  for (const std::string& entry : entries) {
+    std::string name;
+    Metric m;
+    wire::unpack(entry, name, m.unit, m.better, m.value, m.ci, m.mean);
+    metrics[name] = m;
+  }
+  return metrics;
+}
+
+void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state,
+                                      bool with_samples) {
+  const std::string own = wire::pack(pack(state.traits->rank_metrics(state.own)),
+                                     with_samples ? state.own.at("time") : std::vector<double>());
+  std::vector<RankMetrics> ranks;
+  for (int rank = 0; const std::string& bytes : job.gather(own)) {
+    std::string metrics;
+    RankMetrics entry{rank++};
+    wire::unpack(bytes, metrics, entry.samples);
+    entry.metrics = unpack(metrics);
+    if (!entry.metrics.empty()) ranks.push_back(std::move(entry));
+  }
+  return ranks;
+}
+
+Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::CaseState& state,
+             std::span<const BackendChoice> backends) {
+  Row row{.key = key, .status = state.status, .reason = state.reason, .verified = state.verified};
+  if (!state.traits) return row;
+  row.resolved = state.traits->resolved;
+  row.warnings = job.placement().warnings;
+  append(row.warnings, build_warnings());
+  append(row.warnings, std::ranges::find(backends, key.backend, &BackendChoice::name)->warnings);
+  append(row.warnings, state.traits->warnings);
+  if (!state.ok()) return row;
+  row.samples = state.slowest.at("time");
+  row.resolved["iterations"] = state.iterations;
+  row.metrics = state.extras;
+  row.metrics["time"] = time_metric(row.samples);
+  row.per_rank = gather_ranks(job, state, group.keeps_rank_samples);
+  if (state.traits->row_metrics) state.traits->row_metrics(state.slowest, state.mean, row);
+  return row;
+}
+
+}  // namespace
+
+std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail::CaseState> states,
+                           std::span<const BackendChoice> backends) {
+  std::vector<Row> rows;
+  for (std::size_t index = 0; index < states.size(); ++index)
+    rows.push_back(make_row(job, group, group.cases[index].key, states[index], backends));
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (const Baseline& baseline : group.cases[index].baselines) {
+      const Row& other = rows[baseline.index];
+      if (rows[index].status != Status::ok || other.status != Status::ok) continue;
+      rows[index].metrics[baseline.metric] = ratio_metric(rows[index].samples, other.samples);
+    }
+  }
+  return rows;
+}
+
+void note_precision(Row& row, const Sampling& sampling) {
+  const Metric* time = row.metric("time");
+  if (time == nullptr) return;
+  const bool precise = time->relative_error().value_or(HUGE_VAL) <= sampling.precision;
+  row.resolved[precision_met] = precise;
+  if (precise) return;
+  row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
+                                     100 * sampling.precision,
+                                     sampling.time_option));
+}
+
+}  // namespace wirelap

@@ -1,0 +1,192 @@
+#include <algorithm>
+#include <optional>
+#include <wirelap/session.hpp>
+
+#include "job/local_work.hpp"
+#include "job/own_job.hpp"
+#include "measure/kernels.hpp"
+#include "measure/rows.hpp"
+#include "measure/sampler.hpp"
+#include "plan/planner.hpp"
+#include "results/context.hpp"
+
+namespace wirelap {
+namespace {
+
+/// Gives each test that has a `conclude` its rows, and puts back what it leaves.
+void conclude_tests(const Registry& registry, std::vector<Row>& rows) {
+  for (const Test& test : registry.tests()) {
+    const auto is_own = [&](const Row& row) { return row.key.test == test.name; };
+    const auto first = std::ranges::find_if(rows, is_own);
+    if (!test.conclude || first == rows.end()) continue;
+    const auto last = std::stable_partition(first, rows.end(), is_own);
+    std::vector<Row> own(std::make_move_iterator(first), std::make_move_iterator(last));
+    test.conclude(own);
+    rows.insert(rows.erase(first, last), std::make_move_iterator(own.begin()),
+                std::make_move_iterator(own.end()));
+  }
+}
+
+}  // namespace
+
+class Session::Parts {
+ public:
+  Parts(const Registry& registry, Job* job)
+      : registry_(registry),
+        own_job_(job == nullptr ? std::make_unique<OwnJob>(registry.launcher()) : nullptr),
+        job_(job != nullptr ? *job : own_job_->job()),
+        backends_(job_),
+        batches_(job_) {}
+
+  [[nodiscard]] Job& job() const { return job_; }
+
+  Plan plan(RunSpec spec) {
+    const OwnJob::Watching watching = watch(spec.settings);
+    return make_plan(job_, registry_, std::move(spec), job_.placement());
+  }
+
+  Results run(const Plan& plan, Observer& observer) {
+    const OwnJob::Watching watching = watch(plan.spec.settings);
+    Results results;
+    try {
+      close();
+      if (job_.rank() == 0) {
+        results.context = make_context(job_, registry_, plan.spec);
+        observer.on_context(results.context);
+      }
+      for (const Group& group : plan.groups) measure(plan, group, observer, results);
+      for (const Group& group : plan_follow_up(job_, registry_, plan, results.rows))
+        measure(plan, group, observer, results);
+      close();
+      if (job_.rank() == 0) work_locally(job_, [&] { conclude_tests(registry_, results.rows); });
+    } catch (const std::exception& error) {
+      if (const ActiveCase* blamed = batches_.current()) {
+        observer.on_rows(
+            std::array{Row{.key = blamed->key, .status = Status::failed, .reason = error.what()}});
+      }
+      observer.on_abort(error);
+      abandon_and_rethrow();
+    }
+    results.complete = true;
+    return results;
+  }
+
+  Row sample(const Plan& plan, const Group& group, std::size_t iterations, CaseState& state) {
+    const OwnJob::Watching watching = watch(plan.spec.settings);
+    start_group(plan, group, {&state, 1});
+    for (ActiveCase& active : cases_) sample_once(batches_, active, iterations, group.sampling);
+    return make_rows(job_, group, {&state, 1}, plan.backends).front();
+  }
+
+  Backend& open(const BackendChoice& backend, Needs needs) {
+    const OwnJob::Watching watching = watch({});
+    drop_kernels();
+    backends_->open(std::array{&backend}, needs);
+    return backends_->at(backend.name);
+  }
+
+  void close() {
+    drop_kernels();
+    if (backends_) backends_->close();
+  }
+
+  void leave() {
+    if (!backends_) return;
+    const OwnJob::Watching watching = watch({});
+    close();
+    if (own_job_) own_job_->leave();
+  }
+
+  [[nodiscard]] OwnJob::Watching watch(const Settings& settings) const {
+    if (!backends_) throw Error("an earlier error left this session's ranks out of step");
+    return {own_job_.get(), settings.value(axes::timeout)};
+  }
+
+ private:
+  void start_group(const Plan& plan, const Group& group, std::span<CaseState> states) {
+    drop_kernels();
+    backends_->open_for(group, plan.backends);
+    cases_ = make_kernels(job_, registry_, *backends_, group, states);
+    prepare(batches_, cases_, group.sampling);
+  }
+
+  void measure(const Plan& plan, const Group& group, Observer& observer, Results& results) {
+    if (group.cases.empty()) return;
+    observer.on_group(group);
+    std::vector<CaseState> states(group.cases.size());
+    start_group(plan, group, states);
+    wirelap::sample(batches_, cases_, group.sampling,
+                    [&](const std::string& line) { observer.on_interval(line); });
+    batches_.forget_current();
+    std::vector<Row> rows = make_rows(job_, group, states, plan.backends);
+    if (job_.rank() == 0) {
+      const Test* test = registry_.find_test(group.cases.front().key.test);
+      if (test != nullptr && test->expand) test->expand(rows, job_.placement());
+      backends_->describe(results.context.backends);
+      observer.on_context(results.context);
+    }
+    for (Row& row : rows) note_precision(row, group.sampling);
+    observer.on_rows(rows);
+    std::ranges::move(rows, std::back_inserter(results.rows));
+  }
+
+  void drop_kernels() {
+    batches_.forget_current();
+    cases_.clear();
+  }
+
+  /// Kernels and back ends that are destroyed while an exception unwinds wait for no other rank.
+  [[noreturn]] void abandon_and_rethrow() {
+    const auto drop = [](Parts* self) {
+      self->drop_kernels();
+      self->backends_.reset();
+    };
+    const std::unique_ptr<Parts, decltype(drop)> while_unwinding(this);
+    throw;
+  }
+
+  const Registry& registry_;
+  std::unique_ptr<OwnJob> own_job_;
+  Job& job_;
+  std::optional<OpenBackends> backends_;  ///< Nothing once the ranks are out of step.
+  Batches batches_;
+  /// The last group's kernels. They are kept here so that an error does not destroy them unseen.
+  std::vector<ActiveCase> cases_;
+};
+
+Session::Session(const Registry& registry) : parts_(std::make_unique<Parts>(registry, nullptr)) {}
+
+Session::Session(const Registry& registry, Job& job)
+    : parts_(std::make_unique<Parts>(registry, &job)) {}
+
+// The other ranks know nothing of an exception here, and would not join in.
+Session::~Session() {
+  if (std::uncaught_exceptions() == 0) parts_->leave();
+}
+
+Job& Session::job() const { return parts_->job(); }
+
+Plan Session::plan(RunSpec spec) { return parts_->plan(std::move(spec)); }
+
+Results Session::run(const Plan& plan) {
+  Observer nobody;
+  return run(plan, nobody);
+}
+
+Results Session::run(const Plan& plan, Observer& observer) { return parts_->run(plan, observer); }
+
+Backend& Session::open(const BackendChoice& backend, Needs needs) {
+  return parts_->open(backend, needs);
+}
+
+void Session::close() {
+  const OwnJob::Watching watching = parts_->watch({});
+  parts_->close();
+}
+
+Row Session::sample(const Plan& plan, const Group& group, std::size_t iterations,
+                    detail::CaseState& state) {
+  return parts_->sample(plan, group, iterations, state);
+}
+
+}  // namespace wirelap

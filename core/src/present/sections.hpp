@@ -1,0 +1,53 @@
+#pragma once
+
+// Results arranged for reading, whatever the medium.
+
+#include <map>
+#include <string>
+#include <vector>
+#include <wirelap/measure/registry.hpp>
+
+#include "present/formats.hpp"
+#include "util/grouped.hpp"
+
+namespace wirelap {
+
+struct Section {
+  std::string title;
+  const View* view;
+  std::vector<const Row*> rows;
+  std::vector<detail::RowSeries> series;
+
+  /// The series with only the rows that `takes`, and without those that have none.
+  [[nodiscard]] std::vector<detail::RowSeries> series_where(
+      const std::function<bool(const Row&)>& takes) const;
+};
+
+/// Each series apart by mode, and named as in "NAME blocking".
+std::vector<detail::RowSeries> split_modes(const std::vector<detail::RowSeries>& series);
+
+/// In order of first appearance. A test that the registry lacks gets a plain view of `time`.
+std::vector<Section> sections_of(const Results& results, const Registry& registry);
+
+std::string line_of(const View& view, const Row& row);
+
+/// Explains the signs that `tables` hold.
+std::string legend_for(const std::string& tables);
+
+/// The section's panels that have anything to show.
+std::vector<Grid> grids_of(const Section& section);
+/// Every rank's figures, a grid for each series and mode.
+std::vector<Grid> rank_grids_of(const Section& section);
+
+/// The choices that the run made, and why rows were skipped or failed.
+std::vector<std::string> notes_of(const Section& section);
+std::vector<std::string> findings_of(const Section& section);
+
+std::vector<std::string> header_of(const Context& context);
+std::string summary_of(const Results& results);
+
+/// The value in the unit that tables use for its kind.
+double in_table_unit(double value, std::string_view unit);
+std::string table_unit(std::string_view unit);
+
+}  // namespace wirelap

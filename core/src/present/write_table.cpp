@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "present/formats.hpp"
+#include "present/sections.hpp"
+#include "present/text_grid.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return text;
+}
+
+/// One group of columns as lines of equal width: its name, the headings, then the cells.
+std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
+  std::vector<std::string> lines(2 + columns.front().cells.size());
+  const bool spacious = columns.front().left;
+  for (const Grid::Column& column : columns) {
+    std::size_t width = width_of(column.heading);
+    for (const std::string& cell : column.cells) width = std::max(width, width_of(cell));
+    for (std::size_t line = 1; line < lines.size(); ++line) {
+      const std::string& text = line == 1 ? column.heading : column.cells[line - 2];
+      const std::string padding(width - width_of(text), ' ');
+      lines[line] += (spacious ? "  " : " ") + (column.left ? text + padding : padding + text);
+    }
+  }
+  const std::string& name = columns.front().group;
+  const std::size_t width = std::max(width_of(lines[1]), width_of(name) + 1);
+  if (!name.empty()) {
+    const bool ruled = columns.size() > 1 && width >= width_of(name) + 5;
+    lines[0] = ruled ? fmt::format(" {:-^{}}", " " + name + " ", width - 1) : name;
+  }
+  for (std::string& line : lines) line.insert(0, 1 + width - width_of(line), ' ');
+  return lines;
+}
+
+std::string finish(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    if (!trim(line).empty())
+      text += printable(line.substr(0, line.find_last_not_of(' ') + 1)) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Grid& grid) {
+  const auto groups =
+      grouped(grid.columns, [](const Grid::Column& column) { return column.group; });
+  const std::vector<std::string> labels = lay_out(groups.front());
+  std::vector<std::string> block = labels;
+  std::string text;
+  for (const auto& group : std::span(groups).subspan(1)) {
+    const std::vector<std::string> lines = lay_out(group);
+    if (block[1] != labels[1] && width_of(block[1]) + width_of(lines[1]) > page_width) {
+      text += finish(std::exchange(block, labels));
+    }
+    for (std::size_t line = 0; line < lines.size(); ++line) block[line] += lines[line];
+  }
+  return text + finish(block);
+}
+
+std::string paragraph(std::string text, std::size_t indent) {
+  return wrap(std::string(indent, ' ') + printable(std::move(text)), page_width, indent + 2) + "\n";
+}
+
+std::string write_table(const Assessment& assessment) {
+  std::string text;
+  for (const Grid& grid : assessment.grids) {
+    text +=
+        paragraph(grid.caption) + (grid.columns.front().cells.empty() ? "" : to_text(grid)) + "\n";
+  }
+  for (const auto& [heading, items] : assessment.lists) {
+    if (items.empty()) continue;
+    text += heading + ":\n";
+    for (const std::string& item : items) text += paragraph(item, 2);
+    text += "\n";
+  }
+  for (const std::string& warning : assessment.warnings) text += paragraph("Warning: " + warning);
+  for (const std::string& finding : assessment.findings) text += paragraph(finding);
+  return text;
+}
+
+std::string write_table(const Results& results, const Registry& registry, bool per_rank) {
+  std::string text;
+  for (const Context& context : results.contexts()) {
+    for (const std::string& line : header_of(context)) text += paragraph(line);
+  }
+  for (const Section& section : sections_of(results, registry)) {
+    std::vector<Grid> grids = grids_of(section);
+    if (per_rank) std::ranges::move(rank_grids_of(section), std::back_inserter(grids));
+    for (const Grid& grid : grids) {
+      text += "\n" + paragraph(section.title + ": " + grid.caption) + to_text(grid);
+    }
+    for (const std::string& note : notes_of(section)) text += paragraph(note, 2);
+    for (const std::string& finding : findings_of(section)) text += paragraph(finding, 2);
+  }
+  text += "\n" + paragraph(legend_for(text));
+  for (const std::string& warning : warnings_of(results)) text += paragraph("Warning: " + warning);
+  return text + paragraph(summary_of(results));
+}
+
+}  // namespace wirelap

@@ -1,0 +1,154 @@
+#pragma once
+
+// The axes that several tests have. A test's own are in its folder, in axes.hpp.
+
+#include <optional>
+#include <vector>
+#include <wirelap/plan/common_axes.hpp>
+#include <wirelap/plan/test.hpp>
+#include <wirelap/suites/operation.hpp>
+
+namespace wirelap::detail {
+
+/// Null unless `add_operation` made the entry.
+const OperationRecord* record_in(const OperationEntry& entry);
+
+/// For `Axis::applies`: the operations whose `OperationInfo` has this flag.
+template <bool OperationInfo::* Flag>
+bool where(const CaseKey& /*key*/, const OperationEntry& entry) {
+  return record_in(entry) != nullptr && record_in(entry)->info.*Flag;
+}
+/// The same for the operations of these shapes.
+template <Shape... Shapes>
+bool where_shape(const CaseKey& /*key*/, const OperationEntry& entry) {
+  return record_in(entry) != nullptr && ((record_in(entry)->info.shape == Shapes) || ...);
+}
+
+}  // namespace wirelap::detail
+
+namespace wirelap::axes {
+
+/// One size in bytes, or the sizes that double from `first` up to `last`.
+struct SizeRange {
+  SizeRange(std::uint64_t bytes) : first(bytes) {}  // NOLINT(google-explicit-constructor)
+  SizeRange(std::uint64_t from, std::uint64_t to) : first(from), last(to) {}
+  static SizeRange parse(std::string_view text);
+  [[nodiscard]] Value stored() const;
+
+  std::uint64_t first;
+  std::optional<std::uint64_t> last;
+};
+
+inline constexpr Axis<SizeRange> sizes{.name = "sizes",
+                                       .placeholder = "LIST",
+                                       .help = "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b",
+                                       .default_text = "1:4M",
+                                       .parse = SizeRange::parse,
+                                       .kind = AxisKind::list,
+                                       .in_params = false};
+
+/// Ranks in pairs, none in more than one.
+struct Pairs {
+  struct Pair {
+    int origin;
+    int target;
+  };
+  static Pairs parse(std::string_view text);
+  static void check(const Pairs& pairs, int ranks);
+  [[nodiscard]] Value stored() const;
+
+  std::vector<Pair> list;
+};
+
+inline constexpr Axis<Pairs> pairs{
+    .name = "pairs",
+    .placeholder = "A:B,...",
+    .help = "Which ranks pair up, origin first; / separates pairings (default: all, across hosts)",
+    .parse = Pairs::parse,
+    .applies = [](auto& key, auto& entry) { return !detail::where_shape<Shape::collective>(key, entry); },
+    .check = Pairs::check,
+    .separator = '/'};
+
+inline constexpr Axis<Completion> completion{
+    .name = "completion",
+    .placeholder = "remote|local",
+    .help = "A put or accumulate ends when visible at the target, or when its source is free",
+    .default_text = "remote",
+    .applies = detail::where<&OperationInfo::completing>};
+
+inline constexpr Axis<ElementType> type{
+    .name = "type",
+    .placeholder = "int32|int64|float|double",
+    .help = "The numbers; unless this is given, compare-swap takes int32 and other atomics int64",
+    .default_text = "double",
+    .applies = detail::where<&OperationInfo::typed>,
+    // Networks do their atomics on integers, and most leave other numbers to software. A swap of 64
+    // bits crashes an MPI that is in wide use.
+    .default_for = [](const OperationEntry& entry) {
+      if (detail::where<&OperationInfo::integral>({}, entry)) return ElementType::int32;
+      return entry.needs.atomics ? ElementType::int64 : ElementType::float64;
+    }};
+
+/// A collective's root: one rank, or each in turn.
+struct Root {
+  static Root parse(std::string_view text);
+  static void check(const Root& root, int ranks);
+  [[nodiscard]] Value stored() const { return rotates ? Value("rotate") : Value(rank); }
+
+  int rank = 0;
+  bool rotates = false;
+};
+
+inline constexpr Axis<Root> root{.name = "root",
+                                 .placeholder = "N|rotate",
+                                 .help = "The root of rooted collectives",
+                                 .default_text = "0",
+                                 .parse = Root::parse,
+                                 .applies = detail::where<&OperationInfo::rooted>,
+                                 .check = Root::check};
+
+enum class Algorithm : unsigned char { native, portable };
+
+/// It identifies a case only where the back end has both, and then only the portable one.
+inline constexpr Axis<Algorithm> algorithm{
+    .name = "algorithm",
+    .placeholder = "native|portable",
+    .help = "Collectives and ssend: the library's own or wirelap's (default: native if it has one)",
+    .kind = AxisKind::list,
+    .chosen_by_run = true};
+
+inline constexpr Axis<std::uint64_t> dims{.name = "dims",
+                                          .placeholder = "N",
+                                          .help = "Dimensions of the neighbour collectives' grid, 1 to 4",
+                                          .default_text = "2",
+                                          .parse = count_between<1, Torus::most_dimensions>,
+                                          .applies = detail::where<&OperationInfo::gridded>};
+
+inline constexpr Axis<bool> persistent{
+    .name = "persistent",
+    .help = "MPI: set sends and collectives up once, and start them each time",
+    .applies = [](auto& key, auto& entry) {
+      return !detail::where_shape<Shape::one_sided>(key, entry) &&
+             !detail::where<&OperationInfo::partitioned>(key, entry);
+    }};
+
+inline constexpr Axis<std::uint64_t> partitions{.name = "partitions",
+                                                .placeholder = "N",
+                                                .help = "The parts of a psend",
+                                                .default_text = "8",
+                                                .parse = count_between<1, 1'000'000>,
+                                                .applies = detail::where<&OperationInfo::partitioned>};
+
+inline constexpr Axis<RmaSync> rma_sync{.name = "rma-sync",
+                                        .placeholder = "flush|lock|fence|pscw",
+                                        .help = "MPI: what completes one-sided operations",
+                                        .default_text = "flush",
+                                        .applies = detail::where_shape<Shape::one_sided>};
+
+inline constexpr Axis<RmaMemory> rma_memory{.name = "rma-memory",
+                                            .placeholder = "allocate|create",
+                                            .help = "MPI: MPI_Win_allocate or MPI_Win_create",
+                                            .default_text = "allocate",
+                                            .applies = detail::where_shape<Shape::one_sided>};
+
+}  // namespace wirelap::axes

@@ -1,0 +1,162 @@
+#pragma once
+
+// Before any timing, an operation is bound to each slot. That gives something which a network can
+// perform any number of times: a primitive, a portable algorithm's arguments, a persistent request
+// or an epoch. A pattern is compiled for the type of that thing, so all portable collectives share
+// one copy of it, and so do all persistent ones.
+
+#include <wirelap/suites/parts/pattern.hpp>
+#include <wirelap/suites/portable/collectives.hpp>
+#include <wirelap/suites/portable/messages.hpp>
+
+namespace wirelap::detail {
+
+/// `Op::issue` gives a primitive. Otherwise it also takes the network, and is a coroutine.
+template <class Op>
+concept IssuesPrimitive = requires(const Site& site, const Slot& slot) { Op::issue(site, slot); };
+
+template <class Op>
+using PrimitiveOf = decltype(Op::issue(Site{}, Slot{}));
+
+template <class Op, class T>
+concept HasPortable =
+    requires(Network<T>& net, PrimitiveOf<Op> op) { portable::run(net, op, Buffer{}); };
+
+/// Each call makes a new coroutine that carries the operation out on one slot.
+template <Transport T>
+struct SlotRecipe {
+  Task operator()(Network<T>& net) const { return begin(net, *site, *slot); }
+  Task (*begin)(Network<T>&, const Site&, const Slot&);
+  const Site* site;
+  const Slot* slot;
+};
+
+template <class Op, Transport T>
+Task begin_portable(Network<T>& net, const Site& site, const Slot& slot) {
+  if constexpr (IssuesPrimitive<Op>) {
+    return portable::run(net, Op::issue(site, slot), slot.scratch);
+  } else {
+    return Op::issue(net, site, slot);
+  }
+}
+
+/// A partitioned send exists only as a persistent request, so that is its native form.
+template <Implementation I, class Op>
+inline constexpr bool is_prepared =
+    I == Implementation::persistent || (I == Implementation::native && Op::info.partitioned);
+
+template <Implementation I, class Op, Transport T>
+auto bind_to_slot([[maybe_unused]] Network<T>& net, const Site& site, const Slot& slot) {
+  if constexpr (is_prepared<I, Op>) {
+    return net.transport().prepare(Op::issue(site, slot));
+  } else if constexpr (I == Implementation::epochs) {
+    op::Epoch epoch{slot.remote.region, site.peer, {}, site.target};
+    if (site.origin) epoch.access = Op::issue(site, slot);
+    return epoch;
+  } else if constexpr (I == Implementation::portable &&
+                       (!IssuesPrimitive<Op> || HasPortable<Op, T>)) {
+    return SlotRecipe<T>{&begin_portable<Op, T>, &site, &slot};
+  } else if constexpr (ResolvesAhead<T, PrimitiveOf<Op>>) {
+    return net.transport().resolve(Op::issue(site, slot));
+  } else {
+    return Op::issue(site, slot);
+  }
+}
+
+/// The receiving half of a message, as an operation of its own.
+template <class Op>
+struct ArrivalOf {
+  static constexpr OperationInfo info = Op::info;
+  static auto issue(const Site& site, const Slot& slot) { return Op::arrival(site, slot); }
+};
+
+/// The functions that bind one operation in one implementation. Only a message has an `arrival`.
+template <Transport T, Shape OwnShape, bool Sized, class IssueType, class ArrivalType>
+struct Binder {
+  using TransportType = T;
+  using Issue = IssueType;
+  using Arrival = ArrivalType;
+  static constexpr Shape shape = OwnShape;
+  static constexpr bool sized = Sized;
+
+  Issue (*issue)(Network<T>&, const Site&, const Slot&);
+  Arrival (*arrival)(Network<T>&, const Site&, const Slot&);
+};
+
+/// The operation of `B`, a `Binder`, bound to each slot, and bound anew when their buffers change.
+template <class B>
+class BoundOperation {
+ public:
+  BoundOperation(PatternParts& parts, const B& binder)
+      : parts_(parts), net_(parts.net<typename B::TransportType>()), binder_(binder) {
+    parts.on_new_buffers = [this] { bind(); };
+  }
+
+  /// The first `count` slots' operations, with the roots whose turn it is.
+  std::span<const typename B::Issue> next_issues(std::size_t count) {
+    if constexpr (B::shape == Shape::collective) {
+      for (std::size_t index = 0; parts_.roots.rotates() && index < count; ++index) {
+        Slot& slot = parts_.slots.all()[index];
+        slot.root = parts_.roots.next();
+        issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
+      }
+    }
+    return {issues_.data(), count};
+  }
+  /// The first slot's, with the root that it had last.
+  [[nodiscard]] const typename B::Issue& issue() const { return issues_.front(); }
+
+  /// The first `count` slots' receives.
+  [[nodiscard]] std::span<const typename B::Arrival> arrivals(std::size_t count) const {
+    return {arrivals_.data(), count};
+  }
+  [[nodiscard]] const typename B::Arrival& arrival() const { return arrivals_.front(); }
+
+ private:
+  void bind() {
+    const Roles& roles = parts_.roles;
+    issues_.clear();
+    arrivals_.clear();
+    const bool receives = B::shape == Shape::message && roles.site.target;
+    // Preparing may wait for the other end, so a pair takes its two directions in one order.
+    for (const Slot& slot : parts_.slots.all()) {
+      if (receives && !roles.leads) arrivals_.push_back(binder_.arrival(net_, roles.site, slot));
+      if (roles.issues) issues_.push_back(binder_.issue(net_, roles.site, slot));
+      if (receives && roles.leads) arrivals_.push_back(binder_.arrival(net_, roles.site, slot));
+    }
+  }
+
+  PatternParts& parts_;
+  Network<typename B::TransportType>& net_;
+  B binder_;
+  std::vector<typename B::Issue> issues_;
+  std::vector<typename B::Arrival> arrivals_;
+};
+
+template <class Op, Transport T>
+void explain([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& site,
+             [[maybe_unused]] const Slot& slot, [[maybe_unused]] Fields& resolved) {
+  if constexpr (IssuesPrimitive<Op>) {
+    if constexpr (Explains<T, PrimitiveOf<Op>>)
+      static_cast<BackendOf<T>&>(backend).net().transport().explain(Op::issue(site, slot), resolved);
+  }
+}
+
+template <class P, class B>
+auto pattern_maker(const B& binder) {
+  return [binder](PatternParts& parts) { return std::make_unique<P>(parts, binder); };
+}
+
+/// Kernels that run `Op` under the pattern `P`, which is made from the parts and a `Binder`.
+template <template <class> class P, Implementation I, class Op, Transport T>
+CaseKernelFactory kernels_for(const PatternInfo& pattern) {
+  using Other = std::conditional_t<Op::info.shape == Shape::message, ArrivalOf<Op>, Op>;
+  using Issue = decltype(bind_to_slot<I, Op, T>(std::declval<Network<T>&>(), {}, {}));
+  using Arrival = decltype(bind_to_slot<I, Other, T>(std::declval<Network<T>&>(), {}, {}));
+  using B = Binder<T, Op::info.shape, Op::info.sized, Issue, Arrival>;
+  const B binder{&bind_to_slot<I, Op, T>, &bind_to_slot<I, Other, T>};
+  return pattern_kernel_factory(
+      {&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder), &explain<Op, T>});
+}
+
+}  // namespace wirelap::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+// What a batch of one-sided operations needs at its end.
+
+#include <wirelap/suites/line_up.hpp>
+#include <wirelap/suites/operation.hpp>
+
+namespace wirelap::detail {
+
+/// A passive target keeps the library progressing until its origin says that the batch is over.
+template <Messaging Net>
+Task release_target(Net& net, const Site& site) {
+  if (site.origin && site.target) {
+    co_await net.exchange(site.peer, no_data, site.peer, no_data, signal_tag);
+  } else if (site.origin) {
+    co_await net.send(site.peer, no_data, signal_tag);
+  } else {
+    net.follow({site.peer, no_data, signal_tag});
+  }
+}
+
+/// Waits until puts that completed only locally have arrived.
+template <Messaging Net>
+Task flush_puts([[maybe_unused]] Net& net, const Site& site, const Slot& slot) {
+  if constexpr (OneSided<Net>) {
+    const op::Flush flush{site.peer, slot.remote.region};
+    if (site.completion == Completion::local) co_await net.perform(flush);
+  }
+  co_return;
+}
+
+}  // namespace wirelap::detail

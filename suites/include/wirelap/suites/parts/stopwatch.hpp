@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <wirelap/job/job.hpp>
+#include <wirelap/measure/case_kernel.hpp>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap::detail {
+
+/// Times a run of operations, and each of them where `laps` is not empty.
+template <Messaging Net>
+class Stopwatch {
+ public:
+  /// `share` is the part of an iteration that counts as one operation.
+  explicit Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
+      : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
+
+  [[gnu::always_inline]] void lap(std::size_t index) {
+    if (!laps_.empty()) [[unlikely]] {
+      const Duration now = net_.now();
+      laps_[index] = share_ * (seconds(now - std::exchange(last_, now)) - net_.job().clock().cost);
+    }
+  }
+
+  [[nodiscard]] Duration start() const { return start_; }
+
+  [[nodiscard]] Reading stop(std::size_t iterations) const {
+    const Duration elapsed = net_.now() - start_;
+    return {elapsed, static_cast<double>(iterations) / share_};
+  }
+
+ private:
+  const Net& net_;
+  double share_;
+  std::span<double> laps_;
+  Duration start_;
+  Duration last_;
+};
+
+}  // namespace wirelap::detail

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <climits>
+#include <set>
+#include <wirelap/suites/axes.hpp>
+
+#include "text/words.hpp"
+
+namespace wirelap {
+
+const detail::OperationRecord* detail::record_in(const OperationEntry& entry) {
+  const auto* record = std::any_cast<const OperationRecord*>(&entry.details);
+  return record != nullptr ? *record : nullptr;
+}
+
+axes::SizeRange axes::SizeRange::parse(std::string_view text) {
+  const std::vector<Size> all = parse_sizes(text);
+  return all.front().named ? SizeRange(all.front().bytes)
+                           : SizeRange(all.front().bytes, all.back().bytes);
+}
+
+Value axes::SizeRange::stored() const {
+  return format_size(first) + (last ? ":" + format_size(*last) : "");
+}
+
+axes::Pairs axes::Pairs::parse(std::string_view text) {
+  std::set<int> taken;
+  const auto take = [&](const std::string& word) {
+    const auto rank = static_cast<int>(parse_count(word, 0, INT_MAX));
+    if (!taken.insert(rank).second) throw UsageError(fmt::format("rank {} is named twice", rank));
+    return rank;
+  };
+  Pairs parsed;
+  for (const std::string& item : split(text, ',')) {
+    const std::vector<std::string> ends = split(item, ':');
+    if (ends.size() != 2)
+      throw UsageError(fmt::format("'{}' is not a pair; write them as in 0:3,1:2", item));
+    parsed.list.push_back({take(ends[0]), take(ends[1])});
+  }
+  return parsed;
+}
+
+void axes::Pairs::check(const Pairs& chosen, int ranks) {
+  for (const Pair& pair : chosen.list) {
+    if (const int last = std::max(pair.origin, pair.target); last >= ranks)
+      throw UsageError(fmt::format("there is no rank {} in a job of {}", last, ranks));
+  }
+}
+
+Value axes::Pairs::stored() const {
+  std::vector<std::string> items;
+  for (const Pair& pair : list) items.push_back(fmt::format("{}:{}", pair.origin, pair.target));
+  return join(items, ",");
+}
+
+axes::Root axes::Root::parse(std::string_view text) {
+  if (text == "rotate") return {.rotates = true};
+  return {static_cast<int>(parse_count(text, 0, INT_MAX))};
+}
+
+void axes::Root::check(const Root& chosen, int ranks) {
+  if (chosen.rank < ranks) return;
+  throw UsageError(fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate",
+                               chosen.rank, ranks, ranks - 1));
+}
+
+}  // namespace wirelap

@@ -1,0 +1,120 @@
+// The kernel of every pattern: the shared parts, around the pattern's timed code.
+
+#include <wirelap/suites/parts/pattern.hpp>
+#include <wirelap/suites/parts/verifier.hpp>
+
+namespace wirelap::detail {
+namespace {
+
+class PatternKernel final : public CaseKernel {
+ public:
+  PatternKernel(Backend& backend, const Case& planned, const PatternKernelSpec& spec)
+      : spec_(spec),
+        use_(spec.pattern->use(planned, *spec.operation, is_portable(), backend.limits())),
+        parts_{backend,
+               planned,
+               *spec.operation,
+               is_portable(),
+               {planned, backend.job(), info(), use_.both_ways},
+               Slots(use_.in_flight),
+               {axes::root.of(planned), planned.key.ranks}},
+        verifier_(backend.job(), parts_.roles, parts_.slots,
+                  info().typed ? std::optional(site().type) : std::nullopt,
+                  [this](const Slot& slot, Expectation& expected) {
+                    parts_.operation.expect(site(), slot, expected);
+                  }) {
+    parts_.roles.site.repeats = use_.repeats;
+    pattern_ = spec.make_pattern(parts_);
+  }
+
+  void allocate() override {
+    Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
+    if (!is_portable()) layout.scratch = 0;
+    parts_.slots.allocate(parts_.backend, layout, info().exposes, site().bytes);
+    const std::string component = text_of(parts_.backend.describe(), "one_sided");
+    if (parts_.slots.exposed() && !component.empty()) resolved_["one_sided"] = component;
+    // The transport needs only the sizes, which an idle rank's own slots lack.
+    const Buffer sized{.size = site().bytes};
+    if (spec_.explain != nullptr)
+      spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
+  }
+
+  [[nodiscard]] CaseTraits traits() const override {
+    CaseTraits traits{.checks = checks(),
+                      .arrives_late = site().completion == Completion::local,
+                      .resolved = resolved_};
+    if (axes::wait.of(parts_.planned) == Wait::native) traits.resolved["wait"] = "native";
+    if (info().shape == Shape::collective)
+      traits.resolved["algorithm"] = is_portable() ? "portable" : "native";
+    parts_.roles.describe(traits);
+    spec_.pattern->describe(parts_, traits);
+    return traits;
+  }
+
+  void fill(std::uint64_t seed, bool to_check) override {
+    const bool shared = use_.shares_buffers && !to_check;
+    parts_.slots.arrange(shared);
+    // Each slot gets the root that it will have in the next batch.
+    parts_.roots.restart(seed);
+    for (RootTurns turns = parts_.roots; Slot & slot : parts_.slots.all()) slot.root = turns.next();
+    verifier_.fill(seed);
+    bind(shared);
+  }
+
+  std::optional<std::string> check() override { return verifier_.check(); }
+
+  void end_checks() override {
+    parts_.slots.arrange(use_.shares_buffers);
+    bind(use_.shares_buffers);
+  }
+
+  void calibrate(std::any& calibration) override { pattern_->calibrate(calibration, resolved_); }
+
+  Reading run(std::size_t iterations, std::span<double> laps) override {
+    return pattern_->run(iterations, laps);
+  }
+
+ private:
+  [[nodiscard]] const OperationInfo& info() const { return spec_.operation->info; }
+  [[nodiscard]] const Site& site() const { return parts_.roles.site; }
+  [[nodiscard]] bool is_portable() const {
+    return spec_.implementation == Implementation::portable;
+  }
+
+  [[nodiscard]] int checks() const {
+    if (parts_.roots.rotates()) return site().ranks;
+    if (!info().sized) return 0;
+    // A persistent request can be right at its first start, and stale at its second.
+    return info().partitioned || spec_.implementation == Implementation::persistent ? 2 : 1;
+  }
+
+  void bind(bool shared) {
+    if (std::exchange(bound_as_shared_, shared) == shared) return;
+    // Binding may block in one library, so first the others finish what their peers wait for.
+    parts_.backend.job().barrier();
+    if (parts_.on_new_buffers) parts_.on_new_buffers();
+  }
+
+  PatternKernelSpec spec_;
+  OperationUse use_;
+  PatternParts parts_;
+  Verifier verifier_;
+  std::unique_ptr<Pattern> pattern_;
+  Fields resolved_;
+  std::optional<bool> bound_as_shared_;
+};
+
+}  // namespace
+
+std::string variant_of(Implementation implementation) {
+  constexpr std::array names{"", "portable", "persistent", "epochs"};
+  return names.at(static_cast<std::size_t>(implementation));
+}
+
+CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec) {
+  return [spec = std::move(spec)](Backend& backend, const Case& planned) {
+    return std::make_unique<PatternKernel>(backend, planned, spec);
+  };
+}
+
+}  // namespace wirelap::detail

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <wirelap/suites/parts/roles.hpp>
+
+namespace wirelap::detail {
+namespace {
+
+/// Across hosts as far as possible. With the ranks in order of their hosts, two that lie half the
+/// job apart share a host only if it holds more than half the job.
+axes::Pairs default_pairs(const Placement& placement) {
+  std::vector<int> order(placement.host_of.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(
+      order, {}, [&](int rank) { return placement.host_of[static_cast<std::size_t>(rank)]; });
+  const std::size_t count = order.size() / 2;
+  const std::size_t apart = placement.hosts.size() > 1 ? order.size() - count : count;
+  axes::Pairs pairs;
+  for (std::size_t i = 0; i < count; ++i) pairs.list.push_back({order[i], order[i + apart]});
+  return pairs;
+}
+
+}  // namespace
+
+Site site_of(const Case& planned, int rank) {
+  const int ranks = planned.key.ranks;
+  return {.rank = rank,
+          .ranks = ranks,
+          .bytes = planned.key.bytes.value_or(0),
+          .type = axes::type.of(planned),
+          .completion = axes::completion.of(planned),
+          .partitions = static_cast<int>(axes::partitions.of(planned)),
+          .grid = {rank, ranks, axes::dims.of(planned)}};
+}
+
+Roles::Roles(const Case& planned, const Job& job, bool both_ways)
+    : site(site_of(planned, job.rank())) {
+  pair_up(planned, job.placement(), both_ways);
+}
+
+Roles::Roles(const Case& planned, const Job& job, const OperationInfo& info, bool both_ways)
+    : site(site_of(planned, job.rank())) {
+  if (info.shape == Shape::collective) {
+    join_collective(planned, info);
+    return;
+  }
+  pair_up(planned, job.placement(), both_ways || info.shape == Shape::mutual);
+  const RmaSync sync = axes::rma_sync.of(planned);
+  issues = site.origin || sync == RmaSync::fence || (sync == RmaSync::pscw && site.target);
+  target_is_passive =
+      info.shape == Shape::one_sided && (sync == RmaSync::flush || sync == RmaSync::lock);
+}
+
+void Roles::pair_up(const Case& planned, const Placement& placement, bool both_ways) {
+  std::optional<axes::Pairs> chosen = axes::pairs.find(planned);
+  if (!chosen) chosen = default_pairs(placement);
+  pairs = static_cast<int>(chosen->list.size());
+  directions = both_ways ? 2 : 1;
+  std::vector<bool> paired(placement.host_of.size());
+  int across_hosts = 0;
+  for (const auto [origin, target] : chosen->list) {
+    for (const int rank : {origin, target}) paired[static_cast<std::size_t>(rank)] = true;
+    across_hosts += placement.on_one_host(origin, target) ? 0 : 1;
+    if (site.rank != origin && site.rank != target) continue;
+    leads = site.rank == origin;
+    site.peer = leads ? target : origin;
+    issues = site.origin = both_ways || leads;
+    site.target = both_ways || !leads;
+  }
+  std::vector<std::size_t> idle_ranks;
+  for (std::size_t rank = 0; rank < paired.size(); ++rank) {
+    if (!paired[rank]) idle_ranks.push_back(rank);
+  }
+  resolved_["pairs"] = chosen->stored();
+  resolved_["across_hosts"] = across_hosts == pairs;
+  if (!idle_ranks.empty()) resolved_["idle_ranks"] = fmt::format("{}", fmt::join(idle_ranks, ","));
+  if (across_hosts > 0 && across_hosts < pairs) {
+    warnings_.push_back(fmt::format(
+        "only {} of {} pairs span hosts; place ranks evenly, or choose them with --pairs",
+        across_hosts, pairs));
+  }
+}
+
+void Roles::join_collective(const Case& planned, const OperationInfo& info) {
+  const axes::Root root = axes::root.of(planned);
+  site.origin = !info.rooted || root.rotates || site.rank == root.rank;
+  site.target = issues = true;
+  if (info.gridded) {
+    resolved_["grid"] = fmt::format("{}", fmt::join(site.grid.extents(), "x"));
+    resolved_["neighbors"] = site.grid.neighbors().size();
+  }
+  for (int rank = 0; info.spread && rank < site.ranks; ++rank) {
+    block_sizes_.push_back(static_cast<int>(site.bytes));
+    block_offsets_.push_back(rank * block_sizes_.back());
+  }
+  site.blocks = {block_sizes_, block_offsets_};
+}
+
+void Roles::describe(CaseTraits& traits) const {
+  if (site.peer != Site::nobody) traits.peer = site.peer;
+  traits.resolved.insert(resolved_.begin(), resolved_.end());
+  traits.warnings.insert(traits.warnings.end(), warnings_.begin(), warnings_.end());
+}
+
+}  // namespace wirelap::detail

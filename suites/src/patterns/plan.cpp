@@ -1,0 +1,153 @@
+#include "patterns/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+#include <wirelap/transport/pages.hpp>
+
+#include "patterns/implementations.hpp"
+#include "planning.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+/// Why these values cannot go together, or nothing.
+std::string contradiction(Completion completion, RmaSync sync, bool persistent, axes::Root root) {
+  if (completion == Completion::local && sync != RmaSync::flush) {
+    return fmt::format("--rma-sync {} always completes at the target; leave out --completion local",
+                       axes::rma_sync.to_stored(sync).text());
+  }
+  if (persistent && root.rotates)
+    return "--persistent fixes a collective's root; name one with --root";
+  return "";
+}
+
+/// Where lists leave some sound combination, only the other cases are skipped.
+void refuse_contradictions(const Settings& settings) {
+  const auto usual_if_listed = [&](const auto& axis) {
+    const bool listed = std::ranges::count(settings.stored(axis), Settings().stored(axis)[0]) > 0;
+    return listed ? Settings().value(axis) : settings.value(axis);
+  };
+  const std::vector<axes::Root> roots = settings.values(axes::root);
+  const bool persistent = usual_if_listed(axes::persistent);
+  const std::string why =
+      contradiction(usual_if_listed(axes::completion), usual_if_listed(axes::rma_sync), persistent,
+                    std::ranges::min(roots, {}, &axes::Root::rotates));
+  if (!why.empty()) throw UsageError(why);
+  if (persistent && asks_for(settings, axes::Algorithm::portable))
+    throw UsageError("--persistent takes the library's own calls; leave out --algorithm portable");
+}
+
+/// Why the operation cannot move the case's bytes, or nothing.
+std::string size_misfit(const Case& planned, const OperationInfo& info) {
+  const std::size_t bytes = planned.key.bytes.value_or(0);
+  const ElementType type = axes::type.of(planned);
+  const std::size_t partitions = axes::partitions.of(planned);
+  if (info.typed && bytes % size_of(type) != 0) {
+    return fmt::format("the size is no whole number of {} elements of {} bytes",
+                       axes::type.to_stored(type).text(), size_of(type));
+  }
+  if (info.partitioned && (bytes == 0 || bytes % partitions != 0))
+    return fmt::format("the size does not make {} equal partitions", partitions);
+  if (info.integral && type != ElementType::int32 && type != ElementType::int64)
+    return planned.key.op + " takes only --type int32 or int64";
+  return "";
+}
+
+/// Why no back end can run the case, whose size fits, or nothing.
+std::string other_obstacle(const Case& planned, const OperationInfo& info) {
+  const CaseKey& key = planned.key;
+  if (info.shape != Shape::collective && key.ranks < 2) return without_two_ranks(key.ranks);
+  if (info.spread && std::cmp_greater(key.bytes.value_or(0), INT_MAX / key.ranks))
+    return fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX);
+  return contradiction(axes::completion.of(key), axes::rma_sync.of(key), axes::persistent.of(key),
+                       axes::root.of(key));
+}
+
+Demands demands_of(const Case& planned, const OperationInfo& info) {
+  Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
+  demands.abilities.sync = axes::rma_sync.of(planned);
+  demands.abilities.memory = axes::rma_memory.of(planned);
+  // A back end that has atomics can confirm them, or it would not say that it has them.
+  const bool writes = info.completing && !info.needs.atomics;
+  if (writes && axes::completion.of(planned) == Completion::remote)
+    demands.confirmed_write = demands.message;
+  return demands;
+}
+
+void add_memory(Case& planned, const OperationRecord& operation, const OperationUse& use) {
+  const auto bytes_for = [&](bool origin, bool target) {
+    Site site = site_of(planned);
+    site.origin = origin;
+    site.target = target;
+    // In mebibytes where it must be, so that no product of a size and the ranks overflows.
+    const std::size_t scale = site.bytes >> 40 != 0 ? std::size_t{1} << 20 : 1;
+    site.bytes /= scale;
+    const Layout layout = operation.layout(site);
+    double total = 0;
+    for (const std::size_t part :
+         {layout.out, layout.in, layout.fetched, is_portable(planned) ? layout.scratch : 0}) {
+      total += static_cast<double>(round_up(part, slot_alignment));
+    }
+    return total * static_cast<double>(scale) * static_cast<double>(use.in_flight);
+  };
+  const OperationInfo& info = operation.info;
+  const bool one_root = info.rooted && !axes::root.of(planned).rotates;
+  const bool one_way =
+      !use.both_ways && (info.shape == Shape::one_sided || info.shape == Shape::message);
+  const double each = one_way ? std::max(bytes_for(true, false), bytes_for(false, true))
+                              : bytes_for(!one_root, true);
+  planned.root_memory = one_root ? bytes_for(true, true) - each : 0;
+  // Also the slots themselves, and the records of the operations in flight.
+  planned.memory += each + 1024 * static_cast<double>(use.in_flight);
+}
+
+Group group_of(const PlanRequest& request, const PatternInfo& pattern, const RefineCase& refine,
+               const OperationRecord& operation, Case model) {
+  if (model.skip.empty()) model.skip = other_obstacle(model, operation.info);
+  model.demands = demands_of(model, operation.info);
+  Group group = request.group(candidates(model), model.demands.abilities, [&](Case& planned) {
+    if (!takes_candidate(planned, operation.info, request)) return false;
+    if (refine) refine(planned, operation);
+    add_memory(planned, operation, pattern.use(planned, operation, is_portable(planned), {}));
+    return true;
+  });
+  group.compare("vs_native", [](CaseKey& key) { axes::algorithm.clear(key); });
+  return group;
+}
+
+}  // namespace
+
+std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
+  std::vector<AnyAxis> all = axes::with_sampling(
+      {axes::sizes, axes::pairs, axes::completion, axes::type, axes::root, axes::algorithm,
+       axes::dims, axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory});
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+std::vector<Group> plan_pattern(const PlanRequest& request, const PatternInfo& pattern,
+                                const RefineCase& refine) {
+  refuse_contradictions(request.settings);
+  const std::vector<Size> sizes = chosen_sizes(request.settings);
+  std::vector<Group> groups;
+  for (const OperationEntry* entry : request.operations) {
+    if (record_in(*entry) == nullptr) throw Error("add '" + entry->name + "' with add_operation");
+    const OperationRecord& operation = *record_in(*entry);
+    const OperationInfo& info = operation.info;
+    for (Case model : request.cases(*entry)) {
+      const std::vector<Size> one_element{{size_of(axes::type.of(model)), true}};
+      for (const Size size : info.sized && !info.single ? sizes : one_element) {
+        if (info.sized) model.key.bytes = size.bytes;
+        model.skip = size_misfit(model, info);
+        // A range may pass over sizes that do not fit. A size that was named gets its reason.
+        if (model.skip.empty() || size.named)
+          groups.push_back(group_of(request, pattern, refine, operation, model));
+      }
+    }
+  }
+  return groups;
+}
+
+}  // namespace wirelap::detail

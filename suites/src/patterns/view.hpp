@@ -1,0 +1,24 @@
+#pragma once
+
+// What the patterns' rows, tables and findings share.
+
+#include <wirelap/suites/axes.hpp>
+
+namespace wirelap::detail {
+
+inline bool is_collective(const Row& row) { return row.resolved.contains(axes::algorithm.name); }
+
+/// A series for each back end, and for each algorithm where it has two.
+std::vector<RowSeries> pattern_series(Rows rows);
+
+/// `side_by_side`, and the time of the portable algorithm over the native one's.
+std::vector<Column> pattern_columns(const std::string& metric);
+
+/// `view`, with those series, and with the notes of every pattern and `own_notes`.
+View pattern_view(View view, const std::vector<std::string>& own_notes = {});
+
+/// Records in `resolved` whose time a collective's is.
+void note_slowest_rank(Row& row);
+std::vector<std::string> name_slowest_ranks(Rows rows);
+
+}  // namespace wirelap::detail

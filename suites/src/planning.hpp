@@ -1,0 +1,17 @@
+#pragma once
+
+// What the plans of several tests need.
+
+#include <string>
+#include <vector>
+#include <wirelap/suites/axes.hpp>
+
+namespace wirelap::detail {
+
+/// Every size of `--sizes`, in the order given, each once.
+std::vector<Size> chosen_sizes(const Settings& settings);
+
+/// The reason to skip a case in a job of one rank, and otherwise nothing.
+std::string without_two_ranks(int ranks);
+
+}  // namespace wirelap::detail

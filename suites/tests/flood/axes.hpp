@@ -1,0 +1,49 @@
+#pragma once
+
+#include <wirelap/suites/axes.hpp>
+
+namespace wirelap::axes {
+
+/// How many operations a flood posts before it awaits them.
+struct WindowSize {
+  WindowSize(std::uint64_t operations) : count(operations) {}  // NOLINT(google-explicit-constructor)
+  /// Every operation of a sample.
+  static WindowSize all() { return {}; }
+
+  static WindowSize parse(std::string_view text) {
+    return text == "all" ? all() : WindowSize(parse_count(text, 1, 100'000'000));
+  }
+  [[nodiscard]] Value stored() const { return count ? Value(*count) : Value("all"); }
+
+  std::optional<std::uint64_t> count;  ///< Nothing for all.
+
+ private:
+  WindowSize() = default;
+};
+
+inline constexpr Axis<WindowSize> window{
+    .name = "window",
+    .placeholder = "N|all",
+    .help = "Operations in flight (default 64, and at most 64 MiB)",
+    .parse = WindowSize::parse,
+    .chosen_by_run = true};
+
+/// Under `--window all`, the iterations are the window, and so they identify the case.
+inline constexpr Axis<std::uint64_t> window_of_all{.name = "iterations",
+                                                   .default_text = "1000",
+                                                   .parse = iterations.parse,
+                                                   .kind = AxisKind::label};
+
+inline constexpr Axis<bool> bidirectional{
+    .name = "bidirectional",
+    .help = "Flood both ways at once",
+    .applies = detail::where_shape<Shape::message, Shape::one_sided>};
+
+enum class Buffers : unsigned char { distinct, shared };
+
+inline constexpr Axis<Buffers> buffers{.name = "buffers",
+                                       .placeholder = "distinct|shared",
+                                       .help = "A buffer for each operation in flight, or one for all",
+                                       .default_text = "distinct"};
+
+}  // namespace wirelap::axes

@@ -1,0 +1,143 @@
+#include "test.hpp"
+
+#include <fmt/format.h>
+
+#include "patterns/plan.hpp"
+#include "patterns/view.hpp"
+
+namespace wirelap::detail::flood_test {
+namespace {
+
+/// Portable collectives in flight need a tag each, and a fast rank may be a window ahead.
+constexpr std::size_t most_portable_in_flight = 8192;
+
+bool posts_all(const Case& planned) {
+  const std::optional<axes::WindowSize> window = axes::window.find(planned);
+  return window && !window->count;
+}
+
+/// Collectives overtake each other, so a rank may hold an unmatched message from each.
+bool runs_ahead(const Case& planned, const OperationRecord& operation) {
+  return planned.key.ranks > 2 && operation.info.shape == Shape::collective;
+}
+
+std::size_t default_window(const Case& planned, const OperationRecord& operation) {
+  Site busiest = site_of(planned);
+  busiest.origin = busiest.target = true;
+  const Layout layout = operation.layout(busiest);
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  return std::clamp<std::size_t>(most_bytes / std::max({layout.out, layout.in, std::size_t{1}}), 1,
+                                 64);
+}
+
+std::size_t window_of(const Case& planned, const OperationRecord& operation, bool portable,
+                      const Limits& limits) {
+  if (posts_all(planned)) return axes::window_of_all.of(planned);
+  const std::optional<axes::WindowSize> asked = axes::window.find(planned);
+  std::size_t window = asked ? *asked->count : default_window(planned, operation);
+  window = std::min({window, limits.in_flight, planned.iterations.value_or(window)});
+  if (portable) window = std::min(window, most_portable_in_flight);
+  if (portable && runs_ahead(planned, operation)) window = std::min(window, limits.unexpected);
+  return window;
+}
+
+OperationUse use(const Case& planned, const OperationRecord& operation, bool portable,
+                 const Limits& limits) {
+  return {.both_ways = axes::bidirectional.of(planned),
+          .in_flight = window_of(planned, operation, portable, limits),
+          .shares_buffers = axes::buffers.of(planned) == axes::Buffers::shared};
+}
+
+void refine(Case& planned, const OperationRecord& operation) {
+  const auto skip = [&](const std::string& reason) {
+    if (planned.skip.empty()) planned.skip = reason;
+  };
+  if (axes::bidirectional.of(planned) && operation.info.shape == Shape::message &&
+      !operation.has_both_ways) {
+    skip(planned.key.op + " goes one way at a time; leave out --bidirectional");
+  }
+  if (!posts_all(planned)) return;
+  // A window of all never shrinks, so what it needs is demanded.
+  if (planned.iterations) axes::window_of_all.set(planned.key, *planned.iterations);
+  if (!is_portable(planned)) return;
+  const std::size_t window = axes::window_of_all.of(planned);
+  if (runs_ahead(planned, operation)) planned.demands.unmatched = window;
+  if (window > most_portable_in_flight) {
+    skip(fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
+                     planned.key.backend, most_portable_in_flight));
+  }
+}
+
+/// Adds PREFIXrate and PREFIXbandwidth, for `streams` of operations that each take `time`.
+void add_rates(Metrics& metrics, const std::string& prefix, double streams, double bytes) {
+  const Metric time = metrics.at("time");
+  metrics[prefix + "rate"] = per_second(streams, time, "1/s");
+  if (bytes > 0) metrics[prefix + "bandwidth"] = per_second(streams * bytes, time, "B/s");
+}
+
+void describe_metrics(const PatternParts& parts, CaseTraits& traits) {
+  const bool collective = parts.operation.info.shape == Shape::collective;
+  const auto bytes = static_cast<double>(parts.roles.site.bytes);
+  const int pairs = parts.roles.pairs;
+  const int directions = parts.roles.directions;
+  if (collective) traits.series = {barrier_time};
+  traits.rank_metrics = [=](const Samples& own) {
+    Metrics metrics = CaseTraits::time_only(own);
+    if (metrics.empty()) return metrics;
+    add_rates(metrics, "", directions, bytes);
+    if (collective) metrics[barrier_time] = time_metric(own.at(barrier_time));
+    return metrics;
+  };
+  traits.row_metrics = [=](const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    add_rates(row.metrics, "", pairs * directions, bytes);
+    if (!collective) return add_rates(row.metrics, "pair_", directions, bytes);
+    row.metrics["barrier_share"] = ratio_metric(slowest.at(barrier_time), slowest.at("time"));
+    note_slowest_rank(row);
+  };
+}
+
+void describe(const PatternParts& parts, CaseTraits& traits) {
+  const Case& planned = parts.planned;
+  const std::size_t window = parts.slots.size();
+  traits.step = window;
+  traits.resolved["window"] = window;
+  if (posts_all(planned)) traits.iterations = window;
+  if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native)
+    traits.resolved["wait"] = "poll, while several are in flight";
+  if (traits.arrives_late && !parts.backend.limits().flushes_in_order) {
+    traits.warnings.push_back(planned.key.backend +
+                              " does not order writes, so with --completion local the clock may "
+                              "stop before the last have arrived; leave the option out");
+  }
+  if (axes::buffers.of(planned) == axes::Buffers::shared) {
+    traits.warnings.emplace_back(
+        "--buffers shared flatters caches and is outside the MPI standard; the default is "
+        "distinct");
+  }
+  describe_metrics(parts, traits);
+}
+
+}  // namespace
+
+const PatternInfo pattern_info{use, describe};
+
+CaseKernelFactory by_direction(CaseKernelFactory one_way, CaseKernelFactory both_ways) {
+  return [one = std::move(one_way), both = std::move(both_ways)](Backend& backend,
+                                                                 const Case& planned) {
+    return (axes::bidirectional.of(planned) ? both : one)(backend, planned);
+  };
+}
+
+Test Entry::test() {
+  return {
+      .name = name,
+      .summary = "Operations back to back: bandwidth and message rate",
+      .by_default = true,
+      .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
+      .view = view(),
+      .axes = pattern_axes({axes::window, axes::window_of_all, axes::bidirectional, axes::buffers}),
+      .units = {{"pair_bandwidth", "B/s"}, {"pair_rate", "1/s"}, {barrier_time, "s"},
+                {"barrier_share", "1"}, {"vs_native", "1"}}};
+}
+
+}  // namespace wirelap::detail::flood_test

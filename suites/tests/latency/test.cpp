@@ -1,0 +1,63 @@
+#include "test.hpp"
+
+#include "patterns/plan.hpp"
+#include "patterns/view.hpp"
+
+namespace wirelap::detail::latency_test {
+namespace {
+
+OperationUse use(const Case& /*planned*/, const OperationRecord& operation, bool /*portable*/,
+                 const Limits& /*limits*/) {
+  return {.both_ways = operation.info.shape == Shape::message};
+}
+
+/// A metric of the same name for each series.
+Metrics times_of(const Samples& samples) {
+  Metrics metrics;
+  for (const auto& [name, values] : samples) metrics[name] = time_metric(values);
+  return metrics;
+}
+
+void describe(const PatternParts& parts, CaseTraits& traits) {
+  const OperationInfo& info = parts.operation.info;
+  if (info.shape != Shape::collective) return;
+  if (info.sized) traits.series = {time_with_barrier, barrier_time};
+  traits.rank_metrics = times_of;
+  traits.row_metrics = [bytes = static_cast<double>(parts.roles.site.bytes)](
+                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    row.metrics.merge(times_of(slowest));
+    if (bytes > 0) row.metrics["bandwidth"] = per_second(bytes, row.metrics["time"], "B/s");
+    note_slowest_rank(row);
+  };
+}
+
+View view() {
+  View view{.panels = {{"time in us", pattern_columns("time")}},
+            .charts = {{Chart::curves, "time", "time"},
+                       {Chart::curves, "bandwidth", "bandwidth"},
+                       {Chart::ranks, "time in the call", "time", is_collective}},
+            .findings = name_slowest_ranks};
+  for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
+    Panel& tail = view.panels.emplace_back();
+    tail.caption = "percentiles in us, " + std::string(name_of(mode));
+    for (const auto& [name, share] : Sampling().percentiles)
+      tail.columns.push_back({name, name, mode});
+  }
+  return pattern_view(view);
+}
+
+}  // namespace
+
+const PatternInfo pattern_info{use, describe};
+
+Test Entry::test() {
+  return {.name = name,
+          .summary = "One operation at a time; for send, half a round trip",
+          .by_default = true,
+          .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info); },
+          .view = view(),
+          .axes = pattern_axes({axes::tail}),
+          .units = {{time_with_barrier, "s"}, {barrier_time, "s"}, {"vs_native", "1"}}};
+}
+
+}  // namespace wirelap::detail::latency_test

@@ -1,0 +1,108 @@
+#pragma once
+
+// latency: one operation at a time. docs/method.md has the definition.
+
+#include <wirelap/suites/parts/bound_operation.hpp>
+#include <wirelap/suites/parts/one_sided.hpp>
+#include <wirelap/suites/parts/ping_pong.hpp>
+#include <wirelap/suites/parts/test_entry.hpp>
+
+namespace wirelap::detail::latency_test {
+
+// The series of a collective, beside its time.
+inline constexpr const char* time_with_barrier = "time_with_barrier";
+inline constexpr const char* barrier_time = "barrier_time";
+
+extern const PatternInfo pattern_info;
+
+template <class B>
+class Latency final : public Pattern {
+  using Net = Network<typename B::TransportType>;
+
+ public:
+  Latency(PatternParts& parts, const B& binder)
+      : parts_(parts),
+        net_(parts.net<typename B::TransportType>()),
+        operation_(parts, binder),
+        window_(net_) {}
+
+  Reading run(std::size_t iterations, std::span<double> laps) override {
+    const Roles& roles = parts_.roles;
+    adopt_mode(net_, parts_.planned.key);
+    line_up(net_);
+    Reading reading;
+    if (roles.idle() && !roles.issues) return reading;
+    if constexpr (B::shape == Shape::message) {
+      const FixedMessage message{operation_.issue(), operation_.arrival()};
+      net_.run(ping_pong(net_, window_, roles.site.peer, roles.leads, message, iterations, laps,
+                         reading));
+    } else if constexpr (B::shape == Shape::collective && B::sized) {
+      net_.run(between_barriers(iterations, laps, reading));
+    } else {
+      net_.run(back_to_back(iterations, laps, reading));
+    }
+    return roles.idle() ? Reading{} : reading;
+  }
+
+ private:
+  /// Each operation completes before the next starts.
+  Task back_to_back(std::size_t count, std::span<double> laps, Reading& reading) {
+    Net& net = net_;
+    const Roles& roles = parts_.roles;
+    if (roles.issues) {
+      const auto issue = operation_.issue();
+      Stopwatch watch(net, 1, laps);
+      for (std::size_t call = 0; call < count; ++call) {
+        co_await net.perform(issue);
+        watch.lap(call);
+      }
+      reading = watch.stop(count);
+    }
+    if constexpr (B::shape == Shape::one_sided) {
+      if (roles.site.origin) co_await flush_puts(net, roles.site, parts_.slots.front());
+      if (roles.target_is_passive) co_await release_target(net, roles.site);
+    }
+  }
+
+  /// Each call is timed by itself, and followed by a barrier, so that no rank runs ahead.
+  Task between_barriers(std::size_t count, std::span<double> laps, Reading& reading) {
+    Net& net = net_;
+    const double clock_cost = net.job().clock().cost;
+    Duration in_calls{};
+    const Duration start = net.now();
+    // Nothing but the call lies between the two reads: the rest counts as the barrier's.
+    for (std::size_t call = 0; call < count; ++call) {
+      const auto& issue = operation_.next_issues(1).front();
+      const Duration before = net.now();
+      co_await net.perform(issue);
+      const Duration lap = net.now() - before;
+      line_up(net);
+      in_calls += lap;
+      if (!laps.empty()) laps[call] = seconds(lap) - clock_cost;
+    }
+    const auto calls = static_cast<double>(count);
+    reading.elapsed = seconds(net.now() - start);
+    reading.time = seconds(in_calls) / calls - clock_cost;
+    const double with_barrier = reading.elapsed / calls - 2 * clock_cost;
+    reading.set(time_with_barrier, with_barrier);
+    reading.set(barrier_time, with_barrier - reading.time);
+  }
+
+  PatternParts& parts_;
+  Net& net_;
+  BoundOperation<B> operation_;
+  Window<Net> window_;
+};
+
+struct Entry : TestEntry {
+  static constexpr const char* name = "latency";
+  static constexpr bool is_pattern = true;
+  static Test test();
+
+  template <Implementation I, class Op, Transport T>
+  static CaseKernelFactory kernels() {
+    return kernels_for<Latency, I, Op, T>(pattern_info);
+  }
+};
+
+}  // namespace wirelap::detail::latency_test

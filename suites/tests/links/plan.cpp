@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "planning.hpp"
+#include "test.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::detail::links_test {
+namespace {
+
+constexpr std::uint64_t latency_bytes = 8;
+
+/// The first rank of each host, or on one host every rank.
+std::vector<int> ends_of(const Placement& placement) {
+  std::vector<int> ends;
+  for (int rank = 0; const int host : placement.host_of) {
+    if (placement.hosts.size() == 1 || std::cmp_equal(host, ends.size())) ends.push_back(rank);
+    ++rank;
+  }
+  return ends;
+}
+
+std::size_t rounds_for(const std::vector<int>& ends) { return ends.size() - 1 + ends.size() % 2; }
+
+/// As in a round-robin tournament: one end stays in its place, and the others move round it.
+axes::Pairs pairs_in_round(const std::vector<int>& ends, std::size_t round) {
+  const std::size_t circle = rounds_for(ends);
+  axes::Pairs pairs;
+  for (std::size_t step = 0; 2 * step < circle; ++step) {
+    const std::size_t a = (round + step) % circle;
+    const std::size_t b = step == 0 ? circle : (round + circle - step) % circle;
+    if (b < ends.size()) pairs.list.push_back({ends[std::min(a, b)], ends[std::max(a, b)]});
+  }
+  return pairs;
+}
+
+Group group_of(const PlanRequest& request, CaseKey key, const axes::Pairs& pairs) {
+  const std::uint64_t bytes = key.bytes.value_or(0);
+  const auto window = std::clamp<std::uint64_t>(
+      (std::uint64_t{8} << 20) / std::max<std::uint64_t>(bytes, 1), 1, 64);
+  Case model{.key = std::move(key),
+             .memory = static_cast<double>(bytes) * static_cast<double>(window),
+             .skip = without_two_ranks(request.placement.ranks()),
+             .demands = {.message = bytes}};
+  axes::pairs.pass_to(model, pairs);
+  axes::window.pass_to(model, window);
+  Group group = request.group(model);
+  group.keeps_rank_samples = true;
+  return group;
+}
+
+std::vector<Group> plan_suspects(const PlanRequest& request) {
+  std::vector<Group> groups;
+  for (const std::string& suspect : split(*request.follow_up, '\n')) {
+    const std::vector<std::string> words = split(suspect, ' ');
+    if (std::ranges::count(request.backends, words[0]) == 0) continue;
+    PlanRequest one_backend = request;
+    one_backend.backends = {words[0]};
+    CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
+    const axes::Pairs pair = axes::Pairs::parse(words[3]);
+    axes::link_alone.set(key, pair);
+    groups.push_back(group_of(one_backend, key, pair));
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::vector<Group> plan(const PlanRequest& request) {
+  if (request.follow_up) return plan_suspects(request);
+  const std::vector<int> ends = ends_of(request.placement);
+  const std::vector<Size> sizes = chosen_sizes(request.settings);
+  std::vector<Group> groups;
+  for (const OperationEntry* entry : request.operations) {
+    for (std::size_t round = 0; round < rounds_for(ends); ++round) {
+      axes::Pairs pairs = pairs_in_round(ends, round);
+      CaseKey key{.op = entry->name, .bytes = latency_bytes};
+      axes::link_round.set(key, round);
+      if (entry->name == "latency") {
+        groups.push_back(group_of(request, key, pairs));
+        continue;
+      }
+      for (const auto direction : {axes::LinkDirection::up, axes::LinkDirection::down}) {
+        axes::link_direction.set(key, direction);
+        for (const Size size : sizes) {
+          key.bytes = size.bytes;
+          groups.push_back(group_of(request, key, pairs));
+        }
+        for (auto& [origin, target] : pairs.list) std::swap(origin, target);
+      }
+    }
+  }
+  return groups;
+}
+
+void split_rounds(std::vector<Row>& rows, const Placement& placement) {
+  const auto name_of_end = [&](int rank) -> Value {
+    if (placement.hosts.size() == 1) return rank;
+    return placement
+        .hosts[static_cast<std::size_t>(placement.host_of[static_cast<std::size_t>(rank)])];
+  };
+  for (Row& round : std::exchange(rows, {})) {
+    if (round.status != Status::ok) {
+      rows.push_back(std::move(round));
+      continue;
+    }
+    const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
+    const axes::Pairs pairs = axes::pairs.of(round.resolved);
+    round.resolved.erase("idle_ranks");
+    round.resolved["ends"] =
+        placement.hosts.size() > 1 ? placement.hosts.size() : placement.host_of.size();
+    if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
+    round.resolved["alone"] = axes::link_alone.find(round).has_value();
+    axes::link_round.clear(round.key);
+    axes::link_direction.clear(round.key);
+    axes::link_alone.clear(round.key);
+    for (const auto& pair : pairs.list) {
+      const RankMetrics& own = *std::ranges::find(origins, pair.origin, &RankMetrics::rank);
+      round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
+      Row& link = rows.emplace_back(round);
+      axes::link_from.set(link.key, name_of_end(pair.origin));
+      axes::link_to.set(link.key, name_of_end(pair.target));
+      link.metrics = own.metrics;
+      link.samples = own.samples;
+    }
+  }
+}
+
+}  // namespace wirelap::detail::links_test

@@ -1,0 +1,64 @@
+#include "test.hpp"
+
+#include <fmt/format.h>
+
+namespace wirelap::detail::links_test {
+namespace {
+
+constexpr std::size_t most_ends_in_table = 8;
+
+std::function<bool(const Row&)> measures(const char* op) {
+  return [op](const Row& row) { return row.key.op == op; };
+}
+
+/// Of many links, only those that were measured again.
+std::function<bool(const Row&)> in_table(const char* op) {
+  return [op](const Row& row) {
+    const bool many =
+        row.resolved.contains("ends") && row.resolved.at("ends").number() > most_ends_in_table;
+    return row.key.op == op && (!many || text_of(row.resolved, "alone") == "true");
+  };
+}
+
+std::string line_label(const Row& row) {
+  if (from_of(row).empty()) return to_text(row.key.params);
+  return fmt::format("{} to {}  {}", from_of(row), to_of(row),
+                     format_size(row.key.bytes.value_or(0)));
+}
+
+View view() {
+  const auto size = [](const Row& row) {
+    return " at " + format_size(row.key.bytes.value_or(0)) + " bytes";
+  };
+  return {.panels = {{"latency in us", side_by_side("time"), in_table("latency")},
+                     {"bandwidth in MB/s", side_by_side("bandwidth"), in_table("bandwidth")}},
+          .charts = {{Chart::heat_map, "latency", "time", measures("latency"), "from \\ to",
+                      from_of, to_of},
+                     {Chart::heat_map, "bandwidth", "bandwidth", measures("bandwidth"),
+                      "from \\ to", from_of, to_of, size}},
+          .axis = "link",
+          .line = line_label,
+          .line_params = {axes::link_from.name, axes::link_to.name, axes::link_round.name,
+                          axes::link_direction.name, axes::link_alone.name},
+          .line_names_op = true,
+          .findings = findings};
+}
+
+}  // namespace
+
+Test Entry::test() {
+  return {.name = name,
+          .summary = "Latency and bandwidth of every pair of hosts, and which are slow",
+          .operations = {{"latency", "Half a round trip of 8 bytes", "", true},
+                         {"bandwidth", "A flood, each direction apart", "", true}},
+          .plan = plan,
+          .expand = split_rounds,
+          .follow_up = suspects_among,
+          .conclude = judge_links,
+          .view = view(),
+          .axes = axes::with_sampling(
+              {AnyAxis(axes::sizes).with_default("1M"), axes::link_from, axes::link_to}),
+          .units = {{"vs_median", "1"}}};
+}
+
+}  // namespace wirelap::detail::links_test

@@ -1,0 +1,44 @@
+#pragma once
+
+// links: every pair of hosts, in rounds of disjoint pairs. A round is a case of latency or flood,
+// whose row is then split into one for each pair. docs/evaluating.md has the definition.
+
+#include <wirelap/suites/operations/pairs.hpp>
+#include <wirelap/suites/tests/flood/test.hpp>
+#include <wirelap/suites/tests/latency/test.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::detail::links_test {
+
+inline std::string from_of(const Row& row) { return axes::link_from.find(row).value_or("").text(); }
+inline std::string to_of(const Row& row) { return axes::link_to.find(row).value_or("").text(); }
+
+// plan.cpp
+
+std::vector<Group> plan(const PlanRequest& request);
+void split_rounds(std::vector<Row>& rows, const Placement& placement);
+
+// findings.cpp
+
+/// A line "BACKEND OP BYTES PAIR" for each link to measure again, alone.
+std::string suspects_among(std::span<const Row> measured);
+/// A link's figure alone replaces the one from its round, and only then may it be called slow.
+void judge_links(std::vector<Row>& rows);
+std::vector<std::string> findings(Rows rows);
+
+struct Entry : TestEntry {
+  static constexpr const char* name = "links";
+  static Test test();
+
+  template <Transport T>
+  static void add_kernels(Registry& registry) {
+    using operations::Send;
+    registry.add_case_kernel(T::family, name, "latency", "",
+                             latency_test::Entry::kernels<Implementation::native, Send, T>());
+    registry.add_case_kernel(T::family, name, "bandwidth", "",
+                             flood_test::Entry::kernels<Implementation::native, Send, T>());
+  }
+};
+
+}  // namespace wirelap::detail::links_test

@@ -1,0 +1,103 @@
+// The untimed side of the kernel: who computes, how much, and what the times come to.
+
+#include <algorithm>
+#include <cmath>
+
+#include "test.hpp"
+
+namespace wirelap::detail::overlap_test {
+namespace {
+
+/// The shorter of the two times must be worth this many reads of the clock.
+constexpr double least_clock_costs = 10;
+/// An interval wider than this says nothing about whether there is overlap.
+constexpr double widest_interval = 0.5;
+
+axes::Side side_of(const PatternParts& parts) {
+  return axes::side.find(parts.planned).value_or(axes::usual_side(parts.operation.info.shape));
+}
+
+Metrics metrics_of(const Samples& samples, ClockQuality clock) {
+  Metrics metrics = CaseTraits::time_only(samples);
+  if (metrics.empty()) return metrics;
+  for (const auto& [name, values] : samples) metrics[name] = time_metric(values);
+  metrics[work_time].better = Better::neither;
+
+  std::vector<double> overlaps;
+  for (std::size_t round = 0; const double together : samples.at("time")) {
+    const double comm = samples.at(comm_time)[round];
+    const double work = samples.at(work_time)[round++];
+    overlaps.push_back((comm + work - together) / std::min(comm, work));
+  }
+  Metric overlap = summarize(overlaps, "1", Better::higher);
+  overlap.mean.reset();
+  const double shorter =
+      std::min(metrics[comm_time].value.value_or(0), metrics[work_time].value.value_or(0));
+  if (shorter <= least_clock_costs * std::max(clock.cost, clock.resolution) ||
+      (overlap.ci && overlap.ci->high - overlap.ci->low > widest_interval)) {
+    overlap = {.unit = "1", .better = Better::higher};
+  }
+  metrics["overlap"] = overlap;
+  return metrics;
+}
+
+OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, bool /*portable*/,
+                 const Limits& /*limits*/) {
+  return {.repeats = 3};  // Alone, with the work, and once more to see where the time goes.
+}
+
+void describe(const PatternParts& parts, CaseTraits& traits) {
+  traits.series = {comm_time, work_time, post_time, poll_time, wait_time};
+  traits.resolved["side"] = axes::side.to_stored(side_of(parts));
+  if (parts.portable) {
+    traits.resolved["needs_polls"] = true;
+    traits.warnings.emplace_back(
+        "a portable algorithm's later rounds start only when it is polled, on any fabric; see what "
+        "--polls buys");
+  }
+  const ClockQuality clock = parts.backend.job().clock();
+  traits.rank_metrics = [=](const Samples& own) { return metrics_of(own, clock); };
+  traits.row_metrics = [=](const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    row.metrics.merge(metrics_of(slowest, clock));
+    if (row.value("overlap")) return;
+    row.warnings.emplace_back(
+        "overlap is not measurable where the operation or the work is too short for the clock or "
+        "the noise; use larger --sizes, or raise --time");
+  };
+}
+
+}  // namespace
+
+const PatternInfo pattern_info{use, describe};
+
+bool computes(const PatternParts& parts) {
+  const Roles& roles = parts.roles;
+  const bool is_origin =
+      parts.operation.info.shape == Shape::collective ? roles.site.origin : roles.leads;
+  const axes::Side side = side_of(parts);
+  return !roles.idle() && (side == axes::Side::both || is_origin == (side == axes::Side::origin));
+}
+
+std::size_t steps_per_stretch(const PatternParts& parts,
+                              const std::function<Reading(std::size_t)>& communicate,
+                              const std::function<double(std::size_t)>& time_work) {
+  Job& job = parts.backend.job();
+  const auto slowest_median = [&](std::size_t trials, auto measure) {
+    std::vector<double> times(trials);
+    for (double& time : times) time = job.max(measure());
+    return median(times);
+  };
+  const axes::WorkAmount work = axes::work.of(parts.planned);
+  double wanted = work.amount;
+  if (work.relative) {
+    const double once = job.max(communicate(1).elapsed);
+    const auto iterations = static_cast<std::size_t>(std::clamp(500e-6 / once, 1.0, 50.0));
+    wanted *= slowest_median(5, [&] { return communicate(iterations).get(comm_time); });
+  }
+  constexpr std::size_t trial_steps = 50'000;
+  const double step = slowest_median(7, [&] { return time_work(trial_steps); }) / trial_steps;
+  const auto stretches = static_cast<double>(axes::polls.of(parts.planned) + 1);
+  return static_cast<std::size_t>(std::max(1.0, std::round(wanted / step / stretches)));
+}
+
+}  // namespace wirelap::detail::overlap_test

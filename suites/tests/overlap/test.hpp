@@ -1,0 +1,221 @@
+#pragma once
+
+// overlap: communication alone, computation alone, and the two together. docs/overlap.md has the
+// definition.
+
+#include <wirelap/coro/window.hpp>
+#include <wirelap/suites/parts/bound_operation.hpp>
+#include <wirelap/suites/parts/one_sided.hpp>
+#include <wirelap/suites/parts/test_entry.hpp>
+
+#include "axes.hpp"
+#include "common_start.hpp"
+#include "work.hpp"
+
+namespace wirelap::detail::overlap_test {
+
+// The series beside `time`, which is that of both together.
+inline constexpr const char* comm_time = "comm_time";
+inline constexpr const char* work_time = "work_time";
+inline constexpr const char* post_time = "post_time";
+inline constexpr const char* poll_time = "poll_time";
+inline constexpr const char* wait_time = "wait_time";
+
+extern const PatternInfo pattern_info;
+
+/// Whether this rank is on the side that `--side` names.
+bool computes(const PatternParts& parts);
+
+/// The steps of work that take as long as `--work` asks. `communicate` gives the reading of so many
+/// iterations, and `time_work` the seconds of so many steps. Collective.
+std::size_t steps_per_stretch(const PatternParts& parts,
+                              const std::function<Reading(std::size_t)>& communicate,
+                              const std::function<double(std::size_t)>& time_work);
+
+/// The operation, as the loop sees it. So one loop serves all operations: what is long enough to
+/// overlap does not notice a virtual call.
+template <Transport T>
+struct AnyOperation {
+  virtual ~AnyOperation() = default;
+  virtual void choose_root() = 0;
+  virtual void post(Window<Network<T>>& window) = 0;
+};
+
+template <Transport T>
+class OverlapLoop {
+  using Net = Network<T>;
+
+ public:
+  OverlapLoop(PatternParts& parts, AnyOperation<T>& operation)
+      : parts_(parts),
+        net_(parts.net<T>()),
+        operation_(operation),
+        window_(net_),
+        start_(net_, parts.backend),
+        computes_(computes(parts)),
+        polls_(axes::polls.of(parts.planned)) {}
+
+  /// Both modes do the same steps of work, or their ratio would mean nothing.
+  void calibrate(std::any& calibration, Fields& resolved) {
+    start_.calibrate();
+    if (axes::work_kind.of(parts_.planned) == axes::WorkKind::memory) work_.use_memory();
+    if (!calibration.has_value()) {
+      calibration = steps_per_stretch(
+          parts_, [this](std::size_t iterations) { return run(iterations); },
+          [this](std::size_t steps) { return time_work(steps); });
+    }
+    stretch_ = std::any_cast<std::size_t>(calibration);
+    resolved["work_steps"] = stretch_ * (polls_ + 1);
+  }
+
+  Reading run(std::size_t iterations) {
+    adopt_mode(net_, parts_.planned.key);
+    start_.synchronize_clocks();
+    Totals totals;
+    const Duration start = net_.now();
+    net_.run(iterate(iterations, totals));
+    line_up(net_);
+
+    Reading reading;
+    reading.elapsed = seconds(net_.now() - start);
+    const auto each = [&](Duration total, std::size_t clock_reads = 1) {
+      return seconds(total) / static_cast<double>(iterations) -
+             static_cast<double>(clock_reads) * net_.job().clock().cost;
+    };
+    const Roles& roles = parts_.roles;
+    const bool communicates = roles.site.origin || (roles.site.target && !roles.target_is_passive);
+    if (computes_) reading.set(work_time, each(totals.computing));
+    if (!computes_ && !communicates) return reading;
+    reading.time = each(totals.together);
+    reading.set(comm_time, each(totals.communicating));
+    reading.set(post_time, each(totals.posting));
+    reading.set(poll_time, each(totals.polling, computes_ ? polls_ : 0));
+    reading.set(wait_time, each(totals.waiting));
+    return reading;
+  }
+
+ private:
+  struct Totals {
+    Duration communicating{}, computing{}, together{}, posting{}, polling{}, waiting{};
+  };
+
+  /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
+  Task iterate(std::size_t count, Totals& totals) {
+    const Site& site = parts_.roles.site;
+    const Slot& slot = parts_.slots.front();
+    const bool flushes = site.origin && site.completion == Completion::local;
+    for (std::size_t iteration = 0; iteration < count; ++iteration) {
+      operation_.choose_root();
+
+      Duration start = start_.wait();
+      operation_.post(window_);
+      co_await window_.wait();
+      totals.communicating += net_.now() - start;
+      if (flushes) co_await flush_puts(net_, site, slot);
+
+      start = start_.wait();
+      compute([] {});
+      totals.computing += net_.now() - start;
+
+      start = start_.wait();
+      operation_.post(window_);
+      compute([this] { window_.poll(); });
+      co_await window_.wait();
+      totals.together += net_.now() - start;
+      if (flushes) co_await flush_puts(net_, site, slot);
+
+      // Once more to see where the time goes, since these reads of the clock would add to it.
+      start = start_.wait();
+      operation_.post(window_);
+      totals.posting += net_.now() - start;
+      compute([this, &totals] {
+        const Duration before = net_.now();
+        window_.poll();
+        totals.polling += net_.now() - before;
+      });
+      start = net_.now();
+      co_await window_.wait();
+      totals.waiting += net_.now() - start;
+      if (flushes) co_await flush_puts(net_, site, slot);
+    }
+  }
+
+  /// The polls cut the work into equal stretches.
+  [[gnu::always_inline]] void compute(auto poll) {
+    if (!computes_) return;
+    for (std::size_t done = 0; done < polls_; ++done) {
+      work(stretch_);
+      poll();
+    }
+    work(stretch_);
+  }
+
+  void work(std::size_t steps) {
+    if constexpr (Simulated<T>) {
+      net_.transport().compute(Duration(steps));
+    } else {
+      work_.run(steps);
+    }
+  }
+
+  double time_work(std::size_t steps) {
+    const Duration start = net_.now();
+    work(steps);
+    return seconds(net_.now() - start) - net_.job().clock().cost;
+  }
+
+  PatternParts& parts_;
+  Net& net_;
+  AnyOperation<T>& operation_;
+  Window<Net> window_;
+  CommonStart<Net> start_;
+  Work work_;
+  bool computes_;
+  std::size_t polls_;
+  std::size_t stretch_ = 0;  ///< Steps of work between two polls.
+};
+
+template <class B>
+class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
+  using T = typename B::TransportType;
+
+ public:
+  Overlap(PatternParts& parts, const B& binder)
+      : roles_(parts.roles), operation_(parts, binder), loop_(parts, *this) {}
+
+  void calibrate(std::any& calibration, Fields& resolved) override {
+    loop_.calibrate(calibration, resolved);
+  }
+  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    return loop_.run(iterations);
+  }
+
+ private:
+  void choose_root() override { static_cast<void>(operation_.next_issues(1)); }
+  void post(Window<Network<T>>& window) override {
+    if constexpr (B::shape == Shape::message) {
+      if (roles_.site.target) window.post(operation_.arrival());
+    }
+    if (roles_.issues) window.post(operation_.issue());
+  }
+
+  const Roles& roles_;
+  BoundOperation<B> operation_;
+  OverlapLoop<T> loop_;
+};
+
+std::vector<Group> plan(const PlanRequest& request);
+std::vector<std::string> findings(Rows rows);
+
+struct Entry : TestEntry {
+  static constexpr const char* name = "overlap";
+  static constexpr bool is_pattern = true;
+  static Test test();
+
+  template <Implementation I, class Op, Transport T>
+  static CaseKernelFactory kernels() {
+    return kernels_for<Overlap, I, Op, T>(pattern_info);
+  }
+};
+
+}  // namespace wirelap::detail::overlap_test

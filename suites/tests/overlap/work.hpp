@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace wirelap::detail::overlap_test {
+
+/// Computation in steps that the compiler cannot remove or shorten.
+class Work {
+ public:
+  /// What a step touches to compete for memory bandwidth: larger than most caches.
+  static constexpr std::size_t memory_bytes = std::size_t{64} << 20;
+
+  /// From now on a step updates the next cache line of a large array, instead of a register.
+  void use_memory();
+  void run(std::size_t steps);
+
+ private:
+  std::span<std::uint64_t> memory_;
+  std::size_t place_ = 0;
+  std::uint64_t state_ = 1;
+};
+
+}  // namespace wirelap::detail::overlap_test

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <wirelap/suites/axes.hpp>
+
+namespace wirelap::axes {
+
+enum class Partners : unsigned char { ring, pairwise, alltoall };
+
+inline constexpr Axis<Partners> partners{.name = "partners",
+                                         .placeholder = "ring|pairwise|alltoall",
+                                         .help = "Who exchanges with whom",
+                                         .default_text = "ring"};
+
+inline constexpr Axis<bool> no_shift{
+    .name = "no-shift",
+    .help = "Keep the partners fixed",
+    .applies = [](const CaseKey& key, auto&) { return partners.of(key) != Partners::alltoall; }};
+
+std::uint64_t parse_alignment(std::string_view text);
+
+inline constexpr Axis<std::uint64_t> align{.name = "align",
+                                           .placeholder = "N",
+                                           .help = "Align the buffers; 1 misaligns them",
+                                           .default_text = "64",
+                                           .parse = parse_alignment};
+
+inline constexpr Axis<Duration> duration{.name = "duration",
+                                         .placeholder = "DURATION",
+                                         .help = "How long each case runs",
+                                         .default_text = "200ms",
+                                         .parse = parse_duration,
+                                         .kind = AxisKind::setting};
+
+}  // namespace wirelap::axes

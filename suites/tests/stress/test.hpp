@@ -1,0 +1,82 @@
+#pragma once
+
+// stress: all ranks exchange at once. docs/stress.md has the definition.
+
+#include <wirelap/suites/line_up.hpp>
+#include <wirelap/suites/parts/stopwatch.hpp>
+#include <wirelap/suites/parts/test_entry.hpp>
+
+#include "relay.hpp"
+
+namespace wirelap::detail::stress_test {
+
+template <Transport T>
+class Stress final : public CaseKernel {
+ public:
+  Stress(BackendOf<T>& backend, const Case& planned)
+      : net_(backend.net()), key_(planned.key), relay_(backend, planned) {}
+
+  void allocate() override { relay_.allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return relay_.traits(); }
+  void fill(std::uint64_t seed, bool to_check) override { relay_.fill(seed, to_check); }
+  std::optional<std::string> check() override { return relay_.check(); }
+
+  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    const std::size_t steps = relay_.steps_for(iterations);
+    adopt_mode(net_, key_);
+    line_up(net_);
+    Reading reading;
+    net_.run(relay_.partners == axes::Partners::alltoall ? all_to_all(steps, reading)
+                                                         : in_pairs(steps, reading));
+    relay_.advance(steps, reading);
+    return reading;
+  }
+
+ private:
+  Task in_pairs(std::size_t steps, Reading& reading) {
+    Network<T>& net = net_;
+    const std::span<const Step> cycle = relay_.cycle;
+    // The two buffers change places after each step.
+    std::array<op::Exchange, 2> turns{
+        {{{0, relay_.out}, {0, relay_.in}}, {{0, relay_.in}, {0, relay_.out}}}};
+    op::Exchange* turn = turns.data();
+    op::Exchange* other = turn + 1;
+    const int rank = net.rank();
+    const Stopwatch watch(net);
+    for (std::size_t step = 0, place = relay_.next; step < steps; ++step) {
+      turn->send.peer = cycle[place].to;
+      turn->receive.peer = cycle[place].from;
+      if (++place == cycle.size()) place = 0;
+      if (turn->send.peer == rank) continue;
+      co_await net.perform(*turn);
+      std::swap(turn, other);
+    }
+    reading = watch.stop(steps);
+  }
+
+  Task all_to_all(std::size_t steps, Reading& reading) {
+    op::Alltoall turn{relay_.out, relay_.in};
+    const Stopwatch watch(net_);
+    for (std::size_t step = 0; step < steps; ++step) {
+      co_await portable::run(net_, turn);
+      std::swap(turn.out, turn.in);
+    }
+    reading = watch.stop(steps);
+  }
+
+  Network<T>& net_;
+  CaseKey key_;
+  Relay relay_;
+};
+
+struct Entry : TestEntry {
+  static constexpr const char* name = "stress";
+  static Test test();
+
+  template <Transport T>
+  static void add_kernels(Registry& registry) {
+    registry.add_kernel<T, Stress<T>>(name, "exchange");
+  }
+};
+
+}  // namespace wirelap::detail::stress_test
