@@ -34,6 +34,9 @@ struct Placement {
   std::vector<std::string> warnings;
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
+  [[nodiscard]] bool on_one_host(int rank, int other) const {
+    return host_of[static_cast<std::size_t>(rank)] == host_of[static_cast<std::size_t>(other)];
+  }
 };
 
 /// The ranks that run together. Every call that waits keeps the open transports progressing.
