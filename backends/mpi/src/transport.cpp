@@ -36,6 +36,25 @@ void mark_ready([[maybe_unused]] Request request, [[maybe_unused]] int partition
 
 static_assert(RmaTransport<Transport> && WaitsNatively<Transport>);
 
+namespace hooks {
+
+using namespace wirelap::detail;
+
+template <class... Ops>
+constexpr bool explained = (Explains<Transport, Ops> && ...);
+template <class... Ops>
+constexpr bool posted_fast =
+    ((HasLeanRequest<Transport, Ops> && PostsWindows<Transport, Ops>) && ...);
+template <class... Ops>
+constexpr bool resolved_ahead = (ResolvesAhead<Transport, Ops> && ...) &&
+                                posted_fast<decltype(Transport::resolve(std::declval<Ops>()))...>;
+
+static_assert(explained<op::Put, op::Atomic, op::PartitionedSend>);
+static_assert(posted_fast<op::Send, op::Receive, op::Bcast>);
+static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
+
+}  // namespace hooks
+
 Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
     : comm_(communicator), pulse_(job.pulse()), needs_(needs), host_of_(job.placement().host_of) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {

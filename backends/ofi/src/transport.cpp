@@ -13,6 +13,10 @@ using detail::Delivery;
 
 static_assert(RmaTransport<Transport> && DatatypeTransport<Transport>);
 
+template <class... Ops>
+constexpr bool explained = (wirelap::detail::Explains<Transport, Ops> && ...);
+static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
+
 namespace {
 
 /// It outlives the operations on it, as FI_ASYNC_IOV demands.

@@ -63,7 +63,7 @@ class Window : detail::Waiter {
     } else {
       posted_ = true;
       T& transport = net.transport();
-      if constexpr (requires { transport.post_each(operations, batch_); }) {
+      if constexpr (detail::PostsWindows<T, Op>) {
         transport.post_each(operations, batch_);
       } else {
         for (const Op& op : operations) transport.post(op, batch_);

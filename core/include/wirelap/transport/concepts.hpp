@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -57,14 +58,38 @@ concept Posts = requires(T& t, const Op& op, typename T::Request& one, typename 
 };
 
 namespace detail {
+
+// A transport's optional hooks. A mistyped one would just not be found, so a back end asserts those
+// that it means to have.
+
+/// `explain` notes in `resolved` how `op` will be carried out, or throws `Unsupported`.
+template <class T, class Op>
+concept Explains = requires(T& t, const Op& op, Fields& resolved) { t.explain(op, resolved); };
+
+/// `resolve` works out the library's arguments before the timing. Its result is posted for `op`.
+template <class T, class Op>
+concept ResolvesAhead = requires(T& t, const Op& op) { t.resolve(op); };
+
+/// The return type of `request_for` is a smaller record than `T::Request`, which is enough for one
+/// `Op`. The function is never called.
+template <class T, class Op>
+concept HasLeanRequest = requires(const Op& op) { T::request_for(op); };
+
+/// `post_each` starts a whole window faster than one `post` for each operation does.
+template <class T, class Op>
+concept PostsWindows = requires(T& t, std::span<const Op> operations, typename T::Batch& many) {
+  t.post_each(operations, many);
+};
+
 template <class T, class Op>
 auto request_for() {
-  if constexpr (requires(const Op& op) { T::request_for(op); }) {
+  if constexpr (HasLeanRequest<T, Op>) {
     return std::type_identity<decltype(T::request_for(std::declval<const Op&>()))>{};
   } else {
     return std::type_identity<typename T::Request>{};
   }
 }
+
 }  // namespace detail
 
 /// The record of one `Op`: the leaner type that `T::request_for` names for it, or `T::Request`.
