@@ -34,15 +34,6 @@ std::string library_version() {
   return join(words, " ");
 }
 
-bool is_version_before(std::string_view name, std::array<int, 3> version) {
-  const std::string text = library_version();
-  if (!text.starts_with(name)) return false;
-  std::istringstream numbers(text.substr(std::min(text.size(), text.find_first_of("0123456789"))));
-  std::array<int, 3> own{};
-  for (int& number : own) (numbers >> number).ignore();
-  return own < version;
-}
-
 // Open MPI unloads the plug-ins that it did not select.
 std::string selected_transport() {
   const std::vector<std::string> lines = mappings();

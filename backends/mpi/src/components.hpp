@@ -2,7 +2,6 @@
 
 #include <mpi.h>
 
-#include <array>
 #include <string>
 
 // MPI has no call that tells which components it chose. These read the signs that Open MPI leaves,
@@ -10,8 +9,6 @@
 namespace wirelap::mpi {
 
 std::string library_version();
-/// Whether the library is the one that `name` names, and older than `version`.
-bool is_version_before(std::string_view name, std::array<int, 3> version);
 std::string selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 

@@ -2,58 +2,16 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <wirelap/mpi/handles.hpp>
 
-#include "job/host.hpp"
 #include "job/tree_control.hpp"
-#include "text/words.hpp"
+#include "startup.hpp"
 
 namespace wirelap::mpi {
 namespace {
 
 using detail::check;
 using detail::to_count;
-
-/// Whether the user or the site has set this parameter of Open MPI's.
-bool is_configured(const std::string& name) {
-  const std::filesystem::path prefix =
-      std::filesystem::path(WIRELAP_MPIEXEC).parent_path().parent_path();
-  for (const std::filesystem::path& file :
-       {std::filesystem::path(environment("HOME").value_or("")) / ".openmpi/mca-params.conf",
-        prefix / "etc/openmpi-mca-params.conf",
-        std::filesystem::path("/etc/openmpi/openmpi-mca-params.conf")}) {
-    std::ifstream settings(file);
-    for (std::string line; std::getline(settings, line);) {
-      if (split(line, '=').front() == name) return true;
-    }
-  }
-  return environment(("OMPI_MCA_" + name).c_str()).has_value();
-}
-
-/// Initialises MPI unless the program has, and tells whether it did.
-bool initialize() {
-  if (is_initialized()) return false;
-  if (environment("OMPI_COMM_WORLD_SIZE") == environment("OMPI_COMM_WORLD_LOCAL_SIZE") &&
-      !environment("PMI_SIZE") && !environment("SLURM_STEP_ID")) {
-    prefer_loopback();
-  }
-  // The watchdog's thread never calls MPI. Open MPI takes any level above the lowest as a reason to
-  // lock, which would put a cost into every figure that a plain MPI_Init program does not pay.
-#if defined(OPEN_MPI)
-  constexpr int level = MPI_THREAD_SINGLE;
-#else
-  constexpr int level = MPI_THREAD_FUNNELED;
-#endif
-  int provided = 0;
-  check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
-  // Some calls on requests report their errors here, whichever communicator the requests are on.
-  for (MPI_Comm shared : {MPI_COMM_WORLD, MPI_COMM_SELF})
-    check(MPI_Comm_set_errhandler(shared, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
-  return true;
-}
 
 /// Nonblocking, so that a wait can keep other transports progressing. Point-to-point only: after
 /// its first nonblocking collective, Open MPI polls for more in every call, timed ones included.
@@ -149,20 +107,6 @@ class MpiControl final : public TreeControl {
 };
 
 }  // namespace
-
-bool is_initialized() {
-  int initialized = 0;
-  MPI_Initialized(&initialized);
-  return initialized != 0;
-}
-
-void prefer_loopback() {
-  for (const std::string prefix : {"btl_tcp_if_", "oob_tcp_if_"}) {
-    // Open MPI refuses to have both.
-    if (!is_configured(prefix + "exclude"))
-      ::setenv(("OMPI_MCA_" + prefix + "include").c_str(), "lo", 0);
-  }
-}
 
 std::unique_ptr<Control> join_job(MPI_Comm communicator) {
   return std::make_unique<MpiControl>(communicator);

@@ -11,9 +11,4 @@ namespace wirelap::mpi {
 /// finalises it.
 std::unique_ptr<Control> join_job(MPI_Comm communicator);
 
-bool is_initialized();
-
-/// Keeps Open MPI's TCP on loopback, unless the environment chooses interfaces.
-void prefer_loopback();
-
 }  // namespace wirelap::mpi

@@ -56,7 +56,7 @@ static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
 }  // namespace hooks
 
 Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
-    : comm_(communicator), pulse_(job.pulse()), needs_(needs), host_of_(job.placement().host_of) {
+    : comm_(communicator), pulse_(job.pulse()), needs_(needs), placement_(job.placement()) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
@@ -82,32 +82,38 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   return window;
 }
 
+template <class Op>
+void Transport::require_support(const Op& op, int peer) const {
+  int world_size = 0;
+  check(MPI_Comm_size(MPI_COMM_WORLD, &world_size), "MPI_Comm_size");
+  static const std::string version = library_version();
+  const std::string_view reason =
+      detail::why_unsupported(op, {.library = detail::parse_library(version),
+                                   .one_sided_component = one_sided_,
+                                   .memory = needs_.memory,
+                                   .peer_on_this_host = peer >= 0 && peer < comm_.size() &&
+                                                        placement_.on_one_host(comm_.rank(), peer),
+                                   .job_is_comm_world = world_size == comm_.size()});
+  if (!reason.empty()) throw Unsupported(std::string(reason));
+}
+
+void Transport::note_completion(Completion completion, Fields& resolved) const {
+  if (needs_.sync != RmaSync::flush) return;  // The end of the epoch completes it.
+  resolved["completion"] = completion == Completion::remote ? "flush" : "local";
+}
+
 void Transport::explain(const op::Put& op, Fields& resolved) const {
-  if (needs_.sync != RmaSync::flush) return;
-  resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
+  note_completion(op.completion, resolved);
+  require_support(op, op.peer);
 }
 
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
-  explain(op::Put{0, {}, {}, op.completion}, resolved);
-  if (op.kind != op::Atomic::Kind::compare_swap || size_of(op.type) != 8 || op.peer < 0) return;
-  const auto host_of = [&](int rank) { return host_of_[static_cast<std::size_t>(rank)]; };
-  // It hands the target an address that is valid only at the origin.
-  if (is_version_before("Open MPI", {4, 1, 5}) && one_sided_ == "osc rdma" &&
-      needs_.memory == RmaMemory::allocate && host_of(op.peer) == host_of(comm_.rank())) {
-    throw Unsupported(
-        "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
-        "int32, --rma-memory create, or `--mca osc sm`");
-  }
+  note_completion(op.completion, resolved);
+  require_support(op, op.peer);
 }
 
 void Transport::explain(const op::PartitionedSend& op, Fields& /*resolved*/) const {
-  int world = 0;
-  check(MPI_Comm_size(MPI_COMM_WORLD, &world), "MPI_Comm_size");
-  // Its first one duplicates MPI_COMM_WORLD.
-  if (is_version_before("Open MPI", {6, 0, 0}) && (op.message.peer < 0 || world != comm_.size())) {
-    throw Unsupported(
-        "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks");
-  }
+  require_support(op, op.message.peer);
 }
 
 bool Transport::progress() {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <type_traits>
 #include <wirelap/mpi/handles.hpp>
+#include <wirelap/mpi/quirks.hpp>
 
 namespace wirelap::mpi::detail {
 
@@ -194,18 +195,12 @@ concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, 
 template <class Op, class... Ops>
 concept OneOf = (std::is_same_v<Op, Ops> || ...);
 
-/// MPICH 4.0 delivers wrong data from the second start of these, or fails in it.
 template <class Op>
-concept RestartsWrongly =
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-    OneOf<Op, op::Scatter, op::Gather, op::Allgather>;
-#else
-    false;
-#endif
-
-template <class Op>
-concept HasPersistentCall = HasCalls<Op> && !RestartsWrongly<Op> &&
-                            (has_persistent_collectives<> ||
-                             OneOf<Op, op::Send, op::Receive, op::SyncSend, op::SyncReceive>);
+concept HasPersistentCall =
+    HasCalls<Op> &&
+    (has_persistent_collectives<> ||
+     OneOf<Op, op::Send, op::Receive, op::SyncSend, op::SyncReceive>) &&
+    !(OneOf<Op, op::Scatter, op::Gather, op::Allgather> &&
+      has_quirk(compiled_library, Quirk::restarts_block_collectives_wrongly));
 
 }  // namespace wirelap::mpi::detail

@@ -221,6 +221,11 @@ class Transport {
   }
 
  private:
+  /// Throws `Unsupported` if the library cannot carry `op` out. An idle rank's `peer` is negative.
+  template <class Op>
+  void require_support(const Op& op, int peer) const;
+  void note_completion(Completion completion, Fields& resolved) const;
+
   /// A record remembers one ending, so an earlier one of another kind is made at once.
   [[gnu::always_inline]] static void owe(auto& record, const detail::Owed& now) {
     detail::Owed& owed = record.owed;
@@ -255,7 +260,7 @@ class Transport {
   detail::Communicator comm_;
   Pulse& pulse_;
   Needs needs_;
-  std::span<const int> host_of_;
+  const Placement& placement_;
   bool abandoned_ = false;
   std::string one_sided_ = "unknown";
   std::array<MPI_Status, 128> statuses_{};

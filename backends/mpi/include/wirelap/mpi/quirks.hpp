@@ -1,0 +1,135 @@
+#pragma once
+
+// Where particular MPI libraries need particular treatment. No other file asks for a library by
+// name: it asks for a `Quirk`.
+
+#include <mpi.h>
+
+#include <array>
+#include <climits>
+#include <string_view>
+#include <type_traits>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap::mpi::detail {
+
+using Version = std::array<int, 3>;
+
+struct Library {
+  std::string_view name;  ///< It may go on, as in "Open MPI v4.1.4".
+  Version version{};
+};
+
+/// The library whose `mpi.h` this is. The one that is loaded may be a later release.
+inline constexpr Library compiled_library =
+#if defined(OPEN_MPI)
+    {"Open MPI", {OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION, OMPI_RELEASE_VERSION}};
+#elif defined(MPICH_NUMVERSION)
+    {"MPICH",
+     {MPICH_NUMVERSION / 10'000'000, MPICH_NUMVERSION / 100'000 % 100,
+      MPICH_NUMVERSION / 1000 % 100}};
+#else
+    {};
+#endif
+
+/// The library that `text` from MPI_Get_library_version describes. It refers to `text`.
+Library parse_library(std::string_view text);
+
+enum class Quirk : unsigned char {
+  needs_launcher_flags,
+  needs_launcher_flags_as_root,
+  needs_mca_loopback,
+  needs_mca_yield,
+  locks_above_thread_single,
+  crashes_on_local_compare_swap,
+  partitioned_send_needs_every_rank,
+  restarts_block_collectives_wrongly,
+};
+
+struct QuirkRow {
+  [[nodiscard]] constexpr bool applies_to(const Library& other) const {
+    return other.name.starts_with(library) && other.version < fixed_in;
+  }
+
+  std::string_view library;
+  Version fixed_in;
+  Quirk quirk;
+  std::string_view reason;            ///< If it makes `why_unsupported` refuse, users read this.
+  std::string_view launcher_flags{};  ///< "{}" stands for the number of ranks.
+};
+
+inline constexpr Version never{INT_MAX};
+
+// clang-format off
+inline constexpr auto quirk_table = std::to_array<QuirkRow>({
+    {"Open MPI", never, Quirk::needs_launcher_flags,
+     "inside a batch allocation the ranks would leave this host; and they bind themselves",
+     "--host localhost:{} --oversubscribe --bind-to none"},
+    {"Open MPI", {5, 0, 0}, Quirk::needs_launcher_flags,
+     "its launcher would add its own report to a rank's error message",
+     "--quiet"},
+    {"Open MPI", never, Quirk::needs_launcher_flags_as_root,
+     "its launcher refuses root, who is the usual user in a container",
+     "--allow-run-as-root"},
+    {"Open MPI", never, Quirk::needs_mca_loopback,
+     "its TCP components prefer other interfaces to loopback, even within a host"},
+    {"Open MPI", never, Quirk::needs_mca_yield,
+     "it cannot tell that ranks share cores, and would spin on a core that its peer needs"},
+    {"Open MPI", never, Quirk::locks_above_thread_single,
+     "any higher thread level turns on locks, which a plain MPI_Init program does not pay for"},
+    // It hands the target an address that is valid only at the origin.
+    {"Open MPI", {4, 1, 5}, Quirk::crashes_on_local_compare_swap,
+     "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
+     "int32, --rma-memory create, or `--mca osc sm`"},
+    // The first one duplicates MPI_COMM_WORLD, which is collective.
+    {"Open MPI", {6, 0, 0}, Quirk::partitioned_send_needs_every_rank,
+     "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks"},
+    {"MPICH", never, Quirk::needs_launcher_flags,
+     "inside a batch allocation the ranks would leave this host; and its name need not resolve",
+     "-launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1"},
+    {"MPICH", {4, 1, 0}, Quirk::restarts_block_collectives_wrongly,
+     "a persistent scatter, gather or allgather fails or delivers wrong data from its second start"},
+});
+// clang-format on
+
+/// The reason in the table, or nothing if `library` is free of `quirk`.
+constexpr std::string_view reason_for(const Library& library, Quirk quirk) {
+  for (const QuirkRow& row : quirk_table) {
+    if (row.quirk == quirk && row.applies_to(library)) return row.reason;
+  }
+  return {};
+}
+
+constexpr bool has_quirk(const Library& library, Quirk quirk) {
+  return !reason_for(library, quirk).empty();
+}
+
+/// What decides whether an operation can run, apart from the operation itself.
+struct Circumstances {
+  Library library;
+  std::string_view one_sided_component{};  ///< As `Transport::describe` gives it.
+  RmaMemory memory = RmaMemory::allocate;
+  bool peer_on_this_host = false;
+  bool job_is_comm_world = true;
+};
+
+/// Why `op` must be skipped, or nothing. An operation that the library has no call for does not get
+/// here, since the transport has no `post` or `prepare` for it.
+template <class Op>
+constexpr std::string_view why_unsupported(const Op& op, const Circumstances& here) {
+  if constexpr (std::is_same_v<Op, op::Atomic>) {
+    if (op.kind == op::Atomic::Kind::compare_swap && size_of(op.type) == 8 &&
+        here.peer_on_this_host && here.one_sided_component == "osc rdma" &&
+        here.memory == RmaMemory::allocate) {
+      return reason_for(here.library, Quirk::crashes_on_local_compare_swap);
+    }
+  } else if constexpr (std::is_same_v<Op, op::PartitionedSend>) {
+    const bool this_rank_idles = op.message.peer < 0;
+    if (this_rank_idles || !here.job_is_comm_world) {
+      return reason_for(here.library, Quirk::partitioned_send_needs_every_rank);
+    }
+  }
+  return {};
+}
+
+}  // namespace wirelap::mpi::detail
