@@ -1,10 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <wirelap/error.hpp>
+#include <wirelap/ofi/quirks.hpp>
 #include <wirelap/ofi/transport.hpp>
-
-#include "job/host.hpp"
 
 namespace wirelap::ofi {
 namespace {
@@ -16,20 +13,14 @@ constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE};
 
 constexpr std::size_t place_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
 
-/// Whether efa would ask shm for an accumulate's delivery completion.
-bool reaches_shm(const op::Atomic& op, const Job& job) {
-  const std::vector<int>& hosts = job.placement().host_of;
-  return op.kind == AtomicKind::accumulate && op.completion == Completion::remote && op.peer >= 0 &&
-         hosts[place_of(op.peer)] == hosts[place_of(job.rank())] &&
-         fi_version() < FI_VERSION(2, 6) && environment("FI_EFA_ENABLE_SHM_TRANSFER") != "0";
-}
-
 }  // namespace
 
 void Transport::learn_atomic_limits() {
   using enum op::Atomic::Kind;
+  const bool can_fetch =
+      !has_quirk(endpoint_.config.provider(), detail::Quirk::crashes_on_fetching_atomics);
   for (const AtomicKind kind : {accumulate, get_accumulate, fetch_add, compare_swap}) {
-    if (kind != accumulate && !endpoint_.offer.fetches_safely) continue;
+    if (kind != accumulate && !can_fetch) continue;
     for (std::size_t type = 0; type < datatypes.size(); ++type) {
       const auto valid = kind == accumulate     ? fi_atomicvalid
                          : kind == compare_swap ? fi_compare_atomicvalid
@@ -45,42 +36,24 @@ void Transport::learn_atomic_limits() {
 }
 
 std::size_t Transport::atomic_limit(const op::Atomic& op) const {
-  const std::size_t bytes = atomic_limits_[place_of(op.kind)][place_of(op.type)];
-  if (bytes > 0) return bytes;
-  if (!limits().without_atomics.empty()) throw Unsupported(limits().without_atomics);
-  const bool unsafe = op.kind != AtomicKind::accumulate && !endpoint_.offer.fetches_safely;
-  throw Unsupported(fmt::format("{} {}", endpoint_.offer.info->fabric_attr->prov_name,
-                                unsafe ? "crashes on atomics that fetch"
-                                       : "has no such atomic for this type; try another --type"));
+  return atomic_limits_[place_of(op.kind)][place_of(op.type)];
 }
 
-bool Transport::reads_back(const op::Atomic& op) const {
-  return op.kind == AtomicKind::accumulate && op.completion == Completion::remote &&
-         endpoint_.offer.delivery == detail::Delivery::read_back &&
-         !endpoint_.offer.acknowledges_atomics;
+void Transport::require_support(const op::Atomic& op) const {
+  const bool peer_on_this_host = op.peer >= 0 && op.peer < endpoint_.job.size() &&
+                                 endpoint_.job.placement().on_one_host(rank_, op.peer);
+  const std::string reason =
+      why_unsupported(op, endpoint_.config, atomic_limit(op), peer_on_this_host);
+  if (!reason.empty()) throw Unsupported(reason);
 }
 
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
+  require_support(op);
   const std::size_t limit = atomic_limit(op);
-  const std::string provider = endpoint_.offer.info->fabric_attr->prov_name;
-  // The rest would wait here for a poll, and a figure would be this queue's instead of the
-  // fabric's.
-  if (op.operand.size > limit * limits().in_flight) {
-    throw Unsupported(fmt::format("{} can have atomics on at most {} bytes in flight", provider,
-                                  limit * limits().in_flight));
-  }
-  if (provider == "efa" && reaches_shm(op, endpoint_.job)) {
-    throw Unsupported(
-        "efa before libfabric 2.6 passes this to shm, which crashes on it; set "
-        "FI_EFA_ENABLE_SHM_TRANSFER=0, or pair ranks across hosts");
-  }
   if (op.operand.size > limit) resolved["bytes_per_call"] = limit;
   if (op.operand.size == 0) resolved["bytes_moved"] = size_of(op.type);
-  if (op.kind != AtomicKind::accumulate) return;
-  resolved["completion"] = op.completion == Completion::local     ? "local"
-                           : reads_back(op)                       ? "read-back"
-                           : endpoint_.offer.acknowledges_atomics ? "acknowledged"
-                                                                  : "delivery-complete";
+  if (op.kind == AtomicKind::accumulate)
+    resolved["completion"] = endpoint_.config.confirmation(op).name();
 }
 
 void Transport::post(const op::Atomic& op, Request& record) {
@@ -93,21 +66,18 @@ void Transport::post(const op::Atomic& op, Request& record) {
     stand_in.target = {op.target.region, spare_of(op.target.region).offset + 8};
     return post(stand_in, record);
   }
-  std::uint64_t level = 0;
-  if (op.kind == AtomicKind::accumulate && op.completion == Completion::local) {
-    level = FI_INJECT_COMPLETE;
-  } else if (op.kind == AtomicKind::accumulate &&
-             endpoint_.offer.delivery == detail::Delivery::completion) {
-    level = FI_DELIVERY_COMPLETE;
-  }
+  const detail::Confirmation confirmation = endpoint_.config.confirmation(op);
   const std::size_t limit = atomic_limit(op);
+  if (limit == 0) [[unlikely]] {
+    require_support(op);
+  }
   for (std::size_t start = 0; start < op.operand.size; start += limit) {
     const Buffer operand = op.operand.slice(start, std::min(limit, op.operand.size - start));
     const std::size_t count = elements_in(operand, op.type);
     const fi_rma_iov target =
         locate({op.target.region, op.target.offset + start}, op.peer, operand.size);
     Operation& operation = take(Kind::atomic, op.peer, operand, record);
-    operation.flags = level | FI_COMPLETION;
+    operation.flags = confirmation.flags | FI_COMPLETION;
     operation.atomic = {
         .kind = op.kind,
         .type = datatypes[place_of(op.type)],
@@ -118,7 +88,8 @@ void Transport::post(const op::Atomic& op, Request& record) {
         .comparand_descriptor = op.comparand.registration,
         .target = {target.addr, count, target.key}};
     submit(operation, sends_);
-    if (reads_back(op)) confirm_later(op.peer, target, record);
+    if (confirmation.method == detail::Confirmation::Method::read_back)
+      confirm_later(op.peer, target, record);
   }
 }
 

@@ -15,6 +15,7 @@ namespace wirelap::ofi {
 namespace {
 
 using detail::Provider;
+using detail::Quirk;
 
 std::string listed(const std::vector<Provider>& providers, auto name_of) {
   std::vector<std::string> names;
@@ -47,7 +48,10 @@ std::vector<Provider> candidates(const std::string& variant, const Options& opti
     const std::string& domain = options.given().at("domain");
     // Shared memory has no NIC to pick, so it may stand beside a provider that has.
     narrow(
-        providers, [&](const Provider& p) { return p.domain == domain || variant == "shm"; },
+        providers,
+        [&](const Provider& p) {
+          return p.domain == domain || has_quirk(variant, Quirk::has_no_nic);
+        },
         [&] {
           return fmt::format("--domain: there is no '{}' here; present: {}", domain,
                              listed(providers, &Provider::domain));
@@ -62,8 +66,9 @@ std::vector<Provider> candidates(const std::string& variant, const Options& opti
       });
   // On one host shm leads, and socket providers stay on loopback.
   std::ranges::stable_sort(providers, {}, [&](const Provider& p) {
-    return std::tuple(p.name != (variant.empty() ? "shm" : variant), p.uses_sockets(),
-                      one_host && p.uses_sockets() && p.domain != "lo",
+    const bool preferred = variant.empty() ? p.has(Quirk::first_choice) : p.name == variant;
+    const bool sockets = p.has(Quirk::uses_sockets);
+    return std::tuple(!preferred, sockets, one_host && sockets && !p.on_loopback(),
                       p.address_format == FI_SOCKADDR_IN6);
   });
   return providers;
@@ -71,8 +76,8 @@ std::vector<Provider> candidates(const std::string& variant, const Options& opti
 
 BackendChoice choice_of(const Provider& provider, const std::string& variant) {
   BackendChoice choice{.name = "ofi:" + (variant.empty() ? provider.core() : variant),
-                       .isolated = provider.core() == "sockets"};
-  if (variant.empty() && provider.uses_sockets()) {
+                       .isolated = provider.has(Quirk::runs_threads)};
+  if (variant.empty() && provider.has(Quirk::uses_sockets)) {
     choice.warnings.push_back(fmt::format(
         "ofi fell back to the socket provider {}; if the hosts have a faster fabric, see `wirelap "
         "info` and name its provider with --backend",
@@ -80,16 +85,16 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
   }
   choice.limits = [provider](Needs needs) { return negotiate(provider, needs).limits; };
   choice.open = [provider](Job& job, Needs needs) {
-    detail::Offer offer;
-    together(job, [&] { offer = negotiate(provider, needs); });
+    detail::EndpointConfig config;
+    together(job, [&] { config = negotiate(provider, needs); });
     // Limits decide windows and algorithms, so every rank must go by the same ones.
-    for (std::size_t* limit : {&offer.limits.message, &offer.limits.in_flight, &offer.limits.pieces,
-                               &offer.limits.remote_put}) {
+    for (std::size_t* limit : {&config.limits.message, &config.limits.in_flight,
+                               &config.limits.pieces, &config.limits.remote_put}) {
       constexpr std::size_t exact_in_a_double = std::size_t{1} << 52;
       *limit = static_cast<std::size_t>(
           -job.max(-static_cast<double>(std::min(*limit, exact_in_a_double))));
     }
-    return std::make_unique<BackendOf<Transport>>(job, std::move(offer));
+    return std::make_unique<BackendOf<Transport>>(job, std::move(config));
   };
   return choice;
 }
@@ -119,14 +124,12 @@ std::vector<std::string> survey() {
     const Provider first = providers.front();
     const auto others = std::ranges::stable_partition(
         providers, [&](const Provider& p) { return p.name == first.name; });
-    const detail::Offer offer = negotiate(first, {.rma = true});
-    const std::size_t message = offer.limits.message;
-    constexpr std::array methods{"local only", "delivery-complete", "read-back"};
+    const detail::EndpointConfig config = negotiate(first, {.rma = true});
+    const std::size_t message = config.limits.message;
     lines.push_back(fmt::format(
-        layout, first.name, offer.inject, offer.limits.in_flight,
+        layout, first.name, config.inject_size, config.limits.in_flight,
         message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
-        offer.limits.without_rma.empty() ? methods[static_cast<std::size_t>(offer.delivery)]
-                                         : "no RMA",
+        config.limits.without_rma.empty() ? config.remote_put.name() : "no RMA",
         negotiate(first, {.rma = true, .atomics = true}).limits.without_atomics.empty() ? "yes"
                                                                                         : "no",
         listed({providers.begin(), others.begin()}, &Provider::domain)));

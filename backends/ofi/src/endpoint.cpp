@@ -4,8 +4,6 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/ofi/endpoint.hpp>
 
-#include "providers.hpp"
-
 namespace wirelap::ofi::detail {
 namespace {
 
@@ -25,14 +23,8 @@ int decode(int mr_mode) {
 
 }  // namespace
 
-void fail(long code, const char* call) {
-  throw Error(fmt::format("{} failed: {}; {}", call, fi_strerror(static_cast<int>(-code)),
-                          remedy_for(static_cast<int>(-code))),
-              exit_code_for(static_cast<int>(-code)));
-}
-
-Endpoint::Endpoint(Job& own_job, Offer granted)
-    : job(own_job), offer(std::move(granted)), mr_mode(decode(offer.info->domain_attr->mr_mode)) {
+Endpoint::Endpoint(Job& own_job, EndpointConfig granted)
+    : job(own_job), config(std::move(granted)), mr_mode(decode(config.info->domain_attr->mr_mode)) {
   std::string name;
   together(job, [&] { name = open(); });
   const std::vector<std::string> names = job.allgather(name);
@@ -47,14 +39,14 @@ Endpoint::Endpoint(Job& own_job, Offer granted)
 }
 
 std::string Endpoint::open() {
-  fi_info* info = offer.info.get();
+  fi_info* info = config.info.get();
   open_into(fabric, "fi_fabric",
             [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });
   open_into(domain, "fi_domain",
             [&](auto raw) { return fi_domain(fabric.get(), info, raw, nullptr); });
 
   fi_cq_attr queue_attr{};
-  queue_attr.size = offer.completions;
+  queue_attr.size = config.completion_queue_size;
   queue_attr.format = FI_CQ_FORMAT_TAGGED;
   queue_attr.wait_obj = FI_WAIT_NONE;
   open_into(queue, "fi_cq_open",

@@ -8,7 +8,7 @@ namespace wirelap::ofi::detail {
 namespace {
 
 std::uint64_t local_access(const Endpoint& endpoint) {
-  const bool one_sided = (endpoint.offer.info->caps & (FI_RMA | FI_ATOMIC)) != 0;
+  const bool one_sided = (endpoint.config.info->caps & (FI_RMA | FI_ATOMIC)) != 0;
   return FI_SEND | FI_RECV | (one_sided ? FI_READ | FI_WRITE : 0);
 }
 
@@ -18,7 +18,7 @@ Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t 
     : endpoint_(endpoint), pages_(bytes) {
   // Keys count up from 1, which suits the shortest ones. Few registrations live at a time.
   std::uint64_t key = endpoint.next_key++;
-  const std::size_t key_bytes = endpoint.offer.info->domain_attr->mr_key_size;
+  const std::size_t key_bytes = endpoint.config.info->domain_attr->mr_key_size;
   if (key_bytes > 0 && key_bytes < sizeof key) key %= std::uint64_t{1} << (8 * key_bytes);
   fid_mr* raw = nullptr;
   check(fi_mr_reg(endpoint.domain.get(), pages_.bytes().data(), pages_.bytes().size(), access, 0,
@@ -49,7 +49,8 @@ LocalMemory::LocalMemory(Endpoint& endpoint, std::size_t bytes)
 SharedRegion::SharedRegion(Endpoint& endpoint, std::size_t bytes) : endpoint_(endpoint) {
   std::string own;
   together(endpoint.job, [&] {
-    if (!endpoint.offer.limits.without_rma.empty()) throw Error(endpoint.offer.limits.without_rma);
+    if (!endpoint.config.limits.without_rma.empty())
+      throw Error(endpoint.config.limits.without_rma);
     registration_ = std::make_unique<Registration>(
         endpoint, spare + bytes, local_access(endpoint) | FI_REMOTE_READ | FI_REMOTE_WRITE);
     const Buffer whole = registration_->buffer();
@@ -71,7 +72,7 @@ std::string SharedRegion::card() const {
   std::uint64_t key = 0;
   std::vector<std::uint8_t> raw_key;
   if ((endpoint_.mr_mode & FI_MR_RAW) != 0) {
-    std::size_t size = endpoint_.offer.info->domain_attr->mr_key_size;
+    std::size_t size = endpoint_.config.info->domain_attr->mr_key_size;
     raw_key.resize(size);
     int code = fi_mr_raw_attr(handle, &base, raw_key.data(), &size, 0);
     raw_key.resize(size);

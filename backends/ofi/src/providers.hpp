@@ -1,9 +1,11 @@
 #pragma once
 
+// Which providers libfabric has on this host, and what each can be asked for.
+
 #include <string>
 #include <vector>
-#include <wirelap/error.hpp>
-#include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/ofi/config.hpp>
+#include <wirelap/ofi/quirks.hpp>
 
 namespace wirelap::ofi::detail {
 
@@ -16,17 +18,24 @@ struct Provider {
 
   /// "tcp" of "tcp;ofi_rxm".
   [[nodiscard]] std::string core() const { return name.substr(0, name.find(';')); }
-  [[nodiscard]] bool uses_sockets() const;
+  [[nodiscard]] bool has(Quirk quirk) const { return has_quirk(name, quirk); }
+  [[nodiscard]] bool on_loopback() const { return domain == "lo"; }
+};
+
+/// What to ask of fi_getinfo beyond ordered, tagged messages.
+struct ProviderRequest {
+  std::uint64_t caps = 0;
+  std::uint64_t order = 0;
+  std::uint64_t op_flags = 0;
 };
 
 /// Everything here with reliable, ordered, tagged messages, in libfabric's order of preference.
 std::vector<Provider> find_providers();
 
-/// As much of `needs` as the provider has; the offer's limits tell what is missing.
-Offer negotiate(const Provider& provider, Needs needs);
+/// What the provider answers to `request`, or null if it cannot meet it.
+Info request_info(const Provider& provider, const ProviderRequest& request);
 
-/// For a positive libfabric error number.
-const char* remedy_for(int error);
-ExitCode exit_code_for(int error);
+/// As much of `needs` as the provider has; the result's limits tell what is missing.
+EndpointConfig negotiate(const Provider& provider, Needs needs);
 
 }  // namespace wirelap::ofi::detail

@@ -5,11 +5,11 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/transport.hpp>
 
-#include "providers.hpp"
+#include "errors.hpp"
 
 namespace wirelap::ofi {
 
-using detail::Delivery;
+using Method = detail::Confirmation::Method;
 
 static_assert(RmaTransport<Transport> && DatatypeTransport<Transport>);
 
@@ -28,8 +28,8 @@ struct Pieces final : Datatype {
 
 }  // namespace
 
-Transport::Transport(Job& job, detail::Offer offer)
-    : endpoint_(job, std::move(offer)),
+Transport::Transport(Job& job, detail::EndpointConfig config)
+    : endpoint_(job, std::move(config)),
       scratch_(endpoint_, 1),
       ep_(endpoint_.endpoint.get()),
       cq_(endpoint_.queue.get()),
@@ -38,8 +38,8 @@ Transport::Transport(Job& job, detail::Offer offer)
       rank_(job.rank()),
       sends_{.room = limits().in_flight},
       receives_{.room = limits().in_flight} {
-  const fi_info& info = *endpoint_.offer.info;
-  const std::size_t inject = std::min(endpoint_.offer.inject, limits().message);
+  const fi_info& info = *endpoint_.config.info;
+  const std::size_t inject = std::min(endpoint_.config.inject_size, limits().message);
   inject_below_ = inject == 0 ? 0 : inject + 1;
   const std::uint64_t format = info.ep_attr->mem_tag_format;
   const auto needed = std::bit_width(wire_tag(job.size() - 1, max_tag));
@@ -53,13 +53,13 @@ Transport::Transport(Job& job, detail::Offer offer)
 }
 
 Fields Transport::describe() const {
-  const fi_info& info = *endpoint_.offer.info;
+  const fi_info& info = *endpoint_.config.info;
   const std::uint32_t version = info.fabric_attr->prov_version;
   Fields fields{
       {"provider", info.fabric_attr->prov_name},
       {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
       {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
-      {"inject_size", endpoint_.offer.inject},
+      {"inject_size", endpoint_.config.inject_size},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
   if (info.nic != nullptr && info.nic->bus_attr != nullptr &&
@@ -87,8 +87,7 @@ void Transport::explain(const op::Put& op, Fields& resolved) const {
   if (op.source.size == 0) resolved["bytes_moved"] = 1;
   const bool local = op.completion == Completion::local;
   resolved["inject"] = local && injects_write(op.source.size);
-  const bool reads = endpoint_.offer.delivery == Delivery::read_back;
-  resolved["completion"] = local ? "local" : reads ? "read-back" : "delivery-complete";
+  resolved["completion"] = endpoint_.config.confirmation(op).name();
 }
 
 void Transport::explain(const op::Get& op, Fields& resolved) {
@@ -119,7 +118,8 @@ void Transport::post_empty(const op::Get& op, Request& record) {
 
 void Transport::post(const op::Flush& op, Request& record) {
   const fi_rma_iov spare = locate(spare_of(op.region), op.peer, 1);
-  const Kind kind = endpoint_.offer.delivery == Delivery::completion ? Kind::write : Kind::read;
+  const Kind kind =
+      endpoint_.config.remote_put.method == Method::delivery_complete ? Kind::write : Kind::read;
   transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
 }
 
@@ -150,7 +150,8 @@ void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint
 }
 
 void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
-  if (endpoint_.offer.delivery == Delivery::none) throw Error(limits().without_remote_completion);
+  if (endpoint_.config.remote_put.method == Method::none)
+    throw Error(limits().without_remote_completion);
   if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
   transfer(Kind::write, op.peer, op.source, target, record);
   confirm_later(op.peer, target, record);
@@ -219,7 +220,7 @@ void Transport::fail_no_such_rank(int peer) const {
 
 void Transport::fail_too_large(std::size_t bytes) const {
   throw Error(fmt::format("{} cannot take {} bytes in one call; split the transfer",
-                          endpoint_.offer.info->fabric_attr->prov_name, bytes));
+                          endpoint_.config.provider(), bytes));
 }
 
 void Transport::fail_abandoned() {

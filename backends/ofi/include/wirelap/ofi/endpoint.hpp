@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
-#include <wirelap/transport/concepts.hpp>
+#include <wirelap/ofi/config.hpp>
 #include <wirelap/transport/pages.hpp>
 
 // The cold side of the libfabric back end: what is opened and registered before any timing.
@@ -31,37 +31,16 @@ struct Close {
 template <class Fid>
 using Handle = std::unique_ptr<Fid, Close>;
 
-using Info = std::shared_ptr<fi_info>;
-
-/// How the origin learns that a write is visible at its target.
-enum class Delivery : unsigned char {
-  none,
-  completion,  ///< FI_DELIVERY_COMPLETE.
-  read_back,   ///< A read that the provider orders behind the write.
-};
-
-/// What a provider granted for one set of needs.
-struct Offer {
-  Info info;
-  Limits limits;
-  Delivery delivery = Delivery::none;
-  bool acknowledges_atomics = false;  ///< Each completes only after the target has answered.
-  bool fetches_safely = true;         ///< rxd crashes with several fetching atomics in flight.
-  bool injects_writes = true;
-  std::size_t completions = 0;  ///< Entries for the completion queue; the provider's choice for 0.
-  std::size_t inject = 0;       ///< The longest message to inject; none for 0.
-};
-
 /// A reliable datagram endpoint that knows every rank's address. Collective.
 class Endpoint {
  public:
-  Endpoint(Job& job, Offer offer);
+  Endpoint(Job& job, EndpointConfig config);
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
   ~Endpoint();
 
   Job& job;
-  Offer offer;
+  EndpointConfig config;
   int mr_mode;
   bool abandoned = false;
   std::uint64_t next_key = 1;

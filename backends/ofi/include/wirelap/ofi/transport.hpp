@@ -34,9 +34,9 @@ class Transport {
   };
 
   /// Collective.
-  Transport(Job& job, detail::Offer offer);
+  Transport(Job& job, detail::EndpointConfig config);
 
-  [[nodiscard]] const Limits& limits() const { return endpoint_.offer.limits; }
+  [[nodiscard]] const Limits& limits() const { return endpoint_.config.limits; }
   [[nodiscard]] Fields describe() const;
   std::unique_ptr<Memory> allocate(std::size_t bytes);
   std::unique_ptr<Region> expose(std::size_t bytes);
@@ -88,11 +88,13 @@ class Transport {
       return post_empty(op, record);
     }
     const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
-    if (op.completion == Completion::local) {
+    using Method = detail::Confirmation::Method;
+    const auto [method, flags] = endpoint_.config.confirmation(op);
+    if (method == Method::local) {
       const Kind kind = injects_write(op.source.size) ? Kind::inject_write : Kind::write;
-      transfer(kind, op.peer, op.source, target, record, FI_INJECT_COMPLETE);
-    } else if (endpoint_.offer.delivery == detail::Delivery::completion) {
-      transfer(Kind::write, op.peer, op.source, target, record, FI_DELIVERY_COMPLETE);
+      transfer(kind, op.peer, op.source, target, record, flags);
+    } else if (method == Method::delivery_complete) {
+      transfer(Kind::write, op.peer, op.source, target, record, flags);
     } else {
       write_to_read_back(op, target, record);
     }
@@ -219,7 +221,7 @@ class Transport {
   }
 
   [[nodiscard]] bool injects_write(std::size_t bytes) const {
-    return bytes < inject_below_ && endpoint_.offer.injects_writes;
+    return bytes < inject_below_ && endpoint_.config.injects_writes;
   }
 
   /// Some providers never complete an empty read or write, so one of a spare byte stands in.
@@ -362,9 +364,10 @@ class Transport {
   void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
   void confirm_later(int peer, fi_rma_iov written, Request& record);
   void learn_atomic_limits();
-  /// The bytes that one call takes. Throws `Unsupported` if the provider has no such atomic.
+  /// The most bytes that one call takes, or 0 if the provider has no such atomic that works.
   [[nodiscard]] std::size_t atomic_limit(const op::Atomic& op) const;
-  [[nodiscard]] bool reads_back(const op::Atomic& op) const;
+  /// Throws `Unsupported` if the provider cannot carry `op` out. An idle rank's peer is negative.
+  void require_support(const op::Atomic& op) const;
   bool issue_atomic(Operation& operation, fi_addr_t peer);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);

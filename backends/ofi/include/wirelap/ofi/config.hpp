@@ -1,0 +1,64 @@
+#pragma once
+
+// What was agreed with a provider, and what follows from that for each operation.
+
+#include <rdma/fabric.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <wirelap/transport/concepts.hpp>
+
+namespace wirelap::ofi::detail {
+
+using Info = std::shared_ptr<fi_info>;
+
+/// How the origin learns that a put or an accumulate is complete.
+struct Confirmation {
+  enum class Method : unsigned char {
+    none,               ///< The provider cannot tell.
+    local,              ///< The source may be reused; arrival is not awaited.
+    delivery_complete,  ///< The completion comes only after arrival, as its flag asks.
+    read_back,          ///< A read follows, which the provider orders behind the write.
+    acknowledged,       ///< The provider always waits for the target's reply.
+  };
+
+  /// As `resolved.completion` and `wirelap info` spell it.
+  [[nodiscard]] const char* name() const;
+
+  Method method = Method::none;
+  std::uint64_t flags = 0;  ///< For the call that posts the operation.
+};
+
+/// What a provider granted for one set of needs, corrected for its quirks.
+struct EndpointConfig {
+  [[nodiscard]] const char* provider() const { return info->fabric_attr->prov_name; }
+
+  // Whoever posts an operation, and whoever reports on it, goes by these two.
+
+  [[nodiscard]] Confirmation confirmation(const op::Put& op) const {
+    return op.completion == Completion::local ? local_only : remote_put;
+  }
+  /// An atomic that fetches needs none: its completion brings the target's answer.
+  [[nodiscard]] Confirmation confirmation(const op::Atomic& op) const {
+    if (op.kind != op::Atomic::Kind::accumulate) return {Confirmation::Method::acknowledged};
+    return op.completion == Completion::local ? local_only : remote_accumulate;
+  }
+
+  static constexpr Confirmation local_only{Confirmation::Method::local, FI_INJECT_COMPLETE};
+
+  Info info;
+  Limits limits;
+  Confirmation remote_put;
+  Confirmation remote_accumulate;
+  bool injects_writes = true;
+  std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
+  std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.
+};
+
+/// Why `op` must be skipped, or nothing. `bytes_per_call` is the most that the provider takes of
+/// this kind and type, or 0. Atomics are the only operations that `Limits` cannot answer for.
+std::string why_unsupported(const op::Atomic& op, const EndpointConfig& config,
+                            std::size_t bytes_per_call, bool peer_on_this_host);
+
+}  // namespace wirelap::ofi::detail

@@ -1,0 +1,62 @@
+#include <array>
+#include <wirelap/ofi/quirks.hpp>
+
+namespace wirelap::ofi::detail {
+namespace {
+
+// clang-format off
+constexpr auto quirk_table = std::to_array<QuirkRow>({
+    {"shm", Quirk::first_choice, "within a host nothing else is as fast"},
+    {"shm", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
+    {"sm2", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
+    {"shm", Quirk::has_no_nic, "--domain is then meant for another back end of the same run"},
+    {"tcp;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
+    {"net;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
+    {"udp;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
+    {"sockets;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
+    {"sockets;*", Quirk::runs_threads, "its progress threads would slow down other back ends"},
+
+    {"net", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 4},
+    {"tcp", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 64},
+    {"*;ofi_rxd", Quirk::needs_few_in_flight,
+     "it can stall or reorder what it holds back beyond its window of 128 packets", 64},
+    {"cxi;*", Quirk::sizes_its_completion_queue,
+     "its default is far larger than ours, and also holds the events of unexpected messages"},
+
+    {"verbs;*", Quirk::fakes_delivery_complete, "it accepts the flag, and completes earlier"},
+    {"*;ofi_rxd", Quirk::fakes_delivery_complete, "it accepts the flag, and completes earlier"},
+    {"shm", Quirk::orders_writes_unasked, "it promises no order, but has one queue for each target"},
+    {"opx;*", Quirk::queues_injected_writes, "it never refuses one, so its queue grows without end"},
+
+    {"net", Quirk::claims_missing_atomics, "it grants FI_ATOMIC, and implements none"},
+    {"net", Quirk::gets_atomics_from_rxm, "it has none of its own"},
+    {"tcp", Quirk::gets_atomics_from_rxm, "it has none of its own"},
+    {"*;ofi_rxm", Quirk::acknowledges_atomics,
+     "it makes a request and a reply of each, and then promises no order among them"},
+    {"*;ofi_rxd", Quirk::crashes_on_fetching_atomics, "it cannot have several in flight"},
+    {"shm", Quirk::crashes_on_delivery_complete_atomics, "it frees a buffer twice after one"},
+    // FI_DELIVERY_COMPLETE goes along with them. Users read this reason.
+    {.providers = "efa", .quirk = Quirk::passes_local_atomics_to_shm,
+     .reason = "efa before libfabric 2.6 passes this to shm, which crashes on it; set "
+               "FI_EFA_ENABLE_SHM_TRANSFER=0, or pair ranks across hosts",
+     .fixed_in = FI_VERSION(2, 6)},
+});
+// clang-format on
+
+bool matches(std::string_view pattern, std::string_view provider) {
+  if (pattern.starts_with("*;")) return provider.ends_with(pattern.substr(2));
+  if (!pattern.ends_with(";*")) return provider == pattern;
+  return provider.substr(0, provider.find(';')) == pattern.substr(0, pattern.find(';'));
+}
+
+}  // namespace
+
+const QuirkRow* find_quirk(std::string_view provider, Quirk quirk, std::uint32_t version) {
+  for (const QuirkRow& row : quirk_table) {
+    if (row.quirk == quirk && matches(row.providers, provider) && version < row.fixed_in)
+      return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace wirelap::ofi::detail
