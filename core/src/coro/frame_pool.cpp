@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t granule = 128;
 constexpr std::size_t size_classes = 128;
-/// How many of a window's tasks are alive at once depends on timing, so a warm-up may not need all
-/// the frames that a timed batch does.
+/// Frames are allocated in bulk: a timed batch may have more tasks alive at once than its warm-up
+/// had, and must not allocate.
 constexpr std::size_t frames_at_a_time = 256;
 
 struct FreeFrame {
@@ -33,7 +33,7 @@ std::size_t class_of(std::size_t bytes) { return (bytes + granule - 1) / granule
 
 }  // namespace
 
-void* take_frame(std::size_t bytes) {
+void* allocate_frame(std::size_t bytes) {
   const std::size_t size_class = class_of(bytes);
   if (size_class >= size_classes) return ::operator new(bytes);
   FreeFrame*& list = pool.lists[size_class];
@@ -44,7 +44,7 @@ void* take_frame(std::size_t bytes) {
   return std::exchange(list, list->next);
 }
 
-void return_frame(void* frame, std::size_t bytes) noexcept {
+void free_frame(void* frame, std::size_t bytes) noexcept {
   const std::size_t size_class = class_of(bytes);
   if (size_class >= size_classes) {
     ::operator delete(frame);

@@ -13,7 +13,7 @@ struct Waiter {
   Waiter* next;
 };
 
-/// The only place that resumes a coroutine which waits for the network.
+/// The progress loop: a list of the coroutines that wait for the network. Only it resumes them.
 class Loop {
  public:
   Loop() = default;
@@ -28,11 +28,11 @@ class Loop {
   }
 
   /// Tests each waiter once, in order, and tells whether any was resumed. The list is detached
-  /// first, so a resumed coroutine may wait again or call `turn` itself.
-  [[gnu::always_inline]] bool turn(bool may_block) {
+  /// first, so a resumed coroutine may wait again or call this itself.
+  [[gnu::always_inline]] bool poll_waiters(bool may_block) {
     Waiter* waiter = std::exchange(head_, nullptr);
     tail_ = &head_;
-    const unsigned clearings = clearings_;
+    const unsigned generation = generation_;
     may_block = may_block && waiter != nullptr && waiter->next == nullptr;
     bool resumed = false;
     while (waiter != nullptr) {
@@ -42,7 +42,7 @@ class Loop {
       if (finished) {
         resumed = true;
         std::exchange(current.coroutine, {}).resume();
-        if (clearings != clearings_) break;
+        if (generation != generation_) break;
       } else {
         add(current);
       }
@@ -51,12 +51,12 @@ class Loop {
   }
 
   [[nodiscard]] bool empty() const { return head_ == nullptr; }
-  /// Also counts the waiters that a turn has yet to reach.
-  [[nodiscard]] bool unused() const { return waiting_ == 0; }
+  /// Unlike `empty`, this also sees the waiters that a running `poll_waiters` has detached.
+  [[nodiscard]] bool has_no_waiters() const { return waiting_ == 0; }
 
-  /// Forgets every waiter, also those that a turn has yet to reach.
+  /// Forgets every waiter, also those that a running `poll_waiters` has detached.
   void clear() {
-    ++clearings_;
+    ++generation_;
     waiting_ = 0;
     head_ = nullptr;
     tail_ = &head_;
@@ -66,7 +66,7 @@ class Loop {
   Waiter* head_ = nullptr;
   Waiter** tail_ = &head_;
   unsigned waiting_ = 0;
-  unsigned clearings_ = 0;
+  unsigned generation_ = 0;  ///< Changes with `clear`, which a resumed coroutine may call.
 };
 
 }  // namespace wirelap::detail

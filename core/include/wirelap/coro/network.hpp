@@ -11,7 +11,8 @@
 
 namespace wirelap {
 
-/// A composed operation that has not begun: each call makes a new coroutine of it.
+/// An operation of several steps, such as a portable broadcast, that has not begun: each call makes
+/// a new coroutine of it. A single step that the transport posts itself is a "primitive".
 template <class R, class Net>
 concept Recipe = std::is_invocable_r_v<Task, const R&, Net&>;
 
@@ -45,14 +46,14 @@ class Network {
         return true;
       }
       net.transport_.post(op_, request_);
-      return net.settle(request_);
+      return net.finish_if_complete(request_);
     }
     [[gnu::always_inline]] bool await_suspend(std::coroutine_handle<> waiting) {
-      if (net_->is_alone(waiting)) return !net_->settle_in_loop(request_, true);
+      if (net_->is_only_waiter(waiting)) return !net_->test_or_wait(request_, true);
       coroutine = waiting;
       finished = [](Waiter& waiter, bool may_block) {
         auto& self = static_cast<Awaiter&>(waiter);
-        return self.net_->settle_in_loop(self.request_, may_block);
+        return self.net_->test_or_wait(self.request_, may_block);
       };
       net_->loop_.add(*this);
       return true;
@@ -126,17 +127,17 @@ class Network {
     } else {
       RequestFor<T, Op> request;
       transport_.post(op, request);
-      spin_on(request);
+      spin_until_complete(request);
     }
   }
 
   /// Waits, in either mode, for a message that comes only when other ranks have done their work.
-  /// Their progress counts as this rank's meanwhile.
+  /// The watchdog does not time this rank out while they make progress.
   void follow(const op::Receive& message) {
     const Job::Following following(job_);
     typename T::Request request;
     transport_.post(message, request);
-    spin_on(request, [this] { job_.listen(); });
+    spin_until_complete(request, [this] { job_.listen(); });
   }
 
   /// Runs `task` and the progress loop until the task is done. An exception may leave operations
@@ -146,7 +147,7 @@ class Network {
     try {
       task.start();
       while (!task.done()) {
-        if (loop_.turn(true)) continue;
+        if (loop_.poll_waiters(true)) continue;
         if (loop_.empty())
           throw Error("a coroutine waits for nothing that its network can complete");
         if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
@@ -162,14 +163,14 @@ class Network {
   /// Enters the library once and resumes whatever has completed. It never blocks for a peer.
   void poll() {
     if (!T::test_makes_progress || loop_.empty()) static_cast<void>(transport_.progress());
-    loop_.turn(false);
+    loop_.poll_waiters(false);
   }
 
   /// Whether any coroutine waits for this network.
   [[nodiscard]] bool waiting() const { return !loop_.empty(); }
 
-  /// Gives up everything in flight. The transport then keeps its memory, since the library may
-  /// still use it, and must not be used again.
+  /// Gives up everything in flight, after an error. The transport then keeps its memory, since the
+  /// library may still use it, and must not be used again.
   [[gnu::noinline]] void abandon() {
     loop_.clear();
     transport_.abandon();
@@ -186,45 +187,45 @@ class Network {
   template <Messaging>
   friend class Window;
 
-  /// Whether the loop would do nothing but wait for this coroutine and resume it. Then it may as
-  /// well wait where it is, which takes the resume out of every latency.
-  [[nodiscard, gnu::always_inline]] bool is_alone(std::coroutine_handle<> waiting) const {
-    return waiting == root_ && loop_.unused();
+  /// Whether this is the coroutine that `run` was given, and no other waits. Then it can poll
+  /// without suspending, which keeps the cost of a resume out of every latency.
+  [[nodiscard, gnu::always_inline]] bool is_only_waiter(std::coroutine_handle<> waiting) const {
+    return waiting == root_ && loop_.has_no_waiters();
   }
 
-  /// Tests a record before its coroutine would suspend, and finishes it if it is complete.
+  /// The one test before a coroutine suspends. `Wait::native` leaves even that to the library.
   template <class Record>
-  [[gnu::always_inline]] bool settle(Record& record) {
+  [[gnu::always_inline]] bool finish_if_complete(Record& record) {
     if constexpr (WaitsNatively<T>) {
       if (wait_ == Wait::native) return false;
     }
     if (!transport_.test(record)) return false;
-    conclude(record);
+    finish(record);
     return true;
   }
 
-  /// The loop's test. With one waiter it stays here until the record is complete: half the time
-  /// between two polls ends up in every latency, so the shortest way round counts.
+  /// Tests a record, or with `may_block` waits for it, and finishes it if it is complete. Waiting
+  /// here polls more often than the loop could, and half the time between polls adds to a latency.
   template <class Record>
-  [[gnu::always_inline]] bool settle_in_loop(Record& record, bool may_block) {
+  [[gnu::always_inline]] bool test_or_wait(Record& record, bool may_block) {
     if (!may_block) {
       if (!transport_.test(record)) return false;
     } else if (WaitsNatively<T> && wait_ == Wait::native) {
       if constexpr (WaitsNatively<T>) transport_.wait(record);
     } else {
-      spin_on(record);
+      spin_until_complete(record);
       return true;
     }
-    conclude(record);
+    finish(record);
     return true;
   }
 
-  struct Nothing {
+  struct DoNothing {
     void operator()() const {}
   };
 
-  template <class Record, class Idle = Nothing>
-  [[gnu::always_inline]] void spin_on(Record& record, Idle between_polls = {}) {
+  template <class Record, class Idle = DoNothing>
+  [[gnu::always_inline]] void spin_until_complete(Record& record, Idle between_polls = {}) {
     T& transport = transport_;
     const bool yields = pulse_.yields();
     while (!transport.test(record)) {
@@ -236,11 +237,11 @@ class Network {
       }
       between_polls();
     }
-    conclude(record);
+    finish(record);
   }
 
   template <class Record>
-  [[gnu::always_inline]] void conclude(Record& record) {
+  [[gnu::always_inline]] void finish(Record& record) {
     transport_.finish(record);
     pulse_.beat();
   }

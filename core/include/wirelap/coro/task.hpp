@@ -9,8 +9,8 @@ namespace wirelap {
 namespace detail {
 
 /// Coroutine frames are recycled per thread, so a steady state makes no heap allocation.
-void* take_frame(std::size_t bytes);
-void return_frame(void* frame, std::size_t bytes) noexcept;
+void* allocate_frame(std::size_t bytes);
+void free_frame(void* frame, std::size_t bytes) noexcept;
 
 }  // namespace detail
 
@@ -29,9 +29,9 @@ class [[nodiscard]] Task {
     };
 
     // NOLINTNEXTLINE(misc-new-delete-overloads): a coroutine frame is freed by the sized form.
-    static void* operator new(std::size_t bytes) { return detail::take_frame(bytes); }
+    static void* operator new(std::size_t bytes) { return detail::allocate_frame(bytes); }
     static void operator delete(void* frame, std::size_t bytes) noexcept {
-      detail::return_frame(frame, bytes);
+      detail::free_frame(frame, bytes);
     }
 
     Task get_return_object() { return Task(Handle::from_promise(*this)); }
@@ -39,8 +39,8 @@ class [[nodiscard]] Task {
     Final final_suspend() noexcept { return {}; }
     void return_void() noexcept {}
 
-    /// With nobody suspended on the task, the error goes at once to whoever resumed it. Kept
-    /// here, it could hide for ever behind a sibling that waits for this task's messages.
+    /// If no coroutine awaits this task yet, the error goes at once to whoever resumed it. Stored,
+    /// it might never be seen: the parent may be awaiting a task that needs this one's messages.
     void unhandled_exception() {
       if (!parent) throw;
       error = std::current_exception();

@@ -52,8 +52,8 @@ class Window : detail::Waiter {
   }
   void post(const Recipe<Net> auto& recipe) { post(recipe(net_)); }
 
-  /// Posts each of `operations`, with the mode tested once. Outside a coroutine, whose locals live
-  /// in its frame, the loop stays in registers.
+  /// Posts each of `operations`, with the mode tested once. It is not inlined, because in a
+  /// coroutine the loop's variables would live in the frame instead of registers.
   template <class Op>
   [[gnu::noinline]] void post_each(std::span<const Op> operations) {
     if constexpr (!Posts<T, Op>) {
@@ -71,9 +71,9 @@ class Window : detail::Waiter {
     }
   }
 
-  /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
-  /// that wants its receives pre-posted starts a primitive at the first, in both modes. Everything
-  /// else starts at the second.
+  /// Call `announce` before the send that makes the peer answer, and `claim` before `wait`. Exactly
+  /// one of them posts the receive: `announce`, in both modes, if the transport wants its receives
+  /// posted ahead of their messages (libfabric), and otherwise `claim` (MPI).
   template <class Receive>
   [[gnu::always_inline]] void announce([[maybe_unused]] const Receive& receive) {
     if constexpr (preposts<Receive>) start(receive);
@@ -92,7 +92,7 @@ class Window : detail::Waiter {
     if constexpr (!preposts<Receive>) post_each(receives);
   }
 
-  /// Awaits the one receive that was announced.
+  /// `claim` and `wait` in one, for a window that holds just this receive.
   template <class Receive>
   [[gnu::always_inline]] auto receive([[maybe_unused]] const Receive& announced) {
     if constexpr (preposts<Receive>) {
@@ -127,18 +127,18 @@ class Window : detail::Waiter {
   [[gnu::always_inline]] bool ready() {
     if (posted_) {
       if (net_.blocking()) {
-        net_.spin_on(batch_);
-      } else if (!net_.settle(batch_)) {
+        net_.spin_until_complete(batch_);
+      } else if (!net_.finish_if_complete(batch_)) {
         return false;
       }
       posted_ = false;
     }
-    return tasks_.empty() || retire_tasks();
+    return tasks_.empty() || drop_finished_tasks();
   }
 
   [[gnu::always_inline]] bool suspend(std::coroutine_handle<> waiting) {
-    if (net_.is_alone(waiting) && tasks_.empty()) {
-      posted_ = !net_.settle_in_loop(batch_, true);
+    if (net_.is_only_waiter(waiting) && tasks_.empty()) {
+      posted_ = !net_.test_or_wait(batch_, true);
       return false;
     }
     coroutine = waiting;
@@ -148,12 +148,12 @@ class Window : detail::Waiter {
 
   static bool test(Waiter& waiter, bool may_block) {
     auto& self = static_cast<Window&>(waiter);
-    if (self.posted_ && !self.net_.settle_in_loop(self.batch_, may_block)) return false;
+    if (self.posted_ && !self.net_.test_or_wait(self.batch_, may_block)) return false;
     self.posted_ = false;
-    return self.retire_tasks();
+    return self.drop_finished_tasks();
   }
 
-  bool retire_tasks() {
+  bool drop_finished_tasks() {
     while (!tasks_.empty() && tasks_.back().done()) tasks_.pop_back();
     return tasks_.empty();
   }

@@ -50,7 +50,10 @@ struct Limits {
   }
 };
 
-/// `T` can start the primitive `Op` against a single record and against a window's record.
+// A "record" tracks operations from `post` to completion, as an MPI_Request does. `T::Request` is
+// the record of one operation, and `T::Batch` that of a window of them.
+
+/// `T` can start the primitive `Op` with either kind of record.
 template <class T, class Op>
 concept Posts = requires(T& t, const Op& op, typename T::Request& one, typename T::Batch& many) {
   t.post(op, one);

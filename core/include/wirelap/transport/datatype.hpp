@@ -42,7 +42,8 @@ struct ReceiveTyped {
 
 }  // namespace op
 
-/// With `has_derived_types` it takes `vector` and `structure`; otherwise `pieces`.
+/// With `has_derived_types`, `make_datatype` takes the methods `vector` and `structure` (MPI's
+/// derived types). Otherwise it takes `pieces` (a list of separate buffers).
 template <class T>
 concept DatatypeTransport = Transport<T> && Posts<T, op::SendTyped> && Posts<T, op::ReceiveTyped> &&
                             requires(T& t, Buffer memory, Strided shape, TypeMethod method) {

@@ -8,7 +8,8 @@
 
 namespace wirelap {
 
-/// A transport's own record of one. It must not outlive its transport or its buffers.
+/// A transport's handle for one, such as MPI's persistent request. It must not outlive its
+/// transport or its buffers.
 class Prepared {
  public:
   Prepared() = default;
@@ -19,7 +20,7 @@ class Prepared {
 
 namespace op {
 
-/// Starts what is prepared, and not in flight.
+/// Starts a prepared operation, which must not be in flight already.
 struct Start {
   std::shared_ptr<Prepared> prepared;
 };

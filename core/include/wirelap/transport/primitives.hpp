@@ -1,6 +1,7 @@
 #pragma once
 
-// What a transport can be asked to do, as plain data. Buffers stay untouched until completion.
+// Primitives: the single steps that a transport can be asked to take, as plain data. The caller
+// leaves their buffers alone until completion.
 
 #include <cstddef>
 #include <variant>
@@ -96,8 +97,8 @@ struct Atomic {
   Completion completion = Completion::remote;  ///< Of `accumulate`.
 };
 
-/// One-sided access to a region that synchronises by lock, fence or pscw. The first on a record
-/// opens the epoch, and the record's completion closes it. Under fence every rank takes part, and
+/// One-sided access to a region that synchronises by lock, fence or pscw. The first in a `Window`
+/// opens the epoch, and awaiting the window closes it. Under fence every rank takes part, and
 /// under pscw the target does.
 struct Epoch {
   Region* region;
