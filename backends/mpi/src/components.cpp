@@ -48,7 +48,7 @@ std::string selected_transport() {
       add_once(names, line.substr(start, line.find('.', start) - start));
     }
     std::ranges::sort(names);
-    // Where the point-to-point layer is built in, the plug-ins beside it tell only half the story.
+    // Without a pml plug-in, the pml is built in, and the btl plug-ins may not be the ones in use.
     if (names.empty() && parts.empty()) return "unknown";
     if (!names.empty()) parts.push_back(fmt::format("{} {}", framework, join(names, ",")));
   }

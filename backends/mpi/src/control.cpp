@@ -22,26 +22,28 @@ class MpiControl final : public TreeControl {
   [[nodiscard]] int rank() const override { return comm_.rank(); }
   [[nodiscard]] int size() const override { return comm_.size(); }
 
-  // A note of progress is an empty message to rank 0, which passes it on to everyone.
+  // A "note" tells the ranks that wait that another is still making progress, so that their
+  // watchdogs do not time out. It is an empty message to rank 0, which passes it on to everyone.
 
   void announce_progress() override {
-    take_notes();
+    receive_notes();
     if (rank() != 0) send_note(0);
     for (int other = 1; rank() == 0 && other < size(); ++other) send_note(other);
     ++announced_;
   }
 
   bool heard_progress() override {
-    const bool heard = take_notes();
+    const bool heard = receive_notes();
     if (heard && rank() == 0) announce_progress();
     return heard;
   }
 
   void close() override {
+    // MPI_Finalize must find no message unreceived, so count the notes and take them all.
     const auto own = static_cast<double>(announced_);
     std::array<double, 2> notes{rank() == 0 ? 0 : own, rank() == 0 ? own : 0};
     reduce(notes, Reduction::sum);
-    while (static_cast<double>(received_) < notes[rank() == 0 ? 0 : 1]) take_notes();
+    while (static_cast<double>(received_) < notes[rank() == 0 ? 0 : 1]) receive_notes();
     comm_.free();
     if (owns_mpi_) MPI_Finalize();
   }
@@ -85,7 +87,7 @@ class MpiControl final : public TreeControl {
     check(MPI_Request_free(&request), "MPI_Request_free");
   }
 
-  bool take_notes() {
+  bool receive_notes() {
     const std::uint64_t before = received_;
     // A probe may fetch a note from the network without reporting it, so it takes two to be sure.
     for (int misses = 0; misses < 2;) {

@@ -18,7 +18,7 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
   } else {
     // The standard lets an MPI refuse locks on memory that is not its own.
     check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
-    own_memory_ = base;
+    allocated_memory_ = base;
     check(MPI_Win_create(base, size, 1, MPI_INFO_NULL, communicator, &handle_), "MPI_Win_create");
   }
   check(MPI_Win_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Win_set_errhandler");
@@ -32,7 +32,7 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
   check(MPI_Allgather(&padding, 1, MPI_AINT, paddings_.data(), 1, MPI_AINT, communicator),
         "MPI_Allgather");
   if (sync_ == RmaSync::flush) check(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
-  if (sync_ == RmaSync::fence) end(Ending::fence, rank_);
+  if (sync_ == RmaSync::fence) complete(SyncCall::fence, rank_);
 }
 
 RmaWindow::~RmaWindow() {
@@ -41,7 +41,7 @@ RmaWindow::~RmaWindow() {
   if (sync_ == RmaSync::fence) MPI_Win_fence(MPI_MODE_NOSUCCEED, handle_);
   for (auto& [peer, group] : groups_) MPI_Group_free(&group);
   MPI_Win_free(&handle_);
-  if (own_memory_ != nullptr) MPI_Free_mem(own_memory_);
+  if (allocated_memory_ != nullptr) MPI_Free_mem(allocated_memory_);
 }
 
 void RmaWindow::synchronize() {
@@ -50,39 +50,40 @@ void RmaWindow::synchronize() {
       return check(MPI_Win_sync(handle_), "MPI_Win_sync");
     case RmaSync::lock:
       check(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank_, 0, handle_), "MPI_Win_lock");
-      return end(Ending::unlock, rank_);
+      return complete(SyncCall::unlock, rank_);
     case RmaSync::fence:
-      return end(Ending::fence, rank_);
+      return complete(SyncCall::fence, rank_);
     case RmaSync::pscw:
       return;  // MPI_Win_post and MPI_Win_wait see to it.
   }
 }
 
-Ending RmaWindow::open(const op::Epoch& epoch) {
+SyncCall RmaWindow::open(const op::Epoch& epoch) {
   const bool accesses = epoch.access.index() != 0;
   // The fence that closed the last epoch has opened this one.
-  if (sync_ == RmaSync::fence) return Ending::fence;
+  if (sync_ == RmaSync::fence) return SyncCall::fence;
   if (sync_ == RmaSync::lock && accesses) {
     check(MPI_Win_lock(MPI_LOCK_SHARED, epoch.peer, 0, handle_), "MPI_Win_lock");
-    return Ending::unlock;
+    return SyncCall::unlock;
   }
   if (sync_ != RmaSync::pscw || (!accesses && !epoch.exposes)) {
     throw Error("this rank has no part in an epoch of this region");
   }
   if (epoch.exposes) check(MPI_Win_post(group_of(epoch.peer), 0, handle_), "MPI_Win_post");
-  if (!accesses) return Ending::wait;
+  if (!accesses) return SyncCall::wait;
   check(MPI_Win_start(group_of(epoch.peer), 0, handle_), "MPI_Win_start");
-  return epoch.exposes ? Ending::complete_and_wait : Ending::complete;
+  return epoch.exposes ? SyncCall::complete_and_wait : SyncCall::complete;
 }
 
-void RmaWindow::end_otherwise(Ending ending, int peer) {
-  using enum Ending;
-  if (ending == flush_local) check(MPI_Win_flush_local(peer, handle_), "MPI_Win_flush_local");
-  if (ending == unlock) check(MPI_Win_unlock(peer, handle_), "MPI_Win_unlock");
-  if (ending == fence) check(MPI_Win_fence(0, handle_), "MPI_Win_fence");
-  if (ending == complete || ending == complete_and_wait)
+void RmaWindow::complete_by_other_call(SyncCall call, int peer) {
+  if (call == SyncCall::flush_local)
+    check(MPI_Win_flush_local(peer, handle_), "MPI_Win_flush_local");
+  if (call == SyncCall::unlock) check(MPI_Win_unlock(peer, handle_), "MPI_Win_unlock");
+  if (call == SyncCall::fence) check(MPI_Win_fence(0, handle_), "MPI_Win_fence");
+  if (call == SyncCall::complete || call == SyncCall::complete_and_wait)
     check(MPI_Win_complete(handle_), "MPI_Win_complete");
-  if (ending == wait || ending == complete_and_wait) check(MPI_Win_wait(handle_), "MPI_Win_wait");
+  if (call == SyncCall::wait || call == SyncCall::complete_and_wait)
+    check(MPI_Win_wait(handle_), "MPI_Win_wait");
 }
 
 MPI_Group RmaWindow::group_of(int peer) {
@@ -96,27 +97,27 @@ MPI_Group RmaWindow::group_of(int peer) {
   return entry->second;
 }
 
-AtomicAccess::AtomicAccess(const op::Atomic& atomic) : how{}, op(atomic) {
+ResolvedAtomic::ResolvedAtomic(const op::Atomic& atomic) : completion{}, op(atomic) {
   using enum op::Atomic::Kind;
-  // A request that fetches tells that the old value has come, not that the new one is in place.
-  const Completion completion = op.kind == accumulate ? op.completion : Completion::remote;
-  how = {&RmaWindow::of(op.target.region), op.peer, flush_for(completion),
-         op.kind == accumulate || op.kind == get_accumulate, completion == Completion::local};
+  // One that fetches always needs a flush: its request tells only that the old value has arrived.
+  const Completion level = op.kind == accumulate ? op.completion : Completion::remote;
+  completion = {&RmaWindow::of(op.target.region), op.peer, flush_for(level),
+                op.kind == accumulate || op.kind == get_accumulate, level == Completion::local};
 }
 
-void AtomicAccess::start(MPI_Request* request) const {
+void ResolvedAtomic::start(MPI_Request* request) const {
   const RmaWindow& window = RmaWindow::of(op.target.region);
   MPI_Win win = window.get();
   MPI_Datatype type = datatype_of(op.type);
-  const MPI_Aint at = window.displacement(op.peer, op.target.offset);
+  const MPI_Aint displacement = window.displacement(op.peer, op.target.offset);
   const int count = count_of(op.operand, op.type);
   const void* operand = op.operand.data;
   const auto add = [&](auto call, auto... last) {
-    return call(operand, count, type, op.peer, at, count, type, MPI_SUM, win, last...);
+    return call(operand, count, type, op.peer, displacement, count, type, MPI_SUM, win, last...);
   };
   const auto fetch = [&](auto call, auto... last) {
-    return call(operand, count, type, op.fetched.data, count, type, op.peer, at, count, type,
-                MPI_SUM, win, last...);
+    return call(operand, count, type, op.fetched.data, count, type, op.peer, displacement, count,
+                type, MPI_SUM, win, last...);
   };
   switch (op.kind) {
     case op::Atomic::Kind::accumulate:
@@ -127,12 +128,13 @@ void AtomicAccess::start(MPI_Request* request) const {
         return check(fetch(MPI_Rget_accumulate, request), "MPI_Rget_accumulate");
       return check(fetch(MPI_Get_accumulate), "MPI_Get_accumulate");
     case op::Atomic::Kind::fetch_add:
-      return check(MPI_Fetch_and_op(operand, op.fetched.data, type, op.peer, at, MPI_SUM, win),
-                   "MPI_Fetch_and_op");
-    case op::Atomic::Kind::compare_swap:
       return check(
-          MPI_Compare_and_swap(operand, op.comparand.data, op.fetched.data, type, op.peer, at, win),
-          "MPI_Compare_and_swap");
+          MPI_Fetch_and_op(operand, op.fetched.data, type, op.peer, displacement, MPI_SUM, win),
+          "MPI_Fetch_and_op");
+    case op::Atomic::Kind::compare_swap:
+      return check(MPI_Compare_and_swap(operand, op.comparand.data, op.fetched.data, type, op.peer,
+                                        displacement, win),
+                   "MPI_Compare_and_swap");
   }
 }
 

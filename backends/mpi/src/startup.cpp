@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <wirelap/mpi/handles.hpp>
+#include <wirelap/mpi/checks.hpp>
 #include <wirelap/mpi/quirks.hpp>
 
 #include "job/host.hpp"

@@ -123,20 +123,20 @@ bool Transport::progress() {
   return false;
 }
 
-void Transport::enter(const op::Epoch& op, detail::Owed& owed) {
+void Transport::post_in_epoch(const op::Epoch& op, detail::PendingSync& pending) {
   detail::RmaWindow& window = detail::RmaWindow::of(op.region);
-  if (owed.window != &window || owed.peer != op.peer) {
-    pay(owed);
-    owed = {&window, op.peer, window.open(op)};
+  if (pending.window != &window || pending.peer != op.peer) {
+    pending.run();
+    pending = {&window, op.peer, window.open(op)};
   }
   const auto start = []<class Op>([[maybe_unused]] const Op& access) {
-    if constexpr (detail::Resolves<Op>) resolve(access).start();
+    if constexpr (detail::RmaPrimitive<Op>) resolve(access).start();
   };
   std::visit(start, op.access);
 }
 
 std::span<MPI_Request> Transport::start(const op::Start& op) {
-  auto& persistent = static_cast<detail::Persistent&>(*op.prepared);
+  auto& persistent = static_cast<detail::PersistentRequests&>(*op.prepared);
   // One by one, since MPI_Startall may start them in any order.
   for (MPI_Request& request : persistent.requests) check(MPI_Start(&request), "MPI_Start");
   mark_ready(persistent.requests.front(), persistent.partitions_to_send);
@@ -154,8 +154,9 @@ void Transport::check_each(int code, const char* call, std::size_t count) const 
   detail::fail(code, call);
 }
 
-// A long window is tested a stretch at a time, so that a poll costs the same however long it is.
+// A long window is tested in chunks, so that a poll costs the same however long it is.
 bool Transport::test_many(Batch& record) {
+  // MPI_Testall can fail on persistent collectives, as in MPICH 4.0, so those go one by one.
   for (; record.persistent && record.done < record.requests.size(); ++record.done) {
     if (!test_one(record.requests[record.done])) return false;
     pulse_.beat();
@@ -168,8 +169,8 @@ bool Transport::test_many(Batch& record) {
                "MPI_Testall", count);
     if (done != 0) {
       record.done += count;
-      record.misses = 0;
-    } else if (++record.misses > 1000 && test_one(record.requests[record.done])) {
+      record.failed_tests = 0;
+    } else if (++record.failed_tests > 1000 && test_one(record.requests[record.done])) {
       // MPI_Testall is all or nothing, and on a slow link the watchdog must see each completion.
       ++record.done;
     } else {

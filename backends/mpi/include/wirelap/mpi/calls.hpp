@@ -1,7 +1,8 @@
 #pragma once
 
-// Each two-sided primitive's blocking call, its nonblocking twin and its persistent one, which take
-// the same arguments and a request. `way` picks one.
+// The MPI calls of each two-sided primitive. A call comes in three flavours with the same leading
+// arguments, such as MPI_Send, MPI_Isend and MPI_Send_init. `issue` names all three and the
+// arguments, and its `flavour` (`Blocking`, `Nonblocking` or `Persistent`) makes one of the calls.
 
 #include <algorithm>
 #include <type_traits>
@@ -11,25 +12,25 @@
 namespace wirelap::mpi::detail {
 
 template <class Function>
-struct Call {
+struct NamedCall {
   Function function;
   const char* name;
 };
 
 // The lambda is generic, so a call that this MPI lacks is an error only where it is made.
-#define WIRELAP_CALL(name)                                                                    \
-  call_of([](auto... arguments) __attribute__((                                               \
-              always_inline)) -> decltype(name(arguments...)) { return name(arguments...); }, \
-          #name)
+#define WIRELAP_CALL(name)                                                                       \
+  named_call([](auto... arguments) __attribute__((                                               \
+                 always_inline)) -> decltype(name(arguments...)) { return name(arguments...); }, \
+             #name)
 #define WIRELAP_CALLS(blocking, nonblocking) \
   WIRELAP_CALL(MPI_##blocking), WIRELAP_CALL(MPI_##nonblocking), WIRELAP_CALL(MPI_##blocking##_init)
 
 template <class Function>
-constexpr Call<Function> call_of(Function function, const char* name) {
+constexpr NamedCall<Function> named_call(Function function, const char* name) {
   return {function, name};
 }
 
-struct Block {
+struct Blocking {
   [[gnu::always_inline]] void operator()(auto call, auto /*nonblocking*/, auto /*persistent*/,
                                          auto... arguments) const {
     if constexpr (requires { call.function(arguments...); }) {
@@ -40,7 +41,7 @@ struct Block {
   }
 };
 
-struct Post {
+struct Nonblocking {
   [[gnu::always_inline]] void operator()(auto /*blocking*/, auto call, auto /*persistent*/,
                                          auto... arguments) const {
     check(call.function(arguments..., request), call.name);
@@ -48,7 +49,7 @@ struct Post {
   MPI_Request* request;
 };
 
-struct Prepare {
+struct Persistent {
   void operator()(auto /*blocking*/, auto /*nonblocking*/, auto call, auto... arguments) const {
     if constexpr (requires { call.function(arguments..., request); }) {
       check(call.function(arguments..., request), call.name);
@@ -68,129 +69,140 @@ constexpr bool has_persistent_collectives =
 template <class Request = MPI_Request>
 constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, request); };
 
-[[gnu::always_inline]] inline void issue(const op::Send& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Send, Isend), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
-      comm.get());
+[[gnu::always_inline]] inline void issue(const op::Send& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Send, Isend), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Receive& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Recv, Irecv), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
-      comm.get());
+[[gnu::always_inline]] inline void issue(const op::Receive& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Recv, Irecv), op.data.data, bytes_in(op.data), MPI_BYTE, op.peer, op.tag,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::SyncSend& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::SyncSend& op, Communicator& comm, auto flavour) {
   const auto& [peer, data, tag] = op.message;
-  way(WIRELAP_CALLS(Ssend, Issend), data.data, bytes_in(data), MPI_BYTE, peer, tag, comm.get());
+  flavour(WIRELAP_CALLS(Ssend, Issend), data.data, bytes_in(data), MPI_BYTE, peer, tag, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::SyncReceive& op, Communicator& comm, auto way) {
-  issue(op.message, comm, way);
+[[gnu::always_inline]] inline void issue(const op::SyncReceive& op, Communicator& comm,
+                                         auto flavour) {
+  issue(op.message, comm, flavour);
 }
 
-[[gnu::always_inline]] inline void issue(const op::SendTyped& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::SendTyped& op, Communicator& comm,
+                                         auto flavour) {
   const auto& typed = DerivedType::of(op.data);
-  way(WIRELAP_CALLS(Send, Isend), typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+  flavour(WIRELAP_CALLS(Send, Isend), typed.data, typed.count, typed.type, op.peer, op.tag,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::ReceiveTyped& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::ReceiveTyped& op, Communicator& comm,
+                                         auto flavour) {
   const auto& typed = DerivedType::of(op.data);
-  way(WIRELAP_CALLS(Recv, Irecv), typed.data, typed.count, typed.type, op.peer, op.tag, comm.get());
+  flavour(WIRELAP_CALLS(Recv, Irecv), typed.data, typed.count, typed.type, op.peer, op.tag,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Barrier& /*op*/, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Barrier, Ibarrier), comm.get());
+[[gnu::always_inline]] inline void issue(const op::Barrier& /*op*/, Communicator& comm,
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Barrier, Ibarrier), comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Bcast& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Bcast, Ibcast), op.data.data, bytes_in(op.data), MPI_BYTE, op.root, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Bcast& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Bcast, Ibcast), op.data.data, bytes_in(op.data), MPI_BYTE, op.root,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Reduce& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, count_of(op.out, op.type),
-      datatype_of(op.type), MPI_SUM, op.root, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Reduce& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, count_of(op.out, op.type),
+          datatype_of(op.type), MPI_SUM, op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Allreduce& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, count_of(op.out, op.type),
-      datatype_of(op.type), MPI_SUM, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Allreduce& op, Communicator& comm,
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, count_of(op.out, op.type),
+          datatype_of(op.type), MPI_SUM, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Scatter& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::Scatter& op, Communicator& comm, auto flavour) {
   const int block = bytes_in(op.in);
-  way(WIRELAP_CALLS(Scatter, Iscatter), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
-      op.root, comm.get());
+  flavour(WIRELAP_CALLS(Scatter, Iscatter), op.out.data, block, MPI_BYTE, op.in.data, block,
+          MPI_BYTE, op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Gather& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::Gather& op, Communicator& comm, auto flavour) {
   const int block = bytes_in(op.out);
-  way(WIRELAP_CALLS(Gather, Igather), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
-      op.root, comm.get());
+  flavour(WIRELAP_CALLS(Gather, Igather), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
+          op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Allgather& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::Allgather& op, Communicator& comm,
+                                         auto flavour) {
   const int block = bytes_in(op.out);
-  way(WIRELAP_CALLS(Allgather, Iallgather), op.out.data, block, MPI_BYTE, op.in.data, block,
-      MPI_BYTE, comm.get());
+  flavour(WIRELAP_CALLS(Allgather, Iallgather), op.out.data, block, MPI_BYTE, op.in.data, block,
+          MPI_BYTE, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Alltoall& op, Communicator& comm, auto way) {
+[[gnu::always_inline]] inline void issue(const op::Alltoall& op, Communicator& comm, auto flavour) {
   const int block = to_count(op.out.size / static_cast<std::size_t>(comm.size()));
-  way(WIRELAP_CALLS(Alltoall, Ialltoall), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
-      comm.get());
+  flavour(WIRELAP_CALLS(Alltoall, Ialltoall), op.out.data, block, MPI_BYTE, op.in.data, block,
+          MPI_BYTE, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, Communicator& comm,
-                                         auto way) {
-  way(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
-      count_of(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
+          count_of(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, count_of(op.out, op.type),
-      datatype_of(op.type), MPI_SUM, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, count_of(op.out, op.type),
+          datatype_of(op.type), MPI_SUM, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Scatterv& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Scatterv, Iscatterv), op.out.data, op.blocks.sizes.data(),
-      op.blocks.offsets.data(), MPI_BYTE, op.in.data, bytes_in(op.in), MPI_BYTE, op.root,
-      comm.get());
+[[gnu::always_inline]] inline void issue(const op::Scatterv& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Scatterv, Iscatterv), op.out.data, op.blocks.sizes.data(),
+          op.blocks.offsets.data(), MPI_BYTE, op.in.data, bytes_in(op.in), MPI_BYTE, op.root,
+          comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Gatherv& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Gatherv, Igatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
-      op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, op.root, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Gatherv& op, Communicator& comm, auto flavour) {
+  flavour(WIRELAP_CALLS(Gatherv, Igatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
+          op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, op.root, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Allgatherv& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Allgatherv, Iallgatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
-      op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Allgatherv& op, Communicator& comm,
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Allgatherv, Iallgatherv), op.out.data, bytes_in(op.out), MPI_BYTE,
+          op.in.data, op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, comm.get());
 }
 
-[[gnu::always_inline]] inline void issue(const op::Alltoallv& op, Communicator& comm, auto way) {
-  way(WIRELAP_CALLS(Alltoallv, Ialltoallv), op.out.data, op.out_blocks.sizes.data(),
-      op.out_blocks.offsets.data(), MPI_BYTE, op.in.data, op.in_blocks.sizes.data(),
-      op.in_blocks.offsets.data(), MPI_BYTE, comm.get());
+[[gnu::always_inline]] inline void issue(const op::Alltoallv& op, Communicator& comm,
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Alltoallv, Ialltoallv), op.out.data, op.out_blocks.sizes.data(),
+          op.out_blocks.offsets.data(), MPI_BYTE, op.in.data, op.in_blocks.sizes.data(),
+          op.in_blocks.offsets.data(), MPI_BYTE, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::NeighborAllgather& op, Communicator& comm,
-                                         auto way) {
+                                         auto flavour) {
   const int block = bytes_in(op.out);
-  way(WIRELAP_CALLS(Neighbor_allgather, Ineighbor_allgather), op.out.data, block, MPI_BYTE,
-      op.in.data, block, MPI_BYTE, comm.on(*op.grid));
+  flavour(WIRELAP_CALLS(Neighbor_allgather, Ineighbor_allgather), op.out.data, block, MPI_BYTE,
+          op.in.data, block, MPI_BYTE, comm.on(*op.grid));
 }
 
 [[gnu::always_inline]] inline void issue(const op::NeighborAlltoall& op, Communicator& comm,
-                                         auto way) {
+                                         auto flavour) {
   const int block = to_count(op.out.size / std::max<std::size_t>(1, op.grid->neighbors().size()));
-  way(WIRELAP_CALLS(Neighbor_alltoall, Ineighbor_alltoall), op.out.data, block, MPI_BYTE,
-      op.in.data, block, MPI_BYTE, comm.on(*op.grid));
+  flavour(WIRELAP_CALLS(Neighbor_alltoall, Ineighbor_alltoall), op.out.data, block, MPI_BYTE,
+          op.in.data, block, MPI_BYTE, comm.on(*op.grid));
 }
 
 #undef WIRELAP_CALLS
 #undef WIRELAP_CALL
 
 template <class Op>
-concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, Block{}); };
+concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, Blocking{}); };
 
 template <class Op, class... Ops>
 concept OneOf = (std::is_same_v<Op, Ops> || ...);

@@ -1,45 +1,15 @@
 #pragma once
 
+// Owners of MPI's communicators, datatypes and persistent requests.
+
 #include <mpi.h>
 
 #include <array>
-#include <climits>
-#include <cstddef>
 #include <vector>
+#include <wirelap/mpi/checks.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::mpi::detail {
-
-/// Throws an `Error` with the call's name, MPI's own text and a remedy.
-[[noreturn]] void fail(int code, const char* call);
-[[noreturn]] void fail_too_large(std::size_t count);
-
-[[gnu::always_inline]] inline void check(int code, const char* call) {
-  if (code != MPI_SUCCESS) [[unlikely]] {
-    fail(code, call);
-  }
-}
-
-[[gnu::always_inline]] inline int to_count(std::size_t count) {
-  if (count > INT_MAX) [[unlikely]] {
-    fail_too_large(count);
-  }
-  return static_cast<int>(count);
-}
-
-[[gnu::always_inline]] inline int bytes_in(Buffer buffer) { return to_count(buffer.size); }
-[[gnu::always_inline]] inline int count_of(Buffer buffer, ElementType type) {
-  return to_count(elements_in(buffer, type));
-}
-
-[[gnu::always_inline]] inline MPI_Datatype datatype_of(ElementType type) {
-  if (type == ElementType::float64) return MPI_DOUBLE;
-  if (type == ElementType::float32) return MPI_FLOAT;
-  return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;
-}
-
-/// Throws unless the partitions are equal.
-int bytes_of_partition(Buffer buffer, int partitions);
 
 /// A private duplicate of a communicator, on which errors are returned. Collective.
 class Communicator {
@@ -85,11 +55,11 @@ struct DerivedType final : Datatype {
 };
 
 /// The one or two persistent requests of an operation.
-struct Persistent final : Prepared {
-  explicit Persistent(const bool& transport_abandoned) : abandoned(transport_abandoned) {}
-  Persistent(const Persistent&) = delete;
-  Persistent& operator=(const Persistent&) = delete;
-  ~Persistent() override;
+struct PersistentRequests final : Prepared {
+  explicit PersistentRequests(const bool& transport_abandoned) : abandoned(transport_abandoned) {}
+  PersistentRequests(const PersistentRequests&) = delete;
+  PersistentRequests& operator=(const PersistentRequests&) = delete;
+  ~PersistentRequests() override;
 
   MPI_Request* add() { return &requests.emplace_back(MPI_REQUEST_NULL); }
 

@@ -7,8 +7,8 @@
 
 namespace wirelap::mpi::detail {
 
-/// The blocking call that completes one-sided operations.
-enum class Ending : unsigned char {
+/// The synchronisation call that completes one-sided operations: MPI_Win_flush, and so on.
+enum class SyncCall : unsigned char {
   flush,
   flush_local,
   unlock,
@@ -18,8 +18,8 @@ enum class Ending : unsigned char {
   complete_and_wait
 };
 
-constexpr Ending flush_for(Completion completion) {
-  return completion == Completion::remote ? Ending::flush : Ending::flush_local;
+constexpr SyncCall flush_for(Completion completion) {
+  return completion == Completion::remote ? SyncCall::flush : SyncCall::flush_local;
 }
 
 /// Under `RmaSync::flush` it is in one passive epoch for its whole life. Collective.
@@ -35,99 +35,106 @@ class RmaWindow final : public Region {
 
   static RmaWindow& of(Region* region) { return *static_cast<RmaWindow*>(region); }
   [[nodiscard]] MPI_Win get() const { return handle_; }
-  /// MPI aligns each rank's part as it likes, so each has its own way to the first whole page.
+  /// A buffer starts at the first whole page of its rank's part, whose alignment differs by rank.
   [[nodiscard]] MPI_Aint displacement(int peer, std::size_t offset) const {
     return paddings_[static_cast<std::size_t>(peer)] + static_cast<MPI_Aint>(offset);
   }
 
   /// Opens the epoch, and gives the call that closes it.
-  Ending open(const op::Epoch& epoch);
+  SyncCall open(const op::Epoch& epoch);
 
-  [[gnu::always_inline]] void end(Ending ending, int peer) {
-    if (ending == Ending::flush) [[likely]] {
+  [[gnu::always_inline]] void complete(SyncCall call, int peer) {
+    if (call == SyncCall::flush) [[likely]] {
       check(MPI_Win_flush(peer, handle_), "MPI_Win_flush");
     } else {
-      end_otherwise(ending, peer);
+      complete_by_other_call(call, peer);
     }
   }
 
  private:
-  void end_otherwise(Ending ending, int peer);
+  void complete_by_other_call(SyncCall call, int peer);
   MPI_Group group_of(int peer);
 
   MPI_Win handle_ = MPI_WIN_NULL;
   std::vector<MPI_Aint> paddings_;
   RmaSync sync_;
   int rank_ = 0;
-  void* own_memory_ = nullptr;
+  void* allocated_memory_ = nullptr;
   std::map<int, MPI_Group> groups_;
   const bool& abandoned_;
 };
 
-/// What the transport needs to know of a one-sided operation, whichever it is.
-struct Access {
+/// How a one-sided operation is completed, whichever operation it is.
+struct RmaCompletion {
   RmaWindow* window;
   int peer;
-  Ending flush;
+  SyncCall flush;
   bool has_request;        ///< MPI has a call for it that gives a request.
   bool request_completes;  ///< That request's completion is the operation's, without a flush.
 };
 
-/// A put or a get, with MPI's arguments worked out. The fastest take little longer than that work.
-template <bool Puts>
-struct Transfer {
-  Transfer(int peer, Buffer local, Remote remote, Completion completion)
-      : how{&RmaWindow::of(remote.region), peer, flush_for(completion), true,
-            !Puts || completion == Completion::local},
+/// A put or a get, with MPI's arguments worked out before the timing. Within a host, that work
+/// would be a good part of the operation's time.
+template <bool IsPut>
+struct ResolvedTransfer {
+  ResolvedTransfer(int peer, Buffer local, Remote remote, Completion level)
+      : completion{&RmaWindow::of(remote.region), peer, flush_for(level), true,
+                   !IsPut || level == Completion::local},
         data(local.data),
         count(bytes_in(local)),
-        at(how.window->displacement(peer, remote.offset)),
-        handle(how.window->get()) {}
+        displacement(completion.window->displacement(peer, remote.offset)),
+        handle(completion.window->get()) {}
 
   [[gnu::always_inline]] void start() const {
-    if constexpr (Puts) {
-      check(MPI_Put(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle), "MPI_Put");
+    if constexpr (IsPut) {
+      check(MPI_Put(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle),
+            "MPI_Put");
     } else {
-      check(MPI_Get(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle), "MPI_Get");
+      check(MPI_Get(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle),
+            "MPI_Get");
     }
   }
   [[gnu::always_inline]] void start(MPI_Request* request) const {
-    if constexpr (Puts) {
-      check(MPI_Rput(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle, request),
+    if constexpr (IsPut) {
+      check(MPI_Rput(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle,
+                     request),
             "MPI_Rput");
     } else {
-      check(MPI_Rget(data, count, MPI_BYTE, how.peer, at, count, MPI_BYTE, handle, request),
+      check(MPI_Rget(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle,
+                     request),
             "MPI_Rget");
     }
   }
 
-  Access how;
+  RmaCompletion completion;
   void* data;
   int count;
-  MPI_Aint at;
+  MPI_Aint displacement;
   MPI_Win handle;
 };
 
-struct AtomicAccess {
-  explicit AtomicAccess(const op::Atomic& atomic);
+struct ResolvedAtomic {
+  explicit ResolvedAtomic(const op::Atomic& atomic);
   void start(MPI_Request* request = nullptr) const;
 
-  Access how;
+  RmaCompletion completion;
   op::Atomic op;
 };
 
-inline Transfer<true> resolve(const op::Put& op) {
+inline ResolvedTransfer<true> resolve(const op::Put& op) {
   return {op.peer, op.source, op.target, op.completion};
 }
-inline Transfer<false> resolve(const op::Get& op) {
+inline ResolvedTransfer<false> resolve(const op::Get& op) {
   return {op.peer, op.destination, op.source, Completion::remote};
 }
-inline AtomicAccess resolve(const op::Atomic& op) { return AtomicAccess(op); }
+inline ResolvedAtomic resolve(const op::Atomic& op) { return ResolvedAtomic(op); }
 
+/// A put, a get or an atomic.
 template <class Op>
-concept Resolves = requires(const Op& op) { resolve(op); };
+concept RmaPrimitive = requires(const Op& op) { resolve(op); };
 
+/// What `resolve` makes of one.
 template <class Op>
-concept Resolved = std::same_as<decltype(Op::how), Access>;
+concept ResolvedRma = std::same_as<decltype(Op::completion), RmaCompletion>;
 
 }  // namespace wirelap::mpi::detail

@@ -7,58 +7,24 @@
 #include <wirelap/job/job.hpp>
 #include <wirelap/mpi/calls.hpp>
 #include <wirelap/mpi/one_sided.hpp>
+#include <wirelap/mpi/records.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::mpi {
-namespace detail {
 
-/// The call that completes a record's one-sided operations. MPI has no nonblocking one.
-struct Owed {
-  RmaWindow* window = nullptr;
-  int peer;
-  Ending ending;
-};
-
-}  // namespace detail
-
+/// Messages, collectives and RMA on a duplicate of a communicator.
 class Transport {
  public:
   static constexpr std::string_view family = "mpi";
   static constexpr bool preposts_receives = false;
   static constexpr bool test_makes_progress = true;
 
-  struct Request {
-    MPI_Request* add() { return &requests[count++]; }
-    static constexpr bool single = true;
-    std::array<MPI_Request, 2> requests;
-    unsigned count = 0;
-    detail::Owed owed;
+  using Request = detail::Request;
+  struct Batch : detail::Batch {
+    Batch(Transport& /*transport*/, std::size_t capacity) : detail::Batch(capacity) {}
   };
-
-  // Most operations need less than that, and what a record holds is on the path of every latency.
-
-  struct OneRequest {
-    MPI_Request* add() { return &request; }
-    MPI_Request request;
-  };
-  struct OneAccess : OneRequest {
-    const detail::Access* how;
-  };
-  static OneRequest request_for(const detail::HasCalls auto&);
-  static OneAccess request_for(const detail::Resolved auto&);
-
-  struct Batch {
-    Batch(Transport& /*transport*/, std::size_t capacity) : single(capacity == 1) {
-      requests.reserve(2 * capacity);
-    }
-    MPI_Request* add() { return &requests.emplace_back(MPI_REQUEST_NULL); }
-    bool single;  ///< One RMA operation is awaited by its request, and several by one flush.
-    std::vector<MPI_Request> requests;
-    std::size_t done = 0;
-    unsigned misses = 0;
-    bool persistent = false;  ///< MPICH 4.0's MPI_Testall fails on persistent collectives.
-    detail::Owed owed{};
-  };
+  static detail::MessageRequest request_for(const detail::HasCalls auto&);
+  static detail::RmaRequest request_for(const detail::ResolvedRma auto&);
 
   /// Collective over `communicator`, whose ranks must be the job's.
   Transport(Job& job, MPI_Comm communicator, Needs needs = {});
@@ -81,20 +47,22 @@ class Transport {
   void explain(const op::Atomic& op, Fields& resolved) const;
   void explain(const op::PartitionedSend& op, Fields& resolved) const;
 
+  // Messages and collectives.
+
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void call(const Op& op) {
-    issue(op, comm_, detail::Block{});
+    issue(op, comm_, detail::Blocking{});
   }
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void post(const Op& op, auto& record) {
-    issue(op, comm_, detail::Post{record.add()});
+    issue(op, comm_, detail::Nonblocking{record.add()});
   }
 
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void post_each(std::span<const Op> operations, Batch& record) {
     record.requests.resize(record.requests.size() + operations.size(), MPI_REQUEST_NULL);
     MPI_Request* request = record.requests.data() + record.requests.size() - operations.size();
-    for (const Op& op : operations) issue(op, comm_, detail::Post{request++});
+    for (const Op& op : operations) issue(op, comm_, detail::Nonblocking{request++});
   }
 
   [[gnu::always_inline]] void call(const op::Exchange& op) {
@@ -109,55 +77,63 @@ class Transport {
     post(op.send, record);
   }
 
-  static auto resolve(const detail::Resolves auto& op) { return detail::resolve(op); }
-  [[gnu::always_inline]] static void call(const detail::Resolves auto& op) { call(resolve(op)); }
-  [[gnu::always_inline]] static void post(const detail::Resolves auto& op, auto& record) {
+  // One-sided operations.
+
+  static auto resolve(const detail::RmaPrimitive auto& op) { return detail::resolve(op); }
+  [[gnu::always_inline]] static void call(const detail::RmaPrimitive auto& op) {
+    call(resolve(op));
+  }
+  [[gnu::always_inline]] static void post(const detail::RmaPrimitive auto& op, auto& record) {
     post(resolve(op), record);
   }
 
-  [[gnu::always_inline]] static void call(const detail::Resolved auto& op) {
+  [[gnu::always_inline]] static void call(const detail::ResolvedRma auto& op) {
     op.start();
-    op.how.window->end(op.how.flush, op.how.peer);
+    op.completion.window->complete(op.completion.flush, op.completion.peer);
   }
-  [[gnu::always_inline]] static void post(const detail::Resolved auto& op, auto& record) {
-    const detail::Access& how = op.how;
-    if (record.single && how.has_request) {
+  [[gnu::always_inline]] static void post(const detail::ResolvedRma auto& op, auto& record) {
+    const detail::RmaCompletion& completion = op.completion;
+    if (record.single && completion.has_request) {
       op.start(record.add());
-      if (how.request_completes) return;
+      if (completion.request_completes) return;
     } else {
       op.start();
     }
-    owe(record, {how.window, how.peer, how.flush});
+    record.pending_sync.defer(*completion.window, completion.peer, completion.flush);
   }
-  [[gnu::always_inline]] static void post(const detail::Resolved auto& op, OneAccess& record) {
-    record.how = &op.how;
-    if (op.how.has_request) {
+  [[gnu::always_inline]] static void post(const detail::ResolvedRma auto& op,
+                                          detail::RmaRequest& record) {
+    record.completion = &op.completion;
+    if (op.completion.has_request) {
       op.start(&record.request);
     } else {
       op.start();
       record.request = MPI_REQUEST_NULL;
     }
   }
-  /// A run of operations on one peer owes one flush.
-  template <detail::Resolved Op>
+  /// Operations in a row on one peer share one flush, so only the first of them notes it.
+  template <detail::ResolvedRma Op>
   [[gnu::always_inline]] static void post_each(std::span<const Op> operations, Batch& record) {
-    const detail::Access* owing = nullptr;
+    const detail::RmaCompletion* previous = nullptr;
     for (const Op& op : operations) {
-      if (owing != nullptr && owing->window == op.how.window && owing->peer == op.how.peer &&
-          owing->flush == op.how.flush) [[likely]] {
+      if (previous != nullptr && previous->window == op.completion.window &&
+          previous->peer == op.completion.peer && previous->flush == op.completion.flush)
+          [[likely]] {
         op.start();
       } else {
         post(op, record);
-        owing = record.single ? nullptr : &op.how;
+        previous = record.single ? nullptr : &op.completion;
       }
     }
   }
 
   [[gnu::always_inline]] static void post(const op::Flush& op, auto& record) {
-    owe(record, {&detail::RmaWindow::of(op.region), op.peer, detail::Ending::flush});
+    record.pending_sync.defer(detail::RmaWindow::of(op.region), op.peer, detail::SyncCall::flush);
   }
 
-  static void post(const op::Epoch& op, auto& record) { enter(op, record.owed); }
+  static void post(const op::Epoch& op, auto& record) { post_in_epoch(op, record.pending_sync); }
+
+  // Persistent operations.
 
   template <detail::HasPersistentCall Op>
   op::Start prepare(const Op& op) {
@@ -168,7 +144,7 @@ class Transport {
   template <detail::OneOf<op::PartitionedSend, op::PartitionedReceive> Op>
     requires detail::has_partitions<>
   op::Start prepare(const Op& op) {
-    const auto persistent = std::make_shared<detail::Persistent>(abandoned_);
+    const auto persistent = std::make_shared<detail::PersistentRequests>(abandoned_);
     const auto& message = op.message;
     const MPI_Count each = detail::bytes_of_partition(message.data, op.partitions);
     if constexpr (std::is_same_v<Op, op::PartitionedSend>) {
@@ -190,6 +166,8 @@ class Transport {
     if constexpr (requires { record.persistent; }) record.persistent = true;
   }
 
+  // Completion.
+
   [[gnu::always_inline]] static bool test(Request& record) {
     for (; record.count > 0; --record.count) {
       if (!test_one(record.requests[record.count - 1])) return false;
@@ -201,23 +179,26 @@ class Transport {
     return record.requests.empty() || test_many(record);
   }
 
-  [[gnu::always_inline]] static bool test(OneRequest& record) { return test_one(record.request); }
+  [[gnu::always_inline]] static bool test(detail::MessageRequest& record) {
+    return test_one(record.request);
+  }
 
-  void wait(OneRequest& record) { wait_for({&record.request, 1}); }
+  void wait(detail::MessageRequest& record) { wait_for({&record.request, 1}); }
   void wait(Request& record) { wait_for({record.requests.data(), std::exchange(record.count, 0)}); }
   void wait(Batch& record) { wait_for(std::span(record.requests).subspan(record.done)); }
 
-  static void finish(OneRequest& /*record*/) {}
-  [[gnu::always_inline]] static void finish(OneAccess& record) {
-    const detail::Access& how = *record.how;
-    if (!how.request_completes) how.window->end(how.flush, how.peer);
+  static void finish(detail::MessageRequest& /*record*/) {}
+  [[gnu::always_inline]] static void finish(detail::RmaRequest& record) {
+    const detail::RmaCompletion& completion = *record.completion;
+    if (!completion.request_completes)
+      completion.window->complete(completion.flush, completion.peer);
   }
-  [[gnu::always_inline]] static void finish(Request& record) { pay(record.owed); }
+  [[gnu::always_inline]] static void finish(Request& record) { record.pending_sync.run(); }
   [[gnu::always_inline]] static void finish(Batch& record) {
     record.requests.clear();
     record.done = 0;
     record.persistent = false;
-    pay(record.owed);
+    record.pending_sync.run();
   }
 
  private:
@@ -226,24 +207,11 @@ class Transport {
   void require_support(const Op& op, int peer) const;
   void note_completion(Completion completion, Fields& resolved) const;
 
-  /// A record remembers one ending, so an earlier one of another kind is made at once.
-  [[gnu::always_inline]] static void owe(auto& record, const detail::Owed& now) {
-    detail::Owed& owed = record.owed;
-    if (owed.window != nullptr) {
-      if (owed.window == now.window && owed.peer == now.peer && owed.ending == now.ending) return;
-      pay(owed);
-    }
-    owed = now;
-  }
-  [[gnu::always_inline]] static void pay(detail::Owed& owed) {
-    if (owed.window != nullptr) std::exchange(owed.window, nullptr)->end(owed.ending, owed.peer);
-  }
-
-  static void enter(const op::Epoch& op, detail::Owed& owed);
+  static void post_in_epoch(const op::Epoch& op, detail::PendingSync& pending);
 
   op::Start prepare_all(const auto&... ops) {
-    const auto persistent = std::make_shared<detail::Persistent>(abandoned_);
-    (issue(ops, comm_, detail::Prepare{persistent->add()}), ...);
+    const auto persistent = std::make_shared<detail::PersistentRequests>(abandoned_);
+    (issue(ops, comm_, detail::Persistent{persistent->add()}), ...);
     return {persistent};
   }
   static std::span<MPI_Request> start(const op::Start& op);

@@ -1,0 +1,68 @@
+#pragma once
+
+// What the transport keeps of operations between posting and completing them.
+
+#include <array>
+#include <utility>
+#include <vector>
+#include <wirelap/mpi/one_sided.hpp>
+
+namespace wirelap::mpi::detail {
+
+/// The call, such as MPI_Win_flush, that is still needed to complete a record's one-sided
+/// operations. MPI has no nonblocking one, so it is put off until the record is finished.
+struct PendingSync {
+  /// There is room for one call, so a different one that is pending is made now.
+  [[gnu::always_inline]] void defer(RmaWindow& next_window, int next_peer, SyncCall next_call) {
+    if (window == &next_window && peer == next_peer && call == next_call) return;
+    run();
+    *this = {&next_window, next_peer, next_call};
+  }
+
+  [[gnu::always_inline]] void run() {
+    if (window != nullptr) std::exchange(window, nullptr)->complete(call, peer);
+  }
+
+  RmaWindow* window = nullptr;  ///< Null if nothing is pending.
+  int peer;
+  SyncCall call;
+};
+
+/// For any one operation. An exchange takes two requests.
+struct Request {
+  MPI_Request* add() { return &requests[count++]; }
+
+  static constexpr bool single = true;
+  std::array<MPI_Request, 2> requests;
+  unsigned count = 0;
+  PendingSync pending_sync;
+};
+
+// Most operations need less than that, and setting up a record is part of every latency.
+
+/// For one send, receive or collective.
+struct MessageRequest {
+  MPI_Request* add() { return &request; }
+
+  MPI_Request request;
+};
+
+/// For one put, get or atomic.
+struct RmaRequest : MessageRequest {
+  const RmaCompletion* completion;
+};
+
+/// For a window of operations.
+struct Batch {
+  explicit Batch(std::size_t capacity) : single(capacity == 1) { requests.reserve(2 * capacity); }
+  MPI_Request* add() { return &requests.emplace_back(MPI_REQUEST_NULL); }
+
+  bool single;  ///< One RMA operation is awaited by its request, and several by one flush.
+  std::vector<MPI_Request> requests;
+  std::size_t done = 0;       ///< So many of the first requests are complete.
+  unsigned failed_tests = 0;  ///< Calls of MPI_Testall since the last that succeeded.
+  bool persistent = false;    ///< Then MPI_Testall is avoided: see `Transport::test_many`.
+  PendingSync pending_sync{};
+};
+
+}  // namespace wirelap::mpi::detail
