@@ -11,11 +11,11 @@ using AtomicKind = op::Atomic::Kind;
 /// In the order of `ElementType`.
 constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE};
 
-constexpr std::size_t place_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
+constexpr std::size_t index_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
 
 }  // namespace
 
-void Transport::learn_atomic_limits() {
+void Transport::query_atomic_limits() {
   using enum op::Atomic::Kind;
   const bool can_fetch =
       !has_quirk(endpoint_.config.provider(), detail::Quirk::crashes_on_fetching_atomics);
@@ -30,13 +30,13 @@ void Transport::learn_atomic_limits() {
         continue;
       const std::size_t element = size_of(static_cast<ElementType>(type));
       const std::size_t bytes = std::min(limits().message, limits().remote_put);
-      atomic_limits_[place_of(kind)][type] = std::min(count, bytes / element) * element;
+      atomic_limits_[index_of(kind)][type] = std::min(count, bytes / element) * element;
     }
   }
 }
 
 std::size_t Transport::atomic_limit(const op::Atomic& op) const {
-  return atomic_limits_[place_of(op.kind)][place_of(op.type)];
+  return atomic_limits_[index_of(op.kind)][index_of(op.type)];
 }
 
 void Transport::require_support(const op::Atomic& op) const {
@@ -58,12 +58,12 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
 
 void Transport::post(const op::Atomic& op, Request& record) {
   if (op.operand.size == 0) [[unlikely]] {
-    // Clear of the byte that empty reads and writes use, here and at the target.
+    // One spare element stands in. It avoids the byte that empty reads and writes use.
     op::Atomic stand_in = op;
     stand_in.operand = scratch_.buffer().block(2, size_of(op.type));
     stand_in.fetched = scratch_.buffer().block(8, size_of(op.type));
     stand_in.comparand = stand_in.operand;
-    stand_in.target = {op.target.region, spare_of(op.target.region).offset + 8};
+    stand_in.target = {op.target.region, spare_page_of(op.target.region).offset + 8};
     return post(stand_in, record);
   }
   const detail::Confirmation confirmation = endpoint_.config.confirmation(op);
@@ -75,12 +75,12 @@ void Transport::post(const op::Atomic& op, Request& record) {
     const Buffer operand = op.operand.slice(start, std::min(limit, op.operand.size - start));
     const std::size_t count = elements_in(operand, op.type);
     const fi_rma_iov target =
-        locate({op.target.region, op.target.offset + start}, op.peer, operand.size);
-    Operation& operation = take(Kind::atomic, op.peer, operand, record);
+        remote_range({op.target.region, op.target.offset + start}, op.peer, operand.size);
+    Operation& operation = new_operation(Kind::atomic, op.peer, operand, record);
     operation.flags = confirmation.flags | FI_COMPLETION;
     operation.atomic = {
         .kind = op.kind,
-        .type = datatypes[place_of(op.type)],
+        .type = datatypes[index_of(op.type)],
         .operand = {operand.data, count},
         .fetched = {op.kind == AtomicKind::accumulate ? nullptr : op.fetched.data + start, count},
         .comparand = {op.comparand.data, count},
@@ -93,8 +93,8 @@ void Transport::post(const op::Atomic& op, Request& record) {
   }
 }
 
-bool Transport::issue_atomic(Operation& operation, fi_addr_t peer) {
-  AtomicArguments& a = operation.atomic;
+bool Transport::call_provider_atomic(Operation& operation, fi_addr_t peer) {
+  detail::AtomicArguments& a = operation.atomic;
   const bool compares = a.kind == AtomicKind::compare_swap;
   const fi_msg_atomic message{
       &a.operand, &operation.descriptor,        1,          peer, &a.target, 1,

@@ -23,7 +23,7 @@ std::string listed(const std::vector<Provider>& providers, auto name_of) {
   return names.empty() ? "none" : join(names);
 }
 
-/// Keeps the providers that pass, or throws `complaint` of all of them if none does.
+/// Keeps the providers that pass. If none does, it throws the text that `complaint` makes.
 void narrow(std::vector<Provider>& providers, auto passes, auto complaint) {
   if (std::ranges::none_of(providers, passes)) throw UsageError(complaint());
   std::erase_if(providers, [&](const Provider& provider) { return !passes(provider); });
@@ -87,7 +87,7 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
   choice.open = [provider](Job& job, Needs needs) {
     detail::EndpointConfig config;
     together(job, [&] { config = negotiate(provider, needs); });
-    // Limits decide windows and algorithms, so every rank must go by the same ones.
+    // Limits decide windows and algorithms, so every rank takes the smallest that any has.
     for (std::size_t* limit : {&config.limits.message, &config.limits.in_flight,
                                &config.limits.pieces, &config.limits.remote_put}) {
       constexpr std::size_t exact_in_a_double = std::size_t{1} << 52;

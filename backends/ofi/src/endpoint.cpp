@@ -16,7 +16,7 @@ void open_into(Handle<Fid>& handle, const char* call, auto open) {
 }
 
 /// The old FI_MR_BASIC stands for three of today's bits.
-int decode(int mr_mode) {
+int modern_mr_mode(int mr_mode) {
   constexpr int basic = 1;
   return mr_mode == basic ? FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY : mr_mode;
 }
@@ -24,7 +24,9 @@ int decode(int mr_mode) {
 }  // namespace
 
 Endpoint::Endpoint(Job& own_job, EndpointConfig granted)
-    : job(own_job), config(std::move(granted)), mr_mode(decode(config.info->domain_attr->mr_mode)) {
+    : job(own_job),
+      config(std::move(granted)),
+      mr_mode(modern_mr_mode(config.info->domain_attr->mr_mode)) {
   std::string name;
   together(job, [&] { name = open(); });
   const std::vector<std::string> names = job.allgather(name);

@@ -1,6 +1,6 @@
 #include <atomic>
 #include <wirelap/job/together.hpp>
-#include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/ofi/memory.hpp>
 
 #include "job/wire.hpp"
 
@@ -55,16 +55,15 @@ SharedRegion::SharedRegion(Endpoint& endpoint, std::size_t bytes) : endpoint_(en
         endpoint, spare + bytes, local_access(endpoint) | FI_REMOTE_READ | FI_REMOTE_WRITE);
     const Buffer whole = registration_->buffer();
     buffer_ = whole.slice(spare, whole.size - spare);
-    own = card();
+    own = export_key();
   });
-  const std::vector<std::string> cards = endpoint.job.allgather(own);
+  const std::vector<std::string> all = endpoint.job.allgather(own);
   together(endpoint.job, [&] {
-    for (const std::string& other : cards) admit(other);
+    for (const std::string& other : all) import_key(other);
   });
 }
 
-/// What a peer needs in order to reach this rank's part.
-std::string SharedRegion::card() const {
+std::string SharedRegion::export_key() const {
   fid_mr* handle = registration_->get();
   const bool virtual_addresses = (endpoint_.mr_mode & FI_MR_VIRT_ADDR) != 0;
   std::uint64_t base =
@@ -87,11 +86,11 @@ std::string SharedRegion::card() const {
   return wire::pack(Peer{address, key}, base, raw_key);
 }
 
-void SharedRegion::admit(const std::string& card) {
+void SharedRegion::import_key(const std::string& exported) {
   Peer peer;
   std::uint64_t base = 0;
   std::vector<std::uint8_t> raw_key;
-  wire::unpack(card, peer, base, raw_key);
+  wire::unpack(exported, peer, base, raw_key);
   if ((endpoint_.mr_mode & FI_MR_RAW) != 0) {
     check(fi_mr_map_raw(endpoint_.domain.get(), base, raw_key.data(), raw_key.size(), &peer.key, 0),
           "fi_mr_map_raw");

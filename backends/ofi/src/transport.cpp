@@ -17,17 +17,6 @@ template <class... Ops>
 constexpr bool explained = (wirelap::detail::Explains<Transport, Ops> && ...);
 static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
 
-namespace {
-
-/// It outlives the operations on it, as FI_ASYNC_IOV demands.
-struct Pieces final : Datatype {
-  Buffer first;
-  std::vector<iovec> vectors;
-  mutable std::vector<void*> descriptors;
-};
-
-}  // namespace
-
 Transport::Transport(Job& job, detail::EndpointConfig config)
     : endpoint_(job, std::move(config)),
       scratch_(endpoint_, 1),
@@ -49,7 +38,7 @@ Transport::Transport(Job& job, detail::EndpointConfig config)
                             needed));
   }
   reserve(64);
-  if (limits().without_atomics.empty()) learn_atomic_limits();
+  if (limits().without_atomics.empty()) query_atomic_limits();
 }
 
 Fields Transport::describe() const {
@@ -96,64 +85,38 @@ void Transport::explain(const op::Get& op, Fields& resolved) {
 
 void Transport::submit(const op::Send& op, Request& record) {
   const Kind kind = op.data.size < inject_below_ ? Kind::inject : Kind::send;
-  Operation& operation = take(kind, op.peer, op.data, record);
+  Operation& operation = new_operation(kind, op.peer, op.data, record);
   operation.tag = wire_tag(rank_, op.tag);
   submit(operation, sends_);
 }
 
 void Transport::submit(const op::Receive& op, Request& record) {
-  Operation& operation = take(Kind::receive, op.peer, op.data, record);
+  Operation& operation = new_operation(Kind::receive, op.peer, op.data, record);
   operation.tag = wire_tag(op.peer, op.tag);
   operation.may_be_shorter = op.may_be_shorter;
   submit(operation, receives_);
 }
 
 void Transport::post_empty(const op::Put& op, Request& record) {
-  post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion}, record);
+  post(op::Put{op.peer, spare_byte(), spare_page_of(op.target.region), op.completion}, record);
 }
 
 void Transport::post_empty(const op::Get& op, Request& record) {
-  post(op::Get{op.peer, spare_byte(), spare_of(op.source.region)}, record);
+  post(op::Get{op.peer, spare_byte(), spare_page_of(op.source.region)}, record);
 }
 
 void Transport::post(const op::Flush& op, Request& record) {
-  const fi_rma_iov spare = locate(spare_of(op.region), op.peer, 1);
+  const fi_rma_iov spare = remote_range(spare_page_of(op.region), op.peer, 1);
   const Kind kind =
       endpoint_.config.remote_put.method == Method::delivery_complete ? Kind::write : Kind::read;
-  transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
+  submit_transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
 }
 
-std::unique_ptr<Datatype> Transport::make_datatype(Buffer memory, const Strided& shape,
-                                                   TypeMethod /*method*/) {
-  auto pieces = std::make_unique<Pieces>();
-  pieces->first = memory.first(shape.block * sizeof(double));
-  for (std::size_t index = 0; index < shape.count; ++index) {
-    pieces->vectors.push_back(
-        {memory.data + index * shape.stride * sizeof(double), pieces->first.size});
-  }
-  pieces->descriptors.assign(shape.count, memory.registration);
-  return pieces;
-}
-
-void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag,
-                            Request& record) {
-  const auto& pieces = static_cast<const Pieces&>(data);
-  for (std::size_t start = 0; start < pieces.vectors.size(); start += limits().pieces) {
-    const std::size_t count = std::min(limits().pieces, pieces.vectors.size() - start);
-    Operation& operation = take(kind, peer, pieces.first.first(count * pieces.first.size), record);
-    operation.tag = tag;
-    operation.may_be_shorter = false;
-    operation.pieces = std::span(pieces.vectors).subspan(start, count);
-    operation.descriptors = &pieces.descriptors[start];
-    submit(operation, kind == Kind::send_pieces ? sends_ : receives_);
-  }
-}
-
-void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
+void Transport::put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
   if (endpoint_.config.remote_put.method == Method::none)
     throw Error(limits().without_remote_completion);
   if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
-  transfer(Kind::write, op.peer, op.source, target, record);
+  submit_transfer(Kind::write, op.peer, op.source, target, record);
   confirm_later(op.peer, target, record);
 }
 
@@ -164,7 +127,7 @@ void Transport::confirm_later(int peer, fi_rma_iov written, Request& record) {
 
 void Transport::read_back(Request& record) {
   const int peer = std::exchange(record.unconfirmed.peer, -1);
-  transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
+  submit_transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
 }
 
 void Transport::reserve(std::size_t operations) {
@@ -174,11 +137,11 @@ void Transport::reserve(std::size_t operations) {
   }
 }
 
-void Transport::retry(Queue& queue) {
-  while (queue.first_waiting != nullptr) {
-    Operation* const behind = queue.first_waiting->next;
-    if (!start(*queue.first_waiting, queue)) return;
-    queue.first_waiting = behind;
+void Transport::retry_backlog(Queue& queue) {
+  while (queue.backlog_head != nullptr) {
+    Operation* const behind = queue.backlog_head->next;
+    if (!try_start(*queue.backlog_head, queue)) return;
+    queue.backlog_head = behind;
     pulse_.beat();
   }
 }

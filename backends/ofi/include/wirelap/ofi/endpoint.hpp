@@ -13,7 +13,7 @@
 #include <wirelap/ofi/config.hpp>
 #include <wirelap/transport/pages.hpp>
 
-// The cold side of the libfabric back end: what is opened and registered before any timing.
+// The libfabric objects that are opened before any timing.
 namespace wirelap::ofi::detail {
 
 /// Throws an `Error` with the call's name, libfabric's own text and a remedy.
@@ -54,61 +54,6 @@ class Endpoint {
 
  private:
   std::string open();
-};
-
-/// Pages and their registration.
-class Registration {
- public:
-  Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access);
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  ~Registration();
-
-  [[nodiscard]] Buffer buffer() const;
-  [[nodiscard]] fid_mr* get() const { return handle_.get(); }
-
- private:
-  Endpoint& endpoint_;
-  Pages pages_;
-  Handle<fid_mr> handle_;
-};
-
-class LocalMemory final : public Memory {
- public:
-  LocalMemory(Endpoint& endpoint, std::size_t bytes);
-
- private:
-  Registration registration_;
-};
-
-/// Collective. A page before each rank's buffer is there for flushes to aim at.
-class SharedRegion final : public Region {
- public:
-  static constexpr std::size_t spare = 4096;
-
-  struct Peer {
-    std::uint64_t address = 0;  ///< Of the buffer, as the provider wants it given.
-    std::uint64_t key = 0;
-  };
-
-  SharedRegion(Endpoint& endpoint, std::size_t bytes);
-  SharedRegion(const SharedRegion&) = delete;
-  SharedRegion& operator=(const SharedRegion&) = delete;
-  ~SharedRegion() override;
-
-  void synchronize() override;
-
-  static const Peer& peer(const Region* region, int rank) {
-    return static_cast<const SharedRegion*>(region)->peers_[static_cast<std::size_t>(rank)];
-  }
-
- private:
-  [[nodiscard]] std::string card() const;
-  void admit(const std::string& card);
-
-  Endpoint& endpoint_;
-  std::unique_ptr<Registration> registration_;
-  std::vector<Peer> peers_;
 };
 
 }  // namespace wirelap::ofi::detail

@@ -7,6 +7,8 @@
 #include <array>
 #include <deque>
 #include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/ofi/memory.hpp>
+#include <wirelap/ofi/records.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::ofi {
@@ -18,15 +20,7 @@ class Transport {
   static constexpr bool preposts_receives = true;
   static constexpr bool test_makes_progress = false;
 
-  struct Request {
-    std::size_t pending = 0;
-    /// The last write, where a read has yet to confirm it and those before it.
-    struct Unconfirmed {
-      int peer = -1;
-      fi_rma_iov last_byte;
-    } unconfirmed;
-  };
-
+  using Request = detail::Request;
   struct Batch : Request {
     Batch(Transport& transport, std::size_t capacity) : Request{} {
       transport.reserve(2 * capacity + 2);
@@ -50,10 +44,11 @@ class Transport {
   static void explain(const op::Get& op, Fields& resolved);
   void explain(const op::Atomic& op, Fields& resolved) const;
 
-  // Where the provider takes an operation at once, nothing is noted that only a retry would need.
+  // A send or a receive first tries the provider directly. Only if that fails does `submit` store
+  // the arguments for a retry.
 
   [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
-    if (op.data.size < inject_below_ && sends_.first_waiting == nullptr &&
+    if (op.data.size < inject_below_ && sends_.backlog_head == nullptr &&
         accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer),
                             wire_tag(rank_, op.tag)),
                  "fi_tinject")) [[likely]] {
@@ -64,11 +59,11 @@ class Transport {
 
   [[gnu::always_inline]] void post(const op::Receive& op, Request& record) {
     const auto [data, size, descriptor] = op.data;
-    if (is_clear(receives_, op.peer, size) &&
+    if (can_post_directly(receives_, op.peer, size) &&
         accepted(fi_trecv(ep_, data, size, descriptor, FI_ADDR_UNSPEC, wire_tag(op.peer, op.tag), 0,
                           free_),
                  "fi_trecv")) [[likely]] {
-      Operation& operation = claim(Kind::receive, op.peer, record);
+      Operation& operation = pop_free(Kind::receive, op.peer, record);
       operation.local.iov_len = size;
       operation.may_be_shorter = op.may_be_shorter;
       --receives_.room;
@@ -87,16 +82,16 @@ class Transport {
     if (op.source.size == 0) [[unlikely]] {
       return post_empty(op, record);
     }
-    const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
+    const fi_rma_iov target = remote_range(op.target, op.peer, op.source.size);
     using Method = detail::Confirmation::Method;
     const auto [method, flags] = endpoint_.config.confirmation(op);
     if (method == Method::local) {
       const Kind kind = injects_write(op.source.size) ? Kind::inject_write : Kind::write;
-      transfer(kind, op.peer, op.source, target, record, flags);
+      submit_transfer(kind, op.peer, op.source, target, record, flags);
     } else if (method == Method::delivery_complete) {
-      transfer(Kind::write, op.peer, op.source, target, record, flags);
+      submit_transfer(Kind::write, op.peer, op.source, target, record, flags);
     } else {
-      write_to_read_back(op, target, record);
+      put_with_read_back(op, target, record);
     }
   }
 
@@ -104,8 +99,8 @@ class Transport {
     if (op.destination.size == 0) [[unlikely]] {
       return post_empty(op, record);
     }
-    transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
-             record);
+    submit_transfer(Kind::read, op.peer, op.destination,
+                    remote_range(op.source, op.peer, op.destination.size), record);
   }
 
   void post(const op::Flush& op, Request& record);
@@ -146,60 +141,17 @@ class Transport {
     } else if (count != -FI_EAGAIN && count != 0) [[unlikely]] {
       fail_in_queue(count);
     }
-    if (receives_.first_waiting != nullptr || sends_.first_waiting != nullptr) [[unlikely]] {
-      retry(receives_);
-      retry(sends_);
+    if (receives_.backlog_head != nullptr || sends_.backlog_head != nullptr) [[unlikely]] {
+      retry_backlog(receives_);
+      retry_backlog(sends_);
     }
     return count > 0;
   }
 
  private:
-  enum class Kind : unsigned char {
-    inject,
-    inject_write,
-    send,
-    send_pieces,
-    write,
-    read,
-    atomic,
-    receive,
-    receive_pieces
-  };
-
-  struct AtomicArguments {
-    op::Atomic::Kind kind;
-    fi_datatype type;
-    fi_ioc operand, fetched, comparand;
-    void* fetched_descriptor;
-    void* comparand_descriptor;
-    fi_rma_ioc target;
-  };
-
-  /// All that the provider may look at until completion. The transport owns these, so they
-  /// outlive any coroutine.
-  struct Operation {
-    fi_context2 context;  // First, so that a completion's context is the operation.
-    Request* record;
-    Operation* next;
-    Kind kind;
-    bool may_be_shorter;
-    int peer;
-    iovec local;
-    void* descriptor;
-    std::uint64_t tag;
-    std::uint64_t flags;
-    fi_rma_iov remote;
-    std::span<const iovec> pieces;
-    void** descriptors;
-    AtomicArguments atomic;
-  };
-
-  /// One direction's count of posted operations, and those that wait their turn behind them.
-  struct Queue {
-    std::size_t room = 0;
-    Operation* first_waiting = nullptr;
-    Operation* last_waiting = nullptr;
-  };
+  using Operation = detail::Operation;
+  using Kind = Operation::Kind;
+  using Queue = detail::Queue;
 
   /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.
   static std::uint64_t wire_tag(int sender, int tag) {
@@ -226,41 +178,45 @@ class Transport {
 
   /// Some providers never complete an empty read or write, so one of a spare byte stands in.
   [[nodiscard]] Buffer spare_byte() const { return scratch_.buffer().first(1); }
-  static Remote spare_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
+  static Remote spare_page_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
 
-  [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
+  [[nodiscard]] fi_rma_iov remote_range(Remote remote, int peer, std::size_t bytes) const {
     check_arguments(peer, bytes);
     const auto& region = detail::SharedRegion::peer(remote.region, peer);
     return {region.address + remote.offset, bytes, region.key};
   }
 
+  /// False if the provider has no room now. Any other refusal throws.
   [[gnu::always_inline]] bool accepted(ssize_t code, const char* call) {
     if (code == 0) return true;
     if (code != -FI_EAGAIN) fail_to_post(code, call);
     return false;
   }
 
-  [[gnu::always_inline]] Operation& take(Kind kind, int peer, Buffer data, Request& record) {
+  [[gnu::always_inline]] Operation& new_operation(Kind kind, int peer, Buffer data,
+                                                  Request& record) {
     check_arguments(peer, data.size);
     if (free_ == nullptr) [[unlikely]] {
       reserve(2 * pool_.size());
     }
     // Even an empty buffer needs a valid descriptor where local memory must be registered.
     if (data.size == 0) data = scratch_.buffer().first(0);
-    Operation& operation = claim(kind, peer, record);
+    Operation& operation = pop_free(kind, peer, record);
     operation.local = {data.data, data.size};
     operation.descriptor = data.registration;
     return operation;
   }
 
-  /// Whether `free_` can be posted as it is: nothing waits before it, and nothing is amiss.
-  [[nodiscard, gnu::always_inline]] bool is_clear(const Queue& queue, int peer,
-                                                  std::size_t bytes) const {
-    return queue.first_waiting == nullptr && queue.room > 0 && free_ != nullptr &&
+  /// Whether an operation can skip `submit`: there is no backlog, there are room and a free
+  /// `Operation`, the peer exists, and the size is neither 0 nor too large.
+  [[nodiscard, gnu::always_inline]] bool can_post_directly(const Queue& queue, int peer,
+                                                           std::size_t bytes) const {
+    return queue.backlog_head == nullptr && queue.room > 0 && free_ != nullptr &&
            bytes - 1 < limits().message && static_cast<std::size_t>(peer) < addresses_.size();
   }
 
-  [[gnu::always_inline]] Operation& claim(Kind kind, int peer, Request& record) {
+  /// Takes the first free operation, which must exist, and counts it in `record`.
+  [[gnu::always_inline]] Operation& pop_free(Kind kind, int peer, Request& record) {
     Operation& operation = *std::exchange(free_, free_->next);
     operation.record = &record;
     operation.kind = kind;
@@ -274,25 +230,26 @@ class Transport {
     operation.next = std::exchange(free_, &operation);
   }
 
-  [[gnu::always_inline]] void transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote,
-                                       Request& record, std::uint64_t flags = 0) {
-    Operation& operation = take(kind, peer, local, record);
+  [[gnu::always_inline]] void submit_transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote,
+                                              Request& record, std::uint64_t flags = 0) {
+    Operation& operation = new_operation(kind, peer, local, record);
     operation.remote = remote;
     operation.flags = flags;
     submit(operation, sends_);
   }
 
+  /// Starts the operation now, or else adds it to the backlog.
   [[gnu::always_inline]] void submit(Operation& operation, Queue& queue) {
-    if (queue.first_waiting == nullptr && start(operation, queue)) return;
+    if (queue.backlog_head == nullptr && try_start(operation, queue)) return;
     operation.next = nullptr;
-    (queue.first_waiting == nullptr ? queue.first_waiting : queue.last_waiting->next) = &operation;
-    queue.last_waiting = &operation;
+    (queue.backlog_head == nullptr ? queue.backlog_head : queue.backlog_tail->next) = &operation;
+    queue.backlog_tail = &operation;
   }
 
   /// False if there is no room for it now.
-  [[gnu::always_inline]] bool start(Operation& operation, Queue& queue) {
+  [[gnu::always_inline]] bool try_start(Operation& operation, Queue& queue) {
     const bool completes = operation.kind != Kind::inject && operation.kind != Kind::inject_write;
-    if ((completes && queue.room == 0) || !issue(operation)) return false;
+    if ((completes && queue.room == 0) || !call_provider(operation)) return false;
     if (completes) {
       --queue.room;
     } else {
@@ -301,7 +258,7 @@ class Transport {
     return true;
   }
 
-  [[gnu::always_inline]] bool issue(Operation& o) {
+  [[gnu::always_inline]] bool call_provider(Operation& o) {
     const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.peer)];
     const auto [data, size] = o.local;
     switch (o.kind) {
@@ -333,7 +290,7 @@ class Transport {
         return accepted(fi_readmsg(ep_, &message, FI_COMPLETION), "fi_readmsg");
       }
       case Kind::atomic:
-        return issue_atomic(o, peer);
+        return call_provider_atomic(o, peer);
     }
     return false;
   }
@@ -359,16 +316,17 @@ class Transport {
   void post_empty(const op::Put& op, Request& record);
   void post_empty(const op::Get& op, Request& record);
   void reserve(std::size_t operations);
-  void retry(Queue& queue);
+  void retry_backlog(Queue& queue);
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
-  void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  void put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  /// The next `test` of the record posts one read, which confirms all its writes to that peer.
   void confirm_later(int peer, fi_rma_iov written, Request& record);
-  void learn_atomic_limits();
+  void query_atomic_limits();
   /// The most bytes that one call takes, or 0 if the provider has no such atomic that works.
   [[nodiscard]] std::size_t atomic_limit(const op::Atomic& op) const;
   /// Throws `Unsupported` if the provider cannot carry `op` out. An idle rank's peer is negative.
   void require_support(const op::Atomic& op) const;
-  bool issue_atomic(Operation& operation, fi_addr_t peer);
+  bool call_provider_atomic(Operation& operation, fi_addr_t peer);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);
   [[noreturn]] void fail_to_post(ssize_t code, const char* call);
