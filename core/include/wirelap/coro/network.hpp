@@ -58,7 +58,10 @@ class Network {
       net_->loop_.add(*this);
       return true;
     }
-    [[gnu::always_inline]] void await_resume() const noexcept {}
+    /// The loop clears `coroutine` before it resumes. Saying so spares the destructor its test.
+    [[gnu::always_inline]] void await_resume() const noexcept {
+      if (coroutine) __builtin_unreachable();
+    }
 
    private:
     Network* net_;
@@ -197,7 +200,9 @@ class Network {
   template <class Record>
   [[gnu::always_inline]] bool finish_if_complete(Record& record) {
     if constexpr (WaitsNatively<T>) {
-      if (wait_ == Wait::native) return false;
+      if (wait_ == Wait::native) [[unlikely]] {
+        return false;
+      }
     }
     if (!transport_.test(record)) return false;
     finish(record);
@@ -226,18 +231,27 @@ class Network {
 
   template <class Record, class Idle = DoNothing>
   [[gnu::always_inline]] void spin_until_complete(Record& record, Idle between_polls = {}) {
-    T& transport = transport_;
-    const bool yields = pulse_.yields();
-    while (!transport.test(record)) {
-      if constexpr (!T::test_makes_progress) {
-        if (transport.progress()) continue;
-      }
-      if (yields) [[unlikely]] {
+    if constexpr (T::test_makes_progress) {
+      while (!transport_.test(record)) {
         pulse_.relax();
+        between_polls();
       }
-      between_polls();
+    } else if (!transport_.test(record)) {
+      progress_until_complete(record, between_polls);
     }
     finish(record);
+  }
+
+  /// Not inlined: in a coroutine this loop gets no registers, and each copy is slow to compile.
+  template <class Record, class Idle>
+  [[gnu::noinline]] void progress_until_complete(Record& record, Idle between_polls) {
+    T& transport = transport_;
+    do {
+      if (!transport.progress()) {
+        pulse_.relax();
+        between_polls();
+      }
+    } while (!transport.test(record));
   }
 
   template <class Record>

@@ -26,7 +26,10 @@ class Window : detail::Waiter {
 
   /// Up to `capacity` operations at a time need no allocation.
   explicit Window(Net& net, std::size_t capacity = 1)
-      : Waiter{&Window::test, {}, nullptr}, net_(net), batch_(net.transport(), capacity) {
+      : Waiter{&Window::test, {}, nullptr},
+        net_(net),
+        transport_(net.transport()),
+        batch_(net.transport(), capacity) {
     tasks_.reserve(capacity);
   }
   Window(const Window&) = delete;
@@ -62,7 +65,7 @@ class Window : detail::Waiter {
       for (const Op& op : operations) net.call(op);
     } else {
       posted_ = true;
-      T& transport = net.transport();
+      T& transport = transport_;
       if constexpr (detail::PostsWindows<T, Op>) {
         transport.post_each(operations, batch_);
       } else {
@@ -106,11 +109,11 @@ class Window : detail::Waiter {
   Awaiter wait() { return {this}; }
 
   /// Whether `wait` would find the posted primitives complete. It never blocks.
-  [[nodiscard]] bool done() { return !posted_ || net_.transport().test(batch_); }
+  [[nodiscard]] bool done() { return !posted_ || transport_.test(batch_); }
 
   /// Enters the library once on behalf of what is posted, and never blocks.
   void poll() {
-    if (posted_ && !net_.transport().test(batch_) && T::test_makes_progress) return;
+    if (posted_ && !transport_.test(batch_) && T::test_makes_progress) return;
     net_.poll();
   }
 
@@ -120,7 +123,7 @@ class Window : detail::Waiter {
 
   template <class Op>
   [[gnu::always_inline]] void start(const Op& op) {
-    net_.transport().post(op, batch_);
+    transport_.post(op, batch_);
     posted_ = true;
   }
 
@@ -133,7 +136,10 @@ class Window : detail::Waiter {
       }
       posted_ = false;
     }
-    return tasks_.empty() || drop_finished_tasks();
+    if (tasks_.empty()) [[likely]] {
+      return true;
+    }
+    return drop_finished_tasks();
   }
 
   [[gnu::always_inline]] bool suspend(std::coroutine_handle<> waiting) {
@@ -159,9 +165,10 @@ class Window : detail::Waiter {
   }
 
   Net& net_;
-  typename T::Batch batch_;
-  std::vector<Task> tasks_;
+  T& transport_;
   bool posted_ = false;
+  std::vector<Task> tasks_;
+  typename T::Batch batch_;
 };
 
 }  // namespace wirelap
