@@ -101,8 +101,13 @@ ResolvedAtomic::ResolvedAtomic(const op::Atomic& atomic) : completion{}, op(atom
   using enum op::Atomic::Kind;
   // One that fetches always needs a flush: its request tells only that the old value has arrived.
   const Completion level = op.kind == accumulate ? op.completion : Completion::remote;
-  completion = {&RmaWindow::of(op.target.region), op.peer, flush_for(level),
-                op.kind == accumulate || op.kind == get_accumulate, level == Completion::local};
+  RmaWindow& window = RmaWindow::of(op.target.region);
+  completion = {&window,
+                window.get(),
+                op.peer,
+                flush_for(level),
+                op.kind == accumulate || op.kind == get_accumulate,
+                level == Completion::local};
 }
 
 void ResolvedAtomic::start(MPI_Request* request) const {

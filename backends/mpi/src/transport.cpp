@@ -157,12 +157,12 @@ void Transport::check_each(int code, const char* call, std::size_t count) const 
 // A long window is tested in chunks, so that a poll costs the same however long it is.
 bool Transport::test_many(Batch& record) {
   // MPI_Testall can fail on persistent collectives, as in MPICH 4.0, so those go one by one.
-  for (; record.persistent && record.done < record.requests.size(); ++record.done) {
+  for (; record.persistent && record.done < record.count; ++record.done) {
     if (!test_one(record.requests[record.done])) return false;
     pulse_.beat();
   }
-  while (record.done < record.requests.size()) {
-    const std::size_t count = std::min(statuses_.size(), record.requests.size() - record.done);
+  while (record.done < record.count) {
+    const std::size_t count = std::min(statuses_.size(), record.count - record.done);
     int done = 0;
     check_each(MPI_Testall(static_cast<int>(count), &record.requests[record.done], &done,
                            statuses_.data()),

@@ -66,7 +66,17 @@ class RmaWindow final : public Region {
 
 /// How a one-sided operation is completed, whichever operation it is.
 struct RmaCompletion {
+  /// As `RmaWindow::complete`, with one load less on the way to the usual call.
+  [[gnu::always_inline]] void call_flush() const {
+    if (flush == SyncCall::flush) [[likely]] {
+      check(MPI_Win_flush(peer, handle), "MPI_Win_flush");
+    } else {
+      window->complete(flush, peer);
+    }
+  }
+
   RmaWindow* window;
+  MPI_Win handle;
   int peer;
   SyncCall flush;
   bool has_request;        ///< MPI has a call for it that gives a request.
@@ -78,30 +88,35 @@ struct RmaCompletion {
 template <bool IsPut>
 struct ResolvedTransfer {
   ResolvedTransfer(int peer, Buffer local, Remote remote, Completion level)
-      : completion{&RmaWindow::of(remote.region), peer, flush_for(level), true,
+      : completion{&RmaWindow::of(remote.region),
+                   RmaWindow::of(remote.region).get(),
+                   peer,
+                   flush_for(level),
+                   true,
                    !IsPut || level == Completion::local},
         data(local.data),
         count(bytes_in(local)),
-        displacement(completion.window->displacement(peer, remote.offset)),
-        handle(completion.window->get()) {}
+        displacement(completion.window->displacement(peer, remote.offset)) {}
 
   [[gnu::always_inline]] void start() const {
     if constexpr (IsPut) {
-      check(MPI_Put(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle),
+      check(MPI_Put(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE,
+                    completion.handle),
             "MPI_Put");
     } else {
-      check(MPI_Get(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle),
+      check(MPI_Get(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE,
+                    completion.handle),
             "MPI_Get");
     }
   }
   [[gnu::always_inline]] void start(MPI_Request* request) const {
     if constexpr (IsPut) {
-      check(MPI_Rput(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle,
-                     request),
+      check(MPI_Rput(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE,
+                     completion.handle, request),
             "MPI_Rput");
     } else {
-      check(MPI_Rget(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE, handle,
-                     request),
+      check(MPI_Rget(data, count, MPI_BYTE, completion.peer, displacement, count, MPI_BYTE,
+                     completion.handle, request),
             "MPI_Rget");
     }
   }
@@ -110,8 +125,10 @@ struct ResolvedTransfer {
   void* data;
   int count;
   MPI_Aint displacement;
-  MPI_Win handle;
 };
+
+using ResolvedPut = ResolvedTransfer<true>;
+using ResolvedGet = ResolvedTransfer<false>;
 
 struct ResolvedAtomic {
   explicit ResolvedAtomic(const op::Atomic& atomic);
@@ -121,10 +138,10 @@ struct ResolvedAtomic {
   op::Atomic op;
 };
 
-inline ResolvedTransfer<true> resolve(const op::Put& op) {
+inline ResolvedPut resolve(const op::Put& op) {
   return {op.peer, op.source, op.target, op.completion};
 }
-inline ResolvedTransfer<false> resolve(const op::Get& op) {
+inline ResolvedGet resolve(const op::Get& op) {
   return {op.peer, op.destination, op.source, Completion::remote};
 }
 inline ResolvedAtomic resolve(const op::Atomic& op) { return ResolvedAtomic(op); }

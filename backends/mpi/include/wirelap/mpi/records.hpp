@@ -40,25 +40,39 @@ struct Request {
 
 // Most operations need less than that, and setting up a record is part of every latency.
 
-/// For one send, receive or collective.
-struct MessageRequest {
+/// For one send, receive, collective or get, which its request alone completes.
+struct PlainRequest {
   MPI_Request* add() { return &request; }
 
   MPI_Request request;
 };
 
-/// For one put, get or atomic.
-struct RmaRequest : MessageRequest {
+/// For one put or atomic, which may also need a flush.
+struct RmaRequest : PlainRequest {
   const RmaCompletion* completion;
 };
 
 /// For a window of operations.
 struct Batch {
-  explicit Batch(std::size_t capacity) : single(capacity == 1) { requests.reserve(2 * capacity); }
-  MPI_Request* add() { return &requests.emplace_back(MPI_REQUEST_NULL); }
+  explicit Batch(std::size_t capacity)
+      : single(capacity == 1), requests(2 * capacity, MPI_REQUEST_NULL) {}
+
+  MPI_Request* add() {
+    MPI_Request* request = add(1);
+    *request = MPI_REQUEST_NULL;
+    return request;
+  }
+  /// Room for `more` requests, which the caller sets. A vector's `resize` would fill them first.
+  [[gnu::always_inline]] MPI_Request* add(std::size_t more) {
+    if (count + more > requests.size()) [[unlikely]] {
+      requests.resize(2 * (count + more), MPI_REQUEST_NULL);
+    }
+    return requests.data() + std::exchange(count, count + more);
+  }
 
   bool single;  ///< One RMA operation is awaited by its request, and several by one flush.
   std::vector<MPI_Request> requests;
+  std::size_t count = 0;      ///< So many of them are in use.
   std::size_t done = 0;       ///< So many of the first requests are complete.
   unsigned failed_tests = 0;  ///< Calls of MPI_Testall since the last that succeeded.
   bool persistent = false;    ///< Then MPI_Testall is avoided: see `Transport::test_many`.

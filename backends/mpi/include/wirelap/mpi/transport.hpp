@@ -23,8 +23,9 @@ class Transport {
   struct Batch : detail::Batch {
     Batch(Transport& /*transport*/, std::size_t capacity) : detail::Batch(capacity) {}
   };
-  static detail::MessageRequest request_for(const detail::HasCalls auto&);
+  static detail::PlainRequest request_for(const detail::HasCalls auto&);
   static detail::RmaRequest request_for(const detail::ResolvedRma auto&);
+  static detail::PlainRequest request_for(const detail::ResolvedGet&);
 
   /// Collective over `communicator`, whose ranks must be the job's.
   Transport(Job& job, MPI_Comm communicator, Needs needs = {});
@@ -60,8 +61,7 @@ class Transport {
 
   template <detail::HasCalls Op>
   [[gnu::always_inline]] void post_each(std::span<const Op> operations, Batch& record) {
-    record.requests.resize(record.requests.size() + operations.size(), MPI_REQUEST_NULL);
-    MPI_Request* request = record.requests.data() + record.requests.size() - operations.size();
+    MPI_Request* request = record.add(operations.size());
     for (const Op& op : operations) issue(op, comm_, detail::Nonblocking{request++});
   }
 
@@ -89,7 +89,7 @@ class Transport {
 
   [[gnu::always_inline]] static void call(const detail::ResolvedRma auto& op) {
     op.start();
-    op.completion.window->complete(op.completion.flush, op.completion.peer);
+    op.completion.call_flush();
   }
   [[gnu::always_inline]] static void post(const detail::ResolvedRma auto& op, auto& record) {
     const detail::RmaCompletion& completion = op.completion;
@@ -101,15 +101,20 @@ class Transport {
     }
     record.pending_sync.defer(*completion.window, completion.peer, completion.flush);
   }
-  [[gnu::always_inline]] static void post(const detail::ResolvedRma auto& op,
+  [[gnu::always_inline]] static void post(const detail::ResolvedPut& op,
                                           detail::RmaRequest& record) {
     record.completion = &op.completion;
-    if (op.completion.has_request) {
-      op.start(&record.request);
-    } else {
-      op.start();
-      record.request = MPI_REQUEST_NULL;
-    }
+    op.start(&record.request);
+  }
+  [[gnu::always_inline]] static void post(const detail::ResolvedGet& op,
+                                          detail::PlainRequest& record) {
+    op.start(&record.request);
+  }
+  [[gnu::always_inline]] static void post(const detail::ResolvedAtomic& op,
+                                          detail::RmaRequest& record) {
+    record.completion = &op.completion;
+    record.request = MPI_REQUEST_NULL;
+    op.start(op.completion.has_request ? &record.request : nullptr);
   }
   /// Operations in a row on one peer share one flush, so only the first of them notes it.
   template <detail::ResolvedRma Op>
@@ -175,27 +180,29 @@ class Transport {
     return true;
   }
   [[gnu::always_inline]] bool test(Batch& record) {
-    if (record.requests.size() == 1) return test_one(record.requests.front());
-    return record.requests.empty() || test_many(record);
+    if (record.count == 1) return test_one(record.requests.front());
+    return record.count == 0 || test_many(record);
   }
 
-  [[gnu::always_inline]] static bool test(detail::MessageRequest& record) {
+  [[gnu::always_inline]] static bool test(detail::PlainRequest& record) {
     return test_one(record.request);
   }
 
-  void wait(detail::MessageRequest& record) { wait_for({&record.request, 1}); }
+  void wait(detail::PlainRequest& record) { wait_for({&record.request, 1}); }
   void wait(Request& record) { wait_for({record.requests.data(), std::exchange(record.count, 0)}); }
-  void wait(Batch& record) { wait_for(std::span(record.requests).subspan(record.done)); }
+  void wait(Batch& record) {
+    wait_for({record.requests.data() + record.done, record.count - record.done});
+  }
 
-  static void finish(detail::MessageRequest& /*record*/) {}
+  static void finish(detail::PlainRequest& /*record*/) {}
   [[gnu::always_inline]] static void finish(detail::RmaRequest& record) {
-    const detail::RmaCompletion& completion = *record.completion;
-    if (!completion.request_completes)
-      completion.window->complete(completion.flush, completion.peer);
+    if (!record.completion->request_completes) [[likely]] {
+      record.completion->call_flush();
+    }
   }
   [[gnu::always_inline]] static void finish(Request& record) { record.pending_sync.run(); }
   [[gnu::always_inline]] static void finish(Batch& record) {
-    record.requests.clear();
+    record.count = 0;
     record.done = 0;
     record.persistent = false;
     record.pending_sync.run();
