@@ -33,7 +33,6 @@ void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint
     Operation& operation =
         new_operation(kind, peer, pieces.first.first(count * pieces.first.size), record);
     operation.tag = tag;
-    operation.may_be_shorter = false;
     operation.pieces = std::span(pieces.vectors).subspan(start, count);
     operation.descriptors = &pieces.descriptors[start];
     submit(operation, kind == Kind::send_pieces ? sends_ : receives_);

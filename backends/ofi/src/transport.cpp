@@ -16,17 +16,19 @@ static_assert(RmaTransport<Transport> && DatatypeTransport<Transport>);
 template <class... Ops>
 constexpr bool explained = (wirelap::detail::Explains<Transport, Ops> && ...);
 static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
+static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
+              wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
 Transport::Transport(Job& job, detail::EndpointConfig config)
-    : endpoint_(job, std::move(config)),
-      scratch_(endpoint_, 1),
-      ep_(endpoint_.endpoint.get()),
-      cq_(endpoint_.queue.get()),
-      addresses_(endpoint_.addresses),
-      pulse_(job.pulse()),
+    : pulse_(job.pulse()),
       rank_(job.rank()),
-      sends_{.room = limits().in_flight},
-      receives_{.room = limits().in_flight} {
+      endpoint_(job, std::move(config)),
+      scratch_(endpoint_, 1) {
+  ep_ = endpoint_.endpoint.get();
+  cq_ = endpoint_.queue.get();
+  addresses_ = endpoint_.addresses;
+  largest_message_ = limits().message;
+  sends_.room = receives_.room = limits().in_flight;
   const fi_info& info = *endpoint_.config.info;
   const std::size_t inject = std::min(endpoint_.config.inject_size, limits().message);
   inject_below_ = inject == 0 ? 0 : inject + 1;
@@ -83,17 +85,22 @@ void Transport::explain(const op::Get& op, Fields& resolved) {
   if (op.destination.size == 0) resolved["bytes_moved"] = 1;
 }
 
-void Transport::submit(const op::Send& op, Request& record) {
-  const Kind kind = op.data.size < inject_below_ ? Kind::inject : Kind::send;
-  Operation& operation = new_operation(kind, op.peer, op.data, record);
-  operation.tag = wire_tag(rank_, op.tag);
+// Out of line, so that `post` keeps the resolved arguments in registers.
+void Transport::submit(const op::Send& op, Request& record) { submit(resolve(op), record); }
+void Transport::submit(const op::Receive& op, Request& record) { submit(resolve(op), record); }
+
+void Transport::submit(const detail::ResolvedSend& op, Request& record) {
+  Operation& operation =
+      new_operation(op.injects ? Kind::inject : Kind::send, op.peer, op.data, record);
+  operation.tag = op.tag;
   submit(operation, sends_);
 }
 
-void Transport::submit(const op::Receive& op, Request& record) {
-  Operation& operation = new_operation(Kind::receive, op.peer, op.data, record);
-  operation.tag = wire_tag(op.peer, op.tag);
-  operation.may_be_shorter = op.may_be_shorter;
+void Transport::submit(const detail::ResolvedReceive& op, Request& record) {
+  Operation& operation = new_operation(Kind::receive, op.summary.peer,
+                                       {op.data, op.summary.size, op.descriptor}, record);
+  operation.summary = op.summary;
+  operation.tag = op.tag;
   submit(operation, receives_);
 }
 
@@ -122,12 +129,14 @@ void Transport::put_with_read_back(const op::Put& op, fi_rma_iov target, Request
 
 void Transport::confirm_later(int peer, fi_rma_iov written, Request& record) {
   if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != peer) read_back(record);
+  if (record.unconfirmed.peer < 0) ++record.pending;
   record.unconfirmed = {peer, {written.addr + written.len - 1, 1, written.key}};
 }
 
 void Transport::read_back(Request& record) {
   const int peer = std::exchange(record.unconfirmed.peer, -1);
   submit_transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
+  --record.pending;  // The read now counts for itself.
 }
 
 void Transport::reserve(std::size_t operations) {
@@ -137,20 +146,29 @@ void Transport::reserve(std::size_t operations) {
   }
 }
 
-void Transport::retry_backlog(Queue& queue) {
-  while (queue.backlog_head != nullptr) {
-    Operation* const behind = queue.backlog_head->next;
-    if (!try_start(*queue.backlog_head, queue)) return;
-    queue.backlog_head = behind;
-    pulse_.beat();
+void Transport::complete_several(ssize_t count) {
+  if (count < 0) fail_in_queue(count);
+  for (const auto& entry : std::span(entries_.data(), static_cast<std::size_t>(count)))
+    complete(entry);
+  if (count > 0) pulse_.beat();
+}
+
+void Transport::retry_backlogs() {
+  for (Queue* queue : {&receives_, &sends_}) {
+    while (queue->backlog_head != nullptr) {
+      Operation* const behind = queue->backlog_head->next;
+      if (!try_start(*queue->backlog_head, *queue)) break;
+      queue->backlog_head = behind;
+      pulse_.beat();
+    }
   }
 }
 
 void Transport::check_length(const Operation& operation, std::size_t length) {
-  if (operation.may_be_shorter && length < operation.local.iov_len) return;
+  if (operation.summary.may_be_shorter && length < operation.summary.size) return;
   abandon();
   throw Error(fmt::format("a message from rank {} has {} bytes where {} were expected",
-                          operation.peer, length, operation.local.iov_len));
+                          operation.summary.peer, length, operation.summary.size));
 }
 
 void Transport::fail_to_post(ssize_t code, const char* call) {
@@ -170,11 +188,12 @@ void Transport::fail_in_queue(ssize_t code) {
   const auto failed = std::ranges::find(pool_, entry.op_context,
                                         [](Operation& operation) -> void* { return &operation; });
   const int error = std::abs(entry.err);
-  throw Error(fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
-                          failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->peer),
-                          fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
-                          detail::remedy_for(error)),
-              detail::exit_code_for(error));
+  throw Error(
+      fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
+                  failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->summary.peer),
+                  fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
+                  detail::remedy_for(error)),
+      detail::exit_code_for(error));
 }
 
 void Transport::fail_no_such_rank(int peer) const {

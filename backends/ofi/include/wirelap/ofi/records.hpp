@@ -14,7 +14,7 @@ namespace wirelap::ofi::detail {
 
 /// Counts the operations that a coroutine waits for.
 struct Request {
-  std::size_t pending = 0;
+  std::size_t pending = 0;  ///< With the read that `unconfirmed` still needs.
   /// Where writes are confirmed by reading back: the last write that no read has followed yet.
   struct Unconfirmed {
     int peer = -1;  ///< Negative if there is none.
@@ -47,12 +47,18 @@ struct Operation {
     receive_pieces
   };
 
+  /// What its completion needs. A receive is posted with nothing else, in one copy.
+  struct Summary {
+    std::size_t size;
+    int peer;
+    Kind kind;
+    bool may_be_shorter;
+  };
+
   fi_context2 context;  // First, so that a completion's context is the operation.
   Request* record;
   Operation* next;  ///< In the list of free operations, or in a queue's backlog.
-  Kind kind;
-  bool may_be_shorter;
-  int peer;
+  Summary summary;
   iovec local;
   void* descriptor;
   std::uint64_t tag;
@@ -61,6 +67,23 @@ struct Operation {
   std::span<const iovec> pieces;
   void** descriptors;
   AtomicArguments atomic;
+};
+
+/// A send whose arguments are checked, and in libfabric's terms.
+struct ResolvedSend {
+  Buffer data;
+  fi_addr_t address;
+  std::uint64_t tag;
+  int peer;
+  bool injects;
+};
+
+/// The same for a receive.
+struct ResolvedReceive {
+  std::byte* data;
+  void* descriptor;
+  std::uint64_t tag;
+  Operation::Summary summary;
 };
 
 /// The provider's transmit or receive queue. Operations that it has no room for wait in a backlog,

@@ -44,32 +44,37 @@ class Transport {
   static void explain(const op::Get& op, Fields& resolved);
   void explain(const op::Atomic& op, Fields& resolved) const;
 
-  // A send or a receive first tries the provider directly. Only if that fails does `submit` store
-  // the arguments for a retry.
+  // In a ping-pong, all that happens between a message's arrival and the reply is latency. So the
+  // checks and look-ups are in `resolve`, which a pattern calls before the timing.
 
-  [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
-    if (op.data.size < inject_below_ && sends_.backlog_head == nullptr &&
-        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer),
-                            wire_tag(rank_, op.tag)),
-                 "fi_tinject")) [[likely]] {
-      return;
-    }
-    submit(op, record);
+  [[nodiscard, gnu::always_inline]] detail::ResolvedSend resolve(const op::Send& op) const {
+    check_arguments(op.peer, op.data.size);
+    return {op.data, address_of(op.peer), wire_tag(rank_, op.tag), op.peer,
+            op.data.size < inject_below_};
+  }
+  [[nodiscard, gnu::always_inline]] detail::ResolvedReceive resolve(const op::Receive& op) const {
+    check_arguments(op.peer, op.data.size);
+    const Buffer data = with_descriptor(op.data);
+    return {data.data,
+            data.registration,
+            wire_tag(op.peer, op.tag),
+            {data.size, op.peer, Kind::receive, op.may_be_shorter}};
   }
 
+  // Each first tries the provider directly. Only if that fails does `submit` store the arguments
+  // for a retry.
+
+  [[gnu::always_inline]] void post(const detail::ResolvedSend& op, Request& record) {
+    if (!try_inject(op)) submit(op, record);
+  }
+  [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
+    if (!try_inject(resolve(op))) submit(op, record);
+  }
+  [[gnu::always_inline]] void post(const detail::ResolvedReceive& op, Request& record) {
+    if (!try_receive(op, record)) submit(op, record);
+  }
   [[gnu::always_inline]] void post(const op::Receive& op, Request& record) {
-    const auto [data, size, descriptor] = op.data;
-    if (can_post_directly(receives_, op.peer, size) &&
-        accepted(fi_trecv(ep_, data, size, descriptor, FI_ADDR_UNSPEC, wire_tag(op.peer, op.tag), 0,
-                          free_),
-                 "fi_trecv")) [[likely]] {
-      Operation& operation = pop_free(Kind::receive, op.peer, record);
-      operation.local.iov_len = size;
-      operation.may_be_shorter = op.may_be_shorter;
-      --receives_.room;
-      return;
-    }
-    submit(op, record);
+    if (!try_receive(resolve(op), record)) submit(op, record);
   }
 
   [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
@@ -119,10 +124,11 @@ class Transport {
   }
 
   [[gnu::always_inline]] bool test(Request& record) {
+    if (record.pending == 0) return true;
     if (record.unconfirmed.peer >= 0) [[unlikely]] {
       read_back(record);
     }
-    return record.pending == 0;
+    return false;
   }
   static void finish(Request& /*record*/) {}
 
@@ -133,22 +139,24 @@ class Transport {
       fail_abandoned();
     }
     const ssize_t count = fi_cq_read(cq_, entries_.data(), entries_.size());
-    if (count > 0) {
-      for (const auto& entry : std::span(entries_.data(), static_cast<std::size_t>(count))) {
-        complete(entry);
-      }
+    if (count == 1) [[likely]] {
+      complete(entries_[0]);
       pulse_.beat();
-    } else if (count != -FI_EAGAIN && count != 0) [[unlikely]] {
-      fail_in_queue(count);
+    } else if (count != -FI_EAGAIN) [[unlikely]] {
+      complete_several(count);
     }
     if (receives_.backlog_head != nullptr || sends_.backlog_head != nullptr) [[unlikely]] {
-      retry_backlog(receives_);
-      retry_backlog(sends_);
+      retry_backlogs();
     }
     return count > 0;
   }
 
  private:
+  /// For each term of a condition. With `[[likely]]` on the whole, g++ moves the usual case out of
+  /// line.
+  [[gnu::always_inline]] static bool likely(bool condition) {
+    return __builtin_expect(condition, true);
+  }
   using Operation = detail::Operation;
   using Kind = Operation::Kind;
   using Queue = detail::Queue;
@@ -167,7 +175,7 @@ class Transport {
 
   [[gnu::always_inline]] void check_arguments(int peer, std::size_t bytes) const {
     static_cast<void>(address_of(peer));
-    if (bytes > limits().message) [[unlikely]] {
+    if (bytes > largest_message_) [[unlikely]] {
       fail_too_large(bytes);
     }
   }
@@ -188,8 +196,26 @@ class Transport {
 
   /// False if the provider has no room now. Any other refusal throws.
   [[gnu::always_inline]] bool accepted(ssize_t code, const char* call) {
-    if (code == 0) return true;
+    if (likely(code == 0)) return true;
     if (code != -FI_EAGAIN) fail_to_post(code, call);
+    return false;
+  }
+
+  [[gnu::always_inline]] bool try_inject(const detail::ResolvedSend& op) {
+    return likely(op.injects) && likely(sends_.backlog_head == nullptr) &&
+           accepted(fi_tinject(ep_, op.data.data, op.data.size, op.address, op.tag), "fi_tinject");
+  }
+
+  [[gnu::always_inline]] bool try_receive(const detail::ResolvedReceive& op, Request& record) {
+    if (likely(receives_.backlog_head == nullptr) && likely(receives_.room > 0) &&
+        likely(free_ != nullptr) &&
+        accepted(fi_trecv(ep_, op.data, op.summary.size, op.descriptor, FI_ADDR_UNSPEC, op.tag, 0,
+                          free_),
+                 "fi_trecv")) {
+      pop_free(op.summary, record);
+      --receives_.room;
+      return true;
+    }
     return false;
   }
 
@@ -199,28 +225,23 @@ class Transport {
     if (free_ == nullptr) [[unlikely]] {
       reserve(2 * pool_.size());
     }
-    // Even an empty buffer needs a valid descriptor where local memory must be registered.
-    if (data.size == 0) data = scratch_.buffer().first(0);
-    Operation& operation = pop_free(kind, peer, record);
+    data = with_descriptor(data);
+    Operation& operation = pop_free({data.size, peer, kind, false}, record);
     operation.local = {data.data, data.size};
     operation.descriptor = data.registration;
     return operation;
   }
 
-  /// Whether an operation can skip `submit`: there is no backlog, there are room and a free
-  /// `Operation`, the peer exists, and the size is neither 0 nor too large.
-  [[nodiscard, gnu::always_inline]] bool can_post_directly(const Queue& queue, int peer,
-                                                           std::size_t bytes) const {
-    return queue.backlog_head == nullptr && queue.room > 0 && free_ != nullptr &&
-           bytes - 1 < limits().message && static_cast<std::size_t>(peer) < addresses_.size();
+  /// Even an empty buffer needs a valid descriptor where local memory must be registered.
+  [[nodiscard, gnu::always_inline]] Buffer with_descriptor(Buffer data) const {
+    return data.size == 0 ? scratch_.buffer().first(0) : data;
   }
 
   /// Takes the first free operation, which must exist, and counts it in `record`.
-  [[gnu::always_inline]] Operation& pop_free(Kind kind, int peer, Request& record) {
+  [[gnu::always_inline]] Operation& pop_free(const Operation::Summary& summary, Request& record) {
     Operation& operation = *std::exchange(free_, free_->next);
     operation.record = &record;
-    operation.kind = kind;
-    operation.peer = peer;
+    operation.summary = summary;
     ++record.pending;
     return operation;
   }
@@ -248,7 +269,8 @@ class Transport {
 
   /// False if there is no room for it now.
   [[gnu::always_inline]] bool try_start(Operation& operation, Queue& queue) {
-    const bool completes = operation.kind != Kind::inject && operation.kind != Kind::inject_write;
+    const bool completes =
+        operation.summary.kind != Kind::inject && operation.summary.kind != Kind::inject_write;
     if ((completes && queue.room == 0) || !call_provider(operation)) return false;
     if (completes) {
       --queue.room;
@@ -259,9 +281,9 @@ class Transport {
   }
 
   [[gnu::always_inline]] bool call_provider(Operation& o) {
-    const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.peer)];
+    const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.summary.peer)];
     const auto [data, size] = o.local;
-    switch (o.kind) {
+    switch (o.summary.kind) {
       case Kind::inject:
         return accepted(fi_tinject(ep_, data, size, peer, o.tag), "fi_tinject");
       case Kind::send:
@@ -300,23 +322,27 @@ class Transport {
     if (operation == nullptr) [[unlikely]] {
       return;  // Some providers report an injected operation all the same.
     }
-    if (operation->kind < Kind::receive) {
-      ++sends_.room;
-    } else {
+    if (operation->summary.kind >= Kind::receive) [[likely]] {
       ++receives_.room;
-      if (entry.len != operation->local.iov_len) [[unlikely]] {
+      if (entry.len != operation->summary.size) [[unlikely]] {
         check_length(*operation, entry.len);
       }
+    } else {
+      ++sends_.room;
     }
     release(*operation);
   }
 
+  /// Takes any other result of fi_cq_read than one entry or -FI_EAGAIN.
+  void complete_several(ssize_t count);
   void submit(const op::Send& op, Request& record);
   void submit(const op::Receive& op, Request& record);
+  void submit(const detail::ResolvedSend& op, Request& record);
+  void submit(const detail::ResolvedReceive& op, Request& record);
   void post_empty(const op::Put& op, Request& record);
   void post_empty(const op::Get& op, Request& record);
   void reserve(std::size_t operations);
-  void retry_backlog(Queue& queue);
+  void retry_backlogs();
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
   void put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record);
   /// The next `test` of the record posts one read, which confirms all its writes to that peer.
@@ -335,18 +361,21 @@ class Transport {
   [[noreturn]] void fail_too_large(std::size_t bytes) const;
   [[noreturn]] static void fail_abandoned();
 
+  // What every message touches comes first, where it shares cache lines and has short offsets.
+  fid_ep* ep_ = nullptr;
+  fid_cq* cq_ = nullptr;
+  std::span<const fi_addr_t> addresses_;
+  Pulse& pulse_;
+  std::size_t inject_below_ = 0;
+  std::size_t largest_message_ = 0;
+  Operation* free_ = nullptr;
+  int rank_;
+  Queue sends_;
+  Queue receives_;
+
   std::deque<Operation> pool_;  // Before the endpoint, which may use them until it is closed.
   detail::Endpoint endpoint_;
   detail::LocalMemory scratch_;
-  fid_ep* ep_;
-  fid_cq* cq_;
-  std::span<const fi_addr_t> addresses_;
-  Pulse& pulse_;
-  int rank_;
-  std::size_t inject_below_;
-  Operation* free_ = nullptr;
-  Queue sends_;
-  Queue receives_;
   std::array<fi_cq_tagged_entry, 16> entries_{};
   std::array<std::array<std::size_t, 4>, 4> atomic_limits_{};  ///< By kind, then by type.
 };
