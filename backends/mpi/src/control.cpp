@@ -2,58 +2,16 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <wirelap/mpi/handles.hpp>
 
-#include "job/host.hpp"
 #include "job/tree_control.hpp"
-#include "text/words.hpp"
+#include "startup.hpp"
 
 namespace wirelap::mpi {
 namespace {
 
 using detail::check;
 using detail::to_count;
-
-/// Whether the user or the site has set this parameter of Open MPI's.
-bool is_configured(const std::string& name) {
-  const std::filesystem::path prefix =
-      std::filesystem::path(WIRELAP_MPIEXEC).parent_path().parent_path();
-  for (const std::filesystem::path& file :
-       {std::filesystem::path(environment("HOME").value_or("")) / ".openmpi/mca-params.conf",
-        prefix / "etc/openmpi-mca-params.conf",
-        std::filesystem::path("/etc/openmpi/openmpi-mca-params.conf")}) {
-    std::ifstream settings(file);
-    for (std::string line; std::getline(settings, line);) {
-      if (split(line, '=').front() == name) return true;
-    }
-  }
-  return environment(("OMPI_MCA_" + name).c_str()).has_value();
-}
-
-/// Initialises MPI unless the program has, and tells whether it did.
-bool initialize() {
-  if (is_initialized()) return false;
-  if (environment("OMPI_COMM_WORLD_SIZE") == environment("OMPI_COMM_WORLD_LOCAL_SIZE") &&
-      !environment("PMI_SIZE") && !environment("SLURM_STEP_ID")) {
-    prefer_loopback();
-  }
-  // The watchdog's thread never calls MPI. Open MPI takes any level above the lowest as a reason to
-  // lock, which would put a cost into every figure that a plain MPI_Init program does not pay.
-#if defined(OPEN_MPI)
-  constexpr int level = MPI_THREAD_SINGLE;
-#else
-  constexpr int level = MPI_THREAD_FUNNELED;
-#endif
-  int provided = 0;
-  check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
-  // Some calls on requests report their errors here, whichever communicator the requests are on.
-  for (MPI_Comm shared : {MPI_COMM_WORLD, MPI_COMM_SELF})
-    check(MPI_Comm_set_errhandler(shared, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
-  return true;
-}
 
 /// Nonblocking, so that a wait can keep other transports progressing. Point-to-point only: after
 /// its first nonblocking collective, Open MPI polls for more in every call, timed ones included.
@@ -64,26 +22,28 @@ class MpiControl final : public TreeControl {
   [[nodiscard]] int rank() const override { return comm_.rank(); }
   [[nodiscard]] int size() const override { return comm_.size(); }
 
-  // A note of progress is an empty message to rank 0, which passes it on to everyone.
+  // A "note" tells the ranks that wait that another is still making progress, so that their
+  // watchdogs do not time out. It is an empty message to rank 0, which passes it on to everyone.
 
   void announce_progress() override {
-    take_notes();
+    receive_notes();
     if (rank() != 0) send_note(0);
     for (int other = 1; rank() == 0 && other < size(); ++other) send_note(other);
     ++announced_;
   }
 
   bool heard_progress() override {
-    const bool heard = take_notes();
+    const bool heard = receive_notes();
     if (heard && rank() == 0) announce_progress();
     return heard;
   }
 
   void close() override {
+    // MPI_Finalize must find no message unreceived, so count the notes and take them all.
     const auto own = static_cast<double>(announced_);
     std::array<double, 2> notes{rank() == 0 ? 0 : own, rank() == 0 ? own : 0};
     reduce(notes, Reduction::sum);
-    while (static_cast<double>(received_) < notes[rank() == 0 ? 0 : 1]) take_notes();
+    while (static_cast<double>(received_) < notes[rank() == 0 ? 0 : 1]) receive_notes();
     comm_.free();
     if (owns_mpi_) MPI_Finalize();
   }
@@ -127,7 +87,7 @@ class MpiControl final : public TreeControl {
     check(MPI_Request_free(&request), "MPI_Request_free");
   }
 
-  bool take_notes() {
+  bool receive_notes() {
     const std::uint64_t before = received_;
     // A probe may fetch a note from the network without reporting it, so it takes two to be sure.
     for (int misses = 0; misses < 2;) {
@@ -149,20 +109,6 @@ class MpiControl final : public TreeControl {
 };
 
 }  // namespace
-
-bool is_initialized() {
-  int initialized = 0;
-  MPI_Initialized(&initialized);
-  return initialized != 0;
-}
-
-void prefer_loopback() {
-  for (const std::string prefix : {"btl_tcp_if_", "oob_tcp_if_"}) {
-    // Open MPI refuses to have both.
-    if (!is_configured(prefix + "exclude"))
-      ::setenv(("OMPI_MCA_" + prefix + "include").c_str(), "lo", 0);
-  }
-}
 
 std::unique_ptr<Control> join_job(MPI_Comm communicator) {
   return std::make_unique<MpiControl>(communicator);

@@ -36,8 +36,27 @@ void mark_ready([[maybe_unused]] Request request, [[maybe_unused]] int partition
 
 static_assert(RmaTransport<Transport> && WaitsNatively<Transport>);
 
+namespace hooks {
+
+using namespace wirelap::detail;
+
+template <class... Ops>
+constexpr bool explained = (Explains<Transport, Ops> && ...);
+template <class... Ops>
+constexpr bool posted_fast =
+    ((HasLeanRequest<Transport, Ops> && PostsWindows<Transport, Ops>) && ...);
+template <class... Ops>
+constexpr bool resolved_ahead = (ResolvesAhead<Transport, Ops> && ...) &&
+                                posted_fast<decltype(Transport::resolve(std::declval<Ops>()))...>;
+
+static_assert(explained<op::Put, op::Atomic, op::PartitionedSend>);
+static_assert(posted_fast<op::Send, op::Receive, op::Bcast>);
+static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
+
+}  // namespace hooks
+
 Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
-    : comm_(communicator), pulse_(job.pulse()), needs_(needs), host_of_(job.placement().host_of) {
+    : comm_(communicator), pulse_(job.pulse()), needs_(needs), placement_(job.placement()) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
@@ -63,32 +82,38 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   return window;
 }
 
+template <class Op>
+void Transport::require_support(const Op& op, int peer) const {
+  int world_size = 0;
+  check(MPI_Comm_size(MPI_COMM_WORLD, &world_size), "MPI_Comm_size");
+  static const std::string version = library_version();
+  const std::string_view reason =
+      detail::why_unsupported(op, {.library = detail::parse_library(version),
+                                   .one_sided_component = one_sided_,
+                                   .memory = needs_.memory,
+                                   .peer_on_this_host = peer >= 0 && peer < comm_.size() &&
+                                                        placement_.on_one_host(comm_.rank(), peer),
+                                   .job_is_comm_world = world_size == comm_.size()});
+  if (!reason.empty()) throw Unsupported(std::string(reason));
+}
+
+void Transport::note_completion(Completion completion, Fields& resolved) const {
+  if (needs_.sync != RmaSync::flush) return;  // The end of the epoch completes it.
+  resolved["completion"] = completion == Completion::remote ? "flush" : "local";
+}
+
 void Transport::explain(const op::Put& op, Fields& resolved) const {
-  if (needs_.sync != RmaSync::flush) return;
-  resolved["completion"] = op.completion == Completion::remote ? "flush" : "local";
+  note_completion(op.completion, resolved);
+  require_support(op, op.peer);
 }
 
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
-  explain(op::Put{0, {}, {}, op.completion}, resolved);
-  if (op.kind != op::Atomic::Kind::compare_swap || size_of(op.type) != 8 || op.peer < 0) return;
-  const auto host_of = [&](int rank) { return host_of_[static_cast<std::size_t>(rank)]; };
-  // It hands the target an address that is valid only at the origin.
-  if (is_version_before("Open MPI", {4, 1, 5}) && one_sided_ == "osc rdma" &&
-      needs_.memory == RmaMemory::allocate && host_of(op.peer) == host_of(comm_.rank())) {
-    throw Unsupported(
-        "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
-        "int32, --rma-memory create, or `--mca osc sm`");
-  }
+  note_completion(op.completion, resolved);
+  require_support(op, op.peer);
 }
 
 void Transport::explain(const op::PartitionedSend& op, Fields& /*resolved*/) const {
-  int world = 0;
-  check(MPI_Comm_size(MPI_COMM_WORLD, &world), "MPI_Comm_size");
-  // Its first one duplicates MPI_COMM_WORLD.
-  if (is_version_before("Open MPI", {6, 0, 0}) && (op.message.peer < 0 || world != comm_.size())) {
-    throw Unsupported(
-        "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks");
-  }
+  require_support(op, op.message.peer);
 }
 
 bool Transport::progress() {
@@ -98,20 +123,20 @@ bool Transport::progress() {
   return false;
 }
 
-void Transport::enter(const op::Epoch& op, detail::Owed& owed) {
+void Transport::post_in_epoch(const op::Epoch& op, detail::PendingSync& pending) {
   detail::RmaWindow& window = detail::RmaWindow::of(op.region);
-  if (owed.window != &window || owed.peer != op.peer) {
-    pay(owed);
-    owed = {&window, op.peer, window.open(op)};
+  if (pending.window != &window || pending.peer != op.peer) {
+    pending.run();
+    pending = {&window, op.peer, window.open(op)};
   }
   const auto start = []<class Op>([[maybe_unused]] const Op& access) {
-    if constexpr (detail::Resolves<Op>) resolve(access).start();
+    if constexpr (detail::RmaPrimitive<Op>) resolve(access).start();
   };
   std::visit(start, op.access);
 }
 
 std::span<MPI_Request> Transport::start(const op::Start& op) {
-  auto& persistent = static_cast<detail::Persistent&>(*op.prepared);
+  auto& persistent = static_cast<detail::PersistentRequests&>(*op.prepared);
   // One by one, since MPI_Startall may start them in any order.
   for (MPI_Request& request : persistent.requests) check(MPI_Start(&request), "MPI_Start");
   mark_ready(persistent.requests.front(), persistent.partitions_to_send);
@@ -129,22 +154,23 @@ void Transport::check_each(int code, const char* call, std::size_t count) const 
   detail::fail(code, call);
 }
 
-// A long window is tested a stretch at a time, so that a poll costs the same however long it is.
+// A long window is tested in chunks, so that a poll costs the same however long it is.
 bool Transport::test_many(Batch& record) {
-  for (; record.persistent && record.done < record.requests.size(); ++record.done) {
+  // MPI_Testall can fail on persistent collectives, as in MPICH 4.0, so those go one by one.
+  for (; record.persistent && record.done < record.count; ++record.done) {
     if (!test_one(record.requests[record.done])) return false;
     pulse_.beat();
   }
-  while (record.done < record.requests.size()) {
-    const std::size_t count = std::min(statuses_.size(), record.requests.size() - record.done);
+  while (record.done < record.count) {
+    const std::size_t count = std::min(statuses_.size(), record.count - record.done);
     int done = 0;
     check_each(MPI_Testall(static_cast<int>(count), &record.requests[record.done], &done,
                            statuses_.data()),
                "MPI_Testall", count);
     if (done != 0) {
       record.done += count;
-      record.misses = 0;
-    } else if (++record.misses > 1000 && test_one(record.requests[record.done])) {
+      record.failed_tests = 0;
+    } else if (++record.failed_tests > 1000 && test_one(record.requests[record.done])) {
       // MPI_Testall is all or nothing, and on a slow link the watchdog must see each completion.
       ++record.done;
     } else {

@@ -5,37 +5,32 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/transport.hpp>
 
-#include "providers.hpp"
+#include "errors.hpp"
 
 namespace wirelap::ofi {
 
-using detail::Delivery;
+using Method = detail::Confirmation::Method;
 
 static_assert(RmaTransport<Transport> && DatatypeTransport<Transport>);
 
-namespace {
+template <class... Ops>
+constexpr bool explained = (wirelap::detail::Explains<Transport, Ops> && ...);
+static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
+static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
+              wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
-/// It outlives the operations on it, as FI_ASYNC_IOV demands.
-struct Pieces final : Datatype {
-  Buffer first;
-  std::vector<iovec> vectors;
-  mutable std::vector<void*> descriptors;
-};
-
-}  // namespace
-
-Transport::Transport(Job& job, detail::Offer offer)
-    : endpoint_(job, std::move(offer)),
-      scratch_(endpoint_, 1),
-      ep_(endpoint_.endpoint.get()),
-      cq_(endpoint_.queue.get()),
-      addresses_(endpoint_.addresses),
-      pulse_(job.pulse()),
+Transport::Transport(Job& job, detail::EndpointConfig config)
+    : pulse_(job.pulse()),
       rank_(job.rank()),
-      sends_{.room = limits().in_flight},
-      receives_{.room = limits().in_flight} {
-  const fi_info& info = *endpoint_.offer.info;
-  const std::size_t inject = std::min(endpoint_.offer.inject, limits().message);
+      endpoint_(job, std::move(config)),
+      scratch_(endpoint_, 1) {
+  ep_ = endpoint_.endpoint.get();
+  cq_ = endpoint_.queue.get();
+  addresses_ = endpoint_.addresses;
+  largest_message_ = limits().message;
+  sends_.room = receives_.room = limits().in_flight;
+  const fi_info& info = *endpoint_.config.info;
+  const std::size_t inject = std::min(endpoint_.config.inject_size, limits().message);
   inject_below_ = inject == 0 ? 0 : inject + 1;
   const std::uint64_t format = info.ep_attr->mem_tag_format;
   const auto needed = std::bit_width(wire_tag(job.size() - 1, max_tag));
@@ -45,17 +40,17 @@ Transport::Transport(Job& job, detail::Offer offer)
                             needed));
   }
   reserve(64);
-  if (limits().without_atomics.empty()) learn_atomic_limits();
+  if (limits().without_atomics.empty()) query_atomic_limits();
 }
 
 Fields Transport::describe() const {
-  const fi_info& info = *endpoint_.offer.info;
+  const fi_info& info = *endpoint_.config.info;
   const std::uint32_t version = info.fabric_attr->prov_version;
   Fields fields{
       {"provider", info.fabric_attr->prov_name},
       {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
       {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
-      {"inject_size", endpoint_.offer.inject},
+      {"inject_size", endpoint_.config.inject_size},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
   if (info.nic != nullptr && info.nic->bus_attr != nullptr &&
@@ -83,83 +78,65 @@ void Transport::explain(const op::Put& op, Fields& resolved) const {
   if (op.source.size == 0) resolved["bytes_moved"] = 1;
   const bool local = op.completion == Completion::local;
   resolved["inject"] = local && injects_write(op.source.size);
-  const bool reads = endpoint_.offer.delivery == Delivery::read_back;
-  resolved["completion"] = local ? "local" : reads ? "read-back" : "delivery-complete";
+  resolved["completion"] = endpoint_.config.confirmation(op).name();
 }
 
 void Transport::explain(const op::Get& op, Fields& resolved) {
   if (op.destination.size == 0) resolved["bytes_moved"] = 1;
 }
 
-void Transport::submit(const op::Send& op, Request& record) {
-  const Kind kind = op.data.size < inject_below_ ? Kind::inject : Kind::send;
-  Operation& operation = take(kind, op.peer, op.data, record);
-  operation.tag = wire_tag(rank_, op.tag);
+// Out of line, so that `post` keeps the resolved arguments in registers.
+void Transport::submit(const op::Send& op, Request& record) { submit(resolve(op), record); }
+void Transport::submit(const op::Receive& op, Request& record) { submit(resolve(op), record); }
+
+void Transport::submit(const detail::ResolvedSend& op, Request& record) {
+  Operation& operation =
+      new_operation(op.injects ? Kind::inject : Kind::send, op.peer, op.data, record);
+  operation.tag = op.tag;
   submit(operation, sends_);
 }
 
-void Transport::submit(const op::Receive& op, Request& record) {
-  Operation& operation = take(Kind::receive, op.peer, op.data, record);
-  operation.tag = wire_tag(op.peer, op.tag);
-  operation.may_be_shorter = op.may_be_shorter;
+void Transport::submit(const detail::ResolvedReceive& op, Request& record) {
+  Operation& operation = new_operation(Kind::receive, op.summary.peer,
+                                       {op.data, op.summary.size, op.descriptor}, record);
+  operation.summary = op.summary;
+  operation.tag = op.tag;
   submit(operation, receives_);
 }
 
 void Transport::post_empty(const op::Put& op, Request& record) {
-  post(op::Put{op.peer, spare_byte(), spare_of(op.target.region), op.completion}, record);
+  post(op::Put{op.peer, spare_byte(), spare_page_of(op.target.region), op.completion}, record);
 }
 
 void Transport::post_empty(const op::Get& op, Request& record) {
-  post(op::Get{op.peer, spare_byte(), spare_of(op.source.region)}, record);
+  post(op::Get{op.peer, spare_byte(), spare_page_of(op.source.region)}, record);
 }
 
 void Transport::post(const op::Flush& op, Request& record) {
-  const fi_rma_iov spare = locate(spare_of(op.region), op.peer, 1);
-  const Kind kind = endpoint_.offer.delivery == Delivery::completion ? Kind::write : Kind::read;
-  transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
+  const fi_rma_iov spare = remote_range(spare_page_of(op.region), op.peer, 1);
+  const Kind kind =
+      endpoint_.config.remote_put.method == Method::delivery_complete ? Kind::write : Kind::read;
+  submit_transfer(kind, op.peer, spare_byte(), spare, record, FI_DELIVERY_COMPLETE);
 }
 
-std::unique_ptr<Datatype> Transport::make_datatype(Buffer memory, const Strided& shape,
-                                                   TypeMethod /*method*/) {
-  auto pieces = std::make_unique<Pieces>();
-  pieces->first = memory.first(shape.block * sizeof(double));
-  for (std::size_t index = 0; index < shape.count; ++index) {
-    pieces->vectors.push_back(
-        {memory.data + index * shape.stride * sizeof(double), pieces->first.size});
-  }
-  pieces->descriptors.assign(shape.count, memory.registration);
-  return pieces;
-}
-
-void Transport::post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag,
-                            Request& record) {
-  const auto& pieces = static_cast<const Pieces&>(data);
-  for (std::size_t start = 0; start < pieces.vectors.size(); start += limits().pieces) {
-    const std::size_t count = std::min(limits().pieces, pieces.vectors.size() - start);
-    Operation& operation = take(kind, peer, pieces.first.first(count * pieces.first.size), record);
-    operation.tag = tag;
-    operation.may_be_shorter = false;
-    operation.pieces = std::span(pieces.vectors).subspan(start, count);
-    operation.descriptors = &pieces.descriptors[start];
-    submit(operation, kind == Kind::send_pieces ? sends_ : receives_);
-  }
-}
-
-void Transport::write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
-  if (endpoint_.offer.delivery == Delivery::none) throw Error(limits().without_remote_completion);
+void Transport::put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record) {
+  if (endpoint_.config.remote_put.method == Method::none)
+    throw Error(limits().without_remote_completion);
   if (op.source.size > limits().remote_put) fail_too_large(op.source.size);
-  transfer(Kind::write, op.peer, op.source, target, record);
+  submit_transfer(Kind::write, op.peer, op.source, target, record);
   confirm_later(op.peer, target, record);
 }
 
 void Transport::confirm_later(int peer, fi_rma_iov written, Request& record) {
   if (record.unconfirmed.peer >= 0 && record.unconfirmed.peer != peer) read_back(record);
+  if (record.unconfirmed.peer < 0) ++record.pending;
   record.unconfirmed = {peer, {written.addr + written.len - 1, 1, written.key}};
 }
 
 void Transport::read_back(Request& record) {
   const int peer = std::exchange(record.unconfirmed.peer, -1);
-  transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
+  submit_transfer(Kind::read, peer, spare_byte(), record.unconfirmed.last_byte, record);
+  --record.pending;  // The read now counts for itself.
 }
 
 void Transport::reserve(std::size_t operations) {
@@ -169,20 +146,29 @@ void Transport::reserve(std::size_t operations) {
   }
 }
 
-void Transport::retry(Queue& queue) {
-  while (queue.first_waiting != nullptr) {
-    Operation* const behind = queue.first_waiting->next;
-    if (!start(*queue.first_waiting, queue)) return;
-    queue.first_waiting = behind;
-    pulse_.beat();
+void Transport::complete_several(ssize_t count) {
+  if (count < 0) fail_in_queue(count);
+  for (const auto& entry : std::span(entries_.data(), static_cast<std::size_t>(count)))
+    complete(entry);
+  if (count > 0) pulse_.beat();
+}
+
+void Transport::retry_backlogs() {
+  for (Queue* queue : {&receives_, &sends_}) {
+    while (queue->backlog_head != nullptr) {
+      Operation* const behind = queue->backlog_head->next;
+      if (!try_start(*queue->backlog_head, *queue)) break;
+      queue->backlog_head = behind;
+      pulse_.beat();
+    }
   }
 }
 
 void Transport::check_length(const Operation& operation, std::size_t length) {
-  if (operation.may_be_shorter && length < operation.local.iov_len) return;
+  if (operation.summary.may_be_shorter && length < operation.summary.size) return;
   abandon();
   throw Error(fmt::format("a message from rank {} has {} bytes where {} were expected",
-                          operation.peer, length, operation.local.iov_len));
+                          operation.summary.peer, length, operation.summary.size));
 }
 
 void Transport::fail_to_post(ssize_t code, const char* call) {
@@ -202,11 +188,12 @@ void Transport::fail_in_queue(ssize_t code) {
   const auto failed = std::ranges::find(pool_, entry.op_context,
                                         [](Operation& operation) -> void* { return &operation; });
   const int error = std::abs(entry.err);
-  throw Error(fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
-                          failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->peer),
-                          fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
-                          detail::remedy_for(error)),
-              detail::exit_code_for(error));
+  throw Error(
+      fmt::format("a libfabric operation{} failed: {} (provider: {}); {}",
+                  failed == pool_.end() ? "" : fmt::format(" with rank {}", failed->summary.peer),
+                  fi_strerror(error), detail_text != nullptr ? detail_text : "no detail",
+                  detail::remedy_for(error)),
+      detail::exit_code_for(error));
 }
 
 void Transport::fail_no_such_rank(int peer) const {
@@ -215,7 +202,7 @@ void Transport::fail_no_such_rank(int peer) const {
 
 void Transport::fail_too_large(std::size_t bytes) const {
   throw Error(fmt::format("{} cannot take {} bytes in one call; split the transfer",
-                          endpoint_.offer.info->fabric_attr->prov_name, bytes));
+                          endpoint_.config.provider(), bytes));
 }
 
 void Transport::fail_abandoned() {

@@ -26,7 +26,10 @@ class Window : detail::Waiter {
 
   /// Up to `capacity` operations at a time need no allocation.
   explicit Window(Net& net, std::size_t capacity = 1)
-      : Waiter{&Window::test, {}, nullptr}, net_(net), batch_(net.transport(), capacity) {
+      : Waiter{&Window::test, {}, nullptr},
+        net_(net),
+        transport_(net.transport()),
+        batch_(net.transport(), capacity) {
     tasks_.reserve(capacity);
   }
   Window(const Window&) = delete;
@@ -52,8 +55,8 @@ class Window : detail::Waiter {
   }
   void post(const Recipe<Net> auto& recipe) { post(recipe(net_)); }
 
-  /// Posts each of `operations`, with the mode tested once. Outside a coroutine, whose locals live
-  /// in its frame, the loop stays in registers.
+  /// Posts each of `operations`, with the mode tested once. It is not inlined, because in a
+  /// coroutine the loop's variables would live in the frame instead of registers.
   template <class Op>
   [[gnu::noinline]] void post_each(std::span<const Op> operations) {
     if constexpr (!Posts<T, Op>) {
@@ -62,8 +65,8 @@ class Window : detail::Waiter {
       for (const Op& op : operations) net.call(op);
     } else {
       posted_ = true;
-      T& transport = net.transport();
-      if constexpr (requires { transport.post_each(operations, batch_); }) {
+      T& transport = transport_;
+      if constexpr (detail::PostsWindows<T, Op>) {
         transport.post_each(operations, batch_);
       } else {
         for (const Op& op : operations) transport.post(op, batch_);
@@ -71,9 +74,9 @@ class Window : detail::Waiter {
     }
   }
 
-  /// `announce` a receive before provoking its message, and `claim` it before `wait`. A transport
-  /// that wants its receives pre-posted starts a primitive at the first, in both modes. Everything
-  /// else starts at the second.
+  /// Call `announce` before the send that makes the peer answer, and `claim` before `wait`. Exactly
+  /// one of them posts the receive: `announce`, in both modes, if the transport wants its receives
+  /// posted ahead of their messages (libfabric), and otherwise `claim` (MPI).
   template <class Receive>
   [[gnu::always_inline]] void announce([[maybe_unused]] const Receive& receive) {
     if constexpr (preposts<Receive>) start(receive);
@@ -92,7 +95,7 @@ class Window : detail::Waiter {
     if constexpr (!preposts<Receive>) post_each(receives);
   }
 
-  /// Awaits the one receive that was announced.
+  /// `claim` and `wait` in one, for a window that holds just this receive.
   template <class Receive>
   [[gnu::always_inline]] auto receive([[maybe_unused]] const Receive& announced) {
     if constexpr (preposts<Receive>) {
@@ -106,11 +109,11 @@ class Window : detail::Waiter {
   Awaiter wait() { return {this}; }
 
   /// Whether `wait` would find the posted primitives complete. It never blocks.
-  [[nodiscard]] bool done() { return !posted_ || net_.transport().test(batch_); }
+  [[nodiscard]] bool done() { return !posted_ || transport_.test(batch_); }
 
   /// Enters the library once on behalf of what is posted, and never blocks.
   void poll() {
-    if (posted_ && !net_.transport().test(batch_) && T::test_makes_progress) return;
+    if (posted_ && !transport_.test(batch_) && T::test_makes_progress) return;
     net_.poll();
   }
 
@@ -120,25 +123,28 @@ class Window : detail::Waiter {
 
   template <class Op>
   [[gnu::always_inline]] void start(const Op& op) {
-    net_.transport().post(op, batch_);
+    transport_.post(op, batch_);
     posted_ = true;
   }
 
   [[gnu::always_inline]] bool ready() {
     if (posted_) {
       if (net_.blocking()) {
-        net_.spin_on(batch_);
-      } else if (!net_.settle(batch_)) {
+        net_.spin_until_complete(batch_);
+      } else if (!net_.finish_if_complete(batch_)) {
         return false;
       }
       posted_ = false;
     }
-    return tasks_.empty() || retire_tasks();
+    if (tasks_.empty()) [[likely]] {
+      return true;
+    }
+    return drop_finished_tasks();
   }
 
   [[gnu::always_inline]] bool suspend(std::coroutine_handle<> waiting) {
-    if (net_.is_alone(waiting) && tasks_.empty()) {
-      posted_ = !net_.settle_in_loop(batch_, true);
+    if (net_.is_only_waiter(waiting) && tasks_.empty()) {
+      posted_ = !net_.test_or_wait(batch_, true);
       return false;
     }
     coroutine = waiting;
@@ -148,20 +154,21 @@ class Window : detail::Waiter {
 
   static bool test(Waiter& waiter, bool may_block) {
     auto& self = static_cast<Window&>(waiter);
-    if (self.posted_ && !self.net_.settle_in_loop(self.batch_, may_block)) return false;
+    if (self.posted_ && !self.net_.test_or_wait(self.batch_, may_block)) return false;
     self.posted_ = false;
-    return self.retire_tasks();
+    return self.drop_finished_tasks();
   }
 
-  bool retire_tasks() {
+  bool drop_finished_tasks() {
     while (!tasks_.empty() && tasks_.back().done()) tasks_.pop_back();
     return tasks_.empty();
   }
 
   Net& net_;
-  typename T::Batch batch_;
-  std::vector<Task> tasks_;
+  T& transport_;
   bool posted_ = false;
+  std::vector<Task> tasks_;
+  typename T::Batch batch_;
 };
 
 }  // namespace wirelap

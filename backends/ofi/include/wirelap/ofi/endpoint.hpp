@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
-#include <wirelap/transport/concepts.hpp>
+#include <wirelap/ofi/config.hpp>
 #include <wirelap/transport/pages.hpp>
 
-// The cold side of the libfabric back end: what is opened and registered before any timing.
+// The libfabric objects that are opened before any timing.
 namespace wirelap::ofi::detail {
 
 /// Throws an `Error` with the call's name, libfabric's own text and a remedy.
@@ -31,37 +31,16 @@ struct Close {
 template <class Fid>
 using Handle = std::unique_ptr<Fid, Close>;
 
-using Info = std::shared_ptr<fi_info>;
-
-/// How the origin learns that a write is visible at its target.
-enum class Delivery : unsigned char {
-  none,
-  completion,  ///< FI_DELIVERY_COMPLETE.
-  read_back,   ///< A read that the provider orders behind the write.
-};
-
-/// What a provider granted for one set of needs.
-struct Offer {
-  Info info;
-  Limits limits;
-  Delivery delivery = Delivery::none;
-  bool acknowledges_atomics = false;  ///< Each completes only after the target has answered.
-  bool fetches_safely = true;         ///< rxd crashes with several fetching atomics in flight.
-  bool injects_writes = true;
-  std::size_t completions = 0;  ///< Entries for the completion queue; the provider's choice for 0.
-  std::size_t inject = 0;       ///< The longest message to inject; none for 0.
-};
-
 /// A reliable datagram endpoint that knows every rank's address. Collective.
 class Endpoint {
  public:
-  Endpoint(Job& job, Offer offer);
+  Endpoint(Job& job, EndpointConfig config);
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
   ~Endpoint();
 
   Job& job;
-  Offer offer;
+  EndpointConfig config;
   int mr_mode;
   bool abandoned = false;
   std::uint64_t next_key = 1;
@@ -75,61 +54,6 @@ class Endpoint {
 
  private:
   std::string open();
-};
-
-/// Pages and their registration.
-class Registration {
- public:
-  Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access);
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  ~Registration();
-
-  [[nodiscard]] Buffer buffer() const;
-  [[nodiscard]] fid_mr* get() const { return handle_.get(); }
-
- private:
-  Endpoint& endpoint_;
-  Pages pages_;
-  Handle<fid_mr> handle_;
-};
-
-class LocalMemory final : public Memory {
- public:
-  LocalMemory(Endpoint& endpoint, std::size_t bytes);
-
- private:
-  Registration registration_;
-};
-
-/// Collective. A page before each rank's buffer is there for flushes to aim at.
-class SharedRegion final : public Region {
- public:
-  static constexpr std::size_t spare = 4096;
-
-  struct Peer {
-    std::uint64_t address = 0;  ///< Of the buffer, as the provider wants it given.
-    std::uint64_t key = 0;
-  };
-
-  SharedRegion(Endpoint& endpoint, std::size_t bytes);
-  SharedRegion(const SharedRegion&) = delete;
-  SharedRegion& operator=(const SharedRegion&) = delete;
-  ~SharedRegion() override;
-
-  void synchronize() override;
-
-  static const Peer& peer(const Region* region, int rank) {
-    return static_cast<const SharedRegion*>(region)->peers_[static_cast<std::size_t>(rank)];
-  }
-
- private:
-  [[nodiscard]] std::string card() const;
-  void admit(const std::string& card);
-
-  Endpoint& endpoint_;
-  std::unique_ptr<Registration> registration_;
-  std::vector<Peer> peers_;
 };
 
 }  // namespace wirelap::ofi::detail

@@ -7,6 +7,8 @@
 #include <array>
 #include <deque>
 #include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/ofi/memory.hpp>
+#include <wirelap/ofi/records.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::ofi {
@@ -18,15 +20,7 @@ class Transport {
   static constexpr bool preposts_receives = true;
   static constexpr bool test_makes_progress = false;
 
-  struct Request {
-    std::size_t pending = 0;
-    /// The last write, where a read has yet to confirm it and those before it.
-    struct Unconfirmed {
-      int peer = -1;
-      fi_rma_iov last_byte;
-    } unconfirmed;
-  };
-
+  using Request = detail::Request;
   struct Batch : Request {
     Batch(Transport& transport, std::size_t capacity) : Request{} {
       transport.reserve(2 * capacity + 2);
@@ -34,9 +28,9 @@ class Transport {
   };
 
   /// Collective.
-  Transport(Job& job, detail::Offer offer);
+  Transport(Job& job, detail::EndpointConfig config);
 
-  [[nodiscard]] const Limits& limits() const { return endpoint_.offer.limits; }
+  [[nodiscard]] const Limits& limits() const { return endpoint_.config.limits; }
   [[nodiscard]] Fields describe() const;
   std::unique_ptr<Memory> allocate(std::size_t bytes);
   std::unique_ptr<Region> expose(std::size_t bytes);
@@ -50,31 +44,37 @@ class Transport {
   static void explain(const op::Get& op, Fields& resolved);
   void explain(const op::Atomic& op, Fields& resolved) const;
 
-  // Where the provider takes an operation at once, nothing is noted that only a retry would need.
+  // In a ping-pong, all that happens between a message's arrival and the reply is latency. So the
+  // checks and look-ups are in `resolve`, which a pattern calls before the timing.
 
-  [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
-    if (op.data.size < inject_below_ && sends_.first_waiting == nullptr &&
-        accepted(fi_tinject(ep_, op.data.data, op.data.size, address_of(op.peer),
-                            wire_tag(rank_, op.tag)),
-                 "fi_tinject")) [[likely]] {
-      return;
-    }
-    submit(op, record);
+  [[nodiscard, gnu::always_inline]] detail::ResolvedSend resolve(const op::Send& op) const {
+    check_arguments(op.peer, op.data.size);
+    return {op.data, address_of(op.peer), wire_tag(rank_, op.tag), op.peer,
+            op.data.size < inject_below_};
+  }
+  [[nodiscard, gnu::always_inline]] detail::ResolvedReceive resolve(const op::Receive& op) const {
+    check_arguments(op.peer, op.data.size);
+    const Buffer data = with_descriptor(op.data);
+    return {data.data,
+            data.registration,
+            wire_tag(op.peer, op.tag),
+            {data.size, op.peer, Kind::receive, op.may_be_shorter}};
   }
 
+  // Each first tries the provider directly. Only if that fails does `submit` store the arguments
+  // for a retry.
+
+  [[gnu::always_inline]] void post(const detail::ResolvedSend& op, Request& record) {
+    if (!try_inject(op)) submit(op, record);
+  }
+  [[gnu::always_inline]] void post(const op::Send& op, Request& record) {
+    if (!try_inject(resolve(op))) submit(op, record);
+  }
+  [[gnu::always_inline]] void post(const detail::ResolvedReceive& op, Request& record) {
+    if (!try_receive(op, record)) submit(op, record);
+  }
   [[gnu::always_inline]] void post(const op::Receive& op, Request& record) {
-    const auto [data, size, descriptor] = op.data;
-    if (is_clear(receives_, op.peer, size) &&
-        accepted(fi_trecv(ep_, data, size, descriptor, FI_ADDR_UNSPEC, wire_tag(op.peer, op.tag), 0,
-                          free_),
-                 "fi_trecv")) [[likely]] {
-      Operation& operation = claim(Kind::receive, op.peer, record);
-      operation.local.iov_len = size;
-      operation.may_be_shorter = op.may_be_shorter;
-      --receives_.room;
-      return;
-    }
-    submit(op, record);
+    if (!try_receive(resolve(op), record)) submit(op, record);
   }
 
   [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
@@ -87,14 +87,16 @@ class Transport {
     if (op.source.size == 0) [[unlikely]] {
       return post_empty(op, record);
     }
-    const fi_rma_iov target = locate(op.target, op.peer, op.source.size);
-    if (op.completion == Completion::local) {
+    const fi_rma_iov target = remote_range(op.target, op.peer, op.source.size);
+    using Method = detail::Confirmation::Method;
+    const auto [method, flags] = endpoint_.config.confirmation(op);
+    if (method == Method::local) {
       const Kind kind = injects_write(op.source.size) ? Kind::inject_write : Kind::write;
-      transfer(kind, op.peer, op.source, target, record, FI_INJECT_COMPLETE);
-    } else if (endpoint_.offer.delivery == detail::Delivery::completion) {
-      transfer(Kind::write, op.peer, op.source, target, record, FI_DELIVERY_COMPLETE);
+      submit_transfer(kind, op.peer, op.source, target, record, flags);
+    } else if (method == Method::delivery_complete) {
+      submit_transfer(Kind::write, op.peer, op.source, target, record, flags);
     } else {
-      write_to_read_back(op, target, record);
+      put_with_read_back(op, target, record);
     }
   }
 
@@ -102,8 +104,8 @@ class Transport {
     if (op.destination.size == 0) [[unlikely]] {
       return post_empty(op, record);
     }
-    transfer(Kind::read, op.peer, op.destination, locate(op.source, op.peer, op.destination.size),
-             record);
+    submit_transfer(Kind::read, op.peer, op.destination,
+                    remote_range(op.source, op.peer, op.destination.size), record);
   }
 
   void post(const op::Flush& op, Request& record);
@@ -122,10 +124,11 @@ class Transport {
   }
 
   [[gnu::always_inline]] bool test(Request& record) {
+    if (record.pending == 0) return true;
     if (record.unconfirmed.peer >= 0) [[unlikely]] {
       read_back(record);
     }
-    return record.pending == 0;
+    return false;
   }
   static void finish(Request& /*record*/) {}
 
@@ -136,68 +139,27 @@ class Transport {
       fail_abandoned();
     }
     const ssize_t count = fi_cq_read(cq_, entries_.data(), entries_.size());
-    if (count > 0) {
-      for (const auto& entry : std::span(entries_.data(), static_cast<std::size_t>(count))) {
-        complete(entry);
-      }
+    if (count == 1) [[likely]] {
+      complete(entries_[0]);
       pulse_.beat();
-    } else if (count != -FI_EAGAIN && count != 0) [[unlikely]] {
-      fail_in_queue(count);
+    } else if (count != -FI_EAGAIN) [[unlikely]] {
+      complete_several(count);
     }
-    if (receives_.first_waiting != nullptr || sends_.first_waiting != nullptr) [[unlikely]] {
-      retry(receives_);
-      retry(sends_);
+    if (receives_.backlog_head != nullptr || sends_.backlog_head != nullptr) [[unlikely]] {
+      retry_backlogs();
     }
     return count > 0;
   }
 
  private:
-  enum class Kind : unsigned char {
-    inject,
-    inject_write,
-    send,
-    send_pieces,
-    write,
-    read,
-    atomic,
-    receive,
-    receive_pieces
-  };
-
-  struct AtomicArguments {
-    op::Atomic::Kind kind;
-    fi_datatype type;
-    fi_ioc operand, fetched, comparand;
-    void* fetched_descriptor;
-    void* comparand_descriptor;
-    fi_rma_ioc target;
-  };
-
-  /// All that the provider may look at until completion. The transport owns these, so they
-  /// outlive any coroutine.
-  struct Operation {
-    fi_context2 context;  // First, so that a completion's context is the operation.
-    Request* record;
-    Operation* next;
-    Kind kind;
-    bool may_be_shorter;
-    int peer;
-    iovec local;
-    void* descriptor;
-    std::uint64_t tag;
-    std::uint64_t flags;
-    fi_rma_iov remote;
-    std::span<const iovec> pieces;
-    void** descriptors;
-    AtomicArguments atomic;
-  };
-
-  /// One direction's count of posted operations, and those that wait their turn behind them.
-  struct Queue {
-    std::size_t room = 0;
-    Operation* first_waiting = nullptr;
-    Operation* last_waiting = nullptr;
-  };
+  /// For each term of a condition. With `[[likely]]` on the whole, g++ moves the usual case out of
+  /// line.
+  [[gnu::always_inline]] static bool likely(bool condition) {
+    return __builtin_expect(condition, true);
+  }
+  using Operation = detail::Operation;
+  using Kind = Operation::Kind;
+  using Queue = detail::Queue;
 
   /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.
   static std::uint64_t wire_tag(int sender, int tag) {
@@ -213,56 +175,73 @@ class Transport {
 
   [[gnu::always_inline]] void check_arguments(int peer, std::size_t bytes) const {
     static_cast<void>(address_of(peer));
-    if (bytes > limits().message) [[unlikely]] {
+    if (bytes > largest_message_) [[unlikely]] {
       fail_too_large(bytes);
     }
   }
 
   [[nodiscard]] bool injects_write(std::size_t bytes) const {
-    return bytes < inject_below_ && endpoint_.offer.injects_writes;
+    return bytes < inject_below_ && endpoint_.config.injects_writes;
   }
 
   /// Some providers never complete an empty read or write, so one of a spare byte stands in.
   [[nodiscard]] Buffer spare_byte() const { return scratch_.buffer().first(1); }
-  static Remote spare_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
+  static Remote spare_page_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
 
-  [[nodiscard]] fi_rma_iov locate(Remote remote, int peer, std::size_t bytes) const {
+  [[nodiscard]] fi_rma_iov remote_range(Remote remote, int peer, std::size_t bytes) const {
     check_arguments(peer, bytes);
     const auto& region = detail::SharedRegion::peer(remote.region, peer);
     return {region.address + remote.offset, bytes, region.key};
   }
 
+  /// False if the provider has no room now. Any other refusal throws.
   [[gnu::always_inline]] bool accepted(ssize_t code, const char* call) {
-    if (code == 0) return true;
+    if (likely(code == 0)) return true;
     if (code != -FI_EAGAIN) fail_to_post(code, call);
     return false;
   }
 
-  [[gnu::always_inline]] Operation& take(Kind kind, int peer, Buffer data, Request& record) {
+  [[gnu::always_inline]] bool try_inject(const detail::ResolvedSend& op) {
+    return likely(op.injects) && likely(sends_.backlog_head == nullptr) &&
+           accepted(fi_tinject(ep_, op.data.data, op.data.size, op.address, op.tag), "fi_tinject");
+  }
+
+  [[gnu::always_inline]] bool try_receive(const detail::ResolvedReceive& op, Request& record) {
+    if (likely(receives_.backlog_head == nullptr) && likely(receives_.room > 0) &&
+        likely(free_ != nullptr) &&
+        accepted(fi_trecv(ep_, op.data, op.summary.size, op.descriptor, FI_ADDR_UNSPEC, op.tag, 0,
+                          free_),
+                 "fi_trecv")) {
+      pop_free(op.summary, record);
+      --receives_.room;
+      return true;
+    }
+    return false;
+  }
+
+  [[gnu::always_inline]] Operation& new_operation(Kind kind, int peer, Buffer data,
+                                                  Request& record) {
     check_arguments(peer, data.size);
     if (free_ == nullptr) [[unlikely]] {
       reserve(2 * pool_.size());
     }
-    // Even an empty buffer needs a valid descriptor where local memory must be registered.
-    if (data.size == 0) data = scratch_.buffer().first(0);
-    Operation& operation = claim(kind, peer, record);
+    data = with_descriptor(data);
+    Operation& operation = pop_free({data.size, peer, kind, false}, record);
     operation.local = {data.data, data.size};
     operation.descriptor = data.registration;
     return operation;
   }
 
-  /// Whether `free_` can be posted as it is: nothing waits before it, and nothing is amiss.
-  [[nodiscard, gnu::always_inline]] bool is_clear(const Queue& queue, int peer,
-                                                  std::size_t bytes) const {
-    return queue.first_waiting == nullptr && queue.room > 0 && free_ != nullptr &&
-           bytes - 1 < limits().message && static_cast<std::size_t>(peer) < addresses_.size();
+  /// Even an empty buffer needs a valid descriptor where local memory must be registered.
+  [[nodiscard, gnu::always_inline]] Buffer with_descriptor(Buffer data) const {
+    return data.size == 0 ? scratch_.buffer().first(0) : data;
   }
 
-  [[gnu::always_inline]] Operation& claim(Kind kind, int peer, Request& record) {
+  /// Takes the first free operation, which must exist, and counts it in `record`.
+  [[gnu::always_inline]] Operation& pop_free(const Operation::Summary& summary, Request& record) {
     Operation& operation = *std::exchange(free_, free_->next);
     operation.record = &record;
-    operation.kind = kind;
-    operation.peer = peer;
+    operation.summary = summary;
     ++record.pending;
     return operation;
   }
@@ -272,25 +251,27 @@ class Transport {
     operation.next = std::exchange(free_, &operation);
   }
 
-  [[gnu::always_inline]] void transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote,
-                                       Request& record, std::uint64_t flags = 0) {
-    Operation& operation = take(kind, peer, local, record);
+  [[gnu::always_inline]] void submit_transfer(Kind kind, int peer, Buffer local, fi_rma_iov remote,
+                                              Request& record, std::uint64_t flags = 0) {
+    Operation& operation = new_operation(kind, peer, local, record);
     operation.remote = remote;
     operation.flags = flags;
     submit(operation, sends_);
   }
 
+  /// Starts the operation now, or else adds it to the backlog.
   [[gnu::always_inline]] void submit(Operation& operation, Queue& queue) {
-    if (queue.first_waiting == nullptr && start(operation, queue)) return;
+    if (queue.backlog_head == nullptr && try_start(operation, queue)) return;
     operation.next = nullptr;
-    (queue.first_waiting == nullptr ? queue.first_waiting : queue.last_waiting->next) = &operation;
-    queue.last_waiting = &operation;
+    (queue.backlog_head == nullptr ? queue.backlog_head : queue.backlog_tail->next) = &operation;
+    queue.backlog_tail = &operation;
   }
 
   /// False if there is no room for it now.
-  [[gnu::always_inline]] bool start(Operation& operation, Queue& queue) {
-    const bool completes = operation.kind != Kind::inject && operation.kind != Kind::inject_write;
-    if ((completes && queue.room == 0) || !issue(operation)) return false;
+  [[gnu::always_inline]] bool try_start(Operation& operation, Queue& queue) {
+    const bool completes =
+        operation.summary.kind != Kind::inject && operation.summary.kind != Kind::inject_write;
+    if ((completes && queue.room == 0) || !call_provider(operation)) return false;
     if (completes) {
       --queue.room;
     } else {
@@ -299,10 +280,10 @@ class Transport {
     return true;
   }
 
-  [[gnu::always_inline]] bool issue(Operation& o) {
-    const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.peer)];
+  [[gnu::always_inline]] bool call_provider(Operation& o) {
+    const fi_addr_t peer = addresses_[static_cast<std::size_t>(o.summary.peer)];
     const auto [data, size] = o.local;
-    switch (o.kind) {
+    switch (o.summary.kind) {
       case Kind::inject:
         return accepted(fi_tinject(ep_, data, size, peer, o.tag), "fi_tinject");
       case Kind::send:
@@ -331,7 +312,7 @@ class Transport {
         return accepted(fi_readmsg(ep_, &message, FI_COMPLETION), "fi_readmsg");
       }
       case Kind::atomic:
-        return issue_atomic(o, peer);
+        return call_provider_atomic(o, peer);
     }
     return false;
   }
@@ -341,31 +322,37 @@ class Transport {
     if (operation == nullptr) [[unlikely]] {
       return;  // Some providers report an injected operation all the same.
     }
-    if (operation->kind < Kind::receive) {
-      ++sends_.room;
-    } else {
+    if (operation->summary.kind >= Kind::receive) [[likely]] {
       ++receives_.room;
-      if (entry.len != operation->local.iov_len) [[unlikely]] {
+      if (entry.len != operation->summary.size) [[unlikely]] {
         check_length(*operation, entry.len);
       }
+    } else {
+      ++sends_.room;
     }
     release(*operation);
   }
 
+  /// Takes any other result of fi_cq_read than one entry or -FI_EAGAIN.
+  void complete_several(ssize_t count);
   void submit(const op::Send& op, Request& record);
   void submit(const op::Receive& op, Request& record);
+  void submit(const detail::ResolvedSend& op, Request& record);
+  void submit(const detail::ResolvedReceive& op, Request& record);
   void post_empty(const op::Put& op, Request& record);
   void post_empty(const op::Get& op, Request& record);
   void reserve(std::size_t operations);
-  void retry(Queue& queue);
+  void retry_backlogs();
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
-  void write_to_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  void put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record);
+  /// The next `test` of the record posts one read, which confirms all its writes to that peer.
   void confirm_later(int peer, fi_rma_iov written, Request& record);
-  void learn_atomic_limits();
-  /// The bytes that one call takes. Throws `Unsupported` if the provider has no such atomic.
+  void query_atomic_limits();
+  /// The most bytes that one call takes, or 0 if the provider has no such atomic that works.
   [[nodiscard]] std::size_t atomic_limit(const op::Atomic& op) const;
-  [[nodiscard]] bool reads_back(const op::Atomic& op) const;
-  bool issue_atomic(Operation& operation, fi_addr_t peer);
+  /// Throws `Unsupported` if the provider cannot carry `op` out. An idle rank's peer is negative.
+  void require_support(const op::Atomic& op) const;
+  bool call_provider_atomic(Operation& operation, fi_addr_t peer);
   void read_back(Request& record);
   void check_length(const Operation& operation, std::size_t length);
   [[noreturn]] void fail_to_post(ssize_t code, const char* call);
@@ -374,18 +361,21 @@ class Transport {
   [[noreturn]] void fail_too_large(std::size_t bytes) const;
   [[noreturn]] static void fail_abandoned();
 
+  // What every message touches comes first, where it shares cache lines and has short offsets.
+  fid_ep* ep_ = nullptr;
+  fid_cq* cq_ = nullptr;
+  std::span<const fi_addr_t> addresses_;
+  Pulse& pulse_;
+  std::size_t inject_below_ = 0;
+  std::size_t largest_message_ = 0;
+  Operation* free_ = nullptr;
+  int rank_;
+  Queue sends_;
+  Queue receives_;
+
   std::deque<Operation> pool_;  // Before the endpoint, which may use them until it is closed.
   detail::Endpoint endpoint_;
   detail::LocalMemory scratch_;
-  fid_ep* ep_;
-  fid_cq* cq_;
-  std::span<const fi_addr_t> addresses_;
-  Pulse& pulse_;
-  int rank_;
-  std::size_t inject_below_;
-  Operation* free_ = nullptr;
-  Queue sends_;
-  Queue receives_;
   std::array<fi_cq_tagged_entry, 16> entries_{};
   std::array<std::array<std::size_t, 4>, 4> atomic_limits_{};  ///< By kind, then by type.
 };
