@@ -35,6 +35,8 @@ endif()
 if(WIRELAP_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_custom_target(wirelap_layers ALL
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake VERBATIM)
 endif()
 if(WIRELAP_SHORT_TESTS AND WIRELAP_PROGRAMS)
   enable_testing()

@@ -29,13 +29,14 @@ std::atomic<bool> thread_busy = false;
 void wake_progress_thread() {
   static auto* wake = new std::binary_semaphore(0);
   // Started from the caller, so bound to the same core.
-  static const bool started = (std::thread([] {
-                                 for (wirelap::detail::overlap_test::Work work;; thread_busy = false) {
-                                   wake->acquire();
-                                   work.run(static_cast<std::size_t>(duration.count()));
-                                 }
-                               }).detach(),
-                               true);
+  static const bool started =
+      (std::thread([] {
+         for (wirelap::detail::overlap_test::Work work;; thread_busy = false) {
+           wake->acquire();
+           work.run(static_cast<std::size_t>(duration.count()));
+         }
+       }).detach(),
+       true);
   thread_busy = started;
   wake->release();
 }

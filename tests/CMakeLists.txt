@@ -4,6 +4,7 @@ find_package(Catch2 REQUIRED)
 function(wirelap_test_settings target)
   wirelap_settings(${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  wirelap_use_internal(${target} core_private bench_private)
   target_compile_options(${target} PRIVATE -Og)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
@@ -34,7 +35,8 @@ wirelap_test_settings(test_support)
 set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 wirelap::suites)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp)
+# The folders here mirror the project's. What is in core/ and suites/ runs on the simulator.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX unoptimised)
 wirelap_test_program(simulated-tests ${sources}
   support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
@@ -44,30 +46,33 @@ wirelap_test(simulated.large.every-count simulated-tests [every-count] PROCESSOR
 wirelap_test(simulated.large simulated-tests [large]~[every-count] PROCESSORS 1)
 target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
 
-wirelap_test_program(unoptimised-tests support/main.cpp core/unoptimised_test.cpp)
+wirelap_test_program(unoptimised-tests support/main.cpp core/coro/unoptimised_test.cpp)
 target_compile_options(unoptimised-tests PRIVATE -O0)
 wirelap_test(unoptimised unoptimised-tests "")
 
 if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
-  file(GLOB sources CONFIGURE_DEPENDS backends/*.cpp)
-  wirelap_test_program(rank-tests ${sources})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.cpp)
+  wirelap_test_program(rank-tests support/ranks.cpp bench/asio_test.cpp ${sources})
   target_link_libraries(rank-tests PRIVATE wirelap::asio wirelap::command wirelap::standard ${CMAKE_DL_LIBS})
   wirelap_rank_test(backends rank-tests [any] 1 2 3 4)
   wirelap_rank_test(backends rank-tests [many] 5 8)
   wirelap_rank_test(calls-and-providers rank-tests [two] 2)
   wirelap_rank_test(strict-providers rank-tests [strict] 2 3)
 
-  file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS bench/*/*_test.cpp cmake/*_test.cpp)
   wirelap_test_program(command-tests support/main.cpp support/process.cpp released/released_test.cpp ${sources})
-  wirelap_test_program(awkward-benchmarks programs/awkward_benchmarks.cpp)
+  wirelap_test_program(awkward-benchmarks bench/gbench/awkward_benchmarks.cpp)
   target_link_libraries(awkward-benchmarks PRIVATE wirelap::gbench)
-  set_target_properties(awkward-benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  wirelap_test_program(awkward-sessions bench/examples/awkward_sessions.cpp)
+  target_link_libraries(awkward-sessions PRIVATE wirelap::standard)
+  set_target_properties(awkward-benchmarks awkward-sessions
+    PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(command-tests PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(command-tests PRIVATE
     WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
     WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
     WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
-  foreach(topic run faults rendezvous hosts embedding package evaluate released released-programs)
+  foreach(topic run faults rendezvous hosts embedding evaluate osu package layers released released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()
 endif()

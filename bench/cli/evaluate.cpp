@@ -5,24 +5,33 @@
 #include <wirelap/text/units.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/recorder.hpp"
+#include "cli/run_options.hpp"
 #include "evaluate/compare.hpp"
 #include "evaluate/launches.hpp"
 #include "evaluate/limits.hpp"
-#include "cli/recorder.hpp"
-#include "cli/run_options.hpp"
-#include "results/files.hpp"
 #include "present/formats.hpp"
+#include "results/files.hpp"
 #include "results/read.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-constexpr auto report_output = text_option(options::output.name, "FILE", "Write .html, .csv or .json instead of printing; repeatable", 'o');
-constexpr auto verdict_output = text_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
-constexpr auto match_option = text_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
+constexpr auto report_output =
+    text_option(options::output.name, "FILE",
+                "Write .html, .csv or .json instead of printing; repeatable", 'o');
+constexpr auto verdict_output =
+    text_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
+constexpr auto match_option =
+    text_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
 constexpr auto limits_option = text_option("limits", "FILE", "The rules, in TOML");
-constexpr Axis<Percentage> threshold_option{.name = "threshold", .placeholder = "PERCENT", .help = "The smallest difference that counts", .default_text = "5%", .parse = Percentage::parse, .kind = AxisKind::setting};
+constexpr Axis<Percentage> threshold_option{.name = "threshold",
+                                            .placeholder = "PERCENT",
+                                            .help = "The smallest difference that counts",
+                                            .default_text = "5%",
+                                            .parse = Percentage::parse,
+                                            .kind = AxisKind::setting};
 
 /// The arguments, with `least` to `most` operands and outputs that can be written.
 Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
@@ -46,12 +55,13 @@ Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t lea
 
 /// Prints the assessment, and saves it as JSON, or as a page above the results that it is about.
 void print_and_save(const Registry& registry, const Arguments& arguments, const auto& verdicts,
-             const std::function<Results()>& results) {
+                    const std::function<Results()>& results) {
   const Assessment assessment = assessment_of(verdicts);
   if (!arguments.value(options::quiet)) print(write_table(assessment));
   for (const std::string& file : arguments.each(options::output)) {
     const bool as_json = format_of(file, Words{".json", ".html"}) == ".json";
-    replace_file(file, as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
+    replace_file(file,
+                 as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
   }
 }
 
@@ -71,8 +81,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "wirelap report",
       "Shows saved results as a table, or converts them. Several stand side by side.",
       {"RESULTS", "RESULTS...", "Results files, or folders of launches, whose median is taken"},
-      {{"Options",
-        {report_output, options::per_rank}}},
+      {{"Options", {report_output, options::per_rank}}},
       "  wirelap report verbs.json cxi.json -o both.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
@@ -104,8 +113,7 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
       "slower, or has broken.",
       {"BASE NEW", "BASE NEW", "Each a results file, or a folder with one file per launch"},
-      {{"Options",
-        {threshold_option, match_option, verdict_output, options::quiet}}},
+      {{"Options", {threshold_option, match_option, verdict_output, options::quiet}}},
       "  wirelap run --launches 10 --output-dir before\n  wirelap compare before after -o "
       "change.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
@@ -123,7 +131,7 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const std::vector<Results> next = read_launches(paths[1], metric_units(registry));
   const Comparison comparison = wirelap::compare(base, next, threshold, matches);
   print_and_save(registry, arguments, comparison,
-          [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
+                 [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
   if (comparison.cases.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
@@ -138,8 +146,7 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
       "Holds results against promised figures. The exit code is 1 if any is missed.",
       {"RESULTS", "RESULTS --limits FILE",
        "A results file, or a folder of launches, whose median is taken"},
-      {{"Options",
-        {limits_option, verdict_output, options::quiet}}},
+      {{"Options", {limits_option, verdict_output, options::quiet}}},
       "  wirelap check launches --limits contract.toml -o acceptance.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, 1, {".json", ".html"});
@@ -147,7 +154,8 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   const std::string file = arguments.value(limits_option);
   const std::string limits = read_file(file, largest_limits_file);
   const Results results = median_of(read_launches(arguments.operands[0], metric_units(registry)));
-  const Acceptance acceptance = check_limits(results, parse_limits(limits, file, registry, results));
+  const Acceptance acceptance =
+      check_limits(results, parse_limits(limits, file, registry, results));
   print_and_save(registry, arguments, acceptance, [&] { return Results(results); });
   return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
 }

@@ -8,8 +8,8 @@
 #include "job/placement.hpp"
 #include "plan/selection.hpp"
 #include "plan/support.hpp"
-#include "results/context.hpp"
 #include "present/text_grid.hpp"
+#include "results/context.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {

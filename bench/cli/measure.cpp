@@ -27,7 +27,7 @@ ExitCode exit_code_for(const std::vector<Row>& rows, bool strict) {
   const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
   const auto report = [&](Status status, const std::string& what) {
     print_error(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
-                         first(status)->reason));
+                            first(status)->reason));
     return ExitCode::failed;
   };
   const auto share = [&](Status status) {
@@ -128,7 +128,8 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
   RunObserver observer(registry, process, request, plan);
   const Results results = session.run(plan, observer);
   const bool saved = observer.finish(results);
-  const ExitCode code = job.rank() == 0 ? exit_code_for(results.rows, request.strict) : ExitCode::ok;
+  const ExitCode code =
+      job.rank() == 0 ? exit_code_for(results.rows, request.strict) : ExitCode::ok;
   return saved ? code : ExitCode::failed;
 }
 

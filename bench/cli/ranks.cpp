@@ -7,10 +7,10 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/session.hpp>
 
-#include "launch/launch.hpp"
-#include "plan/planner.hpp"
 #include "cli/run_options.hpp"
 #include "cli/run_request.hpp"
+#include "launch/launch.hpp"
+#include "plan/planner.hpp"
 #include "plan/selection.hpp"
 #include "results/context.hpp"
 
@@ -75,7 +75,10 @@ int wirelap::run_on_backends(const Registry& registry, int argc, char** argv, Ne
     const Words line(argv, argv + argc);
     std::vector<AnyAxis> backends = backend_options(registry);
     backends.insert(backends.begin(), axes::backend);
-    const Syntax syntax{line.front(), "Runs on each back end.", {}, {{"What to measure", backends}, {"The job", job_options()}}};
+    const Syntax syntax{line.front(),
+                        "Runs on each back end.",
+                        {},
+                        {{"What to measure", backends}, {"The job", job_options()}}};
     if (print_help_if_asked(syntax, {line.begin() + 1, line.end()})) return ExitCode::ok;
     const auto make = [&](const Words& words) {
       const Arguments arguments = parse(syntax, {words.begin() + 1, words.end()});

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "results/files.hpp"
 #include "present/formats.hpp"
+#include "results/files.hpp"
 
 namespace wirelap::cli {
 namespace {

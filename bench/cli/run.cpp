@@ -20,7 +20,7 @@ RunRequest request_of(const Registry& registry, const Arguments& arguments) {
 
 bool asks_for_launches(const Arguments& arguments) {
   return (arguments.has(options::launches) || arguments.has(options::output_dir)) &&
- !arguments.value(options::dry_run);
+         !arguments.value(options::dry_run);
 }
 
 /// Runs the same command once for each launch, each time with a results file of its own.
@@ -60,8 +60,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
     once.words.back() = folder / fmt::format("launch-{:04}.json", number);
     if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
-    worst =
-        std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
+    worst = std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
   }
   if (worst < ExitCode::usage && !arguments.value(options::quiet))
     report(registry, {line.program, "report", {fs::absolute(folder)}});
@@ -69,7 +68,8 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
 }
 
 /// The listener's arguments, but for those that are each host's own business.
-Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own, const Words& listeners) {
+Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own,
+                       const Words& listeners) {
   std::vector<AnyAxis> local = backend_options(registry);
   local.insert(local.end(), {options::connect, options::cpus, axes::timeout});
   const auto refuse = [](const std::string& word) {
@@ -94,8 +94,7 @@ ExitCode run(const Registry& registry, const CommandLine& line) {
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   if (!is_a_rank(registry, line.all())) {
     const Arguments own = parse(syntax, line.words);
-    if (asks_for_launches(own))
-      return launch_repeatedly(registry, line, own);
+    if (asks_for_launches(own)) return launch_repeatedly(registry, line, own);
   }
   return launch_and_measure(registry, line.all(), [&](const Words& job_line) {
     const Arguments own = parse(syntax, line.words);
@@ -105,7 +104,8 @@ ExitCode run(const Registry& registry, const CommandLine& line) {
           "loop over the launcher with -o DIR/launch-$i.json");
     }
     if (!own.has(options::connect)) return request_of(registry, own);
-    return request_of(registry, as_connected(registry, syntax, own, {job_line.begin() + 2, job_line.end()}));
+    return request_of(registry,
+                      as_connected(registry, syntax, own, {job_line.begin() + 2, job_line.end()}));
   });
 }
 

@@ -38,7 +38,8 @@ void Fixture::spread(const std::function<void(Benchmark*)>& configure) {
 }
 
 void Fixture::Run(benchmark::State& state) {
-  run_as(registered_as_.family.empty() ? BackendAndMode{.mode = Trials::current().default_mode()} : registered_as_,
+  run_as(registered_as_.family.empty() ? BackendAndMode{.mode = Trials::current().default_mode()}
+                                       : registered_as_,
          state);
 }
 

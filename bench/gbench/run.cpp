@@ -6,14 +6,14 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/suites/tests/stress/axes.hpp>
 
-#include "launch/launch.hpp"
-#include "cli/run_request.hpp"
-#include "job/host.hpp"
-#include "plan/planner.hpp"
-#include "results/files.hpp"
 #include "cli/run_options.hpp"
+#include "cli/run_request.hpp"
 #include "gbench/trials.hpp"
+#include "job/host.hpp"
+#include "launch/launch.hpp"
+#include "plan/planner.hpp"
 #include "plan/selection.hpp"
+#include "results/files.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::gbench {
@@ -148,7 +148,7 @@ void refuse_flags() {
 void initialize_benchmark(cli::RankProcess& process, std::string program, const Flags& flags) {
   Job& job = process.job();
   require_same(job, flags.all_settings(), "set of benchmark flags and variables",
-                    "give all the same, and pass variables on with the launcher");
+               "give all the same, and pass variables on with the launcher");
   together(job, [&] {
     const std::string file = flags.value("out").value_or("");
     if (job.rank() == 0 && !file.empty()) check_writable(file);

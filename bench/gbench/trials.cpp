@@ -106,7 +106,7 @@ void Trials::meet() {
 }
 
 void Trials::trial(benchmark::State& state, const std::string& name,
-                    const std::function<void()>& body) {
+                   const std::function<void()>& body) {
   try {
     if (state.threads() != 1)
       throw UsageError(name + ": a wirelap fixture runs in one thread per rank");
@@ -134,13 +134,13 @@ void Trials::trial(benchmark::State& state, const std::string& name,
     Attendance attendance{};
     while (!attendance.all_left) attendance = gather(true, is_skipping(state));
     if (!is_skipping(state) && (cut_short || attendance.first_skipping < job().size())) {
-      skip(state,
-           fmt::format("rank {} skipped this benchmark, or failed in it", attendance.first_skipping));
+      skip(state, fmt::format("rank {} skipped this benchmark, or failed in it",
+                              attendance.first_skipping));
     }
     process_.watchdog().pause(true);
   } catch (const std::exception& error) {
     process_.watchdog().end(exit_code_of(error),
-                           fmt::format("rank {}, in {}: {}", job().rank(), name, error.what()));
+                            fmt::format("rank {}, in {}: {}", job().rank(), name, error.what()));
   }
 }
 

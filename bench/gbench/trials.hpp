@@ -15,8 +15,8 @@ namespace wirelap::gbench {
 inline constexpr std::string_view skip_prefix = "skipped: ";
 
 /// This rank's part in a run of benchmarks. A trial is one call of a benchmark's function. Google
-/// Benchmark runs on every rank, and the ranks stay in step only if each trial gives all of them the
-/// same time and the same skip.
+/// Benchmark runs on every rank, and the ranks stay in step only if each trial gives all of them
+/// the same time and the same skip.
 class Trials {
  public:
   /// `mode` is for the fixtures that name none.

@@ -64,8 +64,8 @@ pid_t spawn(Words words, const HeldSignals& signals) {
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   signals.release();
   ::execvp(argv[0], argv.data());
-  print_error(fmt::format("cannot run {}: {}; install the MPI that wirelap was built with", words[0],
-                       std::strerror(errno)));
+  print_error(fmt::format("cannot run {}: {}; install the MPI that wirelap was built with",
+                          words[0], std::strerror(errno)));
   std::_Exit(static_cast<int>(ExitCode::failed));
 }
 

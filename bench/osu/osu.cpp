@@ -22,7 +22,13 @@ using namespace osu_front_end;
 template <class T>
 constexpr Axis<T> osu_flag(char letter, const char* name, const char* placeholder, const char* help,
                            const char* otherwise = "", T (*parse)(std::string_view) = nullptr) {
-  return {.name = name, .placeholder = placeholder, .help = help, .default_text = otherwise, .parse = parse, .kind = AxisKind::setting, .letter = letter};
+  return {.name = name,
+          .placeholder = placeholder,
+          .help = help,
+          .default_text = otherwise,
+          .parse = parse,
+          .kind = AxisKind::setting,
+          .letter = letter};
 }
 
 enum class BufferCount : unsigned char { single, multiple };
@@ -32,17 +38,26 @@ enum class Topology : unsigned char { ring };
 
 namespace flags {
 constexpr auto sizes = text_option("message-size", "[MIN:]MAX", "Sizes, doubling", 'm');
-constexpr auto iterations = osu_flag('i', "iterations", "N", "Timed iterations", "", count_between<1, 1'000'000'000>);
-constexpr auto warmup = osu_flag('x', "warmup", "N", "Untimed iterations", "", count_between<0, 1'000'000'000>);
+constexpr auto iterations =
+    osu_flag('i', "iterations", "N", "Timed iterations", "", count_between<1, 1'000'000'000>);
+constexpr auto warmup =
+    osu_flag('x', "warmup", "N", "Untimed iterations", "", count_between<0, 1'000'000'000>);
 constexpr auto validation = flag_option("validation", "Check the data", 'c');
-constexpr auto window = osu_flag('W', "window-size", "N", "Messages in flight", "64", count_between<1, 1'000'000>);
-constexpr auto buffers = osu_flag<BufferCount>('b', "buffer-num", "single|multiple", "One buffer, or one for each message", "single");
-constexpr auto full = flag_option("full", "Add the fastest and slowest rank, and the iterations", 'f');
+constexpr auto window =
+    osu_flag('W', "window-size", "N", "Messages in flight", "64", count_between<1, 1'000'000>);
+constexpr auto buffers = osu_flag<BufferCount>('b', "buffer-num", "single|multiple",
+                                               "One buffer, or one for each message", "single");
+constexpr auto full =
+    flag_option("full", "Add the fastest and slowest rank, and the iterations", 'f');
 constexpr auto tail = flag_option("tail-lat", "Add percentiles", 'z');
-constexpr auto polls = osu_flag('t', "num_test_calls", "N", "Progress calls during the computation", "0", axes::polls.parse);
-constexpr auto sync = osu_flag<Sync>('s', "sync-option", "flush|lock|fence|pscw|flush_local", "RMA synchronisation");
-constexpr auto memory = osu_flag<RmaMemory>('w', "win-options", "allocate|create", "How the window is made", "allocate");
-constexpr auto topology = osu_flag<Topology>('N', "neighborhood", "cart:1:1", "The topology: a ring, and no other");
+constexpr auto polls = osu_flag('t', "num_test_calls", "N", "Progress calls during the computation",
+                                "0", axes::polls.parse);
+constexpr auto sync =
+    osu_flag<Sync>('s', "sync-option", "flush|lock|fence|pscw|flush_local", "RMA synchronisation");
+constexpr auto memory = osu_flag<RmaMemory>('w', "win-options", "allocate|create",
+                                            "How the window is made", "allocate");
+constexpr auto topology =
+    osu_flag<Topology>('N', "neighborhood", "cart:1:1", "The topology: a ring, and no other");
 }  // namespace flags
 
 /// `program` is null for the flags of all programs.
@@ -68,7 +83,8 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
   std::vector<AnyAxis> ours = backend_options(registry);
   ours.insert(ours.begin(), backend);
   ours.insert(ours.end(), {options::ranks, options::cpus, axes::timeout, options::output});
-  return {"wirelap osu",
+  return {
+      "wirelap osu",
       "OSU's flags, method and output. A link named osu_PROGRAM does the same.",
       {"PROGRAM", name + " [H|D H|D]", join(names)},
       {{"OSU's flags", theirs}, {"Ours", ours}},
@@ -88,7 +104,8 @@ axes::SizeRange sizes_of(const Program& program, const Arguments& osu) {
 }
 
 void set_synchronisation(Settings& settings, const Program& program, const Arguments& osu) {
-  const bool active = program.op == "put" && program.both_ways && settings.value(axes::backend) == "mpi";
+  const bool active =
+      program.op == "put" && program.both_ways && settings.value(axes::backend) == "mpi";
   const Sync sync = osu.find(flags::sync).value_or(active ? Sync::pscw : Sync::flush);
   if (sync != Sync::flush_local) {
     settings.set(axes::rma_sync, {static_cast<RmaSync>(sync)});
@@ -100,22 +117,26 @@ void set_synchronisation(Settings& settings, const Program& program, const Argum
 }
 
 /// OSU's counts, which are lower above 8 KiB. A flood counts in windows.
-std::function<RunSpec::Counts(std::uint64_t)> counts_of(const Program& program, const Arguments& osu) {
+std::function<RunSpec::Counts(std::uint64_t)> counts_of(const Program& program,
+                                                        const Arguments& osu) {
   return [program, timed = osu.find(flags::iterations), untimed = osu.find(flags::warmup),
           window = program.floods() ? osu.value(flags::window) : 1](std::uint64_t bytes) {
     using Counts = RunSpec::Counts;
     const bool large = bytes > 8192;
     const Counts usual = program.floods() ? (large ? Counts{20, 2} : Counts{100, 10})
-                          : program.is_collective()
-                              ? (large ? Counts{100, 10} : Counts{1000, 100})
-                              : (large ? Counts{1000, 10} : Counts{10000, 100});
-    return Counts{window * timed.value_or(usual.iterations), window * untimed.value_or(usual.warmup)};
+                         : program.is_collective()
+                             ? (large ? Counts{100, 10} : Counts{1000, 100})
+                             : (large ? Counts{1000, 10} : Counts{10000, 100});
+    return Counts{window * timed.value_or(usual.iterations),
+                  window * untimed.value_or(usual.warmup)};
   };
 }
 
 RunSpec spec_of(const Registry& registry, const Program& program, const Arguments& osu) {
   const bool overlaps = program.kind == Kind::overlap;
-  RunSpec spec{.tests = {program.floods() ? "flood" : overlaps ? "overlap" : "latency"},
+  RunSpec spec{.tests = {program.floods() ? "flood"
+                         : overlaps       ? "overlap"
+                                          : "latency"},
                .counts = counts_of(program, osu),
                .percentiles = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}}};
   Settings& settings = spec.settings;
@@ -168,8 +189,10 @@ RunRequest request_of(const Registry& registry, const std::string& name, const P
     if (ranks != 2 && program.takes_two_ranks())
       throw UsageError(fmt::format("osu_{} takes exactly two ranks", name));
   };
-  const ExtraColumns extra{osu.value(flags::full), osu.value(flags::validation), osu.value(flags::tail)};
-  request.show = [=, on_device = std::ranges::count(osu.operands, "D") > 0](const Results& results) {
+  const ExtraColumns extra{osu.value(flags::full), osu.value(flags::validation),
+                           osu.value(flags::tail)};
+  request.show = [=,
+                  on_device = std::ranges::count(osu.operands, "D") > 0](const Results& results) {
     print(table_of(name, program, extra, results));
     if (on_device) print_error("warning: D is ignored, and the buffers are in host memory");
     return false;
@@ -184,7 +207,8 @@ ExitCode osu(const Registry& registry, const CommandLine& line) {
   std::string name = line.words.empty() ? "" : line.words.front();
   if (name.starts_with("osu_")) name.erase(0, 4);
   const Program* program = known.contains(name) ? &known.at(name) : nullptr;
-  if (print_help_if_asked(osu_syntax(registry, program != nullptr ? name : "PROGRAM", program), line.words))
+  if (print_help_if_asked(osu_syntax(registry, program != nullptr ? name : "PROGRAM", program),
+                          line.words))
     return ExitCode::ok;
   return launch_and_measure(registry, line.all(), [&](const Words& /*line*/) {
     Words names;

@@ -24,21 +24,20 @@ void add_collectives(const Registry& registry, std::map<std::string, Program>& a
 
 std::map<std::string, Program> programs(const Registry& registry) {
   constexpr bool both_ways = true;
-  std::map<std::string, Program> all{
-      {"latency", {Kind::latency, "send"}},
-      {"multi_lat", {Kind::pairs_latency, "send"}},
-      {"bw", {Kind::bandwidth, "send"}},
-      {"bibw", {Kind::bandwidth, "send", both_ways}},
-      {"mbw_mr", {Kind::message_rate, "send"}},
-      {"put_latency", {Kind::rma_latency, "put"}},
-      {"get_latency", {Kind::rma_latency, "get"}},
-      {"acc_latency", {Kind::rma_latency, "accumulate"}},
-      {"get_acc_latency", {Kind::rma_latency, "get-accumulate"}},
-      {"fop_latency", {Kind::rma_latency, "fetch-add"}},
-      {"cas_latency", {Kind::rma_latency, "compare-swap"}},
-      {"put_bw", {Kind::bandwidth, "put"}},
-      {"get_bw", {Kind::bandwidth, "get"}},
-      {"put_bibw", {Kind::bandwidth, "put", both_ways}}};
+  std::map<std::string, Program> all{{"latency", {Kind::latency, "send"}},
+                                     {"multi_lat", {Kind::pairs_latency, "send"}},
+                                     {"bw", {Kind::bandwidth, "send"}},
+                                     {"bibw", {Kind::bandwidth, "send", both_ways}},
+                                     {"mbw_mr", {Kind::message_rate, "send"}},
+                                     {"put_latency", {Kind::rma_latency, "put"}},
+                                     {"get_latency", {Kind::rma_latency, "get"}},
+                                     {"acc_latency", {Kind::rma_latency, "accumulate"}},
+                                     {"get_acc_latency", {Kind::rma_latency, "get-accumulate"}},
+                                     {"fop_latency", {Kind::rma_latency, "fetch-add"}},
+                                     {"cas_latency", {Kind::rma_latency, "compare-swap"}},
+                                     {"put_bw", {Kind::bandwidth, "put"}},
+                                     {"get_bw", {Kind::bandwidth, "get"}},
+                                     {"put_bibw", {Kind::bandwidth, "put", both_ways}}};
   for (const std::string name : {"latency", "bw", "bibw"}) {
     (all[name + "_persistent"] = all.at(name)).persistent = true;
   }

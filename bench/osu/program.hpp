@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string>
 #include <map>
+#include <string>
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/results/results.hpp>
 

@@ -1,59 +1,74 @@
 #pragma once
 
-// Hand-written loops, as the yardstick for the coroutine path. They borrow a pattern's buffers and
-// its check of the data, and make the same kind of calls on the same communicator or endpoint.
+// Hand-written loops, as the yardstick for the coroutine path. They borrow a test's buffers and its
+// check of the data, and make the same kind of calls on the same communicator or endpoint.
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/session.hpp>
 #include <wirelap/suites/add_operation.hpp>
 
 #include "launch/rank_process.hpp"
 
 namespace wirelap::overhead {
 
+/// The variant of their kernels.
 inline constexpr const char* by_hand = "by hand";
 
 void add_mpi_loops(Registry& registry);
 void add_ofi_loops(Registry& registry);
 void add_workload_loops(Registry& registry);
-void compare_embedding(const Registry& registry, cli::RankProcess& process, const std::string& name);
+void compare_embedding(const Registry& registry, cli::RankProcess& process,
+                       const std::string& name);
 
 /// A line for bench/tabulate.sh, from rank 0.
 void print_figure(const Job& job, const std::string& name, double figure,
                   std::optional<double> least = {}, std::optional<double> most = {});
 
 /// Times `loop`, which makes `operations`.
-inline Timing timed(double operations, auto loop) {
+inline Reading timed(double operations, auto loop) {
   const Duration start = monotonic_now();
   loop();
-  Timing timing{.elapsed = seconds(monotonic_now() - start)};
-  timing.lanes[0] = timing.elapsed / operations;
-  return timing;
+  return {monotonic_now() - start, operations};
 }
 
-/// `Loops` has a process for each operation and pattern, and `run` picks the case's.
-template <Transport T, class Rig>
-class HandKernel : public detail::OnNetwork<T, Rig> {
+/// A pattern whose timed code is `loop`.
+template <Transport T>
+class HandPattern : public detail::Pattern {
  public:
-  HandKernel(BackendOf<T>& backend, const Case& planned, const detail::OperationRecord* operation)
-      : detail::OnNetwork<T, Rig>(backend, planned, *operation) {}
+  explicit HandPattern(detail::PatternParts& parts)
+      : key_(parts.planned.key),
+        shape_(parts.operation.info.shape),
+        net_(parts.net<T>()),
+        site_(parts.roles.site),
+        leads_(parts.roles.leads),
+        slots_(parts.slots.all()) {}
 
-  Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
-    adopt_mode(this->net_, this->key_);
-    line_up(this->net_);
-    if (this->operation_.info.shape != Shape::one_sided) return loop(iterations);
-    const Timing timing = this->site_.origin ? loop(iterations) : Timing{};
-    this->net_.run(detail::release_target(this->net_, this->site_));
-    return timing;
+  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    adopt_mode(net_, key_);
+    line_up(net_);
+    if (shape_ != Shape::one_sided) return loop(iterations);
+    const Reading reading = site_.origin ? loop(iterations) : Reading{};
+    net_.run(detail::release_target(net_, site_));
+    return reading;
   }
 
+ protected:
+  CaseKey key_;
+  Shape shape_;
+  Network<T>& net_;
+  Site site_;
+  bool leads_;
+  std::span<const Slot> slots_;
+
  private:
-  virtual Timing loop(std::size_t iterations) = 0;
+  virtual Reading loop(std::size_t iterations) = 0;
 };
 
-template <Transport T, class Kernel, class... Ops>
-void add_loops(Registry& registry, const char* test) {
-  (registry.add_kernel<T, Kernel>(test, std::string(Ops::info.name), by_hand,
-                                  &detail::record_of<Ops>),
+template <Transport T, class Loops, class... Ops>
+void add_loops(Registry& registry, const char* test, const detail::PatternInfo& pattern) {
+  const auto make = [](detail::PatternParts& parts) { return std::make_unique<Loops>(parts); };
+  (registry.add_case_kernel(T::family, test, std::string(Ops::info.name), by_hand,
+                            detail::pattern_kernel_factory({&pattern, &detail::record_of<Ops>,
+                                                            detail::Implementation::native, make})),
    ...);
 }
 

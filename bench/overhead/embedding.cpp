@@ -8,9 +8,8 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <wirelap/gbench.hpp>
 
-#include "../gbench/session.hpp"
 #include "by_hand.hpp"
-#include "plan/planner.hpp"
+#include "gbench/trials.hpp"
 
 namespace wirelap::overhead {
 namespace {
@@ -20,16 +19,12 @@ namespace asio = boost::asio;
 constexpr std::size_t round_trips = 5000;
 
 template <Messaging Net>
-Task play(Net& net, Buffer out, Buffer in, std::size_t rounds) {
+Task round_trip(Net& net, Buffer out, Buffer in, std::size_t rounds) {
   Window window(net);
-  Timing unused;
+  Reading unused;
   const int peer = 1 - net.rank();
-  const detail::PlainBall ball{op::Send{peer, out}, op::Receive{peer, in}};
-  if (net.rank() == 0) {
-    co_await detail::ping(net, window, peer, ball, rounds, {}, unused);
-  } else {
-    co_await detail::pong(net, window, peer, ball, rounds);
-  }
+  const detail::FixedMessage message{op::Send{peer, out}, op::Receive{peer, in}};
+  co_await detail::ping_pong(net, window, peer, net.rank() == 0, message, rounds, {}, unused);
 }
 
 class PingPong final : public gbench::Fixture {
@@ -38,7 +33,7 @@ class PingPong final : public gbench::Fixture {
   void BenchmarkCase(benchmark::State& state) override {
     const Buffer out = allocate(8);
     const Buffer in = allocate(8);
-    measure(state, [&](auto& net, std::size_t rounds) { return play(net, out, in, rounds); });
+    measure(state, [&](auto& net, std::size_t rounds) { return round_trip(net, out, in, rounds); });
   }
 };
 
@@ -75,7 +70,7 @@ void compare_bridge(Job& job, Backend& backend, const std::string& name) {
     asio::io_context io(1);
     const auto time = [&](auto loop) {
       line_up(net);
-      return job.max(timed(round_trips, loop).lanes[0]);
+      return job.max(timed(round_trips, loop).time);
     };
     for (int round = 0; round < 21; ++round) {
       const double direct = time([&] { net.run(exchange_directly(net, step)); });
@@ -92,22 +87,19 @@ void compare_bridge(Job& job, Backend& backend, const std::string& name) {
 
 }  // namespace
 
-void compare_embedding(const Registry& registry, cli::RankProcess& process, const std::string& name) {
+void compare_embedding(const Registry& registry, cli::RankProcess& process,
+                       const std::string& name) {
   Job& job = process.job();
-  const Options options(Options::Given{{"backend", name},
-                                       {"op", "send"},
-                                       {"sizes", "8"},
-                                       {"mode", "nonblocking"},
-                                       {"samples", "1"},
-                                       {"iterations", std::to_string(round_trips)}});
-  const auto backends =
-      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
-  const Test* test = registry.find_test("latency");
-  const std::vector<Group> plan =
-      make_plan(registry, {&test, 1}, options, job.placement(), backends);
-  gbench::Session session(process, registry, backends, Mode::nonblocking);
+  RunSpec spec{.tests = {"latency"}};
+  spec.settings.set(axes::backend, {name}).set(axes::op, {"send"}).set(axes::sizes, {8});
+  spec.settings.set(axes::mode, {Mode::nonblocking})
+      .set(axes::samples, {1})
+      .set(axes::iterations, {round_trips});
+  Session session(registry, job);
+  const Plan plan = session.plan(spec);
+  gbench::Trials trials(process, session, plan, Mode::nonblocking);
   PingPong fixture;
-  session.add_cases(plan, [](gbench::Benchmark* added) { added->Iterations(round_trips); });
+  trials.add_cases([](gbench::Benchmark* added) { added->Iterations(round_trips); });
   benchmark::RegisterBenchmark("fixture", [&](benchmark::State& state) { fixture.Run(state); })
       ->UseManualTime()
       ->Iterations(round_trips);
@@ -117,7 +109,7 @@ void compare_embedding(const Registry& registry, cli::RankProcess& process, cons
   std::vector<double> run;
   for (int round = 0; round < 101; ++round) {
     benchmark::RunSpecifiedBenchmarks(&built_in, "^latency");
-    run.push_back(session.measure(plan.front()).front().value("time").value_or(0));
+    run.push_back(session.run(plan).rows.front().value("time").value_or(0));
     benchmark::RunSpecifiedBenchmarks(&own, "^fixture");
     own.values.back() /= 2;
   }
@@ -125,8 +117,8 @@ void compare_embedding(const Registry& registry, cli::RankProcess& process, cons
                ratio_metric(built_in.values, run).value.value_or(0), 0.95, 1.05);
   print_figure(job, "a fixture over wirelap run on " + name,
                ratio_metric(own.values, run).value.value_or(0), 0.95, 1.05);
-  compare_bridge(job, session.open(name, {}), name);
-  session.close();
+  compare_bridge(job, session.open(plan.backends.front()), name);
+  trials.close();
   benchmark::ClearRegisteredBenchmarks();
 }
 

@@ -5,43 +5,51 @@
 
 #include <wirelap/standard.hpp>
 
+#include "by_hand.hpp"
 #include "launch/launch.hpp"
 #include "launch/rank_process.hpp"
-#include "by_hand.hpp"
-#include "plan/planner.hpp"
-#include "measure/runner.hpp"
 
 namespace wirelap::overhead {
 namespace {
 
 struct Target {
-  std::string test;
-  Options::Given options;
+  RunSpec spec;
   double most;
   /// The metric that holds the ratio. For "vs_hand", a hand-written twin joins each case.
   std::string metric = "vs_hand";
   bool in_ns = false;  ///< It also has a bound on the nanoseconds that the path adds.
 };
 
+RunSpec spec_of(const char* test, const char* backend, const std::vector<std::string>& operations,
+                const std::vector<axes::SizeRange>& sizes = {}) {
+  RunSpec spec{.tests = {test}};
+  spec.settings.set(axes::backend, {backend}).set(axes::op, operations).set(axes::samples, {200});
+  if (!sizes.empty()) spec.settings.set(axes::sizes, sizes);
+  return spec;
+}
+
 std::vector<Target> targets() {
+  constexpr std::uint64_t mebibyte = 1 << 20;
   std::vector<Target> all;
   for (const char* backend : {"mpi", "ofi:shm"}) {
-    const auto small = [&](const char* ops) {
-      return Options::Given{{"backend", backend}, {"op", ops}, {"sizes", "8"}};
-    };
     for (const char* test : {"latency", "flood"}) {
-      all.push_back({test, small("send"), 1.02});
-      all.push_back({test, small("put,get"), 1.10, "vs_hand", true});
+      all.push_back({spec_of(test, backend, {"send"}, {8}), 1.02});
+      all.push_back({spec_of(test, backend, {"put", "get"}, {8}), 1.10, "vs_hand", true});
     }
   }
-  Options::Given collectives{{"backend", "mpi"}, {"op", "bcast,allreduce"}, {"sizes", "8,1M"}};
-  all.push_back({"latency", collectives, 1.03});
-  collectives["algorithm"] = "native,portable";
-  all.push_back({"latency", collectives, 1.25, "vs_native"});
-  all.push_back({"stress", {{"backend", "mpi"}, {"mode", "blocking"}, {"sizes", "8,1M"}}, 1.03});
-  all.push_back({"datatype", {{"backend", "mpi"}, {"mode", "blocking"}, {"op", "vector"}}, 1.03});
+  RunSpec collectives = spec_of("latency", "mpi", {"bcast", "allreduce"}, {8, mebibyte});
+  all.push_back({collectives, 1.03});
+  collectives.settings.set(axes::algorithm, {axes::Algorithm::native, axes::Algorithm::portable});
+  all.push_back({collectives, 1.25, "vs_native"});
+  for (RunSpec spec : {spec_of("stress", "mpi", {"exchange"}, {8, mebibyte}),
+                       spec_of("datatype", "mpi", {"vector"})}) {
+    spec.settings.set(axes::mode, {Mode::blocking});
+    all.push_back({spec, 1.03});
+  }
   // The hand-written twin of an empty superstep is MPI_Barrier.
-  all.push_back({"bsp", {{"backend", "mpi"}, {"op", "put"}, {"max-h", "0"}, {"time", "30ms"}}, 2});
+  RunSpec bsp = spec_of("bsp", "mpi", {"put"});
+  bsp.settings.set(axes::max_h, {0}).set(axes::time, {std::chrono::milliseconds(30)});
+  all.push_back({bsp, 2});
   return all;
 }
 
@@ -55,26 +63,20 @@ void add_twins(Group& group) {
   }
 }
 
-void measure(const Registry& registry, Job& job, Target target) {
-  target.options["samples"] = "200";
-  const Options options(target.options);
-  const auto backends =
-      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
-  Runner runner(job, registry, backends);
-  const Test* test = registry.find_test(target.test);
-  for (Group& group : make_plan(registry, {&test, 1}, options, job.placement(), backends)) {
-    if (text_of(group.cases.front().key.params, "series", "empty") != "empty") continue;
-    if (target.metric == "vs_hand") add_twins(group);
-    for (const Row& row : runner.measure(group)) {
-      if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
-      const std::optional<double> ratio = row.value(target.metric);
-      if (!ratio) continue;
-      print_figure(job, row.key.text(), *ratio, {}, target.most);
-      const double added = 1e9 * row.value("time").value_or(0) * (1 - 1 / *ratio);
-      if (target.in_ns) print_figure(job, row.key.text() + ", ns added", added, {}, 3);
-    }
+void measure(Session& session, const Target& target) {
+  Plan plan = session.plan(target.spec);
+  std::erase_if(plan.groups, [](const Group& group) {
+    return axes::bsp_series.find(group.cases.front()) > axes::BspSeries::empty;
+  });
+  if (target.metric == "vs_hand") std::ranges::for_each(plan.groups, add_twins);
+  for (const Row& row : session.run(plan).rows) {
+    if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
+    const std::optional<double> ratio = row.value(target.metric);
+    if (!ratio) continue;
+    print_figure(session.job(), row.key.text(), *ratio, {}, target.most);
+    const double added = 1e9 * row.value("time").value_or(0) * (1 - 1 / *ratio);
+    if (target.in_ns) print_figure(session.job(), row.key.text() + ", ns added", added, {}, 3);
   }
-  runner.close();
 }
 
 }  // namespace
@@ -100,8 +102,9 @@ int main(int argc, char** argv) {
   cli::RankProcess process(registry, cli::JobSettings::from({}));
   return static_cast<int>(process.work_and_leave([&] {
     process.bind(cli::JobSettings::from({}).cpus);
+    Session session(registry, process.job());
     for (const auto& target : overhead::targets()) {
-      if (argc < 2 || target.test == argv[1]) overhead::measure(registry, process.job(), target);
+      if (argc < 2 || target.spec.tests.front() == argv[1]) overhead::measure(session, target);
     }
     for (const char* backend : {"mpi", "ofi:shm"}) {
       if (argc < 2 || argv[1] == std::string("embedding"))

@@ -42,15 +42,15 @@ struct Link {
   int peer;
 };
 
-class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
-  using HandKernel::HandKernel;
+class MpiLatency final : public HandPattern<mpi::Transport> {
+  using HandPattern::HandPattern;
 
-  Timing loop(std::size_t count) override {
+  Reading loop(std::size_t count) override {
     if (key_.op == "send") return ping_pong(count);
-    return operation_.info.shape == Shape::one_sided ? one_sided(count) : collective(count);
+    return shape_ == Shape::one_sided ? one_sided(count) : collective(count);
   }
 
-  Timing ping_pong(std::size_t rounds) {
+  Reading ping_pong(std::size_t rounds) {
     const Link link{net_.transport().communicator(), site_.peer};
     const bool blocking = net_.blocking();
     const auto bytes = static_cast<int>(site_.bytes);
@@ -73,7 +73,7 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
     });
   }
 
-  Timing one_sided(std::size_t count) {
+  Reading one_sided(std::size_t count) {
     const Slot slot = slots_[0];
     const int peer = site_.peer;
     const auto bytes = static_cast<int>(site_.bytes);
@@ -110,7 +110,7 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
     });
   }
 
-  Timing collective(std::size_t count) {
+  Reading collective(std::size_t count) {
     MPI_Comm comm = net_.transport().communicator();
     const Slot slot = slots_[0];
     const bool bcast = key_.op == "bcast";
@@ -118,7 +118,7 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
     const auto bytes = static_cast<int>(site_.bytes);
     std::byte* data = site_.rank == 0 ? slot.out.data : slot.in.data;
     Duration in_call{};
-    Timing timing = timed(1, [&] {
+    Reading reading = timed(1, [&] {
       for (std::size_t call = 0; call < count; ++call) {
         MPI_Request request = MPI_REQUEST_NULL;
         const Duration before = monotonic_now();
@@ -137,15 +137,15 @@ class MpiLatency final : public HandKernel<mpi::Transport, detail::LatencyRig> {
         MPI_Barrier(comm);
       }
     });
-    timing.lanes[0] = seconds(in_call) / static_cast<double>(count) - clock_cost_;
-    return timing;
+    reading.time = seconds(in_call) / static_cast<double>(count) - net_.job().clock().cost;
+    return reading;
   }
 };
 
-class MpiFlood final : public HandKernel<mpi::Transport, detail::FloodRig> {
-  using HandKernel::HandKernel;
+class MpiFlood final : public HandPattern<mpi::Transport> {
+  using HandPattern::HandPattern;
 
-  Timing loop(std::size_t count) override {
+  Reading loop(std::size_t count) override {
     const std::size_t windows = count / slots_.size();
     if (key_.op != "send") return timed(static_cast<double>(count), [&] { one_sided(windows); });
     const Link link{net_.transport().communicator(), site_.peer};
@@ -221,8 +221,10 @@ class MpiFlood final : public HandKernel<mpi::Transport, detail::FloodRig> {
 
 void add_mpi_loops(Registry& registry) {
   using namespace operations;
-  add_loops<mpi::Transport, MpiLatency, Send, Put, Get, Bcast, Allreduce>(registry, "latency");
-  add_loops<mpi::Transport, MpiFlood, Send, Put, Get>(registry, "flood");
+  add_loops<mpi::Transport, MpiLatency, Send, Put, Get, Bcast, Allreduce>(
+      registry, "latency", detail::latency_test::pattern_info);
+  add_loops<mpi::Transport, MpiFlood, Send, Put, Get>(registry, "flood",
+                                                      detail::flood_test::pattern_info);
 }
 
 }  // namespace wirelap::overhead

@@ -80,20 +80,18 @@ class Wire {
   std::array<fi_cq_tagged_entry, 16> entries_{};
 };
 
-template <class Rig>
-class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
-  using Base = HandKernel<ofi::Transport, Rig>;
-  using Base::Base, Base::site_, Base::slots_;
+class OfiLoops final : public HandPattern<ofi::Transport> {
+  using HandPattern::HandPattern;
 
-  Timing loop(std::size_t count) override {
-    Wire wire(this->net_.transport(), site_, slots_.size());
-    if (this->key_.op != "send") return one_sided(wire, count);
-    return this->key_.test == "latency" ? ping_pong(wire, count) : flood(wire, count);
+  Reading loop(std::size_t count) override {
+    Wire wire(net_.transport(), site_, slots_.size());
+    if (key_.op != "send") return one_sided(wire, count);
+    return key_.test == "latency" ? ping_pong(wire, count) : flood(wire, count);
   }
 
-  Timing ping_pong(Wire& wire, std::size_t rounds) {
+  Reading ping_pong(Wire& wire, std::size_t rounds) {
     const Slot slot = slots_[0];
-    if (!this->leads_) {
+    if (!leads_) {
       wire.post_receive(slot.in);
       wire.send({}, Wire::ready_tag);
       for (std::size_t left = rounds; left-- > 0;) {
@@ -114,7 +112,7 @@ class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
     });
   }
 
-  Timing flood(Wire& wire, std::size_t count) {
+  Reading flood(Wire& wire, std::size_t count) {
     const std::size_t windows = count / slots_.size();
     const Buffer empty = slots_[0].out.first(0);
     if (site_.target) {
@@ -142,9 +140,9 @@ class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
     });
   }
 
-  Timing one_sided(Wire& wire, std::size_t count) {
-    const bool put = this->key_.op == "put";
-    const bool blocking = this->net_.blocking();
+  Reading one_sided(Wire& wire, std::size_t count) {
+    const bool put = key_.op == "put";
+    const bool blocking = net_.blocking();
     return timed(static_cast<double>(count), [&] {
       for (std::size_t window = 0; window < count / slots_.size(); ++window) {
         for (const Slot& slot : slots_) {
@@ -161,8 +159,10 @@ class OfiKernel final : public HandKernel<ofi::Transport, Rig> {
 
 void add_ofi_loops(Registry& registry) {
   using namespace operations;
-  add_loops<ofi::Transport, OfiKernel<detail::LatencyRig>, Send, Put, Get>(registry, "latency");
-  add_loops<ofi::Transport, OfiKernel<detail::FloodRig>, Send, Put, Get>(registry, "flood");
+  add_loops<ofi::Transport, OfiLoops, Send, Put, Get>(registry, "latency",
+                                                      detail::latency_test::pattern_info);
+  add_loops<ofi::Transport, OfiLoops, Send, Put, Get>(registry, "flood",
+                                                      detail::flood_test::pattern_info);
 }
 
 }  // namespace wirelap::overhead

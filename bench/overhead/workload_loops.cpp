@@ -1,6 +1,4 @@
 #include <wirelap/mpi/transport.hpp>
-#include <wirelap/suites/workloads/datatype.hpp>
-#include <wirelap/suites/workloads/stress.hpp>
 
 #include "by_hand.hpp"
 
@@ -9,20 +7,26 @@ namespace {
 
 using MpiBackend = BackendOf<mpi::Transport>;
 
-class HandRing final : public detail::OnNetwork<mpi::Transport, detail::StressRig> {
+class HandRing final : public CaseKernel {
  public:
-  HandRing(MpiBackend& backend, const Case& planned) : OnNetwork(backend, planned) {}
+  HandRing(MpiBackend& backend, const Case& planned)
+      : net_(backend.net()), relay_(backend, planned) {}
 
-  Timing run(std::size_t iterations, std::span<double> /*laps*/) override {
-    const std::size_t steps = steps_for(iterations);
+  void allocate() override { relay_.allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return relay_.traits(); }
+  void fill(std::uint64_t seed, bool to_check) override { relay_.fill(seed, to_check); }
+  std::optional<std::string> check() override { return relay_.check(); }
+
+  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    const std::size_t steps = relay_.steps_for(iterations);
     MPI_Comm comm = net_.transport().communicator();
-    const auto bytes = static_cast<int>(out_.size);
+    const auto bytes = static_cast<int>(relay_.out.size);
     const int rank = net_.rank();
     const int ranks = net_.size();
     MPI_Barrier(comm);
-    Timing timing =
-        timed(static_cast<double>(steps), [&, out = out_.data, in = in_.data]() mutable {
-          int shift = cycle_[next_].shift;
+    Reading reading = timed(
+        static_cast<double>(steps), [&, out = relay_.out.data, in = relay_.in.data]() mutable {
+          int shift = relay_.cycle[relay_.next].shift;
           for (std::size_t step = 0; step < steps; ++step) {
             const int to = rank + shift < ranks ? rank + shift : rank + shift - ranks;
             const int from = rank >= shift ? rank - shift : rank - shift + ranks;
@@ -32,37 +36,53 @@ class HandRing final : public detail::OnNetwork<mpi::Transport, detail::StressRi
             if (++shift == ranks) shift = 1;
           }
         });
-    account(steps, timing);
-    return timing;
+    relay_.advance(steps, reading);
+    return reading;
   }
+
+ private:
+  Network<mpi::Transport>& net_;
+  detail::stress_test::Relay relay_;
 };
 
-class HandVector final : public detail::OnNetwork<mpi::Transport, detail::DatatypeRig> {
+class HandVector final : public CaseKernel {
  public:
   HandVector(MpiBackend& backend, const Case& planned)
-      : OnNetwork(backend, planned, detail::Method::vector) {}
+      : comm_(backend.net().transport().communicator()),
+        data_(backend, planned, detail::datatype_test::Method::vector) {}
 
-  Timing run(std::size_t rounds, std::span<double> /*laps*/) override {
-    MPI_Comm comm = net_.transport().communicator();
-    const mpi::detail::DerivedType vector(slots_[0].out, shape_, TypeMethod::vector);
-    MPI_Barrier(comm);
-    const Timing timing = timed(2 * static_cast<double>(rounds), [&] {
+  void allocate() override { data_.allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return data_.traits(); }
+  void fill(std::uint64_t seed, bool /*to_check*/) override { data_.verifier.fill(seed); }
+  std::optional<std::string> check() override { return data_.verifier.check(); }
+
+  Reading run(std::size_t rounds, std::span<double> /*laps*/) override {
+    const Slot slot = data_.slots.front();
+    const int peer = data_.roles.site.peer;
+    const bool leads = data_.roles.leads;
+    const mpi::detail::DerivedType vector(slot.out, data_.shape, TypeMethod::vector);
+    MPI_Barrier(comm_);
+    const Reading reading = timed(2 * static_cast<double>(rounds), [&] {
       for (std::size_t round = 0; round < rounds; ++round) {
-        if (leads_) MPI_Send(slots_[0].out.data, 1, vector.type, site_.peer, 0, comm);
-        MPI_Recv(slots_[0].in.data, 1, vector.type, site_.peer, 0, comm, MPI_STATUS_IGNORE);
-        if (!leads_) MPI_Send(slots_[0].out.data, 1, vector.type, site_.peer, 0, comm);
+        if (leads) MPI_Send(slot.out.data, 1, vector.type, peer, 0, comm_);
+        MPI_Recv(slot.in.data, 1, vector.type, peer, 0, comm_, MPI_STATUS_IGNORE);
+        if (!leads) MPI_Send(slot.out.data, 1, vector.type, peer, 0, comm_);
       }
     });
-    return leads_ ? timing : Timing{};
+    return leads ? reading : Reading{};
   }
+
+ private:
+  MPI_Comm comm_;
+  detail::datatype_test::StridedData data_;
 };
 
-class HandBarrier final : public Kernel {
+class HandBarrier final : public CaseKernel {
  public:
   HandBarrier(MpiBackend& backend, const Case& /*planned*/)
       : comm_(backend.net().transport().communicator()) {}
 
-  Timing run(std::size_t count, std::span<double> /*laps*/) override {
+  Reading run(std::size_t count, std::span<double> /*laps*/) override {
     MPI_Barrier(comm_);
     return timed(static_cast<double>(count), [&] {
       for (std::size_t call = 0; call < count; ++call) MPI_Barrier(comm_);

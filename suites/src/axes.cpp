@@ -60,8 +60,9 @@ axes::Root axes::Root::parse(std::string_view text) {
 
 void axes::Root::check(const Root& chosen, int ranks) {
   if (chosen.rank < ranks) return;
-  throw UsageError(fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate",
-                               chosen.rank, ranks, ranks - 1));
+  throw UsageError(
+      fmt::format("there is no rank {} in a job of {}; name one from 0 to {}, or rotate",
+                  chosen.rank, ranks, ranks - 1));
 }
 
 }  // namespace wirelap

@@ -1,14 +1,16 @@
 // What must hold on each real back end, through the same kernels that users run.
 
-#include "measure/planner.hpp"
-#include "measure/runner.hpp"
-#include "ranks.hpp"
+#include <wirelap/session.hpp>
+
+#include "plan/selection.hpp"
+#include "results/context.hpp"
+#include "support/ranks.hpp"
 
 namespace wirelap::test {
 namespace {
 
 /// The faults of a run, where on one rank a test may say that it needs two.
-std::string faults_in(const std::string& test, const Options::Given& options) {
+std::string faults_in(const std::string& test, const Settings::Text& options) {
   std::vector<Row> rows = measure(test, options);
   if (rows.empty()) return "no rows";
   if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
@@ -17,15 +19,64 @@ std::string faults_in(const std::string& test, const Options::Given& options) {
   return rows.empty() ? "" : faults_of(rows);
 }
 
+using Probe = std::function<void(CaseKernel&, const CaseKey&)>;
+
+/// Hands its kernel to a probe once that is warm and calibrated.
+class Probed final : public CaseKernel {
+ public:
+  Probed(std::unique_ptr<CaseKernel> kernel, CaseKey key, const Probe& probe)
+      : kernel_(std::move(kernel)), key_(std::move(key)), probe_(probe) {}
+
+  void allocate() override { kernel_->allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return kernel_->traits(); }
+  void fill(std::uint64_t seed, bool to_check) override { kernel_->fill(seed, to_check); }
+  std::optional<std::string> check() override { return kernel_->check(); }
+  void end_checks() override { kernel_->end_checks(); }
+  void calibrate(std::any& calibration) override {
+    kernel_->calibrate(calibration);
+    job().barrier();
+    probe_(*kernel_, key_);
+  }
+  Reading run(std::size_t iterations, std::span<double> laps) override {
+    return kernel_->run(iterations, laps);
+  }
+
+ private:
+  std::unique_ptr<CaseKernel> kernel_;
+  CaseKey key_;
+  const Probe& probe_;
+};
+
+/// Runs `tests` with each kernel probed, and gives the count of those.
+int probe_kernels(const std::string& tests, const Settings::Text& options, const Probe& probe) {
+  int count = 0;
+  Registry probed = registry();
+  Session session(probed, job());
+  const Plan plan = session.plan(make_spec(probed, {tests}, briefly(options)));
+  for (const Group& group : plan.groups) {
+    for (const Case& each : group.cases) {
+      probed.add_case_kernel(family_of(each.key.backend), each.key.test, each.key.op, each.variant,
+                             [&](Backend& backend, const Case& planned) {
+                               ++count;
+                               return std::make_unique<Probed>(
+                                   (*registry().find_case_kernel(planned))(backend, planned),
+                                   planned.key, probe);
+                             });
+    }
+  }
+  session.run(plan);
+  return count;
+}
+
 }  // namespace
 
 TEST_CASE("nothing deadlocks at 4 MiB, in any mode or direction", "[any]") {
-  const Options::Given large{
+  const Settings::Text large{
       {"op", "send,exchange,put,get"}, {"sizes", "4M"}, {"samples", "1"}, {"iterations", "2"}};
   CHECK(faults_in("latency", large) == "");
-  for (const auto& option : Options::Given{
+  for (const auto& option : Settings::Text{
            {"window", "all"}, {"bidirectional", ""}, {"wait", "native"}, {"completion", "local"}}) {
-    Options::Given options = large;
+    Settings::Text options = large;
     options.insert(option);
     CHECK(faults_in("flood", options) == "");
   }
@@ -84,10 +135,10 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
 }
 
 TEST_CASE("overlap runs over every operation", "[any]") {
-  const Options::Given brief{
+  const Settings::Text brief{
       {"sizes", "16K"}, {"work", "5us"}, {"samples", "1"}, {"iterations", "1"}};
-  for (Options::Given options : {Options::Given{{"op", "all"}, {"polls", "0,2"}},
-                                 Options::Given{{"side", "target"}, {"kernel", "memory"}}}) {
+  for (Settings::Text options : {Settings::Text{{"op", "all"}, {"polls", "0,2"}},
+                                 Settings::Text{{"side", "target"}, {"kernel", "memory"}}}) {
     options.insert(brief.begin(), brief.end());
     CHECK(faults_in("overlap", options) == "");
   }
@@ -103,56 +154,66 @@ TEST_CASE("the workloads run and their data arrives", "[any][many]") {
 }
 
 TEST_CASE("a flood's data is right after any number of windows", "[two]") {
-  const Options options(briefly({{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}}));
-  const Placement& placement = job().placement();
-  const auto backends =
-      choose_backends(job(), requested_backends(registry(), options, true), options, placement);
-  Runner runner(job(), registry(), backends);
-  const Test* flood = registry().find_test("flood");
-  for (const Group& group : make_plan(registry(), {&flood, 1}, options, placement, backends)) {
-    runner.prepare(group);
-    for (const Subject& subject : runner.subjects()) {
-      for (const std::size_t messages : {4U, 6U, 10U}) {
-        subject.kernel->fill(100 + messages, true);
-        job().barrier();
-        subject.kernel->run(messages, {});
-        job().barrier();
-        CHECK(subject.kernel->check().value_or("") == "");
-      }
+  const auto probe = [](CaseKernel& kernel, const CaseKey& /*key*/) {
+    for (const std::size_t messages : {4U, 6U, 10U}) {
+      kernel.fill(100 + messages, true);
+      job().barrier();
+      kernel.run(messages, {});
+      job().barrier();
+      CHECK(kernel.check().value_or("") == "");
     }
-  }
-  runner.close();
+  };
+  CHECK(probe_kernels("flood", {{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}}, probe) == 8);
 }
 
 TEST_CASE("a timed loop makes no heap allocation", "[two]") {
-  const std::vector<std::string> tests{"latency", "flood", "overlap", "stress", "datatype", "bsp"};
-  const Options options(briefly({{"op", "all"},
-                                 {"sizes", "8,64K"},
-                                 {"window", "8"},
-                                 {"max-h", "2"},
-                                 {"count", "20"},
-                                 {"algorithm", "native,portable"},
-                                 {"iterations", "8"},
-                                 {"work", "1us"},
-                                 {"polls", "1"}}));
-  const Placement& placement = job().placement();
-  const auto backends =
-      choose_backends(job(), requested_backends(registry(), options, true), options, placement);
-  Runner runner(job(), registry(), backends);
-  for (const Group& group : make_plan(registry(), select_tests(registry(), tests, options), options,
-                                      placement, backends)) {
-    runner.prepare(group);
-    for (const Subject& subject : runner.subjects()) {
-      subject.kernel->run(16, {});
-      const std::size_t before = allocations();
-      subject.kernel->run(32, {});
-      const std::size_t made = allocations() - before;
-      job().barrier();
-      CAPTURE(subject.name);
-      CHECK(made == 0);
-    }
-  }
-  runner.close();
+  const auto probe = [](CaseKernel& kernel, const CaseKey& key) {
+    kernel.run(16, {});
+    const std::size_t before = allocations();
+    kernel.run(32, {});
+    const std::size_t made = allocations() - before;
+    job().barrier();
+    CAPTURE(key.text());
+    CHECK(made == 0);
+  };
+  CHECK(probe_kernels("latency,flood,overlap,stress,datatype,bsp",
+                      {{"op", "all"},
+                       {"sizes", "8,64K"},
+                       {"window", "8"},
+                       {"max-h", "2"},
+                       {"count", "20"},
+                       {"algorithm", "native,portable"},
+                       {"iterations", "8"},
+                       {"work", "1us"},
+                       {"polls", "1"}},
+                      probe) > 500);
+}
+
+TEST_CASE("the context keeps tuning variables, and no others and no secrets", "[two]") {
+  const std::array<const char*, 8> variables{
+      "FI_PROVIDER=verbs", "HOME=/home/x",  "OMPI_MCA_btl=self,tcp",
+      "WIRELAP_TOKEN=s",   "FI_OPX_UUID=1", "OMPI_MCA_orte_precondition_transports=k",
+      "UCX_AUTH_KEY=s",    nullptr};
+  CHECK(to_text(tuning_variables(variables.data(), registry().families())) ==
+        "FI_PROVIDER=verbs OMPI_MCA_btl=self,tcp");
+}
+
+TEST_CASE("each way of waiting is compared with blocking, and libfabric with the first", "[two]") {
+  const auto rows = measure("latency", {{"op", "send"}, {"sizes", "8"}, {"wait", "native,poll"}});
+  REQUIRE(rows.size() == 5);
+  const auto ratio = [&](std::size_t row, std::size_t over) {
+    return ratio_metric(rows[row].samples, rows[over].samples).value;
+  };
+  CHECK(rows[1].key.text() == "latency send mpi nonblocking 8 B wait=native");
+  CHECK(rows[2].key.text() == "latency send mpi nonblocking 8 B");
+  CHECK(rows[1].value("vs_blocking") == ratio(1, 0));
+  CHECK(rows[2].value("vs_blocking") == ratio(2, 0));
+  CHECK(rows[3].value("vs_mpi") == ratio(3, 0));
+  CHECK(rows[4].value("vs_mpi") == ratio(4, 1));
+  const auto overlaps = measure(
+      "overlap", {{"op", "send"}, {"sizes", "64K"}, {"wait", "poll,native"}, {"backend", "mpi"}});
+  for (const Row& row : overlaps)
+    CHECK(row.resolved.at("work_steps") == overlaps.at(2).resolved.at("work_steps"));
 }
 
 }  // namespace wirelap::test

@@ -31,7 +31,7 @@ void Fabric::transfer(int peer, Buffer data,
   const int from = scheduler_.current();
   const auto start = [=, this] {
     std::vector<std::byte> bytes(data.data, data.data + data.size);
-    if (model_.meddle) model_.meddle(from, peer, bytes);
+    if (model_.tamper) model_.tamper(from, peer, bytes);
     const double slowness = model_.slowness ? model_.slowness(from, peer) : 1;
     const Duration wire = model_.bytes_per_ns == 0
                               ? 0ns

@@ -33,7 +33,7 @@ struct Model {
   double retries = 0;     ///< The chance that a post must be tried again.
   bool reorders = false;  ///< Completions are reported late, and in any order.
   /// May change a payload on its way, or throw, as a library would on posting it.
-  std::function<void(int from, int to, std::span<std::byte>)> meddle{};
+  std::function<void(int from, int to, std::span<std::byte>)> tamper{};
   Limits limits{};
   int ranks_per_host = 1 << 30;
   bool one_core = false;  ///< All of a host's ranks share it.

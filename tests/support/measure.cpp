@@ -2,32 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/session.hpp>
+#include <wirelap/suites/tests.hpp>
 
-#include "measure/planner.hpp"
-#include "measure/runner.hpp"
+#include "plan/selection.hpp"
 
 namespace wirelap::test {
 
 std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test,
-                         const Options::Given& given) {
-  const Options options(given);
-  const auto tests = select_tests(registry, {&test, 1}, options);
-  const auto backends =
-      choose_backends(job, requested_backends(registry, options, true), options, job.placement());
-  Runner runner(job, registry, backends);
-  std::vector<Row> rows;
-  const auto run = [&](const std::vector<Group>& plan) {
-    for (const Group& group : plan)
-      std::ranges::move(runner.measure(group), std::back_inserter(rows));
-  };
-  run(make_plan(registry, tests, options, job.placement(), backends));
-  run(follow_up_plan(job, registry, tests, options, backends, rows));
-  runner.close();
-  if (job.rank() == 0) conclude_tests(registry, rows);
-  return rows;
+                         const Settings::Text& options) {
+  Session session(registry, job);
+  return session.run(session.plan(make_spec(registry, {test}, options))).rows;
 }
 
-Options::Given briefly(Options::Given options) {
+const Registry& standard_tests() {
+  static const Registry registry = [] {
+    Registry made;
+    add_standard_tests(made);
+    return made;
+  }();
+  return registry;
+}
+
+Settings::Text briefly(Settings::Text options) {
   options.insert({{"samples", "2"}, {"iterations", "3"}, {"warmup", "0"}});
   return options;
 }

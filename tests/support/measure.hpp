@@ -6,10 +6,13 @@ namespace wirelap::test {
 
 /// This rank's rows of `wirelap run TEST OPTIONS`, in a job that is running already.
 std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test,
-                         const Options::Given& options);
+                         const Settings::Text& options);
+
+/// The standard tests, without kernels or back ends.
+const Registry& standard_tests();
 
 /// `options`, with as little sampling as will do, unless they say otherwise.
-Options::Given briefly(Options::Given options);
+Settings::Text briefly(Settings::Text options);
 
 /// A line for each row that is not ok, or whose data was not checked although it has some.
 std::string faults_of(std::span<const Row> rows);

@@ -72,6 +72,9 @@ std::size_t occurrences(const std::string& text, const std::string& part);
 void check_refusal(const std::string& command, const std::string& text,
                    const Sandbox& box = Sandbox());
 
+/// For Google Benchmark: a bare number, which every version takes.
+inline const std::string short_time = " --benchmark_min_time=0.001 --benchmark_color=false";
+
 inline const std::string brief = " --samples 6 --iterations 4 --warmup 0";
 
 }  // namespace wirelap::test

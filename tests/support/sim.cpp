@@ -101,14 +101,13 @@ Registry registry_on(Fabric& fabric) {
                              return std::make_unique<BackendOf<Transport>>(job, fabric);
                            }};
   Registry registry;
-  registry.add(
-      BackendFamily{.name = "sim", .choices = [=](auto&&...) { return std::vector{only}; }});
+  registry.add(BackendFamily{.name = "sim", .find = [=](auto&&...) { return std::vector{only}; }});
   add_standard_suites<Transport>(registry);
   return registry;
 }
 
 std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
-                         const Options::Given& options) {
+                         const Settings::Text& options) {
   Fabric fabric(ranks, model);
   const Registry registry = registry_on(fabric);
   std::vector<Row> rows;
@@ -120,11 +119,9 @@ std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
 }
 
 std::vector<std::string> findings(const std::string& test, const std::vector<Row>& rows) {
-  Registry registry;
-  add_standard_tests(registry);
   std::vector<const Row*> pointers;
   for (const Row& row : rows) pointers.push_back(&row);
-  return registry.find_test(test)->view.findings(pointers);
+  return test::standard_tests().find_test(test)->view.findings(pointers);
 }
 
 }  // namespace wirelap::sim

@@ -94,7 +94,7 @@ Registry registry_on(Fabric& fabric);
 
 /// Rank 0's rows of `wirelap run TEST OPTIONS`.
 std::vector<Row> measure(int ranks, const Model& model, const std::string& test,
-                         const Options::Given& options);
+                         const Settings::Text& options);
 
 /// The sentences that `test` would print under `rows`.
 std::vector<std::string> findings(const std::string& test, const std::vector<Row>& rows);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <wirelap/error.hpp>
 #include <wirelap/mpi/checks.hpp>
 #include <wirelap/mpi/quirks.hpp>
 
@@ -71,6 +72,13 @@ bool is_initialized() {
 }
 
 bool initialize() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized != 0) {
+    throw Error(
+        "MPI has been finalised; for more than one session, call MPI_Init before the first and "
+        "MPI_Finalize after the last");
+  }
   if (is_initialized()) return false;
   const bool on_one_host =
       environment("OMPI_COMM_WORLD_SIZE") == environment("OMPI_COMM_WORLD_LOCAL_SIZE") &&

@@ -29,7 +29,7 @@ void narrow(std::vector<Provider>& providers, auto passes, auto complaint) {
   std::erase_if(providers, [&](const Provider& provider) { return !passes(provider); });
 }
 
-std::vector<Provider> candidates(const std::string& variant, const Options& options,
+std::vector<Provider> candidates(const std::string& variant, const Settings& settings,
                                  bool one_host) {
   std::vector<Provider> providers = detail::find_providers();
   narrow(
@@ -44,8 +44,8 @@ std::vector<Provider> candidates(const std::string& variant, const Options& opti
             variant.empty() ? "" : " '" + variant + "'", listed(providers, &Provider::core),
             filter ? " (FI_PROVIDER=" + *filter + " hides the others)" : "");
       });
-  if (options.has("domain")) {
-    const std::string& domain = options.given().at("domain");
+  if (settings.has(axes::domain)) {
+    const std::string domain = settings.value(axes::domain);
     // Shared memory has no NIC to pick, so it may stand beside a provider that has.
     narrow(
         providers,
@@ -99,14 +99,14 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
   return choice;
 }
 
-std::vector<BackendChoice> choices(const std::string& variant, const Options& options,
-                                   const Placement& placement) {
+std::vector<BackendChoice> find_choices(const std::string& variant, const Settings& settings,
+                                        const Placement& placement) {
   // rxm sizes its queues for 256 peers unless it is told otherwise before it is first used.
   if (placement.ranks() > 256) {
     ::setenv("FI_UNIVERSE_SIZE", std::to_string(placement.ranks()).c_str(), 0);
   }
   std::vector<BackendChoice> found;
-  for (const Provider& provider : candidates(variant, options, placement.hosts.size() <= 1)) {
+  for (const Provider& provider : candidates(variant, settings, placement.hosts.size() <= 1)) {
     BackendChoice choice = choice_of(provider, variant);
     if (std::ranges::count(found, choice.name, &BackendChoice::name) == 0) {
       found.push_back(std::move(choice));
@@ -141,15 +141,17 @@ std::vector<std::string> survey() {
 }  // namespace
 
 void add_backend(Registry& registry) {
-  registry.add(BackendFamily{
-      .name = "ofi",
-      .options = {{"domain", "NAME", "The NIC for libfabric, as `wirelap info` names it"}},
-      .choices = choices,
-      .version =
-          [] {
-            return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()), FI_MINOR(fi_version()));
-          },
-      .survey = survey});
+  registry.add(BackendFamily{.name = "ofi",
+                             .version =
+                                 [] {
+                                   return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()),
+                                                      FI_MINOR(fi_version()));
+                                 },
+                             .survey = survey,
+                             .axes = {axes::domain},
+                             .find = find_choices,
+                             .mismatch_remedy = "check --backend and FI_PROVIDER on every host",
+                             .tuning_prefixes = {"FI_", "OFI_", "UCX_", "PSM2_", "PSM3_"}});
 }
 
 }  // namespace wirelap::ofi

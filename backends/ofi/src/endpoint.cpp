@@ -78,13 +78,14 @@ std::string Endpoint::open() {
 
   // shm's file is named after the address, and only an orderly close removes it.
   constexpr std::string_view shm = "fi_shm://";
-  if (name.starts_with(shm)) job.set_litter(this, fmt::format("/dev/shm/{}", &name[shm.size()]));
+  if (name.starts_with(shm))
+    job.set_temporary_file(this, fmt::format("/dev/shm/{}", &name[shm.size()]));
   return name;
 }
 
 Endpoint::~Endpoint() {
   endpoint.reset();
-  job.set_litter(this, std::nullopt);
+  job.set_temporary_file(this, std::nullopt);
 }
 
 }  // namespace wirelap::ofi::detail

@@ -20,7 +20,7 @@ bool matches(const Row& row, const std::string& name, const Selector& selector) 
   if (name == "bytes") return key.bytes && std::to_string(*key.bytes) == wanted;
   if (name == "ranks") return std::to_string(key.ranks) == wanted;
   const std::string otherwise =
- selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
+      selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
@@ -51,7 +51,8 @@ Grid grid_of(const RuleCheck& check) {
   const Rule& rule = check.rule;
   const Bound unit = rule.min.value_or(rule.max.value_or(Bound{}));
   std::vector<std::string> selection;
-  for (const auto& [name, selector] : rule.selects) selection.push_back(name + "=" + selector.wanted);
+  for (const auto& [name, selector] : rule.selects)
+    selection.push_back(name + "=" + selector.wanted);
   Grid grid = Grid::with_headings(
       fmt::format("{}, line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS", rule.line,
                   promise_of(rule), selection.empty() ? "every row" : join(selection, " "),

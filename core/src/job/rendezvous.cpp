@@ -87,8 +87,8 @@ class StarControl final : public TreeControl {
 
 tcp::resolver::results_type resolve(asio::io_context& io, const Rendezvous& rendezvous) {
   error_code error;
-  auto found =
-      tcp::resolver(io).resolve(rendezvous.host, rendezvous.port, tcp::resolver::numeric_service, error);
+  auto found = tcp::resolver(io).resolve(rendezvous.host, rendezvous.port,
+                                         tcp::resolver::numeric_service, error);
   if (error)
     throw UsageError(fmt::format("cannot resolve '{}': {}", rendezvous.host, error.message()));
   return found;
@@ -118,7 +118,8 @@ struct PendingConnection {
 };
 
 /// Whether the connection is dealt with: admitted, or to be dropped.
-bool read_greeting(PendingConnection& connection, const std::string& token, std::vector<TcpLink>& admitted) {
+bool read_greeting(PendingConnection& connection, const std::string& token,
+                   std::vector<TcpLink>& admitted) {
   connection.link.poll();
   const std::optional<std::string> hello = connection.link.take();
   if (!hello) return connection.link.broken() || monotonic_now() > connection.deadline;
@@ -133,7 +134,8 @@ bool read_greeting(PendingConnection& connection, const std::string& token, std:
 
 /// A connection to one of `addresses`, or the reason why not.
 std::optional<TcpLink> try_to_connect(asio::io_context& io,
-                                   const tcp::resolver::results_type& addresses, std::string& why) {
+                                      const tcp::resolver::results_type& addresses,
+                                      std::string& why) {
   for (const auto& address : addresses) {
     tcp::socket socket(io);
     error_code error = asio::error::timed_out;
@@ -190,11 +192,12 @@ std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int rank
   std::vector<TcpLink> admitted;
   for (; admitted.size() < wanted; std::this_thread::sleep_for(2ms)) {
     if (monotonic_now() > deadline) {
-      throw Error(fmt::format("only {} of {} ranks came within {}; start the others with --connect "
-                              "{}:{}, or raise --timeout",
-                              admitted.size() + 1, ranks, format_seconds(seconds(rendezvous.timeout)),
-                              rendezvous.host, rendezvous.port),
-                  ExitCode::lost);
+      throw Error(
+          fmt::format("only {} of {} ranks came within {}; start the others with --connect "
+                      "{}:{}, or raise --timeout",
+                      admitted.size() + 1, ranks, format_seconds(seconds(rendezvous.timeout)),
+                      rendezvous.host, rendezvous.port),
+          ExitCode::lost);
     }
     // One that leaves, or speaks out of turn, before the job starts gives up its place.
     for (TcpLink& link : admitted) link.poll();
@@ -248,7 +251,8 @@ std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
   }
   throw Error(
       fmt::format("no job started at {}:{} within {} ({}); check the listener, or raise --timeout",
-                  rendezvous.host, rendezvous.port, format_seconds(seconds(rendezvous.timeout)), why),
+                  rendezvous.host, rendezvous.port, format_seconds(seconds(rendezvous.timeout)),
+                  why),
       ExitCode::lost);
 }
 

@@ -51,20 +51,21 @@ struct Watchdog::State {
   }
 };
 
-Watchdog::Watchdog(Duration timeout, int rank, Signals signals) : state_(std::make_unique<State>()) {
+Watchdog::Watchdog(Duration timeout, int rank, Signals signals)
+    : state_(std::make_unique<State>()) {
   state_->timeout = timeout;
   state_->rank = rank;
   for (const int number : {SIGINT, SIGTERM}) {
- if (signals == Signals::handled) state_->signals.add(number);
-}
+    if (signals == Signals::handled) state_->signals.add(number);
+  }
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;
     const std::scoped_lock lock(state_->mutex);
     const bool reports = state_->rank == 0 && state_->job != nullptr;
-    state_->exit(
-        ExitCode::interrupted,
-        reports ? "stopped by a signal, or because another rank ended, in " + state_->job->activity()
-               : "");
+    state_->exit(ExitCode::interrupted,
+                 reports ? "stopped by a signal, or because another rank ended, in " +
+                               state_->job->activity()
+                         : "");
   });
   tick();
   state_->thread = std::thread([this] { state_->io.run(); });

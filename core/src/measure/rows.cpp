@@ -37,8 +37,7 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
-std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state,
-                                      bool with_samples) {
+std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state, bool with_samples) {
   const std::string own = wire::pack(pack(state.traits->rank_metrics(state.own)),
                                      with_samples ? state.own.at("time") : std::vector<double>());
   std::vector<RankMetrics> ranks;
@@ -95,8 +94,7 @@ void note_precision(Row& row, const Sampling& sampling) {
   row.resolved[precision_met] = precise;
   if (precise) return;
   row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
-                                     100 * sampling.precision,
-                                     sampling.time_option));
+                                     100 * sampling.precision, sampling.time_option));
 }
 
 }  // namespace wirelap

@@ -48,7 +48,8 @@ void soak(Batches& batches, ActiveCases cases, const Sampling& sampling,
   const double duration = seconds(sampling.time);
   const bool is_long = sampling.time >= long_run;
   double slowest_batch = 0;
-  for (const ActiveCase* active : cases) slowest_batch = std::max(slowest_batch, active->state.cost);
+  for (const ActiveCase* active : cases)
+    slowest_batch = std::max(slowest_batch, active->state.cost);
   const std::size_t rounds = sampling.samples.value_or(
       batches.agreed(std::clamp(duration / slowest_batch, fewest_intervals, most_intervals)));
   std::vector<TimeSpent> spent(cases.size());

@@ -68,10 +68,9 @@ std::vector<Group> plan_test(const Registry& registry, const Test& test, const R
   const std::vector<AnyAxis> own_axes = axes_of(registry, test);
   check_against_job(own_axes, spec.settings, placement.ranks());
   const Options as_text(spec.settings.text());
-  std::vector<Group> groups =
-      test.plan({registry, as_text, placement, test.name, select_operations(test, spec.settings),
-                 backends, sampling_of(test, own_axes, spec), follow_up,
-                 settings_for(registry, test, spec.settings)});
+  std::vector<Group> groups = test.plan(
+      {registry, as_text, placement, test.name, select_operations(test, spec.settings), backends,
+       sampling_of(test, own_axes, spec), follow_up, settings_for(registry, test, spec.settings)});
   std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
   for (Group& group : groups) {
     skip_what_cannot_run(group, registry, placement);

@@ -20,8 +20,7 @@ void Registry::add(BackendFamily family) {
 void Registry::add_case_kernel(std::string_view family, const std::string& test,
                                const std::string& op, const std::string& variant,
                                const CaseKernelFactory& factory) {
-  kernels_[{std::string(family), test, op, variant}] = {factory,
-                                                        released::as_released(factory)};
+  kernels_[{std::string(family), test, op, variant}] = {factory, released::as_released(factory)};
 }
 
 const Test* Registry::find_test(std::string_view name) const {

@@ -18,7 +18,7 @@ std::string why_unsupported(const Registry& registry, const Case& planned, const
   if (demands.confirmed_write && !limits.without_remote_completion.empty())
     return limits.without_remote_completion;
   if (demands.confirmed_write > limits.remote_put) {
-    return fmt::format("{} confirms writes of at most {} bytes; --completion local takes more",
+    return fmt::format("{} confirms writes of at most {} bytes; local completion takes more",
                        backend, limits.remote_put);
   }
   if (demands.in_flight > limits.in_flight) return backend + " has too short a queue";

@@ -54,7 +54,8 @@ std::string fits(const Series& all, const Chart& chart) {
     }
     for (const Row* row : series) {
       if (const std::optional<Chart::Line> fit = chart.fit(*row))
-        line.points = {{0, 1e6 * fit->intercept}, {last, 1e6 * (fit->slope * last + fit->intercept)}};
+        line.points = {{0, 1e6 * fit->intercept},
+                       {last, 1e6 * (fit->slope * last + fit->intercept)}};
     }
     plot.curves.push_back(std::move(dots));
     plot.curves.push_back(std::move(line));
@@ -162,8 +163,7 @@ std::string ranks(const Series& all, const Chart& chart) {
                           [](const auto& time) { return time.first->value; });
         times.resize(most_ranks_shown / 4);
       }
-      for (const auto& [metric, rank] : times)
-        map.add(std::to_string(rank), name, *metric);
+      for (const auto& [metric, rank] : times) map.add(std::to_string(rank), name, *metric);
     }
     html +=
         map.draw(chart.caption + (bytes ? " at " + format_size(*bytes) + " bytes" : ""), "rank");
@@ -186,7 +186,8 @@ std::string figures_of(const Section& section) {
   std::string html;
   for (const Chart& chart : section.view->charts) {
     constexpr std::array painters{curves, fits, heat_maps, ranks};
-    html += painters.at(static_cast<std::size_t>(chart.kind))(section.series_where(chart.takes), chart);
+    html +=
+        painters.at(static_cast<std::size_t>(chart.kind))(section.series_where(chart.takes), chart);
   }
   return html;
 }

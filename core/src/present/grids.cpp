@@ -50,7 +50,8 @@ std::vector<Column> columns_of(const Section& section, const Panel& panel) {
   std::vector<Column> columns;
   for (const Column& column : panel.columns) {
     for (const std::string& family : column.over_backend ? families : std::vector<std::string>(1))
-      columns.push_back({column.heading + family, column.metric + family, column.mode, column.shown});
+      columns.push_back(
+          {column.heading + family, column.metric + family, column.mode, column.shown});
   }
   return columns;
 }
@@ -126,8 +127,7 @@ std::vector<Grid> grids_of(const Section& section) {
 std::vector<Grid> rank_grids_of(const Section& section) {
   std::vector<Grid> grids;
   for (const auto& [name, rows] : split_modes(section.series)) {
-    Grid grid{"each rank, " + name,
-              {{.heading = section.view->axis}, {.heading = "rank"}}};
+    Grid grid{"each rank, " + name, {{.heading = section.view->axis}, {.heading = "rank"}}};
     std::map<std::string, Grid::Column> columns;
     for (const Row* row : rows) {
       for (const RankMetrics& own : row->per_rank) {

@@ -94,11 +94,13 @@ std::string context_of(const Context& context) {
 
 }  // namespace
 
-std::string write_html(const Results& results, const Registry& registry, const Assessment& assessment) {
+std::string write_html(const Results& results, const Registry& registry,
+                       const Assessment& assessment) {
   const std::vector<Section> sections = sections_of(results, registry);
   std::vector<std::string> findings = assessment.findings;
   findings.push_back(summary_of(results));
-  std::vector<std::string> warnings = assessment.grids.empty() ? warnings_of(results) : assessment.warnings;
+  std::vector<std::string> warnings =
+      assessment.grids.empty() ? warnings_of(results) : assessment.warnings;
   std::string body;
   for (const Grid& grid : assessment.grids) body += table_of(grid);
   for (const auto& [heading, items] : assessment.lists) {

@@ -33,7 +33,8 @@ std::string title_of(const Row& row, const View& view) {
 std::string name_of_part(Rows rows, const detail::RowSeries& series) {
   const Mode mode = rows.front()->key.mode;
   const auto differs = [&](const Row* row) { return row->key.mode != mode; };
-  const bool one_mode = std::ranges::none_of(rows, differs) && std::ranges::any_of(series.rows, differs);
+  const bool one_mode =
+      std::ranges::none_of(rows, differs) && std::ranges::any_of(series.rows, differs);
   return series.name + (one_mode ? fmt::format(" {}", name_of(mode)) : "");
 }
 
@@ -99,7 +100,7 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
   for (const std::vector<const Row*>& rows : grouped(all, identity)) {
     const View& view = view_of(*rows.front(), registry);
     sections.push_back({title_of(*rows.front(), view), &view, rows,
- detail::split_series(rows, view.series_params)});
+                        detail::split_series(rows, view.series_params)});
   }
   return sections;
 }
@@ -118,9 +119,9 @@ std::vector<std::string> notes_of(const Section& section) {
     for (const auto& alike : grouped(series.rows, outcome)) {
       const Row& row = *alike.front();
       if (row.status == Status::ok) continue;
-      notes.push_back(
-          fmt::format("{} [{}; {}]: {}", row.status == Status::failed ? "FAILED" : "skipped",
-                      name_of_part(alike, series), abridged(lines_of(*section.view, alike)), row.reason));
+      notes.push_back(fmt::format(
+          "{} [{}; {}]: {}", row.status == Status::failed ? "FAILED" : "skipped",
+          name_of_part(alike, series), abridged(lines_of(*section.view, alike)), row.reason));
     }
   }
   return notes;

@@ -124,7 +124,7 @@ Metrics read_metrics(const Node& node, const MetricUnits& known) {
       if (key == "unit") {
         metric.unit = member.choice(units) == 1 ? "B/s" : member.name();
         const auto found = known.find(lower_case(name));
-const auto wanted = found == known.end() ? std::nullopt : std::optional(found->second);
+        const auto wanted = found == known.end() ? std::nullopt : std::optional(found->second);
         if (trim(member.text()) == "b/s" || wanted.value_or(metric.unit) != metric.unit) {
           member.refuse(fmt::format("'{}' is the wrong unit; results hold {} in {}", member.text(),
                                     name, wanted.value_or("B/s")));
@@ -334,8 +334,9 @@ Results parse_results(const std::string& text, const std::string& name, const Me
                  if (key == "complete") results.complete = member.flag();
                  if (key == "context") results.context = read_context(member);
                  if (key == "results")
-                   member.each_item(
-                       [&](const Node& item) { results.rows.push_back(read_row(item, lists, units)); });
+                   member.each_item([&](const Node& item) {
+                     results.rows.push_back(read_row(item, lists, units));
+                   });
                });
   results.name = text_of(results.context.run, "label");
   if (results.name.empty()) results.name = fs::path(name).stem().string();

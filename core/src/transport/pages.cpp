@@ -15,8 +15,9 @@ Pages::Pages(std::size_t bytes) {
       round_up(std::max<std::size_t>(bytes, 1), static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)));
   void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) {
-    throw Error(fmt::format("cannot allocate {} of buffers: {}; use smaller --sizes or --window",
-                            format_memory(static_cast<double>(size)), std::strerror(errno)));
+    throw Error(
+        fmt::format("cannot allocate {} of buffers: {}; use smaller sizes or a smaller window",
+                    format_memory(static_cast<double>(size)), std::strerror(errno)));
   }
   bytes_ = {static_cast<std::byte*>(start), size};
 }

@@ -22,7 +22,8 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 
 View pattern_view(View view, const std::vector<std::string>& own_notes) {
   view.series_params = {axes::algorithm.name};
-  view.noted = {"pairs", "across_hosts", "idle_ranks", "completion", "algorithm", "grid", "bytes_per_call"};
+  view.noted = {"pairs",     "across_hosts", "idle_ranks",    "completion",
+                "algorithm", "grid",         "bytes_per_call"};
   view.noted.insert(view.noted.begin() + 3, own_notes.begin(), own_notes.end());
   return view;
 }
@@ -43,8 +44,8 @@ std::vector<std::string> name_slowest_ranks(Rows rows) {
     if (counts.empty()) continue;
     const auto& [rank, count] =
         *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    parts.push_back(fmt::format("rank {} on {} ({} of {} rows)", rank, series.name, count,
-                                series.rows.size()));
+    parts.push_back(
+        fmt::format("rank {} on {} ({} of {} rows)", rank, series.name, count, series.rows.size()));
   }
   if (parts.empty()) return {};
   return {"Slowest: " + join(parts) + "."};

@@ -15,11 +15,12 @@ inline constexpr Axis<std::uint64_t> max_h{.name = "max-h",
 inline constexpr Axis<bool> include_self{.name = "include-self",
                                          .help = "Count a rank among its own destinations"};
 
-enum class BspSeries : unsigned char { empty, full, size, count, size_fit, count_fit };
+enum class BspSeries : unsigned char { empty, full, by_size, by_count, size_fit, count_fit };
 
-inline constexpr Axis<BspSeries> bsp_series{.name = "series",
-                                            .placeholder = "empty|full|size|count|size-fit|count-fit",
-                                            .kind = AxisKind::label};
+inline constexpr Axis<BspSeries> bsp_series{
+    .name = "series",
+    .placeholder = "empty|full|size|count|size-fit|count-fit",
+    .kind = AxisKind::label};
 
 /// The doubles that each rank sends, and receives, in one superstep.
 inline constexpr Axis<std::uint64_t> h{.name = "h", .parse = max_h.parse, .kind = AxisKind::label};

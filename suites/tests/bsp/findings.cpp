@@ -16,7 +16,7 @@ using axes::BspSeries;
 Row fit_of(Rows points) {
   Row fit = *points.front();
   axes::h.clear(fit.key);
-  const bool by_size = axes::bsp_series.find(fit) == BspSeries::size;
+  const bool by_size = axes::bsp_series.find(fit) == BspSeries::by_size;
   axes::bsp_series.set(fit.key, by_size ? BspSeries::size_fit : BspSeries::count_fit);
   axes::max_h.set(fit.key, points.size() - 1);
   fit.resolved = {{"points", points.size()}};
@@ -35,7 +35,8 @@ Row fit_of(Rows points) {
   }
   const auto mean_of = [&](auto value) {
     double sum = 0;
-    for (const Row* point : points) sum += value(static_cast<double>(axes::h.of(*point)), point->value("time").value_or(0));
+    for (const Row* point : points)
+      sum += value(static_cast<double>(axes::h.of(*point)), point->value("time").value_or(0));
     return sum / static_cast<double>(points.size());
   };
   const double h = mean_of([](double x, double) { return x; });

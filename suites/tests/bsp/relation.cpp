@@ -6,7 +6,7 @@ Relation::Relation(const Case& planned, int rank, Call call)
     : call_(call),
       rank_(rank),
       ranks_(planned.key.ranks),
-      word_by_word_(axes::bsp_series.find(planned) == axes::BspSeries::count) {
+      word_by_word_(axes::bsp_series.find(planned) == axes::BspSeries::by_count) {
   const int destinations = axes::include_self.of(planned) ? ranks_ : ranks_ - 1;
   const std::size_t h = axes::bsp_series.find(planned) == axes::BspSeries::full
                             ? static_cast<std::size_t>(destinations)
@@ -51,8 +51,7 @@ void Relation::collect(bsp::Superstep& process) {
 
 void Relation::expect(Expectation& expected) {
   for (const Share& share : shares_) {
-    const int from =
-        (rank_ + (call_ == Call::get ? share.shift : ranks_ - share.shift)) % ranks_;
+    const int from = (rank_ + (call_ == Call::get ? share.shift : ranks_ - share.shift)) % ranks_;
     expected.copy({&in_[share.offset], share.bytes}, from, share.offset);
   }
 }

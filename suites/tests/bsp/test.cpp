@@ -39,7 +39,7 @@ std::vector<Group> plan(const PlanRequest& request) {
   for (const OperationEntry* entry : request.operations) {
     for (const Case& model : request.cases(*entry)) {
       for (const BspSeries series : {BspSeries::empty, BspSeries::full}) add(model, series, {});
-      for (const BspSeries series : {BspSeries::size, BspSeries::count}) {
+      for (const BspSeries series : {BspSeries::by_size, BspSeries::by_count}) {
         for (const std::uint64_t h : scattered_up_to(last)) add(model, series, h);
       }
     }
@@ -88,13 +88,15 @@ View view() {
     fit_columns.push_back({"l", "l", mode});
     fit_columns.push_back({"r2", "r2", mode});
   }
-  return {.panels = {{"time per superstep in us", side_by_side("time"), is_in_table},
-                     {"T(h) = g h + l, in us", fit_columns, is_fit}},
-          .charts = {fit_chart("one message for each destination", BspSeries::size, BspSeries::size_fit),
-                     fit_chart("a message for each double", BspSeries::count, BspSeries::count_fit)},
-          .axis = "series",
-          .line = line_label,
-          .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name}};
+  return {
+      .panels = {{"time per superstep in us", side_by_side("time"), is_in_table},
+                 {"T(h) = g h + l, in us", fit_columns, is_fit}},
+      .charts = {fit_chart("one message for each destination", BspSeries::by_size,
+                           BspSeries::size_fit),
+                 fit_chart("a message for each double", BspSeries::by_count, BspSeries::count_fit)},
+      .axis = "series",
+      .line = line_label,
+      .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name}};
 }
 
 }  // namespace

@@ -56,7 +56,10 @@ void add_tail_impact(std::vector<Row>& rows, const Placement& /*placement*/) {
 
 View view() {
   View view{.axis = "load",
-            .line = [](const Row& row) { return axes::load.to_stored(axes::load.find(row).value_or(Load::none)).text(); },
+            .line =
+                [](const Row& row) {
+                  return axes::load.to_stored(axes::load.find(row).value_or(Load::none)).text();
+                },
             .line_params = {axes::load.name},
             .noted = {"victims", "across_hosts", "algorithm"}};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {

@@ -83,7 +83,8 @@ class Congestion final : public CaseKernel {
       }
       reading = watch.stop(count);
     } else if (partner != Site::nobody) {
-      const FixedMessage message{op::Send{partner, traffic_.out}, op::Receive{partner, traffic_.in}};
+      const FixedMessage message{op::Send{partner, traffic_.out},
+                                 op::Receive{partner, traffic_.in}};
       co_await ping_pong(net_, window_, partner, net_.rank() < partner, message, count, laps,
                          reading);
     }

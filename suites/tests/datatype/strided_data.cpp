@@ -50,7 +50,8 @@ StridedData::StridedData(Backend& backend, const Case& planned, Method method)
       method_(method) {}
 
 void StridedData::allocate() {
-  const Layout layout{shape.extent(), shape.extent(), 2 * round_up(shape.payload(), slot_alignment)};
+  const Layout layout{shape.extent(), shape.extent(),
+                      2 * round_up(shape.payload(), slot_alignment)};
   slots.allocate(backend_, roles.idle() ? Layout{} : layout);
 }
 

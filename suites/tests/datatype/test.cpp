@@ -44,7 +44,8 @@ Group group_of(const PlanRequest& request, Case model) {
 std::vector<Group> plan(const PlanRequest& request) {
   const std::vector<Case> shapes = request.cases(*request.operations.front());
   const auto possible = [](const Case& model) { return impossible(shape_of(model)).empty(); };
-  if (std::ranges::none_of(shapes, possible)) throw UsageError(impossible(shape_of(shapes.front())));
+  if (std::ranges::none_of(shapes, possible))
+    throw UsageError(impossible(shape_of(shapes.front())));
   std::vector<Group> groups;
   for (const Case& model : shapes) groups.push_back(group_of(request, model));
   return groups;
@@ -86,7 +87,9 @@ Test Entry::test() {
           .plan = plan,
           .view = view(),
           .axes = axes::with_sampling({axes::pairs, axes::count, axes::stride, axes::block}),
-          .units = {{"best_time", "s"}, {"best_bandwidth", "B/s"}, {"pair_bandwidth", "B/s"},
+          .units = {{"best_time", "s"},
+                    {"best_bandwidth", "B/s"},
+                    {"pair_bandwidth", "B/s"},
                     {"vs_contiguous", "1"}}};
 }
 

@@ -139,8 +139,9 @@ class StridedPingPong final : public CaseKernel {
   template <class Pack, class Unpack>
   Reading time_packed(std::size_t iterations, Pack pack, Unpack unpack) {
     const int peer = data_.roles.site.peer;
-    return time(iterations, PackedMessage<Pack, Unpack>{
-                                {peer, data_.packed_out()}, {peer, data_.packed_in()}, pack, unpack});
+    return time(iterations,
+                PackedMessage<Pack, Unpack>{
+                    {peer, data_.packed_out()}, {peer, data_.packed_in()}, pack, unpack});
   }
 
   Network<T>& net_;

@@ -6,7 +6,8 @@ namespace wirelap::axes {
 
 /// How many operations a flood posts before it awaits them.
 struct WindowSize {
-  WindowSize(std::uint64_t operations) : count(operations) {}  // NOLINT(google-explicit-constructor)
+  WindowSize(std::uint64_t operations)
+      : count(operations) {}  // NOLINT(google-explicit-constructor)
   /// Every operation of a sample.
   static WindowSize all() { return {}; }
 
@@ -41,9 +42,10 @@ inline constexpr Axis<bool> bidirectional{
 
 enum class Buffers : unsigned char { distinct, shared };
 
-inline constexpr Axis<Buffers> buffers{.name = "buffers",
-                                       .placeholder = "distinct|shared",
-                                       .help = "A buffer for each operation in flight, or one for all",
-                                       .default_text = "distinct"};
+inline constexpr Axis<Buffers> buffers{
+    .name = "buffers",
+    .placeholder = "distinct|shared",
+    .help = "A buffer for each operation in flight, or one for all",
+    .default_text = "distinct"};
 
 }  // namespace wirelap::axes

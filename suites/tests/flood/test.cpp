@@ -133,11 +133,15 @@ Test Entry::test() {
       .name = name,
       .summary = "Operations back to back: bandwidth and message rate",
       .by_default = true,
-      .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
+      .plan =
+          [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
       .view = view(),
       .axes = pattern_axes({axes::window, axes::window_of_all, axes::bidirectional, axes::buffers}),
-      .units = {{"pair_bandwidth", "B/s"}, {"pair_rate", "1/s"}, {barrier_time, "s"},
-                {"barrier_share", "1"}, {"vs_native", "1"}}};
+      .units = {{"pair_bandwidth", "B/s"},
+                {"pair_rate", "1/s"},
+                {barrier_time, "s"},
+                {"barrier_share", "1"},
+                {"vs_native", "1"}}};
 }
 
 }  // namespace wirelap::detail::flood_test

@@ -64,7 +64,8 @@ class Flood final : public Pattern {
       if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
     }
-    if constexpr (B::shape == Shape::one_sided) co_await flush_puts(net, site, parts_.slots.front());
+    if constexpr (B::shape == Shape::one_sided)
+      co_await flush_puts(net, site, parts_.slots.front());
     if constexpr (B::shape == Shape::collective) {
       const Duration issuing = net.now() - watch.start();
       line_up(net);

@@ -5,9 +5,11 @@
 namespace wirelap::axes {
 
 /// An end of a link: a host's name, or on one host a rank.
-inline constexpr Axis<Value> link_from{
-    .name = "from", .parse = [](std::string_view text) { return Value(text); }, .kind = AxisKind::label};
-inline constexpr Axis<Value> link_to{.name = "to", .parse = link_from.parse, .kind = AxisKind::label};
+inline constexpr Axis<Value> link_from{.name = "from",
+                                       .parse = [](std::string_view text) { return Value(text); },
+                                       .kind = AxisKind::label};
+inline constexpr Axis<Value> link_to{
+    .name = "to", .parse = link_from.parse, .kind = AxisKind::label};
 
 // These identify a round of several links. Its row is kept only if the round could not be measured.
 
@@ -19,6 +21,7 @@ inline constexpr Axis<LinkDirection> link_direction{
     .name = "way", .placeholder = "up|down", .kind = AxisKind::label};
 
 /// The one pair of a round that measures a suspect link again.
-inline constexpr Axis<Pairs> link_alone{.name = "alone", .parse = Pairs::parse, .kind = AxisKind::label};
+inline constexpr Axis<Pairs> link_alone{
+    .name = "alone", .parse = Pairs::parse, .kind = AxisKind::label};
 
 }  // namespace wirelap::axes

@@ -27,7 +27,8 @@ void mark_slow(std::vector<Row>& rows) {
     if (row.key.test == Entry::name && row.value("time")) links.push_back(&row);
   }
   const auto series_name = [](const Row* row) {
-    return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode, axes::wait.of(*row));
+    return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
+                      axes::wait.of(*row));
   };
   for (const auto& series : grouped(links, series_name)) {
     std::vector<double> times;

@@ -31,13 +31,14 @@ constexpr Side usual_side(Shape shape) {
   return shape == Shape::one_sided ? Side::origin : Side::both;
 }
 
-inline constexpr Axis<Side> side{
-    .name = "side",
-    .placeholder = "origin|target|both",
-    .help = "Who computes (default: origin for RMA, otherwise both)",
-    .default_for =
-        [](const OperationEntry& entry) { return usual_side(detail::record_in(entry)->info.shape); },
-    .chosen_by_run = true};
+inline constexpr Axis<Side> side{.name = "side",
+                                 .placeholder = "origin|target|both",
+                                 .help = "Who computes (default: origin for RMA, otherwise both)",
+                                 .default_for =
+                                     [](const OperationEntry& entry) {
+                                       return usual_side(detail::record_in(entry)->info.shape);
+                                     },
+                                 .chosen_by_run = true};
 
 enum class WorkKind : unsigned char { compute, memory };
 

@@ -53,8 +53,7 @@ std::string verdict_of(Rows series) {
   bool portable = false;
   for (const Row* row : series) {
     if (row->key.mode != Mode::nonblocking || !row->value("overlap")) continue;
-    bool& holds =
-        by_polls[axes::polls.of(*row)].by_size[row->key.bytes];
+    bool& holds = by_polls[axes::polls.of(*row)].by_size[row->key.bytes];
     holds = holds || overlaps(*row->metric("overlap"));
     best = std::max(best, row->value("overlap"));
     portable = row->resolved.contains("needs_polls");

@@ -58,8 +58,8 @@ std::vector<Group> plan(const PlanRequest& request) {
     return has_sides(record_in(*entry)->info);
   };
   if (settings.has(axes::side) &&
-      std::ranges::count(settings.values(axes::side), axes::Side::both) == 0 &&
-      !groups.empty() && std::ranges::none_of(request.operations, takes_a_side)) {
+      std::ranges::count(settings.values(axes::side), axes::Side::both) == 0 && !groups.empty() &&
+      std::ranges::none_of(request.operations, takes_a_side)) {
     throw UsageError(fmt::format("--side: {} has no root, so it takes only both",
                                  request.operations.front()->name));
   }

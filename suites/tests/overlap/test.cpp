@@ -52,8 +52,13 @@ Test Entry::test() {
           .plan = plan,
           .view = view(),
           .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind}),
-          .units = {{"overlap", "1"}, {comm_time, "s"}, {work_time, "s"}, {post_time, "s"},
-                    {poll_time, "s"}, {wait_time, "s"}, {"vs_native", "1"}}};
+          .units = {{"overlap", "1"},
+                    {comm_time, "s"},
+                    {work_time, "s"},
+                    {post_time, "s"},
+                    {poll_time, "s"},
+                    {wait_time, "s"},
+                    {"vs_native", "1"}}};
 }
 
 }  // namespace wirelap::detail::overlap_test

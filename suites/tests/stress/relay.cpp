@@ -80,7 +80,8 @@ CaseTraits Relay::traits() const {
           .rank_metrics =
               [](const Samples& own) {
                 Metrics metrics = CaseTraits::time_only(own);
-                metrics["bandwidth"] = per_second(median(own.at(bytes_sent)), metrics["time"], "B/s");
+                metrics["bandwidth"] =
+                    per_second(median(own.at(bytes_sent)), metrics["time"], "B/s");
                 return metrics;
               },
           .row_metrics =
@@ -98,7 +99,8 @@ void Relay::fill(std::uint64_t seed, bool to_check) {
   whereabouts_ = {partners, ranks_};
   Whereabouts after_one_step = whereabouts_;
   after_one_step.follow(cycle[next]);
-  payload_.spoil([&](Expectation& expected) { after_one_step.expect(rank_, in, bytes_, expected); });
+  payload_.spoil(
+      [&](Expectation& expected) { after_one_step.expect(rank_, in, bytes_, expected); });
 }
 
 std::optional<std::string> Relay::check() {

@@ -7,7 +7,8 @@
 
 namespace wirelap {
 
-/// How a rank shows that it is making progress. At each tick, the watchdog (the thread that enforces
+/// How a rank shows that it is making progress. At each tick, the watchdog (the thread that
+/// enforces
 /// `--timeout`) sets a flag, and the next completed operation clears it: one load on the hot path.
 class Pulse {
  public:

@@ -56,7 +56,7 @@ using Samples = std::map<std::string, std::vector<double>, std::less<>>;
 /// What the sampler needs to know of a case. It is the same on every rank, but for `peer`. It
 /// outlives the kernel, so its functions capture values, and never the kernel.
 struct CaseTraits {
-  std::size_t step = 1;                     ///< The pilot chooses multiples of this many iterations.
+  std::size_t step = 1;  ///< The pilot chooses multiples of this many iterations.
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 0;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.

@@ -45,7 +45,8 @@ std::uint64_t count_between(std::string_view text) {
 template <class T>
 struct Axis {
   const char* name;  ///< Without the dashes.
-  /// Stands for the value in the help. An enumeration gives its names here, in order: "poll|native".
+  /// Stands for the value in the help. An enumeration gives its names here, in order:
+  /// "poll|native".
   const char* placeholder = "";
   const char* help = "";
   /// As a user would type it. A case with this value leaves it out of its `params`.
@@ -62,8 +63,8 @@ struct Axis {
   /// Without a value the run chooses one, and a limit goes by the row's `resolved`.
   bool chosen_by_run = false;
   bool in_params = true;  ///< False where the values go to another part of the key, as sizes do.
-  char separator = ',';  ///< Between the values of a list.
-  char letter = 0;       ///< A short flag, as in `-n`.
+  char separator = ',';   ///< Between the values of a list.
+  char letter = 0;        ///< A short flag, as in `-n`.
 
   /// The value of a planned case or of a row, or else the default, which there must be.
   [[nodiscard]] T of(const auto& owner) const {
@@ -148,7 +149,9 @@ struct AnyAxis {
     if (axis.default_for != nullptr)
       default_for = [&axis](const auto& entry) { return axis.to_stored(axis.default_for(entry)); };
     if (axis.check != nullptr)
-      check = [&axis](const Value& value, int ranks) { axis.check(axis.from_stored(value), ranks); };
+      check = [&axis](const Value& value, int ranks) {
+        axis.check(axis.from_stored(value), ranks);
+      };
   }
 
   /// The same axis with another default, for one test. Not for a `sweep`, whose default says what

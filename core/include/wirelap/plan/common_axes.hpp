@@ -41,7 +41,9 @@ inline constexpr Axis<Wait> wait{
     .placeholder = "poll|native",
     .help = "How nonblocking mode waits: in the progress loop, or in the library if it has a wait",
     .default_text = "poll",
-    .applies = [](const CaseKey& key, const OperationEntry&) { return key.mode != Mode::blocking; }};
+    .applies = [](const CaseKey& key, const OperationEntry&) {
+      return key.mode != Mode::blocking;
+    }};
 
 inline constexpr Axis<bool> no_verify{
     .name = "no-verify", .help = "Leave out the data check", .kind = AxisKind::setting};

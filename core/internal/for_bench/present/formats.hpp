@@ -11,7 +11,8 @@ namespace wirelap {
 std::string write_json(const Results& results);
 std::string write_csv(std::span<const Results> runs);
 /// One file without scripts. The assessment comes first.
-std::string write_html(const Results& results, const Registry& registry, const Assessment& assessment = {});
+std::string write_html(const Results& results, const Registry& registry,
+                       const Assessment& assessment = {});
 std::string write_table(const Assessment& assessment);
 
 /// For a person, in 100 columns. The registry supplies each test's view.

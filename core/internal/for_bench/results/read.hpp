@@ -16,7 +16,8 @@ inline constexpr int deepest_nesting = 32;
 
 std::string read_file(const std::filesystem::path& file, std::uintmax_t most_bytes);
 
-/// `name` is for messages, and labels a run that has no label. A metric must have its one of `units`.
+/// `name` is for messages, and labels a run that has no label. A metric must have its one of
+/// `units`.
 Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units);
 
 /// A results file, or each `.json` file of a folder in order of name: one for each launch.

@@ -39,13 +39,14 @@ struct SizeRange {
   std::optional<std::uint64_t> last;
 };
 
-inline constexpr Axis<SizeRange> sizes{.name = "sizes",
-                                       .placeholder = "LIST",
-                                       .help = "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b",
-                                       .default_text = "1:4M",
-                                       .parse = SizeRange::parse,
-                                       .kind = AxisKind::list,
-                                       .in_params = false};
+inline constexpr Axis<SizeRange> sizes{
+    .name = "sizes",
+    .placeholder = "LIST",
+    .help = "Bytes, as in 8,4K,1:4M, where a:b doubles from a to b",
+    .default_text = "1:4M",
+    .parse = SizeRange::parse,
+    .kind = AxisKind::list,
+    .in_params = false};
 
 /// Ranks in pairs, none in more than one.
 struct Pairs {
@@ -65,7 +66,8 @@ inline constexpr Axis<Pairs> pairs{
     .placeholder = "A:B,...",
     .help = "Which ranks pair up, origin first; / separates pairings (default: all, across hosts)",
     .parse = Pairs::parse,
-    .applies = [](auto& key, auto& entry) { return !detail::where_shape<Shape::collective>(key, entry); },
+    .applies = [](auto& key,
+                  auto& entry) { return !detail::where_shape<Shape::collective>(key, entry); },
     .check = Pairs::check,
     .separator = '/'};
 
@@ -117,12 +119,13 @@ inline constexpr Axis<Algorithm> algorithm{
     .kind = AxisKind::list,
     .chosen_by_run = true};
 
-inline constexpr Axis<std::uint64_t> dims{.name = "dims",
-                                          .placeholder = "N",
-                                          .help = "Dimensions of the neighbour collectives' grid, 1 to 4",
-                                          .default_text = "2",
-                                          .parse = count_between<1, Torus::most_dimensions>,
-                                          .applies = detail::where<&OperationInfo::gridded>};
+inline constexpr Axis<std::uint64_t> dims{
+    .name = "dims",
+    .placeholder = "N",
+    .help = "Dimensions of the neighbour collectives' grid, 1 to 4",
+    .default_text = "2",
+    .parse = count_between<1, Torus::most_dimensions>,
+    .applies = detail::where<&OperationInfo::gridded>};
 
 inline constexpr Axis<bool> persistent{
     .name = "persistent",
@@ -132,12 +135,13 @@ inline constexpr Axis<bool> persistent{
              !detail::where<&OperationInfo::partitioned>(key, entry);
     }};
 
-inline constexpr Axis<std::uint64_t> partitions{.name = "partitions",
-                                                .placeholder = "N",
-                                                .help = "The parts of a psend",
-                                                .default_text = "8",
-                                                .parse = count_between<1, 1'000'000>,
-                                                .applies = detail::where<&OperationInfo::partitioned>};
+inline constexpr Axis<std::uint64_t> partitions{
+    .name = "partitions",
+    .placeholder = "N",
+    .help = "The parts of a psend",
+    .default_text = "8",
+    .parse = count_between<1, 1'000'000>,
+    .applies = detail::where<&OperationInfo::partitioned>};
 
 inline constexpr Axis<RmaSync> rma_sync{.name = "rma-sync",
                                         .placeholder = "flush|lock|fence|pscw",

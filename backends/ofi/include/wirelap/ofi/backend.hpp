@@ -2,6 +2,16 @@
 
 #include <wirelap/measure/registry.hpp>
 
+namespace wirelap::axes {
+
+inline constexpr Axis<std::string> domain{
+    .name = "domain",
+    .placeholder = "NAME",
+    .help = "The NIC for libfabric, as `wirelap info` names it",
+    .kind = AxisKind::setting};
+
+}  // namespace wirelap::axes
+
 namespace wirelap::ofi {
 
 /// Adds the `ofi` back end: raw libfabric, on any provider with reliable tagged messages.

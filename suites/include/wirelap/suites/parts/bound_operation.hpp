@@ -138,7 +138,8 @@ void explain([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& sit
              [[maybe_unused]] const Slot& slot, [[maybe_unused]] Fields& resolved) {
   if constexpr (IssuesPrimitive<Op>) {
     if constexpr (Explains<T, PrimitiveOf<Op>>)
-      static_cast<BackendOf<T>&>(backend).net().transport().explain(Op::issue(site, slot), resolved);
+      static_cast<BackendOf<T>&>(backend).net().transport().explain(Op::issue(site, slot),
+                                                                    resolved);
   }
 }
 

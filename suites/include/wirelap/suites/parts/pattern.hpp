@@ -30,7 +30,9 @@ class RootTurns {
   RootTurns(axes::Root root, int ranks) : next_(root.rank), ranks_(ranks), rotates_(root.rotates) {}
 
   [[nodiscard]] bool rotates() const { return rotates_; }
-  int next() { return rotates_ ? std::exchange(next_, next_ + 1 == ranks_ ? 0 : next_ + 1) : next_; }
+  int next() {
+    return rotates_ ? std::exchange(next_, next_ + 1 == ranks_ ? 0 : next_ + 1) : next_;
+  }
   void restart(std::uint64_t turn) {
     if (rotates_) next_ = static_cast<int>(turn % static_cast<std::uint64_t>(ranks_));
   }

@@ -29,7 +29,8 @@ struct FixedMessage {
 template <class Send, class Receive>
 FixedMessage(Send, Receive) -> FixedMessage<Send, Receive>;
 
-/// The leading rank waits until its peer is ready, times `rounds` round trips, and gives half of one.
+/// The leading rank waits until its peer is ready, times `rounds` round trips, and gives half of
+/// one.
 template <Messaging Net, PingPongMessage Message>
 Task ping(Net& net, Window<Net>& window, int peer, Message message, std::size_t rounds,
           std::span<double> laps, Reading& reading) {

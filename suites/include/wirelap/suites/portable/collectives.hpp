@@ -170,7 +170,8 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
 template <Messaging Net>
 Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
   return detail::exchange_with_each(net, detail::EvenParts{op.out, net.size()},
-                                    detail::EvenParts{op.in, net.size()}, net.next_collective_tag());
+                                    detail::EvenParts{op.in, net.size()},
+                                    net.next_collective_tag());
 }
 
 /// An exchange with each rank in turn. Scratch: as `in`.
@@ -220,7 +221,8 @@ Task run(Net& net, op::Gatherv op, Buffer /*scratch*/ = {}) {
 template <Messaging Net>
 Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
   return detail::exchange_with_each(net, detail::GivenParts{op.out, op.out_blocks},
-                                    detail::GivenParts{op.in, op.in_blocks}, net.next_collective_tag());
+                                    detail::GivenParts{op.in, op.in_blocks},
+                                    net.next_collective_tag());
 }
 
 /// A ring. No scratch.

@@ -1,0 +1,188 @@
+#include <wirelap/ofi/transport.hpp>
+
+#include "plan/planner.hpp"
+#include "strict_fabric.hpp"
+#include "support/bsp_rules.hpp"
+#include "support/conformance.hpp"
+#include "support/ranks.hpp"
+
+namespace wirelap::test {
+namespace {
+
+void conform(const std::string& name) {
+  with_backend(name, {.rma = true}, [](Backend& backend) {
+    auto& typed = static_cast<BackendOf<ofi::Transport>&>(backend);
+    Conformance(typed).check();
+    BspRules(typed).check();
+  });
+  with_backend(name, {.rma = true, .atomics = true}, [&](Backend& backend) {
+    if (backend.limits().without_atomics.empty() && name != "ofi:udp")
+      Conformance(static_cast<BackendOf<ofi::Transport>&>(backend)).check_atomics();
+  });
+}
+
+/// From libfabric 1.18 on, net is part of tcp.
+std::vector<std::string> socket_providers() {
+  std::vector<std::string> names{"ofi:tcp", "ofi:udp", "ofi:sockets"};
+  if (fi_version() < FI_VERSION(1, 18)) names.emplace_back("ofi:net");
+  return names;
+}
+
+void check_put_waits_for_its_target(const std::string& name, bool atomic = false) {
+  with_backend(name, {.rma = true, .atomics = atomic}, [=](Backend& backend) {
+    auto& net = static_cast<BackendOf<ofi::Transport>&>(backend).net();
+    const auto region = backend.exposed_workspace(8);
+    const auto source = backend.allocate(8);
+    source->buffer().data[0] = std::byte{1};
+    region->buffer().data[0] = std::byte{0};
+    job().barrier();
+    // Under manual progress the byte cannot land before the target polls, so nor may the put end.
+    Duration stamp{};
+    if (job().rank() == 0) {
+      const Buffer data = source->buffer().first(8);
+      if (atomic) {
+        net.call(op::Atomic{
+            op::Atomic::Kind::accumulate, 1, data, {region.get(), 0}, ElementType::int64});
+      } else {
+        net.call(op::Put{1, data, {region.get(), 0}});
+      }
+      stamp = monotonic_now();
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      stamp = monotonic_now();
+      while (region->buffer().data[0] == std::byte{0}) net.poll();
+    }
+    const auto stamps = job().allgather(std::to_string(stamp.count()));
+    CHECK(std::stoll(stamps[0]) > std::stoll(stamps[1]));
+  });
+}
+
+/// After the providers' manual pages and sources, and then two that no vendor ships.
+std::vector<Profile> profiles() {
+  constexpr int basic = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+  return {
+      {.name = "verbs;ofi_rxm",
+       .mr_mode = basic | FI_MR_LOCAL,
+       .key_bytes = 4,
+       .delivery = DeliveryLevel::ignored,
+       .orders_reads_after_writes = true},
+      {.name = "efa", .mr_mode = basic | FI_MR_LOCAL, .key_bytes = 4},
+      {.name = "cxi", .mr_mode = FI_MR_ENDPOINT | FI_MR_ALLOCATED, .key_bytes = 4, .tag_bits = 48},
+      {.name = "opx", .mode = FI_CONTEXT2 | FI_ASYNC_IOV, .queue = SIZE_MAX, .inject = 16},
+      {.name = "ucx",
+       .mr_mode = basic | FI_MR_RAW,
+       .name_bytes = 1000,
+       .delivery = DeliveryLevel::refused,
+       .atomics = false},
+      {.name = "tiny",
+       .mr_mode = basic | FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_RAW,
+       .tag_bits = 20,
+       .queue = 6,
+       .inject = 0,
+       .message = 4096},
+      {.name = "tagged-only", .mr_mode = 1, .rma = false, .atomics = false},
+      {.name = "old", .mr_mode = 1},
+  };
+}
+
+}  // namespace
+
+TEST_CASE("libfabric conforms on shm and tcp, and BSP's rules hold on it", "[any]") {
+  conform(GENERATE("ofi:shm", "ofi:tcp"));
+}
+
+TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "[two]") {
+  for (const std::string& name : socket_providers()) {
+    CAPTURE(name);
+    conform(name);
+    with_backend(name, {},
+                 [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
+    for (const char* test : {"latency", "flood"}) {
+      // sockets takes milliseconds for each message where it has to share cores with its threads.
+      const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
+      auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
+      drop_skips(rows, {"no partitioned sends", "; ofi_rxm adds them", "rxd crashes on atomics",
+                        "rxd can have atomics on at most"});
+      CHECK(faults_of(rows) == "");
+    }
+  }
+}
+
+TEST_CASE("a put's row tells how its arrival was confirmed", "[two]") {
+  const auto method = [](const char* backend, const char* completion) {
+    const auto rows =
+        measure("latency",
+                {{"backend", backend}, {"op", "put"}, {"sizes", "8"}, {"completion", completion}});
+    return text_of(rows.at(0).resolved, "completion");
+  };
+  CHECK(method("ofi:shm", "remote") == "delivery-complete");
+  CHECK(method("ofi:udp", "remote") == "read-back");
+  CHECK(method("ofi:shm", "local") == "local");
+}
+
+TEST_CASE("a put or accumulate does not complete before it is visible", "[two]") {
+  const char* name = GENERATE("ofi:shm", "ofi:tcp;ofi_rxm", "ofi:udp");
+  for (const bool atomic : {false, true}) check_put_waits_for_its_target(name, atomic);
+}
+
+TEST_CASE("the back end obeys providers that demand what real fabrics do", "[strict]") {
+  for (const Profile& profile : profiles()) {
+    CAPTURE(profile.name);
+    const StrictFabric fabric(profile);
+    conform("ofi");
+    const bool confirms = profile.rma && (profile.delivery == DeliveryLevel::honoured ||
+                                          profile.orders_reads_after_writes);
+    if (confirms && job().size() == 2) check_put_waits_for_its_target("ofi");
+    if (profile.atomics && job().size() == 2) check_put_waits_for_its_target("ofi", true);
+    std::vector<Row> rows = measure("flood", {{"backend", "ofi"},
+                                              {"op", "all"},
+                                              {"sizes", "8,2000"},
+                                              {"iterations", "9"},
+                                              {"samples", "1"}});
+    for (const char* test : {"latency", "datatype"}) {
+      Settings::Text options{{"backend", "ofi"},
+                             {"op", test == std::string("latency") ? "send,put" : "iovec"}};
+      options.emplace(options["op"] == "iovec" ? "count" : "sizes", "40");
+      std::ranges::move(measure(test, options), std::back_inserter(rows));
+    }
+    std::erase_if(rows, [&](const Row& row) {
+      const bool lacked =
+          (row.key.op == "put" && !confirms) || (row.key.op == "get" && !profile.rma);
+      if (lacked)
+        CHECK_THAT(row.reason,
+                   says(profile.rma ? "cannot tell when a write is visible" : "has no RMA"));
+      return lacked;
+    });
+    drop_skips(rows, {"no partitioned sends"});
+    if (profile.name == "efa") drop_skips(rows, {"passes this to shm"});
+    if (!profile.atomics) drop_skips(rows, {"has no atomics"});
+    CHECK(faults_of(rows) == "");
+    CHECK(StrictFabric::breaches() == "");
+    CHECK(StrictFabric::checked() > 1000);
+  }
+}
+
+TEST_CASE("the checking layer notices a breach", "[two]") {
+  const StrictFabric fabric(profiles().front());
+  with_backend("ofi", {}, [](Backend& backend) {
+    std::array<std::byte, 100> unregistered{};
+    const Buffer buffer{unregistered.data(), unregistered.size()};
+    const int other = 1 - job().rank();
+    static_cast<BackendOf<ofi::Transport>&>(backend).net().call(
+        op::Exchange{{other, buffer.first(1)}, {other, buffer.slice(1, 1)}});
+  });
+  CHECK(StrictFabric::breaches() == "local memory has no descriptor\n");
+}
+
+TEST_CASE("an error in the completion queue gives libfabric's text and a remedy", "[two]") {
+  const StrictFabric fabric({.name = "failing", .completions_until_error = 0});
+  const BackendChoice choice =
+      choose_backends(job(), registry(), Settings().set(axes::backend, {"ofi"}), job().placement())
+          .front();
+  const std::unique_ptr<Backend> backend = choice.open(job(), {});
+  auto& net = static_cast<BackendOf<ofi::Transport>&>(*backend).net();
+  CHECK_THROWS_WITH(net.poll(), says("Connection timed out") && says("--domain"));
+  CHECK_THROWS_WITH(net.poll(), says("abandoned"));
+}
+
+}  // namespace wirelap::test

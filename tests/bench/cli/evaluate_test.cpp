@@ -1,0 +1,83 @@
+#include <unistd.h>
+
+#include "support/process.hpp"
+
+namespace wirelap::test {
+
+TEST_CASE("launches are saved, compared and checked", "[evaluate]") {
+  const Sandbox box;
+  const std::string run =
+      "wirelap run latency --op send --sizes 8 --mode blocking --launches 4 --output-dir ";
+  REQUIRE(box.run(run + "shm --backend ofi:shm").code == 0);
+  check_refusal(run + "shm", "holds results already", box);
+  // Made a hundred times slower on paper, which no noise in a measurement can hide.
+  for (const auto& file : std::filesystem::directory_iterator(box.path() / "shm")) {
+    json results = box.read_json(file.path());
+    json& row = results["results"][0];
+    row["metrics"]["time"]["value"] = row["metrics"]["time"]["value"].get<double>() * 100;
+    row["backend"] = "ofi:other";
+    results["context"]["libraries"]["ofi"] = "libfabric 9";
+    box.write("slow/" + file.path().filename().string(), results.dump());
+  }
+  const Outcome slower = box.run("wirelap compare shm slow -o c.json -o c.html");
+  CHECK(slower.code == 1);
+  CHECK_THAT(slower.out, says("1 slower") && says("-> libfabric 9"));
+  const json entry = box.read_json("c.json")["comparisons"][0];
+  CHECK(entry["ratio"].get<double>() == Approx(100));
+  CHECK(entry["verdict"] == "slower");
+  CHECK(entry["bytes"] == 8);
+  CHECK(box.run("wirelap compare slow shm").code == 0);
+  CHECK(box.run("wirelap compare shm/launch-0001.json slow/launch-0001.json").code == 0);
+
+  box.write("lax.toml", "[[limit]]\nmetric = 'time'\nmax = '1 s'\n");
+  box.write("strict.toml", "[[limit]]\nmetric = 'time'\nmax = '1 ns'\n");
+  const Outcome passed = box.run("wirelap check shm --limits lax.toml -o a.html");
+  CHECK(passed.code == 0);
+  CHECK_THAT(passed.out, says("PASS: 1 of 1 limits met, on the median of 4 launches"));
+  const Outcome missed = box.run("wirelap check shm/launch-0002.json --limits strict.toml");
+  CHECK(missed.code == 1);
+  CHECK_THAT(missed.out, says("MISS") && says("one launch"));
+  check_refusal("wirelap check absent.json --limits lax.toml", "cannot read 'absent.json'", box);
+  check_refusal("wirelap report lax.toml", "lax.toml: not whole, valid JSON", box);
+}
+
+TEST_CASE("in a browser, a report shows its charts, fits the page and loads nothing",
+          "[evaluate]") {
+  const Sandbox box;
+  REQUIRE(box.run("wirelap report $SOURCE/tests/released/results-v1.json -o r.html").code == 0);
+  // The page forbids scripts, so the one that measures it stands in a page around it.
+  box.write("probe.html",
+            R"(<iframe id=f src=r.html width=800 height=600></iframe><pre id=o></pre><script>
+    onload = () => {
+      const page = f.contentDocument;
+      const drawn = what => [...page.querySelectorAll(what)].filter(e => e.getBoundingClientRect().width > 5).length;
+      o.textContent = 'FACTS' + JSON.stringify({curves: drawn('polyline'), bands: drawn('.band'), maps: drawn('.heat'),
+        active: page.querySelectorAll('script,img,link,a,iframe').length,
+        loaded: f.contentWindow.performance.getEntriesByType('resource').length, title: page.querySelector('h1').textContent.length,
+        overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+        first: page.querySelector('ul,table,figure').className});
+    };</script>)");
+  const std::string browser =
+      std::string(
+          "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
+          "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * "
+          "~NOTFOUND' "
+          "--allow-file-access-from-files --user-data-dir=profile ") +
+      (::geteuid() == 0 ? "--no-sandbox " : "");
+  const std::string page = box.run(browser + "--dump-dom probe.html").out;
+  const std::size_t start = page.find("FACTS{");
+  REQUIRE(start != std::string::npos);
+  const json facts = json::parse(page.substr(start + 5, page.find('}', start) - start - 4));
+  CAPTURE(facts);
+  CHECK(facts["curves"] >= 8);
+  CHECK(facts["bands"] >= 8);
+  CHECK(facts["maps"] >= 4);
+  CHECK(facts["active"] == 0);
+  CHECK(facts["loaded"] == 0);
+  CHECK(facts["overflow"] == 0);
+  CHECK(facts["first"] == "findings");
+  CHECK(box.run(browser + "--print-to-pdf=r.pdf r.html").code == 0);
+  CHECK(box.read("r.pdf").starts_with("%PDF"));
+}
+
+}  // namespace wirelap::test

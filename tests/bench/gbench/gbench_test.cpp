@@ -1,0 +1,60 @@
+#include "support/process.hpp"
+
+namespace wirelap::test {
+
+TEST_CASE("wirelap-gbench runs cases on two and three ranks, with one report", "[embedding]") {
+  const Sandbox box;
+  const std::string launch = GENERATE("wirelap-gbench", "$MPIRUN -n 3 wirelap-gbench");
+  const Outcome outcome = box.run(
+      launch + short_time +
+      " --sizes 8 --max-h 1 --benchmark_repetitions=2 --benchmark_out=g.json --benchmark_filter='"
+      "^(latency/send|flood/put|overlap/bcast|stress/exchange|datatype/vector|bsp/get)/.*/"
+      "nonblocking'");
+  CAPTURE(outcome.err);
+  REQUIRE(outcome.code == 0);
+  CHECK(occurrences(outcome.out, "latency/send/mpi/nonblocking/8/manual_time_mean") == 1);
+  CHECK_THAT(outcome.out, says("skipped: the ofi back end has no 'vector'"));
+  std::map<std::string, json> runs;
+  const json report = box.read_json("g.json");
+  for (const json& run : report["benchmarks"]) runs[run["name"].get<std::string>()] = run;
+  const json& flood = runs["flood/put/ofi:shm/nonblocking/8/manual_time"];
+  CHECK(flood["bytes_per_second"].get<double>() ==
+        Approx(flood["bandwidth"].get<double>()).epsilon(0.01));
+  CHECK(flood["items_per_second"].get<double>() ==
+        Approx(1e9 / flood["real_time"].get<double>()).epsilon(0.01));
+  CHECK(runs["overlap/bcast/mpi/nonblocking/8/manual_time"].contains("comm_time"));
+  CHECK(runs.contains("bsp/get/mpi/nonblocking/h:1/series:count/manual_time"));
+}
+
+TEST_CASE("no flag or variable hangs the benchmarks", "[embedding]") {
+  const Outcome listed =
+      Sandbox().run("wirelap-gbench latency --op send --sizes 8 --benchmark_list_tests");
+  CHECK(listed.code == 0);
+  CHECK(occurrences(listed.out, "\n") == 4);
+  check_refusal("wirelap-gbench --benchmark_enable_random_interleaving", "random interleaving");
+  check_refusal("BENCHMARK_ENABLE_RANDOM_INTERLEAVING=1 $MPIRUN -n 2 wirelap-gbench",
+                "random interleaving");
+  check_refusal("$MPIRUN -n 1 wirelap-gbench : -n 1 env BENCHMARK_FILTER=x wirelap-gbench",
+                "BENCHMARK_FILTER=x");
+  check_refusal("wirelap-gbench --benchmark_out=missing/g.json", "cannot write");
+  check_refusal("wirelap-gbench --benchmark_fliter=x", "does not know");
+}
+
+TEST_CASE("fixtures work on a program's own communicator, and one rank's trouble ends cleanly",
+          "[embedding]") {
+  const Sandbox box;
+  const std::string command =
+      "$MPIRUN -n 3 awkward-benchmarks" + short_time + " --benchmark_filter=";
+  const Outcome good = box.run(command + "'ordinary|good' --backend ofi");
+  CHECK(good.code == 0);
+  CHECK(occurrences(good.out, "ordinary") == 1);
+  CHECK(occurrences(good.out, "ranks=2 ofi:shm nonblocking") == 2);
+  const Outcome skipping = box.run(command + "skips");
+  CHECK(skipping.code == 1);
+  CHECK_THAT(skipping.out, says("rank 1 skipped"));
+  const Outcome throwing = box.run(command + "throws");
+  CHECK(throwing.code != 0);
+  CHECK_THAT(throwing.err, says("rank 1, in Plain/throws: out of luck"));
+}
+
+}  // namespace wirelap::test

@@ -1,0 +1,108 @@
+#include <csignal>
+#include <fstream>
+
+#include "support/process.hpp"
+
+namespace wirelap::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A run that would take minutes, caught once it has saved some rows.
+struct LongRun {
+  explicit LongRun(const std::string& backend)
+      : process(box.start("wirelap run latency --op send,put,get --time 1s --precision 0.0001% "
+                          "--timeout 2s -o r.json --backend " +
+                          backend)) {
+    REQUIRE(eventually([&] { return occurrences(box.read("r.json"), "\"ok\"") > 0; }));
+    ranks = process.ranks();
+    REQUIRE(ranks.size() == 2);
+    rows_before = box.read_json("r.json")["results"].size();
+  }
+
+  void check_aftermath() const {
+    CHECK(eventually([&] { return std::ranges::none_of(ranks, is_alive); }));
+    const json results = box.read_json("r.json");
+    CHECK(results["complete"] == false);
+    CHECK(results["results"].size() >= rows_before);
+  }
+
+  static bool is_alive(pid_t pid) {
+    std::string word;
+    std::ifstream status("/proc/" + std::to_string(pid) + "/stat");
+    return status >> word >> word >> word && word != "Z";
+  }
+
+  /// Removes what libfabric's shm has left of a rank, and tells whether there was any.
+  static bool sweep_litter(pid_t rank) {
+    bool found = false;
+    for (const auto& entry : fs::directory_iterator("/dev/shm")) {
+      if (entry.path().filename().string().starts_with(std::to_string(rank) + ":"))
+        found = fs::remove(entry);
+    }
+    return found;
+  }
+
+  Sandbox box;
+  Sandbox::Running process;
+  std::vector<pid_t> ranks;
+  std::size_t rows_before = 0;
+};
+
+}  // namespace
+
+TEST_CASE("a rank that is killed or stopped ends the job with code 3", "[faults]") {
+  const std::string backend = GENERATE("mpi", "ofi");
+  const int signal = GENERATE(SIGKILL, SIGSTOP);
+  LongRun run(backend);
+  ::kill(run.ranks[1], signal);
+  const Outcome outcome = run.process.wait();
+  CAPTURE(backend, signal, outcome.err);
+  // MPICH's launcher kills the other ranks outright, and may give a code of its own.
+  const bool hydra = occurrences(run.box.run("wirelap info").out, "MPICH") > 0;
+  const bool could_act = !hydra || signal != SIGKILL;
+  CHECK((outcome.code == 3 || (hydra && outcome.code == 1)));
+  CHECK_THAT(outcome.err, says(could_act ? "latency send " + backend : "a rank was lost"));
+  if (could_act) CHECK_THAT(outcome.err, says("waiting for rank 1"));
+  run.check_aftermath();
+  CHECK((!LongRun::sweep_litter(run.ranks[0]) || !could_act));
+  LongRun::sweep_litter(run.ranks[1]);
+}
+
+TEST_CASE("a signal at any moment leaves valid results, and no stray file if the ranks could act",
+          "[faults]") {
+  const std::string backend = GENERATE("mpi", "ofi");
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGKILL);
+  LongRun run(backend);
+  if (signal == SIGKILL) ::kill(run.ranks[0], SIGKILL);
+  run.process.signal(signal);
+  CAPTURE(backend, signal);
+  CHECK(run.process.wait().code == (signal == SIGKILL ? 128 + SIGKILL : 130));
+  run.check_aftermath();
+  CHECK((!LongRun::sweep_litter(run.ranks[0]) || signal == SIGKILL));
+  CHECK(!LongRun::sweep_litter(run.ranks[1]));
+}
+
+TEST_CASE("a full disk is reported, and the table is still printed", "[faults]") {
+  const Sandbox box;
+  fs::create_symlink("/dev/full", box.path() / "full.json");
+  const Outcome outcome = box.run("wirelap run latency --sizes 8 -o full.json -o r.csv" + brief);
+  CHECK(outcome.code == 1);
+  CHECK(occurrences(outcome.err, "No space left on device") == 1);
+  CHECK_THAT(outcome.out, says("12 ok"));
+  CHECK(occurrences(box.read("r.csv"), ",ok,") == 12);
+}
+
+TEST_CASE("ranks that differ are refused", "[faults]") {
+  check_refusal("$MPIRUN -n 1 wirelap run --sizes 8 : -n 1 wirelap run --sizes 16",
+                "rank 1 has another plan");
+  check_refusal(
+      "$MPIRUN -n 1 env FI_PROVIDER=shm wirelap run : -n 1 env FI_PROVIDER=tcp wirelap run",
+      "no provider in common");
+  check_refusal("$MPIRUN -n 2 wirelap run -n 3", "the launcher started 2");
+  // As srun does it without an MPI plug-in: each process knows its number, and MPI does not.
+  check_refusal("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 OMPI_MCA_oob_tcp_if_include=lo wirelap run",
+                "each is a job of one rank");
+}
+
+}  // namespace wirelap::test

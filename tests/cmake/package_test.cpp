@@ -1,0 +1,62 @@
+#include "support/process.hpp"
+
+namespace wirelap::test {
+
+TEST_CASE("the installed tree can be moved, and serves programs, consumers and packages",
+          "[package]") {
+  const Sandbox box;
+  box.output_of("cmake --install $BUILD --prefix first");
+  box.output_of("mv first moved");
+  CHECK(box.run("grep -rlF -e $SOURCE -e $PWD/first moved --include='*.cmake' --include='*.hpp'")
+            .out == "");
+  CHECK_THAT(box.output_of("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
+
+  // The examples, and each public header alone.
+  box.output_of(
+      "cmake -S $SOURCE/tests/cmake/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
+  box.output_of("cmake --build installed");
+  CHECK_THAT(box.output_of("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
+             says("ranks=2"));
+
+  box.output_of("cpack --config $BUILD/CPackConfig.cmake -B packages");
+  if (occurrences(box.output_of("wirelap info"), "launcher /usr/bin/") > 0) {
+    CHECK_THAT(box.output_of("dpkg-deb --field packages/*.deb Depends"),
+               says("libfabric1") && says("libhwloc") && says("mpi"));
+  }
+  CHECK_THAT(box.output_of("tar tf packages/*.tar.gz"),
+             says("bin/wirelap-gbench") && says("wirelap-config.cmake"));
+}
+
+TEST_CASE("FetchContent brings the libraries, without the tests or the flags", "[package]") {
+  const Sandbox box;
+  box.write("commit.sh", R"(set -e
+    mkdir repository
+    cd "$1"
+    cp -r CMakeLists.txt cmake core backends suites bench tests "$OLDPWD/repository"
+    cd "$OLDPWD/repository"
+    git init -q -b main . && git add . && git -c user.name=test -c user.email=test@localhost commit -qm copy)");
+  REQUIRE(box.run("bash commit.sh $SOURCE").code == 0);
+  // Without MPI, so this is also a build that has to start its own ranks.
+  const Outcome configured = box.run(
+      "cmake -S $SOURCE/tests/cmake/consumer -B fetched -G Ninja "
+      "-DFETCH_FROM=file://$PWD/repository "
+      "-DWIRELAP_MPI=OFF "
+      "-DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
+      "-DCMAKE_DISABLE_FIND_PACKAGE_Catch2=ON "
+      "-DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON");
+  CAPTURE(configured.err);
+  REQUIRE(configured.code == 0);
+  REQUIRE(box.run("cmake --build fetched --target example-new-operation").code == 0);
+  for (const json& entry : box.read_json("fetched/compile_commands.json")) {
+    const std::string command = entry["command"];
+    CHECK(occurrences(command, "_test.cpp") == 0);
+    if (occurrences(command, "example-") > 0) CHECK(occurrences(command, " -W") == 0);
+  }
+  const Outcome run =
+      box.run("fetched/examples/example-new-operation run --op shift,put --sizes 8 -n 3" + brief);
+  CHECK(run.code == 0);
+  CHECK_THAT(run.out, says("8 ok") && says("ofi:shm") && says("debug build"));
+  CHECK(occurrences(box.run("ldd fetched/examples/example-new-operation").out, "libmpi") == 0);
+}
+
+}  // namespace wirelap::test

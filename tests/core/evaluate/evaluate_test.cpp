@@ -1,0 +1,179 @@
+#include <cmath>
+#include <random>
+
+#include "evaluate/compare.hpp"
+#include "evaluate/launches.hpp"
+#include "evaluate/limits.hpp"
+#include "present/formats.hpp"
+#include "results/read.hpp"
+#include "support/catch.hpp"
+#include "support/measure.hpp"
+
+namespace wirelap::test {
+namespace {
+
+Row timed_row(std::string backend, std::uint64_t bytes, double time) {
+  return {.key = {"latency", "send", std::move(backend), Mode::blocking, bytes, 2},
+          .metrics = {{"time", {"s", Better::lower, time, Interval{0.98 * time, 1.02 * time}}}}};
+}
+
+/// Launches of 40 cases, of which the first is `slowdown` times slower.
+std::vector<Results> launches(int count, double noise, double slowdown, std::mt19937_64& random) {
+  std::vector<Results> all(static_cast<std::size_t>(count), {.complete = true});
+  for (Results& launch : all) {
+    for (std::uint64_t bytes = 0; bytes < 40; ++bytes) {
+      launch.rows.push_back(timed_row(
+          "mpi", bytes,
+          (bytes == 0 ? slowdown : 1) * std::lognormal_distribution(-13.0, noise)(random)));
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+TEST_CASE("identical sides rarely raise an alarm, and a 20% slowdown is found") {
+  std::mt19937_64 random(5);
+  constexpr int trials = 100;
+  int alarms = 0;
+  int found = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    // With next to no threshold, only the test and its correction stand in the way.
+    const Comparison alike =
+        compare(launches(5, 0.2, 1, random), launches(4, 0.2, 1, random), 1e-6);
+    alarms += alike.count(Verdict::slower) + alike.count(Verdict::faster) > 0 ? 1 : 0;
+    const Comparison slowed =
+        compare(launches(10, 0.03, 1, random), launches(10, 0.03, 1.2, random), 0.05);
+    found +=
+        slowed.cases[0].verdict == Verdict::slower && slowed.count(Verdict::slower) == 1 ? 1 : 0;
+  }
+  CHECK(alarms <= trials / 20);
+  CHECK(found == trials);
+}
+
+TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
+  const auto side = [](const char* backend, const std::vector<double>& logs) {
+    std::vector<Results> all;
+    for (const double log : logs)
+      all.push_back({.rows = {timed_row(backend, 8, std::exp(log))}, .complete = true});
+    return all;
+  };
+  // Means 2 and 4, each with a variance of 1/3, and so 4 degrees of freedom: t = 2.776445.
+  const CaseComparison result =
+      compare(side("ofi:verbs", {1, 2, 3}), side("ofi:cxi", {3, 4, 5}), 0.05).cases.at(0);
+  CHECK(result.new_backend == "ofi:cxi");
+  CHECK(std::log(result.ratio()) == exactly(2));
+  CHECK(std::log(result.ci.value().high) == Approx(2 + 2.776445 * std::sqrt(2.0 / 3)));
+  CHECK(result.verdict == Verdict::unclear);
+  CHECK(compare(side("mpi", {0, 0.001}), side("mpi", {0.001, 0.002}), 0.05).cases.at(0).verdict ==
+        Verdict::same);
+  CHECK(compare(side("mpi", {1, 1}), side("mpi", {0, 0}), 0.05).cases.at(0).verdict ==
+        Verdict::faster);
+
+  const Comparison single = compare(side("mpi", {0}), side("mpi", {5}), 0.05);
+  CHECK(single.cases.at(0).verdict == Verdict::unclear);
+  CHECK_THAT(write_table(assessment_of(single)), says("--launches"));
+  const Comparison apart = compare(side("mpi", {0}), side("ofi:shm", {0}), 0.05);
+  CHECK(apart.only_base.size() + apart.only_new.size() == 2);
+  CHECK(compare(side("mpi", {0}), side("ofi:shm", {0}), 0.05, {{"mpi", "ofi:shm"}}).cases.size() ==
+        1);
+}
+
+TEST_CASE("bounds read in the units that people write") {
+  for (const auto& [text, unit, value] :
+       std::vector<std::tuple<const char*, const char*, double>>{{"1.5 us", "s", 1.5e-6},
+                                                                 {"1.5\u00b5s", "s", 1.5e-6},
+                                                                 {" 2 MS ", "s", 2e-3},
+                                                                 {"180 Gbit/s", "B/s", 22.5e9},
+                                                                 {"8 Gb/s", "B/s", 1e9},
+                                                                 {"8 GB/s", "B/s", 8e9},
+                                                                 {"8 gB / s", "B/s", 8e9},
+                                                                 {"8 GBIT/S", "B/s", 1e9},
+                                                                 {"8Gbps", "B/s", 1e9},
+                                                                 {"1 MiB/s", "B/s", 1048576},
+                                                                 {"20 M/s", "1/s", 2e7},
+                                                                 {"3 kmsg/s", "1/s", 3000},
+                                                                 {"80 %", "1", 0.8},
+                                                                 {"1.1", "1", 1.1}}) {
+    CHECK(parse_bound(text, unit).value == exactly(value));
+  }
+  CHECK_THROWS_WITH(parse_bound("8 gb/s", "B/s"), says("bits or bytes"));
+  for (const auto& [text, unit] : {std::pair{"8 GB/s", "s"},
+                                   {"1.5", "s"},
+                                   {"2 us", "B/s"},
+                                   {"8 GB/s", "1/s"},
+                                   {"1,5 us", "s"},
+                                   {"2 500 us", "s"}}) {
+    CHECK_THROWS_WITH(parse_bound(text, unit), says("does not suit"));
+  }
+}
+
+TEST_CASE("a limit passes only if every row that it matches does") {
+  Results results{.rows = {timed_row("mpi", 8, 1e-6), timed_row("ofi:shm", 8, 2e-6),
+                           timed_row("mpi", 1024, 3e-6)},
+                  .complete = true};
+  results.rows[2].status = Status::skipped;
+  const auto outcome = [&](const std::string& rule) {
+    const Acceptance acceptance = check_limits(
+        results,
+        parse_limits("[[limit]]\nmetric = 'time'\n" + rule, "l.toml", standard_tests(), results));
+    const bool borderline = std::ranges::any_of(acceptance.rules.at(0).rows, &RowCheck::borderline);
+    return std::string(acceptance.passes() ? "pass" : "miss") + (borderline ? ", borderline" : "");
+  };
+  CHECK(outcome("bytes = 8\nmax = '2.5us'") == "pass");
+  CHECK(outcome("bytes = 8\nmax = '1.5us'") == "miss");
+  CHECK(outcome("Backend = 'OFI'\nMAX = '2000 ns'") == "pass, borderline");
+  CHECK(outcome("backend = 'ofi'\nmin = '2.01 us'") == "miss, borderline");
+  CHECK(outcome("bytes = '1K'\nmax = '1 s'") == "miss");
+  CHECK(outcome("op = 'put'\nmax = '1 s'") == "miss");
+  CHECK(outcome("bytes = 8\nparams.completion = 'remote'\nbidirectional = false\nmax = '1 s'") ==
+        "pass");
+  results.rows[1].resolved = {{"algorithm", "portable"}, {"window", 64}};
+  results.rows[1].key.params["work"] = "1000us";
+  CHECK(outcome("algorithm = 'portable'\nwindow = 64\nwork = '1 ms'\nmin = '1.5us'") == "pass");
+  results.complete = false;
+  CHECK(outcome("bytes = 8\nmax = '2.5us'") == "miss");
+}
+
+TEST_CASE("a folder's median needs the case in every launch") {
+  std::vector<Results> all;
+  for (const double time : {3.0, 1.0, 9.0})
+    all.push_back(
+        {.rows = {timed_row("mpi", 8, time), timed_row("mpi", 16, time)}, .complete = true});
+  all[1].rows.pop_back();
+  all[0].rows[0].resolved["slow"] = true;
+  const Results median = median_of(all);
+  CHECK(value(median.rows.at(0), "time") == 3);
+  CHECK(text_of(median.rows.at(0).resolved, "slow") == "false");
+  std::vector<Results> worse = all;
+  worse[2].rows[0].status = Status::failed;
+  CHECK(compare(all, worse, 0.05).broken == 1);
+  CHECK(median.rows.at(1).reason == "only 2 of 3 launches have this case");
+}
+
+TEST_CASE("a bad limits file is refused with its place") {
+  const auto refusal = [](const std::string& text, const std::string& wanted) {
+    CHECK_THROWS_WITH(parse_limits(text, "l.toml", standard_tests(), {}), says(wanted));
+  };
+  refusal("[[limit]]\nmetric = 'time'\nmaxx = '1us'",
+          "l.toml, line 3: unknown key 'maxx'; did you mean 'max'?");
+  refusal("[[limit]]\nmetric = 'bandwith'\nmin = '1 GB/s'",
+          "line 2: unknown metric 'bandwith'; did you mean 'bandwidth'?");
+  refusal("[[limit]]\nmetric = 'time'\nmax = '1 GB/s'", "line 3: '1 GB/s' does not suit");
+  refusal("[[limit]]\nmetric = 'time'\nmax = '1 u", "line 3: not valid TOML");
+  refusal("[[limit]]\nmetric = 'time'", "line 1: a limit needs");
+  refusal("[[limits]]", "did you mean 'limit'");
+  refusal("# nothing", "no [[limit]]");
+  refusal("a = " + std::string(100'000, '['), "line 1");
+  std::string dotted;
+  for (int depth = 0; depth < 100'000; ++depth) dotted += "a.";
+  refusal(dotted + "a = 1", "nested");
+  CHECK(parse_limits("\xef\xbb\xbf[[Limit]]\r\nMetric = 'Time'\r\nmax = '1 us'\r\n", "l.toml",
+                     standard_tests(), {})
+            .size() == 1);
+  CHECK(parse_limits(read_file(WIRELAP_SOURCE "/docs/acceptance.toml", largest_limits_file), "",
+                     standard_tests(), {})
+            .size() == 5);
+}
+
+}  // namespace wirelap::test

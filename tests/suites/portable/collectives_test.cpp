@@ -1,0 +1,82 @@
+#include <bit>
+
+#include "support/catch.hpp"
+#include "support/sim.hpp"
+
+namespace wirelap::test {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("every portable collective is right for 1 to 33 ranks and every root",
+          "[large][every-count]") {
+  for (int ranks = 1; ranks <= 33; ++ranks) {
+    CAPTURE(ranks);
+    const sim::Model hostile{
+        .buffers = false, .retries = 0.2, .reorders = true, .seed = static_cast<unsigned>(ranks)};
+    const char* type =
+        std::array{"double", "float", "int32", "int64"}[static_cast<std::size_t>(ranks % 4)];
+    const auto faults = [&](const char* test, Settings::Text options) {
+      options.insert(
+          {{"op", "collectives"}, {"type", type}, {"samples", "1"}, {"iterations", "1"}});
+      return faults_of(sim::measure(ranks, hostile, test, briefly(options)));
+    };
+    CHECK(faults("latency", {{"sizes", "24"}, {"root", "rotate"}}) == "");
+    // Large enough for the bandwidth-optimal forms, and no multiple of the ranks.
+    CHECK(faults("latency", {{"sizes", "0,34568"}, {"root", std::to_string(ranks * 2 / 3)}}) == "");
+    CHECK(faults("flood", {{"sizes", "8"},
+                           {"iterations", "3"},
+                           {"mode", "nonblocking"},
+                           {"root", std::to_string(ranks - 1)}}) == "");
+  }
+}
+
+TEST_CASE("small collectives take log P rounds, up to 1,024 ranks", "[large]") {
+  for (const unsigned ranks : {4U, 32U, 1024U}) {
+    const auto rows = sim::measure(static_cast<int>(ranks), {.latency = 1us}, "latency",
+                                   briefly({{"op", "barrier,bcast,allreduce"},
+                                            {"sizes", "8"},
+                                            {"mode", "nonblocking"},
+                                            {"samples", "1"}}));
+    CHECK(faults_of(rows) == "");
+    for (const Row& row : rows) {
+      CAPTURE(row.key.text(), ranks);
+      CHECK(value(row, "time") == exactly(1e-6 * std::countr_zero(ranks)));
+    }
+  }
+}
+
+TEST_CASE("a grid is as square as it can be, and its neighbours are each other's") {
+  const auto extents = [](int ranks, std::size_t dimensions) {
+    const Torus grid(0, ranks, dimensions);
+    return std::vector(grid.extents().begin(), grid.extents().end());
+  };
+  CHECK(extents(72, 2) == std::vector{9, 8});
+  CHECK(extents(12, 3) == std::vector{3, 2, 2});
+  CHECK(extents(7, 2) == std::vector{7, 1});
+  CHECK(std::ranges::equal(Torus(0, 12, 2).neighbors(), std::array{9, 3, 2, 1}));
+  CHECK(std::ranges::equal(Torus(0, 2, 2).neighbors(), std::array{1}));
+  for (std::size_t dimensions = 1; dimensions <= Torus::most_dimensions; ++dimensions) {
+    const int ranks = 36;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const Torus grid(rank, ranks, dimensions);
+      for (std::size_t index = 0; const int other : grid.neighbors()) {
+        CHECK(Torus(other, ranks, dimensions).neighbors()[grid.opposite(index++)] == rank);
+      }
+    }
+    CHECK(faults_of(sim::measure(ranks, {.buffers = false}, "latency",
+                                 briefly({{"op", "neighbor-alltoall"},
+                                          {"sizes", "8"},
+                                          {"dims", std::to_string(dimensions)}}))) == "");
+  }
+}
+
+TEST_CASE("large collectives move each byte about once") {
+  const auto rows = sim::measure(
+      16, {.latency = 1ns, .bytes_per_ns = 1}, "latency",
+      briefly({{"op", "bcast,reduce,allreduce"}, {"sizes", "160kB"}, {"mode", "blocking"}}));
+  // A tree would take four times the 160 us of one transfer.
+  for (const Row& row : rows) CHECK(value(row, "time") < 2.2 * 160e-6);
+  CHECK(rows.size() == 3);
+}
+
+}  // namespace wirelap::test

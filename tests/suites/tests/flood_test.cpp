@@ -1,0 +1,92 @@
+#include "support/catch.hpp"
+#include "support/sim.hpp"
+
+namespace wirelap::test {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("a synchronous send waits for its receiver's answer") {
+  const auto rows = sim::measure(
+      2, {.latency = 2us}, "flood",
+      briefly({{"op", "send,ssend"}, {"sizes", "8"}, {"iterations", "10"}, {"mode", "blocking"}}));
+  // Ten trips one way or there and back. The window's acknowledgement follows the last answer.
+  CHECK(value(only(rows, {"send"}), "time") == exactly(22e-6 / 10));
+  CHECK(value(only(rows, {"ssend"}), "time") == exactly(42e-6 / 10));
+}
+
+TEST_CASE("a flood ends when the data has arrived, and sums over pairs and directions") {
+  const sim::Model model{.latency = 2us, .bytes_per_ns = 1};
+  Settings::Text options =
+      briefly({{"op", "send,put"}, {"sizes", "1000"}, {"window", "10"}, {"iterations", "20"}});
+  const auto rows = sim::measure(4, model, "flood", options);
+  // A window: 10 us on the wire, 2 us for the last message, and 2 us for the acknowledgement.
+  const Row& send = only(rows, {"send", "nonblocking"});
+  CHECK(value(send, "time") == exactly(1.4e-6));
+  CHECK(value(send, "pair_bandwidth") == exactly(1000 / 1.4e-6));
+  CHECK(value(send, "bandwidth") == exactly(2000 / 1.4e-6));
+  CHECK(value(send, "rate") == exactly(2 / 1.4e-6));
+  CHECK(value(only(rows, {"put", "nonblocking"}), "time") == exactly(1.2e-6));
+  CHECK(value(only(rows, {"put", "blocking"}), "time") == exactly(3e-6));
+
+  options["bidirectional"] = "";
+  const auto both_ways = sim::measure(2, model, "flood", options);
+  const Row& put = only(both_ways, {"put", "nonblocking"});
+  CHECK(value(put, "bandwidth") == exactly(2000 / value(put, "time")));
+}
+
+TEST_CASE("no option of flood deadlocks or loses data on a hostile fabric") {
+  const Settings::Text option = GENERATE(
+      Settings::Text{}, Settings::Text{{"bidirectional", ""}}, Settings::Text{{"window", "all"}},
+      Settings::Text{{"window", "1"}}, Settings::Text{{"window", "4"}, {"buffers", "shared"}},
+      Settings::Text{{"completion", "local"}}, Settings::Text{{"pairs", "2:1"}},
+      Settings::Text{{"persistent", ""}, {"op", "send,exchange"}},
+      Settings::Text{
+          {"persistent", ""}, {"bidirectional", ""}, {"buffers", "shared"}, {"op", "send"}});
+  Settings::Text options = option;
+  options.insert({{"op", "all"}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
+  auto rows = sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood",
+                           briefly(options));
+  drop_skips(rows, {"one way at a time", "equal partitions"});
+  CHECK(faults_of(rows) == "");
+}
+
+TEST_CASE("the window shrinks to the memory cap and the queues, unless it is all") {
+  const auto window = [](Settings::Text options, std::size_t queue) {
+    options.insert({{"op", "put"},
+                    {"mode", "nonblocking"},
+                    {"samples", "1"},
+                    {"warmup", "0"},
+                    {"no-verify", ""}});
+    return text_of(
+        only(sim::measure(2, {.limits = {.in_flight = queue}}, "flood", options)).resolved,
+        "window");
+  };
+  CHECK(window({{"sizes", "8"}}, 100) == "64");
+  CHECK(window({{"sizes", "8"}}, 16) == "16");
+  CHECK(window({{"sizes", "8"}, {"iterations", "5"}}, 16) == "5");
+  CHECK(window({{"sizes", "8"}, {"window", "all"}}, 16) == "1000");
+  CHECK(window({{"sizes", "24M"}, {"iterations", "3"}}, 100) == "2");
+}
+
+TEST_CASE("a flood of collectives keeps a window in flight, and reports its one barrier") {
+  const auto rows = sim::measure(
+      2, {.latency = 1us}, "flood",
+      briefly({{"op", "allreduce"}, {"sizes", "8"}, {"window", "9"}, {"iterations", "9"}}));
+  CHECK(value(only(rows, {"blocking"}), "barrier_share") == exactly(0.1));
+  CHECK(value(only(rows, {"blocking"}), "time") == exactly(10e-6 / 9));
+  CHECK(value(only(rows, {"nonblocking"}), "time") == exactly(2e-6 / 9));
+}
+
+TEST_CASE("each window of a list is run, and gives its own time") {
+  const auto rows = sim::measure(2, {.latency = 1us}, "flood",
+                                 briefly({{"op", "put"},
+                                          {"sizes", "8"},
+                                          {"mode", "nonblocking"},
+                                          {"window", "1,8,all"},
+                                          {"iterations", "16"}}));
+  CHECK(value(only(rows, {"window=1"}), "time") == exactly(1e-6));
+  CHECK(value(only(rows, {"window=8"}), "time") == exactly(1e-6 / 8));
+  CHECK(value(only(rows, {"window=all", "iterations=16"}), "time") == exactly(1e-6 / 16));
+}
+
+}  // namespace wirelap::test

@@ -1,0 +1,41 @@
+#include "support/catch.hpp"
+#include "support/sim.hpp"
+
+namespace wirelap::test {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("latency is the fabric's own, whatever the skew between ranks") {
+  const auto rows =
+      sim::measure(GENERATE(2, 3, 4), {.latency = 2us, .bytes_per_ns = 1}, "latency",
+                   {{"op", "send,put,get"}, {"sizes", "1000"}, {"tail", ""}, {"time", "200us"}});
+  REQUIRE(rows.size() == 6);
+  CHECK(faults_of(rows).empty());
+  for (const Row& row : rows) {
+    CHECK(value(row, "time") == exactly(3e-6));
+    CHECK(value(row, "p99") == exactly(3e-6));
+    if (row.key.mode == Mode::nonblocking) CHECK(value(row, "vs_blocking") == exactly(1));
+  }
+}
+
+TEST_CASE("a collective's time is the slowest rank's, with the barrier's beside it") {
+  const auto to_rank_two = [](int, int to) { return to == 2 ? 5.0 : 1.0; };
+  const auto rows =
+      sim::measure(3, {.latency = 1us, .slowness = to_rank_two}, "latency",
+                   briefly({{"op", "alltoall"}, {"sizes", "8"}, {"mode", "blocking"}}));
+  const Row& row = only(rows);
+  REQUIRE(row.per_rank.size() == 3);
+  const auto of = [&](std::size_t rank, const char* name) {
+    return row.per_rank[rank].metrics.at(name).value.value();
+  };
+  const std::size_t slowest = std::stoul(text_of(row.resolved, "slowest_rank"));
+  CHECK(value(row, "time") == exactly(of(slowest, "time")));
+  CHECK(value(row, "bandwidth") == exactly(8 / value(row, "time")));
+  for (std::size_t rank = 0; rank < 3; ++rank) {
+    CHECK(of(rank, "time") <= of(slowest, "time"));
+    CHECK(of(rank, "barrier_time") >= 2e-6);
+    CHECK(of(rank, "time_with_barrier") == exactly(of(rank, "time") + of(rank, "barrier_time")));
+  }
+}
+
+}  // namespace wirelap::test

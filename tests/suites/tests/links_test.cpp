@@ -1,0 +1,76 @@
+#include <set>
+
+#include "support/catch.hpp"
+#include "support/sim.hpp"
+
+namespace wirelap::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string link_verdict(const std::vector<Row>& rows) {
+  return sim::findings("links", rows).at(0);
+}
+
+}  // namespace
+
+TEST_CASE("links measures every pair of hosts once, and each direction apart") {
+  const int hosts = GENERATE(2, 3, 4, 7);
+  const auto rows = sim::measure(2 * hosts, {.bytes_per_ns = 1, .ranks_per_host = 2}, "links",
+                                 briefly({{"sizes", "1000"}, {"mode", "blocking"}}));
+  CHECK(faults_of(rows) == "");
+  std::set<std::string> keys;
+  for (const Row& row : rows) keys.insert(row.key.text());
+  std::vector<Row> unfinished = rows;
+  for (Row& row : unfinished) row.resolved.erase("slow");
+  CHECK_THAT(link_verdict(unfinished), says("no verdict"));
+  CHECK(std::ssize(rows) == hosts * (hosts - 1) * 3 / 2);
+  CHECK(keys.size() == rows.size());
+  CHECK(value(only(rows, {"latency", "from=host0", "to=host1"}), "time") == exactly(1008e-9));
+  CHECK(only(rows, {"bandwidth", "from=host1", "to=host0"}).samples.size() == 2);
+}
+
+TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
+  const auto verdict = [](sim::Model model) {
+    model.bytes_per_ns = 1;
+    model.ranks_per_host = 1;
+    return link_verdict(sim::measure(5, model, "links", briefly({{"sizes", "10K"}})));
+  };
+  CHECK(verdict({}) == "On sim: no link stands out.");
+  CHECK(verdict({.slowness = [](int from, int) { return from == 3 ? 2.0 : 1.0; }}) ==
+        "On sim: slow host host3.");
+  CHECK_THAT(
+      verdict({.slowness = [](int from, int to) { return from == 4 && to == 1 ? 1.9 : 1.0; }}),
+      says("On sim: slow link host4 to host1 ("));
+  // Slow in its round, and as fast as any when measured again alone.
+  int messages = 0;
+  CHECK(verdict({.slowness = [&](int from, int to) {
+          return from == 1 && to == 4 && ++messages < 40 ? 50.0 : 1.0;
+        }}) == "On sim: no link stands out.");
+}
+
+TEST_CASE("where ranks share cores, links blames only what the scheduler cannot do") {
+  const auto verdict = [](double slowness, const char* op) {
+    const auto one_link = [=](int from, int to) { return from == 2 && to == 1 ? slowness : 1.0; };
+    return link_verdict(sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link, .one_core = true},
+                                     "links", briefly({{"sizes", "100K"}, {"op", op}})));
+  };
+  CHECK_THAT(verdict(50, "latency"), says("no link stands out. Ranks share cores"));
+  CHECK_THAT(verdict(5, "bandwidth"), says("no link stands out"));
+  CHECK_THAT(verdict(10, "bandwidth"), says("slow link 2 to 1"));
+}
+
+TEST_CASE("links finds one slow link among 256 ranks", "[large]") {
+  const auto rows = sim::measure(
+      256, {.slowness = [](int a, int b) { return a + b == 217 && a * b == 17 * 200 ? 3.0 : 1.0; }},
+      "links",
+      briefly({{"op", "latency"},
+               {"mode", "blocking"},
+               {"samples", "1"},
+               {"iterations", "1"},
+               {"no-verify", ""}}));
+  CHECK(rows.size() == 256 * 255 / 2);
+  CHECK(link_verdict(rows) == "On sim: slow link 17 to 200 (3.0 times the median).");
+}
+
+}  // namespace wirelap::test

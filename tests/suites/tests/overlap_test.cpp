@@ -1,0 +1,96 @@
+#include <cmath>
+
+#include "support/catch.hpp"
+#include "support/sim.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<Row> overlap_of(const sim::Model& model, Settings::Text options, int ranks = 2) {
+  options.insert({{"op", "put"}, {"sizes", "8"}});
+  return sim::measure(ranks, model, "overlap", briefly(options));
+}
+
+std::string verdict(const std::vector<Row>& rows) { return sim::findings("overlap", rows).at(0); }
+
+}  // namespace
+
+TEST_CASE("a known overlap is read exactly, and the blocking control reads zero") {
+  const double truth = GENERATE(0.0, 0.25, 0.5, 1.0);
+  // On hosts whose clocks disagree.
+  const sim::Model model{.latency = 20us, .overlap = truth, .ranks_per_host = 1, .clock_skew = 7ms};
+  const auto rows = overlap_of(model, {{"op", "send,exchange,put,get,bcast,allreduce"}});
+  CHECK(faults_of(rows) == "");
+  for (const Row& row : rows) {
+    CAPTURE(row.key.text(), truth);
+    const bool blocking = row.key.mode == Mode::blocking;
+    CHECK(value(row, "overlap") == Approx(blocking ? 0 : truth).margin(1e-9));
+    CHECK(value(row, "comm_time") == exactly(20e-6));
+    CHECK(value(row, "work_time") == exactly(20e-6));
+    if (blocking) continue;
+    CHECK(value(row, "vs_blocking") == exactly(1 - truth / 2));
+    CHECK(value(row, "post_time") == exactly(20e-6 * (1 - truth)));
+  }
+}
+
+TEST_CASE("progress only when polled: n polls buy back n / (n + 1)") {
+  const auto rows = overlap_of({.latency = 20us, .progress = sim::Progress::when_polled},
+                               {{"polls", "0,1,3"}, {"mode", "nonblocking"}});
+  REQUIRE(rows.size() == 3);
+  CHECK(value(rows[0], "overlap") == Approx(0).margin(1e-9));
+  CHECK(value(rows[0], "wait_time") == exactly(20e-6));
+  CHECK(value(rows[1], "overlap") == exactly(0.5));
+  CHECK(value(rows[2], "overlap") == exactly(0.75));
+  CHECK(verdict(rows) == "put on sim overlaps only when polled, with 1 poll from 8 bytes.");
+}
+
+TEST_CASE("a progress thread that takes the core is no overlap") {
+  const auto rows = overlap_of({.latency = 20us, .progress = sim::Progress::takes_the_core},
+                               {{"mode", "nonblocking"}});
+  CHECK(value(only(rows), "overlap") == Approx(0).margin(1e-9));
+  CHECK(value(only(rows), "wait_time") == exactly(0));
+  CHECK(verdict(rows) == "put on sim does not overlap without polls (at best 0%).");
+}
+
+TEST_CASE("work is a multiple of the communication, or a duration") {
+  const auto rows = overlap_of({.latency = 20us, .overlap = 0.25},
+                               {{"work", "0.5x,100us"}, {"mode", "nonblocking"}});
+  CHECK(value(rows.at(0), "work_time") == exactly(10e-6));
+  CHECK(value(rows.at(0), "overlap") == exactly(0.5));
+  CHECK(value(rows.at(1), "work_time") == exactly(100e-6));
+  CHECK(value(rows.at(1), "overlap") == exactly(0.25));
+}
+
+TEST_CASE("only the chosen side computes") {
+  const auto rows = overlap_of(
+      {.latency = 20us}, {{"side", "target"}, {"op", "put,bcast,barrier"}, {"mode", "blocking"}});
+  // Traffic that needs nothing of the target overlaps with its work even in blocking mode.
+  CHECK(value(only(rows, {"put"}), "overlap") == exactly(1));
+  const Row& bcast = only(rows, {"bcast"});
+  CHECK(!bcast.per_rank.at(0).metrics.at("overlap").value);
+  CHECK(bcast.per_rank.at(1).metrics.at("overlap").value.value() == Approx(0).margin(1e-9));
+  CHECK(only(rows, {"barrier"}).status == Status::skipped);
+  CHECK_THROWS_WITH(overlap_of({}, {{"side", "origin"}, {"op", "allreduce"}}),
+                    says("takes only both"));
+}
+
+TEST_CASE("what is too short for the clock is not measurable, and the verdict starts above it") {
+  const auto rows = overlap_of({.latency = 1ns, .bytes_per_ns = 1},
+                               {{"sizes", "4,4K,8K"}, {"mode", "nonblocking"}});
+  CHECK(rows.at(0).status == Status::ok);
+  CHECK(std::isnan(value(rows.at(0), "overlap")));
+  CHECK_THAT(join(rows.at(0).warnings), says("not measurable"));
+  CHECK(verdict(rows) == "put on sim overlaps in the background from 4K bytes.");
+}
+
+TEST_CASE("a portable collective's later rounds need polls, and the verdict spares the fabric") {
+  const auto rows =
+      overlap_of({.latency = 20us}, {{"op", "allreduce"}, {"mode", "nonblocking"}}, 8);
+  CHECK(value(only(rows), "overlap") == exactly(1.0 / 3));
+  CHECK_THAT(verdict(rows), says("not the fabric's doing"));
+}
+
+}  // namespace wirelap::test
