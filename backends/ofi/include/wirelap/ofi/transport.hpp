@@ -21,6 +21,7 @@ class Transport {
   static constexpr bool test_makes_progress = false;
 
   using Request = detail::Request;
+
   struct Batch : Request {
     Batch(Transport& transport, std::size_t capacity) : Request{} {
       transport.reserve(2 * capacity + 2);
@@ -152,14 +153,15 @@ class Transport {
   }
 
  private:
+  using Operation = detail::Operation;
+  using Kind = Operation::Kind;
+  using Queue = detail::Queue;
+
   /// For each term of a condition. With `[[likely]]` on the whole, g++ moves the usual case out of
   /// line.
   [[gnu::always_inline]] static bool likely(bool condition) {
     return __builtin_expect(condition, true);
   }
-  using Operation = detail::Operation;
-  using Kind = Operation::Kind;
-  using Queue = detail::Queue;
 
   /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.
   static std::uint64_t wire_tag(int sender, int tag) {
