@@ -63,6 +63,7 @@ TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
       if (std::ranges::count(common, axis.name, &AnyAxis::name) == 0) words.push_back(axis.name);
     }
   }
+  std::erase(words, "h");  // Also the unit of hours.
   for (const std::string& word : words) {
     CAPTURE(word);
     CHECK(files_with(word, "$SOURCE/core/include $SOURCE/core/internal $SOURCE/core/src") == "");

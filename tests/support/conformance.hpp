@@ -160,7 +160,7 @@ class Conformance {
     };
     const auto check_blocks = [&](Blocks cut, std::size_t from_offset) {
       for (int from = 0; from < ranks; ++from)
-        CHECK(fault(detail::Spread{in, cut}[from], from, from_offset).empty());
+        CHECK(fault(detail::GivenParts{in, cut}[from], from, from_offset).empty());
     };
     carry_out([&] { return op::Scatterv{out, in.first(bytes), blocks, root}; });
     CHECK(fault(in.first(bytes), root, offset).empty());

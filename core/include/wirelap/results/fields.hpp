@@ -16,7 +16,7 @@ class Value {
  public:
   using Variant = std::variant<bool, std::int64_t, double, std::string>;
 
-  // NOLINTBEGIN(google-explicit-constructor): `fields["window"] = 64` is the intended use.
+  // NOLINTBEGIN(google-explicit-constructor): `fields["key"] = 64` is the intended use.
   Value() = default;
   Value(bool flag) : variant_(flag) {}
   template <std::integral Integer>
