@@ -78,7 +78,7 @@ Buffer Fixture::allocate(std::int64_t bytes) {
 }
 
 Region& Fixture::expose(std::int64_t bytes) {
-  Trials::current().meet();
+  Trials::current().sync_or_leave();
   std::unique_ptr<Region> made = backend().expose(checked_size(bytes));
   Region& region = *made;
   memory_.push_back(std::move(made));
@@ -90,7 +90,7 @@ Region& Fixture::expose(std::int64_t bytes) {
 void Fixture::time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch) {
   Trials& trials = Trials::current();
   const auto iterations = static_cast<std::size_t>(state.max_iterations);
-  trials.meet();
+  trials.sync_or_leave();
   batch(std::clamp<std::size_t>(iterations / 10, 1, 1000));
   trials.job().barrier();
   Trials::report(state, trials.job().max(seconds(batch(iterations))));

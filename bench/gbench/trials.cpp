@@ -88,7 +88,7 @@ Backend& Trials::open(const BackendChoice& choice, Needs needs) {
   return backend;
 }
 
-Trials::Attendance Trials::gather(bool left, bool skipping) {
+Trials::TrialStatus Trials::gather(bool left, bool skipping) {
   const double nobody = job().size();
   std::array values{left ? 0.0 : 1.0, left ? 1.0 : 0.0, skipping ? -job().rank() : -nobody,
                     trial_mark_, -trial_mark_};
@@ -101,7 +101,7 @@ Trials::Attendance Trials::gather(bool left, bool skipping) {
   return {values[0] == 0, values[1] > 0, static_cast<int>(-values[2])};
 }
 
-void Trials::meet() {
+void Trials::sync_or_leave() {
   if (gather(false, false).any_left) throw AnotherRankLeft();
 }
 
@@ -117,7 +117,7 @@ void Trials::trial(benchmark::State& state, const std::string& name,
     trial_mark_ = static_cast<double>(1 + mark % 1'000'000'007);
     bool cut_short = false;
     try {
-      meet();
+      sync_or_leave();
       body();
     } catch (const AnotherRankLeft&) {
       cut_short = true;
@@ -131,11 +131,11 @@ void Trials::trial(benchmark::State& state, const std::string& name,
       failed_ = true;
       state.SkipWithError("the benchmark returned without calling measure");
     }
-    Attendance attendance{};
-    while (!attendance.all_left) attendance = gather(true, is_skipping(state));
-    if (!is_skipping(state) && (cut_short || attendance.first_skipping < job().size())) {
-      skip(state, fmt::format("rank {} skipped this benchmark, or failed in it",
-                              attendance.first_skipping));
+    TrialStatus status{};
+    while (!status.all_left) status = gather(true, is_skipping(state));
+    if (!is_skipping(state) && (cut_short || status.first_skipping < job().size())) {
+      skip(state,
+           fmt::format("rank {} skipped this benchmark, or failed in it", status.first_skipping));
     }
     process_.watchdog().pause(true);
   } catch (const std::exception& error) {

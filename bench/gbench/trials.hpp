@@ -34,11 +34,11 @@ class Trials {
   [[nodiscard]] const BackendChoice& backend_of(const std::string& family) const;
   Backend& open(const BackendChoice& choice, Needs needs);
 
-  /// If `body` skips or returns early on any rank, the trial
-  /// ends as skipped on all. An exception that the ranks have not agreed on ends the job.
+  /// If `body` skips or returns early on any rank, the trial ends as skipped on all. An exception
+  /// that the ranks have not agreed on ends the job.
   void trial(benchmark::State& state, const std::string& name, const std::function<void()>& body);
   /// Before each collective step of a trial. It leaves the body if another rank has left it.
-  void meet();
+  void sync_or_leave();
   /// Gives Google Benchmark its iterations, and the time that they took on the slowest rank.
   static void report(benchmark::State& state, double seconds);
 
@@ -50,12 +50,12 @@ class Trials {
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
-  struct Attendance {
+  struct TrialStatus {
     bool all_left;
     bool any_left;
     int first_skipping;
   };
-  Attendance gather(bool left, bool skipping);
+  TrialStatus gather(bool left, bool skipping);
   void run_case(benchmark::State& state, const Group& group, const std::string& name);
 
   cli::RankProcess& process_;

@@ -10,39 +10,39 @@ using MpiBackend = BackendOf<mpi::Transport>;
 class HandRing final : public CaseKernel {
  public:
   HandRing(MpiBackend& backend, const Case& planned)
-      : net_(backend.net()), relay_(backend, planned) {}
+      : net_(backend.net()), exchanges_(backend, planned) {}
 
-  void allocate() override { relay_.allocate(); }
-  [[nodiscard]] CaseTraits traits() const override { return relay_.traits(); }
-  void fill(std::uint64_t seed, bool to_check) override { relay_.fill(seed, to_check); }
-  std::optional<std::string> check() override { return relay_.check(); }
+  void allocate() override { exchanges_.allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
+  void fill(std::uint64_t seed, bool to_check) override { exchanges_.fill(seed, to_check); }
+  std::optional<std::string> check() override { return exchanges_.check(); }
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    const std::size_t steps = relay_.steps_for(iterations);
+    const std::size_t steps = exchanges_.steps_for(iterations);
     MPI_Comm comm = net_.transport().communicator();
-    const auto bytes = static_cast<int>(relay_.out.size);
+    const auto bytes = static_cast<int>(exchanges_.out.size);
     const int rank = net_.rank();
     const int ranks = net_.size();
     MPI_Barrier(comm);
-    Reading reading = timed(
-        static_cast<double>(steps), [&, out = relay_.out.data, in = relay_.in.data]() mutable {
-          int shift = relay_.cycle[relay_.next].shift;
-          for (std::size_t step = 0; step < steps; ++step) {
-            const int to = rank + shift < ranks ? rank + shift : rank + shift - ranks;
-            const int from = rank >= shift ? rank - shift : rank - shift + ranks;
-            MPI_Sendrecv(out, bytes, MPI_BYTE, to, 0, in, bytes, MPI_BYTE, from, 0, comm,
-                         MPI_STATUS_IGNORE);
-            std::swap(out, in);
-            if (++shift == ranks) shift = 1;
-          }
-        });
-    relay_.advance(steps, reading);
+    Reading reading = timed(static_cast<double>(steps), [&, out = exchanges_.out.data,
+                                                         in = exchanges_.in.data]() mutable {
+      int shift = exchanges_.cycle[exchanges_.next].shift;
+      for (std::size_t step = 0; step < steps; ++step) {
+        const int to = rank + shift < ranks ? rank + shift : rank + shift - ranks;
+        const int from = rank >= shift ? rank - shift : rank - shift + ranks;
+        MPI_Sendrecv(out, bytes, MPI_BYTE, to, 0, in, bytes, MPI_BYTE, from, 0, comm,
+                     MPI_STATUS_IGNORE);
+        std::swap(out, in);
+        if (++shift == ranks) shift = 1;
+      }
+    });
+    exchanges_.advance(steps, reading);
     return reading;
   }
 
  private:
   Network<mpi::Transport>& net_;
-  detail::stress_test::Relay relay_;
+  detail::stress_test::Exchanges exchanges_;
 };
 
 class HandVector final : public CaseKernel {

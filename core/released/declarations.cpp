@@ -29,7 +29,7 @@ AnyAxis text_axis(const Option& option) {
 
 /// What the printers knew by name in the first release.
 void complete_view(View& view) {
-  view.series_params = {"algorithm"};
+  if (view.series_params.empty()) view.series_params = {"algorithm"};
   for (Panel& panel : view.panels) {
     if (std::ranges::none_of(panel.columns, &Column::over_backend)) continue;
     panel.columns.push_back({"b/native", "vs_native", Mode::blocking});

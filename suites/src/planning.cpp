@@ -1,14 +1,14 @@
 #include "planning.hpp"
 
-#include "text/words.hpp"
+#include "text/number.hpp"
 
 namespace wirelap::detail {
 
 std::vector<Size> chosen_sizes(const Settings& settings) {
-  std::vector<std::string> ranges;
+  std::vector<Size> sizes;
   for (const axes::SizeRange& range : settings.values(axes::sizes))
-    ranges.push_back(range.stored().text());
-  return parse_sizes(join(ranges));
+    add_sizes(sizes, range.first, range.last);
+  return sizes;
 }
 
 std::string without_two_ranks(int ranks) {

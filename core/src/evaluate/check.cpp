@@ -47,6 +47,14 @@ std::string promise_of(const Rule& rule) {
   return rule.metric + part("at least", rule.min) + part("at most", rule.max);
 }
 
+std::string why_no_rows(const Rule& rule) {
+  for (const auto& [name, selector] : rule.selects) {
+    if (!selector.fault.empty())
+      return fmt::format("; no row matches ({}: {})", name, selector.fault);
+  }
+  return "; no row matches";
+}
+
 Grid grid_of(const RuleCheck& check) {
   const Rule& rule = check.rule;
   const Bound unit = rule.min.value_or(rule.max.value_or(Bound{}));
@@ -56,7 +64,7 @@ Grid grid_of(const RuleCheck& check) {
   Grid grid = Grid::with_headings(
       fmt::format("{}, line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS", rule.line,
                   promise_of(rule), selection.empty() ? "every row" : join(selection, " "),
-                  check.rows.empty() ? "; no row matches" : ""),
+                  check.rows.empty() ? why_no_rows(rule) : ""),
       {"case", "measured", "interval", "verdict"});
   for (const RowCheck& own : check.rows) {
     const Metric* metric = own.row->metric(rule.metric);

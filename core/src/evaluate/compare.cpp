@@ -77,12 +77,12 @@ void match_backends(const std::set<std::string>& base, const std::set<std::strin
     taken.insert(theirs);
   }
   for (const std::string& name : base) {
-    const auto is_kin = [&](const std::string& other) {
+    const auto same_family = [&](const std::string& other) {
       return family_of(other) == family_of(name);
     };
-    const bool one_each =
-        std::ranges::count_if(base, is_kin) == 1 && std::ranges::count_if(next, is_kin) == 1;
-    const std::string partner = one_each ? *std::ranges::find_if(next, is_kin) : name;
+    const bool one_each = std::ranges::count_if(base, same_family) == 1 &&
+                          std::ranges::count_if(next, same_family) == 1;
+    const std::string partner = one_each ? *std::ranges::find_if(next, same_family) : name;
     if (!taken.contains(partner)) matches.emplace(name, partner);
   }
 }
@@ -94,10 +94,10 @@ Fields flattened(const Context& context) {
   for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
   for (const auto& [name, value] : context.environment) all[name] = value;
   for (const auto& [backend, fields] : context.backends) {
-    const auto kin = std::ranges::count(context.backends, family_of(backend),
-                                        [](auto& other) { return family_of(other.first); });
+    const auto in_family = std::ranges::count(context.backends, family_of(backend),
+                                              [](auto& other) { return family_of(other.first); });
     for (const auto& [name, value] : fields)
-      all[(kin == 1 ? family_of(backend) : backend) + " " + name] = value;
+      all[(in_family == 1 ? family_of(backend) : backend) + " " + name] = value;
   }
   std::set<std::string> hosts;
   for (const Place& place : context.ranks) hosts.insert(place.host);

@@ -27,8 +27,8 @@ Selector selector_for(const AnyAxis& axis, const std::string& text) {
     selector.if_absent = usual.front().text();
   try {
     selector.wanted = lower_case(axis.parse(selector.wanted).text());
-  } catch (const UsageError&) {
-    return selector;
+  } catch (const UsageError& error) {
+    selector.fault = error.what();
   }
   return selector;
 }

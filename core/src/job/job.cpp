@@ -11,7 +11,7 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
     : control_(control), rank_(control.rank()), size_(control.size()), clock_(clock) {
   // Until the placement is known, ranks may be sharing cores.
   pulse_.yields_ = true;
-  // Ranks that keep meeting in the control plane need no other sign of each other.
+  // Each control-plane call shows progress, so a note is sent only if none was made lately.
   pulse_.on_answer_ = [this] {
     if (pulse_.ticks_ - last_met_ > 1) control_.announce_progress();
   };

@@ -102,7 +102,7 @@ tcp::acceptor bound(asio::io_context& io, const tcp::endpoint& address) {
   return acceptor;
 }
 
-/// In a time that does not tell how much of a guess was right.
+/// A constant-time comparison, so that timing does not reveal the token.
 bool is_same_secret(std::string_view given, std::string_view secret) {
   std::size_t difference = given.size() ^ secret.size();
   for (std::size_t i = 0; i < secret.size(); ++i) {
@@ -199,7 +199,7 @@ std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int rank
                       rendezvous.host, rendezvous.port),
           ExitCode::lost);
     }
-    // One that leaves, or speaks out of turn, before the job starts gives up its place.
+    // One that leaves, or sends anything, before the job starts gives up its place.
     for (TcpLink& link : admitted) link.poll();
     std::erase_if(admitted, [](TcpLink& link) { return link.take() || link.broken(); });
     error_code error;

@@ -17,24 +17,24 @@ Batches::Batches(Job& job)
                 job.max(std::max(job.clock().cost, job.clock().resolution))) {}
 
 // Only where the case changes, so that nothing comes between a lead-in and its sample.
-void Batches::turn_to(const ActiveCase& active) {
+void Batches::set_current(const ActiveCase& active) {
   if (std::exchange(current_, &active) == &active) return;
   const std::optional<int> peer = active.traits().peer;
   job_.set_activity(active.name + (peer ? fmt::format(", waiting for rank {}", *peer) : ""));
 }
 
 void Batches::fill(ActiveCase& active, bool to_check) {
-  turn_to(active);
+  set_current(active);
   active.kernel->fill(++seed_, to_check);
   job_.barrier();
 }
 
 Reading Batches::run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
-  turn_to(active);
+  set_current(active);
   return active.kernel->run(iterations, laps);
 }
 
-// A timed loop polls only its own transport. In this meeting all open transports are polled, so
+// A timed loop polls only its own transport. In this barrier all open transports are polled, so
 // each can finish what its peers still wait for.
 double Batches::run(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
   return job_.max(run_here(active, iterations, laps).elapsed);
@@ -67,7 +67,7 @@ void Batches::combine(CaseState& state) {
   }
 }
 
-std::size_t Batches::agreed(double count) {
+std::size_t Batches::count_of_rank0(double count) {
   constexpr double most = 1e12;
   return static_cast<std::size_t>(job_.max(job_.rank() == 0 ? std::clamp(count, 0.0, most) : 0));
 }

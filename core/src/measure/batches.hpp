@@ -40,9 +40,9 @@ class Batches {
 
   /// Gives the kernel fresh data.
   void fill(ActiveCase& active, bool to_check);
-  /// One batch. The ranks must meet in the job before another kernel runs.
+  /// One batch. A barrier of the job must follow before another kernel runs.
   Reading run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
-  /// One batch, and that meeting. Gives the slowest rank's elapsed seconds.
+  /// One batch, and that barrier. Gives the slowest rank's elapsed seconds.
   double run(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
 
   /// Adds `reading` to this rank's samples.
@@ -50,14 +50,14 @@ class Batches {
   /// Brings `slowest` and `mean` up to date with every rank's samples.
   void combine(CaseState& state);
   /// Rank 0's `count`, on every rank.
-  std::size_t agreed(double count);
+  std::size_t count_of_rank0(double count);
 
   /// The case whose kernel ran last: the one to blame for an exception.
   [[nodiscard]] const ActiveCase* current() const { return current_; }
   void forget_current() { current_ = nullptr; }
 
  private:
-  void turn_to(const ActiveCase& active);
+  void set_current(const ActiveCase& active);
 
   Job& job_;
   double shortest_;

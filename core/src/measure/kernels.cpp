@@ -9,21 +9,20 @@
 namespace wirelap {
 namespace {
 
-/// Throws on all ranks.
-std::unique_ptr<CaseKernel> make_kernel(Job& job, const Registry& registry,
-                                        const OpenBackends& backends, const Case& planned) {
+/// Throws on all ranks. The caller destroys `kernel` after catching that, since an RMA window is
+/// not freed while an exception unwinds.
+void make_kernel(Job& job, const Registry& registry, const OpenBackends& backends,
+                 const Case& planned, std::unique_ptr<CaseKernel>& kernel) {
   job.set_activity("setting up " + planned.key.text() +
                    (job.size() == 2 ? fmt::format(", waiting for rank {}", 1 - job.rank()) : ""));
   if (!planned.skip.empty()) throw Unsupported(planned.skip);
   Backend& backend = backends.at(planned.key.backend);
-  std::unique_ptr<CaseKernel> kernel;
   together(job, [&] {
     const std::string reason = why_unsupported(registry, planned, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);
     kernel = (*registry.find_case_kernel(planned))(backend, planned);
   });
   together(job, [&] { kernel->allocate(); });
-  return kernel;
 }
 
 /// A case is numbered after the case in the other mode that it is compared with, if there is one.
@@ -46,8 +45,9 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
     const Case& planned = group.cases[index];
     CaseState& state = states[index];
     if (!state.ok()) continue;
+    std::unique_ptr<CaseKernel> kernel;
     try {
-      std::unique_ptr<CaseKernel> kernel = make_kernel(job, registry, backends, planned);
+      make_kernel(job, registry, backends, planned, kernel);
       state.traits = kernel->traits();
       cases.push_back({planned.key, state, std::move(kernel), calibration_group_of(group, index)});
     } catch (const Error& error) {

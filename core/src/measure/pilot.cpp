@@ -49,15 +49,16 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
     confirming = elapsed >= 0.7 * wanted;
     if (confirming) continue;
     const double growth = std::min(wanted / elapsed, 30.0);
-    iterations =
-        round_up(batches.agreed(std::ceil(static_cast<double>(iterations) * growth)), traits.step);
+    iterations = round_up(
+        batches.count_of_rank0(std::ceil(static_cast<double>(iterations) * growth)), traits.step);
   }
   active.state.cost = elapsed;
   if (sampling.warmup) return;
   // Buffers that fit a cache need a few steps to settle back into it after another case's turn.
   const double step_time =
       elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
-  const std::size_t steps = batches.agreed(std::min(3.0, seconds(sampling.time) / 8 / step_time));
+  const std::size_t steps =
+      batches.count_of_rank0(std::min(3.0, seconds(sampling.time) / 8 / step_time));
   active.state.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
 
@@ -68,7 +69,7 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
     for (const ActiveCase* active : cases) round += active->state.cost;
     return seconds(sampling.time) * static_cast<double>(cases.size()) / round;
   };
-  if (batches.agreed(affordable()) <= fewest_rounds + pilot_rounds) return fewest_rounds;
+  if (batches.count_of_rank0(affordable()) <= fewest_rounds + pilot_rounds) return fewest_rounds;
 
   take_rounds(batches, cases, pilot_rounds);
   double wanted = 0;
@@ -76,8 +77,8 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
     wanted = std::max(wanted, rounds_for(active->state.slowest.at("time"), sampling.precision));
     active->state.own.clear();
   }
-  return std::clamp(batches.agreed(std::min(wanted, affordable() - pilot_rounds)), fewest_rounds,
-                    most_rounds);
+  return std::clamp(batches.count_of_rank0(std::min(wanted, affordable() - pilot_rounds)),
+                    fewest_rounds, most_rounds);
 }
 
 }  // namespace wirelap

@@ -48,23 +48,23 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
 
 void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling,
             const IntervalReport& report) {
-  std::vector<ActiveCase*> sound;
+  std::vector<ActiveCase*> passing;
   for (ActiveCase& active : cases) {
-    if (active.state.ok()) sound.push_back(&active);
+    if (active.state.ok()) passing.push_back(&active);
   }
-  if (sound.empty()) return;
-  for (ActiveCase* active : sound) {
+  if (passing.empty()) return;
+  for (ActiveCase* active : passing) {
     if (active->state.iterations == 0) size_batch(batches, *active, sampling);
   }
   if (sampling.endures) {
-    soak(batches, sound, sampling, report);
+    soak(batches, passing, sampling, report);
   } else {
-    std::size_t rounds = sound.front()->state.rounds;
-    if (rounds == 0) rounds = choose_rounds(batches, sound, sampling);
-    for (ActiveCase* active : sound) active->state.rounds = rounds;
-    take_rounds(batches, sound, rounds);
+    std::size_t rounds = passing.front()->state.rounds;
+    if (rounds == 0) rounds = choose_rounds(batches, passing, sampling);
+    for (ActiveCase* active : passing) active->state.rounds = rounds;
+    take_rounds(batches, passing, rounds);
   }
-  for (ActiveCase* active : sound) {
+  for (ActiveCase* active : passing) {
     if (sampling.tail) take_tail(batches, *active, sampling);
     refresh_traits(*active);
   }

@@ -41,12 +41,17 @@ class Session::Parts {
   [[nodiscard]] Job& job() const { return job_; }
 
   Plan plan(RunSpec spec) {
-    const OwnJob::Watching watching = watch(spec.settings);
-    return make_plan(job_, registry_, std::move(spec), job_.placement());
+    const OwnJob::Watching watching = watch(&spec);
+    try {
+      return make_plan(job_, registry_, std::move(spec), job_.placement());
+    } catch (const UsageError&) {
+      all_refused_ = true;
+      throw;
+    }
   }
 
   Results run(const Plan& plan, Observer& observer) {
-    const OwnJob::Watching watching = watch(plan.spec.settings);
+    const OwnJob::Watching watching = watch(&plan.spec);
     Results results;
     try {
       close();
@@ -72,14 +77,15 @@ class Session::Parts {
   }
 
   Row sample(const Plan& plan, const Group& group, std::size_t iterations, CaseState& state) {
-    const OwnJob::Watching watching = watch(plan.spec.settings);
-    start_group(plan, group, {&state, 1});
+    const OwnJob::Watching watching = watch(&plan.spec);
+    const bool goes_on = state.prepared && !cases_.empty() && &cases_.front().state == &state;
+    if (!goes_on) start_group(plan, group, {&state, 1});
     for (ActiveCase& active : cases_) sample_once(batches_, active, iterations, group.sampling);
     return make_rows(job_, group, {&state, 1}, plan.backends).front();
   }
 
   Backend& open(const BackendChoice& backend, Needs needs) {
-    const OwnJob::Watching watching = watch({});
+    const OwnJob::Watching watching = watch();
     drop_kernels();
     backends_->open(std::array{&backend}, needs);
     return backends_->at(backend.name);
@@ -91,15 +97,19 @@ class Session::Parts {
   }
 
   void leave() {
-    if (!backends_) return;
-    const OwnJob::Watching watching = watch({});
+    // The other ranks know nothing of an exception here, unless it is the refusal of a spec.
+    if (!backends_ || (std::uncaught_exceptions() > 0 && !all_refused_)) return;
+    const OwnJob::Watching watching = watch();
     close();
     if (own_job_) own_job_->leave();
   }
 
-  [[nodiscard]] OwnJob::Watching watch(const Settings& settings) const {
+  /// Begins a call, under the timeout of `spec` or else of the last one.
+  OwnJob::Watching watch(const RunSpec* spec = nullptr) {
     if (!backends_) throw Error("an earlier error left this session's ranks out of step");
-    return {own_job_.get(), settings.value(axes::timeout)};
+    all_refused_ = false;
+    if (spec != nullptr) timeout_ = spec->settings.value(axes::timeout);
+    return {own_job_.get(), timeout_};
   }
 
  private:
@@ -150,6 +160,8 @@ class Session::Parts {
   Job& job_;
   std::optional<OpenBackends> backends_;  ///< Nothing once the ranks are out of step.
   Batches batches_;
+  Duration timeout_ = Settings().value(axes::timeout);
+  bool all_refused_ = false;  ///< The last call threw on every rank.
   /// The last group's kernels. They are kept here so that an error does not destroy them unseen.
   std::vector<ActiveCase> cases_;
 };
@@ -159,10 +171,7 @@ Session::Session(const Registry& registry) : parts_(std::make_unique<Parts>(regi
 Session::Session(const Registry& registry, Job& job)
     : parts_(std::make_unique<Parts>(registry, &job)) {}
 
-// The other ranks know nothing of an exception here, and would not join in.
-Session::~Session() {
-  if (std::uncaught_exceptions() == 0) parts_->leave();
-}
+Session::~Session() { parts_->leave(); }
 
 Job& Session::job() const { return parts_->job(); }
 
@@ -180,7 +189,7 @@ Backend& Session::open(const BackendChoice& backend, Needs needs) {
 }
 
 void Session::close() {
-  const OwnJob::Watching watching = parts_->watch({});
+  const OwnJob::Watching watching = parts_->watch();
   parts_->close();
 }
 

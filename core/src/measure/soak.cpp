@@ -50,8 +50,8 @@ void soak(Batches& batches, ActiveCases cases, const Sampling& sampling,
   double slowest_batch = 0;
   for (const ActiveCase* active : cases)
     slowest_batch = std::max(slowest_batch, active->state.cost);
-  const std::size_t rounds = sampling.samples.value_or(
-      batches.agreed(std::clamp(duration / slowest_batch, fewest_intervals, most_intervals)));
+  const std::size_t rounds = sampling.samples.value_or(batches.count_of_rank0(
+      std::clamp(duration / slowest_batch, fewest_intervals, most_intervals)));
   std::vector<TimeSpent> spent(cases.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     const double until = duration * static_cast<double>(round + 1) / static_cast<double>(rounds);

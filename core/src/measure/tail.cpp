@@ -12,7 +12,7 @@ void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling) {
   const double count = sampling.iterations
                            ? batch * static_cast<double>(state.own.at("time").size())
                            : std::max({within_cap, std::min(1000.0, 50 * within_cap), 10.0});
-  std::vector<double> laps(batches.agreed(std::min(count, 1e7)), Reading::not_timed);
+  std::vector<double> laps(batches.count_of_rank0(std::min(count, 1e7)), Reading::not_timed);
   if (state.lead_in > 0) batches.run(active, state.lead_in);
   batches.run(active, laps.size(), laps);
   std::ranges::sort(laps);

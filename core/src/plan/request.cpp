@@ -91,7 +91,8 @@ void add_ratios(Group& group, const Registry& registry, const Test* test) {
     if (!reference.is_reference) continue;
     // The reference may have choices that the others lack, and then its first one counts.
     std::vector<AnyAxis> choices = reference.axes;
-    for (const AnyAxis& axis : test != nullptr ? test->axes : std::vector<AnyAxis>{}) {
+    for (const AnyAxis& axis :
+         test != nullptr ? axes_of(registry, *test) : std::vector<AnyAxis>{}) {
       if (axis.kind == AxisKind::list) choices.push_back(axis);
     }
     add_baselines(
@@ -113,7 +114,9 @@ std::vector<Case> PlanRequest::cases(const OperationEntry& operation) const {
   return sweep(start, axes_of(registry, *own), settings, operation);
 }
 
-Group PlanRequest::group(const Case& model, Needs needs) const { return group({&model, 1}, needs); }
+Group PlanRequest::group(const Case& model, Needs needs) const {
+  return group({&model, 1}, needs, {});
+}
 
 Group PlanRequest::group(std::span<const Case> models, Needs needs,
                          const std::function<bool(Case&)>& takes) const {

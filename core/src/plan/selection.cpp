@@ -68,6 +68,9 @@ void refuse_unknown_operations(const Registry& registry, std::span<const Test* c
 
 std::vector<AnyAxis> selection_axes(const Registry& registry) {
   std::vector<AnyAxis> all{axes::backend, axes::op, axes::mode, axes::wait, axes::no_verify};
+  std::vector<std::string> names;
+  for (const BackendFamily& family : registry.families()) names.push_back(family.name);
+  all.front().help = "Of " + join(names) + ". " + all.front().help;
   for (const BackendFamily& family : registry.families()) {
     for (const AnyAxis& axis : family.axes) {
       if (!axis.parse || std::ranges::count(all, axis.identity, &AnyAxis::identity) == 0)

@@ -19,7 +19,7 @@ std::vector<detail::RowSeries> detail::split_series(Rows rows,
   // Rows that wait natively stand beside the blocking ones, unless rows that poll are there too.
   std::set<std::string> polling;
   for (const Row* row : rows) {
-    if (row->key.mode != Mode::blocking && !row->key.params.contains(axes::wait.name))
+    if (row->key.mode != Mode::blocking && axes::wait.of(*row) == Wait::poll)
       polling.insert(row->key.backend);
   }
   const auto name_of_series = [&](const Row* row) {
@@ -28,7 +28,7 @@ std::vector<detail::RowSeries> detail::split_series(Rows rows,
     for (const std::string& param : series_params) {
       if (params.contains(param)) name += " " + text_of(params, param);
     }
-    if (params.contains(axes::wait.name) && polling.contains(row->key.backend))
+    if (axes::wait.of(*row) != Wait::poll && polling.contains(row->key.backend))
       name += " wait=" + text_of(params, axes::wait.name);
     return name;
   };

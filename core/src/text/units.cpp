@@ -70,20 +70,24 @@ std::uint64_t parse_size(std::string_view text) {
   return number * *scale;
 }
 
-std::vector<Size> parse_sizes(std::string_view text) {
-  std::vector<Size> sizes;
-  const auto add = [&](std::uint64_t bytes, bool named) {
+void add_sizes(std::vector<Size>& sizes, std::uint64_t first, std::optional<std::uint64_t> last) {
+  for (std::uint64_t bytes = first; bytes <= last.value_or(first);
+       bytes = std::max<std::uint64_t>(1, 2 * bytes)) {
     const auto known = std::ranges::find(sizes, bytes, &Size::bytes);
     if (known == sizes.end()) {
-      sizes.push_back({bytes, named});
+      sizes.push_back({bytes, !last});
     } else {
-      known->named = known->named || named;
+      known->named = known->named || !last;
     }
-  };
+  }
+}
+
+std::vector<Size> parse_sizes(std::string_view text) {
+  std::vector<Size> sizes;
   for (const std::string& item : split(text, ',')) {
     const std::size_t colon = item.find(':');
     if (colon == std::string::npos) {
-      add(parse_size(item), true);
+      add_sizes(sizes, parse_size(item), std::nullopt);
       continue;
     }
     const std::uint64_t first = parse_size(item.substr(0, colon));
@@ -92,10 +96,7 @@ std::vector<Size> parse_sizes(std::string_view text) {
       throw UsageError(fmt::format("the range '{}' ends below its start; write it as {}:{}", item,
                                    format_size(last), format_size(first)));
     }
-    for (std::uint64_t bytes = first; bytes <= last;
-         bytes = std::max<std::uint64_t>(1, 2 * bytes)) {
-      add(bytes, false);
-    }
+    add_sizes(sizes, first, last);
   }
   return sizes;
 }

@@ -106,6 +106,17 @@ class PatternKernel final : public CaseKernel {
 
 }  // namespace
 
+Demands demands_of(const Case& planned, const OperationInfo& info) {
+  Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
+  demands.abilities.sync = axes::rma_sync.of(planned);
+  demands.abilities.memory = axes::rma_memory.of(planned);
+  // A back end that has atomics can confirm them, or it would not say that it has them.
+  const bool writes = info.completing && !info.needs.atomics;
+  if (writes && axes::completion.of(planned) == Completion::remote)
+    demands.confirmed_write = demands.message;
+  return demands;
+}
+
 std::string variant_of(Implementation implementation) {
   constexpr std::array names{"", "portable", "persistent", "epochs"};
   return names.at(static_cast<std::size_t>(implementation));
@@ -113,6 +124,10 @@ std::string variant_of(Implementation implementation) {
 
 CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec) {
   return [spec = std::move(spec)](Backend& backend, const Case& planned) {
+    // A program's own plan may use this kernel, and state no demands.
+    const std::string reason =
+        demands_of(planned, spec.operation->info).unmet_by(planned.key.backend, backend.limits());
+    if (!reason.empty()) throw Unsupported(reason);
     return std::make_unique<PatternKernel>(backend, planned, spec);
   };
 }

@@ -56,6 +56,7 @@ Roles::Roles(const Case& planned, const Job& job, const OperationInfo& info, boo
 void Roles::pair_up(const Case& planned, const Placement& placement, bool both_ways) {
   std::optional<axes::Pairs> chosen = axes::pairs.find(planned);
   if (!chosen) chosen = default_pairs(placement);
+  axes::Pairs::check(*chosen, site.ranks);
   pairs = static_cast<int>(chosen->list.size());
   directions = both_ways ? 2 : 1;
   std::vector<bool> paired(placement.host_of.size());

@@ -16,7 +16,7 @@ Implementation library_implementation(const Case& planned) {
 }
 
 /// Why the back end cannot do what only some MPIs have calls for, or nothing.
-std::string without_calls(const Case& planned, const OperationInfo& info, auto has) {
+std::string why_no_library_call(const Case& planned, const OperationInfo& info, auto has) {
   const CaseKey& key = planned.key;
   const char* option = axes::rma_sync.find(key)     ? axes::rma_sync.name
                        : axes::rma_memory.find(key) ? axes::rma_memory.name
@@ -50,9 +50,11 @@ bool takes_candidate(Case& planned, const OperationInfo& info, const PlanRequest
   const auto has = [&](Implementation implementation) {
     return std::ranges::count(variants, variant_of(implementation)) > 0;
   };
-  if (std::string why = without_calls(planned, info, has); !why.empty()) planned.skip = why;
+  if (std::string why = why_no_library_call(planned, info, has); !why.empty()) planned.skip = why;
 
   const Settings& settings = request.settings;
+  const bool only_portable = asks_for(settings, portable) && !asks_for(settings, native);
+  if (axes::persistent.of(planned) && only_portable) planned.skip = persistent_is_native;
   if (library_implementation(planned) != Implementation::native || !has(Implementation::portable))
     return !is_portable(planned);
   if (!has(Implementation::native)) {

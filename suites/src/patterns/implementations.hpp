@@ -7,6 +7,9 @@
 
 namespace wirelap::detail {
 
+inline constexpr const char* persistent_is_native =
+    "--persistent takes the library's own calls; leave out --algorithm portable";
+
 bool asks_for(const Settings& settings, axes::Algorithm algorithm);
 
 /// The case by the library's own calls, and by the portable algorithm.

@@ -36,7 +36,7 @@ void refuse_contradictions(const Settings& settings) {
                     std::ranges::min(roots, {}, &axes::Root::rotates));
   if (!why.empty()) throw UsageError(why);
   if (persistent && asks_for(settings, axes::Algorithm::portable))
-    throw UsageError("--persistent takes the library's own calls; leave out --algorithm portable");
+    throw UsageError(persistent_is_native);
 }
 
 /// Why the operation cannot move the case's bytes, or nothing.
@@ -63,17 +63,6 @@ std::string other_obstacle(const Case& planned, const OperationInfo& info) {
     return fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX);
   return contradiction(axes::completion.of(key), axes::rma_sync.of(key), axes::persistent.of(key),
                        axes::root.of(key));
-}
-
-Demands demands_of(const Case& planned, const OperationInfo& info) {
-  Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
-  demands.abilities.sync = axes::rma_sync.of(planned);
-  demands.abilities.memory = axes::rma_memory.of(planned);
-  // A back end that has atomics can confirm them, or it would not say that it has them.
-  const bool writes = info.completing && !info.needs.atomics;
-  if (writes && axes::completion.of(planned) == Completion::remote)
-    demands.confirmed_write = demands.message;
-  return demands;
 }
 
 void add_memory(Case& planned, const OperationRecord& operation, const OperationUse& use) {

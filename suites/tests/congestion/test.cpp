@@ -27,7 +27,7 @@ Group group_of(const PlanRequest& request, Case model) {
     axes::load.set(model.key, load);
     if (load != Load::none) models.push_back(model);
   }
-  Group group = request.group(models);
+  Group group = request.group(models, {}, {});
   group.compare("impact", without_load);
   group.sampling.tail = true;
   return group;

@@ -36,7 +36,7 @@ Group group_of(const PlanRequest& request, Case model) {
                    (method->name == "iovec" ? 256 * count : 0);
     models.push_back(model);
   }
-  Group group = request.group(models);
+  Group group = request.group(models, {}, {});
   group.compare("vs_contiguous", [](CaseKey& key) { key.op = "contiguous"; });
   return group;
 }

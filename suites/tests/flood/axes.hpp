@@ -29,12 +29,6 @@ inline constexpr Axis<WindowSize> window{
     .parse = WindowSize::parse,
     .chosen_by_run = true};
 
-/// Under `--window all`, the iterations are the window, and so they identify the case.
-inline constexpr Axis<std::uint64_t> window_of_all{.name = "iterations",
-                                                   .default_text = "1000",
-                                                   .parse = iterations.parse,
-                                                   .kind = AxisKind::label};
-
 inline constexpr Axis<bool> bidirectional{
     .name = "bidirectional",
     .help = "Flood both ways at once",

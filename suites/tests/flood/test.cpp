@@ -11,13 +11,19 @@ namespace {
 /// Portable collectives in flight need a tag each, and a fast rank may be a window ahead.
 constexpr std::size_t most_portable_in_flight = 8192;
 
+/// Under `--window all`, the iterations are the window, and so they identify the case.
+constexpr Axis<std::uint64_t> window_of_all{.name = "iterations",
+                                            .default_text = "1000",
+                                            .parse = axes::iterations.parse,
+                                            .kind = AxisKind::label};
+
 bool posts_all(const Case& planned) {
   const std::optional<axes::WindowSize> window = axes::window.find(planned);
   return window && !window->count;
 }
 
 /// Collectives overtake each other, so a rank may hold an unmatched message from each.
-bool runs_ahead(const Case& planned, const OperationRecord& operation) {
+bool may_queue_unmatched(const Case& planned, const OperationRecord& operation) {
   return planned.key.ranks > 2 && operation.info.shape == Shape::collective;
 }
 
@@ -32,12 +38,13 @@ std::size_t default_window(const Case& planned, const OperationRecord& operation
 
 std::size_t window_of(const Case& planned, const OperationRecord& operation, bool portable,
                       const Limits& limits) {
-  if (posts_all(planned)) return axes::window_of_all.of(planned);
+  if (posts_all(planned)) return window_of_all.of(planned);
   const std::optional<axes::WindowSize> asked = axes::window.find(planned);
   std::size_t window = asked ? *asked->count : default_window(planned, operation);
   window = std::min({window, limits.in_flight, planned.iterations.value_or(window)});
   if (portable) window = std::min(window, most_portable_in_flight);
-  if (portable && runs_ahead(planned, operation)) window = std::min(window, limits.unexpected);
+  if (portable && may_queue_unmatched(planned, operation))
+    window = std::min(window, limits.unexpected);
   return window;
 }
 
@@ -49,22 +56,16 @@ OperationUse use(const Case& planned, const OperationRecord& operation, bool por
 }
 
 void refine(Case& planned, const OperationRecord& operation) {
-  const auto skip = [&](const std::string& reason) {
-    if (planned.skip.empty()) planned.skip = reason;
-  };
-  if (axes::bidirectional.of(planned) && operation.info.shape == Shape::message &&
-      !operation.has_both_ways) {
-    skip(planned.key.op + " goes one way at a time; leave out --bidirectional");
-  }
   if (!posts_all(planned)) return;
-  // A window of all never shrinks, so what it needs is demanded.
-  if (planned.iterations) axes::window_of_all.set(planned.key, *planned.iterations);
+  // A window of all cannot shrink, so the case is skipped where it does not fit.
+  if (planned.iterations) window_of_all.set(planned.key, *planned.iterations);
   if (!is_portable(planned)) return;
-  const std::size_t window = axes::window_of_all.of(planned);
-  if (runs_ahead(planned, operation)) planned.demands.unmatched = window;
-  if (window > most_portable_in_flight) {
-    skip(fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
-                     planned.key.backend, most_portable_in_flight));
+  const std::size_t window = window_of_all.of(planned);
+  if (may_queue_unmatched(planned, operation)) planned.demands.unmatched = window;
+  if (window > most_portable_in_flight && planned.skip.empty()) {
+    planned.skip =
+        fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
+                    planned.key.backend, most_portable_in_flight);
   }
 }
 
@@ -124,7 +125,9 @@ const PatternInfo pattern_info{use, describe};
 CaseKernelFactory by_direction(CaseKernelFactory one_way, CaseKernelFactory both_ways) {
   return [one = std::move(one_way), both = std::move(both_ways)](Backend& backend,
                                                                  const Case& planned) {
-    return (axes::bidirectional.of(planned) ? both : one)(backend, planned);
+    if (!axes::bidirectional.of(planned)) return one(backend, planned);
+    if (both) return both(backend, planned);
+    throw Unsupported(planned.key.op + " goes one way at a time; leave out --bidirectional");
   };
 }
 
@@ -136,7 +139,7 @@ Test Entry::test() {
       .plan =
           [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
       .view = view(),
-      .axes = pattern_axes({axes::window, axes::window_of_all, axes::bidirectional, axes::buffers}),
+      .axes = pattern_axes({axes::window, window_of_all, axes::bidirectional, axes::buffers}),
       .units = {{"pair_bandwidth", "B/s"},
                 {"pair_rate", "1/s"},
                 {barrier_time, "s"},

@@ -108,7 +108,7 @@ class Flood final : public Pattern {
   Window<Net> next_window_;
 };
 
-/// Takes `both_ways` under `--bidirectional`, and otherwise `one_way`.
+/// For a message: `one_way`, or under `--bidirectional` `both_ways`, if there is that.
 CaseKernelFactory by_direction(CaseKernelFactory one_way, CaseKernelFactory both_ways);
 
 View view();
@@ -123,6 +123,8 @@ struct Entry : TestEntry {
     if constexpr (HasBothWays<Op>) {
       return by_direction(kernels_for<Flood, I, Op, T>(pattern_info),
                           kernels_for<Flood, I, typename Op::BothWays, T>(pattern_info));
+    } else if constexpr (Op::info.shape == Shape::message) {
+      return by_direction(kernels_for<Flood, I, Op, T>(pattern_info), nullptr);
     } else {
       return kernels_for<Flood, I, Op, T>(pattern_info);
     }

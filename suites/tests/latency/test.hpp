@@ -51,11 +51,14 @@ class Latency final : public Pattern {
     const Roles& roles = parts_.roles;
     if (roles.issues) {
       const auto issue = operation_.issue();
-      // Without laps, the inner loop is all there is: the fastest put would notice a test for them.
       const std::size_t per_lap = laps.empty() ? count : 1;
       Stopwatch watch(net, 1, laps);
       for (std::size_t call = 0; call < count; call += per_lap) {
-        for (std::size_t left = per_lap; left > 0; --left) co_await net.perform(issue);
+        if constexpr (Performs<Net, typename B::Issue>) {
+          net.repeat(issue, per_lap);
+        } else {
+          for (std::size_t left = per_lap; left > 0; --left) co_await net.perform(issue);
+        }
         watch.lap(call);
       }
       reading = watch.stop(count);

@@ -11,6 +11,10 @@ inline constexpr Axis<Value> link_from{.name = "from",
 inline constexpr Axis<Value> link_to{
     .name = "to", .parse = link_from.parse, .kind = AxisKind::label};
 
+}  // namespace wirelap::axes
+
+namespace wirelap::detail::links_test {
+
 // These identify a round of several links. Its row is kept only if the round could not be measured.
 
 inline constexpr Axis<std::uint64_t> link_round{
@@ -21,7 +25,7 @@ inline constexpr Axis<LinkDirection> link_direction{
     .name = "way", .placeholder = "up|down", .kind = AxisKind::label};
 
 /// The one pair of a round that measures a suspect link again.
-inline constexpr Axis<Pairs> link_alone{
-    .name = "alone", .parse = Pairs::parse, .kind = AxisKind::label};
+inline constexpr Axis<axes::Pairs> link_alone{
+    .name = "alone", .parse = axes::Pairs::parse, .kind = AxisKind::label};
 
-}  // namespace wirelap::axes
+}  // namespace wirelap::detail::links_test

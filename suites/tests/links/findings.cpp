@@ -18,7 +18,7 @@ namespace {
 constexpr double slow_factor = 1.5;
 /// Where ranks share cores, the scheduler alone can make one pair's bandwidth a quarter of
 /// another's, and its latency anything, for as long as it leaves them on one core.
-constexpr double crowded_slow_factor = 8;
+constexpr double oversubscribed_slow_factor = 8;
 
 /// Marks the rows that are far from their series' median, with their whole interval.
 void mark_slow(std::vector<Row>& rows) {
@@ -37,10 +37,10 @@ void mark_slow(std::vector<Row>& rows) {
     // With three ends, one slow host is two links in three. With four it is half of them.
     const double usual =
         times[text_of(series.front()->resolved, "ends") == "3" ? 0 : (times.size() - 1) / 2];
-    const bool crowded = series.front()->resolved.contains("oversubscribed");
-    const double factor = !crowded                              ? slow_factor
+    const bool oversubscribed = series.front()->resolved.contains("oversubscribed");
+    const double factor = !oversubscribed                       ? slow_factor
                           : series.front()->key.op == "latency" ? HUGE_VAL
-                                                                : crowded_slow_factor;
+                                                                : oversubscribed_slow_factor;
     for (Row* row : series) {
       const Metric& time = row->metrics["time"];
       row->resolved["slow"] = (time.ci ? time.ci->low : time.value.value_or(0)) > factor * usual;
@@ -94,7 +94,7 @@ std::string verdict_of(Rows series) {
   std::string verdict = parts.empty() ? "no link stands out" : join(parts, "; ");
   if (!(*measured)->resolved.contains("oversubscribed")) return verdict;
   return fmt::format("{}. Ranks share cores, so only bandwidth under 1/{} of the median counts",
-                     verdict, crowded_slow_factor);
+                     verdict, oversubscribed_slow_factor);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     one_backend.backends = {words[0]};
     CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
     const axes::Pairs pair = axes::Pairs::parse(words[3]);
-    axes::link_alone.set(key, pair);
+    link_alone.set(key, pair);
     groups.push_back(group_of(one_backend, key, pair));
   }
   return groups;
@@ -74,13 +74,13 @@ std::vector<Group> plan(const PlanRequest& request) {
     for (std::size_t round = 0; round < rounds_for(ends); ++round) {
       axes::Pairs pairs = pairs_in_round(ends, round);
       CaseKey key{.op = entry->name, .bytes = latency_bytes};
-      axes::link_round.set(key, round);
+      link_round.set(key, round);
       if (entry->name == "latency") {
         groups.push_back(group_of(request, key, pairs));
         continue;
       }
-      for (const auto direction : {axes::LinkDirection::up, axes::LinkDirection::down}) {
-        axes::link_direction.set(key, direction);
+      for (const auto direction : {LinkDirection::up, LinkDirection::down}) {
+        link_direction.set(key, direction);
         for (const Size size : sizes) {
           key.bytes = size.bytes;
           groups.push_back(group_of(request, key, pairs));
@@ -109,10 +109,10 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     round.resolved["ends"] =
         placement.hosts.size() > 1 ? placement.hosts.size() : placement.host_of.size();
     if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
-    round.resolved["alone"] = axes::link_alone.find(round).has_value();
-    axes::link_round.clear(round.key);
-    axes::link_direction.clear(round.key);
-    axes::link_alone.clear(round.key);
+    round.resolved["alone"] = link_alone.find(round).has_value();
+    link_round.clear(round.key);
+    link_direction.clear(round.key);
+    link_alone.clear(round.key);
     for (const auto& pair : pairs.list) {
       const RankMetrics& own = *std::ranges::find(origins, pair.origin, &RankMetrics::rank);
       round.resolved["pairs"] = axes::Pairs{{pair}}.stored();

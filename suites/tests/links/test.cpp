@@ -38,8 +38,8 @@ View view() {
                       "from \\ to", from_of, to_of, size}},
           .axis = "link",
           .line = line_label,
-          .line_params = {axes::link_from.name, axes::link_to.name, axes::link_round.name,
-                          axes::link_direction.name, axes::link_alone.name},
+          .line_params = {axes::link_from.name, axes::link_to.name, link_round.name,
+                          link_direction.name, link_alone.name},
           .line_names_op = true,
           .findings = findings};
 }

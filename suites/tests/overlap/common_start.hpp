@@ -45,14 +45,14 @@ class CommonStart {
   /// Fixes how long before a start it must be announced.
   void calibrate() {
     synchronize_clocks();
-    notice_ = {};
+    lead_time_ = {};
     std::array<double, 9> delays{};
     for (double& delay : delays) {
       const Duration announced = announce();
       delay = static_cast<double>((net_.now() - announced).count());
     }
-    notice_ = Duration(static_cast<Duration::rep>(2 * net_.job().max(median(delays)))) +
-              std::chrono::microseconds(1);
+    lead_time_ = Duration(static_cast<Duration::rep>(2 * net_.job().max(median(delays)))) +
+                 std::chrono::microseconds(1);
   }
 
   /// Waits for the next start, and gives the time at which this rank saw it.
@@ -71,7 +71,7 @@ class CommonStart {
 
   Duration announce() {
     line_up(net_);
-    shared_time() = net_.now() + notice_;
+    shared_time() = net_.now() + lead_time_;
     call_collective(net_, op::Bcast{word_, 0});
     return shared_time() + ahead_;
   }
@@ -80,7 +80,7 @@ class CommonStart {
   std::unique_ptr<Memory> memory_;
   Buffer word_;
   Duration ahead_{};
-  Duration notice_{};
+  Duration lead_time_{};
 };
 
 }  // namespace wirelap::detail::overlap_test

@@ -7,7 +7,7 @@
 
 #include "planning.hpp"
 
-std::uint64_t wirelap::axes::parse_alignment(std::string_view text) {
+std::uint64_t wirelap::detail::parse_alignment(std::string_view text) {
   const std::uint64_t bytes = parse_size(text);
   if (std::has_single_bit(bytes) && bytes <= 1U << 30) return bytes;
   throw UsageError(

@@ -6,7 +6,7 @@
 #include <wirelap/suites/parts/stopwatch.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
 
-#include "relay.hpp"
+#include "exchanges.hpp"
 
 namespace wirelap::detail::stress_test {
 
@@ -14,36 +14,36 @@ template <Transport T>
 class Stress final : public CaseKernel {
  public:
   Stress(BackendOf<T>& backend, const Case& planned)
-      : net_(backend.net()), key_(planned.key), relay_(backend, planned) {}
+      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned) {}
 
-  void allocate() override { relay_.allocate(); }
-  [[nodiscard]] CaseTraits traits() const override { return relay_.traits(); }
-  void fill(std::uint64_t seed, bool to_check) override { relay_.fill(seed, to_check); }
-  std::optional<std::string> check() override { return relay_.check(); }
+  void allocate() override { exchanges_.allocate(); }
+  [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
+  void fill(std::uint64_t seed, bool to_check) override { exchanges_.fill(seed, to_check); }
+  std::optional<std::string> check() override { return exchanges_.check(); }
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    const std::size_t steps = relay_.steps_for(iterations);
+    const std::size_t steps = exchanges_.steps_for(iterations);
     adopt_mode(net_, key_);
     line_up(net_);
     Reading reading;
-    net_.run(relay_.partners == axes::Partners::alltoall ? all_to_all(steps, reading)
-                                                         : in_pairs(steps, reading));
-    relay_.advance(steps, reading);
+    net_.run(exchanges_.partners == axes::Partners::alltoall ? all_to_all(steps, reading)
+                                                             : in_pairs(steps, reading));
+    exchanges_.advance(steps, reading);
     return reading;
   }
 
  private:
   Task in_pairs(std::size_t steps, Reading& reading) {
     Network<T>& net = net_;
-    const std::span<const Step> cycle = relay_.cycle;
+    const std::span<const Step> cycle = exchanges_.cycle;
     // The two buffers change places after each step.
     std::array<op::Exchange, 2> turns{
-        {{{0, relay_.out}, {0, relay_.in}}, {{0, relay_.in}, {0, relay_.out}}}};
+        {{{0, exchanges_.out}, {0, exchanges_.in}}, {{0, exchanges_.in}, {0, exchanges_.out}}}};
     op::Exchange* turn = turns.data();
     op::Exchange* other = turn + 1;
     const int rank = net.rank();
     const Stopwatch watch(net);
-    for (std::size_t step = 0, place = relay_.next; step < steps; ++step) {
+    for (std::size_t step = 0, place = exchanges_.next; step < steps; ++step) {
       turn->send.peer = cycle[place].to;
       turn->receive.peer = cycle[place].from;
       if (++place == cycle.size()) place = 0;
@@ -55,7 +55,7 @@ class Stress final : public CaseKernel {
   }
 
   Task all_to_all(std::size_t steps, Reading& reading) {
-    op::Alltoall turn{relay_.out, relay_.in};
+    op::Alltoall turn{exchanges_.out, exchanges_.in};
     const Stopwatch watch(net_);
     for (std::size_t step = 0; step < steps; ++step) {
       co_await portable::run(net_, turn);
@@ -66,7 +66,7 @@ class Stress final : public CaseKernel {
 
   Network<T>& net_;
   CaseKey key_;
-  Relay relay_;
+  Exchanges exchanges_;
 };
 
 struct Entry : TestEntry {

@@ -131,6 +131,11 @@ TEST_CASE("a limit passes only if every row that it matches does") {
   results.rows[1].resolved = {{"algorithm", "portable"}, {"window", 64}};
   results.rows[1].key.params["work"] = "1000us";
   CHECK(outcome("algorithm = 'portable'\nwindow = 64\nwork = '1 ms'\nmin = '1.5us'") == "pass");
+  const std::vector<Rule> mistyped =
+      parse_limits("[[limit]]\nmetric = 'time'\nmax = '1 s'\nalign = 'junk'", "l.toml",
+                   standard_tests(), results);
+  CHECK_THAT(write_table(assessment_of(check_limits(results, mistyped))),
+             says("MISS") && says("(align: 'junk' is"));
   results.complete = false;
   CHECK(outcome("bytes = 8\nmax = '2.5us'") == "miss");
 }

@@ -88,7 +88,7 @@ TEST_CASE("a case keeps its calibration from one kernel to the next") {
                   const Plan plan = session.plan(puts("overlap", {8}));
                   detail::CaseState state;
                   static_cast<void>(session.sample(plan, plan.groups.at(0), 2, state));
-                  session.job().barrier();
+                  session.close();
                   slowness = 2;
                   const Row row = session.sample(plan, plan.groups.at(0), 2, state);
                   CHECK(value(row, "comm_time") == exactly(40e-6));

@@ -34,7 +34,7 @@ std::string swept(const Settings::Text& options) {
                           const std::vector<Case> cases =
                               request.cases(*request.operations.front());
                           for (const Case& each : cases) params.push_back(to_text(each.key.params));
-                          return std::vector{request.group(cases)};
+                          return std::vector{request.group(cases, {}, {})};
                         },
                     .axes = {colour, shade}});
   Session session(registry);

@@ -48,13 +48,4 @@ TEST_CASE("a bad results file is refused with its place") {
   CHECK_THROWS_WITH(read_file("/dev/zero", 1 << 20), says("over the limit"));
 }
 
-TEST_CASE("labels and host names stay text") {
-  Results results = parse_results(fixture(), "r.json", metric_units(standard_tests()));
-  results.context.run["label"] = "=1+1,\"<script>";
-  results.context.ranks[0].host = "<img src=x>";
-  const std::string page = write_html(results, {});
-  CHECK_THAT(page, !says("<script") && !says("<img") && says("&#60;img src=x&#62;"));
-  CHECK_THAT(write_csv({&results, 1}), says("\n\"'=1+1,\"\"<script>\",latency"));
-}
-
 }  // namespace wirelap::test

@@ -67,6 +67,14 @@ TEST_CASE("in a sweep, only the combinations that contradict each other are skip
   CHECK(rows.at(2).status == Status::ok);
   CHECK(only(rows, {"completion=local", "rma-sync=fence"}).status == Status::skipped);
   CHECK(only(rows, {"root=rotate"}).verified == true);
+  const auto both = sim::measure(2, {}, "latency",
+                                 briefly({{"op", "bcast"},
+                                          {"sizes", "8"},
+                                          {"mode", "blocking"},
+                                          {"persistent", "false,true"},
+                                          {"algorithm", "portable"}}));
+  CHECK(both.at(0).status == Status::ok);
+  CHECK_THAT(both.at(1).reason, says("library's own"));
 }
 
 }  // namespace wirelap::test

@@ -134,6 +134,22 @@ class Network {
     }
   }
 
+  /// `co_await perform(op)`, so many times in a row, while no other coroutine waits. It is not
+  /// inlined, because in a coroutine each pass would store its state in the frame.
+  template <class Op>
+    requires Posts<T, Op>
+  [[gnu::noinline]] void repeat(const Op op, std::size_t times) {
+    if (blocking()) {
+      for (; times > 0; --times) call(op);
+      return;
+    }
+    for (; times > 0; --times) {
+      RequestFor<T, Op> request;
+      transport_.post(op, request);
+      test_or_wait(request, true);
+    }
+  }
+
   /// Waits, in either mode, for a message that comes only when other ranks have done their work.
   /// The watchdog does not time this rank out while they make progress.
   void follow(const op::Receive& message) {

@@ -7,9 +7,8 @@
 
 namespace wirelap {
 
-/// How a rank shows that it is making progress. At each tick, the watchdog (the thread that
-/// enforces
-/// `--timeout`) sets a flag, and the next completed operation clears it: one load on the hot path.
+/// How a rank shows that it is making progress. The watchdog, a thread that enforces the timeout,
+/// sets a flag at each tick, and the next completed operation clears it: one load on the hot path.
 class Pulse {
  public:
   /// An operation has completed.
@@ -26,6 +25,7 @@ class Pulse {
     }
   }
 
+  /// Whether `relax` gives the core away.
   [[nodiscard]] bool yields() const { return yields_; }
 
  private:

@@ -40,6 +40,9 @@ struct Demands {
   /// Operations in flight, each of which may reach a rank before its receive is posted.
   std::size_t unmatched = 0;
   std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
+
+  /// The first that the limits do not meet, as the reason for a skip, or nothing.
+  [[nodiscard]] std::string unmet_by(const std::string& backend, const Limits& limits) const;
 };
 
 struct Case {

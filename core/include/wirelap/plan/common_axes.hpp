@@ -20,7 +20,7 @@ namespace axes {
 inline constexpr Axis<std::string> backend{
     .name = "backend",
     .placeholder = "LIST",
-    .help = "Back ends, each as NAME or NAME:PROVIDER; `wirelap info` has both (default: all)",
+    .help = "Each as NAME, or as NAME:PROVIDER from `wirelap info` (default: all)",
     .kind = AxisKind::list};
 
 inline constexpr Axis<std::string> op{

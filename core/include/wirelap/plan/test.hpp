@@ -48,9 +48,9 @@ struct PlanRequest {
 
   /// A group with one case like `model` for each back end and mode, with their ratios.
   [[nodiscard]] Group group(const Case& model, Needs needs = {}) const;
-  /// The same for several models, of which `takes(case)` may leave out or adjust some.
-  [[nodiscard]] Group group(std::span<const Case> models, Needs needs = {},
-                            const std::function<bool(Case&)>& takes = {}) const;
+  /// The same for several models, of which `takes(case)`, if given, may leave out or adjust some.
+  [[nodiscard]] Group group(std::span<const Case> models, Needs needs,
+                            const std::function<bool(Case&)>& takes) const;
 };
 
 struct Test {

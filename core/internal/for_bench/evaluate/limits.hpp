@@ -29,6 +29,8 @@ struct Selector {
   std::string wanted;
   std::string if_absent{};     ///< What a param is where the row leaves it out.
   bool chosen_by_run = false;  ///< The row's `resolved` says that instead.
+  std::string
+      fault{};  ///< Why the option would not take this value, for a rule that matches nothing.
 };
 
 struct Rule {

@@ -92,11 +92,10 @@ struct OperationRecord {
   OperationInfo info;
   Layout (*layout)(const Site&);
   void (*expect)(const Site&, const Slot&, Expectation&);
-  bool has_both_ways;
 };
 
 template <class Op>
-inline constexpr OperationRecord record_of{Op::info, &Op::layout, &Op::expect, HasBothWays<Op>};
+inline constexpr OperationRecord record_of{Op::info, &Op::layout, &Op::expect};
 
 }  // namespace detail
 }  // namespace wirelap

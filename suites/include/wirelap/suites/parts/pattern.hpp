@@ -98,6 +98,8 @@ struct PatternKernelSpec {
   void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
 };
 
+Demands demands_of(const Case& planned, const OperationInfo& info);
+
 CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec);
 
 }  // namespace wirelap::detail

@@ -1,4 +1,4 @@
-#include "relay.hpp"
+#include "exchanges.hpp"
 
 #include <algorithm>
 #include <wirelap/transport/pages.hpp>
@@ -26,7 +26,7 @@ std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) 
 
 }  // namespace
 
-void Whereabouts::follow(const Step& step) {
+void PayloadTracker::follow(const Step& step) {
   if (partners_ == Partners::alltoall) {
     transposed_ = !transposed_;
   } else if (partners_ == Partners::ring) {
@@ -36,26 +36,27 @@ void Whereabouts::follow(const Step& step) {
   }
 }
 
-void Whereabouts::expect(int rank, Buffer buffer, std::size_t bytes, Expectation& expected) const {
+void PayloadTracker::expect(int rank, Buffer buffer, std::size_t bytes,
+                            Expectation& expected) const {
   if (!transposed_)
     return expected.copy(buffer, ((sign_ * rank + offset_) % ranks_ + ranks_) % ranks_);
   for (int from = 0; from < ranks_; ++from)
     expected.copy(buffer.block(from, bytes), from, static_cast<std::size_t>(rank) * bytes);
 }
 
-Relay::Relay(Backend& backend, const Case& planned)
+Exchanges::Exchanges(Backend& backend, const Case& planned)
     : partners(axes::partners.of(planned)),
       backend_(backend),
       rank_(backend.job().rank()),
       ranks_(planned.key.ranks),
       bytes_(planned.key.bytes.value_or(0)),
       align_(axes::align.of(planned)),
-      whereabouts_(partners, ranks_) {
+      tracker_(partners, ranks_) {
   cycle = cycle_of(partners, !axes::no_shift.of(planned), rank_, ranks_);
 }
 
 // Each case has memory of its own, because what its buffers hold is part of its state.
-void Relay::allocate() {
+void Exchanges::allocate() {
   constexpr std::size_t page = 4096;
   const std::size_t size =
       bytes_ * static_cast<std::size_t>(partners == Partners::alltoall ? ranks_ : 1);
@@ -71,7 +72,7 @@ void Relay::allocate() {
   in = whole.slice(start + span, size);
 }
 
-CaseTraits Relay::traits() const {
+CaseTraits Exchanges::traits() const {
   return {.step = cycle.size(),
           .checks = static_cast<int>(cycle.size()),
           .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
@@ -92,27 +93,27 @@ CaseTraits Relay::traits() const {
               }};
 }
 
-void Relay::fill(std::uint64_t seed, bool to_check) {
+void Exchanges::fill(std::uint64_t seed, bool to_check) {
   payload_ = {.pass = seed, .ranks = ranks_};
   checking_ = to_check;
   payload_.write(out, rank_);
-  whereabouts_ = {partners, ranks_};
-  Whereabouts after_one_step = whereabouts_;
+  tracker_ = {partners, ranks_};
+  PayloadTracker after_one_step = tracker_;
   after_one_step.follow(cycle[next]);
   payload_.spoil(
       [&](Expectation& expected) { after_one_step.expect(rank_, in, bytes_, expected); });
 }
 
-std::optional<std::string> Relay::check() {
+std::optional<std::string> Exchanges::check() {
   checking_ = false;
   return payload_.fault(
-      [&](Expectation& expected) { whereabouts_.expect(rank_, out, bytes_, expected); });
+      [&](Expectation& expected) { tracker_.expect(rank_, out, bytes_, expected); });
 }
 
-void Relay::advance(std::size_t steps, Reading& reading) {
+void Exchanges::advance(std::size_t steps, Reading& reading) {
   std::size_t active = 0;
   for (std::size_t step = 0; step < steps; ++step) {
-    whereabouts_.follow(cycle[next]);
+    tracker_.follow(cycle[next]);
     if (cycle[next].to != rank_) ++active;
     if (++next == cycle.size()) next = 0;
   }

@@ -19,9 +19,9 @@ struct Step {
 };
 
 /// Whose data each rank holds, after any number of steps.
-class Whereabouts {
+class PayloadTracker {
  public:
-  Whereabouts(axes::Partners partners, int ranks) : partners_(partners), ranks_(ranks) {}
+  PayloadTracker(axes::Partners partners, int ranks) : partners_(partners), ranks_(ranks) {}
 
   void follow(const Step& step);
   /// Says what `buffer` holds on `rank`. An all-to-all's blocks are `bytes` long.
@@ -37,9 +37,9 @@ class Whereabouts {
 };
 
 /// A rank's two buffers, and the steps that pass their data on.
-class Relay {
+class Exchanges {
  public:
-  Relay(Backend& backend, const Case& planned);
+  Exchanges(Backend& backend, const Case& planned);
 
   // As in `CaseKernel`.
   void allocate();
@@ -68,7 +68,7 @@ class Relay {
   std::size_t align_;
   bool checking_ = false;
   Payload payload_;
-  Whereabouts whereabouts_;
+  PayloadTracker tracker_;
   std::unique_ptr<Memory> memory_;
 };
 
