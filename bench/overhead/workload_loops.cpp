@@ -82,6 +82,7 @@ class HandBarrier final : public CaseKernel {
   HandBarrier(MpiBackend& backend, const Case& /*planned*/)
       : comm_(backend.net().transport().communicator()) {}
 
+  [[nodiscard]] CaseTraits traits() const override { return {.checks = 0}; }
   Reading run(std::size_t count, std::span<double> /*laps*/) override {
     MPI_Barrier(comm_);
     return timed(static_cast<double>(count), [&] {

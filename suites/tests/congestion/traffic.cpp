@@ -34,7 +34,7 @@ CaseTraits Traffic::traits() const {
   for (std::size_t rank = 0; rank < placement.host_of.size(); ++rank)
     hosts[rank % 2].insert(placement.host_of[rank]);
   const bool across = hosts[0].size() > 1 && hosts[1].size() > 1;
-  CaseTraits traits{.checks = 1, .resolved = {{"across_hosts", across}, {"victims", "even ranks"}}};
+  CaseTraits traits{.resolved = {{"across_hosts", across}, {"victims", "even ranks"}}};
   if (operation == VictimOperation::allreduce) traits.resolved["algorithm"] = "portable";
   if (!across && placement.hosts.size() > 1) {
     traits.warnings.emplace_back(

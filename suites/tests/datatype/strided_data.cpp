@@ -64,7 +64,7 @@ void StridedData::expect(const Slot& slot, Expectation& expected) const {
 }
 
 CaseTraits StridedData::traits() const {
-  CaseTraits traits{.checks = 1};
+  CaseTraits traits;
   roles.describe(traits);
   if (method_ == Method::iovec) {
     const std::size_t pieces = backend_.limits().pieces;

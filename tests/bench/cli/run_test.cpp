@@ -95,7 +95,7 @@ TEST_CASE("a list gives a case for each value, and each has its place in the tab
       brief);
   CHECK_THAT(table, says("24 rows: 24 ok") && says("flood put (window=1): ") &&
                         says("flood put (bidirectional=true, rma-sync=fence, window=4): "));
-  CHECK(occurrences(table, "mpi wait=native") == 8);
+  CHECK(occurrences(table, "[mpi wait=native]") == 8);
   std::set<std::string> keys;
   const json results = box.read_json("r.json");
   for (const json& row : results["results"]) {

@@ -15,7 +15,6 @@ class Scripted final : public CaseKernel {
   Scripted(sim::Fabric& fabric, std::function<Duration(int)> cost, std::string& log, char name)
       : fabric_(fabric), cost_(std::move(cost)), log_(log), name_(name) {}
 
-  [[nodiscard]] CaseTraits traits() const override { return {.checks = 1}; }
   std::optional<std::string> check() override {
     ++checks;
     return std::nullopt;
@@ -154,6 +153,22 @@ TEST_CASE("a series that the traits do not name is an error") {
   CHECK(state.own.at("named") == std::vector{Reading::not_timed});
   reading.set("mistyped", 1);
   CHECK_THROWS_WITH(Batches::record(state, reading), says("'mistyped'"));
+}
+
+TEST_CASE("a reading keeps the last value of each series, and refuses a ninth") {
+  Reading reading;
+  for (const char* name : {"a", "b", "c", "d", "e", "f", "g", "h"}) reading.set(name, 1);
+  reading.set("b", 2);
+  CHECK(reading.get("b") == 2);
+  CHECK_THROWS_WITH(reading.set("i", 1), says("at most eight"));
+}
+
+TEST_CASE("a kernel that forgets its data check does not pass as verified") {
+  struct Forgetful final : CaseKernel {
+    Reading run(std::size_t /*iterations*/, std::span<double> /*laps*/) override { return {}; }
+  } kernel;
+  CHECK(kernel.traits().checks == 1);
+  CHECK_THROWS_WITH(kernel.check(), says("must override `check`"));
 }
 
 }  // namespace wirelap::test

@@ -11,6 +11,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,14 @@ class Reading {
   double elapsed = 0;       ///< Seconds for the whole batch.
   double time = not_timed;  ///< Seconds for one operation.
 
-  /// A further value, for one of `CaseTraits::series`. The name is not copied.
-  void set(std::string_view series, double value) { others_.at(count_++) = {series, value}; }
+  /// A further value, for one of `CaseTraits::series`. The name is not copied, so give a literal.
+  void set(std::string_view series, double value) {
+    std::size_t at = 0;
+    while (at < count_ && others_[at].first != series) ++at;
+    if (at == others_.size()) throw std::logic_error("a reading holds at most eight series");
+    others_[at] = {series, value};
+    if (at == count_) ++count_;
+  }
   [[nodiscard]] double get(std::string_view series) const {
     for (const auto& [name, value] : others()) {
       if (name == series) return value;
@@ -58,7 +65,7 @@ using Samples = std::map<std::string, std::vector<double>, std::less<>>;
 struct CaseTraits {
   std::size_t step = 1;  ///< The pilot chooses multiples of this many iterations.
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
-  int checks = 0;             ///< How often to fill, run a step and check; 0 if no data moves.
+  int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
   std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
   std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
@@ -93,7 +100,9 @@ class CaseKernel {
   /// the next `run` is of one step, and `check` follows it.
   virtual void fill(std::uint64_t /*seed*/, bool /*to_check*/) {}
   /// What is wrong with the data that this rank received, if anything.
-  virtual std::optional<std::string> check() { return std::nullopt; }
+  virtual std::optional<std::string> check() {
+    throw std::logic_error("a kernel must override `check`, or say `checks = 0` in its traits");
+  }
   /// Follows the last check, and comes before the warm-up.
   virtual void end_checks() {}
 
