@@ -6,8 +6,8 @@ namespace wirelap::axes {
 
 /// How many operations a flood posts before it awaits them.
 struct WindowSize {
-  WindowSize(std::uint64_t operations)
-      : count(operations) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): `settings.set(axes::window, 8)` converts.
+  WindowSize(std::uint64_t operations) : count(operations) {}
   /// Every operation of a sample.
   static WindowSize all() { return {}; }
 

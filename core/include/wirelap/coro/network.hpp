@@ -138,7 +138,8 @@ class Network {
   /// inlined, because in a coroutine each pass would store its state in the frame.
   template <class Op>
     requires Posts<T, Op>
-  [[gnu::noinline]] void repeat(const Op op, std::size_t times) {
+  [[gnu::noinline]] void repeat(const Op& given, std::size_t times) {
+    const Op op = given;  // NOLINT(performance-unnecessary-copy-initialization): for registers.
     if (blocking()) {
       for (; times > 0; --times) call(op);
       return;

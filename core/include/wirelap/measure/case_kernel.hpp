@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 #include <wirelap/error.hpp>
+#include <wirelap/job/clock.hpp>
 #include <wirelap/measure/statistics.hpp>
 
 namespace wirelap {
