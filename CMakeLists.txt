@@ -9,7 +9,7 @@ option(WIRELAP_GBENCH "Build the fixtures, if Google Benchmark is found" ON)
 option(WIRELAP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_TESTS "Build the tests (needs Catch2)" OFF)
 option(WIRELAP_SHORT_TESTS "Add one run of every test of the wirelap command" ${WIRELAP_TESTS})
-set(WIRELAP_UNITY_BATCH 8 CACHE STRING "Files in one unit of a unity build")
+set(WIRELAP_UNITY_BATCH 32 CACHE STRING "Files in one unit of a unity build")
 option(WIRELAP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
