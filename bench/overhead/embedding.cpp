@@ -105,11 +105,15 @@ void compare_embedding(const Registry& registry, cli::RankProcess& process,
       ->Iterations(round_trips);
 
   Times own;
+  Times unused;
   Times built_in;
   std::vector<double> run;
   for (int round = 0; round < 101; ++round) {
-    benchmark::RunSpecifiedBenchmarks(&built_in, "^latency");
     run.push_back(session.run(plan).rows.front().value("time").value_or(0));
+    // `run` has closed the back end. Google Benchmark's trials of growing length would warm the
+    // next one; with a fixed count, one trial that is thrown away stands for them.
+    benchmark::RunSpecifiedBenchmarks(&unused, "^latency");
+    benchmark::RunSpecifiedBenchmarks(&built_in, "^latency");
     benchmark::RunSpecifiedBenchmarks(&own, "^fixture");
     own.values.back() /= 2;
   }
