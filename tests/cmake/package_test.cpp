@@ -11,7 +11,7 @@ TEST_CASE("the installed tree can be moved, and serves programs, consumers and p
             .out == "");
   CHECK_THAT(box.output_of("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
 
-  // The examples, and each public header alone.
+  // The examples, and every public header.
   box.output_of(
       "cmake -S $SOURCE/tests/cmake/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
   box.output_of("cmake --build installed");
