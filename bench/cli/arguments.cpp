@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "launch/launch.hpp"
+#include "launch/signals.hpp"
 #include "present/text_grid.hpp"
 #include "text/words.hpp"
 
@@ -55,6 +56,7 @@ bool print_help_if_asked(const Syntax& syntax, const Words& words) {
 }
 
 int exit_code_after(const std::function<ExitCode()>& work) {
+  const ExitOnSignal interruptible;
   try {
     return static_cast<int>(work());
   } catch (const std::exception& error) {
@@ -68,7 +70,7 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   CLI::App app;
   app.allow_extras();
   app.set_help_flag();
-  std::map<std::string, const CLI::Option*> declared;
+  std::vector<std::pair<const AnyAxis*, const CLI::Option*>> declared;
   Words known{"--help"};
   for (const OptionGroup& group : syntax.groups) {
     for (const AnyAxis& option : group.options) {
@@ -76,7 +78,7 @@ Arguments parse(const Syntax& syntax, const Words& words) {
       CLI::Option* added = option.placeholder.empty()
                                ? app.add_flag(dashed(option))->disable_flag_override(!takes_list)
                                : app.add_option(dashed(option))->type_size(1)->expected(1);
-      declared[option.name] = added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+      declared.emplace_back(&option, added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
       known.push_back("--" + option.name);
     }
   }
@@ -96,10 +98,11 @@ Arguments parse(const Syntax& syntax, const Words& words) {
     }
     arguments.operands.push_back(word);
   }
-  for (const auto& [name, option] : declared) {
+  for (const auto& [axis, option] : declared) {
     if (option->count() == 0) continue;
-    arguments.repeated[name] = option->results();
-    arguments.given[name] = option->results().back();
+    const Words& texts = arguments.repeated[axis->name] = option->results();
+    arguments.given[axis->name] =
+        axis->kind == AxisKind::setting ? texts.back() : join(texts, {&axis->separator, 1});
   }
   return arguments;
 }
@@ -107,6 +110,8 @@ Arguments parse(const Syntax& syntax, const Words& words) {
 void print_error(const std::string& text) {
   std::fputs(fmt::format("wirelap: {}\n", text).c_str(), stderr);
 }
+
+void print_warning(const std::string& text) { print_error("warning: " + text); }
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

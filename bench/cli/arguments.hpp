@@ -34,7 +34,7 @@ struct Syntax {
 /// A command line, cut into its parts. Each typed read throws `UsageError` for a bad value.
 struct Arguments {
   Words operands{};
-  Settings::Text given{};  ///< Where an option is repeated, the last counts.
+  Settings::Text given{};  ///< A repeated list adds up. Of any other option the last counts.
   std::map<std::string, Words> repeated{};
 
   [[nodiscard]] bool has(const AnyAxis& axis) const { return given.contains(axis.name); }
@@ -79,11 +79,13 @@ bool print_help_if_asked(const Syntax& syntax, const Words& words);
 /// Reads the words after the command's name. Throws `UsageError`.
 Arguments parse(const Syntax& syntax, const Words& words);
 
-/// The code that `work` gives, or that of its exception, which is reported.
+/// The code that `work` gives, or that of its exception, which is reported. Meanwhile SIGINT and
+/// SIGTERM end the process, unless `work` sees to them itself.
 int exit_code_after(const std::function<ExitCode()>& work);
 
 /// One line on standard error.
 void print_error(const std::string& text);
+void print_warning(const std::string& text);
 /// Throws `Error` if standard output cannot take it.
 void print(const std::string& text);
 

@@ -25,7 +25,7 @@ constexpr auto verdict_output =
     text_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
 constexpr auto match_option =
     text_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
-constexpr auto limits_option = text_option("limits", "FILE", "The rules, in TOML");
+constexpr auto limits_option = text_option("limits", "FILE", "The rules, in TOML; repeatable");
 constexpr Axis<Percentage> threshold_option{.name = "threshold",
                                             .placeholder = "PERCENT",
                                             .help = "The smallest difference that counts",
@@ -44,25 +44,46 @@ Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t lea
   for (const std::string& file : arguments.each(options::output)) {
     format_of(file, formats);
     check_writable(file);
-    for (const std::string& input : arguments.operands) {
-      if (std::error_code absent; std::filesystem::equivalent(file, input, absent)) {
-        throw UsageError(fmt::format("-o would overwrite the input '{}'", input));
-      }
-    }
   }
   return arguments;
 }
 
-/// Prints the assessment, and saves it as JSON, or as a page above the results that it is about.
-void print_and_save(const Registry& registry, const Arguments& arguments, const auto& verdicts,
+void refuse_overwriting(const Arguments& arguments, const std::filesystem::path& input) {
+  for (const std::string& file : arguments.each(options::output)) {
+    if (std::error_code absent; std::filesystem::equivalent(file, input, absent))
+      throw UsageError(fmt::format("-o would overwrite the input '{}'", input.string()));
+  }
+}
+
+std::vector<Results> read_input(const Registry& registry, const Arguments& arguments,
+                                const std::string& path) {
+  Launches launches = read_launches(path, metric_units(registry));
+  for (const std::filesystem::path& file : launches.files) refuse_overwriting(arguments, file);
+  for (const std::string& warning : launches.warnings) print_warning(warning);
+  return std::move(launches.runs);
+}
+
+/// Saves the assessment as JSON, or as a page above the results that it is about, and prints it.
+/// The files come first, since a reader that has closed its pipe ends this process.
+void save_and_print(const Registry& registry, const Arguments& arguments, const auto& verdicts,
                     const std::function<Results()>& results) {
   const Assessment assessment = assessment_of(verdicts);
-  if (!arguments.value(options::quiet)) print(write_table(assessment));
+  Words errors;
   for (const std::string& file : arguments.each(options::output)) {
     const bool as_json = format_of(file, Words{".json", ".html"}) == ".json";
-    replace_file(file,
-                 as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
+    try {
+      replace_file(file,
+                   as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
+    } catch (const Error& error) {
+      errors.emplace_back(error.what());
+    }
   }
+  if (arguments.value(options::quiet)) {
+    for (const std::string& warning : assessment.warnings) print_warning(warning);
+  } else {
+    print(write_table(assessment));
+  }
+  if (!errors.empty()) throw Error(join(errors, "; "));
 }
 
 /// A file as it is, or a folder's median, named after what the user called it.
@@ -87,7 +108,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
   std::vector<Results> runs;
   for (const std::string& path : arguments.operands) {
-    std::vector<Results> launches = read_launches(path, metric_units(registry));
+    std::vector<Results> launches = read_input(registry, arguments, path);
     runs.push_back(launches.size() == 1 ? std::move(launches.front()) : run_at(path, launches));
   }
   const Words outputs = arguments.each(options::output);
@@ -103,7 +124,11 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   for (const std::string& file : outputs) {
     if (!lower_case(file).ends_with(".csv")) replace_file(file, render(file, merged, registry));
   }
-  if (outputs.empty()) print(write_table(merged, registry, arguments.value(options::per_rank)));
+  if (outputs.empty()) {
+    print(write_table(merged, registry, arguments.value(options::per_rank)));
+  } else {
+    for (const std::string& warning : warnings_of(merged)) print_warning(warning);
+  }
   return ExitCode::ok;
 }
 
@@ -111,7 +136,7 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap compare",
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
-      "slower, or has broken.",
+      "slower, or no longer gives a time.",
       {"BASE NEW", "BASE NEW", "Each a results file, or a folder with one file per launch"},
       {{"Options", {threshold_option, match_option, verdict_output, options::quiet}}},
       "  wirelap run --launches 10 --output-dir before\n  wirelap compare before after -o "
@@ -127,36 +152,38 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Results> base = read_launches(paths[0], metric_units(registry));
-  const std::vector<Results> next = read_launches(paths[1], metric_units(registry));
+  const std::vector<Results> base = read_input(registry, arguments, paths[0]);
+  const std::vector<Results> next = read_input(registry, arguments, paths[1]);
   const Comparison comparison = wirelap::compare(base, next, threshold, matches);
-  print_and_save(registry, arguments, comparison,
+  save_and_print(registry, arguments, comparison,
                  [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
   if (comparison.cases.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
         "back ends --match");
-  return comparison.count(Verdict::slower) + comparison.broken > 0 ? ExitCode::failed
-                                                                   : ExitCode::ok;
+  return comparison.regressed() ? ExitCode::failed : ExitCode::ok;
 }
 
 ExitCode check(const Registry& registry, const CommandLine& line) {
-  const Syntax syntax{
-      "wirelap check",
-      "Holds results against promised figures. The exit code is 1 if any is missed.",
-      {"RESULTS", "RESULTS --limits FILE",
-       "A results file, or a folder of launches, whose median is taken"},
-      {{"Options", {limits_option, verdict_output, options::quiet}}},
-      "  wirelap check launches --limits contract.toml -o acceptance.html\n"};
+  const Syntax syntax{"wirelap check",
+                      "Holds results against promised figures. The exit code is 1 if any is "
+                      "missed, or any data was wrong.",
+                      {"RESULTS", "RESULTS --limits FILE",
+                       "A results file, or a folder of launches, whose median is taken"},
+                      {{"Options", {limits_option, verdict_output, options::quiet}}},
+                      "  wirelap check launches --limits contract.toml -o acceptance.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, 1, {".json", ".html"});
   if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
-  const std::string file = arguments.value(limits_option);
-  const std::string limits = read_file(file, largest_limits_file);
-  const Results results = median_of(read_launches(arguments.operands[0], metric_units(registry)));
-  const Acceptance acceptance =
-      check_limits(results, parse_limits(limits, file, registry, results));
-  print_and_save(registry, arguments, acceptance, [&] { return Results(results); });
+  const Results results = median_of(read_input(registry, arguments, arguments.operands[0]));
+  std::vector<Rule> rules;
+  for (const std::string& file : arguments.each(limits_option)) {
+    refuse_overwriting(arguments, file);
+    std::ranges::move(parse_limits(read_file(file, largest_limits_file), file, registry, results),
+                      std::back_inserter(rules));
+  }
+  const Acceptance acceptance = check_limits(results, rules);
+  save_and_print(registry, arguments, acceptance, [&] { return Results(results); });
   return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
 }
 

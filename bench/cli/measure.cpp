@@ -99,7 +99,7 @@ class RunObserver final : public Observer {
   /// Each once.
   void warn(const Words& warnings) {
     for (const std::string& text : warnings) {
-      if (leads_ && warned_.insert(text).second) print_error("warning: " + text);
+      if (leads_ && warned_.insert(text).second) print_warning(text);
     }
   }
 
@@ -121,6 +121,7 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
   RunSpec spec = request.spec;
   spec.command = process.line();
   const Plan plan = session.plan(spec);
+  warn_of_ignored_options(job, request, plan);
   if (request.dry_run) {
     if (job.rank() == 0) print(describe_plan(plan.groups, job.placement()));
     return ExitCode::ok;
@@ -144,7 +145,9 @@ void plan_before_launch(const Registry& registry, const RunRequest& request) {
   Job job(alone, here, {});
   const Plan plan = make_plan(job, registry, request.spec, placement);
   check_outputs(request.outputs);
-  if (request.dry_run) print(describe_plan(plan.groups, placement));
+  if (!request.dry_run) return;
+  warn_of_ignored_options(job, request, plan);
+  print(describe_plan(plan.groups, placement));
 }
 
 ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make) {

@@ -86,11 +86,13 @@ int wirelap::run_on_backends(const Registry& registry, int argc, char** argv, Ne
     };
     return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
       Job& job = process.job();
-      const std::vector<BackendChoice> choices =
-          choose_backends(job, registry, request.spec.settings, job.placement());
+      Plan plan{request.spec,
+                choose_backends(job, registry, request.spec.settings, job.placement())};
+      plan.unused_options = unused_options(registry, plan);
+      warn_of_ignored_options(job, request, plan);
       Session session(registry, job);
       try {
-        for (const BackendChoice& choice : choices) {
+        for (const BackendChoice& choice : plan.backends) {
           Backend& backend = session.open(choice, needs);
           job.set_activity("the program's own work on " + choice.name);
           body(backend);

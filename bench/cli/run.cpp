@@ -10,6 +10,7 @@
 #include "cli/run_request.hpp"
 #include "launch/launch.hpp"
 #include "plan/selection.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -41,7 +42,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
     throw UsageError(
         fmt::format("cannot make the folder '{}': {}", folder.string(), error.message()));
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
-    if (file.extension() != ".json") continue;
+    if (lower_case(file.extension().string()) != ".json") continue;
     throw UsageError(
         fmt::format("'{}' holds results already, which would mix with these; name another folder",
                     folder.string()));

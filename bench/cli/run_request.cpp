@@ -1,13 +1,17 @@
 #include "cli/run_request.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/run_options.hpp"
 #include "plan/selection.hpp"
 #include "present/formats.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::cli {
 
-RunRequest::RunRequest(const Registry& registry, RunSpec what, const Arguments& arguments)
-    : spec(std::move(what)),
+RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
+    : arguments(std::move(given)),
+      spec(std::move(what)),
       job(JobSettings::from(arguments)),
       outputs(arguments.each(options::output)),
       strict(arguments.value(options::strict)),
@@ -23,6 +27,38 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, const Arguments& 
     if (!quiet) print(write_table(results, registry, per_rank));
     return !quiet;
   };
+}
+
+void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan) {
+  const Arguments& arguments = request.arguments;
+  Words warnings;
+  for (const std::string& name : plan.unused_options) {
+    if (!arguments.given.contains(name)) continue;  // A front end has set it.
+    warnings.push_back(fmt::format(
+        "--{} is ignored, since it applies to none of this run's operations, back ends or modes",
+        name));
+  }
+  for (const auto& [name, texts] : arguments.repeated) {
+    const bool only_last =
+        arguments.given.contains(name) && arguments.given.at(name) == texts.back();
+    if (only_last && name != options::output.name && texts.front() != texts.back())
+      warnings.push_back(
+          fmt::format("--{} takes one value, so only the last, '{}', counts", name, texts.back()));
+  }
+  for (const AnyAxis& option : std::vector<AnyAxis>{
+           options::output, options::label, options::per_rank, options::strict, options::quiet}) {
+    const std::string own = join(arguments.each(option), " ");
+    std::string rank_0s = own;
+    job.broadcast(rank_0s);
+    const auto warning = fmt::format(
+        "{} on rank {} is ignored, since only rank 0 reports; give it there",
+        option.letter != 0 ? fmt::format("-{} {}", option.letter, own) : "--" + option.name,
+        job.rank());
+    const bool differs = !own.empty() && own != rank_0s;
+    if (const auto first = job.first(differs ? std::optional(warning) : std::nullopt))
+      warnings.push_back(*first);
+  }
+  if (job.rank() == 0) std::ranges::for_each(warnings, print_warning);
 }
 
 }  // namespace wirelap::cli

@@ -12,9 +12,10 @@ namespace wirelap::cli {
 
 /// A run's arguments, checked as far as is possible without its job.
 struct RunRequest {
-  /// Reads the job's and the outputs' options from `arguments`. Throws `UsageError`.
-  RunRequest(const Registry& registry, RunSpec what, const Arguments& arguments);
+  /// Reads the job's and the outputs' options from `given`. Throws `UsageError`.
+  RunRequest(const Registry& registry, RunSpec what, Arguments given);
 
+  Arguments arguments;
   RunSpec spec;
   JobSettings job;
   Words outputs;
@@ -25,6 +26,9 @@ struct RunRequest {
   /// Prints the results for a person, and tells whether that included their warnings.
   std::function<bool(const Results&)> show;
 };
+
+/// Warns, on rank 0, of each option that was typed and changes nothing. Collective.
+void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan);
 
 /// Reads a command line: this process's own, or its listener's.
 using MakeRequest = std::function<RunRequest(const Words& line)>;

@@ -51,7 +51,13 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
     const BackendChoice& choice = trials.backend_of(chosen.family);
     backend_ = &trials.open(choice, needs_);
     trials.job().set_activity(name_ + " on " + choice.name);
-    state.SetLabel(choice.name + " " + std::string(name_of(chosen.mode)));
+    wait_ = Wait::poll;
+    for_each_transport([&]<class T>() {
+      if (WaitsNatively<T> && T::family == family_of(choice.name) && chosen.mode != Mode::blocking)
+        wait_ = trials.wait();
+    });
+    state.SetLabel(choice.name + " " + std::string(name_of(chosen.mode)) +
+                   (wait_ == Wait::native ? " wait=native" : ""));
     SetUp(state);
     set_up = true;
     BenchmarkCase(state);

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <sstream>
+#include <iostream>
 #include <wirelap/gbench.hpp>
 #include <wirelap/job/together.hpp>
 #include <wirelap/suites/tests/stress/axes.hpp>
 
 #include "cli/run_options.hpp"
 #include "cli/run_request.hpp"
+#include "gbench/reporter.hpp"
 #include "gbench/trials.hpp"
 #include "job/host.hpp"
 #include "launch/launch.hpp"
@@ -20,43 +21,6 @@ namespace wirelap::gbench {
 namespace {
 
 using cli::Words;
-
-/// Passes reports on, on rank 0, and notes errors on every rank.
-class Reporter final : public benchmark::BenchmarkReporter {
- public:
-  explicit Reporter(bool shows)
-      : shown_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr) {
-    if (shows) return;
-    SetOutputStream(&nowhere_);
-    SetErrorStream(&nowhere_);
-  }
-
-  bool ReportContext(const Context& context) override {
-    return shown_ == nullptr || shown_->ReportContext(context);
-  }
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) failed_ = failed_ || is_error(run);
-    if (shown_ != nullptr) shown_->ReportRuns(runs);
-  }
-  void Finalize() override {
-    if (shown_ != nullptr) shown_->Finalize();
-  }
-  [[nodiscard]] bool failed() const { return failed_; }
-
- private:
-  template <class R>
-  static bool is_error(const R& run) {
-    if constexpr (requires { run.skip_message; }) {
-      return run.skipped == decltype(run.skipped)::SkippedWithError;
-    } else {
-      return run.error_occurred && !run.error_message.starts_with(skip_prefix);
-    }
-  }
-
-  BenchmarkReporter* shown_;
-  std::ostream nowhere_{nullptr};
-  bool failed_ = false;
-};
 
 /// The command line, split between Google Benchmark and wirelap.
 struct Flags {
@@ -171,10 +135,11 @@ void initialize_benchmark(cli::RankProcess& process, std::string program, const 
 }
 
 ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
-                        const cli::RunRequest& request) {
+                        const cli::RunRequest& request, const Flags& flags) {
   Job& job = process.job();
   Session session(registry, job);
   const Plan plan = session.plan(request.spec);
+  cli::warn_of_ignored_options(job, request, plan);
   const Settings& settings = plan.spec.settings;
   Trials trials(process, session, plan,
                 settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking);
@@ -183,13 +148,28 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   for (const BackendFamily& family : registry.families())
     benchmark::AddCustomContext(family.name, family.version());
   for (const std::string& warning : job.placement().warnings) {
-    if (job.rank() == 0) cli::print_error("warning: " + warning);
+    if (job.rank() == 0) cli::print_warning(warning);
   }
-  Reporter reporter(job.rank() == 0);
-  const std::size_t matched = benchmark::RunSpecifiedBenchmarks(&reporter);
+  Reporter display(job.rank() == 0, flags.value("format") == "csv",
+                   [&] { trials.end_benchmark(); });
+  Reporter csv_file;
+  const bool writes_csv = job.rank() == 0 && !flags.value("out").value_or("").empty() &&
+                          flags.value("out_format") == "csv";
+  process.watchdog().on_abort([&] {
+    display.flush();
+    csv_file.flush();
+  });
+  const std::size_t matched =
+      benchmark::RunSpecifiedBenchmarks(&display, writes_csv ? &csv_file : nullptr);
+  process.watchdog().on_abort({});
   trials.close();
   benchmark::ClearRegisteredBenchmarks();
-  return matched == 0 || reporter.failed() || trials.failed() ? ExitCode::failed : ExitCode::ok;
+  if (job.rank() == 0 && (!std::cout.flush() || display.all_skipped())) {
+    cli::print_error(std::cout ? "no benchmark could run: all were skipped"
+                               : "cannot write to standard output");
+    return ExitCode::failed;
+  }
+  return matched == 0 || display.any_failed() || trials.failed() ? ExitCode::failed : ExitCode::ok;
 }
 
 }  // namespace
@@ -202,7 +182,7 @@ int run(int argc, char** argv, const Registry& registry) {
     return cli::as_ranks(registry, {argv, argv + argc}, make,
                          [&](cli::RankProcess& process, const cli::RunRequest& request) {
                            initialize_benchmark(process, argv[0], flags);
-                           return run_benchmarks(process, registry, request);
+                           return run_benchmarks(process, registry, request, flags);
                          });
   });
 }

@@ -118,6 +118,7 @@ void Trials::trial(benchmark::State& state, const std::string& name,
     bool cut_short = false;
     try {
       sync_or_leave();
+      if (skips_repetitions_) throw Unsupported("an earlier repetition was not measured");
       body();
     } catch (const AnotherRankLeft&) {
       cut_short = true;
@@ -137,6 +138,9 @@ void Trials::trial(benchmark::State& state, const std::string& name,
       skip(state,
            fmt::format("rank {} skipped this benchmark, or failed in it", status.first_skipping));
     }
+    skips_repetitions_ = is_skipping(state);
+    // Google Benchmark aborts unless all repetitions count the same iterations, skipped ones too.
+    if (skips_repetitions_ && state.iterations() == 0) static_cast<void>(state.KeepRunning());
     process_.watchdog().pause(true);
   } catch (const std::exception& error) {
     process_.watchdog().end(exit_code_of(error),
@@ -152,14 +156,35 @@ void Trials::report(benchmark::State& state, double seconds) {
     state.SetIterationTime(std::max(seconds, 0.0));
 }
 
+// Google Benchmark asks for more until the timed part is long enough, and sees nothing of the rest,
+// such as the barriers between collectives.
+std::size_t Trials::affordable(std::size_t iterations) const {
+  constexpr double most_wall_per_timed = 3;
+  constexpr double always_affordable = 0.02;
+  const auto asked = static_cast<double>(iterations);
+  const double wall = std::max(always_affordable, most_wall_per_timed * timed_each_ * asked);
+  if (wall_each_ * asked <= wall) return iterations;
+  return static_cast<std::size_t>(std::ceil(wall / wall_each_));
+}
+
 void Trials::run_case(benchmark::State& state, const Group& group, const std::string& name) {
   trial(state, name, [&] {
-    if (std::exchange(current_, &group) != &group) state_ = {};
+    if (std::exchange(current_, &group) != &group) {
+      state_ = {};
+      wall_each_ = 0;
+    }
     const auto iterations = static_cast<std::size_t>(state.max_iterations);
-    const Row row = session_.sample(plan_, group, iterations, state_);
+    const Row row = session_.sample(plan_, group, affordable(iterations), state_);
     if (row.status == Status::skipped) throw Unsupported(row.reason);
     if (row.status == Status::failed) throw AgreedFailure(row.reason);
-    report(state, row.value("time").value_or(0) * static_cast<double>(iterations));
+    timed_each_ = row.value("time").value_or(0);
+    wall_each_ = job().max(state_.cost) / static_cast<double>(state_.iterations + state_.lead_in);
+    if (state_.iterations < iterations)
+      state.SetLabel(fmt::format("from {} iterations", state_.iterations));
+    for (const std::string& warning : state_.traits->warnings) {
+      if (job().rank() == 0 && warned_.insert(warning).second) cli::print_warning(warning);
+    }
+    report(state, timed_each_ * static_cast<double>(iterations));
     add_counters(state, row);
   });
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 #include <wirelap/gbench.hpp>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/session.hpp>
 
 #include "launch/rank_process.hpp"
@@ -30,6 +32,8 @@ class Trials {
 
   [[nodiscard]] Job& job() { return process_.job(); }
   [[nodiscard]] Mode default_mode() const { return mode_; }
+  /// The first of `--wait`.
+  [[nodiscard]] Wait wait() const { return plan_.spec.settings.value(axes::wait); }
   /// Of that family, or the first. Throws `Unsupported` if the command line leaves it out.
   [[nodiscard]] const BackendChoice& backend_of(const std::string& family) const;
   Backend& open(const BackendChoice& choice, Needs needs);
@@ -45,6 +49,9 @@ class Trials {
   /// Registers a benchmark for each case of the plan.
   void add_cases(const std::function<void(Benchmark*)>& configure = {});
 
+  /// Follows a benchmark's last repetition.
+  void end_benchmark() { skips_repetitions_ = false; }
+
   /// Ends the run, in step with the others.
   void close();
   [[nodiscard]] bool failed() const { return failed_; }
@@ -56,6 +63,7 @@ class Trials {
     int first_skipping;
   };
   TrialStatus gather(bool left, bool skipping);
+  [[nodiscard]] std::size_t affordable(std::size_t iterations) const;
   void run_case(benchmark::State& state, const Group& group, const std::string& name);
 
   cli::RankProcess& process_;
@@ -65,8 +73,13 @@ class Trials {
   /// The case whose trials are under way, and what they have learned of it.
   const Group* current_ = nullptr;
   detail::CaseState state_;
+  double timed_each_ = 0;  ///< Seconds for an iteration of its last trial: those that count,
+  double wall_each_ = 0;   ///< and all.
+  /// After a skip, Google Benchmark would time the other repetitions with a single iteration.
+  bool skips_repetitions_ = false;
   double trial_mark_ = 0;
   bool failed_ = false;
+  std::set<std::string> warned_;
 };
 
 }  // namespace wirelap::gbench

@@ -15,6 +15,8 @@
 
 #include "job/host.hpp"
 #include "job/rendezvous.hpp"
+#include "launch/output_relay.hpp"
+#include "launch/signals.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -25,33 +27,9 @@ constexpr const char* rendezvous_variable = "WIRELAP_LAUNCHED_MEETING";
 constexpr const char* rank_variable = "WIRELAP_LAUNCHED_RANK";
 constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
 
-/// Blocks the signals that a launch waits for, for as long as it lives.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) sigaddset(&held_, signal);
-    ::sigprocmask(SIG_BLOCK, &held_, &before_);
-  }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { release(); }
-
-  void release() const { ::sigprocmask(SIG_SETMASK, &before_, nullptr); }
-  /// Negative if none comes within a second.
-  [[nodiscard]] int next() const {
-    const timespec second{1, 0};
-    return ::sigtimedwait(&held_, nullptr, &second);
-  }
-
- private:
-  sigset_t held_{};
-  sigset_t before_{};
-};
-
 /// The child gets a process group of its own, so that Ctrl-C reaches it once, through us: a second
 /// signal makes mpirun give up its ranks.
-pid_t spawn(Words words, const HeldSignals& signals) {
+pid_t spawn(Words words, int output = STDOUT_FILENO) {
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
@@ -62,7 +40,8 @@ pid_t spawn(Words words, const HeldSignals& signals) {
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   std::signal(SIGTTOU, SIG_IGN);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  signals.release();
+  ::dup2(output, STDOUT_FILENO);
+  unblock_signals();
   ::execvp(argv[0], argv.data());
   print_error(fmt::format("cannot run {}: {}; install the MPI that wirelap was built with",
                           words[0], std::strerror(errno)));
@@ -117,7 +96,7 @@ ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signa
   std::vector<pid_t> children;
   for (int rank = 0; rank < ranks; ++rank) {
     ::setenv(rank_variable, std::to_string(rank).c_str(), 1);
-    children.push_back(spawn(words, signals));
+    children.push_back(spawn(words));
   }
   for (const char* name : {rendezvous_variable, ranks_variable, rank_variable}) ::unsetenv(name);
   return await(children, signals);
@@ -165,7 +144,17 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line) {
   if (!launcher) return launch_directly(words, ranks, signals);
   const Words before = launcher->command(ranks, oversubscribed);
   words.insert(words.begin(), before.begin(), before.end());
-  return await({spawn(words, signals)}, signals);
+  // A terminal takes all that it gets, and shows it in order with standard error.
+  if (::isatty(STDOUT_FILENO) != 0) return await({spawn(words)}, signals);
+  OutputRelay relay;
+  const ExitCode outcome = await({spawn(words, relay.input())}, signals);
+  try {
+    relay.finish();
+  } catch (const Error& error) {
+    print_error(error.what());
+    return std::max(outcome, ExitCode::failed);
+  }
+  return outcome;
 }
 
 }  // namespace wirelap::cli

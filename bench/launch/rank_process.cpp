@@ -16,23 +16,60 @@
 
 namespace wirelap::cli {
 
-options::CpuList options::CpuList::parse(std::string_view text) {
-  CpuList list;
-  for (const std::string& word : text.empty() ? Words{} : split(text, ','))
-    list.numbers.push_back(static_cast<int>(parse_count(word, 0, 1'000'000)));
-  return list;
+namespace {
+
+/// For a host's ranks in turn: those of `--cpus`, or else those that `launch` chose.
+std::vector<int> cpus_of(const Arguments& arguments) {
+  const std::optional<std::string> text =
+      arguments.has(options::cpus) ? arguments.given.at(options::cpus.name) : chosen_cpus();
+  std::vector<int> cpus;
+  try {
+    // Not through `Settings`, since a processor may stand in the list twice.
+    for (const std::string& item : text.value_or("").empty() ? Words{} : split(*text, ',')) {
+      const auto [first, last, step] = options::CpuRange::parse(item);
+      for (int cpu = first; cpu <= last; cpu += step) cpus.push_back(cpu);
+    }
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("--{}: {}", options::cpus.name, error.what()));
+  }
+  return cpus;
 }
 
-Value options::CpuList::stored() const { return fmt::format("{}", fmt::join(numbers, ",")); }
+/// A rank that asked for `--help`, or runs another program, never joins. That should cost the
+/// others little more than their timeout, and yet a launcher takes its time over a large job.
+Duration time_to_start(const JobSettings& settings) {
+  using namespace std::chrono_literals;
+  const std::optional<int> ranks = launched().value_or(Launched{}).ranks;
+  const Duration most = settings.timeout + Watchdog::usual_time_to_start;
+  if (!ranks || self_launched() || settings.rendezvous) return most;
+  return std::clamp<Duration>(5s + *ranks * 100ms, settings.timeout, most);
+}
+
+}  // namespace
+
+options::CpuRange options::CpuRange::parse(std::string_view text) {
+  const auto number = [](std::string_view digits, std::uint64_t least = 0) {
+    return static_cast<int>(parse_count(digits, least, 1'000'000));
+  };
+  const std::size_t dash = text.find('-', 1);
+  if (dash == std::string_view::npos) return {number(text), number(text)};
+  const std::size_t colon = text.find(':', dash);
+  const CpuRange range{number(text.substr(0, dash)),
+                       number(text.substr(dash + 1, colon - dash - 1)),
+                       colon == std::string_view::npos ? 1 : number(text.substr(colon + 1), 1)};
+  if (range.last < range.first)
+    throw UsageError(fmt::format("the range '{}' ends below its start", text));
+  return range;
+}
+
+Value options::CpuRange::stored() const { return fmt::format("{}-{}:{}", first, last, step); }
 
 std::vector<AnyAxis> job_options() {
   return {options::ranks, options::listen, options::connect, options::cpus, axes::timeout};
 }
 
 JobSettings JobSettings::from(const Arguments& arguments) {
-  const options::CpuList launchers = options::CpuList::parse(chosen_cpus().value_or(""));
-  JobSettings settings{arguments.value(axes::timeout),
-                       arguments.find(options::cpus).value_or(launchers).numbers};
+  JobSettings settings{arguments.value(axes::timeout), cpus_of(arguments)};
   if (arguments.has(options::ranks))
     settings.ranks = static_cast<int>(arguments.value(options::ranks));
   const auto meet_at = [&](std::string_view address) {
@@ -62,7 +99,8 @@ int JobSettings::ranks_to_start() const {
 }
 
 RankProcess::RankProcess(const Registry& registry, const JobSettings& settings, Words line)
-    : watchdog_(settings.timeout, launched().value_or(Launched{}).rank),
+    : watchdog_(settings.timeout, launched().value_or(Launched{}).rank, Watchdog::Signals::handled,
+                time_to_start(settings)),
       line_(std::move(line)),
       own_terminal_(settings.rendezvous && !launched()) {
   if (self_launched()) ::prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -117,8 +155,8 @@ void RankProcess::bind(const std::vector<int>& cpus) {
     }
   });
   if (job_->any(overruled) && job_->rank() == 0) {
-    print_error(
-        "warning: the launcher has bound the ranks already, so --cpus is not applied; pass it "
+    print_warning(
+        "the launcher has bound the ranks already, so --cpus is not applied; pass it "
         "--bind-to none");
   }
   start_job();

@@ -12,11 +12,14 @@ namespace wirelap::cli {
 
 namespace options {
 
-/// Processors, for a host's ranks in turn.
-struct CpuList {
-  static CpuList parse(std::string_view text);
+/// Processors as taskset writes them: "3", "0-7", or for every other one "0-7:2".
+struct CpuRange {
+  static CpuRange parse(std::string_view text);
   [[nodiscard]] Value stored() const;
-  std::vector<int> numbers;
+
+  int first = 0;
+  int last = 0;
+  int step = 1;
 };
 
 inline constexpr Axis<std::uint64_t> ranks{
@@ -31,13 +34,12 @@ inline constexpr auto listen = text_option(
     "listen", "HOST:PORT", "Be rank 0 of a job without MPI; WIRELAP_TOKEN, where set, must match");
 inline constexpr auto connect =
     text_option("connect", "HOST:PORT", "Join the job that listens there, and run its plan");
-inline constexpr Axis<CpuList> cpus{
+inline constexpr Axis<CpuRange> cpus{
     .name = "cpus",
     .placeholder = "LIST",
-    .help = "Bind a host's ranks to these processors, where the launcher did not",
-    .parse = CpuList::parse,
-    .kind = AxisKind::setting,
-    .separator = 0};
+    .help = "Bind a host's ranks to these processors, as in 0,2 or 0-7, where the launcher did not",
+    .parse = CpuRange::parse,
+    .kind = AxisKind::list};
 
 }  // namespace options
 

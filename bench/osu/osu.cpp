@@ -78,6 +78,7 @@ Syntax osu_syntax(const Registry& registry, const std::string& name, const Progr
   add(own.is_one_sided(), flags::memory);
   add(own.op.starts_with("neighbor"), flags::topology);
   AnyAxis backend = axes::backend;
+  backend.kind = AxisKind::setting;
   backend.placeholder = "NAME";
   backend.help = "One back end, as NAME or NAME:PROVIDER (default mpi)";
   std::vector<AnyAxis> ours = backend_options(registry);
@@ -138,7 +139,7 @@ RunSpec spec_of(const Registry& registry, const Program& program, const Argument
                          : overlaps       ? "overlap"
                                           : "latency"},
                .counts = counts_of(program, osu),
-               .percentiles = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}}};
+               .percentiles = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1}}};
   Settings& settings = spec.settings;
   settings.set(axes::backend, {"mpi"});
   for (const AnyAxis& ours : run_axes(registry, {})) {
@@ -194,7 +195,7 @@ RunRequest request_of(const Registry& registry, const std::string& name, const P
   request.show = [=,
                   on_device = std::ranges::count(osu.operands, "D") > 0](const Results& results) {
     print(table_of(name, program, extra, results));
-    if (on_device) print_error("warning: D is ignored, and the buffers are in host memory");
+    if (on_device) print_warning("D is ignored, and the buffers are in host memory");
     return false;
   };
   return request;

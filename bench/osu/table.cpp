@@ -26,6 +26,16 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
       return times.empty() ? NAN : combine(times);
     };
   };
+  // With too few iterations to place a percentile, its nearest rank is the slowest of them.
+  const auto tail = [](const char* metric) {
+    return [=](const Row& row) {
+      return 1e6 * row.value(metric).value_or(row.value("max").value_or(NAN));
+    };
+  };
+  const auto overlap = [](const Row& row) {
+    return row.value("overlap") ? std::clamp(100 * row.value("overlap").value_or(0), 0.0, 100.0)
+                                : NAN;
+  };
   const auto mean = over_ranks(
       [](auto& times) { return summarize(times, "", Better::lower).mean.value_or(NAN); });
   const std::map<Kind, std::vector<Field>> columns{
@@ -40,7 +50,7 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
        {{"Overall(us)", scaled("time", 1e6)},
         {"Compute(us)", scaled("work_time", 1e6)},
         {"Pure Comm.(us)", scaled("comm_time", 1e6)},
-        {"Overlap(%)", scaled("overlap", 100)}}}};
+        {"Overlap(%)", overlap}}}};
   std::vector<Field> fields = columns.at(program.kind);
   const bool full = extra.full;
   if (full) {
@@ -51,9 +61,9 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
   }
   std::vector<Field> tails;
   if (extra.tail) {
-    tails = {{"P50 Tail Lat(us)", scaled("p50", 1e6)},
-             {"P90 Tail Lat(us)", scaled("p90", 1e6)},
-             {"P99 Tail Lat(us)", scaled("p99", 1e6)}};
+    tails = {{"P50 Tail Lat(us)", tail("p50")},
+             {"P90 Tail Lat(us)", tail("p90")},
+             {"P99 Tail Lat(us)", tail("p99")}};
   }
   const bool sized = program.op != "barrier";
   const auto line = [&](const Row* row) {
@@ -63,7 +73,7 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
     const auto add = [&](const std::vector<Field>& some) {
       for (const Field& field : some)
         text += row == nullptr ? fmt::format("{:>18}", field.heading)
-                               : fmt::format("{:18.2f}", field.value(*row));
+                               : fmt::format(" {:>17.2f}", field.value(*row));
     };
     add(fields);
     if (full)

@@ -3,6 +3,7 @@
 #include <wirelap/transport/pages.hpp>
 
 #include "components.hpp"
+#include "window_room.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -56,14 +57,18 @@ static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
 }  // namespace hooks
 
 Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
-    : comm_(communicator), pulse_(job.pulse()), needs_(needs), placement_(job.placement()) {
+    : comm_(communicator),
+      pulse_(job.pulse()),
+      needs_(needs),
+      job_(job),
+      yielding_(pulse_.yields()) {
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
 }
 
 const Limits& Transport::limits() {
-  static const Limits limits{.message = INT_MAX};
+  static const Limits limits{.message = INT_MAX, .waits_yield = detail::Yielding::is_possible()};
   return limits;
 }
 
@@ -77,7 +82,16 @@ std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
 }
 
 std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
-  auto window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);
+  const std::size_t mapped = bytes_to_map(job_, bytes, needs_.memory);
+  require_address_space(job_, mapped);
+  std::unique_ptr<detail::RmaWindow> window;
+  try {
+    window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);
+  } catch (const Error&) {
+    // Only now, since a site may have MPI keep its files elsewhere.
+    if (needs_.memory == RmaMemory::allocate) require_shared_memory(mapped);
+    throw;
+  }
   one_sided_ = one_sided_component(window->get(), window->buffer().data);
   return window;
 }
@@ -87,13 +101,13 @@ void Transport::require_support(const Op& op, int peer) const {
   int world_size = 0;
   check(MPI_Comm_size(MPI_COMM_WORLD, &world_size), "MPI_Comm_size");
   static const std::string version = library_version();
-  const std::string_view reason =
-      detail::why_unsupported(op, {.library = detail::parse_library(version),
-                                   .one_sided_component = one_sided_,
-                                   .memory = needs_.memory,
-                                   .peer_on_this_host = peer >= 0 && peer < comm_.size() &&
-                                                        placement_.on_one_host(comm_.rank(), peer),
-                                   .job_is_comm_world = world_size == comm_.size()});
+  const std::string_view reason = detail::why_unsupported(
+      op, {.library = detail::parse_library(version),
+           .one_sided_component = one_sided_,
+           .memory = needs_.memory,
+           .peer_on_this_host =
+               peer >= 0 && peer < comm_.size() && job_.placement().on_one_host(comm_.rank(), peer),
+           .job_is_comm_world = world_size == comm_.size()});
   if (!reason.empty()) throw Unsupported(std::string(reason));
 }
 

@@ -140,6 +140,10 @@ std::vector<std::string> survey() {
 
 }  // namespace
 
+bool detail::has_nic(const CaseKey& key, const OperationEntry& /*entry*/) {
+  return !has_quirk(key.backend.substr(key.backend.find(':') + 1), Quirk::has_no_nic);
+}
+
 void add_backend(Registry& registry) {
   registry.add(BackendFamily{.name = "ofi",
                              .version =

@@ -19,7 +19,7 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"net", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 4},
     {"tcp", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 64},
     {"*;ofi_rxd", Quirk::needs_few_in_flight,
-     "it can stall or reorder what it holds back beyond its window of 128 packets", 64},
+     "with 64 it stalls, truncates messages or crashes", 8},
     {"cxi;*", Quirk::sizes_its_completion_queue,
      "its default is far larger than ours, and also holds the events of unexpected messages"},
 

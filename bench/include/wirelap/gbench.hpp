@@ -51,7 +51,7 @@ class Fixture : public benchmark::Fixture {
     time(state, [&](std::size_t iterations) {
       Duration elapsed{};
       with_network(backend(), [&](auto& net) {
-        net.set_mode(running_as_.mode);
+        net.set_mode(running_as_.mode, wait_);
         line_up(net);
         const Duration start = net.now();
         net.run(body(net, iterations));
@@ -78,6 +78,7 @@ class Fixture : public benchmark::Fixture {
   Needs needs_;
   BackendAndMode registered_as_;
   BackendAndMode running_as_;
+  Wait wait_ = Wait::poll;
   Backend* backend_ = nullptr;
   std::vector<std::unique_ptr<Memory>> memory_;
 };

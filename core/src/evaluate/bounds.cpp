@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
@@ -73,6 +74,17 @@ std::optional<double> plain_scale(const std::string& unit) {
 
 std::string Bound::show(double measured) const {
   return format_number(measured / scale, 4) + (unit.empty() || unit == "%" ? "" : " ") + unit;
+}
+
+Bound Bound::suited_to(double measured, std::string_view base_unit) const {
+  const double shown = std::abs(measured) / scale;
+  if (base_unit == "1" || shown == 0 || (shown >= 0.01 && shown < 1e6)) return *this;
+  const auto power = static_cast<int>(std::floor(std::log10(std::abs(measured)) / 3));
+  const int used = base_unit == "s" ? std::clamp(power, -3, 0) : std::clamp(power, 0, 4);
+  constexpr std::array prefixes{"n", "u", "m", "", "k", "M", "G", "T"};
+  return {value, std::pow(1000, used),
+          fmt::format("{}{}", prefixes.at(static_cast<std::size_t>(used + 3)),
+                      base_unit == "1/s" ? "/s" : base_unit)};
 }
 
 Bound parse_bound(std::string_view text, std::string_view base_unit) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/plan/common_axes.hpp>
 
 #include "evaluate/limits.hpp"
 #include "present/formats.hpp"
@@ -24,9 +25,22 @@ bool matches(const Row& row, const std::string& name, const Selector& selector) 
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
+/// As in "window ran as 1024", for a param that `resolved` contradicts.
+std::string shortfall_of(const Row& row) {
+  for (const auto& [name, asked] : row.key.params) {
+    const auto ran = row.resolved.find(name);
+    if (ran == row.resolved.end()) continue;
+    if (ran->second.number() < asked.number() || (name == axes::wait.name && ran->second != asked))
+      return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
+  }
+  return "";
+}
+
 RowCheck check_row(const Row& row, const Rule& rule) {
   const Metric* metric = row.metric(rule.metric);
   if (row.status != Status::ok || metric == nullptr || !metric->value) return {&row, false, false};
+  if (std::string shortfall = shortfall_of(row); !shortfall.empty())
+    return {&row, false, false, std::move(shortfall)};
   // A bound in other units than the figure's comes with a rounding error.
   const auto within = [&](double value) {
     const double slack = 1e-12 * std::abs(value);
@@ -55,15 +69,16 @@ std::string why_no_rows(const Rule& rule) {
   return "; no row matches";
 }
 
-Grid grid_of(const RuleCheck& check) {
+Grid grid_of(const RuleCheck& check, bool names_file) {
   const Rule& rule = check.rule;
-  const Bound unit = rule.min.value_or(rule.max.value_or(Bound{}));
+  const Bound written = rule.min.value_or(rule.max.value_or(Bound{}));
   std::vector<std::string> selection;
   for (const auto& [name, selector] : rule.selects)
     selection.push_back(name + "=" + selector.wanted);
   Grid grid = Grid::with_headings(
-      fmt::format("{}, line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS", rule.line,
-                  promise_of(rule), selection.empty() ? "every row" : join(selection, " "),
+      fmt::format("{}, {}line {}: promised {}, for {}{}", check.passes() ? "PASS" : "MISS",
+                  names_file ? rule.file + ", " : "", rule.line, promise_of(rule),
+                  selection.empty() ? "every row" : join(selection, " "),
                   check.rows.empty() ? why_no_rows(rule) : ""),
       {"case", "measured", "interval", "verdict"});
   for (const RowCheck& own : check.rows) {
@@ -72,15 +87,45 @@ Grid grid_of(const RuleCheck& check) {
         own.row->status == Status::ok ? "no value" : std::string(name_of(own.row->status));
     std::string interval = "-";
     if (own.row->status == Status::ok && metric != nullptr && metric->value) {
+      const Bound unit = written.suited_to(*metric->value, metric->unit);
       measured = unit.show(*metric->value);
       const Bound bare{0, unit.scale, ""};
       if (metric->ci) interval = bare.show(metric->ci->low) + " to " + bare.show(metric->ci->high);
     }
-    grid.add_line(
-        {own.row->key.text(), measured, interval,
-         std::string(own.passes ? "pass" : "miss") + (own.borderline ? ", borderline" : "")});
+    grid.add_line({own.row->key.text(), measured, interval,
+                   std::string(own.passes ? "pass" : "miss") +
+                       (own.borderline ? ", borderline" : "") +
+                       (own.shortfall.empty() ? "" : ": " + own.shortfall)});
   }
   return grid;
+}
+
+/// Says what the rules cannot: which rows failed, and which were never checked.
+void add_row_findings(const Results& results, Assessment& assessment) {
+  std::vector<std::string> wrong;
+  std::vector<std::string> failed;
+  for (const Row& row : results.rows) {
+    if (row.status == Status::failed)
+      (row.has_wrong_data() ? wrong : failed).push_back(row.key.text() + ": " + row.reason);
+  }
+  if (!wrong.empty()) {
+    assessment.findings.push_back(fmt::format(
+        "{} of {} rows delivered WRONG DATA, so the results cannot pass, whatever the limits.",
+        wrong.size(), results.rows.size()));
+  }
+  if (!failed.empty()) {
+    assessment.findings.push_back(fmt::format(
+        "{} of {} rows FAILED with an error, which misses only the limits that cover them.",
+        failed.size(), results.rows.size()));
+  }
+  if (const auto unverified = std::ranges::count_if(results.rows, &Row::is_unverified);
+      unverified > 0) {
+    assessment.findings.push_back(
+        fmt::format("The data of {} of {} rows was not verified, so their figures may be those of "
+                    "transfers that went wrong. Run without --no-verify, or `osu` with -c.",
+                    unverified, results.rows.size()));
+  }
+  assessment.lists = {{"Wrong data", std::move(wrong)}, {"Failed", std::move(failed)}};
 }
 
 }  // namespace
@@ -90,7 +135,8 @@ bool RuleCheck::passes() const {
 }
 
 bool Acceptance::passes() const {
-  return results->complete && std::ranges::all_of(rules, &RuleCheck::passes);
+  return results->complete && std::ranges::none_of(results->rows, &Row::has_wrong_data) &&
+         std::ranges::all_of(rules, &RuleCheck::passes);
 }
 
 Acceptance check_limits(const Results& results, const std::vector<Rule>& rules) {
@@ -113,7 +159,8 @@ Assessment assessment_of(const Acceptance& acceptance) {
   Assessment assessment{.title = "Acceptance", .warnings = warnings_of(results)};
   std::ptrdiff_t borderline = 0;
   for (const RuleCheck& check : acceptance.rules) {
-    assessment.grids.push_back(grid_of(check));
+    assessment.grids.push_back(
+        grid_of(check, acceptance.rules.front().rule.file != acceptance.rules.back().rule.file));
     borderline += std::ranges::count_if(check.rows, &RowCheck::borderline);
   }
   assessment.findings.push_back(fmt::format(
@@ -126,6 +173,7 @@ Assessment assessment_of(const Acceptance& acceptance) {
           : ""));
   if (!results.complete)
     assessment.findings.emplace_back("The results are incomplete, so they cannot pass.");
+  add_row_findings(results, assessment);
   return assessment;
 }
 

@@ -10,6 +10,7 @@
 #include <set>
 #include <wirelap/text/units.hpp>
 
+#include "evaluate/contexts.hpp"
 #include "evaluate/launches.hpp"
 #include "text/words.hpp"
 
@@ -87,37 +88,27 @@ void match_backends(const std::set<std::string>& base, const std::set<std::strin
   }
 }
 
-Fields flattened(const Context& context) {
-  Fields all = context.run;
-  all.erase("date");
-  all.erase("label");
-  for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
-  for (const auto& [name, value] : context.environment) all[name] = value;
-  for (const auto& [backend, fields] : context.backends) {
-    const auto in_family = std::ranges::count(context.backends, family_of(backend),
-                                              [](auto& other) { return family_of(other.first); });
-    for (const auto& [name, value] : fields)
-      all[(in_family == 1 ? family_of(backend) : backend) + " " + name] = value;
+/// Counts the ways in which a case that worked in the base gave no time on the new side. `rows` are
+/// its rows there, and `cut_short` the cases of each launch that did not finish.
+void count_loss(const std::string& name, Rows rows,
+                std::span<const std::set<std::string>> cut_short, Comparison& comparison) {
+  if (std::ranges::count(rows, Status::failed, &Row::status) > 0) {
+    ++comparison.broken;
+  } else if (std::ranges::count(rows, Status::skipped, &Row::status) > 0) {
+    ++comparison.skipped;
+  } else if (std::ranges::any_of(cut_short, [&](auto& cases) { return !cases.contains(name); })) {
+    ++comparison.lost;
   }
-  std::set<std::string> hosts;
-  for (const Place& place : context.ranks) hosts.insert(place.host);
-  all["ranks"] = context.ranks.size();
-  all["hosts"] = fmt::format("{}", fmt::join(hosts, ","));
-  return all;
 }
 
-std::vector<std::string> differences_of(const Context& base, const Context& next) {
-  const Fields ours = flattened(base);
-  const Fields theirs = flattened(next);
-  Fields either = ours;
-  either.insert(theirs.begin(), theirs.end());
-  std::vector<std::string> differences;
-  for (const auto& [name, value] : either) {
-    const std::string before = text_of(ours, name, "unset");
-    const std::string after = text_of(theirs, name, "unset");
-    if (before != after) differences.push_back(fmt::format("{}: {} -> {}", name, before, after));
+std::vector<std::set<std::string>> cases_of_unfinished(std::span<const Results> launches) {
+  std::vector<std::set<std::string>> all;
+  for (const Results& launch : launches) {
+    if (launch.complete) continue;
+    std::set<std::string>& cases = all.emplace_back();
+    for (const Row& row : launch.rows) cases.insert(row.key.text_with_ranks());
   }
-  return differences;
+  return all;
 }
 
 }  // namespace
@@ -135,7 +126,8 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
                    std::map<std::string, std::string> matches) {
   match_backends(backends_of(base), backends_of(next), matches);
   Comparison comparison{threshold, base.size(), next.size()};
-  comparison.differences = differences_of(base.front().context, next.front().context);
+  comparison.differences =
+      differences_of(merge_contexts(base).context, merge_contexts(next).context);
   for (const auto& [side, launches] : {std::pair{"base", base}, {"new", next}}) {
     for (const std::string& warning : launch_warnings(launches))
       comparison.warnings.push_back(fmt::format("{}: {}", side, warning));
@@ -143,10 +135,11 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
 
   const auto new_cases = by_case(next);
   std::map<std::string, Logs> new_logs;
-  std::set<std::string> failed;
+  std::map<std::string, Rows> new_rows;
+  const auto cut_short = cases_of_unfinished(next);
   for (const auto& rows : new_cases) {
-    if (std::ranges::count(rows, Status::failed, &Row::status) > 0)
-      failed.insert(rows.front()->key.text_with_ranks());
+    new_rows[rows.front()->key.text_with_ranks()] = rows;
+    if (std::ranges::any_of(rows, &Row::has_wrong_data)) ++comparison.wrong_data;
     if (const Logs logs(rows); logs.count > 0)
       new_logs.emplace(rows.front()->key.text_with_ranks(), logs);
   }
@@ -157,7 +150,7 @@ Comparison compare(std::span<const Results> base, std::span<const Results> next,
     if (logs.count == 0) continue;
     CaseKey twin = rows.front()->key;
     twin.backend = matches.contains(twin.backend) ? matches.at(twin.backend) : "";
-    comparison.broken += failed.count(twin.text_with_ranks());
+    count_loss(twin.text_with_ranks(), new_rows[twin.text_with_ranks()], cut_short, comparison);
     const auto other = new_logs.find(twin.text_with_ranks());
     if (other == new_logs.end()) {
       comparison.only_base.push_back(rows.front()->key);
@@ -197,9 +190,12 @@ Assessment assessment_of(const Comparison& comparison) {
                   100 * comparison.threshold, comparison.count(Verdict::slower),
                   comparison.count(Verdict::faster), comparison.count(Verdict::same),
                   comparison.count(Verdict::unclear)));
-  if (comparison.broken > 0) {
-    assessment.findings.push_back(
-        fmt::format("{} cases that worked in the base FAILED on the new side.", comparison.broken));
+  for (const auto& [count, what] :
+       {std::pair{comparison.broken, "that worked in the base FAILED on the new side"},
+        {comparison.skipped, "that worked in the base were SKIPPED on the new side"},
+        {comparison.lost, "of the base are LOST: a launch of the new side is incomplete"},
+        {comparison.wrong_data, "delivered WRONG DATA on the new side"}}) {
+    if (count > 0) assessment.findings.push_back(fmt::format("{} cases {}.", count, what));
   }
   if (std::min(comparison.base_launches, comparison.new_launches) < 2) {
     assessment.findings.emplace_back(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <wirelap/measure/statistics.hpp>
 
+#include "evaluate/contexts.hpp"
 #include "present/formats.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
@@ -14,9 +15,9 @@ namespace wirelap {
 namespace {
 
 Row median_row(Rows rows, std::size_t launches) {
-  const auto bad =
-      std::ranges::find_if(rows, [](const Row* row) { return row->status != Status::ok; });
-  if (bad != rows.end()) return **bad;
+  const Row& worst = *std::ranges::max(
+      rows, {}, [](const Row* row) { return std::pair(row->status, row->has_wrong_data()); });
+  if (worst.status != Status::ok) return worst;
   Row row = *rows.front();
   row.samples.clear();
   row.per_rank.clear();
@@ -35,6 +36,7 @@ Row median_row(Rows rows, std::size_t launches) {
   if (rows.size() < launches) {
     row.status = Status::failed;
     row.reason = fmt::format("only {} of {} launches have this case", rows.size(), launches);
+    row.verified.reset();  // Failed and unverified would read as wrong data.
     row.metrics.clear();
   }
   for (auto& [name, metric] : row.metrics) {
@@ -60,13 +62,16 @@ std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) 
 
 Results median_of(std::span<const Results> launches) {
   if (launches.size() == 1) return launches.front();
-  Results merged{launches.front().context,
+  const MergedContext contexts = merge_contexts(launches);
+  Results merged{contexts.context,
                  {},
                  std::ranges::all_of(launches, &Results::complete),
                  launches.front().name};
   merged.context.run["launches"] = launches.size();
-  for (const auto& rows : by_case(launches))
-    merged.rows.push_back(median_row(rows, launches.size()));
+  for (const auto& rows : by_case(launches)) {
+    Row& row = merged.rows.emplace_back(median_row(rows, launches.size()));
+    if (!contexts.warning.empty()) row.warnings.push_back(contexts.warning);
+  }
   return merged;
 }
 
@@ -77,6 +82,8 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
     for (const std::string& warning : warnings_of(launch)) add_once(warnings, warning);
     failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
   }
+  if (std::string mixed = merge_contexts(launches).warning; !mixed.empty())
+    warnings.push_back(std::move(mixed));
   if (const auto cut = std::ranges::count(launches, false, &Results::complete); cut > 0) {
     warnings.push_back(fmt::format("{} of {} launches did not finish", cut, launches.size()));
   }

@@ -61,7 +61,7 @@ class RuleReader {
   [[nodiscard]] Rule read(const toml::table& table) const {
     std::map<std::string, const toml::node*> entries;
     collect(table, entries);
-    Rule rule{.line = static_cast<int>(table.source().begin.line)};
+    Rule rule{.file = name_, .line = static_cast<int>(table.source().begin.line)};
     if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max"))) {
       throw UsageError("a limit needs a metric, and a min or a max");
     }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "evaluate/compare.hpp"
 #include "evaluate/limits.hpp"
 #include "results/json.hpp"
@@ -5,7 +7,7 @@
 namespace wirelap {
 
 std::string write_json(const Comparison& comparison) {
-  Json json{{"format", "wirelap-comparison"},
+  Json json{{"format", comparison_format},
             {"version", 1},
             {"threshold", comparison.threshold},
             {"base_launches", comparison.base_launches},
@@ -28,6 +30,9 @@ std::string write_json(const Comparison& comparison) {
     for (const CaseKey& key : *keys) list.push_back(to_json(key));
   }
   json["broken"] = comparison.broken;
+  json["skipped"] = comparison.skipped;
+  json["lost"] = comparison.lost;
+  json["wrong_data"] = comparison.wrong_data;
   json["context_differences"] = comparison.differences;
   json["warnings"] = comparison.warnings;
   return dump(json, 1) + "\n";
@@ -43,22 +48,28 @@ std::string write_json(const Acceptance& acceptance) {
       entry.update({{"value", to_json(own.row->value(rule.metric))},
                     {"pass", own.passes},
                     {"borderline", own.borderline}});
+      if (!own.shortfall.empty()) entry["shortfall"] = own.shortfall;
       rows.push_back(std::move(entry));
     }
     const auto bound = [](const std::optional<Bound>& own) {
       return own ? Json(own->value) : Json();
     };
-    limits.push_back({{"line", rule.line},
+    limits.push_back({{"file", rule.file},
+                      {"line", rule.line},
                       {"metric", rule.metric},
                       {"min", bound(rule.min)},
                       {"max", bound(rule.max)},
                       {"pass", check.passes()},
                       {"rows", std::move(rows)}});
   }
-  return dump({{"format", "wirelap-acceptance"},
+  const std::vector<Row>& all = acceptance.results->rows;
+  return dump({{"format", acceptance_format},
                {"version", 1},
                {"pass", acceptance.passes()},
                {"complete", acceptance.results->complete},
+               {"wrong_data", std::ranges::count_if(all, &Row::has_wrong_data)},
+               {"failed", std::ranges::count(all, Status::failed, &Row::status)},
+               {"unverified", std::ranges::count_if(all, &Row::is_unverified)},
                {"limits", std::move(limits)}},
               1) +
          "\n";

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <charconv>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -115,6 +116,12 @@ void bind_to_cpu(int cpu) {
     throw UsageError(fmt::format(
         "--cpus: cannot bind to processor {}; `wirelap info` lists the usable ones", cpu));
   }
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  ::sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -15,11 +15,7 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
   pulse_.on_answer_ = [this] {
     if (pulse_.ticks_ - last_met_ > 1) control_.announce_progress();
   };
-  control_.set_idle([this] {
-    for (const auto& [owner, progress] : attached_) progress();
-    listen();
-    pulse_.relax();
-  });
+  control_.set_idle([this] { between_polls(); });
 
   for (const std::string& bytes :
        gather(wire::pack(here.host, here.machine, here.cpus, here.cores, here.memory))) {
@@ -29,19 +25,32 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
   Placement& p = placement_;
   if (rank_ == 0) p = assess(places_);
   std::string bytes = wire::pack(p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-                                 p.ranks_sharing_memory, p.warnings);
+                                 p.ranks_sharing_memory, p.warnings, p.first_on_processor);
   broadcast(bytes);
   wire::unpack(bytes, p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-               p.ranks_sharing_memory, p.warnings);
+               p.ranks_sharing_memory, p.warnings, p.first_on_processor);
   pulse_.yields_ = p.oversubscribed;
 }
 
 Job::~Job() { control_.set_idle({}); }
 
+void Job::between_polls() {
+  using namespace std::chrono_literals;
+  for (const auto& [owner, progress] : attached_) progress();
+  listen();
+  if (!sleeps_) return pulse_.relax();
+  // Longer and longer, so that a short wait ends promptly and a long one seldom takes a core.
+  const Duration nap = std::clamp<Duration>(slept_ / 2, 20us, 1ms);
+  std::this_thread::sleep_for(nap);
+  slept_ += nap;
+}
+
 template <class Step>
 void Job::wait_in(Step step) {
   const Following following(*this);
   step();
+  sleeps_ = false;
+  slept_ = {};
   last_met_ = pulse_.ticks_;
   pulse_.beat();
 }

@@ -22,6 +22,18 @@ bool any_shared(const std::map<int, int>& ranks_by_unit) {
   return std::ranges::any_of(ranks_by_unit, [](const auto& unit) { return unit.second > 1; });
 }
 
+std::vector<int> first_on_each_processor(std::span<const Place> places) {
+  std::map<std::pair<std::string, int>, int> firsts;
+  std::vector<int> by_rank;
+  for (const Place& place : places) {
+    int first = static_cast<int>(by_rank.size());
+    if (place.cpus.size() == 1)
+      first = firsts.try_emplace({place.machine, place.cpus.front()}, first).first->second;
+    by_rank.push_back(first);
+  }
+  return by_rank;
+}
+
 }  // namespace
 
 Placement assess(std::span<const Place> places) {
@@ -64,6 +76,7 @@ Placement assess(std::span<const Place> places) {
   if (const Machine* full =
           find([](auto& m) { return std::cmp_greater(m.ranks, m.cpus.size()); })) {
     placement.oversubscribed = true;
+    placement.first_on_processor = first_on_each_processor(places);
     placement.warnings.push_back(fmt::format(
         "oversubscribed: {} ranks share {} cores on {}, so times include the scheduler's; "
         "run fewer ranks per host",
@@ -72,6 +85,7 @@ Placement assess(std::span<const Place> places) {
   }
   if (const Machine* shared = find([](auto& m) { return any_shared(m.bound_ranks_by_core); })) {
     placement.oversubscribed = find([](auto& m) { return any_shared(m.bound_ranks_by_cpu); });
+    if (placement.oversubscribed) placement.first_on_processor = first_on_each_processor(places);
     placement.warnings.push_back(fmt::format(
         "ranks share a core on {}; give each its own with the launcher's binding or --cpus",
         shared->name));

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <utility>
+
+#include "job/host.hpp"
 // Boost 1.74's awaitable.hpp needs <utility> first.
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -19,8 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration longest_tick = 250ms;
-/// Launchers take their time over a large job, whatever the timeout for operations.
-constexpr Duration time_to_start = 20s;
 
 /// So that a fault is reported once: rank 0 is first, then rank 1 in case rank 0 was lost.
 Duration report_delay(int rank) { return std::min(rank, 2) * 1600ms; }
@@ -38,6 +38,7 @@ struct Watchdog::State {
   int rank = 0;
   bool paused = false;
   Duration timeout{};
+  std::optional<Duration> time_to_start;  ///< Until there has been a job.
   Duration last_progress = monotonic_now();
   std::function<void()> on_abort;
 
@@ -51,12 +52,16 @@ struct Watchdog::State {
   }
 };
 
-Watchdog::Watchdog(Duration timeout, int rank, Signals signals)
+Watchdog::Watchdog(Duration timeout, int rank, Signals signals,
+                   std::optional<Duration> time_to_start)
     : state_(std::make_unique<State>()) {
   state_->timeout = timeout;
   state_->rank = rank;
-  for (const int number : {SIGINT, SIGTERM}) {
-    if (signals == Signals::handled) state_->signals.add(number);
+  state_->time_to_start = time_to_start;
+  if (signals == Signals::handled) {
+    state_->signals.add(SIGINT);
+    state_->signals.add(SIGTERM);
+    if (!is_ignored(SIGHUP)) state_->signals.add(SIGHUP);  // It is, under nohup.
   }
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;
@@ -79,7 +84,10 @@ Watchdog::~Watchdog() {
 void Watchdog::watch(Job* job) {
   const std::scoped_lock lock(state_->mutex);
   state_->job = job;
-  if (job != nullptr) state_->rank = job->rank();
+  if (job != nullptr) {
+    state_->rank = job->rank();
+    state_->time_to_start.reset();
+  }
   state_->last_progress = monotonic_now();
 }
 
@@ -114,7 +122,7 @@ void Watchdog::tick() {
   const std::scoped_lock lock(state.mutex);
   const Duration period = std::clamp<Duration>(state.timeout / 8, 1ms, longest_tick);
   const Duration now = monotonic_now();
-  Duration allowed = state.timeout + time_to_start;
+  Duration allowed = state.time_to_start.value_or(state.timeout + usual_time_to_start);
   if (state.job != nullptr) {
     Pulse& pulse = state.job->pulse();
     ++pulse.ticks_;
@@ -127,6 +135,13 @@ void Watchdog::tick() {
     allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
   }
   if (!state.paused && now - state.last_progress > allowed + report_delay(state.rank)) {
+    if (state.time_to_start) {
+      state.exit(ExitCode::lost,
+                 fmt::format("timeout: rank {} waited {} for the others to start. Check that every "
+                             "rank runs the same command, and none with --help; if the launcher "
+                             "takes this long, raise --timeout",
+                             state.rank, format_seconds(seconds(allowed))));
+    }
     const std::string doing =
         state.job != nullptr ? state.job->activity() : "starting or ending the job";
     state.exit(ExitCode::lost,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <wirelap/transport/pages.hpp>
 
 namespace wirelap {
 namespace {
@@ -73,7 +74,8 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
                  const Sampling& sampling) {
   if (!active.state.ok()) return;
-  active.state.iterations = iterations;
+  // Whole steps, or a flood would have less than its window in flight.
+  active.state.iterations = round_up(iterations, active.traits().step);
   active.state.lead_in = std::clamp<std::size_t>(iterations / 10, 1, 1000);
   active.state.own.clear();
   take_rounds(batches, std::array{&active}, 1);

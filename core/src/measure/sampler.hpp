@@ -14,7 +14,7 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
 void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling,
             const IntervalReport& report = {});
 
-/// One sample of a count that somebody else has chosen, in place of any before it.
+/// One sample of at least a count that somebody else has chosen, in place of any before it.
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
                  const Sampling& sampling);
 

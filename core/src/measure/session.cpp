@@ -8,6 +8,7 @@
 #include "measure/rows.hpp"
 #include "measure/sampler.hpp"
 #include "plan/planner.hpp"
+#include "plan/support.hpp"
 #include "results/context.hpp"
 
 namespace wirelap {
@@ -118,6 +119,14 @@ class Session::Parts {
     backends_->open_for(group, plan.backends);
     cases_ = make_kernels(job_, registry_, *backends_, group, states);
     prepare(batches_, cases_, group.sampling);
+    for (std::size_t index = 0; index < states.size(); ++index) {
+      const Case& planned = group.cases[index];
+      CaseState& state = states[index];
+      if (!state.ok()) continue;
+      state.reason =
+          why_not_timed(planned, backends_->at(planned.key.backend).limits(), job_.placement());
+      if (!state.reason.empty()) state.status = Status::skipped;
+    }
   }
 
   void measure(const Plan& plan, const Group& group, Observer& observer, Results& results) {

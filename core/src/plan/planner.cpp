@@ -115,6 +115,7 @@ Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement
   require_same(job, fingerprint(plan.groups), "plan");
   if (plan.groups.empty() && !tests.empty())
     throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
+  plan.unused_options = unused_options(registry, plan);
   return plan;
 }
 

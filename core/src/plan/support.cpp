@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <wirelap/plan/common_axes.hpp>
 
 namespace wirelap {
 
@@ -12,6 +13,17 @@ std::string why_unsupported(const Registry& registry, const Case& planned, const
   if (registry.find_case_kernel(planned) == nullptr)
     return fmt::format("the {} back end has no '{}'", family_of(key.backend), key.op);
   return planned.demands.unmet_by(key.backend, limits);
+}
+
+std::string why_not_timed(const Case& planned, const Limits& limits, const Placement& placement) {
+  const bool waits_in_library = planned.demands.waits_in_library ||
+                                planned.key.mode == Mode::blocking ||
+                                axes::wait.of(planned) == Wait::native;
+  if (!waits_in_library || limits.waits_yield || !placement.oversubscribed) return "";
+  return fmt::format(
+      "ranks share a core, and a rank that waits in {} keeps it, so the time would be the "
+      "scheduler's; give each rank a core",
+      planned.key.backend);
 }
 
 std::string Demands::unmet_by(const std::string& backend, const Limits& limits) const {
@@ -25,7 +37,7 @@ std::string Demands::unmet_by(const std::string& backend, const Limits& limits) 
                        backend, limits.remote_put);
   }
   if (in_flight > limits.in_flight) return backend + " has too short a queue";
-  if (const std::size_t most = std::min(limits.unexpected, limits.in_flight); unmatched > most) {
+  if (const std::size_t most = limits.most_unmatched(early_messages); unmatched > most) {
     return fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
                        backend, most);
   }

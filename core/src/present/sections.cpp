@@ -178,8 +178,7 @@ std::string summary_of(const Results& results) {
   const auto sampled = count([](const Row& row) { return row.resolved.contains(precision_met); });
   const auto precise =
       count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
-  const auto unchecked =
-      count([](const Row& row) { return row.status == Status::ok && row.verified == false; });
+  const auto unchecked = count(&Row::is_unverified);
   const auto checked = count([](const Row& row) { return row.verified == true; });
   std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
                                  with_status(Status::ok), with_status(Status::skipped),

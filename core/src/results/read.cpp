@@ -320,8 +320,11 @@ Results parse_results(const std::string& text, const std::string& name, const Me
   const Node root(parsed, nullptr, name);
   // These two first, since a newer file may differ in everything else.
   root.each_member([&](const std::string& key, const Node& member) {
-    if (lower_case(key) == "format" && member.name() != results_format)
+    if (lower_case(key) == "format" && member.name() != results_format) {
+      if (member.name() == comparison_format || member.name() == acceptance_format)
+        throw HoldsVerdicts(name + ": this is no wirelap results file, but holds verdicts");
       member.refuse("this is no wirelap results file");
+    }
     if (lower_case(key) == "version" && member.count() != results_version) {
       member.refuse(
           fmt::format("format version {}, where this wirelap reads version {}; use a newer wirelap",
@@ -341,26 +344,6 @@ Results parse_results(const std::string& text, const std::string& name, const Me
   results.name = text_of(results.context.run, "label");
   if (results.name.empty()) results.name = fs::path(name).stem().string();
   return results;
-}
-
-std::vector<Results> read_launches(const fs::path& path, const MetricUnits& units) {
-  std::vector<fs::path> files{path};
-  if (std::error_code error; fs::is_directory(path, error)) {
-    files.clear();
-    for (const fs::path& file : fs::directory_iterator(path, error)) {
-      if (lower_case(file.extension().string()) == ".json" &&
-          !file.filename().string().starts_with('.'))
-        files.push_back(file);
-    }
-    if (files.empty())
-      throw UsageError(fmt::format(
-          "the folder '{}' holds no .json file; see `wirelap run --launches`", path.string()));
-    std::ranges::sort(files);
-  }
-  std::vector<Results> launches;
-  for (const fs::path& file : files)
-    launches.push_back(parse_results(read_file(file, largest_results_file), file.string(), units));
-  return launches;
 }
 
 }  // namespace wirelap

@@ -16,7 +16,8 @@ Pages::Pages(std::size_t bytes) {
   void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) {
     throw Error(
-        fmt::format("cannot allocate {} of buffers: {}; use smaller sizes or a smaller window",
+        fmt::format("cannot allocate {} of buffers: {}; check `ulimit -v`, or use smaller sizes or "
+                    "a smaller window",
                     format_memory(static_cast<double>(size)), std::strerror(errno)));
   }
   bytes_ = {static_cast<std::byte*>(start), size};

@@ -46,6 +46,12 @@ class PatternKernel final : public CaseKernel {
     if (axes::wait.of(parts_.planned) == Wait::native) traits.resolved["wait"] = "native";
     if (info().shape == Shape::collective)
       traits.resolved["algorithm"] = is_portable() ? "portable" : "native";
+    if (may_send_nothing()) {
+      traits.warnings.push_back(
+          parts_.planned.key.backend +
+          " need not communicate for a collective or a one-sided operation of 0 bytes, so that "
+          "row may time only the call; use 1 byte to time the fabric");
+    }
     parts_.roles.describe(traits);
     spec_.pattern->describe(parts_, traits);
     return traits;
@@ -71,6 +77,7 @@ class PatternKernel final : public CaseKernel {
   void calibrate(std::any& calibration) override { pattern_->calibrate(calibration, resolved_); }
 
   Reading run(std::size_t iterations, std::span<double> laps) override {
+    if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
     return pattern_->run(iterations, laps);
   }
 
@@ -79,6 +86,12 @@ class PatternKernel final : public CaseKernel {
   [[nodiscard]] const Site& site() const { return parts_.roles.site; }
   [[nodiscard]] bool is_portable() const {
     return spec_.implementation == Implementation::portable;
+  }
+
+  [[nodiscard]] bool may_send_nothing() const {
+    const bool is_message = info().shape == Shape::message || info().shape == Shape::mutual;
+    return parts_.planned.key.bytes == 0 && !is_message && !is_portable() &&
+           !resolved_.contains("bytes_moved");
   }
 
   [[nodiscard]] int checks() const {
@@ -110,6 +123,8 @@ Demands demands_of(const Case& planned, const OperationInfo& info) {
   Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
   demands.abilities.sync = axes::rma_sync.of(planned);
   demands.abilities.memory = axes::rma_memory.of(planned);
+  // For a flush, the end of an epoch, or the barriers between collectives.
+  demands.waits_in_library = info.shape == Shape::one_sided || info.shape == Shape::collective;
   // A back end that has atomics can confirm them, or it would not say that it has them.
   const bool writes = info.completing && !info.needs.atomics;
   if (writes && axes::completion.of(planned) == Completion::remote)

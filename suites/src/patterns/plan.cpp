@@ -58,7 +58,7 @@ std::string size_misfit(const Case& planned, const OperationInfo& info) {
 /// Why no back end can run the case, whose size fits, or nothing.
 std::string other_obstacle(const Case& planned, const OperationInfo& info) {
   const CaseKey& key = planned.key;
-  if (info.shape != Shape::collective && key.ranks < 2) return without_two_ranks(key.ranks);
+  if (key.ranks < 2) return without_two_ranks(key.ranks);
   if (info.spread && std::cmp_greater(key.bytes.value_or(0), INT_MAX / key.ranks))
     return fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX);
   return contradiction(axes::completion.of(key), axes::rma_sync.of(key), axes::persistent.of(key),

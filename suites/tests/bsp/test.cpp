@@ -33,7 +33,7 @@ std::vector<Group> plan(const PlanRequest& request) {
     if (h) axes::h.set(model.key, *h);
     if (h && h != last && std::ranges::count(ends, *h) > 0) axes::max_h.pass_to(model, *h);
     model.memory = 256e3 + 128 * static_cast<double>(last);
-    if (!axes::include_self.of(model)) model.skip = without_two_ranks(request.placement.ranks());
+    model.skip = without_two_ranks(request.placement.ranks());
     groups.push_back(request.group(model));
   };
   for (const OperationEntry* entry : request.operations) {

@@ -8,6 +8,7 @@
 namespace wirelap::detail::flood_test {
 namespace {
 
+constexpr std::size_t usual_window = 64;
 /// Portable collectives in flight need a tag each, and a fast rank may be a window ahead.
 constexpr std::size_t most_portable_in_flight = 8192;
 
@@ -22,30 +23,44 @@ bool posts_all(const Case& planned) {
   return window && !window->count;
 }
 
-/// Collectives overtake each other, so a rank may hold an unmatched message from each.
-bool may_queue_unmatched(const Case& planned, const OperationRecord& operation) {
-  return planned.key.ranks > 2 && operation.info.shape == Shape::collective;
+Layout busiest_layout(const Case& planned, const OperationRecord& operation) {
+  Site busiest = site_of(planned);
+  busiest.origin = busiest.target = true;
+  return operation.layout(busiest);
+}
+
+/// How many messages of one portable collective may wait unmatched at a rank. Two ranks count
+/// none: their messages come in the order of the receives, so a full queue only slows the sender.
+std::size_t early_messages(const Case& planned, const OperationRecord& operation) {
+  if (planned.key.ranks <= 2 || operation.info.shape != Shape::collective) return 0;
+  const std::size_t stated = busiest_layout(planned, operation).early_messages;
+  return stated > 0 ? stated : static_cast<std::size_t>(planned.key.ranks - 1);
+}
+
+/// The most operations that a rank may start before it hears from the others.
+std::size_t most_ahead(const Case& planned, const OperationRecord& operation, bool portable,
+                       const Limits& limits) {
+  if (!portable) return limits.in_flight;
+  const std::size_t most = std::min(limits.in_flight, most_portable_in_flight);
+  const std::size_t early = early_messages(planned, operation);
+  // Twice, since messages of the next window, or of a barrier, may join those of this one.
+  return early == 0 ? most : std::min(most, limits.most_unmatched(2 * early));
 }
 
 std::size_t default_window(const Case& planned, const OperationRecord& operation) {
-  Site busiest = site_of(planned);
-  busiest.origin = busiest.target = true;
-  const Layout layout = operation.layout(busiest);
+  const Layout layout = busiest_layout(planned, operation);
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
   return std::clamp<std::size_t>(most_bytes / std::max({layout.out, layout.in, std::size_t{1}}), 1,
-                                 64);
+                                 usual_window);
 }
 
 std::size_t window_of(const Case& planned, const OperationRecord& operation, bool portable,
                       const Limits& limits) {
   if (posts_all(planned)) return window_of_all.of(planned);
   const std::optional<axes::WindowSize> asked = axes::window.find(planned);
-  std::size_t window = asked ? *asked->count : default_window(planned, operation);
-  window = std::min({window, limits.in_flight, planned.iterations.value_or(window)});
-  if (portable) window = std::min(window, most_portable_in_flight);
-  if (portable && may_queue_unmatched(planned, operation))
-    window = std::min(window, limits.unexpected);
-  return window;
+  const std::size_t window = asked ? *asked->count : default_window(planned, operation);
+  return std::min({window, planned.iterations.value_or(window),
+                   most_ahead(planned, operation, portable, limits)});
 }
 
 OperationUse use(const Case& planned, const OperationRecord& operation, bool portable,
@@ -61,7 +76,8 @@ void refine(Case& planned, const OperationRecord& operation) {
   if (planned.iterations) window_of_all.set(planned.key, *planned.iterations);
   if (!is_portable(planned)) return;
   const std::size_t window = window_of_all.of(planned);
-  if (may_queue_unmatched(planned, operation)) planned.demands.unmatched = window;
+  planned.demands.early_messages = early_messages(planned, operation);
+  if (planned.demands.early_messages > 0) planned.demands.unmatched = window;
   if (window > most_portable_in_flight && planned.skip.empty()) {
     planned.skip =
         fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
@@ -81,7 +97,7 @@ void describe_metrics(const PatternParts& parts, CaseTraits& traits) {
   const auto bytes = static_cast<double>(parts.roles.site.bytes);
   const int pairs = parts.roles.pairs;
   const int directions = parts.roles.directions;
-  if (collective) traits.series = {barrier_time};
+  if (collective) traits.series = {barrier_time, issue_time};
   traits.rank_metrics = [=](const Samples& own) {
     Metrics metrics = CaseTraits::time_only(own);
     if (metrics.empty()) return metrics;
@@ -92,7 +108,11 @@ void describe_metrics(const PatternParts& parts, CaseTraits& traits) {
   traits.row_metrics = [=](const Samples& slowest, const Samples& /*mean*/, Row& row) {
     add_rates(row.metrics, "", pairs * directions, bytes);
     if (!collective) return add_rates(row.metrics, "pair_", directions, bytes);
-    row.metrics["barrier_share"] = ratio_metric(slowest.at(barrier_time), slowest.at("time"));
+    // The other ranks' time in a barrier is mostly a wait for the busiest one.
+    std::vector<double> in_barriers = slowest.at("time");
+    for (std::size_t index = 0; index < in_barriers.size(); ++index)
+      in_barriers[index] -= slowest.at(issue_time)[index];
+    row.metrics["barrier_share"] = ratio_metric(in_barriers, slowest.at("time"));
     note_slowest_rank(row);
   };
 }
@@ -103,8 +123,19 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   traits.step = window;
   traits.resolved["window"] = window;
   if (posts_all(planned)) traits.iterations = window;
-  if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native)
+  if (const auto asked = axes::window.find(planned); asked && asked->count > window) {
+    traits.warnings.push_back(
+        fmt::format("--window {} runs as {} on {}, since {}; no limit passes on such a row",
+                    *asked->count, window, planned.key.backend,
+                    planned.iterations == window ? "a sample has no more --iterations"
+                                                 : "its queues hold no more"));
+  }
+  if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native) {
     traits.resolved["wait"] = "poll, while several are in flight";
+    traits.warnings.emplace_back(
+        "--wait native runs as poll where several portable operations are in flight; no limit "
+        "passes on such a row");
+  }
   if (traits.arrives_late && !parts.backend.limits().flushes_in_order) {
     traits.warnings.push_back(planned.key.backend +
                               " does not order writes, so with --completion local the clock may "
@@ -121,6 +152,16 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
 }  // namespace
 
 const PatternInfo pattern_info{use, describe};
+
+std::size_t windows_between_barriers(const PatternParts& parts) {
+  const OperationInfo& info = parts.operation.info;
+  if (info.shape != Shape::collective || info.keeps_in_step) return SIZE_MAX;
+  // Small windows share a barrier, which keeps its cost out of the figure.
+  const std::size_t operations =
+      std::min(usual_window,
+               most_ahead(parts.planned, parts.operation, parts.portable, parts.backend.limits()));
+  return std::max<std::size_t>(1, operations / parts.slots.size());
+}
 
 CaseKernelFactory by_direction(CaseKernelFactory one_way, CaseKernelFactory both_ways) {
   return [one = std::move(one_way), both = std::move(both_ways)](Backend& backend,

@@ -14,10 +14,15 @@
 
 namespace wirelap::detail::flood_test {
 
-/// A series: each collective's share of the one barrier that ends its flood.
+// Two series of a collective: the part of its time that is spent in barriers, and the rest.
 inline constexpr const char* barrier_time = "barrier_time";
+inline constexpr const char* issue_time = "issue_time";
 
 extern const PatternInfo pattern_info;
+
+/// A gather's senders need no answer, and would bury the root in unmatched messages. So the ranks
+/// of such a collective meet in a barrier after this many windows.
+std::size_t windows_between_barriers(const PatternParts& parts);
 
 template <class B>
 class Flood final : public Pattern {
@@ -29,6 +34,7 @@ class Flood final : public Pattern {
         net_(parts.net<typename B::TransportType>()),
         operation_(parts, binder),
         depth_(parts.slots.size()),
+        barrier_interval_(windows_between_barriers(parts)),
         window_(net_, depth_),
         next_window_(net_, B::shape == Shape::message ? depth_ : 1) {}
 
@@ -55,6 +61,8 @@ class Flood final : public Pattern {
     const Site& site = parts_.roles.site;
     const op::Receive acknowledgement{site.peer, no_data, signal_tag};
     if constexpr (acknowledged) co_await net.perform(acknowledgement);
+    [[maybe_unused]] Duration in_barriers{};
+    [[maybe_unused]] std::size_t windows = 0;
     const Stopwatch watch(net);
     for (std::size_t left = count; left > 0;) {
       const std::size_t now = std::min(left, depth_);
@@ -63,16 +71,20 @@ class Flood final : public Pattern {
       window_.post_each(operation_.next_issues(now));
       if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
+      if constexpr (B::shape == Shape::collective) {
+        if (++windows < barrier_interval_ && left > 0) continue;
+        windows = 0;
+        const Duration before = net.now();
+        line_up(net);
+        in_barriers += net.now() - before;
+      }
     }
     if constexpr (B::shape == Shape::one_sided)
       co_await flush_puts(net, site, parts_.slots.front());
+    reading = watch.stop(count);
     if constexpr (B::shape == Shape::collective) {
-      const Duration issuing = net.now() - watch.start();
-      line_up(net);
-      reading = watch.stop(count);
-      reading.set(barrier_time, reading.time - seconds(issuing) / static_cast<double>(count));
-    } else {
-      reading = watch.stop(count);
+      reading.set(barrier_time, seconds(in_barriers) / static_cast<double>(count));
+      reading.set(issue_time, reading.time - reading.get(barrier_time));
     }
   }
 
@@ -104,6 +116,7 @@ class Flood final : public Pattern {
   Net& net_;
   BoundOperation<B> operation_;
   std::size_t depth_;
+  std::size_t barrier_interval_;
   Window<Net> window_;
   Window<Net> next_window_;
 };

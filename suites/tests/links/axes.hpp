@@ -24,8 +24,11 @@ enum class LinkDirection : unsigned char { up, down };
 inline constexpr Axis<LinkDirection> link_direction{
     .name = "way", .placeholder = "up|down", .kind = AxisKind::label};
 
-/// The one pair of a round that measures a suspect link again.
+/// The suspect link that a round measures again, with no other traffic.
 inline constexpr Axis<axes::Pairs> link_alone{
     .name = "alone", .parse = axes::Pairs::parse, .kind = AxisKind::label};
+/// Where set, the case measures this sound link instead, in turn with the suspect.
+inline constexpr Axis<axes::Pairs> link_beside{
+    .name = "beside", .parse = axes::Pairs::parse, .kind = AxisKind::label};
 
 }  // namespace wirelap::detail::links_test

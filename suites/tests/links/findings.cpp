@@ -14,39 +14,34 @@
 namespace wirelap::detail::links_test {
 namespace {
 
-/// A link at half speed, the classic fault, is well beyond this.
-constexpr double slow_factor = 1.5;
-/// Where ranks share cores, the scheduler alone can make one pair's bandwidth a quarter of
-/// another's, and its latency anything, for as long as it leaves them on one core.
-constexpr double oversubscribed_slow_factor = 8;
+// Times over a sound link's. A link at half speed, the classic fault, is well beyond them all.
+constexpr double suspect_factor = 1.4;     ///< In its round, for a link to be measured again.
+constexpr double slow_factor = 1.5;        ///< Then, in turn with a sound link, to be called slow.
+constexpr double least_slow_factor = 1.2;  ///< And that is where its interval must start.
 
-/// Marks the rows that are far from their series' median, with their whole interval.
-void mark_slow(std::vector<Row>& rows) {
-  std::vector<Row*> links;
-  for (Row& row : rows) {
+/// Calls `visit(link, sound)` for each link's row, with the median one among those like it.
+template <class Links, class Visit>
+void for_each_link(Links& rows, Visit visit) {
+  std::vector<decltype(&rows.front())> links;
+  for (auto& row : rows) {
     if (row.key.test == Entry::name && row.value("time")) links.push_back(&row);
   }
-  const auto series_name = [](const Row* row) {
+  // Two ranks that are bound to one core are slower for that alone.
+  const auto kind = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
-                      axes::wait.of(*row));
+                      axes::wait.of(*row), row->resolved.contains("one_core"));
   };
-  for (const auto& series : grouped(links, series_name)) {
-    std::vector<double> times;
-    for (const Row* row : series) times.push_back(row->value("time").value_or(0));
-    std::ranges::sort(times);
+  for (auto& alike : grouped(links, kind)) {
+    std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
     // With three ends, one slow host is two links in three. With four it is half of them.
-    const double usual =
-        times[text_of(series.front()->resolved, "ends") == "3" ? 0 : (times.size() - 1) / 2];
-    const bool oversubscribed = series.front()->resolved.contains("oversubscribed");
-    const double factor = !oversubscribed                       ? slow_factor
-                          : series.front()->key.op == "latency" ? HUGE_VAL
-                                                                : oversubscribed_slow_factor;
-    for (Row* row : series) {
-      const Metric& time = row->metrics["time"];
-      row->resolved["slow"] = (time.ci ? time.ci->low : time.value.value_or(0)) > factor * usual;
-      row->metrics["vs_median"] = {.value = time.value.value_or(0) / usual};
-    }
+    const bool three_ends = text_of(alike.front()->resolved, "ends") == "3";
+    const Row& sound = *alike[three_ends ? 0 : (alike.size() - 1) / 2];
+    for (auto* link : alike) visit(*link, sound);
   }
+}
+
+double time_over(const Row& link, const Row& sound) {
+  return link.value("time").value_or(0) / sound.value("time").value_or(0);
 }
 
 bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
@@ -91,24 +86,22 @@ std::string verdict_of(Rows series) {
   }
   if (std::ranges::any_of(series, [](const Row* row) { return row->status == Status::failed; }))
     parts.emplace_back("some rounds FAILED");
-  std::string verdict = parts.empty() ? "no link stands out" : join(parts, "; ");
-  if (!(*measured)->resolved.contains("oversubscribed")) return verdict;
-  return fmt::format("{}. Ranks share cores, so only bandwidth under 1/{} of the median counts",
-                     verdict, oversubscribed_slow_factor);
+  return parts.empty() ? "no link stands out" : join(parts, "; ");
 }
 
 }  // namespace
 
 std::string suspects_among(std::span<const Row> measured) {
-  std::vector<Row> rows(measured.begin(), measured.end());
-  mark_slow(rows);
-  std::set<std::string> suspects;
-  for (const Row& row : rows) {
-    if (!is_slow(&row)) continue;
-    suspects.insert(fmt::format("{} {} {} {}", row.key.backend, row.key.op,
-                                row.key.bytes.value_or(0), text_of(row.resolved, "pairs")));
-  }
-  return join(std::vector(suspects.begin(), suspects.end()), "\n");
+  std::map<std::string, std::string> sound_pairs;
+  for_each_link(measured, [&](const Row& link, const Row& sound) {
+    if (time_over(link, sound) <= suspect_factor) return;
+    sound_pairs.emplace(fmt::format("{} {} {} {}", link.key.backend, link.key.op,
+                                    link.key.bytes.value_or(0), text_of(link.resolved, "pairs")),
+                        text_of(sound.resolved, "pairs"));
+  });
+  std::vector<std::string> lines;
+  for (const auto& [suspect, sound] : sound_pairs) lines.push_back(suspect + " " + sound);
+  return join(lines, "\n");
 }
 
 void judge_links(std::vector<Row>& rows) {
@@ -117,11 +110,13 @@ void judge_links(std::vector<Row>& rows) {
     const auto [place, is_new] = places.try_emplace(row.key.text(), rows.size());
     (is_new ? rows.emplace_back() : rows[place->second]) = std::move(row);
   }
-  mark_slow(rows);
-  for (Row& row : rows) {
-    if (row.status == Status::ok)
-      row.resolved["slow"] = is_slow(&row) && text_of(row.resolved, "alone") == "true";
-  }
+  for_each_link(rows, [](Row& link, const Row& sound) {
+    const auto [entry, from_its_round] =
+        link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, sound)});
+    const Metric& ratio = entry->second;
+    link.resolved["slow"] = !from_its_round && ratio.value > slow_factor &&
+                            (!ratio.ci || ratio.ci->low > least_slow_factor);
+  });
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const std::vector<std::string> ends = split(text_of(row.resolved, "pairs", "0:0"), ':');
     return std::tuple(row.key.op != "latency", row.key.bytes, std::stoi(ends.front()),

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "planning.hpp"
@@ -8,6 +10,7 @@ namespace wirelap::detail::links_test {
 namespace {
 
 constexpr std::uint64_t latency_bytes = 8;
+constexpr std::size_t most_ends = 32'768;
 
 /// The first rank of each host, or on one host every rank.
 std::vector<int> ends_of(const Placement& placement) {
@@ -33,17 +36,28 @@ axes::Pairs pairs_in_round(const std::vector<int>& ends, std::size_t round) {
   return pairs;
 }
 
-Group group_of(const PlanRequest& request, CaseKey key, const axes::Pairs& pairs) {
-  const std::uint64_t bytes = key.bytes.value_or(0);
+axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
+  if (const auto sound = link_beside.find(key)) return *sound;
+  if (const auto suspect = link_alone.find(key)) return *suspect;
+  axes::Pairs pairs = pairs_in_round(ends_of(placement), link_round.of(key));
+  if (link_direction.find(key) != LinkDirection::down) return pairs;
+  for (auto& [origin, target] : pairs.list) std::swap(origin, target);
+  return pairs;
+}
+
+Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) {
+  const std::uint64_t bytes = keys.begin()->bytes.value_or(0);
   const auto window = std::clamp<std::uint64_t>(
       (std::uint64_t{8} << 20) / std::max<std::uint64_t>(bytes, 1), 1, 64);
-  Case model{.key = std::move(key),
-             .memory = static_cast<double>(bytes) * static_cast<double>(window),
-             .skip = without_two_ranks(request.placement.ranks()),
-             .demands = {.message = bytes}};
-  axes::pairs.pass_to(model, pairs);
-  axes::window.pass_to(model, window);
-  Group group = request.group(model);
+  std::vector<Case> models;
+  for (const CaseKey& key : keys) {
+    models.push_back({.key = key,
+                      .memory = static_cast<double>(bytes) * static_cast<double>(window),
+                      .skip = without_two_ranks(request.placement.ranks()),
+                      .demands = {.message = bytes}});
+    axes::window.pass_to(models.back(), window);
+  }
+  Group group = request.group(models, {}, {});
   group.keeps_rank_samples = true;
   return group;
 }
@@ -56,9 +70,11 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     PlanRequest one_backend = request;
     one_backend.backends = {words[0]};
     CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
-    const axes::Pairs pair = axes::Pairs::parse(words[3]);
-    link_alone.set(key, pair);
-    groups.push_back(group_of(one_backend, key, pair));
+    link_alone.set(key, axes::Pairs::parse(words[3]));
+    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[4])); };
+    CaseKey sound = key;
+    to_sound(sound);
+    groups.emplace_back(group_of(one_backend, {key, sound})).compare("vs_median", to_sound);
   }
   return groups;
 }
@@ -68,28 +84,37 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
 std::vector<Group> plan(const PlanRequest& request) {
   if (request.follow_up) return plan_suspects(request);
   const std::vector<int> ends = ends_of(request.placement);
+  if (ends.size() > most_ends) {
+    throw UsageError(fmt::format("links takes at most {} hosts, or ranks on one host, and not {}",
+                                 most_ends, ends.size()));
+  }
   const std::vector<Size> sizes = chosen_sizes(request.settings);
   std::vector<Group> groups;
   for (const OperationEntry* entry : request.operations) {
     for (std::size_t round = 0; round < rounds_for(ends); ++round) {
-      axes::Pairs pairs = pairs_in_round(ends, round);
       CaseKey key{.op = entry->name, .bytes = latency_bytes};
       link_round.set(key, round);
       if (entry->name == "latency") {
-        groups.push_back(group_of(request, key, pairs));
+        groups.push_back(group_of(request, {key}));
         continue;
       }
       for (const auto direction : {LinkDirection::up, LinkDirection::down}) {
         link_direction.set(key, direction);
         for (const Size size : sizes) {
           key.bytes = size.bytes;
-          groups.push_back(group_of(request, key, pairs));
+          groups.push_back(group_of(request, {key}));
         }
-        for (auto& [origin, target] : pairs.list) std::swap(origin, target);
       }
     }
   }
   return groups;
+}
+
+CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
+  return [kernels = std::move(kernels)](Backend& backend, Case planned) {
+    axes::pairs.pass_to(planned, pairs_of(planned.key, backend.job().placement()));
+    return kernels(backend, planned);
+  };
 }
 
 void split_rounds(std::vector<Row>& rows, const Placement& placement) {
@@ -103,6 +128,7 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       rows.push_back(std::move(round));
       continue;
     }
+    if (link_beside.find(round)) continue;
     const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
     const axes::Pairs pairs = axes::pairs.of(round.resolved);
     round.resolved.erase("idle_ranks");
@@ -120,6 +146,8 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       axes::link_from.set(link.key, name_of_end(pair.origin));
       axes::link_to.set(link.key, name_of_end(pair.target));
       link.metrics = own.metrics;
+      if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;
+      if (placement.on_one_processor(pair.origin, pair.target)) link.resolved["one_core"] = true;
       link.samples = own.samples;
     }
   }

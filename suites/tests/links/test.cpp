@@ -39,7 +39,7 @@ View view() {
           .axis = "link",
           .line = line_label,
           .line_params = {axes::link_from.name, axes::link_to.name, link_round.name,
-                          link_direction.name, link_alone.name},
+                          link_direction.name, link_alone.name, link_beside.name},
           .line_names_op = true,
           .findings = findings};
 }

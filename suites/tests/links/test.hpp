@@ -17,11 +17,14 @@ inline std::string to_of(const Row& row) { return axes::link_to.find(row).value_
 // plan.cpp
 
 std::vector<Group> plan(const PlanRequest& request);
+/// `kernels`, given the pairs of each case's round. A plan that held them would grow with the
+/// square of the job.
+CaseKernelFactory with_pairs(CaseKernelFactory kernels);
 void split_rounds(std::vector<Row>& rows, const Placement& placement);
 
 // findings.cpp
 
-/// A line "BACKEND OP BYTES PAIR" for each link to measure again, alone.
+/// A line "BACKEND OP BYTES PAIR SOUND_PAIR" for each link to measure again.
 std::string suspects_among(std::span<const Row> measured);
 /// A link's figure alone replaces the one from its round, and only then may it be called slow.
 void judge_links(std::vector<Row>& rows);
@@ -34,10 +37,12 @@ struct Entry : TestEntry {
   template <Transport T>
   static void add_kernels(Registry& registry) {
     using operations::Send;
-    registry.add_case_kernel(T::family, name, "latency", "",
-                             latency_test::Entry::kernels<Implementation::native, Send, T>());
-    registry.add_case_kernel(T::family, name, "bandwidth", "",
-                             flood_test::Entry::kernels<Implementation::native, Send, T>());
+    registry.add_case_kernel(
+        T::family, name, "latency", "",
+        with_pairs(latency_test::Entry::kernels<Implementation::native, Send, T>()));
+    registry.add_case_kernel(
+        T::family, name, "bandwidth", "",
+        with_pairs(flood_test::Entry::kernels<Implementation::native, Send, T>()));
   }
 };
 

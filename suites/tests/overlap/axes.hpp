@@ -23,7 +23,12 @@ inline constexpr Axis<std::uint64_t> polls{.name = "polls",
                                            .placeholder = "N",
                                            .help = "Progress calls spread through the computation",
                                            .default_text = "0",
-                                           .parse = count_between<0, 1'000'000>};
+                                           .parse = count_between<0, 1'000'000>,
+                                           // A key without a back end has no mode yet.
+                                           .applies = [](const CaseKey& key, auto&) {
+                                             return key.backend.empty() ||
+                                                    key.mode != Mode::blocking;
+                                           }};
 
 enum class Side : unsigned char { origin, target, both };
 

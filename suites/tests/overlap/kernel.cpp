@@ -12,15 +12,26 @@ namespace {
 constexpr double least_clock_costs = 10;
 /// An interval wider than this says nothing about whether there is overlap.
 constexpr double widest_interval = 0.5;
+/// Blocking calls hide nothing. Where they seem to hide or lose more than this, the method fails.
+constexpr double most_in_control = 0.1;
 
 axes::Side side_of(const PatternParts& parts) {
   return axes::side.find(parts.planned).value_or(axes::usual_side(parts.operation.info.shape));
+}
+
+/// Whether the overlap is known to within `widest_interval`. Too few samples for an interval must
+/// agree with each other, and each one's iterations among themselves.
+bool is_certain(const Metric& overlap, std::span<const double> overlaps, double error_of_one) {
+  if (overlap.ci) return overlap.ci->high - overlap.ci->low <= widest_interval;
+  const auto [least, most] = std::ranges::minmax(overlaps);
+  return most - least + 2 * error_of_one <= widest_interval;
 }
 
 Metrics metrics_of(const Samples& samples, ClockQuality clock) {
   Metrics metrics = CaseTraits::time_only(samples);
   if (metrics.empty()) return metrics;
   for (const auto& [name, values] : samples) metrics[name] = time_metric(values);
+  metrics.erase(hidden_time_error);
   metrics[work_time].better = Better::neither;
 
   std::vector<double> overlaps;
@@ -34,7 +45,7 @@ Metrics metrics_of(const Samples& samples, ClockQuality clock) {
   const double shorter =
       std::min(metrics[comm_time].value.value_or(0), metrics[work_time].value.value_or(0));
   if (shorter <= least_clock_costs * std::max(clock.cost, clock.resolution) ||
-      (overlap.ci && overlap.ci->high - overlap.ci->low > widest_interval)) {
+      !is_certain(overlap, overlaps, std::ranges::max(samples.at(hidden_time_error)) / shorter)) {
     overlap = {.unit = "1", .better = Better::higher};
   }
   metrics["overlap"] = overlap;
@@ -47,7 +58,7 @@ OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, 
 }
 
 void describe(const PatternParts& parts, CaseTraits& traits) {
-  traits.series = {comm_time, work_time, post_time, poll_time, wait_time};
+  traits.series = {comm_time, work_time, post_time, poll_time, wait_time, hidden_time_error};
   traits.resolved["side"] = axes::side.to_stored(side_of(parts));
   if (parts.portable) {
     traits.resolved["needs_polls"] = true;
@@ -62,13 +73,45 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
     if (row.value("overlap")) return;
     row.warnings.emplace_back(
         "overlap is not measurable where the operation or the work is too short for the clock or "
-        "the noise; use larger --sizes, or raise --time");
+        "the noise; use larger --sizes, or sample for longer");
   };
 }
 
 }  // namespace
 
 const PatternInfo pattern_info{use, describe};
+
+double HiddenTimes::error() const {
+  if (count_ < 3) return HUGE_VAL;
+  const double variance = std::max(0.0, squares_ - sum_ * sum_ / count_) / (count_ - 1);
+  return 3 * std::sqrt(variance / count_);
+}
+
+void hold_against_blocking(std::vector<Row>& rows, const Placement& /*placement*/) {
+  std::vector<Row*> spoiled;
+  for (Row& row : rows) {
+    if (const Metric* ratio = row.metric("vs_blocking"); ratio != nullptr && ratio->value) {
+      Metric gain{.unit = "1", .better = Better::higher, .value = 1 - *ratio->value};
+      if (ratio->ci) gain.ci = {1 - ratio->ci->high, 1 - ratio->ci->low};
+      row.metrics["gain"] = gain;
+    }
+    CaseKey blocking = row.key;
+    blocking.mode = Mode::blocking;
+    axes::wait.clear(blocking);
+    const auto control = std::ranges::find(rows, blocking, &Row::key);
+    // With another side than the usual one, a blocking call may well overlap its peer's work.
+    if (control == rows.end() || axes::side.find(row) || !row.value("overlap")) continue;
+    if (std::abs(control->value("overlap").value_or(0)) > most_in_control) spoiled.push_back(&row);
+  }
+  for (Row* row : spoiled) {
+    const Metric unknown{.unit = "1", .better = Better::higher};
+    row->metrics["overlap"] = unknown;
+    for (RankMetrics& own : row->per_rank) own.metrics["overlap"] = unknown;
+    row->warnings.emplace_back(
+        "overlap is not measurable where its control, the blocking row, is over 10 points from 0; "
+        "gain still holds");
+  }
+}
 
 bool computes(const PatternParts& parts) {
   const Roles& roles = parts.roles;

@@ -24,10 +24,10 @@ std::string work_label(const Row& row) {
 
 View view() {
   return pattern_view(
-      {.panels = {{"overlap, and the nonblocking times in us",
+      {.panels = {{"overlap, the gain over blocking code, and the nonblocking times in us",
                    {{"blocking", "overlap", Mode::blocking, Shown::percent},
                     {"nonblocking", "overlap", Mode::nonblocking, Shown::percent},
-                    {"nb/b", "vs_blocking", Mode::nonblocking},
+                    {"gain", "gain", Mode::nonblocking, Shown::percent},
                     {"comm", comm_time, Mode::nonblocking},
                     {"work", work_time, Mode::nonblocking}}}},
        .charts = {{.kind = Chart::heat_map,
@@ -50,9 +50,11 @@ Test Entry::test() {
           .summary = "How much of an operation hides behind computation",
           .time = std::chrono::milliseconds(150),
           .plan = plan,
+          .expand = hold_against_blocking,
           .view = view(),
           .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind}),
           .units = {{"overlap", "1"},
+                    {"gain", "1"},
                     {comm_time, "s"},
                     {work_time, "s"},
                     {post_time, "s"},

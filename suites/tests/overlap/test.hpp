@@ -20,6 +20,8 @@ inline constexpr const char* work_time = "work_time";
 inline constexpr const char* post_time = "post_time";
 inline constexpr const char* poll_time = "poll_time";
 inline constexpr const char* wait_time = "wait_time";
+/// A series that gives no metric: see `HiddenTimes::error`.
+inline constexpr const char* hidden_time_error = "hidden_time_error";
 
 extern const PatternInfo pattern_info;
 
@@ -31,6 +33,23 @@ bool computes(const PatternParts& parts);
 std::size_t steps_per_stretch(const PatternParts& parts,
                               const std::function<Reading(std::size_t)>& communicate,
                               const std::function<double(std::size_t)>& time_work);
+
+/// The time that each iteration of a batch hid: both parts alone, less both together.
+class HiddenTimes {
+ public:
+  void add(Duration hidden) {
+    ++count_;
+    sum_ += seconds(hidden);
+    squares_ += seconds(hidden) * seconds(hidden);
+  }
+  /// How far their mean may be off: three standard errors, or without limit for under three times.
+  [[nodiscard]] double error() const;
+
+ private:
+  double count_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
 
 /// The operation, as the loop sees it. So one loop serves all operations: what is long enough to
 /// overlap does not notice a virtual call.
@@ -53,7 +72,8 @@ class OverlapLoop {
         window_(net_),
         start_(net_, parts.backend),
         computes_(computes(parts)),
-        polls_(axes::polls.of(parts.planned)) {}
+        pauses_(axes::polls.of(parts.planned)),
+        polls_(parts.planned.key.mode == Mode::nonblocking) {}
 
   /// Both modes do the same steps of work, or their ratio would mean nothing.
   void calibrate(std::any& calibration, Fields& resolved) {
@@ -65,7 +85,7 @@ class OverlapLoop {
           [this](std::size_t steps) { return time_work(steps); });
     }
     stretch_ = std::any_cast<std::size_t>(calibration);
-    resolved["work_steps"] = stretch_ * (polls_ + 1);
+    resolved["work_steps"] = stretch_ * (pauses_ + 1);
   }
 
   Reading run(std::size_t iterations) {
@@ -89,14 +109,16 @@ class OverlapLoop {
     reading.time = each(totals.together);
     reading.set(comm_time, each(totals.communicating));
     reading.set(post_time, each(totals.posting));
-    reading.set(poll_time, each(totals.polling, computes_ ? polls_ : 0));
+    reading.set(poll_time, each(totals.polling, computes_ && polls_ ? pauses_ : 0));
     reading.set(wait_time, each(totals.waiting));
+    reading.set(hidden_time_error, totals.hidden.error());
     return reading;
   }
 
  private:
   struct Totals {
     Duration communicating{}, computing{}, together{}, posting{}, polling{}, waiting{};
+    HiddenTimes hidden{};
   };
 
   /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
@@ -110,18 +132,22 @@ class OverlapLoop {
       Duration start = start_.wait();
       operation_.post(window_);
       co_await window_.wait();
-      totals.communicating += net_.now() - start;
+      const Duration communicating = net_.now() - start;
       if (flushes) co_await flush_puts(net_, site, slot);
 
       start = start_.wait();
       compute([] {});
-      totals.computing += net_.now() - start;
+      const Duration computing = net_.now() - start;
 
       start = start_.wait();
       operation_.post(window_);
       compute([this] { window_.poll(); });
       co_await window_.wait();
-      totals.together += net_.now() - start;
+      const Duration together = net_.now() - start;
+      totals.communicating += communicating;
+      totals.computing += computing;
+      totals.together += together;
+      totals.hidden.add(communicating + computing - together);
       if (flushes) co_await flush_puts(net_, site, slot);
 
       // Once more to see where the time goes, since these reads of the clock would add to it.
@@ -140,12 +166,12 @@ class OverlapLoop {
     }
   }
 
-  /// The polls cut the work into equal stretches.
+  /// The polls cut the work into equal stretches. A blocking program has nothing to poll for.
   [[gnu::always_inline]] void compute(auto poll) {
     if (!computes_) return;
-    for (std::size_t done = 0; done < polls_; ++done) {
+    for (std::size_t done = 0; done < pauses_; ++done) {
       work(stretch_);
-      poll();
+      if (polls_) poll();
     }
     work(stretch_);
   }
@@ -171,7 +197,8 @@ class OverlapLoop {
   CommonStart<Net> start_;
   Work work_;
   bool computes_;
-  std::size_t polls_;
+  std::size_t pauses_;  ///< In the work: `--polls`.
+  bool polls_;
   std::size_t stretch_ = 0;  ///< Steps of work between two polls.
 };
 
@@ -205,6 +232,8 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
 };
 
 std::vector<Group> plan(const PlanRequest& request);
+/// Gives each nonblocking row its `gain`, and takes `overlap` away where the blocking one is off.
+void hold_against_blocking(std::vector<Row>& rows, const Placement& placement);
 std::vector<std::string> findings(Rows rows);
 
 struct Entry : TestEntry {

@@ -32,10 +32,16 @@ struct Placement {
   std::uint64_t memory = 0;
   int ranks_sharing_memory = 1;
   std::vector<std::string> warnings;
+  /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
+  std::vector<int> first_on_processor{};
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
   [[nodiscard]] bool on_one_host(int rank, int other) const {
     return host_of[static_cast<std::size_t>(rank)] == host_of[static_cast<std::size_t>(other)];
+  }
+  [[nodiscard]] bool on_one_processor(int rank, int other) const {
+    return !first_on_processor.empty() && first_on_processor[static_cast<std::size_t>(rank)] ==
+                                              first_on_processor[static_cast<std::size_t>(other)];
   }
 };
 
@@ -66,6 +72,10 @@ class Job {
   bool any(bool flag) { return max(flag ? 1 : 0) > 0; }
   /// The text of the lowest rank that has one, on every rank.
   std::optional<std::string> first(const std::optional<std::string>& text);
+
+  /// For a rank that has no part in a batch. Where ranks share cores, it then sleeps between the
+  /// polls of its next wait, which leaves the cores to the ranks that are timed.
+  void sleep_in_next_wait() { sleeps_ = placement_.oversubscribed; }
 
   /// `progress` is called in every wait of the job until `detach`.
   void attach(const void* owner, std::function<void()> progress);
@@ -106,6 +116,7 @@ class Job {
 
  private:
   void take_progress_notes();
+  void between_polls();
   template <class Step>
   void wait_in(Step step);
 
@@ -118,6 +129,9 @@ class Job {
   std::vector<Place> places_;
   std::map<const void*, std::function<void()>> attached_;
   unsigned last_met_ = 0;  ///< The watchdog's tick at the last meeting in the control plane.
+  bool sleeps_ = false;
+  Duration slept_{};  ///< In the present wait.
+
   mutable std::mutex shared_with_watchdog_;
   std::string activity_;
   std::map<const void*, std::string> temporary_files_;

@@ -40,6 +40,9 @@ struct Demands {
   /// Operations in flight, each of which may reach a rank before its receive is posted.
   std::size_t unmatched = 0;
   std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
+  std::size_t early_messages = 1;  ///< From all senders, for each of the `unmatched` operations.
+  /// Even in nonblocking mode the timing includes a wait inside the library, such as a flush.
+  bool waits_in_library = false;
 
   /// The first that the limits do not meet, as the reason for a skip, or nothing.
   [[nodiscard]] std::string unmet_by(const std::string& backend, const Limits& limits) const;

@@ -54,7 +54,8 @@ struct Axis {
   /// Reads one value, or throws `UsageError`. Flags, enumerations and strings need none.
   T (*parse)(std::string_view) = nullptr;
   AxisKind kind = AxisKind::sweep;
-  /// Whether the axis changes this case, which has the values of the axes before it already.
+  /// Whether the axis changes this case, which has the values of the axes before it already. An
+  /// option that applies to no case of a run gets a warning.
   bool (*applies)(const CaseKey&, const OperationEntry&) = nullptr;
   /// A default that depends on the operation.
   T (*default_for)(const OperationEntry&) = nullptr;

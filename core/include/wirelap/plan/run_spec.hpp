@@ -35,6 +35,7 @@ struct Plan {
   RunSpec spec{};
   std::vector<BackendChoice> backends{};
   std::vector<Group> groups{};
+  std::vector<std::string> unused_options{};  ///< Those that were set, and apply to no case.
 };
 
 }  // namespace wirelap

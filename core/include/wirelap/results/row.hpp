@@ -76,6 +76,10 @@ struct Row {
   /// Null where the row has no such metric.
   [[nodiscard]] const Metric* metric(std::string_view name) const;
   [[nodiscard]] std::optional<double> value(std::string_view name) const;
+  [[nodiscard]] bool has_wrong_data() const {
+    return status == Status::failed && verified == false;
+  }
+  [[nodiscard]] bool is_unverified() const { return status == Status::ok && verified == false; }
 };
 
 }  // namespace wirelap

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -35,13 +36,21 @@ struct Limits {
 
   std::size_t message = unlimited;     ///< Bytes in one call.
   std::size_t in_flight = unlimited;   ///< Operations that the library's queues hold.
-  std::size_t unexpected = unlimited;  ///< Messages that it keeps while no receive matches.
+  std::size_t unexpected = unlimited;  ///< Messages from one sender that it keeps unmatched.
   std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
   std::size_t pieces = 1;              ///< Separate buffers in one message.
   bool flushes_in_order = true;        ///< A `Flush` cannot overtake the puts before it.
   std::string without_rma{};
   std::string without_remote_completion{};
   std::string without_atomics{};
+  bool waits_yield = true;  ///< Where ranks share cores, the library's own waits give theirs away.
+
+  /// How many operations may be under way, if each can bring `early_messages` to a rank that has
+  /// not posted their receives. Unmatched messages take the entries of the receive queue.
+  [[nodiscard]] std::size_t most_unmatched(std::size_t early_messages) const {
+    const std::size_t in_queue = in_flight / std::max<std::size_t>(1, early_messages);
+    return std::min(unexpected, std::max<std::size_t>(1, in_queue));
+  }
 
   /// Why `needs` are not met, or nothing.
   [[nodiscard]] std::string lacking(Needs needs) const {

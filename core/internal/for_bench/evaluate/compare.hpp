@@ -32,11 +32,19 @@ struct Comparison {
   /// Cases with a time on one side only.
   std::vector<CaseKey> only_base{};
   std::vector<CaseKey> only_new{};
-  std::size_t broken = 0;  ///< Cases with a time in the base that failed in a new launch.
+  // Cases with a time in the base, which in a new launch:
+  std::size_t broken = 0;      ///< failed,
+  std::size_t skipped = 0;     ///< or else were skipped,
+  std::size_t lost = 0;        ///< or else were not reached, since that launch did not finish.
+  std::size_t wrong_data = 0;  ///< Cases of the new side, whether or not the base has them.
   std::vector<std::string> differences{};  ///< Between the contexts.
   std::vector<std::string> warnings{};
 
   [[nodiscard]] std::size_t count(Verdict verdict) const;
+  /// Whether the new side is worse in any of these ways.
+  [[nodiscard]] bool regressed() const {
+    return count(Verdict::slower) + broken + skipped + lost + wrong_data > 0;
+  }
 };
 
 /// `matches` pairs back ends by name, base first. Throws `UsageError` for one that a side lacks.

@@ -19,6 +19,8 @@ struct Bound {
 
   /// In the unit that the bound was written in.
   [[nodiscard]] std::string show(double measured) const;
+  /// The same bound, in another unit if `measured` would be hard to read in its own.
+  [[nodiscard]] Bound suited_to(double measured, std::string_view base_unit) const;
 };
 
 /// "1.5 us", "180 Gbit/s", "20 M/s" or "80%", for a metric in `base_unit`. Throws `UsageError`.
@@ -34,6 +36,7 @@ struct Selector {
 };
 
 struct Rule {
+  std::string file{};
   int line = 0;
   std::map<std::string, Selector> selects{};
   std::string metric{};
@@ -48,7 +51,8 @@ std::vector<Rule> parse_limits(const std::string& text, const std::string& name,
 struct RowCheck {
   const Row* row;
   bool passes;
-  bool borderline;  ///< Its interval straddles a bound.
+  bool borderline;          ///< Its interval straddles a bound.
+  std::string shortfall{};  ///< How the run fell short of what the row's key asks, if it did.
 };
 
 struct RuleCheck {

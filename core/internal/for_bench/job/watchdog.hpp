@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <wirelap/error.hpp>
 #include <wirelap/job/job.hpp>
@@ -12,11 +13,16 @@ namespace wirelap {
 /// It calls no communication library, so it works while the main thread sits in one.
 class Watchdog {
  public:
-  /// Whether SIGINT and SIGTERM also end the process through the watchdog.
+  /// Whether SIGINT, SIGTERM and SIGHUP also end the process through the watchdog.
   enum class Signals : unsigned char { handled, left_alone };
 
-  /// `rank` is the best guess until `watch` brings the job.
-  Watchdog(Duration timeout, int rank, Signals signals = Signals::handled);
+  /// Beyond the timeout: launchers take their time over a large job.
+  static constexpr std::chrono::seconds usual_time_to_start{20};
+
+  /// `rank` is the best guess until `watch` brings the job. `time_to_start`, where given, is all
+  /// the time that the ranks have to meet.
+  Watchdog(Duration timeout, int rank, Signals signals = Signals::handled,
+           std::optional<Duration> time_to_start = {});
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();

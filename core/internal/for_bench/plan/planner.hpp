@@ -20,6 +20,9 @@ std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan
 std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
                                            const Settings& settings, const Placement& placement);
 
+/// The names of the options that the plan's spec sets, and that apply to none of its cases.
+std::vector<std::string> unused_options(const Registry& registry, const Plan& plan);
+
 /// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
 double memory_of(const Group& group, int ranks);
 

@@ -10,4 +10,7 @@ namespace wirelap {
 std::string why_unsupported(const Registry& registry, const Case& planned,
                             const Limits& limits = {});
 
+/// Why a case that can run, and can have its data checked, would give no true time, or nothing.
+std::string why_not_timed(const Case& planned, const Limits& limits, const Placement& placement);
+
 }  // namespace wirelap

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <vector>
+#include <wirelap/error.hpp>
 #include <wirelap/results/results.hpp>
 
 #include "results/vocabulary.hpp"
@@ -20,7 +21,19 @@ std::string read_file(const std::filesystem::path& file, std::uintmax_t most_byt
 /// `units`.
 Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units);
 
-/// A results file, or each `.json` file of a folder in order of name: one for each launch.
-std::vector<Results> read_launches(const std::filesystem::path& path, const MetricUnits& units);
+/// `parse_results` throws this for the JSON that `check` and `compare` write.
+struct HoldsVerdicts : UsageError {
+  using UsageError::UsageError;
+};
+
+struct Launches {
+  std::vector<Results> runs;
+  std::vector<std::filesystem::path> files;  ///< Of each run.
+  std::vector<std::string> warnings;
+};
+
+/// A results file, or each `.json` file of a folder in order of name. In a folder, verdicts are
+/// passed over, and so are medians of launches unless it holds nothing else.
+Launches read_launches(const std::filesystem::path& path, const MetricUnits& units);
 
 }  // namespace wirelap

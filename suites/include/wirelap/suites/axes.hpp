@@ -46,6 +46,11 @@ inline constexpr Axis<SizeRange> sizes{
     .default_text = "1:4M",
     .parse = SizeRange::parse,
     .kind = AxisKind::list,
+    .applies =
+        [](const CaseKey& /*key*/, const OperationEntry& entry) {
+          const detail::OperationRecord* record = detail::record_in(entry);
+          return record == nullptr || (record->info.sized && !record->info.single);
+        },
     .in_params = false};
 
 /// Ranks in pairs, none in more than one.
@@ -117,6 +122,10 @@ inline constexpr Axis<Algorithm> algorithm{
     .placeholder = "native|portable",
     .help = "Collectives and ssend: the library's own or wirelap's (default: native if it has one)",
     .kind = AxisKind::list,
+    .applies =
+        [](const CaseKey& key, const OperationEntry& entry) {
+          return detail::where_shape<Shape::collective>(key, entry) || entry.name == "ssend";
+        },
     .chosen_by_run = true};
 
 inline constexpr Axis<std::uint64_t> dims{

@@ -38,6 +38,9 @@ struct OperationInfo {
   bool spread = false;       ///< It needs `Site::blocks`.
   bool gridded = false;      ///< It takes `--dims`.
   bool partitioned = false;  ///< It takes `--partitions`.
+  /// A collective that no rank can finish before those that it sends to have begun it. A flood of
+  /// any other has barriers in it, or senders would run ever further ahead.
+  bool keeps_in_step = false;
 };
 
 /// This rank's part in a case.
@@ -63,12 +66,15 @@ struct Site {
   [[nodiscard]] std::size_t own_block() const { return bytes * static_cast<std::size_t>(rank); }
 };
 
-/// The bytes that one operation in flight needs on this rank.
+/// What one operation in flight needs on this rank: bytes of buffers, and room in the queues.
 struct Layout {
   std::size_t out = 0;
   std::size_t in = 0;
   std::size_t scratch = 0;  ///< For a portable algorithm, or an operation that is a coroutine.
   std::size_t fetched = 0;  ///< For what an atomic brings back.
+  /// Of a portable collective: how many of its messages may reach one rank before their receives
+  /// are posted. 0 stands for one from each other rank.
+  std::size_t early_messages = 0;
 };
 
 /// The buffers of one operation in flight.

@@ -42,6 +42,7 @@ enum class Quirk : unsigned char {
   needs_mca_yield,
   locks_above_thread_single,
   crashes_on_local_compare_swap,
+  garbles_end_of_get_accumulate,
   partitioned_send_needs_every_rank,
   restarts_block_collectives_wrongly,
 };
@@ -81,6 +82,10 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"Open MPI", {4, 1, 5}, Quirk::crashes_on_local_compare_swap,
      "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
      "int32, --rma-memory create, or `--mca osc sm`"},
+    // It works in pieces of 4 KiB, and does a last one of up to 32 integers by other means.
+    {"Open MPI", {4, 1, 5}, Quirk::garbles_end_of_get_accumulate,
+     "Open MPI before 4.1.5 fetches wrong data in an MPI_Get_accumulate that ends up to 32 "
+     "integers past a multiple of 4 KiB; use another size, --type double, or --rma-memory allocate"},
     // The first one duplicates MPI_COMM_WORLD, which is collective.
     {"Open MPI", {6, 0, 0}, Quirk::partitioned_send_needs_every_rank,
      "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks"},
@@ -122,6 +127,14 @@ constexpr std::string_view why_unsupported(const Op& op, const Circumstances& he
         here.peer_on_this_host && here.one_sided_component == "osc rdma" &&
         here.memory == RmaMemory::allocate) {
       return reason_for(here.library, Quirk::crashes_on_local_compare_swap);
+    }
+    const std::size_t last_piece = op.operand.size > 4096 ? op.operand.size % 4096 : 0;
+    if (op.kind == op::Atomic::Kind::get_accumulate && last_piece > 0 &&
+        last_piece <= 32 * size_of(op.type) &&
+        (op.type == ElementType::int32 || op.type == ElementType::int64) &&
+        here.peer_on_this_host && here.one_sided_component == "osc rdma" &&
+        here.memory == RmaMemory::create) {
+      return reason_for(here.library, Quirk::garbles_end_of_get_accumulate);
     }
   } else if constexpr (std::is_same_v<Op, op::PartitionedSend>) {
     const bool this_rank_idles = op.message.peer < 0;

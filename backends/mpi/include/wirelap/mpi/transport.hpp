@@ -8,6 +8,7 @@
 #include <wirelap/mpi/calls.hpp>
 #include <wirelap/mpi/one_sided.hpp>
 #include <wirelap/mpi/records.hpp>
+#include <wirelap/mpi/yielding.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::mpi {
@@ -235,7 +236,8 @@ class Transport {
   detail::Communicator comm_;
   Pulse& pulse_;
   Needs needs_;
-  const Placement& placement_;
+  Job& job_;
+  detail::Yielding yielding_;
   bool abandoned_ = false;
   std::string one_sided_ = "unknown";
   std::array<MPI_Status, 128> statuses_{};

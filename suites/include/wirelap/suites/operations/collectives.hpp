@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <wirelap/suites/operation.hpp>
 #include <wirelap/suites/portable/parts.hpp>
 
@@ -12,15 +13,33 @@ inline void expect_blocks(const Site& site, Buffer in, std::size_t offset, Expec
   }
 }
 
+/// For `Layout::early_messages`: a tree, or recursive doubling, brings one message in each round.
+inline std::size_t one_per_round(const Site& site) {
+  return std::bit_width(static_cast<unsigned>(site.ranks - 1));
+}
+
+/// The same where a large block is cut into parts, which come from every rank.
+inline std::size_t unless_large(const Site& site, std::size_t messages) {
+  return is_large(site.bytes, site.ranks) ? 0 : messages;
+}
+
+/// The same where blocks go straight to their ranks if they are too many to stage.
+inline std::size_t if_staged(const Site& site) {
+  return staging(site.all_blocks()) == site.all_blocks() ? one_per_round(site) : 0;
+}
+
 }  // namespace wirelap::detail
 
 namespace wirelap::operations {
 
 struct Barrier {
-  static constexpr OperationInfo info{
-      .name = "barrier", .summary = "All ranks meet", .group = "collectives", .sized = false};
+  static constexpr OperationInfo info{.name = "barrier",
+                                      .summary = "All ranks meet",
+                                      .group = "collectives",
+                                      .sized = false,
+                                      .keeps_in_step = true};
 
-  static Layout layout(const Site& /*site*/) { return {}; }
+  static Layout layout(const Site& site) { return {.early_messages = detail::one_per_round(site)}; }
   static op::Barrier issue(const Site& /*site*/, const Slot& /*slot*/) { return {}; }
   static void expect(const Site& /*site*/, const Slot& /*slot*/, Expectation& /*expected*/) {}
 };
@@ -31,7 +50,11 @@ struct Bcast {
                                       .group = "collectives",
                                       .rooted = true};
 
-  static Layout layout(const Site& site) { return {site.origin ? site.bytes : 0, site.bytes}; }
+  static Layout layout(const Site& site) {
+    return {.out = site.origin ? site.bytes : 0,
+            .in = site.bytes,
+            .early_messages = detail::unless_large(site, 1)};
+  }
   static op::Bcast issue(const Site& site, const Slot& slot) {
     return {site.rank == slot.root ? slot.out : slot.in, slot.root};
   }
@@ -48,7 +71,10 @@ struct Reduce {
                                       .rooted = true};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.origin ? site.bytes : 0, 2 * site.bytes};
+    return {.out = site.bytes,
+            .in = site.origin ? site.bytes : 0,
+            .scratch = 2 * site.bytes,
+            .early_messages = detail::unless_large(site, detail::one_per_round(site))};
   }
   static op::Reduce issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.type, slot.root};
@@ -62,9 +88,15 @@ struct Allreduce {
   static constexpr OperationInfo info{.name = "allreduce",
                                       .summary = "The sum of all blocks to all",
                                       .group = "collectives",
-                                      .typed = true};
+                                      .typed = true,
+                                      .keeps_in_step = true};
 
-  static Layout layout(const Site& site) { return {site.bytes, site.bytes, site.bytes}; }
+  static Layout layout(const Site& site) {
+    return {.out = site.bytes,
+            .in = site.bytes,
+            .scratch = site.bytes,
+            .early_messages = detail::unless_large(site, detail::one_per_round(site))};
+  }
   static op::Allreduce issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.type};
   }
@@ -80,7 +112,10 @@ struct Scatter {
                                       .rooted = true};
 
   static Layout layout(const Site& site) {
-    return {site.origin ? site.all_blocks() : 0, site.bytes, detail::staging(site.all_blocks())};
+    return {.out = site.origin ? site.all_blocks() : 0,
+            .in = site.bytes,
+            .scratch = detail::staging(site.all_blocks()),
+            .early_messages = 1};
   }
   static op::Scatter issue(const Site& /*site*/, const Slot& slot) {
     return {slot.out, slot.in, slot.root};
@@ -97,7 +132,10 @@ struct Gather {
                                       .rooted = true};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.origin ? site.all_blocks() : 0, detail::staging(site.all_blocks())};
+    return {.out = site.bytes,
+            .in = site.origin ? site.all_blocks() : 0,
+            .scratch = detail::staging(site.all_blocks()),
+            .early_messages = detail::if_staged(site)};
   }
   static op::Gather issue(const Site& /*site*/, const Slot& slot) {
     return {slot.out, slot.in, slot.root};
@@ -108,11 +146,16 @@ struct Gather {
 };
 
 struct Allgather {
-  static constexpr OperationInfo info{
-      .name = "allgather", .summary = "Each rank's block to all", .group = "collectives"};
+  static constexpr OperationInfo info{.name = "allgather",
+                                      .summary = "Each rank's block to all",
+                                      .group = "collectives",
+                                      .keeps_in_step = true};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.all_blocks(), detail::staging(site.all_blocks())};
+    return {.out = site.bytes,
+            .in = site.all_blocks(),
+            .scratch = detail::staging(site.all_blocks()),
+            .early_messages = detail::if_staged(site)};
   }
   static op::Allgather issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
@@ -121,8 +164,10 @@ struct Allgather {
 };
 
 struct Alltoall {
-  static constexpr OperationInfo info{
-      .name = "alltoall", .summary = "A block from each rank to each", .group = "collectives"};
+  static constexpr OperationInfo info{.name = "alltoall",
+                                      .summary = "A block from each rank to each",
+                                      .group = "collectives",
+                                      .keeps_in_step = true};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.all_blocks()}; }
   static op::Alltoall issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
@@ -135,7 +180,8 @@ struct ReduceScatter {
   static constexpr OperationInfo info{.name = "reduce-scatter",
                                       .summary = "To each rank the sum of the blocks meant for it",
                                       .group = "collectives",
-                                      .typed = true};
+                                      .typed = true,
+                                      .keeps_in_step = true};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.bytes, site.bytes}; }
   static op::ReduceScatter issue(const Site& site, const Slot& slot) {

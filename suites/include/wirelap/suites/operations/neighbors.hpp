@@ -9,10 +9,12 @@ struct NeighborAllgather {
       .name = "neighbor-allgather",
       .summary = "Each rank's block to its neighbours on a periodic grid",
       .group = "collectives",
-      .gridded = true};
+      .gridded = true,
+      .keeps_in_step = true};
 
   static Layout layout(const Site& site) {
-    return {site.bytes, site.bytes * site.grid.neighbors().size()};
+    const std::size_t neighbors = site.grid.neighbors().size();
+    return {.out = site.bytes, .in = site.bytes * neighbors, .early_messages = neighbors};
   }
   static op::NeighborAllgather issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, &site.grid};
@@ -28,11 +30,12 @@ struct NeighborAlltoall {
   static constexpr OperationInfo info{.name = "neighbor-alltoall",
                                       .summary = "A block to each neighbour on a periodic grid",
                                       .group = "collectives",
-                                      .gridded = true};
+                                      .gridded = true,
+                                      .keeps_in_step = true};
 
   static Layout layout(const Site& site) {
     const std::size_t blocks = site.bytes * site.grid.neighbors().size();
-    return {blocks, blocks};
+    return {.out = blocks, .in = blocks, .early_messages = site.grid.neighbors().size()};
   }
   static op::NeighborAlltoall issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, &site.grid};

@@ -26,6 +26,9 @@ struct Gatherv : Gather {
                                       .rooted = true,
                                       .spread = true};
 
+  static Layout layout(const Site& site) {
+    return {site.bytes, site.origin ? site.all_blocks() : 0};
+  }
   static op::Gatherv issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.blocks, slot.root};
   }
@@ -36,8 +39,10 @@ struct Allgatherv : Allgather {
       .name = "allgatherv",
       .summary = "allgather, with a size and an offset for each rank",
       .group = "collectives",
-      .spread = true};
+      .spread = true,
+      .keeps_in_step = true};
 
+  static Layout layout(const Site& site) { return {site.bytes, site.all_blocks()}; }
   static op::Allgatherv issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.blocks};
   }
@@ -48,7 +53,8 @@ struct Alltoallv : Alltoall {
       .name = "alltoallv",
       .summary = "alltoall, with a size and an offset for each rank",
       .group = "collectives",
-      .spread = true};
+      .spread = true,
+      .keeps_in_step = true};
 
   static op::Alltoallv issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.blocks, site.blocks};

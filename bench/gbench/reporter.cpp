@@ -1,0 +1,71 @@
+#include "gbench/reporter.hpp"
+
+#include "gbench/trials.hpp"
+
+namespace wirelap::gbench {
+namespace {
+
+template <class Run>
+Status status_of(const Run& run) {
+  if constexpr (requires { run.skip_message; }) {
+    if (run.skipped == decltype(run.skipped)::NotSkipped) return Status::ok;
+    return run.skipped == decltype(run.skipped)::SkippedWithError ? Status::failed
+                                                                  : Status::skipped;
+  } else {
+    if (!run.error_occurred) return Status::ok;
+    return run.error_message.starts_with(skip_prefix) ? Status::skipped : Status::failed;
+  }
+}
+
+std::unique_ptr<benchmark::BenchmarkReporter> csv_reporter() {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  return std::unique_ptr<benchmark::BenchmarkReporter>(new benchmark::CSVReporter);
+#pragma GCC diagnostic pop
+}
+
+}  // namespace
+
+Reporter::Reporter(bool shows, bool as_csv, std::function<void()> on_benchmark_end)
+    : next_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr),
+      holds_back_(as_csv),
+      on_benchmark_end_(std::move(on_benchmark_end)) {
+  if (shows) return;
+  SetOutputStream(&nowhere_);
+  SetErrorStream(&nowhere_);
+}
+
+Reporter::Reporter() : for_file_(csv_reporter()), next_(for_file_.get()), holds_back_(true) {}
+
+bool Reporter::ReportContext(const Context& context) {
+  if (next_ == nullptr) return true;
+  next_->SetOutputStream(&GetOutputStream());
+  next_->SetErrorStream(&GetErrorStream());
+  return next_->ReportContext(context);
+}
+
+void Reporter::ReportRuns(const std::vector<Run>& runs) {
+  for (const Run& run : runs) {
+    const Status status = status_of(run);
+    ++(status == Status::ok ? measured_ : status == Status::skipped ? skipped_ : failed_);
+  }
+  if (on_benchmark_end_) on_benchmark_end_();
+  if (next_ == nullptr) return;
+  if (!holds_back_) return next_->ReportRuns(runs);
+  const std::scoped_lock lock(mutex_);
+  held_.insert(held_.end(), runs.begin(), runs.end());
+}
+
+void Reporter::flush() {
+  const std::scoped_lock lock(mutex_);
+  if (held_.empty()) return;
+  next_->ReportRuns(std::exchange(held_, {}));
+  GetOutputStream().flush();
+}
+
+void Reporter::Finalize() {
+  flush();
+  if (next_ != nullptr) next_->Finalize();
+}
+
+}  // namespace wirelap::gbench

@@ -1,0 +1,96 @@
+#include "evaluate/contexts.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+Fields job_facts(const Context& context) {
+  std::set<std::string> hosts;
+  for (const Place& place : context.ranks) hosts.insert(place.host);
+  return {{"ranks", context.ranks.size()}, {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
+}
+
+Fields flattened(const Context& context) {
+  Fields all = context.run;
+  all.erase("date");
+  all.erase("label");
+  for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
+  for (const auto& [name, value] : context.environment) all[name] = value;
+  for (const auto& [backend, fields] : context.backends) {
+    const auto in_family = std::ranges::count(context.backends, family_of(backend),
+                                              [](auto& other) { return family_of(other.first); });
+    for (const auto& [name, value] : fields)
+      all[(in_family == 1 ? family_of(backend) : backend) + " " + name] = value;
+  }
+  all.merge(job_facts(context));
+  return all;
+}
+
+/// One of each launch's fields. A field that a launch lacks counts as `absent`, and "unknown"
+/// differs from nothing. Each difference is added to `differences`.
+Fields merge_fields(std::span<const Fields> each, const std::string& prefix, const char* absent,
+                    std::vector<std::string>& differences) {
+  Fields merged;
+  for (const Fields& fields : each) merged.insert(fields.begin(), fields.end());
+  for (auto& [name, value] : merged) {
+    if (name == "date" || name == "label" || name == "command") continue;
+    std::vector<std::string> values;
+    for (const Fields& fields : each) add_once(values, text_of(fields, name, absent));
+    std::erase(values, "unknown");
+    if (values.size() < 2) continue;
+    value = join(values, " | ");
+    differences.push_back(fmt::format("{}{}: {}", prefix, name, value.text()));
+  }
+  return merged;
+}
+
+}  // namespace
+
+MergedContext merge_contexts(std::span<const Results> launches) {
+  std::vector<std::string> differences;
+  const auto merge = [&](auto part, const std::string& prefix, const char* absent = "unknown") {
+    std::vector<Fields> each;
+    for (const Results& launch : launches) each.push_back(std::invoke(part, launch.context));
+    return merge_fields(each, prefix, absent, differences);
+  };
+  Context merged = launches.front().context;
+  merged.run = merge(&Context::run, "");
+  merged.libraries = merge(&Context::libraries, "library of ");
+  merged.environment = merge(&Context::environment, "", "unset");
+  merge(job_facts, "");
+  for (const Results& launch : launches)
+    merged.backends.insert(launch.context.backends.begin(), launch.context.backends.end());
+  for (auto& entry : merged.backends) {
+    const auto own = [&](const Context& context) {
+      return context.backends.contains(entry.first) ? context.backends.at(entry.first) : Fields{};
+    };
+    entry.second = merge(own, entry.first + " ");
+  }
+  if (differences.empty()) return {merged, ""};
+  return {merged, fmt::format("the launches' contexts differ, so their median mixes different "
+                              "set-ups ({}); keep a folder for each",
+                              join(differences, "; "))};
+}
+
+std::vector<std::string> differences_of(const Context& base, const Context& next) {
+  const Fields ours = flattened(base);
+  const Fields theirs = flattened(next);
+  Fields either = ours;
+  either.insert(theirs.begin(), theirs.end());
+  std::vector<std::string> differences;
+  for (const auto& [name, value] : either) {
+    const std::string before = text_of(ours, name, "unset");
+    const std::string after = text_of(theirs, name, "unset");
+    if (before != after) differences.push_back(fmt::format("{}: {} -> {}", name, before, after));
+  }
+  return differences;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,23 @@
+#pragma once
+
+// How the contexts of several launches differ.
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/results/results.hpp>
+
+namespace wirelap {
+
+struct MergedContext {
+  Context context;      ///< The first launch's, with "A | B" where the launches differ.
+  std::string warning;  ///< Names those places, if there are any.
+};
+
+/// Launches of one set-up differ only in their date, label and command.
+MergedContext merge_contexts(std::span<const Results> launches);
+
+/// A line "NAME: BEFORE -> AFTER" for each difference.
+std::vector<std::string> differences_of(const Context& base, const Context& next);
+
+}  // namespace wirelap
