@@ -57,6 +57,7 @@ class CommonStart {
 
   /// Waits for the next start, and gives the time at which this rank saw it.
   Duration wait() {
+    keep_quiet();
     const Duration due = announce();
     if constexpr (Simulated<typename Net::TransportType>) {
       net_.transport().compute(std::max(due - net_.now(), Duration{}));
@@ -68,6 +69,17 @@ class CommonStart {
 
  private:
   Duration& shared_time() const { return word_.as<Duration>().front(); }
+
+  /// A sender is done before its receiver. Its next message, that of the barrier, would slow the
+  /// receiver down in the communication alone but not with the work, and read as overlap.
+  void keep_quiet() {
+    if constexpr (!Simulated<typename Net::TransportType>) {
+      for (const Duration until = net_.now() + lead_time_; net_.now() < until;) {
+        net_.poll();
+        net_.job().pulse().relax();
+      }
+    }
+  }
 
   Duration announce() {
     line_up(net_);
