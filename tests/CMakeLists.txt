@@ -59,19 +59,27 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   wirelap_rank_test(calls-and-providers rank-tests [two] 2)
   wirelap_rank_test(strict-providers rank-tests [strict] 2 3)
 
+  add_library(process_support OBJECT support/main.cpp support/process.cpp)
+  wirelap_test_settings(process_support)
+  target_link_libraries(process_support PUBLIC test_support nlohmann_json::nlohmann_json)
+  target_compile_definitions(process_support PUBLIC
+    WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
+    WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
+    WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
+
+  # `./dev lines` builds and runs this.
+  wirelap_test_program(generated-lines EXCLUDE_FROM_ALL generated/lines.cpp generated/lines_test.cpp)
+  target_link_libraries(generated-lines PRIVATE process_support wirelap::standard)
+
   file(GLOB sources CONFIGURE_DEPENDS bench/*/*_test.cpp cmake/*_test.cpp)
-  wirelap_test_program(command-tests support/main.cpp support/process.cpp released/released_test.cpp ${sources})
+  wirelap_test_program(command-tests released/released_test.cpp ${sources})
   wirelap_test_program(awkward-benchmarks bench/gbench/awkward_benchmarks.cpp)
   target_link_libraries(awkward-benchmarks PRIVATE wirelap::gbench)
   wirelap_test_program(awkward-sessions bench/examples/awkward_sessions.cpp)
   target_link_libraries(awkward-sessions PRIVATE wirelap::standard)
   set_target_properties(awkward-benchmarks awkward-sessions
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_link_libraries(command-tests PRIVATE nlohmann_json::nlohmann_json)
-  target_compile_definitions(command-tests PRIVATE
-    WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
-    WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
-    WIRELAP_MPIRUN="${CMAKE_CURRENT_SOURCE_DIR}/support/mpirun.sh ${MPIEXEC_EXECUTABLE}")
+  target_link_libraries(command-tests PRIVATE process_support)
   foreach(topic run faults rendezvous hosts embedding evaluate osu package layers released released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()

@@ -17,7 +17,10 @@ Status status_of(const Run& run) {
   }
 }
 
-std::unique_ptr<benchmark::BenchmarkReporter> csv_reporter() {
+std::unique_ptr<benchmark::BenchmarkReporter> file_reporter(const std::string& format) {
+  if (format == "console")
+    return std::make_unique<benchmark::ConsoleReporter>(benchmark::ConsoleReporter::OO_None);
+  if (format != "csv") return std::make_unique<benchmark::JSONReporter>();
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
   return std::unique_ptr<benchmark::BenchmarkReporter>(new benchmark::CSVReporter);
@@ -35,7 +38,8 @@ Reporter::Reporter(bool shows, bool as_csv, std::function<void()> on_benchmark_e
   SetErrorStream(&nowhere_);
 }
 
-Reporter::Reporter() : for_file_(csv_reporter()), next_(for_file_.get()), holds_back_(true) {}
+Reporter::Reporter(const std::string& format)
+    : for_file_(file_reporter(format)), next_(for_file_.get()), holds_back_(format == "csv") {}
 
 bool Reporter::ReportContext(const Context& context) {
   if (next_ == nullptr) return true;
@@ -65,7 +69,9 @@ void Reporter::flush() {
 
 void Reporter::Finalize() {
   flush();
-  if (next_ != nullptr) next_->Finalize();
+  if (next_ == nullptr) return;
+  next_->Finalize();
+  lost_output_ = !GetOutputStream().flush();
 }
 
 }  // namespace wirelap::gbench

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <iostream>
 #include <wirelap/gbench.hpp>
 #include <wirelap/job/together.hpp>
 #include <wirelap/suites/tests/stress/axes.hpp>
@@ -152,23 +151,25 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   }
   Reporter display(job.rank() == 0, flags.value("format") == "csv",
                    [&] { trials.end_benchmark(); });
-  Reporter csv_file;
-  const bool writes_csv = job.rank() == 0 && !flags.value("out").value_or("").empty() &&
-                          flags.value("out_format") == "csv";
+  Reporter file(flags.value("out_format").value_or("json"));
+  const std::string file_name = job.rank() == 0 ? flags.value("out").value_or("") : "";
   process.watchdog().on_abort([&] {
     display.flush();
-    csv_file.flush();
+    file.flush();
   });
   const std::size_t matched =
-      benchmark::RunSpecifiedBenchmarks(&display, writes_csv ? &csv_file : nullptr);
+      benchmark::RunSpecifiedBenchmarks(&display, file_name.empty() ? nullptr : &file);
   process.watchdog().on_abort({});
   trials.close();
   benchmark::ClearRegisteredBenchmarks();
-  if (job.rank() == 0 && (!std::cout.flush() || display.all_skipped())) {
-    cli::print_error(std::cout ? "no benchmark could run: all were skipped"
-                               : "cannot write to standard output");
+  const auto fail = [&](const std::string& why) {
+    if (job.rank() == 0) cli::print_error(why);
     return ExitCode::failed;
-  }
+  };
+  if (file.lost_output())
+    return fail(fmt::format("cannot write '{}'; is the disk full?", file_name));
+  if (display.lost_output()) return fail("cannot write to standard output");
+  if (display.all_skipped()) return fail("no benchmark could run: all were skipped");
   return matched == 0 || display.any_failed() || trials.failed() ? ExitCode::failed : ExitCode::ok;
 }
 

@@ -134,6 +134,13 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
   }
 }
 
+TEST_CASE("senders to a root do not outrun its queues", "[any]") {
+  CHECK(faults_in("flood", {{"op", "gather,reduce,gatherv,scan"},
+                            {"sizes", "8"},
+                            {"iterations", "2000"},
+                            {"samples", "1"}}) == "");
+}
+
 TEST_CASE("overlap runs over every operation", "[any]") {
   const Settings::Text brief{
       {"sizes", "16K"}, {"work", "5us"}, {"samples", "1"}, {"iterations", "1"}};

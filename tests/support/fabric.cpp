@@ -61,6 +61,8 @@ void Fabric::send(const op::Send& op, std::size_t& pending) {
     port(op.peer).arrived.push_back(
         {from, op.tag, std::move(data), model_.buffers ? nullptr : sender});
     match(op.peer);
+    if (port(op.peer).arrived.size() > model_.most_unmatched)
+      throw Error("too many messages are unmatched");
   });
 }
 
@@ -117,6 +119,7 @@ void Fabric::complete(int rank, std::size_t* pending) {
 }
 
 bool Fabric::progress() {
+  if (model_.poll_cost > 0ns) scheduler_.sleep(model_.poll_cost);
   Port& here = own();
   if (here.completed.empty() && here.waiting.empty() && ++here.fruitless > 1) {
     scheduler_.sleep_until_woken();

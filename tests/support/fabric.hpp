@@ -40,6 +40,9 @@ struct Model {
   Duration clock_skew{};  ///< Between one host's clock and the next one's.
   std::uint64_t memory = std::uint64_t{1} << 34;
   unsigned seed = 1;
+  Duration poll_cost{};  ///< Of each call of `progress`.
+  /// Beyond so many messages that no receive matches, a rank throws, where shm would deadlock.
+  std::size_t most_unmatched = Limits::unlimited;
 };
 
 /// The simulated network between the ranks of one run.

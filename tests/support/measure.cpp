@@ -32,7 +32,9 @@ Settings::Text briefly(Settings::Text options) {
 std::string faults_of(std::span<const Row> rows) {
   std::string faults = rows.empty() ? "no rows" : "";
   for (const Row& row : rows) {
-    if (row.status != Status::ok || (row.key.bytes && row.verified != true)) {
+    // MPICH gives no times where ranks share cores, but its data is checked.
+    const bool ran = row.status == Status::ok || row.reason.starts_with("ranks share a core");
+    if (!ran || (row.key.bytes && row.verified != true)) {
       faults += row.key.text() + ": " + (row.reason.empty() ? "not verified" : row.reason) + "\n";
     }
   }

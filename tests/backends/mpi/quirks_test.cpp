@@ -1,4 +1,7 @@
+#include <dlfcn.h>
+
 #include <wirelap/mpi/quirks.hpp>
+#include <wirelap/mpi/yielding.hpp>
 
 #include "support/ranks.hpp"
 
@@ -52,6 +55,42 @@ TEST_CASE("Open MPI 5's partitioned sends need all of MPI_COMM_WORLD", "[two]") 
   CHECK_FALSE(why_unsupported(idle, {open_mpi}).empty());
   CHECK_FALSE(why_unsupported(paired, {.library = open_mpi, .job_is_comm_world = false}).empty());
   CHECK(why_unsupported(idle, {{"MPICH", {4, 0, 2}}}).empty());
+}
+
+TEST_CASE("a get-accumulate is skipped only where Open MPI would garble it", "[two]") {
+  const auto rows = measure("latency", {{"op", "get-accumulate"},
+                                        {"backend", "mpi"},
+                                        {"mode", "blocking"},
+                                        {"rma-memory", "allocate,create"},
+                                        {"type", "int32,int64,double"},
+                                        {"sizes", "8,4096,4104,4232,4352,4360,8200"}});
+  std::string skipped;
+  for (const Row& row : rows) {
+    CHECK(row.status != Status::failed);
+    if (row.status == Status::skipped)
+      skipped +=
+          text_of(row.key.params, "type") + ":" + std::to_string(row.key.bytes.value_or(0)) + " ";
+  }
+  using namespace mpi::detail;
+  if (!has_quirk(compiled_library, Quirk::garbles_end_of_get_accumulate)) {
+    CHECK(skipped == "");
+  } else if (text_of(rows.back().resolved, "one_sided") == "osc rdma") {
+    CHECK(skipped == "int32:4104 int32:8200 int64:4104 int64:4232 int64:4352 int64:8200 ");
+  }
+}
+
+TEST_CASE("Open MPI's waits yield for as long as they are told to", "[two]") {
+  using mpi::detail::Yielding;
+  const bool is_open_mpi = mpi::detail::compiled_library.name == "Open MPI";
+  CHECK(Yielding::is_possible() == is_open_mpi);
+  if (!is_open_mpi) return;
+  auto& yields = *static_cast<bool*>(::dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle"));
+  const bool before = std::exchange(yields, false);
+  for (const bool wanted : {false, true}) {
+    const Yielding yielding(wanted);
+    CHECK(yields == wanted);
+  }
+  CHECK(!std::exchange(yields, before));
 }
 
 }  // namespace wirelap::test

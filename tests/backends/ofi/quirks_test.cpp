@@ -11,6 +11,7 @@ TEST_CASE("a provider's quirks follow its name, its layer and libfabric's versio
   CHECK(find_quirk("tcp", Quirk::keeps_few_unexpected)->limit == 64);
   CHECK(find_quirk("net", Quirk::keeps_few_unexpected)->limit == 4);
   CHECK_FALSE(has_quirk("tcp;ofi_rxm", Quirk::keeps_few_unexpected));
+  CHECK(find_quirk("udp;ofi_rxd", Quirk::needs_few_in_flight)->limit == 8);
 
   CHECK(has_quirk("verbs", Quirk::fakes_delivery_complete));
   CHECK(has_quirk("verbs;ofi_rxm", Quirk::fakes_delivery_complete));

@@ -80,4 +80,40 @@ TEST_CASE("in a browser, a report shows its charts, fits the page and loads noth
   CHECK(box.read("r.pdf").starts_with("%PDF"));
 }
 
+TEST_CASE("a folder's launches are never overwritten, and what is saved beside them is none",
+          "[evaluate]") {
+  const Sandbox box;
+  box.output_of("wirelap run latency --op send --sizes 8 --launches 2 --output-dir A" + brief);
+  box.write("lax.toml", "[[limit]]\nmetric = 'time'\nmax = '1 s'\n");
+  for (const char* command : {"report A", "check A --limits lax.toml", "compare A A"})
+    check_refusal(std::string("wirelap ") + command + " -o A/launch-0001.json",
+                  "would overwrite the input", box);
+  for (int time = 0; time < 2; ++time) {
+    box.output_of("wirelap report A -o A/median.json");
+    box.output_of("wirelap check A --limits lax.toml -o A/verdicts.json");
+  }
+  const Outcome report = box.run("wirelap report A");
+  CHECK_THAT(report.out, says("medians of 2 launches") && !says("contexts differ"));
+  CHECK_THAT(report.err, says("'A/median.json' is a median of launches"));
+  box.write("A/backup.json", box.read("A/launch-0002.json"));
+  CHECK_THAT(box.run("wirelap report A").err, says("is a copy of 'A/backup.json'"));
+}
+
+TEST_CASE("files of limits add up, and verdicts are saved whoever reads the table", "[evaluate]") {
+  const Sandbox box;
+  box.write("easy.toml", "[[limit]]\nop = 'send'\nmetric = 'time'\nmax = '1 s'\n");
+  box.write("hard.toml", "[[limit]]\nop = 'send'\nmetric = 'time'\nmax = '1 ns'\n");
+  const std::string check =
+      "wirelap check " WIRELAP_SOURCE
+      "/tests/released/results/flood.json --limits hard.toml --limits easy.toml";
+  const Outcome both = box.run(check);
+  CHECK(both.code == 1);
+  CHECK_THAT(both.out, says("MISS, hard.toml, line 1") && says("PASS, easy.toml, line 1") &&
+                           says("1 of 2 limits met") && !says("0.000"));
+  // The reader has gone before the writer starts.
+  box.write("pipe.sh", "exec 3> >(true); wait $!; " + check + " -o v.json >&3");
+  CHECK(box.run("bash pipe.sh").code != 0);
+  CHECK(box.read_json("v.json")["limits"].size() == 2);
+}
+
 }  // namespace wirelap::test

@@ -31,6 +31,9 @@ TEST_CASE("bad input gets one clear message and exit code 2", "[run]") {
            {"run --mode both", "blocking, nonblocking"},
            {"run --pairs 0:0", "named twice"},
            {"run --cpus 99999", "cannot bind"},
+           {"run --cpus 3-1", "--cpus: the range '3-1' ends below"},
+           {"run --cpus 0-", "--cpus: ''"},
+           {"run links -n 40000 --dry-run", "at most 32768 hosts"},
            {"run latency --window 4", "no selected test uses --window"},
            {"run -o missing/r.json", "cannot write 'missing/r.json'"},
            {"run -o r.txt", ".json"},
@@ -151,6 +154,55 @@ TEST_CASE("the other ways to look around measure nothing", "[run]") {
   CHECK_THAT(box.run("wirelap info").out, says("resolution") && says("delivery-complete"));
   CHECK_THAT(box.run("wirelap run --help").out, says("Examples:") && says("--window N|all") &&
                                                     says("(default 30ms; overlap 150ms; bsp 3ms)"));
+}
+
+TEST_CASE("repeated lists add up, and processors may be ranges", "[run]") {
+  const Sandbox box;
+  box.output_of(
+      "wirelap run latency --op send --op put --sizes 8 --sizes 16,8 --backend mpi "
+      "--mode blocking --cpus 0-1:2 --cpus 0-0 -o r.json" +
+      brief);
+  const json results = box.read_json("r.json");
+  std::string cases;
+  for (const json& row : results["results"])
+    cases += row["op"].get<std::string>() + row["bytes"].dump() + " ";
+  CHECK(cases == "send8 send16 put8 put16 ");
+  CHECK(results["context"]["ranks"][1]["cpus"] == json::array({0}));
+}
+
+TEST_CASE("an option that changes nothing is named", "[run]") {
+  const auto ignored = [](const std::string& arguments) {
+    const Outcome outcome = Sandbox().run("wirelap run --dry-run " + arguments);
+    CHECK(outcome.code == 0);
+    std::istringstream lines(outcome.err);
+    std::string names;
+    for (std::string program, warning, name, rest;
+         lines >> program >> warning >> name && std::getline(lines, rest);)
+      names += name + " ";
+    return names;
+  };
+  CHECK(
+      ignored("--op send --dims 3 --type float --rma-sync fence --algorithm portable --sizes 8") ==
+      "--algorithm --dims --rma-sync --type ");
+  CHECK(ignored("--op put,allreduce --persistent --root 1 --type float --rma-memory create") ==
+        "--root ");
+  CHECK(ignored("--op put --persistent --backend mpi --domain lo") == "--domain --persistent ");
+  CHECK(ignored("--op barrier,fetch-add --sizes 8 --backend ofi:shm --domain lo --wait native") ==
+        "--domain --sizes --wait ");
+  CHECK(ignored("--backend mpi,ofi:tcp --domain lo --wait native --time 1ms --time 2ms") ==
+        "--time ");
+  CHECK(ignored("overlap --mode blocking --polls 5 --wait native") == "--polls --wait ");
+
+  const std::string run = "wirelap run latency --op send --sizes 8 --quiet" + brief;
+  CHECK_THAT(Sandbox().run("$MPIRUN -n 1 " + run + " : -n 1 " + run + " -o r.json").err,
+             says("-o r.json on rank 1 is ignored"));
+  CHECK_THAT(Sandbox().run("wirelap osu latency -m 8 -i 3").err, !says("ignored"));
+}
+
+TEST_CASE("the plan of a large job is answered", "[run]") {
+  CHECK_THAT(
+      Sandbox().output_of("wirelap run links -n 20000 --backend mpi --mode blocking --dry-run"),
+      says("59997 rows on 20000 ranks"));
 }
 
 }  // namespace wirelap::test

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <wirelap/gbench.hpp>
 
 using Plain = wirelap::gbench::Fixture;
@@ -46,6 +47,22 @@ BENCHMARK_REGISTER_F(WithRma, good)->Range(8, 64);
 BENCHMARK_F(Plain, skips)(benchmark::State& state) {
   if (rank() == 1) return state.SkipWithError("not here");
   measure(state, [](auto& net, std::size_t times) { return meet(net, times); });
+}
+
+// Its first argument tells which repetition skips.
+BENCHMARK_DEFINE_F(Plain, moody)(benchmark::State& state) {
+  static std::array<int, 4> repetitions{};
+  if (repetitions.at(static_cast<std::size_t>(state.range(0)))++ == state.range(0))
+    throw wirelap::Unsupported("not now");
+  measure(state, [](auto& net, std::size_t times) { return meet(net, times); });
+}
+BENCHMARK_REGISTER_F(Plain, moody)->Arg(0)->Arg(2)->Arg(3)->Iterations(5)->Repetitions(3);
+
+BENCHMARK_F(Plain, waits)(benchmark::State& state) {
+  measure(state, [&](auto& net, std::size_t times) {
+    state.counters["native"] = net.wait() == wirelap::Wait::native ? 1 : 0;
+    return meet(net, times);
+  });
 }
 
 BENCHMARK_F(Plain, throws)(benchmark::State& state) {

@@ -57,4 +57,38 @@ TEST_CASE("fixtures work on a program's own communicator, and one rank's trouble
   CHECK_THAT(throwing.err, says("rank 1, in Plain/throws: out of luck"));
 }
 
+TEST_CASE("a fixture may skip any repetition, and waits as it is told", "[embedding]") {
+  const std::string out = Sandbox().output_of("$MPIRUN -n 3 awkward-benchmarks" + short_time +
+                                              " --benchmark_filter='moody|waits' --wait native");
+  CHECK(occurrences(out, "skipped: not now") == 2);
+  CHECK(occurrences(out, "skipped: an earlier repetition") == 2);
+  CHECK(occurrences(out, "manual_time_mean") == 2);
+  CHECK_THAT(out, says("native=1 mpi nonblocking wait=native"));
+}
+
+TEST_CASE("CSV has a column for every case's counters", "[embedding]") {
+  const Sandbox box;
+  const std::string shown = box.output_of(
+      "wirelap-gbench latency flood --op send --sizes 8 --benchmark_format=csv "
+      "--benchmark_out=g.csv --benchmark_out_format=csv" +
+      short_time);
+  for (const std::string& table : {shown, box.read("g.csv")}) {
+    CHECK(occurrences(table, "\"pair_rate\"") == 1);
+    CHECK(occurrences(table, "/manual_time\",") == 8);
+  }
+}
+
+TEST_CASE("benchmarks fail if none could run, and bound the work that is not timed",
+          "[embedding]") {
+  const Sandbox box;
+  const Outcome alone = box.run("wirelap-gbench latency --op send --sizes 8 -n 1");
+  CHECK(alone.code == 1);
+  CHECK_THAT(alone.err, says("no benchmark could run"));
+  // On one core, a barrier takes a hundred times as long as a broadcast of nothing.
+  CHECK_THAT(box.run("wirelap-gbench latency --op bcast --sizes 0 --backend mpi --mode blocking "
+                     "--cpus 0 --benchmark_min_time=0.02")
+                 .out,
+             says(" from ") || says("share a core"));
+}
+
 }  // namespace wirelap::test

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <fstream>
+#include <thread>
 
 #include "support/process.hpp"
 
@@ -81,6 +82,63 @@ TEST_CASE("a signal at any moment leaves valid results, and no stray file if the
   run.check_aftermath();
   CHECK((!LongRun::sweep_litter(run.ranks[0]) || signal == SIGKILL));
   CHECK(!LongRun::sweep_litter(run.ranks[1]));
+}
+
+TEST_CASE("a signal while the job starts ends it", "[faults]") {
+  const Sandbox box;
+  for (int milliseconds = 100; milliseconds < 400; milliseconds += 30) {
+    Sandbox::Running process = box.start("wirelap run latency --time 1s --precision 0.0001%");
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    process.signal(SIGTERM);
+    const int code = process.wait().code;
+    CAPTURE(milliseconds);
+    CHECK((code == 130 || code == 128 + SIGTERM));  // The latter if the shell is still there.
+  }
+}
+
+TEST_CASE("a run ends as usual with SIGCHLD ignored, and under nohup despite SIGHUP", "[faults]") {
+  const Sandbox box;
+  const std::string run =
+      "wirelap run latency --op send --sizes 1:64 --precision 0.0001% -o r.json";
+  Sandbox::Running process = box.start("bash -c \"trap '' CHLD; exec nohup " + run + "\"");
+  REQUIRE(eventually([&] { return !box.read("r.json").empty(); }));
+  process.signal(SIGHUP);
+  CHECK(process.wait().code == 0);
+  CHECK(box.read_json("r.json")["complete"] == true);
+}
+
+TEST_CASE("a rank that never joins is named as the likely cause", "[faults]") {
+  const Outcome outcome =
+      Sandbox().run("$MPIRUN -n 1 wirelap run --timeout 1s : -n 1 wirelap run --help");
+  CHECK(outcome.code != 0);
+  // Open MPI's launcher notices by itself if the first rank was quicker to start.
+  CHECK_THAT(outcome.err, says("waited 5.2 s for the others to start") || says("without calling"));
+}
+
+TEST_CASE("output that cannot be written is a failure", "[faults]") {
+  const Sandbox box;
+  fs::create_symlink("/dev/full", box.path() / "full.json");
+  const std::string gbench = "wirelap-gbench latency --op send --sizes 8" + short_time;
+  for (const std::string& command :
+       {std::string("wirelap osu latency -m 1 -i 3 >/dev/full"), gbench + " >/dev/full",
+        gbench + " --benchmark_out=full.json"}) {
+    const Outcome outcome = box.run(command);
+    CAPTURE(command);
+    CHECK(outcome.code == 1);
+    CHECK_THAT(outcome.err, says("cannot write"));
+  }
+}
+
+TEST_CASE("a window beyond ulimit -v is blamed on that, and leaves no file", "[faults]") {
+  const auto files = [] { return std::distance(fs::directory_iterator("/dev/shm"), {}); };
+  const auto before = files();
+  const Outcome outcome = Sandbox().run(
+      "bash -c 'ulimit -v 1500000; exec wirelap run flood --op put --sizes 256M,8 --window 8 "
+      "--backend mpi --rma-memory allocate,create --samples 1'");
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out,
+             says("raise `ulimit -v`") && !says("pt2pt") && says("4 ok, 0 skipped, 4 failed"));
+  CHECK(files() == before);
 }
 
 TEST_CASE("a full disk is reported, and the table is still printed", "[faults]") {

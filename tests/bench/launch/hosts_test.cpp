@@ -111,11 +111,13 @@ TEST_CASE("libfabric runs between hosts without MPI", "[hosts]") {
   CHECK_THAT(outcome.out, says("2 ranks on 2 hosts") && says("ofi:tcp") && says("12 ok"));
 }
 
-TEST_CASE("links names a shaped host, a shaped link, and nothing on a sound fabric", "[hosts]") {
+TEST_CASE("links names a host at half speed, a shaped link, and nothing on a sound fabric",
+          "[hosts]") {
   if (!has_hosts()) return;
-  for (const auto& [shaping, verdict] : {std::pair{"", "no link stands out."},
-                                         {"shape h3 100mbit", "slow host h3."},
-                                         {"shape h2 100mbit h4", "slow link h2 to h4 ("}}) {
+  for (const auto& [shaping, verdict] :
+       {std::pair{"", "no link stands out."},
+        {"for h in h1 h2 h4; do shape $h 400mbit; done; shape h3 200mbit", "slow host h3."},
+        {"shape h2 100mbit h4", "slow link h2 to h4 ("}}) {
     const Outcome outcome = among_hosts(
         Sandbox(), 4,
         shaping +

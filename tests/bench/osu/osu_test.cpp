@@ -1,3 +1,6 @@
+#include <iterator>
+#include <sstream>
+
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -45,6 +48,20 @@ TEST_CASE("OSU's flags give OSU's columns", "[osu]") {
   check_refusal("wirelap osu latency -d cuda", "does not support '-d'");
   check_refusal("wirelap osu latncy", "did you mean 'latency'");
   check_refusal("wirelap osu bw -n 3", "exactly two ranks");
+}
+
+TEST_CASE("OSU's columns stay apart, and hold what OSU's could", "[osu]") {
+  const auto last_line = [](const std::string& arguments) {
+    const std::string table = Sandbox().output_of("wirelap osu " + arguments);
+    std::istringstream line(table.substr(table.rfind('\n', table.size() - 2)));
+    return std::vector<std::string>(std::istream_iterator<std::string>(line), {});
+  };
+  const auto tails = last_line("latency -z -i 10 -m 1");
+  REQUIRE(tails.size() == 5);
+  CHECK(std::stod(tails[4]) >= std::stod(tails[3]));
+  CHECK(last_line("iallreduce -m 4:4 -i 1").at(4) == "nan");
+  const double overlap = std::stod(last_line("iallreduce -m 4:4").at(4));
+  CHECK_FALSE((overlap < 0 || overlap > 100));
 }
 
 }  // namespace wirelap::test

@@ -181,4 +181,104 @@ TEST_CASE("a bad limits file is refused with its place") {
             .size() == 5);
 }
 
+TEST_CASE("wrong data anywhere is no pass, and other failures and unverified rows are said") {
+  Results results{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1e-6)},
+                  .complete = true};
+  const auto rules = parse_limits("[[limit]]\nbytes = 8\nmetric = 'time'\nmax = '1 s'", "l.toml",
+                                  standard_tests(), results);
+  const auto report = [&](const Results& own) {
+    return write_table(assessment_of(check_limits(own, rules)));
+  };
+  CHECK_THAT(report(results), says("PASS: 1 of 1") && !says("verified") && !says("FAILED"));
+  results.rows[0].verified = false;
+  CHECK_THAT(report(results), says("PASS: 1 of 1") && says("1 of 2 rows was not verified"));
+  results.rows[1].status = Status::failed;
+  results.rows[1].reason = "no memory";
+  CHECK_THAT(report(results),
+             says("PASS: 1 of 1") && says("1 of 2 rows FAILED") && says("16 B: no memory"));
+  const Results with_error = results;
+  results.rows[1].verified = false;
+  CHECK_THAT(report(results), says("MISS: 1 of 1") && says("1 of 2 rows delivered WRONG DATA"));
+  CHECK_THAT(report(median_of(std::vector{with_error, results, with_error})), says("MISS: 1 of 1"));
+  // A case that one launch lacks has failed, but is no wrong data for being unverified.
+  Results longer = with_error;
+  longer.rows.push_back(timed_row("mpi", 32, 1e-6));
+  longer.rows.back().verified = false;
+  CHECK_THAT(report(median_of(std::vector{longer, with_error})), says("PASS: 1 of 1"));
+}
+
+TEST_CASE("no limit passes on a row that ran with less than was asked") {
+  const auto report = [](const Fields& asked, const Fields& ran, const std::string& selector) {
+    Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
+    results.rows[0].key.params = asked;
+    results.rows[0].resolved = ran;
+    const std::string rule = "[[limit]]\nmetric = 'time'\nmax = '1 s'\n" + selector;
+    return write_table(assessment_of(
+        check_limits(results, parse_limits(rule, "l.toml", standard_tests(), results))));
+  };
+  for (const char* selector : {"", "window = 5000"}) {
+    CHECK_THAT(report({{"window", 5000}}, {{"window", 1024}}, selector),
+               says("MISS: 0 of 1") && says("miss: window ran as 1024"));
+    CHECK_THAT(report({{"window", 5000}}, {{"window", 5000}}, selector), says("PASS: 1 of 1"));
+  }
+  CHECK_THAT(report({{"window", "all"}}, {{"window", 1000}}, ""), says("PASS: 1 of 1"));
+  CHECK_THAT(report({{"wait", "native"}}, {{"wait", "poll, while several are in flight"}}, ""),
+             says("miss: wait ran as poll"));
+}
+
+TEST_CASE("a figure is shown in its bound's unit, unless that is hard to read") {
+  const auto shown = [](const char* bound, const char* unit, double measured) {
+    return parse_bound(bound, unit).suited_to(measured, unit).show(measured);
+  };
+  CHECK(shown("1 s", "s", 1.922e-7) == "192.2 ns");
+  CHECK(shown("1.5 us", "s", 1.922e-7) == "0.1922 us");
+  CHECK(shown("1 ns", "s", 2.5) == "2.500 s");
+  CHECK(shown("1 B/s", "B/s", 12.5e9) == "12.50 GB/s");
+  CHECK(shown("180 Gbit/s", "B/s", 12.5e9) == "100.0 Gbit/s");
+  CHECK(shown("1 /s", "1/s", 2e7) == "20.00 M/s");
+  CHECK(shown("80%", "1", 0.5) == "50.00%");
+}
+
+TEST_CASE("a case that no longer gives a time is a regression, unless it was left out on purpose") {
+  const Results whole{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1e-6)},
+                      .complete = true};
+  Results changed = whole;
+  std::string finding;
+  SECTION("skipped") {
+    changed.rows[1].status = Status::skipped;
+    finding = "1 cases that worked in the base were SKIPPED";
+  }
+  SECTION("not reached") {
+    changed.rows.pop_back();
+    changed.complete = false;
+    finding = "1 cases of the base are LOST";
+  }
+  SECTION("wrong data in a new case") {
+    changed.rows.push_back({.key = {"flood"}, .status = Status::failed, .verified = false});
+    finding = "1 cases delivered WRONG DATA";
+  }
+  SECTION("left out") { changed.rows.pop_back(); }
+  SECTION("incomplete, with every case") { changed.complete = false; }
+  const Comparison comparison =
+      compare(std::vector{whole, whole}, std::vector{whole, changed}, 0.05);
+  CHECK(comparison.regressed() == !finding.empty());
+  CHECK_THAT(write_table(assessment_of(comparison)), says(finding));
+}
+
+TEST_CASE("a median of launches with different contexts says so, and claims neither") {
+  std::vector<Results> all(2, {.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true});
+  all[0].context.backends["mpi"] = {{"transport", "vader"}, {"one_sided", "osc sm"}};
+  all[1].context.backends["mpi"] = {{"transport", "vader"}, {"one_sided", "unknown"}};
+  all[0].context.run = {{"date", "Monday"}, {"command", "wirelap run -o 1.json"}};
+  all[1].context.run = {{"date", "Tuesday"}, {"command", "wirelap run -o 2.json"}};
+  CHECK(warnings_of(median_of(all)).empty());
+  all[1].context.backends["mpi"]["transport"] = "tcp";
+  all[1].context.environment["OMPI_MCA_btl"] = "self,tcp";
+  const Results median = median_of(all);
+  CHECK(text_of(median.context.backends.at("mpi"), "transport") == "vader | tcp");
+  CHECK_THAT(warnings_of(median).at(0),
+             says("OMPI_MCA_btl: unset | self,tcp") && says("mpi transport: vader | tcp"));
+  CHECK_THAT(compare(all, all, 0.05).warnings.at(0), says("base: the launches' contexts differ"));
+}
+
 }  // namespace wirelap::test

@@ -77,4 +77,39 @@ TEST_CASE("in a sweep, only the combinations that contradict each other are skip
   CHECK_THAT(both.at(1).reason, says("library's own"));
 }
 
+TEST_CASE("on one rank every case of every test is skipped, since no data crosses") {
+  for (const Test& test : standard_tests().tests()) {
+    Settings::Text options{{"op", "all"}};
+    if (test.name == "bsp") options.insert({{"include-self", ""}, {"max-h", "1"}});
+    if (test.name == "latency" || test.name == "flood" || test.name == "overlap")
+      options["sizes"] = "64";
+    const auto rows = sim::measure(1, {}, test.name, options);
+    CHECK(!rows.empty());
+    for (const Row& row : rows) {
+      CAPTURE(row.key.text());
+      CHECK(row.status == Status::skipped);
+      CHECK_THAT(row.reason, says("needs two ranks") || says("needs four ranks"));
+    }
+  }
+}
+
+TEST_CASE(
+    "a library that keeps a shared core gives no time where it waits, but its data is checked") {
+  const auto timed = [](bool one_core, bool waits_yield) {
+    std::string cases;
+    for (const Row& row :
+         sim::measure(2, {.limits = {.waits_yield = waits_yield}, .one_core = one_core}, "latency",
+                      briefly({{"op", "send,put,bcast"}, {"sizes", "8"}}))) {
+      CHECK(row.verified == true);
+      CHECK(row.metrics.empty() == (row.reason.find("share a core") != std::string::npos));
+      if (row.status == Status::ok)
+        cases += row.key.op + (row.key.mode == Mode::blocking ? " " : "+ ");
+    }
+    return cases;
+  };
+  CHECK(timed(true, false) == "send+ ");
+  CHECK(timed(true, true) == "send send+ put put+ bcast bcast+ ");
+  CHECK(timed(false, false) == timed(true, true));
+}
+
 }  // namespace wirelap::test

@@ -1,5 +1,7 @@
 #include <bit>
+#include <wirelap/session.hpp>
 
+#include "plan/selection.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 
@@ -7,9 +9,9 @@ namespace wirelap::test {
 
 using namespace std::chrono_literals;
 
-TEST_CASE("every portable collective is right for 1 to 33 ranks and every root",
+TEST_CASE("every portable collective is right for 2 to 33 ranks and every root",
           "[large][every-count]") {
-  for (int ranks = 1; ranks <= 33; ++ranks) {
+  for (int ranks = 2; ranks <= 33; ++ranks) {
     CAPTURE(ranks);
     const sim::Model hostile{
         .buffers = false, .retries = 0.2, .reorders = true, .seed = static_cast<unsigned>(ranks)};
@@ -28,6 +30,20 @@ TEST_CASE("every portable collective is right for 1 to 33 ranks and every root",
                            {"mode", "nonblocking"},
                            {"root", std::to_string(ranks - 1)}}) == "");
   }
+}
+
+TEST_CASE("every portable collective is right on one rank, where only a program calls it") {
+  sim::Fabric fabric(1, {});
+  const Registry registry = sim::registry_on(fabric);
+  sim::run_job(fabric, [&](Job& job) {
+    Session session(registry, job);
+    Plan plan = session.plan(make_spec(registry, {"latency", "flood"},
+                                       briefly({{"op", "collectives"}, {"sizes", "0,24,34568"}})));
+    for (Group& group : plan.groups) {
+      for (Case& planned : group.cases) planned.skip.clear();
+    }
+    CHECK(faults_of(session.run(plan).rows) == "");
+  });
 }
 
 TEST_CASE("small collectives take log P rounds, up to 1,024 ranks", "[large]") {

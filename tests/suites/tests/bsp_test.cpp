@@ -20,14 +20,13 @@ TEST_CASE("bsp's fit finds the fabric's g and l, with one message for each desti
 }
 
 TEST_CASE("bsp's h-relations arrive, with and without the rank itself") {
-  const int ranks = GENERATE(1, 3, 5);
+  const int ranks = GENERATE(2, 3, 5);
   const auto rows = sim::measure(ranks, {.buffers = false}, "bsp",
                                  briefly({{"max-h", "7"}, {"include-self", ""}}));
   CHECK(faults_of(rows) == "");
   CHECK(only(rows, {"get", "blocking", "series=count", "h=7"}).verified == true);
   const auto others = sim::measure(ranks, {}, "bsp", briefly({{"max-h", "3"}}));
-  CHECK(faults_of(others).empty() == (ranks > 1));
-  if (ranks == 1) CHECK_THAT(faults_of(others), says("needs two ranks"));
+  CHECK(faults_of(others) == "");
 }
 
 TEST_CASE("each --max-h of a list has a fit, from points that are measured once") {

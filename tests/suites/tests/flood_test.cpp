@@ -1,5 +1,6 @@
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 
@@ -87,6 +88,52 @@ TEST_CASE("each window of a list is run, and gives its own time") {
   CHECK(value(only(rows, {"window=1"}), "time") == exactly(1e-6));
   CHECK(value(only(rows, {"window=8"}), "time") == exactly(1e-6 / 8));
   CHECK(value(only(rows, {"window=all", "iterations=16"}), "time") == exactly(1e-6 / 16));
+}
+
+TEST_CASE(
+    "in a flood of any collective, a late rank never has more unmatched than its queue holds") {
+  // All that rank 1 sends is late, so the others would run ever further ahead of whoever awaits it.
+  const sim::Model model{.slowness = [](int from, int) { return from == 1 ? 9.0 : 1.0; },
+                         .limits = {.in_flight = 40},
+                         .most_unmatched = 40};
+  const int ranks = GENERATE(3, 6);
+  const auto rows = sim::measure(
+      ranks, model, "flood",
+      briefly({{"op", "collectives"}, {"sizes", "8"}, {"iterations", "130"}, {"samples", "1"}}));
+  CHECK(faults_of(rows) == "");
+}
+
+TEST_CASE(
+    "a flood of gathers takes the same time for each at any count, and its window is bounded") {
+  const auto row_of = [](const char* iterations, const char* window) {
+    return only(sim::measure(3, {.latency = 1us, .limits = {.in_flight = 1024}}, "flood",
+                             briefly({{"op", "gather"},
+                                      {"sizes", "8"},
+                                      {"mode", "blocking"},
+                                      {"window", window},
+                                      {"iterations", iterations}})));
+  };
+  // 64 sends, and a barrier of two rounds. Small windows share that barrier.
+  for (const Row& row : {row_of("64", "64"), row_of("1280", "64"), row_of("1280", "1")}) {
+    CHECK(value(row, "time") == exactly(66e-6 / 64));
+    CHECK(value(row, "barrier_share") == exactly(2.0 / 66));
+  }
+  CHECK(row_of("600", "600").resolved.at("window") == Value(256));
+  CHECK_THAT(row_of("600", "all").reason, says("at most 512 portable operations"));
+}
+
+TEST_CASE("a window that is cut says so, and why") {
+  const auto warnings = [](const char* window, const char* iterations) {
+    const auto options = briefly({{"op", "put"},
+                                  {"sizes", "8"},
+                                  {"mode", "nonblocking"},
+                                  {"window", window},
+                                  {"iterations", iterations}});
+    return join(only(sim::measure(2, {.limits = {.in_flight = 16}}, "flood", options)).warnings);
+  };
+  CHECK_THAT(warnings("50", "100"), says("--window 50 runs as 16 on sim, since its queues"));
+  CHECK_THAT(warnings("8", "1"), says("--window 8 runs as 1 on sim, since a sample has no more"));
+  CHECK(warnings("16", "100") == "");
 }
 
 }  // namespace wirelap::test

@@ -49,15 +49,48 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
         }}) == "On sim: no link stands out.");
 }
 
-TEST_CASE("where ranks share cores, links blames only what the scheduler cannot do") {
-  const auto verdict = [](double slowness, const char* op) {
+TEST_CASE("where ranks share cores, links still names a link at half speed") {
+  const auto verdict = [](double slowness) {
     const auto one_link = [=](int from, int to) { return from == 2 && to == 1 ? slowness : 1.0; };
     return link_verdict(sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link, .one_core = true},
-                                     "links", briefly({{"sizes", "100K"}, {"op", op}})));
+                                     "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}})));
   };
-  CHECK_THAT(verdict(50, "latency"), says("no link stands out. Ranks share cores"));
-  CHECK_THAT(verdict(5, "bandwidth"), says("no link stands out"));
-  CHECK_THAT(verdict(10, "bandwidth"), says("slow link 2 to 1"));
+  CHECK(verdict(2) == "On sim: slow link 2 to 1 (2.0 times the median).");
+  CHECK(verdict(1.3) == "On sim: no link stands out.");
+}
+
+TEST_CASE("links blames no link for a slow spell that also hits the sound pair beside it") {
+  // The spell starts in the round of ranks 1 and 2, and lasts through their second measurement.
+  int rounds_over = 0;
+  bool spell = false;
+  sim::Model model{.bytes_per_ns = 1};
+  model.tamper = [&](int from, int to, std::span<std::byte> data) {
+    if (data.empty()) return;
+    if (from == 2 && to == 1 && !spell) ++rounds_over;
+    spell = (from == 2 && to == 1) || rounds_over > 1;
+  };
+  model.slowness = [&](int, int) { return spell ? 3.0 : 1.0; };
+  const auto rows = sim::measure(
+      3, model, "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}}));
+  const Row& suspect = only(rows, {"from=2", "to=1"});
+  CHECK(suspect.resolved.at("alone") == Value(true));
+  CHECK(value(suspect, "time") > 2.5 * value(only(rows, {"from=0", "to=1"}), "time"));
+  CHECK(link_verdict(rows) == "On sim: no link stands out.");
+}
+
+TEST_CASE("links compares two ranks on one processor only with others that share one") {
+  const auto suspects = [](bool bound_together) {
+    auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
+    for (Row& row : rows) {
+      const std::string pair = text_of(row.resolved, "pairs");
+      if (pair != "0:2" && pair != "1:3") continue;
+      row.metrics.at("time").value = 5e-6;
+      if (bound_together) row.resolved["one_core"] = true;
+    }
+    return standard_tests().find_test("links")->follow_up(rows);
+  };
+  CHECK_THAT(suspects(false), says("sim latency 8 0:2") && says("sim latency 8 1:3"));
+  CHECK(suspects(true) == "");
 }
 
 TEST_CASE("links finds one slow link among 256 ranks", "[large]") {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <random>
 
 #include "support/catch.hpp"
 #include "support/sim.hpp"
@@ -32,6 +33,7 @@ TEST_CASE("a known overlap is read exactly, and the blocking control reads zero"
     CHECK(value(row, "work_time") == exactly(20e-6));
     if (blocking) continue;
     CHECK(value(row, "vs_blocking") == exactly(1 - truth / 2));
+    CHECK(value(row, "gain") == exactly(truth / 2));
     CHECK(value(row, "post_time") == exactly(20e-6 * (1 - truth)));
   }
 }
@@ -91,6 +93,55 @@ TEST_CASE("a portable collective's later rounds need polls, and the verdict spar
       overlap_of({.latency = 20us}, {{"op", "allreduce"}, {"mode", "nonblocking"}}, 8);
   CHECK(value(only(rows), "overlap") == exactly(1.0 / 3));
   CHECK_THAT(verdict(rows), says("not the fabric's doing"));
+}
+
+TEST_CASE("only nonblocking code pays for polls, and its gain is over code that makes none") {
+  const auto rows = overlap_of({.latency = 1us, .poll_cost = 100ns},
+                               {{"polls", "0,99"}, {"work", "50us"}, {"samples", "6"}});
+  REQUIRE(rows.size() == 4);
+  const double blocking = value(rows[0], "time");
+  CHECK(value(rows[2], "time") == exactly(blocking));
+  CHECK(value(rows[2], "poll_time") == 0);
+  CHECK(value(rows[3], "time") == exactly(50e-6 + 99 * 100e-9));
+  const Metric& gain = rows[3].metrics.at("gain");
+  CHECK(gain.value.value() == exactly(1 - 59.9e-6 / blocking));
+  CHECK(gain.ci.value().high < 0);
+  CHECK(gain.better == Better::higher);
+}
+
+TEST_CASE("where the blocking control is off, neither mode has an overlap") {
+  const auto overlaps_left = [](double control, const Settings::Text& options) {
+    auto rows = overlap_of({.latency = 20us}, options);
+    rows.at(0).metrics.at("overlap").value = control;
+    standard_tests().find_test("overlap")->expand(rows, {});
+    CHECK(rows.at(1).value("gain"));
+    return std::ranges::count_if(rows,
+                                 [](const Row& row) { return row.value("overlap").has_value(); });
+  };
+  CHECK(overlaps_left(0.09, {}) == 2);
+  CHECK(overlaps_left(0.12, {}) == 0);
+  CHECK(overlaps_left(-0.12, {}) == 0);
+  CHECK(overlaps_left(1, {{"side", "target"}}) == 2);
+}
+
+TEST_CASE("too few samples for an interval give the true overlap or none, whatever stalls them") {
+  int measurable = 0;
+  int not_measurable = 0;
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    std::mt19937 random(seed);
+    const sim::Model stalling{
+        .latency = 20us, .slowness = [&](int, int) { return random() % 300 == 0 ? 500.0 : 1.0; }};
+    const Row row = only(overlap_of(stalling, {{"mode", "nonblocking"},
+                                               {"work", "20us"},
+                                               {"samples", std::to_string(1 + seed % 3)},
+                                               {"iterations", "8"}}));
+    ++(row.value("overlap") ? measurable : not_measurable);
+    if (row.value("overlap")) CHECK(value(row, "overlap") == exactly(1));
+  }
+  CHECK(measurable >= 10);
+  CHECK(not_measurable >= 10);
+  CHECK(!only(overlap_of({.latency = 20us}, {{"mode", "nonblocking"}, {"iterations", "1"}}))
+             .value("overlap"));
 }
 
 }  // namespace wirelap::test
