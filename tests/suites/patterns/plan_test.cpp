@@ -36,7 +36,7 @@ TEST_CASE("what cannot run is skipped with its reason, and the rest goes on") {
     if (rows.size() > 1) CHECK(rows.back().status == Status::ok);
     return rows.front().reason;
   };
-  CHECK_THAT(reason(1, {}, "send,bcast", "8"), says("needs two ranks"));
+  CHECK_THAT(reason(1, {}, "bcast", "8"), says("no data crosses between ranks"));
   CHECK_THAT(reason(2, {.limits = {.message = 100}}, "send", "101,100"), says("at most 100 bytes"));
   CHECK_THAT(reason(2, {.limits = {.without_rma = "no RMA here"}}, "get,send", "8"),
              says("no RMA here"));

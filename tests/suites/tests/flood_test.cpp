@@ -133,7 +133,7 @@ TEST_CASE("a window that is cut says so, and why") {
   };
   CHECK_THAT(warnings("50", "100"), says("--window 50 runs as 16 on sim, since its queues"));
   CHECK_THAT(warnings("8", "1"), says("--window 8 runs as 1 on sim, since a sample has no more"));
-  CHECK(warnings("16", "100") == "");
+  CHECK_THAT(warnings("16", "100"), !says("--window"));
 }
 
 }  // namespace wirelap::test

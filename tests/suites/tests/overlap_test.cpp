@@ -130,7 +130,7 @@ TEST_CASE("too few samples for an interval give the true overlap or none, whatev
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
     const sim::Model stalling{
-        .latency = 20us, .slowness = [&](int, int) { return random() % 300 == 0 ? 500.0 : 1.0; }};
+        .latency = 20us, .slowness = [&](int, int) { return random() % 80 == 0 ? 500.0 : 1.0; }};
     const Row row = only(overlap_of(stalling, {{"mode", "nonblocking"},
                                                {"work", "20us"},
                                                {"samples", std::to_string(1 + seed % 3)},
