@@ -101,8 +101,12 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   for (const auto& [axis, option] : declared) {
     if (option->count() == 0) continue;
     const Words& texts = arguments.repeated[axis->name] = option->results();
-    arguments.given[axis->name] =
-        axis->kind == AxisKind::setting ? texts.back() : join(texts, {&axis->separator, 1});
+    const bool takes_one = axis->kind == AxisKind::setting;
+    arguments.given[axis->name] = takes_one ? texts.back() : join(texts, {&axis->separator, 1});
+    if (takes_one && std::ranges::count(texts, texts.back()) < std::ssize(texts)) {
+      arguments.warnings.push_back(fmt::format(
+          "--{} takes one value, so only the last, '{}', counts", axis->name, texts.back()));
+    }
   }
   return arguments;
 }

@@ -36,6 +36,7 @@ struct Arguments {
   Words operands{};
   Settings::Text given{};  ///< A repeated list adds up. Of any other option the last counts.
   std::map<std::string, Words> repeated{};
+  Words warnings{};  ///< One for each option of which a value does not count.
 
   [[nodiscard]] bool has(const AnyAxis& axis) const { return given.contains(axis.name); }
   template <class T>
@@ -61,6 +62,14 @@ constexpr Axis<std::string> text_option(const char* name, const char* placeholde
           .help = help,
           .kind = AxisKind::setting,
           .letter = letter};
+}
+
+/// The same, where each time counts. Read it with `Arguments::each`.
+constexpr Axis<std::string> repeatable_option(const char* name, const char* placeholder,
+                                              const char* help, char letter = 0) {
+  Axis<std::string> option = text_option(name, placeholder, help, letter);
+  option.kind = AxisKind::list;
+  return option;
 }
 
 constexpr Axis<bool> flag_option(const char* name, const char* help, char letter = 0) {

@@ -19,13 +19,14 @@ namespace wirelap::cli {
 namespace {
 
 constexpr auto report_output =
-    text_option(options::output.name, "FILE",
-                "Write .html, .csv or .json instead of printing; repeatable", 'o');
+    repeatable_option(options::output.name, "FILE",
+                      "Write .html, .csv or .json instead of printing; repeatable", 'o');
 constexpr auto verdict_output =
-    text_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
+    repeatable_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
 constexpr auto match_option =
-    text_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
-constexpr auto limits_option = text_option("limits", "FILE", "The rules, in TOML; repeatable");
+    repeatable_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
+constexpr auto limits_option =
+    repeatable_option("limits", "FILE", "The rules, in TOML; repeatable");
 constexpr Axis<Percentage> threshold_option{.name = "threshold",
                                             .placeholder = "PERCENT",
                                             .help = "The smallest difference that counts",
@@ -45,6 +46,7 @@ Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t lea
     format_of(file, formats);
     check_writable(file);
   }
+  std::ranges::for_each(arguments.warnings, print_warning);
   return arguments;
 }
 
@@ -87,9 +89,12 @@ void save_and_print(const Registry& registry, const Arguments& arguments, const 
 }
 
 /// A file as it is, or a folder's median, named after what the user called it.
-Results run_at(const std::string& path, const std::vector<Results>& launches) {
-  Results run = median_of(launches);
-  if (launches.size() > 1 && text_of(run.context.run, "label").empty()) {
+Results run_at(const std::string& path, std::vector<Results> launches) {
+  const std::size_t count = launches.size();
+  Results run = count == 1 ? std::move(launches.front()) : median_of(launches);
+  // Of one launch too, or it would count as a second if it is saved in that folder.
+  if (std::filesystem::is_directory(path)) run.context.run.emplace("launches", count);
+  if (count > 1 && text_of(run.context.run, "label").empty()) {
     run.name = (std::filesystem::path(path) / "").parent_path().filename();
   }
   return run;
@@ -107,10 +112,8 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
   std::vector<Results> runs;
-  for (const std::string& path : arguments.operands) {
-    std::vector<Results> launches = read_input(registry, arguments, path);
-    runs.push_back(launches.size() == 1 ? std::move(launches.front()) : run_at(path, launches));
-  }
+  for (const std::string& path : arguments.operands)
+    runs.push_back(run_at(path, read_input(registry, arguments, path)));
   const Words outputs = arguments.each(options::output);
   for (const std::string& file : outputs) {
     const std::string format = lower_case(std::filesystem::path(file).extension().string());

@@ -7,8 +7,8 @@
 namespace wirelap::cli {
 namespace options {
 
-inline constexpr auto output =
-    text_option("output", "FILE", "Save the results as .json, .csv or .html; repeatable", 'o');
+inline constexpr auto output = repeatable_option(
+    "output", "FILE", "Save the results as .json, .csv or .html; repeatable", 'o');
 inline constexpr auto output_dir =
     text_option("output-dir", "DIR", "Save each launch's results there, for compare and check");
 inline constexpr Axis<std::uint64_t> launches{.name = "launches",

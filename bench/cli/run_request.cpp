@@ -31,19 +31,12 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
 
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan) {
   const Arguments& arguments = request.arguments;
-  Words warnings;
+  Words warnings = arguments.warnings;
   for (const std::string& name : plan.unused_options) {
     if (!arguments.given.contains(name)) continue;  // A front end has set it.
     warnings.push_back(fmt::format(
         "--{} is ignored, since it applies to none of this run's operations, back ends or modes",
         name));
-  }
-  for (const auto& [name, texts] : arguments.repeated) {
-    const bool only_last =
-        arguments.given.contains(name) && arguments.given.at(name) == texts.back();
-    if (only_last && name != options::output.name && texts.front() != texts.back())
-      warnings.push_back(
-          fmt::format("--{} takes one value, so only the last, '{}', counts", name, texts.back()));
   }
   for (const AnyAxis& option : std::vector<AnyAxis>{
            options::output, options::label, options::per_rank, options::strict, options::quiet}) {

@@ -117,10 +117,16 @@ void set_synchronisation(Settings& settings, const Program& program, const Argum
   }
 }
 
+/// One stall would spoil the overlap of a single mean, so enough iterations are cut into ten.
+std::size_t samples_of(const Program& program, const Arguments& osu) {
+  return program.kind == Kind::overlap && osu.find(flags::iterations).value_or(100) >= 10 ? 10 : 1;
+}
+
 /// OSU's counts, which are lower above 8 KiB. A flood counts in windows.
 std::function<RunSpec::Counts(std::uint64_t)> counts_of(const Program& program,
                                                         const Arguments& osu) {
-  return [program, timed = osu.find(flags::iterations), untimed = osu.find(flags::warmup),
+  return [program, samples = samples_of(program, osu), timed = osu.find(flags::iterations),
+          untimed = osu.find(flags::warmup),
           window = program.floods() ? osu.value(flags::window) : 1](std::uint64_t bytes) {
     using Counts = RunSpec::Counts;
     const bool large = bytes > 8192;
@@ -128,7 +134,7 @@ std::function<RunSpec::Counts(std::uint64_t)> counts_of(const Program& program,
                          : program.is_collective()
                              ? (large ? Counts{100, 10} : Counts{1000, 100})
                              : (large ? Counts{1000, 10} : Counts{10000, 100});
-    return Counts{window * timed.value_or(usual.iterations),
+    return Counts{window * ((timed.value_or(usual.iterations) + samples - 1) / samples),
                   window * untimed.value_or(usual.warmup)};
   };
 }
@@ -155,7 +161,7 @@ RunSpec spec_of(const Registry& registry, const Program& program, const Argument
       .set(axes::dims, {1})
       .set(axes::persistent, {program.persistent})
       .set(axes::rma_memory, {osu.value(flags::memory)})
-      .set(axes::samples, {1})
+      .set(axes::samples, {samples_of(program, osu)})
       .set(axes::no_verify, {!osu.value(flags::validation)});
   set_synchronisation(settings, program, osu);
   if (osu.value(flags::tail)) settings.set(axes::tail, {true});

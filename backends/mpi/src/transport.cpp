@@ -83,7 +83,7 @@ std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
 
 std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
   const std::size_t mapped = bytes_to_map(job_, bytes, needs_.memory);
-  require_address_space(job_, mapped);
+  require_within_ulimits(job_, mapped, needs_.memory);
   std::unique_ptr<detail::RmaWindow> window;
   try {
     window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);

@@ -13,7 +13,7 @@ namespace wirelap::mpi {
 std::size_t bytes_to_map(Job& job, std::size_t bytes, RmaMemory memory);
 
 /// Throws on all ranks unless each can map its `bytes`. Open MPI would leave its file behind.
-void require_address_space(Job& job, std::size_t bytes);
+void require_within_ulimits(Job& job, std::size_t bytes, RmaMemory memory);
 
 /// Throws if /dev/shm is too small for `bytes`.
 void require_shared_memory(std::size_t bytes);

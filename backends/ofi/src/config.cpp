@@ -25,7 +25,8 @@ std::string why_unsupported(const op::Atomic& op, const EndpointConfig& config,
   if (bytes_per_call == 0)
     return provider + " has no such atomic for this type; try another --type";
   // The excess would wait in the transport's own queue, and the figure would time that queue.
-  if (const std::size_t most = bytes_per_call * config.limits.in_flight; op.operand.size > most) {
+  const std::size_t calls = std::max(config.limits.in_flight, config.most_calls_for_atomic);
+  if (const std::size_t most = bytes_per_call * calls; op.operand.size > most) {
     return fmt::format("{} can have atomics on at most {} bytes in flight", provider, most);
   }
   const QuirkRow* via_shm = find_quirk(provider, Quirk::passes_local_atomics_to_shm);

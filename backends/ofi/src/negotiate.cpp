@@ -114,6 +114,8 @@ EndpointConfig negotiate(const Provider& provider, Needs needs) {
   }
   if (const QuirkRow* row = find_quirk(provider.name, Quirk::needs_few_in_flight)) {
     limits.in_flight = std::min(limits.in_flight, row->limit);
+    limits.takes_backlog = false;
+    config.most_calls_for_atomic = 64;
     config.inject_size = 0;  // An injected message has no completion, so it could not be counted.
   }
   if (!provider.has(Quirk::sizes_its_completion_queue)) {

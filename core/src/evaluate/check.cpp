@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <wirelap/plan/common_axes.hpp>
 
+#include "evaluate/launches.hpp"
 #include "evaluate/limits.hpp"
 #include "present/formats.hpp"
 #include "text/words.hpp"
@@ -23,17 +23,6 @@ bool matches(const Row& row, const std::string& name, const Selector& selector) 
   const std::string otherwise =
       selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
-}
-
-/// As in "window ran as 1024", for a param that `resolved` contradicts.
-std::string shortfall_of(const Row& row) {
-  for (const auto& [name, asked] : row.key.params) {
-    const auto ran = row.resolved.find(name);
-    if (ran == row.resolved.end()) continue;
-    if (ran->second.number() < asked.number() || (name == axes::wait.name && ran->second != asked))
-      return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
-  }
-  return "";
 }
 
 RowCheck check_row(const Row& row, const Rule& rule) {
@@ -155,7 +144,7 @@ Acceptance check_limits(const Results& results, const std::vector<Rule>& rules) 
 
 Assessment assessment_of(const Acceptance& acceptance) {
   const Results& results = *acceptance.results;
-  const std::string launches = text_of(results.context.run, "launches");
+  const std::string launches = text_of(results.context.run, "launches", "1");
   Assessment assessment{.title = "Acceptance", .warnings = warnings_of(results)};
   std::ptrdiff_t borderline = 0;
   for (const RuleCheck& check : acceptance.rules) {
@@ -166,8 +155,8 @@ Assessment assessment_of(const Acceptance& acceptance) {
   assessment.findings.push_back(fmt::format(
       "{}: {} of {} limits met, on {}.{}", acceptance.passes() ? "PASS" : "MISS",
       std::ranges::count_if(acceptance.rules, &RuleCheck::passes), acceptance.rules.size(),
-      launches.empty() ? "one launch (launches differ; a folder of several is firmer)"
-                       : "the median of " + launches + " launches",
+      launches == "1" ? "one launch (launches differ; a folder of several is firmer)"
+                      : "the median of " + launches + " launches",
       borderline > 0
           ? fmt::format(" Borderline rows, whose interval straddles the bound: {}.", borderline)
           : ""));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <wirelap/measure/statistics.hpp>
+#include <wirelap/plan/common_axes.hpp>
 
 #include "evaluate/contexts.hpp"
 #include "present/formats.hpp"
@@ -18,7 +19,7 @@ Row median_row(Rows rows, std::size_t launches) {
   const Row& worst = *std::ranges::max(
       rows, {}, [](const Row* row) { return std::pair(row->status, row->has_wrong_data()); });
   if (worst.status != Status::ok) return worst;
-  Row row = *rows.front();
+  Row row = *std::ranges::max(rows, {}, [](const Row* own) { return !shortfall_of(*own).empty(); });
   row.samples.clear();
   row.per_rank.clear();
   row.resolved.erase(precision_met);
@@ -52,6 +53,16 @@ Row median_row(Rows rows, std::size_t launches) {
 
 }  // namespace
 
+std::string shortfall_of(const Row& row) {
+  for (const auto& [name, asked] : row.key.params) {
+    const auto ran = row.resolved.find(name);
+    if (ran == row.resolved.end()) continue;
+    if (ran->second.number() < asked.number() || (name == axes::wait.name && ran->second != asked))
+      return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
+  }
+  return "";
+}
+
 std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) {
   std::vector<const Row*> rows;
   for (const Results& launch : launches) {
@@ -78,9 +89,11 @@ Results median_of(std::span<const Results> launches) {
 std::vector<std::string> launch_warnings(std::span<const Results> launches) {
   std::vector<std::string> warnings;
   std::ptrdiff_t failed = 0;
+  std::ptrdiff_t unverified = 0;
   for (const Results& launch : launches) {
     for (const std::string& warning : warnings_of(launch)) add_once(warnings, warning);
     failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
+    unverified += std::ranges::count_if(launch.rows, &Row::is_unverified);
   }
   if (std::string mixed = merge_contexts(launches).warning; !mixed.empty())
     warnings.push_back(std::move(mixed));
@@ -89,6 +102,8 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
   }
   if (failed > 0)
     warnings.push_back(fmt::format("{} rows failed; `wirelap report` tells why", failed));
+  if (unverified > 0)
+    warnings.push_back(fmt::format("the data of {} rows was not verified", unverified));
   return warnings;
 }
 

@@ -37,6 +37,10 @@ std::string Demands::unmet_by(const std::string& backend, const Limits& limits) 
                        backend, limits.remote_put);
   }
   if (in_flight > limits.in_flight) return backend + " has too short a queue";
+  if (backlog > limits.in_flight && !limits.takes_backlog) {
+    return fmt::format("{} stalls with over {} messages posted at once; use a smaller window",
+                       backend, limits.in_flight);
+  }
   if (const std::size_t most = limits.most_unmatched(early_messages); unmatched > most) {
     return fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
                        backend, most);

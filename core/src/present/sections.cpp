@@ -147,14 +147,14 @@ std::vector<std::string> warnings_of(const Results& results) {
 std::vector<std::string> header_of(const Context& context) {
   const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
   const std::string label = text_of(context.run, "label");
-  const std::string launches = text_of(context.run, "launches");
+  const std::string launches = text_of(context.run, "launches", "1");
   std::vector<std::string> lines{fmt::format(
       "wirelap {}{}: {} rank{} on {}; clock resolution {}, cost {}",
       text_of(context.run, "version"), label.empty() ? "" : ", " + label, context.ranks.size(),
       context.ranks.size() == 1 ? "" : "s",
       hosts.size() == 1 ? hosts.front().front().host : fmt::format("{} hosts", hosts.size()),
       format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
-  if (!launches.empty())
+  if (launches != "1")
     lines.push_back("Figures are medians of " + launches +
                     " launches, with intervals between launches.");
   for (const auto& [name, fields] : context.backends) {

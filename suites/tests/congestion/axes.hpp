@@ -12,10 +12,12 @@ inline constexpr Axis<Load> load{.name = "load",
                                  .default_text = "incast,alltoall",
                                  .kind = AxisKind::list};
 
-inline constexpr Axis<std::uint64_t> load_size{.name = "load-size",
-                                               .placeholder = "BYTES",
-                                               .help = "The size of the flooding messages",
-                                               .default_text = "64K",
-                                               .parse = parse_size};
+inline constexpr Axis<std::uint64_t> load_size{
+    .name = "load-size",
+    .placeholder = "BYTES",
+    .help = "The size of the flooding messages",
+    .default_text = "64K",
+    .parse = parse_size,
+    .applies = [](const CaseKey& key, auto&) { return load.find(key) != Load::none; }};
 
 }  // namespace wirelap::axes

@@ -43,8 +43,9 @@ std::size_t most_ahead(const Case& planned, const OperationRecord& operation, bo
   if (!portable) return limits.in_flight;
   const std::size_t most = std::min(limits.in_flight, most_portable_in_flight);
   const std::size_t early = early_messages(planned, operation);
-  // Twice, since messages of the next window, or of a barrier, may join those of this one.
-  return early == 0 ? most : std::min(most, limits.most_unmatched(2 * early));
+  if (early == 0) return most;
+  // With no barrier between them, messages of the next window may join those of this one.
+  return std::min(most, limits.most_unmatched(operation.info.keeps_in_step ? 2 * early : early));
 }
 
 std::size_t default_window(const Case& planned, const OperationRecord& operation) {
@@ -74,8 +75,9 @@ void refine(Case& planned, const OperationRecord& operation) {
   if (!posts_all(planned)) return;
   // A window of all cannot shrink, so the case is skipped where it does not fit.
   if (planned.iterations) window_of_all.set(planned.key, *planned.iterations);
-  if (!is_portable(planned)) return;
   const std::size_t window = window_of_all.of(planned);
+  if (operation.info.shape != Shape::one_sided) planned.demands.backlog = window;
+  if (!is_portable(planned)) return;
   planned.demands.early_messages = early_messages(planned, operation);
   if (planned.demands.early_messages > 0) planned.demands.unmatched = window;
   if (window > most_portable_in_flight && planned.skip.empty()) {
@@ -123,12 +125,18 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   traits.step = window;
   traits.resolved["window"] = window;
   if (posts_all(planned)) traits.iterations = window;
-  if (const auto asked = axes::window.find(planned); asked && asked->count > window) {
+  if (const auto asked = axes::window.find(planned.key); asked && asked->count > window) {
     traits.warnings.push_back(
         fmt::format("--window {} runs as {} on {}, since {}; no limit passes on such a row",
                     *asked->count, window, planned.key.backend,
                     planned.iterations == window ? "a sample has no more --iterations"
                                                  : "its queues hold no more"));
+  }
+  if (const std::size_t queue = parts.backend.limits().in_flight; window > queue) {
+    traits.warnings.push_back(fmt::format(
+        "--window all posts {} operations, of which {} takes {} at a time; the others wait in "
+        "wirelap's own queue",
+        window, planned.key.backend, queue));
   }
   if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native) {
     traits.resolved["wait"] = "poll, while several are in flight";

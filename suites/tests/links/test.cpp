@@ -47,6 +47,8 @@ View view() {
 }  // namespace
 
 Test Entry::test() {
+  AnyAxis sizes = AnyAxis(axes::sizes).with_default("1M");
+  sizes.applies = [](const CaseKey& key, const OperationEntry&) { return key.op != "latency"; };
   return {.name = name,
           .summary = "Latency and bandwidth of every pair of hosts, and which are slow",
           .operations = {{"latency", "Half a round trip of 8 bytes", "", true},
@@ -56,8 +58,7 @@ Test Entry::test() {
           .follow_up = suspects_among,
           .conclude = judge_links,
           .view = view(),
-          .axes = axes::with_sampling(
-              {AnyAxis(axes::sizes).with_default("1M"), axes::link_from, axes::link_to}),
+          .axes = axes::with_sampling({sizes, axes::link_from, axes::link_to}),
           .units = {{"vs_median", "1"}}};
 }
 

@@ -101,15 +101,16 @@ void hold_against_blocking(std::vector<Row>& rows, const Placement& /*placement*
     const auto control = std::ranges::find(rows, blocking, &Row::key);
     // With another side than the usual one, a blocking call may well overlap its peer's work.
     if (control == rows.end() || axes::side.find(row) || !row.value("overlap")) continue;
-    if (std::abs(control->value("overlap").value_or(0)) > most_in_control) spoiled.push_back(&row);
+    if (std::abs(control->value("overlap").value_or(HUGE_VAL)) > most_in_control)
+      spoiled.push_back(&row);
   }
   for (Row* row : spoiled) {
     const Metric unknown{.unit = "1", .better = Better::higher};
     row->metrics["overlap"] = unknown;
     for (RankMetrics& own : row->per_rank) own.metrics["overlap"] = unknown;
     row->warnings.emplace_back(
-        "overlap is not measurable where its control, the blocking row, is over 10 points from 0; "
-        "gain still holds");
+        "overlap is not measurable where its control, the blocking row, is not within 10 points of "
+        "0; gain still holds");
   }
 }
 

@@ -97,6 +97,11 @@ TEST_CASE("a folder's launches are never overwritten, and what is saved beside t
   CHECK_THAT(report.err, says("'A/median.json' is a median of launches"));
   box.write("A/backup.json", box.read("A/launch-0002.json"));
   CHECK_THAT(box.run("wirelap report A").err, says("is a copy of 'A/backup.json'"));
+  box.write("B/only.json", box.read("A/backup.json"));
+  box.output_of("wirelap report B -o B/median.json");
+  const Outcome compared = box.run("wirelap compare B B --threshold 1% --threshold 50%");
+  CHECK_THAT(compared.out, says("from 1 and 1 launches"));
+  CHECK_THAT(compared.err, says("--threshold takes one value"));
 }
 
 TEST_CASE("files of limits add up, and verdicts are saved whoever reads the table", "[evaluate]") {

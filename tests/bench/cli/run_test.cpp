@@ -191,6 +191,8 @@ TEST_CASE("an option that changes nothing is named", "[run]") {
         "--domain --sizes --wait ");
   CHECK(ignored("--backend mpi,ofi:tcp --domain lo --wait native --time 1ms --time 2ms") ==
         "--time ");
+  CHECK(ignored("links congestion -n 4 --op latency --sizes 8 --load none --load-size 1M") ==
+        "--load-size --sizes ");
   CHECK(ignored("overlap --mode blocking --polls 5 --wait native") == "--polls --wait ");
 
   const std::string run = "wirelap run latency --op send --sizes 8 --quiet" + brief;

@@ -211,7 +211,9 @@ TEST_CASE("no limit passes on a row that ran with less than was asked") {
   const auto report = [](const Fields& asked, const Fields& ran, const std::string& selector) {
     Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
     results.rows[0].key.params = asked;
-    results.rows[0].resolved = ran;
+    std::vector<Results> launches(3, results);
+    launches[1].rows[0].resolved = ran;
+    results = median_of(launches);
     const std::string rule = "[[limit]]\nmetric = 'time'\nmax = '1 s'\n" + selector;
     return write_table(assessment_of(
         check_limits(results, parse_limits(rule, "l.toml", standard_tests(), results))));

@@ -101,6 +101,31 @@ TEST_CASE(
       ranks, model, "flood",
       briefly({{"op", "collectives"}, {"sizes", "8"}, {"iterations", "130"}, {"samples", "1"}}));
   CHECK(faults_of(rows) == "");
+  // The most that a window of all is allowed: it leaves room for the barrier's messages.
+  const auto all = [&](int iterations) {
+    return faults_of(sim::measure(ranks, model, "flood",
+                                  briefly({{"op", "gatherv"},
+                                           {"sizes", "8"},
+                                           {"window", "all"},
+                                           {"iterations", std::to_string(iterations)}})));
+  };
+  CHECK(all(20 / (ranks - 1)) == "");
+  CHECK_THAT(all(20 / (ranks - 1) + 1), says("lower --iterations"));
+}
+
+TEST_CASE("a window of all says that it outgrows the queues, and is skipped where that stalls") {
+  const auto row_of = [](const char* op, bool takes_backlog) {
+    return only(sim::measure(2, {.limits = {.in_flight = 8, .takes_backlog = takes_backlog}},
+                             "flood",
+                             briefly({{"op", op},
+                                      {"sizes", "8"},
+                                      {"mode", "nonblocking"},
+                                      {"window", "all"},
+                                      {"iterations", "9"}})));
+  };
+  CHECK_THAT(join(row_of("exchange", true).warnings), says("sim takes 8 at a time"));
+  CHECK_THAT(row_of("exchange", false).reason, says("stalls with over 8 messages"));
+  CHECK(row_of("put", false).status == Status::ok);
 }
 
 TEST_CASE(
@@ -118,8 +143,8 @@ TEST_CASE(
     CHECK(value(row, "time") == exactly(66e-6 / 64));
     CHECK(value(row, "barrier_share") == exactly(2.0 / 66));
   }
-  CHECK(row_of("600", "600").resolved.at("window") == Value(256));
-  CHECK_THAT(row_of("600", "all").reason, says("at most 512 portable operations"));
+  CHECK(row_of("600", "600").resolved.at("window") == Value(500));
+  CHECK_THAT(row_of("600", "all").reason, says("at most 500 portable operations"));
 }
 
 TEST_CASE("a window that is cut says so, and why") {

@@ -110,7 +110,7 @@ TEST_CASE("only nonblocking code pays for polls, and its gain is over code that 
 }
 
 TEST_CASE("where the blocking control is off, neither mode has an overlap") {
-  const auto overlaps_left = [](double control, const Settings::Text& options) {
+  const auto overlaps_left = [](std::optional<double> control, const Settings::Text& options) {
     auto rows = overlap_of({.latency = 20us}, options);
     rows.at(0).metrics.at("overlap").value = control;
     standard_tests().find_test("overlap")->expand(rows, {});
@@ -121,6 +121,7 @@ TEST_CASE("where the blocking control is off, neither mode has an overlap") {
   CHECK(overlaps_left(0.09, {}) == 2);
   CHECK(overlaps_left(0.12, {}) == 0);
   CHECK(overlaps_left(-0.12, {}) == 0);
+  CHECK(overlaps_left(std::nullopt, {}) == 0);
   CHECK(overlaps_left(1, {{"side", "target"}}) == 2);
 }
 

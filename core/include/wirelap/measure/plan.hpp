@@ -41,6 +41,7 @@ struct Demands {
   std::size_t unmatched = 0;
   std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
   std::size_t early_messages = 1;  ///< From all senders, for each of the `unmatched` operations.
+  std::size_t backlog = 0;         ///< Messages that are posted at once, whatever the queues hold.
   /// Even in nonblocking mode the timing includes a wait inside the library, such as a flush.
   bool waits_in_library = false;
 

@@ -45,11 +45,16 @@ struct Limits {
   std::string without_atomics{};
   bool waits_yield = true;  ///< Where ranks share cores, the library's own waits give theirs away.
 
+  /// It copes with more messages than `in_flight`, if the transport holds the excess back.
+  bool takes_backlog = true;
+
   /// How many operations may be under way, if each can bring `early_messages` to a rank that has
-  /// not posted their receives. Unmatched messages take the entries of the receive queue.
+  /// not posted their receives. Unmatched messages take the entries of the receive queue, of which
+  /// a few are left for those of a barrier.
   [[nodiscard]] std::size_t most_unmatched(std::size_t early_messages) const {
-    const std::size_t in_queue = in_flight / std::max<std::size_t>(1, early_messages);
-    return std::min(unexpected, std::max<std::size_t>(1, in_queue));
+    const std::size_t room = in_flight - std::min<std::size_t>(in_flight / 2, 24);
+    return std::min(unexpected,
+                    std::max<std::size_t>(1, room / std::max<std::size_t>(1, early_messages)));
   }
 
   /// Why `needs` are not met, or nothing.

@@ -54,6 +54,7 @@ struct EndpointConfig {
   bool injects_writes = true;
   std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
   std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.
+  std::size_t most_calls_for_atomic = 0;  ///< Where that is more than `limits.in_flight`.
 };
 
 /// Why `op` must be skipped, or nothing. `bytes_per_call` is the most that the provider takes of
