@@ -32,9 +32,14 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
       return 1e6 * row.value(metric).value_or(row.value("max").value_or(NAN));
     };
   };
+  // Scripts expect a number, as OSU gives whatever the noise. Medians bear one, and a mean does
+  // not.
   const auto overlap = [](const Row& row) {
-    return row.value("overlap") ? std::clamp(100 * row.value("overlap").value_or(0), 0.0, 100.0)
-                                : NAN;
+    const auto time = [&](const char* metric) { return row.value(metric).value_or(NAN); };
+    const double from_medians = (time("comm_time") + time("work_time") - time("time")) /
+                                std::min(time("comm_time"), time("work_time"));
+    const double share = row.value("overlap").value_or(row.samples.size() > 1 ? from_medians : NAN);
+    return std::clamp(100 * share, 0.0, 100.0);
   };
   const auto mean = over_ranks(
       [](auto& times) { return summarize(times, "", Better::lower).mean.value_or(NAN); });

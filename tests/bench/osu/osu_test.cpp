@@ -61,7 +61,7 @@ TEST_CASE("OSU's columns stay apart, and hold what OSU's could", "[osu]") {
   CHECK(std::stod(tails[4]) >= std::stod(tails[3]));
   CHECK(last_line("iallreduce -m 4:4 -i 1").at(4) == "nan");
   const double overlap = std::stod(last_line("iallreduce -m 4:4").at(4));
-  CHECK_FALSE((overlap < 0 || overlap > 100));
+  CHECK((overlap >= 0 && overlap <= 100));
 }
 
 }  // namespace wirelap::test
