@@ -1,6 +1,7 @@
 #include <wirelap/gbench.hpp>
 
 #include "gbench/trials.hpp"
+#include "plan/support.hpp"
 
 namespace wirelap::gbench {
 namespace {
@@ -56,6 +57,10 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
       if (WaitsNatively<T> && T::family == family_of(choice.name) && chosen.mode != Mode::blocking)
         wait_ = trials.wait();
     });
+    Case alike{.key = {.backend = choice.name, .mode = chosen.mode}};
+    axes::wait.set(alike.key, wait_);
+    const std::string untimed = why_not_timed(alike, backend_->limits(), trials.job().placement());
+    if (!untimed.empty()) throw Unsupported(untimed);
     state.SetLabel(choice.name + " " + std::string(name_of(chosen.mode)) +
                    (wait_ == Wait::native ? " wait=native" : ""));
     SetUp(state);

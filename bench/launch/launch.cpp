@@ -139,15 +139,16 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line) {
   Words words = line;
   words.front() = std::filesystem::read_symlink("/proc/self/exe");
 
-  const HeldSignals signals;
+  std::optional<HeldSignals> signals(std::in_place);
   const std::optional<Launcher>& launcher = registry.launcher();
-  if (!launcher) return launch_directly(words, ranks, signals);
+  if (!launcher) return launch_directly(words, ranks, *signals);
   const Words before = launcher->command(ranks, oversubscribed);
   words.insert(words.begin(), before.begin(), before.end());
   // A terminal takes all that it gets, and shows it in order with standard error.
-  if (::isatty(STDOUT_FILENO) != 0) return await({spawn(words)}, signals);
+  if (::isatty(STDOUT_FILENO) != 0) return await({spawn(words)}, *signals);
   OutputRelay relay;
-  const ExitCode outcome = await({spawn(words, relay.input())}, signals);
+  const ExitCode outcome = await({spawn(words, relay.input())}, *signals);
+  signals.reset();  // The rest waits for whoever reads the output, and a signal may cut that short.
   try {
     relay.finish();
   } catch (const Error& error) {

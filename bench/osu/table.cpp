@@ -32,8 +32,7 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
       return 1e6 * row.value(metric).value_or(row.value("max").value_or(NAN));
     };
   };
-  // Scripts expect a number, as OSU gives whatever the noise. Medians bear one, and a mean does
-  // not.
+  // Scripts expect a number here whatever the noise. One from medians is near the truth even then.
   const auto overlap = [](const Row& row) {
     const auto time = [&](const char* metric) { return row.value(metric).value_or(NAN); };
     const double from_medians = (time("comm_time") + time("work_time") - time("time")) /

@@ -19,8 +19,8 @@ inline std::size_t one_per_round(const Site& site) {
 }
 
 /// The same where a large block is cut into parts, which come from every rank.
-inline std::size_t unless_large(const Site& site, std::size_t messages) {
-  return is_large(site.bytes, site.ranks) ? 0 : messages;
+inline std::size_t unless_large(const Site& site) {
+  return is_large(site.bytes, site.ranks) ? 0 : one_per_round(site);
 }
 
 /// The same where blocks go straight to their ranks if they are too many to stage.
@@ -53,7 +53,9 @@ struct Bcast {
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.bytes : 0,
             .in = site.bytes,
-            .early_messages = detail::unless_large(site, 1)};
+            .early_messages = detail::is_large(site.bytes, site.ranks)
+                                  ? static_cast<std::size_t>(site.ranks)
+                                  : 1};
   }
   static op::Bcast issue(const Site& site, const Slot& slot) {
     return {site.rank == slot.root ? slot.out : slot.in, slot.root};
@@ -74,7 +76,7 @@ struct Reduce {
     return {.out = site.bytes,
             .in = site.origin ? site.bytes : 0,
             .scratch = 2 * site.bytes,
-            .early_messages = detail::unless_large(site, detail::one_per_round(site))};
+            .early_messages = detail::unless_large(site)};
   }
   static op::Reduce issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.type, slot.root};
@@ -95,7 +97,7 @@ struct Allreduce {
     return {.out = site.bytes,
             .in = site.bytes,
             .scratch = site.bytes,
-            .early_messages = detail::unless_large(site, detail::one_per_round(site))};
+            .early_messages = detail::unless_large(site)};
   }
   static op::Allreduce issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.type};
