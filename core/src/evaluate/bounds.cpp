@@ -83,7 +83,7 @@ Bound Bound::suited_to(double measured, std::string_view base_unit) const {
   const int used = base_unit == "s" ? std::clamp(power, -3, 0) : std::clamp(power, 0, 4);
   constexpr std::array prefixes{"n", "u", "m", "", "k", "M", "G", "T"};
   return {value, std::pow(1000, used),
-          fmt::format("{}{}", prefixes.at(static_cast<std::size_t>(used + 3)),
+          fmt::format("{}{}", *std::next(prefixes.begin(), used + 3),
                       base_unit == "1/s" ? "/s" : base_unit)};
 }
 

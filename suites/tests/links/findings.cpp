@@ -17,7 +17,7 @@ namespace {
 // Times over a sound link's. A link at half speed, the classic fault, is well beyond them all.
 constexpr double suspect_factor = 1.4;     ///< In its round, for a link to be measured again.
 constexpr double slow_factor = 1.5;        ///< Then, in turn with a sound link, to be called slow.
-constexpr double least_slow_factor = 1.2;  ///< And that is where its interval must start.
+constexpr double least_slow_factor = 1.2;  ///< And at the least, allowing for the noise.
 
 /// Calls `visit(link, sound)` for each link's row, with the median one among those like it.
 template <class Links, class Visit>
@@ -42,6 +42,17 @@ void for_each_link(Links& rows, Visit visit) {
 
 double time_over(const Row& link, const Row& sound) {
   return link.value("time").value_or(0) / sound.value("time").value_or(0);
+}
+
+/// From the paired `ratio` of a link's time to a sound link's. One stall of the sound link pulls
+/// the ratio's interval down. A stall never makes a link faster, so the link's own best times count
+/// too.
+bool is_surely_slower(const Metric& time, const Metric& ratio) {
+  const double factor = ratio.value.value_or(0);
+  if (factor <= slow_factor) return false;
+  if (!ratio.ci || !time.ci) return true;
+  const double at_its_best = factor * time.ci->low / time.value.value_or(0);
+  return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
 }
 
 bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
@@ -113,9 +124,8 @@ void judge_links(std::vector<Row>& rows) {
   for_each_link(rows, [](Row& link, const Row& sound) {
     const auto [entry, from_its_round] =
         link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, sound)});
-    const Metric& ratio = entry->second;
-    link.resolved["slow"] = !from_its_round && ratio.value > slow_factor &&
-                            (!ratio.ci || ratio.ci->low > least_slow_factor);
+    link.resolved["slow"] =
+        !from_its_round && is_surely_slower(link.metrics["time"], entry->second);
   });
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const std::vector<std::string> ends = split(text_of(row.resolved, "pairs", "0:0"), ':');

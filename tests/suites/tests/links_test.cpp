@@ -78,6 +78,25 @@ TEST_CASE("links blames no link for a slow spell that also hits the sound pair b
   CHECK(link_verdict(rows) == "On sim: no link stands out.");
 }
 
+TEST_CASE("a stall of the sound pair hides no slow link, and the suspect's stalls make none") {
+  const auto verdict = [](Interval suspects_time, Interval ratio) {
+    const auto one_link = [](int from, int to) { return from == 2 && to == 1 ? 2.0 : 1.0; };
+    auto rows = sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link}, "links",
+                             briefly({{"sizes", "100K"}, {"op", "bandwidth"}}));
+    for (Row& row : rows) {
+      if (row.resolved.at("alone") != Value(true)) continue;
+      Metric& time = row.metrics.at("time");
+      time.ci = {suspects_time.low * time.value.value(), suspects_time.high * time.value.value()};
+      row.metrics.at("vs_median").ci = ratio;
+    }
+    standard_tests().find_test("links")->conclude(rows);
+    return link_verdict(rows);
+  };
+  CHECK_THAT(verdict({0.99, 1.01}, {0.7, 2.1}), says("slow link 2 to 1"));
+  CHECK_THAT(verdict({0.5, 1.5}, {1.9, 2.1}), says("slow link 2 to 1"));
+  CHECK_THAT(verdict({0.5, 1.5}, {1, 3}), says("no link stands out"));
+}
+
 TEST_CASE("links compares two ranks on one processor only with others that share one") {
   const auto suspects = [](bool bound_together) {
     auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
