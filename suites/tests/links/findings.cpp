@@ -17,9 +17,31 @@ namespace {
 // Times over a sound link's. A link at half speed, the classic fault, is well beyond them all.
 constexpr double suspect_factor = 1.4;     ///< In its round, for a link to be measured again.
 constexpr double slow_factor = 1.5;        ///< Then, in turn with a sound link, to be called slow.
-constexpr double least_slow_factor = 1.2;  ///< And at the least, allowing for the noise.
+constexpr double least_slow_factor = 1.2;  ///< And at the least, in any trial and for any noise.
 
-/// Calls `visit(link, sound)` for each link's row, with the median one among those like it.
+// A suspect is tried beside several sound links, at different times: for a while, one of them can
+// be as far ahead as a bad link is behind, as when the scheduler places its ranks well.
+constexpr std::size_t trials = 3;
+
+double time_over(const Row& link, const Row& sound) {
+  return link.value("time").value_or(0) / sound.value("time").value_or(0);
+}
+
+/// One of `sorted` for each trial: the median link, then the sound ones that are nearest to it.
+std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
+  // With three ends, one slow host is two links in three. With four it is half of them.
+  const bool three_ends = text_of(sorted.front()->resolved, "ends") == "3";
+  const Row& median = *sorted[three_ends ? 0 : (sorted.size() - 1) / 2];
+  std::erase_if(sorted, [&](const Row* row) { return time_over(*row, median) > suspect_factor; });
+  std::ranges::stable_sort(
+      sorted, {}, [&](const Row* row) { return std::abs(std::log(time_over(*row, median))); });
+  std::vector<const Row*> sound;
+  for (std::size_t trial = 0; trial < trials; ++trial)
+    sound.push_back(sorted[trial % sorted.size()]);
+  return sound;
+}
+
+/// Calls `visit(link, sound)` for each link's row, with `sound_among` those like it.
 template <class Links, class Visit>
 void for_each_link(Links& rows, Visit visit) {
   std::vector<decltype(&rows.front())> links;
@@ -33,15 +55,9 @@ void for_each_link(Links& rows, Visit visit) {
   };
   for (auto& alike : grouped(links, kind)) {
     std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
-    // With three ends, one slow host is two links in three. With four it is half of them.
-    const bool three_ends = text_of(alike.front()->resolved, "ends") == "3";
-    const Row& sound = *alike[three_ends ? 0 : (alike.size() - 1) / 2];
+    const std::vector<const Row*> sound = sound_among({alike.begin(), alike.end()});
     for (auto* link : alike) visit(*link, sound);
   }
-}
-
-double time_over(const Row& link, const Row& sound) {
-  return link.value("time").value_or(0) / sound.value("time").value_or(0);
 }
 
 /// From the paired `ratio` of a link's time to a sound link's. One stall of the sound link pulls
@@ -53,6 +69,22 @@ bool is_surely_slower(const Metric& time, const Metric& ratio) {
   if (!ratio.ci || !time.ci) return true;
   const double at_its_best = factor * time.ci->low / time.value.value_or(0);
   return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
+}
+
+/// The row to keep of those of one link: that of its middle trial, or else that of its round.
+Row& judged(std::vector<Row*> measured) {
+  Row& from_round = *measured.front();
+  const auto factor = [](const Row* row) { return row->value("vs_median"); };
+  std::erase_if(measured, [&](const Row* row) { return !factor(row); });
+  if (measured.empty()) {
+    if (from_round.value("time")) from_round.resolved["slow"] = false;
+    return from_round;
+  }
+  std::ranges::stable_sort(measured, {}, factor);
+  Row& middle = *measured[(measured.size() - 1) / 2];
+  middle.resolved["slow"] = factor(measured.front()) > least_slow_factor &&
+                            is_surely_slower(middle.metrics["time"], middle.metrics["vs_median"]);
+  return middle;
 }
 
 bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
@@ -103,29 +135,29 @@ std::string verdict_of(Rows series) {
 }  // namespace
 
 std::string suspects_among(std::span<const Row> measured) {
-  std::map<std::string, std::string> sound_pairs;
-  for_each_link(measured, [&](const Row& link, const Row& sound) {
-    if (time_over(link, sound) <= suspect_factor) return;
-    sound_pairs.emplace(fmt::format("{} {} {} {}", link.key.backend, link.key.op,
-                                    link.key.bytes.value_or(0), text_of(link.resolved, "pairs")),
-                        text_of(sound.resolved, "pairs"));
+  std::map<std::string, std::vector<const Row*>> suspects;
+  for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
+    if (time_over(link, *sound.front()) <= suspect_factor) return;
+    suspects.emplace(fmt::format("{} {} {} {}", link.key.backend, link.key.op,
+                                 link.key.bytes.value_or(0), text_of(link.resolved, "pairs")),
+                     sound);
   });
   std::vector<std::string> lines;
-  for (const auto& [suspect, sound] : sound_pairs) lines.push_back(suspect + " " + sound);
+  for (std::size_t trial = 0; trial < trials; ++trial) {
+    for (const auto& [suspect, sound] : suspects)
+      lines.push_back(suspect + " " + text_of(sound[trial]->resolved, "pairs"));
+  }
   return join(lines, "\n");
 }
 
 void judge_links(std::vector<Row>& rows) {
-  std::map<std::string, std::size_t> places;
-  for (Row& row : std::exchange(rows, {})) {
-    const auto [place, is_new] = places.try_emplace(row.key.text(), rows.size());
-    (is_new ? rows.emplace_back() : rows[place->second]) = std::move(row);
-  }
-  for_each_link(rows, [](Row& link, const Row& sound) {
-    const auto [entry, from_its_round] =
-        link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, sound)});
-    link.resolved["slow"] =
-        !from_its_round && is_surely_slower(link.metrics["time"], entry->second);
+  std::vector<Row> measured = std::exchange(rows, {});
+  std::vector<Row*> all;
+  for (Row& row : measured) all.push_back(&row);
+  for (const auto& alike : grouped(all, [](const Row* row) { return row->key.text(); }))
+    rows.push_back(std::move(judged(alike)));
+  for_each_link(rows, [](Row& link, const std::vector<const Row*>& sound) {
+    link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
   });
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const std::vector<std::string> ends = split(text_of(row.resolved, "pairs", "0:0"), ':');

@@ -24,9 +24,9 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement);
 
 // findings.cpp
 
-/// A line "BACKEND OP BYTES PAIR SOUND_PAIR" for each link to measure again.
+/// A line "BACKEND OP BYTES PAIR SOUND_PAIR" for each trial of a link to measure again.
 std::string suspects_among(std::span<const Row> measured);
-/// A link's figure alone replaces the one from its round, and only then may it be called slow.
+/// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
 void judge_links(std::vector<Row>& rows);
 std::vector<std::string> findings(Rows rows);
 

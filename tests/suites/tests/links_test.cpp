@@ -78,6 +78,43 @@ TEST_CASE("links blames no link for a slow spell that also hits the sound pair b
   CHECK(link_verdict(rows) == "On sim: no link stands out.");
 }
 
+TEST_CASE("links blames no link for a sound pair that is lucky beside it") {
+  // Link 2 to 1 is slow in its round only. From then on, one other link is twice as fast as any.
+  const int lucky = GENERATE(range(0, 16));
+  bool round_began = false;
+  bool round_over = false;
+  sim::Model model{.bytes_per_ns = 1};
+  model.tamper = [&](int from, int to, std::span<std::byte> data) {
+    if (data.empty()) return;
+    round_began |= from == 2 && to == 1;
+    round_over |= round_began && from + to != 3;
+  };
+  model.slowness = [&](int from, int to) {
+    if (round_over) return 4 * from + to == lucky ? 1.0 : 2.0;
+    return from == 2 && to == 1 ? 4.0 : 2.0;
+  };
+  const auto rows = sim::measure(
+      4, model, "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}}));
+  CAPTURE(lucky);
+  CHECK(only(rows, {"from=2", "to=1"}).resolved.at("alone") == Value(true));
+  CHECK(link_verdict(rows) == "On sim: no link stands out.");
+}
+
+TEST_CASE("a link is slow by its middle trial, unless another finds it sound") {
+  const auto judged = [](std::vector<double> factors) {
+    auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
+    for (Row& row : rows) row.metrics.erase("vs_median");
+    for (const double factor : factors)
+      rows.emplace_back(Row(rows.front())).metrics["vs_median"] = {.value = factor};
+    standard_tests().find_test("links")->conclude(rows);
+    CHECK(rows.size() == 6);
+    return std::pair(value(rows.front(), "vs_median"), text_of(rows.front().resolved, "slow"));
+  };
+  CHECK(judged({2.1, 1.3, 2}) == std::pair(2.0, std::string("true")));
+  CHECK(judged({1.3, 1.4, 2}) == std::pair(1.4, std::string("false")));
+  CHECK(judged({2, 2.1, 1.1}) == std::pair(2.0, std::string("false")));
+}
+
 TEST_CASE("a stall of the sound pair hides no slow link, and the suspect's stalls make none") {
   const auto verdict = [](Interval suspects_time, Interval ratio) {
     const auto one_link = [](int from, int to) { return from == 2 && to == 1 ? 2.0 : 1.0; };
