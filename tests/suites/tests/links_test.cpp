@@ -104,8 +104,11 @@ TEST_CASE("a link is slow by its middle trial, unless another finds it sound") {
   const auto judged = [](std::vector<double> factors) {
     auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
     for (Row& row : rows) row.metrics.erase("vs_median");
-    for (const double factor : factors)
-      rows.emplace_back(Row(rows.front())).metrics["vs_median"] = {.value = factor};
+    for (const double factor : factors) {
+      Row trial = rows.front();
+      trial.metrics["vs_median"] = {.value = factor};
+      rows.push_back(std::move(trial));
+    }
     standard_tests().find_test("links")->conclude(rows);
     CHECK(rows.size() == 6);
     return std::pair(value(rows.front(), "vs_median"), text_of(rows.front().resolved, "slow"));
