@@ -101,7 +101,7 @@ TEST_CASE("links blames no link for a sound pair that is lucky beside it") {
 }
 
 TEST_CASE("a link is slow by its middle trial, unless another finds it sound") {
-  const auto judged = [](std::vector<double> factors) {
+  const auto judged = [](const std::vector<double>& factors) {
     auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
     for (Row& row : rows) row.metrics.erase("vs_median");
     for (const double factor : factors) {
