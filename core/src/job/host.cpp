@@ -50,6 +50,12 @@ void for_each_cpu(Visit visit) {
   }
 }
 
+bool bind_to(const std::vector<int>& cpus) {
+  const Bitmap set = new_bitmap();
+  for (const int cpu : cpus) hwloc_bitmap_set(set.get(), static_cast<unsigned>(cpu));
+  return hwloc_set_cpubind(topology(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
+}
+
 template <class T>
 std::optional<T> read_first(const std::filesystem::path& file) {
   T value{};
@@ -111,11 +117,22 @@ std::vector<int> usable_cores() {
 }
 
 void bind_to_cpu(int cpu) {
-  const hwloc_obj* unit = hwloc_get_pu_obj_by_os_index(topology(), static_cast<unsigned>(cpu));
-  if (unit == nullptr || hwloc_set_cpubind(topology(), unit->cpuset, HWLOC_CPUBIND_THREAD) != 0) {
+  if (hwloc_get_pu_obj_by_os_index(topology(), static_cast<unsigned>(cpu)) == nullptr ||
+      !bind_to({cpu})) {
     throw UsageError(fmt::format(
         "--cpus: cannot bind to processor {}; `wirelap info` lists the usable ones", cpu));
   }
+}
+
+TemporaryBinding::TemporaryBinding(CoreChoice core) {
+  const std::vector<int> cores = usable_cores();
+  if (cores.size() < 2) return;
+  for_each_cpu([&](int /*core*/, int cpu) { before_.push_back(cpu); });
+  bind_to({core == CoreChoice::first ? cores.front() : cores.back()});
+}
+
+TemporaryBinding::~TemporaryBinding() {
+  if (!before_.empty()) bind_to(before_);
 }
 
 bool is_ignored(int signal) {

@@ -112,8 +112,12 @@ std::vector<Group> plan(const PlanRequest& request) {
 
 CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
   return [kernels = std::move(kernels)](Backend& backend, Case planned) {
-    axes::pairs.pass_to(planned, pairs_of(planned.key, backend.job().placement()));
-    return kernels(backend, planned);
+    const Job& job = backend.job();
+    const axes::Pairs pairs = pairs_of(planned.key, job.placement());
+    axes::pairs.pass_to(planned, pairs);
+    std::unique_ptr<CaseKernel> kernel = kernels(backend, planned);
+    if (!link_alone.find(planned.key) || !job.placement().oversubscribed) return kernel;
+    return with_ends_apart(std::move(kernel), job, pairs);
   };
 }
 

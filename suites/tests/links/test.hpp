@@ -22,6 +22,13 @@ std::vector<Group> plan(const PlanRequest& request);
 CaseKernelFactory with_pairs(CaseKernelFactory kernels);
 void split_rounds(std::vector<Row>& rows, const Placement& placement);
 
+// ends_apart.cpp
+
+/// `kernel`, with the two ends of `link` on different cores in each batch. Left to itself, the
+/// scheduler can keep both on one core for seconds, and that halves a sound link's speed.
+std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, const Job& job,
+                                            const axes::Pairs& link);
+
 // findings.cpp
 
 /// A line "BACKEND OP BYTES PAIR SOUND_PAIR" for each trial of a link to measure again.

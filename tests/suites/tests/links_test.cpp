@@ -1,5 +1,6 @@
 #include <set>
 
+#include "job/host.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 
@@ -57,6 +58,19 @@ TEST_CASE("where ranks share cores, links still names a link at half speed") {
   };
   CHECK(verdict(2) == "On sim: slow link 2 to 1 (2.0 times the median).");
   CHECK(verdict(1.3) == "On sim: no link stands out.");
+}
+
+TEST_CASE("where ranks share cores, a trial binds its ends, and a round does not") {
+  const std::vector<int> cores = usable_cores();
+  std::map<std::pair<int, int>, std::set<std::size_t>> cores_in_use;
+  sim::Model model{.bytes_per_ns = 1, .one_core = true};
+  model.slowness = [](int from, int to) { return from == 2 && to == 1 ? 2.0 : 1.0; };
+  model.tamper = [&](int from, int to, std::span<std::byte> data) {
+    if (data.size() > 8) cores_in_use[{from, to}].insert(usable_cores().size());
+  };
+  sim::measure(4, model, "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}}));
+  CHECK(cores_in_use[{2, 1}] == std::set<std::size_t>{1, cores.size()});
+  CHECK(usable_cores() == cores);
 }
 
 TEST_CASE("links blames no link for a slow spell that also hits the sound pair beside it") {

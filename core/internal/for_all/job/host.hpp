@@ -16,6 +16,20 @@ std::vector<int> usable_cores();
 /// Binds the calling thread, and the threads that it starts later. Throws `UsageError`.
 void bind_to_cpu(int cpu);
 
+enum class CoreChoice : unsigned char { first, last };
+
+/// While one lives, the calling thread keeps to one of its usable cores.
+class TemporaryBinding {
+ public:
+  explicit TemporaryBinding(CoreChoice core);
+  TemporaryBinding(const TemporaryBinding&) = delete;
+  TemporaryBinding& operator=(const TemporaryBinding&) = delete;
+  ~TemporaryBinding();
+
+ private:
+  std::vector<int> before_;  ///< Empty where the thread had only one core.
+};
+
 bool is_ignored(int signal);
 
 std::optional<std::string> environment(const char* name);
