@@ -14,16 +14,25 @@
 namespace wirelap::cli {
 namespace {
 
-/// Seconds, taking a dozen passes over the buffers at a speed that most fabrics reach.
-double expected_time(const Group& group) {
-  constexpr double passes = 14;
+/// Seconds for `sweeps` over each case's buffers at a speed that most fabrics reach, or else
+/// for that share of its sampling time.
+double expected_time(const Group& group, double sweeps, double share) {
   constexpr double bytes_per_second = 5e9;
   double total = 0;
   for (const Case& planned : group.cases) {
     if (!planned.skip.empty()) continue;
-    total += std::max(seconds(group.sampling.time), passes * planned.memory / bytes_per_second);
+    total +=
+        std::max(share * seconds(group.sampling.time), sweeps * planned.memory / bytes_per_second);
   }
   return total;
+}
+
+// Sweeps for the data check and the pilot, and for the samples.
+constexpr double sweeps_once = 4;
+constexpr double sweeps_sampling = 10;
+
+double expected_time(const Group& group) {
+  return expected_time(group, sweeps_once, 0) + expected_time(group, sweeps_sampling, 1);
 }
 
 std::string name_of(const Group& group) {
@@ -77,8 +86,10 @@ ProgressBar::ProgressBar(std::span<const Group> plan, bool visible) : visible_(v
   for (const Group& group : plan) total_ += expected_time(group);
 }
 
-void ProgressBar::starting(const Group& group) {
-  const double before = std::exchange(done_, done_ + expected_time(group));
+void ProgressBar::starting(const Group& group, std::size_t pass, std::size_t passes) {
+  const double visit = (pass == 1 ? expected_time(group, sweeps_once, 0) : 0) +
+                       expected_time(group, sweeps_sampling, 1) / static_cast<double>(passes);
+  const double before = std::exchange(done_, done_ + visit);
   total_ = std::max(total_, done_);  // A test may follow up on its plan.
   const Duration now = monotonic_now();
   if (!visible_ || now < next_drawing_ || total_ == 0) return;
@@ -87,12 +98,12 @@ void ProgressBar::starting(const Group& group) {
   // The forecast is trusted as much as two seconds of experience are.
   const double left = (total_ - before) * (seconds(now - start_) + 2) / (before + 2);
   const std::optional<std::uint64_t> bytes = group.cases.front().key.bytes;
-  std::fputs(
-      fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left  {} {}\x1b[K",
-                  std::string(static_cast<std::size_t>(width * before / total_), '#'), width,
-                  100 * before / total_, left, name_of(group), bytes ? format_size(*bytes) : "")
-          .c_str(),
-      stderr);
+  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%  pass {} of {}  {:.0f} s left  {} {}\x1b[K",
+                         std::string(static_cast<std::size_t>(width * before / total_), '#'), width,
+                         100 * before / total_, pass, passes, left, name_of(group),
+                         bytes ? format_size(*bytes) : "")
+                 .c_str(),
+             stderr);
 }
 
 void ProgressBar::clear() const {

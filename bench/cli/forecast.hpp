@@ -12,7 +12,7 @@ namespace wirelap::cli {
 /// The plan for `--dry-run`, with its memory and time.
 std::string describe_plan(std::span<const Group> plan, const Placement& placement);
 
-/// A bar with the time left, on standard error.
+/// A bar with the pass and the time left, on standard error.
 class ProgressBar {
  public:
   ProgressBar(std::span<const Group> plan, bool visible);
@@ -20,7 +20,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  void starting(const Group& group);
+  /// A visit to `group`, in a pass that counts from 1.
+  void starting(const Group& group, std::size_t pass, std::size_t passes);
   void clear() const;
 
  private:

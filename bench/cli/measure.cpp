@@ -70,10 +70,11 @@ class RunObserver final : public Observer {
       recorder_.finish();
     });
   }
-  void on_group(const Group& group) override {
+  void on_visit(const Group& group, std::size_t pass, std::size_t passes) override {
     recorder_.save_now_and_then();
-    bar_.starting(group);
+    bar_.starting(group, pass, passes);
   }
+  void on_draft(std::span<const Row> rows) override { on_rows(rows); }
   void on_rows(std::span<const Row> rows) override {
     if (leads_) recorder_.add(rows);
   }

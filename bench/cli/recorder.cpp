@@ -38,7 +38,10 @@ void Recorder::set_context(const Context& context) {
 
 void Recorder::add(std::span<const Row> rows) {
   const std::scoped_lock lock(mutex_);
-  so_far_.rows.insert(so_far_.rows.end(), rows.begin(), rows.end());
+  for (const Row& row : rows) {
+    const auto [place, is_new] = place_of_case_.try_emplace(row.key.text(), so_far_.rows.size());
+    (is_new ? so_far_.rows.emplace_back() : so_far_.rows[place->second]) = row;
+  }
 }
 
 Words Recorder::save(const Results& results) {

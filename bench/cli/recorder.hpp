@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@ class Recorder {
   Recorder(const Registry& registry, Words files, std::function<void(const Results&)> show);
 
   void set_context(const Context& context);
+  /// A row takes the place of an earlier one of the same case.
   void add(std::span<const Row> rows);
   /// Saves the files, unless that was done within the last second or is taking too much of the run.
   void save_now_and_then();
@@ -39,6 +41,7 @@ class Recorder {
   std::function<void(const Results&)> show_;
   std::mutex mutex_;
   Results so_far_;
+  std::map<std::string, std::size_t> place_of_case_;
   Duration next_save_{};
   bool finished_ = false;
 };

@@ -162,6 +162,7 @@ RunSpec spec_of(const Registry& registry, const Program& program, const Argument
       .set(axes::persistent, {program.persistent})
       .set(axes::rma_memory, {osu.value(flags::memory)})
       .set(axes::samples, {samples_of(program, osu)})
+      .set(axes::passes, {1})
       .set(axes::no_verify, {!osu.value(flags::validation)});
   set_synchronisation(settings, program, osu);
   if (osu.value(flags::tail)) settings.set(axes::tail, {true});

@@ -16,6 +16,11 @@ std::vector<Option> options_for(std::span<const AnyAxis> axes) {
   return options;
 }
 
+/// A `Kernel` has one pass, and its test may have a `--passes` of its own.
+std::vector<AnyAxis> first_sampling_axes() {
+  return {axes::time, axes::precision, axes::iterations, axes::samples, axes::warmup};
+}
+
 /// It takes any text, which its owner reads from `Options`.
 AnyAxis text_axis(const Option& option) {
   AnyAxis axis;
@@ -77,7 +82,7 @@ void released::complete(BackendFamily& family) {
 std::vector<AnyAxis> released::axes_for_options(const Registry& registry, const Test& test) {
   // The sampler went by these names, and by the other counts' in a test that has `--samples`.
   const bool counts = std::ranges::count(test.options, "samples", &Option::name) > 0;
-  std::vector<AnyAxis> by_name = counts ? axes::with_sampling() : std::vector<AnyAxis>{axes::time};
+  std::vector<AnyAxis> by_name = counts ? first_sampling_axes() : std::vector<AnyAxis>{axes::time};
   by_name.emplace_back(axes::tail);
   std::vector<AnyAxis> found;
   for (const Option& option : test.options) {
@@ -104,7 +109,7 @@ Settings detail::settings_from(const Registry& registry, const std::string& test
   return settings_for(registry, *own, {options.given(), run_axes(registry, {&own, 1})});
 }
 
-std::vector<Option> sampling_options() { return options_for(axes::with_sampling()); }
+std::vector<Option> sampling_options() { return options_for(first_sampling_axes()); }
 
 std::string series_of(const Row& row) {
   return detail::split_series(std::array{&row}, {"algorithm"}).front().name;

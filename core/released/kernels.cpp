@@ -12,11 +12,12 @@ constexpr std::array<const char*, Timing::lane_count> lane_names{"time",   "lane
 
 Lanes lanes_of(const Samples& samples) {
   Lanes lanes;
-  std::ranges::transform(lane_names, lanes.begin(), [&](auto name) { return samples.at(name); });
+  std::ranges::transform(lane_names, lanes.begin(),
+                         [&](auto name) -> std::vector<double> { return samples.at(name); });
   return lanes;
 }
 
-/// A `Kernel` reports from its own members, so its rows must be made while it lives.
+/// A `Kernel` reports from its own members, and keeps its calibration there. So it has one pass.
 class FromReleased final : public CaseKernel {
  public:
   explicit FromReleased(std::unique_ptr<Kernel> kernel) : kernel_(std::move(kernel)) {}
@@ -31,6 +32,7 @@ class FromReleased final : public CaseKernel {
         .iterations = own.iterations,
         .checks = own.passes,
         .arrives_late = own.arrives_late,
+        .one_pass = true,
         .peer = own.peer,
         .series = {lane_names.begin() + 1, lane_names.end()},
         .resolved = own.resolved,
@@ -111,8 +113,9 @@ class AsReleased final : public Kernel {
                own_.peer, own_.resolved,   own_.warnings};
   }
   [[nodiscard]] Samples samples_of(const Lanes& lanes) const {
-    Samples samples{{"time", lanes[0]}};
-    for (std::size_t lane = 1; const std::string& name : own_.series) samples[name] = lanes[lane++];
+    Samples samples{{"time", Series(lanes[0])}};
+    for (std::size_t lane = 1; const std::string& name : own_.series)
+      samples[name] = Series(lanes[lane++]);
     return samples;
   }
 

@@ -26,9 +26,13 @@ class Observer {
 
   /// At the start, and whenever a back end may have told more of itself. On rank 0 only.
   virtual void on_context(const Context& /*context*/) {}
-  /// Before each group is measured.
+  /// Before each group is first measured.
   virtual void on_group(const Group& /*group*/) {}
-  /// That group's rows. Tests may still reorder and add to them at the end of the run.
+  /// Before each visit to a group, in one of the run's `passes`, which count from 1.
+  virtual void on_visit(const Group& /*group*/, std::size_t /*pass*/, std::size_t /*passes*/) {}
+  /// After a visit that is not the group's last: its rows so far. Later ones have the same keys.
+  virtual void on_draft(std::span<const Row> /*rows*/) {}
+  /// After a group's last visit. Tests may still reorder and add to the rows at the end of the run.
   virtual void on_rows(std::span<const Row> /*rows*/) {}
   /// A line for each interval of a case that runs for long. On rank 0 only.
   virtual void on_interval(const std::string& /*line*/) {}

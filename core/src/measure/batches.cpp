@@ -51,7 +51,8 @@ void Batches::record(CaseState& state, const Reading& reading) {
   }
 }
 
-void Batches::combine(CaseState& state) {
+void Batches::end_pass(CaseState& state) {
+  for (auto& [name, own] : state.own) own.end_pass();
   std::vector<double> slowest;
   for (const auto& [name, own] : state.own) slowest.insert(slowest.end(), own.begin(), own.end());
   std::vector<double> mean = slowest;
@@ -63,6 +64,7 @@ void Batches::combine(CaseState& state) {
     const std::ptrdiff_t last = first + std::ssize(own);
     state.slowest[name].assign(slowest.begin() + first, slowest.begin() + last);
     state.mean[name].assign(mean.begin() + first, mean.begin() + last);
+    state.slowest[name].pass_ends = state.mean[name].pass_ends = own.pass_ends;
     first = last;
   }
 }

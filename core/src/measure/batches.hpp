@@ -47,8 +47,8 @@ class Batches {
 
   /// Adds `reading` to this rank's samples.
   static void record(CaseState& state, const Reading& reading);
-  /// Brings `slowest` and `mean` up to date with every rank's samples.
-  void combine(CaseState& state);
+  /// The samples since the last call make a pass. Brings `slowest` and `mean` up to date.
+  void end_pass(CaseState& state);
   /// Rank 0's `count`, on every rank.
   std::size_t count_of_rank0(double count);
 

@@ -12,6 +12,8 @@ namespace {
 constexpr double batches_per_cap = 120;
 constexpr double longest_batch = 0.02;
 constexpr std::size_t fewest_rounds = 10;
+/// With fewer, a pass cannot show its own noise.
+constexpr std::size_t wanted_in_pass = 3;
 constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
 
@@ -62,14 +64,17 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
   active.state.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
 
-std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling) {
+std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
+                          std::size_t passes) {
   if (sampling.samples) return *sampling.samples;
   const auto affordable = [&] {
     double round = 0;
     for (const ActiveCase* active : cases) round += active->state.cost;
     return seconds(sampling.time) * static_cast<double>(cases.size()) / round;
   };
-  if (batches.count_of_rank0(affordable()) <= fewest_rounds + pilot_rounds) return fewest_rounds;
+  const std::size_t enough = std::max(fewest_rounds, wanted_in_pass * passes);
+  if (const std::size_t most = batches.count_of_rank0(affordable()); most <= enough + pilot_rounds)
+    return std::clamp(most, std::max(fewest_rounds, passes), enough);
 
   take_rounds(batches, cases, pilot_rounds);
   double wanted = 0;
@@ -77,8 +82,8 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
     wanted = std::max(wanted, rounds_for(active->state.slowest.at("time"), sampling.precision));
     active->state.own.clear();
   }
-  return std::clamp(batches.count_of_rank0(std::min(wanted, affordable() - pilot_rounds)),
-                    fewest_rounds, most_rounds);
+  return std::clamp(batches.count_of_rank0(std::min(wanted, affordable() - pilot_rounds)), enough,
+                    most_rounds);
 }
 
 }  // namespace wirelap

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "measure/batches.hpp"
+#include "measure/pass.hpp"
 
 namespace wirelap {
 
@@ -21,26 +22,32 @@ void check_data(Batches& batches, ActiveCase& active);
 
 /// Sets the case's `iterations`, `lead_in` and `cost`.
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
-/// How many samples each of `cases` needs for the precision, within the time.
-std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling);
+/// How many samples each of `cases` needs for the precision, within the time, in all `passes`.
+std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
+                          std::size_t passes);
 
 // rounds.cpp
 
-/// Adds `rounds` samples to each case. A round takes one of each, so that drift hits all alike.
-void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds);
+/// Adds the pass's share of `rounds` samples to each case. A round takes one of each, so that drift
+/// hits all alike.
+void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds, Pass pass = {});
 /// Which of `count` cases has this turn of a round.
 std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count);
 
 // tail.cpp
 
-/// Adds percentiles of single operations to the case's `extras`.
-void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling);
+/// Times single operations, and puts the percentiles of all so far in the case's `extras`.
+void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling, Pass pass);
 
 // soak.cpp
 
 using IntervalReport = std::function<void(const std::string& line)>;
-/// In place of rounds: each case runs for all of `sampling.time`, and is checked on the way.
-void soak(Batches& batches, ActiveCases cases, const Sampling& sampling,
+/// In place of `choose_rounds`: into how many intervals to cut `sampling.time`.
+std::size_t choose_intervals(Batches& batches, ActiveCases cases, const Sampling& sampling,
+                             std::size_t passes);
+/// In place of `take_rounds`: each case runs for the pass's share of `sampling.time`, and is
+/// checked on the way.
+void soak(Batches& batches, ActiveCases cases, const Sampling& sampling, Pass pass,
           const IntervalReport& report);
 
 }  // namespace wirelap

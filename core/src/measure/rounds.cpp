@@ -8,10 +8,10 @@ std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count) {
   return ((round % 2 == 0 ? turn : count - 1 - turn) + round / 2) % count;
 }
 
-void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds) {
+void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds, Pass pass) {
   Job& job = batches.job();
   std::vector<std::vector<double>> costs(cases.size());
-  for (std::size_t round = 0; round < rounds; ++round) {
+  for (std::size_t round = pass.begin(rounds); round < pass.end(rounds); ++round) {
     for (std::size_t turn = 0; turn < cases.size(); ++turn) {
       const std::size_t index = whose_turn(round, turn, cases.size());
       ActiveCase& active = *cases[index];
@@ -25,7 +25,7 @@ void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds) {
   }
   for (std::size_t index = 0; index < cases.size(); ++index) {
     cases[index]->state.cost = median(costs[index]);
-    batches.combine(cases[index]->state);
+    batches.end_pass(cases[index]->state);
   }
 }
 

@@ -38,8 +38,9 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
 }
 
 std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state, bool with_samples) {
-  const std::string own = wire::pack(pack(state.traits->rank_metrics(state.own)),
-                                     with_samples ? state.own.at("time") : std::vector<double>());
+  std::vector<double> samples;
+  if (with_samples) samples = state.own.at("time");
+  const std::string own = wire::pack(pack(state.traits->rank_metrics(state.own)), samples);
   std::vector<RankMetrics> ranks;
   for (int rank = 0; const std::string& bytes : job.gather(own)) {
     std::string metrics;
@@ -63,8 +64,12 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   if (!state.ok()) return row;
   row.samples = state.slowest.at("time");
   row.resolved["iterations"] = state.iterations;
+  if (!state.passes.empty()) {
+    row.resolved[passes_taken] = state.passes.size();
+    row.resolved[sampled_span] = seconds(state.passes.back().end - state.passes.front().start);
+  }
   row.metrics = state.extras;
-  row.metrics["time"] = time_metric(row.samples);
+  row.metrics["time"] = time_metric(state.slowest.at("time"));
   row.per_rank = gather_ranks(job, state, group.keeps_rank_samples);
   if (state.traits->row_metrics) state.traits->row_metrics(state.slowest, state.mean, row);
   return row;
@@ -81,7 +86,8 @@ std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail:
     for (const Baseline& baseline : group.cases[index].baselines) {
       const Row& other = rows[baseline.index];
       if (rows[index].status != Status::ok || other.status != Status::ok) continue;
-      rows[index].metrics[baseline.metric] = ratio_metric(rows[index].samples, other.samples);
+      rows[index].metrics[baseline.metric] =
+          ratio_metric(states[index].slowest.at("time"), other.samples);
     }
   }
   return rows;

@@ -23,6 +23,13 @@ void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sam
   if (sampling.warmup.value_or(0) > 0) batches.run(active, *sampling.warmup);
 }
 
+void run_pilot(Batches& batches, ActiveCases cases, const Sampling& sampling, std::size_t passes) {
+  for (ActiveCase* active : cases) size_batch(batches, *active, sampling);
+  const std::size_t rounds =
+      (sampling.endures ? choose_intervals : choose_rounds)(batches, cases, sampling, passes);
+  for (ActiveCase* active : cases) active->state.rounds = rounds;
+}
+
 /// A kernel may have added to its `resolved` while it ran.
 void refresh_traits(ActiveCase& active) { active.state.traits = active.kernel->traits(); }
 
@@ -47,26 +54,24 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
   }
 }
 
-void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling,
+void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass,
             const IntervalReport& report) {
   std::vector<ActiveCase*> passing;
   for (ActiveCase& active : cases) {
     if (active.state.ok()) passing.push_back(&active);
   }
   if (passing.empty()) return;
-  for (ActiveCase* active : passing) {
-    if (active->state.iterations == 0) size_batch(batches, *active, sampling);
-  }
+  if (passing.front()->state.rounds == 0) run_pilot(batches, passing, sampling, pass.count);
+  const Duration start = batches.job().now();
   if (sampling.endures) {
-    soak(batches, passing, sampling, report);
+    soak(batches, passing, sampling, pass, report);
   } else {
-    std::size_t rounds = passing.front()->state.rounds;
-    if (rounds == 0) rounds = choose_rounds(batches, passing, sampling);
-    for (ActiveCase* active : passing) active->state.rounds = rounds;
-    take_rounds(batches, passing, rounds);
+    take_rounds(batches, passing, passing.front()->state.rounds, pass);
   }
+  const Duration end = batches.job().now();
   for (ActiveCase* active : passing) {
-    if (sampling.tail) take_tail(batches, *active, sampling);
+    active->state.passes.push_back({start, end});
+    if (sampling.tail) take_tail(batches, *active, sampling, pass);
     refresh_traits(*active);
   }
 }

@@ -10,8 +10,8 @@ namespace wirelap {
 /// only given data and warmed up.
 void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling);
 
-/// Adds samples to the prepared cases that have not failed. The pilot runs only the first time.
-void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling,
+/// Adds a pass to the prepared cases that have not failed. The pilot runs only the first time.
+void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass = {},
             const IntervalReport& report = {});
 
 /// One sample of at least a count that somebody else has chosen, in place of any before it.

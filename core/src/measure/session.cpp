@@ -4,6 +4,7 @@
 
 #include "job/local_work.hpp"
 #include "job/own_job.hpp"
+#include "measure/group_state.hpp"
 #include "measure/kernels.hpp"
 #include "measure/rows.hpp"
 #include "measure/sampler.hpp"
@@ -60,9 +61,8 @@ class Session::Parts {
         results.context = make_context(job_, registry_, plan.spec);
         observer.on_context(results.context);
       }
-      for (const Group& group : plan.groups) measure(plan, group, observer, results);
-      for (const Group& group : plan_follow_up(job_, registry_, plan, results.rows))
-        measure(plan, group, observer, results);
+      measure(plan, plan.groups, observer, results);
+      measure(plan, plan_follow_up(job_, registry_, plan, results.rows), observer, results);
       close();
       if (job_.rank() == 0) work_locally(job_, [&] { conclude_tests(registry_, results.rows); });
     } catch (const std::exception& error) {
@@ -129,24 +129,48 @@ class Session::Parts {
     }
   }
 
-  void measure(const Plan& plan, const Group& group, Observer& observer, Results& results) {
-    if (group.cases.empty()) return;
-    observer.on_group(group);
-    std::vector<CaseState> states(group.cases.size());
-    start_group(plan, group, states);
-    wirelap::sample(batches_, cases_, group.sampling,
+  void measure(const Plan& plan, std::span<const Group> groups, Observer& observer,
+               Results& results) {
+    std::vector<GroupState> all(groups.begin(), groups.end());
+    Pass pass{.count = 0};
+    for (const GroupState& own : all) pass.count = std::max(pass.count, own.next.count);
+    for (; pass.index < pass.count; ++pass.index) {
+      for (GroupState& own : all) {
+        if (!own.is_due_in(pass)) continue;
+        if (own.next.index == 0) observer.on_group(own.group);
+        observer.on_visit(own.group, pass.index + 1, pass.count);
+        visit(plan, own, observer);
+        report(plan, own, observer, results.context);
+      }
+    }
+    for (GroupState& own : all) std::ranges::move(own.rows, std::back_inserter(results.rows));
+  }
+
+  void visit(const Plan& plan, GroupState& own, Observer& observer) {
+    start_group(plan, own.group, own.cases);
+    const auto has_one_pass = [](const ActiveCase& active) { return active.traits().one_pass; };
+    if (std::ranges::any_of(cases_, has_one_pass)) own.next.count = 1;
+    wirelap::sample(batches_, cases_, own.group.sampling, own.next,
                     [&](const std::string& line) { observer.on_interval(line); });
     batches_.forget_current();
-    std::vector<Row> rows = make_rows(job_, group, states, plan.backends);
+    const bool goes_on = std::ranges::any_of(own.cases, &CaseState::ok);
+    own.next.index = goes_on ? own.next.index + 1 : own.next.count;
+  }
+
+  void report(const Plan& plan, GroupState& own, Observer& observer, Context& context) {
+    const Group& group = own.group;
+    std::vector<Row> rows = make_rows(job_, group, own.cases, plan.backends);
     if (job_.rank() == 0) {
       const Test* test = registry_.find_test(group.cases.front().key.test);
       if (test != nullptr && test->expand) test->expand(rows, job_.placement());
-      backends_->describe(results.context.backends);
-      observer.on_context(results.context);
+      backends_->describe(context.backends);
+      observer.on_context(context);
     }
     for (Row& row : rows) note_precision(row, group.sampling);
+    if (!own.is_finished()) return observer.on_draft(rows);
     observer.on_rows(rows);
-    std::ranges::move(rows, std::back_inserter(results.rows));
+    own.rows = std::move(rows);
+    own.cases = {};
   }
 
   void drop_kernels() {

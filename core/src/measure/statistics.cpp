@@ -65,6 +65,10 @@ std::optional<Interval> median_interval(std::span<const double> values) {
   return Interval{sorted[cut], sorted[sorted.size() - 1 - cut]};
 }
 
+std::optional<Interval> median_interval(const Series& values) {
+  return median_interval(std::span<const double>(values));
+}
+
 std::optional<double> percentile(std::span<const double> sorted, double share) {
   const auto count = static_cast<double>(sorted.size());
   constexpr double rounding = 1e-9;
@@ -74,6 +78,10 @@ std::optional<double> percentile(std::span<const double> sorted, double share) {
 }
 
 Metric summarize(std::span<const double> values, std::string unit, Better better) {
+  return summarize(Series(values.begin(), values.end()), std::move(unit), better);
+}
+
+Metric summarize(const Series& values, std::string unit, Better better) {
   Metric metric{.unit = std::move(unit), .better = better};
   if (values.empty() || !std::ranges::all_of(values, [](double v) { return std::isfinite(v); })) {
     return metric;
@@ -93,10 +101,13 @@ Metric per_second(double amount, const Metric& time, std::string unit) {
 }
 
 Metric ratio_metric(std::span<const double> numerators, std::span<const double> denominators) {
-  std::vector<double> ratios;
-  for (std::size_t i = 0; i < std::min(numerators.size(), denominators.size()); ++i) {
-    ratios.push_back(numerators[i] / denominators[i]);
-  }
+  return ratio_metric(Series(numerators.begin(), numerators.end()), denominators);
+}
+
+Metric ratio_metric(const Series& numerators, std::span<const double> denominators) {
+  Series ratios = numerators;
+  ratios.resize(std::min(numerators.size(), denominators.size()));
+  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] /= denominators[i];
   Metric metric = summarize(ratios, "1", Better::neither);
   metric.mean.reset();
   return metric;

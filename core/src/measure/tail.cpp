@@ -3,19 +3,30 @@
 #include "measure/policies.hpp"
 
 namespace wirelap {
+namespace {
 
-void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling) {
-  CaseState& state = active.state;
-  // p999 needs a thousand operations, and gets them unless they take very much longer than the cap.
+/// p999 needs a thousand operations, and gets them unless they take very much longer than the cap.
+double laps_wanted(const CaseState& state, const Sampling& sampling) {
   const auto batch = static_cast<double>(state.iterations);
+  if (sampling.iterations) return batch * static_cast<double>(state.rounds);
   const double within_cap = batch * seconds(sampling.time) / state.cost;
-  const double count = sampling.iterations
-                           ? batch * static_cast<double>(state.own.at("time").size())
-                           : std::max({within_cap, std::min(1000.0, 50 * within_cap), 10.0});
-  std::vector<double> laps(batches.count_of_rank0(std::min(count, 1e7)), Reading::not_timed);
+  return std::max({within_cap, std::min(1000.0, 50 * within_cap), 10.0});
+}
+
+}  // namespace
+
+void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling, Pass pass) {
+  CaseState& state = active.state;
+  if (state.laps == 0)
+    state.laps = batches.count_of_rank0(std::min(laps_wanted(state, sampling), 1e7));
+  std::vector<double> laps(pass.share_of(state.laps), Reading::not_timed);
+  if (laps.empty()) return;
   if (state.lead_in > 0) batches.run(active, state.lead_in);
   batches.run(active, laps.size(), laps);
-  std::ranges::sort(laps);
+  // Every case keeps its laps until the last pass. Clocks tick, so few of them are distinct.
+  for (const double lap : laps) ++state.lap_counts[lap];
+  laps.clear();
+  for (const auto& [lap, count] : state.lap_counts) laps.insert(laps.end(), count, lap);
   for (const auto& [name, share] : sampling.percentiles) {
     const double slowest = batches.job().max(percentile(laps, share).value_or(Reading::not_timed));
     Metric& metric = state.extras[name] = {.unit = "s", .better = Better::lower};

@@ -78,7 +78,7 @@ std::vector<Value> Settings::stored(const AnyAxis& axis) const {
 Value Percentage::stored() const { return fmt::format("{:.15g}%", 100 * share); }
 
 std::vector<AnyAxis> axes::with_sampling(std::vector<AnyAxis> own) {
-  own.insert(own.end(), {time, precision, iterations, samples, warmup});
+  own.insert(own.end(), {time, precision, iterations, samples, warmup, passes});
   return own;
 }
 

@@ -23,7 +23,9 @@ Sampling sampling_of(const Test& test, std::span<const AnyAxis> own_axes, const 
                     .verify = !spec.settings.value(axes::no_verify),
                     .tail = chosen(axes::tail).value_or(false),
                     .percentiles = spec.percentiles};
-  if (const auto precision = chosen(axes::precision)) sampling.precision = precision->share;
+  sampling.passes = chosen(axes::passes).value_or(sampling.passes);
+  if (const auto precision = chosen(axes::precision))
+    sampling.precision = sampling.tolerance = precision->share;
   return sampling;
 }
 
@@ -90,8 +92,9 @@ std::string fingerprint(std::span<const Group> groups) {
   };
   for (const Group& group : groups) {
     const Sampling& s = group.sampling;
-    mix(fmt::format("{} {} {} {} {} {} {};", s.time.count(), s.precision, s.iterations.value_or(0),
-                    s.samples.value_or(0), s.warmup ? *s.warmup + 1 : 0, s.verify, s.tail));
+    mix(fmt::format("{} {} {} {} {} {} {} {};", s.time.count(), s.precision,
+                    s.iterations.value_or(0), s.samples.value_or(0), s.warmup ? *s.warmup + 1 : 0,
+                    s.verify, s.tail, s.passes));
     for (const Case& planned : group.cases) mix(planned.key.text() + planned.variant + ";");
   }
   return fmt::format("{:016x}", hash);

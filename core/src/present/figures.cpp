@@ -11,10 +11,10 @@ namespace {
 
 constexpr std::size_t most_ranks_shown = 64;
 
-using Series = std::vector<detail::RowSeries>;
+using AllSeries = std::vector<detail::RowSeries>;
 
 /// An empty curve for each series and mode, beside its rows. A series has one colour in both modes.
-std::vector<std::pair<Curve, std::vector<const Row*>>> empty_curves(const Series& all) {
+std::vector<std::pair<Curve, std::vector<const Row*>>> empty_curves(const AllSeries& all) {
   std::vector<std::pair<Curve, std::vector<const Row*>>> found;
   for (std::size_t colour = 0; colour < all.size(); ++colour) {
     for (const auto& [name, rows] : split_modes({all[colour]}))
@@ -23,7 +23,7 @@ std::vector<std::pair<Curve, std::vector<const Row*>>> empty_curves(const Series
   return found;
 }
 
-std::string curves(const Series& all, const Chart& chart) {
+std::string curves(const AllSeries& all, const Chart& chart) {
   Plot plot{chart.caption, "bytes", ""};
   for (auto& [curve, series] : empty_curves(all)) {
     for (const Row* row : series) {
@@ -40,7 +40,7 @@ std::string curves(const Series& all, const Chart& chart) {
   return draw(plot);
 }
 
-std::string fits(const Series& all, const Chart& chart) {
+std::string fits(const AllSeries& all, const Chart& chart) {
   Plot plot{chart.caption, chart.x_label, "us", false};
   for (auto& [line, series] : empty_curves(all)) {
     Curve dots = line;
@@ -120,7 +120,7 @@ class HeatMap {
   double most_ = 0;
 };
 
-std::string heat_maps(const Series& all, const Chart& chart) {
+std::string heat_maps(const AllSeries& all, const Chart& chart) {
   const auto detail_of = [&](const Row* row) { return chart.detail ? chart.detail(*row) : ""; };
   // By detail, so that the maps which people compare stand together.
   std::vector<std::pair<std::string, std::string>> maps;
@@ -143,7 +143,7 @@ std::string heat_maps(const Series& all, const Chart& chart) {
 }
 
 /// At the smallest and the largest size; in a large job, the slowest ranks only.
-std::string ranks(const Series& all, const Chart& chart) {
+std::string ranks(const AllSeries& all, const Chart& chart) {
   std::map<std::optional<std::uint64_t>, std::vector<std::pair<std::string, const Row*>>> by_size;
   for (const auto& [name, rows] : split_modes(all)) {
     for (const Row* row : rows) by_size[row->key.bytes].emplace_back(name, row);

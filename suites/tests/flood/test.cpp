@@ -111,7 +111,7 @@ void describe_metrics(const PatternParts& parts, CaseTraits& traits) {
     add_rates(row.metrics, "", pairs * directions, bytes);
     if (!collective) return add_rates(row.metrics, "pair_", directions, bytes);
     // The other ranks' time in a barrier is mostly a wait for the busiest one.
-    std::vector<double> in_barriers = slowest.at("time");
+    Series in_barriers = slowest.at("time");
     for (std::size_t index = 0; index < in_barriers.size(); ++index)
       in_barriers[index] -= slowest.at(issue_time)[index];
     row.metrics["barrier_share"] = ratio_metric(in_barriers, slowest.at("time"));

@@ -34,11 +34,11 @@ Metrics metrics_of(const Samples& samples, ClockQuality clock) {
   metrics.erase(hidden_time_error);
   metrics[work_time].better = Better::neither;
 
-  std::vector<double> overlaps;
-  for (std::size_t round = 0; const double together : samples.at("time")) {
+  Series overlaps = samples.at("time");
+  for (std::size_t round = 0; round < overlaps.size(); ++round) {
     const double comm = samples.at(comm_time)[round];
-    const double work = samples.at(work_time)[round++];
-    overlaps.push_back((comm + work - together) / std::min(comm, work));
+    const double work = samples.at(work_time)[round];
+    overlaps[round] = (comm + work - samples.at("time")[round]) / std::min(comm, work);
   }
   Metric overlap = summarize(overlaps, "1", Better::higher);
   overlap.mean.reset();

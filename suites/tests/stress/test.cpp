@@ -67,7 +67,7 @@ Test Entry::test() {
           .plan = plan,
           .view = view(),
           .axes = {axes::sizes, axes::partners, axes::no_shift, axes::align, axes::duration,
-                   axes::precision, axes::iterations, axes::samples, axes::warmup},
+                   axes::precision, axes::iterations, axes::samples, axes::warmup, axes::passes},
           .units = {{"rank_bandwidth", "B/s"}}};
 }
 

@@ -59,7 +59,7 @@ class Reading {
 };
 
 /// A value for each batch: under "time", and under each of `CaseTraits::series`.
-using Samples = std::map<std::string, std::vector<double>, std::less<>>;
+using Samples = std::map<std::string, Series, std::less<>>;
 
 /// What the sampler needs to know of a case. It is the same on every rank, but for `peer`. It
 /// outlives the kernel, so its functions capture values, and never the kernel.
@@ -68,6 +68,7 @@ struct CaseTraits {
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
+  bool one_pass = false;      ///< Its figures need the kernel itself, so it is visited only once.
   std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
   std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
   Fields resolved{};
@@ -86,7 +87,8 @@ struct CaseTraits {
 };
 
 /// The constructor communicates with nobody. It and `allocate` may throw `Unsupported`. All ranks
-/// call each of the other members together, in the order in which they stand here.
+/// call each of the other members together, in the order in which they stand here. Each pass makes
+/// a new kernel, and only the first one is checked.
 class CaseKernel {
  public:
   CaseKernel() = default;

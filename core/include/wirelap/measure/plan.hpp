@@ -13,8 +13,8 @@
 namespace wirelap {
 
 struct Sampling {
-  Duration time = std::chrono::milliseconds(30);  ///< The cap for each case.
-  double precision = 0.01;
+  Duration time = std::chrono::milliseconds(30);  ///< The cap for each case, over all passes.
+  double precision = 0.01;  ///< The half-width of the interval that the pilot aims at.
   std::optional<std::size_t> iterations{};
   std::optional<std::size_t> samples{};
   std::optional<std::size_t> warmup{};
@@ -24,6 +24,8 @@ struct Sampling {
       {"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}};
   bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
   std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
+  std::size_t passes = 8;              ///< Visits to each case, spread over the run.
+  double tolerance = 0.1;              ///< A row with a wider half-width is marked.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <wirelap/measure/series.hpp>
 #include <wirelap/results/row.hpp>
 
 namespace wirelap {
@@ -14,13 +15,17 @@ double median(std::span<const double> values);
 /// A distribution-free 95% interval for the median of values in the order of their taking, widened
 /// where neighbours are correlated. There is none below six values.
 std::optional<Interval> median_interval(std::span<const double> values);
+/// The same, widened for as much as the passes differ from each other.
+std::optional<Interval> median_interval(const Series& values);
 
 /// The nearest-rank percentile of sorted values, or nothing if too few lie beyond it to place it.
 std::optional<double> percentile(std::span<const double> sorted, double share);
 
 /// The median, its interval and the mean. Null if there are no values or one is not finite.
 Metric summarize(std::span<const double> values, std::string unit, Better better);
+Metric summarize(const Series& values, std::string unit, Better better);
 
+inline Metric time_metric(const Series& seconds) { return summarize(seconds, "s", Better::lower); }
 inline Metric time_metric(std::span<const double> seconds) {
   return summarize(seconds, "s", Better::lower);
 }
@@ -30,5 +35,6 @@ Metric per_second(double amount, const Metric& time, std::string unit);
 
 /// From paired samples: the median of `numerators[i] / denominators[i]`.
 Metric ratio_metric(std::span<const double> numerators, std::span<const double> denominators);
+Metric ratio_metric(const Series& numerators, std::span<const double> denominators);
 
 }  // namespace wirelap

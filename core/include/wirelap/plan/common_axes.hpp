@@ -60,7 +60,7 @@ inline constexpr Axis<Duration> timeout{.name = "timeout",
 /// Its default is `Test::time`.
 inline constexpr Axis<Duration> time{.name = "time",
                                      .placeholder = "DURATION",
-                                     .help = "Cap on sampling time per case",
+                                     .help = "Cap on sampling time per case, over all passes",
                                      .parse = parse_duration,
                                      .kind = AxisKind::setting};
 
@@ -91,12 +91,20 @@ inline constexpr Axis<std::uint64_t> warmup{.name = "warmup",
                                             .parse = count_between<0, 1'000'000'000'000>,
                                             .kind = AxisKind::setting};
 
+inline constexpr Axis<std::uint64_t> passes{
+    .name = "passes",
+    .placeholder = "N",
+    .help = "Visits to each case, spread over the run; 1 samples it in one stretch",
+    .default_text = "8",
+    .parse = count_between<1, 1000>,
+    .kind = AxisKind::setting};
+
 /// For a test whose kernel fills `laps`.
 inline constexpr Axis<bool> tail{.name = "tail",
                                  .help = "Add p50, p99, p999 and max from per-operation times",
                                  .kind = AxisKind::setting};
 
-/// `own`, and then `time`, `precision`, `iterations`, `samples` and `warmup`.
+/// `own`, and then `time`, `precision`, `iterations`, `samples`, `warmup` and `passes`.
 std::vector<AnyAxis> with_sampling(std::vector<AnyAxis> own = {});
 
 }  // namespace axes

@@ -1,11 +1,23 @@
 #pragma once
 
 #include <any>
+#include <map>
 #include <optional>
 #include <string>
 #include <wirelap/measure/case_kernel.hpp>
 
 namespace wirelap::detail {
+
+struct Stretch {
+  Duration start{};
+  Duration end{};
+};
+
+/// Seconds that a case has had so far.
+struct TimeSpent {
+  double total = 0;
+  double agreeing = 0;  ///< On whether to stop.
+};
 
 /// All that is known of a case, as plain data. It outlives the case's kernel: a new kernel goes on
 /// from here, without another data check or pilot, and a row is made from this alone.
@@ -21,8 +33,13 @@ struct CaseState {
   // The pilot's choices; zero until it has run.
   std::size_t iterations = 0;  ///< Timed operations in a sample.
   std::size_t lead_in = 0;     ///< Untimed ones before each sample, to refill the caches.
-  std::size_t rounds = 0;      ///< Samples to take.
+  std::size_t rounds = 0;      ///< Samples to take, in all passes together.
+  std::size_t laps = 0;        ///< Operations to time singly, likewise.
   double cost = 0;             ///< Seconds that one sample takes, with all that surrounds it.
+
+  std::vector<Stretch> passes{};               ///< When each was sampled, by this rank's clock.
+  std::map<double, std::size_t> lap_counts{};  ///< How many single operations took each time.
+  TimeSpent spent{};                           ///< Where the case runs for a set time.
 
   Samples own{};      ///< This rank's.
   Samples slowest{};  ///< The largest over the ranks.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+#include <wirelap/measure/plan.hpp>
+
+#include "measure/case_state.hpp"
+#include "measure/pass.hpp"
+
+namespace wirelap {
+
+/// What a run knows of a group between two visits.
+struct GroupState {
+  explicit GroupState(const Group& planned)
+      : group(planned),
+        cases(planned.cases.size()),
+        next{.count = planned.cases.empty()
+                          ? 0
+                          : std::min(planned.sampling.passes,
+                                     planned.sampling.samples.value_or(SIZE_MAX))} {}
+
+  /// A group with fewer passes than the run has them spread over all of it.
+  [[nodiscard]] bool is_due_in(Pass of_run) const {
+    return !is_finished() && of_run.share_of(next.count) > 0;
+  }
+  [[nodiscard]] bool is_finished() const { return next.index >= next.count; }
+
+  const Group& group;
+  std::vector<detail::CaseState> cases;  ///< Given up after the last visit.
+  Pass next;
+  std::vector<Row> rows;  ///< From the last visit on.
+};
+
+}  // namespace wirelap
