@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <bit>
 #include <climits>
 #include <set>
 #include <wirelap/suites/axes.hpp>
@@ -11,6 +12,13 @@ namespace wirelap {
 const detail::OperationRecord* detail::record_in(const OperationEntry& entry) {
   const auto* record = std::any_cast<const OperationRecord*>(&entry.details);
   return record != nullptr ? *record : nullptr;
+}
+
+std::uint64_t detail::parse_alignment(std::string_view text) {
+  const std::uint64_t bytes = parse_size(text);
+  if (std::has_single_bit(bytes) && bytes <= 1U << 30) return bytes;
+  throw UsageError(
+      fmt::format("'{}' is no power of two up to 1G; use one such as 1, 64 or 4K", text));
 }
 
 axes::SizeRange axes::SizeRange::parse(std::string_view text) {

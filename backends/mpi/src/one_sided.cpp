@@ -8,23 +8,29 @@ namespace wirelap::mpi::detail {
 
 RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned)
     : sync_(needs.sync), abandoned_(abandoned) {
-  constexpr std::size_t page = 4096;
+  const std::size_t page = bytes_in(needs.pages);
   const auto size = static_cast<MPI_Aint>(round_up(bytes, page) + page);
   void* base = nullptr;
+  const auto take_pages = [&] {
+    const auto address = reinterpret_cast<std::uintptr_t>(base);
+    buffer_ = {static_cast<std::byte*>(base) + (round_up(address, page) - address),
+               round_up(bytes, page)};
+    if (needs.pages == PageSize::huge) ask_for_huge_pages(buffer_.as());
+  };
   if (needs.memory == RmaMemory::allocate) {
     check(
         MPI_Win_allocate(size, 1, MPI_INFO_NULL, communicator, static_cast<void*>(&base), &handle_),
         "MPI_Win_allocate");
+    take_pages();
   } else {
     // The standard lets an MPI refuse locks on memory that is not its own.
     check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
     allocated_memory_ = base;
+    take_pages();
     check(MPI_Win_create(base, size, 1, MPI_INFO_NULL, communicator, &handle_), "MPI_Win_create");
   }
   check(MPI_Win_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Win_set_errhandler");
-  const auto address = reinterpret_cast<std::uintptr_t>(base);
-  const auto padding = static_cast<MPI_Aint>(round_up(address, page) - address);
-  buffer_ = {static_cast<std::byte*>(base) + padding, round_up(bytes, page)};
+  const MPI_Aint padding = buffer_.data - static_cast<std::byte*>(base);
   int ranks = 0;
   check(MPI_Comm_size(communicator, &ranks), "MPI_Comm_size");
   check(MPI_Comm_rank(communicator, &rank_), "MPI_Comm_rank");

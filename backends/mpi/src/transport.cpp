@@ -12,7 +12,8 @@ using detail::check;
 
 class HostMemory final : public Memory {
  public:
-  HostMemory(std::size_t bytes, const bool& abandoned) : pages_(bytes), abandoned_(abandoned) {
+  HostMemory(std::size_t bytes, PageSize size, const bool& abandoned)
+      : pages_(bytes, size), abandoned_(abandoned) {
     buffer_ = {pages_.bytes().data(), pages_.bytes().size()};
   }
   HostMemory(const HostMemory&) = delete;
@@ -78,7 +79,7 @@ Fields Transport::describe() const {
 }
 
 std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
-  return std::make_unique<HostMemory>(bytes, abandoned_);
+  return std::make_unique<HostMemory>(bytes, needs_.pages, abandoned_);
 }
 
 std::unique_ptr<Region> Transport::expose(std::size_t bytes) {

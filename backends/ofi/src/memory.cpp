@@ -15,7 +15,7 @@ std::uint64_t local_access(const Endpoint& endpoint) {
 }  // namespace
 
 Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access)
-    : endpoint_(endpoint), pages_(bytes) {
+    : endpoint_(endpoint), pages_(bytes, endpoint.config.pages) {
   // Keys count up from 1, which suits the shortest ones. Few registrations live at a time.
   std::uint64_t key = endpoint.next_key++;
   const std::size_t key_bytes = endpoint.config.info->domain_attr->mr_key_size;

@@ -107,6 +107,7 @@ EndpointConfig negotiate(const Provider& provider, Needs needs) {
   limits.pieces =
       std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
   limits.flushes_in_order = flushes_in_order(provider, config, needs);
+  config.pages = needs.pages;
   config.inject_size = std::min(info.tx_attr->inject_size, limits.message);
   config.injects_writes = !provider.has(Quirk::queues_injected_writes);
   if (const QuirkRow* row = find_quirk(provider.name, Quirk::keeps_few_unexpected)) {

@@ -57,7 +57,8 @@ std::string shortfall_of(const Row& row) {
   for (const auto& [name, asked] : row.key.params) {
     const auto ran = row.resolved.find(name);
     if (ran == row.resolved.end()) continue;
-    if (ran->second.number() < asked.number() || (name == axes::wait.name && ran->second != asked))
+    const bool is_word = name == axes::wait.name || name == axes::pages.name;
+    if (ran->second.number() < asked.number() || (is_word && ran->second != asked))
       return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
   }
   return "";

@@ -14,6 +14,8 @@
 #include <memory>
 #include <wirelap/error.hpp>
 
+#include "text/words.hpp"
+
 namespace wirelap {
 namespace {
 
@@ -91,6 +93,32 @@ std::uint64_t available_memory() {
   return std::min(bytes, cgroup_limit());
 }
 
+std::uint64_t last_cache_of(int cpu) {
+  std::uint64_t bytes = 0;
+  for (const hwloc_obj* part = hwloc_get_pu_obj_by_os_index(topology(), static_cast<unsigned>(cpu));
+       part != nullptr; part = part->parent) {
+    if (hwloc_obj_type_is_dcache(part->type) != 0) bytes = part->attr->cache.size;
+  }
+  return bytes;
+}
+
+std::string info_of(hwloc_obj_t part, const char* name) {
+  const char* text = part != nullptr ? hwloc_obj_get_info_by_name(part, name) : nullptr;
+  return std::string(trim(text != nullptr ? text : "unknown"));
+}
+
+/// What follows `before` in a file's first line that has it, up to `after` or the line's end.
+std::string text_between(const char* file, std::string_view before, char after) {
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) {
+    const std::size_t found = line.find(before);
+    if (found == std::string::npos) continue;
+    line.erase(0, found + before.size());
+    return line.substr(0, line.find(after));
+  }
+  return "unknown";
+}
+
 }  // namespace
 
 Place this_place() {
@@ -104,7 +132,39 @@ Place this_place() {
     place.cpus.push_back(cpu);
     if (place.cores.empty() || place.cores.back() != core) place.cores.push_back(core);
   });
+  if (!place.cpus.empty()) place.last_cache = last_cache_of(place.cpus.front());
   return place;
+}
+
+Fields host_facts() {
+  hwloc_obj_t root = hwloc_get_root_obj(topology());
+  const std::vector<int> cpus = usable_cores();
+  const std::string governor = fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor",
+                                           cpus.empty() ? 0 : cpus.front());
+  return {
+      {"processor", info_of(hwloc_get_obj_by_type(topology(), HWLOC_OBJ_PACKAGE, 0), "CPUModel")},
+      {"kernel", fmt::format("{} {} {}", info_of(root, "OSName"), info_of(root, "OSRelease"),
+                             info_of(root, "Architecture"))},
+      {"system", text_between("/etc/os-release", "PRETTY_NAME=\"", '"')},
+      {"governor", read_first<std::string>(governor).value_or("unknown")},
+      {"huge_page_policy", text_between("/sys/kernel/mm/transparent_hugepage/enabled", "[", ']')}};
+}
+
+double host_load() { return read_first<double>("/proc/loadavg").value_or(0); }
+
+std::vector<int> numa_nodes_of(std::span<const std::byte> memory) {
+  std::vector<int> nodes;
+  const Bitmap found = new_bitmap();
+  // The two ends stand for the whole, since asking costs time for each page.
+  const std::size_t end = std::min<std::size_t>(memory.size(), 16'384);
+  for (const auto part : {memory.first(end), memory.last(end)}) {
+    if (hwloc_get_area_memlocation(topology(), part.data(), part.size(), found.get(),
+                                   HWLOC_MEMBIND_BYNODESET) != 0 ||
+        part.empty())
+      continue;
+    for (int node = -1; (node = hwloc_bitmap_next(found.get(), node)) >= 0;) nodes.push_back(node);
+  }
+  return nodes;
 }
 
 std::vector<int> usable_cores() {

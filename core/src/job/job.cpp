@@ -17,18 +17,20 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
   };
   control_.set_idle([this] { between_polls(); });
 
-  for (const std::string& bytes :
-       gather(wire::pack(here.host, here.machine, here.cpus, here.cores, here.memory))) {
+  for (const std::string& bytes : gather(wire::pack(here.host, here.machine, here.cpus, here.cores,
+                                                    here.memory, here.last_cache))) {
     Place& place = places_.emplace_back();
-    wire::unpack(bytes, place.host, place.machine, place.cpus, place.cores, place.memory);
+    wire::unpack(bytes, place.host, place.machine, place.cpus, place.cores, place.memory,
+                 place.last_cache);
   }
   Placement& p = placement_;
   if (rank_ == 0) p = assess(places_);
-  std::string bytes = wire::pack(p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-                                 p.ranks_sharing_memory, p.warnings, p.first_on_processor);
+  std::string bytes =
+      wire::pack(p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
+                 p.ranks_sharing_memory, p.warnings, p.first_on_processor, p.last_cache);
   broadcast(bytes);
   wire::unpack(bytes, p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-               p.ranks_sharing_memory, p.warnings, p.first_on_processor);
+               p.ranks_sharing_memory, p.warnings, p.first_on_processor, p.last_cache);
   pulse_.yields_ = p.oversubscribed;
 }
 

@@ -46,6 +46,7 @@ Placement assess(std::span<const Place> places) {
                                                          static_cast<int>(host_numbers.size()));
     if (is_new) placement.hosts.push_back(place.host);
     placement.host_of.push_back(host->second);
+    placement.last_cache = std::max(placement.last_cache, place.last_cache);
 
     Machine& machine = machines[place.machine];
     if (machine.ranks++ == 0) {

@@ -1,27 +1,63 @@
+#include <algorithm>
+#include <cstring>
 #include <wirelap/measure/backend.hpp>
 
+#include "job/host.hpp"
+
 namespace wirelap {
+namespace {
+
+/// Not with zeros, which some processors and networks move faster than other data.
+void write_all(Buffer buffer, Pulse& pulse) {
+  constexpr std::size_t piece = std::size_t{64} << 20;
+  for (std::size_t start = 0; start < buffer.size; start += piece) {
+    std::memset(buffer.data + start, 0x3f, std::min(piece, buffer.size - start));
+    pulse.beat();
+  }
+}
+
+}  // namespace
 
 std::shared_ptr<Memory> Backend::workspace(std::size_t bytes) {
   if (!workspace_ || workspace_->buffer().size < bytes) {
     workspace_.reset();
-    workspace_ = allocate(bytes);
+    workspace_ = allocate(std::max(bytes, workspace_sizes.local));
+    workspace_sizes.local = workspace_->buffer().size;
+    workspace_is_new_ = true;
   }
   return workspace_;
 }
 
 std::shared_ptr<Region> Backend::exposed_workspace(std::size_t bytes) {
-  const std::size_t held = exposed_ ? exposed_->buffer().size : 0;
-  if (job_.any(!exposed_ || held < bytes)) {
+  if (job_.any(!exposed_ || exposed_->buffer().size < bytes)) {
     exposed_.reset();
-    exposed_ = expose(std::max(held, bytes));
+    exposed_ = expose(std::max(bytes, workspace_sizes.exposed));
+    workspace_sizes.exposed = exposed_->buffer().size;
+    exposed_is_new_ = true;
   }
   return exposed_;
+}
+
+void Backend::write_new_workspaces() {
+  if (std::exchange(workspace_is_new_, false) && workspace_)
+    write_all(workspace_->buffer(), job_.pulse());
+  if (std::exchange(exposed_is_new_, false) && exposed_)
+    write_all(exposed_->buffer(), job_.pulse());
 }
 
 void Backend::drop_workspaces() {
   exposed_.reset();
   workspace_.reset();
+}
+
+void Backend::note_numa_nodes(Buffer buffer) {
+  for (const int node : numa_nodes_of(buffer.as())) numa_nodes_.insert(node);
+}
+
+const std::set<int>& Backend::numa_nodes() {
+  if (workspace_) note_numa_nodes(workspace_->buffer());
+  if (exposed_) note_numa_nodes(exposed_->buffer());
+  return numa_nodes_;
 }
 
 }  // namespace wirelap

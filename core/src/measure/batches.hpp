@@ -21,6 +21,7 @@ struct ActiveCase {
   std::unique_ptr<CaseKernel> kernel;
   /// Cases with the same number must do the same work, and so share one calibration.
   std::size_t calibration_group = 0;
+  bool shares_memory = false;     ///< With the other cases of its back end.
   std::string name = key.text();  ///< For messages.
 
   [[nodiscard]] const CaseTraits& traits() const { return *state.traits; }

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
+#include <span>
 #include <vector>
 #include <wirelap/measure/plan.hpp>
 
 #include "measure/case_state.hpp"
 #include "measure/pass.hpp"
+#include "util/grouped.hpp"
 
 namespace wirelap {
 
@@ -30,5 +33,22 @@ struct GroupState {
   Pass next;
   std::vector<Row> rows;  ///< From the last visit on.
 };
+
+/// The plan's order, but with those together that need the same of the same back ends. So a pass
+/// opens each back end once for each set of needs.
+inline std::vector<GroupState*> in_order_of_visits(std::span<GroupState> all) {
+  std::vector<GroupState*> order;
+  for (GroupState& own : all) order.push_back(&own);
+  const auto alike = grouped(order, [](const GroupState* own) {
+    std::set<std::string> backends;
+    for (const Case& planned : own->group.cases) {
+      if (planned.skip.empty()) backends.insert(planned.key.backend);
+    }
+    return std::pair(own->group.needs, backends);
+  });
+  order.clear();
+  for (const auto& together : alike) order.insert(order.end(), together.begin(), together.end());
+  return order;
+}
 
 }  // namespace wirelap

@@ -13,12 +13,16 @@ void OpenBackends::open_for(const Group& group, std::span<const BackendChoice> c
     };
     if (std::ranges::any_of(group.cases, runs_on_it)) wanted.push_back(&choice);
   }
-  if (!wanted.empty()) open(wanted, group.needs);
+  if (wanted.empty()) return;
+  open(wanted, group.needs);
+  // The plan has not allowed for another group's workspaces beside this one's own memory.
+  if (std::ranges::all_of(group.cases, &Case::shares_memory)) return;
+  for (const auto& [name, backend] : open_) backend->drop_workspaces();
 }
 
 void OpenBackends::open(std::span<const BackendChoice* const> choices, Needs needs) {
   if (std::ranges::equal(choices, names_, {}, &BackendChoice::name) && needs == needs_) return;
-  close();
+  close_for_now();
   needs_ = needs;
   for (const BackendChoice* choice : choices) {
     names_.push_back(choice->name);
@@ -26,6 +30,7 @@ void OpenBackends::open(std::span<const BackendChoice* const> choices, Needs nee
     try {
       std::unique_ptr<Backend> backend;
       together(job_, [&] { backend = choice->open(job_, needs_); });
+      backend->workspace_sizes = workspace_sizes_[{choice->name, needs_}];
       open_[choice->name] = std::move(backend);
     } catch (const Error& error) {
       if (error.code() == ExitCode::lost) throw;
@@ -35,7 +40,14 @@ void OpenBackends::open(std::span<const BackendChoice* const> choices, Needs nee
 }
 
 void OpenBackends::close() {
+  close_for_now();
+  workspace_sizes_.clear();
+}
+
+void OpenBackends::close_for_now() {
   if (names_.empty()) return;
+  for (const auto& [name, backend] : open_)
+    workspace_sizes_[{name, needs_}] = backend->workspace_sizes;
   job_.set_activity("closing the back ends");
   job_.barrier();
   // A neighbour's closing can look like a fault to a transport that is still being polled.
@@ -59,6 +71,10 @@ void OpenBackends::describe(std::map<std::string, Fields>& descriptions) const {
       if (!is_new && value != Value("unknown")) known->second = value;
     }
   }
+}
+
+void OpenBackends::add_numa_nodes(std::set<int>& nodes) const {
+  for (const auto& [name, backend] : open_) nodes.merge(std::set(backend->numa_nodes()));
 }
 
 }  // namespace wirelap

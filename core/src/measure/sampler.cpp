@@ -10,17 +10,23 @@ namespace {
 void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sampling) {
   CaseState& state = active.state;
   const CaseTraits& traits = active.traits();
-  if (sampling.verify && traits.checks > 0 && !state.prepared) {
+  if (sampling.verify && traits.checks > 0) {
     verify(batches, active);
-    if (!state.ok()) return;
-    active.kernel->end_checks();
+    if (state.ok()) active.kernel->end_checks();
   } else {
-    // Pages that were never written all map to one, which would flatter the caches.
     batches.fill(active, false);
     batches.run(active, traits.step * static_cast<std::size_t>(std::max(1, traits.checks)));
-    if (traits.checks > 0 && !state.prepared) state.verified = false;
+    if (traits.checks > 0) state.verified = false;
   }
-  if (sampling.warmup.value_or(0) > 0) batches.run(active, *sampling.warmup);
+}
+
+/// Connections and buffers may be new since the last pass. A step uses all of them, so where the
+/// other mode has just taken one on the same buffers, a single operation will do.
+void warm_up_again(Batches& batches, ActiveCase& active, bool buffers_are_warm) {
+  batches.fill(active, false);
+  const CaseTraits& traits = active.traits();
+  const auto repeats = static_cast<std::size_t>(std::max(1, traits.checks));
+  batches.run(active, (buffers_are_warm ? 1 : traits.step) * repeats);
 }
 
 void run_pilot(Batches& batches, ActiveCases cases, const Sampling& sampling, std::size_t passes) {
@@ -42,8 +48,14 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
     for (ActiveCase& active : cases) {
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
-      check_and_warm_up(batches, active, sampling);
+      if (state.prepared) {
+        warm_up_again(batches, active,
+                      active.shares_memory && calibrations.contains(active.calibration_group));
+      } else {
+        check_and_warm_up(batches, active, sampling);
+      }
       if (!state.ok()) continue;
+      if (sampling.warmup.value_or(0) > 0) batches.run(active, *sampling.warmup);
       if (!state.prepared) state.calibration = calibrations[active.calibration_group];
       active.kernel->calibrate(state.calibration);
       batches.job().barrier();

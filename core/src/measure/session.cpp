@@ -57,10 +57,8 @@ class Session::Parts {
     Results results;
     try {
       close();
-      if (job_.rank() == 0) {
-        results.context = make_context(job_, registry_, plan.spec);
-        observer.on_context(results.context);
-      }
+      results.context = make_context(job_, registry_, plan.spec);
+      if (job_.rank() == 0) observer.on_context(results.context);
       measure(plan, plan.groups, observer, results);
       measure(plan, plan_follow_up(job_, registry_, plan, results.rows), observer, results);
       close();
@@ -132,10 +130,12 @@ class Session::Parts {
   void measure(const Plan& plan, std::span<const Group> groups, Observer& observer,
                Results& results) {
     std::vector<GroupState> all(groups.begin(), groups.end());
+    const std::vector<GroupState*> order = in_order_of_visits(all);
     Pass pass{.count = 0};
     for (const GroupState& own : all) pass.count = std::max(pass.count, own.next.count);
     for (; pass.index < pass.count; ++pass.index) {
-      for (GroupState& own : all) {
+      for (GroupState* next : order) {
+        GroupState& own = *next;
         if (!own.is_due_in(pass)) continue;
         if (own.next.index == 0) observer.on_group(own.group);
         observer.on_visit(own.group, pass.index + 1, pass.count);

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 
+#include "job/host.hpp"
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 #include "wirelap_version.hpp"
 
@@ -64,11 +66,23 @@ Fields tuning_variables(const char* const* variables, std::span<const BackendFam
   return tuning;
 }
 
-Context make_context(const Job& job, const Registry& registry, const RunSpec& spec) {
+std::string distinct_over_ranks(Job& job, const std::string& own) {
+  std::vector<std::string> texts;
+  for (const std::string& text : job.gather(own)) {
+    if (!text.empty()) add_once(texts, text);
+  }
+  return join(texts, " | ");
+}
+
+Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
+  Context context;
+  for (const auto& [name, own] : host_facts())
+    context.run[name] = distinct_over_ranks(job, own.text());
+  context.run[run_keys::load] = job.max(host_load());
+  if (job.rank() != 0) return {};
   std::vector<std::string> words;
   std::ranges::transform(spec.command, std::back_inserter(words), shell_quoted);
-  Context context;
-  context.run = build_facts();
+  context.run.merge(build_facts());
   context.run["command"] = join(words, " ");
   context.run["label"] = spec.label;
   context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));

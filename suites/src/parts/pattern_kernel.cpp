@@ -3,8 +3,16 @@
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
+#include "parts/obtained.hpp"
+
 namespace wirelap::detail {
 namespace {
+
+/// What one pass's kernel hands on to the next.
+struct Kept {
+  std::any calibration;  ///< The pattern's.
+  Obtained obtained;
+};
 
 class PatternKernel final : public CaseKernel {
  public:
@@ -16,7 +24,7 @@ class PatternKernel final : public CaseKernel {
                *spec.operation,
                is_portable(),
                {planned, backend.job(), info(), use_.both_ways},
-               Slots(use_.in_flight),
+               Slots(use_.in_flight, Spacing::of(planned, backend.job().placement())),
                {axes::root.of(planned), planned.key.ranks}},
         verifier_(backend.job(), parts_.roles, parts_.slots,
                   info().typed ? std::optional(site().type) : std::nullopt,
@@ -30,7 +38,7 @@ class PatternKernel final : public CaseKernel {
   void allocate() override {
     Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
     if (!is_portable()) layout.scratch = 0;
-    parts_.slots.allocate(parts_.backend, layout, info().exposes, site().bytes);
+    parts_.slots.allocate(parts_.backend, layout, info().exposes, site());
     const std::string component = text_of(parts_.backend.describe(), "one_sided");
     if (parts_.slots.exposed() && !component.empty()) resolved_["one_sided"] = component;
     // The transport needs only the sizes, which an idle rank's own slots lack.
@@ -52,6 +60,7 @@ class PatternKernel final : public CaseKernel {
           " need not communicate for a collective or a one-sided operation of 0 bytes, so that "
           "row may time only the call; use 1 byte to time the fabric");
     }
+    if (obtained_) obtained_->describe(parts_.planned, parts_.slots.spacing(), traits);
     parts_.roles.describe(traits);
     spec_.pattern->describe(parts_, traits);
     return traits;
@@ -59,24 +68,36 @@ class PatternKernel final : public CaseKernel {
 
   void fill(std::uint64_t seed, bool to_check) override {
     const bool shared = use_.shares_buffers && !to_check;
-    parts_.slots.arrange(shared);
+    checking_ = to_check;
+    parts_.slots.arrange(shared, is_cold() ? seed : 0);
     // Each slot gets the root that it will have in the next batch.
     parts_.roots.restart(seed);
     for (RootTurns turns = parts_.roots; Slot & slot : parts_.slots.all()) slot.root = turns.next();
-    verifier_.fill(seed);
+    to_check ? verifier_.fill(seed) : verifier_.fill_unchecked(seed);
     bind(shared);
   }
 
   std::optional<std::string> check() override { return verifier_.check(); }
 
   void end_checks() override {
+    checking_ = false;
     parts_.slots.arrange(use_.shares_buffers);
+    if (is_cold()) verifier_.fill_unchecked(0);
     bind(use_.shares_buffers);
   }
 
-  void calibrate(std::any& calibration) override { pattern_->calibrate(calibration, resolved_); }
+  void calibrate(std::any& calibration) override {
+    Kept& kept =
+        calibration.has_value() ? std::any_cast<Kept&>(calibration) : calibration.emplace<Kept>();
+    parts_.slots.chill();
+    kept.obtained.add(parts_.backend.job(), parts_.planned, parts_.slots);
+    obtained_ = kept.obtained;
+    parts_.slots.resume_rotation();
+    pattern_->calibrate(kept.calibration, resolved_);
+  }
 
   Reading run(std::size_t iterations, std::span<double> laps) override {
+    if (!checking_) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
     return pattern_->run(iterations, laps);
   }
@@ -87,6 +108,8 @@ class PatternKernel final : public CaseKernel {
   [[nodiscard]] bool is_portable() const {
     return spec_.implementation == Implementation::portable;
   }
+
+  [[nodiscard]] bool is_cold() const { return parts_.slots.spacing().cold_bytes > 0; }
 
   [[nodiscard]] bool may_send_nothing() const {
     const bool is_message = info().shape == Shape::message || info().shape == Shape::mutual;
@@ -102,7 +125,7 @@ class PatternKernel final : public CaseKernel {
   }
 
   void bind(bool shared) {
-    if (std::exchange(bound_as_shared_, shared) == shared) return;
+    if (std::exchange(bound_as_shared_, shared) == shared && !is_cold()) return;
     // Binding may block in one library, so first the others finish what their peers wait for.
     parts_.backend.job().barrier();
     if (parts_.on_new_buffers) parts_.on_new_buffers();
@@ -114,7 +137,9 @@ class PatternKernel final : public CaseKernel {
   Verifier verifier_;
   std::unique_ptr<Pattern> pattern_;
   Fields resolved_;
+  std::optional<Obtained> obtained_;
   std::optional<bool> bound_as_shared_;
+  bool checking_ = false;  ///< The buffers stay in place, so that they can be checked.
 };
 
 }  // namespace
@@ -123,6 +148,7 @@ Demands demands_of(const Case& planned, const OperationInfo& info) {
   Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
   demands.abilities.sync = axes::rma_sync.of(planned);
   demands.abilities.memory = axes::rma_memory.of(planned);
+  demands.abilities.pages = axes::pages.of(planned);
   // For a flush, the end of an epoch, or the barriers between collectives.
   demands.waits_in_library = info.shape == Shape::one_sided || info.shape == Shape::collective;
   // A back end that has atomics can confirm them, or it would not say that it has them.

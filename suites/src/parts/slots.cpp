@@ -1,48 +1,112 @@
 #include <algorithm>
+#include <numeric>
+#include <string>
 #include <wirelap/suites/parts/slots.hpp>
 #include <wirelap/transport/pages.hpp>
 
 namespace wirelap::detail {
+namespace {
 
-void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, std::size_t bytes) {
-  std::size_t local_used = 0;
-  std::size_t exposed_used = 0;
-  // Each area starts on a page.
-  const auto take = [&](bool exposed, std::size_t each, std::size_t least = 0) {
-    std::size_t& used = exposed ? exposed_used : local_used;
-    const std::size_t all = size() * round_up(std::max(each, least), slot_alignment);
-    return Area{exposed, std::exchange(used, used + round_up(all, 4096)), each};
-  };
+constexpr std::size_t aligned_already = 4096;
+
+/// The bytes to pass over in `memory`, for a start on a multiple of `boundary`.
+std::size_t padding_in(const Memory& memory, std::size_t boundary) {
+  const auto address = reinterpret_cast<std::uintptr_t>(memory.buffer().data);
+  return boundary > aligned_already ? round_up(address, boundary) - address : 0;
+}
+
+}  // namespace
+
+Slots::Ring::Ring(const Spacing& spacing, std::size_t each, std::size_t slots)
+    : bytes(each),
+      stride(each > 0 ? spacing.stride(each) : 0),
+      places(spacing.places(each, slots)) {
+  if (spacing.cold_bytes == 0) return;
+  // Long steps give a prefetcher nothing to follow, and these visit every place.
+  step = std::max<std::size_t>(1, places * 618 / 1000);
+  while (std::gcd(step, places) != 1) --step;
+}
+
+void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, const Site& site) {
+  backend_ = &backend;
+  out_ = {spacing_, layout.out, size()};
+  in_ = {spacing_, layout.in, size()};
+  fetched_ = {spacing_, layout.fetched, size()};
+  scratch_ = {{}, layout.scratch, size()};
+  remote_ = {spacing_, site.bytes, size()};
+  spare_ = {{}, spacing_.cold_bytes, 1};
+
+  const std::size_t boundary = spacing_.boundary();
+  Ring* exposed = exposes == Exposes::out ? &out_ : exposes == Exposes::in ? &in_ : nullptr;
+  std::vector<Ring*> local{&out_, &in_, &fetched_, &scratch_, &spare_};
+  std::erase(local, exposed);
   // MPI may refuse one address for both `out` and `in`, even where they are empty.
-  out_ = take(exposes == Exposes::out, layout.out, 1);
-  in_ = take(exposes == Exposes::in, layout.in);
-  scratch_ = take(false, layout.scratch);
-  fetched_ = take(false, layout.fetched);
-  remote_bytes_ = bytes;
-  // The collective step comes first, so that no rank waits for one that has run out of memory.
-  if (exposes != Exposes::nothing) region_ = backend.exposed_workspace(exposed_used);
-  memory_ = backend.workspace(local_used);
+  const auto size_of = [&](const Ring* ring) {
+    const bool counts = ring->bytes > 0 || ring == &out_;
+    return counts ? round_up(std::max<std::size_t>(ring->span(), 1), boundary) : 0;
+  };
+  const auto lay_out = [&](Ring& ring, const Memory& memory, std::size_t start) {
+    const bool is_spaced = ring.bytes > 0 && &ring != &scratch_ && &ring != &spare_;
+    ring.memory = memory.buffer();
+    ring.start = padding_in(memory, boundary) + start + (is_spaced ? spacing_.skew() : 0);
+  };
+  const std::size_t most_padding = boundary - aligned_already;
+
+  // The collective steps come first, so that no rank waits for one that has run out of memory.
+  if (exposed != nullptr) {
+    region_ = backend.exposed_workspace(most_padding + size_of(exposed));
+    lay_out(*exposed, *region_, 0);
+    remote_.start = site.bytes > 0 ? spacing_.skew() : 0;
+    if (most_padding > 0) {
+      const std::vector<std::string> starts =
+          backend.job().allgather(std::to_string(exposed->start));
+      if (site.peer >= 0) remote_.start = std::stoull(starts[static_cast<std::size_t>(site.peer)]);
+    }
+  }
+  std::size_t used = 0;
+  for (const Ring* ring : local) used += size_of(ring);
+  memory_ = backend.workspace(most_padding + used);
+  used = 0;
+  for (Ring* ring : local) lay_out(*ring, *memory_, std::exchange(used, used + size_of(ring)));
+  backend.write_new_workspaces();
   arrange(false);
 }
 
-Buffer Slots::buffer(const Area& area, std::size_t place) const {
-  const Buffer whole = area.exposed ? region_->buffer() : memory_->buffer();
-  return whole.slice(area.start + place * round_up(area.bytes, slot_alignment), area.bytes);
+void Slots::turn_to(std::uint64_t turn) {
+  for (Ring* ring : {&out_, &in_, &fetched_, &remote_}) ring->turn_to(turn);
 }
 
-void Slots::arrange(bool shared) {
+void Slots::arrange(bool shared, std::uint64_t turn) {
+  rotates_ = false;
   for (std::size_t index = 0; Slot & slot : slots_) {
     const std::size_t place = shared ? 0 : index++;
-    slot.out = buffer(out_, place);
-    slot.in = buffer(in_, place);
-    slot.scratch = buffer(scratch_, place);
-    slot.fetched = buffer(fetched_, place);
-    slot.remote = {region_.get(), place * round_up(remote_bytes_, slot_alignment)};
+    turn_to(turn + place);
+    move_on(slot);
+    scratch_.turn_to(place);
+    slot.scratch = scratch_.next_buffer();
+    slot.remote.region = region_.get();
   }
 }
 
 void Slots::synchronize() {
   if (region_) region_->synchronize();
+}
+
+std::array<Buffer, 3> Slots::rings() const {
+  const auto whole = [](const Ring& ring) {
+    return ring.memory.slice(ring.start, ring.span() - ring.stride + ring.bytes);
+  };
+  return {whole(out_), whole(in_), whole(fetched_)};
+}
+
+void Slots::chill() const {
+  const volatile std::byte* spare = spare_.memory.data + spare_.start;
+  for (std::size_t at = 0; at < spare_.bytes; at += slot_alignment) static_cast<void>(spare[at]);
+}
+
+void Slots::resume_rotation() {
+  rotates_ = spacing_.cold_bytes > 0;
+  if (rotates_) turn_to(backend_->rotation);
 }
 
 }  // namespace wirelap::detail

@@ -23,6 +23,17 @@ void Verifier::fill(std::uint64_t seed) {
   slots_.synchronize();
 }
 
+void Verifier::fill_unchecked(std::uint64_t seed) {
+  seed_ = seed;
+  if (!type_) return slots_.synchronize();
+  if (slots_.spacing().cold_bytes == 0) return fill(seed);
+  for (const Buffer ring : slots_.rings()) {
+    payload_of(0).write(ring, job_.rank());
+    job_.pulse().beat();
+  }
+  slots_.synchronize();
+}
+
 std::optional<std::string> Verifier::check() {
   slots_.synchronize();
   for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {

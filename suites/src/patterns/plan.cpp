@@ -55,6 +55,23 @@ std::string size_misfit(const Case& planned, const OperationInfo& info) {
   return "";
 }
 
+/// Why the case cannot have the buffers that it asks for, or nothing.
+std::string buffer_misfit(const Case& planned, const OperationInfo& info, const OperationUse& use,
+                          const Placement& placement) {
+  const ElementType type = axes::type.of(planned);
+  if (info.typed && axes::align.of(planned) < size_of(type)) {
+    return fmt::format("{} elements need --align {} or more", axes::type.to_stored(type).text(),
+                       size_of(type));
+  }
+  if (axes::cache.of(planned) == axes::Cache::warm) return "";
+  if (info.partitioned || axes::persistent.of(planned))
+    return "a persistent request keeps its buffers; leave out --cache cold";
+  if (use.shares_buffers) return "--cache cold needs --buffers distinct";
+  return placement.last_cache > 0
+             ? ""
+             : "the hosts do not tell the size of their caches, which --cache cold needs";
+}
+
 /// Why no back end can run the case, whose size fits, or nothing.
 std::string other_obstacle(const Case& planned, const OperationInfo& info) {
   const CaseKey& key = planned.key;
@@ -65,7 +82,8 @@ std::string other_obstacle(const Case& planned, const OperationInfo& info) {
                        axes::root.of(key));
 }
 
-void add_memory(Case& planned, const OperationRecord& operation, const OperationUse& use) {
+void add_memory(Case& planned, const OperationRecord& operation, const OperationUse& use,
+                const Spacing& spacing) {
   const auto bytes_for = [&](bool origin, bool target) {
     Site site = site_of(planned);
     site.origin = origin;
@@ -77,9 +95,11 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
     double total = 0;
     for (const std::size_t part :
          {layout.out, layout.in, layout.fetched, is_portable(planned) ? layout.scratch : 0}) {
-      total += static_cast<double>(round_up(part, slot_alignment));
+      if (part == 0) continue;
+      total += static_cast<double>(spacing.stride(part)) * static_cast<double>(scale) *
+               static_cast<double>(spacing.places(part, use.in_flight));
     }
-    return total * static_cast<double>(scale) * static_cast<double>(use.in_flight);
+    return total;
   };
   const OperationInfo& info = operation.info;
   const bool one_root = info.rooted && !axes::root.of(planned).rotates;
@@ -90,6 +110,8 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
   planned.root_memory = one_root ? bytes_for(true, true) - each : 0;
   // Also the slots themselves, and the records of the operations in flight.
   planned.memory += each + 1024 * static_cast<double>(use.in_flight);
+  planned.memory += static_cast<double>(spacing.cold_bytes);
+  if (axes::align.find(planned)) planned.memory += 4 * static_cast<double>(spacing.boundary());
 }
 
 Group group_of(const PlanRequest& request, const PatternInfo& pattern, const RefineCase& refine,
@@ -99,7 +121,10 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
   Group group = request.group(candidates(model), model.demands.abilities, [&](Case& planned) {
     if (!takes_candidate(planned, operation.info, request)) return false;
     if (refine) refine(planned, operation);
-    add_memory(planned, operation, pattern.use(planned, operation, is_portable(planned), {}));
+    const OperationUse use = pattern.use(planned, operation, is_portable(planned), {});
+    if (planned.skip.empty())
+      planned.skip = buffer_misfit(planned, operation.info, use, request.placement);
+    add_memory(planned, operation, use, Spacing::of(planned, request.placement));
     return true;
   });
   group.compare("vs_native", [](CaseKey& key) { axes::algorithm.clear(key); });
@@ -111,7 +136,8 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
   std::vector<AnyAxis> all = axes::with_sampling(
       {axes::sizes, axes::pairs, axes::completion, axes::type, axes::root, axes::algorithm,
-       axes::dims, axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory});
+       axes::dims, axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory,
+       axes::cache, axes::pages, axes::align});
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }

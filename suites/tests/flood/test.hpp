@@ -95,7 +95,7 @@ class Flood final : public Pattern {
     const auto take = [this](std::size_t& left) {
       const std::size_t now = std::min(left, depth_);
       left -= now;
-      return operation_.arrivals(now);
+      return operation_.next_arrivals(now);
     };
     const op::Send acknowledgement{parts_.roles.site.peer, no_data, signal_tag};
     Window<Net>* current = &window_;

@@ -15,6 +15,15 @@ inline constexpr const char* barrier_time = "barrier_time";
 
 extern const PatternInfo pattern_info;
 
+/// For a cold cache: each message leaves from another buffer, and arrives in another.
+template <class B>
+struct RotatingMessage {
+  const auto& next_send() { return operation->next_issues(1).front(); }
+  [[nodiscard]] const auto& receive() const { return operation->arrival(); }
+  void on_arrival() { operation->rotate_arrivals(1); }
+  BoundOperation<B>* operation;
+};
+
 template <class B>
 class Latency final : public Pattern {
   using Net = Network<typename B::TransportType>;
@@ -33,9 +42,16 @@ class Latency final : public Pattern {
     Reading reading;
     if (roles.idle() && !roles.issues) return reading;
     if constexpr (B::shape == Shape::message) {
-      const FixedMessage message{operation_.issue(), operation_.arrival()};
-      net_.run(ping_pong(net_, window_, roles.site.peer, roles.leads, message, iterations, laps,
-                         reading));
+      const auto send = [&](const auto& message) {
+        net_.run(ping_pong(net_, window_, roles.site.peer, roles.leads, message, iterations, laps,
+                           reading));
+      };
+      if (parts_.slots.rotates()) {
+        operation_.rotate_arrivals(1);
+        send(RotatingMessage<B>{&operation_});
+      } else {
+        send(FixedMessage{operation_.issue(), operation_.arrival()});
+      }
     } else if constexpr (B::shape == Shape::collective && B::sized) {
       net_.run(between_barriers(iterations, laps, reading));
     } else {
@@ -50,10 +66,12 @@ class Latency final : public Pattern {
     Net& net = net_;
     const Roles& roles = parts_.roles;
     if (roles.issues) {
-      const auto issue = operation_.issue();
-      const std::size_t per_lap = laps.empty() ? count : 1;
+      auto issue = operation_.issue();
+      const bool rotates = parts_.slots.rotates();
+      const std::size_t per_lap = laps.empty() && !rotates ? count : 1;
       Stopwatch watch(net, 1, laps);
       for (std::size_t call = 0; call < count; call += per_lap) {
+        if (rotates) issue = operation_.next_issues(1).front();
         if constexpr (Performs<Net, typename B::Issue>) {
           net.repeat(issue, per_lap);
         } else {

@@ -57,6 +57,7 @@ template <Transport T>
 struct AnyOperation {
   virtual ~AnyOperation() = default;
   virtual void choose_root() = 0;
+  virtual void choose_buffers() = 0;
   virtual void post(Window<Network<T>>& window) = 0;
 };
 
@@ -129,6 +130,7 @@ class OverlapLoop {
     for (std::size_t iteration = 0; iteration < count; ++iteration) {
       operation_.choose_root();
 
+      operation_.choose_buffers();
       Duration start = start_.wait();
       operation_.post(window_);
       co_await window_.wait();
@@ -139,6 +141,7 @@ class OverlapLoop {
       compute([] {});
       const Duration computing = net_.now() - start;
 
+      operation_.choose_buffers();
       start = start_.wait();
       operation_.post(window_);
       compute([this] { window_.poll(); });
@@ -151,6 +154,7 @@ class OverlapLoop {
       if (flushes) co_await flush_puts(net_, site, slot);
 
       // Once more to see where the time goes, since these reads of the clock would add to it.
+      operation_.choose_buffers();
       start = start_.wait();
       operation_.post(window_);
       totals.posting += net_.now() - start;
@@ -208,7 +212,7 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
 
  public:
   Overlap(PatternParts& parts, const B& binder)
-      : roles_(parts.roles), operation_(parts, binder), loop_(parts, *this) {}
+      : roles_(parts.roles), slots_(parts.slots), operation_(parts, binder), loop_(parts, *this) {}
 
   void calibrate(std::any& calibration, Fields& resolved) override {
     loop_.calibrate(calibration, resolved);
@@ -219,6 +223,11 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
 
  private:
   void choose_root() override { static_cast<void>(operation_.next_issues(1)); }
+  void choose_buffers() override {
+    if (!slots_.rotates()) return;
+    operation_.rotate_issues(1);
+    operation_.rotate_arrivals(1);
+  }
   void post(Window<Network<T>>& window) override {
     if constexpr (B::shape == Shape::message) {
       if (roles_.site.target) window.post(operation_.arrival());
@@ -227,6 +236,7 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
   }
 
   const Roles& roles_;
+  const Slots& slots_;
   BoundOperation<B> operation_;
   OverlapLoop<T> loop_;
 };

@@ -2,10 +2,6 @@
 
 #include <wirelap/suites/axes.hpp>
 
-namespace wirelap::detail {
-std::uint64_t parse_alignment(std::string_view text);
-}
-
 namespace wirelap::axes {
 
 enum class Partners : unsigned char { ring, pairwise, alltoall };
@@ -19,12 +15,6 @@ inline constexpr Axis<bool> no_shift{
     .name = "no-shift",
     .help = "Keep the partners fixed",
     .applies = [](const CaseKey& key, auto&) { return partners.of(key) != Partners::alltoall; }};
-
-inline constexpr Axis<std::uint64_t> align{.name = "align",
-                                           .placeholder = "N",
-                                           .help = "Align the buffers; 1 misaligns them",
-                                           .default_text = "64",
-                                           .parse = detail::parse_alignment};
 
 inline constexpr Axis<Duration> duration{.name = "duration",
                                          .placeholder = "DURATION",

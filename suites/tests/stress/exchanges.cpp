@@ -97,6 +97,7 @@ void Exchanges::fill(std::uint64_t seed, bool to_check) {
   payload_ = {.pass = seed, .ranks = ranks_};
   checking_ = to_check;
   payload_.write(out, rank_);
+  backend_.note_numa_nodes(out);
   tracker_ = {partners, ranks_};
   PayloadTracker after_one_step = tracker_;
   after_one_step.follow(cycle[next]);

@@ -1,18 +1,8 @@
 #include "test.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
 
 #include "planning.hpp"
-
-std::uint64_t wirelap::detail::parse_alignment(std::string_view text) {
-  const std::uint64_t bytes = parse_size(text);
-  if (std::has_single_bit(bytes) && bytes <= 1U << 30) return bytes;
-  throw UsageError(
-      fmt::format("'{}' is no power of two up to 1G; use one such as 1, 64 or 4K", text));
-}
 
 namespace wirelap::detail::stress_test {
 namespace {

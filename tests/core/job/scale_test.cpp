@@ -21,7 +21,8 @@ TEST_CASE("the control plane and the results grow no faster than the ranks, up t
           registry, job, "latency",
           briefly(
               {{"op", "allreduce"}, {"sizes", "8"}, {"mode", "blocking"}, {"iterations", "1"}}));
-      if (job.rank() == 0) results = {make_context(job, registry, {}), std::move(rows), true};
+      const Context context = make_context(job, registry, {});
+      if (job.rank() == 0) results = {context, std::move(rows), true};
     });
     REQUIRE(faults_of(results.rows) == "");
     REQUIRE(std::ssize(results.rows[0].per_rank) == ranks);

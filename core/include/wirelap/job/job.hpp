@@ -20,6 +20,7 @@ struct Place {
   std::vector<int> cpus;     ///< The logical processors that it may run on.
   std::vector<int> cores;    ///< The cores that those belong to.
   std::uint64_t memory = 0;  ///< Bytes available on the machine when the job began.
+  std::uint64_t last_cache = 0;  ///< Bytes in the outermost cache of its first processor, if known.
 };
 
 /// What every rank knows of where the others run.
@@ -34,6 +35,7 @@ struct Placement {
   std::vector<std::string> warnings;
   /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
   std::vector<int> first_on_processor{};
+  std::uint64_t last_cache = 0;  ///< The largest of any rank's.
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
   [[nodiscard]] bool on_one_host(int rank, int other) const {

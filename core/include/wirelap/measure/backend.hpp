@@ -1,12 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <set>
 #include <utility>
 #include <wirelap/coro/network.hpp>
 #include <wirelap/error.hpp>
 
 namespace wirelap {
+
+/// Bytes in a back end's two workspaces.
+struct WorkspaceSizes {
+  std::size_t local = 0;
+  std::size_t exposed = 0;
+};
 
 /// An open transport, with its type erased. All ranks open and close it together.
 class Backend {
@@ -25,6 +33,15 @@ class Backend {
   std::shared_ptr<Memory> workspace(std::size_t bytes);
   /// The same for memory that other ranks access. Collective.
   std::shared_ptr<Region> exposed_workspace(std::size_t bytes);
+  /// Writes to all of each workspace that is new, so that a case need not fill its buffers before
+  /// it is timed. Pages that were never written all map to one, which would flatter the caches.
+  void write_new_workspaces();
+  /// Collective.
+  void drop_workspaces();
+  /// The largest that they have been. A new workspace is made no smaller.
+  WorkspaceSizes workspace_sizes;
+  /// How far the cases that rotate through the workspaces have come, all of them together.
+  std::uint64_t rotation = 0;
 
   /// Memory for one case alone.
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
@@ -32,13 +49,18 @@ class Backend {
   /// The same for other ranks to access. Collective.
   virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
 
- protected:
-  void drop_workspaces();
+  /// For the results' context: a case's own memory, once it has been written.
+  void note_numa_nodes(Buffer buffer);
+  /// Of that memory, and of the workspaces.
+  const std::set<int>& numa_nodes();
 
  private:
   Job& job_;
   std::shared_ptr<Memory> workspace_;
   std::shared_ptr<Region> exposed_;
+  bool workspace_is_new_ = false;
+  bool exposed_is_new_ = false;
+  std::set<int> numa_nodes_;
 };
 
 template <Transport T>

@@ -45,6 +45,12 @@ inline constexpr Axis<Wait> wait{
       return key.mode != Mode::blocking;
     }};
 
+/// A test that lists it passes it on in `Needs`.
+inline constexpr Axis<PageSize> pages{.name = "pages",
+                                      .placeholder = "normal|huge",
+                                      .help = "The buffers' pages; a row tells which it got",
+                                      .default_text = "normal"};
+
 inline constexpr Axis<bool> no_verify{
     .name = "no-verify", .help = "Leave out the data check", .kind = AxisKind::setting};
 

@@ -11,7 +11,7 @@ namespace wirelap {
 
 /// What a vendor needs to reproduce a run.
 struct Context {
-  Fields run;  ///< command, label, date, version, commit, compiler, build.
+  Fields run;  ///< The command, the build, the hosts and their state; see docs/results.md.
   Fields libraries;
   std::map<std::string, Fields> backends;
   std::vector<Place> ranks;

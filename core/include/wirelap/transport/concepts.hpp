@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <wirelap/results/fields.hpp>
 #include <wirelap/transport/collectives.hpp>
+#include <wirelap/transport/pages.hpp>
 #include <wirelap/transport/persistent.hpp>
 
 namespace wirelap {
@@ -27,7 +28,8 @@ struct Needs {
   bool atomics = false;  ///< With `rma`.
   RmaSync sync = RmaSync::flush;
   RmaMemory memory = RmaMemory::allocate;
-  friend bool operator==(const Needs&, const Needs&) = default;
+  PageSize pages = PageSize::normal;  ///< A wish: a transport may ignore it, and rows then say so.
+  friend auto operator<=>(const Needs&, const Needs&) = default;
 };
 
 /// What an open transport can do. A `without_` text is empty, or the reason why it cannot.

@@ -4,11 +4,20 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
+#include <wirelap/results/fields.hpp>
 
 namespace wirelap {
 
 /// The calling thread's place.
 Place this_place();
+
+/// What else about this host moves a figure: its processor, kernel, system, governor and
+/// huge_page_policy.
+Fields host_facts();
+/// How many threads were running or waiting to, on average over the last minute.
+double host_load();
+/// The NUMA nodes that hold `memory`, where the system tells. One may be named twice.
+std::vector<int> numa_nodes_of(std::span<const std::byte> memory);
 
 /// One logical processor of each core that this process may use.
 std::vector<int> usable_cores();

@@ -13,6 +13,8 @@ namespace wirelap::detail {
 /// Null unless `add_operation` made the entry.
 const OperationRecord* record_in(const OperationEntry& entry);
 
+std::uint64_t parse_alignment(std::string_view text);
+
 /// For `Axis::applies`: the operations whose `OperationInfo` has this flag.
 template <bool OperationInfo::* Flag>
 bool where(const CaseKey& /*key*/, const OperationEntry& entry) {
@@ -22,6 +24,11 @@ bool where(const CaseKey& /*key*/, const OperationEntry& entry) {
 template <Shape... Shapes>
 bool where_shape(const CaseKey& /*key*/, const OperationEntry& entry) {
   return record_in(entry) != nullptr && ((record_in(entry)->info.shape == Shapes) || ...);
+}
+
+/// The same for all that move data, with those of tests that have no `OperationInfo`.
+inline bool where_data_moves(const CaseKey& /*key*/, const OperationEntry& entry) {
+  return record_in(entry) == nullptr || record_in(entry)->info.sized;
 }
 
 }  // namespace wirelap::detail
@@ -163,5 +170,21 @@ inline constexpr Axis<RmaMemory> rma_memory{.name = "rma-memory",
                                             .help = "MPI: MPI_Win_allocate or MPI_Win_create",
                                             .default_text = "allocate",
                                             .applies = detail::where_shape<Shape::one_sided>};
+
+enum class Cache : unsigned char { warm, cold };
+
+inline constexpr Axis<Cache> cache{
+    .name = "cache",
+    .placeholder = "warm|cold",
+    .help = "Use the same buffers again, or rotate through more than the last cache holds",
+    .default_text = "warm",
+    .applies = detail::where_data_moves};
+
+inline constexpr Axis<std::uint64_t> align{.name = "align",
+                                           .placeholder = "N",
+                                           .help = "Align the buffers to N bytes; 1 misaligns them",
+                                           .default_text = "64",
+                                           .parse = detail::parse_alignment,
+                                           .applies = detail::where_data_moves};
 
 }  // namespace wirelap::axes

@@ -51,6 +51,7 @@ struct EndpointConfig {
   Limits limits;
   Confirmation remote_put;
   Confirmation remote_accumulate;
+  PageSize pages = PageSize::normal;
   bool injects_writes = true;
   std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
   std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.

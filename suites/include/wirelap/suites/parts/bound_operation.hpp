@@ -92,7 +92,7 @@ class BoundOperation {
     parts.on_new_buffers = [this] { bind(); };
   }
 
-  /// The first `count` slots' operations, with the roots whose turn it is.
+  /// The first `count` slots' operations, with the roots and the buffers whose turn it is.
   std::span<const typename B::Issue> next_issues(std::size_t count) {
     if constexpr (B::shape == Shape::collective) {
       for (std::size_t index = 0; parts_.roots.rotates() && index < count; ++index) {
@@ -101,16 +101,36 @@ class BoundOperation {
         issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
       }
     }
+    if (parts_.slots.rotates()) [[unlikely]]
+      rotate_issues(count);
     return {issues_.data(), count};
   }
-  /// The first slot's, with the root that it had last.
+  /// The first slot's, as it was last.
   [[nodiscard]] const typename B::Issue& issue() const { return issues_.front(); }
 
-  /// The first `count` slots' receives.
-  [[nodiscard]] std::span<const typename B::Arrival> arrivals(std::size_t count) const {
+  /// The same for the slots' receives.
+  std::span<const typename B::Arrival> next_arrivals(std::size_t count) {
+    if (parts_.slots.rotates()) [[unlikely]]
+      rotate_arrivals(count);
     return {arrivals_.data(), count};
   }
   [[nodiscard]] const typename B::Arrival& arrival() const { return arrivals_.front(); }
+
+  /// For a cold cache: other buffers for the first `count` slots' operations.
+  [[gnu::noinline]] void rotate_issues(std::size_t count) {
+    for (std::size_t index = 0; index < std::min(count, issues_.size()); ++index) {
+      Slot& slot = parts_.slots.all()[index];
+      B::shape == Shape::message ? parts_.slots.rotate_out(slot) : parts_.slots.rotate(slot);
+      issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
+    }
+  }
+  [[gnu::noinline]] void rotate_arrivals(std::size_t count) {
+    for (std::size_t index = 0; index < std::min(count, arrivals_.size()); ++index) {
+      Slot& slot = parts_.slots.all()[index];
+      parts_.slots.rotate_in(slot);
+      arrivals_[index] = binder_.arrival(net_, parts_.roles.site, slot);
+    }
+  }
 
  private:
   void bind() {

@@ -19,6 +19,8 @@ class Verifier {
            Expect expect);
 
   void fill(std::uint64_t seed);
+  /// In place of `fill` where no check follows: only numbers must be sound, for their speed.
+  void fill_unchecked(std::uint64_t seed);
   /// The first difference on this rank.
   std::optional<std::string> check();
 
