@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <wirelap/measure/backend.hpp>
@@ -11,7 +13,11 @@ namespace {
 void write_all(Buffer buffer, Pulse& pulse) {
   constexpr std::size_t piece = std::size_t{64} << 20;
   for (std::size_t start = 0; start < buffer.size; start += piece) {
-    std::memset(buffer.data + start, 0x3f, std::min(piece, buffer.size - start));
+    const Buffer part = buffer.slice(start, std::min(piece, buffer.size - start));
+#ifdef MADV_POPULATE_WRITE
+    ::madvise(part.data, part.size, MADV_POPULATE_WRITE);  // Quicker than a fault for each page.
+#endif
+    std::memset(part.data, 0x3f, part.size);
     pulse.beat();
   }
 }
@@ -21,9 +27,10 @@ void write_all(Buffer buffer, Pulse& pulse) {
 std::shared_ptr<Memory> Backend::workspace(std::size_t bytes) {
   if (!workspace_ || workspace_->buffer().size < bytes) {
     workspace_.reset();
-    workspace_ = allocate(std::max(bytes, workspace_sizes.local));
-    workspace_sizes.local = workspace_->buffer().size;
+    workspace_ = allocate(std::max(bytes, history.local));
+    history.local = workspace_->buffer().size;
     workspace_is_new_ = true;
+    rotation = 0;
   }
   return workspace_;
 }
@@ -31,9 +38,10 @@ std::shared_ptr<Memory> Backend::workspace(std::size_t bytes) {
 std::shared_ptr<Region> Backend::exposed_workspace(std::size_t bytes) {
   if (job_.any(!exposed_ || exposed_->buffer().size < bytes)) {
     exposed_.reset();
-    exposed_ = expose(std::max(bytes, workspace_sizes.exposed));
-    workspace_sizes.exposed = exposed_->buffer().size;
+    exposed_ = expose(std::max(bytes, history.exposed));
+    history.exposed = exposed_->buffer().size;
     exposed_is_new_ = true;
+    rotation = 0;
   }
   return exposed_;
 }

@@ -22,6 +22,7 @@ struct ActiveCase {
   /// Cases with the same number must do the same work, and so share one calibration.
   std::size_t calibration_group = 0;
   bool shares_memory = false;     ///< With the other cases of its back end.
+  bool has_new_memory = true;     ///< Since its last pass, on any rank.
   std::string name = key.text();  ///< For messages.
 
   [[nodiscard]] const CaseTraits& traits() const { return *state.traits; }

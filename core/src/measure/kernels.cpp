@@ -58,6 +58,10 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
       state.reason = error.what();
     }
   }
+  for (ActiveCase& active : cases) {
+    const std::size_t now = backends.at(active.key.backend).history.allocations;
+    active.has_new_memory = job.any(std::exchange(active.state.allocations, now) != now);
+  }
   return cases;
 }
 

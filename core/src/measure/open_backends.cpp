@@ -30,7 +30,7 @@ void OpenBackends::open(std::span<const BackendChoice* const> choices, Needs nee
     try {
       std::unique_ptr<Backend> backend;
       together(job_, [&] { backend = choice->open(job_, needs_); });
-      backend->workspace_sizes = workspace_sizes_[{choice->name, needs_}];
+      backend->history = histories_[{choice->name, needs_}];
       open_[choice->name] = std::move(backend);
     } catch (const Error& error) {
       if (error.code() == ExitCode::lost) throw;
@@ -41,13 +41,12 @@ void OpenBackends::open(std::span<const BackendChoice* const> choices, Needs nee
 
 void OpenBackends::close() {
   close_for_now();
-  workspace_sizes_.clear();
+  histories_.clear();
 }
 
 void OpenBackends::close_for_now() {
   if (names_.empty()) return;
-  for (const auto& [name, backend] : open_)
-    workspace_sizes_[{name, needs_}] = backend->workspace_sizes;
+  for (const auto& [name, backend] : open_) histories_[{name, needs_}] = backend->history;
   job_.set_activity("closing the back ends");
   job_.barrier();
   // A neighbour's closing can look like a fault to a transport that is still being polled.

@@ -21,7 +21,7 @@ class OpenBackends {
   void open(std::span<const BackendChoice* const> choices, Needs needs);
   /// Those of `choices` on which the group has a case to run.
   void open_for(const Group& group, std::span<const BackendChoice> choices);
-  /// Also forgets how large the workspaces were.
+  /// Also forgets their `MemoryHistory`.
   void close();
 
   /// Throws, on every rank, the error that kept the back end from opening.
@@ -39,8 +39,9 @@ class OpenBackends {
   std::vector<std::string> names_;
   std::map<std::string, std::unique_ptr<Backend>> open_;
   std::map<std::string, std::string> errors_;
-  /// So that a back end which is opened again in each pass need not grow them size by size.
-  std::map<std::pair<std::string, Needs>, WorkspaceSizes> workspace_sizes_;
+  /// So that a back end which is opened again in each pass need not grow its workspaces size by
+  /// size.
+  std::map<std::pair<std::string, Needs>, MemoryHistory> histories_;
 };
 
 }  // namespace wirelap

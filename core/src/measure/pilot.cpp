@@ -16,6 +16,9 @@ constexpr std::size_t fewest_rounds = 10;
 constexpr std::size_t wanted_in_pass = 3;
 constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
+/// Of the cap, where there are several passes. Each has its set-up, and may be slower than the
+/// pilot.
+constexpr double share_planned = 0.75;
 
 /// Rounds for the median's 95% interval to come within `precision`, going by the pilot's spread.
 double rounds_for(std::span<const double> pilot, double precision) {
@@ -67,10 +70,11 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
 std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
                           std::size_t passes) {
   if (sampling.samples) return *sampling.samples;
+  const double time = seconds(sampling.time) * (passes > 1 ? share_planned : 1);
   const auto affordable = [&] {
     double round = 0;
     for (const ActiveCase* active : cases) round += active->state.cost;
-    return seconds(sampling.time) * static_cast<double>(cases.size()) / round;
+    return time * static_cast<double>(cases.size()) / round;
   };
   const std::size_t enough = std::max(fewest_rounds, wanted_in_pass * passes);
   if (const std::size_t most = batches.count_of_rank0(affordable()); most <= enough + pilot_rounds)

@@ -20,8 +20,8 @@ void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sam
   }
 }
 
-/// Connections and buffers may be new since the last pass. A step uses all of them, so where the
-/// other mode has just taken one on the same buffers, a single operation will do.
+/// A library may connect, or register a buffer, at its first use. A step uses every buffer. Where
+/// they have been used before, if only by the other mode, a single operation will do.
 void warm_up_again(Batches& batches, ActiveCase& active, bool buffers_are_warm) {
   batches.fill(active, false);
   const CaseTraits& traits = active.traits();
@@ -49,8 +49,9 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
       if (state.prepared) {
+        const bool follows_twin = calibrations.contains(active.calibration_group);
         warm_up_again(batches, active,
-                      active.shares_memory && calibrations.contains(active.calibration_group));
+                      !active.has_new_memory || (active.shares_memory && follows_twin));
       } else {
         check_and_warm_up(batches, active, sampling);
       }

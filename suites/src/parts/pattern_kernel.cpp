@@ -89,7 +89,7 @@ class PatternKernel final : public CaseKernel {
   void calibrate(std::any& calibration) override {
     Kept& kept =
         calibration.has_value() ? std::any_cast<Kept&>(calibration) : calibration.emplace<Kept>();
-    parts_.slots.chill();
+    if (is_cold()) cool_down();
     kept.obtained.add(parts_.backend.job(), parts_.planned, parts_.slots);
     obtained_ = kept.obtained;
     parts_.slots.resume_rotation();
@@ -122,6 +122,16 @@ class PatternKernel final : public CaseKernel {
     if (!info().sized) return 0;
     // A persistent request can be right at its first start, and stale at its second.
     return info().partitioned || spec_.implementation == Implementation::persistent ? 2 : 1;
+  }
+
+  void cool_down() {
+    Job& job = parts_.backend.job();
+    const double uses = job.max(site().origin || !parts_.slots.exposed()
+                                    ? static_cast<double>(parts_.slots.first_uses())
+                                    : 0);
+    if (uses > 0) run(round_up(static_cast<std::size_t>(uses), use_.in_flight), {});
+    job.barrier();
+    parts_.slots.chill();
   }
 
   void bind(bool shared) {

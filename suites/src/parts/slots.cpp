@@ -7,12 +7,12 @@
 namespace wirelap::detail {
 namespace {
 
-constexpr std::size_t aligned_already = 4096;
+constexpr std::size_t small_page = 4096;
 
 /// The bytes to pass over in `memory`, for a start on a multiple of `boundary`.
 std::size_t padding_in(const Memory& memory, std::size_t boundary) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory.buffer().data);
-  return boundary > aligned_already ? round_up(address, boundary) - address : 0;
+  return boundary > small_page ? round_up(address, boundary) - address : 0;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, co
     ring.memory = memory.buffer();
     ring.start = padding_in(memory, boundary) + start + (is_spaced ? spacing_.skew() : 0);
   };
-  const std::size_t most_padding = boundary - aligned_already;
+  const std::size_t most_padding = boundary - small_page;
 
   // The collective steps come first, so that no rank waits for one that has run out of memory.
   if (exposed != nullptr) {
@@ -97,6 +97,18 @@ std::array<Buffer, 3> Slots::rings() const {
     return ring.memory.slice(ring.start, ring.span() - ring.stride + ring.bytes);
   };
   return {whole(out_), whole(in_), whole(fetched_)};
+}
+
+std::size_t Slots::first_uses() const {
+  std::size_t uses = 0;
+  for (const Ring* ring : {&out_, &in_, &fetched_}) {
+    // A library may register each large buffer by itself.
+    if (ring->stride >= small_page) uses = std::max(uses, ring->places);
+  }
+  // An origin may have to map each of its target's pages. Small buffers share pages, and the ring's
+  // steps spread so evenly that twice as many as there are pages reach them all.
+  const std::size_t pages = std::min(remote_.places, 2 * remote_.span() / small_page);
+  return exposed() && backend_->rotation < pages ? std::max(uses, pages) : uses;
 }
 
 void Slots::chill() const {

@@ -10,10 +10,12 @@
 
 namespace wirelap {
 
-/// Bytes in a back end's two workspaces.
-struct WorkspaceSizes {
+/// What a run remembers of a back end's memory, also where it closes and opens the back end.
+struct MemoryHistory {
+  // The most bytes that each workspace has had. A new one is made no smaller.
   std::size_t local = 0;
   std::size_t exposed = 0;
+  std::size_t allocations = 0;  ///< Of any kind. While this stays the same, no memory is new.
 };
 
 /// An open transport, with its type erased. All ranks open and close it together.
@@ -38,9 +40,8 @@ class Backend {
   void write_new_workspaces();
   /// Collective.
   void drop_workspaces();
-  /// The largest that they have been. A new workspace is made no smaller.
-  WorkspaceSizes workspace_sizes;
-  /// How far the cases that rotate through the workspaces have come, all of them together.
+  MemoryHistory history;
+  /// How far the cases that rotate through the workspaces have come since those were new.
   std::uint64_t rotation = 0;
 
   /// Memory for one case alone.
@@ -85,10 +86,12 @@ class BackendOf final : public Backend {
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
 
   std::unique_ptr<Memory> allocate(std::size_t bytes) override {
+    ++history.allocations;
     return transport_.allocate(bytes);
   }
   std::unique_ptr<Region> expose([[maybe_unused]] std::size_t bytes) override {
     if constexpr (RmaTransport<T>) {
+      ++history.allocations;
       return transport_.expose(bytes);
     } else {
       throw Error("this back end cannot expose memory to other ranks");

@@ -29,6 +29,7 @@ struct CaseState {
   bool prepared = false;  ///< The data has been checked, and the kernel calibrated.
   std::optional<bool> verified{};
   std::any calibration{};
+  std::size_t allocations = 0;  ///< Its back end's `MemoryHistory::allocations` in the last pass.
 
   // The pilot's choices; zero until it has run.
   std::size_t iterations = 0;  ///< Timed operations in a sample.

@@ -36,6 +36,8 @@ class Slots {
 
   // With a cold cache, each operation gets other buffers, from `resume_rotation` to `arrange`.
 
+  /// How many operations to run first, so that no timed one pays for a buffer's first use.
+  [[nodiscard]] std::size_t first_uses() const;
   /// Pushes the rings out of the caches.
   void chill() const;
   /// Goes on from where the back end's last case left off, so as not to use what that has warmed.
