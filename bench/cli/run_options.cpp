@@ -26,7 +26,9 @@ std::vector<OptionGroup> test_options(const Registry& registry) {
       if (axis.kind == AxisKind::label) continue;
       if (takers[axis.name].empty()) all.push_back(axis);
       takers[axis.name].push_back(test.name);
-      const AnyAxis& first = *std::ranges::find(all, axis.name, &AnyAxis::name);
+      AnyAxis& first = *std::ranges::find(all, axis.name, &AnyAxis::name);
+      // A program's own flag keeps working if a standard test gains an option of its name.
+      if (axis.placeholder.empty() && !first.placeholder.empty()) first = axis;
       if (axis.identity == first.identity && axis.default_text != first.default_text)
         other_defaults[axis.name] += "; " + test.name + " " + axis.default_text;
     }

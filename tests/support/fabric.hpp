@@ -39,6 +39,7 @@ struct Model {
   bool one_core = false;  ///< All of a host's ranks share it.
   Duration clock_skew{};  ///< Between one host's clock and the next one's.
   std::uint64_t memory = std::uint64_t{1} << 34;
+  std::uint64_t last_cache = 8192;
   unsigned seed = 1;
   Duration poll_cost{};  ///< Of each call of `progress`.
   /// Beyond so many messages that no receive matches, a rank throws, where shm would deadlock.

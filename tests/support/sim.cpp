@@ -1,5 +1,7 @@
 #include "support/sim.hpp"
 
+#include <cstring>
+#include <new>
 #include <wirelap/suites/standard.hpp>
 
 #include "job/tree_control.hpp"
@@ -10,14 +12,18 @@ namespace {
 /// On the heap, so that AddressSanitizer sees an overrun.
 class Heap final : public Region {
  public:
-  Heap(std::size_t bytes, int own_number) : number(own_number), bytes_(bytes + 1) {
-    buffer_ = {bytes_.data(), bytes};
+  Heap(std::size_t bytes, int own_number) : number(own_number) {
+    buffer_ = {static_cast<std::byte*>(::operator new(bytes + 1, page)), bytes};
+    std::memset(buffer_.data, 0, bytes);
   }
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap() override { ::operator delete(buffer_.data, page); }
   void synchronize() override {}
   int number;
 
  private:
-  std::vector<std::byte> bytes_;
+  static constexpr std::align_val_t page{4096};
 };
 
 class SimControl final : public TreeControl {
@@ -81,7 +87,7 @@ void run_job(Fabric& fabric, const std::function<void(Job&)>& body) {
     SimControl control(fabric, rank);
     const std::string host = "host" + std::to_string(fabric.host_of(rank));
     const int core = fabric.model().one_core ? 0 : rank;
-    Job job(control, {host, host, {core}, {core}, fabric.model().memory},
+    Job job(control, {host, host, {core}, {core}, fabric.model().memory, fabric.model().last_cache},
             {.resolution = 1e-9, .cost = 0});
     body(job);
   });

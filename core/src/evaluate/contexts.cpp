@@ -4,8 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <wirelap/measure/statistics.hpp>
 
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -21,6 +24,7 @@ Fields flattened(const Context& context) {
   Fields all = context.run;
   all.erase("date");
   all.erase("label");
+  all.erase(run_keys::unsteady);
   for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
   for (const auto& [name, value] : context.environment) all[name] = value;
   for (const auto& [backend, fields] : context.backends) {
@@ -40,7 +44,9 @@ Fields merge_fields(std::span<const Fields> each, const std::string& prefix, con
   Fields merged;
   for (const Fields& fields : each) merged.insert(fields.begin(), fields.end());
   for (auto& [name, value] : merged) {
-    if (name == "date" || name == "label" || name == "command") continue;
+    if (name == "date" || name == "label" || name == "command" || name == run_keys::load ||
+        name == run_keys::unsteady)
+      continue;
     std::vector<std::string> values;
     for (const Fields& fields : each) add_once(values, text_of(fields, name, absent));
     std::erase(values, "unknown");
@@ -49,6 +55,24 @@ Fields merge_fields(std::span<const Fields> each, const std::string& prefix, con
     differences.push_back(fmt::format("{}{}: {}", prefix, name, value.text()));
   }
   return merged;
+}
+
+/// These differ from launch to launch, so that is no sign of different set-ups.
+void merge_states(std::span<const Results> launches, Fields& run) {
+  std::vector<double> loads;
+  std::size_t unsteady = 0;
+  for (const Results& launch : launches) {
+    const Fields& own = launch.context.run;
+    if (own.contains(run_keys::load) && own.at(run_keys::load).number() >= 0)
+      loads.push_back(own.at(run_keys::load).number());
+    unsteady += own.count(run_keys::unsteady);
+  }
+  if (!loads.empty()) run[run_keys::load] = std::round(100 * median(loads)) / 100;
+  if (unsteady == 0 || launches.size() == 1) return;
+  run[run_keys::unsteady] = fmt::format(
+      "the machine was unsteady in {} of {} launches; `wirelap report` on a launch's file tells "
+      "when",
+      unsteady, launches.size());
 }
 
 }  // namespace
@@ -62,6 +86,7 @@ MergedContext merge_contexts(std::span<const Results> launches) {
   };
   Context merged = launches.front().context;
   merged.run = merge(&Context::run, "");
+  merge_states(launches, merged.run);
   merged.libraries = merge(&Context::libraries, "library of ");
   merged.environment = merge(&Context::environment, "", "unset");
   merge(job_facts, "");
@@ -88,7 +113,11 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
   for (const auto& [name, value] : either) {
     const std::string before = text_of(ours, name, "unset");
     const std::string after = text_of(theirs, name, "unset");
-    if (before != after) differences.push_back(fmt::format("{}: {} -> {}", name, before, after));
+    // No two loads are equal. Half a busy thread is a difference.
+    const bool alike = name == run_keys::load && ours.contains(name) && theirs.contains(name) &&
+                       std::abs(ours.at(name).number() - theirs.at(name).number()) < 0.5;
+    if (before != after && !alike)
+      differences.push_back(fmt::format("{}: {} -> {}", name, before, after));
   }
   return differences;
 }

@@ -9,6 +9,7 @@
 #include "evaluate/contexts.hpp"
 #include "present/formats.hpp"
 #include "results/precision.hpp"
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 #include "util/grouped.hpp"
 
@@ -22,7 +23,7 @@ Row median_row(Rows rows, std::size_t launches) {
   Row row = *std::ranges::max(rows, {}, [](const Row* own) { return !shortfall_of(*own).empty(); });
   row.samples.clear();
   row.per_rank.clear();
-  row.resolved.erase(precision_met);
+  for (const char* key : keys_of_one_launch) row.resolved.erase(key);
   for (auto& entry : row.resolved) {
     if (!std::holds_alternative<bool>(entry.second.variant())) continue;
     const auto holds = [&](const Row* own) {
@@ -34,6 +35,7 @@ Row median_row(Rows rows, std::size_t launches) {
     for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
     if (own->verified == false) row.verified = false;
   }
+  std::erase_if(row.warnings, is_about_samples);
   if (rows.size() < launches) {
     row.status = Status::failed;
     row.reason = fmt::format("only {} of {} launches have this case", rows.size(), launches);
@@ -92,12 +94,17 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
   std::ptrdiff_t failed = 0;
   std::ptrdiff_t unverified = 0;
   for (const Results& launch : launches) {
-    for (const std::string& warning : warnings_of(launch)) add_once(warnings, warning);
+    for (const std::string& warning : warnings_of(launch)) {
+      if (warning != text_of(launch.context.run, run_keys::unsteady)) add_once(warnings, warning);
+    }
     failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
     unverified += std::ranges::count_if(launch.rows, &Row::is_unverified);
   }
-  if (std::string mixed = merge_contexts(launches).warning; !mixed.empty())
-    warnings.push_back(std::move(mixed));
+  const MergedContext merged = merge_contexts(launches);
+  for (const std::string& text :
+       {text_of(merged.context.run, run_keys::unsteady), merged.warning}) {
+    if (!text.empty()) warnings.push_back(text);
+  }
   if (const auto cut = std::ranges::count(launches, false, &Results::complete); cut > 0) {
     warnings.push_back(fmt::format("{} of {} launches did not finish", cut, launches.size()));
   }

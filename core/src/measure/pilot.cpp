@@ -18,7 +18,7 @@ constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
 /// Of the cap, where there are several passes. Each has its set-up, and may be slower than the
 /// pilot.
-constexpr double share_planned = 0.75;
+constexpr double share_planned = 2.0 / 3;
 
 /// Rounds for the median's 95% interval to come within `precision`, going by the pilot's spread.
 double rounds_for(std::span<const double> pilot, double precision) {

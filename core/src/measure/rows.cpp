@@ -1,9 +1,6 @@
 #include "measure/rows.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "job/wire.hpp"
 #include "results/context.hpp"
@@ -91,16 +88,6 @@ std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail:
     }
   }
   return rows;
-}
-
-void note_precision(Row& row, const Sampling& sampling) {
-  const Metric* time = row.metric("time");
-  if (time == nullptr) return;
-  const bool precise = time->relative_error().value_or(HUGE_VAL) <= sampling.precision;
-  row.resolved[precision_met] = precise;
-  if (precise) return;
-  row.warnings.push_back(fmt::format("{} of {:g}%; raise {} or --samples", missed_precision,
-                                     100 * sampling.precision, sampling.time_option));
 }
 
 }  // namespace wirelap

@@ -13,7 +13,4 @@ namespace wirelap {
 std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail::CaseState> states,
                            std::span<const BackendChoice> backends);
 
-/// Records whether the row's time met the wanted precision, and warns if not.
-void note_precision(Row& row, const Sampling& sampling);
-
 }  // namespace wirelap

@@ -1,16 +1,21 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <optional>
 #include <wirelap/session.hpp>
 
 #include "job/local_work.hpp"
 #include "job/own_job.hpp"
+#include "measure/drift_log.hpp"
 #include "measure/group_state.hpp"
 #include "measure/kernels.hpp"
 #include "measure/rows.hpp"
 #include "measure/sampler.hpp"
+#include "measure/steadiness.hpp"
 #include "plan/planner.hpp"
 #include "plan/support.hpp"
 #include "results/context.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -57,6 +62,8 @@ class Session::Parts {
     Results results;
     try {
       close();
+      drift_ = DriftLog(job_.now());
+      numa_nodes_.clear();
       results.context = make_context(job_, registry_, plan.spec);
       if (job_.rank() == 0) observer.on_context(results.context);
       measure(plan, plan.groups, observer, results);
@@ -142,6 +149,7 @@ class Session::Parts {
         visit(plan, own, observer);
         report(plan, own, observer, results.context);
       }
+      note_pass(observer, results.context);
     }
     for (GroupState& own : all) std::ranges::move(own.rows, std::back_inserter(results.rows));
   }
@@ -166,11 +174,28 @@ class Session::Parts {
       backends_->describe(context.backends);
       observer.on_context(context);
     }
-    for (Row& row : rows) note_precision(row, group.sampling);
+    backends_->add_numa_nodes(numa_nodes_);
+    if (const auto sampled = std::ranges::find_if(own.cases, &CaseState::ok);
+        sampled != own.cases.end()) {
+      for (Row& row : rows) judge_samples(row, times_of(row, *sampled), group.sampling);
+      if (job_.rank() == 0) drift_.set(group, rows, *sampled);
+    }
     if (!own.is_finished()) return observer.on_draft(rows);
     observer.on_rows(rows);
     own.rows = std::move(rows);
     own.cases = {};
+  }
+
+  /// What only a whole pass tells goes into the context.
+  void note_pass(Observer& observer, Context& context) {
+    const std::string nodes =
+        distinct_over_ranks(job_, fmt::format("{}", fmt::join(numa_nodes_, ",")));
+    if (job_.rank() != 0) return;
+    context.run["numa_nodes"] = nodes.empty() ? "unknown" : nodes;
+    context.run.erase(run_keys::unsteady);
+    if (const std::string warning = drift_.warning(); !warning.empty())
+      context.run[run_keys::unsteady] = warning;
+    observer.on_context(context);
   }
 
   void drop_kernels() {
@@ -193,6 +218,8 @@ class Session::Parts {
   Job& job_;
   std::optional<OpenBackends> backends_;  ///< Nothing once the ranks are out of step.
   Batches batches_;
+  DriftLog drift_;
+  std::set<int> numa_nodes_;  ///< Of this rank's buffers.
   Duration timeout_ = Settings().value(axes::timeout);
   bool all_refused_ = false;  ///< The last call threw on every rank.
   /// The last group's kernels. They are kept here so that an error does not destroy them unseen.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/chi_squared.hpp>
 #include <cmath>
 #include <numeric>
 #include <wirelap/measure/statistics.hpp>
@@ -48,6 +49,27 @@ double correlation_time(std::span<const double> values, double middle) {
   return std::max(1.0, (2 * sum - 1) / (1 - hidden));
 }
 
+/// From order statistics, where each `worth` of the values count as one independent one.
+Interval interval_of_values(std::span<const double> values, double worth) {
+  const auto independent = static_cast<std::size_t>(static_cast<double>(values.size()) / worth);
+  const std::size_t cut =
+      independent < fewest_for_interval ? 0 : droppable(independent) * values.size() / independent;
+  const std::vector<double> sorted = sorted_copy(values);
+  return {sorted[cut], sorted[sorted.size() - 1 - cut]};
+}
+
+/// From the passes' medians, in the order of their taking. It reaches at least the second lowest
+/// and the second highest. Neighbouring passes are more alike than so few values can show, so each
+/// half is doubled, as far as the passes go. One stray pass then widens nothing.
+Interval interval_of_passes(std::span<const double> medians, double middle) {
+  const std::vector<double> sorted = sorted_copy(medians);
+  Interval inner = median_interval(medians).value_or(Interval{sorted.front(), sorted.back()});
+  if (constexpr std::size_t fewest_to_cut = 8; sorted.size() >= fewest_to_cut)
+    inner = {std::max(inner.low, sorted[1]), std::min(inner.high, sorted[sorted.size() - 2])};
+  return {std::max(sorted.front(), 2 * inner.low - middle),
+          std::min(sorted.back(), 2 * inner.high - middle)};
+}
+
 }  // namespace
 
 double median(std::span<const double> values) {
@@ -57,16 +79,36 @@ double median(std::span<const double> values) {
 
 std::optional<Interval> median_interval(std::span<const double> values) {
   if (values.size() < fewest_for_interval) return std::nullopt;
-  const double worth = correlation_time(values, median(values));
-  const auto independent = static_cast<std::size_t>(static_cast<double>(values.size()) / worth);
-  const std::size_t cut =
-      independent < fewest_for_interval ? 0 : droppable(independent) * values.size() / independent;
-  const std::vector<double> sorted = sorted_copy(values);
-  return Interval{sorted[cut], sorted[sorted.size() - 1 - cut]};
+  return interval_of_values(values, correlation_time(values, median(values)));
+}
+
+// Mood's median test, at a level of 10%.
+bool passes_agree(const Series& values) {
+  const std::vector<std::span<const double>> passes = values.passes();
+  if (passes.size() < 2) return true;
+  if (values.size() < 2 * passes.size()) return false;
+  const double middle = median(values);
+  double statistic = 0;
+  for (const std::span<const double> pass : passes) {
+    double excess = 0;
+    for (const double value : pass) excess += (value > middle) - (value < middle);
+    statistic += excess * excess / static_cast<double>(pass.size());
+  }
+  const boost::math::chi_squared if_alike(static_cast<double>(passes.size() - 1));
+  return boost::math::cdf(if_alike, statistic) < 0.9;
 }
 
 std::optional<Interval> median_interval(const Series& values) {
-  return median_interval(std::span<const double>(values));
+  if (values.size() < fewest_for_interval || passes_agree(values))
+    return median_interval(std::span<const double>(values));
+  std::vector<double> medians;
+  for (const std::span<const double> pass : values.passes()) medians.push_back(median(pass));
+  if (medians.size() < fewest_for_interval)
+    return Interval{std::ranges::min(values), std::ranges::max(values)};
+  const Interval of_samples = interval_of_values(values, 1);
+  const Interval of_passes = interval_of_passes(medians, median(values));
+  return Interval{std::min(of_samples.low, of_passes.low),
+                  std::max(of_samples.high, of_passes.high)};
 }
 
 std::optional<double> percentile(std::span<const double> sorted, double share) {

@@ -24,8 +24,11 @@ Sampling sampling_of(const Test& test, std::span<const AnyAxis> own_axes, const 
                     .tail = chosen(axes::tail).value_or(false),
                     .percentiles = spec.percentiles};
   sampling.passes = chosen(axes::passes).value_or(sampling.passes);
-  if (const auto precision = chosen(axes::precision))
-    sampling.precision = sampling.tolerance = precision->share;
+  if (const auto precision = chosen(axes::precision);
+      precision && spec.settings.has(axes::precision)) {
+    sampling.precision = precision->share;
+    sampling.precision_is_asked = true;
+  }
   return sampling;
 }
 

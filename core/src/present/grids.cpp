@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <wirelap/text/units.hpp>
 
@@ -22,24 +23,73 @@ std::string value_text(const Metric& metric, Shown shown) {
   return format_number(in_table_unit(*metric.value, metric.unit));
 }
 
-/// Of one width, so that the values before it line up.
-std::string interval_text(const Metric& metric, const Row& row) {
-  const char* mark = text_of(row.resolved, precision_met) == "false" ? "*" : " ";
-  const std::optional<double> error = metric.relative_error();
-  if (!error) return fmt::format("{:7}", mark);
-  const double percent = std::min(100 * *error, 999.0);
-  return fmt::format(" {:>5}{}", fmt::format("±{:.{}f}%", percent, percent < 9.95 ? 1 : 0), mark);
+/// A row's two levels as values of `metric`, if it has them and the metric follows from its time.
+std::optional<Interval> levels_of(const Metric& metric, const Row& row) {
+  const std::optional<double> time = row.value("time");
+  if (!row.resolved.contains(fast_level) || !row.resolved.contains(slow_level) || !time)
+    return std::nullopt;
+  const Interval times{row.resolved.at(fast_level).number(), row.resolved.at(slow_level).number()};
+  if (&metric == row.metric("time")) return times;
+  if (!metric.unit.ends_with("/s") || !metric.value) return std::nullopt;
+  return Interval{*metric.value * *time / times.high, *metric.value * *time / times.low};
 }
 
-std::string cell_of(const Row& row, const Column& column, bool leads) {
+std::string marks_of(const Row& row) {
+  const bool missed = text_of(row.resolved, precision_met) == "false";
+  const std::string marks =
+      std::string(missed && !row.resolved.contains(widened_by_drift) ? "*" : "") +
+      (row.resolved.contains(spoiled_by_drift) ? "!" : "");
+  return marks.empty() ? " " : marks;
+}
+
+/// What follows the value. A wide interval is lopsided, so a percentage would mislead.
+std::string interval_text(const Metric& metric, const Row& row) {
+  constexpr double widest_as_percentage = 0.25;
+  const auto ends = [&](Interval both, const char* between) {
+    return format_number(in_table_unit(both.low, metric.unit)) + between +
+           format_number(in_table_unit(both.high, metric.unit));
+  };
+  const double error = metric.relative_error().value_or(HUGE_VAL);
+  std::string text;
+  if (const std::optional<Interval> levels = levels_of(metric, row)) {
+    text = ends(*levels, "|");
+  } else if (error <= widest_as_percentage) {
+    text = fmt::format("±{:.{}f}%", 100 * error, error < 0.0995 ? 1 : 0);
+  } else if (metric.ci) {
+    text = ends(*metric.ci, "..");
+  }
+  return text + marks_of(row);
+}
+
+/// A cell's value, and its interval where the column shows that.
+struct Cell {
+  std::string value{};
+  std::string interval{};
+};
+
+/// With all intervals of one width, so that the values line up.
+std::vector<std::string> lined_up(const std::vector<Cell>& cells) {
+  std::size_t width = 6;
+  for (const Cell& cell : cells) width = std::max(width, width_of(cell.interval));
+  std::vector<std::string> texts;
+  texts.reserve(cells.size());
+  for (const Cell& cell : cells) {
+    texts.push_back(cell.interval.empty()
+                        ? cell.value
+                        : fmt::format("{} {:>{}}", cell.value, cell.interval, width));
+  }
+  return texts;
+}
+
+Cell cell_of(const Row& row, const Column& column, bool leads) {
   if (row.status != Status::ok) {
-    if (!leads) return "";
-    return std::string(row.status == Status::failed ? "FAILED" : "skipped");
+    if (!leads) return {};
+    return {row.status == Status::failed ? "FAILED" : "skipped"};
   }
   const Metric* metric = row.metric(column.metric);
-  if (metric == nullptr) return "";
-  return value_text(*metric, column.shown) +
-         (column.shown == Shown::with_interval ? interval_text(*metric, row) : "");
+  if (metric == nullptr) return {};
+  return {value_text(*metric, column.shown),
+          column.shown == Shown::with_interval ? interval_text(*metric, row) : ""};
 }
 
 /// The panel's columns, with one for each of the section's back ends where it asks for that.
@@ -78,12 +128,12 @@ Grid grid_of(const Section& section, const Panel& panel, std::set<const Row*>& t
     for (const Column& column : columns) {
       // A row that has no figures says so once, in the first column of its mode.
       const bool leads = &column == &*std::ranges::find(columns, column.mode, &Column::mode);
-      std::vector<std::string> cells(line_numbers.size());
+      std::vector<Cell> cells(line_numbers.size());
       for (const Row* row : series.rows) {
         if (row->key.mode == column.mode) cells[line_of_row[row]] = cell_of(*row, column, leads);
       }
-      if (std::ranges::all_of(cells, &std::string::empty)) continue;
-      grid.columns.push_back({series.name, column.heading, std::move(cells)});
+      if (std::ranges::all_of(cells, &std::string::empty, &Cell::value)) continue;
+      grid.columns.push_back({series.name, column.heading, lined_up(cells)});
     }
   }
   return grid;
@@ -103,13 +153,21 @@ void Grid::add_line(const std::vector<std::string>& cells) {
     columns[column].cells.push_back(cells.at(column));
 }
 
-std::string legend_for(const std::string& tables) {
+std::string legend_for(std::span<const Grid> grids) {
+  std::string shown;
+  for (const Grid& grid : grids) {
+    for (const Grid::Column& column : std::span(grid.columns).subspan(1))
+      shown += column.heading + " " + join(column.cells, " ") + " ";
+  }
   std::string legend = "Medians, ± their 95% interval.";
   for (const auto& [sign, meaning] :
-       {std::pair{"*", "* missed the precision; sample for longer."},
+       {std::pair{"..", "a..b: the ends of a wide interval."},
+        {"|", "a|b: the samples lie at these two levels."},
+        {"*", "* missed the precision; sample for longer."},
+        {"!", "! its passes disagree, so another launch may read far from it."},
         {"n/m", "n/m: not measurable."},
         {"nb/", "Ratios are of time (b: blocking, nb: nonblocking), so above 1 is slower."}}) {
-    if (tables.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);
+    if (shown.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);
   }
   return legend;
 }

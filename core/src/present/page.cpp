@@ -5,6 +5,7 @@
 
 #include "present/figures.hpp"
 #include "present/formats.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -77,7 +78,8 @@ std::string context_of(const Context& context) {
   };
   for (const Fields* fields : {&context.run, &context.libraries, &context.environment}) {
     for (const auto& [name, value] : *fields) {
-      if (name != "command" && !value.text().empty()) line(name, value.text());
+      if (name != "command" && name != run_keys::unsteady && !value.text().empty())
+        line(name, value.text());
     }
   }
   for (const auto& [name, fields] : context.backends) line(name, to_text(fields, "; "));
@@ -106,10 +108,11 @@ std::string write_html(const Results& results, const Registry& registry,
   for (const auto& [heading, items] : assessment.lists) {
     if (!items.empty()) body += "<h2>" + escaped(heading) + "</h2>" + list_of("", items);
   }
+  std::vector<Grid> all;
   for (const Section& section : sections) {
     body += "<section><h2>" + escaped(section.title) + "</h2><div class=\"figures\">" +
             html::figures_of(section) + "</div>\n";
-    for (const Grid& grid : grids_of(section)) body += table_of(grid);
+    for (Grid& grid : grids_of(section)) body += table_of(all.emplace_back(std::move(grid)));
     for (const std::string& note : notes_of(section)) {
       body += "<p class=\"note\">" + escaped(note) + "</p>\n";
       if (note.starts_with("FAILED")) warnings.push_back(section.title + ": " + note);
@@ -118,8 +121,8 @@ std::string write_html(const Results& results, const Registry& registry,
       findings.push_back(section.title + ": " + finding);
     body += "</section>\n";
   }
-  body += "<p class=\"note\">" + escaped(legend_for(body)) +
-          " Bands in the curves are the intervals.</p>\n";
+  body += "<p class=\"note\">" + escaped(legend_for(all)) +
+          " Bands in the curves are the intervals. " + escaped(drift_caveat(results)) + "</p>\n";
   std::string heading;
   for (const Context& context : results.contexts()) {
     for (const std::string& line : header_of(context))

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/measure/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "results/precision.hpp"
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -62,6 +64,17 @@ std::string choices_of(const View& view, Rows series) {
   std::string text = join(parts, "; ");
   std::ranges::replace(text, '_', ' ');
   return text;
+}
+
+/// The rows' numbers under `key` in `resolved`, where they have one.
+std::vector<double> resolved_numbers(const Results& results, const char* key) {
+  std::vector<double> numbers;
+  for (const Row& row : results.rows) {
+    const auto found = row.resolved.find(key);
+    if (found != row.resolved.end() && found->second.number() >= 0)
+      numbers.push_back(found->second.number());
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -136,10 +149,16 @@ std::vector<std::string> warnings_of(const Results& results) {
   std::vector<std::string> warnings;
   for (const Row& row : results.rows) {
     for (const std::string& warning : row.warnings) {
-      if (!warning.starts_with(missed_precision) && seen.insert(warning).second) {
+      if (!is_about_samples(warning) && seen.insert(warning).second) {
         warnings.push_back(warning);
       }
     }
+  }
+  for (const Context& context : results.contexts()) {
+    const std::string unsteady = text_of(context.run, run_keys::unsteady);
+    const std::string whose =
+        results.merged_from.empty() ? "" : text_of(context.run, "label") + ": ";
+    if (!unsteady.empty()) warnings.push_back(whose + unsteady);
   }
   return warnings;
 }
@@ -170,6 +189,16 @@ std::vector<std::string> header_of(const Context& context) {
   return lines;
 }
 
+std::string drift_caveat(const Results& results) {
+  constexpr double shortest_span = 10;
+  const std::vector<double> spans = resolved_numbers(results, sampled_span);
+  if (spans.empty() || median(spans) >= shortest_span) return "";
+  return fmt::format(
+      "A row's samples span only {}, so its interval cannot see drift that is slower. For figures "
+      "that repeat, raise --time or add cases until the passes span {} s.",
+      format_seconds(median(spans)), shortest_span);
+}
+
 std::string summary_of(const Results& results) {
   const auto count = [&](auto holds) { return std::ranges::count_if(results.rows, holds); };
   const auto with_status = [&](Status status) {
@@ -189,7 +218,13 @@ std::string summary_of(const Results& results) {
     text += " All data verified.";
   }
   if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
-  return results.complete ? text : text + " INCOMPLETE: the run did not finish.";
+  if (results.complete) return text;
+  if (const auto passes = resolved_numbers(results, passes_taken); !passes.empty()) {
+    const auto [fewest, most] = std::ranges::minmax(passes);
+    text += fmt::format(" Passes per row: {}{}.",
+                        fewest < most ? fmt::format("{} to ", fewest) : "", most);
+  }
+  return text + " INCOMPLETE: the run did not finish.";
 }
 
 double in_table_unit(double value, std::string_view unit) {

@@ -31,8 +31,8 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
 
 std::string line_of(const View& view, const Row& row);
 
-/// Explains the signs that `tables` hold.
-std::string legend_for(const std::string& tables);
+/// Explains the signs that `grids` hold.
+std::string legend_for(std::span<const Grid> grids);
 
 /// The section's panels that have anything to show.
 std::vector<Grid> grids_of(const Section& section);
@@ -44,6 +44,8 @@ std::vector<std::string> notes_of(const Section& section);
 std::vector<std::string> findings_of(const Section& section);
 
 std::vector<std::string> header_of(const Context& context);
+/// Empty unless the samples lie too close together in time for an interval to see drift.
+std::string drift_caveat(const Results& results);
 std::string summary_of(const Results& results);
 
 /// The value in the unit that tables use for its kind.

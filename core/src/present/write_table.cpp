@@ -10,11 +10,6 @@
 namespace wirelap {
 namespace {
 
-std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
-}
-
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return text;
@@ -96,16 +91,19 @@ std::string write_table(const Results& results, const Registry& registry, bool p
   for (const Context& context : results.contexts()) {
     for (const std::string& line : header_of(context)) text += paragraph(line);
   }
+  std::vector<Grid> all;
   for (const Section& section : sections_of(results, registry)) {
     std::vector<Grid> grids = grids_of(section);
     if (per_rank) std::ranges::move(rank_grids_of(section), std::back_inserter(grids));
     for (const Grid& grid : grids) {
       text += "\n" + paragraph(section.title + ": " + grid.caption) + to_text(grid);
     }
+    std::ranges::move(grids, std::back_inserter(all));
     for (const std::string& note : notes_of(section)) text += paragraph(note, 2);
     for (const std::string& finding : findings_of(section)) text += paragraph(finding, 2);
   }
-  text += "\n" + paragraph(legend_for(text));
+  text += "\n" + paragraph(legend_for(all));
+  if (const std::string caveat = drift_caveat(results); !caveat.empty()) text += paragraph(caveat);
   for (const std::string& warning : warnings_of(results)) text += paragraph("Warning: " + warning);
   return text + paragraph(summary_of(results));
 }

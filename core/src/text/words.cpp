@@ -56,6 +56,11 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return joined;
 }
 
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
+
 std::string abridged(const std::vector<std::string>& items) {
   if (items.size() <= 4) return join(items);
   return fmt::format("{} to {}", items.front(), items.back());

@@ -22,8 +22,8 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 
 View pattern_view(View view, const std::vector<std::string>& own_notes) {
   view.series_params = {axes::algorithm.name};
-  view.noted = {"pairs",     "across_hosts", "idle_ranks",    "completion",
-                "algorithm", "grid",         "bytes_per_call"};
+  view.noted = {"pairs",     "across_hosts", "idle_ranks",     "completion",
+                "algorithm", "grid",         "bytes_per_call", "pages"};
   view.noted.insert(view.noted.begin() + 3, own_notes.begin(), own_notes.end());
   return view;
 }

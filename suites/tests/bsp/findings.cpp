@@ -24,8 +24,7 @@ Row fit_of(Rows points) {
   fit.metrics = {};
   fit.samples = {};
   fit.per_rank = {};
-  std::erase_if(fit.warnings,
-                [](const std::string& text) { return text.starts_with(missed_precision); });
+  std::erase_if(fit.warnings, is_about_samples);
   for (const Row* point : points) {
     if (point->status == Status::ok) continue;
     fit.status = point->status;

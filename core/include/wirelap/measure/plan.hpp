@@ -25,7 +25,7 @@ struct Sampling {
   bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
   std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
   std::size_t passes = 8;              ///< Visits to each case, spread over the run.
-  double tolerance = 0.1;              ///< A row with a wider half-width is marked.
+  bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.

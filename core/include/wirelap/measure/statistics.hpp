@@ -15,7 +15,10 @@ double median(std::span<const double> values);
 /// A distribution-free 95% interval for the median of values in the order of their taking, widened
 /// where neighbours are correlated. There is none below six values.
 std::optional<Interval> median_interval(std::span<const double> values);
-/// The same, widened for as much as the passes differ from each other.
+/// Whether the passes differ no more than chance would have their values do. With under two values
+/// in each, that cannot be shown.
+bool passes_agree(const Series& values);
+/// The interval above if the passes agree. Otherwise each pass counts as one value.
 std::optional<Interval> median_interval(const Series& values);
 
 /// The nearest-rank percentile of sorted values, or nothing if too few lie beyond it to place it.

@@ -70,10 +70,11 @@ inline constexpr Axis<Duration> time{.name = "time",
                                      .parse = parse_duration,
                                      .kind = AxisKind::setting};
 
+/// Where it is not given, its default only marks rows: sampling aims at `Sampling::precision`.
 inline constexpr Axis<Percentage> precision{.name = "precision",
                                             .placeholder = "PERCENT",
                                             .help = "Wanted half-width of the 95% interval",
-                                            .default_text = "1%",
+                                            .default_text = "20%",
                                             .parse = Percentage::parse,
                                             .kind = AxisKind::setting};
 

@@ -15,6 +15,9 @@ std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");
 
+/// The characters in UTF-8 text.
+std::size_t width_of(std::string_view text);
+
 /// A list that may be long, by its ends.
 std::string abridged(const std::vector<std::string>& items);
 

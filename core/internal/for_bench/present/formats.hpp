@@ -18,7 +18,7 @@ std::string write_table(const Assessment& assessment);
 /// For a person, in 100 columns. The registry supplies each test's view.
 std::string write_table(const Results& results, const Registry& registry, bool per_rank = false);
 
-/// Each distinct warning once, but for missed precision, which a table's last line counts.
+/// Each distinct warning once, but for those that a table's marks stand for.
 std::vector<std::string> warnings_of(const Results& results);
 
 }  // namespace wirelap
