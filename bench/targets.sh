@@ -91,12 +91,14 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap peers rows runs link report build
+(($# > 0)) || set -- overhead overlap drift repeat peers rows runs link report build
 for part in "$@"; do
   echo "== $part"
   case $part in
     overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
     overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
+    drift) "$here/tabulate.sh" "${LAUNCHES:-5}" "$here/repeat.sh" drift ;;
+    repeat) "$here/tabulate.sh" 1 "$here/repeat.sh" launches ;;
     peers | rows)
       for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong; do
         command -v $peer >/dev/null || echo "skipped: $peer is not on PATH"
@@ -112,7 +114,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, peers, rows, runs, link, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, drift, repeat, peers, rows, runs, link, report, build" >&2
       exit 2
       ;;
   esac

@@ -32,14 +32,14 @@ class FromReleased final : public CaseKernel {
         .iterations = own.iterations,
         .checks = own.passes,
         .arrives_late = own.arrives_late,
-        .one_pass = true,
         .peer = own.peer,
         .series = {lane_names.begin() + 1, lane_names.end()},
         .resolved = own.resolved,
         .warnings = own.warnings,
         .rank_metrics = [=](auto& samples) { return alive()->report_rank(lanes_of(samples)); },
         .row_metrics = [=](auto& slowest, auto& mean,
-                           Row& row) { alive()->report(lanes_of(slowest), lanes_of(mean), row); }};
+                           Row& row) { alive()->report(lanes_of(slowest), lanes_of(mean), row); },
+        .one_pass = true};
   }
   void fill(std::uint64_t seed, bool to_check) override { kernel_->fill(seed, to_check); }
   std::optional<std::string> check() override { return kernel_->check(); }

@@ -151,6 +151,21 @@ TEST_CASE("overlap runs over every operation", "[any]") {
   }
 }
 
+TEST_CASE("data arrives in cold, misaligned and huge buffers", "[two]") {
+  for (const char* test : {"latency", "flood", "overlap"}) {
+    Settings::Text options{{"op", "send,put,get,fetch-add,allreduce"},
+                           {"sizes", "4104"},
+                           {"align", "8,4M"},
+                           {"pages", "normal,huge"}};
+    if (test == std::string("flood")) options["window"] = "2";
+    CHECK(faults_in(test, options) == "");
+  }
+  CHECK(faults_in(
+            "latency",
+            {{"op", "send,get,allreduce"}, {"sizes", "1M"}, {"cache", "cold"}, {"samples", "1"}}) ==
+        "");
+}
+
 TEST_CASE("the workloads run and their data arrives", "[any][many]") {
   CHECK(faults_in("stress",
                   {{"partners", "ring,pairwise,alltoall"}, {"sizes", "1M,1"}, {"align", "1"}}) ==
@@ -170,7 +185,9 @@ TEST_CASE("a flood's data is right after any number of windows", "[two]") {
       CHECK(kernel.check().value_or("") == "");
     }
   };
-  CHECK(probe_kernels("flood", {{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}}, probe) == 8);
+  CHECK(probe_kernels("flood",
+                      {{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}, {"passes", "2"}},
+                      probe) == 2 * 8);
 }
 
 TEST_CASE("a timed loop makes no heap allocation", "[two]") {

@@ -29,6 +29,7 @@ const std::map<std::string, Words>& open_values() {
       {"block", {"1", "2", "5"}},
       {"load-size", {"0", "9", "4097", "65544"}},
       {"warmup", {"0", "1", "70"}},
+      {"passes", {"1", "3", "20"}},
       {"precision", {"0.1%", "20%"}},
       {"time", {"1ms", "5ms"}},
       {"duration", {}},

@@ -29,6 +29,7 @@ void Fabric::transfer(int peer, Buffer data,
   if (peer < 0 || peer >= ranks()) throw Error("there is no rank " + std::to_string(peer));
   if (data.size > model_.limits.message) throw Error("the message is too large");
   const int from = scheduler_.current();
+  if (model_.on_post) model_.on_post(from, data);
   const auto start = [=, this] {
     std::vector<std::byte> bytes(data.data, data.data + data.size);
     if (model_.tamper) model_.tamper(from, peer, bytes);

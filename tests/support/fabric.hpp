@@ -44,6 +44,8 @@ struct Model {
   Duration poll_cost{};  ///< Of each call of `progress`.
   /// Beyond so many messages that no receive matches, a rank throws, where shm would deadlock.
   std::size_t most_unmatched = Limits::unlimited;
+  /// Sees the buffer that a payload leaves from.
+  std::function<void(int from, Buffer)> on_post{};
 };
 
 /// The simulated network between the ranks of one run.

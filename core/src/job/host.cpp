@@ -143,8 +143,8 @@ Fields host_facts() {
                                            cpus.empty() ? 0 : cpus.front());
   return {
       {"processor", info_of(hwloc_get_obj_by_type(topology(), HWLOC_OBJ_PACKAGE, 0), "CPUModel")},
-      {"kernel", fmt::format("{} {} {}", info_of(root, "OSName"), info_of(root, "OSRelease"),
-                             info_of(root, "Architecture"))},
+      {"kernel_release", fmt::format("{} {} {}", info_of(root, "OSName"),
+                                     info_of(root, "OSRelease"), info_of(root, "Architecture"))},
       {"system", text_between("/etc/os-release", "PRETTY_NAME=\"", '"')},
       {"governor", read_first<std::string>(governor).value_or("unknown")},
       {"huge_page_policy", text_between("/sys/kernel/mm/transparent_hugepage/enabled", "[", ']')}};

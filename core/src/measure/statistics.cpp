@@ -60,14 +60,15 @@ Interval interval_of_values(std::span<const double> values, double worth) {
 
 /// From the passes' medians, in the order of their taking. It reaches at least the second lowest
 /// and the second highest. Neighbouring passes are more alike than so few values can show, so each
-/// half is doubled, as far as the passes go. One stray pass then widens nothing.
+/// half is stretched, as far as the passes go. One stray pass then widens nothing.
 Interval interval_of_passes(std::span<const double> medians, double middle) {
   const std::vector<double> sorted = sorted_copy(medians);
   Interval inner = median_interval(medians).value_or(Interval{sorted.front(), sorted.back()});
   if (constexpr std::size_t fewest_to_cut = 8; sorted.size() >= fewest_to_cut)
     inner = {std::max(inner.low, sorted[1]), std::min(inner.high, sorted[sorted.size() - 2])};
-  return {std::max(sorted.front(), 2 * inner.low - middle),
-          std::min(sorted.back(), 2 * inner.high - middle)};
+  constexpr double stretch = 1.5;
+  return {std::max(sorted.front(), middle + stretch * (inner.low - middle)),
+          std::min(sorted.back(), middle + stretch * (inner.high - middle))};
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace wirelap::run_keys {
 
 /// The highest load of any host at the start.
-inline constexpr const char* load = "load";
+inline constexpr const char* load = "load_average";
 /// The warning of a run whose passes disagree. Other runs lack it.
 inline constexpr const char* unsteady = "unsteady";
 

@@ -222,7 +222,7 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
   }
 
  private:
-  void choose_root() override { static_cast<void>(operation_.next_issues(1)); }
+  void choose_root() override { operation_.rotate_roots(1); }
   void choose_buffers() override {
     if (!slots_.rotates()) return;
     operation_.rotate_issues(1);

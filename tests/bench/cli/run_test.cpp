@@ -22,6 +22,9 @@ TEST_CASE("bad input gets one clear message and exit code 2", "[run]") {
            {"run --sizes 4K:8", "ends below its start"},
            {"run --iterations 0", "--iterations"},
            {"run --samples 0", "--samples"},
+           {"run --passes 0", "--passes"},
+           {"run --cache hot", "warm, cold"},
+           {"run --align 3", "no power of two"},
            {"run --window 0", "--window"},
            {"run --window 8,0", "--window: '0'"},
            {"run --samples 5,6", "takes one value, not a list"},
@@ -199,6 +202,31 @@ TEST_CASE("an option that changes nothing is named", "[run]") {
   CHECK_THAT(Sandbox().run("$MPIRUN -n 1 " + run + " : -n 1 " + run + " -o r.json").err,
              says("-o r.json on rank 1 is ignored"));
   CHECK_THAT(Sandbox().run("wirelap osu latency -m 8 -i 3").err, !says("ignored"));
+}
+
+TEST_CASE("a terminal shows the pass and the time left", "[run]") {
+  const std::string shown = Sandbox().output_of(
+      "script -qec 'wirelap run latency --op send --sizes 8 --time 500ms --precision 0.001% "
+      "--passes 3' /dev/null");
+  CHECK_THAT(shown, says("pass 1 of 3") && says("pass 3 of 3") && says(" s left"));
+}
+
+TEST_CASE("the context tells the host, and a row the pages that it got", "[run]") {
+  const Sandbox box;
+  box.output_of("wirelap run latency --op send --sizes 1M --pages huge -o r.json" + brief);
+  const json results = box.read_json("r.json");
+  const json& context = results["context"];
+  CHECK(context["kernel_release"].get<std::string>() + "\n" == box.output_of("uname -srm"));
+  CHECK(context["system"].get<std::string>() ==
+        box.output_of(". /etc/os-release; printf %s \"$PRETTY_NAME\""));
+  for (const char* key : {"processor", "governor", "huge_page_policy", "numa_nodes"})
+    CHECK(context[key].get<std::string>() != "");
+  CHECK(context["load_average"].is_number());
+  for (const json& row : results["results"]) {
+    const bool got_them = row["resolved"]["huge_share"] >= 0.95;
+    CHECK((row["resolved"]["pages"] == "huge") == got_them);
+    CHECK((occurrences(row["warnings"].dump(), "lie in normal pages") == 0) == got_them);
+  }
 }
 
 TEST_CASE("the plan of a large job is answered", "[run]") {

@@ -26,6 +26,9 @@ struct LongRun {
     const json results = box.read_json("r.json");
     CHECK(results["complete"] == false);
     CHECK(results["results"].size() >= rows_before);
+    const json& first = results["results"].at(0);
+    CHECK(first["resolved"]["passes"] >= 1);
+    CHECK(first["resolved"]["passes"] < 8);
   }
 
   static bool is_alive(pid_t pid) {

@@ -267,6 +267,25 @@ TEST_CASE("a case that no longer gives a time is a regression, unless it was lef
   CHECK_THAT(write_table(assessment_of(comparison)), says(finding));
 }
 
+TEST_CASE("a launch's load and unsteadiness are no difference of set-up") {
+  std::vector<Results> all(3, {.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true});
+  all[0].context.run = {{"load_average", 0.1}, {"unsteady", "the machine was unsteady at 3 s"}};
+  all[1].context.run = {{"load_average", 0.3}, {"unsteady", "the machine was unsteady at 7 s"}};
+  all[2].context.run = {{"load_average", 9.0}};
+  all[0].rows[0].resolved = {{"unsteady", true}, {"span", 0.1}, {"passes", 8}};
+  const Results median = median_of(all);
+  CHECK(median.rows[0].resolved == Fields{{"passes", 8}});
+  for (const auto& warnings : {warnings_of(median), launch_warnings(all)}) {
+    REQUIRE(warnings.size() == 1);
+    CHECK_THAT(warnings[0], says("unsteady in 2 of 3 launches"));
+  }
+  const auto differences = [&](std::size_t base, std::size_t next) {
+    return compare({&all[base], 1}, {&all[next], 1}, 0.05).differences;
+  };
+  CHECK(differences(0, 1).empty());
+  CHECK(differences(0, 2) == std::vector<std::string>{"load_average: 0.1 -> 9"});
+}
+
 TEST_CASE("a median of launches with different contexts says so, and claims neither") {
   std::vector<Results> all(2, {.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true});
   all[0].context.backends["mpi"] = {{"transport", "vader"}, {"one_sided", "osc sm"}};

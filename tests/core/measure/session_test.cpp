@@ -29,6 +29,7 @@ void with_sessions(const sim::Model& model, const std::function<void(Session&)>&
 
 struct Log final : Observer {
   void on_group(const Group& /*group*/) override { text += "group "; }
+  void on_draft(std::span<const Row> /*rows*/) override { text += "draft "; }
   void on_rows(std::span<const Row> rows) override {
     text += std::string(name_of(rows.front().status)) + " ";
   }
@@ -44,7 +45,7 @@ TEST_CASE("a session runs a plan any number of times, and every rank reads the f
     for (int run = 0; run < 2; ++run) {
       Log log;
       const Results results = session.run(plan, log);
-      CHECK(log.text == "group ok group ok ");
+      CHECK(log.text == "group draft group draft ok ok ");
       CHECK(results.complete);
       CHECK(value(results.rows.at(0), "time") == exactly(3e-6));
       CHECK(value(results.rows.at(1), "time") == exactly(5e-6));
@@ -78,7 +79,7 @@ TEST_CASE("an error in traffic fails its case, reaches the observer, and ends th
     session.run(plan);
   };
   CHECK_THROWS_WITH(with_sessions({.tamper = fail}, body), says("out of step"));
-  CHECK(log.text == "group ok group failed the link is down");
+  CHECK(log.text == "group draft group failed the link is down");
 }
 
 TEST_CASE("a case keeps its calibration from one kernel to the next") {

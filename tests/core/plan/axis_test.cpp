@@ -97,7 +97,7 @@ TEST_CASE("every standard axis reads its own default, and what it stores") {
     }
   }
   CHECK(checked > 50);
-  CHECK(Settings().value(axes::precision).share == Sampling().precision);
+  CHECK(Settings().value(axes::passes) == Sampling().passes);
 }
 
 }  // namespace wirelap::test

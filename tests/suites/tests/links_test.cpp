@@ -85,7 +85,8 @@ TEST_CASE("links blames no link for a slow spell that also hits the sound pair b
   };
   model.slowness = [&](int, int) { return spell ? 3.0 : 1.0; };
   const auto rows = sim::measure(
-      3, model, "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}}));
+      3, model, "links",
+      briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}, {"passes", "1"}}));
   const Row& suspect = only(rows, {"from=2", "to=1"});
   CHECK(suspect.resolved.at("alone") == Value(true));
   CHECK(value(suspect, "time") > 2.5 * value(only(rows, {"from=0", "to=1"}), "time"));
@@ -108,7 +109,8 @@ TEST_CASE("links blames no link for a sound pair that is lucky beside it") {
     return from == 2 && to == 1 ? 4.0 : 2.0;
   };
   const auto rows = sim::measure(
-      4, model, "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}}));
+      4, model, "links",
+      briefly({{"sizes", "100K"}, {"op", "bandwidth"}, {"mode", "blocking"}, {"passes", "1"}}));
   CAPTURE(lucky);
   CHECK(only(rows, {"from=2", "to=1"}).resolved.at("alone") == Value(true));
   CHECK(link_verdict(rows) == "On sim: no link stands out.");

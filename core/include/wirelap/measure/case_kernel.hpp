@@ -68,7 +68,6 @@ struct CaseTraits {
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
-  bool one_pass = false;      ///< Its figures need the kernel itself, so it is visited only once.
   std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
   std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
   Fields resolved{};
@@ -78,6 +77,8 @@ struct CaseTraits {
   std::function<Metrics(const Samples& own)> rank_metrics = time_only;
   /// Adds the metrics beside `time`, from the slowest rank's value in each batch, or the mean one.
   std::function<void(const Samples& slowest, const Samples& mean, Row& row)> row_metrics{};
+  /// For a kernel whose figures need its own members: its group is sampled in one stretch.
+  bool one_pass = false;
 
   /// Empty on a rank that took no time.
   static Metrics time_only(const Samples& own) {

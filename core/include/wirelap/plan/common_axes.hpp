@@ -66,7 +66,7 @@ inline constexpr Axis<Duration> timeout{.name = "timeout",
 /// Its default is `Test::time`.
 inline constexpr Axis<Duration> time{.name = "time",
                                      .placeholder = "DURATION",
-                                     .help = "Cap on sampling time per case, over all passes",
+                                     .help = "Cap on sampling time per case",
                                      .parse = parse_duration,
                                      .kind = AxisKind::setting};
 

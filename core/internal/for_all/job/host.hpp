@@ -11,8 +11,8 @@ namespace wirelap {
 /// The calling thread's place.
 Place this_place();
 
-/// What else about this host moves a figure: its processor, kernel, system, governor and
-/// huge_page_policy.
+/// What else about this host moves a figure: its processor, kernel, system, frequency governor and
+/// policy for huge pages.
 Fields host_facts();
 /// How many threads were running or waiting to, on average over the last minute.
 double host_load();

@@ -94,13 +94,7 @@ class BoundOperation {
 
   /// The first `count` slots' operations, with the roots and the buffers whose turn it is.
   std::span<const typename B::Issue> next_issues(std::size_t count) {
-    if constexpr (B::shape == Shape::collective) {
-      for (std::size_t index = 0; parts_.roots.rotates() && index < count; ++index) {
-        Slot& slot = parts_.slots.all()[index];
-        slot.root = parts_.roots.next();
-        issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
-      }
-    }
+    rotate_roots(count);
     if (parts_.slots.rotates()) [[unlikely]]
       rotate_issues(count);
     return {issues_.data(), count};
@@ -116,6 +110,15 @@ class BoundOperation {
   }
   [[nodiscard]] const typename B::Arrival& arrival() const { return arrivals_.front(); }
 
+  void rotate_roots([[maybe_unused]] std::size_t count) {
+    if constexpr (B::shape == Shape::collective) {
+      for (std::size_t index = 0; parts_.roots.rotates() && index < count; ++index) {
+        Slot& slot = parts_.slots.all()[index];
+        slot.root = parts_.roots.next();
+        issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
+      }
+    }
+  }
   /// For a cold cache: other buffers for the first `count` slots' operations.
   [[gnu::noinline]] void rotate_issues(std::size_t count) {
     for (std::size_t index = 0; index < std::min(count, issues_.size()); ++index) {
