@@ -67,6 +67,11 @@ Watchdog::Watchdog(Duration timeout, int rank, Signals signals,
     if (error) return;
     const std::scoped_lock lock(state_->mutex);
     const bool reports = state_->rank == 0 && state_->job != nullptr;
+    if (!reports && state_->job != nullptr) {
+      // mpirun kills all ranks as soon as one has ended, and rank 0 has results to save.
+      state_->job->remove_temporary_files();
+      std::this_thread::sleep_for(900ms);
+    }
     state_->exit(ExitCode::interrupted,
                  reports ? "stopped by a signal, or because another rank ended, in " +
                                state_->job->activity()

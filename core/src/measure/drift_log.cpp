@@ -91,13 +91,16 @@ void DriftLog::set(const Group& group, std::span<const Row> rows,
   }
 }
 
-std::string DriftLog::warning() const {
+std::size_t DriftLog::spoiled_rows() const {
+  std::size_t count = 0;
+  for (const auto& [group, entry] : groups_) count += entry.spoiled_rows;
+  return count;
+}
+
+std::string DriftLog::warning(std::size_t spoiled) const {
   std::vector<Visit> visits;
-  std::size_t spoiled = 0;
-  for (const auto& [group, entry] : groups_) {
+  for (const auto& [group, entry] : groups_)
     visits.insert(visits.end(), entry.visits.begin(), entry.visits.end());
-    spoiled += entry.spoiled_rows;
-  }
   std::ranges::sort(visits, {}, &Visit::start);
   std::vector<Spell> spells = spells_in(visits);
   // Among many visits, or with few samples, one stands apart now and then by chance.

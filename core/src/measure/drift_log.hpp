@@ -14,13 +14,14 @@ namespace wirelap {
 /// Puts every group's passes on one time line, to tell when the machine ran at another speed.
 class DriftLog {
  public:
-  explicit DriftLog(Duration run_start = {}) : run_start_(run_start) {}
+  explicit DriftLog(Duration run_start) : run_start_(run_start) {}
 
   /// All that is known of a group so far, in place of what was known before. `rows` have been
   /// judged, and `sampled` is any of its cases that is ok.
   void set(const Group& group, std::span<const Row> rows, const detail::CaseState& sampled);
   /// When the machine was unsteady, by how much, and what to do. Empty if it was not.
-  [[nodiscard]] std::string warning() const;
+  [[nodiscard]] std::string warning(std::size_t spoiled) const;
+  [[nodiscard]] std::size_t spoiled_rows() const;
 
   /// One pass of one group.
   struct Visit {

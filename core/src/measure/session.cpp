@@ -1,40 +1,16 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <optional>
 #include <wirelap/session.hpp>
 
-#include "job/local_work.hpp"
 #include "job/own_job.hpp"
-#include "measure/drift_log.hpp"
-#include "measure/group_state.hpp"
 #include "measure/kernels.hpp"
 #include "measure/rows.hpp"
+#include "measure/run_record.hpp"
 #include "measure/sampler.hpp"
-#include "measure/steadiness.hpp"
 #include "plan/planner.hpp"
 #include "plan/support.hpp"
-#include "results/context.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
-namespace {
-
-/// Gives each test that has a `conclude` its rows, and puts back what it leaves.
-void conclude_tests(const Registry& registry, std::vector<Row>& rows) {
-  for (const Test& test : registry.tests()) {
-    const auto is_own = [&](const Row& row) { return row.key.test == test.name; };
-    const auto first = std::ranges::find_if(rows, is_own);
-    if (!test.conclude || first == rows.end()) continue;
-    const auto last = std::stable_partition(first, rows.end(), is_own);
-    std::vector<Row> own(std::make_move_iterator(first), std::make_move_iterator(last));
-    test.conclude(own);
-    rows.insert(rows.erase(first, last), std::make_move_iterator(own.begin()),
-                std::make_move_iterator(own.end()));
-  }
-}
-
-}  // namespace
 
 class Session::Parts {
  public:
@@ -59,17 +35,13 @@ class Session::Parts {
 
   Results run(const Plan& plan, Observer& observer) {
     const OwnJob::Watching watching = watch(&plan.spec);
-    Results results;
     try {
       close();
-      drift_ = DriftLog(job_.now());
-      numa_nodes_.clear();
-      results.context = make_context(job_, registry_, plan.spec);
-      if (job_.rank() == 0) observer.on_context(results.context);
-      measure(plan, plan.groups, observer, results);
-      measure(plan, plan_follow_up(job_, registry_, plan, results.rows), observer, results);
+      RunRecord record(job_, registry_, plan, observer);
+      measure(plan, plan.groups, observer, record);
+      measure(plan, plan_follow_up(job_, registry_, plan, record.rows()), observer, record);
       close();
-      if (job_.rank() == 0) work_locally(job_, [&] { conclude_tests(registry_, results.rows); });
+      return record.finish();
     } catch (const std::exception& error) {
       if (const ActiveCase* blamed = batches_.current()) {
         observer.on_rows(
@@ -78,8 +50,6 @@ class Session::Parts {
       observer.on_abort(error);
       abandon_and_rethrow();
     }
-    results.complete = true;
-    return results;
   }
 
   Row sample(const Plan& plan, const Group& group, std::size_t iterations, CaseState& state) {
@@ -135,7 +105,7 @@ class Session::Parts {
   }
 
   void measure(const Plan& plan, std::span<const Group> groups, Observer& observer,
-               Results& results) {
+               RunRecord& record) {
     std::vector<GroupState> all(groups.begin(), groups.end());
     const std::vector<GroupState*> order = in_order_of_visits(all);
     Pass pass{.count = 0};
@@ -147,11 +117,11 @@ class Session::Parts {
         if (own.next.index == 0) observer.on_group(own.group);
         observer.on_visit(own.group, pass.index + 1, pass.count);
         visit(plan, own, observer);
-        report(plan, own, observer, results.context);
+        record.add_visit(own, *backends_);
       }
-      note_pass(observer, results.context);
+      record.end_pass();
     }
-    for (GroupState& own : all) std::ranges::move(own.rows, std::back_inserter(results.rows));
+    record.add_rows(all);
   }
 
   void visit(const Plan& plan, GroupState& own, Observer& observer) {
@@ -163,39 +133,6 @@ class Session::Parts {
     batches_.forget_current();
     const bool goes_on = std::ranges::any_of(own.cases, &CaseState::ok);
     own.next.index = goes_on ? own.next.index + 1 : own.next.count;
-  }
-
-  void report(const Plan& plan, GroupState& own, Observer& observer, Context& context) {
-    const Group& group = own.group;
-    std::vector<Row> rows = make_rows(job_, group, own.cases, plan.backends);
-    if (job_.rank() == 0) {
-      const Test* test = registry_.find_test(group.cases.front().key.test);
-      if (test != nullptr && test->expand) test->expand(rows, job_.placement());
-      backends_->describe(context.backends);
-      observer.on_context(context);
-    }
-    backends_->add_numa_nodes(numa_nodes_);
-    if (const auto sampled = std::ranges::find_if(own.cases, &CaseState::ok);
-        sampled != own.cases.end()) {
-      for (Row& row : rows) judge_samples(row, times_of(row, *sampled), group.sampling);
-      if (job_.rank() == 0) drift_.set(group, rows, *sampled);
-    }
-    if (!own.is_finished()) return observer.on_draft(rows);
-    observer.on_rows(rows);
-    own.rows = std::move(rows);
-    own.cases = {};
-  }
-
-  /// What only a whole pass tells goes into the context.
-  void note_pass(Observer& observer, Context& context) {
-    const std::string nodes =
-        distinct_over_ranks(job_, fmt::format("{}", fmt::join(numa_nodes_, ",")));
-    if (job_.rank() != 0) return;
-    context.run["numa_nodes"] = nodes.empty() ? "unknown" : nodes;
-    context.run.erase(run_keys::unsteady);
-    if (const std::string warning = drift_.warning(); !warning.empty())
-      context.run[run_keys::unsteady] = warning;
-    observer.on_context(context);
   }
 
   void drop_kernels() {
@@ -218,8 +155,6 @@ class Session::Parts {
   Job& job_;
   std::optional<OpenBackends> backends_;  ///< Nothing once the ranks are out of step.
   Batches batches_;
-  DriftLog drift_;
-  std::set<int> numa_nodes_;  ///< Of this rank's buffers.
   Duration timeout_ = Settings().value(axes::timeout);
   bool all_refused_ = false;  ///< The last call threw on every rank.
   /// The last group's kernels. They are kept here so that an error does not destroy them unseen.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 #include <wirelap/measure/statistics.hpp>
@@ -71,6 +72,18 @@ Interval interval_of_passes(std::span<const double> medians, double middle) {
           std::min(sorted.back(), middle + stretch * (inner.high - middle))};
 }
 
+/// Too few for order statistics: Student's interval, within the range of the samples.
+Interval interval_of_few_passes(std::span<const double> medians, std::span<const double> values) {
+  const auto count = static_cast<double>(medians.size());
+  const double mean = std::reduce(medians.begin(), medians.end()) / count;
+  double squares = 0;
+  for (const double own : medians) squares += (own - mean) * (own - mean);
+  const double half = boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
+                      std::sqrt(squares / (count - 1) / count);
+  return {std::max(std::ranges::min(values), mean - half),
+          std::min(std::ranges::max(values), mean + half)};
+}
+
 }  // namespace
 
 double median(std::span<const double> values) {
@@ -104,10 +117,10 @@ std::optional<Interval> median_interval(const Series& values) {
     return median_interval(std::span<const double>(values));
   std::vector<double> medians;
   for (const std::span<const double> pass : values.passes()) medians.push_back(median(pass));
-  if (medians.size() < fewest_for_interval)
-    return Interval{std::ranges::min(values), std::ranges::max(values)};
   const Interval of_samples = interval_of_values(values, 1);
-  const Interval of_passes = interval_of_passes(medians, median(values));
+  const Interval of_passes = medians.size() < fewest_for_interval
+                                 ? interval_of_few_passes(medians, values)
+                                 : interval_of_passes(medians, median(values));
   return Interval{std::min(of_samples.low, of_passes.low),
                   std::max(of_samples.high, of_passes.high)};
 }

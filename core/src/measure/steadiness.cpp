@@ -128,7 +128,9 @@ void judge_samples(Row& row, const Series& times, const Sampling& sampling) {
   if (error <= wanted) return;
   const bool drifted =
       time->ci && (has_stray_pass || (times.size() >= 2 * factors.size() && !passes_agree(times)));
-  if (drifted && !sampling.precision_is_asked) row.resolved[widened_by_drift] = true;
+  // A very wide interval gets one mark or the other.
+  const bool needs_star = error > spoiling_width && !row.resolved.contains(spoiled_by_drift);
+  if (drifted && !needs_star && !sampling.precision_is_asked) row.resolved[widened_by_drift] = true;
   row.warnings.push_back(fmt::format(
       "{} of {:g}%; {}", missed_precision, 100 * wanted,
       drifted

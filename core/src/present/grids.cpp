@@ -88,8 +88,9 @@ Cell cell_of(const Row& row, const Column& column, bool leads) {
   }
   const Metric* metric = row.metric(column.metric);
   if (metric == nullptr) return {};
-  return {value_text(*metric, column.shown),
-          column.shown == Shown::with_interval ? interval_text(*metric, row) : ""};
+  const std::string value = value_text(*metric, column.shown);
+  if (column.shown == Shown::with_interval) return {value, interval_text(*metric, row)};
+  return {leads && row.resolved.contains(spoiled_by_drift) ? value + "!" : value};
 }
 
 /// The panel's columns, with one for each of the section's back ends where it asks for that.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/text/units.hpp>
@@ -192,10 +193,10 @@ std::vector<std::string> header_of(const Context& context) {
 std::string drift_caveat(const Results& results) {
   constexpr double shortest_span = 10;
   const std::vector<double> spans = resolved_numbers(results, sampled_span);
-  if (spans.empty() || median(spans) >= shortest_span) return "";
+  if (spans.empty() || std::round(median(spans)) >= shortest_span) return "";
   return fmt::format(
       "A row's samples span only {}, so its interval cannot see drift that is slower. For figures "
-      "that repeat, raise --time or add cases until the passes span {} s.",
+      "that repeat, lengthen the run to over {} s, for example with more sizes.",
       format_seconds(median(spans)), shortest_span);
 }
 

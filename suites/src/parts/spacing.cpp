@@ -20,8 +20,12 @@ std::size_t Spacing::stride(std::size_t bytes) const {
   return round_up(bytes + skew(), std::max({slot_alignment, align, 2 * skew()}));
 }
 
+std::size_t Spacing::cached(std::size_t bytes) const {
+  return round_up(bytes + skew() % slot_alignment, slot_alignment);
+}
+
 std::size_t Spacing::places(std::size_t bytes, std::size_t slots) const {
-  return bytes == 0 ? slots : std::max(slots, round_up(cold_bytes, stride(bytes)) / stride(bytes));
+  return bytes == 0 ? slots : std::max(slots, round_up(cold_bytes, cached(bytes)) / cached(bytes));
 }
 
 }  // namespace wirelap::detail

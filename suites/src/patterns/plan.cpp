@@ -66,6 +66,10 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
   if (axes::cache.of(planned) == axes::Cache::warm) return "";
   if (info.partitioned || axes::persistent.of(planned))
     return "a persistent request keeps its buffers; leave out --cache cold";
+  const Spacing spacing = Spacing::of(planned, placement);
+  if (const std::size_t bytes = planned.key.bytes.value_or(0);
+      bytes > 0 && spacing.stride(bytes) > 4 * spacing.cached(bytes))
+    return "--cache cold would need too much memory for buffers so far below their --align";
   if (use.shares_buffers) return "--cache cold needs --buffers distinct";
   return placement.last_cache > 0
              ? ""

@@ -78,6 +78,17 @@ TEST_CASE("a summary scales with its values, and its interval holds its median")
   }
 }
 
+TEST_CASE("a stall is no end of the interval of a few passes that differ") {
+  Series times;
+  for (const double level : {1.0, 1.01, 1.02, 1.03}) {
+    for (int sample = 0; sample < 10; ++sample) times.push_back(level + 1e-4 * sample);
+    times.end_pass();
+  }
+  times[5] = 50;
+  REQUIRE(!passes_agree(times));
+  CHECK(median_interval(times).value().high == Approx(1.035).margin(0.005));
+}
+
 TEST_CASE("a stall moves the mean and not the median") {
   const Metric metric = time_metric(std::vector<double>{1, 1, 1, 1, 96});
   CHECK(metric.value == 1);

@@ -12,12 +12,12 @@ namespace wirelap::test {
 TEST_CASE("every pattern and operation verifies its data, however its buffers lie") {
   const std::string test = GENERATE("latency", "flood", "overlap");
   const std::string cache = GENERATE("warm", "cold");
-  const std::string align = GENERATE("4", "64", "16K");
+  const std::string align = GENERATE("4", "64", "8K");
   Settings::Text options{
-      {"op", "all"}, {"sizes", "200"}, {"type", "int32"}, {"cache", cache}, {"align", align}};
+      {"op", "all"}, {"sizes", "2600"}, {"type", "int32"}, {"cache", cache}, {"align", align}};
   if (test == "flood") options["window"] = "3";
-  std::vector<Row> rows = sim::measure(3, {.last_cache = 2048}, test, briefly(options));
-  drop_skips(rows, {"a persistent request keeps its buffers"});
+  std::vector<Row> rows = sim::measure(3, {.last_cache = 8192}, test, briefly(options));
+  drop_skips(rows, {"a persistent request keeps its buffers", "so far below their --align"});
   CHECK(faults_of(rows) == "");
   for (const Row& row : rows) {
     if (row.key.op == "barrier") continue;
@@ -58,6 +58,10 @@ TEST_CASE("a cold cache sends from every place of its ring before it comes back 
   });
 }
 
+TEST_CASE("the gaps between aligned buffers do not count towards a cold ring") {
+  CHECK(detail::Spacing{.align = 128, .cold_bytes = 6400}.places(8, 1) == 100);
+}
+
 TEST_CASE("each pattern's timed sends come from ever other buffers where the cache is cold") {
   const std::string test = GENERATE("latency", "flood", "overlap");
   const std::string op = GENERATE("send", "put", "bcast");
@@ -88,6 +92,7 @@ TEST_CASE("buffers that a case cannot have give a skip with the reason") {
              says("keeps its buffers"));
   CHECK_THAT(reason("flood", {{"cache", "cold"}, {"buffers", "shared"}}),
              says("--buffers distinct"));
+  CHECK_THAT(reason("latency", {{"cache", "cold"}, {"align", "2M"}}), says("below their --align"));
   CHECK_THAT(reason("latency", {{"cache", "cold"}}, 0), says("size of their caches"));
 }
 

@@ -71,12 +71,13 @@ inline constexpr Axis<Duration> time{.name = "time",
                                      .kind = AxisKind::setting};
 
 /// Where it is not given, its default only marks rows: sampling aims at `Sampling::precision`.
-inline constexpr Axis<Percentage> precision{.name = "precision",
-                                            .placeholder = "PERCENT",
-                                            .help = "Wanted half-width of the 95% interval",
-                                            .default_text = "20%",
-                                            .parse = Percentage::parse,
-                                            .kind = AxisKind::setting};
+inline constexpr Axis<Percentage> precision{
+    .name = "precision",
+    .placeholder = "PERCENT",
+    .help = "Wanted half-width of the 95% interval; unless it is given, sampling aims at 1%",
+    .default_text = "20%",
+    .parse = Percentage::parse,
+    .kind = AxisKind::setting};
 
 inline constexpr Axis<std::uint64_t> iterations{
     .name = "iterations",

@@ -18,10 +18,12 @@ struct Spacing {
   [[nodiscard]] std::size_t skew() const;
   /// From one place to the next, for buffers of `bytes`.
   [[nodiscard]] std::size_t stride(std::size_t bytes) const;
+  /// The bytes of cache that one such buffer takes.
+  [[nodiscard]] std::size_t cached(std::size_t bytes) const;
   [[nodiscard]] std::size_t places(std::size_t bytes, std::size_t slots) const;
 
   std::size_t align = slot_alignment;
-  std::size_t cold_bytes = 0;  ///< The least that a ring spans; 0 for a warm cache.
+  std::size_t cold_bytes = 0;  ///< The least cache that a ring's buffers take; 0 for a warm cache.
 };
 
 }  // namespace wirelap::detail
