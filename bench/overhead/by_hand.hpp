@@ -43,6 +43,7 @@ class HandPattern : public detail::Pattern {
         slots_(parts.slots.all()) {}
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    iterations = round_up(iterations, slots_.size());  // The loops know only whole windows.
     adopt_mode(net_, key_);
     line_up(net_);
     if (shape_ != Shape::one_sided) return loop(iterations);

@@ -26,7 +26,7 @@ void warm_up_again(Batches& batches, ActiveCase& active, bool buffers_are_warm) 
   batches.fill(active, false);
   const CaseTraits& traits = active.traits();
   const auto repeats = static_cast<std::size_t>(std::max(1, traits.checks));
-  batches.run(active, (buffers_are_warm ? 1 : traits.step) * repeats);
+  batches.run(active, (buffers_are_warm && traits.takes_part_steps ? 1 : traits.step) * repeats);
 }
 
 void run_pilot(Batches& batches, ActiveCases cases, const Sampling& sampling, std::size_t passes) {

@@ -123,6 +123,7 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   const Case& planned = parts.planned;
   const std::size_t window = parts.slots.size();
   traits.step = window;
+  traits.takes_part_steps = true;
   traits.resolved["window"] = window;
   if (posts_all(planned)) traits.iterations = window;
   if (const auto asked = axes::window.find(planned.key); asked && asked->count > window) {

@@ -146,6 +146,33 @@ TEST_CASE("a later kernel adds samples without a check or a pilot, and the row n
   });
 }
 
+TEST_CASE("a later pass runs only whole steps, unless the kernel takes less") {
+  struct Stepping final : CaseKernel {
+    Stepping(bool takes_parts, std::size_t& least) : parts(takes_parts), fewest(least) {}
+    [[nodiscard]] CaseTraits traits() const override {
+      return {.step = 4, .checks = 0, .takes_part_steps = parts};
+    }
+    Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+      fewest = std::min(fewest, iterations);
+      return {};
+    }
+    bool parts;
+    std::size_t& fewest;
+  };
+  const bool parts = GENERATE(false, true);
+  std::size_t fewest = SIZE_MAX;
+  sim::Fabric fabric(1, {});
+  sim::run_job(fabric, [&](Job& job) {
+    auto kernel = std::make_unique<Stepping>(parts, fewest);
+    CaseState state{.traits = kernel->traits(), .prepared = true};
+    ActiveCase active{
+        .key = {}, .state = state, .kernel = std::move(kernel), .has_new_memory = false};
+    Batches batches(job);
+    prepare(batches, {&active, 1}, {});
+  });
+  CHECK(fewest == (parts ? 1 : 4));
+}
+
 TEST_CASE("a series that the traits do not name is an error") {
   CaseState state{.traits = CaseTraits{.series = {"named"}}};
   Reading reading;

@@ -79,6 +79,7 @@ struct CaseTraits {
   std::function<void(const Samples& slowest, const Samples& mean, Row& row)> row_metrics{};
   /// For a kernel whose figures need its own members: its group is sampled in one stretch.
   bool one_pass = false;
+  bool takes_part_steps = false;  ///< It may be warmed up with fewer iterations than a step.
 
   /// Empty on a rank that took no time.
   static Metrics time_only(const Samples& own) {
