@@ -60,6 +60,7 @@ std::string Endpoint::open() {
   open_into(table, "fi_av_open",
             [&](auto raw) { return fi_av_open(domain.get(), &table_attr, raw, nullptr); });
 
+  const std::scoped_lock making_file(job.temporary_files_mutex());
   open_into(endpoint, "fi_endpoint",
             [&](auto raw) { return fi_endpoint(domain.get(), info, raw, nullptr); });
   check(fi_ep_bind(endpoint.get(), &table->fid, 0), "fi_ep_bind");

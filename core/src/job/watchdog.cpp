@@ -42,9 +42,17 @@ struct Watchdog::State {
   Duration last_progress = monotonic_now();
   std::function<void()> on_abort;
 
+  /// The rank's own thread runs on until the process ends, and may be about to open a back end.
+  void remove_files_for_good() const {
+    if (job == nullptr) return;
+    // Not for longer, since that thread may be stuck in its library.
+    static_cast<void>(job->temporary_files_mutex().try_lock_for(500ms));
+    job->remove_temporary_files();
+  }
+
   [[noreturn]] void exit(ExitCode code, const std::string& why) {
     mutex.lock();  // Held for good: the other thread must not end the process half-way through.
-    if (job != nullptr) job->remove_temporary_files();
+    remove_files_for_good();
     if (on_abort) on_abort();
     if (!why.empty()) std::fputs(fmt::format("wirelap: {}\n", why).c_str(), stderr);
     std::fflush(nullptr);
@@ -69,7 +77,7 @@ Watchdog::Watchdog(Duration timeout, int rank, Signals signals,
     const bool reports = state_->rank == 0 && state_->job != nullptr;
     if (!reports && state_->job != nullptr) {
       // mpirun kills all ranks as soon as one has ended, and rank 0 has results to save.
-      state_->job->remove_temporary_files();
+      state_->remove_files_for_good();
       std::this_thread::sleep_for(900ms);
     }
     state_->exit(ExitCode::interrupted,

@@ -218,7 +218,7 @@ TEST_CASE("the context tells the host, and a row the pages that it got", "[run]"
   const json& context = results["context"];
   CHECK(context["kernel_release"].get<std::string>() + "\n" == box.output_of("uname -srm"));
   CHECK(context["system"].get<std::string>() ==
-        box.output_of(". /etc/os-release; printf %s \"$PRETTY_NAME\""));
+        box.output_of("sh -c '. /etc/os-release; printf %s \"$PRETTY_NAME\"'"));
   for (const char* key : {"processor", "governor", "huge_page_policy", "numa_nodes"})
     CHECK(context[key].get<std::string>() != "");
   CHECK(context["load_average"].is_number());

@@ -87,6 +87,24 @@ TEST_CASE("a signal at any moment leaves valid results, and no stray file if the
   CHECK(!LongRun::sweep_litter(run.ranks[1]));
 }
 
+TEST_CASE("a signal leaves no stray file while passes close and open back ends", "[faults]") {
+  const Sandbox box;
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const std::string file = std::to_string(attempt) + ".json";
+    Sandbox::Running process = box.start(
+        "wirelap run latency --op send,put --sizes 8 --backend ofi --passes 1000 --samples 1000 "
+        "--iterations 1 -o " +
+        file);
+    REQUIRE(eventually([&] { return !box.read(file).empty(); }));
+    const std::vector<pid_t> ranks = process.ranks();
+    REQUIRE(ranks.size() == 2);
+    // To the ranks, as a scheduler does it: mpirun would wait a second before it passed it on.
+    for (const pid_t rank : ranks) ::kill(rank, SIGTERM);
+    CHECK(process.wait().code == 130);
+    for (const pid_t rank : ranks) CHECK(!LongRun::sweep_litter(rank));
+  }
+}
+
 TEST_CASE("a signal while the job starts ends it", "[faults]") {
   const Sandbox box;
   for (int milliseconds = 100; milliseconds < 400; milliseconds += 30) {

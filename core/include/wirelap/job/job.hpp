@@ -109,6 +109,9 @@ class Job {
   /// A file to remove if the process must end without closing its transports.
   void set_temporary_file(const void* owner, std::optional<std::string> path);
   void remove_temporary_files() const;
+  /// Hold it from before such a file is made until it is set. A process that is ending takes it for
+  /// good, so that no file appears after the others were removed.
+  [[nodiscard]] std::recursive_timed_mutex& temporary_files_mutex() { return making_file_; }
 
   // The first release's names for those two.
   void set_litter(const void* owner, std::optional<std::string> path) {
@@ -137,6 +140,7 @@ class Job {
   mutable std::mutex shared_with_watchdog_;
   std::string activity_;
   std::map<const void*, std::string> temporary_files_;
+  std::recursive_timed_mutex making_file_;
 };
 
 }  // namespace wirelap
