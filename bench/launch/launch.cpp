@@ -64,16 +64,21 @@ ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
   const auto tell_all = [&](int signal) {
     for (const pid_t child : children) ::kill(child, signal);
   };
+  // Once only: any signal cuts short the second that Open MPI gives its ranks to save their rows.
+  const auto ask_to_end = [&] {
+    tell_all(SIGCONT);
+    tell_all(SIGTERM);
+  };
   // Once the job is lost, its other processes are asked to end, and in the end made to.
   constexpr int seconds_to_save = 20;
   for (int quiet_seconds = 0; !children.empty();) {
     const int signal = signals.next();
     if (signal != SIGCHLD && signal > 0 && outcome == ExitCode::ok) {
       outcome = ExitCode::interrupted;
-      tell_all(SIGTERM);
+      ask_to_end();
     } else if (signal < 0 && outcome != ExitCode::ok) {
-      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted) tell_all(SIGTERM);
-      tell_all(quiet_seconds < seconds_to_save ? SIGCONT : SIGKILL);
+      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted) ask_to_end();
+      if (quiet_seconds >= seconds_to_save) tell_all(SIGKILL);
     }
     std::erase_if(children, [&](pid_t child) {
       int status = 0;
