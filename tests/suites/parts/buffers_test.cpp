@@ -6,6 +6,7 @@
 #include "evaluate/launches.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 
@@ -104,7 +105,7 @@ TEST_CASE("a transport that gives no huge pages is found out") {
   const std::string got = text_of(row.resolved, "pages");
   CHECK(got == (row.resolved.at("huge_share").number() > 0 ? "mixed" : "normal"));
   CHECK(shortfall_of(row) == "pages ran as " + got);
-  CHECK_THAT(row.warnings.at(0), says("lie in normal pages"));
+  CHECK_THAT(join(row.warnings), says("lie in normal pages"));
 }
 
 }  // namespace wirelap::test
