@@ -16,7 +16,7 @@ endforeach()
 
 wirelap_internal_headers(bench_private . core_for_bench)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp launch/*.cpp osu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS campaign/*.cpp cli/*.cpp launch/*.cpp osu/*.cpp)
 wirelap_library(command ${sources})
 wirelap_use_internal(wirelap_command bench_private)
 wirelap_cold(wirelap_command)

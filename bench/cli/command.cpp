@@ -18,6 +18,7 @@ struct Command {
 
 constexpr std::array commands{
     Command{"run", "Measure", cli::run},
+    Command{"campaign", "A whole acceptance or A/B comparison, from one file", cli::campaign},
     Command{"list", "Tests and operations, and what each back end supports here", cli::list},
     Command{"info", "Libraries, providers and their limits, clock, cores", cli::info},
     Command{"report", "Saved results as a table, CSV or HTML", cli::report},

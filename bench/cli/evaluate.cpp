@@ -4,12 +4,12 @@
 
 #include <wirelap/text/units.hpp>
 
+#include "campaign/file.hpp"
 #include "cli/commands.hpp"
-#include "cli/recorder.hpp"
 #include "cli/run_options.hpp"
+#include "evaluate/acceptance.hpp"
 #include "evaluate/compare.hpp"
 #include "evaluate/launches.hpp"
-#include "evaluate/limits.hpp"
 #include "present/formats.hpp"
 #include "results/files.hpp"
 #include "results/read.hpp"
@@ -23,16 +23,16 @@ constexpr auto report_output =
                       "Write .html, .csv or .json instead of printing; repeatable", 'o');
 constexpr auto verdict_output =
     repeatable_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
+constexpr auto scorecard_output =
+    repeatable_option(options::output.name, "FILE",
+                      "Also write .html, .csv, .json, or .xml for JUnit; repeatable", 'o');
 constexpr auto match_option =
     repeatable_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
-constexpr auto limits_option =
-    repeatable_option("limits", "FILE", "The rules, in TOML; repeatable");
-constexpr Axis<Percentage> threshold_option{.name = "threshold",
-                                            .placeholder = "PERCENT",
-                                            .help = "The smallest difference that counts",
-                                            .default_text = "5%",
-                                            .parse = Percentage::parse,
-                                            .kind = AxisKind::setting};
+constexpr auto limits_option = repeatable_option(
+    "limits", "FILE", "A file of limits, or a campaign that has some; repeatable");
+
+constexpr const char* results_help =
+    "Results files, folders of launches, whose median is taken, or a campaign's folder";
 
 /// The arguments, with `least` to `most` operands and outputs that can be written.
 Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
@@ -57,25 +57,53 @@ void refuse_overwriting(const Arguments& arguments, const std::filesystem::path&
   }
 }
 
-std::vector<Results> read_input(const Registry& registry, const Arguments& arguments,
-                                const std::string& path) {
-  Launches launches = read_launches(path, metric_units(registry));
-  for (const std::filesystem::path& file : launches.files) refuse_overwriting(arguments, file);
-  for (const std::string& warning : launches.warnings) print_warning(warning);
-  return std::move(launches.runs);
+std::vector<Launches> read_input(const Registry& registry, const Arguments& arguments,
+                                 const std::string& path) {
+  std::vector<Launches> jobs = read_jobs(path, metric_units(registry));
+  for (const Launches& job : jobs) {
+    for (const std::filesystem::path& file : job.files) refuse_overwriting(arguments, file);
+    std::ranges::for_each(job.warnings, print_warning);
+  }
+  return jobs;
 }
 
-/// Saves the assessment as JSON, or as a page above the results that it is about, and prints it.
-/// The files come first, since a reader that has closed its pipe ends this process.
-void save_and_print(const Registry& registry, const Arguments& arguments, const auto& verdicts,
-                    const std::function<Results()>& results) {
-  const Assessment assessment = assessment_of(verdicts);
+/// The jobs of all operands. Those of several campaigns have their operand's name in front.
+std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arguments) {
+  std::vector<Launches> all;
+  for (const std::string& path : arguments.operands) {
+    std::vector<Launches> jobs = read_input(registry, arguments, path);
+    for (Launches& job : jobs) {
+      if (arguments.operands.size() > 1 && !job.campaign.empty())
+        job.name = jobs.size() > 1 ? (std::filesystem::path(path) / job.name).string() : path;
+      all.push_back(std::move(job));
+    }
+  }
+  return all;
+}
+
+std::vector<Rule> read_limits(const Registry& registry, const std::string& file,
+                              std::span<const Launches> jobs) {
+  const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
+  std::vector<Rule> rules;
+  if (is_campaign(root)) {
+    rules = read_campaign(root, {}, registry, jobs).rules;
+  } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
+    rules = read_rules(*entries.at("limit"), registry, jobs);
+  }
+  if (rules.empty())
+    throw UsageError(file + ": there is no [[limit]], so nothing would be checked");
+  return rules;
+}
+
+/// Saves the assessment as a page, or as `write` gives it for a file's ending, and prints it. The
+/// files come first, since a reader that has closed its pipe ends this process.
+void save_and_print(const Arguments& arguments, const Assessment& assessment,
+                    const std::function<std::string(const std::string& format)>& write) {
   Words errors;
   for (const std::string& file : arguments.each(options::output)) {
-    const bool as_json = format_of(file, Words{".json", ".html"}) == ".json";
+    const std::string format = lower_case(std::filesystem::path(file).extension().string());
     try {
-      replace_file(file,
-                   as_json ? write_json(verdicts) : write_html(results(), registry, assessment));
+      replace_file(file, format == ".html" ? write_html({&assessment, 1}) : write(format));
     } catch (const Error& error) {
       errors.emplace_back(error.what());
     }
@@ -88,44 +116,40 @@ void save_and_print(const Registry& registry, const Arguments& arguments, const 
   if (!errors.empty()) throw Error(join(errors, "; "));
 }
 
-/// A file as it is, or a folder's median, named after what the user called it.
-Results run_at(const std::string& path, std::vector<Results> launches) {
-  const std::size_t count = launches.size();
-  Results run = count == 1 ? std::move(launches.front()) : median_of(launches);
-  // Of one launch too, or it would count as a second if it is saved in that folder.
-  if (std::filesystem::is_directory(path)) run.context.run.emplace("launches", count);
-  if (count > 1 && text_of(run.context.run, "label").empty()) {
-    run.name = (std::filesystem::path(path) / "").parent_path().filename();
-  }
-  return run;
-}
-
 }  // namespace
 
 ExitCode report(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap report",
       "Shows saved results as a table, or converts them. Several stand side by side.",
-      {"RESULTS", "RESULTS...", "Results files, or folders of launches, whose median is taken"},
+      {"RESULTS", "RESULTS...", results_help},
       {{"Options", {report_output, options::per_rank}}},
       "  wirelap report verbs.json cxi.json -o both.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
   std::vector<Results> runs;
-  for (const std::string& path : arguments.operands)
-    runs.push_back(run_at(path, read_input(registry, arguments, path)));
+  Words faults;
+  {
+    const std::vector<Launches> jobs = read_inputs(registry, arguments);
+    runs = medians_of(jobs);
+    faults = faults_of(jobs);
+  }
+  std::ranges::for_each(faults, print_warning);
+  if (runs.empty()) throw UsageError("no launch there has results");
   const Words outputs = arguments.each(options::output);
   for (const std::string& file : outputs) {
     const std::string format = lower_case(std::filesystem::path(file).extension().string());
     if (format == ".json" && runs.size() > 1)
-      throw UsageError("a .json file holds one run; give one RESULTS");
+      throw UsageError("a .json file holds one run; give one RESULTS, or one job's folder");
   }
   for (const std::string& file : outputs) {
     if (lower_case(file).ends_with(".csv")) replace_file(file, write_csv(runs));
   }
   const Results merged = side_by_side(std::move(runs));
   for (const std::string& file : outputs) {
-    if (!lower_case(file).ends_with(".csv")) replace_file(file, render(file, merged, registry));
+    if (lower_case(file).ends_with(".json")) replace_file(file, write_json(merged));
+    if (lower_case(file).ends_with(".html"))
+      replace_file(file, write_html(merged, registry, faults));
   }
   if (outputs.empty()) {
     print(write_table(merged, registry, arguments.value(options::per_rank)));
@@ -140,13 +164,15 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
       "wirelap compare",
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
       "slower, or no longer gives a time.",
-      {"BASE NEW", "BASE NEW", "Each a results file, or a folder with one file per launch"},
-      {{"Options", {threshold_option, match_option, verdict_output, options::quiet}}},
-      "  wirelap run --launches 10 --output-dir before\n  wirelap compare before after -o "
-      "change.html\n"};
+      {"BASE NEW", "BASE NEW",
+       "Each a results file, a folder with one file per launch, or the folder of a campaign's "
+       "variant"},
+      {{"Options", {options::threshold, match_option, verdict_output, options::quiet}}},
+      "  wirelap campaign two-mpis.toml --output-dir ab\n"
+      "  wirelap compare ab/open-mpi ab/mpich -o change.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 2, 2, {".json", ".html"});
-  const double threshold = arguments.value(threshold_option).share;
+  const double threshold = arguments.value(options::threshold).share;
   std::map<std::string, std::string> matches;
   for (const std::string& match : arguments.each(match_option)) {
     const Words sides = split(lower_case(match), '=');
@@ -155,11 +181,12 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Results> base = read_input(registry, arguments, paths[0]);
-  const std::vector<Results> next = read_input(registry, arguments, paths[1]);
-  const Comparison comparison = wirelap::compare(base, next, threshold, matches);
-  save_and_print(registry, arguments, comparison,
-                 [&] { return side_by_side({run_at(paths[0], base), run_at(paths[1], next)}); });
+  const std::vector<Launches> base = read_input(registry, arguments, paths[0]);
+  const std::vector<Launches> next = read_input(registry, arguments, paths[1]);
+  const Comparison comparison =
+      wirelap::compare({paths[0], base}, {paths[1], next}, {threshold, matches});
+  save_and_print(arguments, assessment_of(comparison),
+                 [&](const std::string& /*format*/) { return write_json(comparison); });
   if (comparison.cases.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
@@ -168,25 +195,28 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
 }
 
 ExitCode check(const Registry& registry, const CommandLine& line) {
-  const Syntax syntax{"wirelap check",
-                      "Holds results against promised figures. The exit code is 1 if any is "
-                      "missed, or any data was wrong.",
-                      {"RESULTS", "RESULTS --limits FILE",
-                       "A results file, or a folder of launches, whose median is taken"},
-                      {{"Options", {limits_option, verdict_output, options::quiet}}},
-                      "  wirelap check launches --limits contract.toml -o acceptance.html\n"};
+  const Syntax syntax{
+      "wirelap check",
+      "Holds results against promised figures, and gives a scorecard. The exit code "
+      "is 1 if any is missed, or any data was wrong.",
+      {"RESULTS", "RESULTS... --limits FILE", results_help},
+      {{"Options", {limits_option, scorecard_output, options::quiet}}},
+      "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
-  const Arguments arguments = checked(syntax, line, 1, 1, {".json", ".html"});
+  const Arguments arguments =
+      checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".csv", ".xml"});
   if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
-  const Results results = median_of(read_input(registry, arguments, arguments.operands[0]));
+  const std::vector<Launches> jobs = read_inputs(registry, arguments);
   std::vector<Rule> rules;
   for (const std::string& file : arguments.each(limits_option)) {
     refuse_overwriting(arguments, file);
-    std::ranges::move(parse_limits(read_file(file, largest_limits_file), file, registry, results),
-                      std::back_inserter(rules));
+    std::ranges::move(read_limits(registry, file, jobs), std::back_inserter(rules));
   }
-  const Acceptance acceptance = check_limits(results, rules);
-  save_and_print(registry, arguments, acceptance, [&] { return Results(results); });
+  const Acceptance acceptance = check_limits(jobs, rules);
+  save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
+    if (format == ".xml") return write_junit(acceptance);
+    return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);
+  });
   return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
 }
 

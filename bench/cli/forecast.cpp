@@ -42,6 +42,12 @@ std::string name_of(const Group& group) {
 
 }  // namespace
 
+double expected_seconds(std::span<const Group> plan) {
+  double total = 0;
+  for (const Group& group : plan) total += expected_time(group);
+  return total;
+}
+
 std::string describe_plan(std::span<const Group> plan, const Placement& placement) {
   std::vector<const Group*> groups;
   for (const Group& group : plan) groups.push_back(&group);
@@ -82,9 +88,8 @@ std::string describe_plan(std::span<const Group> plan, const Placement& placemen
              all_rows, placement.ranks(), format_memory(most_memory), format_seconds(all_time)));
 }
 
-ProgressBar::ProgressBar(std::span<const Group> plan, bool visible) : visible_(visible) {
-  for (const Group& group : plan) total_ += expected_time(group);
-}
+ProgressBar::ProgressBar(std::span<const Group> plan, bool visible)
+    : visible_(visible), total_(expected_seconds(plan)) {}
 
 void ProgressBar::starting(const Group& group, std::size_t pass, std::size_t passes) {
   const double visit = (pass == 1 ? expected_time(group, sweeps_once, 0) : 0) +

@@ -9,6 +9,9 @@
 
 namespace wirelap::cli {
 
+/// On a fast fabric.
+double expected_seconds(std::span<const Group> plan);
+
 /// The plan for `--dry-run`, with its memory and time.
 std::string describe_plan(std::span<const Group> plan, const Placement& placement);
 
@@ -26,7 +29,7 @@ class ProgressBar {
 
  private:
   bool visible_;
-  double total_ = 0;
+  double total_;
   double done_ = 0;
   Duration start_ = monotonic_now();
   Duration next_drawing_{};

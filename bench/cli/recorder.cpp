@@ -13,6 +13,13 @@ const Words& formats() {
   return known;
 }
 
+/// `results` in the format that `file`'s name tells.
+std::string render(const std::string& file, const Results& results, const Registry& registry) {
+  const std::string format = format_of(file, formats());
+  if (format == ".html") return write_html(results, registry);
+  return format == ".json" ? write_json(results) : write_csv({&results, 1});
+}
+
 }  // namespace
 
 void check_outputs(const Words& files) {
@@ -20,12 +27,6 @@ void check_outputs(const Words& files) {
     check_writable(file);
     format_of(file, formats());
   }
-}
-
-std::string render(const std::string& file, const Results& results, const Registry& registry) {
-  const std::string format = format_of(file, formats());
-  if (format == ".html") return write_html(results, registry);
-  return format == ".json" ? write_json(results) : write_csv({&results, 1});
 }
 
 Recorder::Recorder(const Registry& registry, Words files, std::function<void(const Results&)> show)

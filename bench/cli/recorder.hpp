@@ -13,8 +13,6 @@ namespace wirelap::cli {
 
 /// Throws `UsageError` unless each file is of a known format and can be written.
 void check_outputs(const Words& files);
-/// `results` in the format that `file`'s name tells.
-std::string render(const std::string& file, const Results& results, const Registry& registry);
 
 /// Keeps a copy of rank 0's results so far, and the output files up to date with it, for a run that
 /// is cut short. Any thread may call it.

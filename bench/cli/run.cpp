@@ -90,6 +90,13 @@ Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arg
 
 }  // namespace
 
+RunRequest request_of_run(const Registry& registry, const Words& words) {
+  const Arguments arguments = parse(run_syntax(registry), words);
+  if (asks_for_launches(arguments))
+    throw UsageError("--launches and --output-dir have no place in one launch");
+  return request_of(registry, arguments);
+}
+
 ExitCode run(const Registry& registry, const CommandLine& line) {
   const Syntax syntax = run_syntax(registry);
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
@@ -102,7 +109,7 @@ ExitCode run(const Registry& registry, const CommandLine& line) {
     if (asks_for_launches(own)) {
       throw UsageError(
           "--launches and --output-dir work only where wirelap starts the ranks; in a batch job, "
-          "loop over the launcher with -o DIR/launch-$i.json");
+          "use `wirelap campaign`, or loop over the launcher with -o DIR/$i.json");
     }
     if (!own.has(options::connect)) return request_of(registry, own);
     return request_of(registry,

@@ -1,8 +1,9 @@
 #pragma once
 
-// The options of `wirelap run` that say what to do with the results.
+// The options that say what to do with the results.
 
 #include "cli/arguments.hpp"
+#include "results/folders.hpp"
 
 namespace wirelap::cli {
 namespace options {
@@ -15,7 +16,7 @@ inline constexpr Axis<std::uint64_t> launches{.name = "launches",
                                               .placeholder = "N",
                                               .help = "How many launches to make for --output-dir",
                                               .default_text = "1",
-                                              .parse = count_between<1, 9999>,
+                                              .parse = count_between<1, most_launches>,
                                               .kind = AxisKind::setting};
 inline constexpr auto label = text_option("label", "TEXT", "Name the run in reports");
 inline constexpr auto per_rank = flag_option("per-rank", "Print every rank's figures too");
@@ -23,6 +24,12 @@ inline constexpr auto strict = flag_option("strict", "Count a skip as a failure"
 inline constexpr auto dry_run =
     flag_option("dry-run", "Print the plan with its memory and time, and measure nothing");
 inline constexpr auto quiet = flag_option("quiet", "Print no table");
+inline constexpr Axis<Percentage> threshold{.name = "threshold",
+                                            .placeholder = "PERCENT",
+                                            .help = "The smallest difference that counts",
+                                            .default_text = "5%",
+                                            .parse = Percentage::parse,
+                                            .kind = AxisKind::setting};
 
 }  // namespace options
 

@@ -27,6 +27,10 @@ struct RunRequest {
   std::function<bool(const Results&)> show;
 };
 
+/// What one launch of `wirelap run WORDS` or `wirelap osu WORDS` would do. Throws `UsageError`.
+RunRequest request_of_run(const Registry& registry, const Words& words);
+RunRequest request_of_osu(const Registry& registry, const Words& words);
+
 /// Warns, on rank 0, of each option that was typed and changes nothing. Collective.
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan);
 

@@ -1,15 +1,13 @@
 #include "launch/launch.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
 #include <random>
 
@@ -17,6 +15,7 @@
 #include "job/rendezvous.hpp"
 #include "launch/output_relay.hpp"
 #include "launch/signals.hpp"
+#include "launch/spawn.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -27,58 +26,31 @@ constexpr const char* rendezvous_variable = "WIRELAP_LAUNCHED_MEETING";
 constexpr const char* rank_variable = "WIRELAP_LAUNCHED_RANK";
 constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
 
-/// The child gets a process group of its own, so that Ctrl-C reaches it once, through us: a second
-/// signal makes mpirun give up its ranks.
-pid_t spawn(Words words, int output = STDOUT_FILENO) {
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  const pid_t child = ::fork();
-  if (child < 0) throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
-  if (child > 0) return child;
-  ::setpgid(0, 0);
-  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-  std::signal(SIGTTOU, SIG_IGN);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(output, STDOUT_FILENO);
-  unblock_signals();
-  ::execvp(argv[0], argv.data());
-  print_error(fmt::format("cannot run {}: {}; install the MPI that wirelap was built with",
-                          words[0], std::strerror(errno)));
-  std::_Exit(static_cast<int>(ExitCode::failed));
-}
-
 ExitCode outcome_of(int status) {
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  const int code = exit_code_in(status);
   if (code <= static_cast<int>(ExitCode::lost) || code == static_cast<int>(ExitCode::interrupted)) {
     return static_cast<ExitCode>(code);
   }
-  print_error(fmt::format(
-      "a rank was lost ({}); the results files hold the finished rows",
-      code > 128 && code < 160 ? ::strsignal(code - 128) : fmt::format("exit code {}", code)));
+  print_error(fmt::format("a rank was lost ({}); the results files hold the finished rows",
+                          describe_exit(code)));
   return ExitCode::lost;
 }
 
 ExitCode await(std::vector<pid_t> children, const HeldSignals& signals) {
   ExitCode outcome = ExitCode::ok;
-  const auto tell_all = [&](int signal) {
-    for (const pid_t child : children) ::kill(child, signal);
-  };
-  // Once only: any signal cuts short the second that Open MPI gives its ranks to save their rows.
-  const auto ask_to_end = [&] {
-    tell_all(SIGCONT);
-    tell_all(SIGTERM);
-  };
   // Once the job is lost, its other processes are asked to end, and in the end made to.
   constexpr int seconds_to_save = 20;
   for (int quiet_seconds = 0; !children.empty();) {
     const int signal = signals.next();
-    if (signal != SIGCHLD && signal > 0 && outcome == ExitCode::ok) {
+    if (is_stop(signal) && outcome == ExitCode::ok) {
       outcome = ExitCode::interrupted;
-      ask_to_end();
+      std::ranges::for_each(children, ask_to_end);
     } else if (signal < 0 && outcome != ExitCode::ok) {
-      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted) ask_to_end();
-      if (quiet_seconds >= seconds_to_save) tell_all(SIGKILL);
+      if (++quiet_seconds == 1 && outcome != ExitCode::interrupted)
+        std::ranges::for_each(children, ask_to_end);
+      for (const pid_t child : children) {
+        if (quiet_seconds >= seconds_to_save) ::kill(child, SIGKILL);
+      }
     }
     std::erase_if(children, [&](pid_t child) {
       int status = 0;
@@ -101,7 +73,7 @@ ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signa
   std::vector<pid_t> children;
   for (int rank = 0; rank < ranks; ++rank) {
     ::setenv(rank_variable, std::to_string(rank).c_str(), 1);
-    children.push_back(spawn(words));
+    children.push_back(spawn({words}));
   }
   for (const char* name : {rendezvous_variable, ranks_variable, rank_variable}) ::unsetenv(name);
   return await(children, signals);
@@ -149,10 +121,12 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line) {
   if (!launcher) return launch_directly(words, ranks, *signals);
   const Words before = launcher->command(ranks, oversubscribed);
   words.insert(words.begin(), before.begin(), before.end());
+  Child child{.words = words, .remedy = "; install the MPI that wirelap was built with"};
   // A terminal takes all that it gets, and shows it in order with standard error.
-  if (::isatty(STDOUT_FILENO) != 0) return await({spawn(words)}, *signals);
+  if (::isatty(STDOUT_FILENO) != 0) return await({spawn(child)}, *signals);
   OutputRelay relay;
-  const ExitCode outcome = await({spawn(words, relay.input())}, *signals);
+  child.output = relay.input();
+  const ExitCode outcome = await({spawn(child)}, *signals);
   signals.reset();  // The rest waits for whoever reads the output, and a signal may cut that short.
   try {
     relay.finish();

@@ -51,9 +51,15 @@ HeldSignals::~HeldSignals() {
   ::pthread_sigmask(SIG_SETMASK, &before_, nullptr);
 }
 
-int HeldSignals::next() const {
-  const timespec second{1, 0};
-  return ::sigtimedwait(&held_, nullptr, &second);
+int HeldSignals::next(Duration wait) const {
+  const timespec time{wait.count() / 1'000'000'000, wait.count() % 1'000'000'000};
+  return ::sigtimedwait(&held_, nullptr, &time);
+}
+
+bool HeldSignals::stop_comes_within(Duration wait) const {
+  int signal = SIGCHLD;
+  while (signal == SIGCHLD) signal = next(wait);
+  return is_stop(signal);
 }
 
 void unblock_signals() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <csignal>
+#include <wirelap/job/clock.hpp>
 
 namespace wirelap::cli {
 
@@ -27,14 +28,18 @@ class HeldSignals {
   HeldSignals& operator=(const HeldSignals&) = delete;
   ~HeldSignals();
 
-  /// Negative if none comes within a second.
-  [[nodiscard]] int next() const;
+  /// Negative if none comes in time.
+  [[nodiscard]] int next(Duration wait = std::chrono::seconds(1)) const;
+  [[nodiscard]] bool stop_comes_within(Duration wait) const;
 
  private:
   sigset_t held_{};
   sigset_t before_{};
   struct sigaction on_child_before_{};
 };
+
+/// Whether what `HeldSignals::next` gave asks this process to stop.
+inline bool is_stop(int signal) { return signal > 0 && signal != SIGCHLD; }
 
 /// For a child before its `exec`, which would inherit the blocked signals.
 void unblock_signals();

@@ -208,21 +208,32 @@ RunRequest request_of(const Registry& registry, const std::string& name, const P
   return request;
 }
 
+/// The first word, without "osu_".
+std::string program_named_in(const Words& words) {
+  const std::string name = words.empty() ? "" : words.front();
+  return name.starts_with("osu_") ? name.substr(4) : name;
+}
+
 }  // namespace
+
+RunRequest request_of_osu(const Registry& registry, const Words& words) {
+  const std::map<std::string, Program> known = programs(registry);
+  const std::string name = program_named_in(words);
+  Words names;
+  for (const auto& entry : known) names.push_back(entry.first);
+  if (!known.contains(name)) throw unknown_word("OSU program", name, names);
+  return request_of(registry, name, known.at(name), {words.begin() + 1, words.end()});
+}
 
 ExitCode osu(const Registry& registry, const CommandLine& line) {
   const std::map<std::string, Program> known = programs(registry);
-  std::string name = line.words.empty() ? "" : line.words.front();
-  if (name.starts_with("osu_")) name.erase(0, 4);
+  const std::string name = program_named_in(line.words);
   const Program* program = known.contains(name) ? &known.at(name) : nullptr;
   if (print_help_if_asked(osu_syntax(registry, program != nullptr ? name : "PROGRAM", program),
                           line.words))
     return ExitCode::ok;
   return launch_and_measure(registry, line.all(), [&](const Words& /*line*/) {
-    Words names;
-    for (const auto& entry : known) names.push_back(entry.first);
-    if (program == nullptr) throw unknown_word("OSU program", name, names);
-    return request_of(registry, name, *program, {line.words.begin() + 1, line.words.end()});
+    return request_of_osu(registry, line.words);
   });
 }
 

@@ -72,13 +72,17 @@ std::optional<double> plain_scale(const std::string& unit) {
 
 }  // namespace
 
+std::string Bound::with_unit(const std::string& number) const {
+  return number + (unit.empty() || unit == "%" ? "" : " ") + unit;
+}
+
 std::string Bound::show(double measured) const {
-  return format_number(measured / scale, 4) + (unit.empty() || unit == "%" ? "" : " ") + unit;
+  return with_unit(format_number(measured / scale, 4));
 }
 
 Bound Bound::suited_to(double measured, std::string_view base_unit) const {
   const double shown = std::abs(measured) / scale;
-  if (base_unit == "1" || shown == 0 || (shown >= 0.01 && shown < 1e6)) return *this;
+  if (base_unit == "1" || shown == 0 || (shown >= 0.001 && shown < 1e6)) return *this;
   const auto power = static_cast<int>(std::floor(std::log10(std::abs(measured)) / 3));
   const int used = base_unit == "s" ? std::clamp(power, -3, 0) : std::clamp(power, 0, 4);
   constexpr std::array prefixes{"n", "u", "m", "", "k", "M", "G", "T"};

@@ -8,7 +8,9 @@
 #include <set>
 #include <wirelap/measure/statistics.hpp>
 
+#include "results/repeat.hpp"
 #include "results/run_keys.hpp"
+#include "text/command_line.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -20,11 +22,15 @@ Fields job_facts(const Context& context) {
   return {{"ranks", context.ranks.size()}, {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
 }
 
+bool is_of_one_launch(std::string_view key) {
+  return std::ranges::count(run_keys::of_one_launch, key) > 0;
+}
+
 Fields flattened(const Context& context) {
   Fields all = context.run;
-  all.erase("date");
-  all.erase("label");
-  all.erase(run_keys::unsteady);
+  std::erase_if(all, [](const auto& field) { return is_of_one_launch(field.first); });
+  if (all.contains("command")) all["command"] = shell_line(measuring_command(context));
+  if (all.contains(run_keys::launch_command)) all.erase("command");
   for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
   for (const auto& [name, value] : context.environment) all[name] = value;
   for (const auto& [backend, fields] : context.backends) {
@@ -44,9 +50,7 @@ Fields merge_fields(std::span<const Fields> each, const std::string& prefix, con
   Fields merged;
   for (const Fields& fields : each) merged.insert(fields.begin(), fields.end());
   for (auto& [name, value] : merged) {
-    if (name == "date" || name == "label" || name == "command" || name == run_keys::load ||
-        name == run_keys::unsteady)
-      continue;
+    if (is_of_one_launch(name) || name == "command" || name == run_keys::load) continue;
     std::vector<std::string> values;
     for (const Fields& fields : each) add_once(values, text_of(fields, name, absent));
     std::erase(values, "unknown");
@@ -73,6 +77,19 @@ void merge_states(std::span<const Results> launches, Fields& run) {
       "the machine was unsteady in {} of {} launches; `wirelap report` on a launch's file tells "
       "when",
       unsteady, launches.size());
+}
+
+/// The variants of a job share its arguments.
+void abridge_common_end(std::string& one, std::string& other) {
+  std::vector<std::string> ours = split(one, ' ');
+  std::vector<std::string> theirs = split(other, ' ');
+  if (ours.back() != theirs.back()) return;
+  while (ours.size() > 1 && theirs.size() > 1 && ours.back() == theirs.back()) {
+    ours.pop_back();
+    theirs.pop_back();
+  }
+  one = join(ours, " ") + " ...";
+  other = join(theirs, " ") + " ...";
 }
 
 }  // namespace
@@ -111,8 +128,9 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
   either.insert(theirs.begin(), theirs.end());
   std::vector<std::string> differences;
   for (const auto& [name, value] : either) {
-    const std::string before = text_of(ours, name, "unset");
-    const std::string after = text_of(theirs, name, "unset");
+    std::string before = text_of(ours, name, "unset");
+    std::string after = text_of(theirs, name, "unset");
+    if (name == run_keys::launch_command) abridge_common_end(before, after);
     // No two loads are equal. Half a busy thread is a difference.
     const bool alike = name == run_keys::load && ours.contains(name) && theirs.contains(name) &&
                        std::abs(ours.at(name).number() - theirs.at(name).number()) < 0.5;

@@ -81,12 +81,61 @@ Results median_of(std::span<const Results> launches) {
                  {},
                  std::ranges::all_of(launches, &Results::complete),
                  launches.front().name};
-  merged.context.run["launches"] = launches.size();
+  merged.context.run[run_keys::launches] = launches.size();
   for (const auto& rows : by_case(launches)) {
     Row& row = merged.rows.emplace_back(median_row(rows, launches.size()));
     if (!contexts.warning.empty()) row.warnings.push_back(contexts.warning);
   }
   return merged;
+}
+
+Results median_of(const Launches& job) {
+  Results median = job.runs.empty() ? Results{} : median_of(job.runs);
+  median.complete = median.complete && job.missing == 0;
+  return median;
+}
+
+std::vector<Results> medians_of(std::span<const Launches> jobs) {
+  std::vector<Results> medians;
+  for (const Launches& job : jobs) {
+    if (job.runs.empty()) continue;
+    Results& median = medians.emplace_back(median_of(job));
+    // Of one launch too, or it would count as a second if it is saved in that folder.
+    if (job.is_folder) median.context.run.emplace(run_keys::launches, job.runs.size());
+    const bool labelled = !text_of(median.context.run, "label").empty();
+    if (!job.campaign.empty() || (job.runs.size() > 1 && !labelled)) median.name = job.name;
+  }
+  return medians;
+}
+
+std::vector<std::string> faults_of(std::span<const Launches> jobs) {
+  std::vector<std::string> faults;
+  for (const Launches& job : jobs) {
+    for (const std::string& failure : job.failures) faults.push_back(job.name + ": " + failure);
+    if (job.missing > 0) faults.push_back(job.name + ": " + progress_of(job));
+  }
+  return faults;
+}
+
+std::string progress_of(const Launches& job) {
+  return fmt::format("{} of {} finished", std::ranges::count(job.runs, true, &Results::complete),
+                     counted(job.runs.size() + job.missing, "launch", "launches"));
+}
+
+void JobWarnings::add(const std::string& job, const std::vector<std::string>& warnings) {
+  add_once(jobs_, job);
+  for (const std::string& warning : warnings) jobs_and_warnings_.emplace_back(job, warning);
+}
+
+std::vector<std::string> JobWarnings::sentences() const {
+  std::vector<std::string> all;
+  for (const auto& alike :
+       grouped(jobs_and_warnings_, [](const auto& own) { return own.second; })) {
+    std::vector<std::string> jobs;
+    for (const auto& own : alike) add_once(jobs, own.first);
+    all.push_back((jobs.size() < jobs_.size() ? join(jobs) + ": " : "") + alike.front().second);
+  }
+  return all;
 }
 
 std::vector<std::string> launch_warnings(std::span<const Results> launches) {
@@ -117,7 +166,7 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
 
 Results side_by_side(std::vector<Results> runs) {
   if (runs.size() == 1) return std::move(runs.front());
-  Results merged{.complete = true};
+  Results merged{.complete = !runs.empty()};
   std::map<std::string, int> uses;
   for (Results& run : runs) {
     const int use = ++uses[run.name];

@@ -1,24 +1,17 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <set>
 #include <wirelap/text/units.hpp>
 
 #include "evaluate/limits.hpp"
-#include "results/read.hpp"
+#include "text/number.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
-std::string text_in(const toml::node& node) {
-  if (const auto* text = node.as_string()) return std::string(trim(text->get()));
-  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
-  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  throw UsageError("expected one text, number or true or false");
-}
+std::string trimmed_text(const TomlValue& value) { return std::string(trim(value.text())); }
 
 /// `text` as rows hold it: "4K" as 4096. What the axis cannot read may be another test's value.
 Selector selector_for(const AnyAxis& axis, const std::string& text) {
@@ -33,131 +26,190 @@ Selector selector_for(const AnyAxis& axis, const std::string& text) {
   return selector;
 }
 
+Range parse_range(const std::string& text, bool of_bytes) {
+  const auto number = [&](std::string_view part) {
+    return of_bytes ? parse_size(part) : parse_count(part);
+  };
+  const auto after = [&](std::string_view sign) { return number(text.substr(sign.size())); };
+  for (const char* sign : {">=", "\u2265"}) {
+    if (text.starts_with(sign)) return {text, after(sign), UINT64_MAX};
+  }
+  for (const char* sign : {"<=", "\u2264"}) {
+    if (text.starts_with(sign)) return {text, 0, after(sign)};
+  }
+  if (text.starts_with('>')) return {text, after(">") + 1, UINT64_MAX};
+  if (text.starts_with('<') && after("<") > 0) return {text, 0, after("<") - 1};
+  const std::size_t colon = text.find(':');
+  const Range range{text, number(text.substr(0, colon)), number(text.substr(colon + 1))};
+  if (range.high < range.low)
+    throw UsageError(fmt::format("the range '{}' ends below its start", text));
+  return range;
+}
+
+Ranges parse_ranges(const TomlValue& value, bool of_bytes) {
+  Ranges ranges;
+  const bool is_list = value.kind == TomlValue::Kind::list;
+  for (const TomlValue& item : is_list ? std::span(value.items) : std::span(&value, 1)) {
+    for (const std::string& text : split(item.text(), ',')) {
+      if (!ranges.empty() && text.size() == 3 && text.starts_with('0'))
+        throw UsageError("a comma separates the items of a list; write 1024 or 1K, not 1,024");
+      ranges.push_back(parse_range(text, of_bytes));
+    }
+  }
+  if (ranges.empty()) throw UsageError("the list is empty");
+  return ranges;
+}
+
+double parse_tolerance(const std::string& text) {
+  const std::optional<Quantity> share = split_quantity(text);
+  if (!share || share->unit != "%" || share->number < 0 || share->number >= 100)
+    throw UsageError(fmt::format("write the tolerance '{}' as in \"5%\", below 100%", text));
+  return share->number / 100;
+}
+
 class RuleReader {
  public:
-  RuleReader(std::string name, const Registry& registry, const Results& results)
-      : name_(std::move(name)), units_(metric_units(registry)), axes_(param_axes(registry)) {
-    std::set<std::string> params;
-    for (const auto& [param, axis] : axes_) params.insert(param);
-    for (const Row& row : results.rows) {
-      for (const auto& [param, value] : row.key.params) params.insert(param);
-      for (const auto& [metric, figure] : row.metrics) units_.try_emplace(metric, figure.unit);
+  RuleReader(const Registry& registry, std::span<const Launches> jobs)
+      : units_(metric_units(registry)), axes_(param_axes(registry)) {
+    for (const auto& [param, axis] : axes_) params_.insert(param);
+    for (const Launches& job : jobs) {
+      for (const Results& run : job.runs) learn_from(run.rows);
     }
-    keys_.insert(keys_.end(), params.begin(), params.end());
+    keys_.insert(keys_.end(), params_.begin(), params_.end());
   }
 
-  /// Runs `step`, and gives its error the place of `node`.
-  template <class Step>
-  void at(const toml::node& node, Step step) const {
-    try {
-      step();
-    } catch (const UsageError& error) {
-      if (std::string_view(error.what()).starts_with(name_ + ", line")) throw;
-      throw UsageError(
-          fmt::format("{}, line {}: {}", name_, node.source().begin.line, error.what()));
+  [[nodiscard]] Rule read(const TomlValue& table) const {
+    const TomlValue flat = flattened(table);
+    TomlValue::Entries entries = flat.entries(keys_);
+    Rule rule{.file = table.file, .line = table.line};
+    if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max")))
+      table.refuse("a limit needs a metric, and a min or a max");
+    entries["metric"]->at([&] { read_metric(*entries["metric"], rule); });
+    std::vector<std::string> selection;
+    for (const TomlValue& value : flat.items) {
+      value.at([&] {
+        if (!read_promise(value, rule)) selection.push_back(read_selector(value, rule));
+      });
     }
-  }
-
-  [[nodiscard]] Rule read(const toml::table& table) const {
-    std::map<std::string, const toml::node*> entries;
-    collect(table, entries);
-    Rule rule{.file = name_, .line = static_cast<int>(table.source().begin.line)};
-    if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max"))) {
-      throw UsageError("a limit needs a metric, and a min or a max");
-    }
-    at(*entries["metric"], [&] {
-      rule.metric = lower_case(text_in(*entries["metric"]));
-      std::vector<std::string> known;
-      for (const auto& [metric, unit] : units_) known.push_back(metric);
-      if (!units_.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
-    });
-    entries.erase("metric");
-    for (const auto& entry : entries)
-      at(*entry.second, [&] { apply(entry.first, text_in(*entry.second), rule); });
-    if (rule.min && rule.max && rule.min->value > rule.max->value)
-      throw UsageError("min is above max");
+    if (rule.min && rule.max && rule.min->value > rule.max->value) table.refuse("min is above max");
+    rule.selection = selection.empty() ? "every row" : join(selection);
+    if (rule.name.empty()) rule.name = name_for(rule, flat);
     return rule;
   }
 
  private:
-  /// Params may stand in the rule itself, or in a table `params`.
-  void collect(const toml::table& table, std::map<std::string, const toml::node*>& entries) const {
-    for (const auto& entry : table) {
-      at(entry.second, [&] {
-        const std::string key = lower_case(trim(entry.first.str()));
-        if (key == "params" && entry.second.is_table())
-          return collect(*entry.second.as_table(), entries);
-        if (std::ranges::count(keys_, key) == 0)
-          throw unknown_word("key", entry.first.str(), keys_);
-        if (!entries.emplace(key, &entry.second).second)
-          throw UsageError(fmt::format("'{}' is given twice", key));
-      });
+  void learn_from(const std::vector<Row>& rows) {
+    for (const Row& row : rows) {
+      for (const auto& [param, value] : row.key.params) params_.insert(param);
+      for (const auto& [metric, figure] : row.metrics) units_.try_emplace(metric, figure.unit);
     }
   }
 
-  void apply(const std::string& key, const std::string& text, Rule& rule) const {
+  /// Params may stand in the rule itself, or in a table `params`.
+  static TomlValue flattened(TomlValue table) {
+    for (TomlValue& value : std::exchange(table.items, {})) {
+      if (value.name() == "params" && value.kind == TomlValue::Kind::table) {
+        std::ranges::move(flattened(value).items, std::back_inserter(table.items));
+      } else {
+        table.items.push_back(std::move(value));
+      }
+    }
+    return table;
+  }
+
+  /// A program's own test may have a param that is named like one of the keys here, and keeps it.
+  [[nodiscard]] std::string role_of(const TomlValue& value) const {
+    return params_.contains(value.name()) ? "param" : value.name();
+  }
+
+  void read_metric(const TomlValue& value, Rule& rule) const {
+    rule.metric = lower_case(trimmed_text(value));
+    std::vector<std::string> known;
+    for (const auto& [metric, unit] : units_) known.push_back(metric);
+    if (!units_.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
+    rule.base_unit = units_.at(rule.metric);
+  }
+
+  /// False for a key that selects rows.
+  bool read_promise(const TomlValue& value, Rule& rule) const {
+    const std::string key = value.name();
     if (key == "min" || key == "max") {
-      (key == "min" ? rule.min : rule.max) = parse_bound(text, units_.at(rule.metric));
-    } else if (key == "bytes") {
-      rule.selects[key] = {std::to_string(parse_size(text))};
-    } else if (key == "ranks") {
-      rule.selects[key] = {std::to_string(parse_count(text))};
+      (key == "min" ? rule.min : rule.max) = parse_bound(value.text(), rule.base_unit);
+    } else if (role_of(value) == "name") {
+      rule.name = trimmed_text(value);
+    } else if (role_of(value) == "tolerance") {
+      rule.tolerance = parse_tolerance(trimmed_text(value));
+    } else if (role_of(value) == "verified") {
+      rule.needs_verified = detail::parse_flag(lower_case(trimmed_text(value)));
+    } else {
+      return key == "metric";
+    }
+    return true;
+  }
+
+  /// Gives it as "KEY VALUE".
+  std::string read_selector(const TomlValue& value, Rule& rule) const {
+    const std::string key = value.name();
+    const std::string role = role_of(value);
+    if (key == "bytes" || key == "ranks" || role == "hosts" || role == "ranks_per_host") {
+      rule.counts[key] = parse_ranges(value, key == "bytes");
+      return key + " " + text_of_ranges(rule.counts[key]);
+    }
+    const std::string text = trimmed_text(value);
+    if (role == "job" || role == "variant") {
+      (role == "job" ? rule.job : rule.variant) = lower_case(text);
+    } else if (role == "across_hosts") {
+      rule.across_hosts = detail::parse_flag(lower_case(text));
     } else if (axes_.contains(key) && axes_.at(key).parse) {
       rule.selects[key] = selector_for(axes_.at(key), text);
     } else {
       const std::vector<std::string> modes{"blocking", "nonblocking"};
       if (key == "mode" && std::ranges::count(modes, lower_case(text)) == 0)
         throw unknown_word("mode", text, modes);
-      rule.selects[key] = {lower_case(text)};
+      rule.selects[key] = {lower_case(text), key == "memory" ? "host" : ""};
     }
+    return key + " " + text;
   }
 
-  std::string name_;
+  static std::string text_of_ranges(const Ranges& ranges) {
+    std::vector<std::string> texts;
+    for (const Range& range : ranges) texts.push_back(range.text);
+    return join(texts, " or ");
+  }
+
+  /// As in "time of latency send, 8 B".
+  static std::string name_for(const Rule& rule, const TomlValue& table) {
+    std::vector<std::string> words;
+    for (const TomlValue& value : table.items) {
+      const std::string key = value.name();
+      if (rule.counts.contains(key)) {
+        words.push_back(text_of_ranges(rule.counts.at(key)) + (key == "bytes" ? " B" : " " + key));
+      } else if (key == "test" || key == "op" || key == "backend" || key == "mode" ||
+                 key == "job") {
+        words.push_back(trimmed_text(value));
+      } else if (rule.selects.contains(key)) {
+        words.push_back(key + (rule.selects.at(key).wanted == "true" ? "" : "=" + value.text()));
+      }
+    }
+    return rule.metric + " of " + (words.empty() ? "every row" : join(words, " "));
+  }
+
   MetricUnits units_;
   std::map<std::string, AnyAxis> axes_;
-  std::vector<std::string> keys_{"test",  "op",     "backend", "mode", "bytes",
-                                 "ranks", "metric", "min",     "max"};
+  std::set<std::string> params_;
+  std::vector<std::string> keys_{
+      "name",   "job",   "variant", "test",           "op",           "backend", "mode",
+      "bytes",  "ranks", "hosts",   "ranks_per_host", "across_hosts", "memory",  "verified",
+      "metric", "min",   "max",     "tolerance"};
 };
-
-/// The parser recurses over dotted keys without a limit of its own.
-void check_depth(const std::string& text, const std::string& name) {
-  int number = 0;
-  for (const std::string& line : split(text, '\n')) {
-    ++number;
-    if (line.starts_with('#') || std::ranges::count(line, '.') <= 8 * deepest_nesting) continue;
-    throw UsageError(
-        fmt::format("{}, line {}: nested more than {} deep", name, number, deepest_nesting));
-  }
-}
 
 }  // namespace
 
-std::vector<Rule> parse_limits(const std::string& text, const std::string& name,
-                               const Registry& registry, const Results& results) {
-  check_depth(text, name);
-  toml::table root;
-  try {
-    root = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}, line {}: not valid TOML: {}", name, error.source().begin.line,
-                                 error.description()));
-  }
-  const RuleReader reader(name, registry, results);
+std::vector<Rule> read_rules(const TomlValue& limit, const Registry& registry,
+                             std::span<const Launches> jobs) {
+  const RuleReader reader(registry, jobs);
   std::vector<Rule> rules;
-  for (const auto& entry : root) {
-    reader.at(entry.second, [&] {
-      if (lower_case(trim(entry.first.str())) != "limit")
-        throw unknown_word("key", entry.first.str(), std::vector<std::string>{"limit"});
-      if (!entry.second.is_array_of_tables())
-        throw UsageError("write each rule under [[limit]], with two brackets");
-      for (const toml::node& rule : *entry.second.as_array()) {
-        reader.at(rule, [&] { rules.push_back(reader.read(*rule.as_table())); });
-      }
-    });
-  }
-  if (rules.empty())
-    throw UsageError(name + ": there is no [[limit]], so nothing would be checked");
-  std::ranges::sort(rules, {}, &Rule::line);
+  for (const TomlValue& table : limit.tables()) rules.push_back(reader.read(table));
   return rules;
 }
 

@@ -9,6 +9,18 @@ namespace {
 
 constexpr double clock_costs_per_batch = 1000;
 
+Series mean_over_timed_ranks(Job& job, Series times) {
+  std::vector<double> sums_and_counts;
+  for (const double time : times) {
+    const bool timed = time != Reading::not_timed;
+    sums_and_counts.insert(sums_and_counts.end(), {timed ? time : 0, timed ? 1.0 : 0});
+  }
+  job.reduce(sums_and_counts, Reduction::sum);
+  for (std::size_t index = 0; index < times.size(); ++index)
+    times[index] = sums_and_counts[2 * index] / sums_and_counts[2 * index + 1];
+  return times;
+}
+
 }  // namespace
 
 Batches::Batches(Job& job)
@@ -67,6 +79,7 @@ void Batches::end_pass(CaseState& state) {
     state.slowest[name].pass_ends = state.mean[name].pass_ends = own.pass_ends;
     first = last;
   }
+  state.mean_time = mean_over_timed_ranks(job_, state.own["time"]);
 }
 
 std::size_t Batches::count_of_rank0(double count) {

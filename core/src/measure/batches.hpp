@@ -49,7 +49,7 @@ class Batches {
 
   /// Adds `reading` to this rank's samples.
   static void record(CaseState& state, const Reading& reading);
-  /// The samples since the last call make a pass. Brings `slowest` and `mean` up to date.
+  /// The samples since the last call make a pass. Brings the series over the ranks up to date.
   void end_pass(CaseState& state);
   /// Rank 0's `count`, on every rank.
   std::size_t count_of_rank0(double count);

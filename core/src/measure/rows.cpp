@@ -67,6 +67,7 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   }
   row.metrics = state.extras;
   row.metrics["time"] = time_metric(state.slowest.at("time"));
+  row.metrics["rank_mean_time"] = time_metric(state.mean_time);
   row.per_rank = gather_ranks(job, state, group.keeps_rank_samples);
   if (state.traits->row_metrics) state.traits->row_metrics(state.slowest, state.mean, row);
   return row;

@@ -125,6 +125,25 @@ Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement
   return plan;
 }
 
+std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks,
+                               int hosts) {
+  Placement placement;
+  placement.one_machine = hosts == 1;
+  placement.memory = UINT64_MAX;
+  for (int host = 0; host < hosts; ++host) placement.hosts.push_back(std::to_string(host));
+  for (std::int64_t rank = 0; rank < ranks; ++rank)
+    placement.host_of.push_back(static_cast<int>(rank * hosts / ranks));
+  std::vector<std::string> backends;
+  for (const BackendRequest& request : select_backends(registry, spec.settings))
+    backends.push_back(request.family->name +
+                       (request.provider.empty() ? "" : ":" + request.provider));
+  std::vector<Group> groups;
+  for (const Test* test : select_tests(registry, spec))
+    std::ranges::move(plan_test(registry, *test, spec, placement, backends, {}),
+                      std::back_inserter(groups));
+  return groups;
+}
+
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
                                   std::span<const Row> rows) {
   std::vector<Group> groups;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
+#include "text/escape.hpp"
+
 namespace wirelap::html {
 namespace {
 
@@ -172,15 +174,6 @@ std::string ranks(const AllSeries& all, const Chart& chart) {
 }
 
 }  // namespace
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char c : text) {
-    const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    safe += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return safe;
-}
 
 std::string figures_of(const Section& section) {
   std::string html;

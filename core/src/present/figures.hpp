@@ -6,9 +6,6 @@
 
 namespace wirelap::html {
 
-/// Text that stays text, in an element or an attribute.
-std::string escaped(std::string_view text);
-
 /// The section's charts, each in a <figure>.
 std::string figures_of(const Section& section);
 

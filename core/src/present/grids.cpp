@@ -149,7 +149,8 @@ Grid Grid::with_headings(std::string caption, const std::vector<std::string>& he
   return grid;
 }
 
-void Grid::add_line(const std::vector<std::string>& cells) {
+void Grid::add_line(const std::vector<std::string>& cells, Tone tone) {
+  tones.push_back(tone);
   for (std::size_t column = 0; column < columns.size(); ++column)
     columns[column].cells.push_back(cells.at(column));
 }

@@ -6,6 +6,8 @@
 #include <wirelap/text/units.hpp>
 
 #include "present/figures.hpp"
+#include "present/scale.hpp"
+#include "text/escape.hpp"
 
 namespace wirelap::html {
 namespace {
@@ -15,66 +17,13 @@ constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                              "#e69f00", "#56b4e9", "#000000"};
 constexpr double left = 58, right = 488, top = 10, bottom = 250;
 
-class Axis {
- public:
-  Axis(double from, double to, bool logarithmic)
-      : from_(from), to_(to), logarithmic_(logarithmic) {}
-
-  void include(double value) {
-    low_ = std::min({low_, scaled(value), logarithmic_ ? low_ : 0});
-    high_ = std::max(high_, scaled(value));
-  }
-  [[nodiscard]] double place(double value) const {
-    return from_ +
-           (to_ - from_) * (std::clamp((scaled(value) - low_) / span(), -0.04, 1.04) * 0.92 + 0.04);
-  }
-
-  /// Round values within the range. Sizes are round in powers of two.
-  [[nodiscard]] std::vector<double> ticks(bool sizes) const {
-    std::vector<double> values;
-    if (logarithmic_ && sizes) {
-      const int step = std::max(1, static_cast<int>(std::ceil(span() / 12)));
-      for (auto power = static_cast<int>(std::ceil(low_)); power <= high_; power += step)
-        values.push_back(std::exp2(power));
-    } else if (logarithmic_ && span() > 3) {
-      const int step = 1 + static_cast<int>(span() / 30);
-      for (auto power = static_cast<int>(std::floor(low_ * std::log10(2)));
-           power <= high_ * std::log10(2); power += step) {
-        for (const double digit : {1, 2, 5}) {
-          if (digit == 1 || span() < 9) values.push_back(digit * std::pow(10, power));
-        }
-      }
-    } else {
-      const double low = logarithmic_ ? std::exp2(low_) : low_;
-      const double range = std::max((logarithmic_ ? std::exp2(high_) : high_) - low, 1e-12);
-      const double decade = std::pow(10, std::floor(std::log10(range / 2)));
-      const double step = decade * (range / decade > 12 ? 5 : range / decade > 6 ? 2 : 1);
-      for (int tick = 0; tick < 12; ++tick) values.push_back((std::ceil(low / step) + tick) * step);
-    }
-    std::erase_if(values, [&](double value) {
-      return !(scaled(value) >= low_ - 0.04 * span() && scaled(value) <= high_ + 0.04 * span());
-    });
-    return values;
-  }
-
- private:
-  [[nodiscard]] double scaled(double value) const {
-    return logarithmic_ ? std::log2(std::max(value, 1e-300)) : value;
-  }
-  [[nodiscard]] double span() const { return std::max(high_ - low_, 1e-9); }
-
-  double from_, to_;
-  bool logarithmic_;
-  double low_ = HUGE_VAL, high_ = -HUGE_VAL;
-};
-
 std::string stroke_of(const Curve& curve) {
   return fmt::format(R"(stroke="{}" stroke-width="1.7" fill="none"{})",
                      colours[curve.colour % colours.size()],
                      curve.dashed ? R"( stroke-dasharray="5 3")" : "");
 }
 
-std::string marks_of(const Curve& curve, const Axis& x, const Axis& y) {
+std::string marks_of(const Curve& curve, const Scale& x, const Scale& y) {
   const auto at = [&](double across, double up) {
     return fmt::format("{:.1f},{:.1f} ", x.place(across), y.place(up));
   };
@@ -102,8 +51,8 @@ std::string marks_of(const Curve& curve, const Axis& x, const Axis& y) {
 std::string draw(const Plot& plot) {
   if (std::ranges::none_of(plot.curves, [](const Curve& curve) { return curve.points.size() > 1; }))
     return "";
-  Axis x(left, right, plot.logarithmic);
-  Axis y(bottom, top, plot.logarithmic);
+  Scale x(left, right, plot.logarithmic);
+  Scale y(bottom, top, plot.logarithmic);
   for (const Curve& curve : plot.curves) {
     for (const Point& point : curve.points) {
       x.include(point.x);

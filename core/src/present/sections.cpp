@@ -167,7 +167,7 @@ std::vector<std::string> warnings_of(const Results& results) {
 std::vector<std::string> header_of(const Context& context) {
   const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
   const std::string label = text_of(context.run, "label");
-  const std::string launches = text_of(context.run, "launches", "1");
+  const std::string launches = text_of(context.run, run_keys::launches, "1");
   std::vector<std::string> lines{fmt::format(
       "wirelap {}{}: {} rank{} on {}; clock resolution {}, cost {}",
       text_of(context.run, "version"), label.empty() ? "" : ", " + label, context.ranks.size(),

@@ -8,6 +8,7 @@
 #include <wirelap/measure/registry.hpp>
 
 #include "present/formats.hpp"
+#include "present/grid.hpp"
 #include "util/grouped.hpp"
 
 namespace wirelap {

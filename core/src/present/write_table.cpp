@@ -10,11 +10,6 @@
 namespace wirelap {
 namespace {
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  return text;
-}
-
 /// One group of columns as lines of equal width: its name, the headings, then the cells.
 std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
   std::vector<std::string> lines(2 + columns.front().cells.size());
@@ -49,6 +44,11 @@ std::string finish(const std::vector<std::string>& lines) {
 
 }  // namespace
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return text;
+}
+
 std::string to_text(const Grid& grid) {
   const auto groups =
       grouped(grid.columns, [](const Grid::Column& column) { return column.group; });
@@ -67,23 +67,6 @@ std::string to_text(const Grid& grid) {
 
 std::string paragraph(std::string text, std::size_t indent) {
   return wrap(std::string(indent, ' ') + printable(std::move(text)), page_width, indent + 2) + "\n";
-}
-
-std::string write_table(const Assessment& assessment) {
-  std::string text;
-  for (const Grid& grid : assessment.grids) {
-    text +=
-        paragraph(grid.caption) + (grid.columns.front().cells.empty() ? "" : to_text(grid)) + "\n";
-  }
-  for (const auto& [heading, items] : assessment.lists) {
-    if (items.empty()) continue;
-    text += heading + ":\n";
-    for (const std::string& item : items) text += paragraph(item, 2);
-    text += "\n";
-  }
-  for (const std::string& warning : assessment.warnings) text += paragraph("Warning: " + warning);
-  for (const std::string& finding : assessment.findings) text += paragraph(finding);
-  return text;
 }
 
 std::string write_table(const Results& results, const Registry& registry, bool per_rank) {

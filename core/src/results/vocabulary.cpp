@@ -4,8 +4,9 @@ namespace wirelap {
 
 MetricUnits metric_units(const Registry& registry) {
   // The sampler's own, and those that most tests have.
-  MetricUnits units{{"time", "s"},        {"worst_time", "s"},  {"stop_share", "1"},
-                    {"vs_blocking", "1"}, {"bandwidth", "B/s"}, {"rate", "1/s"}};
+  MetricUnits units{{"time", "s"},       {"rank_mean_time", "s"}, {"worst_time", "s"},
+                    {"stop_share", "1"}, {"vs_blocking", "1"},    {"bandwidth", "B/s"},
+                    {"rate", "1/s"}};
   for (const auto& [name, share] : Sampling().percentiles) units[name] = "s";
   for (const BackendFamily& family : registry.families()) {
     if (family.is_reference) units["vs_" + family.name] = "1";

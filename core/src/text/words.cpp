@@ -61,6 +61,11 @@ std::size_t width_of(std::string_view text) {
       std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
 
+std::string counted(std::size_t count, std::string_view one, std::string_view several) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return several.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, several);
+}
+
 std::string abridged(const std::vector<std::string>& items) {
   if (items.size() <= 4) return join(items);
   return fmt::format("{} to {}", items.front(), items.back());

@@ -104,9 +104,6 @@ View view() {
 CaseTraits traits_of(const Case& planned, const Relation& relation) {
   CaseTraits traits{.checks = relation.empty() ? 0 : 1};
   if (axes::max_h.find(planned)) traits.resolved[ends_fit] = true;
-  traits.row_metrics = [](const Samples& /*slowest*/, const Samples& mean, Row& row) {
-    row.metrics["rank_mean_time"] = time_metric(mean.at("time"));
-  };
   return traits;
 }
 
@@ -121,7 +118,7 @@ Test Entry::test() {
           .conclude = add_fits,
           .view = view(),
           .axes = axes::with_sampling({axes::max_h, axes::include_self, axes::bsp_series, axes::h}),
-          .units = {{"rank_mean_time", "s"}, {"g", "s"}, {"l", "s"}, {"r2", "1"}}};
+          .units = {{"g", "s"}, {"l", "s"}, {"r2", "1"}}};
 }
 
 }  // namespace wirelap::detail::bsp_test

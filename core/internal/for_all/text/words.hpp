@@ -18,6 +18,9 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 /// The characters in UTF-8 text.
 std::size_t width_of(std::string_view text);
 
+/// "1 row", "2 rows". `several` is for a word that takes more than an s.
+std::string counted(std::size_t count, std::string_view one, std::string_view several = "");
+
 /// A list that may be long, by its ends.
 std::string abridged(const std::vector<std::string>& items);
 

@@ -4,34 +4,54 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <wirelap/results/results.hpp>
 
-#include "present/grid.hpp"
+#include "present/assessment.hpp"
+#include "results/folders.hpp"
 
 namespace wirelap {
 
 enum class Verdict : unsigned char { slower, faster, unclear, same };
 std::string_view name_of(Verdict verdict);
 
+/// One side of a comparison.
+struct Contender {
+  std::string name;
+  std::span<const Launches> jobs;
+};
+
+struct CompareOptions {
+  double threshold = 0.05;
+  std::map<std::string, std::string> matches{};  ///< Back ends by name, base first.
+  /// How many comparisons with this base share the 5% chance of a false alarm.
+  std::size_t siblings = 1;
+};
+
+struct JobCase {
+  std::string job;
+  CaseKey key;
+};
+
 struct CaseComparison {
+  std::string job;
   CaseKey key;  ///< The base's.
   std::string new_backend;
   double base_time = 0;  ///< Geometric means of the launches' medians.
   double new_time = 0;
   std::optional<Interval> ci{};  ///< 95%, of the ratio of the two.
+  std::size_t rounds = 0;        ///< That pair its launches; 0 where they are not paired.
   Verdict verdict = Verdict::unclear;
 
   [[nodiscard]] double ratio() const { return new_time / base_time; }
 };
 
 struct Comparison {
-  double threshold = 0;
-  std::size_t base_launches = 0;
-  std::size_t new_launches = 0;
+  Contender base;
+  Contender next;
+  CompareOptions options;
   std::vector<CaseComparison> cases{};
   /// Cases with a time on one side only.
-  std::vector<CaseKey> only_base{};
-  std::vector<CaseKey> only_new{};
+  std::vector<JobCase> only_base{};
+  std::vector<JobCase> only_new{};
   // Cases with a time in the base, which in a new launch:
   std::size_t broken = 0;      ///< failed,
   std::size_t skipped = 0;     ///< or else were skipped,
@@ -41,15 +61,17 @@ struct Comparison {
   std::vector<std::string> warnings{};
 
   [[nodiscard]] std::size_t count(Verdict verdict) const;
+  /// Whether any case's launches were paired by round.
+  [[nodiscard]] bool is_paired() const;
   /// Whether the new side is worse in any of these ways.
   [[nodiscard]] bool regressed() const {
     return count(Verdict::slower) + broken + skipped + lost + wrong_data > 0;
   }
 };
 
-/// `matches` pairs back ends by name, base first. Throws `UsageError` for one that a side lacks.
-Comparison compare(std::span<const Results> base, std::span<const Results> next, double threshold,
-                   std::map<std::string, std::string> matches = {});
+/// Jobs meet by name, unless each side has only one. It points into the sides' jobs. Throws
+/// `UsageError` for a back end in `matches` that a side lacks.
+Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options);
 
 Assessment assessment_of(const Comparison& comparison);
 std::string write_json(const Comparison& comparison);

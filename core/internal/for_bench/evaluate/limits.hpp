@@ -1,22 +1,25 @@
 #pragma once
 
+// The clauses of a contract, as a limits file states them. docs/contracts.md has the keys.
+
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 #include <wirelap/measure/registry.hpp>
-#include <wirelap/results/results.hpp>
 
-#include "present/grid.hpp"
+#include "results/folders.hpp"
+#include "text/toml.hpp"
 
 namespace wirelap {
-
-inline constexpr std::uintmax_t largest_limits_file = std::uintmax_t{1} << 20;
 
 struct Bound {
   double value = 0;  ///< In the metric's base unit.
   double scale = 1;  ///< Of the unit that it was written in.
   std::string unit;
 
+  /// `number` with this unit after it.
+  [[nodiscard]] std::string with_unit(const std::string& number) const;
   /// In the unit that the bound was written in.
   [[nodiscard]] std::string show(double measured) const;
   /// The same bound, in another unit if `measured` would be hard to read in its own.
@@ -26,49 +29,53 @@ struct Bound {
 /// "1.5 us", "180 Gbit/s", "20 M/s" or "80%", for a metric in `base_unit`. Throws `UsageError`.
 Bound parse_bound(std::string_view text, std::string_view base_unit);
 
-/// What a part of a row's key must be, as lower-case text, for a rule to cover the row.
+/// What a name or a param must be, as lower-case text, for a rule to cover a row.
 struct Selector {
   std::string wanted;
   std::string if_absent{};     ///< What a param is where the row leaves it out.
   bool chosen_by_run = false;  ///< The row's `resolved` says that instead.
-  std::string
-      fault{};  ///< Why the option would not take this value, for a rule that matches nothing.
+  std::string fault{};         ///< Why the option would not take this value, if no row matches.
 };
+
+/// One item of a list such as "8, 1K:1M, >=1G".
+struct Range {
+  std::string text;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  [[nodiscard]] bool holds(std::uint64_t number) const { return low <= number && number <= high; }
+};
+using Ranges = std::vector<Range>;
 
 struct Rule {
   std::string file{};
   int line = 0;
+  std::string name{};  ///< As written, or else made from what the rule selects.
+
+  // A row must meet all that are given.
+  std::optional<std::string> job{};
+  std::optional<std::string> variant{};
   std::map<std::string, Selector> selects{};
+  std::map<std::string, Ranges> counts{};  ///< Of bytes, ranks, hosts and ranks_per_host.
+  std::optional<bool> across_hosts{};
+  std::string selection{};  ///< All of that, for people.
+
   std::string metric{};
+  std::string base_unit{};
   std::optional<Bound> min{};
   std::optional<Bound> max{};
+  double tolerance = 0;  ///< A figure may lie beyond a bound by this share of it.
+  bool needs_verified = false;
+
+  /// The bounds, moved by the tolerance. An end that has none is infinite.
+  [[nodiscard]] Interval allowed() const;
+  /// For its unit.
+  [[nodiscard]] Bound written() const { return min ? *min : max.value_or(Bound{}); }
 };
 
-/// `results` tell of metrics and params that the registry's tests do not have. Throws `UsageError`.
-std::vector<Rule> parse_limits(const std::string& text, const std::string& name,
-                               const Registry& registry, const Results& results);
-
-struct RowCheck {
-  const Row* row;
-  bool passes;
-  bool borderline;          ///< Its interval straddles a bound.
-  std::string shortfall{};  ///< How the run fell short of what the row's key asks, if it did.
-};
-
-struct RuleCheck {
-  Rule rule;
-  std::vector<RowCheck> rows;
-  [[nodiscard]] bool passes() const;
-};
-
-struct Acceptance {
-  const Results* results;
-  std::vector<RuleCheck> rules;
-  [[nodiscard]] bool passes() const;
-};
-
-Acceptance check_limits(const Results& results, const std::vector<Rule>& rules);
-Assessment assessment_of(const Acceptance& acceptance);
-std::string write_json(const Acceptance& acceptance);
+/// The rules under `[[limit]]`. `jobs` tell of metrics and params that the registry's tests do not
+/// have. Throws `UsageError`.
+std::vector<Rule> read_rules(const TomlValue& limit, const Registry& registry,
+                             std::span<const Launches> jobs);
 
 }  // namespace wirelap

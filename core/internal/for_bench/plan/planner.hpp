@@ -12,6 +12,10 @@ namespace wirelap {
 /// Collective; it throws on all ranks.
 Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement);
 
+/// The groups that `spec` would have on so many ranks of unknown hosts, as far as can be told
+/// without asking a back end. For a forecast.
+std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks, int hosts);
+
 /// What the tests want measured again, going by rank 0's `rows`. Collective.
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
                                   std::span<const Row> rows);

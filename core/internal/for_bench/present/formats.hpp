@@ -4,16 +4,13 @@
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/results/results.hpp>
 
-#include "present/grid.hpp"
-
 namespace wirelap {
 
 std::string write_json(const Results& results);
 std::string write_csv(std::span<const Results> runs);
-/// One file without scripts. The assessment comes first.
+/// One file without scripts. `warnings` are added to the results' own.
 std::string write_html(const Results& results, const Registry& registry,
-                       const Assessment& assessment = {});
-std::string write_table(const Assessment& assessment);
+                       std::vector<std::string> warnings = {});
 
 /// For a person, in 100 columns. The registry supplies each test's view.
 std::string write_table(const Results& results, const Registry& registry, bool per_rank = false);

@@ -1,12 +1,31 @@
 #pragma once
 
-// Tables and sentences, before they are printed as text or as HTML.
+// A table, before it is printed as text or as HTML.
 
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
+#include <wirelap/results/row.hpp>
 
 namespace wirelap {
+
+/// How a verdict looks on a page. Later ones are worse.
+enum class Tone : unsigned char { plain, good, doubtful, bad };
+
+/// A chart beside a table on a page: each line's value and interval, on one scale.
+struct Bars {
+  struct Bar {
+    std::optional<double> value;
+    std::optional<Interval> interval;
+  };
+
+  std::vector<Bar> bars{};
+  std::vector<double> limits{};  ///< Solid lines through all bars,
+  std::vector<double> guides{};  ///< and dashed ones.
+  std::string unit{};
+  double scale = 1;          ///< Of that unit.
+  bool logarithmic = false;  ///< Otherwise it starts at 0, unless the values lie far apart.
+};
 
 /// Text in columns. Neighbouring columns with one `group` stay together under that heading.
 struct Grid {
@@ -19,19 +38,14 @@ struct Grid {
 
   /// Its first and last columns hold words, and the others figures.
   static Grid with_headings(std::string caption, const std::vector<std::string>& headings);
-  void add_line(const std::vector<std::string>& cells);
+  /// The tone is that of its last cell.
+  void add_line(const std::vector<std::string>& cells, Tone tone = Tone::plain);
+  [[nodiscard]] std::size_t lines() const { return columns.front().cells.size(); }
 
   std::string caption;
   std::vector<Column> columns;  ///< The first holds the lines' labels.
-};
-
-/// What `compare` or `check` has found.
-struct Assessment {
-  std::string title = "wirelap results";
-  std::vector<std::string> findings{};
-  std::vector<std::string> warnings{};
-  std::vector<Grid> grids{};
-  std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
+  std::vector<Tone> tones{};    ///< Of the lines that `add_line` added.
+  std::optional<Bars> bars{};
 };
 
 }  // namespace wirelap

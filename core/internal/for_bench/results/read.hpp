@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 #include <wirelap/error.hpp>
 #include <wirelap/results/results.hpp>
 
@@ -25,15 +24,5 @@ Results parse_results(const std::string& text, const std::string& name, const Me
 struct HoldsVerdicts : UsageError {
   using UsageError::UsageError;
 };
-
-struct Launches {
-  std::vector<Results> runs;
-  std::vector<std::filesystem::path> files;  ///< Of each run.
-  std::vector<std::string> warnings;
-};
-
-/// A results file, or each `.json` file of a folder in order of name. In a folder, verdicts are
-/// passed over, and so are medians of launches unless it holds nothing else.
-Launches read_launches(const std::filesystem::path& path, const MetricUnits& units);
 
 }  // namespace wirelap

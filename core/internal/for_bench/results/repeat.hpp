@@ -1,0 +1,27 @@
+#pragma once
+
+// Shell commands that make saved launches again.
+
+#include <string>
+#include <vector>
+#include <wirelap/results/results.hpp>
+
+namespace wirelap {
+
+/// The run's own words, without those that say where its results go.
+std::vector<std::string> measuring_command(const Context& context);
+
+struct Repetition {
+  std::string command;
+  std::string results;  ///< Where it leaves them, as a word for a shell.
+};
+
+/// Repeats the launch of `context`, or all that it is the median of, with its tuning variables. The
+/// results go to `place`, with an ending if they are one file.
+Repetition repetition_of(const Context& context, const std::string& place);
+
+/// What `$LAUNCHER` in such a command stands for.
+inline constexpr const char* launcher_note =
+    "# LAUNCHER is what started the ranks, such as \"srun -N 2\"; leave it unset if wirelap did.";
+
+}  // namespace wirelap

@@ -1,0 +1,22 @@
+#pragma once
+
+// What stands at the top of a scorecard or a comparison.
+
+#include <span>
+#include <string>
+
+#include "present/assessment.hpp"
+#include "results/folders.hpp"
+
+namespace wirelap {
+
+/// `kind`, and the campaign's name or the label if the launches have one.
+std::string title_of(const std::string& kind, std::span<const Launches> jobs);
+
+/// The hosts, the software, and the date.
+Facts describe_system(std::span<const Launches> jobs);
+
+/// As in "7 launches", or "5 to 7 launches for each job".
+std::string count_launches(std::span<const Launches> jobs);
+
+}  // namespace wirelap

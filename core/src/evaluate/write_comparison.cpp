@@ -1,0 +1,195 @@
+// A comparison for people, and as JSON.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/text/units.hpp>
+
+#include "evaluate/about.hpp"
+#include "evaluate/compare.hpp"
+#include "evaluate/ratio_test.hpp"
+#include "results/json.hpp"
+#include "results/repeat.hpp"
+#include "results/run_keys.hpp"
+#include "text/command_line.hpp"
+#include "text/words.hpp"
+#include "util/grouped.hpp"
+
+namespace wirelap {
+namespace {
+
+bool has_several_jobs(const Comparison& comparison) {
+  return comparison.base.jobs.size() > 1 || comparison.next.jobs.size() > 1;
+}
+
+std::size_t most_launches_of(const Contender& side) {
+  std::size_t most = 0;
+  for (const Launches& job : side.jobs) most = std::max(most, job.runs.size());
+  return most;
+}
+
+std::string method_of(const Comparison& comparison) {
+  if (!comparison.is_paired()) {
+    return "not paired, so drift between the sides counts as a difference; a campaign would cancel "
+           "it. Times are geometric means over the launches";
+  }
+  const std::size_t rounds = std::ranges::max(comparison.cases, {}, &CaseComparison::rounds).rounds;
+  const std::size_t cut = rounds_trimmed(rounds);
+  return fmt::format(
+      "paired by round, which cancels drift. Times are geometric means over {}{}",
+      counted(rounds, "round"),
+      cut > 0
+          ? fmt::format(", less the {0} with the highest ratio and the {0} with the lowest", cut)
+          : "");
+}
+
+std::string headline_of(const Comparison& comparison) {
+  return fmt::format("{} against the base {}: {} slower, {} faster, {} the same, {} unclear",
+                     comparison.next.name, comparison.base.name, comparison.count(Verdict::slower),
+                     comparison.count(Verdict::faster), comparison.count(Verdict::same),
+                     comparison.count(Verdict::unclear));
+}
+
+std::vector<std::string> losses_of(const Comparison& comparison) {
+  std::vector<std::string> findings;
+  for (const auto& [count, what] :
+       {std::pair{comparison.broken, "FAILED on the new side, and worked in the base"},
+        {comparison.skipped, "SKIPPED on the new side, and worked in the base"},
+        {comparison.lost, "LOST, since a launch of the new side did not finish"},
+        {comparison.wrong_data, "WRONG DATA on the new side"}}) {
+    if (count > 0) findings.push_back(fmt::format("{}: {}.", what, counted(count, "case")));
+  }
+  if (std::min(most_launches_of(comparison.base), most_launches_of(comparison.next)) < 2) {
+    findings.emplace_back(
+        "One launch gives no verdict, since launches differ far more than samples do. Compare the "
+        "variants of a campaign, or folders from `wirelap run --launches 10 --output-dir DIR`.");
+  }
+  return findings;
+}
+
+Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) {
+  Grid grid = Grid::with_headings((has_several_jobs(comparison) ? cases.front().job + ": " : "") +
+                                      "time in us, and new over base",
+                                  {"case", "base", "new", "ratio", "95% interval", "verdict"});
+  const double most = 1 + comparison.options.threshold;
+  Bars bars{.limits = {1}, .guides = {1 / most, most}, .logarithmic = true};
+  std::ranges::stable_sort(cases, {}, &CaseComparison::verdict);
+  for (CaseComparison& own : cases) {
+    constexpr std::array tones{Tone::bad, Tone::good, Tone::doubtful, Tone::plain};
+    if (own.key.backend != own.new_backend) own.key.backend += "=" + own.new_backend;
+    grid.add_line({own.key.text(), format_number(1e6 * own.base_time),
+                   format_number(1e6 * own.new_time), format_number(own.ratio()),
+                   own.ci ? format_number(own.ci->low) + " to " + format_number(own.ci->high) : "-",
+                   std::string(name_of(own.verdict))},
+                  tones.at(static_cast<std::size_t>(own.verdict)));
+    bars.bars.push_back({own.ratio(), own.ci});
+  }
+  grid.bars = std::move(bars);
+  return grid;
+}
+
+/// Nothing for a side without results.
+std::optional<Repetition> repetition_of(const Contender& side, const std::string& place) {
+  for (const Launches& job : side.jobs) {
+    if (job.runs.empty()) continue;
+    Context context = job.runs.front().context;
+    context.run.emplace(run_keys::launches, job.runs.size());
+    return repetition_of(context, place);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> commands_for(const Comparison& comparison) {
+  const bool one_campaign =
+      comparison.base.jobs.front().campaign == comparison.next.jobs.front().campaign &&
+      comparison.is_paired();
+  const auto base = repetition_of(comparison.base, one_campaign ? "again" : "again-base");
+  const auto next = repetition_of(comparison.next, one_campaign ? "again" : "again-new");
+  if (!base || !next) return {};
+  std::vector<std::string> commands{base->command};
+  add_once(commands, next->command);
+  if (join(commands).find("$LAUNCHER") != std::string::npos)
+    commands.emplace(commands.begin(), launcher_note);
+  std::string last = fmt::format("wirelap compare {} {} --threshold {:g}%", base->results,
+                                 next->results, 100 * comparison.options.threshold);
+  for (const auto& [ours, theirs] : comparison.options.matches)
+    last += " --match " + shell_word(ours + "=" + theirs);
+  commands.push_back(last);
+  return commands;
+}
+
+}  // namespace
+
+Assessment assessment_of(const Comparison& comparison) {
+  const auto about = [](const Contender& side) {
+    return side.name + ", " + count_launches(side.jobs);
+  };
+  const bool settled = comparison.count(Verdict::unclear) == 0 && !comparison.cases.empty();
+  Assessment assessment{
+      .title = title_of("Comparison", comparison.base.jobs),
+      .verdict = headline_of(comparison),
+      .tone = comparison.regressed() ? Tone::bad
+              : settled              ? Tone::good
+                                     : Tone::doubtful,
+      .facts = {{"Base", about(comparison.base)}, {"New", about(comparison.next)}},
+      .findings = losses_of(comparison),
+      .warnings = comparison.warnings,
+      .legend = fmt::format("Above 1 the new side is slower. A difference counts from {:g}%. "
+                            "Unclear: more launches would tell.",
+                            100 * comparison.options.threshold),
+      .commands = commands_for(comparison)};
+  for (const auto& [name, text] : describe_system(comparison.base.jobs))
+    assessment.facts.emplace_back("Base's " + lower_case(name), text);
+  assessment.facts.emplace_back("Method", method_of(comparison));
+  for (const auto& cases : grouped(comparison.cases, [](const auto& own) { return own.job; }))
+    assessment.tables.push_back(ratios_of(comparison, cases));
+  for (const auto& [heading, cases] :
+       {std::pair{"Only the base has a time for", &comparison.only_base},
+        {"Only the new side has a time for", &comparison.only_new}}) {
+    std::vector<std::string> names;
+    for (const JobCase& own : *cases)
+      names.push_back((has_several_jobs(comparison) ? own.job + ": " : "") +
+                      own.key.text_with_ranks());
+    assessment.lists.emplace_back(heading, std::move(names));
+  }
+  assessment.lists.emplace_back("The contexts differ in", comparison.differences);
+  return assessment;
+}
+
+std::string write_json(const Comparison& comparison) {
+  Json json{{"format", comparison_format},
+            {"version", 1},
+            {"base", comparison.base.name},
+            {"new", comparison.next.name},
+            {"threshold", comparison.options.threshold},
+            {"paired", comparison.is_paired()},
+            {"base_launches", most_launches_of(comparison.base)},
+            {"new_launches", most_launches_of(comparison.next)}};
+  Json& cases = json["comparisons"] = Json::array();
+  for (const CaseComparison& own : comparison.cases) {
+    cases.emplace_back(to_json(own.key))
+        .update({{"job", own.job},
+                 {"new_backend", own.new_backend},
+                 {"base_time", own.base_time},
+                 {"new_time", own.new_time},
+                 {"ratio", own.ratio()},
+                 {"ci", to_json(own.ci)},
+                 {"rounds", own.rounds},
+                 {"verdict", name_of(own.verdict)}});
+  }
+  for (const auto& [name, alone] :
+       {std::pair{"only_base", &comparison.only_base}, {"only_new", &comparison.only_new}}) {
+    Json& list = json[name] = Json::array();
+    for (const JobCase& own : *alone) list.emplace_back(to_json(own.key))["job"] = own.job;
+  }
+  json.update({{"broken", comparison.broken},
+               {"skipped", comparison.skipped},
+               {"lost", comparison.lost},
+               {"wrong_data", comparison.wrong_data},
+               {"context_differences", comparison.differences},
+               {"warnings", comparison.warnings},
+               {"commands", commands_for(comparison)}});
+  return dump(json, 1) + "\n";
+}
+
+}  // namespace wirelap

@@ -1,0 +1,41 @@
+#include <fmt/format.h>
+
+#include "results/folders.hpp"
+#include "results/json.hpp"
+#include "results/read.hpp"
+
+namespace wirelap {
+
+std::optional<Manifest> read_manifest(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / Manifest::file_name;
+  constexpr std::uintmax_t largest = std::uintmax_t{1} << 20;
+  if (std::error_code absent; std::filesystem::file_size(file, absent) > largest) return {};
+  const std::string text = read_file(file, largest);
+  // Other programs have files of this name too.
+  if (text.find(campaign_format) == std::string::npos) return {};
+  try {
+    const Json json = Json::parse(text);
+    if (json.at("version") != 1)
+      throw UsageError(file.string() + ": a newer wirelap wrote this campaign; use that one");
+    const Manifest manifest{json.at("name"), json.at("launches"), json.at("variants"),
+                            json.at("jobs")};
+    if (manifest.launches <= most_launches) return manifest;
+    throw UsageError(fmt::format("{}: over {} launches", file.string(), most_launches));
+  } catch (const Json::exception& error) {
+    throw UsageError(fmt::format("{}: damaged ({}); remove it, and run the campaign again",
+                                 file.string(), error.what()));
+  }
+}
+
+std::string write_json(const Manifest& manifest) {
+  return dump({{"format", campaign_format},
+               {"version", 1},
+               {"name", manifest.name},
+               {"launches", manifest.launches},
+               {"variants", manifest.variants},
+               {"jobs", manifest.jobs}},
+              1) +
+         "\n";
+}
+
+}  // namespace wirelap

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Runs a script on h1 of a real Slurm cluster, whose nodes are the test hosts of hosts.sh. Each node
+# has this machine's processors. Open MPI's ranks talk over TCP. Needs root.
+#
+# Usage: slurm.sh COUNT SCRIPT, where SCRIPT may use srun, sbatch and the rest.
+set -euo pipefail
+
+if [[ $1 != --inside ]]; then
+  export SLURM_SCRIPT=$2
+  exec "$(dirname "$0")/hosts.sh" "$1" "set -- --inside; . $(printf %q "$(realpath "$0")")"
+fi
+
+state=/run/netns/slurm
+mkdir "$state"
+for ((number = 1; number <= HOST_COUNT; ++number)); do echo "10.77.0.$number h$number"; done >"$state/hosts"
+echo "127.0.0.1 localhost" >>"$state/hosts"
+mount --bind "$state/hosts" /etc/hosts
+
+export SLURM_CONF=$state/slurm.conf
+cat >"$SLURM_CONF" <<TEXT
+ClusterName=test
+SlurmctldHost=h1
+SlurmUser=root
+AuthType=auth/none
+CredType=cred/none
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/affinity
+SelectType=select/linear
+SchedulerParameters=batch_sched_delay=0
+KillWait=20
+StateSaveLocation=$state
+SlurmctldPidFile=$state/slurmctld.pid
+SlurmdPidFile=$state/%n.pid
+SlurmdSpoolDir=$state/%n
+TmpFS=$state/%n
+NodeName=h[1-$HOST_COUNT] $(slurmd -C | sed -n 's/^NodeName=[^ ]* //p')
+PartitionName=all Nodes=ALL Default=YES
+TEXT
+# No cgroup is used. The first version's plugin loads without looking for one.
+echo CgroupPlugin=cgroup/v1 >"$state/cgroup.conf"
+
+on h1 slurmctld -D >"$state/slurmctld.log" 2>&1 &
+for ((number = 1; number <= HOST_COUNT; ++number)); do
+  mkdir "$state/h$number"
+  on "h$number" slurmd -D >"$state/h$number.log" 2>&1 &
+done
+for ((tries = 0; ; ++tries)); do
+  [[ $(on h1 sinfo --noheader --states=idle --format=%D 2>/dev/null) != "$HOST_COUNT" ]] || break
+  ((tries < 300)) || { tail "$state"/*.log >&2 && exit 1; }
+  sleep 0.1
+done
+
+export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=eth0 OMPI_MCA_osc=pt2pt OMPI_MCA_mpi_yield_when_idle=1
+on h1 bash -c "$SLURM_SCRIPT"
