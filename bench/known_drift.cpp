@@ -1,5 +1,7 @@
 // The wirelap command with an MPI_Send that first waits for a known time, 50 us at its median.
-// KNOWN_DRIFT is "spells", "wander" or "steady", and KNOWN_SEED chooses their course.
+// KNOWN_DRIFT is "spells", "wander" or "steady", and KNOWN_SEED chooses their course. With
+// "host-spells" the course follows the host's clock, and so goes on from one launch to the next.
+// KNOWN_PERCENT scales the wait.
 
 #include <mpi.h>
 
@@ -20,7 +22,8 @@ using wirelap::monotonic_now;
 class Drift {
  public:
   double at(double time) {
-    if (kind_ == "spells") return in_spell(time) ? 3 : 1;
+    if (kind_ == "host-spells") return in_spell(host_time_at_first_ + time, 2, 5) ? 3 : 1;
+    if (kind_ == "spells") return in_spell(time, 5, 30) ? 3 : 1;
     if (kind_ != "wander") return 1;
     // Together they stay within a factor of 1.6 either way, and half the time within 1.15.
     double sum = 0;
@@ -30,10 +33,11 @@ class Drift {
   }
 
  private:
-  /// Spells last 2 to 5 s, with 5 to 30 s between them. The first comes within 15 s.
-  bool in_spell(double time) {
+  /// Spells last 2 to 5 s, with `least` to `most` seconds between them. The first comes within 15
+  /// s.
+  bool in_spell(double time, double least, double most) {
     while (time >= spell_end_) {
-      spell_start_ = spell_end_ + (spell_end_ == 0 ? between(1, 15) : between(5, 30));
+      spell_start_ = spell_end_ + (spell_end_ == 0 ? between(1, 15) : between(least, most));
       spell_end_ = spell_start_ + between(2, 5);
     }
     return time >= spell_start_;
@@ -46,6 +50,7 @@ class Drift {
   std::mt19937_64 random_{
       static_cast<unsigned>(wirelap::environment_number("KNOWN_SEED").value_or(0))};
   double phase_ = between(0, 10'000);
+  double host_time_at_first_ = std::fmod(wirelap::seconds(monotonic_now()), 3600);
   double spell_start_ = 0;
   double spell_end_ = 0;
 };
@@ -58,7 +63,9 @@ extern "C" int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int d
   const Duration start = monotonic_now();
   static const Duration first = start;
   static Drift drift;
-  const double cost = count > 0 ? 50e-6 * drift.at(wirelap::seconds(start - first)) : 0;
+  static const double usual =
+      50e-6 * wirelap::environment_number("KNOWN_PERCENT").value_or(100) / 100;
+  const double cost = count > 0 ? usual * drift.at(wirelap::seconds(start - first)) : 0;
   while (wirelap::seconds(monotonic_now() - start) < cost) {
   }
   return PMPI_Send(buf, count, datatype, dest, tag, comm);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # How well figures repeat. Prints lines for tabulate.sh.
-# Usage: repeat.sh drift|launches; LAUNCH seeds the drift.
+# Usage: repeat.sh drift|launches|paired; LAUNCH seeds the drift.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -96,7 +96,32 @@ launches() {
   figure "with --passes 1: median half-width in %" "$(cat "$scratch"/1-*.times | half_width)" "" ""
 }
 
+# Twenty campaigns with a send that is 20% slower, and twenty with equal variants.
+paired() {
+  local seed percent found=0 alarms=0 spread=""
+  cat >"$scratch/paired.toml" <<'TEXT'
+launches = 14
+variables = { percent = 100 }
+variant = [{ name = "base" }, { name = "new", env = { KNOWN_PERCENT = "{percent}" } }]
+job = [{ name = "send", run = "latency --op send --backend mpi --mode blocking --sizes 1:8 --time 10ms" }]
+TEXT
+  for seed in {1..20}; do
+    for percent in 120 100; do
+      KNOWN_DRIFT=host-spells KNOWN_SEED=$seed wirelap-known-drift campaign "$scratch/paired.toml" \
+        --set percent=$percent --output-dir "$scratch/$seed-$percent" >"$scratch/$percent" 2>/dev/null
+    done
+    if grep -q ': 4 slower' "$scratch/120"; then ((++found)); fi
+    if ! grep -q ': 0 slower, 0 faster' "$scratch/100"; then ((++alarms)); fi
+    spread+=$(for file in "$scratch/$seed-100"/base/send/*.json; do times "$file"; done |
+      sort -g | awk 'NR == 1 { least = $1 } END { print $1 / least }')$'\n'
+  done
+  figure "a campaign's slowest launch over its fastest" "$(printf %s "$spread" | median)" 2.5 ""
+  figure "% of campaigns that find 20% in all four cases" $((5 * found)) 95 ""
+  figure "% of campaigns with an alarm between equal variants" $((5 * alarms)) "" 5
+}
+
 case $1 in
+  paired) paired ;;
   drift) drift ;;
   launches) launches ;;
 esac

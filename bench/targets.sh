@@ -91,7 +91,7 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap drift repeat peers rows runs link report build
+(($# > 0)) || set -- overhead overlap drift repeat paired peers rows runs link report build
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -99,6 +99,7 @@ for part in "$@"; do
     overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
     drift) "$here/tabulate.sh" "${LAUNCHES:-5}" "$here/repeat.sh" drift ;;
     repeat) "$here/tabulate.sh" 1 "$here/repeat.sh" launches ;;
+    paired) "$here/tabulate.sh" 1 "$here/repeat.sh" paired ;;
     peers | rows)
       for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong; do
         command -v $peer >/dev/null || echo "skipped: $peer is not on PATH"
@@ -114,7 +115,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, drift, repeat, peers, rows, runs, link, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, drift, repeat, paired, peers, rows, runs, link, report, build" >&2
       exit 2
       ;;
   esac

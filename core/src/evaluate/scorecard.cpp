@@ -38,7 +38,7 @@ std::string margin_text(const Rule& rule, const RowCheck& row, const Bound& unit
   const auto [low, high] = rule.allowed();
   const double value = row.value.value_or(0);
   const double share = 100 * std::abs(margin / (value - low < high - value ? low : high));
-  if (rule.base_unit == "1" || !(share < 1000)) return text;
+  if (rule.base_unit == "1" || !(share < 1e5)) return text;
   return fmt::format("{} ({:.{}f}%)", text, share, share < 9.95 ? 1 : 0);
 }
 

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "text/words.hpp"
+
 namespace wirelap {
 namespace {
 
@@ -78,10 +80,10 @@ Placement assess(std::span<const Place> places) {
           find([](auto& m) { return std::cmp_greater(m.ranks, m.cpus.size()); })) {
     placement.oversubscribed = true;
     placement.first_on_processor = first_on_each_processor(places);
-    placement.warnings.push_back(fmt::format(
-        "oversubscribed: {} ranks share {} cores on {}, so times include the scheduler's; "
-        "run fewer ranks per host",
-        full->ranks, full->cpus.size(), full->name));
+    placement.warnings.push_back(
+        fmt::format("oversubscribed: {} ranks share {} on {}, so times include the scheduler's; "
+                    "run fewer ranks per host",
+                    full->ranks, counted(full->cpus.size(), "core"), full->name));
     return placement;
   }
   if (const Machine* shared = find([](auto& m) { return any_shared(m.bound_ranks_by_core); })) {

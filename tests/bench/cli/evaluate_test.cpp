@@ -3,6 +3,41 @@
 #include "support/process.hpp"
 
 namespace wirelap::test {
+namespace {
+
+std::string browser() {
+  return std::string(
+             "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
+             "--disable-background-networking --disable-component-update "
+             "--host-resolver-rules='MAP * ~NOTFOUND' "
+             "--allow-file-access-from-files --user-data-dir=profile ") +
+         (::geteuid() == 0 ? "--no-sandbox " : "");
+}
+
+/// Checks that the page fits 800 pixels and loads nothing, and gives the JavaScript members
+/// `wanted`.
+json facts_in_browser(const Sandbox& box, const std::string& file, const std::string& wanted) {
+  // The page forbids scripts, so the one that measures it stands in a page around it.
+  box.write("probe.html", "<iframe id=f src=" + file +
+                              R"( width=800 height=600></iframe><pre id=o></pre><script>
+    onload = () => {
+      const page = f.contentDocument;
+      const all = what => [...page.querySelectorAll(what)];
+      const drawn = what => all(what).filter(e => e.getBoundingClientRect().width > 5).length;
+      const middle = e => e.getBoundingClientRect().x + e.getBoundingClientRect().width / 2;
+      o.textContent = 'FACTS' + JSON.stringify({active: all('script,img,link,a,iframe').length,
+        loaded: f.contentWindow.performance.getEntriesByType('resource').length,
+        overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth, )" +
+                              wanted + "});};</script>");
+  const std::string page = box.run(browser() + "--dump-dom probe.html").out;
+  const std::size_t start = page.find("FACTS{");
+  REQUIRE(start != std::string::npos);
+  json facts = json::parse(page.substr(start + 5, page.find('}', start) - start - 4));
+  for (const char* none : {"active", "loaded", "overflow"}) CHECK(facts[none] == 0);
+  return facts;
+}
+
+}  // namespace
 
 TEST_CASE("launches are saved, compared and checked", "[evaluate]") {
   const Sandbox box;
@@ -33,10 +68,15 @@ TEST_CASE("launches are saved, compared and checked", "[evaluate]") {
   box.write("strict.toml", "[[limit]]\nmetric = 'time'\nmax = '1 ns'\n");
   const Outcome passed = box.run("wirelap check shm --limits lax.toml -o a.html");
   CHECK(passed.code == 0);
-  CHECK_THAT(passed.out, says("PASS: 1 of 1 limits met, on the median of 4 launches"));
+  CHECK_THAT(passed.out, says("PASS: 1 of 1 clause met") && says("medians of 4 launches"));
   const Outcome missed = box.run("wirelap check shm/launch-0002.json --limits strict.toml");
   CHECK(missed.code == 1);
   CHECK_THAT(missed.out, says("MISS") && says("one launch"));
+  box.write("slow.toml", "[[limit]]\njob = 'slow'\nmetric = 'time'\nmin = '1 ns'\n");
+  box.output_of(
+      "wirelap check shm/launch-0002.json slow --limits lax.toml --limits slow.toml -o v.json");
+  CHECK(box.read_json("v.json")["limits"][0]["rows"].size() == 2);
+  CHECK(box.read_json("v.json")["limits"][1]["rows"].size() == 1);
   check_refusal("wirelap check absent.json --limits lax.toml", "cannot read 'absent.json'", box);
   check_refusal("wirelap report lax.toml", "lax.toml: not whole, valid JSON", box);
 }
@@ -45,39 +85,61 @@ TEST_CASE("in a browser, a report shows its charts, fits the page and loads noth
           "[evaluate]") {
   const Sandbox box;
   REQUIRE(box.run("wirelap report $SOURCE/tests/released/results-v1.json -o r.html").code == 0);
-  // The page forbids scripts, so the one that measures it stands in a page around it.
-  box.write("probe.html",
-            R"(<iframe id=f src=r.html width=800 height=600></iframe><pre id=o></pre><script>
-    onload = () => {
-      const page = f.contentDocument;
-      const drawn = what => [...page.querySelectorAll(what)].filter(e => e.getBoundingClientRect().width > 5).length;
-      o.textContent = 'FACTS' + JSON.stringify({curves: drawn('polyline'), bands: drawn('.band'), maps: drawn('.heat'),
-        active: page.querySelectorAll('script,img,link,a,iframe').length,
-        loaded: f.contentWindow.performance.getEntriesByType('resource').length, title: page.querySelector('h1').textContent.length,
-        overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-        first: page.querySelector('ul,table,figure').className});
-    };</script>)");
-  const std::string browser =
-      std::string(
-          "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
-          "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * "
-          "~NOTFOUND' "
-          "--allow-file-access-from-files --user-data-dir=profile ") +
-      (::geteuid() == 0 ? "--no-sandbox " : "");
-  const std::string page = box.run(browser + "--dump-dom probe.html").out;
-  const std::size_t start = page.find("FACTS{");
-  REQUIRE(start != std::string::npos);
-  const json facts = json::parse(page.substr(start + 5, page.find('}', start) - start - 4));
+  const json facts =
+      facts_in_browser(box, "r.html", R"(curves: drawn('polyline'), bands: drawn('.band'),
+      maps: drawn('.heat'), first: page.querySelector('ul,table,figure').className)");
   CAPTURE(facts);
   CHECK(facts["curves"] >= 8);
   CHECK(facts["bands"] >= 8);
   CHECK(facts["maps"] >= 4);
-  CHECK(facts["active"] == 0);
-  CHECK(facts["loaded"] == 0);
-  CHECK(facts["overflow"] == 0);
   CHECK(facts["first"] == "findings");
-  CHECK(box.run(browser + "--print-to-pdf=r.pdf r.html").code == 0);
+  CHECK(box.run(browser() + "--print-to-pdf=r.pdf r.html").code == 0);
   CHECK(box.read("r.pdf").starts_with("%PDF"));
+}
+
+TEST_CASE("in a browser, a scorecard tells its verdicts apart, and draws each limit",
+          "[evaluate]") {
+  const Sandbox box;
+  json results = box.read_json(WIRELAP_SOURCE "/tests/released/results/osu-bw.json");
+  results["results"] = {results["results"][0]};
+  results["results"][0]["metrics"]["time"].update({{"value", 1e-6}, {"ci", {0.9e-6, 1.2e-6}}});
+  box.write("r.json", results.dump());
+  std::string limits;
+  for (const std::string most : {"2", "1.1", "0.5"})
+    limits +=
+        "[[limit]]\nname = '<img src=x> " + most + "'\nmetric = 'time'\nmax = '" + most + " us'\n";
+  box.write("l.toml", limits);
+  REQUIRE(box.run("wirelap check r.json --limits l.toml -o s.html").code == 1);
+  const json facts = facts_in_browser(box, "s.html", R"(top: all('h1+p')[0].textContent,
+      colours: new Set(all('.judged:not(.charted) td:last-child').map(e => getComputedStyle(e).backgroundColor)).size,
+      within: all('td.bars').map(e => middle(e.querySelector('circle')) < middle(e.querySelector('.limit'))),
+      bars: drawn('.interval'))");
+  CHECK(facts["top"] == "MISS: 1 of 3 clauses missed; 1 borderline");
+  CHECK(facts["colours"] == 3);
+  CHECK(facts["within"] == json{true, true, false});
+  CHECK(facts["bars"] == 3);
+}
+
+TEST_CASE("a comparison charts its ratios, and its commands really make it again", "[evaluate]") {
+  const Sandbox box;
+  const std::string run = "wirelap run latency --op send --backend mpi --sizes 8" + brief;
+  box.output_of("UCX_ZCOPY_THRESH='1 k' " + run + " --launches 2 --output-dir before");
+  box.output_of("mkdir after");
+  for (const char* file : {" -o after/1.json", " -o after/2.json"})
+    box.output_of("$MPIRUN -n 2 " + run + file);
+  REQUIRE(box.run("wirelap compare before after --threshold 7% -o c.json -o c.html").code <= 1);
+  CHECK(facts_in_browser(box, "c.html", "dots: drawn('circle')")["dots"] == 2);
+  std::string script;
+  const json first = box.read_json("c.json");
+  for (const json& line : first["commands"]) script += "\n" + line.get<std::string>();
+  box.write("again.sh", script + " -o again.json");
+  CAPTURE(script, box.run("LAUNCHER=\"$MPIRUN -n 2\" bash again.sh").err);
+  const json again = box.read_json("again.json");
+  CHECK(again["base_launches"] == 2);
+  CHECK(again["new_launches"] == 2);
+  CHECK(again["threshold"].get<double>() == Approx(0.07));
+  CHECK(again["comparisons"].size() == 2);
+  CHECK_THAT(again["context_differences"].dump(), says("UCX_ZCOPY_THRESH: 1 k -> unset"));
 }
 
 TEST_CASE("a folder's launches are never overwritten, and what is saved beside them is none",
@@ -100,7 +162,7 @@ TEST_CASE("a folder's launches are never overwritten, and what is saved beside t
   box.write("B/only.json", box.read("A/backup.json"));
   box.output_of("wirelap report B -o B/median.json");
   const Outcome compared = box.run("wirelap compare B B --threshold 1% --threshold 50%");
-  CHECK_THAT(compared.out, says("from 1 and 1 launches"));
+  CHECK_THAT(compared.out, says("Base: B, 1 launch\n"));
   CHECK_THAT(compared.err, says("--threshold takes one value"));
 }
 
@@ -113,8 +175,8 @@ TEST_CASE("files of limits add up, and verdicts are saved whoever reads the tabl
       "/tests/released/results/flood.json --limits hard.toml --limits easy.toml";
   const Outcome both = box.run(check);
   CHECK(both.code == 1);
-  CHECK_THAT(both.out, says("MISS, hard.toml, line 1") && says("PASS, easy.toml, line 1") &&
-                           says("1 of 2 limits met") && !says("0.000"));
+  CHECK_THAT(both.out, says("Limits: hard.toml, easy.toml") && says("1 of 2 clauses missed") &&
+                           !says("0.000"));
   // The reader has gone before the writer starts.
   box.write("pipe.sh", "exec 3> >(true); wait $!; " + check + " -o v.json >&3");
   CHECK(box.run("bash pipe.sh").code != 0);

@@ -1,11 +1,12 @@
 #include "present/formats.hpp"
-#include "results/read.hpp"
+#include "results/folders.hpp"
 #include "support/catch.hpp"
 
 namespace wirelap::test {
 
 TEST_CASE("labels and host names stay text") {
-  Results results = read_launches(WIRELAP_SOURCE "/tests/released/results-v1.json", {}).runs.at(0);
+  Results results =
+      read_jobs(WIRELAP_SOURCE "/tests/released/results-v1.json", {}).at(0).runs.at(0);
   results.context.run["label"] = "=1+1,\"<script>";
   results.context.ranks[0].host = "<img src=x>";
   const std::string page = write_html(results, {});

@@ -18,6 +18,20 @@ TEST_CASE("latency is the fabric's own, whatever the skew between ranks") {
   }
 }
 
+TEST_CASE("time is the slowest pair's, and rank_mean_time the mean over the pairs") {
+  // Ranks 1 and 3 are a pair, and rank 4 is idle.
+  const auto of_rank_one = [](int from, int to) {
+    return from + to == 4 && from % 2 == 1 ? 5.0 : 1.0;
+  };
+  const auto rows = sim::measure(5, {.latency = 1us, .slowness = of_rank_one}, "latency",
+                                 briefly({{"op", "send,get"}, {"sizes", "8"}}));
+  REQUIRE(rows.size() == 4);
+  for (const Row& row : rows) {
+    CHECK(value(row, "time") == exactly(5e-6));
+    CHECK(value(row, "rank_mean_time") == exactly(3e-6));
+  }
+}
+
 TEST_CASE("a collective's time is the slowest rank's, with the barrier's beside it") {
   const auto to_rank_two = [](int, int to) { return to == 2 ? 5.0 : 1.0; };
   const auto rows =

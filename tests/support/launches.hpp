@@ -1,0 +1,52 @@
+#pragma once
+
+// Results that are made up, for the tests of what reads them.
+
+#include <string>
+#include <vector>
+
+#include "evaluate/acceptance.hpp"
+#include "evaluate/compare.hpp"
+#include "support/measure.hpp"
+
+namespace wirelap::test {
+
+inline Row timed_row(std::string backend, std::uint64_t bytes, double time) {
+  return {.key = {"latency", "send", std::move(backend), Mode::blocking, bytes, 2},
+          .metrics = {{"time", {"s", Better::lower, time, Interval{0.98 * time, 1.02 * time}}}}};
+}
+
+/// The jobs of one campaign pair up by the order of their runs.
+inline Launches job_of(std::vector<Results> runs, const std::string& name = "job",
+                       const std::string& campaign = "") {
+  Launches job{.name = name, .job = name, .campaign = campaign, .runs = std::move(runs)};
+  for (std::size_t round = 1; round <= job.runs.size(); ++round)
+    job.files.emplace_back(std::to_string(round) + ".json");
+  return job;
+}
+
+/// A comparison, and the launches that it points into.
+struct Compared {
+  Compared(Launches base_job, Launches new_job, const CompareOptions& options = {})
+      : base(std::move(base_job)),
+        next(std::move(new_job)),
+        result(compare({"old", {&base, 1}}, {"new", {&next, 1}}, options)) {}
+  Compared(std::vector<Results> base_runs, std::vector<Results> new_runs,
+           const CompareOptions& options = {})
+      : Compared(job_of(std::move(base_runs)), job_of(std::move(new_runs)), options) {}
+  Compared(const Compared&) = delete;
+
+  const Comparison* operator->() const { return &result; }
+  [[nodiscard]] std::string text() const { return write_table(assessment_of(result)); }
+
+  Launches base;
+  Launches next;
+  Comparison result;
+};
+
+inline std::vector<Rule> rules_in(const std::string& text, std::span<const Launches> jobs = {}) {
+  const TomlValue root = parse_toml(text, "l.toml");
+  return read_rules(*root.entries({"limit"}).at("limit"), standard_tests(), jobs);
+}
+
+}  // namespace wirelap::test
