@@ -123,7 +123,8 @@ std::optional<double> compare_case(const std::string& job, const CaseTimes& base
                                                                         std::exp(estimate.base),
                                                                         std::exp(estimate.next),
                                                                         {},
-                                                                        ours.size()});
+                                                                        ours.size(),
+                                                                        estimate.trimmed});
   if (estimate.freedom == 0) return std::nullopt;
   result.ci = estimate.interval();
   const double most = 1 + comparison.options.threshold;

@@ -4,6 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <vector>
 
 namespace wirelap {
@@ -24,11 +25,37 @@ struct Spread {
   double squares = 0;
 };
 
+struct Round {
+  double difference;
+  double base;
+};
+
+/// Of rounds in the order of their differences.
+RatioEstimate estimate_trimmed(std::span<const Round> rounds, std::size_t cut) {
+  const auto kept = rounds.subspan(cut, rounds.size() - 2 * cut);
+  const auto count = static_cast<double>(kept.size());
+  RatioEstimate estimate{.trimmed = cut};
+  for (const Round& round : kept) {
+    estimate.base += round.base / count;
+    estimate.next += (round.base + round.difference) / count;
+  }
+  if (kept.size() < 2) return estimate;
+  std::vector<double> winsorized;
+  for (const Round& round : rounds)
+    winsorized.push_back(
+        std::clamp(round.difference, kept.front().difference, kept.back().difference));
+  estimate.variance = Spread(winsorized).squares / (count * (count - 1));
+  // One fewer than Yuen has, whose tails are too thin for the levels that many cases call for.
+  estimate.freedom = count - (cut > 0 ? 2 : 1);
+  return estimate;
+}
+
 }  // namespace
 
 Interval RatioEstimate::interval() const {
   const double half_width =
-      boost::math::quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(variance);
+      boost::math::quantile(boost::math::students_t(freedom), 1 - 0.025 / choices) *
+      std::sqrt(variance);
   return {std::exp(next - base - half_width), std::exp(next - base + half_width)};
 }
 
@@ -36,7 +63,8 @@ double RatioEstimate::p_value(double threshold) const {
   const double beyond = std::abs(next - base) - std::log1p(threshold);
   if (variance <= no_variance) return beyond > 0 ? 0 : 1;
   return std::min(
-      1.0, 2 * boost::math::cdf(boost::math::students_t(freedom), -beyond / std::sqrt(variance)));
+      1.0, 2 * choices *
+               boost::math::cdf(boost::math::students_t(freedom), -beyond / std::sqrt(variance)));
 }
 
 RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const double> next) {
@@ -51,29 +79,25 @@ RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const do
           variance > no_variance ? 1 / (share(ours) + share(theirs)) : 1};
 }
 
-std::size_t rounds_trimmed(std::size_t rounds) { return rounds < 6 ? 0 : (rounds - 2) / 4; }
-
 RatioEstimate estimate_paired(std::span<const double> base, std::span<const double> next) {
-  std::vector<std::pair<double, double>> rounds;  // The difference, and the base.
-  for (std::size_t round = 0; round < base.size(); ++round)
-    rounds.emplace_back(next[round] - base[round], base[round]);
-  std::ranges::sort(rounds);
-  const std::size_t cut = rounds_trimmed(rounds.size());
-  const auto kept = std::span(rounds).subspan(cut, rounds.size() - 2 * cut);
-  const auto count = static_cast<double>(kept.size());
-  RatioEstimate estimate;
-  for (const auto& [difference, own] : kept) {
-    estimate.base += own / count;
-    estimate.next += (own + difference) / count;
+  std::vector<Round> rounds;
+  for (std::size_t index = 0; index < base.size(); ++index)
+    rounds.push_back({next[index] - base[index], base[index]});
+  std::ranges::sort(rounds, {}, &Round::difference);
+  // With fewer kept, the rounds that remain could agree by chance.
+  constexpr std::size_t fewest_kept = 6;
+  const std::size_t most =
+      std::min(3 * rounds.size() / 10, (std::max(rounds.size(), fewest_kept) - fewest_kept) / 2);
+  const std::set<std::size_t> cuts{0, most / 2, most};
+  std::vector<RatioEstimate> estimates;
+  for (const std::size_t cut : cuts) {
+    estimates.push_back(estimate_trimmed(rounds, cut));
+    estimates.back().choices = static_cast<double>(cuts.size());
   }
-  if (kept.size() < 2) return estimate;
-  std::vector<double> winsorized;
-  for (const auto& round : rounds)
-    winsorized.push_back(std::clamp(round.first, kept.front().first, kept.back().first));
-  estimate.variance = Spread(winsorized).squares / (count * (count - 1));
-  // One fewer than Yuen has, whose tails are too thin for the levels that many cases call for.
-  estimate.freedom = count - (cut > 0 ? 2 : 1);
-  return estimate;
+  if (estimates.size() == 1) return estimates.front();
+  return std::ranges::min(estimates, {}, [](const RatioEstimate& own) {
+    return own.interval().high / own.interval().low;
+  });
 }
 
 }  // namespace wirelap

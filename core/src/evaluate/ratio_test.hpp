@@ -11,8 +11,11 @@ namespace wirelap {
 struct RatioEstimate {
   double base = 0;  ///< The mean logarithm of each side.
   double next = 0;
-  double variance = 0;  ///< Of their difference.
-  double freedom = 0;   ///< Its degrees; 0 where there are too few launches for an interval.
+  double variance = 0;      ///< Of their difference.
+  double freedom = 0;       ///< Its degrees; 0 where there are too few launches for an interval.
+  std::size_t trimmed = 0;  ///< Rounds that are left out at each end.
+  /// It is the narrowest of so many estimates, and its interval and p-value allow for that choice.
+  double choices = 1;
 
   /// 95%, of the ratio. It needs `freedom`, as `p_value` does.
   [[nodiscard]] Interval interval() const;
@@ -23,12 +26,9 @@ struct RatioEstimate {
 /// Welch's estimate, for launches that have nothing to do with each other.
 RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const double> next);
 
-/// For launches that ran back to back, and stand at the same place in both lists. A change of speed
-/// that falls between the two spoils their ratio, so the rounds with the highest and the lowest
-/// ratios are left out of both means: Yuen's trimmed estimate.
+/// For launches that ran back to back, and stand at the same place in both lists. A jump in speed
+/// that falls between the two spoils their ratio. So where that narrows the interval, the rounds
+/// with the highest and the lowest ratios are left out of both means: Yuen's trimmed estimate.
 RatioEstimate estimate_paired(std::span<const double> base, std::span<const double> next);
-
-/// How many of so many rounds that leaves out at each end.
-std::size_t rounds_trimmed(std::size_t rounds);
 
 }  // namespace wirelap

@@ -7,7 +7,6 @@
 
 #include "evaluate/about.hpp"
 #include "evaluate/compare.hpp"
-#include "evaluate/ratio_test.hpp"
 #include "results/json.hpp"
 #include "results/repeat.hpp"
 #include "results/run_keys.hpp"
@@ -34,13 +33,13 @@ std::string method_of(const Comparison& comparison) {
            "it. Times are geometric means over the launches";
   }
   const std::size_t rounds = std::ranges::max(comparison.cases, {}, &CaseComparison::rounds).rounds;
-  const std::size_t cut = rounds_trimmed(rounds);
-  return fmt::format(
-      "paired by round, which cancels drift. Times are geometric means over {}{}",
-      counted(rounds, "round"),
-      cut > 0
-          ? fmt::format(", less the {0} with the highest ratio and the {0} with the lowest", cut)
-          : "");
+  const std::size_t cut = std::ranges::max(comparison.cases, {}, &CaseComparison::trimmed).trimmed;
+  return fmt::format("paired by round, which cancels drift. Times are geometric means over {}{}",
+                     counted(rounds, "round"),
+                     cut > 0 ? fmt::format(", less up to {0} with the highest and {0} with the "
+                                           "lowest ratio, where those stray",
+                                           cut)
+                             : "");
 }
 
 std::string headline_of(const Comparison& comparison) {
@@ -175,6 +174,7 @@ std::string write_json(const Comparison& comparison) {
                  {"ratio", own.ratio()},
                  {"ci", to_json(own.ci)},
                  {"rounds", own.rounds},
+                 {"trimmed", own.trimmed},
                  {"verdict", name_of(own.verdict)}});
   }
   for (const auto& [name, alone] :

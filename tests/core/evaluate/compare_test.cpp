@@ -121,16 +121,19 @@ TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
 }
 
 TEST_CASE("paired times and their ratio come from the same rounds") {
-  Launches base = job_of(with_logs("mpi", {0, 10, 20, 30, 40, 50, 60}), "job", "c");
-  Launches next = job_of(with_logs("mpi", {-9, 11, 22, 33, 44, 59}), "job", "c");
-  // Round 7 has no partner, and those of -9 and 9 are trimmed. Winsorized, the differences are
-  // 1 1 2 3 4 4, whose squares about the mean sum to 9.5. With 2 degrees of freedom, t = 4.302653.
+  const Launches base = job_of(with_logs("mpi", {0, 10, 20, 30, 40, 50, 60, 70, 80}), "job", "c");
+  Launches next = job_of(with_logs("mpi", {-50, 11, 22, 32, 43, 53, 64, 120}), "job", "c");
+  // Round 9 has no partner, and those of -50 and 50 are trimmed. Winsorized, the differences are
+  // 1 1 2 2 3 3 4 4, whose squares about the mean sum to 10. It is the better of two estimates, so
+  // t is that for 97.5%, with 4 degrees of freedom: 3.495406.
   const Compared sides(base, next);
   const CaseComparison& result = sides->cases.at(0);
-  CHECK(result.rounds == 6);
-  CHECK(std::log(result.base_time) == exactly(25));
-  CHECK(std::log(result.new_time) == exactly(27.5));
-  CHECK(std::log(result.ci.value().high) == Approx(2.5 + 4.302653 * std::sqrt(9.5 / (4 * 3))));
+  CHECK(result.rounds == 8);
+  CHECK(std::log(result.base_time) == exactly(35));
+  CHECK(std::log(result.new_time) == exactly(37.5));
+  CHECK(std::log(result.ci.value().high) == Approx(2.5 + 3.495406 * std::sqrt(10.0 / (6 * 5))));
+  const Launches even = job_of(with_logs("mpi", {1, 11, 21, 31, 42, 52, 62, 72}), "job", "c");
+  CHECK(Compared(base, even)->cases.at(0).trimmed == 0);
   CHECK_THAT(sides.text(), says("paired by round") && says("Base: old"));
   next.campaign = "another";
   CHECK(!Compared(base, next)->is_paired());

@@ -39,6 +39,7 @@ struct CaseComparison {
   double new_time = 0;
   std::optional<Interval> ci{};  ///< 95%, of the ratio of the two.
   std::size_t rounds = 0;        ///< That pair its launches; 0 where they are not paired.
+  std::size_t trimmed = 0;       ///< Of those, how many are left out at each end.
   Verdict verdict = Verdict::unclear;
 
   [[nodiscard]] double ratio() const { return new_time / base_time; }
