@@ -12,8 +12,10 @@
 #include "evaluate/launches.hpp"
 #include "launch/launch.hpp"
 #include "present/formats.hpp"
+#include "results/context.hpp"
 #include "results/files.hpp"
 #include "results/read.hpp"
+#include "results/repeat.hpp"
 #include "text/command_line.hpp"
 #include "text/words.hpp"
 
@@ -54,19 +56,20 @@ Variables variables_set(const Arguments& arguments) {
   return given;
 }
 
-/// But for its folder.
-std::string command_to_repeat(const std::string& file, const Variables& given) {
+/// With the tuning variables that it inherits, and without its folder.
+std::string command_to_repeat(const Registry& registry, const std::string& file,
+                              const Variables& given) {
   Words words{"wirelap", "campaign", file};
   for (const auto& [name, value] : given)
     words.insert(words.end(), {"--set", name + "=" + (suggests_secret(name) ? "..." : value)});
-  return shell_line(words);
+  return with_variables(tuning_variables(environ, registry.families())) + shell_line(words);
 }
 
 /// In a dry run, a job that is sure to fail is an error. Otherwise the others may as well run.
 std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& campaign,
                                     bool dry_run) {
   std::vector<Estimate> estimates;
-  Words warnings;
+  Words warnings = campaign.warnings;
   for (const Task& task : campaign.tasks) {
     const Estimate& own = estimates.emplace_back(estimate(registry, task));
     if (dry_run && !own.fault.empty()) throw UsageError(own.fault);
@@ -75,6 +78,7 @@ std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& ca
     }
   }
   std::ranges::for_each(warnings, print_warning);
+  std::ranges::for_each(hopeless_clauses(campaign, estimates), print_warning);
   return estimates;
 }
 
@@ -141,7 +145,7 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   const Campaign campaign =
       read_campaign(parse_toml(read_file(file, largest_toml_file), file), given, registry);
   CampaignFolder folder(arguments.find(folder_option).value_or("DIR"), campaign,
-                        command_to_repeat(file, given), registry);
+                        command_to_repeat(registry, file, given), registry);
   const std::vector<Estimate> estimates = estimates_for(registry, campaign, dry_run);
   if (dry_run) {
     print(describe_campaign(campaign, estimates, folder));

@@ -8,6 +8,7 @@
 
 #include "cli/forecast.hpp"
 #include "cli/run_request.hpp"
+#include "evaluate/coverage.hpp"
 #include "plan/planner.hpp"
 #include "present/text_grid.hpp"
 #include "text/command_line.hpp"
@@ -76,7 +77,12 @@ Estimate estimate(const Registry& registry, const Task& task) {
     result.ranks = size.ranks;
     if (!task.launcher.empty()) complaint = &result.doubt;
     request.check_ranks(size.ranks);
-    result.seconds += expected_seconds(sketch_plan(registry, request.spec, size.ranks, size.hosts));
+    const std::vector<Group> plan = sketch_plan(registry, request.spec, size.ranks, size.hosts);
+    result.seconds += expected_seconds(plan);
+    for (const Group& group : plan) {
+      for (const Case& planned : group.cases)
+        result.rows.push_back({.key = planned.key, .verified = group.sampling.verify});
+    }
   } catch (const UsageError& error) {
     *complaint = fmt::format(
         "{}: {}{}", task.place,
@@ -93,6 +99,35 @@ Estimate estimate(const Registry& registry, const Task& task) {
       task.timeout.value_or(std::max<Duration>(5 * timeout, std::chrono::seconds(20)) +
                             std::chrono::seconds(std::llround(std::min(result.seconds, 1e8))));
   return result;
+}
+
+Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estimates) {
+  Words warnings;
+  for (Rule rule : campaign.rules) {
+    // Only the run itself settles the rest.
+    std::erase_if(rule.selects, [](const auto& own) {
+      return own.first != "test" && own.first != "op" && own.first != "mode" &&
+             own.first != "memory";
+    });
+    rule.counts.erase("ranks");
+    bool covered = false;
+    bool unverified = false;
+    for (std::size_t index = 0; index < estimates.size(); ++index) {
+      const Task& task = campaign.tasks[index];
+      if (!covers_job(rule, {.job = task.job, .variant = task.variant})) continue;
+      covered = covered || estimates[index].rows.empty();
+      for (const Row& row : estimates[index].rows) {
+        if (!covers_case(rule, row)) continue;
+        covered = true;
+        unverified = unverified || (rule.needs_verified && row.verified == false && row.key.bytes);
+      }
+    }
+    if (covered && !unverified) continue;
+    warnings.push_back(fmt::format(
+        "{}, line {}: '{}' will be missed, since {}", rule.file, rule.line, rule.name,
+        covered ? "its job does not verify the data; osu needs -c" : "no job has such a row"));
+  }
+  return warnings;
 }
 
 std::string describe_campaign(const Campaign& campaign, std::span<const Estimate> estimates,

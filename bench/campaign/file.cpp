@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <wirelap/text/units.hpp>
 
 #include "text/command_line.hpp"
@@ -54,6 +55,17 @@ class Substitution {
     });
   }
 
+  /// A key that was meant for the top of the file is a variable if it stands below `[variables]`.
+  [[nodiscard]] Words warnings() const {
+    Words all;
+    for (const auto& [name, value] : values_) {
+      if (!used_.contains(name))
+        all.push_back(
+            fmt::format("'{0}' stands under [variables], and no command has {{{0}}}", name));
+    }
+    return all;
+  }
+
  private:
   std::string& value_of(std::string_view name) {
     const auto found = values_.find(lower_case(name));
@@ -74,6 +86,7 @@ class Substitution {
         rest.remove_prefix(2);
       } else if (rest.front() == '{' && end != std::string_view::npos) {
         result += value_of(rest.substr(1, end - 1));
+        used_.insert(lower_case(rest.substr(1, end - 1)));
         rest.remove_prefix(end + 1);
       } else if (rest.front() == '{' || rest.front() == '}') {
         throw UsageError(fmt::format(
@@ -89,6 +102,7 @@ class Substitution {
   }
 
   Variables values_;
+  std::set<std::string> used_;
 };
 
 const TomlValue* entry_of(const TomlValue::Entries& entries, const std::string& key) {
@@ -232,6 +246,7 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
       read_launching(changes[index], variables, task);
     }
   }
+  campaign.warnings = variables.warnings();
   if (const TomlValue* limit = entry_of(top, "limit")) {
     campaign.rules = read_rules(*limit, registry, results);
     for (std::size_t index = 0; index < campaign.rules.size(); ++index)

@@ -37,6 +37,7 @@ struct Campaign {
   Manifest manifest;
   std::vector<Task> tasks{};  ///< Job by job, each with all its variants.
   std::vector<Rule> rules{};
+  Words warnings{};
 };
 
 /// Whether a file holds more than limits.

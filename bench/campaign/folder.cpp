@@ -45,6 +45,7 @@ void CampaignFolder::check_launches() {
   const auto refuse = [&](const std::string& what) {
     throw UsageError(fmt::format("'{}' holds {}; name another folder", path_.string(), what));
   };
+  bool has_own = false;
   std::vector<fs::path> folders = job_folders_in(path_);
   for (const Task& task : campaign_.tasks) {
     if (std::ranges::count(folders, path_ / task.name()) == 0)
@@ -65,14 +66,14 @@ void CampaignFolder::check_launches() {
         refuse(foreign + " is of a job or variant that this one lacks");
       if (const std::string line = text_of(run, run_keys::launch_command); line != task->line())
         refuse(fmt::format("{} is of `{}`, where this one runs `{}`", foreign, line, task->line()));
-      id_ = text_of(run, run_keys::campaign_id);
+      has_own = true;
     }
   }
   if (read_manifest(path_)) return;
   const Launches loose = read_folder(path_, units_);
   if (!loose.runs.empty()) refuse("other launches, such as " + loose.files.front().string());
   for (const fs::path& own : {report(), path_ / Manifest::file_name}) {
-    if (std::error_code absent; id_.empty() && fs::exists(own, absent))
+    if (std::error_code absent; !has_own && fs::exists(own, absent))
       refuse(fmt::format("a {} that is not this campaign's", own.filename().string()));
   }
 }
@@ -95,9 +96,16 @@ void CampaignFolder::claim() {
   }
   check_launches();
   std::random_device random;
-  if (id_.empty()) id_ = fmt::format("{:08x}{:08x}", random(), random());
+  id_ = fmt::format("{:08x}{:08x}", random(), random());
   replace_file(path_ / Manifest::file_name, write_json(campaign_.manifest));
-  for (const Task& task : campaign_.tasks) make(path_ / task.name());
+  for (const Task& task : campaign_.tasks) {
+    make(path_ / task.name());
+    for (std::size_t round = 1; round <= campaign_.manifest.launches; ++round) {
+      if (fs::exists(draft(task, round)) && !has(task, round))
+        record(task, round, {.code = 128 + SIGKILL, .interrupted = true},
+               "the campaign was killed during it");
+    }
+  }
 }
 
 fs::path CampaignFolder::file(const Task& task, std::size_t round, const char* extension) const {
@@ -129,7 +137,9 @@ std::string CampaignFolder::record(const Task& task, std::size_t round, const En
           fmt::format("it left no results, so rank 0 may not see the folder ({})", error.what());
   }
   // Wrong data is kept however the launch ended, or a second try could hide it.
-  const bool finished = results.complete && ending.code <= static_cast<int>(ExitCode::failed);
+  // A launcher that is interrupted may exit with the code of failed rows.
+  const ExitCode worst = ending.interrupted ? ExitCode::ok : ExitCode::failed;
+  const bool finished = results.complete && ending.code <= static_cast<int>(worst);
   if (finished || std::ranges::any_of(results.rows, &Row::has_wrong_data)) {
     Fields& run = results.context.run;
     run[run_keys::campaign] = campaign_.manifest.name;

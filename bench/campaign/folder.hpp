@@ -40,7 +40,8 @@ class CampaignFolder {
   CampaignFolder(std::filesystem::path path, const Campaign& campaign, std::string command,
                  const Registry& registry);
 
-  /// Makes the folders, and keeps other campaigns out of them while this object lives.
+  /// Makes the folders, and keeps other campaigns out of them while this object lives. It records
+  /// what a campaign that was killed has left.
   void claim();
 
   [[nodiscard]] std::filesystem::path report() const { return path_ / "report.html"; }

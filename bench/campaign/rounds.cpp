@@ -22,11 +22,16 @@ std::string complaint_in(const std::filesystem::path& log, std::uintmax_t start)
   stream.seekg(static_cast<std::streamoff>(start));
   std::string first;
   for (std::string line; std::getline(stream, line);) {
-    if (line.starts_with("wirelap: warning")) continue;
-    if (line.starts_with(ours)) return line.substr(ours.size(), longest);
-    if (first.empty() && line.find_first_not_of("-= \r") != std::string::npos) first = line;
+    // A launcher may run the ranks' lines together.
+    const std::size_t at = line.rfind(ours);
+    if (at != std::string::npos && !line.substr(at + ours.size()).starts_with("warning"))
+      return line.substr(at + ours.size(), longest);
+    if (first.empty() && at == std::string::npos &&
+        line.find_first_not_of("-= \r") != std::string::npos)
+      first = line;
   }
-  return first.substr(0, longest);
+  const bool is_table = first.starts_with("wirelap ") || first.starts_with("# wirelap");
+  return is_table ? "" : first.substr(0, longest);
 }
 
 struct Attempt {
@@ -38,14 +43,13 @@ Attempt launch_once(const Task& task, std::size_t round, Duration patience, Camp
                     const HeldSignals& signals) {
   const std::filesystem::path draft = folder.draft(task, round);
   const std::filesystem::path log_file = folder.file(task, round, ".log");
-  std::filesystem::remove(draft);
   const AppendedFile log(log_file);
   log.add_line("$ " + task.line());
   const std::uintmax_t log_start = std::filesystem::file_size(log_file);
   Words words = task.words();
   words.insert(words.end(), {"-o", draft});
 
-  // A run saves its rows between cases, about once a second.
+  // Rank 0 saves or touches the draft every few seconds, for as long as it sees progress.
   Duration last_sign = monotonic_now();
   auto last_saved = std::filesystem::file_time_type::min();
   const Ending ending = supervise({words, log.descriptor(), log.descriptor()}, signals, [&] {

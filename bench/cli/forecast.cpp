@@ -15,14 +15,20 @@ namespace wirelap::cli {
 namespace {
 
 /// Seconds for `sweeps` over each case's buffers at a speed that most fabrics reach, or else
-/// for that share of its sampling time.
+/// for that share of its sampling time, or of the operations that the user has fixed.
 double expected_time(const Group& group, double sweeps, double share) {
   constexpr double bytes_per_second = 5e9;
+  const Sampling& sampling = group.sampling;
   double total = 0;
   for (const Case& planned : group.cases) {
     if (!planned.skip.empty()) continue;
-    total +=
-        std::max(share * seconds(group.sampling.time), sweeps * planned.memory / bytes_per_second);
+    const double per_operation =
+        1e-6 + static_cast<double>(planned.key.bytes.value_or(0)) / bytes_per_second;
+    const double fixed =
+        static_cast<double>(planned.iterations.value_or(sampling.iterations.value_or(0))) *
+        static_cast<double>(sampling.samples.value_or(sampling.passes)) * per_operation;
+    total += std::max(share * std::max(seconds(sampling.time), fixed),
+                      sweeps * planned.memory / bytes_per_second);
   }
   return total;
 }
@@ -84,7 +90,7 @@ std::string describe_plan(std::span<const Group> plan, const Placement& placemen
   return text +
          paragraph(fmt::format(
              "{} rows on {} ranks: up to {} of buffers per rank, and about {} on a fast "
-             "fabric with the pilot's own counts.",
+             "fabric.",
              all_rows, placement.ranks(), format_memory(most_memory), format_seconds(all_time)));
 }
 

@@ -54,6 +54,7 @@ class RunObserver final : public Observer {
         recorder_(registry, leads_ ? request.outputs : Words{}, [&](const Results& results) {
           if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
         }) {
+    if (leads_) process.watchdog().on_tick([this] { recorder_.show_life(); });
     // What is known already is said now, and the rest with the results.
     warn(process.job().placement().warnings);
     warn(build_warnings());
@@ -61,7 +62,10 @@ class RunObserver final : public Observer {
   }
   RunObserver(const RunObserver&) = delete;
   RunObserver& operator=(const RunObserver&) = delete;
-  ~RunObserver() override { process_.watchdog().on_abort({}); }
+  ~RunObserver() override {
+    process_.watchdog().on_abort({});
+    process_.watchdog().on_tick({});
+  }
 
   void on_context(const Context& context) override {
     recorder_.set_context(context);

@@ -63,8 +63,19 @@ void Recorder::save_now_and_then() {
   const Duration start = monotonic_now();
   if (start < next_save_ || finished_) return;
   save(so_far_);
-  const Duration end = monotonic_now();
+  const Duration end = last_touch_ = monotonic_now();
   next_save_ = end + std::max<Duration>(std::chrono::seconds(1), 19 * (end - start));
+}
+
+void Recorder::show_life() {
+  constexpr std::chrono::seconds period(3);
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const Duration now = monotonic_now();
+  if (!lock || now < last_touch_ + period) return;
+  last_touch_ = now;
+  std::error_code absent;
+  for (const std::string& file : files_)
+    std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), absent);
 }
 
 bool Recorder::finish(const Results* whole) {

@@ -26,6 +26,9 @@ class Recorder {
   void add(std::span<const Row> rows);
   /// Saves the files, unless that was done within the last second or is taking too much of the run.
   void save_now_and_then();
+  /// Touches the files if they have not been saved for some seconds, so that a campaign can tell a
+  /// long case from a hang.
+  void show_life();
 
   /// Saves the files and shows the results, once: `whole`, or else those so far. False if a file
   /// could not be written.
@@ -41,6 +44,7 @@ class Recorder {
   Results so_far_;
   std::map<std::string, std::size_t> place_of_case_;
   Duration next_save_{};
+  Duration last_touch_ = monotonic_now();
   bool finished_ = false;
 };
 

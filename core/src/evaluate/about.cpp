@@ -72,9 +72,16 @@ Facts describe_system(std::span<const Launches> jobs) {
           {"Date", parts_joined({join(dates, " to ")})}};
 }
 
+std::size_t launches_behind(const Launches& job) {
+  if (job.runs.size() != 1) return job.runs.size();
+  const Fields& run = job.runs.front().context.run;
+  const double count = run.contains(run_keys::launches) ? run.at(run_keys::launches).number() : 1;
+  return count >= 1 && count < 1e9 ? static_cast<std::size_t>(count) : 1;
+}
+
 std::string count_launches(std::span<const Launches> jobs) {
   std::vector<std::size_t> counts;
-  for (const Launches& job : jobs) counts.push_back(job.runs.size());
+  for (const Launches& job : jobs) counts.push_back(launches_behind(job));
   const auto [fewest, most] = std::ranges::minmax(counts);
   return (fewest < most ? fmt::format("{} to ", fewest) : "") +
          counted(most, "launch", "launches") + (jobs.size() > 1 ? " for each job" : "");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "evaluate/coverage.hpp"
 #include "evaluate/launches.hpp"
@@ -83,7 +84,7 @@ void add_rows(const Launches& job, const JobRows& rows, RuleCheck& check) {
     if (placed > 0) {
       check.rows.push_back(check_row(job, row, check.rule, misplaced));
     } else {
-      const bool within = rows.hosts.front().size() > 1 && check.rule.across_hosts == true;
+      const bool within = rows.hosts.front().size() > 1;
       check.why_none = fmt::format(
           "no row matches: {} had {}{}", job.name, describe_hosts(rows.hosts.front()),
           within && text_of(row.resolved, "across_hosts") == "false" ? ", with a pair inside one"
@@ -104,14 +105,42 @@ std::string why_no_rows(const Rule& rule, std::span<const Launches> jobs) {
   return "no row matches";
 }
 
-/// Any item of a list will do, so a size that nobody measured would go unnoticed.
-void warn_of_absent_sizes(const RuleCheck& check, std::vector<std::string>& warnings) {
-  if (check.rows.empty() || !check.rule.counts.contains("bytes")) return;
-  for (const Range& range : check.rule.counts.at("bytes")) {
-    const auto has_it = [&](const RowCheck& row) { return range.holds(row.key.bytes.value_or(0)); };
-    if (std::ranges::any_of(check.rows, has_it)) continue;
-    warnings.push_back(
-        fmt::format("'{}' lists {} bytes, and no row has that size", check.rule.name, range.text));
+/// Every variant of a campaign must meet a rule, so one that lacks the others' rows misses it.
+void add_absent_variants(std::span<const Launches> jobs, RuleCheck& check) {
+  for (const Launches& job : jobs) {
+    if (job.campaign.empty() || !covers_job(check.rule, job)) continue;
+    const auto is_of_job = [&](const RowCheck& row) {
+      return row.job->campaign == job.campaign && row.job->job == job.job;
+    };
+    const auto sibling = std::ranges::find_if(check.rows, is_of_job);
+    if (sibling == check.rows.end() || std::ranges::count(check.rows, &job, &RowCheck::job) > 0)
+      continue;
+    RowCheck absent{&job, sibling->key};
+    absent.absence = "no row: none of this variant matches";
+    check.rows.push_back(std::move(absent));
+  }
+}
+
+/// One row is enough for a list or a range, so what nobody measured would go unnoticed.
+void warn_of_gaps(const RuleCheck& check, const std::string& what,
+                  std::vector<std::string>& warnings) {
+  if (check.rows.empty() || !check.rule.counts.contains(what)) return;
+  for (const Range& range : check.rule.counts.at(what)) {
+    std::set<std::uint64_t> found;
+    for (const RowCheck& row : check.rows) {
+      const auto count =
+          what == "bytes" ? row.key.bytes.value_or(0) : static_cast<std::uint64_t>(row.key.ranks);
+      if (range.holds(count)) found.insert(count);
+    }
+    const std::string start = fmt::format("'{}' asks for {} {}", check.rule.name, range.text, what);
+    if (found.empty()) {
+      warnings.push_back(start + ", which no row has");
+    } else if (range.text.find(':') != std::string::npos &&
+               (*found.begin() / 2 >= std::max<std::uint64_t>(range.low, 1) ||
+                *found.rbegin() <= range.high / 2)) {
+      warnings.push_back(fmt::format("{}, and the rows reach only from {} to {}", start,
+                                     *found.begin(), *found.rbegin()));
+    }
   }
 }
 
@@ -176,7 +205,8 @@ Acceptance check_limits(std::span<const Launches> jobs, const std::vector<Rule>&
     if (!check.rows.empty()) check.why_none.clear();
     if (check.rows.empty() && check.why_none.empty())
       check.why_none = why_no_rows(check.rule, jobs);
-    warn_of_absent_sizes(check, acceptance.warnings);
+    add_absent_variants(jobs, check);
+    for (const char* what : {"bytes", "ranks"}) warn_of_gaps(check, what, acceptance.warnings);
   }
   return acceptance;
 }

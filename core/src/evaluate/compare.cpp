@@ -9,6 +9,7 @@
 #include "evaluate/contexts.hpp"
 #include "evaluate/launches.hpp"
 #include "evaluate/ratio_test.hpp"
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -22,14 +23,23 @@ struct CaseTimes {
   std::vector<const Row*> rows{};
   std::ptrdiff_t of_unfinished = 0;          ///< Rows of launches that did not finish.
   std::vector<double> logs{};                ///< Of the times of the rows that have one.
-  std::map<std::string, double> by_round{};  ///< The same, by the name of the launch's file.
+  std::map<std::string, double> by_round{};  ///< The same, by `round_of`.
 };
+
+/// Equal for launches that a campaign made back to back. Empty for a launch of none.
+std::string round_of(const Launches& job, std::size_t launch) {
+  if (job.campaign.empty()) return "";
+  return fmt::format("{} {} {}",
+                     text_of(job.runs[launch].context.run, run_keys::campaign_id, job.campaign),
+                     job.job, job.files[launch].stem().string());
+}
 
 /// A job's cases, in order of first appearance.
 class JobTimes {
  public:
   explicit JobTimes(const Launches& job) {
     for (std::size_t launch = 0; launch < job.runs.size(); ++launch) {
+      const std::string round = round_of(job, launch);
       for (const Row& row : job.runs[launch].rows) {
         const auto [place, is_new] = places_.try_emplace(row.key.text_with_ranks(), cases.size());
         CaseTimes& own = is_new ? cases.emplace_back(CaseTimes{row.key}) : cases[place->second];
@@ -38,7 +48,7 @@ class JobTimes {
         const double time = row.value("time").value_or(0);
         if (row.status != Status::ok || time <= 0) continue;
         own.logs.push_back(std::log(time));
-        if (!job.campaign.empty()) own.by_round[job.files[launch].stem()] = std::log(time);
+        if (!round.empty()) own.by_round[round] = std::log(time);
       }
     }
   }
@@ -107,14 +117,16 @@ void count_loss(const CaseTimes& next, const Launches& job, Comparison& comparis
 
 /// Adds the case to the comparison, and gives its p-value if it has one.
 std::optional<double> compare_case(const std::string& job, const CaseTimes& base,
-                                   const CaseTimes& next, bool by_round, Comparison& comparison) {
+                                   const CaseTimes& next, Comparison& comparison) {
   std::vector<double> ours;
   std::vector<double> theirs;
   for (const auto& [round, log] : base.by_round) {
-    if (!by_round || !next.by_round.contains(round)) continue;
+    if (!next.by_round.contains(round)) continue;
     ours.push_back(log);
     theirs.push_back(next.by_round.at(round));
   }
+  // Rounds that were made up later, or for a variant that was added, have no partner.
+  if (2 * ours.size() < std::min(base.logs.size(), next.logs.size())) ours.clear();
   const RatioEstimate estimate =
       ours.empty() ? estimate_unpaired(base.logs, next.logs) : estimate_paired(ours, theirs);
   CaseComparison& result = comparison.cases.emplace_back(CaseComparison{job,
@@ -128,7 +140,15 @@ std::optional<double> compare_case(const std::string& job, const CaseTimes& base
   if (estimate.freedom == 0) return std::nullopt;
   result.ci = estimate.interval();
   const double most = 1 + comparison.options.threshold;
-  if (result.ci->low >= 1 / most && result.ci->high <= most) result.verdict = Verdict::same;
+  if (result.ci->low >= 1 / most && result.ci->high <= most) {
+    // A variant that is slow only now and then must not read as the same for being trimmed.
+    const double of_all = estimate.trimmed > 0 ? estimate_unpaired(ours, theirs).ratio() : 1;
+    if (of_all >= 1 / most && of_all <= most) {
+      result.verdict = Verdict::same;
+    } else {
+      result.ratio_of_all = of_all;
+    }
+  }
   return estimate.p_value(comparison.options.threshold);
 }
 
@@ -139,7 +159,7 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
                  PValues& p_values) {
   const Matches matches =
       match_backends(backends_of({&base, 1}), backends_of({&next, 1}), comparison.options.matches);
-  const bool by_round = base.campaign == next.campaign && base.job == next.job;
+
   const JobTimes base_times(base);
   const JobTimes new_times(next);
   std::set<std::string> compared;
@@ -154,7 +174,7 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
       continue;
     }
     compared.insert(twin.text_with_ranks());
-    if (const auto p = compare_case(base.name, ours, theirs, by_round, comparison))
+    if (const auto p = compare_case(base.name, ours, theirs, comparison))
       p_values.emplace_back(*p, comparison.cases.size() - 1);
   }
   for (const CaseTimes& theirs : new_times.cases) {

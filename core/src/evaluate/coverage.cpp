@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 #include "util/grouped.hpp"
 
@@ -34,6 +35,7 @@ bool allows(const Rule& rule, const char* what, std::optional<std::uint64_t> cou
 
 RanksByHost ranks_by_host(const Context& context) {
   RanksByHost hosts;
+  if (context.run.contains(run_keys::mixed_hosts)) return hosts;
   for (const auto& host : grouped(context.ranks, [](const Place& place) { return place.host; }))
     hosts.push_back(host.size());
   return hosts;
@@ -63,8 +65,10 @@ bool covers_placement(const Rule& rule, const Row& row, const RanksByHost& hosts
   // A row of pairs tells whether each of them spans two hosts. In any other, all ranks take part.
   const bool across = hosts.size() > 1 && text_of(row.resolved, "across_hosts", "true") == "true";
   const auto fits = [&](std::uint64_t ranks) { return allows(rule, "ranks_per_host", ranks); };
+  // To ask for several hosts is to ask for traffic between them, unless the rule says otherwise.
+  const bool wants_across = rule.across_hosts.value_or(across || !allows(rule, "hosts", 1));
   return allows(rule, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
-         rule.across_hosts.value_or(across) == across;
+         wants_across == across;
 }
 
 }  // namespace wirelap

@@ -7,6 +7,7 @@
 #include <wirelap/plan/common_axes.hpp>
 
 #include "evaluate/contexts.hpp"
+#include "evaluate/coverage.hpp"
 #include "present/formats.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
@@ -29,7 +30,10 @@ Row median_row(Rows rows, std::size_t launches) {
     const auto holds = [&](const Row* own) {
       return text_of(own->resolved, entry.first) == "true";
     };
-    entry.second = 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
+    // Contracts rest on this one, so a majority is not enough.
+    entry.second = entry.first == "across_hosts"
+                       ? std::ranges::all_of(rows, holds)
+                       : 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
   }
   for (const Row* own : rows) {
     for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
@@ -82,6 +86,10 @@ Results median_of(std::span<const Results> launches) {
                  std::ranges::all_of(launches, &Results::complete),
                  launches.front().name};
   merged.context.run[run_keys::launches] = launches.size();
+  for (const Results& launch : launches) {
+    if (ranks_by_host(launch.context) != ranks_by_host(launches.front().context))
+      merged.context.run[run_keys::mixed_hosts] = true;
+  }
   for (const auto& rows : by_case(launches)) {
     Row& row = merged.rows.emplace_back(median_row(rows, launches.size()));
     if (!contexts.warning.empty()) row.warnings.push_back(contexts.warning);

@@ -3,6 +3,7 @@
 // How much longer one side takes than the other, from each launch's time. All of it is worked out
 // on logarithms, so that a mean is a geometric one and a difference is a ratio.
 
+#include <cmath>
 #include <span>
 #include <wirelap/results/row.hpp>
 
@@ -17,6 +18,7 @@ struct RatioEstimate {
   /// It is the narrowest of so many estimates, and its interval and p-value allow for that choice.
   double choices = 1;
 
+  [[nodiscard]] double ratio() const { return std::exp(next - base); }
   /// 95%, of the ratio. It needs `freedom`, as `p_value` does.
   [[nodiscard]] Interval interval() const;
   /// Of "the ratio is within `threshold` of 1".

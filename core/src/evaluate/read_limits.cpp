@@ -46,15 +46,26 @@ Range parse_range(const std::string& text, bool of_bytes) {
   return range;
 }
 
+/// As "8,192" has.
+bool has_digit_groups(const std::string& text) {
+  const std::vector<std::string> groups = split(text, ',');
+  return groups.size() > 1 && groups.front().size() <= 3 &&
+         text.find_first_not_of("0123456789,") == std::string::npos &&
+         std::ranges::all_of(std::span(groups).subspan(1),
+                             [](auto& group) { return group.size() == 3; });
+}
+
 Ranges parse_ranges(const TomlValue& value, bool of_bytes) {
   Ranges ranges;
   const bool is_list = value.kind == TomlValue::Kind::list;
   for (const TomlValue& item : is_list ? std::span(value.items) : std::span(&value, 1)) {
-    for (const std::string& text : split(item.text(), ',')) {
-      if (!ranges.empty() && text.size() == 3 && text.starts_with('0'))
-        throw UsageError("a comma separates the items of a list; write 1024 or 1K, not 1,024");
-      ranges.push_back(parse_range(text, of_bytes));
+    if (has_digit_groups(trimmed_text(item))) {
+      throw UsageError(
+          fmt::format("'{}' could be one number or a list; leave the commas out, or put it in [ ]",
+                      item.text()));
     }
+    for (const std::string& text : split(item.text(), ','))
+      ranges.push_back(parse_range(text, of_bytes));
   }
   if (ranges.empty()) throw UsageError("the list is empty");
   return ranges;

@@ -31,8 +31,10 @@ std::string promise_of(const Rule& rule) {
 }
 
 /// With its share of the nearer allowed end, but for a ratio, where two percentages would confuse.
-std::string margin_text(const Rule& rule, const RowCheck& row, const Bound& unit) {
+std::string margin_text(const Rule& rule, const RowCheck& row) {
   const double margin = row.margin.value_or(0);
+  const Bound unit = rule.written().suited_to(
+      std::max(std::abs(margin), std::abs(row.value.value_or(0))), rule.base_unit);
   const std::string text =
       (margin > 0 ? "+" : "") + unit.with_unit(format_number(margin / unit.scale));
   const auto [low, high] = rule.allowed();
@@ -66,7 +68,7 @@ ScoreLine line_for(const Acceptance& acceptance, const Rule& rule, const RowChec
   const Bound bare{0, unit.scale, ""};
   line.measured = unit.show(row.value.value_or(0));
   if (row.ci) line.interval = bare.show(row.ci->low) + " to " + bare.show(row.ci->high);
-  line.margin = row.shortfall.empty() ? margin_text(rule, row, unit) : row.shortfall;
+  line.margin = row.shortfall.empty() ? margin_text(rule, row) : row.shortfall;
   return line;
 }
 
@@ -77,7 +79,8 @@ std::string origin_of(const Launches& job) {
   const Context& context = job.runs.front().context;
   return fmt::format(
       "{}: {}, {}: {}", job.name, describe_hosts(ranks_by_host(context)),
-      job.runs.size() > 1 ? fmt::format("median of {} launches", job.runs.size()) : "one launch",
+      launches_behind(job) > 1 ? fmt::format("median of {} launches", launches_behind(job))
+                               : "one launch",
       text_of(context.run, run_keys::launch_command, shell_line(measuring_command(context))));
 }
 
@@ -109,7 +112,7 @@ Evidence evidence_of(const Acceptance& acceptance, const RuleCheck& check) {
     evidence.grid.add_line({case_name(acceptance, row), or_dash(line.measured),
                             or_dash(line.interval), or_dash(line.margin), line.verdict},
                            line.tone);
-    add_once(evidence.sources, origin_of(*row.job));
+    if (!row.job->runs.empty()) add_once(evidence.sources, origin_of(*row.job));
   }
   for (const std::vector<RowCheck>& alike : grouped(check.rows, fault_of)) {
     if (fault_of(alike.front()).empty()) continue;
@@ -139,6 +142,11 @@ std::vector<std::string> caveats_of(const Acceptance& acceptance) {
   add(acceptance.unverified,
       "had their data not verified, so their figures may be those of transfers that went wrong. "
       "Run without --no-verify, or `osu` with -c");
+  for (const Launches& job : acceptance.jobs) {
+    if (job.failed > 0)
+      caveats.push_back(fmt::format("{} of {} FAILED; the warnings tell why.",
+                                    counted(job.failed, "launch", "launches"), job.name));
+  }
   if (!acceptance.unfinished.empty())
     caveats.emplace_back("The results are incomplete, so they cannot pass.");
   return caveats;

@@ -29,8 +29,8 @@ std::size_t most_launches_of(const Contender& side) {
 
 std::string method_of(const Comparison& comparison) {
   if (!comparison.is_paired()) {
-    return "not paired, so drift between the sides counts as a difference; a campaign would cancel "
-           "it. Times are geometric means over the launches";
+    return "not paired, since the sides' launches did not take turns in one campaign, so drift may "
+           "count as a difference. Times are geometric means over the launches";
   }
   const std::size_t rounds = std::ranges::max(comparison.cases, {}, &CaseComparison::rounds).rounds;
   const std::size_t cut = std::ranges::max(comparison.cases, {}, &CaseComparison::trimmed).trimmed;
@@ -49,7 +49,7 @@ std::string headline_of(const Comparison& comparison) {
                      comparison.count(Verdict::unclear));
 }
 
-std::vector<std::string> losses_of(const Comparison& comparison) {
+std::vector<std::string> findings_in(const Comparison& comparison) {
   std::vector<std::string> findings;
   for (const auto& [count, what] :
        {std::pair{comparison.broken, "FAILED on the new side, and worked in the base"},
@@ -57,6 +57,23 @@ std::vector<std::string> losses_of(const Comparison& comparison) {
         {comparison.lost, "LOST, since a launch of the new side did not finish"},
         {comparison.wrong_data, "WRONG DATA on the new side"}}) {
     if (count > 0) findings.push_back(fmt::format("{}: {}.", what, counted(count, "case")));
+  }
+  std::vector<std::string> strays;
+  for (const CaseComparison& own : comparison.cases) {
+    if (own.ratio_of_all)
+      strays.push_back(fmt::format("{} has {}", own.key.text(), format_number(*own.ratio_of_all)));
+  }
+  if (!strays.empty()) {
+    findings.push_back(
+        fmt::format("Unclear in spite of a narrow interval, since the rounds that strayed would "
+                    "move the ratio: {}. With all rounds, {}.",
+                    counted(strays.size(), "case"), strays.front()));
+  }
+  const auto unpaired = std::ranges::count(comparison.cases, 0U, &CaseComparison::rounds);
+  if (comparison.is_paired() && unpaired > 0) {
+    findings.push_back(
+        fmt::format("Not paired, since most of their launches did not take turns: {}.",
+                    counted(static_cast<std::size_t>(unpaired), "case")));
   }
   if (std::min(most_launches_of(comparison.base), most_launches_of(comparison.next)) < 2) {
     findings.emplace_back(
@@ -89,22 +106,28 @@ Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) 
 
 /// Nothing for a side without results.
 std::optional<Repetition> repetition_of(const Contender& side, const std::string& place) {
-  for (const Launches& job : side.jobs) {
-    if (job.runs.empty()) continue;
-    Context context = job.runs.front().context;
-    context.run.emplace(run_keys::launches, job.runs.size());
-    return repetition_of(context, place);
-  }
-  return std::nullopt;
+  const auto job = std::ranges::find_if(side.jobs, [](auto& own) { return !own.runs.empty(); });
+  if (job == side.jobs.end()) return std::nullopt;
+  Context context = job->runs.front().context;
+  context.run.emplace(run_keys::launches, job->runs.size());
+  Repetition repetition = repetition_of(context, place);
+  const bool one_variant =
+      std::ranges::count(side.jobs, job->variant, &Launches::variant) == std::ssize(side.jobs);
+  if (context.run.contains(run_keys::campaign_command) && one_variant)
+    repetition.results +=
+        "/" + shell_word(job->variant + (side.jobs.size() == 1 ? "/" + job->job : ""));
+  return repetition;
 }
 
 std::vector<std::string> commands_for(const Comparison& comparison) {
-  const bool one_campaign =
-      comparison.base.jobs.front().campaign == comparison.next.jobs.front().campaign &&
-      comparison.is_paired();
-  const auto base = repetition_of(comparison.base, one_campaign ? "again" : "again-base");
-  const auto next = repetition_of(comparison.next, one_campaign ? "again" : "again-new");
+  auto base = repetition_of(comparison.base, "again");
+  auto next = repetition_of(comparison.next, "again");
   if (!base || !next) return {};
+  // Unless they are two parts of one campaign.
+  if (base->command != next->command || base->results == next->results) {
+    base = repetition_of(comparison.base, "again-base");
+    next = repetition_of(comparison.next, "again-new");
+  }
   std::vector<std::string> commands{base->command};
   add_once(commands, next->command);
   if (join(commands).find("$LAUNCHER") != std::string::npos)
@@ -131,7 +154,7 @@ Assessment assessment_of(const Comparison& comparison) {
               : settled              ? Tone::good
                                      : Tone::doubtful,
       .facts = {{"Base", about(comparison.base)}, {"New", about(comparison.next)}},
-      .findings = losses_of(comparison),
+      .findings = findings_in(comparison),
       .warnings = comparison.warnings,
       .legend = fmt::format("Above 1 the new side is slower. A difference counts from {:g}%. "
                             "Unclear: more launches would tell.",

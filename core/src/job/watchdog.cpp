@@ -41,6 +41,7 @@ struct Watchdog::State {
   std::optional<Duration> time_to_start;  ///< Until there has been a job.
   Duration last_progress = monotonic_now();
   std::function<void()> on_abort;
+  std::function<void()> on_tick;
 
   /// The rank's own thread runs on until the process ends, and may be about to open a back end.
   void remove_files_for_good() const {
@@ -120,6 +121,11 @@ void Watchdog::on_abort(std::function<void()> save) {
   state_->on_abort = std::move(save);
 }
 
+void Watchdog::on_tick(std::function<void()> call) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->on_tick = std::move(call);
+}
+
 void Watchdog::end(ExitCode code, const std::string& why) {
   {
     const std::scoped_lock lock(state_->mutex);
@@ -162,6 +168,7 @@ void Watchdog::tick() {
                            "be down; if operations take this long, raise --timeout",
                            state.rank, format_seconds(seconds(state.timeout)), doing));
   }
+  if (state.on_tick) state.on_tick();
   state.timer.expires_after(period);
   state.timer.async_wait([this](const boost::system::error_code& error) {
     if (!error) tick();

@@ -55,7 +55,9 @@ void read_failures(const fs::path& folder, std::size_t planned, Launches& launch
   for (const fs::path& file : entries_of(folder)) {
     if (file.extension() != failures_extension || !is_numbered(file)) continue;
     const bool repeated = has_results(file.stem());
-    launches.lost += repeated ? 0U : 1U;
+    const bool is_wanted =
+        planned == 0 || std::strtoull(file.stem().c_str(), nullptr, 10) <= planned;
+    launches.lost += is_wanted && !repeated ? 1U : 0U;
     const std::string why = split(trim(read_file(file, std::uintmax_t{1} << 20)), '\n').back();
     launches.failures.push_back(fmt::format("launch {} failed{}: {}", file.stem().string(),
                                             repeated ? ", and was repeated" : "", why));
@@ -69,7 +71,7 @@ void read_stamps(Launches& launches) {
     const Fields& run = launches.runs[index].context.run;
     launches.job = text_of(run, run_keys::job, launches.job);
     launches.variant = text_of(run, run_keys::variant, launches.variant);
-    launches.campaign = text_of(run, run_keys::campaign_id, launches.campaign);
+    if (launches.campaign.empty()) launches.campaign = text_of(run, run_keys::campaign_command);
     if (!run.contains(run_keys::failure)) continue;
     ++launches.failed;
     launches.failures.push_back(fmt::format("launch {} failed: {}",

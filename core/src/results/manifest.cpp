@@ -8,10 +8,14 @@ namespace wirelap {
 
 std::optional<Manifest> read_manifest(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / Manifest::file_name;
-  constexpr std::uintmax_t largest = std::uintmax_t{1} << 20;
-  if (std::error_code absent; std::filesystem::file_size(file, absent) > largest) return {};
-  const std::string text = read_file(file, largest);
   // Other programs have files of this name too.
+  std::string text;
+  try {
+    if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) return {};
+    text = read_file(file, std::uintmax_t{1} << 20);
+  } catch (const UsageError&) {
+    return {};
+  }
   if (text.find(campaign_format) == std::string::npos) return {};
   try {
     const Json json = Json::parse(text);

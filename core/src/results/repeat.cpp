@@ -42,17 +42,20 @@ std::vector<std::string> measuring_command(const Context& context) {
   return words;
 }
 
+std::string with_variables(const Fields& variables) {
+  std::string words;
+  for (const auto& [name, value] : variables) words += shell_word(name + "=" + value.text()) + " ";
+  return words.empty() ? "" : "env " + words;
+}
+
 Repetition repetition_of(const Context& context, const std::string& place) {
   const Fields& run = context.run;
   const std::string folder = shell_word(place);
   if (run.contains(run_keys::campaign_command)) {
     return {fmt::format("{} --output-dir {}", text_of(run, run_keys::campaign_command), folder),
-            shell_word(place + "/" + text_of(run, run_keys::variant))};
+            folder};
   }
-  std::string settings;
-  for (const auto& [name, value] : context.environment)
-    settings += shell_word(name + "=" + value.text()) + " ";
-  if (!settings.empty()) settings.insert(0, "env ");
+  const std::string settings = with_variables(context.environment);
   const std::string command = shell_line(measuring_command(context));
   const std::string launches = shell_word(text_of(run, run_keys::launches, "1"));
   if (is_of_launches_option(words_of_command(context))) {

@@ -53,7 +53,9 @@ std::vector<std::string> split_command(std::string_view line) {
 
 bool suggests_secret(std::string_view variable) {
   constexpr std::array signs{"key", "token", "secret", "passw", "auth", "cred", "uuid", "cookie"};
-  return std::ranges::any_of(signs, [lower = lower_case(variable)](const char* sign) {
+  const std::string lower = lower_case(variable);
+  // InfiniBand's partition key is a setting like any other.
+  return !("_" + lower).ends_with("_pkey") && std::ranges::any_of(signs, [&](const char* sign) {
     return lower.find(sign) != std::string::npos;
   });
 }

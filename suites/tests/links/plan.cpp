@@ -150,6 +150,7 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       axes::link_from.set(link.key, name_of_end(pair.origin));
       axes::link_to.set(link.key, name_of_end(pair.target));
       link.metrics = own.metrics;
+      link.metrics["rank_mean_time"] = own.metrics.at("time");
       if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;
       if (placement.on_one_processor(pair.origin, pair.target)) link.resolved["one_core"] = true;
       link.samples = own.samples;

@@ -28,6 +28,7 @@ class Rehearsal {
       [[ -e trouble ]] && case $1 in
         fails) echo "no such partition" >&2; exit 7 ;;
         silent) exit 0 ;;
+        ends-late) cp seed.json "$draft"; trap 'exit 1' TERM; touch done; sleep 600 & wait ;;
         hangs) (trap '' TERM; setsid sleep 600 & echo $! >>pids); echo $$ >>pids; exec sleep 600 ;;
         corrupts)
           sed 's/"ok","verified":true/"failed","reason":"wrong byte","verified":false/' seed.json >"$draft"
@@ -94,7 +95,8 @@ TEST_CASE("a campaign runs with and without a launcher, and is checked and compa
     across_hosts = true
     metric = "time"
     max = "1 s")");
-  const std::string command = "wirelap campaign c.toml --output-dir out --set 'label=a b; touch x'";
+  const std::string command =
+      "UCX_IB_PKEY=2 wirelap campaign c.toml --output-dir out --set 'label=a b; touch x'";
   CHECK_THAT(box.output_of(command + " --dry-run"),
              says("run --label 'a b; touch x' latency") && says("-o out/eager/launched/N.json") &&
                  says("8 launches, and 2 clauses") && says("Expected time: about"));
@@ -121,8 +123,9 @@ TEST_CASE("a campaign runs with and without a launcher, and is checked and compa
   const json comparison = box.read_json("c.json");
   CHECK(comparison["paired"] == true);
   CHECK(comparison["comparisons"].size() == 2);
-  CHECK(comparison["commands"][0] ==
-        "wirelap campaign c.toml --set 'label=a b; touch x' --output-dir again");
+  CHECK_THAT(comparison["commands"][0].get<std::string>(),
+             says("UCX_IB_PKEY=2 ") &&
+                 says(" wirelap campaign c.toml --set 'label=a b; touch x' --output-dir again"));
 }
 
 TEST_CASE("variants take turns to go first, and a slower one fails where that is asked",
@@ -149,10 +152,12 @@ TEST_CASE("variants take turns to go first, and a slower one fails where that is
   CHECK(box.run(Rehearsal::command + std::string(" --fail-if-slower --threshold 30%")).code == 0);
   CHECK(occurrences(box.read("order"), "\n") == 6);
 
-  // Launches of another day have no rounds in common with these.
-  box.output_of("wirelap campaign c.toml --output-dir later");
-  box.output_of("cp -r later/b out/later-b");
-  CHECK_THAT(box.run("wirelap compare out/a out/later-b").out, says("not paired"));
+  // A variant that is added later has not taken turns with the base.
+  box.write("c.toml", box.read("c.toml") + "[[variant]]\nname = 'late'\n");
+  box.output_of(Rehearsal::command);
+  CHECK_THAT(box.run("wirelap compare out/a out/late").out, says("not paired"));
+  CHECK_THAT(box.run("wirelap compare out/a out/b").out,
+             says("paired by round") && says("compare again/a/fine again/b/fine"));
 }
 
 TEST_CASE("a job that fails or hangs is recorded, the others go on, and it can be resumed",
@@ -195,6 +200,59 @@ TEST_CASE("wrong data is never launched again, and a job that keeps failing is l
   CHECK(occurrences(stage.box.read("order"), "corrupts") == 4);
   CHECK(stage.has("out/default/fails/4.json"));
   CHECK_THAT(stage.box.read("out/report.html"), says("wrong byte"));
+}
+
+TEST_CASE("a signal at a launch's end is no failure, and a kill hides no wrong data",
+          "[campaign]") {
+  const Rehearsal stage;
+  const Sandbox& box = stage.box;
+  box.write("c.toml", "launches = 1\n" + Rehearsal::job("ends-late"));
+  Sandbox::Running process = box.start(Rehearsal::command);
+  REQUIRE(eventually([&] { return stage.has("done"); }));
+  process.signal(SIGINT);
+  CHECK(process.wait().code == 130);
+  CHECK(box.run("bash stand-in.sh corrupts wrong.json").code == 1);
+  stage.end_trouble();
+  CHECK(stage.run().code == 0);
+
+  box.write("c.toml", "launches = 2\n" + Rehearsal::job("ends-late"));
+  box.write("out/default/ends-late/.2.json", box.read("wrong.json"));
+  CHECK(stage.run().code == 1);
+  CHECK_THAT(box.read("out/default/ends-late/2.json"), says("wrong byte"));
+}
+
+TEST_CASE("a run shows that it is alive during one long case", "[campaign]") {
+  const Sandbox box;
+  Sandbox::Running run = box.start("wirelap osu latency -m 8:8 -i 1000000000 -o r.json");
+  const fs::path file = box.path() / "r.json";
+  REQUIRE(eventually([&] { return fs::exists(file); }));
+  const auto first = fs::last_write_time(file);
+  CHECK(eventually([&] { return fs::last_write_time(file) != first; }));
+  CHECK(box.read_json("r.json")["results"].empty());
+  run.signal(SIGINT);
+  CHECK(run.wait().code == 130);
+}
+
+TEST_CASE("a dry run counts fixed iterations, and warns of what cannot be meant", "[campaign]") {
+  const Sandbox box;
+  box.write("c.toml", R"([variables]
+    launches = 3
+    [[job]]
+    name = "long"
+    osu = "latency -m 8:8 -i 600000000"
+    [[limit]]
+    test = "latncy"
+    metric = "time"
+    max = "1 s"
+    [[limit]]
+    verified = true
+    metric = "time"
+    max = "1 s")");
+  const Outcome outcome = box.run("wirelap campaign c.toml --dry-run");
+  CHECK_THAT(outcome.out, says("10 launches of about 10 min"));
+  CHECK_THAT(outcome.err, says("'launches' stands under [variables]") &&
+                              says("line 6: 'time of latncy' will be missed") &&
+                              says("osu needs -c"));
 }
 
 TEST_CASE("a signal leaves no rank behind, and the same command resumes", "[campaign]") {
@@ -298,7 +356,7 @@ TEST_CASE("the shipped campaigns can be planned for a cluster that is not here",
   CHECK(outcome.err.empty());
   CHECK_THAT(outcome.out, says("for 256 ranks\n  srun --mpi=pmix -N 64 --ntasks-per-node=4"));
   CHECK_THAT(box.run("wirelap campaign $SOURCE/docs/campaigns/two-mpis.toml --dry-run").err,
-             says("there is no program 'build-mpich/bin/wirelap'"));
+             says("there is no program 'build-with-mpich/bin/wirelap'"));
 }
 
 }  // namespace wirelap::test

@@ -1,5 +1,6 @@
 #include "evaluate/acceptance.hpp"
 
+#include "evaluate/launches.hpp"
 #include "evaluate/scorecard.hpp"
 #include "results/json.hpp"
 #include "support/catch.hpp"
@@ -77,9 +78,10 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
                                     {"['<9', '2K:4K']", 2}}) {
     CAPTURE(bytes);
     CHECK(check(bytes).rules.at(0).rows.size() == rows);
-    CHECK(check(bytes).warnings.empty());
   }
-  CHECK_THAT(check("[8, '16K']").warnings.at(0), says("lists 16K bytes, and no row has that size"));
+  CHECK(check("[8, '1K:1M', '>=2K']").warnings.empty());
+  CHECK_THAT(check("[8, '16K']").warnings.at(0), says("asks for 16K bytes, which no row has"));
+  CHECK_THAT(check("'1K:4M'").warnings.at(0), says("reach only from 1024 to 1048576"));
 }
 
 TEST_CASE("a clause for two hosts does not pass on one") {
@@ -100,7 +102,16 @@ TEST_CASE("a clause for two hosts does not pass on one") {
     CHECK(verdict({launch_on("ab", apart), launch_on("aa", together), launch_on("ab", apart)},
                   where) == "MISS");
   }
-  CHECK(verdict({launch_on("aabb", together)}, "across_hosts = true") == "MISS");
+  for (const char* where : {"across_hosts = true", "hosts = 2"}) {
+    CHECK(verdict({launch_on("aabb", together)}, where) == "MISS");
+    // As a saved median has them.
+    const Results most = launch_on("aabb", apart);
+    CHECK(verdict({median_of(std::vector{most, most})}, where) == "PASS");
+    CHECK(verdict({median_of(std::vector{most, most, launch_on("aabb", together)})}, where) ==
+          "MISS");
+    CHECK(verdict({median_of(std::vector{launch_on("ab"), launch_on("aa")})}, where) == "MISS");
+  }
+  CHECK(verdict({launch_on("aabb", together)}, "hosts = 2\nacross_hosts = false") == "PASS");
   CHECK(verdict({launch_on("aa", together)}, "across_hosts = false") == "PASS");
   CHECK(verdict({launch_on("aab")}, "ranks_per_host = 2") == "MISS");
   CHECK_THAT(line_of_rule({job_of({launch_on("aa")})}, "max = '1 s'\nhosts = 2").note,
@@ -134,6 +145,19 @@ TEST_CASE("a clause holds the job that it names, or else every job") {
   CHECK_THAT(line_of_rule(jobs, "max = '2 us'\njob = 'far'").note, says("far has no results"));
   CHECK_THAT(scorecard_for(jobs, "max = '2 us'"),
              says("MISS: the results are incomplete") && says("far: 0 of 7 launches finished"));
+}
+
+TEST_CASE("every variant must have the rows of a clause") {
+  std::vector jobs{job_of({launch_on("ab")}, "pair", "c"), job_of({launch_on("aa")}, "pair", "c")};
+  jobs[0].variant = "apart";
+  jobs[1].variant = "together";
+  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2").verdict == "MISS");
+  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2\nvariant = 'apart'").verdict == "PASS");
+}
+
+TEST_CASE("a saved median tells how many launches it is of") {
+  const Results median = median_of(std::vector<Results>(6, launch_on("ab")));
+  CHECK_THAT(scorecard_for({job_of({median})}, "max = '1 s'"), says("medians of 6 launches"));
 }
 
 TEST_CASE("a clause's line has its worst figure and its margin, in its own unit") {

@@ -139,6 +139,18 @@ TEST_CASE("paired times and their ratio come from the same rounds") {
   CHECK(!Compared(base, next)->is_paired());
 }
 
+TEST_CASE("a variant that is slow in a few rounds does not read as the same") {
+  std::vector<double> logs(14);
+  const Launches base = job_of(with_logs("mpi", logs), "job", "c");
+  logs[2] = 1;
+  logs[5] = -1;
+  CHECK(Compared(base, job_of(with_logs("mpi", logs), "job", "c"))->count(Verdict::same) == 1);
+  logs[5] = 1;
+  const Compared sides(base, job_of(with_logs("mpi", logs), "job", "c"));
+  CHECK(sides->count(Verdict::unclear) == 1);
+  CHECK_THAT(sides.text(), says("in spite of a narrow interval") && says("1.15"));
+}
+
 TEST_CASE("the variants of a campaign share its chance of a false alarm") {
   // A mean of 1 with a standard error of 0.2: p = 0.038.
   const auto slower_among = [](std::size_t siblings) {

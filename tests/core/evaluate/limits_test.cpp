@@ -67,7 +67,7 @@ TEST_CASE("a bad limits file is refused with its place") {
   refusal(dotted + "a = 1", "nested");
   for (const auto& [line, why] : {std::pair{"bytes = '1M:1K'", "the range '1M:1K' ends below"},
                                   {"bytes = []", "the list is empty"},
-                                  {"bytes = '1,024'", "a comma separates"},
+                                  {"bytes = '8,192'", "'8,192' could be one number or a list"},
                                   {"hosts = '=>3'", "'=>3' is not a whole number"},
                                   {"tolerance = 5", "write the tolerance '5' as in"},
                                   {"tolerance = '-1%'", "write the tolerance"},

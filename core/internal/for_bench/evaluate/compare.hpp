@@ -41,6 +41,8 @@ struct CaseComparison {
   std::size_t rounds = 0;        ///< That pair its launches; 0 where they are not paired.
   std::size_t trimmed = 0;       ///< Of those, how many are left out at each end.
   Verdict verdict = Verdict::unclear;
+  /// With those put back, where it is this that keeps the verdict from being `same`.
+  std::optional<double> ratio_of_all{};
 
   [[nodiscard]] double ratio() const { return new_time / base_time; }
 };

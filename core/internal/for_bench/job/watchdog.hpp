@@ -34,6 +34,8 @@ class Watchdog {
   void pause(bool paused);
   /// `save` runs before the watchdog ends the process: on either thread, and at most once.
   void on_abort(std::function<void()> save);
+  /// Runs on the watchdog's thread, a few times a second, until the rank times out.
+  void on_tick(std::function<void()> call);
 
   /// Ends the process without unwinding, since operations may be in flight and peers blocked.
   /// Ranks other than 0 hold back for a moment, so that a fault which all see is reported once.

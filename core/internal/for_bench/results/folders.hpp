@@ -37,7 +37,7 @@ struct Launches {
   std::string name{};  ///< Tells it from the other jobs of its input.
   std::string job{};
   std::string variant{};
-  /// Equal for the variants of one campaign, whose launches pair up by round. Otherwise empty.
+  /// Equal for the jobs of one campaign's folder. Empty for any others.
   std::string campaign{};
   bool is_folder = true;
   std::vector<Results> runs{};

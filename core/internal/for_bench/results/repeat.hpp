@@ -11,6 +11,9 @@ namespace wirelap {
 /// The run's own words, without those that say where its results go.
 std::vector<std::string> measuring_command(const Context& context);
 
+/// What goes before a command to give it these environment variables.
+std::string with_variables(const Fields& variables);
+
 struct Repetition {
   std::string command;
   std::string results;  ///< Where it leaves them, as a word for a shell.

@@ -13,9 +13,12 @@ inline constexpr const char* load = "load_average";
 inline constexpr const char* unsteady = "unsteady";
 /// How many launches a median is of. A launch lacks it.
 inline constexpr const char* launches = "launches";
+/// In a median of launches whose ranks lay differently over the hosts.
+inline constexpr const char* mixed_hosts = "mixed_hosts";
 
 // A campaign adds these to each launch.
 inline constexpr const char* campaign = "campaign";
+/// Anew each time that the command is started, so equal only for launches that took turns.
 inline constexpr const char* campaign_id = "campaign_id";
 inline constexpr const char* campaign_command = "campaign_command";
 inline constexpr const char* job = "job";

@@ -9,7 +9,7 @@
 
 namespace wirelap {
 
-/// How many ranks each host of a launch had.
+/// How many ranks each host of a launch had. Empty if that is not known.
 using RanksByHost = std::vector<std::uint64_t>;
 RanksByHost ranks_by_host(const Context& context);
 /// As in "4 ranks on 2 hosts".
