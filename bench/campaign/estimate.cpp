@@ -153,13 +153,14 @@ std::string describe_campaign(const Campaign& campaign, std::span<const Estimate
   }
   const std::size_t done = campaign.tasks.size() * manifest.launches - all;
   return text + "\n" +
-         paragraph(fmt::format("{}: {}{}, and {} to check. Expected time: about {}, on a fast "
-                               "fabric and with {} to start "
-                               "each launch. Book twice that.",
-                               manifest.name, counted(all, "launch", "launches"),
-                               done > 0 ? fmt::format(" beside the {} that are done", done) : "",
-                               counted(campaign.rules.size(), "clause"), roughly(seconds),
-                               format_seconds(seconds_to_start)));
+         paragraph(fmt::format(
+             "{}: {}{}{}. Expected time: about {}, on a fast "
+             "fabric and with {} to start "
+             "each launch. Book twice that.",
+             manifest.name, counted(all, "launch", "launches"),
+             done > 0 ? fmt::format(" beside the {} that are done", done) : "",
+             campaign.rules.empty() ? "" : ", and " + counted(campaign.rules.size(), "clause"),
+             roughly(seconds), format_seconds(seconds_to_start)));
 }
 
 }  // namespace wirelap::cli

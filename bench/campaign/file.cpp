@@ -4,106 +4,15 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 #include <wirelap/text/units.hpp>
 
-#include "text/command_line.hpp"
+#include "campaign/substitution.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {
 
 constexpr std::size_t most_tasks = 1000;
-constexpr std::size_t longest_word = 100'000;
-
-bool is_made_of(std::string_view text, std::string_view signs) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string::npos;
-  });
-}
-
-/// The values of `{name}`.
-class Substitution {
- public:
-  Substitution(const TomlValue* table, const Variables& given) {
-    for (const TomlValue& variable :
-         table != nullptr ? table->members() : std::vector<TomlValue>{}) {
-      if (!is_made_of(variable.name(), "_-"))
-        variable.refuse("a variable's name may hold only letters, digits, '_' and '-'");
-      if (!values_.emplace(variable.name(), variable.text()).second)
-        variable.refuse(fmt::format("'{}' is given twice", variable.name()));
-    }
-    for (const auto& [name, value] : given) {
-      try {
-        value_of(name) = value;
-      } catch (const UsageError& error) {
-        throw UsageError(std::string("--set: ") + error.what());
-      }
-    }
-  }
-
-  std::string text_of(const TomlValue& value) {
-    return value.at([&] { return filled(value.text()); });
-  }
-
-  /// It is cut into words first, so that a variable's value stays within one.
-  Words words_of(const TomlValue& value) {
-    return value.at([&] {
-      Words words = split_command(value.text());
-      for (std::string& word : words) word = filled(word);
-      return words;
-    });
-  }
-
-  /// A key that was meant for the top of the file is a variable if it stands below `[variables]`.
-  [[nodiscard]] Words warnings() const {
-    Words all;
-    for (const auto& [name, value] : values_) {
-      if (!used_.contains(name))
-        all.push_back(
-            fmt::format("'{0}' stands under [variables], and no command has {{{0}}}", name));
-    }
-    return all;
-  }
-
- private:
-  std::string& value_of(std::string_view name) {
-    const auto found = values_.find(lower_case(name));
-    if (found != values_.end()) return found->second;
-    if (values_.empty())
-      throw UsageError(fmt::format("unknown variable '{}'; declare it under [variables]", name));
-    Words known;
-    for (const auto& entry : values_) known.push_back(entry.first);
-    throw unknown_word("variable", name, known);
-  }
-
-  std::string filled(std::string_view text) {
-    std::string result;
-    for (std::string_view rest = text; !rest.empty() && result.size() <= longest_word;) {
-      const std::size_t end = rest.find('}');
-      if (rest.starts_with("{{") || rest.starts_with("}}")) {
-        result += rest.front();
-        rest.remove_prefix(2);
-      } else if (rest.front() == '{' && end != std::string_view::npos) {
-        result += value_of(rest.substr(1, end - 1));
-        used_.insert(lower_case(rest.substr(1, end - 1)));
-        rest.remove_prefix(end + 1);
-      } else if (rest.front() == '{' || rest.front() == '}') {
-        throw UsageError(fmt::format(
-            "'{}' has a lone brace; write a variable as {{name}}, and a plain brace twice", text));
-      } else {
-        result += rest.front();
-        rest.remove_prefix(1);
-      }
-    }
-    if (result.size() > longest_word)
-      throw UsageError(fmt::format("a word of a command may have {} bytes", longest_word));
-    return result;
-  }
-
-  Variables values_;
-  std::set<std::string> used_;
-};
 
 const TomlValue* entry_of(const TomlValue::Entries& entries, const std::string& key) {
   return entries.contains(key) ? entries.at(key) : nullptr;
@@ -179,29 +88,7 @@ void check_rule_names(const TomlValue& table, const Rule& rule, const Manifest& 
   }
 }
 
-Words command_with(const Task& task, const std::string& own_program, bool masked) {
-  Words settings;
-  for (const auto& [name, value] : task.environment)
-    settings.push_back(name + "=" + (masked && suggests_secret(name) ? "..." : value));
-  if (!settings.empty()) settings.insert(settings.begin(), "env");
-  Words words = settings;
-  const auto add = [&](const Words& more) { words.insert(words.end(), more.begin(), more.end()); };
-  add(task.launcher);
-  // Again, since mpirun passes few variables on to other hosts.
-  if (!task.launcher.empty()) add(settings);
-  add({task.program.value_or(own_program), task.command});
-  add(task.arguments);
-  return words;
-}
-
 }  // namespace
-
-Words Task::words() const {
-  static const std::string own_program = std::filesystem::read_symlink("/proc/self/exe");
-  return command_with(*this, own_program, false);
-}
-
-std::string Task::line() const { return shell_line(command_with(*this, "wirelap", true)); }
 
 bool is_campaign(const TomlValue& root) {
   return std::ranges::count(root.items, "job", &TomlValue::name) > 0;
@@ -215,7 +102,8 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
     throw UsageError(root.file + ": there is no [[job]], so nothing would run");
   Campaign campaign{{.name = std::filesystem::path(root.file).stem(), .launches = 10}};
   Manifest& manifest = campaign.manifest;
-  if (const TomlValue* name = entry_of(top, "name")) manifest.name = trim(name->text());
+  if (const TomlValue* name = entry_of(top, "name"); name != nullptr && !trim(name->text()).empty())
+    manifest.name = trim(name->text());
   if (const TomlValue* launches = entry_of(top, "launches"))
     manifest.launches =
         launches->at([&] { return parse_count(launches->text(), 1, most_launches); });

@@ -28,7 +28,7 @@ axes::SizeRange axes::SizeRange::parse(std::string_view text) {
 }
 
 Value axes::SizeRange::stored() const {
-  return format_size(first) + (last ? ":" + format_size(*last) : "");
+  return last ? fmt::format("{}:{}", format_size(first), format_size(*last)) : format_size(first);
 }
 
 axes::Pairs axes::Pairs::parse(std::string_view text) {

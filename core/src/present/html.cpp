@@ -34,7 +34,7 @@ tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{
 td.good,td.doubtful{font-weight:700}td.doubtful{font-style:italic}
 .judged{width:100%;font-size:.92em}.judged td,.judged th{padding:.3em .6em}
 .judged td:first-child{white-space:normal;overflow-wrap:anywhere;min-width:9em}
-.charted{table-layout:fixed;font-size:.84em}.charted td{white-space:normal}.charted th:first-child{width:29%}
+.charted{table-layout:fixed;font-size:.84em}.charted td{white-space:normal}.charted th:first-child{width:27%}.charted th:nth-last-child(3){width:14%}
 .judged .bars{padding:0;width:20%}.bars svg{display:block;width:100%;height:100%;min-height:1px;overflow:visible}
 .bars{height:24px}.limit{stroke:#1b1f24;stroke-width:2}.guide{stroke:#707a85;stroke-dasharray:3 3}
 h1~h1{margin-top:2em;break-before:page}.facts td:first-child{color:#505a66}h3{font-size:1.05em;margin:1.4em 0 .1em;break-after:avoid}.note,li,h1,h3,.verdict{overflow-wrap:anywhere}

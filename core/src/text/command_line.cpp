@@ -33,7 +33,10 @@ std::vector<std::string> split_command(std::string_view line) {
   char quote = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     const char c = line[at];
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+    // Web pages put no-break spaces into commands.
+    const bool no_break = line.substr(at).starts_with("\u00a0");
+    if (quote == 0 && (no_break || std::isspace(static_cast<unsigned char>(c)) != 0)) {
+      at += no_break ? 1 : 0;
       in_word = false;
       continue;
     }

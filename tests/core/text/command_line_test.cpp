@@ -10,6 +10,8 @@ TEST_CASE("a command is cut at blanks outside quotes, and nothing in it is expan
   using Words = std::vector<std::string>;
   CHECK(split_command(" srun\t-J 'a b' \"c \\\" d\" e\\ f '' $HOME;*\n") ==
         Words{"srun", "-J", "a b", "c \" d", "e f", "", "$HOME;*"});
+  CHECK(split_command("-N\u00a0"
+                      "2") == Words{"-N", "2"});
   CHECK_THROWS_WITH(split_command("a 'b"), says("never closed"));
   std::mt19937 random(3);
   constexpr std::string_view signs = "a '\"\\$\n=";
