@@ -84,7 +84,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()
-  set_tests_properties(command.hosts command.slurm command.package PROPERTIES LABELS long)
+  set_tests_properties(command.faults command.hosts command.slurm command.package PROPERTIES LABELS long)
 endif()
 
 # `./dev lint` builds this: each installed header must include all that it needs.

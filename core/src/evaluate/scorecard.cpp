@@ -35,8 +35,7 @@ std::string margin_text(const Rule& rule, const RowCheck& row) {
   const double margin = row.margin.value_or(0);
   const Bound unit = rule.written().suited_to(
       std::max(std::abs(margin), std::abs(row.value.value_or(0))), rule.base_unit);
-  const std::string text =
-      (margin > 0 ? "+" : "") + unit.with_unit(format_number(margin / unit.scale));
+  std::string text = (margin > 0 ? "+" : "") + unit.with_unit(format_number(margin / unit.scale));
   const auto [low, high] = rule.allowed();
   const double value = row.value.value_or(0);
   const double share = 100 * std::abs(margin / (value - low < high - value ? low : high));

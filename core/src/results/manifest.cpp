@@ -21,8 +21,7 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& folder) {
     const Json json = Json::parse(text);
     if (json.at("version") != 1)
       throw UsageError(file.string() + ": a newer wirelap wrote this campaign; use that one");
-    const Manifest manifest{json.at("name"), json.at("launches"), json.at("variants"),
-                            json.at("jobs")};
+    Manifest manifest{json.at("name"), json.at("launches"), json.at("variants"), json.at("jobs")};
     if (manifest.launches <= most_launches) return manifest;
     throw UsageError(fmt::format("{}: over {} launches", file.string(), most_launches));
   } catch (const Json::exception& error) {
