@@ -33,8 +33,8 @@ class Drift {
   }
 
  private:
-  /// Spells last 2 to 5 s, with `least` to `most` seconds between them. The first comes within 15
-  /// s.
+  /// Spells last 2 to 5 s, with `least` to `most` seconds between them.
+  /// The first comes within 15 s.
   bool in_spell(double time, double least, double most) {
     while (time >= spell_end_) {
       spell_start_ = spell_end_ + (spell_end_ == 0 ? between(1, 15) : between(least, most));

@@ -61,7 +61,7 @@ std::string command_to_repeat(const Registry& registry, const std::string& file,
                               const Variables& given) {
   Words words{"wirelap", "campaign", file};
   for (const auto& [name, value] : given)
-    words.insert(words.end(), {"--set", name + "=" + (suggests_secret(name) ? "..." : value)});
+    words.insert(words.end(), {"--set", masked_setting(name, value)});
   return with_variables(tuning_variables(environ, registry.families())) + shell_line(words);
 }
 

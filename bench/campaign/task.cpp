@@ -10,7 +10,7 @@ namespace {
 Words command_with(const Task& task, const std::string& own_program, bool masked) {
   Words settings;
   for (const auto& [name, value] : task.environment)
-    settings.push_back(name + "=" + (masked && suggests_secret(name) ? "..." : value));
+    settings.push_back(masked ? masked_setting(name, value) : name + "=" + value);
   if (!settings.empty()) settings.insert(settings.begin(), "env");
   Words words = settings;
   const auto add = [&](const Words& more) { words.insert(words.end(), more.begin(), more.end()); };

@@ -27,7 +27,7 @@ struct ScoreLine {
 /// unsound, since then no reader may take a table of passes for a pass.
 std::vector<ScoreLine> score_lines(const Acceptance& acceptance);
 
-/// As in "MISS: 2 of 5 clauses are missed".
+/// As in "MISS: 2 of 5 clauses missed".
 std::string overall_verdict(const Acceptance& acceptance);
 /// The system, the date and the limits files.
 Facts facts_of(const Acceptance& acceptance);

@@ -130,14 +130,12 @@ std::vector<std::string> commands_for(const Comparison& comparison) {
   }
   std::vector<std::string> commands{base->command};
   add_once(commands, next->command);
-  if (join(commands).find("$LAUNCHER") != std::string::npos)
-    commands.emplace(commands.begin(), launcher_note);
   std::string last = fmt::format("wirelap compare {} {} --threshold {:g}%", base->results,
                                  next->results, 100 * comparison.options.threshold);
   for (const auto& [ours, theirs] : comparison.options.matches)
     last += " --match " + shell_word(ours + "=" + theirs);
   commands.push_back(last);
-  return commands;
+  return with_launcher_note(std::move(commands));
 }
 
 }  // namespace

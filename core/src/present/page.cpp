@@ -15,9 +15,7 @@ namespace {
 
 std::string context_of(const Context& context) {
   const std::string label = text_of(context.run, "label");
-  std::vector<std::string> commands{repetition_of(context, "again").command};
-  if (commands.front().find("$LAUNCHER") != std::string::npos)
-    commands.emplace(commands.begin(), launcher_note);
+  const auto commands = with_launcher_note({repetition_of(context, "again").command});
   std::string html = html::element("h2", "", "Context" + (label.empty() ? "" : " of " + label)) +
                      html::element("p", "note", "To reproduce it:") + html::commands_of(commands) +
                      "<table class=\"context\">";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "results/read.hpp"
 #include "results/run_keys.hpp"
@@ -47,14 +48,13 @@ void drop_medians(Launches& launches) {
 
 /// A failure stays on record even if the launch was repeated with success.
 void read_failures(const fs::path& folder, std::size_t planned, Launches& launches) {
-  const auto has_results = [&](const fs::path& round) {
-    return std::ranges::count(launches.files, round, &fs::path::stem) > 0;
-  };
+  std::set<fs::path> with_results;
+  for (const fs::path& file : launches.files) with_results.insert(file.stem());
   for (std::size_t round = 1; round <= planned; ++round)
-    launches.missing += has_results(std::to_string(round)) ? 0U : 1U;
+    launches.missing += with_results.contains(std::to_string(round)) ? 0U : 1U;
   for (const fs::path& file : entries_of(folder)) {
     if (file.extension() != failures_extension || !is_numbered(file)) continue;
-    const bool repeated = has_results(file.stem());
+    const bool repeated = with_results.contains(file.stem());
     const bool is_wanted =
         planned == 0 || std::strtoull(file.stem().c_str(), nullptr, 10) <= planned;
     launches.lost += is_wanted && !repeated ? 1U : 0U;

@@ -7,6 +7,7 @@
 
 #include "results/run_keys.hpp"
 #include "text/command_line.hpp"
+#include "text/words.hpp"
 
 namespace wirelap {
 namespace {
@@ -67,6 +68,14 @@ Repetition repetition_of(const Context& context, const std::string& place) {
   return {fmt::format("mkdir {0}; for i in $(seq {1}); do {2}$LAUNCHER {3} -o {0}/$i.json; done",
                       folder, launches, settings, command),
           folder};
+}
+
+std::vector<std::string> with_launcher_note(std::vector<std::string> commands) {
+  constexpr const char* note =
+      "# LAUNCHER is what started the ranks, such as \"srun -N 2\"; leave it unset if wirelap did.";
+  if (join(commands).find("$LAUNCHER") != std::string::npos)
+    commands.emplace(commands.begin(), note);
+  return commands;
 }
 
 }  // namespace wirelap

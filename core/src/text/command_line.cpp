@@ -63,4 +63,8 @@ bool suggests_secret(std::string_view variable) {
   });
 }
 
+std::string masked_setting(const std::string& name, const std::string& value) {
+  return name + "=" + (suggests_secret(name) ? "..." : value);
+}
+
 }  // namespace wirelap

@@ -23,8 +23,7 @@ struct Repetition {
 /// results go to `place`, with an ending if they are one file.
 Repetition repetition_of(const Context& context, const std::string& place);
 
-/// What `$LAUNCHER` in such a command stands for.
-inline constexpr const char* launcher_note =
-    "# LAUNCHER is what started the ranks, such as \"srun -N 2\"; leave it unset if wirelap did.";
+/// Such commands, after a comment that explains `$LAUNCHER` if any of them has it.
+std::vector<std::string> with_launcher_note(std::vector<std::string> commands);
 
 }  // namespace wirelap

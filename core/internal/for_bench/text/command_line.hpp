@@ -17,5 +17,7 @@ std::vector<std::string> split_command(std::string_view line);
 
 /// Whether an environment variable of this name may hold a secret, and so must not be saved.
 bool suggests_secret(std::string_view variable);
+/// "NAME=VALUE" as it may be saved: with "..." for what may be a secret.
+std::string masked_setting(const std::string& name, const std::string& value);
 
 }  // namespace wirelap
