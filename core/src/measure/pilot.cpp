@@ -41,8 +41,9 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
   const CaseTraits& traits = active.traits();
   const std::optional<std::size_t> fixed =
       traits.iterations ? traits.iterations : sampling.iterations;
-  const double wanted = std::max(2 * batches.shortest(),
-                                 std::min(longest_batch, seconds(sampling.time) / batches_per_cap));
+  const double wanted =
+      std::max({2 * batches.shortest(), seconds(sampling.shortest_batch),
+                std::min(longest_batch, seconds(sampling.time) / batches_per_cap)});
   std::size_t& iterations = active.state.iterations;
   iterations = fixed.value_or(traits.step);
   double elapsed = 0;

@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::uint64_t latency_bytes = 8;
 constexpr std::size_t most_ends = 32'768;
+/// Of a trial where ranks share cores. The idle ones hold the cores for about 0.1 ms of each batch,
+/// until they sleep, and that slows some pairs more than others.
+constexpr Duration shortest_crowded_batch = std::chrono::milliseconds(3);
 
 /// The first rank of each host, or on one host every rank.
 std::vector<int> ends_of(const Placement& placement) {
@@ -74,7 +77,11 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[4])); };
     CaseKey sound = key;
     to_sound(sound);
-    groups.emplace_back(group_of(one_backend, {key, sound})).compare("vs_median", to_sound);
+    Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
+    trial.compare("vs_median", to_sound);
+    if (!request.placement.oversubscribed) continue;
+    trial.sampling.iterations.reset();
+    trial.sampling.shortest_batch = shortest_crowded_batch;
   }
   return groups;
 }

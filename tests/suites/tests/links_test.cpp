@@ -73,6 +73,20 @@ TEST_CASE("where ranks share cores, a trial binds its ends, and a round does not
   CHECK(usable_cores() == cores);
 }
 
+TEST_CASE("where ranks share cores, links blames no link for a slow start of each batch") {
+  // Between ranks 1 and 2, the first round trips after each barrier take twice as long.
+  int messages = 0;
+  sim::Model model{.one_core = true};
+  model.tamper = [&](int from, int to, std::span<std::byte> data) {
+    if (from * to == 2) messages = data.empty() ? 0 : messages + 1;
+  };
+  model.slowness = [&](int from, int to) { return from * to == 2 && messages < 10 ? 2.0 : 1.0; };
+  const auto rows =
+      sim::measure(4, model, "links", briefly({{"op", "latency"}, {"iterations", "4"}}));
+  CHECK(only(rows, {"from=1", "to=2", "nonblocking"}).resolved.at("alone") == Value(true));
+  CHECK(link_verdict(rows) == "On sim: no link stands out.");
+}
+
 TEST_CASE("links blames no link for a slow spell that also hits the sound pair beside it") {
   // The spell starts in the round of ranks 1 and 2, and lasts through their second measurement.
   int rounds_over = 0;

@@ -26,6 +26,7 @@ struct Sampling {
   std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
   std::size_t passes = 8;              ///< Visits to each case, spread over the run.
   bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
+  Duration shortest_batch{};  ///< Where `iterations` is open, however little `time` there is.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.
