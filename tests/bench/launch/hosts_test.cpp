@@ -85,9 +85,10 @@ TEST_CASE("a partition ends the job, and keeps the finished rows", "[hosts]") {
 TEST_CASE("a slow link is no timeout, on idle and passive ranks either", "[hosts]") {
   if (!has_hosts()) return;
   const Sandbox box;
-  // One batch takes about 5 s, which is longer than any rank would wait in silence.
+  // One batch takes about 7.5 s, and no rank would wait over 5.9 s in silence. The timeout allows
+  // for opening an endpoint, which touches 90 MB: a virtual machine can take 0.7 s over that.
   const std::string options =
-      " --sizes 100kB --timeout 400ms --samples 1 --iterations 120 --warmup 0 --no-verify";
+      " --sizes 100kB --timeout 1.5s --samples 1 --iterations 180 --warmup 0 --no-verify";
   const Outcome outcome = among_hosts(
       box, 3,
       "shape h2 20mbit\n"
