@@ -71,6 +71,15 @@ bool is_surely_slower(const Metric& time, const Metric& ratio) {
   return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
 }
 
+bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
+
+/// Only a small --iterations makes it so: see `shortest_crowded_batch`.
+bool is_too_short(const Row& trial) {
+  constexpr double shortest = 250e-6;
+  return trial.resolved.contains("oversubscribed") &&
+         trial.resolved.at("iterations").number() * trial.value("time").value_or(0) < shortest;
+}
+
 /// The row to keep of those of one link: that of its middle trial, or else that of its round.
 Row& judged(std::vector<Row*> measured) {
   Row& from_round = *measured.front();
@@ -84,10 +93,13 @@ Row& judged(std::vector<Row*> measured) {
   Row& middle = *measured[(measured.size() - 1) / 2];
   middle.resolved["slow"] = factor(measured.front()) > least_slow_factor &&
                             is_surely_slower(middle.metrics["time"], middle.metrics["vs_median"]);
+  if (is_slow(&middle) && is_too_short(middle)) {
+    middle.warnings.emplace_back(
+        "where ranks share cores, samples this short can make a sound link look slow; leave out "
+        "--iterations");
+  }
   return middle;
 }
-
-bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
 
 std::string verdict_of(Rows series) {
   // A link is slow only if every mode says so, for one of the measurements.

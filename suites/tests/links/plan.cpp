@@ -79,9 +79,7 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     to_sound(sound);
     Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
     trial.compare("vs_median", to_sound);
-    if (!request.placement.oversubscribed) continue;
-    trial.sampling.iterations.reset();
-    trial.sampling.shortest_batch = shortest_crowded_batch;
+    if (request.placement.oversubscribed) trial.sampling.shortest_batch = shortest_crowded_batch;
   }
   return groups;
 }

@@ -119,14 +119,19 @@ TEST_CASE("links names a host at half speed, a shaped link, and nothing on a sou
        {std::pair{"", "no link stands out."},
         {"for h in h1 h2 h4; do shape $h 400mbit; done; shape h3 200mbit", "slow host h3."},
         {"shape h2 100mbit h4", "slow link h2 to h4 ("}}) {
+    const Sandbox box;
     const Outcome outcome = among_hosts(
-        Sandbox(), 4,
-        shaping +
-            std::string("\nacross wirelap run links --sizes 256K --iterations 4 --samples 6"));
+        box, 4,
+        shaping + std::string("\nacross wirelap run links --op latency >latency.txt\n"
+                              "across wirelap run links --op bandwidth --sizes 256K --iterations 4 "
+                              "--samples 6"));
     CAPTURE(outcome.out, outcome.err);
     CHECK(outcome.code == 0);
     CHECK_THAT(outcome.out, says(std::string("On mpi: ") + verdict) &&
                                 says(std::string("On ofi:tcp: ") + verdict));
+    // Shaping delays no message of 8 bytes.
+    CHECK_THAT(box.read("latency.txt"),
+               says("On mpi: no link stands out.") && says("On ofi:tcp: no link stands out."));
   }
 }
 

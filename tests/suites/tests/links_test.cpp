@@ -81,10 +81,15 @@ TEST_CASE("where ranks share cores, links blames no link for a slow start of eac
     if (from * to == 2) messages = data.empty() ? 0 : messages + 1;
   };
   model.slowness = [&](int from, int to) { return from * to == 2 && messages < 10 ? 2.0 : 1.0; };
+  // So little time leaves a round's batches as short as the clock allows.
   const auto rows =
-      sim::measure(4, model, "links", briefly({{"op", "latency"}, {"iterations", "4"}}));
+      sim::measure(4, model, "links", {{"op", "latency"}, {"time", "1ms"}, {"samples", "2"}});
   CHECK(only(rows, {"from=1", "to=2", "nonblocking"}).resolved.at("alone") == Value(true));
   CHECK(link_verdict(rows) == "On sim: no link stands out.");
+
+  const auto hurried = sim::measure(4, model, "links", {{"op", "latency"}, {"iterations", "4"}});
+  CHECK_THAT(only(hurried, {"from=1", "to=2", "nonblocking"}).warnings.back(),
+             says("leave out --iterations"));
 }
 
 TEST_CASE("links blames no link for a slow spell that also hits the sound pair beside it") {
