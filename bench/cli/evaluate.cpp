@@ -123,7 +123,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "wirelap report",
       "Shows saved results as a table, or converts them. Several stand side by side.",
       {"RESULTS", "RESULTS...", results_help},
-      {{"Options", {report_output, options::per_rank}}},
+      {{"Options", {report_output, options::per_rank, options::summary}}},
       "  wirelap report verbs.json cxi.json -o both.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
@@ -151,11 +151,9 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
     if (lower_case(file).ends_with(".html"))
       replace_file(file, write_html(merged, registry, faults));
   }
-  if (outputs.empty()) {
-    print(write_table(merged, registry, arguments.value(options::per_rank)));
-  } else {
-    for (const std::string& warning : warnings_of(merged)) print_warning(warning);
-  }
+  const bool prints = outputs.empty() || arguments.value(options::summary);
+  if (!prints || !print_results(merged, registry, arguments))
+    std::ranges::for_each(warnings_of(merged), print_warning);
   return ExitCode::ok;
 }
 

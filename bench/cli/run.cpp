@@ -50,6 +50,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   CommandLine once{line.program, line.command, {}};
   for (auto word = line.words.begin(); word != line.words.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
+    if (name == "--summary") continue;
     if (name != "--launches" && name != "--output-dir") {
       once.words.push_back(*word);
     } else if (name == *word) {
@@ -63,8 +64,11 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
     if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
     worst = std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
   }
-  if (worst < ExitCode::usage && !arguments.value(options::quiet))
-    report(registry, {line.program, "report", {fs::absolute(folder)}});
+  Words shown{fs::absolute(folder)};
+  const bool briefly = arguments.value(options::summary);
+  if (briefly) shown.emplace_back("--summary");
+  if (worst < ExitCode::usage && (briefly || !arguments.value(options::quiet)))
+    report(registry, {line.program, "report", shown});
   return worst;
 }
 

@@ -4,6 +4,7 @@
 
 #include "launch/rank_process.hpp"
 #include "plan/selection.hpp"
+#include "present/formats.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
@@ -59,7 +60,8 @@ Syntax run_syntax(const Registry& registry) {
                  {"The job", job_options()},
                  {"Output",
                   {options::output, options::output_dir, options::launches, options::label,
-                   options::per_rank, options::strict, options::dry_run, options::quiet}}},
+                   options::per_rank, options::summary, options::strict, options::dry_run,
+                   options::quiet}}},
       .examples =
           "  wirelap run latency --op send --sizes 8 --tail\n"
           "  wirelap run flood --backend mpi,ofi:tcp --sizes 64K:4M --bidirectional\n"
@@ -68,6 +70,13 @@ Syntax run_syntax(const Registry& registry) {
           "  mpirun -n 2 --map-by node wirelap run --backend ofi:verbs -o verbs.json\n"};
   std::ranges::move(test_options(registry), std::back_inserter(syntax.groups));
   return syntax;
+}
+
+bool print_results(const Results& results, const Registry& registry, const Arguments& arguments) {
+  const bool briefly = arguments.value(options::summary);
+  print(briefly ? write_summary(results, registry)
+                : write_table(results, registry, arguments.value(options::per_rank)));
+  return !briefly;
 }
 
 }  // namespace wirelap::cli

@@ -20,6 +20,7 @@ inline constexpr Axis<std::uint64_t> launches{.name = "launches",
                                               .kind = AxisKind::setting};
 inline constexpr auto label = text_option("label", "TEXT", "Name the run in reports");
 inline constexpr auto per_rank = flag_option("per-rank", "Print every rank's figures too");
+inline constexpr auto summary = flag_option("summary", "Print only the summary");
 inline constexpr auto strict = flag_option("strict", "Count a skip as a failure");
 inline constexpr auto dry_run =
     flag_option("dry-run", "Print the plan with its memory and time, and measure nothing");
@@ -40,5 +41,8 @@ std::vector<AnyAxis> backend_options(const Registry& registry);
 std::vector<OptionGroup> test_options(const Registry& registry);
 
 Syntax run_syntax(const Registry& registry);
+
+/// Prints the tables, or the summary alone, and tells whether that included the results' warnings.
+bool print_results(const Results& results, const Registry& registry, const Arguments& arguments);
 
 }  // namespace wirelap::cli

@@ -4,7 +4,6 @@
 
 #include "cli/run_options.hpp"
 #include "plan/selection.hpp"
-#include "present/formats.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
@@ -22,10 +21,9 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
   for (const BackendRequest& backend : select_backends(registry, spec.settings, !job.rendezvous))
     usable.push_back(backend.family->name);
   if (job.rendezvous && !spec.settings.has(axes::backend)) spec.settings.set(axes::backend, usable);
-  show = [&registry, quiet = arguments.value(options::quiet),
-          per_rank = arguments.value(options::per_rank)](const Results& results) {
-    if (!quiet) print(write_table(results, registry, per_rank));
-    return !quiet;
+  show = [&registry, given = arguments](const Results& results) {
+    const bool prints = !given.value(options::quiet) || given.value(options::summary);
+    return prints && print_results(results, registry, given);
   };
 }
 
@@ -38,8 +36,9 @@ void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& pl
         "--{} is ignored, since it applies to none of this run's operations, back ends or modes",
         name));
   }
-  for (const AnyAxis& option : std::vector<AnyAxis>{
-           options::output, options::label, options::per_rank, options::strict, options::quiet}) {
+  for (const AnyAxis& option :
+       std::vector<AnyAxis>{options::output, options::label, options::per_rank, options::summary,
+                            options::strict, options::quiet}) {
     const std::string own = join(arguments.each(option), " ");
     std::string rank_0s = own;
     job.broadcast(rank_0s);

@@ -33,15 +33,17 @@ void Fabric::transfer(int peer, Buffer data,
   const auto start = [=, this] {
     std::vector<std::byte> bytes(data.data, data.data + data.size);
     if (model_.tamper) model_.tamper(from, peer, bytes);
+    if (model_.overhead > 0ns) scheduler_.sleep(model_.overhead);
     const double slowness = model_.slowness ? model_.slowness(from, peer) : 1;
     const Duration wire = model_.bytes_per_ns == 0
                               ? 0ns
                               : scaled(Duration(data.size), slowness / model_.bytes_per_ns);
     const Duration clear = wire + std::max({scheduler_.now(), port(from).sends_until,
                                             port(peer).receives_until, backbone_until_});
-    port(from).sends_until = port(peer).receives_until = clear;
+    port(from).sends_until = port(peer).receives_until = clear + model_.gap;
     if (model_.one_backbone) backbone_until_ = clear;
-    const Duration latency = scaled(model_.latency, slowness);
+    const Duration latency = scaled(model_.latency, slowness) + model_.overhead +
+                             (model_.delay ? model_.delay(data.size) : 0ns);
     scheduler_.at(clear + latency, [arrive, bytes = std::move(bytes)] { arrive(bytes); });
     if (model_.progress == Progress::takes_the_core) port(from).busy_until = clear + latency;
     scheduler_.sleep(scaled(wire + latency, 1 - model_.overlap));
@@ -57,14 +59,17 @@ void Fabric::transfer(int peer, Buffer data,
 
 void Fabric::send(const op::Send& op, std::size_t& pending) {
   ++pending;
-  transfer(op.peer, op.data, [this, op, from = scheduler_.current(), sender = &pending](auto data) {
-    if (model_.buffers) complete(from, sender);
-    port(op.peer).arrived.push_back(
-        {from, op.tag, std::move(data), model_.buffers ? nullptr : sender});
+  const int from = scheduler_.current();
+  const bool is_eager = op.data.size <= model_.eager_limit;
+  const bool waits = model_.eager_limit ? !is_eager : !model_.buffers;
+  transfer(op.peer, op.data, [=, this, sender = &pending](auto data) {
+    if (!is_eager && !waits) complete(from, sender);
+    port(op.peer).arrived.push_back({from, op.tag, std::move(data), waits ? sender : nullptr});
     match(op.peer);
     if (port(op.peer).arrived.size() > model_.most_unmatched)
       throw Error("too many messages are unmatched");
   });
+  if (is_eager) complete(from, &pending);
 }
 
 void Fabric::receive(const op::Receive& op, std::size_t& pending) {

@@ -46,6 +46,13 @@ struct Model {
   std::size_t most_unmatched = Limits::unlimited;
   /// Sees the buffer that a payload leaves from.
   std::function<void(int from, Buffer)> on_post{};
+  // With `latency` and `bytes_per_ns`, these two make it LogGP.
+  Duration overhead{};  ///< Of a transfer, at each end.
+  Duration gap{};       ///< For which a link stays busy after a transfer's last byte.
+  /// A send up to this size completes once it is posted, and a larger one once it is received.
+  std::optional<std::size_t> eager_limit{};
+  /// Further latency for a transfer of so many bytes.
+  std::function<Duration(std::size_t)> delay{};
 };
 
 /// The simulated network between the ranks of one run.

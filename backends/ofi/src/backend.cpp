@@ -138,6 +138,16 @@ std::vector<std::string> survey() {
   return lines;
 }
 
+std::string path_of(const Traffic& traffic) {
+  const std::string provider = text_of(traffic.backend, "provider", "unknown");
+  if (has_quirk(provider, Quirk::stays_on_its_host)) return "shared memory";
+  const std::string domain = text_of(traffic.backend, "domain", "unknown");
+  if (has_quirk(provider, Quirk::uses_sockets))
+    return fmt::format("the kernel's sockets ({} on {})", provider, domain);
+  return fmt::format("{} on {}{}", provider, domain,
+                     traffic.across_hosts ? "" : ", which need not use the network for that");
+}
+
 }  // namespace
 
 bool detail::has_nic(const CaseKey& key, const OperationEntry& /*entry*/) {
@@ -155,7 +165,9 @@ void add_backend(Registry& registry) {
                              .axes = {axes::domain},
                              .find = find_choices,
                              .mismatch_remedy = "check --backend and FI_PROVIDER on every host",
-                             .tuning_prefixes = {"FI_", "OFI_", "UCX_", "PSM2_", "PSM3_"}});
+                             .tuning_prefixes = {"FI_", "OFI_", "UCX_", "PSM2_", "PSM3_"},
+                             .path = path_of,
+                             .title = "raw libfabric"});
 }
 
 }  // namespace wirelap::ofi

@@ -65,6 +65,12 @@ std::optional<double> time_scale(const std::string& unit) {
   }
 }
 
+std::optional<double> time_per_byte_scale(std::string unit) {
+  if (!strip_suffix(unit, "/byte") && !(unit.ends_with('B') && strip_suffix(unit, "/b")))
+    return std::nullopt;
+  return lower_case(unit) == "ps" ? 1e-12 : time_scale(unit);
+}
+
 std::optional<double> plain_scale(const std::string& unit) {
   if (unit == "%") return 0.01;
   return unit.empty() || lower_case(unit) == "x" ? std::optional(1.0) : std::nullopt;
@@ -84,7 +90,7 @@ Bound Bound::suited_to(double measured, std::string_view base_unit) const {
   const double shown = std::abs(measured) / scale;
   if (base_unit == "1" || shown == 0 || (shown >= 0.001 && shown < 1e6)) return *this;
   const auto power = static_cast<int>(std::floor(std::log10(std::abs(measured)) / 3));
-  const int used = base_unit == "s" ? std::clamp(power, -3, 0) : std::clamp(power, 0, 4);
+  const int used = base_unit.starts_with('s') ? std::clamp(power, -3, 0) : std::clamp(power, 0, 4);
   constexpr std::array prefixes{"n", "u", "m", "", "k", "M", "G", "T"};
   return {value, std::pow(1000, used),
           fmt::format("{}{}", *std::next(prefixes.begin(), used + 3),
@@ -99,6 +105,7 @@ Bound parse_bound(std::string_view text, std::string_view base_unit) {
   };
   static const std::vector<Kind> kinds{
       {"s", "a time, such as \"1.5 us\"", time_scale},
+      {"s/B", "a time per byte, such as \"0.1 ns/B\"", time_per_byte_scale},
       {"B/s", "a bandwidth, such as \"180 Gbit/s\" or \"20 GB/s\"", bandwidth_scale},
       {"1/s", "a rate, such as \"20 M/s\"", rate_scale},
       {"1", "a ratio, such as 1.1 or \"80%\"", plain_scale}};

@@ -9,6 +9,7 @@
 #include "evaluate/contexts.hpp"
 #include "evaluate/coverage.hpp"
 #include "present/formats.hpp"
+#include "present/paths.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
 #include "text/words.hpp"
@@ -38,11 +39,15 @@ Row median_row(Rows rows, std::size_t launches) {
   for (const Row* own : rows) {
     for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
     if (own->verified == false) row.verified = false;
+    if (const auto why = own->resolved.find(not_measurable); why != own->resolved.end())
+      row.resolved.insert(*why);
   }
   std::erase_if(row.warnings, is_about_samples);
   if (rows.size() < launches) {
-    row.status = Status::failed;
-    row.reason = fmt::format("only {} of {} launches have this case", rows.size(), launches);
+    const bool was_found = row.resolved.contains(found_by_run);
+    row.status = was_found ? Status::skipped : Status::failed;
+    row.reason = fmt::format("only {} of {} launches {}", rows.size(), launches,
+                             was_found ? "found it" : "have this case");
     row.verified.reset();  // Failed and unverified would read as wrong data.
     row.metrics.clear();
   }
@@ -181,7 +186,7 @@ Results side_by_side(std::vector<Results> runs) {
     const std::string name = use == 1 ? run.name : fmt::format("{} {}", run.name, use);
     merged.complete = merged.complete && run.complete;
     for (Row& row : run.rows) {
-      row.key.backend += " [" + name + "]";
+      row.key.backend = backend_of_run(row.key.backend, name);
       merged.rows.push_back(std::move(row));
     }
     run.context.run["label"] = name;

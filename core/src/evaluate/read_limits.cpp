@@ -95,7 +95,8 @@ class RuleReader {
     Rule rule{.file = table.file, .line = table.line};
     if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max")))
       table.refuse("a limit needs a metric, and a min or a max");
-    entries["metric"]->at([&] { read_metric(*entries["metric"], rule); });
+    const std::string test = entries.contains("test") ? trimmed_text(*entries["test"]) : "";
+    entries["metric"]->at([&] { read_metric(*entries["metric"], lower_case(test), rule); });
     std::vector<std::string> selection;
     for (const TomlValue& value : flat.items) {
       value.at([&] {
@@ -112,7 +113,8 @@ class RuleReader {
   void learn_from(const std::vector<Row>& rows) {
     for (const Row& row : rows) {
       for (const auto& [param, value] : row.key.params) params_.insert(param);
-      for (const auto& [metric, figure] : row.metrics) units_.try_emplace(metric, figure.unit);
+      for (const auto& [metric, figure] : row.metrics)
+        units_.by_name.try_emplace(metric, figure.unit);
     }
   }
 
@@ -133,12 +135,12 @@ class RuleReader {
     return params_.contains(value.name()) ? "param" : value.name();
   }
 
-  void read_metric(const TomlValue& value, Rule& rule) const {
-    rule.metric = lower_case(trimmed_text(value));
+  void read_metric(const TomlValue& value, const std::string& test, Rule& rule) const {
+    rule.metric = units_.name_for(trimmed_text(value), test);
     std::vector<std::string> known;
-    for (const auto& [metric, unit] : units_) known.push_back(metric);
-    if (!units_.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
-    rule.base_unit = units_.at(rule.metric);
+    for (const auto& [metric, unit] : units_.by_name) known.push_back(metric);
+    if (!units_.by_name.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
+    rule.base_unit = units_.by_name.at(rule.metric);
   }
 
   /// False for a key that selects rows.

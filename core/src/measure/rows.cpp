@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "job/wire.hpp"
+#include "measure/pass.hpp"
 #include "results/context.hpp"
 #include "results/precision.hpp"
+#include "results/row_samples.hpp"
 
 namespace wirelap {
 namespace {
@@ -74,6 +76,16 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
 }
 
 }  // namespace
+
+Series samples_in_passes(const Row& row) {
+  Series samples(row.samples);
+  const auto passes = row.resolved.find(passes_taken);
+  if (passes == row.resolved.end()) return samples;
+  for (Pass pass{.count = static_cast<std::size_t>(passes->second.number())};
+       pass.index < pass.count; ++pass.index)
+    samples.pass_ends.push_back(pass.end(samples.size()));
+  return samples;
+}
 
 std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail::CaseState> states,
                            std::span<const BackendChoice> backends) {

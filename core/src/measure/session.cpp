@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 #include <optional>
 #include <wirelap/session.hpp>
 
@@ -39,7 +40,13 @@ class Session::Parts {
       close();
       RunRecord record(job_, registry_, plan, observer);
       measure(plan, plan.groups, observer, record);
-      measure(plan, plan_follow_up(job_, registry_, plan, record.rows()), observer, record);
+      // The record knows a group by its address, so all are kept to the end.
+      std::list<std::vector<Group>> follow_ups;
+      do {
+        follow_ups.push_back(
+            plan_follow_up(job_, registry_, plan, record.rows(), follow_ups.size()));
+        measure(plan, follow_ups.back(), observer, record);
+      } while (!follow_ups.back().empty());
       close();
       return record.finish();
     } catch (const std::exception& error) {

@@ -145,10 +145,10 @@ std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, in
 }
 
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
-                                  std::span<const Row> rows) {
+                                  std::span<const Row> rows, std::size_t round) {
   std::vector<Group> groups;
   for (const Test* test : select_tests(registry, plan.spec)) {
-    if (!test->follow_up) continue;
+    if (!test->follow_up || round >= test->most_follow_ups) continue;
     std::string wanted = job.rank() == 0 ? test->follow_up(rows) : "";
     job.broadcast(wanted);
     if (wanted.empty()) continue;

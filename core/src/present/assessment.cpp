@@ -6,7 +6,6 @@
 
 #include "present/html.hpp"
 #include "present/text_grid.hpp"
-#include "text/escape.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -35,40 +34,49 @@ std::string text_of_evidence(const Evidence& evidence) {
   return text + "\n";
 }
 
-std::string html_of_evidence(const Evidence& evidence) {
-  std::string html = "<section>" + html::element("h3", "", evidence.heading) +
+/// Longer tables are folded.
+constexpr std::size_t most_judged_lines = 40;
+
+std::string judged_table(const Grid& grid, const std::string& key) {
+  return html::folded_beyond(
+      most_judged_lines, grid.lines(), grid.caption.empty() ? "Table" : "Table: " + grid.caption,
+      (key.empty() ? "" : html::element("p", "sub", key)) + html::table_of(grid, "judged"));
+}
+
+std::string html_of_evidence(const Evidence& evidence, html::Contents& contents) {
+  std::string html = "<section>" + contents.heading("h3", evidence.heading) +
                      html::element("p", "note", evidence.subject);
-  if (evidence.grid.lines() > 0) html += html::table_of(evidence.grid, "judged");
+  if (evidence.grid.lines() > 0) {
+    html +=
+        judged_table(evidence.grid, evidence.grid.bars
+                                        ? "A dot is a figure, and its bar the interval. The solid "
+                                          "line is the limit, and a dashed one its tolerance."
+                                        : "");
+  }
   for (const std::string& fault : evidence.faults) html += html::element("p", "note bad", fault);
   for (const std::string& source : evidence.sources) html += html::element("p", "note", source);
   return html + "</section>\n";
 }
 
-std::string html_of_assessment(const Assessment& assessment) {
+std::string html_of_assessment(const Assessment& assessment, html::Contents contents) {
   using html::element;
-  std::string html =
+  std::string top =
       element("h1", "", assessment.title) +
       element("p", fmt::format("verdict {}", html::class_of(assessment.tone)), assessment.verdict) +
-      "<table class=\"context facts\">";
-  for (const auto& [name, text] : assessment.facts)
-    html += "<tr><td>" + escaped(name) + "<td>" + escaped(text) + "\n";
-  html += "</table>\n" + html::list_of("findings", assessment.findings);
-  for (const Grid& table : assessment.tables) html += html::table_of(table, "judged");
-  html += element("p", "note", assessment.legend) + html::list_of("warnings", assessment.warnings);
+      html::table_of(assessment.facts, "facts") + html::list_of("findings", assessment.findings);
+  for (const Grid& table : assessment.tables) top += judged_table(table, assessment.legend);
+  top += html::list_of("warnings", assessment.warnings);
+  std::string rest;
   for (const auto& [heading, items] : assessment.lists) {
-    if (!items.empty()) html += element("h2", "", heading) + html::list_of("", items);
+    if (items.empty()) continue;
+    rest += contents.heading("h2", heading) +
+            html::folded_beyond(most_judged_lines, items.size(), "List", html::list_of("", items));
   }
-  if (!assessment.evidence.empty()) {
-    html +=
-        element("h2", "", "Evidence") +
-        element("p", "note",
-                "A dot is a figure, and its bar the interval. The solid line is the limit, and a "
-                "dashed one its tolerance.");
-  }
-  for (const Evidence& evidence : assessment.evidence) html += html_of_evidence(evidence);
+  if (!assessment.evidence.empty()) rest += element("h2", "", "Evidence");
+  for (const Evidence& evidence : assessment.evidence) rest += html_of_evidence(evidence, contents);
   if (!assessment.commands.empty())
-    html += element("h2", "", "To reproduce it") + html::commands_of(assessment.commands);
-  return html;
+    rest += contents.heading("h2", "To reproduce it") + html::commands_of(assessment.commands);
+  return top + contents.list() + rest;
 }
 
 }  // namespace
@@ -98,7 +106,8 @@ std::string write_table(const Assessment& assessment) {
 
 std::string write_html(std::span<const Assessment> assessments) {
   std::string body;
-  for (const Assessment& assessment : assessments) body += html_of_assessment(assessment);
+  for (int number = 1; const Assessment& assessment : assessments)
+    body += html_of_assessment(assessment, html::Contents(fmt::format("part-{}", number++)));
   return html::page(assessments.front().title, body);
 }
 

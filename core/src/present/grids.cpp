@@ -17,8 +17,13 @@ std::string value_text(const Metric& metric, Shown shown) {
   if (shown == Shown::percent) {
     const double error =
         metric.ci ? std::max(*metric.value - metric.ci->low, metric.ci->high - *metric.value) : 0;
-    return fmt::format("{}% {:>3}", std::lround(100 * *metric.value),
-                       metric.ci ? fmt::format("±{}", std::lround(100 * error)) : "");
+    const int decimals = metric.ci && error < 0.01 && std::abs(*metric.value) < 0.1 ? 1 : 0;
+    // The sum turns -0 into 0.
+    const auto percent = [&](double share) {
+      const double scale = std::pow(10, decimals);
+      return fmt::format("{:.{}f}", std::round(100 * share * scale) / scale + 0.0, decimals);
+    };
+    return fmt::format("{}% {:>4}", percent(*metric.value), metric.ci ? "±" + percent(error) : "");
   }
   return format_number(in_table_unit(*metric.value, metric.unit));
 }
@@ -58,7 +63,8 @@ std::string interval_text(const Metric& metric, const Row& row) {
   } else if (metric.ci) {
     text = ends(*metric.ci, "..");
   }
-  return text + marks_of(row);
+  // The marks are about the row's time. A ratio is paired, and has no part in its drift.
+  return text + (metric.unit == "1" ? " " : marks_of(row));
 }
 
 /// A cell's value, and its interval where the column shows that.
@@ -81,13 +87,26 @@ std::vector<std::string> lined_up(const std::vector<Cell>& cells) {
   return texts;
 }
 
-Cell cell_of(const Row& row, const Column& column, bool leads) {
+bool is_ratio(const Column& column) {
+  return column.metric.starts_with("vs_") && column.shown == Shown::value;
+}
+
+/// Whether the panel's figures are bandwidths or rates. Ratios of times are then shown inverted.
+bool shows_speeds(const Panel& panel, Rows rows) {
+  return !panel.columns.empty() && std::ranges::any_of(rows, [&](const Row* row) {
+    const Metric* first = row->metric(panel.columns.front().metric);
+    return first != nullptr && first->unit.ends_with("/s");
+  });
+}
+
+Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   if (row.status != Status::ok) {
     if (!leads) return {};
     return {row.status == Status::failed ? "FAILED" : "skipped"};
   }
   const Metric* metric = row.metric(column.metric);
   if (metric == nullptr) return {};
+  if (of_speeds && is_ratio(column) && metric->value) return {format_number(1 / *metric->value)};
   const std::string value = value_text(*metric, column.shown);
   if (column.shown == Shown::with_interval) return {value, interval_text(*metric, row)};
   return {leads && row.resolved.contains(spoiled_by_drift) ? value + "!" : value};
@@ -96,8 +115,7 @@ Cell cell_of(const Row& row, const Column& column, bool leads) {
 /// The panel's columns, with one for each of the section's back ends where it asks for that.
 std::vector<Column> columns_of(const Section& section, const Panel& panel) {
   std::vector<std::string> families;
-  for (const detail::RowSeries& series : section.series)
-    add_once(families, series.name.substr(0, series.name.find_first_of(": ")));
+  for (const detail::RowSeries& series : section.series) add_once(families, family_in(series));
   std::vector<Column> columns;
   for (const Column& column : panel.columns) {
     for (const std::string& family : column.over_backend ? families : std::vector<std::string>(1))
@@ -107,13 +125,7 @@ std::vector<Column> columns_of(const Section& section, const Panel& panel) {
   return columns;
 }
 
-/// A row without figures stands only in the first panel that takes it, which `told` keeps track of.
-Grid grid_of(const Section& section, const Panel& panel, std::set<const Row*>& told) {
-  std::vector<const Row*> rows;
-  std::ranges::copy_if(section.rows, std::back_inserter(rows), [&](const Row* row) {
-    return (!panel.takes || panel.takes(*row)) &&
-           (row->status == Status::ok || told.insert(row).second);
-  });
+Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
   Grid grid{panel.caption, {{.heading = section.view->axis}}};
   std::map<std::string, std::size_t> line_numbers;
   std::map<const Row*, std::size_t> line_of_row;
@@ -124,6 +136,7 @@ Grid grid_of(const Section& section, const Panel& panel, std::set<const Row*>& t
     line_of_row[row] = line->second;
   }
   const std::vector<Column> columns = columns_of(section, panel);
+  const bool of_speeds = shows_speeds(panel, rows);
   for (const auto& series :
        section.series_where([&](const Row& row) { return line_of_row.contains(&row); })) {
     for (const Column& column : columns) {
@@ -131,10 +144,14 @@ Grid grid_of(const Section& section, const Panel& panel, std::set<const Row*>& t
       const bool leads = &column == &*std::ranges::find(columns, column.mode, &Column::mode);
       std::vector<Cell> cells(line_numbers.size());
       for (const Row* row : series.rows) {
-        if (row->key.mode == column.mode) cells[line_of_row[row]] = cell_of(*row, column, leads);
+        if (row->key.mode == column.mode)
+          cells[line_of_row[row]] = cell_of(*row, column, leads, of_speeds);
       }
       if (std::ranges::all_of(cells, &std::string::empty, &Cell::value)) continue;
       grid.columns.push_back({series.name, column.heading, lined_up(cells)});
+      if (!is_ratio(column)) continue;
+      grid.ratios = of_speeds ? "Ratios here are of bandwidths, so above 1 is faster."
+                              : "Ratios here are of times, so above 1 is slower.";
     }
   }
   return grid;
@@ -155,31 +172,41 @@ void Grid::add_line(const std::vector<std::string>& cells, Tone tone) {
     columns[column].cells.push_back(cells.at(column));
 }
 
-std::string legend_for(std::span<const Grid> grids) {
+std::vector<std::string> key_to(const Grid& grid) {
   std::string shown;
-  for (const Grid& grid : grids) {
-    for (const Grid::Column& column : std::span(grid.columns).subspan(1))
-      shown += column.heading + " " + join(column.cells, " ") + " ";
-  }
-  std::string legend = "Medians, ± their 95% interval.";
+  for (const Grid::Column& column : std::span(grid.columns).subspan(1))
+    shown += column.heading + " " + join(column.cells, " ") + " ";
+  std::vector<std::string> key{"Medians, ± their 95% interval."};
   for (const auto& [sign, meaning] :
        {std::pair{"..", "a..b: the ends of a wide interval."},
         {"|", "a|b: the samples lie at these two levels."},
         {"*", "* missed the precision; sample for longer."},
         {"!", "! its passes disagree, so another launch may read far from it."},
         {"n/m", "n/m: not measurable."},
-        {"nb/", "Ratios are of time (b: blocking, nb: nonblocking), so above 1 is slower."}}) {
-    if (shown.find(sign) != std::string::npos) legend += fmt::format(" {}", meaning);
+        {"b/", "b: blocking; nb: nonblocking; nb/b: nonblocking over blocking."}}) {
+    if (shown.find(sign) != std::string::npos) key.emplace_back(meaning);
   }
-  return legend;
+  if (!grid.ratios.empty()) key.push_back(grid.ratios);
+  return key;
 }
 
 std::vector<Grid> grids_of(const Section& section) {
   std::vector<Grid> grids;
+  // A row without figures stands only in the first panel that takes it.
   std::set<const Row*> told;
   for (const Panel& panel : section.view->panels) {
-    Grid grid = grid_of(section, panel, told);
-    if (grid.columns.size() > 1) grids.push_back(std::move(grid));
+    std::vector<const Row*> rows;
+    std::ranges::copy_if(section.rows, std::back_inserter(rows), [&](const Row* row) {
+      return (!panel.takes || panel.takes(*row)) &&
+             (row->status == Status::ok || told.insert(row).second);
+    });
+    const std::vector<detail::RowSeries> tables =
+        panel.series_apart ? detail::split_series(rows, section.view->series_params)
+                           : std::vector{detail::RowSeries{"", rows}};
+    for (const detail::RowSeries& table : tables) {
+      Grid grid = grid_of(section, panel, table.rows);
+      if (grid.columns.size() > 1) grids.push_back(std::move(grid));
+    }
   }
   return grids;
 }

@@ -25,7 +25,14 @@ svg text{font-size:11px;fill:#404a55}.rule{stroke:#e2e6ea}.legend{font-size:.82e
 table{border-collapse:collapse;font-size:.84em;font-variant-numeric:tabular-nums;margin:.9em 0}
 td,th{padding:.12em .6em;text-align:right}td{white-space:nowrap}th{border-bottom:1px solid #99a}
 tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{text-align:left}
-.heat{margin:0}.heat td,.heat th{text-align:center;border:1px solid #fff;padding:.25em .4em}
+.heat{margin:0;table-layout:fixed;width:100%;min-width:calc(7em + var(--columns)*2.3em);max-width:calc(10em + var(--columns)*7em)}
+.heat td,.heat th{text-align:center;border:1px solid #fff;padding:.25em 0;overflow-wrap:anywhere}.heat tr:nth-child(n){background:none}
+.heat th{font-size:.9em}.heat th:first-child{width:7.5em;text-align:right;padding-right:.5em}.unknown{background:#e4e4e4;color:#555;font-style:italic}
+.shades{font-size:.8em;margin:.4em 0 0}.shades span{display:inline-block;min-width:3.4em;text-align:center}.shades .unknown{margin-left:1.5em}
+.dots{stroke-linecap:round}.band{opacity:.14}.bar{stroke-width:5;opacity:.25}.switch{stroke-width:1.2;stroke-dasharray:1.5 2.5}
+.summary{border:1px solid #ccd;padding:0 1em;margin-top:1em}.summary h2{margin-top:.7em}.summary h3{margin-top:.8em}.summary ul,.summary table{margin:.2em 0}
+nav{break-inside:avoid}nav ol{columns:16em;margin:0}a{color:#005a8e;text-decoration:none}
+summary{cursor:pointer;color:#005a8e;font-size:.92em;margin:.5em 0}.key{margin:-.5em 0 .8em;break-before:avoid}.sub{break-after:avoid}
 .context td{text-align:left;white-space:normal;overflow-wrap:anywhere}.context td:first-child{white-space:nowrap}
 .bad{font-weight:700}pre{background:#f5f7f9;padding:.6em;white-space:pre-wrap;overflow-wrap:anywhere}
 .verdict{font-size:1.35em;font-weight:700;margin:.5em 0;padding:.45em .8em;border-left:8px solid}
@@ -39,7 +46,8 @@ td.good,td.doubtful{font-weight:700}td.doubtful{font-style:italic}
 .bars{height:24px}.limit{stroke:#1b1f24;stroke-width:2}.guide{stroke:#707a85;stroke-dasharray:3 3}
 h1~h1{margin-top:2em;break-before:page}.facts td:first-child{color:#505a66}h3{font-size:1.05em;margin:1.4em 0 .1em;break-after:avoid}.note,li,h1,h3,.verdict{overflow-wrap:anywhere}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
-@media print{body{font-size:11px;margin:0;max-width:none}}@media screen and (max-width:700px){figure{width:100%}}
+@media screen{details:not([open])+.folded{display:none}.folded{overflow-x:auto}}
+@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}}@media screen and (max-width:700px){figure{width:100%}}
 )";
 
 std::string start_tag(std::string_view tag, std::string_view kind) {
@@ -113,6 +121,33 @@ std::string table_of(const Grid& grid, std::string_view kind) {
 
 std::string commands_of(const std::vector<std::string>& lines) {
   return element("pre", "", join(lines, "\n"));
+}
+
+std::string table_of(const Facts& facts, std::string_view kind) {
+  std::string html = start_tag("table", fmt::format("context {}", kind));
+  for (const auto& [name, text] : facts)
+    html += "<tr><td>" + escaped(name) + "<td>" + escaped(text) + "\n";
+  return html + "</table>\n";
+}
+
+// A browser does not print the inside of a closed <details>, so `inner` follows it instead.
+std::string folded_beyond(std::size_t most, std::size_t lines, const std::string& title,
+                          const std::string& inner) {
+  if (lines <= most) return inner;
+  return fmt::format(
+      "<details><summary>{} ({} lines)</summary></details><div class=\"folded\">{}</div>\n",
+      escaped(title), lines, inner);
+}
+
+std::string Contents::heading(std::string_view tag, const std::string& text) {
+  const std::string id = fmt::format("{}-{}", prefix_, links_.size() + 1);
+  links_.push_back(fmt::format("<li><a href=\"#{}\">{}</a>\n", id, escaped(text)));
+  return fmt::format("<{0} id=\"{1}\">{2}</{0}>\n", tag, id, escaped(text));
+}
+
+std::string Contents::list() const {
+  if (links_.size() < 2) return "";
+  return "<nav><h2>Contents</h2><ol>\n" + join(links_, "") + "</ol></nav>\n";
 }
 
 const char* class_of(Tone tone) {

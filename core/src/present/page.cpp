@@ -3,40 +3,91 @@
 
 #include <algorithm>
 
+#include "present/about_run.hpp"
 #include "present/figures.hpp"
 #include "present/formats.hpp"
 #include "present/html.hpp"
+#include "present/summary.hpp"
 #include "results/repeat.hpp"
 #include "results/run_keys.hpp"
 #include "text/escape.hpp"
+#include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
-std::string context_of(const Context& context) {
-  const std::string label = text_of(context.run, "label");
-  const auto commands = with_launcher_note({repetition_of(context, "again").command});
-  std::string html = html::element("h2", "", "Context" + (label.empty() ? "" : " of " + label)) +
-                     html::element("p", "note", "To reproduce it:") + html::commands_of(commands) +
-                     "<table class=\"context\">";
-  const auto line = [&](const std::string& name, const std::string& value) {
-    html += fmt::format("<tr><td>{}<td>{}\n", escaped(name), escaped(value));
-  };
+/// Longer tables and lists are folded.
+constexpr std::size_t most_lines_shown = 12;
+
+/// When and where a run was made.
+std::string system_of(const Context& context, bool is_one_of_several) {
+  std::vector<std::string> system{job_of(context)};
+  for (const char* key : {"processor", "system", "kernel_release"}) {
+    if (const std::string text = text_of(context.run, key, "unknown"); text != "unknown")
+      system.push_back(text);
+  }
+  const std::vector<std::string> header = header_of(context);
+  Facts facts{{"Date", date_of(context)}, {"System", join(system, "; ")}};
+  if (is_one_of_several) facts.insert(facts.begin(), {"Run", text_of(context.run, "label")});
+  for (const std::string& line : header)
+    facts.emplace_back(&line == header.data() ? "Software" : "", line);
+  return html::table_of(facts, "facts");
+}
+
+std::string html_of_summary(const Summary& summary) {
+  std::string html = "<section class=\"summary\">" + html::element("h2", "", summary.title);
+  for (const Summary::Part& part : summary.parts) {
+    html += html::element("h3", "", part.heading) +
+            (part.figures ? html::table_of(*part.figures)
+                          : html::list_of(part.alarming ? "warnings" : "", part.sentences));
+  }
+  return html + html::element("p", "", summary.tally) + "</section>\n";
+}
+
+std::string html_of_section(const Section& section, Rows switches, html::Contents& contents) {
+  std::vector<std::string> answers;
+  std::vector<std::string> details;
+  for (const Answer& answer : section.answers)
+    (answer.topic == Answer::details ? details : answers).push_back(answer.text);
+  std::string html = "<section>" + contents.heading("h2", section.title);
+  if (!section.explanation.empty()) html += html::element("p", "sub", section.explanation + ".");
+  html += html::list_of("findings", answers) +
+          html::folded_beyond(most_lines_shown, details.size(), "In words, size by size",
+                              html::list_of("", details)) +
+          "<div class=\"figures\">" + html::figures_of(section, switches) + "</div>\n";
+  for (const Grid& grid : grids_of(section)) {
+    html += html::folded_beyond(
+        most_lines_shown, grid.lines(), "Table: " + grid.caption,
+        html::table_of(grid) + html::element("p", "note key", join(key_to(grid), " ")));
+  }
+  for (const std::string& note : notes_of(section)) html += html::element("p", "note", note);
+  return html + "</section>\n";
+}
+
+std::string context_of(const Context& context, html::Contents& contents) {
+  Facts facts;
   for (const Fields* fields : {&context.run, &context.libraries, &context.environment}) {
     for (const auto& [name, value] : *fields) {
-      if (name != run_keys::unsteady && !value.text().empty()) line(name, value.text());
+      if (name != run_keys::unsteady && !value.text().empty())
+        facts.emplace_back(name, value.text());
     }
   }
-  for (const auto& [name, fields] : context.backends) line(name, to_text(fields, "; "));
+  for (const auto& [name, fields] : context.backends)
+    facts.emplace_back(name, to_text(fields, "; "));
   std::vector<std::pair<std::size_t, const Place*>> ranks;
   for (const Place& place : context.ranks) ranks.emplace_back(ranks.size(), &place);
   for (const auto& host : grouped(ranks, [](const auto& rank) { return rank.second->host; })) {
     std::vector<std::string> places;
     for (const auto& [rank, place] : host)
       places.push_back(fmt::format("rank {} on CPU {}", rank, fmt::join(place->cpus, ",")));
-    line(host.front().second->host, fmt::format("{}", fmt::join(places, "; ")));
+    facts.emplace_back(host.front().second->host, join(places, "; "));
   }
-  return html + "</table>\n";
+  const std::string label = text_of(context.run, "label");
+  return contents.heading("h2", "Context" + (label.empty() ? "" : " of " + label)) +
+         html::element("p", "note", "To reproduce it:") +
+         html::commands_of(with_launcher_note({repetition_of(context, "again").command})) +
+         html::folded_beyond(most_lines_shown, facts.size(),
+                             "The build, the hosts and the settings", html::table_of(facts, ""));
 }
 
 }  // namespace
@@ -44,34 +95,30 @@ std::string context_of(const Context& context) {
 std::string write_html(const Results& results, const Registry& registry,
                        std::vector<std::string> warnings) {
   const std::vector<Section> sections = sections_of(results, registry);
-  std::vector<std::string> findings{summary_of(results)};
-  std::ranges::move(warnings_of(results), std::back_inserter(warnings));
-  std::string body;
-  std::vector<Grid> all;
+  std::vector<const Row*> switches;
   for (const Section& section : sections) {
-    body += "<section><h2>" + escaped(section.title) + "</h2><div class=\"figures\">" +
-            html::figures_of(section) + "</div>\n";
-    for (Grid& grid : grids_of(section)) body += html::table_of(all.emplace_back(std::move(grid)));
-    for (const std::string& note : notes_of(section)) {
-      body += html::element("p", "note", note);
-      if (note.starts_with("FAILED")) warnings.push_back(section.title + ": " + note);
-    }
-    for (const std::string& finding : findings_of(section))
-      findings.push_back(section.title + ": " + finding);
-    body += "</section>\n";
+    if (!section.view->is_switch) continue;
+    std::ranges::copy_if(section.rows, std::back_inserter(switches), [&](const Row* row) {
+      return row->status == Status::ok && section.view->is_switch(*row);
+    });
   }
-  body += "<p class=\"note\">" + escaped(legend_for(all)) +
-          " Bands in the curves are the intervals. " + escaped(drift_caveat(results)) + "</p>\n";
-  std::string heading;
+  html::Contents contents;
+  std::string body;
+  std::ranges::move(warnings_of(results), std::back_inserter(warnings));
+  if (std::string caveat = drift_caveat(results); !caveat.empty())
+    warnings.push_back(std::move(caveat));
+  for (const Section& section : sections) body += html_of_section(section, switches, contents);
+  std::string systems;
   for (const Context& context : results.contexts()) {
-    for (const std::string& line : header_of(context)) heading += html::element("p", "sub", line);
-    body += context_of(context);
+    systems += system_of(context, !results.merged_from.empty());
+    body += context_of(context, contents);
   }
   const std::string label = text_of(results.context.run, "label");
   const std::string title = "wirelap results" + (label.empty() ? "" : ": " + label);
-  return html::page(title, html::element("h1", "", title) + heading +
-                               html::list_of("findings", findings) +
-                               html::list_of("warnings", warnings) + body);
+  return html::page(title, html::element("h1", "", title) + systems +
+                               html_of_summary(summary_of(results, registry, sections)) +
+                               (warnings.empty() ? "" : html::element("h2", "", "Warnings")) +
+                               html::list_of("warnings", warnings) + contents.list() + body);
 }
 
 }  // namespace wirelap

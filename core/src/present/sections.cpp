@@ -3,32 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <ranges>
 #include <set>
-#include <wirelap/measure/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
+#include "present/paths.hpp"
 #include "results/precision.hpp"
-#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
-const View& view_of(const Row& row, const Registry& registry) {
+const View& view_of(const Test* test) {
   static const View plain{.panels = {{"time in us", side_by_side("time")}},
                           .charts = {{Chart::curves, "time", "time"}}};
-  const Test* test = registry.find_test(row.key.test);
   return test != nullptr && !test->view.panels.empty() ? test->view : plain;
 }
 
-std::string title_of(const Row& row, const View& view) {
+/// A section's title but for its test, as in " put (window=8)".
+std::string subject_of(const Row& row, const View& view) {
   Fields params = row.key.params;
   // These differ between cases that stand side by side.
   params.erase(axes::wait.name);
   for (const std::string& name : view.series_params) params.erase(name);
   for (const std::string& name : view.line_params) params.erase(name);
-  return row.key.test + (view.line_names_op ? "" : " " + row.key.op) +
+  return (view.line_names_op ? "" : " " + row.key.op) +
          (params.empty() ? "" : " (" + to_text(params, ", ") + ")");
 }
 
@@ -41,41 +40,70 @@ std::string name_of_part(Rows rows, const detail::RowSeries& series) {
   return series.name + (one_mode ? fmt::format(" {}", name_of(mode)) : "");
 }
 
-std::vector<std::string> lines_of(const View& view, Rows rows) {
-  std::vector<std::string> lines;
-  for (const auto& same : grouped(rows, [&](const Row* row) { return line_of(view, *row); })) {
-    lines.push_back(line_of(view, *same.front()));
+/// The lines that `rows` stand in, with "1 to 64" for many in a row.
+std::string lines_of(const View& view, Rows rows, const detail::RowSeries& series) {
+  const auto label = [&](const Row* row) { return line_of(view, *row); };
+  const std::set<const Row*> wanted(rows.begin(), rows.end());
+  std::vector<std::vector<std::string>> stretches(1);
+  for (const auto& line : grouped(series.rows, label)) {
+    if (std::ranges::any_of(line, [&](const Row* row) { return wanted.contains(row); })) {
+      stretches.back().push_back(label(line.front()));
+    } else if (!stretches.back().empty()) {
+      stretches.emplace_back();
+    }
   }
-  return lines;
+  if (stretches.back().empty()) stretches.pop_back();
+  constexpr std::size_t most_told = 12;
+  std::vector<std::string> texts;
+  for (const auto& stretch : stretches | std::views::take(most_told))
+    texts.push_back(abridged(stretch));
+  return join(texts) + (stretches.size() > most_told ? " and more" : "");
 }
 
-/// "window 64, 32, 16" for each noted key that the series has.
-std::string choices_of(const View& view, Rows series) {
+/// "MARK [SERIES; LINES]: REASON" for each reason that `reason_of` gives for some rows.
+std::vector<std::string> reasons_of(const Section& section, const char* mark,
+                                    std::optional<std::string> (*reason_of)(const Row&)) {
+  std::vector<std::string> notes;
+  for (const auto& series : section.series) {
+    for (const auto& alike :
+         grouped(series.rows, [&](const Row* row) { return reason_of(*row); })) {
+      const std::optional<std::string> reason = reason_of(*alike.front());
+      if (!reason) continue;
+      notes.push_back(fmt::format("{} [{}; {}]: {}", mark, name_of_part(alike, series),
+                                  lines_of(*section.view, alike, series), *reason));
+    }
+  }
+  return notes;
+}
+
+/// "window: 64, 32, 16" for each noted key that the series has, and its path.
+std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
-  std::vector<std::string> keys = view.noted;
+  std::vector<std::string> keys = section.view->noted;
   keys.emplace_back(axes::wait.name);
   for (const std::string& key : keys) {
     std::vector<std::string> values;
-    for (const Row* row : series) {
+    for (const Row* row : series.rows) {
       const std::string value = text_of(row->resolved, key);
       if (!value.empty() && values.size() < 100) add_once(values, value);
     }
     if (!values.empty()) parts.push_back(fmt::format("{}: {}", key, abridged(values)));
   }
-  std::string text = join(parts, "; ");
-  std::ranges::replace(text, '_', ' ');
-  return text;
+  for (std::string& part : parts) std::ranges::replace(part, '_', ' ');
+  for (const Path& path : section.paths) {
+    if (path.backend == series.rows.front()->key.backend) add_once(parts, path.text);
+  }
+  return join(parts, "; ");
 }
 
-/// The rows' numbers under `key` in `resolved`, where they have one.
-std::vector<double> resolved_numbers(const Results& results, const char* key) {
-  std::vector<double> numbers;
-  for (const Row& row : results.rows) {
-    const auto found = row.resolved.find(key);
-    if (found != row.resolved.end() && found->second.number() >= 0)
-      numbers.push_back(found->second.number());
+std::vector<Answer> answers_of(const View& view, Rows rows) {
+  std::vector<Answer> answers;
+  if (view.findings) {
+    for (std::string& text : view.findings(rows))
+      answers.push_back({Answer::findings, std::move(text)});
   }
-  return numbers;
+  if (view.answers) std::ranges::move(view.answers(rows), std::back_inserter(answers));
+  return answers;
 }
 
 }  // namespace
@@ -108,133 +136,67 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
   all.reserve(results.rows.size());
   for (const Row& row : results.rows) all.push_back(&row);
   const auto identity = [&](const Row* row) {
-    return std::pair(title_of(*row, view_of(*row, registry)), row->key.ranks);
+    return std::tuple(row->key.test, subject_of(*row, view_of(registry.find_test(row->key.test))),
+                      row->key.ranks);
   };
+  const Paths paths(results, registry);
   std::vector<Section> sections;
   for (const std::vector<const Row*>& rows : grouped(all, identity)) {
-    const View& view = view_of(*rows.front(), registry);
-    sections.push_back({title_of(*rows.front(), view), &view, rows,
-                        detail::split_series(rows, view.series_params)});
+    const Row& first = *rows.front();
+    const Test* test = registry.find_test(first.key.test);
+    const View& view = view_of(test);
+    const std::string subject = subject_of(first, view);
+    sections.push_back(
+        {.title = first.key.test + subject,
+         .subject = view.line_names_op ? first.key.test + subject : subject.substr(1),
+         .explanation = test != nullptr ? test->summary : "",
+         .view = &view,
+         .rows = rows,
+         .series = detail::split_series(rows, view.series_params),
+         .paths = paths.taken_by(rows),
+         .answers = answers_of(view, rows)});
   }
   return sections;
 }
 
+std::vector<std::string> failures_of(const Section& section) {
+  return reasons_of(section, "FAILED", [](const Row& row) {
+    return row.status == Status::failed ? std::optional(row.reason) : std::nullopt;
+  });
+}
+
 std::vector<std::string> notes_of(const Section& section) {
   std::vector<std::string> notes;
-  const auto choices = [&](const auto& series) { return choices_of(*section.view, series.rows); };
+  const auto choices = [&](const auto& series) { return choices_of(section, series); };
   for (const auto& alike : grouped(section.series, choices)) {
     std::vector<std::string> names;
     for (const auto& series : alike) names.push_back(series.name);
     const std::string text = choices(alike.front());
     if (!text.empty()) notes.push_back(fmt::format("[{}] {}", join(names), text));
   }
-  for (const auto& series : section.series) {
-    const auto outcome = [](const Row* row) { return std::pair(row->status, row->reason); };
-    for (const auto& alike : grouped(series.rows, outcome)) {
-      const Row& row = *alike.front();
-      if (row.status == Status::ok) continue;
-      notes.push_back(fmt::format(
-          "{} [{}; {}]: {}", row.status == Status::failed ? "FAILED" : "skipped",
-          name_of_part(alike, series), abridged(lines_of(*section.view, alike)), row.reason));
-    }
-  }
-  return notes;
-}
-
-std::vector<std::string> findings_of(const Section& section) {
-  return section.view->findings ? section.view->findings(section.rows) : std::vector<std::string>{};
-}
-
-std::vector<std::string> warnings_of(const Results& results) {
-  std::set<std::string_view> seen;
-  std::vector<std::string> warnings;
-  for (const Row& row : results.rows) {
-    for (const std::string& warning : row.warnings) {
-      if (!is_about_samples(warning) && seen.insert(warning).second) {
-        warnings.push_back(warning);
-      }
-    }
-  }
-  for (const Context& context : results.contexts()) {
-    const std::string unsteady = text_of(context.run, run_keys::unsteady);
-    const std::string whose =
-        results.merged_from.empty() ? "" : text_of(context.run, "label") + ": ";
-    if (!unsteady.empty()) warnings.push_back(whose + unsteady);
-  }
-  return warnings;
-}
-
-std::vector<std::string> header_of(const Context& context) {
-  const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
-  const std::string label = text_of(context.run, "label");
-  const std::string launches = text_of(context.run, run_keys::launches, "1");
-  std::vector<std::string> lines{fmt::format(
-      "wirelap {}{}: {} rank{} on {}; clock resolution {}, cost {}",
-      text_of(context.run, "version"), label.empty() ? "" : ", " + label, context.ranks.size(),
-      context.ranks.size() == 1 ? "" : "s",
-      hosts.size() == 1 ? hosts.front().front().host : fmt::format("{} hosts", hosts.size()),
-      format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
-  if (launches != "1")
-    lines.push_back("Figures are medians of " + launches +
-                    " launches, with intervals between launches.");
-  for (const auto& [name, fields] : context.backends) {
-    std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
-    for (const char* key : {"provider", "domain", "transport", "one_sided"}) {
-      const std::string value = text_of(fields, key, "unknown");
-      std::string words = key;
-      std::ranges::replace(words, '_', '-');
-      if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
-    }
-    lines.push_back(fmt::format("{}: {}", name, join(parts, "; ")));
-  }
-  return lines;
-}
-
-std::string drift_caveat(const Results& results) {
-  constexpr double shortest_span = 10;
-  const std::vector<double> spans = resolved_numbers(results, sampled_span);
-  if (spans.empty() || std::round(median(spans)) >= shortest_span) return "";
-  return fmt::format(
-      "A row's samples span only {}, so its interval cannot see drift that is slower. For figures "
-      "that repeat, lengthen the run to over {} s, for example with more sizes.",
-      format_seconds(median(spans)), shortest_span);
-}
-
-std::string summary_of(const Results& results) {
-  const auto count = [&](auto holds) { return std::ranges::count_if(results.rows, holds); };
-  const auto with_status = [&](Status status) {
-    return count([&](const Row& row) { return row.status == status; });
+  const auto add = [&](std::vector<std::string> more) {
+    std::ranges::move(more, std::back_inserter(notes));
   };
-  const auto sampled = count([](const Row& row) { return row.resolved.contains(precision_met); });
-  const auto precise =
-      count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
-  const auto unchecked = count(&Row::is_unverified);
-  const auto checked = count([](const Row& row) { return row.verified == true; });
-  std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
-                                 with_status(Status::ok), with_status(Status::skipped),
-                                 with_status(Status::failed));
-  if (unchecked > 0) {
-    text += " Data was not verified.";
-  } else if (checked > 0 && with_status(Status::failed) == 0) {
-    text += " All data verified.";
-  }
-  if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
-  if (results.complete) return text;
-  if (const auto passes = resolved_numbers(results, passes_taken); !passes.empty()) {
-    const auto [fewest, most] = std::ranges::minmax(passes);
-    text += fmt::format(" Passes per row: {}{}.",
-                        fewest < most ? fmt::format("{} to ", fewest) : "", most);
-  }
-  return text + " INCOMPLETE: the run did not finish.";
+  add(failures_of(section));
+  add(reasons_of(section, "skipped", [](const Row& row) {
+    return row.status == Status::skipped ? std::optional(row.reason) : std::nullopt;
+  }));
+  add(reasons_of(section, "n/m", [](const Row& row) {
+    const bool has_one = row.status == Status::ok && row.resolved.contains(not_measurable);
+    return has_one ? std::optional(text_of(row.resolved, not_measurable)) : std::nullopt;
+  }));
+  return notes;
 }
 
 double in_table_unit(double value, std::string_view unit) {
   if (unit == "s") return value * 1e6;
+  if (unit == "s/B") return value * 1e9;
   return unit.ends_with("/s") ? value / 1e6 : value;
 }
 
 std::string table_unit(std::string_view unit) {
   if (unit == "s") return "us";
+  if (unit == "s/B") return "ns/B";
   if (unit == "B/s") return "MB/s";
   return unit == "1/s" ? "million/s" : "";
 }

@@ -9,15 +9,20 @@
 
 #include "present/formats.hpp"
 #include "present/grid.hpp"
+#include "present/paths.hpp"
 #include "util/grouped.hpp"
 
 namespace wirelap {
 
 struct Section {
   std::string title;
+  std::string subject;      ///< The title without its test, where that leaves an operation.
+  std::string explanation;  ///< Of its test.
   const View* view;
   std::vector<const Row*> rows;
   std::vector<detail::RowSeries> series;
+  std::vector<Path> paths;
+  std::vector<Answer> answers;  ///< With the view's findings.
 
   /// The series with only the rows that `takes`, and without those that have none.
   [[nodiscard]] std::vector<detail::RowSeries> series_where(
@@ -32,22 +37,18 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
 
 std::string line_of(const View& view, const Row& row);
 
-/// Explains the signs that `grids` hold.
-std::string legend_for(std::span<const Grid> grids);
+/// A sentence for each sign that `grid` holds.
+std::vector<std::string> key_to(const Grid& grid);
 
 /// The section's panels that have anything to show.
 std::vector<Grid> grids_of(const Section& section);
 /// Every rank's figures, a grid for each series and mode.
 std::vector<Grid> rank_grids_of(const Section& section);
 
-/// The choices that the run made, and why rows were skipped or failed.
+/// The choices that the run made, and why rows failed, were skipped or lack a figure.
 std::vector<std::string> notes_of(const Section& section);
-std::vector<std::string> findings_of(const Section& section);
-
-std::vector<std::string> header_of(const Context& context);
-/// Empty unless the samples lie too close together in time for an interval to see drift.
-std::string drift_caveat(const Results& results);
-std::string summary_of(const Results& results);
+/// Those of the notes that tell of failures.
+std::vector<std::string> failures_of(const Section& section);
 
 /// The value in the unit that tables use for its kind.
 double in_table_unit(double value, std::string_view unit);

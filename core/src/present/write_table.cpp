@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "present/about_run.hpp"
 #include "present/formats.hpp"
 #include "present/sections.hpp"
+#include "present/summary.hpp"
 #include "present/text_grid.hpp"
 #include "text/words.hpp"
 
@@ -74,21 +77,34 @@ std::string write_table(const Results& results, const Registry& registry, bool p
   for (const Context& context : results.contexts()) {
     for (const std::string& line : header_of(context)) text += paragraph(line);
   }
-  std::vector<Grid> all;
-  for (const Section& section : sections_of(results, registry)) {
+  const std::vector<Section> sections = sections_of(results, registry);
+  std::set<std::string> explained;
+  for (const Section& section : sections) {
     std::vector<Grid> grids = grids_of(section);
     if (per_rank) std::ranges::move(rank_grids_of(section), std::back_inserter(grids));
+    if (grids.empty()) text += "\n" + paragraph(section.title);
     for (const Grid& grid : grids) {
       text += "\n" + paragraph(section.title + ": " + grid.caption) + to_text(grid);
+      // Each sign is explained once. What the ratios are of differs from table to table.
+      std::vector<std::string> key = key_to(grid);
+      std::erase_if(key,
+                    [&](auto& own) { return !explained.insert(own).second && own != grid.ratios; });
+      if (!key.empty()) text += paragraph(join(key, " "), 2);
     }
-    std::ranges::move(grids, std::back_inserter(all));
     for (const std::string& note : notes_of(section)) text += paragraph(note, 2);
-    for (const std::string& finding : findings_of(section)) text += paragraph(finding, 2);
+    for (const Answer& answer : section.answers) text += paragraph(answer.text, 2);
   }
-  text += "\n" + paragraph(legend_for(all));
-  if (const std::string caveat = drift_caveat(results); !caveat.empty()) text += paragraph(caveat);
-  for (const std::string& warning : warnings_of(results)) text += paragraph("Warning: " + warning);
-  return text + paragraph(summary_of(results));
+  std::string remarks;
+  if (const std::string caveat = drift_caveat(results); !caveat.empty())
+    remarks = paragraph(caveat);
+  for (const std::string& warning : warnings_of(results))
+    remarks += paragraph("Warning: " + warning);
+  return text + (remarks.empty() ? "" : "\n" + remarks) + "\n" +
+         to_text(summary_of(results, registry, sections));
+}
+
+std::string write_summary(const Results& results, const Registry& registry) {
+  return to_text(summary_of(results, registry, sections_of(results, registry)));
 }
 
 }  // namespace wirelap

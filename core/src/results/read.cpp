@@ -113,21 +113,24 @@ Fields read_fields(const Node& node, bool lower_keys) {
   return fields;
 }
 
-Metrics read_metrics(const Node& node, const MetricUnits& known) {
+Metrics read_metrics(const Node& node, const MetricUnits& known, const std::string& test) {
   static const std::vector<std::string> keys{"unit", "value", "better", "ci", "mean"};
-  static const std::vector<std::string> units{"s", "b/s", "1/s", "1"};
+  static const std::vector<std::string> lower_units{"s", "b/s", "1/s", "1", "s/b"};
+  static const std::vector<std::string> units{"s", "B/s", "1/s", "1", "s/B"};
   static const std::vector<std::string> directions{"lower", "higher"};
   Metrics metrics;
-  node.each_member([&](const std::string& name, const Node& entry) {
-    Metric& metric = metrics[lower_case(name)];
+  node.each_member([&](const std::string& written, const Node& entry) {
+    const std::string name = known.name_for(written, test);
+    Metric& metric = metrics[name];
     entry.members(keys, 2, [&](const std::string& key, const Node& member) {
       if (key == "unit") {
-        metric.unit = member.choice(units) == 1 ? "B/s" : member.name();
-        const auto found = known.find(lower_case(name));
-        const auto wanted = found == known.end() ? std::nullopt : std::optional(found->second);
-        if (trim(member.text()) == "b/s" || wanted.value_or(metric.unit) != metric.unit) {
+        metric.unit = units[member.choice(lower_units)];
+        const auto found = known.by_name.find(name);
+        const std::string& wanted = found == known.by_name.end() ? metric.unit : found->second;
+        // A small b would be bits.
+        if (wanted != metric.unit || member.text().find('b') != std::string::npos) {
           member.refuse(fmt::format("'{}' is the wrong unit; results hold {} in {}", member.text(),
-                                    name, wanted.value_or("B/s")));
+                                    written, wanted));
         }
       } else if (key == "value") {
         metric.value = member.number_or_null();
@@ -149,12 +152,12 @@ Metrics read_metrics(const Node& node, const MetricUnits& known) {
   return metrics;
 }
 
-RankMetrics read_rank(const Node& node, const MetricUnits& units) {
+RankMetrics read_rank(const Node& node, const MetricUnits& units, const std::string& test) {
   static const std::vector<std::string> keys{"rank", "metrics"};
   RankMetrics own;
   node.members(keys, 2, [&](const std::string& key, const Node& member) {
     if (key == "rank") own.rank = static_cast<int>(member.count());
-    if (key == "metrics") own.metrics = read_metrics(member, units);
+    if (key == "metrics") own.metrics = read_metrics(member, units, test);
   });
   return own;
 }
@@ -178,8 +181,12 @@ Row read_row(const Node& node, SampleLists& lists, const MetricUnits& units) {
   static const std::vector<std::string> modes{"blocking", "nonblocking"};
   static const std::vector<std::string> statuses{"ok", "skipped", "failed"};
   Row row;
+  // First, since the names of the metrics depend on it.
   node.members(keys, 7, [&](std::string_view key, const Node& member) {
     if (key == "test") row.key.test = member.name();
+  });
+  const std::string& test = row.key.test;
+  node.members(keys, 7, [&](std::string_view key, const Node& member) {
     if (key == "op") row.key.op = member.name();
     if (key == "backend") row.key.backend = member.name();
     if (key == "mode") row.key.mode = static_cast<Mode>(member.choice(modes));
@@ -191,12 +198,13 @@ Row read_row(const Node& node, SampleLists& lists, const MetricUnits& units) {
     if (key == "resolved") row.resolved = read_fields(member, true);
     if (key == "reason") row.reason = member.text();
     if (key == "verified") row.verified = member.flag();
-    if (key == "metrics") row.metrics = read_metrics(member, units);
+    if (key == "metrics") row.metrics = read_metrics(member, units, test);
     if (key == "warnings")
       member.each_item([&](const Node& item) { row.warnings.push_back(item.text()); });
     if (key == "samples") row.samples = read_samples(member, lists);
     if (key == "per_rank")
-      member.each_item([&](const Node& item) { row.per_rank.push_back(read_rank(item, units)); });
+      member.each_item(
+          [&](const Node& item) { row.per_rank.push_back(read_rank(item, units, test)); });
   });
   return row;
 }

@@ -5,9 +5,28 @@
 #include <algorithm>
 #include <map>
 
-#include "text/words.hpp"
+#include "answers/differences.hpp"
+#include "answers/wording.hpp"
 
 namespace wirelap::detail {
+namespace {
+
+/// Of two ranks, the slower is just the one with the longer part, such as a broadcast's receiver.
+std::optional<int> surely_slowest_rank(const Row& row) {
+  std::vector<std::pair<Interval, int>> times;
+  for (const RankMetrics& own : row.per_rank) {
+    const auto time = own.metrics.find("time");
+    if (time == own.metrics.end() || !time->second.ci) return std::nullopt;
+    times.emplace_back(range_of(time->second), own.rank);
+  }
+  if (times.size() < 3 || !is_collective(row)) return std::nullopt;
+  std::ranges::partial_sort(times, times.begin() + 2, std::greater{},
+                            [](const auto& time) { return time.first.high; });
+  return times[0].first.low > 1.1 * times[1].first.high ? std::optional(times[0].second)
+                                                        : std::nullopt;
+}
+
+}  // namespace
 
 std::vector<RowSeries> pattern_series(Rows rows) {
   return split_series(rows, {axes::algorithm.name});
@@ -35,20 +54,27 @@ void note_slowest_rank(Row& row) {
 }
 
 std::vector<std::string> name_slowest_ranks(Rows rows) {
-  std::vector<std::string> parts;
+  std::vector<std::string> sentences;
   for (const RowSeries& series : pattern_series(rows)) {
-    std::map<std::string, int> counts;
+    std::map<int, std::size_t> counts;
     for (const Row* row : series.rows) {
-      if (row->resolved.contains("slowest_rank")) ++counts[text_of(row->resolved, "slowest_rank")];
+      if (const std::optional<int> rank = surely_slowest_rank(*row)) ++counts[*rank];
     }
-    if (counts.empty()) continue;
-    const auto& [rank, count] =
-        *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    parts.push_back(
-        fmt::format("rank {} on {} ({} of {} rows)", rank, series.name, count, series.rows.size()));
+    for (const auto& [rank, count] : counts) {
+      if (2 * count <= series.rows.size()) continue;
+      sentences.push_back(
+          fmt::format("On {}, rank {} takes over 10% longer than any other in {} of {} rows.",
+                      series.name, rank, count, series.rows.size()));
+    }
   }
-  if (parts.empty()) return {};
-  return {"Slowest: " + join(parts) + "."};
+  return sentences;
+}
+
+std::vector<Answer> pattern_answers(Rows rows, const std::string& metric) {
+  const std::vector<RowSeries> series = pattern_series(rows);
+  std::vector<Answer> answers = compare_series(series);
+  std::ranges::move(falls_with_size(series, metric), std::back_inserter(answers));
+  return answers;
 }
 
 }  // namespace wirelap::detail

@@ -11,7 +11,7 @@ inline bool is_collective(const Row& row) { return row.resolved.contains(axes::a
 /// A series for each back end, and for each algorithm where it has two.
 std::vector<RowSeries> pattern_series(Rows rows);
 
-/// `side_by_side`, and the time of the portable algorithm over the native one's.
+/// `side_by_side`, and the portable algorithm over the native one.
 std::vector<Column> pattern_columns(const std::string& metric);
 
 /// `view`, with those series, and with the notes of every pattern and `own_notes`.
@@ -19,6 +19,10 @@ View pattern_view(View view, const std::vector<std::string>& own_notes = {});
 
 /// Records in `resolved` whose time a collective's is.
 void note_slowest_rank(Row& row);
+/// Only a rank that the intervals show to be the slowest, in most of a series' rows.
 std::vector<std::string> name_slowest_ranks(Rows rows);
+
+/// How the back ends and the modes compare, and where `metric` falls with size.
+std::vector<Answer> pattern_answers(Rows rows, const std::string& metric);
 
 }  // namespace wirelap::detail

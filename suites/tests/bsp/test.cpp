@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "answers/headlines.hpp"
+#include "answers/wording.hpp"
 #include "planning.hpp"
 
 namespace wirelap::detail::bsp_test {
@@ -81,6 +83,19 @@ std::string line_label(const Row& row) {
   return label;
 }
 
+/// The fits have no intervals, so the summary has the empty superstep in their place.
+std::vector<Headline> headlines(Rows rows) {
+  std::vector<Headline> cells;
+  for (RowSeries& series : split_series(rows)) {
+    std::erase_if(series.rows,
+                  [](const Row* row) { return axes::bsp_series.find(*row) != BspSeries::empty; });
+    if (const Row* best = surely_best(series.rows, "time"))
+      cells.push_back(
+          {series.name, "empty superstep, us", figure_text(*best->metric("time"), 1e-6)});
+  }
+  return cells;
+}
+
 View view() {
   std::vector<Column> fit_columns;
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
@@ -96,7 +111,8 @@ View view() {
                  fit_chart("a message for each double", BspSeries::by_count, BspSeries::count_fit)},
       .axis = "series",
       .line = line_label,
-      .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name}};
+      .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name},
+      .headlines = headlines};
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "answers/differences.hpp"
+#include "util/grouped.hpp"
+
 namespace wirelap::detail::congestion_test {
 namespace {
 
@@ -54,14 +57,30 @@ void add_tail_impact(std::vector<Row>& rows, const Placement& /*placement*/) {
   }
 }
 
+std::string load_label(const Row& row) {
+  return axes::load.to_stored(axes::load.find(row).value_or(Load::none)).text();
+}
+
+std::vector<std::string> findings(Rows rows) {
+  std::vector<std::string> sentences;
+  for (const RowSeries& series : split_series(rows)) {
+    for (const auto& alike :
+         grouped(series.rows, [](const Row* row) { return load_label(*row); })) {
+      const std::string words = difference_in_words(alike, "impact", false, "the quiet case");
+      if (words.empty()) continue;
+      sentences.push_back(
+          fmt::format("On {} under {} it is {}.", series.name, load_label(*alike.front()), words));
+    }
+  }
+  return sentences;
+}
+
 View view() {
   View view{.axis = "load",
-            .line =
-                [](const Row& row) {
-                  return axes::load.to_stored(axes::load.find(row).value_or(Load::none)).text();
-                },
+            .line = load_label,
             .line_params = {axes::load.name},
-            .noted = {"victims", "across_hosts", "algorithm"}};
+            .noted = {"victims", "across_hosts", "algorithm"},
+            .findings = findings};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     view.panels.push_back({fmt::format("{}, in us, and loaded over quiet", name_of(mode)),
                            {{"time", "time", mode, Shown::with_interval},

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "answers/headlines.hpp"
+#include "answers/wording.hpp"
 #include "planning.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::detail::datatype_test {
 namespace {
@@ -51,6 +54,30 @@ std::vector<Group> plan(const PlanRequest& request) {
   return groups;
 }
 
+/// The methods that are not surely slower than the best one.
+std::vector<std::string> findings(Rows rows) {
+  std::vector<std::string> sentences;
+  for (RowSeries& series : split_series(rows)) {
+    std::erase_if(series.rows, [](const Row* row) {
+      return !row->value("vs_contiguous") || !row->metric("vs_contiguous")->ci;
+    });
+    const Row* best = surely_best(series.rows, "vs_contiguous");
+    if (best == nullptr) continue;
+    const Interval least = range_of(*best->metric("vs_contiguous"));
+    Interval span = least;
+    std::vector<std::string> methods;
+    for (const Row* row : series.rows) {
+      const Interval own = range_of(*row->metric("vs_contiguous"));
+      if (own.low > 1.1 * least.high) continue;
+      add_once(methods, row->key.op);
+      span = hull_of(span, own);
+    }
+    sentences.push_back(fmt::format("On {} the fastest is {}, at {} times the contiguous time.",
+                                    series.name, join(methods, " or "), span_text(span)));
+  }
+  return sentences;
+}
+
 View view() {
   return {.panels = {{"half a round trip in us, and over contiguous",
                       {{"blocking", "time", Mode::blocking, Shown::with_interval},
@@ -65,7 +92,8 @@ View view() {
           .axis = "method",
           .line = [](const Row& row) { return row.key.op; },
           .line_names_op = true,
-          .noted = {"pairs", "across_hosts", "idle_ranks", "messages"}};
+          .noted = {"pairs", "across_hosts", "idle_ranks", "messages"},
+          .findings = findings};
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "test.hpp"
 
+#include <wirelap/suites/operations/pairs.hpp>
+
+#include "answers/headlines.hpp"
 #include "patterns/plan.hpp"
 #include "patterns/view.hpp"
 
@@ -31,12 +34,22 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   };
 }
 
+bool is_ping_pong(const Row& row) {
+  using namespace operations;
+  return row.key.op == Send::info.name || row.key.op == Ssend::info.name ||
+         row.key.op == Psend::info.name;
+}
+
 View view() {
-  View view{.panels = {{"time in us", pattern_columns("time")}},
-            .charts = {{Chart::curves, "time", "time"},
+  View view{.panels = {{"half a round trip in us", pattern_columns("time"), is_ping_pong},
+                       {"time in us", pattern_columns("time"), std::not_fn(is_ping_pong)}},
+            .charts = {{Chart::curves, "half a round trip", "time", is_ping_pong},
+                       {Chart::curves, "time of one operation", "time", std::not_fn(is_ping_pong)},
                        {Chart::curves, "bandwidth", "bandwidth"},
                        {Chart::ranks, "time in the call", "time", is_collective}},
-            .findings = name_slowest_ranks};
+            .findings = name_slowest_ranks,
+            .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
+            .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); }};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     Panel& tail = view.panels.emplace_back();
     tail.caption = "percentiles in us, " + std::string(name_of(mode));

@@ -26,16 +26,26 @@ std::string line_label(const Row& row) {
                      format_size(row.key.bytes.value_or(0)));
 }
 
+Chart map_of(const char* op, const char* caption, const char* metric, Chart::Label detail) {
+  return {.kind = Chart::heat_map,
+          .caption = caption,
+          .metric = metric,
+          .takes = measures(op),
+          .corner = "from \\ to",
+          .down = from_of,
+          .across = to_of,
+          .detail = std::move(detail),
+          .square = true};
+}
+
 View view() {
   const auto size = [](const Row& row) {
     return " at " + format_size(row.key.bytes.value_or(0)) + " bytes";
   };
-  return {.panels = {{"latency in us", side_by_side("time"), in_table("latency")},
+  return {.panels = {{"half a round trip in us", side_by_side("time"), in_table("latency")},
                      {"bandwidth in MB/s", side_by_side("bandwidth"), in_table("bandwidth")}},
-          .charts = {{Chart::heat_map, "latency", "time", measures("latency"), "from \\ to",
-                      from_of, to_of},
-                     {Chart::heat_map, "bandwidth", "bandwidth", measures("bandwidth"),
-                      "from \\ to", from_of, to_of, size}},
+          .charts = {map_of("latency", "half a round trip", "time", {}),
+                     map_of("bandwidth", "bandwidth", "bandwidth", size)},
           .axis = "link",
           .line = line_label,
           .line_params = {axes::link_from.name, axes::link_to.name, link_round.name,

@@ -5,6 +5,7 @@
 #include <wirelap/measure/backend.hpp>
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/suites/line_up.hpp>
+#include <wirelap/suites/parts/stopwatch.hpp>
 
 namespace wirelap::detail::overlap_test {
 
@@ -58,13 +59,7 @@ class CommonStart {
   /// Waits for the next start, and gives the time at which this rank saw it.
   Duration wait() {
     keep_quiet();
-    const Duration due = announce();
-    if constexpr (Simulated<typename Net::TransportType>) {
-      net_.transport().compute(std::max(due - net_.now(), Duration{}));
-    }
-    Duration now = net_.now();
-    while (now < due) now = net_.now();
-    return now;
+    return compute_until(net_, announce());
   }
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "answers/wording.hpp"
+#include "results/precision.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::overlap_test {
@@ -14,6 +16,8 @@ constexpr double least_clock_costs = 10;
 constexpr double widest_interval = 0.5;
 /// Blocking calls hide nothing. Where they seem to hide or lose more than this, the method fails.
 constexpr double most_in_control = 0.1;
+/// Work that is surely longer or shorter than asked by this factor gets a warning.
+constexpr double most_work_error = 1.33;
 
 axes::Side side_of(const PatternParts& parts) {
   return axes::side.find(parts.planned).value_or(axes::usual_side(parts.operation.info.shape));
@@ -27,7 +31,8 @@ bool is_certain(const Metric& overlap, std::span<const double> overlaps, double 
   return most - least + 2 * error_of_one <= widest_interval;
 }
 
-Metrics metrics_of(const Samples& samples, ClockQuality clock) {
+/// `why_not` gets the reason where `overlap` is null.
+Metrics metrics_of(const Samples& samples, ClockQuality clock, std::string& why_not) {
   Metrics metrics = CaseTraits::time_only(samples);
   if (metrics.empty()) return metrics;
   for (const auto& [name, values] : samples) metrics[name] = time_metric(values);
@@ -42,13 +47,18 @@ Metrics metrics_of(const Samples& samples, ClockQuality clock) {
   }
   Metric overlap = summarize(overlaps, "1", Better::higher);
   overlap.mean.reset();
-  const double shorter =
-      std::min(metrics[comm_time].value.value_or(0), metrics[work_time].value.value_or(0));
-  if (shorter <= least_clock_costs * std::max(clock.cost, clock.resolution) ||
-      !is_certain(overlap, overlaps, std::ranges::max(samples.at(hidden_time_error)) / shorter)) {
-    overlap = {.unit = "1", .better = Better::higher};
+  const double comm = metrics[comm_time].value.value_or(0);
+  const double shorter = std::min(comm, metrics[work_time].value.value_or(0));
+  if (shorter <= least_clock_costs * std::max(clock.cost, clock.resolution)) {
+    why_not = shorter == comm ? "the operation alone takes under ten reads of the clock"
+                              : "the work takes under ten reads of the clock; raise --work";
+  } else if (!is_certain(overlap, overlaps,
+                         std::ranges::max(samples.at(hidden_time_error)) / shorter)) {
+    why_not = shorter == comm && 10 * comm < metrics[work_time].value
+                  ? "the operation is lost in the noise of so much work; lower --work"
+                  : "the overlap's interval is over 50 points wide; raise --time";
   }
-  metrics["overlap"] = overlap;
+  metrics["overlap"] = why_not.empty() ? overlap : Metric{.unit = "1", .better = Better::higher};
   return metrics;
 }
 
@@ -67,14 +77,62 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
         "--polls buys");
   }
   const ClockQuality clock = parts.backend.job().clock();
-  traits.rank_metrics = [=](const Samples& own) { return metrics_of(own, clock); };
-  traits.row_metrics = [=](const Samples& slowest, const Samples& /*mean*/, Row& row) {
-    row.metrics.merge(metrics_of(slowest, clock));
-    if (row.value("overlap")) return;
-    row.warnings.emplace_back(
-        "overlap is not measurable where the operation or the work is too short for the clock or "
-        "the noise; use larger --sizes, or sample for longer");
+  traits.rank_metrics = [=](const Samples& own) {
+    std::string untold;
+    return metrics_of(own, clock, untold);
   };
+  traits.row_metrics = [clock, asked = axes::work.of(parts.planned)](
+                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    std::string why_not;
+    row.metrics.merge(metrics_of(slowest, clock, why_not));
+    if (!why_not.empty()) row.resolved[not_measurable] = why_not;
+    Series wanted = slowest.at(comm_time);
+    for (double& time : wanted) time = asked.relative ? asked.amount * time : asked.amount;
+    row.metrics[work_vs_asked] = ratio_metric(slowest.at(work_time), wanted);
+  };
+}
+
+void add_gain(Row& row) {
+  const Metric* ratio = row.metric("vs_blocking");
+  if (ratio == nullptr || !ratio->value) return;
+  Metric gain{.unit = "1", .better = Better::higher, .value = 1 - *ratio->value};
+  if (ratio->ci) gain.ci = {1 - ratio->ci->high, 1 - ratio->ci->low};
+  row.metrics["gain"] = gain;
+}
+
+void check_work(Row& row) {
+  if (!row.value(work_vs_asked)) return;
+  const Interval work = range_of(*row.metric(work_vs_asked));
+  if (work.low <= most_work_error && work.high >= 1 / most_work_error) return;
+  row.resolved[work_missed] = true;
+  row.warnings.emplace_back(
+      "the work came out far from what --work asked, so such a row holds only for its own "
+      "work_time; run it again, with fewer --polls if the work is short");
+}
+
+void hold_against_blocking(std::vector<Row>& rows) {
+  std::vector<std::pair<Row*, const char*>> spoiled;
+  for (Row& row : rows) {
+    CaseKey blocking = row.key;
+    blocking.mode = Mode::blocking;
+    axes::wait.clear(blocking);
+    const auto control = std::ranges::find(rows, blocking, &Row::key);
+    // With another side than the usual one, a blocking call may well overlap its peer's work.
+    if (control == rows.end() || axes::side.find(row) || !row.value("overlap")) continue;
+    if (!control->value("overlap")) {
+      spoiled.emplace_back(
+          &row, "the overlap of blocking calls, which checks the method, is not measurable");
+    } else if (std::abs(control->value("overlap").value_or(0)) > most_in_control) {
+      spoiled.emplace_back(&row,
+                           "blocking calls seem to hide or lose over 10%, so the method fails");
+    }
+  }
+  for (const auto& [row, reason] : spoiled) {
+    const Metric unknown{.unit = "1", .better = Better::higher};
+    row->metrics["overlap"] = unknown;
+    for (RankMetrics& own : row->per_rank) own.metrics["overlap"] = unknown;
+    row->resolved[not_measurable] = reason;
+  }
 }
 
 }  // namespace
@@ -87,30 +145,14 @@ double HiddenTimes::error() const {
   return 3 * std::sqrt(variance / count_);
 }
 
-void hold_against_blocking(std::vector<Row>& rows, const Placement& /*placement*/) {
-  std::vector<Row*> spoiled;
+void judge_group(std::vector<Row>& rows, const Placement& /*placement*/) {
+  hold_against_blocking(rows);
+  // Where both modes run, the nonblocking one sets the work.
+  const bool has_nonblocking =
+      std::ranges::any_of(rows, [](const Row& row) { return row.key.mode != Mode::blocking; });
   for (Row& row : rows) {
-    if (const Metric* ratio = row.metric("vs_blocking"); ratio != nullptr && ratio->value) {
-      Metric gain{.unit = "1", .better = Better::higher, .value = 1 - *ratio->value};
-      if (ratio->ci) gain.ci = {1 - ratio->ci->high, 1 - ratio->ci->low};
-      row.metrics["gain"] = gain;
-    }
-    CaseKey blocking = row.key;
-    blocking.mode = Mode::blocking;
-    axes::wait.clear(blocking);
-    const auto control = std::ranges::find(rows, blocking, &Row::key);
-    // With another side than the usual one, a blocking call may well overlap its peer's work.
-    if (control == rows.end() || axes::side.find(row) || !row.value("overlap")) continue;
-    if (std::abs(control->value("overlap").value_or(HUGE_VAL)) > most_in_control)
-      spoiled.push_back(&row);
-  }
-  for (Row* row : spoiled) {
-    const Metric unknown{.unit = "1", .better = Better::higher};
-    row->metrics["overlap"] = unknown;
-    for (RankMetrics& own : row->per_rank) own.metrics["overlap"] = unknown;
-    row->warnings.emplace_back(
-        "overlap is not measurable where its control, the blocking row, is not within 10 points of "
-        "0; gain still holds");
+    add_gain(row);
+    if (row.key.mode != Mode::blocking || !has_nonblocking) check_work(row);
   }
 }
 

@@ -22,24 +22,36 @@ std::string work_label(const Row& row) {
          (polls == 0 ? "" : ", polls " + std::to_string(polls));
 }
 
+Chart map_of(const char* metric) {
+  return {.kind = Chart::heat_map,
+          .caption = metric,
+          .metric = metric,
+          .takes = [](const Row& row) { return row.key.mode == Mode::nonblocking; },
+          .corner = "bytes",
+          .down = work_label,
+          .across = size_label};
+}
+
 View view() {
   return pattern_view(
-      {.panels = {{"overlap, the gain over blocking code, and the nonblocking times in us",
+      {.panels = {{"a step's total time in us, and the share of it that nonblocking saves",
+                   {{"blocking", "time", Mode::blocking, Shown::with_interval},
+                    {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
+                    {"gain", "gain", Mode::nonblocking, Shown::percent}}},
+                  {"where a nonblocking step's time goes, and the operation's time alone, in us",
+                   {{"post", post_time, Mode::nonblocking},
+                    {"work", work_time, Mode::nonblocking},
+                    {"polls", poll_time, Mode::nonblocking},
+                    {"wait", wait_time, Mode::nonblocking},
+                    {"alone", comm_time, Mode::nonblocking}}},
+                  {"overlap, as a share of the operation or the work, whichever is shorter",
                    {{"blocking", "overlap", Mode::blocking, Shown::percent},
-                    {"nonblocking", "overlap", Mode::nonblocking, Shown::percent},
-                    {"gain", "gain", Mode::nonblocking, Shown::percent},
-                    {"comm", comm_time, Mode::nonblocking},
-                    {"work", work_time, Mode::nonblocking}}}},
-       .charts = {{.kind = Chart::heat_map,
-                   .caption = "overlap",
-                   .metric = "overlap",
-                   .takes = [](const Row& row) { return row.key.mode == Mode::nonblocking; },
-                   .corner = "bytes",
-                   .down = work_label,
-                   .across = size_label}},
+                    {"nonblocking", "overlap", Mode::nonblocking, Shown::percent}}}},
+       .charts = {map_of("gain"), map_of("overlap")},
        .line = line_label,
        .line_params = {axes::work.name, axes::polls.name},
-       .findings = findings},
+       .findings = findings,
+       .answers = advice},
       {"side"});
 }
 
@@ -50,11 +62,12 @@ Test Entry::test() {
           .summary = "How much of an operation hides behind computation",
           .time = std::chrono::milliseconds(150),
           .plan = plan,
-          .expand = hold_against_blocking,
+          .expand = judge_group,
           .view = view(),
           .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind}),
           .units = {{"overlap", "1"},
                     {"gain", "1"},
+                    {work_vs_asked, "1"},
                     {comm_time, "s"},
                     {work_time, "s"},
                     {post_time, "s"},

@@ -23,6 +23,11 @@ inline constexpr const char* wait_time = "wait_time";
 /// A series that gives no metric: see `HiddenTimes::error`.
 inline constexpr const char* hidden_time_error = "hidden_time_error";
 
+/// A metric: the work's time over what `--work` asked for.
+inline constexpr const char* work_vs_asked = "work_vs_asked";
+/// A key of `resolved`, where that is far from 1.
+inline constexpr const char* work_missed = "work_missed";
+
 extern const PatternInfo pattern_info;
 
 /// Whether this rank is on the side that `--side` names.
@@ -242,9 +247,11 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
 };
 
 std::vector<Group> plan(const PlanRequest& request);
-/// Gives each nonblocking row its `gain`, and takes `overlap` away where the blocking one is off.
-void hold_against_blocking(std::vector<Row>& rows, const Placement& placement);
+/// Gives each nonblocking row its `gain`, takes `overlap` away where the blocking one is off, and
+/// warns where the work is.
+void judge_group(std::vector<Row>& rows, const Placement& placement);
 std::vector<std::string> findings(Rows rows);
+std::vector<Answer> advice(Rows rows);
 
 struct Entry : TestEntry {
   static constexpr const char* name = "overlap";

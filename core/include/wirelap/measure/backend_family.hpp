@@ -23,6 +23,14 @@ struct BackendChoice {
   std::function<std::unique_ptr<Backend>(Job&, Needs)> open{};
 };
 
+/// What saved results tell of the way that one row's data took.
+struct Traffic {
+  const Fields& backend;   ///< From its `describe`.
+  const Fields& resolved;  ///< The row's.
+  std::string library;     ///< From `version`.
+  bool across_hosts = false;
+};
+
 struct BackendFamily {
   std::string name;
   // The first release's forms of `axes` and `find`.
@@ -49,6 +57,9 @@ struct BackendFamily {
   std::vector<std::string> tuning_prefixes{};
   /// Those among them that a launcher sets for its own use, and that are left out.
   std::vector<std::string> launcher_prefixes{};
+  /// What carried the traffic, in words that follow "through", such as "shared memory".
+  std::function<std::string(const Traffic&)> path{};
+  std::string title{};  ///< What a sentence calls it, if not by its name.
 };
 
 /// A way to start ranks and to find each other.

@@ -73,6 +73,8 @@ struct Test {
   std::vector<AnyAxis> axes{};
   /// The unit of each of its metrics. Readers of results and limits hold files to these.
   std::map<std::string, std::string> units{};
+  /// How often `follow_up` is asked, at most. Each time it sees the rows of the times before too.
+  std::size_t most_follow_ups = 1;
 };
 
 }  // namespace wirelap

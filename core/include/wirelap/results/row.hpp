@@ -38,7 +38,7 @@ struct Interval {
 
 enum class Better : unsigned char { lower, higher, neither };
 
-/// A figure that describes itself. Units are "s", "B/s", "1/s" and "1".
+/// A figure that describes itself. Units are "s", "s/B", "B/s", "1/s" and "1".
 struct Metric {
   std::string unit = "1";
   Better better = Better::neither;

@@ -29,12 +29,13 @@ struct Panel {
   std::vector<Column> columns;
   /// Which rows belong here; all do by default.
   std::function<bool(const Row&)> takes{};
+  bool series_apart = false;  ///< Each series has lines of its own, and so a table of its own.
 };
 
 /// A picture of a section, for HTML.
 struct Chart {
   enum Kind : unsigned char {
-    curves,    ///< `metric` over the size, log-log, with interval bands.
+    curves,    ///< `metric` over the size, as points with intervals.
     fits,      ///< `metric` over `x` as points, with the straight line that `fit` gives.
     heat_map,  ///< `metric` by `down` and `across`.
     ranks,     ///< Each rank's `metric`.
@@ -57,6 +58,29 @@ struct Chart {
   std::string x_label{};
   std::function<std::optional<double>(const Row&)> x{};
   std::function<std::optional<Line>(const Row&)> fit{};
+  bool square = false;  ///< Of a heat map: `down` and `across` name the same things.
+};
+
+/// A sentence on a section. It stands under the section's tables, and in the run's summary.
+struct Answer {
+  /// Where it goes in the summary.
+  enum Topic : unsigned char {
+    backends,  ///< One back end against another.
+    modes,     ///< Nonblocking against blocking.
+    findings,
+    doubts,   ///< What looks wrong.
+    details,  ///< Nowhere.
+  };
+
+  Topic topic = findings;
+  std::string text;
+};
+
+/// A cell in the summary's table of figures.
+struct Headline {
+  std::string series;  ///< With the section's operation and params, it names the line.
+  std::string heading;
+  std::string text;
 };
 
 using Rows = std::span<const Row* const>;
@@ -76,9 +100,15 @@ struct View {
   /// Sentences on what a section's figures support.
   std::function<std::vector<std::string>(Rows)> findings{};
   std::vector<std::string> series_params{};
+  /// Like `findings`, each with its topic.
+  std::function<std::vector<Answer>(Rows)> answers{};
+  std::function<std::vector<Headline>(Rows)> headlines{};
+  /// The rows whose size is the first of a new protocol. Every chart of curves over the size marks
+  /// those of its operation and back ends.
+  std::function<bool(const Row&)> is_switch{};
 };
 
-/// `metric` in both modes with its interval, then the time over blocking and over other back ends.
+/// `metric` in both modes with its interval, then its ratios to blocking and to other back ends.
 std::vector<Column> side_by_side(const std::string& metric);
 
 namespace detail {
@@ -88,6 +118,11 @@ struct RowSeries {
   std::string name;  ///< The back end, and then the values of the params that tell series apart.
   std::vector<const Row*> rows;
 };
+
+/// The family of its back end, also where the series has a provider, params or a run in its name.
+inline std::string family_in(const RowSeries& series) {
+  return series.name.substr(0, series.name.find_first_of(": "));
+}
 
 /// In order of first appearance.
 std::vector<RowSeries> split_series(Rows rows, const std::vector<std::string>& series_params = {});

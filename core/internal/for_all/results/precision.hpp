@@ -15,6 +15,10 @@ inline constexpr const char* widened_by_drift = "drifted";
 inline constexpr const char* spoiled_by_drift = "unsteady";
 inline constexpr const char* fast_level = "fast_time";
 inline constexpr const char* slow_level = "slow_time";
+/// Why a metric of the row is null.
+inline constexpr const char* not_measurable = "not_measurable";
+/// The row is no case of the plan, but something that the run found. Another launch may not.
+inline constexpr const char* found_by_run = "found";
 
 /// Those that hold for one launch, and not for a median of several.
 inline constexpr std::array keys_of_one_launch{sampled_span,     precision_met, widened_by_drift,

@@ -16,9 +16,10 @@ Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement
 /// without asking a back end. For a forecast.
 std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks, int hosts);
 
-/// What the tests want measured again, going by rank 0's `rows`. Collective.
+/// What the tests want measured again, going by rank 0's `rows`, after `round` such
+/// requests. Collective.
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
-                                  std::span<const Row> rows);
+                                  std::span<const Row> rows, std::size_t round);
 
 /// For each item of `--backend`, the best choice that every rank has. Collective.
 std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,

@@ -46,6 +46,7 @@ struct Grid {
   std::vector<Column> columns;  ///< The first holds the lines' labels.
   std::vector<Tone> tones{};    ///< Of the lines that `add_line` added.
   std::optional<Bars> bars{};
+  std::string ratios{};  ///< What its ratios are of, for its key.
 };
 
 }  // namespace wirelap

@@ -3,13 +3,22 @@
 // What the names in a results file mean, as the registry's tests and back ends declare them.
 
 #include <map>
+#include <set>
 #include <string>
 #include <wirelap/measure/registry.hpp>
 
 namespace wirelap {
 
-/// The unit of each metric, by its name.
-using MetricUnits = std::map<std::string, std::string>;
+struct MetricUnits {
+  /// The metric that a file means by `written`, in a row of `test`. Letter case counts only in
+  /// the test's symbols of one letter, where G is not g.
+  [[nodiscard]] std::string name_for(const std::string& written, const std::string& test) const;
+
+  std::map<std::string, std::string> by_name{};
+  /// Each a test, and a metric of it that is one capital letter.
+  std::set<std::pair<std::string, std::string>> capitals{};
+};
+
 MetricUnits metric_units(const Registry& registry);
 
 /// The axes whose values may stand in a row's `params`, by name.

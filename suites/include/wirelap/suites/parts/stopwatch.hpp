@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <wirelap/job/job.hpp>
@@ -7,6 +8,17 @@
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::detail {
+
+/// Keeps this rank busy outside the library. Gives the first time that it saw from `due` on.
+template <Messaging Net>
+Duration compute_until(Net& net, Duration due) {
+  if constexpr (Simulated<typename Net::TransportType>) {
+    net.transport().compute(std::max(due - net.now(), Duration{}));
+  }
+  Duration now = net.now();
+  while (now < due) now = net.now();
+  return now;
+}
 
 /// Times a run of operations, and each of them where `laps` is not empty.
 template <Messaging Net>

@@ -1,0 +1,127 @@
+#include "present/about_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <set>
+#include <wirelap/measure/statistics.hpp>
+#include <wirelap/text/units.hpp>
+
+#include "present/formats.hpp"
+#include "results/precision.hpp"
+#include "results/run_keys.hpp"
+#include "text/words.hpp"
+#include "util/grouped.hpp"
+
+namespace wirelap {
+namespace {
+
+/// The rows' numbers under `key` in `resolved`, where they have one.
+std::vector<double> resolved_numbers(const Results& results, const char* key) {
+  std::vector<double> numbers;
+  for (const Row& row : results.rows) {
+    const auto found = row.resolved.find(key);
+    if (found != row.resolved.end() && found->second.number() >= 0)
+      numbers.push_back(found->second.number());
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_of(const Results& results) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> warnings;
+  for (const Row& row : results.rows) {
+    for (const std::string& warning : row.warnings) {
+      if (!is_about_samples(warning) && seen.insert(warning).second) {
+        warnings.push_back(warning);
+      }
+    }
+  }
+  for (const Context& context : results.contexts()) {
+    const std::string unsteady = text_of(context.run, run_keys::unsteady);
+    const std::string whose =
+        results.merged_from.empty() ? "" : text_of(context.run, "label") + ": ";
+    if (!unsteady.empty()) warnings.push_back(whose + unsteady);
+  }
+  return warnings;
+}
+
+std::string job_of(const Context& context) {
+  const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
+  return fmt::format(
+      "{} on {}", counted(context.ranks.size(), "rank"),
+      hosts.size() == 1 ? hosts.front().front().host : counted(hosts.size(), "host"));
+}
+
+std::string date_of(const Context& context) {
+  std::string date = text_of(context.run, "date", "an unknown date");
+  const bool is_ours = date.size() == std::strlen("2026-03-01T14:05:00Z") && date.ends_with('Z');
+  return is_ours ? fmt::format("{} {} UTC", date.substr(0, 10), date.substr(11, 5)) : date;
+}
+
+std::vector<std::string> header_of(const Context& context) {
+  const std::string label = text_of(context.run, "label");
+  const std::string launches = text_of(context.run, run_keys::launches, "1");
+  std::vector<std::string> lines{
+      fmt::format("wirelap {}{}: {}; clock resolution {}, cost {}", text_of(context.run, "version"),
+                  label.empty() ? "" : ", " + label, job_of(context),
+                  format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
+  if (launches != "1")
+    lines.push_back("Figures are medians of " + launches +
+                    " launches, with intervals between launches.");
+  for (const auto& [name, fields] : context.backends) {
+    std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
+    for (const char* key : {"provider", "domain", "transport", "one_sided"}) {
+      const std::string value = text_of(fields, key, "unknown");
+      std::string words = key;
+      std::ranges::replace(words, '_', '-');
+      if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
+    }
+    lines.push_back(fmt::format("{}: {}", name, join(parts, "; ")));
+  }
+  return lines;
+}
+
+std::string drift_caveat(const Results& results) {
+  constexpr double shortest_span = 10;
+  const std::vector<double> spans = resolved_numbers(results, sampled_span);
+  if (spans.empty() || std::round(median(spans)) >= shortest_span) return "";
+  return fmt::format(
+      "A row's samples span only {}, so its interval cannot see drift that is slower. For figures "
+      "that repeat, lengthen the run to over {} s, for example with more sizes.",
+      format_seconds(median(spans)), shortest_span);
+}
+
+std::string tally_of(const Results& results) {
+  const auto count = [&](auto holds) { return std::ranges::count_if(results.rows, holds); };
+  const auto with_status = [&](Status status) {
+    return count([&](const Row& row) { return row.status == status; });
+  };
+  const auto sampled = count([](const Row& row) { return row.resolved.contains(precision_met); });
+  const auto precise =
+      count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
+  const auto unchecked = count(&Row::is_unverified);
+  const auto checked = count([](const Row& row) { return row.verified == true; });
+  std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
+                                 with_status(Status::ok), with_status(Status::skipped),
+                                 with_status(Status::failed));
+  if (unchecked > 0) {
+    text += " Data was not verified.";
+  } else if (checked > 0 && with_status(Status::failed) == 0) {
+    text += " All data verified.";
+  }
+  if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
+  if (results.complete) return text;
+  if (const auto passes = resolved_numbers(results, passes_taken); !passes.empty()) {
+    const auto [fewest, most] = std::ranges::minmax(passes);
+    text += fmt::format(" Passes per row: {}{}.",
+                        fewest < most ? fmt::format("{} to ", fewest) : "", most);
+  }
+  return text + " INCOMPLETE: the run did not finish.";
+}
+
+}  // namespace wirelap

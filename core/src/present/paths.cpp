@@ -1,0 +1,47 @@
+#include "present/paths.hpp"
+
+#include <algorithm>
+
+#include "util/grouped.hpp"
+
+namespace wirelap {
+
+Paths::Paths(const Results& results, const Registry& registry) {
+  for (const Context& context : results.contexts()) {
+    const std::size_t hosts =
+        grouped(context.ranks, [](const Place& place) { return place.host; }).size();
+    for (const auto& [name, described] : context.backends) {
+      const auto family =
+          std::ranges::find(registry.families(), family_of(name), &BackendFamily::name);
+      if (family == registry.families().end() || !family->path || hosts == 0) continue;
+      const std::string in_rows =
+          results.merged_from.empty() ? name : backend_of_run(name, text_of(context.run, "label"));
+      by_backend_[in_rows] = {&*family, &described, text_of(context.libraries, family->name), hosts,
+                              context.ranks.size()};
+    }
+  }
+}
+
+std::string Paths::text_for(const Source& source, const Row& row) {
+  const auto through = [&](bool across_hosts) {
+    return (across_hosts ? "between hosts through " : "within a host through ") +
+           source.family->path({*source.described, row.resolved, source.library, across_hosts});
+  };
+  if (source.hosts == 1) return through(false);
+  if (source.hosts == source.ranks || text_of(row.resolved, "across_hosts") == "true")
+    return through(true);
+  return through(true) + ", and " + through(false);
+}
+
+std::vector<Path> Paths::taken_by(Rows rows) const {
+  std::vector<Path> paths;
+  for (const Row* row : rows) {
+    const auto source = by_backend_.find(row->key.backend);
+    if (row->status != Status::ok || source == by_backend_.end()) continue;
+    Path path{row->key.backend, row->key.op, text_for(source->second, *row)};
+    if (std::ranges::find(paths, path) == paths.end()) paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,206 @@
+#include "present/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "present/about_run.hpp"
+#include "present/text_grid.hpp"
+#include "results/precision.hpp"
+#include "results/run_keys.hpp"
+#include "text/words.hpp"
+
+namespace wirelap {
+namespace {
+
+using Part = Summary::Part;
+
+std::string title_for(const Results& results) {
+  if (!results.merged_from.empty())
+    return fmt::format("Summary of {} side by side", counted(results.merged_from.size(), "run"));
+  const Context& context = results.context;
+  const std::string launches = text_of(context.run, run_keys::launches, "1");
+  return fmt::format("Summary of {}, {}: {}", job_of(context), date_of(context),
+                     launches == "1" ? "one launch, and the next may differ"
+                                     : "medians of " + launches + " launches");
+}
+
+Part paths_in(std::span<const Section> sections) {
+  std::vector<Path> all;
+  for (const Section& section : sections)
+    all.insert(all.end(), section.paths.begin(), section.paths.end());
+  Part part{"The path of the traffic"};
+  for (const auto& backend : grouped(all, [](const Path& path) { return path.backend; })) {
+    const auto by_path = grouped(backend, [](const Path& path) { return path.text; });
+    for (const auto& alike : by_path) {
+      std::vector<std::string> ops;
+      for (const Path& path : alike) add_once(ops, path.op);
+      if (ops.size() > 4) ops = {ops[0], ops[1], fmt::format("{} more", ops.size() - 2)};
+      part.sentences.push_back(fmt::format("{}{}: {}.", backend.front().backend,
+                                           by_path.size() > 1 ? " " + join(ops) : "",
+                                           alike.front().text));
+    }
+  }
+  return part;
+}
+
+/// A table for each set of tests whose headlines share lines, as latency's and flood's do.
+std::vector<Part> figures_in(std::span<const Section> sections) {
+  struct Line {
+    std::string label;
+    std::vector<Headline> cells{};
+  };
+  std::vector<Line> lines;
+  std::map<std::pair<std::string, int>, std::size_t> places;
+  for (const Section& section : sections) {
+    if (!section.view->headlines) continue;
+    for (Headline& cell : section.view->headlines(section.rows)) {
+      const std::string label = section.subject + " on " + cell.series;
+      const auto [place, is_new] =
+          places.try_emplace({label, section.rows.front()->key.ranks}, lines.size());
+      if (is_new) lines.push_back({label});
+      lines[place->second].cells.push_back(std::move(cell));
+    }
+  }
+  if (lines.empty()) return {};
+  Grid grid{"", {{.left = true}}};
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    grid.columns.front().cells.push_back(lines[index].label);
+    for (const Headline& cell : lines[index].cells) {
+      auto column = std::ranges::find(grid.columns, cell.heading, &Grid::Column::heading);
+      if (column == grid.columns.end())
+        column = grid.columns.insert(column, {.heading = cell.heading, .left = true});
+      column->cells.resize(lines.size());
+      column->cells[index] = cell.text;
+    }
+  }
+  return {{.heading = "Figures in the better mode; a send's latency is half a round trip",
+           .figures = std::move(grid)}};
+}
+
+Part answers_on(Answer::Topic topic, std::string heading, std::span<const Section> sections) {
+  Part part{std::move(heading)};
+  for (const Section& section : sections) {
+    for (const Answer& answer : section.answers) {
+      if (answer.topic == topic) part.sentences.push_back(section.title + ": " + answer.text);
+    }
+  }
+  return part;
+}
+
+std::string heading_for_backends(const Results& results, const Registry& registry) {
+  std::vector<std::string> references;
+  std::vector<std::string> others;
+  for (const BackendFamily& family : registry.families()) {
+    for (const Context& context : results.contexts()) {
+      for (const auto& [name, described] : context.backends) {
+        if (family_of(name) != family.name) continue;
+        add_once(family.is_reference ? references : others,
+                 family.title.empty() ? family.name : family.title);
+      }
+    }
+  }
+  if (references.empty() || others.empty()) return "One back end over another";
+  return join(references) + " over " + join(others);
+}
+
+Part doubts_in(const Results& results, std::span<const Section> sections) {
+  Part part = answers_on(Answer::doubts, "What looks wrong", sections);
+  part.alarming = true;
+  std::vector<std::string> first;
+  for (const Section& section : sections) {
+    for (const std::string& failure : failures_of(section))
+      first.push_back(section.title + ": " + failure);
+  }
+  const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
+      results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
+  if (const std::size_t warnings = warnings_of(results).size(); warnings > 0) {
+    first.push_back(
+        fmt::format("Read the run's {}{}.", counted(warnings, "warning"),
+                    spoiled > 0 ? ": an unsteady machine spoiled " + counted(spoiled, "row") : ""));
+  }
+  part.sentences.insert(part.sentences.begin(), first.begin(), first.end());
+  return part;
+}
+
+/// Cut short where a name or a reason would crowd out the rest.
+std::string at_most_lines(std::string text, std::size_t lines) {
+  std::size_t end = lines * (page_width - 15);
+  if (text.size() <= end + 15) return text;
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
+  return text.substr(0, end) + " ...";
+}
+
+std::size_t lines_in(const std::string& text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
+std::size_t items_in(const Part& part) {
+  return part.figures ? part.figures->lines() : part.sentences.size();
+}
+
+void keep_first(std::size_t count, Part& part) {
+  if (count < items_in(part))
+    part.heading += fmt::format(" ({} of {}; see the tables)", count, items_in(part));
+  part.sentences.resize(std::min(count, part.sentences.size()));
+  if (!part.figures) return;
+  for (Grid::Column& column : part.figures->columns) column.cells.resize(count);
+}
+
+/// The part that has had the fewest lines so far gets its next item, for as long as there is room.
+void fit_into(std::size_t room, std::vector<Part>& parts) {
+  struct Share {
+    std::size_t lines = 0;
+    std::size_t items = 0;
+    bool is_full = false;
+  };
+  std::vector<Share> shares(parts.size());
+  for (const Part& part : parts) room -= part.figures ? 2 : 1;
+  while (!std::ranges::all_of(shares, &Share::is_full)) {
+    const auto next = std::ranges::min_element(
+        shares, {}, [](const Share& own) { return std::pair(own.is_full, own.lines); });
+    Part& part = parts[static_cast<std::size_t>(next - shares.begin())];
+    std::size_t lines = 1;
+    if (next->items < part.sentences.size()) {
+      std::string& sentence = part.sentences[next->items];
+      sentence = at_most_lines(std::move(sentence), 4);
+      lines = lines_in(paragraph(sentence, 2));
+    }
+    next->is_full = next->items == items_in(part) || lines > room;
+    if (next->is_full) continue;
+    room -= lines;
+    next->lines += lines;
+    ++next->items;
+  }
+  for (std::size_t index = 0; index < parts.size(); ++index)
+    keep_first(shares[index].items, parts[index]);
+}
+
+}  // namespace
+
+Summary summary_of(const Results& results, const Registry& registry,
+                   std::span<const Section> sections) {
+  Summary summary{at_most_lines(title_for(results), 2), {paths_in(sections)}, tally_of(results)};
+  std::vector<Part>& parts = summary.parts;
+  std::ranges::move(figures_in(sections), std::back_inserter(parts));
+  parts.push_back(answers_on(Answer::backends, heading_for_backends(results, registry), sections));
+  parts.push_back(answers_on(Answer::modes, "What nonblocking gains or costs", sections));
+  parts.push_back(answers_on(Answer::findings, "Findings", sections));
+  parts.push_back(doubts_in(results, sections));
+  std::erase_if(parts, [](const Part& part) { return items_in(part) == 0; });
+  fit_into(most_summary_lines - lines_in(paragraph(summary.title) + paragraph(summary.tally)),
+           parts);
+  return summary;
+}
+
+std::string to_text(const Summary& summary) {
+  std::string text = paragraph(summary.title);
+  for (const Part& part : summary.parts) {
+    text += printable(part.heading) + ":\n";
+    if (part.figures) text += to_text(*part.figures);
+    for (const std::string& sentence : part.sentences) text += paragraph(sentence, 2);
+  }
+  return text + paragraph(summary.tally);
+}
+
+}  // namespace wirelap

@@ -1,0 +1,142 @@
+#include "answers/differences.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <wirelap/text/units.hpp>
+
+#include "answers/wording.hpp"
+#include "text/words.hpp"
+#include "util/grouped.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+constexpr double least_difference = 1.1;
+/// Among many sizes one stands out by chance, and times that were not paired differ by drift.
+constexpr double least_lone_difference = 1.25;
+constexpr std::size_t most_stretches_told = 3;
+
+constexpr const char* no_difference = "same";
+constexpr const char* not_settled = "";
+
+Stretch judge_ratio(Interval ratio) {
+  if (ratio.low > least_difference) return {"slower", ratio};
+  if (ratio.high < 1 / least_difference) return {"faster", {1 / ratio.high, 1 / ratio.low}};
+  const bool is_close = ratio.low >= 1 / least_difference && ratio.high <= least_difference;
+  return {is_close ? no_difference : not_settled, ratio};
+}
+
+std::vector<Stretch> ratios_by_size(Rows rows, const std::string& metric, bool inverted) {
+  std::map<std::optional<std::uint64_t>, Interval> ratios;
+  for (const Row* row : rows) {
+    const Metric* own = row->metric(metric);
+    if (own == nullptr) continue;
+    Interval ratio = own->ci && own->ci->low > 0 ? *own->ci : Interval{0, HUGE_VAL};
+    if (inverted) ratio = {1 / ratio.high, 1 / ratio.low};
+    Interval& all = ratios.try_emplace(row->key.bytes, ratio).first->second;
+    all = hull_of(all, ratio);
+  }
+  std::vector<Stretch> by_size;
+  for (const auto& [bytes, ratio] : ratios) {
+    by_size.push_back(judge_ratio(ratio));
+    if (bytes) by_size.back().sizes = {*bytes};
+  }
+  return by_size;
+}
+
+/// The largest sure fall among one mode's rows, as a factor, from one size to another.
+std::optional<Stretch> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
+  std::erase_if(rows, [&](const Row* row) {
+    const Metric* own = row->metric(metric);
+    return own == nullptr || !own->ci || own->ci->low <= 0 || !row->key.bytes;
+  });
+  std::ranges::sort(rows, {}, [](const Row* row) { return row->key.bytes; });
+  const auto range = [&](const Row* row) { return range_of(*row->metric(metric)); };
+  std::optional<Stretch> largest;
+  const Row* top = rows.empty() ? nullptr : rows.front();
+  for (const Row* row : rows) {
+    const Interval factor{range(top).low / range(row).high, range(top).high / range(row).low};
+    if (factor.low > (largest ? largest->span.low : least_lone_difference)) {
+      largest = {std::string(name_of(row->key.mode)),
+                 factor,
+                 {top->key.bytes.value_or(0), row->key.bytes.value_or(0)}};
+    }
+    if (range(row).low > range(top).low) top = row;
+  }
+  return largest;
+}
+
+}  // namespace
+
+std::string difference_in_words(Rows rows, const std::string& metric, bool inverted,
+                                const std::string& other) {
+  const std::vector<Stretch> by_size = ratios_by_size(rows, metric, inverted);
+  if (by_size.empty()) return "";
+  std::vector<Stretch> shown = merged(by_size);
+  std::erase_if(shown, [&](const Stretch& own) {
+    const bool is_lone = by_size.size() > 3 && own.sizes.size() == 1;
+    return own.verdict == no_difference || own.verdict == not_settled ||
+           (is_lone && own.span.low < least_lone_difference);
+  });
+  std::vector<std::string> parts;
+  for (const Stretch& own : longest(shown, most_stretches_told)) {
+    parts.push_back(fmt::format("{} times {}{}{}", span_text(own.span), own.verdict,
+                                parts.empty() && !other.empty() ? " than " + other : "",
+                                sizes_text(own, parts.empty())));
+  }
+  if (!parts.empty()) return join(parts);
+  const auto close = std::ranges::count(by_size, no_difference, &Stretch::verdict);
+  if (close == 0) return "not settled" + (other.empty() ? "" : " against " + other);
+  std::string text = "within 10%" + (other.empty() ? "" : " of " + other);
+  if (std::cmp_less(close, by_size.size()))
+    text += fmt::format(" at {} of {} sizes, and not settled at the rest", close, by_size.size());
+  return text;
+}
+
+std::vector<Answer> compare_series(std::span<const RowSeries> all) {
+  std::vector<Answer> answers;
+  std::vector<std::string> families;
+  for (const RowSeries& series : all) add_once(families, family_in(series));
+  std::vector<std::string> by_mode;
+  for (const RowSeries& series : all) {
+    for (const std::string& family : families) {
+      const std::string words = difference_in_words(series.rows, "vs_" + family, true, series.name);
+      if (!words.empty())
+        answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words)});
+    }
+    const std::string words = difference_in_words(series.rows, "vs_blocking");
+    if (!words.empty())
+      by_mode.push_back(
+          fmt::format("on {} {}{}", series.name, by_mode.empty() ? "is " : "", words));
+  }
+  if (!by_mode.empty())
+    answers.push_back({Answer::modes, "nonblocking " + join(by_mode, "; ") + "."});
+  return answers;
+}
+
+std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::string& metric) {
+  // Beyond about this, a window of buffers outgrows a processor's own caches.
+  constexpr std::uint64_t large = 128 << 10;
+  std::vector<Answer> answers;
+  for (const RowSeries& series : all) {
+    std::optional<Stretch> worst;
+    for (const auto& rows : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
+      const std::optional<Stretch> fall = largest_fall(rows, metric);
+      if (fall && (!worst || fall->span.low > worst->span.low)) worst = fall;
+    }
+    if (!worst) continue;
+    answers.push_back(
+        {Answer::doubts,
+         fmt::format("{} falls with size on {}, {}: by {} times from {} to {} bytes. {}", metric,
+                     series.name, worst->verdict, span_text(worst->span),
+                     format_size(worst->sizes.front()), format_size(worst->sizes.back()),
+                     worst->sizes.back() >= large ? "A cache may flatter the smaller."
+                                                  : "The protocol may change there.")});
+  }
+  return answers;
+}
+
+}  // namespace wirelap::detail

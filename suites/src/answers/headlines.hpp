@@ -1,0 +1,21 @@
+#pragma once
+
+// The figures that stand for a whole series in the summary. Each is of the better mode.
+
+#include <wirelap/results/view.hpp>
+
+namespace wirelap::detail {
+
+/// The row whose `metric` is best at the worse end of its interval, so that one lucky figure among
+/// many does not win. Null if no row has it.
+const Row* surely_best(Rows rows, const std::string& metric);
+
+/// The time at 8 bytes, or else at the smallest size.
+std::vector<Headline> small_message_times(std::span<const RowSeries> all);
+
+/// The highest bandwidth under `heading`, and the sizes between which it reaches half of that.
+std::vector<Headline> peak_bandwidths(std::span<const RowSeries> all, const std::string& heading);
+
+std::vector<Headline> peak_rates(std::span<const RowSeries> all);
+
+}  // namespace wirelap::detail

@@ -1,0 +1,47 @@
+#include "test.hpp"
+
+namespace wirelap::detail::model_test {
+namespace {
+
+/// Each round cuts a step into quarters, and then come the edges and the fits.
+constexpr std::size_t most_rounds = 64 / 2 + 2;
+
+OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, bool /*portable*/,
+                 const Limits& /*limits*/) {
+  return {.both_ways = true};
+}
+
+void describe(const PatternParts& parts, CaseTraits& traits) {
+  if (!is_searching(purpose.of(parts.planned))) return;
+  traits.series = {send_waits};
+  traits.row_metrics = [](const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    row.metrics[send_waits] = summarize(slowest.at(send_waits), "1", Better::neither);
+  };
+}
+
+}  // namespace
+
+const PatternInfo pattern_info{use, describe};
+
+Test Entry::test() {
+  return {.name = name,
+          .summary = "The sizes where the protocol changes, and LogGP between them",
+          .time = std::chrono::milliseconds(10),
+          .operations = {{"send", "A tagged message and its receive", "", true}},
+          .plan = plan,
+          .follow_up = next_trials,
+          .conclude = draw_conclusions,
+          .view = view(),
+          .axes = axes::with_sampling(
+              {AnyAxis(axes::sizes).with_default("1:1M"), axes::pairs, purpose, trial_number}),
+          .units = {{"step", "1"},
+                    {send_waits, "1"},
+                    {"L", "s"},
+                    {"o", "s"},
+                    {"g", "s"},
+                    {"G", "s/B"},
+                    {"fit_error", "1"}},
+          .most_follow_ups = most_rounds};
+}
+
+}  // namespace wirelap::detail::model_test

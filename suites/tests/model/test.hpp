@@ -1,0 +1,186 @@
+#pragma once
+
+// model: where a link changes its protocol, and LogGP for each range of sizes between. The search
+// is in search.cpp, the fit in fit.cpp, and docs/model.md has the definitions.
+
+#include <wirelap/coro/window.hpp>
+#include <wirelap/suites/line_up.hpp>
+#include <wirelap/suites/operations/pairs.hpp>
+#include <wirelap/suites/parts/bound_operation.hpp>
+#include <wirelap/suites/parts/stopwatch.hpp>
+#include <wirelap/suites/parts/test_entry.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::detail::model_test {
+
+inline constexpr std::size_t burst_sends = 10;
+
+/// A series: 1 where a send did not end until its receive was posted, and otherwise 0.
+inline constexpr const char* send_waits = "send_waits";
+
+extern const PatternInfo pattern_info;
+
+/// Whether its rows serve the search for switches, and not a fit.
+inline bool is_searching(Purpose own) { return own < Purpose::single; }
+
+/// Times round trips of several sends and one reply. Its `time` is half of one, less its pauses.
+template <class B>
+class RoundTrips final : public Pattern {
+  using Net = Network<typename B::TransportType>;
+
+ public:
+  RoundTrips(PatternParts& parts, const B& binder)
+      : parts_(parts),
+        net_(parts.net<typename B::TransportType>()),
+        operation_(parts, binder),
+        window_(net_),
+        purpose_(purpose.of(parts.planned)) {}
+
+  void calibrate(std::any& calibration, Fields& /*resolved*/) override {
+    if (!calibration.has_value()) {
+      // A pause must outlast the gap between two sends, or it would measure that gap.
+      const Duration one = usual_round_trip(1);
+      calibration = purpose_ == Purpose::spaced ? std::max(one, usual_round_trip(2)) : one;
+    }
+    round_trip_ = std::any_cast<Duration>(calibration);
+  }
+
+  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    const bool several = purpose_ == Purpose::burst || purpose_ == Purpose::spaced;
+    Reading reading = time_round_trips(iterations, several ? burst_sends : 1,
+                                       purpose_ == Purpose::spaced ? round_trip_ : Duration{});
+    if (is_searching(purpose_) && round_trip_ > Duration{} && !parts_.roles.idle())
+      net_.run(parts_.roles.leads ? send_early(reading) : receive_late());
+    return reading;
+  }
+
+ private:
+  // In round trips. A send that need not wait ends within one.
+  static constexpr int lateness = 8;
+  static constexpr int least_wait = 5;
+
+  Reading time_round_trips(std::size_t count, std::size_t sends, Duration pause) {
+    adopt_mode(net_, parts_.planned.key);
+    line_up(net_);
+    Reading reading;
+    if (parts_.roles.idle()) return reading;
+    net_.run(parts_.roles.leads ? ask(count, sends, pause, reading) : reply(count, sends));
+    return reading;
+  }
+
+  Duration usual_round_trip(std::size_t sends) {
+    std::array<double, 5> halves{};
+    for (double& half : halves) half = net_.job().max(time_round_trips(2, sends, {}).time);
+    return Duration(static_cast<Duration::rep>(2e9 * median(halves)));
+  }
+
+  Task ask(std::size_t count, std::size_t sends, Duration pause, Reading& reading) {
+    Net& net = net_;
+    co_await net.receive(parts_.roles.site.peer, no_data, signal_tag);
+    double paused = 0;
+    const Stopwatch watch(net, 0.5);
+    for (std::size_t round = 0; round < count; ++round) {
+      window_.announce(operation_.arrival());
+      for (std::size_t sent = 0; sent < sends; ++sent) {
+        if (sent > 0 && pause > Duration{}) {
+          const Duration start = net.now();
+          paused += seconds(compute_until(net, start + pause) - start) + net.job().clock().cost;
+        }
+        co_await net.perform(operation_.issue());
+      }
+      co_await window_.receive(operation_.arrival());
+    }
+    reading = watch.stop(count);
+    reading.time -= paused / 2 / static_cast<double>(count);
+  }
+
+  Task reply(std::size_t count, std::size_t sends) {
+    window_.announce(operation_.arrival());
+    co_await net_.send(parts_.roles.site.peer, no_data, signal_tag);
+    for (std::size_t left = count * sends; left-- > 0;) {
+      co_await window_.receive(operation_.arrival());
+      if (left > 0) window_.announce(operation_.arrival());
+      if (left % sends == 0) co_await net_.perform(operation_.issue());
+    }
+  }
+
+  // Eager and rendezvous sends can be equally fast at the size where one takes over. They still
+  // differ where the receiver is late: only the second kind waits for it.
+
+  Task send_early(Reading& reading) {
+    co_await net_.receive(parts_.roles.site.peer, no_data, signal_tag);
+    const Duration start = net_.now();
+    co_await net_.perform(operation_.issue());
+    reading.set(send_waits, net_.now() - start > least_wait * round_trip_ ? 1 : 0);
+    reading.elapsed += seconds(lateness * round_trip_);
+  }
+
+  Task receive_late() {
+    co_await net_.send(parts_.roles.site.peer, no_data, signal_tag);
+    // It polls, since an eager send may need the receiver's library to hand a buffer back.
+    for (const Duration due = net_.now() + lateness * round_trip_; net_.now() < due;) {
+      net_.poll();
+      net_.job().pulse().relax();
+      compute_until(net_, net_.now() + round_trip_ / 16 + Duration(1));
+    }
+    co_await net_.perform(operation_.arrival());
+  }
+
+  PatternParts& parts_;
+  Net& net_;
+  BoundOperation<B> operation_;
+  Window<Net> window_;
+  Purpose purpose_;
+  Duration round_trip_{};  ///< Zero until it is calibrated.
+};
+
+/// Sizes that are to be sampled in turn with each other, on one link.
+struct Trial {
+  std::string link{};  ///< From `link_of`.
+  Purpose kind = Purpose::curve;
+  std::uint64_t number = 0;
+  std::vector<std::uint64_t> sizes{};
+};
+
+// plan.cpp
+
+/// Equal for the cases of one back end, mode and pairing.
+std::string link_of(CaseKey key);
+/// The form in which `next_trials` hands them to `plan`.
+std::string text_of_trials(std::span<const Trial> trials);
+std::vector<Group> plan(const PlanRequest& request);
+
+// search.cpp
+
+enum class Edge : unsigned char { smooth, unsettled, jumps };
+
+/// Whether the protocol changes between the two rows of an `edge` trial.
+Edge judge_edge(const Row& below, const Row& at);
+/// What to measure next, going by all that has been: narrower steps, and in the end the fits.
+std::string next_trials(std::span<const Row> measured);
+
+// fit.cpp
+
+/// The sizes of a fit to the range from `first` to `last`. Every second one only tests the fit.
+std::vector<std::uint64_t> sizes_to_fit(std::uint64_t first, std::uint64_t last);
+/// Puts the switches and the fits in place of the trials behind them.
+void draw_conclusions(std::vector<Row>& rows);
+
+// view.cpp
+
+View view();
+
+struct Entry : TestEntry {
+  static constexpr const char* name = "model";
+  static Test test();
+
+  template <Transport T>
+  static void add_kernels(Registry& registry) {
+    registry.add_case_kernel(
+        T::family, name, "send", "",
+        kernels_for<RoundTrips, Implementation::native, operations::Send, T>(pattern_info));
+  }
+};
+
+}  // namespace wirelap::detail::model_test

@@ -1,0 +1,31 @@
+#pragma once
+
+// The rows of the trials so far, in order.
+
+#include <algorithm>
+
+#include "test.hpp"
+
+namespace wirelap::detail::model_test {
+
+// Keys of `resolved`.
+/// Of a fit: the end of its range.
+inline constexpr const char* last_bytes = "last_bytes";
+/// Of a fit: the sizes in its range where a step could be neither shown nor ruled out.
+inline constexpr const char* unsettled_steps = "unsettled_steps";
+/// Of a switch: "true" if sends wait for their receiver from here on, and "false" if they stop to.
+inline constexpr const char* waits_from_here = "waits_from_here";
+
+using TrialRows = std::vector<const Row*>;
+
+/// For each link its trials, of which the first is the curve. A trial has its rows by size.
+std::vector<std::vector<TrialRows>> trials_by_link(std::span<const Row> rows);
+
+inline Purpose purpose_of(const Row& row) { return purpose.find(row).value_or(Purpose::curve); }
+inline std::uint64_t bytes_of(const Row* row) { return row->key.bytes.value_or(0); }
+
+inline bool has_times(const TrialRows& trial) {
+  return std::ranges::all_of(trial, [](const Row* row) { return row->value("time") > 0; });
+}
+
+}  // namespace wirelap::detail::model_test

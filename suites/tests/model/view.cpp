@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include "answers/wording.hpp"
+#include "text/words.hpp"
+#include "trials.hpp"
+#include "util/grouped.hpp"
+
+namespace wirelap::detail::model_test {
+namespace {
+
+/// It goes by the text, since another release's rows may have other series.
+std::function<bool(const Row&)> of_kind(Purpose kind) {
+  return [name = purpose.to_stored(kind).text()](const Row& row) {
+    return text_of(row.key.params, purpose.name) == name;
+  };
+}
+
+std::string size_label(const Row& row) {
+  std::string first = format_size(bytes_of(&row));
+  const auto last = row.resolved.find(last_bytes);
+  if (last == row.resolved.end() || !(last->second.number() >= 0)) return first;
+  return first + " to " + format_size(static_cast<std::uint64_t>(last->second.number()));
+}
+
+std::string switch_in_words(const Row& row) {
+  const Metric* step = row.metric("step");
+  std::vector<std::string> effects;
+  if (step != nullptr && step->ci && (step->ci->low > 1 || step->ci->high < 1))
+    effects.push_back(fmt::format("{} times the time", span_text(*step->ci)));
+  if (const std::string waits = text_of(row.resolved, waits_from_here); !waits.empty()) {
+    effects.emplace_back(waits == "true" ? "sends now wait for their receive"
+                                         : "sends no longer wait for their receive");
+  }
+  return format_size(bytes_of(&row)) + " bytes" +
+         (effects.empty() ? "" : " (" + join(effects, "; ") + ")");
+}
+
+/// Of one mode.
+std::string switches_in_words(Rows rows) {
+  std::vector<std::string> switches;
+  std::vector<std::string> unsettled;
+  bool is_fitted = false;
+  for (const Row* row : rows) {
+    if (of_kind(Purpose::change)(*row) && row->status == Status::ok)
+      switches.push_back(switch_in_words(*row));
+    if (of_kind(Purpose::change)(*row) && row->status != Status::ok)
+      add_once(unsettled, format_size(bytes_of(row)));
+    if (row->resolved.contains(unsettled_steps))
+      add_once(unsettled, text_of(row->resolved, unsettled_steps));
+    is_fitted = is_fitted || of_kind(Purpose::loggp)(*row);
+  }
+  if (!is_fitted && switches.empty()) return "the search did not finish, so there is no model.";
+  return (switches.empty() ? "no change of protocol was found."
+                           : "the protocol changes at " + join(switches) + ".") +
+         (unsettled.empty() ? "" : " Too noisy to tell at " + join(unsettled) + " bytes.");
+}
+
+std::vector<std::string> findings(Rows rows) {
+  std::vector<std::string> sentences;
+  for (const RowSeries& series : split_series(rows)) {
+    for (const auto& own : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
+      sentences.push_back(fmt::format("On {}, {}, {}", series.name, name_of(own.front()->key.mode),
+                                      switches_in_words(own)));
+    }
+  }
+  return sentences;
+}
+
+Panel fits_in(Mode mode) {
+  Panel panel{
+      .caption = fmt::format("LogGP, {}: L, o and g in us, G in ns/B", name_of(mode)),
+      .columns = {},
+      .takes = [=](const Row& row) { return row.key.mode == mode && of_kind(Purpose::loggp)(row); },
+      .series_apart = true};
+  for (const char* metric : {"L", "o", "g", "G"})
+    panel.columns.push_back({metric, metric, mode, Shown::with_interval});
+  panel.columns.push_back({"error", "fit_error", mode, Shown::percent});
+  return panel;
+}
+
+}  // namespace
+
+View view() {
+  return {.panels = {{.caption =
+                          "the first size of each new protocol, and its time over the size below",
+                      .columns = {{"blocking", "step", Mode::blocking, Shown::with_interval},
+                                  {"nonblocking", "step", Mode::nonblocking, Shown::with_interval}},
+                      .takes = of_kind(Purpose::change),
+                      .series_apart = true},
+                     fits_in(Mode::blocking),
+                     fits_in(Mode::nonblocking)},
+          .charts = {{Chart::curves, "half a round trip", "time", of_kind(Purpose::curve)}},
+          .line = size_label,
+          .line_params = {purpose.name, trial_number.name},
+          .noted = {"pairs"},
+          .findings = findings,
+          .is_switch = of_kind(Purpose::change)};
+}
+
+}  // namespace wirelap::detail::model_test
