@@ -45,6 +45,32 @@ launch_runs() {
   done
 }
 
+# The first size of each new protocol that a run of the model finds.
+switches_of() {
+  command time -f %e -o "$scratch/time" wirelap run model --backend "$1" --quiet -o "$scratch/m.csv" 2>/dev/null
+  awk -F , '$8 == "series=switch" { print $5, $6 }' "$scratch/m.csv" >"$scratch/switches"
+}
+
+# How far the nearest of them lies from $1, in the mode where that is further.
+miss_of() {
+  awk -v truth="$1" '{ off = $2 > truth ? $2 - truth : truth - $2; if (!($1 in best) || off < best[$1]) best[$1] = off }
+    END { b = "blocking" in best ? best["blocking"] : truth; n = "nonblocking" in best ? best["nonblocking"] : truth
+          print (b > n ? b : n) }' "$scratch/switches"
+}
+
+launch_model() {
+  local limit
+  for limit in 1000 4096 12345 32768; do
+    OMPI_MCA_btl_vader_eager_limit=$limit switches_of mpi
+    figure "bytes from a switch to an eager limit of $limit" "$(miss_of $limit)" "" 128
+  done
+  figure "seconds for the model of mpi" "$(<"$scratch/time")" "" 20
+  switches_of ofi:shm
+  figure "bytes from a switch to the first size that shm cannot inject" "$(miss_of 4097)" "" 0
+  figure "other switches on shm" "$(grep -cv ' 4097$' "$scratch/switches" || true)" "" ""
+  figure "seconds for the model of ofi:shm" "$(<"$scratch/time")" "" 20
+}
+
 # 400 Mbit/s is 50 MB/s on the line. A frame of 1514 bytes carries 1448 of TCP payload.
 launch_link() {
   "$root/tests/support/hosts.sh" 2 "shape h1 400mbit; shape h2 400mbit
@@ -57,7 +83,7 @@ launch_link() {
 
 # The rows of a real run, repeated at new sizes.
 launch_report() {
-  local rows format
+  local rows format output
   wirelap run --sizes 8 --quiet -o "$scratch/seed.json"
   for rows in 25000 100000; do
     awk -v rows=$rows '
@@ -70,9 +96,11 @@ launch_report() {
         }
       }
       { print }' "$scratch/seed.json" >"$scratch/large.json"
-    for format in html csv; do
-      command time -f %e -o "$scratch/time" wirelap report "$scratch/large.json" -o "$scratch/large.$format"
-      figure "seconds to report $rows rows as $format" "$(<"$scratch/time")" "" 10
+    for format in html csv text; do
+      output=(-o "$scratch/large.$format")
+      [[ $format != text ]] || output=()
+      command time -f %e -o "$scratch/time" wirelap report "$scratch/large.json" "${output[@]}" >"$scratch/table" 2>&1
+      figure "seconds to report $rows rows as $format" "$(<"$scratch/time")" "" 5
     done
   done
 }
@@ -91,12 +119,12 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap drift repeat paired peers rows runs link report build
+(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link report build
 for part in "$@"; do
   echo "== $part"
   case $part in
     overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
-    overlap) "$here/tabulate.sh" "$launches" "$self" --launch overlap ;;
+    overlap | model) "$here/tabulate.sh" "$launches" "$self" --launch "$part" ;;
     drift) "$here/tabulate.sh" "${LAUNCHES:-5}" "$here/repeat.sh" drift ;;
     repeat) "$here/tabulate.sh" 1 "$here/repeat.sh" launches ;;
     paired) "$here/tabulate.sh" 1 "$here/repeat.sh" paired ;;
@@ -106,7 +134,8 @@ for part in "$@"; do
       done
       "$here/tabulate.sh" "$launches" "$here/peers.sh" "$part"
       ;;
-    runs | report | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
+    report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
+    runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     link)
       if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
         "$here/tabulate.sh" 1 "$self" --launch link
@@ -115,7 +144,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, drift, repeat, paired, peers, rows, runs, link, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, report, build" >&2
       exit 2
       ;;
   esac

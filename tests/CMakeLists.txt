@@ -80,7 +80,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   set_target_properties(awkward-benchmarks awkward-sessions
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(command-tests PRIVATE process_support)
-  foreach(topic run faults rendezvous hosts embedding evaluate campaign slurm osu package layers released
+  foreach(topic run answers faults rendezvous hosts embedding evaluate campaign slurm osu package layers released
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()

@@ -127,13 +127,9 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "  wirelap report verbs.json cxi.json -o both.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
-  std::vector<Results> runs;
-  Words faults;
-  {
-    const std::vector<Launches> jobs = read_inputs(registry, arguments);
-    runs = medians_of(jobs);
-    faults = faults_of(jobs);
-  }
+  std::vector<Launches> jobs = read_inputs(registry, arguments);
+  const Words faults = faults_of(jobs);
+  std::vector<Results> runs = medians_of(std::move(jobs));
   std::ranges::for_each(faults, print_warning);
   if (runs.empty()) throw UsageError("no launch there has results");
   const Words outputs = arguments.each(options::output);

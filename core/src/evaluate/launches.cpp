@@ -108,11 +108,13 @@ Results median_of(const Launches& job) {
   return median;
 }
 
-std::vector<Results> medians_of(std::span<const Launches> jobs) {
+std::vector<Results> medians_of(std::vector<Launches> jobs) {
   std::vector<Results> medians;
-  for (const Launches& job : jobs) {
+  for (Launches& job : jobs) {
     if (job.runs.empty()) continue;
-    Results& median = medians.emplace_back(median_of(job));
+    const bool is_its_own = job.runs.size() == 1 && job.missing == 0;
+    Results& median =
+        medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job));
     // Of one launch too, or it would count as a second if it is saved in that folder.
     if (job.is_folder) median.context.run.emplace(run_keys::launches, job.runs.size());
     const bool labelled = !text_of(median.context.run, "label").empty();

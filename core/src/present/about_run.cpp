@@ -50,17 +50,35 @@ std::vector<std::string> warnings_of(const Results& results) {
   return warnings;
 }
 
+std::size_t hosts_in(const Context& context) {
+  return grouped(context.ranks, [](const Place& place) { return place.host; }).size();
+}
+
 std::string job_of(const Context& context) {
-  const auto hosts = grouped(context.ranks, [](const Place& place) { return place.host; });
-  return fmt::format(
-      "{} on {}", counted(context.ranks.size(), "rank"),
-      hosts.size() == 1 ? hosts.front().front().host : counted(hosts.size(), "host"));
+  const std::size_t hosts = hosts_in(context);
+  return fmt::format("{} on {}", counted(context.ranks.size(), "rank"),
+                     hosts == 1 ? context.ranks.front().host : counted(hosts, "host"));
 }
 
 std::string date_of(const Context& context) {
   std::string date = text_of(context.run, "date", "an unknown date");
   const bool is_ours = date.size() == std::strlen("2026-03-01T14:05:00Z") && date.ends_with('Z');
   return is_ours ? fmt::format("{} {} UTC", date.substr(0, 10), date.substr(11, 5)) : date;
+}
+
+Facts libraries_of(const Context& context) {
+  Facts facts;
+  for (const auto& [name, fields] : context.backends) {
+    std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
+    for (const char* key : {"provider", "domain", "transport", "one_sided"}) {
+      const std::string value = text_of(fields, key, "unknown");
+      std::string words = key;
+      std::ranges::replace(words, '_', '-');
+      if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
+    }
+    facts.emplace_back(name, join(parts, "; "));
+  }
+  return facts;
 }
 
 std::vector<std::string> header_of(const Context& context) {
@@ -73,16 +91,8 @@ std::vector<std::string> header_of(const Context& context) {
   if (launches != "1")
     lines.push_back("Figures are medians of " + launches +
                     " launches, with intervals between launches.");
-  for (const auto& [name, fields] : context.backends) {
-    std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
-    for (const char* key : {"provider", "domain", "transport", "one_sided"}) {
-      const std::string value = text_of(fields, key, "unknown");
-      std::string words = key;
-      std::ranges::replace(words, '_', '-');
-      if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
-    }
-    lines.push_back(fmt::format("{}: {}", name, join(parts, "; ")));
-  }
+  for (const auto& [name, text] : libraries_of(context))
+    lines.push_back(fmt::format("{}: {}", name, text));
   return lines;
 }
 

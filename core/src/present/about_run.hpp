@@ -6,13 +6,18 @@
 #include <vector>
 #include <wirelap/results/results.hpp>
 
+#include "present/assessment.hpp"
+
 namespace wirelap {
 
+std::size_t hosts_in(const Context& context);
 /// As in "8 ranks on 2 hosts".
 std::string job_of(const Context& context);
 /// As in "2026-03-01 14:05 UTC".
 std::string date_of(const Context& context);
-/// The version, the job and the clock, and then each back end's library.
+/// Each back end's name, and its library and components.
+Facts libraries_of(const Context& context);
+/// The version, the job and the clock, and then the libraries.
 std::vector<std::string> header_of(const Context& context);
 
 /// Empty unless the samples lie too close together in time for an interval to see drift.

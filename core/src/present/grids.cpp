@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_map>
 #include <wirelap/text/units.hpp>
 
 #include "present/sections.hpp"
@@ -126,9 +127,10 @@ std::vector<Column> columns_of(const Section& section, const Panel& panel) {
 }
 
 Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
-  Grid grid{panel.caption, {{.heading = section.view->axis}}};
+  Grid grid{
+      .caption = panel.caption, .columns = {{.heading = section.view->axis}}, .key = panel.key};
   std::map<std::string, std::size_t> line_numbers;
-  std::map<const Row*, std::size_t> line_of_row;
+  std::unordered_map<const Row*, std::size_t> line_of_row;
   for (const Row* row : rows) {
     const auto [line, is_new] =
         line_numbers.try_emplace(line_of(*section.view, *row), line_numbers.size());
@@ -139,16 +141,22 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
   const bool of_speeds = shows_speeds(panel, rows);
   for (const auto& series :
        section.series_where([&](const Row& row) { return line_of_row.contains(&row); })) {
-    for (const Column& column : columns) {
+    std::vector all_cells(columns.size(), std::vector<Cell>(line_numbers.size()));
+    for (const Row* row : series.rows) {
+      const std::size_t line = line_of_row[row];
       // A row that has no figures says so once, in the first column of its mode.
-      const bool leads = &column == &*std::ranges::find(columns, column.mode, &Column::mode);
-      std::vector<Cell> cells(line_numbers.size());
-      for (const Row* row : series.rows) {
-        if (row->key.mode == column.mode)
-          cells[line_of_row[row]] = cell_of(*row, column, leads, of_speeds);
+      bool leads = true;
+      for (std::size_t index = 0; index < columns.size(); ++index) {
+        if (row->key.mode != columns[index].mode) continue;
+        all_cells[index][line] =
+            cell_of(*row, columns[index], std::exchange(leads, false), of_speeds);
       }
+    }
+    for (std::size_t index = 0; const Column& column : columns) {
+      const std::vector<Cell>& cells = all_cells[index++];
       if (std::ranges::all_of(cells, &std::string::empty, &Cell::value)) continue;
-      grid.columns.push_back({series.name, column.heading, lined_up(cells)});
+      grid.columns.push_back(
+          {series.name, column.heading, lined_up(cells), false, column.shown != Shown::value});
       if (!is_ratio(column)) continue;
       grid.ratios = of_speeds ? "Ratios here are of bandwidths, so above 1 is faster."
                               : "Ratios here are of times, so above 1 is slower.";
@@ -177,6 +185,7 @@ std::vector<std::string> key_to(const Grid& grid) {
   for (const Grid::Column& column : std::span(grid.columns).subspan(1))
     shown += column.heading + " " + join(column.cells, " ") + " ";
   std::vector<std::string> key{"Medians, ± their 95% interval."};
+  if (!grid.key.empty()) key.insert(key.begin(), grid.key);
   for (const auto& [sign, meaning] :
        {std::pair{"..", "a..b: the ends of a wide interval."},
         {"|", "a|b: the samples lie at these two levels."},

@@ -18,12 +18,13 @@ h2,figcaption,caption{break-after:avoid}figure,tr{break-inside:avoid}
 .sub,.note{color:#505a66;font-size:.9em;margin:.15em 0}
 .findings,.warnings{padding:.6em 1em .6em 2em;border-left:5px solid #0072b2;background:#f0f6fb}
 .warnings{border-color:#e69f00;background:#fdf6e7}
-.figures{display:flex;flex-wrap:wrap;gap:.5em 2%}figure{margin:.5em 0;width:49%;overflow-x:auto}figure.wide{width:100%}
+.figures{display:flex;flex-wrap:wrap;gap:.5em 2%}figure{margin:.5em 0;width:49%;overflow-x:auto}figure.wide{width:100%}figure:only-child:not(.wide){width:62%}
 figcaption,caption{font-weight:600;font-size:.92em;text-align:left;margin-bottom:.3em}
 svg text{font-size:11px;fill:#404a55}.rule{stroke:#e2e6ea}.legend{font-size:.82em;margin:0 0 0 11%}
 .legend span{white-space:nowrap;margin-right:1em;display:inline-block}
 table{border-collapse:collapse;font-size:.84em;font-variant-numeric:tabular-nums;margin:.9em 0}
 td,th{padding:.12em .6em;text-align:right}td{white-space:nowrap}th{border-bottom:1px solid #99a}
+td small{display:inline-block;min-width:4.2em;text-align:left;color:#505a66}caption{min-width:30em}
 tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{text-align:left}
 .heat{margin:0;table-layout:fixed;width:100%;min-width:calc(7em + var(--columns)*2.3em);max-width:calc(10em + var(--columns)*7em)}
 .heat td,.heat th{text-align:center;border:1px solid #fff;padding:.25em 0;overflow-wrap:anywhere}.heat tr:nth-child(n){background:none}
@@ -47,7 +48,7 @@ td.good,td.doubtful{font-weight:700}td.doubtful{font-style:italic}
 h1~h1{margin-top:2em;break-before:page}.facts td:first-child{color:#505a66}h3{font-size:1.05em;margin:1.4em 0 .1em;break-after:avoid}.note,li,h1,h3,.verdict{overflow-wrap:anywhere}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 @media screen{details:not([open])+.folded{display:none}.folded{overflow-x:auto}}
-@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}}@media screen and (max-width:700px){figure{width:100%}}
+@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}}@media screen and (max-width:700px){.figures figure{width:100%!important}}
 )";
 
 std::string start_tag(std::string_view tag, std::string_view kind) {
@@ -77,7 +78,10 @@ std::string cells_of(const Grid& grid, std::size_t line) {
     std::string kind = cell == "FAILED" ? "left bad" : column.left ? "left" : "";
     if (&column == &grid.columns.back() && line < grid.tones.size())
       kind += std::string(" ") + class_of(grid.tones[line]);
-    html += start_tag("td", kind) + escaped(cell);
+    const std::size_t value_end = column.has_intervals ? cell.find(' ') : std::string::npos;
+    html += start_tag("td", kind) + escaped(cell.substr(0, value_end));
+    if (value_end != std::string::npos)
+      html += " <small>" + escaped(trim(cell.substr(value_end))) + "</small>";
   }
   return html;
 }

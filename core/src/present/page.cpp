@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <wirelap/text/units.hpp>
 
 #include "present/about_run.hpp"
 #include "present/figures.hpp"
@@ -12,6 +13,7 @@
 #include "results/run_keys.hpp"
 #include "text/escape.hpp"
 #include "text/words.hpp"
+#include "util/in_parallel.hpp"
 
 namespace wirelap {
 namespace {
@@ -26,11 +28,13 @@ std::string system_of(const Context& context, bool is_one_of_several) {
     if (const std::string text = text_of(context.run, key, "unknown"); text != "unknown")
       system.push_back(text);
   }
-  const std::vector<std::string> header = header_of(context);
   Facts facts{{"Date", date_of(context)}, {"System", join(system, "; ")}};
   if (is_one_of_several) facts.insert(facts.begin(), {"Run", text_of(context.run, "label")});
-  for (const std::string& line : header)
-    facts.emplace_back(&line == header.data() ? "Software" : "", line);
+  std::ranges::move(libraries_of(context), std::back_inserter(facts));
+  facts.emplace_back("wirelap", text_of(context.run, "version"));
+  if (const std::string launches = text_of(context.run, run_keys::launches, "1"); launches != "1")
+    facts.emplace_back("Figures",
+                       "medians of " + launches + " launches, with intervals between launches");
   return html::table_of(facts, "facts");
 }
 
@@ -44,12 +48,13 @@ std::string html_of_summary(const Summary& summary) {
   return html + html::element("p", "", summary.tally) + "</section>\n";
 }
 
-std::string html_of_section(const Section& section, Rows switches, html::Contents& contents) {
+/// All but its heading.
+std::string html_of_section(const Section& section, Rows switches) {
   std::vector<std::string> answers;
   std::vector<std::string> details;
   for (const Answer& answer : section.answers)
     (answer.topic == Answer::details ? details : answers).push_back(answer.text);
-  std::string html = "<section>" + contents.heading("h2", section.title);
+  std::string html;
   if (!section.explanation.empty()) html += html::element("p", "sub", section.explanation + ".");
   html += html::list_of("findings", answers) +
           html::folded_beyond(most_lines_shown, details.size(), "In words, size by size",
@@ -61,7 +66,7 @@ std::string html_of_section(const Section& section, Rows switches, html::Content
         html::table_of(grid) + html::element("p", "note key", join(key_to(grid), " ")));
   }
   for (const std::string& note : notes_of(section)) html += html::element("p", "note", note);
-  return html + "</section>\n";
+  return html;
 }
 
 std::string context_of(const Context& context, html::Contents& contents) {
@@ -74,6 +79,9 @@ std::string context_of(const Context& context, html::Contents& contents) {
   }
   for (const auto& [name, fields] : context.backends)
     facts.emplace_back(name, to_text(fields, "; "));
+  facts.emplace_back("clock",
+                     fmt::format("resolution {}, cost {}", format_seconds(context.clock.resolution),
+                                 format_seconds(context.clock.cost)));
   std::vector<std::pair<std::size_t, const Place*>> ranks;
   for (const Place& place : context.ranks) ranks.emplace_back(ranks.size(), &place);
   for (const auto& host : grouped(ranks, [](const auto& rank) { return rank.second->host; })) {
@@ -107,7 +115,12 @@ std::string write_html(const Results& results, const Registry& registry,
   std::ranges::move(warnings_of(results), std::back_inserter(warnings));
   if (std::string caveat = drift_caveat(results); !caveat.empty())
     warnings.push_back(std::move(caveat));
-  for (const Section& section : sections) body += html_of_section(section, switches, contents);
+  std::vector<std::string> parts(sections.size());
+  in_parallel(sections.size(), results.rows.size(), [&](std::size_t index) {
+    parts[index] = html_of_section(sections[index], switches);
+  });
+  for (std::size_t index = 0; const Section& section : sections)
+    body += "<section>" + contents.heading("h2", section.title) + parts[index++] + "</section>\n";
   std::string systems;
   for (const Context& context : results.contexts()) {
     systems += system_of(context, !results.merged_from.empty());

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "util/grouped.hpp"
+#include "present/about_run.hpp"
 
 namespace wirelap {
 
 Paths::Paths(const Results& results, const Registry& registry) {
   for (const Context& context : results.contexts()) {
-    const std::size_t hosts =
-        grouped(context.ranks, [](const Place& place) { return place.host; }).size();
+    const std::size_t hosts = hosts_in(context);
     for (const auto& [name, described] : context.backends) {
       const auto family =
           std::ranges::find(registry.families(), family_of(name), &BackendFamily::name);
@@ -24,13 +23,14 @@ Paths::Paths(const Results& results, const Registry& registry) {
 
 std::string Paths::text_for(const Source& source, const Row& row) {
   const auto through = [&](bool across_hosts) {
-    return (across_hosts ? "between hosts through " : "within a host through ") +
+    return "through " +
            source.family->path({*source.described, row.resolved, source.library, across_hosts});
   };
   if (source.hosts == 1) return through(false);
+  std::string between = "between hosts " + through(true);
   if (source.hosts == source.ranks || text_of(row.resolved, "across_hosts") == "true")
-    return through(true);
-  return through(true) + ", and " + through(false);
+    return between;
+  return between + ", and within one " + through(false);
 }
 
 std::vector<Path> Paths::taken_by(Rows rows) const {

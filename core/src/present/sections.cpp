@@ -7,9 +7,10 @@
 #include <set>
 #include <wirelap/text/units.hpp>
 
-#include "present/paths.hpp"
+#include "present/assessment.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
+#include "util/in_parallel.hpp"
 
 namespace wirelap {
 namespace {
@@ -81,13 +82,16 @@ std::string choices_of(const Section& section, const detail::RowSeries& series) 
   std::vector<std::string> parts;
   std::vector<std::string> keys = section.view->noted;
   keys.emplace_back(axes::wait.name);
-  for (const std::string& key : keys) {
-    std::vector<std::string> values;
-    for (const Row* row : series.rows) {
-      const std::string value = text_of(row->resolved, key);
-      if (!value.empty() && values.size() < 100) add_once(values, value);
+  std::vector<std::vector<std::string>> values(keys.size());
+  for (const Row* row : series.rows) {
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      const std::string value = text_of(row->resolved, keys[key]);
+      if (!value.empty() && values[key].size() < 100) add_once(values[key], value);
     }
-    if (!values.empty()) parts.push_back(fmt::format("{}: {}", key, abridged(values)));
+  }
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    if (!values[key].empty())
+      parts.push_back(fmt::format("{}: {}", keys[key], abridged(values[key])));
   }
   for (std::string& part : parts) std::ranges::replace(part, '_', ' ');
   for (const Path& path : section.paths) {
@@ -140,22 +144,23 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
                       row->key.ranks);
   };
   const Paths paths(results, registry);
-  std::vector<Section> sections;
-  for (const std::vector<const Row*>& rows : grouped(all, identity)) {
+  const auto groups = grouped(all, identity);
+  std::vector<Section> sections(groups.size());
+  in_parallel(groups.size(), all.size(), [&](std::size_t index) {
+    const std::vector<const Row*>& rows = groups[index];
     const Row& first = *rows.front();
     const Test* test = registry.find_test(first.key.test);
     const View& view = view_of(test);
     const std::string subject = subject_of(first, view);
-    sections.push_back(
-        {.title = first.key.test + subject,
-         .subject = view.line_names_op ? first.key.test + subject : subject.substr(1),
-         .explanation = test != nullptr ? test->summary : "",
-         .view = &view,
-         .rows = rows,
-         .series = detail::split_series(rows, view.series_params),
-         .paths = paths.taken_by(rows),
-         .answers = answers_of(view, rows)});
-  }
+    sections[index] = {.title = first.key.test + subject,
+                       .subject = view.line_names_op ? first.key.test + subject : subject.substr(1),
+                       .explanation = test != nullptr ? test->summary : "",
+                       .view = &view,
+                       .rows = rows,
+                       .series = detail::split_series(rows, view.series_params),
+                       .paths = paths.taken_by(rows),
+                       .answers = answers_of(view, rows)};
+  });
   return sections;
 }
 
@@ -167,12 +172,14 @@ std::vector<std::string> failures_of(const Section& section) {
 
 std::vector<std::string> notes_of(const Section& section) {
   std::vector<std::string> notes;
-  const auto choices = [&](const auto& series) { return choices_of(section, series); };
-  for (const auto& alike : grouped(section.series, choices)) {
+  Facts choices;
+  for (const auto& series : section.series)
+    choices.emplace_back(series.name, choices_of(section, series));
+  for (const Facts& alike : grouped(choices, [](const auto& own) { return own.second; })) {
     std::vector<std::string> names;
-    for (const auto& series : alike) names.push_back(series.name);
-    const std::string text = choices(alike.front());
-    if (!text.empty()) notes.push_back(fmt::format("[{}] {}", join(names), text));
+    for (const auto& own : alike) names.push_back(own.first);
+    if (!alike.front().second.empty())
+      notes.push_back(fmt::format("[{}] {}", join(names), alike.front().second));
   }
   const auto add = [&](std::vector<std::string> more) {
     std::ranges::move(more, std::back_inserter(notes));

@@ -18,7 +18,7 @@ struct Section {
   std::string title;
   std::string subject;      ///< The title without its test, where that leaves an operation.
   std::string explanation;  ///< Of its test.
-  const View* view;
+  const View* view = nullptr;
   std::vector<const Row*> rows;
   std::vector<detail::RowSeries> series;
   std::vector<Path> paths;

@@ -15,6 +15,9 @@ namespace {
 
 using Part = Summary::Part;
 
+/// More would leave no room for sentences.
+constexpr std::size_t most_tables = 5;
+
 std::string title_for(const Results& results) {
   if (!results.merged_from.empty())
     return fmt::format("Summary of {} side by side", counted(results.merged_from.size(), "run"));
@@ -25,47 +28,40 @@ std::string title_for(const Results& results) {
                                      : "medians of " + launches + " launches");
 }
 
-Part paths_in(std::span<const Section> sections) {
+Part paths_in(const Results& results, std::span<const Section> sections) {
   std::vector<Path> all;
   for (const Section& section : sections)
     all.insert(all.end(), section.paths.begin(), section.paths.end());
-  Part part{"The path of the traffic"};
+  const bool one_host = std::ranges::all_of(
+      results.contexts(), [](const Context& context) { return hosts_in(context) == 1; });
+  Part part{one_host ? "All ranks are on one host. The traffic went" : "The traffic went"};
   for (const auto& backend : grouped(all, [](const Path& path) { return path.backend; })) {
     const auto by_path = grouped(backend, [](const Path& path) { return path.text; });
+    std::vector<std::string> texts;
     for (const auto& alike : by_path) {
       std::vector<std::string> ops;
       for (const Path& path : alike) add_once(ops, path.op);
       if (ops.size() > 4) ops = {ops[0], ops[1], fmt::format("{} more", ops.size() - 2)};
-      part.sentences.push_back(fmt::format("{}{}: {}.", backend.front().backend,
-                                           by_path.size() > 1 ? " " + join(ops) : "",
-                                           alike.front().text));
+      texts.push_back((by_path.size() > 1 ? join(ops) + " " : "") + alike.front().text);
     }
+    part.sentences.push_back(backend.front().backend + ": " + join(texts, "; ") + ".");
   }
   return part;
 }
 
-/// A table for each set of tests whose headlines share lines, as latency's and flood's do.
-std::vector<Part> figures_in(std::span<const Section> sections) {
-  struct Line {
-    std::string label;
-    std::vector<Headline> cells{};
-  };
-  std::vector<Line> lines;
-  std::map<std::pair<std::string, int>, std::size_t> places;
-  for (const Section& section : sections) {
-    if (!section.view->headlines) continue;
-    for (Headline& cell : section.view->headlines(section.rows)) {
-      const std::string label = section.subject + " on " + cell.series;
-      const auto [place, is_new] =
-          places.try_emplace({label, section.rows.front()->key.ranks}, lines.size());
-      if (is_new) lines.push_back({label});
-      lines[place->second].cells.push_back(std::move(cell));
-    }
-  }
-  if (lines.empty()) return {};
+struct Line {
+  std::string label;
+  const View* view;  ///< The first to have a cell in it.
+  std::vector<Headline> cells{};
+  std::vector<std::string> notes{};
+};
+
+Part table_of_lines(const std::vector<Line>& lines) {
   Grid grid{"", {{.left = true}}};
+  std::vector<std::string> notes;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     grid.columns.front().cells.push_back(lines[index].label);
+    for (const std::string& note : lines[index].notes) add_once(notes, note);
     for (const Headline& cell : lines[index].cells) {
       auto column = std::ranges::find(grid.columns, cell.heading, &Grid::Column::heading);
       if (column == grid.columns.end())
@@ -74,8 +70,31 @@ std::vector<Part> figures_in(std::span<const Section> sections) {
       column->cells[index] = cell.text;
     }
   }
-  return {{.heading = "Figures in the better mode; a send's latency is half a round trip",
-           .figures = std::move(grid)}};
+  return {.heading = "Figures" + (notes.empty() ? "" : " (" + join(notes, "; ") + ")"),
+          .figures = std::move(grid)};
+}
+
+/// A table for each test. One that has the same lines as an earlier one adds its columns there.
+std::vector<Part> figures_in(std::span<const Section> sections) {
+  std::vector<Line> lines;
+  std::map<std::pair<std::string, int>, std::size_t> places;
+  for (const Section& section : sections) {
+    const View& view = *section.view;
+    if (!view.headlines) continue;
+    for (Headline& cell : view.headlines(section.rows)) {
+      const std::string label = section.subject + " on " + cell.series;
+      const auto [place, is_new] =
+          places.try_emplace({label, section.rows.front()->key.ranks}, lines.size());
+      if (is_new) lines.push_back({label, &view});
+      lines[place->second].cells.push_back(std::move(cell));
+      if (!view.headlines_note.empty()) add_once(lines[place->second].notes, view.headlines_note);
+    }
+  }
+  std::vector<Part> tables;
+  for (const std::vector<Line>& own : grouped(lines, [](const Line& line) { return line.view; })) {
+    if (tables.size() < most_tables) tables.push_back(table_of_lines(own));
+  }
+  return tables;
 }
 
 Part answers_on(Answer::Topic topic, std::string heading, std::span<const Section> sections) {
@@ -115,9 +134,9 @@ Part doubts_in(const Results& results, std::span<const Section> sections) {
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
       results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
   if (const std::size_t warnings = warnings_of(results).size(); warnings > 0) {
-    first.push_back(
-        fmt::format("Read the run's {}{}.", counted(warnings, "warning"),
-                    spoiled > 0 ? ": an unsteady machine spoiled " + counted(spoiled, "row") : ""));
+    first.push_back(fmt::format(
+        "The run has {}{}.", counted(warnings, "warning"),
+        spoiled > 0 ? ", and an unsteady machine spoiled " + counted(spoiled, "row") : ""));
   }
   part.sentences.insert(part.sentences.begin(), first.begin(), first.end());
   return part;
@@ -180,7 +199,8 @@ void fit_into(std::size_t room, std::vector<Part>& parts) {
 
 Summary summary_of(const Results& results, const Registry& registry,
                    std::span<const Section> sections) {
-  Summary summary{at_most_lines(title_for(results), 2), {paths_in(sections)}, tally_of(results)};
+  Summary summary{
+      at_most_lines(title_for(results), 2), {paths_in(results, sections)}, tally_of(results)};
   std::vector<Part>& parts = summary.parts;
   std::ranges::move(figures_in(sections), std::back_inserter(parts));
   parts.push_back(answers_on(Answer::backends, heading_for_backends(results, registry), sections));

@@ -8,6 +8,7 @@
 namespace wirelap {
 
 std::string Value::text() const {
+  if (const auto* own = std::get_if<std::string>(&variant_)) return *own;
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, variant_);
 }
 

@@ -15,7 +15,7 @@ namespace wirelap::detail {
 namespace {
 
 constexpr double least_difference = 1.1;
-/// Among many sizes one stands out by chance, and times that were not paired differ by drift.
+/// Among many sizes one or two stand out by chance, and times that were not paired differ by drift.
 constexpr double least_lone_difference = 1.25;
 constexpr std::size_t most_stretches_told = 3;
 
@@ -45,6 +45,18 @@ std::vector<Stretch> ratios_by_size(Rows rows, const std::string& metric, bool i
     if (bytes) by_size.back().sizes = {*bytes};
   }
   return by_size;
+}
+
+std::string stretch_in_words(const Stretch& own, const std::string& than, bool is_first) {
+  const bool falls = own.first.low > 2 * own.last.high;
+  if (!falls && own.last.low <= 2 * own.first.high)
+    return fmt::format("{} times {}{}{}", span_text(own.span), own.verdict, than,
+                       sizes_text(own, is_first));
+  // One span would say little of a factor that changes so much.
+  return fmt::format("{} times {}{}{}, {} to {} at {}", span_text(own.first), own.verdict, than,
+                     sizes_text({"", {}, {own.sizes.front()}}, is_first),
+                     falls ? "falling" : "rising", span_text(own.last),
+                     format_size(own.sizes.back()));
 }
 
 /// The largest sure fall among one mode's rows, as a factor, from one size to another.
@@ -77,22 +89,23 @@ std::string difference_in_words(Rows rows, const std::string& metric, bool inver
   if (by_size.empty()) return "";
   std::vector<Stretch> shown = merged(by_size);
   std::erase_if(shown, [&](const Stretch& own) {
-    const bool is_lone = by_size.size() > 3 && own.sizes.size() == 1;
+    const bool is_lone = by_size.size() > 3 && own.sizes.size() <= 2;
     return own.verdict == no_difference || own.verdict == not_settled ||
            (is_lone && own.span.low < least_lone_difference);
   });
   std::vector<std::string> parts;
   for (const Stretch& own : longest(shown, most_stretches_told)) {
-    parts.push_back(fmt::format("{} times {}{}{}", span_text(own.span), own.verdict,
-                                parts.empty() && !other.empty() ? " than " + other : "",
-                                sizes_text(own, parts.empty())));
+    const bool is_first = parts.empty();
+    parts.push_back(
+        stretch_in_words(own, is_first && !other.empty() ? " than " + other : "", is_first));
   }
   if (!parts.empty()) return join(parts);
   const auto close = std::ranges::count(by_size, no_difference, &Stretch::verdict);
-  if (close == 0) return "not settled" + (other.empty() ? "" : " against " + other);
+  if (2 * close < std::ssize(by_size))
+    return "not settled" + (other.empty() ? "" : " against " + other) +
+           (close > 0 ? " at most sizes" : "");
   std::string text = "within 10%" + (other.empty() ? "" : " of " + other);
-  if (std::cmp_less(close, by_size.size()))
-    text += fmt::format(" at {} of {} sizes, and not settled at the rest", close, by_size.size());
+  if (close < std::ssize(by_size)) text += fmt::format(" at {} of {} sizes", close, by_size.size());
   return text;
 }
 
@@ -118,8 +131,6 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
 }
 
 std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::string& metric) {
-  // Beyond about this, a window of buffers outgrows a processor's own caches.
-  constexpr std::uint64_t large = 128 << 10;
   std::vector<Answer> answers;
   for (const RowSeries& series : all) {
     std::optional<Stretch> worst;
@@ -130,11 +141,9 @@ std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::s
     if (!worst) continue;
     answers.push_back(
         {Answer::doubts,
-         fmt::format("{} falls with size on {}, {}: by {} times from {} to {} bytes. {}", metric,
-                     series.name, worst->verdict, span_text(worst->span),
-                     format_size(worst->sizes.front()), format_size(worst->sizes.back()),
-                     worst->sizes.back() >= large ? "A cache may flatter the smaller."
-                                                  : "The protocol may change there.")});
+         fmt::format("{} {} on {} falls by {} times from {} to {} bytes.", worst->verdict, metric,
+                     series.name, span_text(worst->span), format_size(worst->sizes.front()),
+                     format_size(worst->sizes.back()))});
   }
   return answers;
 }

@@ -48,6 +48,7 @@ std::vector<Stretch> merged(const std::vector<Stretch>& by_size) {
     }
     Stretch& last = stretches.back();
     last.span = hull_of(last.span, own.span);
+    last.last = own.last;
     last.sizes.insert(last.sizes.end(), own.sizes.begin(), own.sizes.end());
   }
   return stretches;
@@ -64,7 +65,8 @@ std::vector<Stretch> longest(std::vector<Stretch> stretches, std::size_t count) 
 std::string sizes_text(const Stretch& stretch, bool is_first) {
   if (stretch.sizes.empty()) return "";
   const std::string first = format_size(stretch.sizes.front());
-  const std::string last = format_size(stretch.sizes.back()) + (is_first ? " bytes" : "");
+  const char* unit = stretch.sizes.back() == 1 ? " byte" : " bytes";
+  const std::string last = format_size(stretch.sizes.back()) + (is_first ? unit : "");
   if (stretch.sizes.size() == 1) return " at " + last;
   return stretch.sizes.size() == 2 ? fmt::format(" at {} and {}", first, last)
                                    : fmt::format(" from {} to {}", first, last);

@@ -24,6 +24,8 @@ struct Stretch {
   std::string verdict;
   Interval span{};                     ///< It holds the interval at each size.
   std::vector<std::uint64_t> sizes{};  ///< None for an operation without a size.
+  Interval first = span;               ///< At the first size,
+  Interval last = span;                ///< and at the last.
 };
 
 /// Each run of equal verdicts as one.

@@ -112,7 +112,8 @@ View view() {
       .axis = "series",
       .line = line_label,
       .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name},
-      .headlines = headlines};
+      .headlines = headlines,
+      .headlines_note = "BSP, in the better mode"};
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ View view() {
                   {Chart::ranks, "time per operation", "time", is_collective}},
        .findings = name_slowest_ranks,
        .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
-       .headlines = headlines},
+       .headlines = headlines,
+       .headlines_note = "each is of the better mode"},
       {"window"});
 }
 

@@ -49,7 +49,8 @@ View view() {
                        {Chart::ranks, "time in the call", "time", is_collective}},
             .findings = name_slowest_ranks,
             .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
-            .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); }};
+            .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); },
+            .headlines_note = "a send's latency is half a round trip"};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     Panel& tail = view.panels.emplace_back();
     tail.caption = "percentiles in us, " + std::string(name_of(mode));

@@ -83,6 +83,9 @@ Row finding_from(const Row& from, Purpose kind) {
   Row row = from;
   purpose.set(row.key, kind);
   trial_number.clear(row.key);
+  // These judge the time at one size, which is not what the row is about.
+  for (const char* key : keys_of_one_launch) row.resolved.erase(key);
+  std::erase_if(row.warnings, is_about_samples);
   row.resolved[found_by_run] = true;
   return row;
 }

@@ -12,8 +12,7 @@ namespace {
 // Factors between the time at a size and what the slope around it would give.
 constexpr double least_suspect = 1.12;  ///< To look closer, if the interval shows a difference,
 constexpr double surely_suspect = 1.4;  ///< or whatever the interval.
-constexpr double least_switch = 1.2;    ///< For a switch, whose interval must also lie
-constexpr double least_sure = 1.1;      ///< beyond this.
+constexpr double least_switch = 1.2;    ///< For a switch, with an interval beyond `least_sure`.
 
 /// Of a curve. Each later trial gives at most two. That bounds the time which noise can cost.
 constexpr std::size_t most_suspects = 12;
@@ -131,11 +130,13 @@ Edge judge_edge(const Row& below, const Row& at) {
   const std::optional<Interval> waited = below.metrics.at(send_waits).ci;
   const std::optional<Interval> waits = at.metrics.at(send_waits).ci;
   const Metric& step = at.metrics.at("step");
-  if (!waited || !waits || !step.ci) return Edge::unsettled;
-  if (waits->low > waited->high || waits->high < waited->low) return Edge::jumps;
-  if (either_way(step.value.value_or(1)) < least_switch) return Edge::smooth;
-  return step.ci->low > least_sure || step.ci->high < 1 / least_sure ? Edge::jumps
-                                                                     : Edge::unsettled;
+  if (waited && waits && (waits->low > waited->high || waits->high < waited->low))
+    return Edge::jumps;
+  const bool is_large = either_way(step.value.value_or(1)) >= least_switch;
+  if (is_large && step.ci && (step.ci->low > least_sure || step.ci->high < 1 / least_sure))
+    return Edge::jumps;
+  return is_large || below.value(send_waits) != at.value(send_waits) ? Edge::unsettled
+                                                                     : Edge::smooth;
 }
 
 std::string next_trials(std::span<const Row> measured) {

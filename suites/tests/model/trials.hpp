@@ -16,6 +16,9 @@ inline constexpr const char* unsettled_steps = "unsettled_steps";
 /// Of a switch: "true" if sends wait for their receiver from here on, and "false" if they stop to.
 inline constexpr const char* waits_from_here = "waits_from_here";
 
+/// The factor beyond which the interval of a step shows that there is one.
+inline constexpr double least_sure = 1.1;
+
 using TrialRows = std::vector<const Row*>;
 
 /// For each link its trials, of which the first is the curve. A trial has its rows by size.

@@ -22,15 +22,16 @@ std::string size_label(const Row& row) {
   return first + " to " + format_size(static_cast<std::uint64_t>(last->second.number()));
 }
 
+/// Without the size of the step, which differs between launches far more than its place does.
 std::string switch_in_words(const Row& row) {
   const Metric* step = row.metric("step");
+  const Interval factor = step != nullptr ? range_of(*step) : Interval{1, 1};
   std::vector<std::string> effects;
-  if (step != nullptr && step->ci && (step->ci->low > 1 || step->ci->high < 1))
-    effects.push_back(fmt::format("{} times the time", span_text(*step->ci)));
-  if (const std::string waits = text_of(row.resolved, waits_from_here); !waits.empty()) {
+  if (factor.low > least_sure) effects.emplace_back("slower");
+  if (factor.high < 1 / least_sure) effects.emplace_back("faster");
+  if (const std::string waits = text_of(row.resolved, waits_from_here); !waits.empty())
     effects.emplace_back(waits == "true" ? "sends now wait for their receive"
-                                         : "sends no longer wait for their receive");
-  }
+                                         : "sends stop waiting");
   return format_size(bytes_of(&row)) + " bytes" +
          (effects.empty() ? "" : " (" + join(effects, "; ") + ")");
 }
@@ -58,12 +59,35 @@ std::string switches_in_words(Rows rows) {
 std::vector<std::string> findings(Rows rows) {
   std::vector<std::string> sentences;
   for (const RowSeries& series : split_series(rows)) {
-    for (const auto& own : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
-      sentences.push_back(fmt::format("On {}, {}, {}", series.name, name_of(own.front()->key.mode),
-                                      switches_in_words(own)));
+    const auto modes = grouped(series.rows, [](const Row* row) { return row->key.mode; });
+    for (const auto& alike : grouped(modes, switches_in_words)) {
+      const std::string mode =
+          alike.size() > 1 ? "" : fmt::format(", {},", name_of(alike.front().front()->key.mode));
+      sentences.push_back(
+          fmt::format("On {}{} {}", series.name, mode, switches_in_words(alike.front())));
     }
   }
   return sentences;
+}
+
+std::vector<Headline> headlines(Rows rows) {
+  std::vector<Headline> cells;
+  for (const RowSeries& series : split_series(rows)) {
+    for (const Row* row : series.rows) {
+      if (!of_kind(Purpose::loggp)(*row) || row->key.mode != series.rows.front()->key.mode)
+        continue;
+      const std::string line =
+          fmt::format("{} {}, {}", series.name, name_of(row->key.mode), size_label(*row));
+      for (const auto& [name, heading, scale] : {std::tuple{"L", "L, us", 1e-6},
+                                                 {"o", "o, us", 1e-6},
+                                                 {"g", "g, us", 1e-6},
+                                                 {"G", "G, ns/B", 1e-9}}) {
+        if (const Metric* metric = row->metric(name))
+          cells.push_back({line, heading, figure_text(*metric, scale)});
+      }
+    }
+  }
+  return cells;
 }
 
 Panel fits_in(Mode mode) {
@@ -71,7 +95,10 @@ Panel fits_in(Mode mode) {
       .caption = fmt::format("LogGP, {}: L, o and g in us, G in ns/B", name_of(mode)),
       .columns = {},
       .takes = [=](const Row& row) { return row.key.mode == mode && of_kind(Purpose::loggp)(row); },
-      .series_apart = true};
+      .series_apart = true,
+      .key =
+          "Half a round trip of s bytes takes L + s G, and each further send g + s G, of which o "
+          "keeps the sender busy. error: the worst miss at sizes that the fit did not use."};
   for (const char* metric : {"L", "o", "g", "G"})
     panel.columns.push_back({metric, metric, mode, Shown::with_interval});
   panel.columns.push_back({"error", "fit_error", mode, Shown::percent});
@@ -94,6 +121,8 @@ View view() {
           .line_params = {purpose.name, trial_number.name},
           .noted = {"pairs"},
           .findings = findings,
+          .headlines = headlines,
+          .headlines_note = "LogGP for each range of sizes",
           .is_switch = of_kind(Purpose::change)};
 }
 

@@ -69,10 +69,11 @@ Advice advice_for(Rows rows) {
 }
 
 std::string effect_in_words(Interval saved) {
-  if (saved.low > 0) return fmt::format("saves {} us", span_text(saved));
-  if (saved.high < 0) return fmt::format("costs {} us", span_text({-saved.high, -saved.low}));
-  return fmt::format("lies between costing {} and saving {} us",
-                     format_number(std::abs(saved.low), 2), format_number(saved.high, 2));
+  if (saved.low > 0) return fmt::format("saves {} us a step", span_text(saved));
+  if (saved.high < 0)
+    return fmt::format("costs {} us a step", span_text({-saved.high, -saved.low}));
+  return fmt::format("saves at most {} us a step, and costs at most {}",
+                     format_number(saved.high, 2), format_number(std::abs(saved.low), 2));
 }
 
 std::string sentence_for(const Advice& advice) {
@@ -80,7 +81,7 @@ std::string sentence_for(const Advice& advice) {
   if (!advice.best->metric("gain")->ci) return "not settled, since there are too few samples.";
   const bool goes = verdict != stay && verdict != either && verdict != unsettled;
   return fmt::format(
-      "{}{} {} a step{}.", verdict, goes ? ", which" : "; nonblocking " + with_polls(advice.best),
+      "{}{} {}{}.", verdict, goes ? ", which" : "; nonblocking " + with_polls(advice.best),
       effect_in_words(advice.stretch.span), verdict == unsettled ? "; raise --time" : "");
 }
 
@@ -95,9 +96,8 @@ std::string overview_of(const std::vector<Stretch>& by_size) {
   std::size_t told = 0;
   for (const Stretch& own : longest(firm, 3)) {
     const bool is_sure = own.span.low > 0 || own.span.high < 0;
-    parts.push_back(
-        own.verdict + sizes_text(own, parts.empty()) +
-        (is_sure ? fmt::format(" (nonblocking {} a step)", effect_in_words(own.span)) : ""));
+    parts.push_back(own.verdict + sizes_text(own, parts.empty()) +
+                    (is_sure ? fmt::format(" (nonblocking {})", effect_in_words(own.span)) : ""));
     told += own.sizes.size();
   }
   if (parts.empty()) return "neither mode is surely better at any size.";
@@ -136,11 +136,11 @@ void add_missed_work(const RowSeries& series, std::vector<Answer>& answers) {
   });
   answers.push_back(
       {Answer::doubts,
-       fmt::format("On {} the work came out far from what was asked in {}: at worst {} times {}{}.",
+       fmt::format("On {} the work is far off in {}:{} it is {} times the {} asked for.",
                    series.name, counted(missed.size(), "case"),
+                   worst.key.bytes ? " at " + format_size(*worst.key.bytes) + " bytes" : "",
                    span_text(range_of(*worst.metric(work_vs_asked))),
-                   axes::work.of(worst).stored().text(),
-                   worst.key.bytes ? ", at " + format_size(*worst.key.bytes) + " bytes" : "")});
+                   axes::work.of(worst).stored().text())});
 }
 
 }  // namespace

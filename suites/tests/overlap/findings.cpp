@@ -67,7 +67,7 @@ std::string without_overlap(const std::map<std::uint64_t, Sweep>& by_polls, doub
     unknown += sweep.count(Overlaps::unknown);
     all += sweep.by_size.size();
   }
-  if (unknown == all) return "has no overlap that could be measured, which does not mean none";
+  if (unknown == all) return "may or may not overlap: no case can tell";
   return fmt::format(
       "hides at most {}% of the shorter time{}{}",
       std::lround(std::max(0.0, std::ceil(100 * best - 1e-6))),

@@ -34,19 +34,25 @@ Chart map_of(const char* metric) {
 
 View view() {
   return pattern_view(
-      {.panels = {{"a step's total time in us, and the share of it that nonblocking saves",
-                   {{"blocking", "time", Mode::blocking, Shown::with_interval},
-                    {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
-                    {"gain", "gain", Mode::nonblocking, Shown::percent}}},
-                  {"where a nonblocking step's time goes, and the operation's time alone, in us",
-                   {{"post", post_time, Mode::nonblocking},
-                    {"work", work_time, Mode::nonblocking},
-                    {"polls", poll_time, Mode::nonblocking},
-                    {"wait", wait_time, Mode::nonblocking},
-                    {"alone", comm_time, Mode::nonblocking}}},
-                  {"overlap, as a share of the operation or the work, whichever is shorter",
-                   {{"blocking", "overlap", Mode::blocking, Shown::percent},
-                    {"nonblocking", "overlap", Mode::nonblocking, Shown::percent}}}},
+      {.panels = {{.caption = "a step's total time in us, and the gain",
+                   .columns = {{"blocking", "time", Mode::blocking, Shown::with_interval},
+                               {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
+                               {"gain", "gain", Mode::nonblocking, Shown::percent}},
+                   .key = "A step is the operation and the work. gain: the share of the blocking "
+                          "time that nonblocking saves."},
+                  {.caption = "where a nonblocking step's time goes, in us",
+                   .columns = {{"post", post_time, Mode::nonblocking},
+                               {"work", work_time, Mode::nonblocking},
+                               {"polls", poll_time, Mode::nonblocking},
+                               {"wait", wait_time, Mode::nonblocking},
+                               {"alone", comm_time, Mode::nonblocking}},
+                   .key = "The first four are its parts, each on its slowest rank. alone: the "
+                          "operation without the work."},
+                  {.caption = "overlap in %",
+                   .columns = {{"blocking", "overlap", Mode::blocking, Shown::percent},
+                               {"nonblocking", "overlap", Mode::nonblocking, Shown::percent}},
+                   .key = "The share that is hidden of the operation or the work, whichever is "
+                          "shorter. Blocking should read 0."}},
        .charts = {map_of("gain"), map_of("overlap")},
        .line = line_label,
        .line_params = {axes::work.name, axes::polls.name},

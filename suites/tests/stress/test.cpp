@@ -41,14 +41,14 @@ View view() {
     details.push_back({"worst", "worst_time", mode});
     details.push_back({"per rank", "rank_bandwidth", mode});
   }
-  return {
-      .panels = {{"summed bandwidth in MB/s", side_by_side("bandwidth")},
-                 {"us per step, also in the worst interval, and MB/s per rank", details}},
-      .charts = {{Chart::curves, "summed bandwidth", "bandwidth"},
-                 {Chart::curves, "time per step", "time"}},
-      .noted = {"partners"},
-      .answers = [](Rows rows) { return compare_series(split_series(rows)); },
-      .headlines = [](Rows rows) { return peak_bandwidths(split_series(rows), "summed MB/s"); }};
+  return {.panels = {{"summed bandwidth in MB/s", side_by_side("bandwidth")},
+                     {"us per step, also in the worst interval, and MB/s per rank", details}},
+          .charts = {{Chart::curves, "summed bandwidth", "bandwidth"},
+                     {Chart::curves, "time per step", "time"}},
+          .noted = {"partners"},
+          .answers = [](Rows rows) { return compare_series(split_series(rows)); },
+          .headlines = [](Rows rows) { return peak_bandwidths(split_series(rows), "summed MB/s"); },
+          .headlines_note = "all ranks at once, in the better mode"};
 }
 
 }  // namespace

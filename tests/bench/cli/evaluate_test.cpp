@@ -25,7 +25,7 @@ json facts_in_browser(const Sandbox& box, const std::string& file, const std::st
       const all = what => [...page.querySelectorAll(what)];
       const drawn = what => all(what).filter(e => e.getBoundingClientRect().width > 5).length;
       const middle = e => e.getBoundingClientRect().x + e.getBoundingClientRect().width / 2;
-      o.textContent = 'FACTS' + JSON.stringify({active: all('script,img,link,a,iframe').length,
+      o.textContent = 'FACTS' + JSON.stringify({active: all('script,img,link,a:not([href^="#"]),iframe').length,
         loaded: f.contentWindow.performance.getEntriesByType('resource').length,
         overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth, )" +
                               wanted + "});};</script>");
@@ -85,16 +85,63 @@ TEST_CASE("in a browser, a report shows its charts, fits the page and loads noth
           "[evaluate]") {
   const Sandbox box;
   REQUIRE(box.run("wirelap report $SOURCE/tests/released/results-v1.json -o r.html").code == 0);
-  const json facts =
-      facts_in_browser(box, "r.html", R"(curves: drawn('polyline'), bands: drawn('.band'),
-      maps: drawn('.heat'), first: page.querySelector('ul,table,figure').className)");
+  const json facts = facts_in_browser(box, "r.html", R"(dots: drawn('.dots'), maps: drawn('.heat'),
+      keys: drawn('.shades'), top: all('body>*').slice(1, 3).map(e => e.className),
+      date: all('.facts td')[1].textContent, sections: all('section:not(.summary)').length,
+      links: all('nav a').filter(e => page.querySelector(e.getAttribute('href'))).length)");
   CAPTURE(facts);
-  CHECK(facts["curves"] >= 8);
-  CHECK(facts["bands"] >= 8);
+  CHECK(facts["dots"] >= 8);
   CHECK(facts["maps"] >= 4);
-  CHECK(facts["first"] == "findings");
-  CHECK(box.run(browser() + "--print-to-pdf=r.pdf r.html").code == 0);
-  CHECK(box.read("r.pdf").starts_with("%PDF"));
+  CHECK(facts["keys"] == facts["maps"]);
+  CHECK(facts["top"] == json{"context facts", "summary"});
+  CHECK_THAT(facts["date"].get<std::string>(), says(" UTC"));
+  CHECK(facts["links"] == facts["sections"].get<int>() + 1);
+}
+
+TEST_CASE("in a browser, lines join only neighbouring sizes, and folded tables are printed",
+          "[evaluate]") {
+  const Sandbox box;
+  const std::string run = "wirelap run flood --op send --backend mpi --mode blocking" + brief;
+  box.output_of(run + " --sizes 8,1M -o two.html");
+  const std::string wanted = R"(lines: all('polyline').length, shown: drawn('.folded table'),
+      dots: all('figure>svg .dots').map(e => e.getAttribute('d').split('M').length - 1),
+      sizes: all('figure:first-child>svg text[text-anchor=middle]').map(e => e.textContent),
+      opened: (all('details').forEach(e => e.open = true), drawn('.folded table')))";
+  const json two = facts_in_browser(box, "two.html", wanted);
+  CHECK(two["lines"] == 0);
+  CHECK(two["dots"] == json{2, 2});
+  CHECK(two["sizes"] == json{"8", "1M", "bytes", "MB/s"});
+
+  box.output_of(run + " --sizes 1:16K,1M -o many.html");
+  const json many = facts_in_browser(box, "many.html", wanted);
+  CHECK(many["lines"] == 2);
+  CHECK(many["dots"] == json{16, 16});
+  CHECK(many["shown"] == 0);
+  CHECK(many["opened"] == 2);
+  box.output_of(browser() + "--print-to-pdf=r.pdf many.html");
+  CHECK_THAT(box.output_of("pdftotext r.pdf -"),
+             says("bandwidth in MB/s") && says("kernel_release"));
+}
+
+TEST_CASE("in a browser, heat maps line up, and a loss has another colour than nothing",
+          "[evaluate]") {
+  const Sandbox box;
+  box.output_of("wirelap run overlap --op send --sizes 8,4K,64K -o r.json" + brief);
+  json results = box.read_json("r.json");
+  // One back end lacks a size.
+  results["results"].erase(results["results"].size() - 1);
+  for (json& row : results["results"]) {
+    if (row["mode"] == "nonblocking")
+      row["metrics"]["gain"]["value"] = row["bytes"] == 8 ? -0.7 : 0.0;
+  }
+  box.write("r.json", results.dump());
+  box.output_of("wirelap report r.json -o r.html");
+  const json facts = facts_in_browser(box, "r.html", R"(
+      grids: new Set(all('.heat').map(e => [...e.rows[1].cells].map(c => c.offsetWidth).join())).size,
+      colours: [...all('.heat')[0].rows[1].cells].slice(1).map(e => getComputedStyle(e).backgroundColor.match(/\d+/g)).map(c => c[0] - c[2]))");
+  CHECK(facts["grids"] == 1);
+  CHECK(facts["colours"][0] > 150);  // Of red over blue.
+  CHECK(std::abs(facts["colours"][1].get<int>()) < 20);
 }
 
 TEST_CASE("in a browser, a scorecard tells its verdicts apart, and draws each limit",

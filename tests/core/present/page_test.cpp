@@ -1,6 +1,7 @@
 #include "present/formats.hpp"
 #include "results/folders.hpp"
 #include "support/catch.hpp"
+#include "support/measure.hpp"
 
 namespace wirelap::test {
 
@@ -22,6 +23,23 @@ TEST_CASE("a wide interval is printed as its two ends") {
   };
   CHECK_THAT(table_with({1.9e-6, 2.2e-6}), says("2.00  ±10%") && !says(".."));
   CHECK_THAT(table_with({1.9e-6, 322e-6}), says("2.00 1.90..322") && says("a..b: the ends"));
+}
+
+TEST_CASE("a ratio beside bandwidths is one of bandwidths, and beside times one of times") {
+  const auto table_of_test = [](const char* test) {
+    const auto row_with = [&](Mode mode, double time) {
+      return Row{.key = {test, "send", "a", mode, 8},
+                 .metrics = {{"time", {"s", Better::lower, time}},
+                             {"bandwidth", {"B/s", Better::higher, 8 / time}}}};
+    };
+    Results results{.rows = {row_with(Mode::blocking, 4e-6), row_with(Mode::nonblocking, 1e-6)}};
+    results.rows[1].metrics["vs_blocking"] = {.value = 0.25};
+    return write_table(results, standard_tests());
+  };
+  CHECK_THAT(table_of_test("flood"),
+             says(" 4.00\n") && !says("0.250") && says("above 1 is faster"));
+  CHECK_THAT(table_of_test("latency"), says(" 0.250\n") && says("above 1 is slower") &&
+                                           says("send: half a round trip in us"));
 }
 
 }  // namespace wirelap::test

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <random>
 
+#include "present/formats.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 #include "text/words.hpp"
@@ -16,6 +17,11 @@ std::vector<Row> overlap_of(const sim::Model& model, Settings::Text options, int
 }
 
 std::string verdict(const std::vector<Row>& rows) { return sim::findings("overlap", rows).at(0); }
+
+/// The tables and the summary, on one line.
+std::string printed(const std::vector<Row>& rows) {
+  return join(split(write_table({.rows = rows}, standard_tests()), '\n'), " ");
+}
 
 }  // namespace
 
@@ -46,7 +52,7 @@ TEST_CASE("progress only when polled: n polls buy back n / (n + 1)") {
   CHECK(value(rows[0], "wait_time") == exactly(20e-6));
   CHECK(value(rows[1], "overlap") == exactly(0.5));
   CHECK(value(rows[2], "overlap") == exactly(0.75));
-  CHECK(verdict(rows) == "put on sim overlaps only when polled, with 1 poll from 8 bytes.");
+  CHECK(verdict(rows) == "On sim it overlaps only when polled, with 1 poll at 8 bytes.");
 }
 
 TEST_CASE("a progress thread that takes the core is no overlap") {
@@ -54,7 +60,7 @@ TEST_CASE("a progress thread that takes the core is no overlap") {
                                {{"mode", "nonblocking"}});
   CHECK(value(only(rows), "overlap") == Approx(0).margin(1e-9));
   CHECK(value(only(rows), "wait_time") == exactly(0));
-  CHECK(verdict(rows) == "put on sim does not overlap without polls (at best 0%).");
+  CHECK(verdict(rows) == "On sim it hides at most 0% of the shorter time without polls.");
 }
 
 TEST_CASE("work is a multiple of the communication, or a duration") {
@@ -84,8 +90,8 @@ TEST_CASE("what is too short for the clock is not measurable, and the verdict st
                                {{"sizes", "4,4K,8K"}, {"mode", "nonblocking"}});
   CHECK(rows.at(0).status == Status::ok);
   CHECK(std::isnan(value(rows.at(0), "overlap")));
-  CHECK_THAT(join(rows.at(0).warnings), says("not measurable"));
-  CHECK(verdict(rows) == "put on sim overlaps in the background from 4K bytes.");
+  CHECK_THAT(text_of(rows.at(0).resolved, "not_measurable"), says("ten reads of the clock"));
+  CHECK(verdict(rows) == "On sim it overlaps in the background at 4K and 8K bytes.");
 }
 
 TEST_CASE("a portable collective's later rounds need polls, and the verdict spares the fabric") {
@@ -109,12 +115,67 @@ TEST_CASE("only nonblocking code pays for polls, and its gain is over code that 
   CHECK(gain.better == Better::higher);
 }
 
+TEST_CASE("the advice names the fewest polls that will do, and the microseconds at stake") {
+  const Settings::Text options{{"work", "20us"}, {"samples", "6"}, {"polls", "0,3,9"}};
+  CHECK_THAT(printed(overlap_of({.latency = 20us}, options)),
+             says("On sim with 20us of work at 8 bytes: go nonblocking with no polls, which saves "
+                  "20 us a step."));
+  CHECK_THAT(
+      printed(overlap_of({.latency = 20us, .progress = sim::Progress::when_polled}, options)),
+      says("go nonblocking with 9 polls, which saves 18 us a step."));
+  const std::string costly = printed(
+      overlap_of({.poll_cost = 100ns}, {{"work", "50us"}, {"samples", "6"}, {"polls", "49,99"}}));
+  CHECK_THAT(costly,
+             says("stay blocking; nonblocking with 49 polls costs 3.") && says("total time in us"));
+}
+
+TEST_CASE("what cannot be told is never taken for a no") {
+  auto rows = overlap_of({.latency = 20us, .overlap = 0}, {{"samples", "6"}});
+  CHECK_THAT(printed(rows), says("stay blocking") && says("hides at most 0%"));
+  rows.at(1).metrics.at("gain").ci = {-0.1, 0.2};
+  rows.at(1).metrics.at("overlap").ci = {-0.1, 0.6};
+  CHECK_THAT(printed(rows), says("not settled; nonblocking with no polls saves at most 10 us") &&
+                                says("may or may not overlap") && !says("stay blocking"));
+  CHECK_THAT(printed(overlap_of({.latency = 20us}, {})),
+             says("too few samples") && !says("go nonblocking"));
+  CHECK_THAT(printed(overlap_of({}, {{"mode", "nonblocking"}})), says("run both modes"));
+  // The advice needs no overlap, and the lack of one has its reason.
+  CHECK_THAT(printed(overlap_of({.latency = 1ns}, {{"work", "50us"}, {"samples", "6"}})),
+             says("n/m [sim; work=50us  8]: the operation alone takes under ten reads") &&
+                 says("stay blocking") && !says("--sizes"));
+}
+
+TEST_CASE("for many sizes each has its advice, and the summary their stretches") {
+  const auto rows = overlap_of({.latency = 10ns, .bytes_per_ns = 1},
+                               {{"sizes", "8,16,32,8K,16K"}, {"work", "20us"}, {"samples", "6"}});
+  CHECK_THAT(printed(rows),
+             says("at 16 bytes: stay blocking") && says("at 16K bytes: go nonblocking"));
+  CHECK_THAT(join(split(write_summary({.rows = rows}, standard_tests()), '\n'), " "),
+             says("stay blocking from 8 to 32 bytes") &&
+                 says("go nonblocking with no polls at 8K and 16K") && !says("at 16 bytes"));
+}
+
+TEST_CASE("work that came out far from what was asked gets a warning") {
+  // The link is slow while the work is calibrated, and recovers.
+  const auto with_slow_start = [](int transfers) {
+    return overlap_of(
+        {.latency = 20us, .slowness = [&](int, int) { return transfers-- > 0 ? 2.2 : 1.0; }},
+        {{"mode", "nonblocking"}, {"samples", "40"}, {"iterations", "20"}});
+  };
+  const auto rows = with_slow_start(2000);
+  CHECK(value(only(rows), "work_vs_asked") == Approx(2.2).epsilon(0.01));
+  CHECK_THAT(join(only(rows).warnings), says("far from what --work asked"));
+  CHECK_THAT(printed(rows), says("What looks wrong") && says("times the 1x asked for"));
+  CHECK_THAT(printed(with_slow_start(0)), !says("far from"));
+}
+
 TEST_CASE("where the blocking control is off, neither mode has an overlap") {
   const auto overlaps_left = [](std::optional<double> control, const Settings::Text& options) {
     auto rows = overlap_of({.latency = 20us}, options);
     rows.at(0).metrics.at("overlap").value = control;
     standard_tests().find_test("overlap")->expand(rows, {});
     CHECK(rows.at(1).value("gain"));
+    CHECK(rows.at(1).resolved.contains("not_measurable") == !rows.at(1).value("overlap"));
     return std::ranges::count_if(rows,
                                  [](const Row& row) { return row.value("overlap").has_value(); });
   };

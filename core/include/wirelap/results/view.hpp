@@ -30,6 +30,7 @@ struct Panel {
   /// Which rows belong here; all do by default.
   std::function<bool(const Row&)> takes{};
   bool series_apart = false;  ///< Each series has lines of its own, and so a table of its own.
+  std::string key{};          ///< What the headings mean.
 };
 
 /// A picture of a section, for HTML.
@@ -87,6 +88,7 @@ using Rows = std::span<const Row* const>;
 
 /// Rows with the same operation and params form a section. Within it, `line_params` tell the lines
 /// of a table apart, and the back end and `series_params` its groups of columns, or series.
+/// From 20,000 rows on, several threads may call its functions at once.
 struct View {
   std::vector<Panel> panels{};
   std::vector<Chart> charts{};
@@ -103,6 +105,7 @@ struct View {
   /// Like `findings`, each with its topic.
   std::function<std::vector<Answer>(Rows)> answers{};
   std::function<std::vector<Headline>(Rows)> headlines{};
+  std::string headlines_note{};  ///< What a reader must know of them.
   /// The rows whose size is the first of a new protocol. Every chart of curves over the size marks
   /// those of its operation and back ends.
   std::function<bool(const Row&)> is_switch{};

@@ -27,7 +27,7 @@ Results median_of(const Launches& job);
 
 /// For a report: the median of each job that has results, named so that they can stand side by
 /// side.
-std::vector<Results> medians_of(std::span<const Launches> jobs);
+std::vector<Results> medians_of(std::vector<Launches> jobs);
 /// A sentence for each failed launch, and for each job that lacks some.
 std::vector<std::string> faults_of(std::span<const Launches> jobs);
 

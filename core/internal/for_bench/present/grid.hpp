@@ -34,6 +34,7 @@ struct Grid {
     std::string heading{};
     std::vector<std::string> cells{};
     bool left = false;
+    bool has_intervals = false;  ///< In each cell, one may follow the first space.
   };
 
   /// Its first and last columns hold words, and the others figures.
@@ -46,6 +47,7 @@ struct Grid {
   std::vector<Column> columns;  ///< The first holds the lines' labels.
   std::vector<Tone> tones{};    ///< Of the lines that `add_line` added.
   std::optional<Bars> bars{};
+  std::string key{};     ///< What its headings mean.
   std::string ratios{};  ///< What its ratios are of, for its key.
 };
 
