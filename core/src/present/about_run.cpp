@@ -31,7 +31,7 @@ std::vector<double> resolved_numbers(const Results& results, const char* key) {
 
 }  // namespace
 
-std::vector<std::string> warnings_of(const Results& results) {
+std::vector<std::string> row_warnings_of(const Results& results) {
   std::set<std::string_view> seen;
   std::vector<std::string> warnings;
   for (const Row& row : results.rows) {
@@ -41,6 +41,11 @@ std::vector<std::string> warnings_of(const Results& results) {
       }
     }
   }
+  return warnings;
+}
+
+std::vector<std::string> warnings_of(const Results& results) {
+  std::vector<std::string> warnings = row_warnings_of(results);
   for (const Context& context : results.contexts()) {
     const std::string unsteady = text_of(context.run, run_keys::unsteady);
     const std::string whose =

@@ -23,8 +23,8 @@ figcaption,caption{font-weight:600;font-size:.92em;text-align:left;margin-bottom
 svg text{font-size:11px;fill:#404a55}.rule{stroke:#e2e6ea}.legend{font-size:.82em;margin:0 0 0 11%}
 .legend span{white-space:nowrap;margin-right:1em;display:inline-block}
 table{border-collapse:collapse;font-size:.84em;font-variant-numeric:tabular-nums;margin:.9em 0}
-td,th{padding:.12em .6em;text-align:right}td{white-space:nowrap}th{border-bottom:1px solid #99a}
-td small{display:inline-block;min-width:4.2em;text-align:left;color:#505a66}caption{min-width:30em}
+td,th{padding:.12em .6em;text-align:right}td{white-space:nowrap}td:first-child{white-space:pre}th{border-bottom:1px solid #99a}
+td small{font:.82em ui-monospace,monospace;white-space:pre;color:#505a66}caption{min-width:30em}
 tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{text-align:left}
 .heat{margin:0;table-layout:fixed;width:100%;min-width:calc(7em + var(--columns)*2.3em);max-width:calc(10em + var(--columns)*7em)}
 .heat td,.heat th{text-align:center;border:1px solid #fff;padding:.25em 0;overflow-wrap:anywhere}.heat tr:nth-child(n){background:none}
@@ -32,7 +32,7 @@ tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{
 .shades{font-size:.8em;margin:.4em 0 0}.shades span{display:inline-block;min-width:3.4em;text-align:center}.shades .unknown{margin-left:1.5em}
 .dots{stroke-linecap:round}.band{opacity:.14}.bar{stroke-width:5;opacity:.25}.switch{stroke-width:1.2;stroke-dasharray:1.5 2.5}
 .summary{border:1px solid #ccd;padding:0 1em;margin-top:1em}.summary h2{margin-top:.7em}.summary h3{margin-top:.8em}.summary ul,.summary table{margin:.2em 0}
-nav{break-inside:avoid}nav ol{columns:16em;margin:0}a{color:#005a8e;text-decoration:none}
+nav{break-inside:avoid}nav ul{columns:16em;margin:0}a{color:#005a8e;text-decoration:none}
 summary{cursor:pointer;color:#005a8e;font-size:.92em;margin:.5em 0}.key{margin:-.5em 0 .8em;break-before:avoid}.sub{break-after:avoid}
 .context td{text-align:left;white-space:normal;overflow-wrap:anywhere}.context td:first-child{white-space:nowrap}
 .bad{font-weight:700}pre{background:#f5f7f9;padding:.6em;white-space:pre-wrap;overflow-wrap:anywhere}
@@ -48,7 +48,7 @@ td.good,td.doubtful{font-weight:700}td.doubtful{font-style:italic}
 h1~h1{margin-top:2em;break-before:page}.facts td:first-child{color:#505a66}h3{font-size:1.05em;margin:1.4em 0 .1em;break-after:avoid}.note,li,h1,h3,.verdict{overflow-wrap:anywhere}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 @media screen{details:not([open])+.folded{display:none}.folded{overflow-x:auto}}
-@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}}@media screen and (max-width:700px){.figures figure{width:100%!important}}
+@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}section{break-inside:avoid}}@media screen and (max-width:700px){.figures figure{width:100%!important}}
 )";
 
 std::string start_tag(std::string_view tag, std::string_view kind) {
@@ -81,7 +81,7 @@ std::string cells_of(const Grid& grid, std::size_t line) {
     const std::size_t value_end = column.has_intervals ? cell.find(' ') : std::string::npos;
     html += start_tag("td", kind) + escaped(cell.substr(0, value_end));
     if (value_end != std::string::npos)
-      html += " <small>" + escaped(trim(cell.substr(value_end))) + "</small>";
+      html += "<small>" + escaped(cell.substr(value_end)) + "</small>";
   }
   return html;
 }
@@ -151,7 +151,7 @@ std::string Contents::heading(std::string_view tag, const std::string& text) {
 
 std::string Contents::list() const {
   if (links_.size() < 2) return "";
-  return "<nav><h2>Contents</h2><ol>\n" + join(links_, "") + "</ol></nav>\n";
+  return "<nav><h2>Contents</h2><ul>\n" + join(links_, "") + "</ul></nav>\n";
 }
 
 const char* class_of(Tone tone) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "present/about_run.hpp"
 #include "present/text_grid.hpp"
@@ -123,6 +124,21 @@ std::string heading_for_backends(const Results& results, const Registry& registr
   return join(references) + " over " + join(others);
 }
 
+/// The first few, without their remedies.
+std::vector<std::string> warnings_in_brief(const Results& results) {
+  constexpr std::size_t most_told = 3;
+  std::vector<std::string> brief;
+  const std::vector<std::string> warnings = row_warnings_of(results);
+  for (const std::string& warning : warnings | std::views::take(most_told))
+    brief.push_back(warning.substr(0, warning.find(';')) + ".");
+  if (warnings.size() > most_told)
+    brief.push_back(counted(warnings.size() - most_told, "more warning") + ".");
+  const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
+      results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
+  if (spoiled > 0) brief.push_back("an unsteady machine spoiled " + counted(spoiled, "row") + ".");
+  return brief;
+}
+
 Part doubts_in(const Results& results, std::span<const Section> sections) {
   Part part = answers_on(Answer::doubts, "What looks wrong", sections);
   part.alarming = true;
@@ -131,13 +147,7 @@ Part doubts_in(const Results& results, std::span<const Section> sections) {
     for (const std::string& failure : failures_of(section))
       first.push_back(section.title + ": " + failure);
   }
-  const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
-      results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
-  if (const std::size_t warnings = warnings_of(results).size(); warnings > 0) {
-    first.push_back(fmt::format(
-        "The run has {}{}.", counted(warnings, "warning"),
-        spoiled > 0 ? ", and an unsteady machine spoiled " + counted(spoiled, "row") : ""));
-  }
+  std::ranges::move(warnings_in_brief(results), std::back_inserter(first));
   part.sentences.insert(part.sentences.begin(), first.begin(), first.end());
   return part;
 }

@@ -59,6 +59,35 @@ std::string stretch_in_words(const Stretch& own, const std::string& than, bool i
                      format_size(own.sizes.back()));
 }
 
+std::vector<Stretch> shown_differences(const std::vector<Stretch>& by_size) {
+  std::vector<Stretch> shown = merged(by_size);
+  std::erase_if(shown, [&](const Stretch& own) {
+    const bool is_lone = by_size.size() > 3 && own.sizes.size() <= 2;
+    return own.verdict == no_difference || own.verdict == not_settled ||
+           (is_lone && own.span.low < least_lone_difference);
+  });
+  return shown;
+}
+
+/// Of both modes at once, unless only one at a time shows a difference.
+std::string against_reference(const RowSeries& series, const std::string& family) {
+  const std::string metric = "vs_" + family;
+  const auto differs = [&](Rows rows) {
+    return !shown_differences(ratios_by_size(rows, metric, true)).empty();
+  };
+  const auto modes = grouped(series.rows, [](const Row* row) { return row->key.mode; });
+  if (differs(series.rows) || std::ranges::none_of(modes, differs))
+    return difference_in_words(series.rows, metric, true, series.name);
+  std::vector<std::string> parts;
+  for (const auto& rows : modes) {
+    const std::string words =
+        difference_in_words(rows, metric, true, parts.empty() ? series.name : "");
+    if (!words.empty())
+      parts.push_back(fmt::format("{} when {}", words, name_of(rows.front()->key.mode)));
+  }
+  return join(parts, "; ");
+}
+
 /// The largest sure fall among one mode's rows, as a factor, from one size to another.
 std::optional<Stretch> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
   std::erase_if(rows, [&](const Row* row) {
@@ -87,14 +116,8 @@ std::string difference_in_words(Rows rows, const std::string& metric, bool inver
                                 const std::string& other) {
   const std::vector<Stretch> by_size = ratios_by_size(rows, metric, inverted);
   if (by_size.empty()) return "";
-  std::vector<Stretch> shown = merged(by_size);
-  std::erase_if(shown, [&](const Stretch& own) {
-    const bool is_lone = by_size.size() > 3 && own.sizes.size() <= 2;
-    return own.verdict == no_difference || own.verdict == not_settled ||
-           (is_lone && own.span.low < least_lone_difference);
-  });
   std::vector<std::string> parts;
-  for (const Stretch& own : longest(shown, most_stretches_told)) {
+  for (const Stretch& own : longest(shown_differences(by_size), most_stretches_told)) {
     const bool is_first = parts.empty();
     parts.push_back(
         stretch_in_words(own, is_first && !other.empty() ? " than " + other : "", is_first));
@@ -116,8 +139,7 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
   std::vector<std::string> by_mode;
   for (const RowSeries& series : all) {
     for (const std::string& family : families) {
-      const std::string words = difference_in_words(series.rows, "vs_" + family, true, series.name);
-      if (!words.empty())
+      if (const std::string words = against_reference(series, family); !words.empty())
         answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words)});
     }
     const std::string words = difference_in_words(series.rows, "vs_blocking");

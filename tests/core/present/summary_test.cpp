@@ -69,8 +69,7 @@ TEST_CASE("the summary gives a known link's latency, peak and half-peak size") {
 }
 
 TEST_CASE("a bandwidth that still rises has no peak to take half of") {
-  CHECK_THAT(of_bandwidths({10, 20, 40}),
-             says("40.0 ±2% at 32 no plateau") || says("40.0 ±3% at 32 no plateau"));
+  CHECK_THAT(of_bandwidths({10, 20, 40}), says("40.0 ±3% at 32 no plateau"));
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}), says("16..32"));
   // Where the intervals cannot place a size, it lies within the bracket.
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}, 1.1), says("8..32"));
@@ -110,6 +109,9 @@ TEST_CASE("a back end is called faster only where both modes agree") {
   }
   rows.push_back({.key = {"latency", "send", "ref", Mode::blocking, 8}});
   CHECK_THAT(summary_in_a_line(rows), says("ref is 1.9 to 2.1 times faster than a at 8 bytes."));
+  std::erase_if(rows, [](const Row& row) { return row.key.bytes == 8 && row.key.backend == "a"; });
+  CHECK_THAT(summary_in_a_line(rows), says("times faster than a at 16 bytes when nonblocking; 1.9 "
+                                           "to 2.1 times slower at 16 bytes when blocking."));
 }
 
 TEST_CASE("a rank is named as the slowest only if it surely is, among more than two") {
