@@ -1,6 +1,6 @@
 // Open MPI sends messages through its "pml" component. The pml ob1 uses a "btl" for each peer, and
-// the pml cm one "mtl" for all. One-sided operations have an "osc" component, which need use
-// neither.
+// the pml cm one "mtl" for all. One-sided operations have an "osc" component, and collectives a
+// "coll" one, which need use neither.
 
 #include "path.hpp"
 
@@ -58,13 +58,16 @@ std::string path_of_messages(const Traffic& traffic) {
 
 std::string path_of(const Traffic& traffic) {
   const std::string osc = text_of(traffic.resolved, "one_sided");
-  if (osc.empty() || osc == "osc pt2pt") return path_of_messages(traffic);
-  if (osc == "unknown") return untold;
   const bool has_shared_btl = !shared_memory_btl(traffic).empty();
+  std::string messages = path_of_messages(traffic);
+  if (text_of(traffic.resolved, "algorithm") == "native" && !has_shared_btl && messages != untold)
+    return messages + ", unless a coll component bypasses that";
+  if (osc.empty() || osc == "osc pt2pt") return messages;
+  if (osc == "unknown") return untold;
   if (osc == "osc rdma" && has_shared_btl) return "shared memory (osc rdma)";
   if (osc != "osc sm") return osc + ", which chooses its own transport";
   const bool messages_differ = !has_shared_btl && !components_of(traffic, "btl").empty();
-  return "shared memory (osc sm)" + (messages_differ ? ", not " + path_of_messages(traffic) : "");
+  return "shared memory (osc sm)" + (messages_differ ? ", not " + messages : "");
 }
 
 }  // namespace wirelap::mpi

@@ -43,10 +43,13 @@ Row median_row(Rows rows, std::size_t launches) {
       row.resolved.insert(*why);
   }
   std::erase_if(row.warnings, is_about_samples);
-  if (rows.size() < launches) {
-    const bool was_found = row.resolved.contains(found_by_run);
+  const bool was_found = row.resolved.contains(found_by_run);
+  const auto alike = static_cast<std::size_t>(std::ranges::count_if(rows, [&](const Row* own) {
+    return text_of(own->resolved, found_by_run) == text_of(row.resolved, found_by_run);
+  }));
+  if (alike < launches) {
     row.status = was_found ? Status::skipped : Status::failed;
-    row.reason = fmt::format("only {} of {} launches {}", rows.size(), launches,
+    row.reason = fmt::format("only {} of {} launches {}", alike, launches,
                              was_found ? "found it" : "have this case");
     row.verified.reset();  // Failed and unverified would read as wrong data.
     row.metrics.clear();

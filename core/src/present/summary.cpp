@@ -88,7 +88,8 @@ std::vector<Part> figures_in(std::span<const Section> sections) {
           places.try_emplace({label, section.rows.front()->key.ranks}, lines.size());
       if (is_new) lines.push_back({label, &view});
       lines[place->second].cells.push_back(std::move(cell));
-      if (!view.headlines_note.empty()) add_once(lines[place->second].notes, view.headlines_note);
+      for (const std::string& note : view.headline_notes)
+        add_once(lines[place->second].notes, note);
     }
   }
   std::vector<Part> tables;
@@ -135,7 +136,8 @@ std::vector<std::string> warnings_in_brief(const Results& results) {
     brief.push_back(counted(warnings.size() - most_told, "more warning") + ".");
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
       results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
-  if (spoiled > 0) brief.push_back("an unsteady machine spoiled " + counted(spoiled, "row") + ".");
+  if (spoiled > 0)
+    brief.push_back("an unsteady machine spoiled " + counted(spoiled, "row") + ", marked !.");
   return brief;
 }
 
@@ -174,6 +176,9 @@ void keep_first(std::size_t count, Part& part) {
   part.sentences.resize(std::min(count, part.sentences.size()));
   if (!part.figures) return;
   for (Grid::Column& column : part.figures->columns) column.cells.resize(count);
+  std::erase_if(part.figures->columns, [](const Grid::Column& column) {
+    return !column.heading.empty() && std::ranges::all_of(column.cells, &std::string::empty);
+  });
 }
 
 /// The part that has had the fewest lines so far gets its next item, for as long as there is room.

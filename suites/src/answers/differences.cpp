@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <wirelap/suites/axes.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "answers/wording.hpp"
@@ -22,14 +23,14 @@ constexpr std::size_t most_stretches_told = 3;
 constexpr const char* no_difference = "same";
 constexpr const char* not_settled = "";
 
-Stretch judge_ratio(Interval ratio) {
+Claim judge_ratio(Interval ratio) {
   if (ratio.low > least_difference) return {"slower", ratio};
   if (ratio.high < 1 / least_difference) return {"faster", {1 / ratio.high, 1 / ratio.low}};
   const bool is_close = ratio.low >= 1 / least_difference && ratio.high <= least_difference;
   return {is_close ? no_difference : not_settled, ratio};
 }
 
-std::vector<Stretch> ratios_by_size(Rows rows, const std::string& metric, bool inverted) {
+std::vector<Claim> ratios_by_size(Rows rows, const std::string& metric, bool inverted) {
   std::map<std::optional<std::uint64_t>, Interval> ratios;
   for (const Row* row : rows) {
     const Metric* own = row->metric(metric);
@@ -39,7 +40,10 @@ std::vector<Stretch> ratios_by_size(Rows rows, const std::string& metric, bool i
     Interval& all = ratios.try_emplace(row->key.bytes, ratio).first->second;
     all = hull_of(all, ratio);
   }
-  std::vector<Stretch> by_size;
+  if (ratios.empty()) return {};
+  // A size that was skipped, or failed, must not vanish in a claim about those around it.
+  for (const Row* row : rows) ratios.try_emplace(row->key.bytes, Interval{0, HUGE_VAL});
+  std::vector<Claim> by_size;
   for (const auto& [bytes, ratio] : ratios) {
     by_size.push_back(judge_ratio(ratio));
     if (bytes) by_size.back().sizes = {*bytes};
@@ -47,7 +51,7 @@ std::vector<Stretch> ratios_by_size(Rows rows, const std::string& metric, bool i
   return by_size;
 }
 
-std::string stretch_in_words(const Stretch& own, const std::string& than, bool is_first) {
+std::string stretch_in_words(const Claim& own, const std::string& than, bool is_first) {
   const bool falls = own.first.low > 2 * own.last.high;
   if (!falls && own.last.low <= 2 * own.first.high)
     return fmt::format("{} times {}{}{}", span_text(own.span), own.verdict, than,
@@ -59,9 +63,9 @@ std::string stretch_in_words(const Stretch& own, const std::string& than, bool i
                      format_size(own.sizes.back()));
 }
 
-std::vector<Stretch> shown_differences(const std::vector<Stretch>& by_size) {
-  std::vector<Stretch> shown = merged(by_size);
-  std::erase_if(shown, [&](const Stretch& own) {
+std::vector<Claim> shown_differences(const std::vector<Claim>& by_size) {
+  std::vector<Claim> shown = merged(by_size);
+  std::erase_if(shown, [&](const Claim& own) {
     const bool is_lone = by_size.size() > 3 && own.sizes.size() <= 2;
     return own.verdict == no_difference || own.verdict == not_settled ||
            (is_lone && own.span.low < least_lone_difference);
@@ -72,16 +76,19 @@ std::vector<Stretch> shown_differences(const std::vector<Stretch>& by_size) {
 /// Of both modes at once, unless only one at a time shows a difference.
 std::string against_reference(const RowSeries& series, const std::string& family) {
   const std::string metric = "vs_" + family;
+  const bool is_portable = std::ranges::any_of(series.rows, [](const Row* row) {
+    return text_of(row->resolved, axes::algorithm.name) == "portable";
+  });
+  const std::string name = series.name + (is_portable ? " with wirelap's own algorithm" : "");
   const auto differs = [&](Rows rows) {
     return !shown_differences(ratios_by_size(rows, metric, true)).empty();
   };
   const auto modes = grouped(series.rows, [](const Row* row) { return row->key.mode; });
   if (differs(series.rows) || std::ranges::none_of(modes, differs))
-    return difference_in_words(series.rows, metric, true, series.name);
+    return difference_in_words(series.rows, metric, true, name);
   std::vector<std::string> parts;
   for (const auto& rows : modes) {
-    const std::string words =
-        difference_in_words(rows, metric, true, parts.empty() ? series.name : "");
+    const std::string words = difference_in_words(rows, metric, true, parts.empty() ? name : "");
     if (!words.empty())
       parts.push_back(fmt::format("{} when {}", words, name_of(rows.front()->key.mode)));
   }
@@ -89,14 +96,14 @@ std::string against_reference(const RowSeries& series, const std::string& family
 }
 
 /// The largest sure fall among one mode's rows, as a factor, from one size to another.
-std::optional<Stretch> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
+std::optional<Claim> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
   std::erase_if(rows, [&](const Row* row) {
     const Metric* own = row->metric(metric);
     return own == nullptr || !own->ci || own->ci->low <= 0 || !row->key.bytes;
   });
   std::ranges::sort(rows, {}, [](const Row* row) { return row->key.bytes; });
   const auto range = [&](const Row* row) { return range_of(*row->metric(metric)); };
-  std::optional<Stretch> largest;
+  std::optional<Claim> largest;
   const Row* top = rows.empty() ? nullptr : rows.front();
   for (const Row* row : rows) {
     const Interval factor{range(top).low / range(row).high, range(top).high / range(row).low};
@@ -114,16 +121,16 @@ std::optional<Stretch> largest_fall(std::vector<const Row*> rows, const std::str
 
 std::string difference_in_words(Rows rows, const std::string& metric, bool inverted,
                                 const std::string& other) {
-  const std::vector<Stretch> by_size = ratios_by_size(rows, metric, inverted);
+  const std::vector<Claim> by_size = ratios_by_size(rows, metric, inverted);
   if (by_size.empty()) return "";
   std::vector<std::string> parts;
-  for (const Stretch& own : longest(shown_differences(by_size), most_stretches_told)) {
+  for (const Claim& own : longest(shown_differences(by_size), most_stretches_told)) {
     const bool is_first = parts.empty();
     parts.push_back(
         stretch_in_words(own, is_first && !other.empty() ? " than " + other : "", is_first));
   }
   if (!parts.empty()) return join(parts);
-  const auto close = std::ranges::count(by_size, no_difference, &Stretch::verdict);
+  const auto close = std::ranges::count(by_size, no_difference, &Claim::verdict);
   if (2 * close < std::ssize(by_size))
     return "not settled" + (other.empty() ? "" : " against " + other) +
            (close > 0 ? " at most sizes" : "");
@@ -155,9 +162,9 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
 std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::string& metric) {
   std::vector<Answer> answers;
   for (const RowSeries& series : all) {
-    std::optional<Stretch> worst;
+    std::optional<Claim> worst;
     for (const auto& rows : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
-      const std::optional<Stretch> fall = largest_fall(rows, metric);
+      const std::optional<Claim> fall = largest_fall(rows, metric);
       if (fall && (!worst || fall->span.low > worst->span.low)) worst = fall;
     }
     if (!worst) continue;

@@ -39,11 +39,13 @@ std::string half_of_peak(const BySize& by_size, const Row& peak) {
   return "n/m";
 }
 
-/// Whether a larger size may well be faster still.
+/// Whether a larger size may well be faster still: none up to half the largest comes near the peak.
 bool still_rises(const BySize& by_size, const Row& peak) {
-  if (by_size.rbegin()->second != &peak) return false;
-  return by_size.size() == 1 || std::next(by_size.rbegin())->second->value("bandwidth") <
-                                    0.8 * peak.value("bandwidth").value_or(0);
+  const std::uint64_t half = by_size.rbegin()->first.value_or(0) / 2;
+  return std::ranges::none_of(by_size, [&](const auto& size) {
+    return size.first <= half &&
+           size.second->value("bandwidth") >= 0.8 * peak.value("bandwidth").value_or(0);
+  });
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ std::vector<Headline> small_message_times(std::span<const RowSeries> all) {
     const Row& row = *(by_size.contains(usual) ? by_size.at(usual) : by_size.begin()->second);
     cells.push_back({series.name,
                      fmt::format("latency{}, us", row.key.bytes ? at_size_of(row) + " B" : ""),
-                     figure_text(*row.metric("time"), 1e-6)});
+                     figure_text(row, "time", 1e-6)});
   }
   return cells;
 }
@@ -81,9 +83,8 @@ std::vector<Headline> peak_bandwidths(std::span<const RowSeries> all, const std:
     const Row* peak = surely_best(rows, "bandwidth");
     if (peak == nullptr) continue;
     const bool rises = still_rises(by_size, *peak);
-    cells.push_back(
-        {series.name, heading,
-         figure_text(*peak->metric("bandwidth"), 1e6) + (rises ? at_size_of(*peak) : "")});
+    cells.push_back({series.name, heading,
+                     figure_text(*peak, "bandwidth", 1e6) + (rises ? at_size_of(*peak) : "")});
     cells.push_back(
         {series.name, "half of it at", rises ? "no plateau" : half_of_peak(by_size, *peak)});
   }
@@ -98,9 +99,8 @@ std::vector<Headline> peak_rates(std::span<const RowSeries> all) {
     if (peak == nullptr) continue;
     const bool has_small_sizes = std::ranges::any_of(
         series.rows, [](const Row* row) { return row->key.bytes.value_or(0) <= small; });
-    cells.push_back(
-        {series.name, "peak million/s",
-         figure_text(*peak->metric("rate"), 1e6) + (has_small_sizes ? "" : at_size_of(*peak))});
+    cells.push_back({series.name, "peak million/s",
+                     figure_text(*peak, "rate", 1e6) + (has_small_sizes ? "" : at_size_of(*peak))});
   }
   return cells;
 }

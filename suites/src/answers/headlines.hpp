@@ -6,6 +6,8 @@
 
 namespace wirelap::detail {
 
+inline constexpr const char* of_better_mode = "each in its better mode";
+
 /// The row whose `metric` is best at the worse end of its interval, so that one lucky figure among
 /// many does not win. Null if no row has it.
 const Row* surely_best(Rows rows, const std::string& metric);

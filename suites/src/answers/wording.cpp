@@ -6,29 +6,43 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
+#include "results/precision.hpp"
+
 namespace wirelap::detail {
 
+namespace {
+
+/// To two digits, or to a whole number, in the direction of `to_whole`.
+std::string rounded(double value, double (*to_whole)(double)) {
+  if (value == 0 || !std::isfinite(value)) return format_number(value);
+  const double unit = std::min(1.0, std::pow(10, std::floor(std::log10(std::abs(value))) - 1));
+  // The inner rounding keeps 1.3 from becoming 1.4.
+  return format_number(to_whole(std::round(1e6 * value / unit) / 1e6) * unit, 2);
+}
+
+}  // namespace
+
+std::string rounded_up(double value) {
+  return rounded(value, [](double units) { return std::ceil(units); });
+}
+
 std::string span_text(Interval interval) {
-  const auto rounded = [](double value, auto direction) {
-    if (value == 0 || !std::isfinite(value)) return format_number(value);
-    // To two digits, or to a whole number. The inner rounding keeps 1.3 from becoming 1.4.
-    const double unit = std::min(1.0, std::pow(10, std::floor(std::log10(std::abs(value))) - 1));
-    return format_number(direction(std::round(1e6 * value / unit) / 1e6) * unit, 2);
-  };
   const std::string low = rounded(interval.low, [](double units) { return std::floor(units); });
-  const std::string high = rounded(interval.high, [](double units) { return std::ceil(units); });
+  const std::string high = rounded_up(interval.high);
   return low == high ? low : low + " to " + high;
 }
 
-std::string figure_text(const Metric& metric, double scale) {
-  if (!metric.value) return "n/m";
-  std::string value = format_number(*metric.value / scale);
-  if (!metric.ci) return value + " (no interval)";
+std::string figure_text(const Row& row, const std::string& name, double scale) {
+  if (!row.value(name)) return "n/m";
+  const Metric& metric = *row.metric(name);
+  const double value = metric.value.value_or(0) / scale;
+  const char* mark = row.resolved.contains(spoiled_by_drift) ? "!" : "";
+  if (!metric.ci) return format_number(value) + " (no interval)";
   if (const double error = metric.relative_error().value_or(HUGE_VAL); error <= 0.25)
-    return fmt::format("{} ±{:.0f}%", value, std::ceil(100 * error));
-  return fmt::format("{} ({}..{})", format_number(*metric.value / scale, 2),
+    return fmt::format("{} ±{:.0f}%{}", format_number(value), std::ceil(100 * error), mark);
+  return fmt::format("{} ({}..{}){}", format_number(value, 2),
                      format_number(metric.ci->low / scale, 2),
-                     format_number(metric.ci->high / scale, 2));
+                     format_number(metric.ci->high / scale, 2), mark);
 }
 
 Interval range_of(const Metric& metric) {
@@ -39,14 +53,14 @@ Interval hull_of(Interval one, Interval other) {
   return {std::min(one.low, other.low), std::max(one.high, other.high)};
 }
 
-std::vector<Stretch> merged(const std::vector<Stretch>& by_size) {
-  std::vector<Stretch> stretches;
-  for (const Stretch& own : by_size) {
+std::vector<Claim> merged(const std::vector<Claim>& by_size) {
+  std::vector<Claim> stretches;
+  for (const Claim& own : by_size) {
     if (stretches.empty() || stretches.back().verdict != own.verdict) {
       stretches.push_back(own);
       continue;
     }
-    Stretch& last = stretches.back();
+    Claim& last = stretches.back();
     last.span = hull_of(last.span, own.span);
     last.last = own.last;
     last.sizes.insert(last.sizes.end(), own.sizes.begin(), own.sizes.end());
@@ -54,15 +68,15 @@ std::vector<Stretch> merged(const std::vector<Stretch>& by_size) {
   return stretches;
 }
 
-std::vector<Stretch> longest(std::vector<Stretch> stretches, std::size_t count) {
+std::vector<Claim> longest(std::vector<Claim> stretches, std::size_t count) {
   std::ranges::stable_sort(stretches, std::greater{},
-                           [](const Stretch& own) { return own.sizes.size(); });
+                           [](const Claim& own) { return own.sizes.size(); });
   stretches.resize(std::min(count, stretches.size()));
-  std::ranges::sort(stretches, {}, &Stretch::sizes);
+  std::ranges::sort(stretches, {}, &Claim::sizes);
   return stretches;
 }
 
-std::string sizes_text(const Stretch& stretch, bool is_first) {
+std::string sizes_text(const Claim& stretch, bool is_first) {
   if (stretch.sizes.empty()) return "";
   const std::string first = format_size(stretch.sizes.front());
   const char* unit = stretch.sizes.back() == 1 ? " byte" : " bytes";

@@ -90,8 +90,7 @@ std::vector<Headline> headlines(Rows rows) {
     std::erase_if(series.rows,
                   [](const Row* row) { return axes::bsp_series.find(*row) != BspSeries::empty; });
     if (const Row* best = surely_best(series.rows, "time"))
-      cells.push_back(
-          {series.name, "empty superstep, us", figure_text(*best->metric("time"), 1e-6)});
+      cells.push_back({series.name, "empty superstep, us", figure_text(*best, "time", 1e-6)});
   }
   return cells;
 }
@@ -113,7 +112,7 @@ View view() {
       .line = line_label,
       .line_params = {axes::bsp_series.name, axes::h.name, axes::max_h.name},
       .headlines = headlines,
-      .headlines_note = "BSP, in the better mode"};
+      .headline_notes = {of_better_mode}};
 }
 
 }  // namespace

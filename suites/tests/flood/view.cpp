@@ -27,7 +27,7 @@ View view() {
        .findings = name_slowest_ranks,
        .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
        .headlines = headlines,
-       .headlines_note = "each is of the better mode"},
+       .headline_notes = {of_better_mode}},
       {"window"});
 }
 

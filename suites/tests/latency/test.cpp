@@ -50,7 +50,7 @@ View view() {
             .findings = name_slowest_ranks,
             .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
             .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); },
-            .headlines_note = "a send's latency is half a round trip"};
+            .headline_notes = {of_better_mode, "a send's latency is half a round trip"}};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     Panel& tail = view.panels.emplace_back();
     tail.caption = "percentiles in us, " + std::string(name_of(mode));

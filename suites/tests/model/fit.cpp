@@ -79,19 +79,19 @@ Metric worst_error(const Row& fit, std::span<const Point> points) {
 }
 
 /// A row that the search made: `from`, as what it has turned out to be.
-Row finding_from(const Row& from, Purpose kind) {
+Row finding_from(const Row& from, Purpose kind, std::string what) {
   Row row = from;
   purpose.set(row.key, kind);
   trial_number.clear(row.key);
   // These judge the time at one size, which is not what the row is about.
   for (const char* key : keys_of_one_launch) row.resolved.erase(key);
   std::erase_if(row.warnings, is_about_samples);
-  row.resolved[found_by_run] = true;
+  row.resolved[found_by_run] = std::move(what);
   return row;
 }
 
 Row switch_at(const Row& below, const Row& at) {
-  Row row = finding_from(at, Purpose::change);
+  Row row = finding_from(at, Purpose::change, "a switch");
   if (at.value(send_waits) != below.value(send_waits))
     row.resolved[waits_from_here] = at.value(send_waits) > below.value(send_waits);
   return row;
@@ -109,7 +109,8 @@ Row fit_to(const TrialRows& trial, std::span<const std::uint64_t> unsettled) {
         .push_back({static_cast<double>(bytes_of(trial[index])), trial[index], trial[index + 1]});
   }
   const Row& first = *trial.front();
-  Row fit = finding_from(first, Purpose::loggp);
+  Row fit =
+      finding_from(first, Purpose::loggp, fmt::format("a range to {}", bytes_of(trial.back())));
   fit.resolved[last_bytes] = bytes_of(trial.back());
   std::vector<std::string> in_doubt;
   for (const std::uint64_t bytes : unsettled) {
@@ -127,7 +128,10 @@ Row fit_to(const TrialRows& trial, std::span<const std::uint64_t> unsettled) {
   fit.metrics["o"] =
       over_rounds(first, "s", [&](auto round) { return added_by_a_send(*spaced, first, round); });
   fit.metrics["fit_error"] = worst_error(fit, held_out);
-  if (held_out.empty()) fit.resolved[not_measurable] = "the range has under three sizes";
+  if (!held_out.empty()) return fit;
+  for (const char* name : {"L", "g", "G", "fit_error"})
+    fit.metrics[name] = {.unit = fit.metrics[name].unit, .better = Better::lower};
+  fit.resolved[not_measurable] = "the range has under three sizes";
   return fit;
 }
 

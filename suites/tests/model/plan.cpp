@@ -13,11 +13,14 @@ namespace {
 
 /// From the smallest of `--sizes` to the largest, with four for each doubling.
 std::vector<std::uint64_t> curve_sizes(const Settings& settings) {
-  const auto [first, last] = std::ranges::minmax(chosen_sizes(settings), {}, &Size::bytes);
-  std::vector<std::uint64_t> sizes{first.bytes};
-  while (sizes.back() < last.bytes) {
+  std::vector<std::uint64_t> named;
+  for (const axes::SizeRange& range : settings.values(axes::sizes))
+    named.insert(named.end(), {range.first, range.last.value_or(range.first)});
+  const auto [first, last] = std::ranges::minmax(named);
+  std::vector<std::uint64_t> sizes{first};
+  while (sizes.back() < last) {
     const std::uint64_t step = std::max<std::uint64_t>(1, std::bit_floor(sizes.back()) / 4);
-    sizes.push_back(std::min(last.bytes, (sizes.back() / step + 1) * step));
+    sizes.push_back(std::min(last, (sizes.back() / step + 1) * step));
   }
   return sizes;
 }

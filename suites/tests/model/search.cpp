@@ -10,9 +10,10 @@ namespace wirelap::detail::model_test {
 namespace {
 
 // Factors between the time at a size and what the slope around it would give.
-constexpr double least_suspect = 1.12;  ///< To look closer, if the interval shows a difference,
-constexpr double surely_suspect = 1.4;  ///< or whatever the interval.
-constexpr double least_switch = 1.2;    ///< For a switch, with an interval beyond `least_sure`.
+/// To look closer, if the interval shows a difference.
+constexpr double least_suspect = 1.12;
+/// To look closer whatever the interval, and with one beyond `least_sure` to be a switch.
+constexpr double least_switch = 1.2;
 
 /// Of a curve. Each later trial gives at most two. That bounds the time which noise can cost.
 constexpr std::size_t most_suspects = 12;
@@ -52,7 +53,7 @@ void add_suspects(const TrialRows& rows, std::vector<Step>& suspects) {
     const bool is_shown = !step.ci || step.ci->low > smooth || step.ci->high < smooth;
     double factor = either_way(step.value.value_or(smooth) / smooth);
     if (rows[index]->value(send_waits) != rows[index - 1]->value(send_waits)) factor = HUGE_VAL;
-    if (factor > (is_shown ? least_suspect : surely_suspect))
+    if (factor > (is_shown ? least_suspect : least_switch))
       suspects.push_back({bytes_of(rows[index - 1]), bytes_of(rows[index]), factor});
   }
 }

@@ -19,7 +19,7 @@ std::string size_label(const Row& row) {
   std::string first = format_size(bytes_of(&row));
   const auto last = row.resolved.find(last_bytes);
   if (last == row.resolved.end() || !(last->second.number() >= 0)) return first;
-  return first + " to " + format_size(static_cast<std::uint64_t>(last->second.number()));
+  return first + "-" + format_size(static_cast<std::uint64_t>(last->second.number()));
 }
 
 /// Without the size of the step, which differs between launches far more than its place does.
@@ -36,24 +36,33 @@ std::string switch_in_words(const Row& row) {
          (effects.empty() ? "" : " (" + join(effects, "; ") + ")");
 }
 
-/// Of one mode.
+/// Of one mode. Empty if nothing was measured.
 std::string switches_in_words(Rows rows) {
   std::vector<std::string> switches;
   std::vector<std::string> unsettled;
+  std::vector<std::uint64_t> searched;
   bool is_fitted = false;
   for (const Row* row : rows) {
-    if (of_kind(Purpose::change)(*row) && row->status == Status::ok)
-      switches.push_back(switch_in_words(*row));
-    if (of_kind(Purpose::change)(*row) && row->status != Status::ok)
-      add_once(unsettled, format_size(bytes_of(row)));
+    const bool is_ok = row->status == Status::ok;
+    if (of_kind(Purpose::change)(*row) && is_ok) switches.push_back(switch_in_words(*row));
+    if (of_kind(Purpose::change)(*row) && !is_ok) add_once(unsettled, format_size(bytes_of(row)));
     if (row->resolved.contains(unsettled_steps))
       add_once(unsettled, text_of(row->resolved, unsettled_steps));
+    if (of_kind(Purpose::curve)(*row) && is_ok) searched.push_back(bytes_of(row));
     is_fitted = is_fitted || of_kind(Purpose::loggp)(*row);
   }
-  if (!is_fitted && switches.empty()) return "the search did not finish, so there is no model.";
-  return (switches.empty() ? "no change of protocol was found."
-                           : "the protocol changes at " + join(switches) + ".") +
-         (unsettled.empty() ? "" : " Too noisy to tell at " + join(unsettled) + " bytes.");
+  if (searched.empty()) return "";
+  if (searched.size() == 1)
+    return "one size cannot show a change of protocol; give --sizes a range.";
+  std::vector<std::string> parts;
+  if (!switches.empty()) parts.push_back("the protocol changes at " + join(switches));
+  if (!unsettled.empty())
+    parts.push_back("a change at " + join(unsettled) + " bytes is not settled");
+  if (!is_fitted) parts.emplace_back("the search did not finish, so there is no model");
+  if (!parts.empty()) return join(parts, "; ") + ".";
+  return fmt::format("no change of protocol was found from {} to {} bytes.",
+                     format_size(std::ranges::min(searched)),
+                     format_size(std::ranges::max(searched)));
 }
 
 std::vector<std::string> findings(Rows rows) {
@@ -63,11 +72,28 @@ std::vector<std::string> findings(Rows rows) {
     for (const auto& alike : grouped(modes, switches_in_words)) {
       const std::string mode =
           alike.size() > 1 ? "" : fmt::format(", {},", name_of(alike.front().front()->key.mode));
-      sentences.push_back(
-          fmt::format("On {}{} {}", series.name, mode, switches_in_words(alike.front())));
+      if (const std::string words = switches_in_words(alike.front()); !words.empty())
+        sentences.push_back(fmt::format("On {}{} {}", series.name, mode, words));
     }
   }
   return sentences;
+}
+
+std::vector<Answer> poor_fits(Rows rows) {
+  constexpr double most_error = 0.25;
+  std::vector<Answer> answers;
+  for (const RowSeries& series : split_series(rows)) {
+    std::vector<std::string> ranges;
+    for (const Row* row : series.rows) {
+      if (row->value("fit_error") > most_error) add_once(ranges, size_label(*row));
+    }
+    if (ranges.empty()) continue;
+    answers.push_back(
+        {Answer::doubts,
+         fmt::format("On {} LogGP misses by over {:g}% within {} bytes; narrow --sizes.",
+                     series.name, 100 * most_error, join(ranges))});
+  }
+  return answers;
 }
 
 std::vector<Headline> headlines(Rows rows) {
@@ -76,15 +102,16 @@ std::vector<Headline> headlines(Rows rows) {
     for (const Row* row : series.rows) {
       if (!of_kind(Purpose::loggp)(*row) || row->key.mode != series.rows.front()->key.mode)
         continue;
-      const std::string line =
-          fmt::format("{} {}, {}", series.name, name_of(row->key.mode), size_label(*row));
+      const std::string line = series.name +
+                               (row->key.mode == Mode::blocking ? ", " : " nonblocking, ") +
+                               size_label(*row);
       for (const auto& [name, heading, scale] : {std::tuple{"L", "L, us", 1e-6},
                                                  {"o", "o, us", 1e-6},
                                                  {"g", "g, us", 1e-6},
-                                                 {"G", "G, ns/B", 1e-9}}) {
-        if (const Metric* metric = row->metric(name))
-          cells.push_back({line, heading, figure_text(*metric, scale)});
-      }
+                                                 {"G", "G, ns/B", 1e-9}})
+        cells.push_back({line, heading, figure_text(*row, name, scale)});
+      const std::optional<double> error = row->value("fit_error");
+      cells.push_back({line, "error", error ? fmt::format("{:.0f}%", 100 * *error) : "n/m"});
     }
   }
   return cells;
@@ -97,8 +124,9 @@ Panel fits_in(Mode mode) {
       .takes = [=](const Row& row) { return row.key.mode == mode && of_kind(Purpose::loggp)(row); },
       .series_apart = true,
       .key =
-          "Half a round trip of s bytes takes L + s G, and each further send g + s G, of which o "
-          "keeps the sender busy. error: the worst miss at sizes that the fit did not use."};
+          "Half a round trip of s bytes takes L + s G, and each further send adds g + s G. o: how "
+          "long a send keeps its sender busy. error: the worst miss at sizes that the fit did not "
+          "use."};
   for (const char* metric : {"L", "o", "g", "G"})
     panel.columns.push_back({metric, metric, mode, Shown::with_interval});
   panel.columns.push_back({"error", "fit_error", mode, Shown::percent});
@@ -121,8 +149,9 @@ View view() {
           .line_params = {purpose.name, trial_number.name},
           .noted = {"pairs"},
           .findings = findings,
+          .answers = poor_fits,
           .headlines = headlines,
-          .headlines_note = "LogGP for each range of sizes",
+          .headline_notes = {"LogGP for each range of sizes, blocking unless it says otherwise"},
           .is_switch = of_kind(Purpose::change)};
 }
 

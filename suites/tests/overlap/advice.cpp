@@ -26,6 +26,8 @@ constexpr const char* stay = "stay blocking";
 constexpr const char* either = "either mode will do";
 constexpr const char* unsettled = "not settled";
 
+bool has_gain(const Row* row) { return row->value("gain") && row->value("time"); }
+
 Interval gain_of(const Row* row) {
   return row->metric("gain")->ci.value_or(Interval{-HUGE_VAL, HUGE_VAL});
 }
@@ -46,7 +48,7 @@ std::string with_polls(const Row* row) {
 }
 
 struct Advice {
-  Stretch stretch;  ///< Its span is the time saved.
+  Claim stretch;  ///< Its span is the time saved.
   const Row* best;
 };
 
@@ -55,7 +57,8 @@ Advice advice_for(Rows rows) {
   const Row* best = std::ranges::max(rows, {}, [](const Row* row) { return gain_of(row).low; });
   const double most =
       gain_of(std::ranges::max(rows, {}, [](auto* row) { return gain_of(row).high; })).high;
-  std::string verdict = most < most_to_stay ? stay : most < most_to_shrug ? either : unsettled;
+  const bool is_close = most < most_to_shrug && gain_of(best).low > -most_to_shrug;
+  std::string verdict = most < most_to_stay ? stay : is_close ? either : unsettled;
   if (const double sure = gain_of(best).low; sure > least_to_go) {
     // The fewest polls that are not surely worse.
     best = *std::ranges::find_if(rows, [&](const Row* row) {
@@ -72,8 +75,8 @@ std::string effect_in_words(Interval saved) {
   if (saved.low > 0) return fmt::format("saves {} us a step", span_text(saved));
   if (saved.high < 0)
     return fmt::format("costs {} us a step", span_text({-saved.high, -saved.low}));
-  return fmt::format("saves at most {} us a step, and costs at most {}",
-                     format_number(saved.high, 2), format_number(std::abs(saved.low), 2));
+  return fmt::format("saves at most {} us a step, and costs at most {}", rounded_up(saved.high),
+                     rounded_up(std::abs(saved.low)));
 }
 
 std::string sentence_for(const Advice& advice) {
@@ -86,24 +89,28 @@ std::string sentence_for(const Advice& advice) {
 }
 
 /// For many sizes, the stretches where there is advice to give.
-std::string overview_of(const std::vector<Stretch>& by_size) {
-  const auto is_open = [](const Stretch& own) {
+std::string overview_of(const std::vector<Claim>& by_size) {
+  const auto is_open = [](const Claim& own) {
     return own.verdict == either || own.verdict == unsettled;
   };
-  std::vector<Stretch> firm = merged(by_size);
+  std::vector<Claim> firm = merged(by_size);
   std::erase_if(firm, is_open);
   std::vector<std::string> parts;
   std::size_t told = 0;
-  for (const Stretch& own : longest(firm, 3)) {
+  for (const Claim& own : longest(firm, 3)) {
     const bool is_sure = own.span.low > 0 || own.span.high < 0;
     parts.push_back(own.verdict + sizes_text(own, parts.empty()) +
                     (is_sure ? fmt::format(" (nonblocking {})", effect_in_words(own.span)) : ""));
     told += own.sizes.size();
   }
-  if (parts.empty()) return "neither mode is surely better at any size.";
+  for (const char* verdict : {either, unsettled}) {
+    const auto count =
+        static_cast<std::size_t>(std::ranges::count(by_size, verdict, &Claim::verdict));
+    if (count > 0) parts.push_back(fmt::format("{} at {}", verdict, counted(count, "size")));
+    told += count;
+  }
   if (told < by_size.size())
-    parts.push_back(
-        fmt::format("see the table for {}", counted(by_size.size() - told, "other size")));
+    parts.push_back(fmt::format("see the table for {} more", by_size.size() - told));
   return join(parts, "; ") + ".";
 }
 
@@ -113,9 +120,14 @@ void add_advice(const std::string& series, Rows of_one_work, std::vector<Answer>
   const std::string subject = fmt::format("On {} with {} of work", series,
                                           axes::work.of(*of_one_work.front()).stored().text());
   const bool are_many = by_size.size() > most_sizes_in_summary;
-  std::vector<Stretch> stretches;
+  std::vector<Claim> stretches;
   for (auto& [bytes, rows] : by_size) {
     std::ranges::sort(rows, {}, [](const Row* row) { return axes::polls.of(*row); });
+    std::erase_if(rows, std::not_fn(has_gain));
+    if (rows.empty()) {
+      stretches.push_back({unsettled});
+      continue;
+    }
     const Advice advice = advice_for(rows);
     answers.push_back(
         {are_many ? Answer::details : Answer::modes,
@@ -148,15 +160,13 @@ void add_missed_work(const RowSeries& series, std::vector<Answer>& answers) {
 std::vector<Answer> advice(Rows rows) {
   std::vector<Answer> answers;
   for (const RowSeries& series : pattern_series(rows)) {
-    std::vector<const Row*> with_gain;
-    std::ranges::copy_if(series.rows, std::back_inserter(with_gain),
-                         [](const Row* row) { return row->value("gain") && row->value("time"); });
     const auto work = [](const Row* row) { return text_of(row->key.params, axes::work.name); };
-    for (const auto& alike : grouped(with_gain, work)) add_advice(series.name, alike, answers);
+    for (const auto& alike : grouped(series.rows, work)) {
+      if (std::ranges::any_of(alike, has_gain)) add_advice(series.name, alike, answers);
+    }
     add_missed_work(series, answers);
   }
   const auto is_measured = [](const Row* row) { return row->status == Status::ok; };
-  const auto has_gain = [](const Row* row) { return row->value("gain").has_value(); };
   if (std::ranges::any_of(rows, is_measured) && std::ranges::none_of(rows, has_gain))
     answers.push_back({Answer::modes, "No row has a gain, so there is no advice; run both modes."});
   return answers;

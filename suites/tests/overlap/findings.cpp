@@ -46,15 +46,14 @@ struct Sweep {
 
   /// " from 64K to 4M bytes", or " at 8 bytes, at 1M".
   [[nodiscard]] std::string where() const {
-    std::vector<Stretch> sizes;
+    std::vector<Claim> sizes;
     for (const auto& [bytes, overlaps] : by_size) {
       if (bytes) sizes.push_back({overlaps == Overlaps::yes ? "yes" : "", {}, {*bytes}});
     }
-    std::vector<Stretch> stretches = merged(sizes);
-    std::erase_if(stretches, [](const Stretch& own) { return own.verdict.empty(); });
+    std::vector<Claim> stretches = merged(sizes);
+    std::erase_if(stretches, [](const Claim& own) { return own.verdict.empty(); });
     std::vector<std::string> parts;
-    for (const Stretch& own : longest(stretches, 3))
-      parts.push_back(sizes_text(own, parts.empty()));
+    for (const Claim& own : longest(stretches, 3)) parts.push_back(sizes_text(own, parts.empty()));
     return join(parts, ",");
   }
 };
@@ -81,13 +80,13 @@ std::string verdict_of(Rows series) {
   double best = -HUGE_VAL;
   bool portable = false;
   for (const Row* row : series) {
+    if (row->key.mode != Mode::nonblocking) continue;
     const Metric* overlap = row->metric("overlap");
-    if (row->key.mode != Mode::nonblocking || overlap == nullptr) continue;
-    const Overlaps own = judge_overlap(*overlap);
+    const Overlaps own = overlap != nullptr ? judge_overlap(*overlap) : Overlaps::unknown;
     Overlaps& any = by_polls[axes::polls.of(*row)].by_size[row->key.bytes];
     any = std::max(any, own);
     if (own == Overlaps::no) best = std::max(best, range_of(*overlap).high);
-    portable = row->resolved.contains("needs_polls");
+    portable = portable || row->resolved.contains("needs_polls");
   }
   if (by_polls.empty()) return "";
 

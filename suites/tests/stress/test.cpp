@@ -48,7 +48,7 @@ View view() {
           .noted = {"partners"},
           .answers = [](Rows rows) { return compare_series(split_series(rows)); },
           .headlines = [](Rows rows) { return peak_bandwidths(split_series(rows), "summed MB/s"); },
-          .headlines_note = "all ranks at once, in the better mode"};
+          .headline_notes = {of_better_mode}};
 }
 
 }  // namespace

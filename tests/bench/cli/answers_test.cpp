@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/process.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 namespace {
@@ -53,6 +54,11 @@ TEST_CASE("the summary tells that puts go through shared memory where messages t
                  says("ofi:tcp: through the kernel's sockets (tcp;ofi_rxm on lo)"));
   CHECK_THAT(box.output_of("$MPIRUN -n 2 --mca btl self,tcp --mca osc pt2pt " + run + brief),
              says("mpi: through TCP (btl tcp)."));
+  CHECK_THAT(
+      join(split(box.output_of("$MPIRUN -n 2 --mca btl self,tcp " + run + " --op bcast" + brief),
+                 '\n'),
+           " "),
+      says("unless a coll component") && says("wirelap's own algorithm"));
   CHECK_THAT(box.output_of("$MPIRUN -n 2 --mca btl self,vader " + run + brief),
              says("mpi: send through shared memory (btl vader); put through shared memory"));
 }

@@ -129,8 +129,8 @@ TEST_CASE("more ranks than cores run every collective, flagged", "[run]") {
       "taskset -c 0 wirelap run latency -n 5 --op collectives --sizes 8,64K --per-rank -o r.json" +
       brief);
   CHECK(outcome.code == 0);
-  CHECK_THAT(outcome.out,
-             says("Slowest: rank") && says("barrier_time") && says("Warning: oversubscribed"));
+  CHECK_THAT(outcome.out, says("What looks wrong:\n  oversubscribed: 5 ranks") &&
+                              says("barrier_time") && says("Warning: oversubscribed"));
   const json rows = box.read_json("r.json")["results"];
   CHECK(rows.size() == 4 * (1 + 15 * 2));
   for (const json& row : rows) {
@@ -155,8 +155,9 @@ TEST_CASE("the other ways to look around measure nothing", "[run]") {
   CHECK_THAT(box.run("wirelap list").out,
              says("reduce-scatter") && says("ofi:shm") && says("iovec"));
   CHECK_THAT(box.run("wirelap info").out, says("resolution") && says("delivery-complete"));
-  CHECK_THAT(box.run("wirelap run --help").out, says("Examples:") && says("--window N|all") &&
-                                                    says("(default 30ms; overlap 150ms; bsp 3ms)"));
+  CHECK_THAT(box.run("wirelap run --help").out,
+             says("Examples:") && says("--window N|all") &&
+                 says("(default 30ms; overlap 150ms; model 10ms;"));
 }
 
 TEST_CASE("repeated lists add up, and processors may be ranges", "[run]") {

@@ -71,6 +71,12 @@ TEST_CASE("the summary gives a known link's latency, peak and half-peak size") {
 TEST_CASE("a bandwidth that still rises has no peak to take half of") {
   CHECK_THAT(of_bandwidths({10, 20, 40}), says("40.0 ±3% at 32 no plateau"));
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}), says("16..32"));
+  std::vector<Row> close =
+      sweep_of("flood", "bandwidth",
+               {around(1e6, 1.02, "B/s", Better::higher), around(6e6, 1.02, "B/s", Better::higher),
+                around(6.5e6, 1.02, "B/s", Better::higher)});
+  close[1].key.bytes = 30;
+  CHECK_THAT(summary_in_a_line(close), says("no plateau"));
   // Where the intervals cannot place a size, it lies within the bracket.
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}, 1.1), says("8..32"));
 }
@@ -90,6 +96,11 @@ TEST_CASE("a difference needs an interval, and so does the lack of one") {
   CHECK_THAT(of_ratios({slower, slower, slower, same, around(0.5, 1.01)}),
              says("nonblocking on a is 1.9 to 2.1 times slower from 8 to 32 bytes, 1.9 to 2.1 "
                   "times faster at 128."));
+  std::vector<Row> with_gap = sweep_of("latency", "vs_blocking", {slower, slower, slower});
+  with_gap[1].status = Status::skipped;
+  with_gap[1].metrics.clear();
+  CHECK_THAT(summary_in_a_line(with_gap),
+             says("slower at 8 bytes, 1.9 to 2.1 times slower at 32."));
   CHECK_THAT(of_ratios({same, same}), says("is within 10%."));
   CHECK_THAT(of_ratios({same, wide, same}),
              says("is within 10% at 2 of 3 sizes.") && !says("slower"));

@@ -91,6 +91,13 @@ TEST_CASE("a step is found to the byte wherever it lies, up or down, while the m
   }
 }
 
+TEST_CASE("the search reaches the end of a range that doubling misses") {
+  const sim::Model link{.delay = step_at(4041, 0us, 2us)};
+  CHECK(sizes_in(model_of(link, {{"sizes", "1000:6000"}}), "switch") == Sizes{4041});
+  CHECK_THAT(sim::findings("model", model_of(link, {{"sizes", "1000:4040"}})).at(0),
+             says("no change of protocol was found from 1000 to 4040 bytes"));
+}
+
 TEST_CASE("two steps close together are both found") {
   const auto rows = model_of({.delay = [](std::size_t bytes) {
     return (bytes >= 3700 ? 2us : 0us) + (bytes >= 4041 ? 3us : 0us);
@@ -134,14 +141,16 @@ TEST_CASE("a curve that is no line has a large error at the sizes that the fit d
 TEST_CASE("too few samples leave a step unsettled, and do not deny it") {
   const auto rows = model_of({.delay = step_at(700, 0us, 2us)}, {{"samples", "3"}});
   CHECK(sizes_in(rows, "switch").empty());
-  CHECK_THAT(sim::findings("model", rows).at(0), says("Too noisy to tell at 700 bytes"));
+  CHECK_THAT(sim::findings("model", rows).at(0),
+             says("a change at 700 bytes is not settled") && !says("no change"));
 }
 
 TEST_CASE("the model is of one link, across hosts, and its range may be a single size") {
   const auto rows = model_of({.ranks_per_host = 2}, {{"sizes", "8"}}, 5);
   const Row& fit = only(rows, {"series=loggp"});
   CHECK(text_of(fit.resolved, "pairs") == "0:2");
-  CHECK(!fit.value("G"));
+  for (const char* metric : {"L", "g", "G", "fit_error"}) CHECK(!fit.value(metric));
+  CHECK_THAT(sim::findings("model", rows).at(0), says("one size cannot show"));
   CHECK(text_of(fit.resolved, "not_measurable") == "the range has under three sizes");
   CHECK(only(model_of({}, {{"sizes", "8"}}, 1)).status == Status::skipped);
 }
@@ -166,7 +175,9 @@ TEST_CASE("a saved model keeps G apart from g, and a switch that one launch lack
   const Results both = median_of(std::vector{found, {.rows = model_of({}), .complete = true}});
   CHECK(std::ranges::count(both.rows, Status::failed, &Row::status) == 0);
   CHECK(only(both.rows, {"series=switch"}).reason == "only 1 of 2 launches found it");
-  CHECK_THAT(sim::findings("model", both.rows).at(0), says("Too noisy to tell at 700"));
+  // Their first ranges end at different sizes, so no median of those fits would be true of either.
+  CHECK(only(both.rows, {"1", "series=loggp"}).status == Status::skipped);
+  CHECK_THAT(sim::findings("model", both.rows).at(0), says("a change at 700 bytes is not settled"));
 }
 
 }  // namespace wirelap::test

@@ -136,6 +136,12 @@ TEST_CASE("what cannot be told is never taken for a no") {
   rows.at(1).metrics.at("overlap").ci = {-0.1, 0.6};
   CHECK_THAT(printed(rows), says("not settled; nonblocking with no polls saves at most 10 us") &&
                                 says("may or may not overlap") && !says("stay blocking"));
+  rows.at(1).metrics.at("gain").ci = {-0.6, 0.02};
+  CHECK_THAT(printed(rows), says("not settled") && !says("either mode"));
+  rows.at(1).metrics.at("gain").ci = {-0.02, 0.02};
+  CHECK_THAT(printed(rows), says("either mode will do"));
+  CHECK_THAT(printed(overlap_of({.latency = 20us}, {{"sizes", "1K:8K"}})),
+             says("work: not settled at 4 sizes."));
   CHECK_THAT(printed(overlap_of({.latency = 20us}, {})),
              says("too few samples") && !says("go nonblocking"));
   CHECK_THAT(printed(overlap_of({}, {{"mode", "nonblocking"}})), says("run both modes"));

@@ -105,7 +105,7 @@ struct View {
   /// Like `findings`, each with its topic.
   std::function<std::vector<Answer>(Rows)> answers{};
   std::function<std::vector<Headline>(Rows)> headlines{};
-  std::string headlines_note{};  ///< What a reader must know of them.
+  std::vector<std::string> headline_notes{};  ///< What a reader must know of them.
   /// The rows whose size is the first of a new protocol. Every chart of curves over the size marks
   /// those of its operation and back ends.
   std::function<bool(const Row&)> is_switch{};

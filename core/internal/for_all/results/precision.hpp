@@ -17,7 +17,8 @@ inline constexpr const char* fast_level = "fast_time";
 inline constexpr const char* slow_level = "slow_time";
 /// Why a metric of the row is null.
 inline constexpr const char* not_measurable = "not_measurable";
-/// The row is no case of the plan, but something that the run found. Another launch may not.
+/// What the run found, where the row is no case of the plan. Another launch may find something
+/// else.
 inline constexpr const char* found_by_run = "found";
 
 /// Those that hold for one launch, and not for a median of several.
