@@ -23,8 +23,8 @@ std::uint64_t detail::parse_alignment(std::string_view text) {
 
 axes::SizeRange axes::SizeRange::parse(std::string_view text) {
   const std::vector<Size> all = parse_sizes(text);
-  return all.front().named ? SizeRange(all.front().bytes)
-                           : SizeRange(all.front().bytes, all.back().bytes);
+  if (all.front().named) return all.front().bytes;
+  return {all.front().bytes, parse_size(text.substr(text.find(':') + 1))};
 }
 
 Value axes::SizeRange::stored() const {

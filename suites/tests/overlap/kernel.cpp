@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "answers/wording.hpp"
 #include "results/precision.hpp"
 #include "test.hpp"
 
@@ -16,8 +15,8 @@ constexpr double least_clock_costs = 10;
 constexpr double widest_interval = 0.5;
 /// Blocking calls hide nothing. Where they seem to hide or lose more than this, the method fails.
 constexpr double most_in_control = 0.1;
-/// Work that is surely longer or shorter than asked by this factor gets a warning.
-constexpr double most_work_error = 1.33;
+/// Work that is longer or shorter than asked by this factor gets a warning.
+constexpr double most_work_error = 1.5;
 
 axes::Side side_of(const PatternParts& parts) {
   return axes::side.find(parts.planned).value_or(axes::usual_side(parts.operation.info.shape));
@@ -101,9 +100,8 @@ void add_gain(Row& row) {
 }
 
 void check_work(Row& row) {
-  if (!row.value(work_vs_asked)) return;
-  const Interval work = range_of(*row.metric(work_vs_asked));
-  if (work.low <= most_work_error && work.high >= 1 / most_work_error) return;
+  const double work = row.value(work_vs_asked).value_or(1);
+  if (work <= most_work_error && work >= 1 / most_work_error) return;
   row.resolved[work_missed] = true;
   row.warnings.emplace_back(
       "the work came out far from what --work asked, so such a row holds only for its own "

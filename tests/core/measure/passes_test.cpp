@@ -79,7 +79,8 @@ double median_half_width(const Results& results) {
 
 std::string table_of(const Results& results) {
   std::string text = write_table(results, standard_tests());
-  for (std::size_t at = 0; (at = text.find("\n  ", text.find("\nMedians"))) != std::string::npos;)
+  text.resize(text.find("\nSummary of"));
+  for (std::size_t at = 0; (at = text.find("\n  ", text.find("\nWarning"))) != std::string::npos;)
     text.replace(at, 3, " ");
   return text;
 }

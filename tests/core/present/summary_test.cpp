@@ -69,7 +69,7 @@ TEST_CASE("the summary gives a known link's latency, peak and half-peak size") {
 }
 
 TEST_CASE("a bandwidth that still rises has no peak to take half of") {
-  CHECK_THAT(of_bandwidths({10, 20, 40}), says("40.0 ±3% at 32 no plateau"));
+  CHECK_THAT(of_bandwidths({10, 20, 40}), says("40.0 ±2% at 32 no plateau"));
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}), says("16..32"));
   std::vector<Row> close =
       sweep_of("flood", "bandwidth",
