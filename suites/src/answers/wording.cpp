@@ -39,7 +39,8 @@ std::string figure_text(const Row& row, const std::string& name, double scale) {
   const char* mark = row.resolved.contains(spoiled_by_drift) ? "!" : "";
   if (!metric.ci) return format_number(value) + " (no interval)";
   if (const double error = metric.relative_error().value_or(HUGE_VAL); error <= 0.25)
-    return fmt::format("{} ±{:.0f}%{}", format_number(value), std::ceil(100 * error - 1e-6), mark);
+    return fmt::format("{} ±{}%{}", format_number(value),
+                       std::lround(std::ceil(100 * error - 1e-6)), mark);
   return fmt::format("{} ({}..{}){}", format_number(value, 2),
                      format_number(metric.ci->low / scale, 2),
                      format_number(metric.ci->high / scale, 2), mark);
