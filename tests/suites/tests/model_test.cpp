@@ -14,8 +14,12 @@ using namespace std::chrono_literals;
 using Sizes = std::vector<std::uint64_t>;
 
 std::vector<Row> model_of(const sim::Model& model, Settings::Text options = {}, int ranks = 2) {
-  options.insert(
-      {{"sizes", "1:64K"}, {"mode", "blocking"}, {"samples", "16"}, {"iterations", "2"}});
+  const bool is_noisy = model.slowness != nullptr;
+  options.insert({{"sizes", "1:64K"},
+                  {"mode", "blocking"},
+                  {"samples", is_noisy ? "16" : "6"},
+                  {"passes", is_noisy ? "8" : "1"},
+                  {"iterations", "2"}});
   return sim::measure(ranks, model, "model", options);
 }
 
@@ -77,7 +81,8 @@ TEST_CASE("LogGP's known parameters come back within 5%, in each range and mode"
                                  "wait for their receive)."});
 }
 
-TEST_CASE("a step is found to the byte wherever it lies, up or down, while the machine drifts") {
+TEST_CASE("a step is found to the byte wherever it lies, up or down, while the machine drifts",
+          "[large]") {
   const auto first = GENERATE(as<std::size_t>{}, 2, 257, 1024, 4041, 12345, 65536);
   for (const auto& [below, from] : {std::pair{0us, 6us}, {6us, 0us}}) {
     CAPTURE(first, below.count());
@@ -112,7 +117,7 @@ TEST_CASE("an eager limit is found where it changes no ping-pong's time") {
   CHECK_THAT(sim::findings("model", rows).at(0), says("(sends now wait") && !says("slower"));
 }
 
-TEST_CASE("a smooth curve has no switch, however it bends, drifts or scatters") {
+TEST_CASE("a smooth curve has no switch, however it bends, drifts or scatters", "[large]") {
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
     // Beyond a knee, as of a cache, each byte costs several times as much.
