@@ -65,7 +65,7 @@ TEST_CASE("the summary gives a known link's latency, peak and half-peak size") {
   CHECK_THAT(summary_in_a_line(rows),
              says("latency at 8 B, us peak MB/s half of it at peak million/s "
                   "send on sim 2.01 ±0% 992 ±0% 1K..2K 0.490 ±0%") &&
-                 says("half a round trip") && !says("looks wrong"));
+                 says("half a round trip") && !says("falls"));
 }
 
 TEST_CASE("a bandwidth that still rises has no peak to take half of") {
