@@ -131,7 +131,7 @@ std::vector<std::string> warnings_in_brief(const Results& results) {
   std::vector<std::string> brief;
   const std::vector<std::string> warnings = row_warnings_of(results);
   for (const std::string& warning : warnings | std::views::take(most_told))
-    brief.push_back(warning.substr(0, warning.find(';')) + ".");
+    brief.push_back(warning.substr(0, warning.find("; ")) + ".");
   if (warnings.size() > most_told)
     brief.push_back(counted(warnings.size() - most_told, "more warning") + ".");
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
