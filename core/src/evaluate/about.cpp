@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "present/about_run.hpp"
 #include "results/run_keys.hpp"
 #include "text/words.hpp"
 
@@ -30,13 +31,6 @@ std::vector<std::string> values_of(std::span<const Launches> jobs, const char* k
 std::string parts_joined(std::vector<std::string> parts) {
   std::erase(parts, "");
   return parts.empty() ? "unknown" : join(parts, "; ");
-}
-
-/// "2026-12-29 05:10 UTC" for a date as results hold it.
-std::string to_the_minute(std::string date) {
-  if (date.size() != 20 || date[10] != 'T' || !date.ends_with('Z')) return date;
-  date[10] = ' ';
-  return date.substr(0, 16) + " UTC";
 }
 
 }  // namespace

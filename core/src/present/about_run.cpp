@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <set>
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/text/units.hpp>
@@ -65,10 +64,14 @@ std::string job_of(const Context& context) {
                      hosts == 1 ? context.ranks.front().host : counted(hosts, "host"));
 }
 
+std::string to_the_minute(std::string date) {
+  if (date.size() != 20 || date[10] != 'T' || !date.ends_with('Z')) return date;
+  date[10] = ' ';
+  return date.substr(0, 16) + " UTC";
+}
+
 std::string date_of(const Context& context) {
-  std::string date = text_of(context.run, "date", "an unknown date");
-  const bool is_ours = date.size() == std::strlen("2026-03-01T14:05:00Z") && date.ends_with('Z');
-  return is_ours ? fmt::format("{} {} UTC", date.substr(0, 10), date.substr(11, 5)) : date;
+  return to_the_minute(text_of(context.run, "date", "an unknown date"));
 }
 
 Facts libraries_of(const Context& context) {

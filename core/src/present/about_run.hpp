@@ -13,7 +13,8 @@ namespace wirelap {
 std::size_t hosts_in(const Context& context);
 /// As in "8 ranks on 2 hosts".
 std::string job_of(const Context& context);
-/// As in "2026-03-01 14:05 UTC".
+/// "2026-03-01 14:05 UTC" for a date as results hold it.
+std::string to_the_minute(std::string date);
 std::string date_of(const Context& context);
 /// Each back end's name, and its library and components.
 Facts libraries_of(const Context& context);

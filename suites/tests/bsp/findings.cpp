@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "least_squares.hpp"
 #include "results/precision.hpp"
 #include "test.hpp"
 #include "util/grouped.hpp"
@@ -32,23 +33,16 @@ Row fit_of(Rows points) {
     fit.verified = point->verified;
     return fit;
   }
-  const auto mean_of = [&](auto value) {
-    double sum = 0;
-    for (const Row* point : points)
-      sum += value(static_cast<double>(axes::h.of(*point)), point->value("time").value_or(0));
-    return sum / static_cast<double>(points.size());
-  };
-  const double h = mean_of([](double x, double) { return x; });
-  const double t = mean_of([](double, double y) { return y; });
-  const double hh = mean_of([&](double x, double) { return (x - h) * (x - h); });
-  const double ht = mean_of([&](double x, double y) { return (x - h) * (y - t); });
-  const double tt = mean_of([&](double, double y) { return (y - t) * (y - t); });
+  std::vector<WeightedPoint> times;
+  for (const Row* point : points)
+    times.push_back({static_cast<double>(axes::h.of(*point)), point->value("time").value_or(0)});
+  const FittedLine line = least_squares(times);
   const auto finite = [](double value) {
     return std::isfinite(value) ? std::optional(value) : std::nullopt;
   };
-  fit.metrics["g"] = {"s", Better::lower, finite(ht / hh)};
-  fit.metrics["l"] = {"s", Better::lower, finite(t - ht / hh * h)};
-  fit.metrics["r2"] = {"1", Better::neither, finite(ht * ht / hh / tt)};
+  fit.metrics["g"] = {"s", Better::lower, finite(line.slope)};
+  fit.metrics["l"] = {"s", Better::lower, finite(line.intercept)};
+  fit.metrics["r2"] = {"1", Better::neither, finite(line.r2)};
   fit.verified = points.back()->verified;
   return fit;
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "least_squares.hpp"
 #include "results/precision.hpp"
 #include "results/row_samples.hpp"
 #include "text/words.hpp"
@@ -26,29 +27,15 @@ double added_by_a_send(const Row& several, const Row& single, std::size_t round)
   return 2 * (several.samples[round] - single.samples[round]) / further_sends;
 }
 
-struct Line {
-  double intercept = 0;
-  double slope = 0;
-};
-
 /// The gaps of one round, by least squares. Each size is weighted by its own time, or the largest
 /// would decide alone.
-Line gap_line(std::span<const Point> points, std::size_t round) {
-  const auto mean_of = [&](auto value) {
-    double sum = 0;
-    double weights = 0;
-    for (const Point& point : points) {
-      const double weight = std::pow(point.burst->value("time").value_or(0), -2);
-      sum += weight * value(point.bytes, added_by_a_send(*point.burst, *point.single, round));
-      weights += weight;
-    }
-    return sum / weights;
-  };
-  const double bytes = mean_of([](double x, double) { return x; });
-  const double gap = mean_of([](double, double y) { return y; });
-  const double slope = mean_of([&](double x, double y) { return (x - bytes) * (y - gap); }) /
-                       mean_of([&](double x, double) { return (x - bytes) * (x - bytes); });
-  return {gap - slope * bytes, slope};
+FittedLine gap_line(std::span<const Point> points, std::size_t round) {
+  std::vector<WeightedPoint> gaps;
+  for (const Point& point : points) {
+    gaps.push_back({point.bytes, added_by_a_send(*point.burst, *point.single, round),
+                    std::pow(point.burst->value("time").value_or(0), -2)});
+  }
+  return least_squares(gaps);
 }
 
 /// The median of `value(round)`, with its interval.
