@@ -2,8 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(wirelap VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Communication benchmarks for MPI and libfabric")
 
-option(WIRELAP_MPI "Build the MPI back end" ON)
-option(WIRELAP_OFI "Build the libfabric back end" ON)
+option(WIRELAP_MPI "Build the MPI back end; AUTO for only if MPI is found" ON)
+option(WIRELAP_OFI "Build the libfabric back end; AUTO for only if libfabric is found" ON)
 option(WIRELAP_PROGRAMS "Build the wirelap programs" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_GBENCH "Build the fixtures, if Google Benchmark is found" ON)
 option(WIRELAP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})

@@ -33,12 +33,16 @@ endforeach()
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
+# The libfabric of the build is preferred to the system's, where it is still there.
+if(WIRELAP_OFI AND NOT WIRELAP_fabric_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  cmake_path(GET WIRELAP_fabric_INCLUDE_DIR PARENT_PATH libfabric_prefix)
+endif()
 configure_package_config_file(cmake/wirelap-config.cmake.in ${PROJECT_BINARY_DIR}/wirelap-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/wirelap-config-version.cmake
   COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/wirelap-config.cmake ${PROJECT_BINARY_DIR}/wirelap-config-version.cmake
-  DESTINATION ${package_dir})
+  cmake/c_library.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
@@ -52,7 +56,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev, pkg-config")
+    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev")
   # No shared library tells that `wirelap run` starts the launcher.
   if(WIRELAP_MPI AND MPI_CXX_LIB_NAMES MATCHES mpich)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)

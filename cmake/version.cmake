@@ -1,7 +1,9 @@
 # Runs at every build, so that results name the commit that was built. OUTPUT changes only with it.
 execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
   WORKING_DIRECTORY ${SOURCE} OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-if(NOT commit OR NOT EXISTS ${SOURCE}/.git)
+if(EXISTS ${SOURCE}/COMMIT) # A bundle has it.
+  file(STRINGS ${SOURCE}/COMMIT commit)
+elseif(NOT commit OR NOT EXISTS ${SOURCE}/.git)
   set(commit unknown)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[

@@ -54,6 +54,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.cpp)
   wirelap_test_program(rank-tests support/ranks.cpp bench/asio_test.cpp ${sources})
   target_link_libraries(rank-tests PRIVATE wirelap::asio wirelap::command wirelap::standard ${CMAKE_DL_LIBS})
+  target_include_directories(rank-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/ofi/src)
   wirelap_rank_test(backends rank-tests [any] 1 2 3 4)
   wirelap_rank_test(backends rank-tests [many] 5 8)
   wirelap_rank_test(calls-and-providers rank-tests [two] 2)
@@ -79,8 +80,8 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   target_link_libraries(awkward-sessions PRIVATE wirelap::standard)
   set_target_properties(awkward-benchmarks awkward-sessions
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_link_libraries(command-tests PRIVATE process_support)
-  foreach(topic run answers faults rendezvous hosts embedding evaluate campaign slurm osu package layers released
+  target_link_libraries(command-tests PRIVATE process_support wirelap::command)
+  foreach(topic run answers faults launchers rendezvous hosts embedding evaluate campaign slurm osu package layers released
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()

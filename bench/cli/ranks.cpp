@@ -19,12 +19,15 @@ namespace {
 
 /// A rank that has bad arguments joins all the same, so that the job reports them once and ends
 /// cleanly. Only ranks that are started one by one can afford to refuse alone.
-JobSettings settings_to_join(const Words& line, const MakeRequest& make, bool started) {
+JobSettings settings_to_join(const Registry& registry, const Words& line, const MakeRequest& make,
+                             bool started) {
   try {
     return make(line).job;
   } catch (const UsageError&) {
     if (!launched() && !started) throw;
-    return JobSettings::from({});
+    JobSettings settings = JobSettings::from({});
+    settings.meet_through_slurm(registry);
+    return settings;
   }
 }
 
@@ -43,7 +46,7 @@ ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest
                   const RankWork& work) {
   if (!is_a_rank(registry, line)) return launch(registry, make(line).job.ranks_to_start(), line);
   const bool started = registry.launcher() && registry.launcher()->started();
-  RankProcess process(registry, settings_to_join(line, make, started), line);
+  RankProcess process(registry, settings_to_join(registry, line, make, started), line);
   return process.work_and_leave([&] {
     process.job().set_activity("checking the arguments");
     const Fields build = build_facts();
@@ -55,7 +58,8 @@ ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest
       const int size = process.job().size();
       if (made->job.ranks.value_or(size) == size) return;
       throw UsageError(
-          fmt::format("-n asks for {} ranks, and the launcher started {}; leave it out",
+          fmt::format("-n asks for {} ranks, and the launcher started {}; ask the launcher for "
+                      "them, and leave out -n",
                       made->job.ranks.value_or(0), size));
     });
     const RunRequest& request = made.value();

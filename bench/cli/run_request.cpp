@@ -18,8 +18,11 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
   spec.label = arguments.find(options::label).value_or("");
   // Ranks that meet without the launcher cannot have its back end, not even by default.
   Words usable;
-  for (const BackendRequest& backend : select_backends(registry, spec.settings, !job.rendezvous))
+  for (const BackendRequest& backend : select_backends(registry, spec.settings, !job.rendezvous)) {
     usable.push_back(backend.family->name);
+    job.families.push_back(backend.family);
+  }
+  job.meet_through_slurm(registry);
   if (job.rendezvous && !spec.settings.has(axes::backend)) spec.settings.set(axes::backend, usable);
   show = [&registry, given = arguments](const Results& results) {
     const bool prints = !given.value(options::quiet) || given.value(options::summary);

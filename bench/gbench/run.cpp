@@ -144,6 +144,8 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
                 settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking);
   trials.add_cases();
   benchmark::AddCustomContext("ranks", std::to_string(job.size()));
+  if (job.placement().self_launched)
+    benchmark::AddCustomContext("launcher", "none: wirelap started the ranks itself");
   for (const BackendFamily& family : registry.families())
     benchmark::AddCustomContext(family.name, family.version());
   for (const std::string& warning : job.placement().warnings) {

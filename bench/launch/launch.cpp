@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <filesystem>
 #include <random>
@@ -23,8 +22,6 @@ namespace {
 constexpr const char* launch_variable = "WIRELAP_LAUNCHED";
 constexpr const char* cpus_variable = "WIRELAP_LAUNCHED_CPUS";
 constexpr const char* rendezvous_variable = "WIRELAP_LAUNCHED_MEETING";
-constexpr const char* rank_variable = "WIRELAP_LAUNCHED_RANK";
-constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
 
 ExitCode outcome_of(int status) {
   const int code = exit_code_in(status);
@@ -81,24 +78,16 @@ ExitCode launch_directly(const Words& words, int ranks, const HeldSignals& signa
 
 }  // namespace
 
-std::optional<Launched> launched() {
-  // A batch script has SLURM_PROCID as well, but is no task of a step.
-  constexpr std::array<std::array<const char*, 2>, 4> signs{{
-      {rank_variable, ranks_variable},
-      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-      {"PMI_RANK", "PMI_SIZE"},
-      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-  }};
-  for (const auto& [rank, size] : signs) {
-    if (const auto ranks = environment_number(size)) {
-      return Launched{environment_number(rank).value_or(0), ranks};
-    }
-  }
-  if (const auto rank = environment_number("PMIX_RANK")) return Launched{*rank, std::nullopt};
-  return std::nullopt;
-}
-
 bool self_launched() { return environment(launch_variable).has_value(); }
+
+std::optional<std::string> allocation_warning(const Placement& placement) {
+  const std::size_t hosts = hosts_in_allocation();
+  if (hosts == 1 || placement.hosts.size() > 1) return std::nullopt;
+  return fmt::format(
+      "this allocation has {} hosts, but wirelap started all ranks on {}, so the fabric is not "
+      "measured; start it under srun or mpirun",
+      hosts, placement.hosts.front());
+}
 
 bool on_terminal() {
   return ::isatty(STDERR_FILENO) != 0 || environment(launch_variable) == "terminal";

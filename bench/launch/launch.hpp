@@ -4,18 +4,14 @@
 #include <wirelap/error.hpp>
 
 #include "cli/arguments.hpp"
+#include "launch/launchers.hpp"
 
 namespace wirelap::cli {
 
-/// What a launcher has told this process of its job.
-struct Launched {
-  int rank = 0;
-  std::optional<int> ranks;
-};
-std::optional<Launched> launched();
-
 /// Whether `launch` started this process.
 bool self_launched();
+/// For ranks that it started, where a batch system had given them more hosts.
+std::optional<std::string> allocation_warning(const Placement& placement);
 /// Whether a person is watching standard error, be it through a launcher of ours.
 bool on_terminal();
 

@@ -12,6 +12,7 @@
 #include "job/host.hpp"
 #include "job/solo_control.hpp"
 #include "launch/launch.hpp"
+#include "launch/slurm.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
@@ -43,6 +44,35 @@ Duration time_to_start(const JobSettings& settings) {
   const Duration most = settings.timeout + Watchdog::usual_time_to_start;
   if (!ranks || self_launched() || settings.rendezvous) return most;
   return std::clamp<Duration>(5s + *ranks * 100ms, settings.timeout, most);
+}
+
+void expect_ranks(const JobSettings& settings, int ranks) {
+  for (const BackendFamily* family : settings.families) {
+    if (family->expect_ranks) family->expect_ranks(ranks);
+  }
+}
+
+void meet_as_launched(Rendezvous rendezvous, JobSettings& settings) {
+  rendezvous.rank = launched().value_or(Launched{}).rank;
+  rendezvous.timeout += std::chrono::seconds(15);
+  settings.listens = rendezvous.rank == 0;
+  settings.rendezvous = std::move(rendezvous);
+}
+
+/// For a process that a launcher started, and that finds itself a job of one rank. Only the
+/// launcher's numbering can pick one to report it.
+std::string why_alone(const Launched& told) {
+  constexpr const char* remedy =
+      "use the launcher that `wirelap info` names, or --listen and --connect";
+  if (told.rank == 0 && !told.ranks) {
+    return fmt::format(
+        "a launcher has set {}, and yet this is a job of one rank; {}, or give -n 1 if one is "
+        "meant",
+        told.variable, remedy);
+  }
+  if (told.rank != (told.ranks ? 0 : 1)) return "";
+  return fmt::format("the launcher started several processes, but each is a job of one rank; {}",
+                     remedy);
 }
 
 }  // namespace
@@ -84,14 +114,18 @@ JobSettings JobSettings::from(const Arguments& arguments) {
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("--{}: {}", option.name, error.what()));
   }
-  if (const std::optional<std::string> address = chosen_rendezvous()) {
-    const Launched told = launched().value_or(Launched{});
-    settings.rendezvous = meet_at(*address);
-    settings.rendezvous->timeout += std::chrono::seconds(15);
-    settings.listens = told.rank == 0;
-    settings.ranks = told.ranks;
-  }
+  if (const std::optional<std::string> address = chosen_rendezvous())
+    meet_as_launched(meet_at(*address), settings);
   return settings;
+}
+
+void JobSettings::meet_through_slurm(const Registry& registry) {
+  if (rendezvous || !launched().value_or(Launched{}).by_srun) return;
+  if (const std::optional<Launcher>& launcher = registry.launcher()) {
+    const bool is_needed = std::ranges::count(families, launcher->family, &BackendFamily::name) > 0;
+    if (is_needed || step_has_pmi() || launcher->started()) return;
+  }
+  meet_as_launched(step_rendezvous(timeout), *this);
 }
 
 int JobSettings::ranks_to_start() const {
@@ -113,41 +147,41 @@ RankProcess::RankProcess(const Registry& registry, const JobSettings& settings, 
 }
 
 void RankProcess::join(const Registry& registry, const JobSettings& settings) {
+  const std::optional<Launched> told = launched();
   if (settings.rendezvous) {
+    const bool numbered = settings.rendezvous->rank && told && told->ranks;
+    const int ranks = numbered ? *told->ranks : settings.ranks_to_start();
+    Words listeners_line;
+    // A launcher has given each rank its own arguments.
     control_ = settings.listens
-                   ? listen_for_ranks(*settings.rendezvous, settings.ranks_to_start(), line_)
-                   : connect_to_listener(*settings.rendezvous, line_);
+                   ? listen_for_ranks(*settings.rendezvous, ranks, line_)
+                   : connect_to_listener(*settings.rendezvous, numbered ? listeners_line : line_);
+    expect_ranks(settings, control_->size());
     return;
   }
   const std::optional<Launcher>& launcher = registry.launcher();
   const bool programs_own = launcher && launcher->started();
+  if (!programs_own && told && told->ranks) expect_ranks(settings, *told->ranks);
   control_ = launcher ? launcher->join() : std::make_unique<SoloControl>();
-  const Launched told = launched().value_or(Launched{});
-  if (programs_own || control_->size() > 1 || told.ranks.value_or(told.rank + 1) == 1) return;
-  // Each process is alone, so only the launcher's numbering can pick one to report it.
-  watchdog_.end(ExitCode::usage,
-                told.rank != 0
-                    ? ""
-                    : "the launcher started several processes, but each is a job of one rank; use "
-                      "the launcher that `wirelap info` names, or --listen and --connect");
+  if (programs_own || !told || control_->size() > 1) return;
+  if (told->rank > 0 || (told->ranks ? told->ranks : settings.ranks) != 1)
+    watchdog_.end(ExitCode::usage, why_alone(*told));
 }
 
 void RankProcess::start_job() {
   watchdog_.watch(nullptr);
   job_.reset();
   job_ = std::make_unique<Job>(*control_, this_place(), measure_clock());
+  if (self_launched()) job_->set_self_launched(allocation_warning(job_->placement()));
   watchdog_.watch(job_.get());
 }
 
 void RankProcess::bind(const std::vector<int>& cpus) {
   const Place place = this_place();
-  const std::vector<int>& hosts = job_->placement().host_of;
-  const auto own = hosts.begin() + job_->rank();
-  const auto before = static_cast<std::size_t>(std::count(hosts.begin(), own, *own));
   bool overruled = false;
   together(*job_, [&] {
     if (cpus.empty()) return;
-    const int cpu = cpus[before % cpus.size()];
+    const int cpu = cpus[job_->placement().local_rank(job_->rank()) % cpus.size()];
     if (place.cores.size() > 1 || self_launched()) {
       bind_to_cpu(cpu);
     } else {

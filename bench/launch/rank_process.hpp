@@ -54,9 +54,13 @@ struct JobSettings {
   /// Where the ranks meet, if not through the registry's launcher.
   std::optional<Rendezvous> rendezvous{};
   bool listens = false;
+  std::vector<const BackendFamily*> families{};  ///< Those that the run will use.
 
   /// Throws `UsageError`.
   static JobSettings from(const Arguments& arguments);
+  /// Makes the tasks of a Slurm step meet by its variables, where they have no other way and do not
+  /// need the registry's launcher.
+  void meet_through_slurm(const Registry& registry);
   [[nodiscard]] int ranks_to_start() const;
 };
 

@@ -6,6 +6,7 @@
 #include <wirelap/measure/statistics.hpp>
 
 #include "osu/program.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap::cli::osu_front_end {
 
@@ -92,7 +93,10 @@ std::string table_of(const std::string& name, const Program& program, ExtraColum
     return text + "\n";
   };
   // No number stands in a comment, since some sites' patterns are not anchored.
-  std::string text = fmt::format("# wirelap, with the method of osu_{}\n", name) + line(nullptr);
+  const bool self_launched = results.context.run.contains(run_keys::self_launched);
+  std::string text = fmt::format("# wirelap, with the method of osu_{}{}\n", name,
+                                 self_launched ? ", on ranks that it started itself" : "") +
+                     line(nullptr);
   for (const Row& row : results.rows) {
     if (row.status != Status::skipped) text += line(&row);
   }

@@ -13,7 +13,7 @@ std::vector<Size> chosen_sizes(const Settings& settings) {
 
 std::string without_two_ranks(int ranks) {
   return ranks < 2
-             ? "needs two ranks: in a job of one, no data crosses between ranks; start it with -n 2"
+             ? "needs two ranks: in a job of one, no data crosses between ranks; start two or more"
              : "";
 }
 

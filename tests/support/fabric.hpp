@@ -53,6 +53,8 @@ struct Model {
   std::optional<std::size_t> eager_limit{};
   /// Further latency for a transfer of so many bytes.
   std::function<Duration(std::size_t)> delay{};
+  /// The name under which the back end reports a rank's NIC.
+  std::function<std::string(int rank)> nic_of{};
 };
 
 /// The simulated network between the ranks of one run.

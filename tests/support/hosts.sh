@@ -4,8 +4,9 @@
 #
 # Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
 #   on HOST COMMAND...         run a command there
-#   across COMMAND...          run it under Open MPI, one rank on each host
-#   shape HOST RATE [PEER]     limit what HOST sends: everything, or only to PEER
+#   across COMMAND...          run it under Open MPI, $RANKS_PER_HOST ranks or else one on each host
+#   add_nic NUMBER             give each host ethNUMBER, on a bridge of its own, in 10.77.NUMBER.0/24
+#   shape HOST RATE [PEER]     limit what HOST sends on $NIC or else eth0: everything, or only to PEER
 #   cut_off HOST               drop all of HOST's traffic, silently
 set -euo pipefail
 
@@ -19,25 +20,37 @@ on() {
 }
 
 across() {
-  on h1 mpirun --allow-run-as-root --host "$(seq -s , -f 'h%g' "$HOST_COUNT")" --bind-to none \
+  local each=${RANKS_PER_HOST:-1}
+  on h1 mpirun --allow-run-as-root --host "$(seq -s , -f "h%g:$each" "$HOST_COUNT")" --bind-to none \
     --mca plm_rsh_agent "$self --shell" --mca plm_rsh_no_tree_spawn 1 --mca if_base_do_not_resolve 1 \
     --mca btl self,tcp --mca btl_tcp_if_include eth0 --mca oob_tcp_if_include eth0 \
-    --mca mpi_yield_when_idle "$((HOST_COUNT > $(nproc)))" "$@"
+    --mca mpi_yield_when_idle "$((each * HOST_COUNT > $(nproc)))" "$@"
+}
+
+add_nic() {
+  local number host
+  ip link add "switch$1" up type bridge
+  for ((number = 1; number <= HOST_COUNT; ++number)); do
+    host=h$number
+    ip link add "to-$host-$1" up master "switch$1" type veth peer name "eth$1" netns "$host"
+    ip -n "$host" address add "10.77.$1.$number/24" dev "eth$1"
+    ip -n "$host" link set "eth$1" addrgenmode none up
+  done
 }
 
 shape() {
-  local tc=(on "$1" tc) parent=(root)
+  local tc=(on "$1" tc) parent=(root) nic=${NIC:-eth0}
   if (($# > 2)); then
-    "${tc[@]}" qdisc add dev eth0 root handle 1: htb
-    "${tc[@]}" class add dev eth0 parent 1: classid 1:1 htb rate 10gbit quantum 60000
-    "${tc[@]}" filter add dev eth0 parent 1: protocol ip u32 match ip dst "10.77.0.${3#h}" flowid 1:1
+    "${tc[@]}" qdisc add dev "$nic" root handle 1: htb
+    "${tc[@]}" class add dev "$nic" parent 1: classid 1:1 htb rate 10gbit quantum 60000
+    "${tc[@]}" filter add dev "$nic" parent 1: protocol ip u32 match ip dst "10.77.${nic#eth}.${3#h}" flowid 1:1
     parent=(parent 1:1)
   fi
-  "${tc[@]}" qdisc add dev eth0 "${parent[@]}" tbf rate "$2" burst 64kb latency 50ms
+  "${tc[@]}" qdisc add dev "$nic" "${parent[@]}" tbf rate "$2" burst 64kb latency 50ms
 }
 
 cut_off() {
-  ip link set "to-$1" nomaster
+  ip link set "to-$1-0" nomaster
 }
 
 case $1 in
@@ -50,15 +63,11 @@ case $1 in
     export HOST_COUNT=$2
     mkdir -p /run/netns
     mount -t tmpfs tmpfs /run/netns
-    ip link add switch up type bridge
     for ((number = 1; number <= HOST_COUNT; ++number)); do
-      host=h$number
-      ip netns add "$host"
-      ip link add "to-$host" up master switch type veth peer name eth0 netns "$host"
-      ip -n "$host" address add "10.77.0.$number/24" dev eth0
-      ip -n "$host" link set eth0 addrgenmode none up
-      ip -n "$host" link set lo up
+      ip netns add "h$number"
+      ip -n "h$number" link set lo up
     done
+    add_nic 0
     eval "$3"
     ;;
   *)

@@ -103,9 +103,11 @@ void run(int ranks, const Model& model, const std::function<void(BackendOf<Trans
 }
 
 Registry registry_on(Fabric& fabric) {
-  const BackendChoice only{.name = "sim", .open = [&fabric](Job& job, Needs) {
-                             return std::make_unique<BackendOf<Transport>>(job, fabric);
-                           }};
+  BackendChoice only{.name = "sim", .open = [&fabric](Job& job, Needs) {
+                       return std::make_unique<BackendOf<Transport>>(job, fabric);
+                     }};
+  for (int rank = 0; fabric.model().nic_of && rank < fabric.ranks(); ++rank)
+    only.nics.push_back({fabric.model().nic_of(rank)});
   Registry registry;
   registry.add(BackendFamily{.name = "sim", .find = [=](auto&&...) { return std::vector{only}; }});
   add_standard_suites<Transport>(registry);

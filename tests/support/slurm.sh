@@ -27,6 +27,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/affinity
 SelectType=select/linear
 SchedulerParameters=batch_sched_delay=0
+LaunchParameters=use_interactive_step
 KillWait=20
 StateSaveLocation=$state
 SlurmctldPidFile=$state/slurmctld.pid

@@ -1,16 +1,15 @@
 #include "startup.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <wirelap/error.hpp>
 #include <wirelap/mpi/checks.hpp>
 #include <wirelap/mpi/quirks.hpp>
 
 #include "job/host.hpp"
+#include "loopback.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::mpi {
@@ -20,29 +19,13 @@ using detail::check;
 using detail::compiled_library;
 using detail::Quirk;
 
-/// Whether the user or the site has set this parameter of Open MPI's.
-bool is_configured(const std::string& name) {
-  const std::filesystem::path prefix =
-      std::filesystem::path(WIRELAP_MPIEXEC).parent_path().parent_path();
-  for (const std::filesystem::path& file :
-       {std::filesystem::path(environment("HOME").value_or("")) / ".openmpi/mca-params.conf",
-        prefix / "etc/openmpi-mca-params.conf",
-        std::filesystem::path("/etc/openmpi/openmpi-mca-params.conf")}) {
-    std::ifstream settings(file);
-    for (std::string line; std::getline(settings, line);) {
-      if (split(line, '=').front() == name) return true;
-    }
+/// The MPI's own launcher where it is still in its place, or else the one on PATH.
+std::filesystem::path find_launcher() {
+  if (::access(WIRELAP_MPIEXEC, X_OK) == 0) return WIRELAP_MPIEXEC;
+  for (const std::filesystem::path folder : split(environment("PATH").value_or(""), ':')) {
+    if (::access((folder / "mpiexec").c_str(), X_OK) == 0) return folder / "mpiexec";
   }
-  return environment(("OMPI_MCA_" + name).c_str()).has_value();
-}
-
-/// Keeps Open MPI's TCP on loopback, unless the user or the site has chosen interfaces.
-void prefer_loopback() {
-  for (const std::string prefix : {"btl_tcp_if_", "oob_tcp_if_"}) {
-    // Open MPI refuses to have both.
-    if (!is_configured(prefix + "exclude"))
-      ::setenv(("OMPI_MCA_" + prefix + "include").c_str(), "lo", 0);
-  }
+  return "mpiexec";
 }
 
 }  // namespace
@@ -52,17 +35,7 @@ std::vector<std::string> launch_command(int ranks, bool oversubscribed) {
   if (has_quirk(compiled_library, Quirk::needs_mca_yield) && oversubscribed) {
     ::setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   }
-  const char* built_with = WIRELAP_MPIEXEC;
-  std::vector<std::string> words{::access(built_with, X_OK) == 0 ? built_with : "mpiexec", "-n",
-                                 std::to_string(ranks)};
-  for (const detail::QuirkRow& row : detail::quirk_table) {
-    const bool needed = row.quirk == Quirk::needs_launcher_flags ||
-                        (row.quirk == Quirk::needs_launcher_flags_as_root && ::geteuid() == 0);
-    if (!needed || !row.applies_to(compiled_library)) continue;
-    const auto flags = split(fmt::format(fmt::runtime(row.launcher_flags), ranks), ' ');
-    words.insert(words.end(), flags.begin(), flags.end());
-  }
-  return words;
+  return detail::launcher_words(compiled_library, find_launcher(), ranks);
 }
 
 bool is_initialized() {
@@ -80,10 +53,7 @@ bool initialize() {
         "MPI_Finalize after the last");
   }
   if (is_initialized()) return false;
-  const bool on_one_host =
-      environment("OMPI_COMM_WORLD_SIZE") == environment("OMPI_COMM_WORLD_LOCAL_SIZE") &&
-      !environment("PMI_SIZE") && !environment("SLURM_STEP_ID");
-  if (on_one_host) prefer_loopback();
+  if (launched_on_one_host()) prefer_loopback();
   // The only other thread is the watchdog's, which never calls MPI, so either level is safe.
   const int level = has_quirk(compiled_library, Quirk::locks_above_thread_single)
                         ? MPI_THREAD_SINGLE

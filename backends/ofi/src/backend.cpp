@@ -1,15 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <set>
 #include <wirelap/job/together.hpp>
 #include <wirelap/ofi/backend.hpp>
 #include <wirelap/ofi/transport.hpp>
-#include <wirelap/text/units.hpp>
 
 #include "job/host.hpp"
-#include "providers.hpp"
+#include "job/require_same.hpp"
+#include "nics.hpp"
+#include "ranking.hpp"
+#include "survey.hpp"
 #include "text/words.hpp"
+#include "universe.hpp"
 
 namespace wirelap::ofi {
 namespace {
@@ -17,76 +20,59 @@ namespace {
 using detail::Provider;
 using detail::Quirk;
 
-std::string listed(const std::vector<Provider>& providers, auto name_of) {
-  std::vector<std::string> names;
-  for (const Provider& provider : providers) add_once(names, std::invoke(name_of, provider));
-  return names.empty() ? "none" : join(names);
-}
+constexpr const char* mismatch_remedy = "check --backend and FI_PROVIDER on every host";
 
-/// Keeps the providers that pass. If none does, it throws the text that `complaint` makes.
-void narrow(std::vector<Provider>& providers, auto passes, auto complaint) {
-  if (std::ranges::none_of(providers, passes)) throw UsageError(complaint());
-  std::erase_if(providers, [&](const Provider& provider) { return !passes(provider); });
-}
+/// One provider, as a run has asked for it.
+struct Candidate {
+  detail::ProviderNics nics;
+  std::string variant;                   ///< What follows "ofi:" in `--backend`.
+  std::vector<std::string> domains;      ///< Of `--domain`.
+  std::vector<std::string> passed_over;  ///< The others that plain `ofi` could have meant.
+  int ranks = 0;
+};
 
-std::vector<Provider> candidates(const std::string& variant, const Settings& settings,
-                                 bool one_host) {
-  std::vector<Provider> providers = detail::find_providers();
-  narrow(
-      providers,
-      [&](const Provider& p) {
-        return variant.empty() || p.name == variant || p.core() == variant;
-      },
-      [&] {
-        const auto filter = environment("FI_PROVIDER");
-        return fmt::format(
-            "libfabric has no provider{} with reliable tagged messages here; present: {}{}",
-            variant.empty() ? "" : " '" + variant + "'", listed(providers, &Provider::core),
-            filter ? " (FI_PROVIDER=" + *filter + " hides the others)" : "");
-      });
-  if (settings.has(axes::domain)) {
-    const std::string domain = settings.value(axes::domain);
-    // Shared memory has no NIC to pick, so it may stand beside a provider that has.
-    narrow(
-        providers,
-        [&](const Provider& p) {
-          return p.domain == domain || has_quirk(variant, Quirk::has_no_nic);
-        },
-        [&] {
-          return fmt::format("--domain: there is no '{}' here; present: {}", domain,
-                             listed(providers, &Provider::domain));
-        });
-  }
-  narrow(
-      providers, [&](const Provider& p) { return one_host || p.reaches_other_hosts; },
-      [&] {
-        return fmt::format(
-            "the ranks span hosts, and {} reaches only one; choose another --backend",
-            listed(providers, &Provider::core));
-      });
-  // On one host shm leads, and socket providers stay on loopback.
-  std::ranges::stable_sort(providers, {}, [&](const Provider& p) {
-    const bool preferred = variant.empty() ? p.has(Quirk::first_choice) : p.name == variant;
-    const bool sockets = p.has(Quirk::uses_sockets);
-    return std::tuple(!preferred, sockets, one_host && sockets && !p.on_loopback(),
-                      p.address_format == FI_SOCKADDR_IN6);
-  });
-  return providers;
-}
-
-BackendChoice choice_of(const Provider& provider, const std::string& variant) {
-  BackendChoice choice{.name = "ofi:" + (variant.empty() ? provider.core() : variant),
-                       .isolated = provider.has(Quirk::runs_threads)};
-  if (variant.empty() && provider.has(Quirk::uses_sockets)) {
-    choice.warnings.push_back(fmt::format(
+std::vector<std::string> warnings_for(const Candidate& candidate, const Provider& provider) {
+  std::vector<std::string> warnings;
+  if (candidate.variant.empty() && provider.runs_over_sockets()) {
+    warnings.push_back(fmt::format(
         "ofi fell back to the socket provider {}; if the hosts have a faster fabric, see `wirelap "
         "info` and name its provider with --backend",
         provider.name));
   }
+  if (const auto* row =
+          find_quirk(provider.name, Quirk::slow_for_old_programs, detail::api_version());
+      row != nullptr && fi_version() >= row->fixed_in)
+    warnings.emplace_back(row->reason);
+  if (const auto warning = universe_warning(provider, candidate.ranks))
+    warnings.push_back(*warning);
+  return warnings;
+}
+
+/// What the results say of a job on `nics`, beyond what the endpoint knows.
+Fields facts_of(const Candidate& candidate, std::span<const Nic> nics) {
+  Fields facts;
+  for (const auto& [key, part] : {std::pair{"domain", &Nic::name}, {"pci", &Nic::pci}}) {
+    std::set<std::string> distinct;
+    for (const Nic& nic : nics) distinct.insert(nic.*part);
+    distinct.erase("");
+    if (!distinct.empty()) facts[key] = join(std::vector(distinct.begin(), distinct.end()), ",");
+  }
+  if (!candidate.passed_over.empty()) facts["passed_over"] = join(candidate.passed_over);
+  return facts;
+}
+
+/// This rank is on the NIC of `provider`, and the whole job on `nics`.
+BackendChoice choice_on(const Candidate& candidate, const Provider& provider,
+                        std::span<const Nic> nics) {
+  BackendChoice choice{
+      .name = "ofi:" + (candidate.variant.empty() ? provider.core() : candidate.variant),
+      .isolated = provider.has(Quirk::runs_threads),
+      .warnings = warnings_for(candidate, provider)};
   choice.limits = [provider](Needs needs) { return negotiate(provider, needs).limits; };
-  choice.open = [provider](Job& job, Needs needs) {
+  choice.open = [provider, facts = facts_of(candidate, nics)](Job& job, Needs needs) {
     detail::EndpointConfig config;
     together(job, [&] { config = negotiate(provider, needs); });
+    config.facts = facts;
     // Limits decide windows and algorithms, so every rank takes the smallest that any has.
     for (std::size_t* limit : {&config.limits.message, &config.limits.in_flight,
                                &config.limits.pieces, &config.limits.remote_put}) {
@@ -94,54 +80,59 @@ BackendChoice choice_of(const Provider& provider, const std::string& variant) {
       *limit = static_cast<std::size_t>(
           -job.max(-static_cast<double>(std::min(*limit, exact_in_a_double))));
     }
+    if (provider.runs_over_sockets()) allow_connections(2 * static_cast<std::size_t>(job.size()));
     return std::make_unique<BackendOf<Transport>>(job, std::move(config));
   };
   return choice;
 }
 
-std::vector<BackendChoice> find_choices(const std::string& variant, const Settings& settings,
-                                        const Placement& placement) {
-  // rxm sizes its queues for 256 peers unless it is told otherwise before it is first used.
-  if (placement.ranks() > 256) {
-    ::setenv("FI_UNIVERSE_SIZE", std::to_string(placement.ranks()).c_str(), 0);
-  }
-  std::vector<BackendChoice> found;
-  for (const Provider& provider : candidates(variant, settings, placement.hosts.size() <= 1)) {
-    BackendChoice choice = choice_of(provider, variant);
-    if (std::ranges::count(found, choice.name, &BackendChoice::name) == 0) {
-      found.push_back(std::move(choice));
-    }
-  }
-  return found;
+const Provider& on_domain(const Candidate& candidate, const std::string& domain) {
+  return *std::ranges::find(candidate.nics, domain, &Provider::domain);
 }
 
-std::vector<std::string> survey() {
-  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {:<8} {}";
-  std::vector<std::string> lines{fmt::format(layout, "provider", "inject", "queue", "max message",
-                                             "put completion", "atomics", "domains")};
-  std::vector<Provider> providers = detail::find_providers();
-  while (!providers.empty()) {
-    const Provider first = providers.front();
-    const auto others = std::ranges::stable_partition(
-        providers, [&](const Provider& p) { return p.name == first.name; });
-    const detail::EndpointConfig config = negotiate(first, {.rma = true});
-    const std::size_t message = config.limits.message;
-    lines.push_back(fmt::format(
-        layout, first.name, config.inject_size, config.limits.in_flight,
-        message >> 60 != 0 ? "any" : format_memory(static_cast<double>(message)),
-        config.limits.without_rma.empty() ? config.remote_put.name() : "no RMA",
-        negotiate(first, {.rma = true, .atomics = true}).limits.without_atomics.empty() ? "yes"
-                                                                                        : "no",
-        listed({providers.begin(), others.begin()}, &Provider::domain)));
-    providers.erase(providers.begin(), others.begin());
+BackendChoice settled(Job& job, const Candidate& candidate) {
+  // "ofi:net" is "net" on one rank and "net;ofi_rxm" on another, if FI_PROVIDER hides the one.
+  require_same(job, candidate.nics.front().name, "libfabric provider", mismatch_remedy);
+  detail::NicShares shares = agree_on_nics(job, candidate.nics, candidate.domains);
+  const Provider& own =
+      on_domain(candidate, shares.by_rank[static_cast<std::size_t>(job.rank())].name);
+  require_same(job, fi_tostr(&own.address_format, FI_TYPE_ADDR_FORMAT), "kind of address",
+               "choose NICs of one kind with --domain");
+  BackendChoice choice = choice_on(candidate, own, shares.by_rank);
+  std::ranges::move(shares.warnings, std::back_inserter(choice.warnings));
+  if (job.any(own.reaches_other_hosts)) choice.nics = std::move(shares.by_rank);
+  return choice;
+}
+
+std::vector<BackendChoice> find_choices(const std::string& variant, const Settings& settings,
+                                        const Placement& placement) {
+  detail::expect_ranks_late(placement.ranks());
+  std::vector<std::string> domains;
+  // Shared memory has no NIC to pick, so it may stand beside a provider that has.
+  if (settings.has(axes::domain) && !has_quirk(variant, Quirk::has_no_nic))
+    domains = split(settings.value(axes::domain), ',');
+  const auto providers = detail::candidates(variant, domains, placement.hosts.size() <= 1);
+  std::vector<BackendChoice> found;
+  for (const detail::ProviderNics& nics : providers) {
+    Candidate candidate{nics, variant, domains, {}, placement.ranks()};
+    for (const detail::ProviderNics& other : providers) {
+      if (variant.empty() && other.front().core() != nics.front().core())
+        add_once(candidate.passed_over, other.front().core());
+    }
+    const Provider& first = domains.empty() ? nics.front() : on_domain(candidate, domains.front());
+    BackendChoice choice =
+        choice_on(candidate, first, std::array{Nic{first.domain, "", first.pci}});
+    choice.settle = [candidate](Job& job) { return settled(job, candidate); };
+    if (std::ranges::count(found, choice.name, &BackendChoice::name) == 0)
+      found.push_back(std::move(choice));
   }
-  return lines;
+  return found;
 }
 
 std::string path_of(const Traffic& traffic) {
   const std::string provider = text_of(traffic.backend, "provider", "unknown");
   if (has_quirk(provider, Quirk::stays_on_its_host)) return "shared memory";
-  const std::string domain = text_of(traffic.backend, "domain", "unknown");
+  const std::string domain = abridged(split(text_of(traffic.backend, "domain", "unknown"), ','));
   if (has_quirk(provider, Quirk::uses_sockets))
     return fmt::format("the kernel's sockets ({} on {})", provider, domain);
   return fmt::format("{} on {}{}", provider, domain,
@@ -161,13 +152,14 @@ void add_backend(Registry& registry) {
                                    return fmt::format("libfabric {}.{}", FI_MAJOR(fi_version()),
                                                       FI_MINOR(fi_version()));
                                  },
-                             .survey = survey,
+                             .survey = detail::survey,
                              .axes = {axes::domain},
                              .find = find_choices,
-                             .mismatch_remedy = "check --backend and FI_PROVIDER on every host",
+                             .mismatch_remedy = mismatch_remedy,
                              .tuning_prefixes = {"FI_", "OFI_", "UCX_", "PSM2_", "PSM3_"},
                              .path = path_of,
-                             .title = "raw libfabric"});
+                             .title = "raw libfabric",
+                             .expect_ranks = detail::expect_ranks});
 }
 
 }  // namespace wirelap::ofi

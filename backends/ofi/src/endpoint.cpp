@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 #include <rdma/fi_cm.h>
 
+#include <algorithm>
 #include <wirelap/job/together.hpp>
 #include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/ofi/quirks.hpp>
+
+#include "text/words.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {
@@ -15,33 +19,46 @@ void open_into(Handle<Fid>& handle, const char* call, auto open) {
   handle.reset(raw);
 }
 
-/// The old FI_MR_BASIC stands for three of today's bits.
-int modern_mr_mode(int mr_mode) {
-  constexpr int basic = 1;
-  return mr_mode == basic ? FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY : mr_mode;
+int duties_for_memory(const EndpointConfig& config) {
+  const int mr_mode = config.info->domain_attr->mr_mode;
+  constexpr int basic = 1;  // The old FI_MR_BASIC stands for three of today's bits.
+  if (mr_mode == basic) return FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
+  return has_quirk(config.provider(), Quirk::cannot_bind_memory) ? mr_mode & ~FI_MR_ENDPOINT
+                                                                 : mr_mode;
+}
+
+/// All in one call where that can be, since some providers go over the whole table in each. Strings
+/// go singly: providers take the string itself there, and not the manual's array of pointers.
+std::vector<fi_addr_t> insert_addresses(fid_av* table, std::span<const std::string> names,
+                                        std::uint32_t format) {
+  const auto as_long = [&](const std::string& name) { return name.size() == names.front().size(); };
+  const std::size_t each =
+      format != FI_ADDR_STR && std::ranges::all_of(names, as_long) ? names.size() : 1;
+  std::vector<fi_addr_t> addresses(names.size());
+  for (std::size_t first = 0; first < names.size(); first += each) {
+    const int inserted = fi_av_insert(table, join(names.subspan(first, each), "").c_str(), each,
+                                      &addresses[first], 0, nullptr);
+    if (std::cmp_not_equal(inserted, each))
+      fail(inserted < 0 ? inserted : -FI_EADDRNOTAVAIL, "fi_av_insert");
+  }
+  return addresses;
 }
 
 }  // namespace
 
 Endpoint::Endpoint(Job& own_job, EndpointConfig granted)
-    : job(own_job),
-      config(std::move(granted)),
-      mr_mode(modern_mr_mode(config.info->domain_attr->mr_mode)) {
+    : job(own_job), config(std::move(granted)), mr_mode(duties_for_memory(config)) {
   std::string name;
   together(job, [&] { name = open(); });
   const std::vector<std::string> names = job.allgather(name);
-  together(job, [&] {
-    // One at a time, since lengths may differ. For string addresses, providers take the string.
-    for (const std::string& other : names) {
-      const int inserted =
-          fi_av_insert(table.get(), other.c_str(), 1, &addresses.emplace_back(), 0, nullptr);
-      if (inserted != 1) fail(inserted < 0 ? inserted : -FI_EADDRNOTAVAIL, "fi_av_insert");
-    }
-  });
+  together(job,
+           [&] { addresses = insert_addresses(table.get(), names, config.info->addr_format); });
 }
 
 std::string Endpoint::open() {
   fi_info* info = config.info.get();
+  // A provider that has a preference may have nothing else.
+  if (info->domain_attr->av_type == FI_AV_UNSPEC) info->domain_attr->av_type = FI_AV_TABLE;
   open_into(fabric, "fi_fabric",
             [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });
   open_into(domain, "fi_domain",
@@ -55,7 +72,7 @@ std::string Endpoint::open() {
             [&](auto raw) { return fi_cq_open(domain.get(), &queue_attr, raw, nullptr); });
 
   fi_av_attr table_attr{};
-  table_attr.type = FI_AV_TABLE;
+  table_attr.type = info->domain_attr->av_type;
   table_attr.count = static_cast<std::size_t>(job.size());
   open_into(table, "fi_av_open",
             [&](auto raw) { return fi_av_open(domain.get(), &table_attr, raw, nullptr); });

@@ -23,6 +23,7 @@ const char* remedy_for(int error) {
   if (error == FI_ENOMEM || error == FI_ENOSPC) {
     return "use smaller --sizes or --window, and check `ulimit -l` and the room in /dev/shm";
   }
+  if (error == FI_EMFILE) return "raise the limit on open files, `ulimit -n`";
   return "run again with FI_LOG_LEVEL=warn for the provider's own account";
 }
 

@@ -20,10 +20,15 @@ Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t 
   std::uint64_t key = endpoint.next_key++;
   const std::size_t key_bytes = endpoint.config.info->domain_attr->mr_key_size;
   if (key_bytes > 0 && key_bytes < sizeof key) key %= std::uint64_t{1} << (8 * key_bytes);
+  const iovec range{pages_.bytes().data(), pages_.bytes().size()};
+  fi_mr_attr attributes{};
+  attributes.mr_iov = &range;
+  attributes.iov_count = 1;
+  attributes.access = access;
+  attributes.requested_key = key;
   fid_mr* raw = nullptr;
-  check(fi_mr_reg(endpoint.domain.get(), pages_.bytes().data(), pages_.bytes().size(), access, 0,
-                  key, 0, &raw, nullptr),
-        "fi_mr_reg");
+  // Not fi_mr_reg, which lnx lacks.
+  check(fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw), "fi_mr_regattr");
   handle_.reset(raw);
   if ((endpoint.mr_mode & FI_MR_ENDPOINT) != 0) {
     check(fi_mr_bind(raw, &endpoint.endpoint->fid, 0), "fi_mr_bind");

@@ -15,11 +15,21 @@ struct Provider {
   std::string domain;
   std::uint32_t address_format = 0;
   bool reaches_other_hosts = true;
+  // What libfabric tells of the NIC, or else nothing.
+  std::string device{};  ///< The kernel's name for it. Several domains may share one.
+  std::string network{};
+  std::string pci{};
+  std::string ip_address{};  ///< As bytes.
+  std::uint64_t bits_per_second = 0;
+  bool link_is_down = false;
 
   /// "tcp" of "tcp;ofi_rxm".
   [[nodiscard]] std::string core() const { return name.substr(0, name.find(';')); }
   [[nodiscard]] bool has(Quirk quirk) const { return has_quirk(name, quirk); }
   [[nodiscard]] bool on_loopback() const { return domain == "lo"; }
+  /// As psm3's "autoselect_one:irdma0;irdma1" does.
+  [[nodiscard]] bool stands_for_several() const { return domain.find(';') != std::string::npos; }
+  [[nodiscard]] bool runs_over_sockets() const;
 };
 
 /// What to ask of fi_getinfo beyond ordered, tagged messages.
@@ -28,6 +38,9 @@ struct ProviderRequest {
   std::uint64_t order = 0;
   std::uint64_t op_flags = 0;
 };
+
+/// The lower of the headers' version and the library's.
+std::uint32_t api_version();
 
 /// Everything here with reliable, ordered, tagged messages, in libfabric's order of preference.
 std::vector<Provider> find_providers();

@@ -7,6 +7,11 @@ namespace {
 // clang-format off
 constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"shm", Quirk::first_choice, "within a host nothing else is as fast"},
+    {"psm3", Quirk::second_choice, "it runs over verbs or sockets, on any vendor's NIC"},
+    {"ucx", Quirk::second_choice, "it runs over another library, and hides the NIC that it takes"},
+    {"lnx", Quirk::second_choice, "it runs over other providers, and has only tagged messages"},
+    {"*;ofi_mrail", Quirk::second_choice, "it runs over other providers"},
+    {"*;ofi_rxd", Quirk::second_choice, "it makes datagrams reliable in software"},
     {"shm", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"sm2", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"shm", Quirk::has_no_nic, "--domain is then meant for another back end of the same run"},
@@ -15,6 +20,15 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"udp;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"sockets;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"sockets;*", Quirk::runs_threads, "its progress threads would slow down other back ends"},
+    {"psm3", Quirk::names_network_by_protocol, "only a name like TCP-10.0.0.0/24 tells of sockets"},
+    // Here the version is that of the interface which a program asks for. Users read this reason.
+    {.providers = "efa", .quirk = Quirk::slow_for_old_programs,
+     .reason = "efa may turn device RDMA off for a program that was built against libfabric 1.17 or "
+               "older; build wirelap against the libfabric that it runs with",
+     .fixed_in = FI_VERSION(1, 18)},
+
+    {"lnx", Quirk::cannot_bind_memory,
+     "it passes on cxi's FI_MR_ENDPOINT, and refuses fi_mr_bind; local buffers need no binding"},
 
     {"net", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 4},
     {"tcp", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 64},
@@ -22,6 +36,8 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
      "with 64 it stalls, truncates messages or crashes", 8},
     {"cxi;*", Quirk::sizes_its_completion_queue,
      "its default is far larger than ours, and also holds the events of unexpected messages"},
+    {"verbs;ofi_rxm", Quirk::sizes_queues_by_universe, "all connections share one hardware queue"},
+    {"cxi;*", Quirk::sizes_queues_by_universe, "its queue of control events has room for each peer"},
 
     {"verbs;*", Quirk::fakes_delivery_complete, "it accepts the flag, and completes earlier"},
     {"*;ofi_rxd", Quirk::fakes_delivery_complete, "it accepts the flag, and completes earlier"},

@@ -49,16 +49,13 @@ Fields Transport::describe() const {
   Fields fields{
       {"provider", info.fabric_attr->prov_name},
       {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
+      {"api_version", fmt::format("{}.{}", FI_MAJOR(info.fabric_attr->api_version),
+                                  FI_MINOR(info.fabric_attr->api_version))},
       {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
       {"inject_size", endpoint_.config.inject_size},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
-  if (info.nic != nullptr && info.nic->bus_attr != nullptr &&
-      info.nic->bus_attr->bus_type == FI_BUS_PCI) {
-    const fi_pci_attr& pci = info.nic->bus_attr->attr.pci;
-    fields["pci"] = fmt::format("{:04x}:{:02x}:{:02x}.{}", pci.domain_id, pci.bus_id, pci.device_id,
-                                pci.function_id);
-  }
+  for (const auto& [key, value] : endpoint_.config.facts) fields[key] = value;
   return fields;
 }
 

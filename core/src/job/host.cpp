@@ -1,7 +1,7 @@
 #include "job/host.hpp"
 
 #include <fmt/format.h>
-#include <hwloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,37 +11,23 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
-#include <memory>
 #include <wirelap/error.hpp>
 
+#include "job/topology.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
-using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
-using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
-
-Bitmap new_bitmap() { return {hwloc_bitmap_alloc(), &hwloc_bitmap_free}; }
-
 hwloc_topology_t topology() {
-  static const Topology loaded = [] {
-    hwloc_topology_t raw = nullptr;
-    if (hwloc_topology_init(&raw) != 0 || hwloc_topology_load(raw) != 0) {
-      throw Error("hwloc cannot read this host's topology; check that /sys is mounted");
-    }
-    return Topology(raw, &hwloc_topology_destroy);
-  }();
+  static const Topology loaded = load_topology();
   return loaded.get();
 }
 
 /// Calls `visit(core, cpu)` for each logical processor that this thread may use.
 template <class Visit>
 void for_each_cpu(Visit visit) {
-  const Bitmap allowed = new_bitmap();
-  if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0) {
-    hwloc_bitmap_fill(allowed.get());
-  }
+  const Bitmap allowed = allowed_cpus(topology());
   hwloc_obj_t cpu = nullptr;
   while ((cpu = hwloc_get_next_obj_by_type(topology(), HWLOC_OBJ_PU, cpu)) != nullptr) {
     if (hwloc_bitmap_isset(allowed.get(), cpu->os_index) == 0) continue;
@@ -56,13 +42,6 @@ bool bind_to(const std::vector<int>& cpus) {
   const Bitmap set = new_bitmap();
   for (const int cpu : cpus) hwloc_bitmap_set(set.get(), static_cast<unsigned>(cpu));
   return hwloc_set_cpubind(topology(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
-}
-
-template <class T>
-std::optional<T> read_first(const std::filesystem::path& file) {
-  T value{};
-  std::ifstream stream(file);
-  return stream >> value ? std::optional(value) : std::nullopt;
 }
 
 /// The smallest memory limit on the way up from this process's control group: a batch job's share.
@@ -193,6 +172,14 @@ TemporaryBinding::TemporaryBinding(CoreChoice core) {
 
 TemporaryBinding::~TemporaryBinding() {
   if (!before_.empty()) bind_to(before_);
+}
+
+void allow_connections(std::size_t count) {
+  constexpr rlim_t for_other_uses = 1024;
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::clamp<rlim_t>(count + for_other_uses, limit.rlim_cur, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool is_ignored(int signal) {

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
+#include <map>
 #include <numeric>
 #include <thread>
 #include <wirelap/text/units.hpp>
 
+#include "job/host.hpp"
 #include "job/tcp_link.hpp"
 #include "job/tree_control.hpp"
 #include "job/wire.hpp"
@@ -117,19 +120,61 @@ struct PendingConnection {
   Duration deadline;
 };
 
-/// Whether the connection is dealt with: admitted, or to be dropped.
-bool read_greeting(PendingConnection& connection, const std::string& token,
-                   std::vector<TcpLink>& admitted) {
+/// By rank, from 1 on.
+using Admitted = std::map<int, TcpLink>;
+
+/// Whether the connection is dealt with: admitted, or to be dropped. After the greeting comes the
+/// token, and then, behind a zero byte, the rank if the sender knows it.
+bool read_greeting(PendingConnection& connection, const std::string& token, int ranks,
+                   Admitted& admitted) {
   connection.link.poll();
   const std::optional<std::string> hello = connection.link.take();
   if (!hello) return connection.link.broken() || monotonic_now() > connection.deadline;
   if (!hello->starts_with(greeting)) return true;
-  if (is_same_secret(std::string_view(*hello).substr(greeting.size()), token)) {
-    admitted.push_back(std::move(connection.link));
+  const std::size_t end = hello->find('\0');
+  const bool numbered = end != std::string::npos;
+  int rank = numbered ? std::atoi(&(*hello)[end + 1]) : 1;
+  while (!numbered && admitted.contains(rank)) ++rank;
+  if (is_same_secret(hello->substr(greeting.size(), end - greeting.size()), token) && rank > 0 &&
+      rank < ranks && !admitted.contains(rank)) {
+    admitted.emplace(rank, std::move(connection.link));
   } else {
     connection.link.send(wire::pack(refused));
   }
   return true;
+}
+
+tcp::acceptor listening(asio::io_context& io, const Rendezvous& rendezvous) {
+  try {
+    tcp::endpoint address = *resolve(io, rendezvous).begin();
+    if (rendezvous.listens_everywhere) address = {address.protocol(), address.port()};
+    tcp::acceptor acceptor = bound(io, address);
+    acceptor.listen();
+    acceptor.non_blocking(true);
+    return acceptor;
+  } catch (const boost::system::system_error& error) {
+    throw UsageError(fmt::format("cannot listen on {}:{}: {}; {}", rendezvous.host, rendezvous.port,
+                                 error.code().message(),
+                                 rendezvous.rank ? "try again, since each launch takes another port"
+                                                 : "give an address of this host and a free port"));
+  }
+}
+
+/// Takes some of the waiting connections. The result is an error that will not pass by itself.
+error_code accept_some(tcp::acceptor& acceptor, std::list<PendingConnection>& pending,
+                       std::size_t most) {
+  error_code error;
+  for (int accepted = 0; accepted < 16; ++accepted) {
+    tcp::socket socket = acceptor.accept(error);
+    if (error) break;
+    if (pending.size() >= most) pending.pop_front();
+    pending.push_back(
+        {TcpLink(std::move(socket), TcpLink::longest_greeting), monotonic_now() + time_to_greet});
+  }
+  // The others are of one connection only. And those that are pending may soon give theirs back.
+  const bool lacks_room =
+      std::ranges::count(std::array{EMFILE, ENFILE, ENOBUFS, ENOMEM}, error.value()) > 0;
+  return lacks_room && pending.empty() ? error : error_code();
 }
 
 /// A connection to one of `addresses`, or the reason why not.
@@ -174,49 +219,46 @@ Rendezvous Rendezvous::at(std::string_view address, std::string token, Duration 
 
 std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int ranks,
                                           const std::vector<std::string>& words) {
-  auto io = std::make_unique<asio::io_context>();
-  tcp::acceptor acceptor(*io);
-  try {
-    acceptor = bound(*io, *resolve(*io, rendezvous).begin());
-    acceptor.listen();
-    acceptor.non_blocking(true);
-  } catch (const boost::system::system_error& error) {
-    throw UsageError(
-        fmt::format("cannot listen on {}:{}: {}; give an address of this host and a free port",
-                    rendezvous.host, rendezvous.port, error.code().message()));
-  }
-
-  const Duration deadline = monotonic_now() + rendezvous.timeout;
   const auto wanted = static_cast<std::size_t>(ranks - 1);
+  allow_connections(wanted + most_pending);
+  auto io = std::make_unique<asio::io_context>();
+  tcp::acceptor acceptor = listening(*io, rendezvous);
+  const Duration deadline = monotonic_now() + rendezvous.timeout;
   std::list<PendingConnection> pending;
-  std::vector<TcpLink> admitted;
+  Admitted admitted;
   for (; admitted.size() < wanted; std::this_thread::sleep_for(2ms)) {
     if (monotonic_now() > deadline) {
+      const std::string address = rendezvous.host + ":" + rendezvous.port;
       throw Error(
-          fmt::format("only {} of {} ranks came within {}; start the others with --connect "
-                      "{}:{}, or raise --timeout",
+          fmt::format("only {} of {} ranks came within {}; {}, or raise --timeout",
                       admitted.size() + 1, ranks, format_seconds(seconds(rendezvous.timeout)),
-                      rendezvous.host, rendezvous.port),
+                      rendezvous.rank ? "check that the others can reach " + address
+                                      : "start the others with --connect " + address),
           ExitCode::lost);
     }
     // One that leaves, or sends anything, before the job starts gives up its place.
-    for (TcpLink& link : admitted) link.poll();
-    std::erase_if(admitted, [](TcpLink& link) { return link.take() || link.broken(); });
-    error_code error;
-    for (int accepted = 0; accepted < 16; ++accepted) {
-      tcp::socket socket = acceptor.accept(error);
-      if (error) break;
-      if (pending.size() >= most_pending + wanted) pending.pop_front();
-      pending.push_back(
-          {TcpLink(std::move(socket), TcpLink::longest_greeting), monotonic_now() + time_to_greet});
+    for (auto next = admitted.begin(); next != admitted.end();) {
+      TcpLink& link = next->second;
+      link.poll();
+      next = link.take() || link.broken() ? admitted.erase(next) : std::next(next);
+    }
+    if (const error_code error = accept_some(acceptor, pending, most_pending + wanted)) {
+      throw Error(fmt::format(
+          "rank 0 cannot accept a connection after {} of {} ranks: {}; it needs an open file for "
+          "each rank, so raise the hard limit, `ulimit -Hn`",
+          admitted.size() + 1, ranks, error.message()));
     }
     pending.remove_if([&](PendingConnection& connection) {
-      return admitted.size() < wanted && read_greeting(connection, rendezvous.token, admitted);
+      return admitted.size() < wanted &&
+             read_greeting(connection, rendezvous.token, ranks, admitted);
     });
   }
-  int rank = 0;
-  for (TcpLink& link : admitted) link.send(wire::pack(++rank, ranks, words));
-  return std::make_unique<StarControl>(std::move(io), std::move(admitted), 0, ranks);
+  std::vector<TcpLink> links;
+  for (auto& [rank, link] : admitted) {
+    link.send(wire::pack(rank, ranks, words));
+    links.push_back(std::move(link));
+  }
+  return std::make_unique<StarControl>(std::move(io), std::move(links), 0, ranks);
 }
 
 std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
@@ -228,7 +270,8 @@ std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
   for (; monotonic_now() < deadline; std::this_thread::sleep_for(50ms)) {
     std::optional<TcpLink> link = try_to_connect(*io, addresses, why);
     if (!link) continue;
-    link->send(std::string(greeting) + rendezvous.token);
+    link->send(std::string(greeting) + rendezvous.token +
+               (rendezvous.rank ? '\0' + std::to_string(*rendezvous.rank) : ""));
     std::optional<std::string> welcome;
     for (; !welcome && !link->lost() && monotonic_now() < deadline;
          std::this_thread::sleep_for(2ms)) {

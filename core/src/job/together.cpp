@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <wirelap/job/together.hpp>
 
+#include "job/require_same.hpp"
 #include "job/wire.hpp"
 
 namespace wirelap {
@@ -27,6 +30,16 @@ void together(Job& job, const std::function<void()>& step) {
     throw Error(text, code);
   }
   throw Unsupported(job.first(unsupported).value_or(""));
+}
+
+void require_same(Job& job, const std::string& own, const char* what, const char* remedy) {
+  std::string first = own;
+  job.broadcast(first);
+  together(job, [&] {
+    if (own == first) return;
+    throw UsageError(fmt::format("rank {} has another {} than rank 0 ({}, not {}); {}", job.rank(),
+                                 what, own, first, remedy));
+  });
 }
 
 }  // namespace wirelap

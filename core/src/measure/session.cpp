@@ -38,6 +38,7 @@ class Session::Parts {
     const OwnJob::Watching watching = watch(&plan.spec);
     try {
       close();
+      job_.set_nics(nics_of(plan.backends));
       RunRecord record(job_, registry_, plan, observer);
       measure(plan, plan.groups, observer, record);
       // The record knows a group by its address, so all are kept to the end.

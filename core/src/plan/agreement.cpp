@@ -21,16 +21,24 @@ BackendChoice best_in_common(Job& job, const BackendFamily& family,
   std::string first_list = join(names);
   job.broadcast(first_list);
   const std::vector<std::string> candidates = split(first_list, ',');
-  for (const std::string& name : candidates) {
-    const auto found = std::ranges::find(own, name, &BackendChoice::name);
-    if (!job.any(found == own.end())) return std::move(*found);
-  }
-  const auto other =
+  const auto without_first =
       job.first(std::ranges::count(names, candidates.front()) > 0
                     ? std::nullopt
                     : std::optional(fmt::format("rank {} has {}", job.rank(), join(names))));
+  for (const std::string& name : candidates) {
+    const auto found = std::ranges::find(own, name, &BackendChoice::name);
+    if (job.any(found == own.end())) continue;
+    BackendChoice best = found->settle ? found->settle(job) : std::move(*found);
+    if (without_first) {
+      best.warnings.insert(
+          best.warnings.begin(),
+          fmt::format("{} was passed over for {}, since {} and no more; {}", candidates.front(),
+                      name, *without_first, family.mismatch_remedy));
+    }
+    return best;
+  }
   throw UsageError(fmt::format("the ranks have no provider in common: rank 0 has {}, and {}; {}",
-                               first_list, other.value_or(""), family.mismatch_remedy));
+                               first_list, without_first.value_or(""), family.mismatch_remedy));
 }
 
 }  // namespace
@@ -49,17 +57,16 @@ std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
       chosen.push_back(std::move(best));
     }
   }
+  job.set_nics(nics_of(chosen));
   return chosen;
 }
 
-void require_same(Job& job, const std::string& own, const char* what, const char* remedy) {
-  std::string first = own;
-  job.broadcast(first);
-  together(job, [&] {
-    if (own == first) return;
-    throw UsageError(fmt::format("rank {} has another {} than rank 0 ({}, not {}); {}", job.rank(),
-                                 what, own, first, remedy));
-  });
+NicsByBackend nics_of(std::span<const BackendChoice> choices) {
+  NicsByBackend nics;
+  for (const BackendChoice& choice : choices) {
+    if (!choice.nics.empty()) nics[choice.name] = choice.nics;
+  }
+  return nics;
 }
 
 }  // namespace wirelap

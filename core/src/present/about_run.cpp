@@ -78,10 +78,10 @@ Facts libraries_of(const Context& context) {
   Facts facts;
   for (const auto& [name, fields] : context.backends) {
     std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
-    for (const char* key : {"provider", "domain", "transport", "one_sided"}) {
+    for (const char* key : {"provider", "domain", "transport", "one_sided", "passed_over"}) {
       const std::string value = text_of(fields, key, "unknown");
       std::string words = key;
-      std::ranges::replace(words, '_', '-');
+      std::ranges::replace(words, '_', words == "one_sided" ? '-' : ' ');
       if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
     }
     facts.emplace_back(name, join(parts, "; "));
@@ -96,6 +96,11 @@ std::vector<std::string> header_of(const Context& context) {
       fmt::format("wirelap {}{}: {}; clock resolution {}, cost {}", text_of(context.run, "version"),
                   label.empty() ? "" : ", " + label, job_of(context),
                   format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
+  if (context.run.contains(run_keys::self_launched)) {
+    lines.push_back(fmt::format(
+        "wirelap started these ranks itself{}.",
+        hosts_in(context) == 1 ? ", on one host, so no figure is of a network between hosts" : ""));
+  }
   if (launches != "1")
     lines.push_back("Figures are medians of " + launches +
                     " launches, with intervals between launches.");

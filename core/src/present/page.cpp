@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
+#include "job/devices.hpp"
 #include "present/about_run.hpp"
 #include "present/figures.hpp"
 #include "present/formats.hpp"
@@ -86,8 +87,13 @@ std::string context_of(const Context& context, html::Contents& contents) {
   for (const Place& place : context.ranks) ranks.emplace_back(ranks.size(), &place);
   for (const auto& host : grouped(ranks, [](const auto& rank) { return rank.second->host; })) {
     std::vector<std::string> places;
-    for (const auto& [rank, place] : host)
+    for (const auto& [rank, place] : host) {
       places.push_back(fmt::format("rank {} on CPU {}", rank, fmt::join(place->cpus, ",")));
+      for (const auto& [backend, nics] : context.nics) {
+        if (rank < nics.size())
+          places.back() += fmt::format(", {} on {}", backend, to_text(nics[rank]));
+      }
+    }
     facts.emplace_back(host.front().second->host, join(places, "; "));
   }
   const std::string label = text_of(context.run, "label");

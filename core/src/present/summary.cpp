@@ -35,7 +35,12 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
     all.insert(all.end(), section.paths.begin(), section.paths.end());
   const bool one_host = std::ranges::all_of(
       results.contexts(), [](const Context& context) { return hosts_in(context) == 1; });
-  Part part{one_host ? "All ranks are on one host. The traffic went" : "The traffic went"};
+  const bool self_launched = std::ranges::all_of(results.contexts(), [](const Context& context) {
+    return context.run.contains(run_keys::self_launched);
+  });
+  Part part{!one_host       ? "The traffic went"
+            : self_launched ? "wirelap started all ranks itself, on one host. The traffic went"
+                            : "All ranks are on one host. The traffic went"};
   for (const auto& backend : grouped(all, [](const Path& path) { return path.backend; })) {
     const auto by_path = grouped(backend, [](const Path& path) { return path.text; });
     std::vector<std::string> texts;

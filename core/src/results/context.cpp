@@ -65,6 +65,8 @@ Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
   context.run["label"] = spec.label;
   context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   context.ranks = job.places();
+  context.nics = job.placement().nics;
+  if (job.placement().self_launched) context.run[run_keys::self_launched] = true;
   context.clock = job.clock();
   context.environment = tuning_variables(environ, registry.families());
   for (const BackendFamily& family : registry.families()) {

@@ -111,6 +111,39 @@ Row read_row(const JsonNode& node, const MetricUnits& units) {
   return row;
 }
 
+Nic read_nic(const JsonNode& node) {
+  static const std::vector<std::string> keys{"domain", "network", "pci", "bits_per_second",
+                                             "numa_distance"};
+  Nic nic;
+  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+    if (member.is_null()) return;
+    if (key == "domain") nic.name = member.text();
+    if (key == "network") nic.network = member.text();
+    if (key == "pci") nic.pci = member.text();
+    if (key == "bits_per_second") nic.bits_per_second = member.count(INT64_MAX);
+    if (key == "numa_distance") nic.numa_distance = static_cast<int>(member.count());
+  });
+  return nic;
+}
+
+/// Adds one item of `ranks`.
+void read_place(const JsonNode& node, Context& context) {
+  static const std::vector<std::string> keys{"host", "cpus", "rank", "nics"};
+  Place& place = context.ranks.emplace_back();
+  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+    if (key == "host") place.host = member.text();
+    if (key == "cpus")
+      member.each_item(
+          [&](const JsonNode& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
+    if (key != "nics") return;
+    member.each_member([&](const std::string& backend, const JsonNode& nic) {
+      std::vector<Nic>& by_rank = context.nics[lower_case(backend)];
+      by_rank.resize(context.ranks.size());
+      by_rank.back() = read_nic(nic);
+    });
+  });
+}
+
 Context read_context(const JsonNode& node) {
   Context context;
   node.each_member([&](const std::string& written, const JsonNode& member) {
@@ -129,15 +162,7 @@ Context read_context(const JsonNode& node) {
         (name == "cost" ? context.clock.cost : context.clock.resolution) = time.number();
       });
     } else if (key == "ranks") {
-      member.each_item([&](const JsonNode& item) {
-        Place& place = context.ranks.emplace_back();
-        item.members({"host", "cpus", "rank"}, 1, [&](std::string_view name, const JsonNode& own) {
-          if (name == "host") place.host = own.text();
-          if (name == "cpus")
-            own.each_item(
-                [&](const JsonNode& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
-        });
-      });
+      member.each_item([&](const JsonNode& item) { read_place(item, context); });
     } else {
       context.run[key] = member.scalar();
     }

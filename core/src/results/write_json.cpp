@@ -30,6 +30,17 @@ Json to_json(const Metrics& metrics) {
   return json;
 }
 
+Json to_json(const Nic& nic) {
+  const auto if_known = [](const auto& value) {
+    return value == std::remove_cvref_t<decltype(value)>() ? Json() : Json(value);
+  };
+  return {{"domain", nic.name},
+          {"network", if_known(nic.network)},
+          {"pci", if_known(nic.pci)},
+          {"bits_per_second", if_known(nic.bits_per_second)},
+          {"numa_distance", if_known(nic.numa_distance)}};
+}
+
 Json to_json(const Row& row) {
   Json json = wirelap::to_json(row.key);
   json["resolved"] = to_json(row.resolved);
@@ -74,6 +85,10 @@ Json to_json(const Context& context) {
   Json& ranks = json["ranks"] = Json::array();
   for (const Place& place : context.ranks) {
     ranks.push_back({{"rank", ranks.size()}, {"host", place.host}, {"cpus", place.cpus}});
+  }
+  for (const auto& [backend, nics] : context.nics) {
+    for (std::size_t rank = 0; rank < nics.size(); ++rank)
+      ranks[rank]["nics"][backend] = to_json(nics[rank]);
   }
   json["clock"] = {{"resolution", context.clock.resolution}, {"cost", context.clock.cost}};
   json["environment"] = to_json(context.environment);

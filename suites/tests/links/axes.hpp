@@ -2,9 +2,22 @@
 
 #include <wirelap/suites/axes.hpp>
 
+namespace wirelap {
+
+enum class LinkMap : unsigned char { host, nic };
+
+}  // namespace wirelap
+
 namespace wirelap::axes {
 
-/// An end of a link: a host's name, or on one host a rank.
+inline constexpr Axis<LinkMap> link_map{
+    .name = "map",
+    .placeholder = "host|nic",
+    .help = "What a link joins: two hosts, or two of their NICs, given a rank on each",
+    .default_text = "host",
+    .kind = AxisKind::list};
+
+/// An end of a link: a host's name, "HOST/NIC", or on one host a rank.
 inline constexpr Axis<Value> link_from{.name = "from",
                                        .parse = [](std::string_view text) { return Value(text); },
                                        .kind = AxisKind::label};

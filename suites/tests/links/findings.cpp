@@ -51,7 +51,8 @@ void for_each_link(Links& rows, Visit visit) {
   // Two ranks that are bound to one core are slower for that alone.
   const auto kind = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
-                      axes::wait.of(*row), row->resolved.contains("one_core"));
+                      axes::wait.of(*row), axes::link_map.of(*row),
+                      row->resolved.contains("one_core"));
   };
   for (auto& alike : grouped(links, kind)) {
     std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
@@ -101,6 +102,14 @@ Row& judged(std::vector<Row*> measured) {
   return middle;
 }
 
+/// 0 for a key that `resolved` lacks.
+std::size_t count_in(const Row& row, const char* key) {
+  const auto found = row.resolved.find(key);
+  return found == row.resolved.end()
+             ? 0
+             : static_cast<std::size_t>(std::max(found->second.number(), 0.0));
+}
+
 std::string verdict_of(Rows series) {
   // A link is slow only if every mode says so, for one of the measurements.
   std::map<std::pair<std::string, std::string>, double> slow;
@@ -108,11 +117,13 @@ std::string verdict_of(Rows series) {
     return std::tuple(row->key.op, row->key.bytes, from_of(*row), to_of(*row));
   };
   std::map<std::string, std::set<std::string>> slow_from, slow_to;
+  std::map<std::string, std::size_t> peers_of;
   for (const auto& modes : grouped(series, measurement)) {
     if (!std::ranges::all_of(modes, is_slow)) continue;
     const Row& row = *modes.front();
     double& factor = slow[{from_of(row), to_of(row)}];
     factor = std::max(factor, row.value("vs_median").value_or(0));
+    peers_of[from_of(row)] = peers_of[to_of(row)] = count_in(row, "ends") - 1;
     for (const bool back : {false, row.key.op == "latency"}) {
       slow_from[back ? to_of(row) : from_of(row)].insert(back ? from_of(row) : to_of(row));
       slow_to[back ? from_of(row) : to_of(row)].insert(back ? to_of(row) : from_of(row));
@@ -123,21 +134,25 @@ std::string verdict_of(Rows series) {
   if (measured == series.end()) return "nothing was measured";
   if (!(*measured)->resolved.contains("slow"))
     return "the run did not finish, so there is no verdict";
-  const double ends = (*measured)->resolved.at("ends").number();
-  if (ends < 3) return "two ends leave nothing to compare a link with";
-  const char* kind = text_of((*measured)->resolved, "across_hosts") == "true" ? "host" : "rank";
+  if (count_in(**measured, "ends") < 3 && count_in(**measured, "rails") < 2)
+    return "two ends leave nothing to compare a link with";
+  const bool across_hosts = text_of((*measured)->resolved, "across_hosts") == "true";
+  const bool by_nic = axes::link_map.of(**measured) == LinkMap::nic;
+  const char* kind = by_nic ? "NIC" : across_hosts ? "host" : "rank";
   std::set<std::string> hosts;
   for (const auto* side : {&slow_from, &slow_to}) {
     for (const auto& [name, peers] : *side) {
-      if (static_cast<double>(peers.size()) == ends - 1) hosts.insert(name);
+      if (peers.size() > 1 && peers.size() == peers_of[name]) hosts.insert(name);
     }
   }
   std::vector<std::string> parts;
   for (const std::string& host : hosts) parts.push_back(fmt::format("slow {} {}", kind, host));
   for (const auto& [link, factor] : slow) {
     if (hosts.contains(link.first) || hosts.contains(link.second)) continue;
-    parts.push_back(fmt::format("slow link {} to {} ({} times the median)", link.first, link.second,
-                                format_number(factor, 2)));
+    parts.push_back(
+        fmt::format("slow link {} to {} ({} times the median{})", link.first, link.second,
+                    format_number(factor, 2),
+                    peers_of[link.first] == 1 ? "; a third host would tell which end it is" : ""));
   }
   if (std::ranges::any_of(series, [](const Row* row) { return row->status == Status::failed; }))
     parts.emplace_back("some rounds FAILED");
@@ -150,9 +165,11 @@ std::string suspects_among(std::span<const Row> measured) {
   std::map<std::string, std::vector<const Row*>> suspects;
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) return;
-    suspects.emplace(fmt::format("{} {} {} {}", link.key.backend, link.key.op,
-                                 link.key.bytes.value_or(0), text_of(link.resolved, "pairs")),
-                     sound);
+    suspects.emplace(
+        fmt::format("{} {} {} {} {}", link.key.backend, link.key.op, link.key.bytes.value_or(0),
+                    axes::link_map.to_stored(axes::link_map.of(link)).text(),
+                    text_of(link.resolved, "pairs")),
+        sound);
   });
   std::vector<std::string> lines;
   for (std::size_t trial = 0; trial < trials; ++trial) {
@@ -173,8 +190,8 @@ void judge_links(std::vector<Row>& rows) {
   });
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const std::vector<std::string> ends = split(text_of(row.resolved, "pairs", "0:0"), ':');
-    return std::tuple(row.key.op != "latency", row.key.bytes, std::stoi(ends.front()),
-                      std::stoi(ends.back()));
+    return std::tuple(row.key.op != "latency", axes::link_map.of(row), row.key.bytes,
+                      std::stoi(ends.front()), std::stoi(ends.back()));
   });
 }
 

@@ -15,34 +15,24 @@ constexpr std::size_t most_ends = 32'768;
 /// until they sleep, and that slows some pairs more than others.
 constexpr Duration shortest_crowded_batch = std::chrono::milliseconds(3);
 
-/// The first rank of each host, or on one host every rank.
-std::vector<int> ends_of(const Placement& placement) {
-  std::vector<int> ends;
-  for (int rank = 0; const int host : placement.host_of) {
-    if (placement.hosts.size() == 1 || std::cmp_equal(host, ends.size())) ends.push_back(rank);
-    ++rank;
-  }
-  return ends;
-}
-
-std::size_t rounds_for(const std::vector<int>& ends) { return ends.size() - 1 + ends.size() % 2; }
+std::size_t rounds_for(const Rail& ends) { return ends.size() - 1 + ends.size() % 2; }
 
 /// As in a round-robin tournament: one end stays in its place, and the others move round it.
-axes::Pairs pairs_in_round(const std::vector<int>& ends, std::size_t round) {
+void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs) {
   const std::size_t circle = rounds_for(ends);
-  axes::Pairs pairs;
-  for (std::size_t step = 0; 2 * step < circle; ++step) {
+  for (std::size_t step = 0; round < circle && 2 * step < circle; ++step) {
     const std::size_t a = (round + step) % circle;
     const std::size_t b = step == 0 ? circle : (round + circle - step) % circle;
     if (b < ends.size()) pairs.list.push_back({ends[std::min(a, b)], ends[std::max(a, b)]});
   }
-  return pairs;
 }
 
 axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
   if (const auto sound = link_beside.find(key)) return *sound;
   if (const auto suspect = link_alone.find(key)) return *suspect;
-  axes::Pairs pairs = pairs_in_round(ends_of(placement), link_round.of(key));
+  axes::Pairs pairs;
+  for (const Rail& rail : rails_of(key, placement))
+    add_pairs_of_round(rail, link_round.of(key), pairs);
   if (link_direction.find(key) != LinkDirection::down) return pairs;
   for (auto& [origin, target] : pairs.list) std::swap(origin, target);
   return pairs;
@@ -73,8 +63,9 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     PlanRequest one_backend = request;
     one_backend.backends = {words[0]};
     CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
-    link_alone.set(key, axes::Pairs::parse(words[3]));
-    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[4])); };
+    axes::link_map.set(key, axes::link_map.from_text(words[3]));
+    link_alone.set(key, axes::Pairs::parse(words[4]));
+    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[5])); };
     CaseKey sound = key;
     to_sound(sound);
     Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
@@ -84,20 +75,34 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
   return groups;
 }
 
-}  // namespace
+/// One skipped row for each operation.
+void plan_no_rails(const PlanRequest& request, CaseKey key, std::vector<Group>& groups) {
+  const std::string reason =
+      request.placement.hosts.size() == 1
+          ? "a map of NICs needs two hosts"
+          : key.backend + " does not tell which NIC a rank uses; libfabric does";
+  for (const OperationEntry* entry : request.operations) {
+    key.op = entry->name;
+    for (Case& planned : groups.emplace_back(group_of(request, {key})).cases) planned.skip = reason;
+  }
+}
 
-std::vector<Group> plan(const PlanRequest& request) {
-  if (request.follow_up) return plan_suspects(request);
-  const std::vector<int> ends = ends_of(request.placement);
-  if (ends.size() > most_ends) {
+/// The request's back ends must have the same rails.
+void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& groups) {
+  CaseKey model{.backend = request.backends.front(), .bytes = latency_bytes};
+  axes::link_map.set(model, map);
+  const std::vector<Rail> rails = rails_of(model, request.placement);
+  if (rails.empty()) return plan_no_rails(request, model, groups);
+  const Rail& longest = rails.front();
+  if (longest.size() > most_ends) {
     throw UsageError(fmt::format("links takes at most {} hosts, or ranks on one host, and not {}",
-                                 most_ends, ends.size()));
+                                 most_ends, longest.size()));
   }
   const std::vector<Size> sizes = chosen_sizes(request.settings);
-  std::vector<Group> groups;
   for (const OperationEntry* entry : request.operations) {
-    for (std::size_t round = 0; round < rounds_for(ends); ++round) {
-      CaseKey key{.op = entry->name, .bytes = latency_bytes};
+    for (std::size_t round = 0; round < rounds_for(longest); ++round) {
+      CaseKey key = model;
+      key.op = entry->name;
       link_round.set(key, round);
       if (entry->name == "latency") {
         groups.push_back(group_of(request, {key}));
@@ -110,6 +115,42 @@ std::vector<Group> plan(const PlanRequest& request) {
           groups.push_back(group_of(request, {key}));
         }
       }
+    }
+  }
+}
+
+/// Adds what the verdict needs to know of a round's map.
+void describe_map(Row& round, const Placement& placement) {
+  CaseKey by_nic = round.key;
+  axes::link_map.set(by_nic, LinkMap::nic);
+  const std::size_t rails = rails_of(by_nic, placement).size();
+  if (by_nic == round.key) {
+    round.resolved["rails"] = rails;
+  } else if (rails > 1) {
+    round.warnings.emplace_back("a map of hosts measures one NIC of each; --map nic has them all");
+  }
+  if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
+  round.resolved["alone"] = link_alone.find(round).has_value();
+}
+
+}  // namespace
+
+std::vector<Group> plan(const PlanRequest& request) {
+  if (request.follow_up) return plan_suspects(request);
+  std::vector<Group> groups;
+  for (const LinkMap map : request.settings.values(axes::link_map)) {
+    if (map == LinkMap::host) {
+      plan_map(request, map, groups);
+      continue;
+    }
+    for (const std::string& backend : request.backends) {
+      const NicsByBackend& nics = request.placement.nics;
+      // One that runs only by default gets no skipped rows beside one that can be mapped.
+      if (!request.settings.has(axes::backend) && !nics.empty() && !nics.contains(backend))
+        continue;
+      PlanRequest one_backend = request;
+      one_backend.backends = {backend};
+      plan_map(one_backend, map, groups);
     }
   }
   return groups;
@@ -127,11 +168,6 @@ CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
 }
 
 void split_rounds(std::vector<Row>& rows, const Placement& placement) {
-  const auto name_of_end = [&](int rank) -> Value {
-    if (placement.hosts.size() == 1) return rank;
-    return placement
-        .hosts[static_cast<std::size_t>(placement.host_of[static_cast<std::size_t>(rank)])];
-  };
   for (Row& round : std::exchange(rows, {})) {
     if (round.status != Status::ok) {
       rows.push_back(std::move(round));
@@ -141,19 +177,21 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
     const axes::Pairs pairs = axes::pairs.of(round.resolved);
     round.resolved.erase("idle_ranks");
-    round.resolved["ends"] =
-        placement.hosts.size() > 1 ? placement.hosts.size() : placement.host_of.size();
-    if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
-    round.resolved["alone"] = link_alone.find(round).has_value();
+    describe_map(round, placement);
+    std::vector<std::size_t> ends_by_rank(placement.host_of.size());
+    for (const Rail& rail : rails_of(round.key, placement)) {
+      for (const int rank : rail) ends_by_rank[static_cast<std::size_t>(rank)] = rail.size();
+    }
     link_round.clear(round.key);
     link_direction.clear(round.key);
     link_alone.clear(round.key);
     for (const auto& pair : pairs.list) {
       const RankMetrics& own = *std::ranges::find(origins, pair.origin, &RankMetrics::rank);
       round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
+      round.resolved["ends"] = ends_by_rank[static_cast<std::size_t>(pair.origin)];
       Row& link = rows.emplace_back(round);
-      axes::link_from.set(link.key, name_of_end(pair.origin));
-      axes::link_to.set(link.key, name_of_end(pair.target));
+      axes::link_from.set(link.key, name_of_end(pair.origin, round.key, placement));
+      axes::link_to.set(link.key, name_of_end(pair.target, round.key, placement));
       link.metrics = own.metrics;
       link.metrics["rank_mean_time"] = own.metrics.at("time");
       if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;

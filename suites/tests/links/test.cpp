@@ -60,7 +60,7 @@ Test Entry::test() {
   AnyAxis sizes = AnyAxis(axes::sizes).with_default("1M");
   sizes.applies = [](const CaseKey& key, const OperationEntry&) { return key.op != "latency"; };
   return {.name = name,
-          .summary = "Latency and bandwidth of every pair of hosts, and which are slow",
+          .summary = "Latency and bandwidth of every pair of hosts or NICs, and which are slow",
           .operations = {{"latency", "Half a round trip of 8 bytes", "", true},
                          {"bandwidth", "A flood, each direction apart", "", true}},
           .plan = plan,
@@ -68,7 +68,7 @@ Test Entry::test() {
           .follow_up = suspects_among,
           .conclude = judge_links,
           .view = view(),
-          .axes = axes::with_sampling({sizes, axes::link_from, axes::link_to}),
+          .axes = axes::with_sampling({sizes, axes::link_map, axes::link_from, axes::link_to}),
           .units = {{"vs_median", "1"}}};
 }
 

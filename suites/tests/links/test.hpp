@@ -14,6 +14,15 @@ namespace wirelap::detail::links_test {
 inline std::string from_of(const Row& row) { return axes::link_from.find(row).value_or("").text(); }
 inline std::string to_of(const Row& row) { return axes::link_to.find(row).value_or("").text(); }
 
+// rails.cpp
+
+/// Ranks, of which every two make a link.
+using Rail = std::vector<int>;
+/// One rail for a map of hosts. For a map of NICs, one with each host's first NIC, one with each
+/// host's second, and so on; or none, if the key's back end does not tell its NICs.
+std::vector<Rail> rails_of(const CaseKey& key, const Placement& placement);
+Value name_of_end(int rank, const CaseKey& key, const Placement& placement);
+
 // plan.cpp
 
 std::vector<Group> plan(const PlanRequest& request);
@@ -31,7 +40,7 @@ std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, 
 
 // findings.cpp
 
-/// A line "BACKEND OP BYTES PAIR SOUND_PAIR" for each trial of a link to measure again.
+/// A line "BACKEND OP BYTES MAP PAIR SOUND_PAIR" for each trial of a link to measure again.
 std::string suspects_among(std::span<const Row> measured);
 /// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
 void judge_links(std::vector<Row>& rows);

@@ -1,9 +1,13 @@
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <wirelap/mpi/quirks.hpp>
 #include <wirelap/mpi/yielding.hpp>
 
 #include "support/ranks.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 
@@ -21,6 +25,20 @@ TEST_CASE("an MPI library's quirks end with the release that fixed them", "[two]
   CHECK_FALSE(has("MPICH Version: 4.1", Quirk::restarts_block_collectives_wrongly));
   CHECK(has("Open MPI v12.0.0", Quirk::locks_above_thread_single));
   for (const QuirkRow& row : quirk_table) CHECK_FALSE(has("Another MPI", row.quirk));
+}
+
+TEST_CASE("Hydra's options go only to Hydra", "[two]") {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::temp_directory_path() / ("wirelap-" + std::to_string(::getpid()));
+  fs::create_directory(folder);
+  for (const char* name : {"mpiexec.hydra", "mpiexec"}) std::ofstream(folder / name).put('\n');
+  fs::create_symlink("mpiexec.hydra", folder / "mpirun");
+  const auto words = [&](const char* launcher) {
+    return join(mpi::detail::launcher_words({"MPICH", {3, 4}}, folder / launcher, 2), " ");
+  };
+  CHECK_THAT(words("mpirun"), says("mpirun -n 2 -launcher fork"));
+  CHECK(words("mpiexec").ends_with("/mpiexec -n 2"));
+  fs::remove_all(folder);
 }
 
 TEST_CASE("the MPI that the headers name is the one that runs", "[two]") {

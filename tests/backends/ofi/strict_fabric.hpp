@@ -1,7 +1,7 @@
 #pragma once
 
 // A checking layer between the back end and libfabric. While a profile is set, libfabric seems to
-// have one provider, which demands what a real fabric does and notes every breach. Underneath, the
+// have that provider, which demands what a real fabric does and notes every breach. Underneath, the
 // data goes over TCP on loopback.
 
 #include <rdma/fabric.h>
@@ -14,6 +14,14 @@
 namespace wirelap::test {
 
 enum class DeliveryLevel : unsigned char { honoured, ignored, refused };
+
+struct FakeNic {
+  std::string domain;
+  std::string device = domain;
+  std::string network = "fabric";
+  std::size_t bits_per_second = 0;
+  fi_link_state state = FI_LINK_UP;
+};
 
 struct Profile {
   std::string name;
@@ -30,6 +38,12 @@ struct Profile {
   bool rma = true;
   bool atomics = true;
   std::optional<int> completions_until_error{};
+  bool refuses_missing_caps = true;  ///< Or else it answers without them.
+  bool binds_memory = true;          ///< Whatever its `mr_mode` says.
+  fi_av_type only_table = FI_AV_UNSPEC;
+  std::optional<std::uint32_t> library_version{};
+  std::vector<FakeNic> nics{};               ///< Or else it has only "lo".
+  std::vector<std::string> listed_before{};  ///< Further providers, as alike as can be.
 };
 
 class StrictFabric {
@@ -43,6 +57,8 @@ class StrictFabric {
   static std::string breaches();
   /// Operations that have been checked.
   static std::size_t checked();
+  /// Calls of fi_av_insert.
+  static std::size_t insertions();
 };
 
 }  // namespace wirelap::test

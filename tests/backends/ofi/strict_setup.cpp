@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "strict_state.hpp"
 
@@ -21,6 +22,7 @@ fi_ops_fabric fabric_ops;
 fi_ops_domain domain_ops;
 fi_ops_mr mr_ops;
 fi_ops_cm cm_ops;
+fi_ops_av table_ops;
 fi_ops domain_fid_ops;
 fi_ops endpoint_fid_ops;
 
@@ -39,13 +41,64 @@ Function* real(const char* name) {
   return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
 }
 
+std::uint64_t missing_caps(const Profile& profile) {
+  return (profile.atomics ? 0 : FI_ATOMIC) | (profile.rma ? 0 : FI_RMA);
+}
+
+void replace(char*& text, const std::string& with) {
+  std::free(std::exchange(text, ::strdup(with.c_str())));
+}
+
+/// With the operations by which libfabric copies and frees it.
+fid_nic* new_nic(const FakeNic& fake) {
+  struct Whole {
+    fid_nic nic;
+    FakeNic fake;
+    fi_device_attr device{};
+    fi_link_attr link{};
+  };
+  static fi_ops operations{};
+  operations.size = sizeof operations;
+  operations.close = [](fid* nic) { return delete static_cast<Whole*>(nic->context), 0; };
+  operations.control = [](fid* nic, int /*FI_DUP*/, void* copy) {
+    *static_cast<fid_nic**>(copy) = new_nic(static_cast<Whole*>(nic->context)->fake);
+    return 0;
+  };
+  auto* whole = new Whole{{}, fake};
+  whole->device.name = whole->fake.device.data();
+  whole->link.speed = fake.bits_per_second;
+  whole->link.state = fake.state;
+  whole->nic = {{FI_CLASS_NIC, whole, &operations}, &whole->device, nullptr, &whole->link, nullptr};
+  return &whole->nic;
+}
+
+/// A copy of `model` for each of the profile's providers and NICs.
+fi_info* listing(const fi_info& model) {
+  std::vector<std::string> names = state->profile.listed_before;
+  names.push_back(state->profile.name);
+  fi_info* first = nullptr;
+  fi_info** next = &first;
+  for (const std::string& name : names) {
+    const std::vector<FakeNic>& nics = state->profile.nics;
+    for (std::size_t index = 0; index < std::max<std::size_t>(nics.size(), 1); ++index) {
+      fi_info& info = *(*next = fi_dupinfo(&model));
+      next = &info.next;
+      replace(info.fabric_attr->prov_name, name);
+      if (nics.empty()) continue;
+      replace(info.domain_attr->name, nics[index].domain);
+      replace(info.fabric_attr->name, nics[index].network);
+      info.nic = new_nic(nics[index]);
+    }
+  }
+  return first;
+}
+
 bool grants(const Profile& profile, const fi_info& hints) {
   const int needed = profile.mr_mode == basic_mode ? 0 : profile.mr_mode;
   const bool wants_order = (hints.tx_attr->msg_order & ~FI_ORDER_SAS) != 0;
   return (hints.mode & profile.mode) == profile.mode &&
          (hints.domain_attr->mr_mode & needed) == needed && (hints.caps & FI_DIRECTED_RECV) == 0 &&
-         (profile.atomics || (hints.caps & FI_ATOMIC) == 0) &&
-         (profile.rma || (hints.caps & FI_RMA) == 0) &&
+         (!profile.refuses_missing_caps || (hints.caps & missing_caps(profile)) == 0) &&
          (!wants_order || (profile.orders_reads_after_writes && (hints.caps & FI_ATOMIC) == 0)) &&
          (hints.tx_attr->op_flags == 0 || profile.delivery != DeliveryLevel::refused);
 }
@@ -56,9 +109,14 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
                  "resource management was not asked for");
   state->require((hints.tx_attr->msg_order & hints.rx_attr->msg_order & FI_ORDER_SAS) != 0,
                  "no order was asked for");
+  if (version > fi_version()) return -FI_ENOSYS;
+  state->require(version == std::min<std::uint32_t>(fi_version(),
+                                                    FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION)),
+                 "an older interface was asked for than need be");
   if (!grants(profile, hints)) return -FI_ENODATA;
   const std::unique_ptr<fi_info, void (*)(fi_info*)> own(fi_dupinfo(&hints), fi_freeinfo);
-  std::free(std::exchange(own->fabric_attr->prov_name, ::strdup("tcp;ofi_rxm")));
+  replace(own->fabric_attr->prov_name, "tcp;ofi_rxm");
+  own->caps &= ~missing_caps(profile);
   own->domain_attr->mr_mode = state->demands(FI_MR_VIRT_ADDR | basic_mode) ? basic_mode : 0;
   own->tx_attr->op_flags = 0;
   fi_freeinfo(std::exchange(real_info, nullptr));
@@ -67,8 +125,10 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
                                                     own.get(), &real_info);
   });
   if (code != 0) return code;
-  fi_info& info = *(*found = fi_dupinfo(real_info));
-  std::free(std::exchange(info.fabric_attr->prov_name, ::strdup(profile.name.c_str())));
+  const std::unique_ptr<fi_info, void (*)(fi_info*)> model(fi_dupinfo(real_info), fi_freeinfo);
+  fi_info& info = *model;
+  info.caps &= ~missing_caps(profile);
+  if (hints.domain_attr->av_type == FI_AV_UNSPEC) info.domain_attr->av_type = profile.only_table;
   info.mode = profile.mode;
   info.domain_attr->mr_mode = profile.mr_mode;
   info.domain_attr->mr_key_size = profile.key_bytes;
@@ -77,6 +137,7 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
   info.ep_attr->max_order_raw_size = profile.orders_reads_after_writes ? profile.message : 0;
   info.tx_attr->size = info.rx_attr->size = profile.queue;
   info.tx_attr->inject_size = profile.inject;
+  *found = listing(info);
   return 0;
 }
 
@@ -95,6 +156,7 @@ int close_memory(fid* handle) {
 }
 
 int bind_memory(fid* handle, fid* /*endpoint*/, std::uint64_t /*flags*/) {
+  if (!state->profile.binds_memory) return -FI_ENOSYS;
   registered(handle).bound = true;
   return 0;
 }
@@ -114,20 +176,18 @@ int control_memory(fid* handle, int command, void* argument) {
   return 0;
 }
 
-int register_memory(fid* domain, const void* start, std::size_t bytes, std::uint64_t access,
-                    std::uint64_t offset, std::uint64_t key, std::uint64_t flags, fid_mr** made,
-                    void* context) {
+int register_memory(fid* domain, const fi_mr_attr* attributes, std::uint64_t flags, fid_mr** made) {
   static fi_ops operations{sizeof(fi_ops), close_memory, bind_memory, control_memory,
                            nullptr,        nullptr,      nullptr};
   const std::size_t key_bits = 8 * state->profile.key_bytes;
-  state->require(key_bits >= 64 || key >> key_bits == 0, "a key is too long");
+  state->require(key_bits >= 64 || attributes->requested_key >> key_bits == 0, "a key is too long");
   fid_mr* inner = nullptr;
-  if (const int code =
-          mr_ops.reg(domain, start, bytes, access, offset, key, flags, &inner, context))
-    return code;
-  auto* memory = new Registered{{}, inner, static_cast<const std::byte*>(start), bytes, access};
-  memory->outer = {{FI_CLASS_MR, context, &operations}, memory, FI_KEY_NOTAVAIL};
-  if (!state->demands(FI_MR_ENDPOINT)) reveal_key(*memory);
+  if (const int code = mr_ops.regattr(domain, attributes, flags, &inner)) return code;
+  const auto [start, bytes] = *attributes->mr_iov;
+  auto* memory =
+      new Registered{{}, inner, static_cast<const std::byte*>(start), bytes, attributes->access};
+  memory->outer = {{FI_CLASS_MR, attributes->context, &operations}, memory, FI_KEY_NOTAVAIL};
+  if (!state->demands(FI_MR_ENDPOINT) || !state->profile.binds_memory) reveal_key(*memory);
   state->registrations.insert(memory);
   *made = &memory->outer;
   return 0;
@@ -191,13 +251,36 @@ int open_queue(fid_domain* domain, fi_cq_attr* attributes, fid_cq** made, void* 
   return 0;
 }
 
+int insert_padded(fid_av* table, const void* names, std::size_t count, fi_addr_t* addresses,
+                  std::uint64_t flags, void* context) {
+  ++state->insertions;
+  const std::size_t stride = std::max(state->profile.name_bytes, real_info->src_addrlen);
+  int inserted = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    inserted += table_ops.insert(table, static_cast<const char*>(names) + index * stride, 1,
+                                 addresses + index, flags, context);
+  }
+  return inserted;
+}
+
+int open_table(fid_domain* domain, fi_av_attr* attributes, fid_av** made, void* context) {
+  const fi_av_type only = state->profile.only_table;
+  if (only != FI_AV_UNSPEC && attributes->type != only) return -FI_EINVAL;
+  if (const int code = domain_ops.av_open(domain, attributes, made, context)) return code;
+  patch((*made)->ops, table_ops).insert = insert_padded;
+  return 0;
+}
+
 int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* context) {
   if (const int code = inside([&] { return fabric_ops.domain(fabric, real_info, made, context); }))
     return code;
   fi_ops_domain& operations = patch((*made)->ops, domain_ops);
   operations.endpoint = open_endpoint;
   operations.cq_open = open_queue;
-  patch((*made)->mr, mr_ops).reg = register_memory;
+  operations.av_open = open_table;
+  fi_ops_mr& memory = patch((*made)->mr, mr_ops);
+  memory.regattr = register_memory;
+  memory.reg = [](auto...) { return -FI_ENOSYS; };  // As on lnx.
   fi_ops& own = patch_fid<1>((*made)->fid, domain_fid_ops);
   own.control = control_domain;
   own.close = close_domain;
@@ -210,6 +293,11 @@ extern "C" int fi_getinfo(std::uint32_t version, const char* node, const char* s
                           std::uint64_t flags, const fi_info* hints, fi_info** info) {
   if (state && depth == 0) return discover(version, *hints, info);
   return real<decltype(fi_getinfo)>("fi_getinfo")(version, node, service, flags, hints, info);
+}
+
+extern "C" std::uint32_t fi_version() {
+  if (state && depth == 0 && state->profile.library_version) return *state->profile.library_version;
+  return real<decltype(fi_version)>("fi_version")();
 }
 
 extern "C" int fi_fabric(fi_fabric_attr* attr, fid_fabric** fabric, void* context) {
@@ -236,6 +324,7 @@ std::string StrictFabric::breaches() {
   return lines;
 }
 
+std::size_t StrictFabric::insertions() { return strict::state->insertions; }
 std::size_t StrictFabric::checked() { return strict::state->posts; }
 
 }  // namespace wirelap::test

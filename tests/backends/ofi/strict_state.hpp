@@ -28,6 +28,7 @@ struct State {
   std::map<std::uint64_t, std::uint64_t> mapped_keys{};
   std::map<void*, bool> in_flight{};  ///< By context: whether it is a receive.
   std::size_t posts = 0;
+  std::size_t insertions = 0;
 
   void require(bool holds, const char* breach) {
     if (!holds) breaches.insert(breach);

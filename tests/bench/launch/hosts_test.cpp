@@ -112,6 +112,60 @@ TEST_CASE("libfabric runs between hosts without MPI", "[hosts]") {
   CHECK_THAT(outcome.out, says("2 ranks on 2 hosts") && says("ofi:tcp") && says("12 ok"));
 }
 
+TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]") {
+  if (!has_hosts()) return;
+  const Sandbox box;
+  const Outcome outcome = among_hosts(box, 2,
+                                      "add_nic 1; RANKS_PER_HOST=2\n"
+                                      "run() { across $2 wirelap run flood --backend ofi --op "
+                                      "send,alltoall --sizes 64K --quiet -o $1.json \"${@:3}\"" +
+                                          brief +
+                                          " 2>$1.txt; }\n"
+                                          R"script(
+      on h2 tc -s qdisc add dev eth1 root pfifo
+      run plain ''
+      on h2 tc -s qdisc show dev eth1 | awk '/Sent/ { print ($2 > 1e6 ? "eth1 carried data" : $2) }'
+      sockets="env HWLOC_XMLFILE=$SOURCE/tests/support/two_sockets.xml HWLOC_THISSYSTEM=1"
+      run near "$sockets" --cpus 0,1
+      run far "$sockets" --cpus 0,1 --domain eth0
+      on h2 sysctl -q net.ipv4.conf.all.rp_filter=1
+      run filtered '')script");
+  CAPTURE(outcome.err);
+  REQUIRE(outcome.code == 0);
+  const auto of_ranks = [&](const std::string& run, const char* key) {
+    const json results = box.read_json(run + ".json");
+    json values;
+    for (const json& rank : results["context"]["ranks"])
+      values.push_back(rank["nics"]["ofi:tcp"][key]);
+    return values;
+  };
+  CHECK(of_ranks("plain", "domain") == json{"eth0", "eth1", "eth0", "eth1"});
+  CHECK(of_ranks("plain", "bits_per_second")[3] == 10'000'000'000);
+  CHECK(outcome.out == "eth1 carried data\n");
+  CHECK_THAT(box.read("plain.txt"), !says("NIC"));
+  CHECK(of_ranks("near", "domain") == json{"eth1", "eth0", "eth1", "eth0"});
+  CHECK(of_ranks("far", "numa_distance") == json{32, 10, 32, 10});
+  CHECK_THAT(box.read("far.txt"), says("rank 0 is in another socket than its NIC eth0") &&
+                                      says("h1 uses 1 of 2 NICs and leaves eth1"));
+  CHECK(of_ranks("filtered", "domain") == json{"eth0", "eth0", "eth0", "eth0"});
+  CHECK_THAT(box.read("filtered.txt"), says("rp_filter"));
+
+  box.output_of("wirelap report far.json -o again.json -o page.html");
+  CHECK(box.read_json("again.json")["context"]["ranks"] ==
+        box.read_json("far.json")["context"]["ranks"]);
+  CHECK(occurrences(box.read("page.html"), "ofi:tcp on eth0 (10 Gbit/s, NUMA distance 32)") == 2);
+}
+
+TEST_CASE("links names the NIC that is shaped down", "[hosts]") {
+  if (!has_hosts()) return;
+  const Outcome outcome = among_hosts(Sandbox(), 3, R"script(
+      add_nic 1
+      for h in h1 h2 h3; do shape $h 400mbit; NIC=eth1 shape $h $([[ $h == h2 ]] && echo 100 || echo 400)mbit; done
+      RANKS_PER_HOST=2 across wirelap run links --map nic --op bandwidth --sizes 256K --iterations 4 --samples 6)script");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK_THAT(outcome.out, says("On ofi:tcp: slow NIC h2/eth1.") && says("0 skipped"));
+}
+
 TEST_CASE("links names a host at half speed, a shaped link, and nothing on a sound fabric",
           "[hosts]") {
   if (!has_hosts()) return;

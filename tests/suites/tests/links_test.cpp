@@ -50,6 +50,30 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
         }}) == "On sim: no link stands out.");
 }
 
+TEST_CASE("links maps each rail of NICs, and names a slow one") {
+  // Three ranks on each host, and two NICs. The last host's ranks take them the other way round.
+  sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 3};
+  model.nic_of = [](int rank) { return (rank % 3 == 1) == (rank < 6) ? "ib1" : "ib0"; };
+  const auto map = [&](int hosts, const char* what = "nic") {
+    return sim::measure(3 * hosts, model, "links",
+                        briefly({{"sizes", "10K"}, {"map", what}, {"mode", "blocking"}}));
+  };
+  const std::vector<Row> sound = map(3);
+  CHECK(sound.size() == 2 * 3 * 3);
+  CHECK(text_of(only(sound, {"latency", "from=host0/ib1", "to=host2/ib1"}).resolved, "pairs") ==
+        "1:6");
+  CHECK(link_verdict(sound) == "On sim: no link stands out.");
+
+  model.slowness = [](int from, int) { return from == 4 ? 2.0 : 1.0; };
+  CHECK(link_verdict(map(3)) == "On sim: slow NIC host1/ib1.");
+  CHECK_THAT(link_verdict(map(2)),
+             says("slow link host1/ib1 to host0/ib1 (") && says("a third host"));
+  CHECK_THAT(map(3, "host").front().warnings.at(0), says("--map nic has them all"));
+  CHECK_THAT(map(1).front().reason, says("needs two hosts"));
+  model.nic_of = nullptr;
+  CHECK_THAT(map(2).front().reason, says("sim does not tell which NIC"));
+}
+
 TEST_CASE("where ranks share cores, links still names a link at half speed") {
   const auto verdict = [](double slowness) {
     const auto one_link = [=](int from, int to) { return from == 2 && to == 1 ? slowness : 1.0; };
@@ -183,7 +207,7 @@ TEST_CASE("links compares two ranks on one processor only with others that share
     }
     return standard_tests().find_test("links")->follow_up(rows);
   };
-  CHECK_THAT(suspects(false), says("sim latency 8 0:2") && says("sim latency 8 1:3"));
+  CHECK_THAT(suspects(false), says("sim latency 8 host 0:2") && says("sim latency 8 host 1:3"));
   CHECK(suspects(true) == "");
 }
 

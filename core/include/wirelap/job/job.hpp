@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/control.hpp>
+#include <wirelap/job/nic.hpp>
 #include <wirelap/job/pulse.hpp>
 
 namespace wirelap {
@@ -36,8 +38,15 @@ struct Placement {
   /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
   std::vector<int> first_on_processor{};
   std::uint64_t last_cache = 0;  ///< The largest of any rank's.
+  NicsByBackend nics{};          ///< Of the plan that was last made or run.
+  bool self_launched = false;    ///< wirelap started the ranks itself.
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
+  /// How many lower ranks share its host.
+  [[nodiscard]] std::size_t local_rank(int rank) const {
+    const auto own = host_of.begin() + rank;
+    return static_cast<std::size_t>(std::count(host_of.begin(), own, *own));
+  }
   [[nodiscard]] bool on_one_host(int rank, int other) const {
     return host_of[static_cast<std::size_t>(rank)] == host_of[static_cast<std::size_t>(other)];
   }
@@ -64,6 +73,13 @@ class Job {
   [[nodiscard]] ClockQuality clock() const { return clock_; }
   [[nodiscard]] Duration now() const { return control_.now(); }
   [[nodiscard]] Pulse& pulse() { return pulse_; }
+
+  // What is learnt of the placement after the job has begun. Every rank must be told the same.
+  void set_nics(NicsByBackend nics) { placement_.nics = std::move(nics); }
+  void set_self_launched(const std::optional<std::string>& warning) {
+    placement_.self_launched = true;
+    if (warning) placement_.warnings.insert(placement_.warnings.begin(), *warning);
+  }
 
   void barrier();
   void broadcast(std::string& bytes);

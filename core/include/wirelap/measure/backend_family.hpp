@@ -21,6 +21,10 @@ struct BackendChoice {
   std::function<Limits(Needs)> limits{};
   /// Collective.
   std::function<std::unique_ptr<Backend>(Job&, Needs)> open{};
+  /// Where ranks have more to agree on than the name, such as who takes which NIC. It is called
+  /// once all have chosen this, and its result takes this one's place. Collective.
+  std::function<BackendChoice(Job&)> settle{};
+  std::vector<Nic> nics{};  ///< By rank, where they are known.
 };
 
 /// What saved results tell of the way that one row's data took.
@@ -60,6 +64,8 @@ struct BackendFamily {
   /// What carried the traffic, in words that follow "through", such as "shared memory".
   std::function<std::string(const Traffic&)> path{};
   std::string title{};  ///< What a sentence calls it, if not by its name.
+  /// Told the size of the job, where a launcher gives it, before any library is initialised.
+  std::function<void(int ranks)> expect_ranks{};
 };
 
 /// A way to start ranks and to find each other.

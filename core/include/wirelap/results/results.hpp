@@ -17,6 +17,7 @@ struct Context {
   std::vector<Place> ranks;
   ClockQuality clock;
   Fields environment;  ///< The variables that tune the back ends' libraries, and no others.
+  NicsByBackend nics{};
 };
 
 struct Results {

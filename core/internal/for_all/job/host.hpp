@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +40,17 @@ class TemporaryBinding {
  private:
   std::vector<int> before_;  ///< Empty where the thread had only one core.
 };
+
+/// Raises the soft limit on open files to make room for so many, as far as the hard limit lets it.
+void allow_connections(std::size_t count);
+
+/// The first word or number in a file, such as one of the kernel's.
+template <class T>
+std::optional<T> read_first(const std::filesystem::path& file) {
+  T value{};
+  std::ifstream stream(file);
+  return stream >> value ? std::optional(value) : std::nullopt;
+}
 
 bool is_ignored(int signal);
 

@@ -4,6 +4,7 @@
 // one that listens.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 #include <wirelap/job/control.hpp>
@@ -15,6 +16,9 @@ struct Rendezvous {
   std::string port;
   std::string token;  ///< Must be the same on all ranks.
   Duration timeout;
+  /// Where a launcher has numbered the ranks. Otherwise they count in the order of their coming.
+  std::optional<int> rank{};
+  bool listens_everywhere = false;  ///< On all of the host's addresses, and not only on `host`.
 
   /// "HOST:PORT", or "[IPV6]:PORT". Throws `UsageError`.
   static Rendezvous at(std::string_view address, std::string token, Duration timeout);

@@ -6,6 +6,8 @@
 #include <wirelap/measure/registry.hpp>
 #include <wirelap/plan/run_spec.hpp>
 
+#include "job/require_same.hpp"
+
 namespace wirelap {
 
 /// The plan for ranks in `placement`: `job`'s own, or those of a job that is yet to be started.
@@ -25,14 +27,12 @@ std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan
 std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
                                            const Settings& settings, const Placement& placement);
 
+NicsByBackend nics_of(std::span<const BackendChoice> choices);
+
 /// The names of the options that the plan's spec sets, and that apply to none of its cases.
 std::vector<std::string> unused_options(const Registry& registry, const Plan& plan);
 
 /// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
 double memory_of(const Group& group, int ranks);
-
-/// Throws a `UsageError` on all ranks unless they have the same `own`.
-void require_same(Job& job, const std::string& own, const char* what,
-                  const char* remedy = "give every rank the same arguments");
 
 }  // namespace wirelap

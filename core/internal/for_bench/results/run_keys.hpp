@@ -11,6 +11,8 @@ namespace wirelap::run_keys {
 inline constexpr const char* load = "load_average";
 /// The warning of a run whose passes disagree. Other runs lack it.
 inline constexpr const char* unsteady = "unsteady";
+/// Present where wirelap started the ranks itself.
+inline constexpr const char* self_launched = "self_launched";
 /// How many launches a median is of. A launch lacks it.
 inline constexpr const char* launches = "launches";
 /// In a median of launches whose ranks lay differently over the hosts.

@@ -7,8 +7,10 @@
 
 #include <array>
 #include <climits>
+#include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::mpi::detail {
@@ -38,6 +40,7 @@ Library parse_library(std::string_view text);
 enum class Quirk : unsigned char {
   needs_launcher_flags,
   needs_launcher_flags_as_root,
+  needs_launcher_flags_under_hydra,
   needs_mca_loopback,
   needs_mca_yield,
   locks_above_thread_single,
@@ -89,7 +92,8 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
     // The first one duplicates MPI_COMM_WORLD, which is collective.
     {"Open MPI", {6, 0, 0}, Quirk::partitioned_send_needs_every_rank,
      "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks"},
-    {"MPICH", never, Quirk::needs_launcher_flags,
+    // Cray's MPI says that it is MPICH too, but PALS or srun starts it.
+    {"MPICH", never, Quirk::needs_launcher_flags_under_hydra,
      "inside a batch allocation the ranks would leave this host; and its name need not resolve",
      "-launcher fork -hosts 127.0.0.1 -localhost 127.0.0.1"},
     {"MPICH", {4, 1, 0}, Quirk::restarts_block_collectives_wrongly,
@@ -108,6 +112,10 @@ constexpr std::string_view reason_for(const Library& library, Quirk quirk) {
 constexpr bool has_quirk(const Library& library, Quirk quirk) {
   return !reason_for(library, quirk).empty();
 }
+
+/// The words by which `launcher` starts so many ranks of `library` on this host.
+std::vector<std::string> launcher_words(const Library& library, const std::string& launcher,
+                                        int ranks);
 
 /// What decides whether an operation can run, apart from the operation itself.
 struct Circumstances {

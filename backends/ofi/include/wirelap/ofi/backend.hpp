@@ -8,12 +8,14 @@ bool has_nic(const CaseKey& key, const OperationEntry& entry);
 
 namespace wirelap::axes {
 
-inline constexpr Axis<std::string> domain{
-    .name = "domain",
-    .placeholder = "NAME",
-    .help = "The NIC for libfabric, as `wirelap info` names it",
-    .kind = AxisKind::setting,
-    .applies = ofi::detail::has_nic};
+/// A setting and no list, since a name may stand in it twice.
+inline constexpr Axis<std::string> domain{.name = "domain",
+                                          .placeholder = "LIST",
+                                          .help =
+                                              "NICs for libfabric, as `wirelap info` names them, "
+                                              "for a host's ranks in turn. By default the nearest",
+                                          .kind = AxisKind::setting,
+                                          .applies = ofi::detail::has_nic};
 
 }  // namespace wirelap::axes
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <wirelap/results/fields.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::ofi::detail {
@@ -56,6 +57,7 @@ struct EndpointConfig {
   std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
   std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.
   std::size_t most_calls_for_atomic = 0;  ///< Where that is more than `limits.in_flight`.
+  Fields facts{};  ///< What `describe` says of the whole job, such as its NICs.
 };
 
 /// Why `op` must be skipped, or nothing. `bytes_per_call` is the most that the provider takes of

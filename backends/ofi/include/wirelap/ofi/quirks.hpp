@@ -15,14 +15,20 @@ namespace wirelap::ofi::detail {
 enum class Quirk : unsigned char {
   // Choosing a provider.
   first_choice,
+  second_choice,
   stays_on_its_host,
   has_no_nic,
   uses_sockets,
+  names_network_by_protocol,
   runs_threads,
+  slow_for_old_programs,
+  // Memory.
+  cannot_bind_memory,
   // Messages and queues.
   keeps_few_unexpected,
   needs_few_in_flight,
   sizes_its_completion_queue,
+  sizes_queues_by_universe,
   // Writes.
   fakes_delivery_complete,
   orders_writes_unasked,

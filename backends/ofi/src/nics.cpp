@@ -1,0 +1,108 @@
+#include "nics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/job/together.hpp>
+
+#include "job/devices.hpp"
+#include "job/host.hpp"
+#include "job/wire.hpp"
+
+namespace wirelap::ofi::detail {
+namespace {
+
+std::string pack_nic(const Nic& nic) {
+  return wire::pack(nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance);
+}
+
+Nic unpack_nic(const std::string& bytes) {
+  Nic nic;
+  wire::unpack(bytes, nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance);
+  return nic;
+}
+
+/// Linux's reverse-path filter, whose mode is the higher of two settings.
+bool filters_strictly(const std::string& interface) {
+  const auto mode = [](const std::string& name) {
+    return read_first<int>(fmt::format("/proc/sys/net/ipv4/conf/{}/rp_filter", name)).value_or(0);
+  };
+  return std::max(mode("all"), mode(interface)) == 1;
+}
+
+/// One of `own` for each device that can serve, and the one that is `named`.
+std::vector<const Provider*> distinct_devices(std::span<const Provider> own,
+                                              const std::string& named) {
+  const auto found = std::ranges::find(own, named, &Provider::domain);
+  std::vector<const Provider*> devices;
+  if (found != own.end()) devices.push_back(&*found);
+  const Provider& best = found != own.end() ? *found : own.front();
+  for (const Provider& other : own) {
+    if (other.on_loopback() != best.on_loopback() || other.address_format != best.address_format ||
+        other.link_is_down || other.stands_for_several())
+      continue;
+    if (std::ranges::count(devices, other.device, &Provider::device) == 0)
+      devices.push_back(&other);
+  }
+  if (devices.empty()) devices.push_back(&best);
+  return devices;
+}
+
+std::string pack_options(std::span<const Provider> own, const std::string& named) {
+  std::vector<std::string> options;
+  for (const Provider* provider : distinct_devices(own, named)) {
+    const bool filters = provider->has(Quirk::uses_sockets) && filters_strictly(provider->domain);
+    options.push_back(wire::pack(pack_nic(nic_of(*provider)), provider->ip_address, filters,
+                                 !named.empty() && provider->domain == named));
+  }
+  return wire::pack(options);
+}
+
+std::vector<NicOption> unpack_options(const std::string& bytes) {
+  std::vector<std::string> packed;
+  wire::unpack(bytes, packed);
+  std::vector<NicOption> options;
+  for (const std::string& one : packed) {
+    NicOption& option = options.emplace_back();
+    std::string nic;
+    wire::unpack(one, nic, option.ip_address, option.filters_strictly, option.is_named);
+    option.nic = unpack_nic(nic);
+  }
+  return options;
+}
+
+}  // namespace
+
+Nic nic_of(const Provider& provider) {
+  Nic nic{provider.domain, provider.network, provider.pci, provider.bits_per_second};
+  if (!provider.reaches_other_hosts) return nic;
+  if (provider.has(Quirk::uses_sockets) && nic.bits_per_second == 0) {
+    const auto megabits = read_first<int>(fmt::format("/sys/class/net/{}/speed", provider.domain));
+    nic.bits_per_second = static_cast<std::uint64_t>(std::max(megabits.value_or(0), 0)) * 1'000'000;
+  }
+  nic.numa_distance = numa_distance_to(provider.pci, provider.device);
+  return nic;
+}
+
+NicShares agree_on_nics(Job& job, std::span<const Provider> own,
+                        std::span<const std::string> named) {
+  const std::size_t local_rank = job.placement().local_rank(job.rank());
+  std::string bytes;
+  together(job, [&] {
+    bytes = pack_options(own, named.empty() ? "" : named[local_rank % named.size()]);
+  });
+  std::vector<std::vector<NicOption>> options;
+  for (const std::string& packed : job.gather(bytes)) options.push_back(unpack_options(packed));
+  NicShares shares;
+  if (job.rank() == 0)
+    shares = share_nics(options, job.placement(), own.front().has(Quirk::uses_sockets));
+  std::vector<std::string> nics;
+  for (const Nic& nic : std::exchange(shares.by_rank, {})) nics.push_back(pack_nic(nic));
+  bytes = wire::pack(nics, shares.warnings);
+  job.broadcast(bytes);
+  wire::unpack(bytes, nics, shares.warnings);
+  for (const std::string& nic : nics) shares.by_rank.push_back(unpack_nic(nic));
+  return shares;
+}
+
+}  // namespace wirelap::ofi::detail

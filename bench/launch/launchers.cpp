@@ -1,0 +1,69 @@
+#include "launch/launchers.hpp"
+
+#include <array>
+#include <fstream>
+#include <iterator>
+#include <set>
+
+#include "job/host.hpp"
+#include "launch/slurm.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+enum class SetBy : unsigned char { own_launcher, srun, either };
+
+struct LauncherSign {
+  const char* rank;
+  const char* size;
+  SetBy set_by;
+};
+
+/// One launcher may start another, as mpirun does in a step of Slurm's. The inner one comes first.
+constexpr auto launcher_signs = std::to_array<LauncherSign>({
+    {rank_variable, ranks_variable, SetBy::own_launcher},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", SetBy::own_launcher},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", SetBy::own_launcher},
+    {"MPIRUN_RANK", "MPIRUN_NPROCS", SetBy::own_launcher},  // MVAPICH's older names.
+    {"PMI_ID", "", SetBy::own_launcher},                    // Hydra with -pmi-port.
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", SetBy::own_launcher},
+    {"PMI_RANK", "PMI_SIZE", SetBy::either},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", SetBy::srun},
+    {"PALS_RANKID", "", SetBy::either},
+    {"ALPS_APP_PE", "", SetBy::either},
+    {"PMIX_RANK", "", SetBy::either},
+});
+
+}  // namespace
+
+std::optional<Launched> launched() {
+  const SlurmRole role = slurm_role();
+  // Slurm's shell may have all the variables of a rank. Only Hydra adds this one.
+  const bool by_hydra = environment("MPI_LOCALRANKID").has_value();
+  const bool inherited_from_shell = role == SlurmRole::shell && !by_hydra;
+  for (const LauncherSign& sign : launcher_signs) {
+    const std::optional<int> rank = environment_number(sign.rank);
+    if (!rank || (sign.set_by == SetBy::srun && role != SlurmRole::task) ||
+        (sign.set_by == SetBy::either && inherited_from_shell))
+      continue;
+    return Launched{*rank, environment_number(sign.size), sign.rank,
+                    role == SlurmRole::task && sign.set_by != SetBy::own_launcher && !by_hydra};
+  }
+  return std::nullopt;
+}
+
+std::size_t hosts_in_allocation() {
+  for (const char* count : {"SLURM_JOB_NUM_NODES", "FLUX_JOB_NNODES", "NHOSTS"}) {
+    if (const int hosts = environment_number(count).value_or(0); hosts > 0)
+      return static_cast<std::size_t>(hosts);
+  }
+  // PBS and LSF name a file with a line for each slot.
+  for (const char* file : {"PBS_NODEFILE", "LSB_DJOB_HOSTFILE"}) {
+    std::ifstream slots(environment(file).value_or(""));
+    const std::set<std::string> hosts(std::istream_iterator<std::string>{slots}, {});
+    if (!hosts.empty()) return hosts.size();
+  }
+  return 1;
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace wirelap {
+
+/// The network interface that one rank uses. What is not known is empty or 0.
+struct Nic {
+  std::string name{};
+  std::string network{};  ///< The subnet or fabric that it is plugged into.
+  std::string pci{};      ///< As in "0000:41:00.0".
+  std::uint64_t bits_per_second = 0;
+  /// From the rank's processors, in the firmware's terms: 10 within a NUMA node, and 20 or more
+  /// between sockets.
+  int numa_distance = 0;
+};
+
+/// By a back end's name, and then by rank. A back end that uses none, or does not tell, is absent.
+using NicsByBackend = std::map<std::string, std::vector<Nic>>;
+
+}  // namespace wirelap

@@ -1,0 +1,110 @@
+#include <cstdlib>
+
+#include "job/host.hpp"
+#include "plan/planner.hpp"
+#include "strict_fabric.hpp"
+#include "support/ranks.hpp"
+
+namespace wirelap::test {
+namespace {
+
+BackendChoice choice_for(const Settings::Text& options) {
+  const std::array<AnyAxis, 2> known{axes::backend, registry().families().back().axes.front()};
+  return choose_backends(job(), registry(), Settings(options, known), job().placement()).front();
+}
+
+std::string nics_in(const BackendChoice& choice) {
+  std::string names;
+  for (const Nic& nic : choice.nics) names += nic.name + " ";
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("plain ofi takes the fabric's own provider, and says what it passed over", "[two]") {
+  {
+    // In libfabric's order.
+    const StrictFabric fabric({.name = "verbs;ofi_rxm", .listed_before = {"psm3", "ucx"}});
+    CHECK(choice_for({{"backend", "ofi"}}).name == "ofi:verbs");
+    with_backend("ofi", {}, [](Backend& backend) {
+      CHECK(text_of(backend.describe(), "passed_over") == "psm3, ucx");
+    });
+    with_backend("ofi:psm3", {}, [](Backend& backend) {
+      CHECK(text_of(backend.describe(), "provider") == "psm3");
+      CHECK(!backend.describe().contains("passed_over"));
+    });
+  }
+  for (const auto& [network, taken] :
+       {std::pair{"RoCE-10.0.0.0/24", "ofi:psm3"}, {"TCP-10.0.0.0/24", "ofi:tcp"}}) {
+    const StrictFabric fabric({.name = "tcp;ofi_rxm",
+                               .nics = {{.domain = "lo", .network = network}},
+                               .listed_before = {"psm3"}});
+    CHECK(choice_for({{"backend", "ofi"}}).name == taken);
+  }
+}
+
+TEST_CASE("a provider that one rank lacks is passed over with a warning", "[two]") {
+  Profile profile{.name = "ucx"};
+  if (job().rank() == 0) profile.listed_before = {"cxi"};
+  const StrictFabric fabric(profile);
+  const BackendChoice choice = choice_for({{"backend", "ofi"}});
+  CHECK(choice.name == "ofi:ucx");
+  CHECK_THAT(choice.warnings.at(0), says("ofi:cxi was passed over") && says("rank 1 has ofi:ucx"));
+}
+
+TEST_CASE("ranks share the devices that libfabric lists, or take those of --domain", "[two]") {
+  constexpr std::size_t fast = 200'000'000'000;
+  const StrictFabric fabric(
+      {.name = "verbs;ofi_rxm",
+       .nics = {{.domain = "auto:mlx5_1;mlx5_2", .bits_per_second = fast},
+                {.domain = "mlx5_0", .bits_per_second = fast, .state = FI_LINK_DOWN},
+                {.domain = "mlx5_1", .bits_per_second = fast},
+                {.domain = "mlx5_1-xrc", .device = "mlx5_1", .bits_per_second = fast},
+                {.domain = "mlx5_2", .bits_per_second = fast}}});
+  const BackendChoice choice = choice_for({{"backend", "ofi"}});
+  CHECK(nics_in(choice) == "mlx5_1 mlx5_2 ");
+  CHECK(choice.nics.at(0).bits_per_second == fast);
+  const auto with_domain = [](const char* list) {
+    return nics_in(choice_for({{"backend", "ofi"}, {"domain", list}}));
+  };
+  CHECK(with_domain("mlx5_2") == "mlx5_2 mlx5_2 ");
+  CHECK(with_domain("mlx5_2, mlx5_1-xrc") == "mlx5_2 mlx5_1-xrc ");
+  CHECK(with_domain("mlx5_2,mlx5_2,mlx5_1") == "mlx5_2 mlx5_2 ");
+  CHECK_THROWS_WITH(with_domain("mlx5_1,mlx5_2,mlx5_3"), says("there is no 'mlx5_3'"));
+}
+
+TEST_CASE("all addresses go into the table in one call", "[strict]") {
+  const StrictFabric fabric({.name = "opx", .only_table = FI_AV_MAP});
+  with_backend("ofi", {}, [](Backend&) {});
+  CHECK(StrictFabric::insertions() == 1);
+}
+
+TEST_CASE("efa warns of a build that is older than its library", "[two]") {
+  const auto warnings = [](std::uint32_t library) {
+    const StrictFabric fabric({.name = "efa", .library_version = library});
+    return choice_for({{"backend", "ofi"}}).warnings.size();
+  };
+  CHECK(warnings(FI_VERSION(1, 15)) == 0);
+  if (FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION) < FI_VERSION(1, 18))
+    CHECK(warnings(FI_VERSION(1, 22)) == 1);
+}
+
+TEST_CASE("a large job warns unless FI_UNIVERSE_SIZE was set in time", "[two]") {
+  const StrictFabric fabric({.name = "verbs;ofi_rxm"});
+  const BackendFamily& family = registry().families().back();
+  const auto warnings = [&](std::size_t ranks) {
+    Placement placement;
+    placement.host_of.resize(ranks);
+    return family.find("", {}, placement).front().warnings;
+  };
+  CHECK(warnings(1024).empty());
+  CHECK(!environment("FI_UNIVERSE_SIZE"));
+  family.expect_ranks(2000);
+  CHECK(warnings(2000).empty());
+  CHECK_THAT(warnings(3000).at(0), says("for 2000 peers") && says("FI_UNIVERSE_SIZE=3000"));
+  ::unsetenv("FI_UNIVERSE_SIZE");
+  CHECK_THAT(warnings(2000).at(0), says("for 1024 peers"));
+  ::unsetenv("FI_UNIVERSE_SIZE");
+}
+
+}  // namespace wirelap::test

@@ -1,0 +1,189 @@
+#include <iostream>
+#include <regex>
+
+#include "support/process.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::test {
+namespace {
+
+/// Runs `script` on a cluster of three nodes; see support/slurm.sh.
+Outcome on_cluster(const Sandbox& box, const std::string& script) {
+  box.write("script.sh", script);
+  return box.run("$SOURCE/tests/support/slurm.sh 3 '. ./script.sh'");
+}
+
+bool has_slurm() {
+  const Sandbox box;
+  const bool possible = box.run("$SOURCE/tests/support/hosts.sh 1 'slurmd -V'").code == 0 &&
+                        occurrences(box.run("wirelap info").out, "Open MPI v4") > 0;
+  if (!possible) std::cout << "SKIPPED: a test cluster needs root, Slurm and Open MPI 4\n";
+  return possible;
+}
+
+/// The code blocks of a page that are in `language`.
+std::vector<std::string> blocks_in(const std::string& page, const std::string& language) {
+  std::vector<std::string> blocks;
+  const std::string fence = "```" + language + "\n";
+  for (std::size_t at = 0; (at = page.find(fence, at)) != std::string::npos;) {
+    at += fence.size();
+    blocks.push_back(page.substr(at, page.find("```", at) - at));
+  }
+  return blocks;
+}
+
+}  // namespace
+
+TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  // The campaigns that they name, with fewer launches.
+  for (const auto& [page, file] :
+       {std::pair{"README.md", "contract.toml"}, {"docs/campaigns.md", "eager.toml"}}) {
+    box.write(file, std::regex_replace(
+                        blocks_in(box.read(WIRELAP_SOURCE "/" + std::string(page)), "toml").at(0),
+                        std::regex("launches = \\d+"), "launches = 1"));
+  }
+  std::vector<std::string> commands;
+  for (const std::string& block :
+       blocks_in(box.output_of("cat $SOURCE/README.md $SOURCE/docs/*.md"), "sh")) {
+    if (occurrences(block, "#SBATCH") > 0) {
+      commands.push_back("sbatch " + std::to_string(commands.size()) + ".sh");
+      box.write(commands.back().substr(7), block);
+      continue;
+    }
+    for (const std::string& line : split(block, '\n')) {
+      if (std::regex_search(line, std::regex("^(srun|salloc|sbatch) .*wirelap")))
+        commands.push_back(line);
+    }
+  }
+  REQUIRE(commands.size() >= 5);
+  std::string script = "export SBATCH_WAIT=1\n";
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    script += "(" + commands[index] +
+              "\n) >log 2>&1; echo \"exit $?\" >>log; cat log slurm-*.out >" +
+              std::to_string(index) + ".txt; rm -f slurm-*.out\n";
+  }
+  on_cluster(box, script);
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    const std::string output = box.read(std::to_string(index) + ".txt");
+    CAPTURE(commands[index], output);
+    // The README's contract asks for more than TCP gives.
+    CHECK(occurrences(output, occurrences(commands[index], "contract") > 0 ? "clauses missed"
+                                                                           : "exit 0\n") == 1);
+    CHECK(occurrences(output, " hosts") + occurrences(output, "report.html") > 0);
+    CHECK(occurrences(output, "FAILED") + occurrences(output, "itself") == 0);
+  }
+}
+
+TEST_CASE("under srun, libfabric needs no MPI, and ranks are numbered as the tasks are",
+          "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  const Outcome outcome = on_cluster(box, R"script(
+    run=(wirelap run latency --backend ofi --op send,allreduce --sizes 8 --samples 2 --iterations 2)
+    srun --mpi=none -N 3 -n 5 --distribution=cyclic "${run[@]}" -o r.json
+    srun --mpi=none -N 1 -n 2 "${run[@]}"
+    srun --mpi=none -N 2 "${run[@]}" --sizes many)script");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK_THAT(outcome.out, says("5 ranks on 3 hosts") && says("ofi:shm"));
+  CHECK(occurrences(outcome.out, "4 ok, 0 skipped, 0 failed") == 2);
+  CHECK(occurrences(outcome.err, "wirelap: --sizes") == 1);
+  const json results = box.read_json("r.json");
+  std::string hosts;
+  for (const json& rank : results["context"]["ranks"]) hosts += rank["host"];
+  CHECK(hosts == "h1h2h3h1h2");
+}
+
+TEST_CASE("in Slurm's interactive shells, wirelap starts its own ranks and srun the job's",
+          "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  const std::string run = "wirelap run latency --op send --sizes 8 --quiet" + brief;
+  box.write("typed.sh", run + " -o $1-alone.json\n" + run + " -o $1-two.json -n 2\n" +
+                            "srun --overlap --mpi=pmix -N 2 -n 2 timeout 60 " + run +
+                            " -o $1-srun.json </dev/null\nexit\n");
+  // `script` gives the shell a terminal.
+  const Outcome outcome = on_cluster(box, R"script(
+    type_into() { (echo ". ./typed.sh $1"; until [[ -e $1.done ]]; do sleep 0.1; done) | { script -qec "$2" /dev/null; touch $1.done; }; }
+    SHELL=/bin/bash type_into salloc 'salloc -N 2'
+    type_into pty 'srun --mpi=pmix -N 2 --pty bash')script");
+  CAPTURE(outcome.out, outcome.err);
+  for (const std::string shell : {"salloc", "pty"}) {
+    CAPTURE(shell);
+    for (const char* own : {"-alone.json", "-two.json"})
+      CHECK(occurrences(box.read(shell + own), "this allocation has 2 hosts") == 4);
+    CHECK(box.read_json(shell + "-srun.json")["context"]["ranks"][1]["host"] == "h2");
+  }
+}
+
+TEST_CASE("scancel keeps the finished rows", "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  const Outcome outcome = on_cluster(box, R"script(
+    for way in pmix:mpi none:ofi; do
+      file=${way#*:}.json
+      job=$(sbatch --parsable -N 2 --wrap "srun --mpi=${way%:*} wirelap run latency --backend ${way#*:} --op send --passes 1 --time 500ms --precision 0.0001% -o $file")
+      until grep -qs '"ok"' $file; do sleep 0.05; done
+      scancel "$job"
+      while [[ -n $(squeue --noheader) ]]; do sleep 0.1; done
+    done
+    echo "left: $(pgrep -x wirelap).")script");
+  CHECK_THAT(outcome.out, says("left: ."));
+  for (const char* file : {"mpi.json", "ofi.json"}) {
+    CHECK(box.read_json(file)["complete"] == false);
+    CHECK_THAT(box.run("wirelap report " + std::string(file)).out,
+               says("2 hosts") && says(" 0 failed") && says("INCOMPLETE") && !says(": 0 ok"));
+  }
+}
+
+TEST_CASE("the shipped acceptance runs under srun, with a clause met and a clause missed",
+          "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  // One launch of each job, and clause 4.4 made lax enough for any machine.
+  box.write("c.toml", box.output_of("sed 's/^launches = 7/launches = 1/; s/\"20 ms\"/\"1 h\"/' "
+                                    "$SOURCE/docs/campaigns/acceptance.toml"));
+  const Outcome outcome = on_cluster(
+      box, "salloc -N 3 wirelap campaign c.toml --set nodes=3 --set cores=1 --output-dir out");
+  CAPTURE(outcome.out, outcome.err);
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, says("System: 3 hosts (h1, h2, h3)"));
+  CHECK(box.run("wirelap check out --limits c.toml -o s.json").code == 1);
+  const json card = box.read_json("s.json");
+  CHECK(card["complete"] == true);
+  CHECK(card["failed"] == 0);
+  std::map<std::string, std::string> verdicts;
+  for (const json& line : card["scorecard"]) {
+    CAPTURE(line);
+    CHECK(line["margin"].is_number());
+    verdicts[line["name"].get<std::string>().substr(0, 3)] = line["verdict"];
+  }
+  CHECK(verdicts["1.1"] == "MISS");
+  CHECK(verdicts["4.4"] == "PASS");
+}
+
+TEST_CASE("the end of an allocation leaves no process, and the next one resumes", "[slurm]") {
+  if (!has_slurm()) return;
+  const Sandbox box;
+  box.write("c.toml",
+            "launches = 3\n[[job]]\nname = 'pair'\nlauncher = 'srun --mpi=pmix -N 2'\n"
+            "run = 'stress --backend mpi --mode nonblocking --sizes 8 --duration 1s'\n");
+  const Outcome outcome = on_cluster(box, R"script(
+    submit() { sbatch --parsable -N 2 -o batch.log --open-mode=append "$@" --wrap 'wirelap campaign c.toml --output-dir out'; }
+    job=$(submit)
+    until [[ -e out/default/pair/.2.json ]]; do sleep 0.05; done
+    scancel "$job"
+    while [[ -n $(squeue --noheader) ]]; do sleep 0.1; done
+    echo "left: $(pgrep -x 'wirelap|srun')." && cp -r out stopped
+    submit --wait)script");
+  CAPTURE(outcome.err, box.read("batch.log"));
+  CHECK(outcome.code == 0);
+  CHECK_THAT(outcome.out, says("left: ."));
+  CHECK(box.read("stopped/default/pair/3.json").empty());
+  CHECK(box.read("out/default/pair/1.json") == box.read("stopped/default/pair/1.json"));
+  CHECK(box.read_json("out/default/pair/3.json")["context"]["ranks"][1]["host"] == "h2");
+  CHECK_THAT(box.read("batch.log"), says("the same command resumes") && !says("FAILED"));
+}
+
+}  // namespace wirelap::test

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Makes a bundle and installs it as a cluster's user would: without root, a network, or the packages
+# that it replaces. First on libfabric 1.15 alone, then on MPICH alone. Needs root and micromamba.
+# Usage: bundle.sh [OPTION_OF_INSTALL...]
+set -euo pipefail
+
+self=$(realpath "$0")
+root=$(dirname "$(dirname "$self")")
+
+hidden=('libboost*' 'libbenchmark*' 'libcli11*' 'libfmt*' 'nlohmann*' 'libtomlplusplus*' catch2 libhwloc-dev
+  libfabric-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
+
+as_user() {
+  set -x
+  cd "$HOME"
+  tar xf ../wirelap-*.tar.gz
+  cd wirelap-*
+  { ./dev build 2>&1 || true; } | grep 'Without root, run ./dev bundle'
+
+  ./install --prefix "$HOME/with ofi" --mpi none --libfabric "$HOME/../site/libfabric" --jobs "$(nproc)" "$@"
+  eval "$(modulecmd bash use "$HOME/with ofi/share/modulefiles")"
+  eval "$(modulecmd bash load wirelap)"
+  wirelap info | tee ../info
+  grep -q 'libfabric 1\.15' ../info
+  grep -qF "commit $(<COMMIT)" ../info
+  tests/short_pass.sh wirelap
+  # The module alone lets a program of the user's find wirelap, and all that it links.
+  cmake -S tests/cmake/consumer -B ../consumer
+  cmake --build ../consumer --target example-own-session
+  ../consumer/examples/example-own-session
+
+  ./install --prefix ~/with-mpi --mpi "$HOME/../site/mpich" --jobs "$(nproc)" "$@" -DWIRELAP_GBENCH=OFF 2>&1 | tee ../log
+  grep -q 'WITHOUT libfabric' ../log
+  UCX_NET_DEVICES=lo tests/short_pass.sh ~/with-mpi/bin/wirelap
+}
+
+# The system's folders are overlaid, so the packages vanish only here.
+in_namespaces() {
+  local work=$1
+  shift
+  ip link set lo up
+  mkdir "$work"/{changes,scratch}
+  mount -t overlay overlay -o "lowerdir=/usr,upperdir=$work/changes,workdir=$work/scratch" /usr
+  dpkg-query -W -f '${db:Status-Status} ${binary:Package}\n' "${hidden[@]}" 2>/dev/null |
+    awk '$1 == "installed" { print $2 }' >"$work/hidden" || true
+  xargs dpkg-query -L <"$work/hidden" | grep '^/usr/' | xargs -d '\n' rm -f 2>/dev/null || true
+  [[ ! -e /usr/include/fmt/format.h && ! -e /usr/include/hwloc.h && ! -e /usr/bin/pkg-config ]]
+  mount --bind /dev/null /var/lib/dpkg/status
+  install -m 755 "$self" "$work/test.sh"
+  install -d -o nobody "$work/home"
+  setpriv --reuid nobody --regid nogroup --clear-groups \
+    env -i PATH=/usr/bin:/bin HOME="$work/home" "$work/test.sh" --as-user "$@"
+}
+
+case ${1:-} in
+  --as-user) as_user "${@:2}" ;;
+  --in-namespaces) in_namespaces "${@:2}" ;;
+  *)
+    work=$(mktemp -d)
+    trap 'rm -rf "$work"' EXIT
+    chmod 755 "$work"
+    "$root/dev" bundle "$work"
+    micromamba create --quiet --yes --always-copy --prefix "$work/site/libfabric" --channel conda-forge libfabric=1.15.2
+    mkdir -p "$work/site/mpich/bin"
+    for program in mpicxx mpiexec; do ln -s "/usr/bin/$program.mpich" "$work/site/mpich/bin/$program"; done
+    unshare --net --mount "$self" --in-namespaces "$work" "$@"
+    "$root/tests/support/slurm.sh" 2 "srun --mpi=pmix -N 2 '$work/home/with ofi/bin/wirelap' run --sizes 8" |
+      grep '^Summary of 2 ranks on 2 hosts'
+    echo "bundle: passed"
+    ;;
+esac
