@@ -81,6 +81,23 @@ launch_link() {
     done
 }
 
+# The same on two NICs for each host. Then one of them is held to half speed, among three hosts.
+launch_nics() {
+  # shellcheck disable=SC2016
+  local setup='add_nic 1; RANKS_PER_HOST=2
+    for host in $(seq -f h%g "$HOST_COUNT"); do for NIC in eth0 eth1; do shape "$host" 400mbit; done; done'
+  "$root/tests/support/hosts.sh" 2 "$setup
+    across wirelap run flood --backend ofi --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
+  paste -d ' ' <(column op "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
+    while read -r op bandwidth; do
+      figure "MB/s of $op on two NICs, which carry 95.6" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" 90.8 100.4
+    done
+  "$root/tests/support/hosts.sh" 3 "$setup
+    on h2 tc qdisc del dev eth1 root; NIC=eth1 shape h2 200mbit
+    across wirelap run links --map nic --op bandwidth --sizes 256K --iterations 4 --samples 6" >"$scratch/table" 2>/dev/null
+  figure "1 if links names that NIC, and nothing else" "$(grep -cm 1 'On ofi:tcp: slow NIC h2/eth1\.$' "$scratch/table" || true)" 1 ""
+}
+
 # The rows of a real run, repeated at new sizes.
 launch_report() {
   local rows format output
@@ -119,7 +136,7 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link report build
+(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics report build
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -136,15 +153,15 @@ for part in "$@"; do
       ;;
     report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
-    link)
+    link | nics)
       if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
-        "$here/tabulate.sh" 1 "$self" --launch link
+        "$here/tabulate.sh" "${LAUNCHES:-1}" "$self" --launch "$part"
       else
         echo "skipped: test hosts need root"
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, report, build" >&2
       exit 2
       ;;
   esac

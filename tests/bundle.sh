@@ -17,21 +17,25 @@ as_user() {
   cd wirelap-*
   { ./dev build 2>&1 || true; } | grep 'Without root, run ./dev bundle'
 
-  ./install --prefix "$HOME/with ofi" --mpi none --libfabric "$HOME/../site/libfabric" --jobs "$(nproc)" "$@"
-  eval "$(modulecmd bash use "$HOME/with ofi/share/modulefiles")"
+  ./install --prefix "$HOME/my tools" --mpi none --libfabric "$HOME/../site/libfabric" --jobs "$(nproc)" "$@"
+  eval "$(modulecmd bash use "$HOME/my tools/share/modulefiles")"
   eval "$(modulecmd bash load wirelap)"
   wirelap info | tee ../info
   grep -q 'libfabric 1\.15' ../info
   grep -qF "commit $(<COMMIT)" ../info
   tests/short_pass.sh wirelap
   # The module alone lets a program of the user's find wirelap, and all that it links.
-  cmake -S tests/cmake/consumer -B ../consumer
-  cmake --build ../consumer --target example-own-session
-  ../consumer/examples/example-own-session
+  mkdir ../consumer
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(consumer CXX)' 'find_package(wirelap REQUIRED)' \
+    "add_executable(halo $PWD/bench/examples/halo.cpp)" 'target_link_libraries(halo wirelap::gbench)' >../consumer/CMakeLists.txt
+  cmake -S ../consumer -B ../consumer/build
+  cmake --build ../consumer/build
+  ../consumer/build/halo --benchmark_filter=/64/ --benchmark_min_time=0.001
 
-  ./install --prefix ~/with-mpi --mpi "$HOME/../site/mpich" --jobs "$(nproc)" "$@" -DWIRELAP_GBENCH=OFF 2>&1 | tee ../log
+  cp "$HOME/my tools/bin/wirelap" ~/without-mpi
+  ./install --prefix "$HOME/my tools" --mpi "$HOME/../site/mpich" --jobs "$(nproc)" "$@" -DWIRELAP_GBENCH=OFF 2>&1 | tee ../log
   grep -q 'WITHOUT libfabric' ../log
-  UCX_NET_DEVICES=lo tests/short_pass.sh ~/with-mpi/bin/wirelap
+  UCX_NET_DEVICES=lo tests/short_pass.sh wirelap
 }
 
 # The system's folders are overlaid, so the packages vanish only here.
@@ -63,8 +67,9 @@ case ${1:-} in
     micromamba create --quiet --yes --always-copy --prefix "$work/site/libfabric" --channel conda-forge libfabric=1.15.2
     mkdir -p "$work/site/mpich/bin"
     for program in mpicxx mpiexec; do ln -s "/usr/bin/$program.mpich" "$work/site/mpich/bin/$program"; done
+    ln -s /usr/bin/hydra_pmi_proxy "$work/site/mpich/bin"
     unshare --net --mount "$self" --in-namespaces "$work" "$@"
-    "$root/tests/support/slurm.sh" 2 "srun --mpi=pmix -N 2 '$work/home/with ofi/bin/wirelap' run --sizes 8" |
+    "$root/tests/support/slurm.sh" 2 "srun --mpi=pmix -N 2 $work/home/without-mpi run --sizes 8" |
       grep '^Summary of 2 ranks on 2 hosts'
     echo "bundle: passed"
     ;;

@@ -21,10 +21,10 @@ void conform(const std::string& name) {
   });
 }
 
-/// From libfabric 1.18 on, net is part of tcp.
+/// net came with libfabric 1.16, and from 1.18 on it is part of tcp.
 std::vector<std::string> socket_providers() {
   std::vector<std::string> names{"ofi:tcp", "ofi:udp", "ofi:sockets"};
-  if (fi_version() < FI_VERSION(1, 18)) names.emplace_back("ofi:net");
+  if (fi_version() >= FI_VERSION(1, 16) && fi_version() < FI_VERSION(1, 18)) names.emplace_back("ofi:net");
   return names;
 }
 

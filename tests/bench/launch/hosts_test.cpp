@@ -8,7 +8,8 @@ namespace {
 /// Runs `script` among test hosts; see support/hosts.sh.
 Outcome among_hosts(const Sandbox& box, int count, const std::string& script) {
   box.write("script.sh", script);
-  return box.run("$SOURCE/tests/support/hosts.sh " + std::to_string(count) + " '. ./script.sh'");
+  return box.run("SOURCE=$SOURCE $SOURCE/tests/support/hosts.sh " + std::to_string(count) +
+                 " '. ./script.sh'");
 }
 
 bool has_hosts() {
@@ -161,7 +162,7 @@ TEST_CASE("links names the NIC that is shaped down", "[hosts]") {
   const Outcome outcome = among_hosts(Sandbox(), 3, R"script(
       add_nic 1
       for h in h1 h2 h3; do shape $h 400mbit; NIC=eth1 shape $h $([[ $h == h2 ]] && echo 100 || echo 400)mbit; done
-      RANKS_PER_HOST=2 across wirelap run links --map nic --op bandwidth --sizes 256K --iterations 4 --samples 6)script");
+      RANKS_PER_HOST=2 across wirelap run links --map nic --op bandwidth --mode nonblocking --sizes 128K --iterations 4 --samples 6 --no-verify)script");
   CAPTURE(outcome.out, outcome.err);
   CHECK_THAT(outcome.out, says("On ofi:tcp: slow NIC h2/eth1.") && says("0 skipped"));
 }

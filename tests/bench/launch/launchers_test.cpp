@@ -80,7 +80,7 @@ TEST_CASE("Open MPI is put on loopback only on one host, and where nobody has ch
   CHECK(interface("", "") == "lo");
   CHECK(interface("PMI_RANK=0 PMI_SIZE=1", "") == "unset");
   CHECK(interface("PALS_RANKID=0", "-n 1") == "unset");
-  box.write("site.conf", "btl_tcp_if_include = 127.0.0.0/8\n");
+  box.write("site.conf", "btl_tcp_if_include = 127.0.0.0/8\npml = ob1\n");
   CHECK(interface("OMPI_MCA_mca_base_param_files=$PWD/site.conf", "") == "unset");
   box.write(".openmpi/mca-params.conf", "# btl_tcp_if_include = ib0\n");
   CHECK(interface("", "") == "lo");
