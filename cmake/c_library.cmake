@@ -12,8 +12,8 @@ function(wirelap_find_c_library name header package)
     HINTS ${wirelap_pc_${name}_INCLUDEDIR} ENV CPATH ENV CPLUS_INCLUDE_PATH)
   # The library beside those headers, and not another release that is on some path.
   set(folder ${WIRELAP_${name}_INCLUDE_DIR}/..)
-  find_library(WIRELAP_${name}_LIBRARY ${name}
-    HINTS ${folder}/lib64 ${folder}/lib ${wirelap_pc_${name}_LIBDIR} ENV LIBRARY_PATH)
+  find_library(WIRELAP_${name}_LIBRARY ${name} HINTS ${folder}/lib64 ${folder}/lib NO_DEFAULT_PATH)
+  find_library(WIRELAP_${name}_LIBRARY ${name} HINTS ${wirelap_pc_${name}_LIBDIR} ENV LIBRARY_PATH)
   if(WIRELAP_${name}_INCLUDE_DIR AND WIRELAP_${name}_LIBRARY)
     add_library(wirelap_found::${name} UNKNOWN IMPORTED GLOBAL)
     set_target_properties(wirelap_found::${name} PROPERTIES

@@ -38,13 +38,12 @@ constexpr auto launcher_signs = std::to_array<LauncherSign>({
 
 std::optional<Launched> launched() {
   const SlurmRole role = slurm_role();
-  // Slurm's shell may have all the variables of a rank. Only Hydra adds this one.
+  // Of those that set PMI_RANK, only Hydra adds this.
   const bool by_hydra = environment("MPI_LOCALRANKID").has_value();
-  const bool inherited_from_shell = role == SlurmRole::shell && !by_hydra;
   for (const LauncherSign& sign : launcher_signs) {
     const std::optional<int> rank = environment_number(sign.rank);
     if (!rank || (sign.set_by == SetBy::srun && role != SlurmRole::task) ||
-        (sign.set_by == SetBy::either && inherited_from_shell))
+        (sign.set_by == SetBy::either && !by_hydra && is_from_slurms_shell(sign.rank)))
       continue;
     return Launched{*rank, environment_number(sign.size), sign.rank,
                     role == SlurmRole::task && sign.set_by != SetBy::own_launcher && !by_hydra};
@@ -53,7 +52,7 @@ std::optional<Launched> launched() {
 }
 
 std::size_t hosts_in_allocation() {
-  for (const char* count : {"SLURM_JOB_NUM_NODES", "FLUX_JOB_NNODES", "NHOSTS"}) {
+  for (const char* count : {"SLURM_JOB_NUM_NODES", "NHOSTS"}) {
     if (const int hosts = environment_number(count).value_or(0); hosts > 0)
       return static_cast<std::size_t>(hosts);
   }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "job/host.hpp"
@@ -37,7 +39,29 @@ SlurmRole slurm_role() {
   return *tasks == 1 || has_terminal ? SlurmRole::shell : SlurmRole::task;
 }
 
-bool step_has_pmi() { return environment("PMIX_RANK") || environment("PMI_RANK"); }
+bool is_from_slurms_shell(const char* variable) {
+  const SlurmRole role = slurm_role();
+  if (role == SlurmRole::task) {
+    // Slurm's PMIs name their step, as in "slurm.pmix.JOB.STEP".
+    const auto job =
+        environment(std::string_view(variable) == "PMIX_RANK" ? "PMIX_NAMESPACE" : "PMI_JOBID");
+    return environment("SLURM_PTY_PORT") && job &&
+           !job->ends_with(
+               fmt::format("{}.{}", slurm_id("SLURM_JOB_ID"), slurm_id("SLURM_STEP_ID")));
+  }
+  const std::string setting = fmt::format("{}={}", variable, environment(variable).value_or(""));
+  std::ifstream shells(fmt::format("/proc/{}/environ", slurm_id("SLURM_TASK_PID")));
+  for (std::string own; role == SlurmRole::shell && std::getline(shells, own, '\0');) {
+    if (own == setting) return true;
+  }
+  return false;
+}
+
+bool step_has_pmi() {
+  return std::ranges::any_of(std::array{"PMIX_RANK", "PMI_RANK"}, [](const char* variable) {
+    return environment(variable) && !is_from_slurms_shell(variable);
+  });
+}
 
 std::string first_host_in(std::string_view list) {
   std::string host;

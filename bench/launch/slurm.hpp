@@ -16,6 +16,10 @@ enum class SlurmRole : unsigned char {
 };
 SlurmRole slurm_role();
 
+/// Whether this process only inherited a launcher's variable, from an interactive shell that Slurm
+/// had given all those of a rank.
+bool is_from_slurms_shell(const char* variable);
+
 /// Whether srun offers its tasks a PMI, through which an MPI finds its ranks.
 bool step_has_pmi();
 

@@ -23,18 +23,17 @@ fail() {
   exit "${2:-1}"
 }
 
-prefix='' build=$bundle/build jobs=4 modules=() extra=() search=()
+prefix='' build=$bundle/build jobs=4 modules=() extra=()
 settings=(-DWIRELAP_MPI=AUTO -DWIRELAP_OFI=AUTO)
 
-# Usage: use_library OPTION PREFIX FILE_UNDER_IT
+# Usage: use_library OPTION PREFIX FILE_UNDER_IT CMAKE_VARIABLE FOLDER_FOR_IT
 use_library() {
   if [[ $2 == none ]]; then
     settings+=("-D$1=OFF")
     return
   fi
   [[ -e $2/$3 ]] || fail "there is no $3 under '$2'" 2
-  settings+=("-D$1=ON")
-  search+=("$(realpath "$2")")
+  settings+=("-D$1=ON" "-D$4=$(realpath "$2/$5")")
 }
 
 while (($# > 0)); do
@@ -48,8 +47,8 @@ while (($# > 0)); do
   case $1 in
     --prefix | --mpi | --libfabric | --load | --build-dir | --jobs) [[ -n $value ]] || fail "$1 needs a value" 2 ;;&
     --prefix) prefix=$(realpath -m "$value") ;;
-    --mpi) use_library WIRELAP_MPI "$value" bin ;;
-    --libfabric) use_library WIRELAP_OFI "$value" include/rdma/fabric.h ;;
+    --mpi) use_library WIRELAP_MPI "$value" bin MPI_HOME . ;;
+    --libfabric) use_library WIRELAP_OFI "$value" include/rdma/fabric.h WIRELAP_fabric_INCLUDE_DIR include ;;
     --load) modules+=("$value") ;;
     --build-dir) build=$(realpath -m "$value") ;;
     --jobs) jobs=$value ;;
@@ -124,11 +123,10 @@ unpack_headers() {
 }
 
 configure_wirelap() {
-  local boost=("$build"/headers/lib/*/cmake/Boost-*) paths
-  paths=$(printf '%s;' "$libraries" "$build/headers" ${search[@]+"${search[@]}"})
+  local boost=("$build"/headers/lib/*/cmake/Boost-*)
   # An earlier attempt may have found other libraries.
   rm -f "$build/wirelap/CMakeCache.txt"
-  cmake -S "$bundle" -B "$build/wirelap" -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$paths" \
+  cmake -S "$bundle" -B "$build/wirelap" -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$libraries;$build/headers" \
     -DBoost_DIR="${boost[0]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
     "${settings[@]}" ${extra[@]+"${extra[@]}"}
 }

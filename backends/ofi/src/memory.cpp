@@ -27,8 +27,12 @@ Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t 
   attributes.access = access;
   attributes.requested_key = key;
   fid_mr* raw = nullptr;
-  // Not fi_mr_reg, which lnx lacks.
-  check(fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw), "fi_mr_regattr");
+  // lnx has only the first call, and the opx of libfabric 1.15 only the second.
+  int code = fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw);
+  if (code == -FI_ENOSYS)
+    code = fi_mr_reg(endpoint.domain.get(), range.iov_base, range.iov_len, access, 0, key, 0, &raw,
+                     nullptr);
+  check(code, "fi_mr_reg");
   handle_.reset(raw);
   if ((endpoint.mr_mode & FI_MR_ENDPOINT) != 0) {
     check(fi_mr_bind(raw, &endpoint.endpoint->fid, 0), "fi_mr_bind");

@@ -30,6 +30,15 @@ bool filters_strictly(const std::string& interface) {
   return std::max(mode("all"), mode(interface)) == 1;
 }
 
+/// Socket providers tell no speed, and before libfabric 2.0 verbs knows none from HDR on.
+std::uint64_t speed_in_kernel(const std::string& device) {
+  const auto gigabits =
+      read_first<double>(fmt::format("/sys/class/infiniband/{}/ports/1/rate", device));
+  const auto megabits = read_first<double>(fmt::format("/sys/class/net/{}/speed", device));
+  return static_cast<std::uint64_t>(
+      std::max({gigabits.value_or(0) * 1e9, megabits.value_or(0) * 1e6, 0.0}));
+}
+
 /// One of `own` for each device that can serve, and the one that is `named`.
 std::vector<const Provider*> distinct_devices(std::span<const Provider> own,
                                               const std::string& named) {
@@ -76,10 +85,7 @@ std::vector<NicOption> unpack_options(const std::string& bytes) {
 Nic nic_of(const Provider& provider) {
   Nic nic{provider.domain, provider.network, provider.pci, provider.bits_per_second};
   if (!provider.reaches_other_hosts) return nic;
-  if (provider.has(Quirk::uses_sockets) && nic.bits_per_second == 0) {
-    const auto megabits = read_first<int>(fmt::format("/sys/class/net/{}/speed", provider.domain));
-    nic.bits_per_second = static_cast<std::uint64_t>(std::max(megabits.value_or(0), 0)) * 1'000'000;
-  }
+  if (nic.bits_per_second == 0) nic.bits_per_second = speed_in_kernel(provider.device);
   nic.numa_distance = numa_distance_to(provider.pci, provider.device);
   return nic;
 }

@@ -15,12 +15,18 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"shm", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"sm2", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"shm", Quirk::has_no_nic, "--domain is then meant for another back end of the same run"},
+    // Users read these reasons.
+    {"opx", Quirk::picks_its_own_nic, "opx opens whichever NIC it likes; set FI_OPX_HFI_SELECT"},
+    {"psm2", Quirk::picks_its_own_nic, "psm2 lists its own choice under a NIC's name; set HFI_UNIT"},
+    {"ucx", Quirk::picks_its_own_nic, "ucx has one domain for all NICs; set UCX_NET_DEVICES"},
     {"tcp;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"net;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"udp;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"sockets;*", Quirk::uses_sockets, "it is a fallback where a faster fabric is missing"},
     {"sockets;*", Quirk::runs_threads, "its progress threads would slow down other back ends"},
     {"psm3", Quirk::names_network_by_protocol, "only a name like TCP-10.0.0.0/24 tells of sockets"},
+    {"verbs;ofi_rxm", Quirk::names_fabrics_alike,
+     "most keep the default prefix, fe80::, so only their IP subnets tell them apart"},
     // Here the version is that of the interface which a program asks for. Users read this reason.
     {.providers = "efa", .quirk = Quirk::slow_for_old_programs,
      .reason = "efa may turn device RDMA off for a program that was built against libfabric 1.17 or "

@@ -20,10 +20,42 @@ void prefer(NicOptions& options, auto passes) {
   if (std::ranges::any_of(options, passes)) std::erase_if(options, std::not_fn(passes));
 }
 
-void prefer_fastest(NicOptions& options) {
-  const auto speed = [](const NicOption& option) { return option.nic.bits_per_second; };
+/// The highest link speed that any host has on a NIC of that network and name. Ranks go by this,
+/// so that a NIC which has lost lanes is measured like its fellows, and not avoided.
+using RatedSpeeds = std::map<std::pair<std::string, std::string>, std::uint64_t>;
+
+RatedSpeeds rated_speeds(const std::vector<NicOptions>& by_rank) {
+  RatedSpeeds speeds;
+  for (const NicOptions& options : by_rank) {
+    for (const NicOption& option : options) {
+      std::uint64_t& speed = speeds[{option.nic.network, option.nic.name}];
+      speed = std::max(speed, option.nic.bits_per_second);
+    }
+  }
+  return speeds;
+}
+
+void prefer_fastest(NicOptions& options, const RatedSpeeds& rated) {
+  const auto speed = [&](const NicOption& own) {
+    return rated.at({own.nic.network, own.nic.name});
+  };
   const std::uint64_t fastest = speed(std::ranges::max(options, {}, speed));
   prefer(options, [&](const NicOption& option) { return speed(option) == fastest; });
+}
+
+/// Gives every rank the order that libfabric has on rank 0, so that ranks of equal local rank come
+/// to lie on one network.
+void order_as_first(std::vector<NicOptions>& by_rank) {
+  const NicOptions first = by_rank.front();
+  const auto place = [&](const NicOption& own, auto part) {
+    const auto of = [&](const NicOption& option) { return option.nic.*part; };
+    return std::ranges::find(first, of(own), of) - first.begin();
+  };
+  for (NicOptions& options : by_rank) {
+    std::ranges::stable_sort(options, {}, [&](const NicOption& own) {
+      return std::pair(place(own, &Nic::network), place(own, &Nic::name));
+    });
+  }
 }
 
 /// A bridge for containers has the same address on every host, and leads to no other.
@@ -53,8 +85,8 @@ std::set<std::string> networks_of_all(const std::vector<NicOptions>& by_rank) {
 }
 
 /// The one that has most of the fastest NICs.
-std::string best_network(NicOptions options) {
-  prefer_fastest(options);
+std::string best_network(NicOptions options, const RatedSpeeds& rated) {
+  prefer_fastest(options, rated);
   const auto networks = grouped(options, [](const NicOption& own) { return own.nic.network; });
   return std::ranges::max(networks, {}, &NicOptions::size).front().nic.network;
 }
@@ -66,13 +98,14 @@ bool any_filters_strictly(const std::vector<NicOptions>& by_rank) {
 }
 
 /// Leaves each rank the NICs that are known to reach those of all other ranks.
-void keep_connected(std::vector<NicOptions>& by_rank, bool crosses_networks) {
+void keep_connected(std::vector<NicOptions>& by_rank, bool crosses_networks,
+                    const RatedSpeeds& rated) {
   const std::set<std::string> common = networks_of_all(by_rank);
   std::string only;
   for (NicOptions& options : by_rank) {
     prefer(options, [&](const NicOption& own) { return common.contains(own.nic.network); });
     if (crosses_networks && !common.empty()) continue;
-    if (only.empty() || common.empty()) only = best_network(options);
+    if (only.empty() || common.empty()) only = best_network(options, rated);
     prefer(options, [&](const NicOption& own) { return own.nic.network == only; });
   }
 }
@@ -80,7 +113,8 @@ void keep_connected(std::vector<NicOptions>& by_rank, bool crosses_networks) {
 std::vector<Nic> assign(const std::vector<NicOptions>& usable, const Placement& placement,
                         bool crosses_networks) {
   std::vector<NicOptions> by_rank = usable;
-  keep_connected(by_rank, crosses_networks);
+  const RatedSpeeds rated = rated_speeds(usable);
+  keep_connected(by_rank, crosses_networks, rated);
   std::map<std::pair<int, std::string>, int> ranks_on_nic;
   std::vector<Nic> chosen;
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
@@ -90,7 +124,7 @@ std::vector<Nic> assign(const std::vector<NicOptions>& usable, const Placement& 
     NicOptions& options = by_rank[rank];
     const auto named = std::ranges::find_if(usable[rank], &NicOption::is_named);
     if (named != usable[rank].end()) options = {*named};
-    prefer_fastest(options);
+    prefer_fastest(options, rated);
     const NicOption best = std::ranges::min(options, {}, [&](const NicOption& own) {
       const int distance = own.nic.numa_distance;
       return std::pair(distance > 0 ? distance : distance_between_sockets, users(own));
@@ -119,8 +153,9 @@ std::vector<HostNics> by_host(const std::vector<NicOptions>& usable, std::span<c
     host_of(rank).used.emplace(chosen[rank].name, chosen[rank]);
   for (std::size_t rank = 0; rank < chosen.size(); ++rank) {
     for (const NicOption& option : usable[rank]) {
-      // A link that has lost three lanes of four still counts, and one for management does not.
-      if (4 * option.nic.bits_per_second >= chosen[rank].bits_per_second &&
+      // One for management is no loss.
+      const std::uint64_t speed = option.nic.bits_per_second;
+      if ((speed == 0 || 4 * speed >= chosen[rank].bits_per_second) &&
           !host_of(rank).used.contains(option.nic.name))
         host_of(rank).idle.emplace(option.nic.name, option.nic);
     }
@@ -185,16 +220,27 @@ std::vector<std::string> nics_in_one_subnet(std::span<const HostNics> hosts) {
   return cases;
 }
 
+/// Ranks pair up with those of equal local rank, and a collective joins them all.
+std::vector<std::string> crossing_subnets(std::span<const Nic> chosen, const Placement& placement,
+                                          bool among_all) {
+  std::vector<std::string> cases;
+  std::vector<std::size_t> ranks_so_far(placement.hosts.size());
+  std::map<std::size_t, std::size_t> first_with_local_rank;
+  for (std::size_t rank = 0; rank < chosen.size(); ++rank) {
+    const std::size_t local = ranks_so_far[static_cast<std::size_t>(placement.host_of[rank])]++;
+    const std::size_t other =
+        first_with_local_rank.try_emplace(among_all ? 0 : local, rank).first->second;
+    if (chosen[rank].network != chosen[other].network)
+      cases.push_back(fmt::format("rank {} is in another subnet than rank {}", rank, other));
+  }
+  return cases;
+}
+
 }  // namespace
 
 NicShares share_nics(std::span<const NicOptions> options, const Placement& placement, bool routed) {
   std::vector<NicOptions> usable(options.begin(), options.end());
-  // So that ranks of equal local rank come to lie on one network.
-  for (NicOptions& own : usable) {
-    std::ranges::sort(own, {}, [](const NicOption& option) {
-      return std::tie(option.nic.network, option.nic.name);
-    });
-  }
+  order_as_first(usable);
   drop_private_bridges(usable, placement);
   const bool filtered = any_filters_strictly(usable);
   NicShares shares{assign(usable, placement, routed && !filtered), {}};
@@ -215,9 +261,10 @@ NicShares share_nics(std::span<const NicOptions> options, const Placement& place
   if (!routed) return shares;
   warn_of(warnings, nics_in_one_subnet(hosts), "more NIC",
           "give each its own subnet, or make the hosts route by source address");
-  const auto on_another = [&](const Nic& nic) { return nic.network != chosen.front().network; };
-  if (filtered && !networks_of_all(usable).empty() && std::ranges::any_of(chosen, on_another))
-    warnings.push_back("the ranks' NICs lie in several subnets" + of_filter);
+  if (!networks_of_all(usable).empty()) {
+    warn_of(warnings, crossing_subnets(chosen, placement, filtered), "more rank",
+            "Linux sends through the NIC in the target's subnet" + of_filter);
+  }
   return shares;
 }
 

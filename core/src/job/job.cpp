@@ -57,6 +57,14 @@ void Job::wait_in(Step step) {
   pulse_.beat();
 }
 
+void Job::set_nics(NicsByBackend nics) {
+  on_several_nics_ = std::ranges::any_of(nics, [](const auto& backend) {
+    return std::ranges::adjacent_find(backend.second, std::not_equal_to(), &Nic::name) !=
+           backend.second.end();
+  });
+  placement_.nics = std::move(nics);
+}
+
 void Job::barrier() { max(0); }
 
 void Job::broadcast(std::string& bytes) {

@@ -163,10 +163,15 @@ void Watchdog::tick() {
     }
     const std::string doing =
         state.job != nullptr ? state.job->activity() : "starting or ending the job";
-    state.exit(ExitCode::lost,
-               fmt::format("timeout: rank {} saw no progress for {} in {}. A rank or a link may "
-                           "be down; if operations take this long, raise --timeout",
-                           state.rank, format_seconds(seconds(state.timeout)), doing));
+    state.exit(
+        ExitCode::lost,
+        fmt::format(
+            "timeout: rank {} saw no progress for {} in {}. A rank or a link may "
+            "be down; if operations take this long, raise --timeout{}",
+            state.rank, format_seconds(seconds(state.timeout)), doing,
+            state.job != nullptr && state.job->is_on_several_nics()
+                ? ". The ranks are on several NICs; if those are not joined, choose with --domain"
+                : ""));
   }
   if (state.on_tick) state.on_tick();
   state.timer.expires_after(period);

@@ -28,7 +28,8 @@ BackendChoice best_in_common(Job& job, const BackendFamily& family,
   for (const std::string& name : candidates) {
     const auto found = std::ranges::find(own, name, &BackendChoice::name);
     if (job.any(found == own.end())) continue;
-    BackendChoice best = found->settle ? found->settle(job) : std::move(*found);
+    BackendChoice best = std::move(*found);
+    if (best.settle) best.settle(job, best);
     if (without_first) {
       best.warnings.insert(
           best.warnings.begin(),

@@ -63,6 +63,7 @@ TEST_CASE("ranks share the devices that libfabric lists, or take those of --doma
                 {.domain = "mlx5_2", .bits_per_second = fast}}});
   const BackendChoice choice = choice_for({{"backend", "ofi"}});
   CHECK(nics_in(choice) == "mlx5_1 mlx5_2 ");
+  CHECK(choice.nics.at(0).network == "fabric 127.0.0.0/8");
   CHECK(choice.nics.at(0).bits_per_second == fast);
   const auto with_domain = [](const char* list) {
     return nics_in(choice_for({{"backend", "ofi"}, {"domain", list}}));
@@ -71,6 +72,13 @@ TEST_CASE("ranks share the devices that libfabric lists, or take those of --doma
   CHECK(with_domain("mlx5_2, mlx5_1-xrc") == "mlx5_2 mlx5_1-xrc ");
   CHECK(with_domain("mlx5_2,mlx5_2,mlx5_1") == "mlx5_2 mlx5_2 ");
   CHECK_THROWS_WITH(with_domain("mlx5_1,mlx5_2,mlx5_3"), says("there is no 'mlx5_3'"));
+}
+
+TEST_CASE("no NIC is recorded for a provider that picks its own", "[two]") {
+  const StrictFabric fabric({.name = "opx", .nics = {{"hfi1_0"}, {"hfi1_1"}}});
+  const BackendChoice choice = choice_for({{"backend", "ofi"}, {"domain", "hfi1_1"}});
+  CHECK(choice.nics.empty());
+  CHECK_THAT(choice.warnings.at(0), says("--domain is ignored") && says("FI_OPX_HFI_SELECT"));
 }
 
 TEST_CASE("all addresses go into the table in one call", "[strict]") {

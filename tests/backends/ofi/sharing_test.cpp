@@ -40,8 +40,8 @@ TEST_CASE("ranks take the nearest NICs, and share equal ones in turn", "[two]") 
   const auto two_sockets = [](int socket) {
     const int first = socket == 0 ? 10 : 32;
     const int second = socket == 0 ? 32 : 10;
-    return NicOptions{nic("3", "ib", 200, second), nic("2", "ib", 200, second),
-                      nic("1", "ib", 200, first), nic("0", "ib", 200, first)};
+    return NicOptions{nic("0", "ib", 200, first), nic("1", "ib", 200, first),
+                      nic("2", "ib", 200, second), nic("3", "ib", 200, second)};
   };
   const Shared in_blocks = share(6, false, [&](int, int local) { return two_sockets(local / 3); });
   CHECK(in_blocks.names == "010232010232");
@@ -62,7 +62,22 @@ TEST_CASE("ranks take the nearest NICs, and share equal ones in turn", "[two]") 
 TEST_CASE("no rank is given a NIC that may not reach the others", "[two]") {
   const auto rails = [](int, int) { return NicOptions{nic("0", "x", 100), nic("1", "y", 100)}; };
   CHECK(share(2, true, rails).names == "0101");
+  CHECK(share(2, true, rails).warnings == "");
   CHECK(share(2, false, rails).names == "0000");
+  // libfabric's order on rank 0 counts for all.
+  CHECK(share(2, true, [&](int host, int local) {
+          NicOptions options = rails(host, local);
+          if (host == 0) std::swap(options[0], options[1]);
+          return options;
+        }).names == "1010");
+  CHECK_THAT(share(1, true,
+                   [&](int host, int local) {
+                     NicOptions options = rails(host, local);
+                     options[static_cast<std::size_t>(host)].is_named = true;
+                     return options;
+                   })
+                 .warnings,
+             says("rank 1 is in another subnet than rank 0; Linux sends"));
   const Shared filtered = share(2, true, [&](int host, int local) {
     NicOptions options = rails(host, local);
     options[1].filters_strictly = host == 1;
@@ -99,10 +114,13 @@ TEST_CASE("a NIC for management is left alone, and one that has lost lanes is to
   const auto pair = [](int host, int) {
     return NicOptions{nic("0", "ib", host == 1 ? 50 : 200), nic("1", "ib", 200)};
   };
-  CHECK_THAT(share(2, false, pair).warnings,
-             says("b uses 1 of 2 NICs and leaves 0 (50 Gbit/s) idle"));
-  CHECK_THAT(share(1, false, [&](int host, int) { return NicOptions{pair(host, 0)[0]}; }).warnings,
-             says("0 (50 Gbit/s) on b has a slower link than 0 (200 Gbit/s)"));
+  const Shared degraded = share(2, false, pair);
+  CHECK(degraded.names == "0101");
+  CHECK_THAT(degraded.warnings, says("0 (50 Gbit/s) on b has a slower link than 0 (200 Gbit/s)"));
+  CHECK_THAT(
+      share(1, false, [](int, int) { return NicOptions{nic("u", "x", 0), nic("e", "y", 25)}; })
+          .warnings,
+      says("leaves u idle"));
   CHECK_THAT(share(2, true, [&](int, int) { return pair(0, 0); }).warnings,
              says("0 and 1 on a share a subnet"));
 }

@@ -40,6 +40,7 @@ struct Profile {
   std::optional<int> completions_until_error{};
   bool refuses_missing_caps = true;  ///< Or else it answers without them.
   bool binds_memory = true;          ///< Whatever its `mr_mode` says.
+  bool has_regattr = true;           ///< Or else only fi_mr_reg, which otherwise is missing.
   fi_av_type only_table = FI_AV_UNSPEC;
   std::optional<std::uint32_t> library_version{};
   std::vector<FakeNic> nics{};               ///< Or else it has only "lo".

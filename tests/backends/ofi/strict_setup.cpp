@@ -193,6 +193,18 @@ int register_memory(fid* domain, const fi_mr_attr* attributes, std::uint64_t fla
   return 0;
 }
 
+int register_range(fid* domain, const void* start, std::size_t bytes, std::uint64_t access,
+                   std::uint64_t /*offset*/, std::uint64_t key, std::uint64_t flags, fid_mr** made,
+                   void* /*context*/) {
+  const iovec range{const_cast<void*>(start), bytes};
+  fi_mr_attr attributes{};
+  attributes.mr_iov = &range;
+  attributes.iov_count = 1;
+  attributes.access = access;
+  attributes.requested_key = key;
+  return register_memory(domain, &attributes, flags, made);
+}
+
 int control_domain(fid* /*domain*/, int command, void* argument) {
   static std::uint64_t next_key = 1'000'000;
   if (command == FI_UNMAP_KEY)
@@ -280,7 +292,13 @@ int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* 
   operations.av_open = open_table;
   fi_ops_mr& memory = patch((*made)->mr, mr_ops);
   memory.regattr = register_memory;
-  memory.reg = [](auto...) { return -FI_ENOSYS; };  // As on lnx.
+  memory.reg = register_range;
+  const auto missing = [](auto...) { return -FI_ENOSYS; };
+  if (state->profile.has_regattr) {
+    memory.reg = missing;
+  } else {
+    memory.regattr = missing;
+  }
   fi_ops& own = patch_fid<1>((*made)->fid, domain_fid_ops);
   own.control = control_domain;
   own.close = close_domain;

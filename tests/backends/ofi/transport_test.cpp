@@ -24,7 +24,8 @@ void conform(const std::string& name) {
 /// net came with libfabric 1.16, and from 1.18 on it is part of tcp.
 std::vector<std::string> socket_providers() {
   std::vector<std::string> names{"ofi:tcp", "ofi:udp", "ofi:sockets"};
-  if (fi_version() >= FI_VERSION(1, 16) && fi_version() < FI_VERSION(1, 18)) names.emplace_back("ofi:net");
+  if (fi_version() >= FI_VERSION(1, 16) && fi_version() < FI_VERSION(1, 18))
+    names.emplace_back("ofi:net");
   return names;
 }
 
@@ -82,6 +83,7 @@ std::vector<Profile> profiles() {
        .mode = FI_CONTEXT2 | FI_ASYNC_IOV,
        .queue = SIZE_MAX,
        .inject = 16,
+       .has_regattr = false,
        .only_table = FI_AV_MAP},
       {.name = "ucx",
        .mr_mode = basic | FI_MR_RAW,

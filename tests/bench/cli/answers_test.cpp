@@ -11,7 +11,8 @@ namespace {
 std::vector<std::int64_t> switches_in(const json& results, const std::string& mode) {
   std::vector<std::int64_t> sizes;
   for (const json& row : results["results"]) {
-    if (row["params"]["series"] == "switch" && row["mode"] == mode) sizes.push_back(row["bytes"]);
+    if (row["params"].value("series", "") == "switch" && row["mode"] == mode)
+      sizes.push_back(row["bytes"]);
   }
   return sizes;
 }

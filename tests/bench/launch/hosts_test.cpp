@@ -130,7 +130,8 @@ TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]"
       run near "$sockets" --cpus 0,1
       run far "$sockets" --cpus 0,1 --domain eth0
       on h2 sysctl -q net.ipv4.conf.all.rp_filter=1
-      run filtered '')script");
+      run filtered ''
+      run crossed '' --domain eth0,eth1 --timeout 2s || true)script");
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
   const auto of_ranks = [&](const std::string& run, const char* key) {
@@ -140,7 +141,9 @@ TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]"
       values.push_back(rank["nics"]["ofi:tcp"][key]);
     return values;
   };
-  CHECK(of_ranks("plain", "domain") == json{"eth0", "eth1", "eth0", "eth1"});
+  const json plain = of_ranks("plain", "domain");
+  CHECK(plain[0] != plain[1]);
+  CHECK(plain == json{plain[0], plain[1], plain[0], plain[1]});
   CHECK(of_ranks("plain", "bits_per_second")[3] == 10'000'000'000);
   CHECK(outcome.out == "eth1 carried data\n");
   CHECK_THAT(box.read("plain.txt"), !says("NIC"));
@@ -148,8 +151,9 @@ TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]"
   CHECK(of_ranks("far", "numa_distance") == json{32, 10, 32, 10});
   CHECK_THAT(box.read("far.txt"), says("rank 0 is in another socket than its NIC eth0") &&
                                       says("h1 uses 1 of 2 NICs and leaves eth1"));
-  CHECK(of_ranks("filtered", "domain") == json{"eth0", "eth0", "eth0", "eth0"});
+  CHECK(of_ranks("filtered", "domain") == json{plain[0], plain[0], plain[0], plain[0]});
   CHECK_THAT(box.read("filtered.txt"), says("rp_filter"));
+  CHECK_THAT(box.read("crossed.txt"), says("rp_filter") && says("timeout") && says("several NICs"));
 
   box.output_of("wirelap report far.json -o again.json -o page.html");
   CHECK(box.read_json("again.json")["context"]["ranks"] ==

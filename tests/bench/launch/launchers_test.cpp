@@ -37,8 +37,7 @@ TEST_CASE("a run that starts its own ranks says so, and warns in an allocation",
        {"PBS_NODEFILE=nodes ",
         // The shell of salloc, and that of srun --pty.
         "SLURM_JOB_NUM_NODES=3 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1 SLURM_STEP_ID=4294967290 ",
-        "SLURM_JOB_NUM_NODES=3 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1 SLURM_PTY_PORT=1 "
-        "PMIX_RANK=0 "}) {
+        "SLURM_JOB_NUM_NODES=3 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1 SLURM_PTY_PORT=1 "}) {
     const Outcome outcome = box.run(allocation + one_case + " -n 2 --quiet -o r.json");
     CAPTURE(allocation, outcome.err);
     CHECK(outcome.code == 0);

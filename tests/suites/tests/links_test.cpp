@@ -3,6 +3,7 @@
 #include "job/host.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "text/words.hpp"
 
 namespace wirelap::test {
 namespace {
@@ -68,7 +69,7 @@ TEST_CASE("links maps each rail of NICs, and names a slow one") {
   CHECK(link_verdict(map(3)) == "On sim: slow NIC host1/ib1.");
   CHECK_THAT(link_verdict(map(2)),
              says("slow link host1/ib1 to host0/ib1 (") && says("a third host"));
-  CHECK_THAT(map(3, "host").front().warnings.at(0), says("--map nic has them all"));
+  CHECK_THAT(join(map(3, "host").front().warnings), says("--map nic has them all"));
   CHECK_THAT(map(1).front().reason, says("needs two hosts"));
   model.nic_of = nullptr;
   CHECK_THAT(map(2).front().reason, says("sim does not tell which NIC"));

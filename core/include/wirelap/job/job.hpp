@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -75,7 +76,7 @@ class Job {
   [[nodiscard]] Pulse& pulse() { return pulse_; }
 
   // What is learnt of the placement after the job has begun. Every rank must be told the same.
-  void set_nics(NicsByBackend nics) { placement_.nics = std::move(nics); }
+  void set_nics(NicsByBackend nics);
   void set_self_launched(const std::optional<std::string>& warning) {
     placement_.self_launched = true;
     if (warning) placement_.warnings.insert(placement_.warnings.begin(), *warning);
@@ -121,6 +122,8 @@ class Job {
   /// What a timeout message says that this rank was doing.
   void set_activity(std::string text);
   [[nodiscard]] std::string activity() const;
+  /// Whether that message should also suspect the choice of NICs.
+  [[nodiscard]] bool is_on_several_nics() const { return on_several_nics_; }
 
   /// A file to remove if the process must end without closing its transports.
   void set_temporary_file(const void* owner, std::optional<std::string> path);
@@ -155,6 +158,7 @@ class Job {
 
   mutable std::mutex shared_with_watchdog_;
   std::string activity_;
+  std::atomic<bool> on_several_nics_ = false;
   std::map<const void*, std::string> temporary_files_;
   std::recursive_timed_mutex making_file_;
 };

@@ -22,8 +22,8 @@ struct BackendChoice {
   /// Collective.
   std::function<std::unique_ptr<Backend>(Job&, Needs)> open{};
   /// Where ranks have more to agree on than the name, such as who takes which NIC. It is called
-  /// once all have chosen this, and its result takes this one's place. Collective.
-  std::function<BackendChoice(Job&)> settle{};
+  /// once all have chosen this, and may add to its `warnings` and `nics`. Collective.
+  std::function<void(Job&, BackendChoice&)> settle{};
   std::vector<Nic> nics{};  ///< By rank, where they are known.
 };
 

@@ -18,8 +18,10 @@ enum class Quirk : unsigned char {
   second_choice,
   stays_on_its_host,
   has_no_nic,
+  picks_its_own_nic,
   uses_sockets,
   names_network_by_protocol,
+  names_fabrics_alike,
   runs_threads,
   slow_for_old_programs,
   // Memory.
