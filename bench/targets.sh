@@ -87,7 +87,7 @@ launch_nics() {
   local setup='add_nic 1; RANKS_PER_HOST=2
     for host in $(seq -f h%g "$HOST_COUNT"); do for NIC in eth0 eth1; do shape "$host" 400mbit; done; done'
   "$root/tests/support/hosts.sh" 2 "$setup
-    across wirelap run flood --backend ofi --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
+    across wirelap run flood --backend ofi --cpus 0,1 --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
   paste -d ' ' <(column op "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
     while read -r op bandwidth; do
       figure "MB/s of $op on two NICs, which carry 95.6" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" 90.8 100.4

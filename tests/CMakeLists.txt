@@ -41,7 +41,9 @@ list(FILTER sources EXCLUDE REGEX unoptimised)
 wirelap_test_program(simulated-tests ${sources}
   support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
 target_link_libraries(simulated-tests PRIVATE nlohmann_json::nlohmann_json)
-wirelap_test(simulated simulated-tests ~[large] PROCESSORS 1)
+# In two halves of about equal time, which run side by side. -# tags each case with its file's name.
+wirelap_test(simulated.first-half simulated-tests "-#;[#passes_test]~[large],[#model_test]~[large],[#flood_test]~[large]" PROCESSORS 1)
+wirelap_test(simulated.second-half simulated-tests "-#;~[#passes_test]~[#model_test]~[#flood_test]~[large]" PROCESSORS 1)
 wirelap_test(simulated.large.every-count simulated-tests [every-count] PROCESSORS 1)
 wirelap_test(simulated.large simulated-tests [large]~[every-count] PROCESSORS 1)
 target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
