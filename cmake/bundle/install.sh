@@ -67,8 +67,10 @@ done
 export CC=${CC:-cc} CXX=${CXX:-c++}
 $CXX -std=c++20 -fsyntax-only -x c++ - <<<'#include <coroutine>' 2>/dev/null ||
   fail "$CXX has no C++20 coroutines; load the module of a newer compiler, and set CC and CXX to it"
-mkdir -p "$prefix" "$build" && [[ -w $prefix && -w $build ]] ||
-  fail "cannot write to '$prefix' or '$build'; choose another --prefix or --build-dir"
+for folder in "$prefix" "$build"; do
+  mkdir -p "$folder" || true
+  [[ -d $folder && -w $folder ]] || fail "cannot write to '$folder'; choose another --prefix or --build-dir"
+done
 
 # Usage: step NAME COMMAND...
 step() {

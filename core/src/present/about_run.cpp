@@ -78,10 +78,12 @@ Facts libraries_of(const Context& context) {
   Facts facts;
   for (const auto& [name, fields] : context.backends) {
     std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
-    for (const char* key : {"provider", "domain", "transport", "one_sided", "passed_over"}) {
+    for (const auto& [key, words] : {std::pair{"provider", "provider"},
+                                     {"domain", "domain"},
+                                     {"transport", "transport"},
+                                     {"one_sided", "one-sided"},
+                                     {"passed_over", "passed over"}}) {
       const std::string value = text_of(fields, key, "unknown");
-      std::string words = key;
-      std::ranges::replace(words, '_', words == "one_sided" ? '-' : ' ');
       if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
     }
     facts.emplace_back(name, join(parts, "; "));
