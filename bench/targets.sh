@@ -71,14 +71,19 @@ launch_model() {
   figure "seconds for the model of ofi:shm" "$(<"$scratch/time")" "" 20
 }
 
+# The bandwidth of each row of l.csv. Usage: bandwidths WHAT_THE_LINKS_CARRY LEAST MOST
+bandwidths() {
+  paste -d ' ' <(column op "$scratch/l.csv") <(column backend "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
+    while read -r op backend bandwidth; do
+      figure "MB/s of $op on $backend; $1" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" "$2" "$3"
+    done
+}
+
 # 400 Mbit/s is 50 MB/s on the line. A frame of 1514 bytes carries 1448 of TCP payload.
 launch_link() {
   "$root/tests/support/hosts.sh" 2 "shape h1 400mbit; shape h2 400mbit
     across --mca osc pt2pt wirelap run flood --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
-  paste -d ' ' <(column op "$scratch/l.csv") <(column backend "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
-    while read -r op backend bandwidth; do
-      figure "MB/s of $op on $backend; the link carries 47.8" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" 46.39 49.25
-    done
+  bandwidths "the link carries 47.8" 46.39 49.25
 }
 
 # The same on two NICs for each host. Then one of them is held to half speed, among three hosts.
@@ -88,10 +93,7 @@ launch_nics() {
     for host in $(seq -f h%g "$HOST_COUNT"); do for NIC in eth0 eth1; do shape "$host" 400mbit; done; done'
   "$root/tests/support/hosts.sh" 2 "$setup
     across wirelap run flood --backend ofi --cpus 0,1 --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
-  paste -d ' ' <(column op "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
-    while read -r op bandwidth; do
-      figure "MB/s of $op on two NICs, which carry 95.6" "$(awk -v b="$bandwidth" 'BEGIN { print b / 1e6 }')" 90.8 100.4
-    done
+  bandwidths "two NICs carry 95.6" 90.8 100.4
   "$root/tests/support/hosts.sh" 3 "$setup
     on h2 tc qdisc del dev eth1 root; NIC=eth1 shape h2 200mbit
     across wirelap run links --map nic --op bandwidth --sizes 256K --iterations 4 --samples 6" >"$scratch/table" 2>/dev/null

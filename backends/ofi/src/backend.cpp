@@ -48,15 +48,17 @@ std::vector<std::string> warnings_for(const Candidate& candidate, int ranks) {
   return warnings;
 }
 
-/// This rank takes the NIC of that name, and the whole job is on `all`.
-void take_nic(Candidate& candidate, const std::string& name, std::span<const Nic> all) {
+void take_nic(Candidate& candidate, const std::string& name) {
   candidate.own = *std::ranges::find(candidate.nics, name, &Provider::domain);
+}
+
+/// Each distinct name and address among the job's NICs.
+void record_nics(std::span<const Nic> all, Fields& facts) {
   for (const auto& [key, part] : {std::pair{"domain", &Nic::name}, {"pci", &Nic::pci}}) {
     std::set<std::string> distinct;
     for (const Nic& nic : all) distinct.insert(nic.*part);
     distinct.erase("");
-    if (!distinct.empty())
-      candidate.facts[key] = join(std::vector(distinct.begin(), distinct.end()), ",");
+    if (!distinct.empty()) facts[key] = join(std::vector(distinct.begin(), distinct.end()), ",");
   }
 }
 
@@ -70,7 +72,8 @@ void settle(Job& job, Candidate& candidate, BackendChoice& choice) {
     return;
   }
   detail::NicShares shares = agree_on_nics(job, candidate.nics, candidate.domains);
-  take_nic(candidate, shares.by_rank[static_cast<std::size_t>(job.rank())].name, shares.by_rank);
+  take_nic(candidate, shares.by_rank[static_cast<std::size_t>(job.rank())].name);
+  record_nics(shares.by_rank, candidate.facts);
   require_same(job, fi_tostr(&candidate.own.address_format, FI_TYPE_ADDR_FORMAT), "kind of address",
                "choose NICs of one kind with --domain");
   std::ranges::move(shares.warnings, std::back_inserter(choice.warnings));
@@ -95,8 +98,8 @@ std::unique_ptr<Backend> open_backend(Job& job, const Candidate& candidate, Need
 
 BackendChoice choice_of(Candidate asked, int ranks) {
   const auto shared = std::make_shared<Candidate>(std::move(asked));
-  take_nic(*shared, shared->domains.empty() ? shared->nics.front().domain : shared->domains.front(),
-           {});
+  take_nic(*shared,
+           shared->domains.empty() ? shared->nics.front().domain : shared->domains.front());
   return {.name = "ofi:" + (shared->variant.empty() ? shared->own.core() : shared->variant),
           .isolated = shared->own.has(Quirk::runs_threads),
           .warnings = warnings_for(*shared, ranks),

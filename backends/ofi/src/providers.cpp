@@ -75,9 +75,13 @@ void describe_nic(const fid_nic& nic, Provider& provider) {
     provider.network += fmt::format(" ({})", nic.link_attr->network_type);
 }
 
+/// Just enough to tell it from the others.
+Provider identity_of(const fi_info& info) {
+  return {info.fabric_attr->prov_name, text_or_nothing(info.domain_attr->name), info.addr_format};
+}
+
 Provider provider_of(const fi_info& info) {
-  Provider provider{info.fabric_attr->prov_name, text_or_nothing(info.domain_attr->name),
-                    info.addr_format};
+  Provider provider = identity_of(info);
   provider.device = provider.domain;
   provider.network = text_or_nothing(info.fabric_attr->name);
   if (provider.has(Quirk::names_fabrics_alike) && info.src_addr != nullptr &&
@@ -120,9 +124,10 @@ std::vector<Provider> find_providers() {
   std::vector<Provider> providers;
   const Info list = get_info({}, "");
   for (const fi_info* info = list.get(); info != nullptr; info = info->next) {
-    const Provider provider = provider_of(*info);
-    const auto known = [&](const Provider& other) { return same(provider, other); };
-    if (grants(*info, {}) && std::ranges::none_of(providers, known)) providers.push_back(provider);
+    const Provider identity = identity_of(*info);
+    const auto known = [&](const Provider& other) { return same(identity, other); };
+    if (grants(*info, {}) && std::ranges::none_of(providers, known))
+      providers.push_back(provider_of(*info));
   }
   return providers;
 }
@@ -130,7 +135,7 @@ std::vector<Provider> find_providers() {
 Info request_info(const Provider& provider, const ProviderRequest& request) {
   const Info list = get_info(request, provider.name);
   for (const fi_info* info = list.get(); info != nullptr; info = info->next) {
-    if (same(provider_of(*info), provider) && grants(*info, request))
+    if (same(identity_of(*info), provider) && grants(*info, request))
       return take_ownership(fi_dupinfo(info));
   }
   return nullptr;
