@@ -36,6 +36,21 @@ std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
   return lines;
 }
 
+/// The same in as few parts as each fit the page beside labels of that width.
+std::vector<std::vector<std::string>> lay_out_beside(std::size_t labels,
+                                                     std::span<const Grid::Column> columns) {
+  std::vector<std::vector<std::string>> parts;
+  while (!columns.empty()) {
+    std::size_t taken = columns.size();
+    std::vector<std::string> lines = lay_out(columns);
+    while (taken > 1 && labels + width_of(lines[1]) > page_width)
+      lines = lay_out(columns.first(--taken));
+    parts.push_back(std::move(lines));
+    columns = columns.subspan(taken);
+  }
+  return parts;
+}
+
 std::string finish(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) {
@@ -59,11 +74,12 @@ std::string to_text(const Grid& grid) {
   std::vector<std::string> block = labels;
   std::string text;
   for (const auto& group : std::span(groups).subspan(1)) {
-    const std::vector<std::string> lines = lay_out(group);
-    if (block[1] != labels[1] && width_of(block[1]) + width_of(lines[1]) > page_width) {
-      text += finish(std::exchange(block, labels));
+    for (const std::vector<std::string>& lines : lay_out_beside(width_of(labels[1]), group)) {
+      if (block[1] != labels[1] && width_of(block[1]) + width_of(lines[1]) > page_width) {
+        text += finish(std::exchange(block, labels));
+      }
+      for (std::size_t line = 0; line < lines.size(); ++line) block[line] += lines[line];
     }
-    for (std::size_t line = 0; line < lines.size(); ++line) block[line] += lines[line];
   }
   return text + finish(block);
 }

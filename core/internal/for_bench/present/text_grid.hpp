@@ -8,7 +8,8 @@ namespace wirelap {
 
 inline constexpr std::size_t page_width = 100;
 
-/// Right-aligned columns. Groups that do not fit the page continue in a further block.
+/// Right-aligned columns. What does not fit the page continues in a further block, by whole groups
+/// where it can.
 std::string to_text(const Grid& grid);
 
 /// With a space for each control character.
