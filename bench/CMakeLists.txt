@@ -51,7 +51,7 @@ endif()
 
 if(WIRELAP_TESTS AND WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap::gbench)
   add_subdirectory(examples)
-  foreach(example new-operation asio-bridge halo own-session)
+  foreach(example new-operation asio-bridge halo own-session teams)
     wirelap_settings(example-${example})
   endforeach()
 

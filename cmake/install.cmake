@@ -32,6 +32,8 @@ foreach(program wirelap wirelap-gbench)
 endforeach()
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# Where the links in docs/ find them.
+install(DIRECTORY bench/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/bench)
 
 # The libfabric of the build is preferred to the system's, where it is still there.
 if(WIRELAP_OFI AND NOT WIRELAP_fabric_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)

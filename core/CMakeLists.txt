@@ -12,8 +12,11 @@ wirelap_internal_headers(core_private src core_for_bench)
 wirelap_use_internal(wirelap_core core_private)
 target_include_directories(wirelap_core PRIVATE released)
 wirelap_cold(wirelap_core)
-set_source_files_properties(src/coro/frame_pool.cpp PROPERTIES
+set_source_files_properties(src/coro/frame_pool.cpp src/portable/scratch.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# These loops need the vectoriser, which g++ leaves out at -O2.
+set_source_files_properties(src/portable/combine.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Most of the time of a large report goes into these.
 set_source_files_properties(src/results/read.cpp src/results/outline.cpp src/results/json_node.cpp
   src/results/row.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

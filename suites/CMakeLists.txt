@@ -24,7 +24,7 @@ target_link_libraries(wirelap_suites PUBLIC wirelap::core)
 wirelap_internal_headers(suites_private src core_for_all)
 wirelap_use_internal(wirelap_suites suites_private)
 # These loops need the vectoriser, which g++ leaves out at -O2.
-set_source_files_properties(src/portable/add.cpp src/parts/payload.cpp PROPERTIES
+set_source_files_properties(src/parts/payload.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 # Kernels are templates, so a test's headers are public: as <wirelap/suites/tests/NAME/...>.

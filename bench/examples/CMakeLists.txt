@@ -20,3 +20,8 @@ if(TARGET wirelap::gbench)
   add_executable(example-halo halo.cpp)
   target_link_libraries(example-halo PRIVATE wirelap::gbench)
 endif()
+
+if(TARGET wirelap::gbench AND TARGET wirelap::mpi)
+  add_executable(example-teams teams.cpp)
+  target_link_libraries(example-teams PRIVATE wirelap::gbench wirelap::standard)
+endif()

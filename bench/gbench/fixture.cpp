@@ -1,6 +1,8 @@
+#include <map>
 #include <wirelap/gbench.hpp>
 
 #include "gbench/trials.hpp"
+#include "job/wire.hpp"
 #include "plan/support.hpp"
 
 namespace wirelap::gbench {
@@ -11,7 +13,42 @@ std::size_t checked_size(std::int64_t bytes) {
   return static_cast<std::size_t>(bytes);
 }
 
+/// One of the benchmarks that `everywhere` makes of a fixture.
+struct Spread {
+  Benchmark* benchmark;
+  std::string family;
+  Mode mode;
+};
+
+std::vector<Spread>& all_spread() {
+  static std::vector<Spread> all;
+  return all;
+}
+
+/// Collective. Rank 0 gets a counter for each team.
+void count_teams(benchmark::State& state, Job& job, int colour, double seconds_each) {
+  std::map<int, double> slowest;
+  for (const std::string& bytes : job.gather(wire::pack(colour, seconds_each))) {
+    wire::unpack(bytes, colour, seconds_each);
+    slowest[colour] = std::max(slowest[colour], seconds_each);
+  }
+  for (const auto& [team, time] : slowest)
+    state.counters[benchmark_keys::counter_of_team(team)] = time;
+}
+
 }  // namespace
+
+void drop_fixtures_outside(const Plan& plan) {
+  const std::vector<Mode> modes = plan.spec.settings.values(axes::mode);
+  for (const Spread& own : std::exchange(all_spread(), {})) {
+    const auto is_own = [&](const BackendChoice& choice) {
+      return family_of(choice.name) == own.family;
+    };
+    // Google Benchmark neither lists nor runs a benchmark of this name.
+    if (std::ranges::none_of(plan.backends, is_own) || std::ranges::count(modes, own.mode) == 0)
+      own.benchmark->Name("DISABLED_");
+  }
+}
 
 Fixture::Fixture() { UseManualTime(); }
 
@@ -28,13 +65,13 @@ void Fixture::spread(const std::function<void(Benchmark*)>& configure) {
   });
   for (const BackendAndMode& chosen : choices) {
     const std::string name = name_ + "/" + chosen.family + "/" + std::string(name_of(chosen.mode));
-    if (registered_as_.family.empty()) {
-      registered_as_ = chosen;
-      configure(Name(name));
-    } else {
-      const auto sibling = [this, chosen](benchmark::State& state) { run_as(chosen, state); };
-      configure(benchmark::RegisterBenchmark(name.c_str(), sibling)->UseManualTime());
-    }
+    const auto sibling = [this, chosen](benchmark::State& state) { run_as(chosen, state); };
+    Benchmark* added = registered_as_.family.empty()
+                           ? Name(name)
+                           : benchmark::RegisterBenchmark(name.c_str(), sibling)->UseManualTime();
+    if (added == this) registered_as_ = chosen;
+    configure(added);
+    all_spread().push_back({added, chosen.family, chosen.mode});
   }
 }
 
@@ -68,6 +105,7 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
     BenchmarkCase(state);
   });
   if (set_up) TearDown(state);
+  team_.reset();
   while (!memory_.empty()) memory_.pop_back();
   backend_ = nullptr;
 }
@@ -98,13 +136,34 @@ Region& Fixture::expose(std::int64_t bytes) {
   return region;
 }
 
+void Fixture::split(int colour) {
+  Trials::current().sync_or_leave();
+  if (team_) throw Error("a fixture splits its ranks once; for further teams, call net.split");
+  colour_ = colour;
+  with_network(backend(), [&]<class Net>(Net& net) {
+    team_ = std::shared_ptr<Net>(
+        new Net(net.split(colour)));  // NOLINT(modernize-make-shared): it cannot move.
+  });
+}
+
 void Fixture::time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch) {
   Trials& trials = Trials::current();
+  Job& job = trials.job();
   const auto iterations = static_cast<std::size_t>(state.max_iterations);
+  const auto scratch_allocations = [&] {
+    std::size_t count = 0;
+    with_network(backend(), [&](auto& net) { count = net.scratch_pool().allocations(); });
+    return count;
+  };
   trials.sync_or_leave();
   batch(std::clamp<std::size_t>(iterations / 10, 1, 1000));
-  trials.job().barrier();
-  Trials::report(state, trials.job().max(seconds(batch(iterations))));
+  job.barrier();
+  const std::size_t when_warm = scratch_allocations();
+  double elapsed = seconds(batch(iterations));
+  // With more collectives in flight than the warm-up had, some took their scratch memory just now.
+  if (job.any(scratch_allocations() != when_warm)) elapsed = seconds(batch(iterations));
+  if (team_) count_teams(state, job, colour_, elapsed / static_cast<double>(iterations));
+  Trials::report(state, job.max(elapsed));
 }
 
 }  // namespace wirelap::gbench

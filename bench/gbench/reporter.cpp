@@ -29,23 +29,26 @@ std::unique_ptr<benchmark::BenchmarkReporter> file_reporter(const std::string& f
 
 }  // namespace
 
-Reporter::Reporter(bool shows, bool as_csv, std::function<void()> on_benchmark_end)
-    : next_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr),
-      holds_back_(as_csv),
-      on_benchmark_end_(std::move(on_benchmark_end)) {
+Reporter::Reporter(const std::string& format, bool shows)
+    : next_(shows ? benchmark::CreateDefaultDisplayReporter() : nullptr), format_(format) {
   if (shows) return;
   SetOutputStream(&nowhere_);
   SetErrorStream(&nowhere_);
 }
 
 Reporter::Reporter(const std::string& format)
-    : for_file_(file_reporter(format)), next_(for_file_.get()), holds_back_(format == "csv") {}
+    : for_file_(file_reporter(format)), next_(for_file_.get()), format_(format) {}
 
 bool Reporter::ReportContext(const Context& context) {
   if (next_ == nullptr) return true;
   next_->SetOutputStream(&GetOutputStream());
   next_->SetErrorStream(&GetErrorStream());
-  return next_->ReportContext(context);
+  if (format_ == "json") before_json();
+  const bool goes_on = next_->ReportContext(context);
+  if (transcript == nullptr) return goes_on;
+  before_json();
+  transcript->start(context);
+  return goes_on;
 }
 
 void Reporter::ReportRuns(const std::vector<Run>& runs) {
@@ -53,9 +56,10 @@ void Reporter::ReportRuns(const std::vector<Run>& runs) {
     const Status status = status_of(run);
     ++(status == Status::ok ? measured_ : status == Status::skipped ? skipped_ : failed_);
   }
-  if (on_benchmark_end_) on_benchmark_end_();
+  if (on_benchmark_end) on_benchmark_end();
+  if (transcript != nullptr) transcript->add(runs);
   if (next_ == nullptr) return;
-  if (!holds_back_) return next_->ReportRuns(runs);
+  if (format_ != "csv") return next_->ReportRuns(runs);
   const std::scoped_lock lock(mutex_);
   held_.insert(held_.end(), runs.begin(), runs.end());
 }

@@ -7,16 +7,21 @@
 #include <mutex>
 #include <ostream>
 
+#include "gbench/transcript.hpp"
+
 namespace wirelap::gbench {
 
 /// Passes Google Benchmark's reports on to one of its own reporters, and counts the outcomes.
 class Reporter final : public benchmark::BenchmarkReporter {
  public:
-  /// For the display, on rank 0 if `shows`. `on_benchmark_end` follows a benchmark's last
-  /// repetition.
-  Reporter(bool shows, bool as_csv, std::function<void()> on_benchmark_end);
-  /// For the file of `--benchmark_out`, in the format of that name.
+  /// For the display, in the format of that name, on rank 0 if `shows`.
+  Reporter(const std::string& format, bool shows);
+  /// For the file of `--benchmark_out`.
   explicit Reporter(const std::string& format);
+
+  std::function<void()> before_json;       ///< Precedes any context that is written as JSON.
+  std::function<void()> on_benchmark_end;  ///< Follows a benchmark's last repetition.
+  Transcript* transcript = nullptr;        ///< Gets all runs too.
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
@@ -32,11 +37,10 @@ class Reporter final : public benchmark::BenchmarkReporter {
  private:
   std::unique_ptr<BenchmarkReporter> for_file_;
   BenchmarkReporter* next_;
+  std::string format_;
+  std::mutex mutex_;
   /// The CSV reporter takes its columns from the first runs that it gets, and aborts on a later
   /// counter. So it gets all runs at once, at the end.
-  bool holds_back_;
-  std::function<void()> on_benchmark_end_;
-  std::mutex mutex_;
   std::vector<Run> held_;
   std::ostream nowhere_{nullptr};
   bool lost_output_ = false;

@@ -5,6 +5,7 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/suites/tests/stress/axes.hpp>
 
+#include "cli/recorder.hpp"
 #include "cli/run_options.hpp"
 #include "cli/run_request.hpp"
 #include "gbench/reporter.hpp"
@@ -13,6 +14,8 @@
 #include "launch/launch.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
+#include "present/formats.hpp"
+#include "results/context.hpp"
 #include "results/files.hpp"
 #include "text/words.hpp"
 
@@ -71,14 +74,16 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
       syntax.program);
   Words dropped{cli::options::listen.name, cli::options::connect.name, axes::tail.name,
                 axes::duration.name};
+  for (const AnyAxis& option : std::vector<AnyAxis>{
+           cli::options::output_dir, cli::options::launches, cli::options::per_rank,
+           cli::options::summary, cli::options::strict, cli::options::dry_run, cli::options::quiet})
+    dropped.push_back(option.name);
   for (const AnyAxis& axis : axes::with_sampling()) dropped.push_back(axis.name);
   for (cli::OptionGroup& group : syntax.groups) {
     std::erase_if(group.options,
                   [&](const AnyAxis& axis) { return std::ranges::count(dropped, axis.name) > 0; });
   }
-  std::erase_if(syntax.groups, [](const auto& group) {
-    return group.options.empty() || group.heading == "Output";
-  });
+  std::erase_if(syntax.groups, [](const auto& group) { return group.options.empty(); });
   return syntax;
 }
 
@@ -108,13 +113,22 @@ void refuse_flags() {
                       "a --benchmark_ flag or BENCHMARK_ variable has a bad value");
 }
 
-void initialize_benchmark(cli::RankProcess& process, std::string program, const Flags& flags) {
+void initialize_benchmark(cli::RankProcess& process, std::string program, const Flags& flags,
+                          const Words& outputs) {
   Job& job = process.job();
   require_same(job, flags.all_settings(), "set of benchmark flags and variables",
                "give all the same, and pass variables on with the launcher");
+  const std::string file = flags.value("out").value_or("");
   together(job, [&] {
-    const std::string file = flags.value("out").value_or("");
-    if (job.rank() == 0 && !file.empty()) check_writable(file);
+    if (job.rank() != 0) return;
+    cli::check_outputs(outputs);
+    if (!file.empty()) check_writable(file);
+    for (const std::string& output : outputs) {
+      if (!file.empty() &&
+          std::filesystem::weakly_canonical(output) == std::filesystem::weakly_canonical(file))
+        throw UsageError(
+            fmt::format("-o and --benchmark_out both name '{}'; give one of them", file));
+    }
   });
   // It keeps a pointer to the program's name.
   static Words words;
@@ -123,6 +137,8 @@ void initialize_benchmark(cli::RankProcess& process, std::string program, const 
   if (cli::self_launched() && !cli::on_terminal() && !flags.value("color"))
     words.emplace_back("--benchmark_color=false");
   words.insert(words.begin(), std::move(program));
+  // Only the reporter of a file gets every repetition, whatever the display shows.
+  if (file.empty() && !outputs.empty()) words.emplace_back("--benchmark_out=/dev/null");
   if (job.rank() != 0) words.emplace_back("--benchmark_out=");
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
@@ -133,17 +149,37 @@ void initialize_benchmark(cli::RankProcess& process, std::string program, const 
   if (argc > 1) throw UsageError(fmt::format("Google Benchmark does not know '{}'", argv[1]));
 }
 
+/// Gives what adds wirelap's own context to Google Benchmark's, once. It is too long for a console.
+/// Collective.
+std::function<void()> context_adder(Job& job, const Registry& registry, const Plan& plan,
+                                    Mode mode) {
+  Context context = make_context(job, registry, plan.spec);
+  Words backends;
+  for (const BackendChoice& choice : plan.backends) backends.push_back(choice.name);
+  context.run[benchmark_keys::backends] = join(backends, ",");
+  context.run[benchmark_keys::mode] = name_of(mode);
+  context.run[benchmark_keys::checks_data] = !plan.spec.settings.value(axes::no_verify);
+  return [text = std::make_shared<std::string>(write_json({context}))] {
+    if (!text->empty())
+      benchmark::AddCustomContext(benchmark_keys::context, std::exchange(*text, ""));
+  };
+}
+
 ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
                         const cli::RunRequest& request, const Flags& flags) {
   Job& job = process.job();
   Session session(registry, job);
-  const Plan plan = session.plan(request.spec);
+  RunSpec spec = request.spec;
+  spec.command = process.line();
+  const Plan plan = session.plan(spec);
+  drop_fixtures_outside(plan);
   cli::warn_of_ignored_options(job, request, plan);
   const Settings& settings = plan.spec.settings;
-  Trials trials(process, session, plan,
-                settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking);
+  const Mode mode = settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking;
+  const std::function<void()> add_context = context_adder(job, registry, plan, mode);
+  Trials trials(process, session, plan, mode);
   trials.add_cases();
-  benchmark::AddCustomContext("ranks", std::to_string(job.size()));
+  benchmark::AddCustomContext(benchmark_keys::ranks, std::to_string(job.size()));
   if (job.placement().self_launched)
     benchmark::AddCustomContext("launcher", "none: wirelap started the ranks itself");
   for (const BackendFamily& family : registry.families())
@@ -151,16 +187,26 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   for (const std::string& warning : job.placement().warnings) {
     if (job.rank() == 0) cli::print_warning(warning);
   }
-  Reporter display(job.rank() == 0, flags.value("format") == "csv",
-                   [&] { trials.end_benchmark(); });
+  Reporter display(flags.value("format").value_or("console"), job.rank() == 0);
   Reporter file(flags.value("out_format").value_or("json"));
+  display.on_benchmark_end = [&] { trials.end_benchmark(); };
+  display.before_json = file.before_json = add_context;
+  Transcript transcript;
+  if (job.rank() == 0 && !request.outputs.empty()) file.transcript = &transcript;
+  cli::Recorder recorder(registry, request.outputs, [](const Results&) {});
+  const auto save = [&](bool complete) {
+    const std::optional<Results> results = transcript.results(registry, complete);
+    return !results || recorder.finish(&*results);
+  };
   const std::string file_name = job.rank() == 0 ? flags.value("out").value_or("") : "";
   process.watchdog().on_abort([&] {
     display.flush();
     file.flush();
+    save(false);
   });
+  const bool has_file = !file_name.empty() || file.transcript != nullptr;
   const std::size_t matched =
-      benchmark::RunSpecifiedBenchmarks(&display, file_name.empty() ? nullptr : &file);
+      benchmark::RunSpecifiedBenchmarks(&display, has_file ? &file : nullptr);
   process.watchdog().on_abort({});
   trials.close();
   benchmark::ClearRegisteredBenchmarks();
@@ -168,6 +214,7 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
     if (job.rank() == 0) cli::print_error(why);
     return ExitCode::failed;
   };
+  if (!save(true)) return ExitCode::failed;
   if (file.lost_output())
     return fail(fmt::format("cannot write '{}'; is the disk full?", file_name));
   if (display.lost_output()) return fail("cannot write to standard output");
@@ -184,7 +231,7 @@ int run(int argc, char** argv, const Registry& registry) {
     const auto make = [&](const Words& /*line*/) { return request_of(registry, argv[0], flags); };
     return cli::as_ranks(registry, {argv, argv + argc}, make,
                          [&](cli::RankProcess& process, const cli::RunRequest& request) {
-                           initialize_benchmark(process, argv[0], flags);
+                           initialize_benchmark(process, argv[0], flags, request.outputs);
                            return run_benchmarks(process, registry, request, flags);
                          });
   });

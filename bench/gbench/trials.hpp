@@ -10,11 +10,15 @@
 
 #include "launch/rank_process.hpp"
 #include "measure/case_state.hpp"
+#include "results/benchmark_keys.hpp"
 
 namespace wirelap::gbench {
 
-/// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
-inline constexpr std::string_view skip_prefix = "skipped: ";
+using benchmark_keys::skip_prefix;
+
+/// Google Benchmark registers fixtures before `main`, when nobody knows the command line yet. This
+/// takes back those of `everywhere` whose back end or mode the plan leaves out.
+void drop_fixtures_outside(const Plan& plan);
 
 /// This rank's part in a run of benchmarks. A trial is one call of a benchmark's function. Google
 /// Benchmark runs on every rank, and the ranks stay in step only if each trial gives all of them

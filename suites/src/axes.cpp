@@ -73,4 +73,21 @@ void axes::Root::check(const Root& chosen, int ranks) {
                   chosen.rank, ranks, ranks - 1));
 }
 
+axes::Groups axes::Groups::parse(std::string_view text) {
+  const std::vector<std::string> parts = split(lower_case(text), ':');
+  const std::string& word = parts.front();
+  if (parts.size() == 1 && (word == "host" || word == "rail"))
+    return {word == "host" ? By::host : By::rail};
+  if (parts.size() == 2 && (word == "mod" || word == "div"))
+    return {word == "mod" ? By::mod : By::div, static_cast<int>(parse_count(parts[1], 1, INT_MAX))};
+  throw UsageError(fmt::format(
+      "'{}' is no way to group ranks; use host, rail, mod:N for N groups, or div:N for groups of N",
+      text));
+}
+
+Value axes::Groups::stored() const {
+  if (by == By::host || by == By::rail) return by == By::host ? "host" : "rail";
+  return fmt::format("{}:{}", by == By::mod ? "mod" : "div", number);
+}
+
 }  // namespace wirelap

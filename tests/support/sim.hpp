@@ -25,6 +25,7 @@ class Transport {
   Transport(Job& job, Fabric& fabric) : job_(job), fabric_(fabric) {}
 
   [[nodiscard]] const Limits& limits() const { return fabric_.model().limits; }
+  static int tag_spaces() { return 4; }
   static Fields describe() { return {}; }
   static std::unique_ptr<Memory> allocate(std::size_t bytes);
   std::unique_ptr<Region> expose(std::size_t bytes);

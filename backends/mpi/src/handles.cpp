@@ -3,9 +3,13 @@
 
 namespace wirelap::mpi::detail {
 
-Communicator::Communicator(MPI_Comm original) {
+Communicator::Communicator(MPI_Comm original, std::optional<int> colour) {
   graphs_.fill(MPI_COMM_NULL);
-  check(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
+  if (colour) {
+    check(MPI_Comm_split(original, *colour, 0, &handle_), "MPI_Comm_split");
+  } else {
+    check(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
+  }
   check(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   check(MPI_Comm_rank(handle_, &rank_), "MPI_Comm_rank");
   check(MPI_Comm_size(handle_, &size_), "MPI_Comm_size");

@@ -51,6 +51,7 @@ template <class... Ops>
 constexpr bool resolved_ahead = (ResolvesAhead<Transport, Ops> && ...) &&
                                 posted_fast<decltype(Transport::resolve(std::declval<Ops>()))...>;
 
+static_assert(SplitsNatively<Transport>);
 static_assert(explained<op::Put, op::Atomic, op::PartitionedSend>);
 static_assert(posted_fast<op::Send, op::Receive, op::Bcast>);
 static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
@@ -66,6 +67,17 @@ Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
+}
+
+Transport::Transport(const Transport& parent, int colour)
+    : comm_(parent.comm_.get(), colour),
+      pulse_(parent.pulse_),
+      needs_(parent.needs_),
+      job_(parent.job_),
+      yielding_(false) {}
+
+std::unique_ptr<Transport> Transport::split(int colour) {
+  return std::unique_ptr<Transport>(new Transport(*this, colour));
 }
 
 const Limits& Transport::limits() {

@@ -19,6 +19,8 @@ static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
 static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
               wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
+static_assert(wirelap::detail::HasTagSpaces<Transport>);
+
 Transport::Transport(Job& job, detail::EndpointConfig config)
     : pulse_(job.pulse()),
       rank_(job.rank()),
@@ -39,6 +41,9 @@ Transport::Transport(Job& job, detail::EndpointConfig config)
                             info.fabric_attr->prov_name, std::bit_width(format), job.size(),
                             needed));
   }
+  constexpr std::uint64_t most_bits_for_teams = 10;
+  const std::uint64_t spare_bits = (format == 0 ? 64 : std::bit_width(format)) - needed;
+  tags_of_rank_ <<= std::min(spare_bits, most_bits_for_teams);
   reserve(64);
   if (limits().without_atomics.empty()) query_atomic_limits();
 }

@@ -45,14 +45,20 @@ class Fixture : public benchmark::Fixture {
   /// The same, for other ranks to access. Collective.
   Region& expose(std::int64_t bytes);
 
+  /// The ranks that give the same `colour` form a team, and `measure` then gives the body this
+  /// rank's team as its network. All teams run at once, and the results have each one's time.
+  /// Collective.
+  void split(int colour);
+
   /// Warms up, lines the ranks up, and times the coroutine `body(net, iterations)`.
   template <class Body>
   void measure(benchmark::State& state, Body body) {
     time(state, [&](std::size_t iterations) {
       Duration elapsed{};
-      with_network(backend(), [&](auto& net) {
+      with_network(backend(), [&]<class Net>(Net& whole) {
+        Net& net = team_ ? *static_cast<Net*>(team_.get()) : whole;
         net.set_mode(running_as_.mode, wait_);
-        line_up(net);
+        line_up(whole);
         const Duration start = net.now();
         net.run(body(net, iterations));
         elapsed = net.now() - start;
@@ -81,10 +87,13 @@ class Fixture : public benchmark::Fixture {
   Wait wait_ = Wait::poll;
   Backend* backend_ = nullptr;
   std::vector<std::unique_ptr<Memory>> memory_;
+  std::shared_ptr<void> team_;  ///< A network of the back end's type.
+  int colour_ = 0;
 };
 
-/// For `Apply`: the fixture runs on every back end and in both modes, as `NAME/mpi/blocking` and
-/// so on. `Configure` gives each of these its arguments, and is a function or a plain lambda.
+/// For `Apply`: the fixture runs on each back end of `--backend` and in each `--mode`, as
+/// `NAME/mpi/blocking` and so on. `Configure` gives each of these its arguments, and is a function
+/// or a plain lambda.
 template <auto Configure = [](Benchmark*) {}>
 void everywhere(Benchmark* registered) {
   dynamic_cast<Fixture&>(*registered).spread(Configure);

@@ -86,7 +86,10 @@ std::vector<std::string> Job::allgather(const std::string& bytes) {
 }
 
 void Job::reduce(std::span<double> values, Reduction how) {
-  wait_in([&] { control_.reduce(values, how); });
+  if (how != Reduction::min) return wait_in([&] { control_.reduce(values, how); });
+  std::ranges::transform(values, values.begin(), std::negate());
+  reduce(values, Reduction::max);
+  std::ranges::transform(values, values.begin(), std::negate());
 }
 
 double Job::max(double value) {

@@ -7,6 +7,12 @@
 namespace wirelap {
 namespace {
 
+/// Each check may bring other roots or other buffers into play. In a case that endures, a check
+/// is a part of one step.
+std::size_t steps_to_warm(const CaseTraits& traits, const Sampling& sampling) {
+  return static_cast<std::size_t>(sampling.endures ? 1 : std::max(1, traits.checks));
+}
+
 void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sampling) {
   CaseState& state = active.state;
   const CaseTraits& traits = active.traits();
@@ -15,18 +21,19 @@ void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sam
     if (state.ok()) active.kernel->end_checks();
   } else {
     batches.fill(active, false);
-    batches.run(active, traits.step * static_cast<std::size_t>(std::max(1, traits.checks)));
+    batches.run(active, traits.step * steps_to_warm(traits, sampling));
     if (traits.checks > 0) state.verified = false;
   }
 }
 
 /// A library may connect, or register a buffer, at its first use. A step uses every buffer. Where
 /// they have been used before, if only by the other mode, a single operation will do.
-void warm_up_again(Batches& batches, ActiveCase& active, bool buffers_are_warm) {
+void warm_up_again(Batches& batches, ActiveCase& active, const Sampling& sampling,
+                   bool buffers_are_warm) {
   batches.fill(active, false);
   const CaseTraits& traits = active.traits();
-  const auto repeats = static_cast<std::size_t>(std::max(1, traits.checks));
-  batches.run(active, (buffers_are_warm && traits.takes_part_steps ? 1 : traits.step) * repeats);
+  batches.run(active, (buffers_are_warm && traits.takes_part_steps ? 1 : traits.step) *
+                          steps_to_warm(traits, sampling));
 }
 
 void run_pilot(Batches& batches, ActiveCases cases, const Sampling& sampling, std::size_t passes) {
@@ -50,7 +57,7 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
       if (active.key.mode != mode) continue;
       if (state.prepared) {
         const bool follows_twin = calibrations.contains(active.calibration_group);
-        warm_up_again(batches, active,
+        warm_up_again(batches, active, sampling,
                       !active.has_new_memory || (active.shares_memory && follows_twin));
       } else {
         check_and_warm_up(batches, active, sampling);

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <wirelap/text/units.hpp>
 
+#include "measure/mean.hpp"
 #include "measure/policies.hpp"
 
 namespace wirelap {
@@ -29,10 +29,7 @@ void take_interval(Batches& batches, ActiveCase& active, double until) {
     spent.agreeing += seconds(end - ran);
     Batches::record(interval, reading);
   }
-  for (const auto& [name, values] : interval.own) {
-    active.state.own[name].push_back(std::accumulate(values.begin(), values.end(), 0.0) /
-                                     static_cast<double>(values.size()));
-  }
+  for (const auto& [name, values] : interval.own) active.state.own[name].push_back(mean_of(values));
 }
 
 }  // namespace

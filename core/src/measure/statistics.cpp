@@ -6,6 +6,8 @@
 #include <numeric>
 #include <wirelap/measure/statistics.hpp>
 
+#include "measure/mean.hpp"
+
 namespace wirelap {
 namespace {
 
@@ -74,17 +76,26 @@ Interval interval_of_passes(std::span<const double> medians, double middle) {
 
 /// Too few for order statistics: Student's interval, within the range of the samples.
 Interval interval_of_few_passes(std::span<const double> medians, std::span<const double> values) {
-  const auto count = static_cast<double>(medians.size());
-  const double mean = std::reduce(medians.begin(), medians.end()) / count;
-  double squares = 0;
-  for (const double own : medians) squares += (own - mean) * (own - mean);
-  const double half = boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
-                      std::sqrt(squares / (count - 1) / count);
-  return {std::max(std::ranges::min(values), mean - half),
-          std::min(std::ranges::max(values), mean + half)};
+  const Interval interval = mean_interval(medians);
+  return {std::max(std::ranges::min(values), interval.low),
+          std::min(std::ranges::max(values), interval.high)};
 }
 
 }  // namespace
+
+double mean_of(std::span<const double> values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+Interval mean_interval(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = mean_of(values);
+  double squares = 0;
+  for (const double own : values) squares += (own - mean) * (own - mean);
+  const double half = boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
+                      std::sqrt(squares / (count - 1) / count);
+  return {mean - half, mean + half};
+}
 
 double median(std::span<const double> values) {
   const std::vector<double> sorted = sorted_copy(values);
@@ -144,7 +155,7 @@ Metric summarize(const Series& values, std::string unit, Better better) {
   }
   metric.value = median(values);
   metric.ci = median_interval(values);
-  metric.mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  metric.mean = mean_of(values);
   return metric;
 }
 

@@ -7,6 +7,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "present/sections.hpp"
+#include "results/many_ranks.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
 
@@ -226,6 +227,8 @@ std::vector<Grid> rank_grids_of(const Section& section) {
     Grid grid{"each rank, " + name, {{.heading = section.view->axis}, {.heading = "rank"}}};
     std::map<std::string, Grid::Column> columns;
     for (const Row* row : rows) {
+      if (row->resolved.contains(ranks_timed))
+        grid.caption = "the outliers and quantiles among the ranks, " + name;
       for (const RankMetrics& own : row->per_rank) {
         grid.columns[0].cells.push_back(line_of(*section.view, *row));
         grid.columns[1].cells.push_back(std::to_string(own.rank));

@@ -27,6 +27,7 @@ std::string Paths::text_for(const Source& source, const Row& row) {
            source.family->path({*source.described, row.resolved, source.library, across_hosts});
   };
   if (source.hosts == 1) return through(false);
+  if (row.resolved.contains("within_hosts")) return "within each host " + through(false);
   std::string between = "between hosts " + through(true);
   if (source.hosts == source.ranks || text_of(row.resolved, "across_hosts") == "true")
     return between;

@@ -16,8 +16,11 @@ namespace wirelap {
 namespace {
 
 const View& view_of(const Test* test) {
-  static const View plain{.panels = {{"time in us", side_by_side("time")}},
-                          .charts = {{Chart::curves, "time", "time"}}};
+  static const View plain{
+      .panels = {{"time in us", side_by_side("time")},
+                 {"bandwidth in MB/s", side_by_side("bandwidth"),
+                  [](const Row& row) { return row.metrics.contains("bandwidth"); }}},
+      .charts = {{Chart::curves, "time", "time"}, {Chart::curves, "bandwidth", "bandwidth"}}};
   return test != nullptr && !test->view.panels.empty() ? test->view : plain;
 }
 

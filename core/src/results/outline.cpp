@@ -62,6 +62,16 @@ Outline outline_of(std::string_view text, const std::string& name) {
   return outline;
 }
 
+std::vector<const RowText*> rows_in(const JsonNode& list, const Outline& outline) {
+  std::vector<const RowText*> texts;
+  list.each_item([&](const JsonNode& item) {
+    item.members({"row"}, 1, [&](std::string_view, const JsonNode& index) {
+      texts.push_back(&outline.rows.at(index.count()));
+    });
+  });
+  return texts;
+}
+
 std::string take_samples(const RowText& row, std::vector<double>& samples) {
   samples.reserve(static_cast<std::size_t>(std::ranges::count(row.samples, ',')) + 1);
   const char* const end = row.samples.end();

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "results/json_node.hpp"
+
 namespace wirelap {
 
 struct RowText {
@@ -23,6 +25,9 @@ struct Outline {
 
 /// Throws `UsageError`, with `name`, for text that is nested too deep.
 Outline outline_of(std::string_view text, const std::string& name);
+
+/// The rows that stood in `list`, which is of `outline.rest`.
+std::vector<const RowText*> rows_in(const JsonNode& list, const Outline& outline);
 
 /// The row without its samples, which go to `samples`. They are most of a file, and the JSON parser
 /// is slow at numbers. Where they are not plain numbers, they stay.

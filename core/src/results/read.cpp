@@ -10,6 +10,7 @@
 #include "results/json.hpp"
 #include "results/json_node.hpp"
 #include "results/outline.hpp"
+#include "results/read_benchmarks.hpp"
 #include "text/words.hpp"
 #include "util/in_parallel.hpp"
 
@@ -172,12 +173,7 @@ Context read_context(const JsonNode& node) {
 
 /// `list` is the outline's.
 std::vector<Row> read_rows(const JsonNode& list, const Outline& outline, const MetricUnits& units) {
-  std::vector<const RowText*> texts;
-  list.each_item([&](const JsonNode& item) {
-    item.members({"row"}, 1, [&](std::string_view, const JsonNode& index) {
-      texts.push_back(&outline.rows.at(index.count()));
-    });
-  });
+  const std::vector<const RowText*> texts = rows_in(list, outline);
   std::vector<Row> rows(texts.size());
   in_parallel(rows.size(), rows.size(), [&](std::size_t index) {
     std::vector<double> samples;
@@ -189,12 +185,25 @@ std::vector<Row> read_rows(const JsonNode& list, const Outline& outline, const M
   return rows;
 }
 
+Results read_own_format(const JsonNode& root, const Outline& outline, const MetricUnits& units) {
+  Results results;
+  root.members({"format", "version", "results", "complete", "context"}, 4,
+               [&](std::string_view key, const JsonNode& member) {
+                 if (key == "complete") results.complete = member.flag();
+                 if (key == "context") results.context = read_context(member);
+                 if (key == "results") results.rows = read_rows(member, outline, units);
+               });
+  return results;
+}
+
 Results read_results(const Outline& outline, const std::string& name, const MetricUnits& units) {
   std::vector<JsonToken> tokens;
   parse_json(outline.rest, tokens);
   const JsonNode root(tokens.front(), name);
-  // These two first, since a newer file may differ in everything else.
+  bool holds_benchmarks = false;
+  // These first, since a newer file may differ in everything else.
   root.each_member([&](const std::string& key, const JsonNode& member) {
+    holds_benchmarks = holds_benchmarks || key == "benchmarks";
     if (lower_case(key) == "format" && member.name() != results_format) {
       if (member.name() == comparison_format || member.name() == acceptance_format)
         throw HoldsVerdicts(name + ": this is no wirelap results file, but holds verdicts");
@@ -206,13 +215,8 @@ Results read_results(const Outline& outline, const std::string& name, const Metr
                       member.count(), results_version));
     }
   });
-  Results results;
-  root.members({"format", "version", "results", "complete", "context"}, 4,
-               [&](std::string_view key, const JsonNode& member) {
-                 if (key == "complete") results.complete = member.flag();
-                 if (key == "context") results.context = read_context(member);
-                 if (key == "results") results.rows = read_rows(member, outline, units);
-               });
+  Results results = holds_benchmarks ? read_benchmarks(root, outline, name, units)
+                                     : read_own_format(root, outline, units);
   results.name = text_of(results.context.run, "label");
   if (results.name.empty()) results.name = fs::path(name).stem().string();
   return results;

@@ -1,5 +1,6 @@
 #include "results/vocabulary.hpp"
 
+#include "results/many_ranks.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -18,6 +19,7 @@ MetricUnits metric_units(const Registry& registry) {
                                 {"bandwidth", "B/s"},
                                 {"rate", "1/s"}}};
   for (const auto& [name, share] : Sampling().percentiles) units.by_name[name] = "s";
+  for (const auto& [name, share] : rank_quantiles) units.by_name[name] = "s";
   for (const BackendFamily& family : registry.families()) {
     if (family.is_reference) units.by_name["vs_" + family.name] = "1";
   }

@@ -91,6 +91,17 @@ std::vector<Headline> peak_bandwidths(std::span<const RowSeries> all, const std:
   return cells;
 }
 
+std::vector<Headline> highest(std::span<const RowSeries> all, const std::string& metric,
+                              const std::string& heading) {
+  std::vector<Headline> cells;
+  for (const RowSeries& series : all) {
+    if (const Row* peak = surely_best(series.rows, metric)) {
+      cells.push_back({series.name, heading, figure_text(*peak, metric, 1e6) + at_size_of(*peak)});
+    }
+  }
+  return cells;
+}
+
 std::vector<Headline> peak_rates(std::span<const RowSeries> all) {
   constexpr std::uint64_t small = 64;
   std::vector<Headline> cells;

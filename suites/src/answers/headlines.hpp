@@ -20,4 +20,8 @@ std::vector<Headline> peak_bandwidths(std::span<const RowSeries> all, const std:
 
 std::vector<Headline> peak_rates(std::span<const RowSeries> all);
 
+/// The highest value of another bandwidth, and its size.
+std::vector<Headline> highest(std::span<const RowSeries> all, const std::string& metric,
+                              const std::string& heading);
+
 }  // namespace wirelap::detail

@@ -3,10 +3,15 @@
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
+#include "parts/groups.hpp"
 #include "parts/obtained.hpp"
 
 namespace wirelap::detail {
 namespace {
+
+/// A series: a rank's time for each byte that counts towards `bus_bandwidth`. Groups may differ in
+/// size, so the largest of these need not be the slowest rank's.
+constexpr const char* bus_byte_time = "bus_byte_time";
 
 /// What one pass's kernel hands on to the next.
 struct Kept {
@@ -18,24 +23,27 @@ class PatternKernel final : public CaseKernel {
  public:
   PatternKernel(Backend& backend, const Case& planned, const PatternKernelSpec& spec)
       : spec_(spec),
+        groups_(axes::groups.find(planned)),
         use_(spec.pattern->use(planned, *spec.operation, is_portable(), backend.limits())),
         parts_{backend,
                planned,
                *spec.operation,
                is_portable(),
                {planned, backend.job(), info(), use_.both_ways},
-               Slots(use_.in_flight, Spacing::of(planned, backend.job().placement())),
-               {axes::root.of(planned), planned.key.ranks}},
+               Slots(use_.in_flight, Spacing::of(planned, backend.job().placement()))},
         verifier_(backend.job(), parts_.roles, parts_.slots,
                   info().typed ? std::optional(site().type) : std::nullopt,
                   [this](const Slot& slot, Expectation& expected) {
                     parts_.operation.expect(site(), slot, expected);
                   }) {
     parts_.roles.site.repeats = use_.repeats;
-    pattern_ = spec.make_pattern(parts_);
+    parts_.roots = {axes::root.of(planned), site().ranks};
   }
 
   void allocate() override {
+    if (groups_)
+      parts_.team =
+          spec_.team(parts_.backend, groups_->stored().text(), parts_.roles.group.value_or(0));
     Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
     if (!is_portable()) layout.scratch = 0;
     parts_.slots.allocate(parts_.backend, layout, info().exposes, site());
@@ -45,6 +53,7 @@ class PatternKernel final : public CaseKernel {
     const Buffer sized{.size = site().bytes};
     if (spec_.explain != nullptr)
       spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
+    pattern_ = spec_.make_pattern(parts_);
   }
 
   [[nodiscard]] CaseTraits traits() const override {
@@ -63,6 +72,8 @@ class PatternKernel final : public CaseKernel {
     if (obtained_) obtained_->describe(parts_.planned, parts_.slots.spacing(), traits);
     parts_.roles.describe(traits);
     spec_.pattern->describe(parts_, traits);
+    if (has_bus_bandwidth()) add_bus_bandwidth(traits);
+    if (groups_) describe_groups(*groups_, parts_.backend.job().placement(), traits);
     return traits;
   }
 
@@ -99,7 +110,13 @@ class PatternKernel final : public CaseKernel {
   Reading run(std::size_t iterations, std::span<double> laps) override {
     if (!checking_) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
-    return pattern_->run(iterations, laps);
+    Reading reading = pattern_->run(iterations, laps);
+    if (groups_ && site().ranks == 1) return {};  // No data has left this rank.
+    if (has_bus_bandwidth()) {
+      reading.set(bus_byte_time, reading.time / info().bus_blocks(site().ranks) /
+                                     static_cast<double>(site().bytes));
+    }
+    return reading;
   }
 
  private:
@@ -117,11 +134,29 @@ class PatternKernel final : public CaseKernel {
            !resolved_.contains("bytes_moved");
   }
 
+  /// Not where the operation only stands in for the case's, as an exchange does for two sends.
+  [[nodiscard]] bool has_bus_bandwidth() const {
+    return spec_.pattern->times_operation_alone && info().bus_blocks != nullptr &&
+           site().bytes > 0 && info().name == parts_.planned.key.op;
+  }
+
+  static void add_bus_bandwidth(CaseTraits& traits) {
+    traits.series.emplace_back(bus_byte_time);
+    traits.row_metrics = [others = traits.row_metrics](const Samples& slowest, const Samples& mean,
+                                                       Row& row) {
+      if (others) others(slowest, mean, row);
+      row.metrics["bus_bandwidth"] = per_second(1, time_metric(slowest.at(bus_byte_time)), "B/s");
+    };
+  }
+
+  /// The same in every group.
   [[nodiscard]] int checks() const {
-    if (parts_.roots.rotates()) return site().ranks;
+    const int ranks = site_of(parts_.planned).ranks;
+    if (parts_.roots.rotates()) return ranks;
     if (!info().sized) return 0;
     // A persistent request can be right at its first start, and stale at its second.
-    return info().partitioned || spec_.implementation == Implementation::persistent ? 2 : 1;
+    const bool restarts = info().partitioned || spec_.implementation == Implementation::persistent;
+    return std::max(restarts ? 2 : 1, verifier_.checks_for(ranks));
   }
 
   void cool_down() {
@@ -142,6 +177,7 @@ class PatternKernel final : public CaseKernel {
   }
 
   PatternKernelSpec spec_;
+  std::optional<axes::Groups> groups_;
   OperationUse use_;
   PatternParts parts_;
   Verifier verifier_;

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/payload.hpp>
 
-#include "elements.hpp"
+#include "transport/elements.hpp"
 
 namespace wirelap {
 namespace {
@@ -18,11 +19,15 @@ std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 32);
 }
 
-/// What the ranks from `first` to `last` send, summed.
+/// What the ranks from `first` to `last` send, reduced.
 class Source {
  public:
   Source(const Payload& payload, int first, int last)
-      : type_(payload.type), origin_(scramble(payload.pass * golden + payload.slot)) {
+      : payload_(payload),
+        first_(first),
+        last_(last),
+        type_(payload.type),
+        origin_(scramble(payload.pass * golden + payload.slot)) {
     if (!type_) {
       seed_ = seed_of(first);
       return;
@@ -41,6 +46,7 @@ class Source {
   void write(std::span<std::byte> to, std::size_t offset) const {
     if (!type_) return write_bytes(to, offset);
     with_element(*type_, [&]<class T>(T) {
+      if (payload_.reduction != Reduction::sum) return write_extremes<T>(to, offset / sizeof(T));
       std::uint64_t state = seed_ + offset / sizeof(T) * golden;
       for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
         const auto number = static_cast<T>(
@@ -53,6 +59,24 @@ class Source {
  private:
   [[nodiscard]] std::uint64_t seed_of(int rank) const {
     return scramble(origin_ + static_cast<unsigned>(rank));
+  }
+
+  /// For a minimum, the rank whose turn it is sends a negative number, and each rank after it a
+  /// larger positive one than the last. For a maximum, the signs are the other way round.
+  template <class T>
+  void write_extremes(std::span<std::byte> to, std::size_t index) const {
+    const int ranks = payload_.ranks;
+    const int sign = payload_.reduction == Reduction::min ? 1 : -1;
+    auto winner = static_cast<int>((payload_.turn + index) % static_cast<unsigned>(ranks));
+    std::uint64_t state = seed_ + index * golden;
+    for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
+      const auto noise = static_cast<int>((state >> 40) & mask_);
+      const int after_winner = first_ - winner + (winner > last_ ? ranks : 0);
+      const auto number =
+          static_cast<T>(sign * (after_winner <= 0 ? -1 - noise : after_winner + noise));
+      std::memcpy(&to[at], &number, sizeof number);
+      if (++winner == ranks) winner = 0;
+    }
   }
 
   void write_bytes(std::span<std::byte> to, std::size_t offset) const {
@@ -68,6 +92,9 @@ class Source {
     if (!to.empty()) copy_word(0, to.size());
   }
 
+  const Payload& payload_;
+  int first_;
+  int last_;
   std::optional<ElementType> type_;
   std::uint64_t origin_;
   std::uint64_t senders_ = 0;
@@ -150,9 +177,10 @@ void Expectation::sum(Buffer buffer, int first, int last, std::size_t offset) {
   if (before_) return spoil(source, buffer.as(), offset);
   if (fault_) return;
   if (const auto difference = compare(source, buffer.as(), offset)) {
-    fault_ = first == last
-                 ? fmt::format("in the data from rank {}, {}", first, *difference)
-                 : fmt::format("in the sum over ranks {} to {}, {}", first, last, *difference);
+    fault_ = first == last ? fmt::format("in the data from rank {}, {}", first, *difference)
+                           : fmt::format("in the {} over ranks {} to {}, {}",
+                                         axes::reduction.to_stored(payload_.reduction).text(),
+                                         first, last, *difference);
   }
 }
 

@@ -5,6 +5,9 @@
 #include <numeric>
 #include <wirelap/suites/parts/roles.hpp>
 
+#include "parts/groups.hpp"
+#include "results/many_ranks.hpp"
+
 namespace wirelap::detail {
 namespace {
 
@@ -24,26 +27,31 @@ axes::Pairs default_pairs(const Placement& placement) {
 
 }  // namespace
 
-Site site_of(const Case& planned, int rank) {
-  const int ranks = planned.key.ranks;
+Site site_of(const Case& planned) {
+  const std::optional<std::uint64_t> largest = largest_group.find(planned);
+  return site_of(planned, 0, largest ? static_cast<int>(*largest) : planned.key.ranks);
+}
+
+Site site_of(const Case& planned, int rank, int ranks) {
   return {.rank = rank,
           .ranks = ranks,
           .bytes = planned.key.bytes.value_or(0),
           .type = axes::type.of(planned),
           .completion = axes::completion.of(planned),
           .partitions = static_cast<int>(axes::partitions.of(planned)),
-          .grid = {rank, ranks, axes::dims.of(planned)}};
+          .grid = {rank, ranks, axes::dims.of(planned)},
+          .reduction = axes::reduction.of(planned)};
 }
 
 Roles::Roles(const Case& planned, const Job& job, bool both_ways)
-    : site(site_of(planned, job.rank())) {
+    : site(site_of(planned, job.rank(), planned.key.ranks)) {
   pair_up(planned, job.placement(), both_ways);
 }
 
 Roles::Roles(const Case& planned, const Job& job, const OperationInfo& info, bool both_ways)
-    : site(site_of(planned, job.rank())) {
+    : site(site_of(planned, job.rank(), planned.key.ranks)) {
   if (info.shape == Shape::collective) {
-    join_collective(planned, info);
+    join_collective(planned, job, info);
     return;
   }
   pair_up(planned, job.placement(), both_ways || info.shape == Shape::mutual);
@@ -55,6 +63,7 @@ Roles::Roles(const Case& planned, const Job& job, const OperationInfo& info, boo
 
 void Roles::pair_up(const Case& planned, const Placement& placement, bool both_ways) {
   std::optional<axes::Pairs> chosen = axes::pairs.find(planned);
+  const bool are_too_many_to_list = !chosen && site.ranks > most_ranks_listed;
   if (!chosen) chosen = default_pairs(placement);
   axes::Pairs::check(*chosen, site.ranks);
   pairs = static_cast<int>(chosen->list.size());
@@ -74,7 +83,9 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
   }
-  resolved_["pairs"] = chosen->stored();
+  if (are_too_many_to_list) chosen->list.resize(2);
+  resolved_["pairs"] = chosen->stored().text() +
+                       (are_too_many_to_list ? fmt::format(" and {} more", pairs - 2) : "");
   resolved_["across_hosts"] = across_hosts == pairs;
   if (!idle_ranks.empty()) resolved_["idle_ranks"] = fmt::format("{}", fmt::join(idle_ranks, ","));
   if (across_hosts > 0 && across_hosts < pairs) {
@@ -84,13 +95,19 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   }
 }
 
-void Roles::join_collective(const Case& planned, const OperationInfo& info) {
+void Roles::join_collective(const Case& planned, const Job& job, const OperationInfo& info) {
+  if (const std::optional<axes::Groups> groups = axes::groups.find(planned)) {
+    const Grouping grouping(*groups, job.placement());
+    group = grouping.group_of(job.rank());
+    site = site_of(planned, grouping.place_of(job.rank()), grouping.size_of(*group));
+  }
   const axes::Root root = axes::root.of(planned);
   site.origin = !info.rooted || root.rotates || site.rank == root.rank;
   site.target = issues = true;
   if (info.gridded) {
-    resolved_["grid"] = fmt::format("{}", fmt::join(site.grid.extents(), "x"));
-    resolved_["neighbors"] = site.grid.neighbors().size();
+    const Torus grid = site_of(planned).grid;
+    resolved_["grid"] = fmt::format("{}", fmt::join(grid.extents(), "x"));
+    resolved_["neighbors"] = grid.neighbors().size();
   }
   for (int rank = 0; info.spread && rank < site.ranks; ++rank) {
     block_sizes_.push_back(static_cast<int>(site.bytes));

@@ -8,7 +8,22 @@ Verifier::Verifier(Job& job, const Roles& roles, Slots& slots, std::optional<Ele
                    Expect expect)
     : job_(job), roles_(roles), slots_(slots), type_(type), expect_(std::move(expect)) {}
 
-Payload Verifier::payload_of(std::size_t slot) const { return {seed_, slot, job_.size(), type_}; }
+Payload Verifier::payload_of(std::size_t slot) const {
+  const Site& site = roles_.site;
+  // Data from another group is wrong data.
+  const std::uint64_t pass = seed_ + (static_cast<std::uint64_t>(roles_.group.value_or(0)) << 32);
+  // With 1 added, a root that rotates is not always the rank that has the minimum.
+  const std::uint64_t turn = 1 + (seed_ * slots_.size() + slot) * elements();
+  return {pass, slot, site.ranks, type_, site.reduction, turn};
+}
+
+std::size_t Verifier::elements() const { return roles_.site.bytes / size_of(roles_.site.type); }
+
+int Verifier::checks_for(int ranks) const {
+  const std::size_t each = elements() * slots_.size();
+  if (roles_.site.reduction == Reduction::sum || each == 0) return 1;
+  return static_cast<int>((static_cast<std::size_t>(ranks) + each - 1) / each);
+}
 
 // Large slots take long, so each one counts as progress.
 
@@ -16,7 +31,7 @@ void Verifier::fill(std::uint64_t seed) {
   seed_ = seed;
   for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {
     const Slot& slot = slots_.all()[index];
-    payload_of(index).write(slot.out, job_.rank());
+    payload_of(index).write(slot.out, roles_.site.rank);
     payload_of(index).spoil([&](Expectation& expected) { expect_(slot, expected); });
     job_.pulse().beat();
   }
@@ -28,7 +43,7 @@ void Verifier::fill_unchecked(std::uint64_t seed) {
   if (!type_) return slots_.synchronize();
   if (slots_.spacing().cold_bytes == 0) return fill(seed);
   for (const Buffer ring : slots_.rings()) {
-    payload_of(0).write(ring, job_.rank());
+    payload_of(0).write(ring, roles_.site.rank);
     job_.pulse().beat();
   }
   slots_.synchronize();
@@ -40,7 +55,11 @@ std::optional<std::string> Verifier::check() {
     const Slot& slot = slots_.all()[index];
     const auto fault =
         payload_of(index).fault([&](Expectation& expected) { expect_(slot, expected); });
-    if (fault) return slots_.size() == 1 ? *fault : fmt::format("in slot {}, {}", index, *fault);
+    if (fault) {
+      return (roles_.group ? fmt::format("in group {}, whose ranks count from 0, ", *roles_.group)
+                           : "") +
+             (slots_.size() == 1 ? "" : fmt::format("in slot {}, ", index)) + *fault;
+    }
     job_.pulse().beat();
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include <climits>
 #include <wirelap/transport/pages.hpp>
 
+#include "parts/groups.hpp"
 #include "patterns/implementations.hpp"
 #include "planning.hpp"
 
@@ -80,7 +81,7 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
 std::string other_obstacle(const Case& planned, const OperationInfo& info) {
   const CaseKey& key = planned.key;
   if (key.ranks < 2) return without_two_ranks(key.ranks);
-  if (info.spread && std::cmp_greater(key.bytes.value_or(0), INT_MAX / key.ranks))
+  if (info.spread && std::cmp_greater(key.bytes.value_or(0), INT_MAX / site_of(planned).ranks))
     return fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX);
   return contradiction(axes::completion.of(key), axes::rma_sync.of(key), axes::persistent.of(key),
                        axes::root.of(key));
@@ -106,7 +107,8 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
     return total;
   };
   const OperationInfo& info = operation.info;
-  const bool one_root = info.rooted && !axes::root.of(planned).rotates;
+  const bool one_root =
+      info.rooted && !axes::root.of(planned).rotates && !axes::groups.find(planned);
   const bool one_way =
       !use.both_ways && (info.shape == Shape::one_sided || info.shape == Shape::message);
   const double each = one_way ? std::max(bytes_for(true, false), bytes_for(false, true))
@@ -120,7 +122,9 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
 
 Group group_of(const PlanRequest& request, const PatternInfo& pattern, const RefineCase& refine,
                const OperationRecord& operation, Case model) {
+  const std::string why_no_groups = plan_groups(model, request.placement);
   if (model.skip.empty()) model.skip = other_obstacle(model, operation.info);
+  if (model.skip.empty()) model.skip = why_no_groups;
   model.demands = demands_of(model, operation.info);
   Group group = request.group(candidates(model), model.demands.abilities, [&](Case& planned) {
     if (!takes_candidate(planned, operation.info, request)) return false;
@@ -139,11 +143,16 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
   std::vector<AnyAxis> all = axes::with_sampling(
-      {axes::sizes, axes::pairs, axes::completion, axes::type, axes::root, axes::algorithm,
-       axes::dims, axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory,
-       axes::cache, axes::pages, axes::align});
+      {axes::sizes, axes::pairs, axes::completion, axes::type, axes::reduction, axes::root,
+       axes::groups, axes::algorithm, axes::dims, axes::persistent, axes::partitions,
+       axes::rma_sync, axes::rma_memory, axes::cache, axes::pages, axes::align});
   all.insert(all.end(), own.begin(), own.end());
   return all;
+}
+
+std::map<std::string, std::string> pattern_units(std::map<std::string, std::string> own) {
+  own.insert({{"vs_native", "1"}, {"bus_bandwidth", "B/s"}, {"fastest_group_time", "s"}});
+  return own;
 }
 
 std::vector<Group> plan_pattern(const PlanRequest& request, const PatternInfo& pattern,

@@ -20,4 +20,7 @@ inline bool is_portable(const Case& planned) {
   return planned.variant == variant_of(Implementation::portable);
 }
 
+/// The units of a pattern's `own` metrics, and of those that the shared parts add.
+std::map<std::string, std::string> pattern_units(std::map<std::string, std::string> own);
+
 }  // namespace wirelap::detail

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "answers/differences.hpp"
+#include "answers/headlines.hpp"
 #include "answers/wording.hpp"
+#include "parts/groups.hpp"
 
 namespace wirelap::detail {
 namespace {
@@ -19,11 +21,15 @@ std::optional<int> surely_slowest_rank(const Row& row) {
     if (time == own.metrics.end() || !time->second.ci) return std::nullopt;
     times.emplace_back(range_of(time->second), own.rank);
   }
-  if (times.size() < 3 || !is_collective(row)) return std::nullopt;
-  std::ranges::partial_sort(times, times.begin() + 2, std::greater{},
-                            [](const auto& time) { return time.first.high; });
-  return times[0].first.low > 1.1 * times[1].first.high ? std::optional(times[0].second)
-                                                        : std::nullopt;
+  return times.size() >= 3 && is_collective(row) ? standing_out(times) : std::nullopt;
+}
+
+/// As in "rank 3" or "group node7".
+std::string surely_slowest(const Row& row) {
+  if (text_of(row.resolved, group_stands_out) == "true")
+    return "group " + text_of(row.resolved, slowest_group);
+  const std::optional<int> rank = surely_slowest_rank(row);
+  return rank ? fmt::format("rank {}", *rank) : "";
 }
 
 }  // namespace
@@ -41,9 +47,27 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 
 View pattern_view(View view, const std::vector<std::string>& own_notes) {
   view.series_params = {axes::algorithm.name};
-  view.noted = {"pairs",     "across_hosts", "idle_ranks",     "completion",
-                "algorithm", "grid",         "bytes_per_call", "pages"};
+  view.noted = {"pairs",       "across_hosts", "idle_ranks",     "completion",
+                "algorithm",   "grid",         "bytes_per_call", "pages",
+                "group_count", "group_ranks",  "untimed_groups", slowest_group};
   view.noted.insert(view.noted.begin() + 3, own_notes.begin(), own_notes.end());
+  return view;
+}
+
+View with_bus_bandwidth(View view) {
+  const auto has_it = [](const Row& row) { return row.metrics.contains("bus_bandwidth"); };
+  view.panels.push_back(
+      {"bus bandwidth in MB/s",
+       {{"blocking", "bus_bandwidth", Mode::blocking, Shown::with_interval},
+        {"nonblocking", "bus_bandwidth", Mode::nonblocking, Shown::with_interval}},
+       has_it});
+  view.charts.insert(view.charts.end() - 1, {Chart::curves, "bus bandwidth", "bus_bandwidth"});
+  view.headlines = [others = view.headlines](Rows rows) {
+    std::vector<Headline> cells = others(rows);
+    std::ranges::move(highest(pattern_series(rows), "bus_bandwidth", "peak bus MB/s"),
+                      std::back_inserter(cells));
+    return cells;
+  };
   return view;
 }
 
@@ -56,15 +80,13 @@ void note_slowest_rank(Row& row) {
 std::vector<std::string> name_slowest_ranks(Rows rows) {
   std::vector<std::string> sentences;
   for (const RowSeries& series : pattern_series(rows)) {
-    std::map<int, std::size_t> counts;
-    for (const Row* row : series.rows) {
-      if (const std::optional<int> rank = surely_slowest_rank(*row)) ++counts[*rank];
-    }
-    for (const auto& [rank, count] : counts) {
-      if (2 * count <= series.rows.size()) continue;
+    std::map<std::string, std::size_t> counts;
+    for (const Row* row : series.rows) ++counts[surely_slowest(*row)];
+    for (const auto& [who, count] : counts) {
+      if (who.empty() || 2 * count <= series.rows.size()) continue;
       sentences.push_back(
-          fmt::format("On {}, rank {} takes over 10% longer than any other in {} of {} rows.",
-                      series.name, rank, count, series.rows.size()));
+          fmt::format("On {}, {} takes over 10% longer than any other in {} of {} rows.",
+                      series.name, who, count, series.rows.size()));
     }
   }
   return sentences;

@@ -17,9 +17,12 @@ std::vector<Column> pattern_columns(const std::string& metric);
 /// `view`, with those series, and with the notes of every pattern and `own_notes`.
 View pattern_view(View view, const std::vector<std::string>& own_notes = {});
 
+/// `view`, with a table, a chart before its last, and a headline.
+View with_bus_bandwidth(View view);
+
 /// Records in `resolved` whose time a collective's is.
 void note_slowest_rank(Row& row);
-/// Only a rank that the intervals show to be the slowest, in most of a series' rows.
+/// Only a rank or a group that the intervals show to be the slowest, in most of a series' rows.
 std::vector<std::string> name_slowest_ranks(Rows rows);
 
 /// How the back ends and the modes compare, and where `metric` falls with size.

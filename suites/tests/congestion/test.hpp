@@ -10,43 +10,21 @@
 
 namespace wirelap::detail::congestion_test {
 
-/// The even or the odd ranks, as a network of their own for one portable collective at a time.
-template <Messaging Net>
-class Half {
- public:
-  using TransportType = typename Net::TransportType;
-
-  explicit Half(Net& net) : net_(net), first_(net.rank() % 2) {}
-
-  [[nodiscard]] int rank() const { return net_.rank() / 2; }
-  [[nodiscard]] int size() const { return (net_.size() + 1 - first_) / 2; }
-  [[nodiscard]] int in_job(int member) const { return 2 * member + first_; }
-  [[nodiscard]] TransportType& transport() const { return net_.transport(); }
-  static int next_collective_tag() { return signal_tag + 1; }
-
-  auto send(int to, Buffer data, int tag) { return net_.send(in_job(to), data, tag); }
-  auto receive(int from, Buffer data, int tag) { return net_.receive(in_job(from), data, tag); }
-  auto exchange(int to, Buffer out, int from, Buffer in, int tag) {
-    return net_.exchange(in_job(to), out, in_job(from), in, tag);
-  }
-
- private:
-  Net& net_;
-  int first_;
-};
-
 template <Transport T>
 class Congestion final : public CaseKernel {
  public:
   Congestion(BackendOf<T>& backend, const Case& planned, VictimOperation operation)
-      : net_(backend.net()),
+      : backend_(backend),
+        net_(backend.net()),
         key_(planned.key),
         traffic_(backend, planned, operation),
-        half_(net_),
-        window_(net_, 2 * burst * static_cast<std::size_t>(half_.size())),
+        window_(net_, burst * static_cast<std::size_t>(net_.size() + 1)),
         stop_(net_) {}
 
-  void allocate() override { traffic_.allocate(); }
+  void allocate() override {
+    half_ = backend_.team("even or odd", net_.rank() % 2);
+    traffic_.allocate();
+  }
   [[nodiscard]] CaseTraits traits() const override { return traffic_.traits(); }
   void fill(std::uint64_t seed, bool /*to_check*/) override { traffic_.fill(seed); }
   std::optional<std::string> check() override { return traffic_.check(); }
@@ -70,15 +48,15 @@ class Congestion final : public CaseKernel {
   static constexpr int notice_tag = signal_tag + 2;
 
   Task run_victim(std::size_t count, std::span<double> laps, Reading& reading) {
-    const bool takes_notices = traffic_.load != axes::Load::none && half_.rank() == 0;
+    const bool takes_notices = traffic_.load != axes::Load::none && half_->rank() == 0;
     if (takes_notices) co_await net_.receive(1, no_data, notice_tag);
-    co_await portable::run(half_, op::Barrier{});
+    co_await portable::run(*half_, op::Barrier{});
     const int partner = traffic_.partner;
     if (traffic_.operation == VictimOperation::allreduce) {
       const op::Allreduce sum{traffic_.out, traffic_.in, ElementType::float64};
       Stopwatch watch(net_, 1, laps);
       for (std::size_t call = 0; call < count; ++call) {
-        co_await portable::run(half_, sum, traffic_.scratch);
+        co_await portable::run(*half_, sum, traffic_.scratch);
         watch.lap(call);
       }
       reading = watch.stop(count);
@@ -88,13 +66,13 @@ class Congestion final : public CaseKernel {
       co_await ping_pong(net_, window_, partner, net_.rank() < partner, message, count, laps,
                          reading);
     }
-    co_await portable::run(half_, op::Barrier{});
+    co_await portable::run(*half_, op::Barrier{});
     if (takes_notices) co_await net_.send(1, no_data, notice_tag);
   }
 
   /// Bursts, until the first aggressor broadcasts that the victims are done.
   Task run_aggressor() {
-    const bool takes_notices = half_.rank() == 0;
+    const bool takes_notices = half_->rank() == 0;
     const op::Bcast done{traffic_.scratch.first(1), 0};
     if (takes_notices) stop_.post(op::Receive{0, no_data, notice_tag});
     for (bool first = true; first || done.data.data[0] == std::byte{0}; first = false) {
@@ -102,28 +80,29 @@ class Congestion final : public CaseKernel {
       co_await window_.wait();
       if (takes_notices && first) co_await net_.send(0, no_data, notice_tag);
       done.data.data[0] = std::byte{takes_notices && stop_.done()};
-      co_await portable::run(half_, done);
+      co_await portable::run(*half_, done);
     }
     co_await stop_.wait();
   }
 
   void post_burst() {
-    const int self = half_.rank();
-    for (int step = 1; step < half_.size(); ++step) {
-      const int to = ahead(half_, step);
-      const int from = behind(half_, step);
+    const int self = half_->rank();
+    for (int step = 1; step < half_->size(); ++step) {
+      const int to = ahead(*half_, step);
+      const int from = behind(*half_, step);
       for (int message = 0; message < burst; ++message) {
         if (traffic_.floods(from, self))
-          window_.post(op::Receive{half_.in_job(from), traffic_.inbox(from, message)});
-        if (traffic_.floods(self, to)) window_.post(op::Send{half_.in_job(to), traffic_.out});
+          window_.post(op::Receive{half_->rank_in_job(from), traffic_.inbox(from, message)});
+        if (traffic_.floods(self, to)) window_.post(op::Send{half_->rank_in_job(to), traffic_.out});
       }
     }
   }
 
+  BackendOf<T>& backend_;
   Network<T>& net_;
   CaseKey key_;
   Traffic traffic_;
-  Half<Network<T>> half_;
+  std::shared_ptr<Network<T>> half_;  ///< The even or the odd ranks.
   Window<Network<T>> window_;
   Window<Network<T>> stop_;
 };

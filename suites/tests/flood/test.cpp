@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "parts/groups.hpp"
 #include "patterns/plan.hpp"
 #include "patterns/view.hpp"
 
@@ -32,9 +33,12 @@ Layout busiest_layout(const Case& planned, const OperationRecord& operation) {
 /// How many messages of one portable collective may wait unmatched at a rank. Two ranks count
 /// none: their messages come in the order of the receives, so a full queue only slows the sender.
 std::size_t early_messages(const Case& planned, const OperationRecord& operation) {
-  if (planned.key.ranks <= 2 || operation.info.shape != Shape::collective) return 0;
-  const std::size_t stated = busiest_layout(planned, operation).early_messages;
-  return stated > 0 ? stated : static_cast<std::size_t>(planned.key.ranks - 1);
+  const int ranks = site_of(planned).ranks;
+  if (ranks <= 2 || operation.info.shape != Shape::collective) return 0;
+  // A smaller group may take another algorithm than the largest.
+  const bool are_uneven = smallest_group.find(planned) != largest_group.find(planned);
+  const std::size_t stated = are_uneven ? 0 : busiest_layout(planned, operation).early_messages;
+  return stated > 0 ? stated : static_cast<std::size_t>(ranks - 1);
 }
 
 /// The most operations that a rank may start before it hears from the others.
@@ -160,7 +164,7 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
 
 }  // namespace
 
-const PatternInfo pattern_info{use, describe};
+const PatternInfo pattern_info{use, describe, true};
 
 std::size_t windows_between_barriers(const PatternParts& parts) {
   const OperationInfo& info = parts.operation.info;
@@ -190,11 +194,10 @@ Test Entry::test() {
           [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
       .view = view(),
       .axes = pattern_axes({axes::window, window_of_all, axes::bidirectional, axes::buffers}),
-      .units = {{"pair_bandwidth", "B/s"},
-                {"pair_rate", "1/s"},
-                {barrier_time, "s"},
-                {"barrier_share", "1"},
-                {"vs_native", "1"}}};
+      .units = pattern_units({{"pair_bandwidth", "B/s"},
+                              {"pair_rate", "1/s"},
+                              {barrier_time, "s"},
+                              {"barrier_share", "1"}})};
 }
 
 }  // namespace wirelap::detail::flood_test

@@ -41,7 +41,7 @@ class Flood final : public Pattern {
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
     const Roles& roles = parts_.roles;
     adopt_mode(net_, parts_.planned.key);
-    line_up(net_);
+    line_up(net_.whole());
     Reading reading;
     if (roles.issues) net_.run(issue_all(iterations, reading));
     if (roles.idle()) return {};

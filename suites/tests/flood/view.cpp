@@ -19,15 +19,17 @@ bool shown_as_time(const Row& row) { return is_collective(row) || row.key.bytes.
 
 View view() {
   return pattern_view(
-      {.panels = {{"time per operation in us", pattern_columns("time"), shown_as_time},
-                  {"bandwidth in MB/s", pattern_columns("bandwidth"), std::not_fn(shown_as_time)}},
-       .charts = {{Chart::curves, "bandwidth", "bandwidth"},
-                  {Chart::curves, "operations in a second", "rate"},
-                  {Chart::ranks, "time per operation", "time", is_collective}},
-       .findings = name_slowest_ranks,
-       .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
-       .headlines = headlines,
-       .headline_notes = {of_better_mode}},
+      with_bus_bandwidth(
+          {.panels = {{"time per operation in us", pattern_columns("time"), shown_as_time},
+                      {"bandwidth in MB/s", pattern_columns("bandwidth"),
+                       std::not_fn(shown_as_time)}},
+           .charts = {{Chart::curves, "bandwidth", "bandwidth"},
+                      {Chart::curves, "operations in a second", "rate"},
+                      {Chart::ranks, "time per operation", "time", is_collective}},
+           .findings = name_slowest_ranks,
+           .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
+           .headlines = headlines,
+           .headline_notes = {of_better_mode}}),
       {"window"});
 }
 

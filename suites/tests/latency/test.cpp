@@ -14,10 +14,11 @@ OperationUse use(const Case& /*planned*/, const OperationRecord& operation, bool
   return {.both_ways = operation.info.shape == Shape::message};
 }
 
-/// A metric of the same name for each series.
 Metrics times_of(const Samples& samples) {
-  Metrics metrics;
-  for (const auto& [name, values] : samples) metrics[name] = time_metric(values);
+  Metrics metrics = CaseTraits::time_only(samples);
+  for (const char* name : {time_with_barrier, barrier_time}) {
+    if (!metrics.empty() && samples.contains(name)) metrics[name] = time_metric(samples.at(name));
+  }
   return metrics;
 }
 
@@ -57,12 +58,12 @@ View view() {
     for (const auto& [name, share] : Sampling().percentiles)
       tail.columns.push_back({name, name, mode});
   }
-  return pattern_view(view);
+  return pattern_view(with_bus_bandwidth(view));
 }
 
 }  // namespace
 
-const PatternInfo pattern_info{use, describe};
+const PatternInfo pattern_info{use, describe, true};
 
 Test Entry::test() {
   return {.name = name,
@@ -71,7 +72,7 @@ Test Entry::test() {
           .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info); },
           .view = view(),
           .axes = pattern_axes({axes::tail}),
-          .units = {{time_with_barrier, "s"}, {barrier_time, "s"}, {"vs_native", "1"}}};
+          .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}})};
 }
 
 }  // namespace wirelap::detail::latency_test

@@ -38,7 +38,7 @@ class Latency final : public Pattern {
   Reading run(std::size_t iterations, std::span<double> laps) override {
     const Roles& roles = parts_.roles;
     adopt_mode(net_, parts_.planned.key);
-    line_up(net_);
+    line_up(net_.whole());
     Reading reading;
     if (roles.idle() && !roles.issues) return reading;
     if constexpr (B::shape == Shape::message) {
@@ -87,7 +87,7 @@ class Latency final : public Pattern {
     }
   }
 
-  /// Each call is timed by itself, and followed by a barrier, so that no rank runs ahead.
+  /// Each call is timed by itself, and followed by a barrier, so that no rank or group runs ahead.
   Task between_barriers(std::size_t count, std::span<double> laps, Reading& reading) {
     Net& net = net_;
     const double clock_cost = net.job().clock().cost;
@@ -99,7 +99,7 @@ class Latency final : public Pattern {
       const Duration before = net.now();
       co_await net.perform(issue);
       const Duration lap = net.now() - before;
-      line_up(net);
+      line_up(net.whole());
       in_calls += lap;
       if (!laps.empty()) laps[call] = seconds(lap) - clock_cost;
     }

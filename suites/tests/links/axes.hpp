@@ -17,6 +17,13 @@ inline constexpr Axis<LinkMap> link_map{
     .default_text = "host",
     .kind = AxisKind::list};
 
+inline constexpr Axis<std::uint64_t> rounds{
+    .name = "rounds",
+    .placeholder = "N",
+    .help = "Measure each host with N others, drawn by --seed, in place of all pairs",
+    .parse = count_between<1, 1'000'000'000>,
+    .kind = AxisKind::setting};
+
 /// An end of a link: a host's name, "HOST/NIC", or on one host a rank.
 inline constexpr Axis<Value> link_from{.name = "from",
                                        .parse = [](std::string_view text) { return Value(text); },

@@ -110,6 +110,21 @@ std::size_t count_in(const Row& row, const char* key) {
              : static_cast<std::size_t>(std::max(found->second.number(), 0.0));
 }
 
+axes::Pairs::Pair ranks_of(const Row& link) {
+  return axes::Pairs::parse(text_of(link.resolved, "pairs", "0:1")).list.front();
+}
+
+/// As after `--rounds 1`.
+bool has_one_peer_each(std::span<const Row> rows) {
+  std::map<int, int> peers;
+  return std::ranges::all_of(rows, [&](const Row& row) {
+    if (row.key.test != Entry::name || !row.value("time")) return true;
+    const auto [origin, target] = ranks_of(row);
+    return peers.try_emplace(origin, target).first->second == target &&
+           peers.try_emplace(target, origin).first->second == origin;
+  });
+}
+
 std::string verdict_of(Rows series) {
   // A link is slow only if every mode says so, for one of the measurements.
   std::map<std::pair<std::string, std::string>, double> slow;
@@ -117,13 +132,14 @@ std::string verdict_of(Rows series) {
     return std::tuple(row->key.op, row->key.bytes, from_of(*row), to_of(*row));
   };
   std::map<std::string, std::set<std::string>> slow_from, slow_to;
-  std::map<std::string, std::size_t> peers_of;
+  std::map<std::string, std::set<std::string>> peers_of;
   for (const auto& modes : grouped(series, measurement)) {
-    if (!std::ranges::all_of(modes, is_slow)) continue;
     const Row& row = *modes.front();
+    peers_of[from_of(row)].insert(to_of(row));
+    peers_of[to_of(row)].insert(from_of(row));
+    if (!std::ranges::all_of(modes, is_slow)) continue;
     double& factor = slow[{from_of(row), to_of(row)}];
     factor = std::max(factor, row.value("vs_median").value_or(0));
-    peers_of[from_of(row)] = peers_of[to_of(row)] = count_in(row, "ends") - 1;
     for (const bool back : {false, row.key.op == "latency"}) {
       slow_from[back ? to_of(row) : from_of(row)].insert(back ? from_of(row) : to_of(row));
       slow_to[back ? from_of(row) : to_of(row)].insert(back ? to_of(row) : from_of(row));
@@ -142,7 +158,7 @@ std::string verdict_of(Rows series) {
   std::set<std::string> hosts;
   for (const auto* side : {&slow_from, &slow_to}) {
     for (const auto& [name, peers] : *side) {
-      if (peers.size() > 1 && peers.size() == peers_of[name]) hosts.insert(name);
+      if (peers.size() > 1 && peers == peers_of[name]) hosts.insert(name);
     }
   }
   std::vector<std::string> parts;
@@ -152,7 +168,9 @@ std::string verdict_of(Rows series) {
     parts.push_back(
         fmt::format("slow link {} to {} ({} times the median{})", link.first, link.second,
                     format_number(factor, 2),
-                    peers_of[link.first] == 1 ? "; a third host would tell which end it is" : ""));
+                    peers_of[link.first].size() > 1
+                        ? ""
+                        : "; a third host, or more --rounds, would tell which end it is"));
   }
   if (std::ranges::any_of(series, [](const Row* row) { return row->status == Status::failed; }))
     parts.emplace_back("some rounds FAILED");
@@ -163,13 +181,26 @@ std::string verdict_of(Rows series) {
 
 std::string suspects_among(std::span<const Row> measured) {
   std::map<std::string, std::vector<const Row*>> suspects;
+  const bool had_one_round = has_one_peer_each(measured);
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) return;
-    suspects.emplace(
-        fmt::format("{} {} {} {} {}", link.key.backend, link.key.op, link.key.bytes.value_or(0),
-                    axes::link_map.to_stored(axes::link_map.of(link)).text(),
-                    text_of(link.resolved, "pairs")),
-        sound);
+    const auto add = [&](int origin, int target) {
+      suspects.emplace(
+          fmt::format("{} {} {} {} {}:{}", link.key.backend, link.key.op,
+                      link.key.bytes.value_or(0),
+                      axes::link_map.to_stored(axes::link_map.of(link)).text(), origin, target),
+          sound);
+    };
+    const auto [origin, target] = ranks_of(link);
+    add(origin, target);
+    // To tell which end is slow, each then meets a sound one. Those of another rail cannot be
+    // reached.
+    const int other = ranks_of(*sound.front()).origin;
+    if (!had_one_round || axes::link_map.of(link) != LinkMap::host || other == origin ||
+        other == target)
+      return;
+    add(origin, other);
+    add(other, target);
   });
   std::vector<std::string> lines;
   for (std::size_t trial = 0; trial < trials; ++trial) {
@@ -189,9 +220,9 @@ void judge_links(std::vector<Row>& rows) {
     link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
   });
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
-    const std::vector<std::string> ends = split(text_of(row.resolved, "pairs", "0:0"), ':');
-    return std::tuple(row.key.op != "latency", axes::link_map.of(row), row.key.bytes,
-                      std::stoi(ends.front()), std::stoi(ends.back()));
+    const auto [origin, target] = ranks_of(row);
+    return std::tuple(row.key.op != "latency", axes::link_map.of(row), row.key.bytes, origin,
+                      target);
   });
 }
 

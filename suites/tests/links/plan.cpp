@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "draws.hpp"
 #include "planning.hpp"
 #include "test.hpp"
 #include "text/words.hpp"
@@ -23,16 +24,20 @@ void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs)
   for (std::size_t step = 0; round < circle && 2 * step < circle; ++step) {
     const std::size_t a = (round + step) % circle;
     const std::size_t b = step == 0 ? circle : (round + circle - step) % circle;
-    if (b < ends.size()) pairs.list.push_back({ends[std::min(a, b)], ends[std::max(a, b)]});
+    if (b < ends.size())
+      pairs.list.push_back({std::min(ends[a], ends[b]), std::max(ends[a], ends[b])});
   }
 }
 
-axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
+axes::Pairs pairs_of(const Case& planned, const Placement& placement) {
+  const CaseKey& key = planned.key;
   if (const auto sound = link_beside.find(key)) return *sound;
   if (const auto suspect = link_alone.find(key)) return *suspect;
   axes::Pairs pairs;
-  for (const Rail& rail : rails_of(key, placement))
+  for (Rail& rail : rails_of(key, placement)) {
+    if (axes::rounds.find(planned)) Draws(axes::seed.of(planned)).shuffle(rail);
     add_pairs_of_round(rail, link_round.of(key), pairs);
+  }
   if (link_direction.find(key) != LinkDirection::down) return pairs;
   for (auto& [origin, target] : pairs.list) std::swap(origin, target);
   return pairs;
@@ -49,6 +54,10 @@ Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) 
                       .skip = without_two_ranks(request.placement.ranks()),
                       .demands = {.message = bytes}});
     axes::window.pass_to(models.back(), window);
+    if (const std::optional<std::uint64_t> rounds = request.settings.find(axes::rounds)) {
+      axes::rounds.pass_to(models.back(), *rounds);
+      axes::seed.pass_to(models.back(), request.settings.value(axes::seed));
+    }
   }
   Group group = request.group(models, {}, {});
   group.keeps_rank_samples = true;
@@ -98,9 +107,16 @@ void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& group
     throw UsageError(fmt::format("links takes at most {} hosts, or ranks on one host, and not {}",
                                  most_ends, longest.size()));
   }
+  std::size_t rounds = rounds_for(longest);
+  if (const std::optional<std::uint64_t> asked = request.settings.find(axes::rounds)) {
+    // Of an odd number of ends, another one sits out each round.
+    const bool one_sits_out =
+        std::ranges::any_of(rails, [](const Rail& rail) { return rail.size() % 2 != 0; });
+    rounds = std::min<std::size_t>(rounds, *asked + (one_sits_out ? 1 : 0));
+  }
   const std::vector<Size> sizes = chosen_sizes(request.settings);
   for (const OperationEntry* entry : request.operations) {
-    for (std::size_t round = 0; round < rounds_for(longest); ++round) {
+    for (std::size_t round = 0; round < rounds; ++round) {
       CaseKey key = model;
       key.op = entry->name;
       link_round.set(key, round);
@@ -137,6 +153,8 @@ void describe_map(Row& round, const Placement& placement) {
 
 std::vector<Group> plan(const PlanRequest& request) {
   if (request.follow_up) return plan_suspects(request);
+  if (request.settings.values(axes::seed).size() > 1)
+    throw UsageError("--seed: links takes one; for more links, raise --rounds");
   std::vector<Group> groups;
   for (const LinkMap map : request.settings.values(axes::link_map)) {
     if (map == LinkMap::host) {
@@ -159,7 +177,7 @@ std::vector<Group> plan(const PlanRequest& request) {
 CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
   return [kernels = std::move(kernels)](Backend& backend, Case planned) {
     const Job& job = backend.job();
-    const axes::Pairs pairs = pairs_of(planned.key, job.placement());
+    const axes::Pairs pairs = pairs_of(planned, job.placement());
     axes::pairs.pass_to(planned, pairs);
     std::unique_ptr<CaseKernel> kernel = kernels(backend, planned);
     if (!link_alone.find(planned.key) || !job.placement().oversubscribed) return kernel;
@@ -186,7 +204,8 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     link_direction.clear(round.key);
     link_alone.clear(round.key);
     for (const auto& pair : pairs.list) {
-      const RankMetrics& own = *std::ranges::find(origins, pair.origin, &RankMetrics::rank);
+      const RankMetrics& own =
+          *std::ranges::lower_bound(origins, pair.origin, {}, &RankMetrics::rank);
       round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
       round.resolved["ends"] = ends_by_rank[static_cast<std::size_t>(pair.origin)];
       Row& link = rows.emplace_back(round);

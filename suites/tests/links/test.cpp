@@ -68,7 +68,8 @@ Test Entry::test() {
           .follow_up = suspects_among,
           .conclude = judge_links,
           .view = view(),
-          .axes = axes::with_sampling({sizes, axes::link_map, axes::link_from, axes::link_to}),
+          .axes = axes::with_sampling(
+              {sizes, axes::link_map, axes::rounds, axes::seed, axes::link_from, axes::link_to}),
           .units = {{"vs_median", "1"}}};
 }
 

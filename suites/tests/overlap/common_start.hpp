@@ -79,7 +79,7 @@ class CommonStart {
   Duration announce() {
     line_up(net_);
     shared_time() = net_.now() + lead_time_;
-    call_collective(net_, op::Bcast{word_, 0});
+    net_.call(op::Bcast{word_, 0});
     return shared_time() + ahead_;
   }
 

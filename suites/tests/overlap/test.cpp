@@ -71,15 +71,14 @@ Test Entry::test() {
           .expand = judge_group,
           .view = view(),
           .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind}),
-          .units = {{"overlap", "1"},
-                    {"gain", "1"},
-                    {work_vs_asked, "1"},
-                    {comm_time, "s"},
-                    {work_time, "s"},
-                    {post_time, "s"},
-                    {poll_time, "s"},
-                    {wait_time, "s"},
-                    {"vs_native", "1"}}};
+          .units = pattern_units({{"overlap", "1"},
+                                  {"gain", "1"},
+                                  {work_vs_asked, "1"},
+                                  {comm_time, "s"},
+                                  {work_time, "s"},
+                                  {post_time, "s"},
+                                  {poll_time, "s"},
+                                  {wait_time, "s"}})};
 }
 
 }  // namespace wirelap::detail::overlap_test

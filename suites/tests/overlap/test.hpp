@@ -76,7 +76,7 @@ class OverlapLoop {
         net_(parts.net<T>()),
         operation_(operation),
         window_(net_),
-        start_(net_, parts.backend),
+        start_(net_.whole(), parts.backend),
         computes_(computes(parts)),
         pauses_(axes::polls.of(parts.planned)),
         polls_(parts.planned.key.mode == Mode::nonblocking) {}
@@ -100,7 +100,7 @@ class OverlapLoop {
     Totals totals;
     const Duration start = net_.now();
     net_.run(iterate(iterations, totals));
-    line_up(net_);
+    line_up(net_.whole());
 
     Reading reading;
     reading.elapsed = seconds(net_.now() - start);

@@ -4,17 +4,44 @@
 
 namespace wirelap::axes {
 
-enum class Partners : unsigned char { ring, pairwise, alltoall };
+enum class Partners : unsigned char { ring, pairwise, alltoall, random_ring, random_pairs };
 
-inline constexpr Axis<Partners> partners{.name = "partners",
-                                         .placeholder = "ring|pairwise|alltoall",
-                                         .help = "Who exchanges with whom",
-                                         .default_text = "ring"};
+inline constexpr Axis<Partners> partners{
+    .name = "partners",
+    .placeholder = "ring|pairwise|alltoall|random-ring|random-pairs",
+    .help = "Who exchanges with whom; random-pairs gives the effective bisection bandwidth",
+    .default_text = "ring"};
+
+}  // namespace wirelap::axes
+
+namespace wirelap::detail::stress_test {
+
+inline bool is_random(const CaseKey& key) {
+  return axes::partners.of(key) >= axes::Partners::random_ring;
+}
+
+/// Which of the random patterns a case measures, from 1. Their rows become one at the end of a run.
+inline constexpr Axis<std::uint64_t> pattern_number{.name = "pattern",
+                                                    .default_text = "0",
+                                                    .parse = count_between<0, 1000>,
+                                                    .kind = AxisKind::label};
+
+}  // namespace wirelap::detail::stress_test
+
+namespace wirelap::axes {
+
+inline constexpr Axis<std::uint64_t> patterns{
+    .name = "patterns",
+    .placeholder = "N",
+    .help = "How many random rings or pairings to draw",
+    .default_text = "30",
+    .parse = count_between<1, 1000>,
+    .applies = [](const CaseKey& key, auto&) { return detail::stress_test::is_random(key); }};
 
 inline constexpr Axis<bool> no_shift{
     .name = "no-shift",
     .help = "Keep the partners fixed",
-    .applies = [](const CaseKey& key, auto&) { return partners.of(key) != Partners::alltoall; }};
+    .applies = [](const CaseKey& key, auto&) { return partners.of(key) <= Partners::pairwise; }};
 
 inline constexpr Axis<Duration> duration{.name = "duration",
                                          .placeholder = "DURATION",

@@ -1,7 +1,13 @@
 #include "exchanges.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <numeric>
 #include <wirelap/transport/pages.hpp>
+
+#include "results/many_ranks.hpp"
 
 namespace wirelap::detail::stress_test {
 namespace {
@@ -10,6 +16,11 @@ using axes::Partners;
 
 /// A series: the bytes that a rank sends in a step, on average.
 constexpr const char* bytes_sent = "bytes_sent";
+/// A series: those over the rank's own time.
+constexpr const char* own_speed = "own_speed";
+
+/// The ranks leave a barrier at different times, and a single step would show that.
+constexpr std::size_t fewest_steps_of_pattern = 4;
 
 std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) {
   if (partners == Partners::alltoall) return {{0, Site::nobody, Site::nobody}};
@@ -26,22 +37,32 @@ std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) 
 
 }  // namespace
 
+int blocks_in_buffer(Partners partners, int ranks) {
+  if (partners == Partners::alltoall) return ranks;
+  return partners == Partners::random_ring ? 2 : 1;
+}
+
 void PayloadTracker::follow(const Step& step) {
   if (partners_ == Partners::alltoall) {
     transposed_ = !transposed_;
-  } else if (partners_ == Partners::ring) {
-    offset_ = (offset_ - sign_ * step.shift) % ranks_;
+  } else if (partners_ == Partners::pairwise) {
+    offset_ = (offset_ + std::exchange(sign_, -sign_) * step.shift) % circle_->size();
   } else {
-    offset_ = (offset_ + std::exchange(sign_, -sign_) * step.shift) % ranks_;
+    offset_ = (offset_ - step.shift) % circle_->size();
   }
 }
 
-void PayloadTracker::expect(int rank, Buffer buffer, std::size_t bytes,
-                            Expectation& expected) const {
-  if (!transposed_)
-    return expected.copy(buffer, ((sign_ * rank + offset_) % ranks_ + ranks_) % ranks_);
-  for (int from = 0; from < ranks_; ++from)
-    expected.copy(buffer.block(from, bytes), from, static_cast<std::size_t>(rank) * bytes);
+void PayloadTracker::expect(Buffer buffer, std::size_t bytes, Expectation& expected) const {
+  const int own = circle_->own;
+  if (transposed_) {
+    for (int from = 0; from < circle_->size(); ++from)
+      expected.copy(buffer.block(from, bytes), from, static_cast<std::size_t>(own) * bytes);
+  } else if (partners_ == Partners::random_ring) {
+    expected.copy(buffer.block(0, bytes), circle_->at(own + offset_));
+    expected.copy(buffer.block(1, bytes), circle_->at(own - offset_), bytes);
+  } else {
+    expected.copy(buffer, circle_->at(sign_ * own + offset_));
+  }
 }
 
 Exchanges::Exchanges(Backend& backend, const Case& planned)
@@ -51,15 +72,37 @@ Exchanges::Exchanges(Backend& backend, const Case& planned)
       ranks_(planned.key.ranks),
       bytes_(planned.key.bytes.value_or(0)),
       align_(axes::align.of(planned)),
-      tracker_(partners, ranks_) {
-  cycle = cycle_of(partners, !axes::no_shift.of(planned), rank_, ranks_);
+      is_random_(is_random(planned.key)),
+      active_ranks_(static_cast<std::size_t>(ranks_)),
+      tracker_(partners, circle_) {
+  if (is_random_) {
+    draw_circle(planned);
+    cycle = {{1, circle_.at(circle_.own + 1), circle_.at(circle_.own - 1)}};
+  } else {
+    circle_ = {std::vector<int>(active_ranks_), rank_};
+    std::iota(circle_.ranks.begin(), circle_.ranks.end(), 0);
+    cycle = cycle_of(partners, !axes::no_shift.of(planned), rank_, ranks_);
+  }
+}
+
+void Exchanges::draw_circle(const Case& planned) {
+  const std::vector<int> ring = random_ring(planned, backend_.job().placement());
+  active_ranks_ = ring.size();
+  const std::size_t length = partners == Partners::random_pairs ? 2 : ring.size();
+  circle_ = {{rank_}};
+  for (std::size_t first = 0; first < ring.size(); first += length) {
+    const std::span circle = std::span(ring).subspan(first, length);
+    if (const auto own = std::ranges::find(circle, rank_); own != circle.end())
+      circle_ = {{circle.begin(), circle.end()}, static_cast<int>(own - circle.begin())};
+    if (ranks_ <= most_ranks_listed)
+      drawn_ += fmt::format("{}{}", first > 0 ? "," : "", fmt::join(circle, ":"));
+  }
 }
 
 // Each case has memory of its own, because what its buffers hold is part of its state.
 void Exchanges::allocate() {
   constexpr std::size_t page = 4096;
-  const std::size_t size =
-      bytes_ * static_cast<std::size_t>(partners == Partners::alltoall ? ranks_ : 1);
+  const std::size_t size = bytes_ * static_cast<std::size_t>(blocks_in_buffer(partners, ranks_));
   const std::size_t boundary = std::max(page, align_);
   // Aligned to `align_` and to nothing larger within a page, so that 1 really misaligns.
   const std::size_t skew = align_ % page;
@@ -73,6 +116,7 @@ void Exchanges::allocate() {
 }
 
 CaseTraits Exchanges::traits() const {
+  if (is_random_) return traits_of_pattern();
   return {.step = cycle.size(),
           .checks = static_cast<int>(cycle.size()),
           .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
@@ -88,9 +132,41 @@ CaseTraits Exchanges::traits() const {
           .row_metrics =
               [ranks = ranks_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
                 const double sent = median(mean.at(bytes_sent));
-                row.metrics["rank_bandwidth"] = per_second(sent, row.metrics["time"], "B/s");
+                row.metrics[rank_bandwidth] = per_second(sent, row.metrics["time"], "B/s");
                 row.metrics["bandwidth"] = per_second(sent * ranks, row.metrics["time"], "B/s");
               }};
+}
+
+// Pairs do not wait for each other, so each has its own speed. In a ring the slowest rank counts.
+CaseTraits Exchanges::traits_of_pattern() const {
+  const Placement& placement = backend_.job().placement();
+  CaseTraits traits{.step = fewest_steps_of_pattern,
+                    .series = {bytes_sent, own_speed},
+                    .resolved = {{"partners", axes::partners.to_stored(partners)},
+                                 {"across_hosts", placement.hosts.size() > 1}},
+                    .rank_metrics = [](const Samples& /*own*/) { return Metrics(); }};
+  if (!drawn_.empty()) traits.resolved[drawn] = drawn_;
+  const std::size_t idle = static_cast<std::size_t>(ranks_) - active_ranks_;
+  if (idle > 0) traits.resolved["ranks_left_out"] = idle;
+  if (idle > 1) {
+    traits.warnings.push_back(fmt::format(
+        "one host has most of the ranks, so each random pattern leaves {} out; place them evenly",
+        idle));
+  }
+  traits.row_metrics = [in_ring = partners == Partners::random_ring, ranks = ranks_,
+                        active = static_cast<double>(active_ranks_)](
+                           const Samples& slowest, const Samples& mean, Row& row) {
+    const auto bandwidth_of = [&](double senders) {
+      if (in_ring)
+        return per_second(senders * slowest.at(bytes_sent).front(), row.metrics["time"], "B/s");
+      Series speeds = mean.at(own_speed);
+      for (double& speed : speeds) speed *= senders * ranks / active;
+      return summarize(speeds, "B/s", Better::higher);
+    };
+    row.metrics[rank_bandwidth] = bandwidth_of(1);
+    row.metrics["bandwidth"] = bandwidth_of(active);
+  };
+  return traits;
 }
 
 void Exchanges::fill(std::uint64_t seed, bool to_check) {
@@ -98,17 +174,15 @@ void Exchanges::fill(std::uint64_t seed, bool to_check) {
   checking_ = to_check;
   payload_.write(out, rank_);
   backend_.note_numa_nodes(out);
-  tracker_ = {partners, ranks_};
+  tracker_ = {partners, circle_};
   PayloadTracker after_one_step = tracker_;
   after_one_step.follow(cycle[next]);
-  payload_.spoil(
-      [&](Expectation& expected) { after_one_step.expect(rank_, in, bytes_, expected); });
+  payload_.spoil([&](Expectation& expected) { after_one_step.expect(in, bytes_, expected); });
 }
 
 std::optional<std::string> Exchanges::check() {
   checking_ = false;
-  return payload_.fault(
-      [&](Expectation& expected) { tracker_.expect(rank_, out, bytes_, expected); });
+  return payload_.fault([&](Expectation& expected) { tracker_.expect(out, bytes_, expected); });
 }
 
 void Exchanges::advance(std::size_t steps, Reading& reading) {
@@ -119,9 +193,14 @@ void Exchanges::advance(std::size_t steps, Reading& reading) {
     if (++next == cycle.size()) next = 0;
   }
   if (active % 2 != 0) std::swap(out, in);
-  reading.set(bytes_sent, static_cast<double>(bytes_) * static_cast<double>(active) /
-                              static_cast<double>(steps) *
-                              (partners == Partners::alltoall ? ranks_ - 1 : 1));
+  const int blocks =
+      partners == Partners::alltoall ? ranks_ - 1 : blocks_in_buffer(partners, ranks_);
+  const double sent = static_cast<double>(bytes_) * static_cast<double>(active) /
+                      static_cast<double>(steps) * blocks;
+  reading.set(bytes_sent, sent);
+  if (!is_random_) return;
+  if (active == 0) reading.time = Reading::not_timed;
+  reading.set(own_speed, active == 0 ? 0 : sent / reading.time);
 }
 
 }  // namespace wirelap::detail::stress_test

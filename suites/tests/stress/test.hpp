@@ -2,6 +2,7 @@
 
 // stress: all ranks exchange at once. docs/stress.md has the definition.
 
+#include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/parts/stopwatch.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
@@ -14,7 +15,7 @@ template <Transport T>
 class Stress final : public CaseKernel {
  public:
   Stress(BackendOf<T>& backend, const Case& planned)
-      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned) {}
+      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned), window_(net_, 2) {}
 
   void allocate() override { exchanges_.allocate(); }
   [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
@@ -26,8 +27,13 @@ class Stress final : public CaseKernel {
     adopt_mode(net_, key_);
     line_up(net_);
     Reading reading;
-    net_.run(exchanges_.partners == axes::Partners::alltoall ? all_to_all(steps, reading)
-                                                             : in_pairs(steps, reading));
+    if (exchanges_.partners == axes::Partners::alltoall) {
+      net_.run(all_to_all(steps, reading));
+    } else if (exchanges_.partners == axes::Partners::random_ring) {
+      net_.run(both_ways(steps, reading));
+    } else {
+      net_.run(in_pairs(steps, reading));
+    }
     exchanges_.advance(steps, reading);
     return reading;
   }
@@ -54,6 +60,23 @@ class Stress final : public CaseKernel {
     reading = watch.stop(steps);
   }
 
+  /// One half of the buffer goes on to the next rank of the ring, and the other to the one before.
+  Task both_ways(std::size_t steps, Reading& reading) {
+    const int next = exchanges_.cycle.front().to;
+    const int previous = exchanges_.cycle.front().from;
+    Buffer out = exchanges_.out;
+    Buffer in = exchanges_.in;
+    const std::size_t half = out.size / 2;
+    const Stopwatch watch(net_);
+    for (std::size_t step = 0; step < steps && next != net_.rank(); ++step) {
+      window_.post(net_.exchange(next, out.block(0, half), previous, in.block(0, half), 0));
+      window_.post(net_.exchange(previous, out.block(1, half), next, in.block(1, half), 1));
+      co_await window_.wait();
+      std::swap(out, in);
+    }
+    reading = watch.stop(steps);
+  }
+
   Task all_to_all(std::size_t steps, Reading& reading) {
     op::Alltoall turn{exchanges_.out, exchanges_.in};
     const Stopwatch watch(net_);
@@ -67,7 +90,11 @@ class Stress final : public CaseKernel {
   Network<T>& net_;
   CaseKey key_;
   Exchanges exchanges_;
+  Window<Network<T>> window_;
 };
+
+/// Replaces the rows of a case's random patterns with one.
+void merge_patterns(std::vector<Row>& rows);
 
 struct Entry : TestEntry {
   static constexpr const char* name = "stress";

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <algorithm>
 #include <coroutine>
+#include <memory>
+#include <string>
 #include <type_traits>
+#include <vector>
+#include <wirelap/coro/collective_calls.hpp>
 #include <wirelap/coro/loop.hpp>
+#include <wirelap/coro/members.hpp>
 #include <wirelap/coro/task.hpp>
 #include <wirelap/error.hpp>
 #include <wirelap/job/job.hpp>
 #include <wirelap/mode.hpp>
+#include <wirelap/portable/collectives.hpp>
+#include <wirelap/portable/messages.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap {
@@ -16,10 +24,23 @@ namespace wirelap {
 template <class R, class Net>
 concept Recipe = std::is_invocable_r_v<Task, const R&, Net&>;
 
+namespace detail {
+
+/// The transport has no call for `Op`, and a portable algorithm stands in.
+template <class T, class Op>
+concept OnlyPortable =
+    !Posts<T, Op> &&
+    OneOf<Op, op::Barrier, op::Bcast, op::Reduce, op::Allreduce, op::Scatter, op::Gather,
+          op::Allgather, op::Alltoall, op::ReduceScatter, op::Scan, op::Scatterv, op::Gatherv,
+          op::Allgatherv, op::Alltoallv, op::NeighborAllgather, op::NeighborAlltoall, op::SyncSend,
+          op::SyncReceive>;
+
+}  // namespace detail
+
 /// A transport, a mode and a progress loop: what coroutines communicate through. It belongs to
-/// one thread.
+/// one thread. A *team* is a network over some of the job's ranks, which `split` makes.
 template <Transport T>
-class Network {
+class Network : public detail::CollectiveCalls<Network<T>> {
  public:
   using TransportType = T;
 
@@ -28,6 +49,8 @@ class Network {
   template <class Op>
   class [[nodiscard]] Awaiter : detail::Waiter {
    public:
+    using NetworkType = Network;
+
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): set only if it comes to waiting.
     [[gnu::always_inline]] Awaiter(Network& net, const Op& op) : net_(&net), op_(op) {}
 
@@ -45,7 +68,7 @@ class Network {
         net.call(op_);
         return true;
       }
-      net.transport_.post(op_, request_);
+      net.start(op_, request_);
       return net.finish_if_complete(request_);
     }
     [[gnu::always_inline]] bool await_suspend(std::coroutine_handle<> waiting) {
@@ -55,7 +78,7 @@ class Network {
         auto& self = static_cast<Awaiter&>(waiter);
         return self.net_->test_or_wait(self.request_, may_block);
       };
-      net_->loop_.add(*this);
+      net_->loop().add(*this);
       return true;
     }
     /// The loop clears `coroutine` before it resumes. Saying so spares the destructor its test.
@@ -64,15 +87,48 @@ class Network {
     }
 
    private:
+    template <Messaging>
+    friend class Window;
+
     Network* net_;
     Op op_;
     RequestFor<T, std::remove_cvref_t<Op>> request_;
   };
 
-  Network(T& transport, Job& job) : transport_(transport), job_(job), pulse_(job.pulse()) {}
+  Network(T& transport, Job& job)
+      : transport_(transport),
+        job_(job),
+        pulse_(job.pulse()),
+        whole_(*this),
+        rank_(job.rank()),
+        size_(job.size()) {}
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  ~Network() { std::erase(whole_.teams_, this); }
 
-  [[nodiscard]] int rank() const { return job_.rank(); }
-  [[nodiscard]] int size() const { return job_.size(); }
+  /// The team of the ranks that give the same `colour`, numbered in their order here. It has tags
+  /// of its own, and shares the job's mode, progress loop and memory. All ranks of this network
+  /// call this together, and later destroy their teams together, before the job's network.
+  [[nodiscard]] Network split(int colour) {
+    const std::size_t all = static_cast<std::size_t>(size_) * sizeof(detail::SplitEntry);
+    const detail::Scratch scratch(*this, {}, all + sizeof(detail::SplitEntry));
+    const std::span entries = scratch.buffer().template as<detail::SplitEntry>();
+    entries.back() = {colour, 0};
+    for (const Network* team : whole_.teams_) {
+      int& highest = entries.back().highest_tag_space;
+      highest = std::max(highest, team->members_.tag_space);
+    }
+    call(
+        op::Allgather{scratch.buffer().slice(all, sizeof entries[0]), scratch.buffer().first(all)});
+    return {*this, detail::Members::split_from(members_, entries.first(entries.size() - 1), rank_)};
+  }
+  /// The job's network.
+  [[nodiscard]] Network& whole() const { return whole_; }
+  /// The job's number for one of this network's ranks.
+  [[nodiscard]] int rank_in_job(int rank) const { return members_.in_job(rank); }
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] Job& job() const { return job_; }
   [[nodiscard]] T& transport() const { return transport_; }
   [[nodiscard]] Mode mode() const { return mode_; }
@@ -80,8 +136,12 @@ class Network {
 
   /// Only while nothing is in flight.
   void set_mode(Mode mode, Wait wait = Wait::poll) {
-    mode_ = mode;
-    wait_ = wait;
+    whole_.mode_ = mode;
+    whole_.wait_ = wait;
+    for (Network* team : whole_.teams_) {
+      team->mode_ = mode;
+      team->wait_ = wait;
+    }
   }
   [[nodiscard]] Wait wait() const { return wait_; }
 
@@ -100,6 +160,11 @@ class Network {
     requires Posts<T, std::remove_cvref_t<Op>>
   [[gnu::always_inline]] Awaiter<Op> perform(Op&& op) {
     return {*this, op};
+  }
+  template <class Op>
+    requires detail::OnlyPortable<T, Op>
+  Task perform(const Op& op) {
+    return portable::run(*this, op);
   }
   /// A composed operation is its own awaitable.
   static Task perform(Task task) { return task; }
@@ -124,14 +189,25 @@ class Network {
   /// Completes `op` before it returns, whatever the mode.
   template <class Op>
   [[gnu::always_inline]] void call(const Op& op) {
-    if constexpr (Calls<T, Op>) {
-      transport_.call(op);
+    if constexpr (detail::OnlyPortable<T, Op>) {
+      const Mode mode = std::exchange(mode_, Mode::blocking);
+      portable::run(*this, op).start();
+      mode_ = mode;
+    } else if constexpr (Calls<T, Op>) {
+      must_translate<Op>() ? transport_.call(for_transport(op)) : transport_.call(op);
       pulse_.beat();
     } else {
       RequestFor<T, Op> request;
-      transport_.post(op, request);
+      start(op, request);
       spin_until_complete(request);
     }
+  }
+
+  /// What `transport()` must be given, for it to carry out `op` on this network.
+  template <class Op>
+  [[nodiscard]] Op for_transport(Op op) const {
+    if constexpr (detail::NeedsJobRanks<T, Op>) members_.translate(op);
+    return op;
   }
 
   /// `co_await perform(op)`, so many times in a row, while no other coroutine waits. It is not
@@ -146,7 +222,7 @@ class Network {
     }
     for (; times > 0; --times) {
       RequestFor<T, Op> request;
-      transport_.post(op, request);
+      start(op, request);
       test_or_wait(request, true);
     }
   }
@@ -156,45 +232,49 @@ class Network {
   void follow(const op::Receive& message) {
     const Job::Following following(job_);
     typename T::Request request;
-    transport_.post(message, request);
+    start(message, request);
     spin_until_complete(request, [this] { job_.listen(); });
   }
 
   /// Runs `task` and the progress loop until the task is done. An exception may leave operations
   /// in flight, so the network is then abandoned.
   void run(Task task) {
-    const std::coroutine_handle<> outer = std::exchange(root_, task.coroutine());
+    std::coroutine_handle<>& root = whole_.root_;
+    const std::coroutine_handle<> outer = std::exchange(root, task.coroutine());
     try {
       task.start();
       while (!task.done()) {
-        if (loop_.poll_waiters(true)) continue;
-        if (loop_.empty())
+        if (loop().poll_waiters(true)) continue;
+        if (loop().empty())
           throw Error("a coroutine waits for nothing that its network can complete");
         if (T::test_makes_progress || !transport_.progress()) pulse_.relax();
       }
     } catch (...) {
-      root_ = outer;
+      root = outer;
       abandon();
       throw;
     }
-    root_ = outer;
+    root = outer;
   }
 
   /// Enters the library once and resumes whatever has completed. It never blocks for a peer.
   void poll() {
-    if (!T::test_makes_progress || loop_.empty()) static_cast<void>(transport_.progress());
-    loop_.poll_waiters(false);
+    if (!T::test_makes_progress || loop().empty()) static_cast<void>(transport_.progress());
+    loop().poll_waiters(false);
   }
 
   /// Whether any coroutine waits for this network.
-  [[nodiscard]] bool waiting() const { return !loop_.empty(); }
+  [[nodiscard]] bool waiting() const { return !loop().empty(); }
 
   /// Gives up everything in flight, after an error. The transport then keeps its memory, since the
   /// library may still use it, and must not be used again.
   [[gnu::noinline]] void abandon() {
-    loop_.clear();
-    transport_.abandon();
+    loop().clear();
+    whole_.transport_.abandon();
+    for (Network* team : whole_.teams_) team->transport_.abandon();
   }
+
+  [[nodiscard]] detail::ScratchPool& scratch_pool() const { return whole_.scratch_; }
 
   /// A tag for one composed collective. All ranks draw them in the same order.
   int next_collective_tag() {
@@ -207,10 +287,61 @@ class Network {
   template <Messaging>
   friend class Window;
 
+  Network(Network& parent, detail::Members members)
+      : own_transport_(parent.transport_for(members)),
+        transport_(own_transport_ ? *own_transport_ : parent.transport_),
+        job_(parent.job_),
+        pulse_(parent.pulse_),
+        whole_(parent.whole_),
+        mode_(parent.mode_),
+        wait_(parent.wait_),
+        is_team_(true),
+        rank_(members.own),
+        size_(static_cast<int>(members.ranks.size())),
+        members_(std::move(members)) {
+    whole_.teams_.push_back(this);
+  }
+
+  /// Null where the team uses this network's transport.
+  std::unique_ptr<T> transport_for(detail::Members& team) {
+    if constexpr (detail::SplitsNatively<T>) {
+      return transport_.split(team.ranks.front());
+    } else if constexpr (detail::HasTagSpaces<T>) {
+      if (team.tag_space < transport_.tag_spaces()) return nullptr;
+      throw Error("this back end has tags for " + std::to_string(transport_.tag_spaces() - 1) +
+                  " teams on a rank; destroy some before the next split");
+    } else {
+      team.tag_space = 0;
+      return nullptr;
+    }
+  }
+
+  [[nodiscard, gnu::always_inline]] detail::Loop& loop() const { return whole_.loop_; }
+
+  template <class Op>
+  [[nodiscard, gnu::always_inline]] bool must_translate() const {
+    return detail::NeedsJobRanks<T, Op> && is_team_;
+  }
+
+  template <class Op, class Record>
+  [[gnu::always_inline]] void start(const Op& op, Record& record) {
+    if constexpr (detail::NeedsJobRanks<T, Op>) {
+      if (is_team_) [[unlikely]] {
+        return start_translated(op, record);
+      }
+    }
+    transport_.post(op, record);
+  }
+  template <class Op, class Record>
+  [[gnu::noinline]] void start_translated(Op op, Record& record) {
+    members_.translate(op);
+    transport_.post(op, record);
+  }
+
   /// Whether this is the coroutine that `run` was given, and no other waits. Then it can poll
   /// without suspending, which keeps the cost of a resume out of every latency.
   [[nodiscard, gnu::always_inline]] bool is_only_waiter(std::coroutine_handle<> waiting) const {
-    return waiting == root_ && loop_.has_no_waiters();
+    return waiting == whole_.root_ && loop().has_no_waiters();
   }
 
   /// The one test before a coroutine suspends. `Wait::native` leaves even that to the library.
@@ -277,14 +408,24 @@ class Network {
     pulse_.beat();
   }
 
+  std::unique_ptr<T> own_transport_;  ///< A team's, where the library makes teams itself.
   T& transport_;
   Job& job_;
   Pulse& pulse_;
-  detail::Loop loop_;
-  std::coroutine_handle<> root_;
+  Network& whole_;
   Mode mode_ = Mode::nonblocking;
   Wait wait_ = Wait::poll;
+  bool is_team_ = false;
+  int rank_;
+  int size_;
   int collective_ = 0;
+  detail::Members members_;
+
+  // Only the job's network uses these.
+  detail::Loop loop_;
+  std::coroutine_handle<> root_;
+  std::vector<Network*> teams_;
+  detail::ScratchPool scratch_{[this](std::size_t bytes) { return transport_.allocate(bytes); }};
 };
 
 }  // namespace wirelap

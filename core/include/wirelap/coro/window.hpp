@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 #include <wirelap/coro/network.hpp>
+#include <wirelap/coro/when_all.hpp>
 
 namespace wirelap {
 
@@ -54,6 +55,18 @@ class Window : detail::Waiter {
     if (!task.done()) tasks_.push_back(std::move(task));
   }
   void post(const Recipe<Net> auto& recipe) { post(recipe(net_)); }
+  template <class Op>
+    requires detail::OnlyPortable<T, Op>
+  void post(const Op& op) {
+    post(net_.perform(op));
+  }
+  /// What a network's member gives, as in `window.post(net.allreduce(...))`.
+  template <class Unstarted>
+    requires std::same_as<typename Unstarted::NetworkType, Net>
+  [[gnu::always_inline]] void post(const Unstarted& awaiter) {
+    if (awaiter.net_ == &net_) return post(awaiter.op_);
+    post(detail::as_task(awaiter));
+  }
 
   /// Posts each of `operations`, with the mode tested once. It is not inlined, because in a
   /// coroutine the loop's variables would live in the frame instead of registers.
@@ -63,6 +76,8 @@ class Window : detail::Waiter {
       for (const Op& op : operations) post(op);
     } else if (Net& net = net_; net.blocking()) {
       for (const Op& op : operations) net.call(op);
+    } else if (net.template must_translate<Op>()) {
+      for (const Op& op : operations) start(op);
     } else {
       posted_ = true;
       T& transport = transport_;
@@ -123,7 +138,7 @@ class Window : detail::Waiter {
 
   template <class Op>
   [[gnu::always_inline]] void start(const Op& op) {
-    transport_.post(op, batch_);
+    net_.start(op, batch_);
     posted_ = true;
   }
 
@@ -148,7 +163,7 @@ class Window : detail::Waiter {
       return false;
     }
     coroutine = waiting;
-    net_.loop_.add(*this);
+    net_.loop().add(*this);
     return true;
   }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <set>
+#include <string>
 #include <utility>
 #include <wirelap/coro/network.hpp>
 #include <wirelap/error.hpp>
@@ -82,6 +83,19 @@ class BackendOf final : public Backend {
   }
 
   [[nodiscard]] Network<T>& net() { return net_; }
+  /// `net().split(colour)`, which is collective. The team is kept for the cases that follow, and as
+  /// long as all ranks give the same `name` again, they get it back.
+  std::shared_ptr<Network<T>> team(const std::string& name, int colour) {
+    if (!team_ || name != team_name_) {
+      // A split may block in one library, so first the others finish what their peers wait for.
+      job().barrier();
+      team_.reset();
+      team_.reset(
+          new Network<T>(net_.split(colour)));  // NOLINT(modernize-make-shared): it cannot move.
+      team_name_ = name;
+    }
+    return team_;
+  }
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
 
@@ -101,6 +115,8 @@ class BackendOf final : public Backend {
  private:
   T transport_;
   Network<T> net_;
+  std::shared_ptr<Network<T>> team_;
+  std::string team_name_;
 };
 
 }  // namespace wirelap

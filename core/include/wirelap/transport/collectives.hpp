@@ -1,12 +1,14 @@
 #pragma once
 
-// The collective primitives. Every rank starts them in the same order. Reductions sum. Where a
-// buffer holds a block per rank, they stand in rank order; a buffer that only the root uses may be
-// empty elsewhere.
+// The collective primitives. Every rank starts them in the same order. Where a buffer holds a block
+// per rank, they stand in rank order; a buffer that only the root uses may be empty elsewhere.
+// `out` and `in` do not overlap, except that they may be the same in `Reduce`, `Allreduce` and
+// `Scan`.
 
 #include <array>
 #include <span>
 #include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap {
 
@@ -51,10 +53,12 @@ struct Reduce {
   Buffer out, in;
   ElementType type;
   int root;
+  Reduction how = Reduction::sum;
 };
 struct Allreduce {
   Buffer out, in;
   ElementType type;
+  Reduction how = Reduction::sum;
 };
 struct Scatter {
   Buffer out, in;
@@ -73,11 +77,13 @@ struct Alltoall {
 struct ReduceScatter {
   Buffer out, in;
   ElementType type;
+  Reduction how = Reduction::sum;
 };
-/// The sum over the ranks up to and including this one.
+/// Over the ranks up to and including this one.
 struct Scan {
   Buffer out, in;
   ElementType type;
+  Reduction how = Reduction::sum;
 };
 
 struct Scatterv {

@@ -78,6 +78,9 @@ concept Posts = requires(T& t, const Op& op, typename T::Request& one, typename 
 
 namespace detail {
 
+template <class Op, class... Ops>
+concept OneOf = (std::same_as<Op, Ops> || ...);
+
 // A transport's optional hooks. A mistyped one would just not be found, so a back end asserts those
 // that it means to have.
 
@@ -98,6 +101,18 @@ concept HasLeanRequest = requires(const Op& op) { T::request_for(op); };
 template <class T, class Op>
 concept PostsWindows = requires(T& t, std::span<const Op> operations, typename T::Batch& many) {
   t.post_each(operations, many);
+};
+
+/// `split(colour)` gives a transport over the ranks of that colour, numbered in their order.
+template <class T>
+concept SplitsNatively = requires(T& t, int colour) {
+  { t.split(colour) } -> std::same_as<std::unique_ptr<T>>;
+};
+
+/// It takes tags below `tag_spaces() * (max_tag + 1)`, so that each team can have its own.
+template <class T>
+concept HasTagSpaces = requires(const T& t) {
+  { t.tag_spaces() } -> std::same_as<int>;
 };
 
 template <class T, class Op>

@@ -121,6 +121,38 @@ inline constexpr Axis<Root> root{.name = "root",
                                  .applies = detail::where<&OperationInfo::rooted>,
                                  .check = Root::check};
 
+/// How the ranks form groups, all of which run a collective at once.
+struct Groups {
+  enum class By : unsigned char { mod, div, host, rail };
+  static Groups parse(std::string_view text);
+  [[nodiscard]] Value stored() const;
+
+  By by = By::host;
+  int number = 1;  ///< The N of `mod:N` and `div:N`.
+};
+
+inline constexpr Axis<Groups> groups{
+    .name = "groups",
+    .placeholder = "mod:N|div:N|host|rail",
+    .help =
+        "Run collectives in groups, all at once: ranks with the same rank % N, rank / N, "
+        "host, or place on their host",
+    .parse = Groups::parse,
+    .applies = detail::where_shape<Shape::collective>};
+
+inline constexpr Axis<Reduction> reduction{.name = "reduction",
+                                           .placeholder = "sum|min|max",
+                                           .help = "How reductions combine the ranks' numbers",
+                                           .default_text = "sum",
+                                           .applies = detail::where<&OperationInfo::reduces>};
+
+inline constexpr Axis<std::uint64_t> seed{
+    .name = "seed",
+    .placeholder = "N",
+    .help = "Chooses the random partners or rounds; the same seed draws the same ones",
+    .default_text = "1",
+    .parse = count_between<0, INT64_MAX>};
+
 enum class Algorithm : unsigned char { native, portable };
 
 /// It identifies a case only where the back end has both, and then only the portable one.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <wirelap/plan/common_axes.hpp>
-#include <wirelap/suites/portable/collectives.hpp>
+#include <wirelap/portable/collectives.hpp>
 
 namespace wirelap {
 
@@ -10,23 +10,16 @@ inline constexpr int signal_tag = max_user_tag + 1;
 
 inline constexpr Buffer no_data{};
 
-/// Completes a collective before it returns, whatever the mode: natively, or else portably.
+/// The first release's form of `net.call(op)`.
 template <Messaging Net, class Op>
-void call_collective(Net& net, const Op& op, [[maybe_unused]] Buffer scratch = {}) {
-  if constexpr (Performs<Net, Op>) {
-    net.call(op);
-  } else {
-    const Mode mode = net.mode();
-    net.set_mode(Mode::blocking, net.wait());
-    portable::run(net, op, scratch).start();
-    net.set_mode(mode, net.wait());
-  }
+void call_collective(Net& net, const Op& op, Buffer /*scratch*/ = {}) {
+  net.call(op);
 }
 
 /// A barrier over the transport under test, the same one in both modes.
 template <Messaging Net>
 void line_up(Net& net) {
-  call_collective(net, op::Barrier{});
+  net.call(op::Barrier{});
 }
 
 /// The mode and the way of waiting that a case asks for.

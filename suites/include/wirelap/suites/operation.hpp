@@ -41,9 +41,12 @@ struct OperationInfo {
   /// A collective that no rank can finish before those that it sends to have begun it. A flood of
   /// any other has barriers in it, or senders would run ever further ahead.
   bool keeps_in_step = false;
+  bool reduces = false;  ///< It takes `--reduction`.
+  /// For `bus_bandwidth`: how many times `bytes` must cross one rank's link, among so many ranks.
+  double (*bus_blocks)(int ranks) = nullptr;
 };
 
-/// This rank's part in a case.
+/// This rank's part in a case. Under `--groups`, ranks count within its group.
 struct Site {
   static constexpr int nobody = -1;
 
@@ -59,6 +62,7 @@ struct Site {
   int repeats = 1;  ///< How often a checked iteration carries out the operation on each slot.
   Blocks blocks{};  ///< `bytes` for each rank, in rank order.
   Torus grid{};
+  Reduction reduction = Reduction::sum;
 
   /// The size of one block for each rank.
   [[nodiscard]] std::size_t all_blocks() const { return bytes * static_cast<std::size_t>(ranks); }
@@ -88,6 +92,11 @@ struct Slot {
 };
 
 namespace detail {
+
+// For `OperationInfo::bus_blocks`. These are the factors of nccl-tests.
+constexpr double one_block(int /*ranks*/) { return 1; }
+constexpr double block_for_each_other(int ranks) { return ranks - 1; }
+constexpr double scattered_and_gathered(int ranks) { return 2.0 * (ranks - 1) / ranks; }
 
 /// `Op::BothWays` is the operation that takes its place under `--bidirectional`.
 template <class Op>

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap {
 
@@ -20,6 +21,10 @@ struct Payload {
   int ranks = 1;
   /// Numbers are small and whole, so that no sum over the ranks overflows or rounds.
   std::optional<ElementType> type{};
+  /// For a minimum or a maximum, one rank alone has each element's. The first element's is rank
+  /// `turn % ranks`, and then each rank's in turn.
+  Reduction reduction = Reduction::sum;
+  std::uint64_t turn = 0;
 
   /// Writes what `rank` sends, from `offset` on.
   void write(Buffer to, int rank, std::size_t offset = 0) const;
@@ -36,7 +41,8 @@ class Expectation {
  public:
   /// `buffer` holds what `rank` sent, from `offset` on.
   void copy(Buffer buffer, int rank, std::size_t offset = 0);
-  /// `buffer` holds the sum of what ranks `first` to `last` sent, from `offset` on.
+  /// `buffer` holds the sum, or other reduction, of what ranks `first` to `last` sent from `offset`
+  /// on.
   void sum(Buffer buffer, int first, int last, std::size_t offset = 0);
   /// `buffer` holds the numbers of `rank`, with those of `adder` added `times`.
   void added(Buffer buffer, int rank, int adder, int times);

@@ -114,14 +114,15 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 }
 
 [[gnu::always_inline]] inline void issue(const op::Reduce& op, Communicator& comm, auto flavour) {
-  flavour(WIRELAP_CALLS(Reduce, Ireduce), op.out.data, op.in.data, count_of(op.out, op.type),
-          datatype_of(op.type), MPI_SUM, op.root, comm.get());
+  const void* source = comm.rank() == op.root ? source_of(op.out, op.in) : op.out.data;
+  flavour(WIRELAP_CALLS(Reduce, Ireduce), source, op.in.data, count_of(op.out, op.type),
+          datatype_of(op.type), operation_of(op.how), op.root, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Allreduce& op, Communicator& comm,
                                          auto flavour) {
-  flavour(WIRELAP_CALLS(Allreduce, Iallreduce), op.out.data, op.in.data, count_of(op.out, op.type),
-          datatype_of(op.type), MPI_SUM, comm.get());
+  flavour(WIRELAP_CALLS(Allreduce, Iallreduce), source_of(op.out, op.in), op.in.data,
+          count_of(op.out, op.type), datatype_of(op.type), operation_of(op.how), comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Scatter& op, Communicator& comm, auto flavour) {
@@ -152,12 +153,12 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 [[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, Communicator& comm,
                                          auto flavour) {
   flavour(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
-          count_of(op.in, op.type), datatype_of(op.type), MPI_SUM, comm.get());
+          count_of(op.in, op.type), datatype_of(op.type), operation_of(op.how), comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto flavour) {
-  flavour(WIRELAP_CALLS(Scan, Iscan), op.out.data, op.in.data, count_of(op.out, op.type),
-          datatype_of(op.type), MPI_SUM, comm.get());
+  flavour(WIRELAP_CALLS(Scan, Iscan), source_of(op.out, op.in), op.in.data,
+          count_of(op.out, op.type), datatype_of(op.type), operation_of(op.how), comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Scatterv& op, Communicator& comm, auto flavour) {
@@ -204,8 +205,7 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 template <class Op>
 concept HasCalls = requires(const Op& op, Communicator& comm) { issue(op, comm, Blocking{}); };
 
-template <class Op, class... Ops>
-concept OneOf = (std::is_same_v<Op, Ops> || ...);
+using wirelap::detail::OneOf;
 
 template <class Op>
 concept HasPersistentCall =

@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstddef>
 #include <wirelap/transport/primitives.hpp>
+#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap::mpi::detail {
 
@@ -36,6 +37,16 @@ namespace wirelap::mpi::detail {
   if (type == ElementType::float64) return MPI_DOUBLE;
   if (type == ElementType::float32) return MPI_FLOAT;
   return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;
+}
+
+[[gnu::always_inline]] inline MPI_Op operation_of(Reduction how) {
+  if (how == Reduction::sum) return MPI_SUM;
+  return how == Reduction::min ? MPI_MIN : MPI_MAX;
+}
+
+/// A reduction's send buffer. MPI forbids naming the receive buffer there too.
+[[gnu::always_inline]] inline const void* source_of(Buffer out, Buffer in) {
+  return out.data == in.data ? MPI_IN_PLACE : out.data;
 }
 
 /// Throws unless the partitions are equal.

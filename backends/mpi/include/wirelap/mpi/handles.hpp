@@ -5,16 +5,18 @@
 #include <mpi.h>
 
 #include <array>
+#include <optional>
 #include <vector>
 #include <wirelap/mpi/checks.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::mpi::detail {
 
-/// A private duplicate of a communicator, on which errors are returned. Collective.
+/// A private duplicate of a communicator, or its part of one `colour`. Errors on it are returned.
+/// Collective.
 class Communicator {
  public:
-  explicit Communicator(MPI_Comm original);
+  explicit Communicator(MPI_Comm original, std::optional<int> colour = {});
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator() { free(); }

@@ -24,8 +24,8 @@ struct PendingSync {
   }
 
   RmaWindow* window = nullptr;  ///< Null if nothing is pending.
-  int peer;
-  SyncCall call;
+  int peer = 0;
+  SyncCall call{};
 };
 
 /// For any one operation. An exchange takes two requests.

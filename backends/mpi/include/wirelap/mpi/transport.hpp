@@ -31,6 +31,9 @@ class Transport {
   /// Collective over `communicator`, whose ranks must be the job's.
   Transport(Job& job, MPI_Comm communicator, Needs needs = {});
 
+  /// For a team's messages and collectives. Its memory and regions are the job's.
+  std::unique_ptr<Transport> split(int colour);
+
   static const Limits& limits();
   [[nodiscard]] Fields describe() const;
   std::unique_ptr<Memory> allocate(std::size_t bytes);
@@ -210,6 +213,8 @@ class Transport {
   }
 
  private:
+  Transport(const Transport& parent, int colour);
+
   /// Throws `Unsupported` if the library cannot carry `op` out. An idle rank's `peer` is negative.
   template <class Op>
   void require_support(const Op& op, int peer) const;

@@ -37,6 +37,7 @@ class Transport {
   std::unique_ptr<Region> expose(std::size_t bytes);
   /// For a program that calls libfabric itself, while nothing of the transport's is in flight.
   [[nodiscard]] const detail::Endpoint& endpoint() const { return endpoint_; }
+  [[nodiscard]] int tag_spaces() const { return static_cast<int>(tags_of_rank_ / (max_tag + 1)); }
   void abandon() { endpoint_.abandoned = true; }
 
   void explain(const op::Send& op, Fields& resolved) const;
@@ -164,8 +165,8 @@ class Transport {
   }
 
   /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.
-  static std::uint64_t wire_tag(int sender, int tag) {
-    return static_cast<std::uint64_t>(sender) * (max_tag + 1) + static_cast<std::uint64_t>(tag);
+  [[nodiscard]] std::uint64_t wire_tag(int sender, int tag) const {
+    return static_cast<std::uint64_t>(sender) * tags_of_rank_ + static_cast<std::uint64_t>(tag);
   }
 
   [[nodiscard, gnu::always_inline]] fi_addr_t address_of(int peer) const {
@@ -372,6 +373,7 @@ class Transport {
   std::size_t largest_message_ = 0;
   Operation* free_ = nullptr;
   int rank_;
+  unsigned tags_of_rank_ = max_tag + 1;
   Queue sends_;
   Queue receives_;
 

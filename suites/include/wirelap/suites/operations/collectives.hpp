@@ -1,8 +1,8 @@
 #pragma once
 
 #include <bit>
+#include <wirelap/portable/parts.hpp>
 #include <wirelap/suites/operation.hpp>
-#include <wirelap/suites/portable/parts.hpp>
 
 namespace wirelap::detail {
 
@@ -48,7 +48,8 @@ struct Bcast {
   static constexpr OperationInfo info{.name = "bcast",
                                       .summary = "The root's block to all",
                                       .group = "collectives",
-                                      .rooted = true};
+                                      .rooted = true,
+                                      .bus_blocks = detail::one_block};
 
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.bytes : 0,
@@ -70,7 +71,9 @@ struct Reduce {
                                       .summary = "The sum of all blocks to the root",
                                       .group = "collectives",
                                       .typed = true,
-                                      .rooted = true};
+                                      .rooted = true,
+                                      .reduces = true,
+                                      .bus_blocks = detail::one_block};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -79,7 +82,7 @@ struct Reduce {
             .early_messages = detail::unless_large(site)};
   }
   static op::Reduce issue(const Site& site, const Slot& slot) {
-    return {slot.out, slot.in, site.type, slot.root};
+    return {slot.out, slot.in, site.type, slot.root, site.reduction};
   }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
     if (site.rank == slot.root) expected.sum(slot.in, 0, site.ranks - 1);
@@ -91,7 +94,9 @@ struct Allreduce {
                                       .summary = "The sum of all blocks to all",
                                       .group = "collectives",
                                       .typed = true,
-                                      .keeps_in_step = true};
+                                      .keeps_in_step = true,
+                                      .reduces = true,
+                                      .bus_blocks = detail::scattered_and_gathered};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -100,7 +105,7 @@ struct Allreduce {
             .early_messages = detail::unless_large(site)};
   }
   static op::Allreduce issue(const Site& site, const Slot& slot) {
-    return {slot.out, slot.in, site.type};
+    return {slot.out, slot.in, site.type, site.reduction};
   }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
     expected.sum(slot.in, 0, site.ranks - 1);
@@ -111,7 +116,8 @@ struct Scatter {
   static constexpr OperationInfo info{.name = "scatter",
                                       .summary = "A block from the root to each rank",
                                       .group = "collectives",
-                                      .rooted = true};
+                                      .rooted = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.all_blocks() : 0,
@@ -131,7 +137,8 @@ struct Gather {
   static constexpr OperationInfo info{.name = "gather",
                                       .summary = "A block from each rank to the root",
                                       .group = "collectives",
-                                      .rooted = true};
+                                      .rooted = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -151,7 +158,8 @@ struct Allgather {
   static constexpr OperationInfo info{.name = "allgather",
                                       .summary = "Each rank's block to all",
                                       .group = "collectives",
-                                      .keeps_in_step = true};
+                                      .keeps_in_step = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -169,7 +177,8 @@ struct Alltoall {
   static constexpr OperationInfo info{.name = "alltoall",
                                       .summary = "A block from each rank to each",
                                       .group = "collectives",
-                                      .keeps_in_step = true};
+                                      .keeps_in_step = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.all_blocks()}; }
   static op::Alltoall issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
@@ -183,11 +192,13 @@ struct ReduceScatter {
                                       .summary = "To each rank the sum of the blocks meant for it",
                                       .group = "collectives",
                                       .typed = true,
-                                      .keeps_in_step = true};
+                                      .keeps_in_step = true,
+                                      .reduces = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.bytes, site.bytes}; }
   static op::ReduceScatter issue(const Site& site, const Slot& slot) {
-    return {slot.out, slot.in, site.type};
+    return {slot.out, slot.in, site.type, site.reduction};
   }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
     expected.sum(slot.in, 0, site.ranks - 1, site.own_block());
@@ -198,10 +209,11 @@ struct Scan : Allreduce {
   static constexpr OperationInfo info{.name = "scan",
                                       .summary = "To each rank the sum of the blocks up to its own",
                                       .group = "collectives",
-                                      .typed = true};
+                                      .typed = true,
+                                      .reduces = true};
 
   static op::Scan issue(const Site& site, const Slot& slot) {
-    return {slot.out, slot.in, site.type};
+    return {slot.out, slot.in, site.type, site.reduction};
   }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
     expected.sum(slot.in, 0, site.rank);

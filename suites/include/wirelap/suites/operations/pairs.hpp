@@ -19,8 +19,10 @@ struct OriginToTarget {
 namespace wirelap::operations {
 
 struct Exchange : detail::OriginToTarget {
-  static constexpr OperationInfo info{
-      .name = "exchange", .summary = "A send and a receive together", .shape = Shape::mutual};
+  static constexpr OperationInfo info{.name = "exchange",
+                                      .summary = "A send and a receive together",
+                                      .shape = Shape::mutual,
+                                      .bus_blocks = detail::one_block};
 
   static op::Exchange issue(const Site& site, const Slot& slot) {
     return {{site.peer, slot.out}, {site.peer, slot.in}};

@@ -12,7 +12,8 @@ struct Scatterv : Scatter {
                                       .summary = "scatter, with a size and an offset for each rank",
                                       .group = "collectives",
                                       .rooted = true,
-                                      .spread = true};
+                                      .spread = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static op::Scatterv issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.blocks, slot.root};
@@ -24,7 +25,8 @@ struct Gatherv : Gather {
                                       .summary = "gather, with a size and an offset for each rank",
                                       .group = "collectives",
                                       .rooted = true,
-                                      .spread = true};
+                                      .spread = true,
+                                      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) {
     return {site.bytes, site.origin ? site.all_blocks() : 0};
@@ -40,7 +42,8 @@ struct Allgatherv : Allgather {
       .summary = "allgather, with a size and an offset for each rank",
       .group = "collectives",
       .spread = true,
-      .keeps_in_step = true};
+      .keeps_in_step = true,
+      .bus_blocks = detail::block_for_each_other};
 
   static Layout layout(const Site& site) { return {site.bytes, site.all_blocks()}; }
   static op::Allgatherv issue(const Site& site, const Slot& slot) {
@@ -54,7 +57,8 @@ struct Alltoallv : Alltoall {
       .summary = "alltoall, with a size and an offset for each rank",
       .group = "collectives",
       .spread = true,
-      .keeps_in_step = true};
+      .keeps_in_step = true,
+      .bus_blocks = detail::block_for_each_other};
 
   static op::Alltoallv issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.blocks, site.blocks};

@@ -5,9 +5,9 @@
 // or an epoch. A pattern is compiled for the type of that thing, so all portable collectives share
 // one copy of it, and so do all persistent ones.
 
+#include <wirelap/portable/collectives.hpp>
+#include <wirelap/portable/messages.hpp>
 #include <wirelap/suites/parts/pattern.hpp>
-#include <wirelap/suites/portable/collectives.hpp>
-#include <wirelap/suites/portable/messages.hpp>
 
 namespace wirelap::detail {
 
@@ -48,7 +48,7 @@ inline constexpr bool is_prepared =
 template <Implementation I, class Op, Transport T>
 auto bind_to_slot([[maybe_unused]] Network<T>& net, const Site& site, const Slot& slot) {
   if constexpr (is_prepared<I, Op>) {
-    return net.transport().prepare(Op::issue(site, slot));
+    return net.transport().prepare(net.for_transport(Op::issue(site, slot)));
   } else if constexpr (I == Implementation::epochs) {
     op::Epoch epoch{slot.remote.region, site.peer, {}, site.target};
     if (site.origin) epoch.access = Op::issue(site, slot);
@@ -57,7 +57,7 @@ auto bind_to_slot([[maybe_unused]] Network<T>& net, const Site& site, const Slot
                        (!IssuesPrimitive<Op> || HasPortable<Op, T>)) {
     return SlotRecipe<T>{&begin_portable<Op, T>, &site, &slot};
   } else if constexpr (ResolvesAhead<T, PrimitiveOf<Op>>) {
-    return net.transport().resolve(Op::issue(site, slot));
+    return net.transport().resolve(net.for_transport(Op::issue(site, slot)));
   } else {
     return Op::issue(site, slot);
   }
@@ -166,6 +166,11 @@ void explain([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& sit
   }
 }
 
+template <Transport T>
+std::shared_ptr<void> team_of(Backend& backend, const std::string& name, int colour) {
+  return static_cast<BackendOf<T>&>(backend).team(name, colour);
+}
+
 template <class P, class B>
 auto pattern_maker(const B& binder) {
   return [binder](PatternParts& parts) { return std::make_unique<P>(parts, binder); };
@@ -180,7 +185,7 @@ CaseKernelFactory kernels_for(const PatternInfo& pattern) {
   using B = Binder<T, Op::info.shape, Op::info.sized, Issue, Arrival>;
   const B binder{&bind_to_slot<I, Op, T>, &bind_to_slot<I, Other, T>};
   return pattern_kernel_factory(
-      {&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder), &explain<Op, T>});
+      {&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder), &explain<Op, T>, &team_of<T>});
 }
 
 }  // namespace wirelap::detail

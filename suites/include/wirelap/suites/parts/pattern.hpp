@@ -51,13 +51,15 @@ struct PatternParts {
   bool portable;
   Roles roles;
   Slots slots;
-  RootTurns roots;
+  RootTurns roots{{}, 1};
   /// Called on all ranks together, whenever the slots have new buffers.
   std::function<void()> on_new_buffers{};
+  std::shared_ptr<void> team{};  ///< This rank's group, under `--groups`.
 
+  /// The operation's network: the team, or else the job's.
   template <Transport T>
   [[nodiscard]] Network<T>& net() const {
-    return static_cast<BackendOf<T>&>(backend).net();
+    return team ? *static_cast<Network<T>*>(team.get()) : static_cast<BackendOf<T>&>(backend).net();
   }
 };
 
@@ -86,6 +88,8 @@ struct PatternInfo {
   OperationUse (*use)(const Case&, const OperationRecord&, bool portable, const Limits&);
   /// Adds its series, metrics and notes.
   void (*describe)(const PatternParts&, CaseTraits&);
+  /// Its `time` is that of the operation alone, and so gives a `bus_bandwidth`.
+  bool times_operation_alone = false;
 };
 
 /// What a kernel for one pattern, operation, implementation and transport is made from.
@@ -96,6 +100,8 @@ struct PatternKernelSpec {
   std::function<std::unique_ptr<Pattern>(PatternParts&)> make_pattern;
   /// Notes how the transport will carry the operation out. Throws `Unsupported` if it cannot.
   void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
+  /// `BackendOf::team`.
+  std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour) = nullptr;
 };
 
 Demands demands_of(const Case& planned, const OperationInfo& info);

@@ -6,8 +6,10 @@
 
 namespace wirelap::detail {
 
-/// The site of a case, but for the rank's role in it.
-Site site_of(const Case& planned, int rank = 0);
+/// The site of one of so many `ranks`, but for its role.
+Site site_of(const Case& planned, int rank, int ranks);
+/// That of the first rank of the job, or of the largest group.
+Site site_of(const Case& planned);
 
 /// Who does what in a case, from this rank's point of view.
 class Roles {
@@ -25,15 +27,16 @@ class Roles {
   void describe(CaseTraits& traits) const;
 
   Site site;
-  bool leads = false;   ///< It is the first rank of its pair.
-  bool issues = false;  ///< As an origin, in a collective, or for its part in an RMA epoch.
+  std::optional<int> group;  ///< Its number, under `--groups`.
+  bool leads = false;        ///< It is the first rank of its pair.
+  bool issues = false;       ///< As an origin, in a collective, or for its part in an RMA epoch.
   bool target_is_passive = false;  ///< The operation is one-sided, and its target calls nothing.
   int pairs = 1;
   int directions = 1;
 
  private:
   void pair_up(const Case& planned, const Placement& placement, bool both_ways);
-  void join_collective(const Case& planned, const OperationInfo& info);
+  void join_collective(const Case& planned, const Job& job, const OperationInfo& info);
 
   Fields resolved_;
   std::vector<std::string> warnings_;

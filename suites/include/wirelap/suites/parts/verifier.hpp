@@ -23,8 +23,11 @@ class Verifier {
   void fill_unchecked(std::uint64_t seed);
   /// The first difference on this rank.
   std::optional<std::string> check();
+  /// How many checks in a row show that each of so many ranks has its part in a reduction.
+  [[nodiscard]] int checks_for(int ranks) const;
 
  private:
+  [[nodiscard]] std::size_t elements() const;
   [[nodiscard]] Payload payload_of(std::size_t slot) const;
 
   Job& job_;

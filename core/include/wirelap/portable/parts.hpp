@@ -21,8 +21,8 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
   return bytes >= std::size_t{32} * 1024 && bytes / static_cast<std::size_t>(ranks) >= 1024;
 }
 
-/// `sum[i] = a[i] + b[i]`. `sum` may be `a` itself.
-void add(Buffer sum, Buffer a, Buffer b, ElementType type);
+/// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
+void combine(Buffer result, Buffer a, Buffer b, ElementType type, Reduction how);
 
 inline void copy(Buffer to, Buffer from) {
   if (from.size > 0 && to.data != from.data) std::memcpy(to.data, from.data, from.size);

@@ -1,16 +1,16 @@
 #pragma once
 
 // Collectives over tagged messages, for any number of ranks and any root. None relies on a message
-// being buffered, so they are safe in blocking mode. `scratch` is the call's own registered memory,
-// of the size that each one states.
+// being buffered, so they are safe in blocking mode. Some need scratch memory, which they take
+// from the network unless their last argument is as large as they state.
 
-#include <wirelap/suites/portable/steps.hpp>
+#include <wirelap/portable/steps.hpp>
 
 namespace wirelap::portable {
 
 /// Dissemination. No scratch.
 template <Messaging Net>
-Task run(Net& net, op::Barrier /*op*/, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Barrier /*op*/, Buffer /*given*/ = {}) {
   const int tag = net.next_collective_tag();
   const Buffer nothing;
   for (int distance = 1; distance < net.size(); distance *= 2) {
@@ -21,7 +21,7 @@ Task run(Net& net, op::Barrier /*op*/, Buffer /*scratch*/ = {}) {
 
 /// A binomial tree; when large, a scatter and a ring. No scratch.
 template <Messaging Net>
-Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Bcast op, Buffer /*given*/ = {}) {
   const int tag = net.next_collective_tag();
   if (net.size() > 2 && detail::is_large(op.data.size, net.size())) {
     const detail::EvenParts parts{op.data, net.size()};
@@ -38,24 +38,25 @@ Task run(Net& net, op::Bcast op, Buffer /*scratch*/ = {}) {
 
 /// A binomial tree; when large, a reduce-scatter and a gather. Scratch: twice `out`.
 template <Messaging Net>
-Task run(Net& net, op::Reduce op, Buffer scratch) {
+Task run(Net& net, op::Reduce op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const Buffer spare = scratch.block(0, op.out.size);
-  const Buffer sum = tree.is_root() ? op.in : scratch.block(1, op.out.size);
+  const detail::Scratch scratch(net, given, 2 * op.out.size);
+  const Buffer spare = scratch.buffer().block(0, op.out.size);
+  const Buffer result = tree.is_root() ? op.in : scratch.buffer().block(1, op.out.size);
   if (net.size() > 2 && detail::is_large(op.out.size, net.size())) {
     const detail::EvenParts out{op.out, net.size(), size_of(op.type)};
-    const detail::EvenParts sums{sum, net.size(), size_of(op.type)};
-    co_await detail::sum_own_part(net, out, sums[net.rank()], spare, op.type, tag);
-    co_await detail::gather_directly(net, sums[net.rank()], sums, op.root, tag);
+    const detail::EvenParts results{result, net.size(), size_of(op.type)};
+    co_await detail::reduce_own_part(net, out, results[net.rank()], spare, op.type, op.how, tag);
+    co_await detail::gather_directly(net, results[net.rank()], results, op.root, tag);
     co_return;
   }
   Buffer so_far = op.out;
   for (int distance = 1; distance < tree.size(); distance *= 2) {
-    const Buffer in = distance == 1 ? sum : spare;
+    const Buffer in = so_far.data == result.data ? spare : result;
     co_await net.receive(tree.child(distance), in, tag);
-    detail::add(sum, sum, distance == 1 ? op.out : spare, op.type);
-    so_far = sum;
+    detail::combine(result, result, in.data == result.data ? so_far : in, op.type, op.how);
+    so_far = result;
   }
   if (tree.is_root()) {
     detail::copy(op.in, so_far);
@@ -66,14 +67,14 @@ Task run(Net& net, op::Reduce op, Buffer scratch) {
 
 /// Recursive doubling; when large, a reduce-scatter and a ring. Scratch: as `out`.
 template <Messaging Net>
-Task run(Net& net, op::Allreduce op, Buffer scratch) {
+Task run(Net& net, op::Allreduce op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const int rank = net.rank();
   if (detail::is_large(op.out.size, net.size())) {
     const detail::EvenParts out{op.out, net.size(), size_of(op.type)};
-    const detail::EvenParts sums{op.in, net.size(), size_of(op.type)};
-    co_await detail::sum_own_part(net, out, sums[rank], scratch, op.type, tag);
-    co_await detail::ring_allgather(net, sums, tag);
+    const detail::EvenParts results{op.in, net.size(), size_of(op.type)};
+    co_await detail::reduce_own_part(net, out, results[rank], given, op.type, op.how, tag);
+    co_await detail::ring_allgather(net, results, tag);
     co_return;
   }
   // Ranks beyond the largest power of two are represented by one below it.
@@ -84,15 +85,16 @@ Task run(Net& net, op::Allreduce op, Buffer scratch) {
     co_return;
   }
   const bool represents_another = rank + doubling < net.size();
-  const Buffer spare = scratch.first(op.out.size);
+  const detail::Scratch scratch(net, given, op.out.size);
+  const Buffer spare = scratch.buffer();
   Buffer so_far = op.out;
   if (represents_another) {
     co_await net.receive(rank + doubling, spare, tag);
-    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::combine(op.in, std::exchange(so_far, op.in), spare, op.type, op.how);
   }
   for (int distance = 1; distance < doubling; distance *= 2) {
     co_await net.exchange(rank ^ distance, so_far, rank ^ distance, spare, tag);
-    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::combine(op.in, std::exchange(so_far, op.in), spare, op.type, op.how);
   }
   detail::copy(op.in, so_far);
   if (represents_another) co_await net.send(rank + doubling, op.in, tag);
@@ -100,7 +102,7 @@ Task run(Net& net, op::Allreduce op, Buffer scratch) {
 
 /// A binomial tree; when large, straight from the root. Scratch: `staging` of all blocks.
 template <Messaging Net>
-Task run(Net& net, op::Scatter op, Buffer scratch) {
+Task run(Net& net, op::Scatter op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.in.size;
   if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
@@ -109,7 +111,8 @@ Task run(Net& net, op::Scatter op, Buffer scratch) {
     co_return;
   }
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
+  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()));
+  const Buffer held = scratch.buffer();
   if (tree.is_root()) {
     detail::rotate(held, op.out, block * static_cast<std::size_t>(op.root));
   } else {
@@ -123,7 +126,7 @@ Task run(Net& net, op::Scatter op, Buffer scratch) {
 
 /// A binomial tree; when large, straight to the root. Scratch: `staging` of all blocks.
 template <Messaging Net>
-Task run(Net& net, op::Gather op, Buffer scratch) {
+Task run(Net& net, op::Gather op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
   if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
@@ -132,7 +135,8 @@ Task run(Net& net, op::Gather op, Buffer scratch) {
     co_return;
   }
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const Buffer held = scratch.first(block * static_cast<std::size_t>(tree.size()));
+  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()));
+  const Buffer held = scratch.buffer();
   detail::copy(held, op.out);
   for (int distance = 1; distance < tree.size(); distance *= 2) {
     co_await net.receive(tree.child(distance), tree.blocks_of_child(held, distance, block), tag);
@@ -146,7 +150,7 @@ Task run(Net& net, op::Gather op, Buffer scratch) {
 
 /// Bruck's doubling; when large, a ring. Scratch: `staging` of all blocks.
 template <Messaging Net>
-Task run(Net& net, op::Allgather op, Buffer scratch) {
+Task run(Net& net, op::Allgather op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const std::size_t block = op.out.size;
   if (!detail::uses_staging(net, op.in.size)) {
@@ -155,7 +159,8 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
     co_await detail::ring_allgather(net, in, tag);
     co_return;
   }
-  const Buffer held = scratch.first(op.in.size);
+  const detail::Scratch scratch(net, given, op.in.size);
+  const Buffer held = scratch.buffer();
   detail::copy(held, op.out);
   for (int distance = 1; distance < net.size(); distance *= 2) {
     const std::size_t have = block * static_cast<std::size_t>(distance);
@@ -168,7 +173,7 @@ Task run(Net& net, op::Allgather op, Buffer scratch) {
 
 /// An exchange with each rank in turn. No scratch.
 template <Messaging Net>
-Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Alltoall op, Buffer /*given*/ = {}) {
   return detail::exchange_with_each(net, detail::EvenParts{op.out, net.size()},
                                     detail::EvenParts{op.in, net.size()},
                                     net.next_collective_tag());
@@ -176,17 +181,18 @@ Task run(Net& net, op::Alltoall op, Buffer /*scratch*/ = {}) {
 
 /// An exchange with each rank in turn. Scratch: as `in`.
 template <Messaging Net>
-Task run(Net& net, op::ReduceScatter op, Buffer scratch) {
-  return detail::sum_own_part(net, {op.out, net.size()}, op.in, scratch, op.type,
-                              net.next_collective_tag());
+Task run(Net& net, op::ReduceScatter op, Buffer given = {}) {
+  return detail::reduce_own_part(net, {op.out, net.size()}, op.in, given, op.type, op.how,
+                                 net.next_collective_tag());
 }
 
 /// Recursive doubling. Scratch: as `out`.
 template <Messaging Net>
-Task run(Net& net, op::Scan op, Buffer scratch) {
+Task run(Net& net, op::Scan op, Buffer given = {}) {
   const int tag = net.next_collective_tag();
   const int rank = net.rank();
-  const Buffer spare = scratch.first(op.out.size);
+  const detail::Scratch scratch(net, given, op.out.size);
+  const Buffer spare = scratch.buffer();
   Buffer so_far = op.out;
   for (int distance = 1; distance < net.size(); distance *= 2) {
     const bool sends = rank + distance < net.size();
@@ -199,7 +205,7 @@ Task run(Net& net, op::Scan op, Buffer scratch) {
     } else {
       co_await net.receive(rank - distance, spare, tag);
     }
-    detail::add(op.in, std::exchange(so_far, op.in), spare, op.type);
+    detail::combine(op.in, std::exchange(so_far, op.in), spare, op.type, op.how);
   }
   detail::copy(op.in, so_far);
 }
@@ -207,19 +213,19 @@ Task run(Net& net, op::Scan op, Buffer scratch) {
 // Only the ends know these blocks' sizes, so each goes straight to its rank. No scratch.
 
 template <Messaging Net>
-Task run(Net& net, op::Scatterv op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Scatterv op, Buffer /*given*/ = {}) {
   return detail::scatter_directly(net, detail::GivenParts{op.out, op.blocks}, op.in, op.root,
                                   net.next_collective_tag());
 }
 
 template <Messaging Net>
-Task run(Net& net, op::Gatherv op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Gatherv op, Buffer /*given*/ = {}) {
   return detail::gather_directly(net, op.out, detail::GivenParts{op.in, op.blocks}, op.root,
                                  net.next_collective_tag());
 }
 
 template <Messaging Net>
-Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Alltoallv op, Buffer /*given*/ = {}) {
   return detail::exchange_with_each(net, detail::GivenParts{op.out, op.out_blocks},
                                     detail::GivenParts{op.in, op.in_blocks},
                                     net.next_collective_tag());
@@ -227,7 +233,7 @@ Task run(Net& net, op::Alltoallv op, Buffer /*scratch*/ = {}) {
 
 /// A ring. No scratch.
 template <Messaging Net>
-Task run(Net& net, op::Allgatherv op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::Allgatherv op, Buffer /*given*/ = {}) {
   const detail::GivenParts in{op.in, op.blocks};
   detail::copy(in[net.rank()], op.out);
   co_await detail::ring_allgather(net, in, net.next_collective_tag());
@@ -236,12 +242,12 @@ Task run(Net& net, op::Allgatherv op, Buffer /*scratch*/ = {}) {
 // An exchange with each neighbour in turn. No scratch.
 
 template <Messaging Net>
-Task run(Net& net, op::NeighborAllgather op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::NeighborAllgather op, Buffer /*given*/ = {}) {
   return detail::exchange_on_grid(net, op.out, op.in, op.grid, false, net.next_collective_tag());
 }
 
 template <Messaging Net>
-Task run(Net& net, op::NeighborAlltoall op, Buffer /*scratch*/ = {}) {
+Task run(Net& net, op::NeighborAlltoall op, Buffer /*given*/ = {}) {
   return detail::exchange_on_grid(net, op.out, op.in, op.grid, true, net.next_collective_tag());
 }
 

@@ -3,7 +3,8 @@
 // The bandwidth-optimal building blocks: each moves every byte once, in P - 1 steps.
 
 #include <wirelap/coro/task.hpp>
-#include <wirelap/suites/portable/parts.hpp>
+#include <wirelap/portable/parts.hpp>
+#include <wirelap/portable/scratch.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::detail {
@@ -92,15 +93,21 @@ Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool o
   }
 }
 
-/// `sum` becomes the sum of every rank's part for this one. `spare` is at least as large.
+/// `result` becomes the reduction of every rank's part for this one. It may be that part of `out`.
 template <Messaging Net>
-Task sum_own_part(Net& net, EvenParts out, Buffer sum, Buffer spare, ElementType type, int tag) {
-  if (net.size() == 1) copy(sum, out.whole);
+Task reduce_own_part(Net& net, EvenParts out, Buffer result, Buffer given, ElementType type,
+                     Reduction how, int tag) {
+  const Scratch scratch(net, given, result.size);
+  Buffer so_far = out[net.rank()];
   for (int step = 1; step < net.size(); ++step) {
-    const Buffer in = step == 1 ? sum : spare.first(sum.size);
+    // The first part goes straight to the result if it can, which keeps the scratch out of the
+    // caches.
+    const Buffer in = so_far.data == result.data ? scratch.buffer() : result;
     co_await net.exchange(ahead(net, step), out[ahead(net, step)], behind(net, step), in, tag);
-    add(sum, sum, step == 1 ? out[net.rank()] : in, type);
+    combine(result, result, in.data == result.data ? so_far : in, type, how);
+    so_far = result;
   }
+  copy(result, so_far);
 }
 
 }  // namespace wirelap::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// What wirelap's fixtures put into Google Benchmark's JSON, for its reader to find.
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wirelap::benchmark_keys {
+
+// In Google Benchmark's context.
+inline constexpr const char* ranks = "ranks";
+/// The text of a results file without rows.
+inline constexpr const char* context = "wirelap";
+
+// In the context of that file.
+inline constexpr const char* backends = "fixture_backends";  ///< The first is the default.
+inline constexpr const char* mode = "fixture_mode";          ///< The default.
+inline constexpr const char* checks_data = "checks_data";
+
+/// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
+inline constexpr std::string_view skip_prefix = "skipped: ";
+
+/// Seconds for an iteration on the team's slowest rank.
+inline std::string counter_of_team(std::int64_t colour) {
+  return "team_" + std::to_string(colour) + "_time";
+}
+
+inline std::optional<std::int64_t> team_of_counter(const std::string& name) {
+  std::int64_t colour = 0;
+  std::from_chars(name.data() + (name.find('_') + 1), name.data() + name.size(), colour);
+  return name == counter_of_team(colour) ? std::optional(colour) : std::nullopt;
+}
+
+}  // namespace wirelap::benchmark_keys

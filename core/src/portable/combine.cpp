@@ -1,0 +1,37 @@
+#include <algorithm>
+#include <type_traits>
+#include <wirelap/portable/parts.hpp>
+
+#include "transport/elements.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+template <class Number>
+[[gnu::always_inline]] inline void combine_as(Buffer result, Buffer a, Buffer b, auto operation) {
+  const std::span<Number> results = result.as<Number>();
+  const Number* left = a.as<Number>().data();
+  const Number* right = b.as<Number>().data();
+  for (std::size_t i = 0; i < results.size(); ++i) results[i] = operation(left[i], right[i]);
+}
+
+}  // namespace
+
+// MPI libraries pick these loops by the processor too, so a fair comparison needs the same.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void combine(Buffer result, Buffer a, Buffer b, ElementType type, Reduction how) {
+  with_element(type, [&]<class T>(T) __attribute__((always_inline)) {
+    if (how == Reduction::min)
+      return combine_as<T>(result, a, b, [](T x, T y) { return std::min(x, y); });
+    if (how == Reduction::max)
+      return combine_as<T>(result, a, b, [](T x, T y) { return std::max(x, y); });
+    // Unsigned, so that whatever a buffer holds, no sum is undefined.
+    using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                               std::type_identity<T>>::type;
+    combine_as<Number>(result, a, b, [](Number x, Number y) { return x + y; });
+  });
+}
+
+}  // namespace wirelap::detail
