@@ -100,6 +100,44 @@ launch_nics() {
   figure "1 if links names that NIC, and nothing else" "$(grep -cm 1 'On ofi:tcp: slow NIC h2/eth1\.$' "$scratch/table" || true)" 1 ""
 }
 
+# Each row's rank_bandwidth in b.json, over what its patterns allow. Links carry $2 MB/s, and the trunk
+# between the two halves of the ranks $3. Usage: over_calculated NAME LINK TRUNK TOLERANCE
+over_calculated() {
+  awk -F '"' -v name="$1" -v link="$2" -v trunk="$3" -v slack="$4" '
+    function after(key, i) { for (i = 1; $i != key; ++i); return i }
+    function crosses(a, b) { return (a < ranks / 2) != (b < ranks / 2) }
+    function lesser(a, b) { return a < b ? a : b }
+    /^\{"test"/ {
+      ranks = substr($(after("ranks") + 1), 2) + 0
+      partners = $(after("partners") + 2)
+      patterns = split($(after("drawn") + 2), drawn, "/")
+      sum = 0
+      for (p = 1; p <= patterns; ++p) {
+        count = split(drawn[p], rank, /[:,]/)
+        across = 0
+        for (r = 1; r <= count; r += partners == "random-ring" ? 1 : 2) across += crosses(rank[r], rank[r % count + 1])
+        if (partners == "random-ring") sum += log(lesser(link, 2 * trunk / across))
+        else sum += (lesser(across * link, trunk) + (count / 2 - across) * link) / (count / 2)
+      }
+      calculated = partners == "random-ring" ? exp(sum / patterns) : sum / patterns
+      match($0, /"rank_bandwidth":[^}]*"value":/)
+      printf "%s: %s %s %s, over %.1f MB/s\t%.3f\t%s\t%s\n", name, partners, $(after("backend") + 2), $(after("mode") + 2),
+        calculated, substr($0, RSTART + RLENGTH) / 1e6 / calculated, 1 - slack, 1 + slack
+    }' "$scratch/b.json"
+}
+
+# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst, and need no handshake.
+launch_bisection() {
+  # shellcheck disable=SC2016
+  local shaped='for host in $(seq -f h%g "$HOST_COUNT"); do shape "$host" 200mbit; done'
+  local run="across wirelap run stress --partners random-pairs,random-ring --patterns 5 --sizes 32K
+    --iterations 64 --warmup 0 --samples 3 --passes 1 --quiet -o $scratch/b.json"
+  "$root/tests/support/hosts.sh" 4 "$shaped; ${run//$'\n'/}" 2>/dev/null
+  over_calculated links 23.9 1000 0.05
+  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; ${run//$'\n'/}" 2>/dev/null
+  over_calculated trunk 23.9 11.95 0.10
+}
+
 # The rows of a real run, repeated at new sizes.
 launch_report() {
   local rows format output
@@ -138,7 +176,7 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics report build
+(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics bisection scale report build
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -155,7 +193,8 @@ for part in "$@"; do
       ;;
     report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
-    link | nics)
+    scale) "$here/tabulate.sh" 1 "$root/build/tests/scale-figures" ;;
+    link | nics | bisection)
       if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
         "$here/tabulate.sh" "${LAUNCHES:-1}" "$self" --launch "$part"
       else
@@ -163,7 +202,7 @@ for part in "$@"; do
       fi
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, bisection, scale, report, build" >&2
       exit 2
       ;;
   esac

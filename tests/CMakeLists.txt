@@ -38,9 +38,14 @@ target_link_libraries(test_support PUBLIC Catch2::Catch2 wirelap::suites)
 # The folders here mirror the project's. What is in core/ and suites/ runs on the simulator.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX unoptimised)
-wirelap_test_program(simulated-tests ${sources}
-  support/main.cpp support/fibers.cpp support/fabric.cpp support/sim.cpp)
-target_link_libraries(simulated-tests PRIVATE nlohmann_json::nlohmann_json)
+add_library(simulator OBJECT support/fibers.cpp support/fabric.cpp support/sim.cpp support/scale.cpp)
+wirelap_test_settings(simulator)
+target_link_libraries(simulator PUBLIC test_support)
+wirelap_test_program(simulated-tests ${sources} support/main.cpp)
+target_link_libraries(simulated-tests PRIVATE simulator nlohmann_json::nlohmann_json)
+# `./dev bench scale` builds and runs this.
+wirelap_test_program(scale-figures EXCLUDE_FROM_ALL support/scale_figures.cpp)
+target_link_libraries(scale-figures PRIVATE simulator)
 # In two halves of about equal time, which run side by side. -# tags each case with its file's name.
 wirelap_test(simulated.first-half simulated-tests "-#;[#passes_test]~[large],[#model_test]~[large],[#flood_test]~[large]" PROCESSORS 1)
 wirelap_test(simulated.second-half simulated-tests "-#;~[#passes_test]~[#model_test]~[#flood_test]~[large]" PROCESSORS 1)

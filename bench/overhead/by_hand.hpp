@@ -16,6 +16,7 @@ inline constexpr const char* by_hand = "by hand";
 void add_mpi_loops(Registry& registry);
 void add_ofi_loops(Registry& registry);
 void add_workload_loops(Registry& registry);
+void compare_collective_calls(Session& session);
 void compare_embedding(const Registry& registry, cli::RankProcess& process,
                        const std::string& name);
 

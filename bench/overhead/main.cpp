@@ -106,6 +106,8 @@ int main(int argc, char** argv) {
     for (const auto& target : overhead::targets()) {
       if (argc < 2 || target.spec.tests.front() == argv[1]) overhead::measure(session, target);
     }
+    if (argc < 2 || argv[1] == std::string("calls")) overhead::compare_collective_calls(session);
+    session.close();
     for (const char* backend : {"mpi", "ofi:shm"}) {
       if (argc < 2 || argv[1] == std::string("embedding"))
         overhead::compare_embedding(registry, process, backend);

@@ -134,6 +134,23 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
   }
 }
 
+TEST_CASE("collectives are right in groups, and as minima and maxima", "[any][many]") {
+  if (job().size() < 3) return;
+  for (const char* test : {"latency", "flood", "overlap"}) {
+    Settings::Text options{{"op", "collectives"}, {"groups", "mod:2"},
+                           {"reduction", "min"},  {"sizes", "40000"},
+                           {"root", "rotate"},    {"algorithm", "native,portable"},
+                           {"samples", "1"},      {"iterations", "1"}};
+    if (test == std::string("overlap")) options["op"] = "allreduce";
+    CHECK(faults_in(test, options) == "");
+  }
+  CHECK(faults_in("latency", {{"op", "reduce,allreduce,reduce-scatter,scan"},
+                              {"reduction", "min,max"},
+                              {"type", "int32,int64,float,double"},
+                              {"sizes", "8"},
+                              {"samples", "1"}}) == "");
+}
+
 TEST_CASE("senders to a root do not outrun its queues", "[any]") {
   CHECK(faults_in("flood", {{"op", "gather,reduce,gatherv,scan"},
                             {"sizes", "8"},
@@ -170,6 +187,7 @@ TEST_CASE("the workloads run and their data arrives", "[any][many]") {
   CHECK(faults_in("stress",
                   {{"partners", "ring,pairwise,alltoall"}, {"sizes", "1M,1"}, {"align", "1"}}) ==
         "");
+  CHECK(faults_in("stress", {{"partners", "random-ring,random-pairs"}, {"patterns", "2"}}) == "");
   CHECK(faults_in("datatype", {{"count", "37"}, {"block", "2"}, {"stride", "5"}}) == "");
   CHECK(faults_in("bsp", {{"max-h", "3"}}) == "");
   if (job().size() >= 4) CHECK(faults_in("congestion", {}) == "");

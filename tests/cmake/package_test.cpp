@@ -16,7 +16,8 @@ TEST_CASE("the installed tree can be moved, and serves programs, consumers and p
       "cmake -S $SOURCE/tests/cmake/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");
   box.output_of("cmake --build installed");
   CHECK_THAT(box.output_of("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
-             says("ranks=2"));
+             says("ofi:shm nonblocking"));
+  box.output_of("diff -r $SOURCE/bench/examples moved/share/doc/wirelap/bench/examples");
 
   box.output_of("cpack --config $BUILD/CPackConfig.cmake -B packages");
   if (occurrences(box.output_of("wirelap info"), "launcher /usr/bin/") > 0) {

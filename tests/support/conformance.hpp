@@ -9,6 +9,7 @@
 #include <wirelap/suites/payload.hpp>
 
 #include "support/catch.hpp"
+#include "support/team_conformance.hpp"
 
 namespace wirelap::test {
 
@@ -38,6 +39,7 @@ class Conformance {
     net_.run(matching_by_tag_and_source());
     net_.run(several_coroutines_on_one_loop());
     job_.barrier();
+    if (largest_ >= TeamConformance<T>::largest_message) TeamConformance<T>(backend_).check();
   }
 
   void check_atomics() {
@@ -155,7 +157,7 @@ class Conformance {
     Buffer out, in;
     const auto carry_out = [&](auto make) {
       std::tie(out, in) = fresh(4 * sizes.size() * sizes.size(), root);
-      call_collective(net_, make());
+      net_.call(make());
       job_.barrier();
     };
     const auto check_blocks = [&](Blocks cut, std::size_t from_offset) {

@@ -7,6 +7,7 @@
 #   across COMMAND...          run it under Open MPI, $RANKS_PER_HOST ranks or else one on each host
 #   add_nic NUMBER             give each host ethNUMBER, on a bridge of its own, in 10.77.NUMBER.0/24
 #   shape HOST RATE [PEER]     limit what HOST sends on $NIC or else eth0: everything, or only to PEER
+#   trunk RATE HOST...         move those to a second bridge, which RATE each way joins to the first
 #   cut_off HOST               drop all of HOST's traffic, silently
 set -euo pipefail
 
@@ -47,6 +48,18 @@ shape() {
     parent=(parent 1:1)
   fi
   "${tc[@]}" qdisc add dev "$nic" "${parent[@]}" tbf rate "$2" burst 64kb latency 50ms
+}
+
+trunk() {
+  local end host
+  ip link add far-switch up type bridge
+  ip link add near-end master switch0 type veth peer name far-end
+  ip link set far-end master far-switch
+  for end in near-end far-end; do
+    ip link set "$end" addrgenmode none up
+    tc qdisc add dev "$end" root tbf rate "$1" burst 64kb latency 50ms
+  done
+  for host in "${@:2}"; do ip link set "to-$host-0" master far-switch; done
 }
 
 cut_off() {

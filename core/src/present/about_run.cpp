@@ -137,7 +137,11 @@ std::string tally_of(const Results& results) {
   if (unchecked > 0) {
     text += " Data was not verified.";
   } else if (checked > 0 && with_status(Status::failed) == 0) {
-    text += " All data verified.";
+    // A fixture's data is its own affair.
+    const auto untold = count(
+        [](const Row& row) { return row.status == Status::ok && row.key.bytes && !row.verified; });
+    text +=
+        untold == 0 ? " All data verified." : fmt::format(" The data of {} was verified.", checked);
   }
   if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
   if (results.complete) return text;

@@ -8,6 +8,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "present/assessment.hpp"
+#include "results/benchmark_keys.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
 #include "util/in_parallel.hpp"
@@ -84,7 +85,7 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
   std::vector<std::string> keys = section.view->noted;
-  keys.emplace_back(axes::wait.name);
+  keys.insert(keys.end(), {axes::wait.name, benchmark_keys::slowest_team, benchmark_keys::modes});
   std::vector<std::vector<std::string>> values(keys.size());
   for (const Row* row : series.rows) {
     for (std::size_t key = 0; key < keys.size(); ++key) {

@@ -132,7 +132,8 @@ std::vector<Row> rows_of(std::vector<BenchmarkRun> runs, Row row, const MetricUn
   }
   const auto time_of = [](const auto& team) { return team.second.value("time"); };
   if (!teams.empty())
-    row.resolved["slowest_team"] = std::ranges::max_element(teams, {}, time_of)->first;
+    row.resolved[benchmark_keys::slowest_team] =
+        std::ranges::max_element(teams, {}, time_of)->first;
   std::vector<Row> rows{row};
   for (const auto& [colour, team] : teams) rows.push_back(team);
   return rows;
@@ -155,9 +156,7 @@ void add_ratios_to_blocking(std::vector<Row>& rows) {
     if (own.ci && blocking->ci && blocking->ci->low > 0)
       ratio.ci = {own.ci->low / blocking->ci->high, own.ci->high / blocking->ci->low};
     row.metrics["vs_blocking"] = ratio;
-    row.warnings.emplace_back(
-        "Google Benchmark measures one mode after the other, so drift between them is in their "
-        "ratio; repeat the launch to see how far it moves");
+    row.resolved[benchmark_keys::modes] = "one after the other, so drift between them is in nb/b";
   }
 }
 

@@ -114,15 +114,16 @@ axes::Pairs::Pair ranks_of(const Row& link) {
   return axes::Pairs::parse(text_of(link.resolved, "pairs", "0:1")).list.front();
 }
 
-/// As after `--rounds 1`.
-bool has_one_peer_each(std::span<const Row> rows) {
-  std::map<int, int> peers;
-  return std::ranges::all_of(rows, [&](const Row& row) {
-    if (row.key.test != Entry::name || !row.value("time")) return true;
+/// The ranks that each was measured with.
+std::map<int, std::set<int>> peers_by_rank(std::span<const Row> rows) {
+  std::map<int, std::set<int>> peers;
+  for (const Row& row : rows) {
+    if (row.key.test != Entry::name || !row.value("time")) continue;
     const auto [origin, target] = ranks_of(row);
-    return peers.try_emplace(origin, target).first->second == target &&
-           peers.try_emplace(target, origin).first->second == origin;
-  });
+    peers[origin].insert(target);
+    peers[target].insert(origin);
+  }
+  return peers;
 }
 
 std::string verdict_of(Rows series) {
@@ -181,7 +182,7 @@ std::string verdict_of(Rows series) {
 
 std::string suspects_among(std::span<const Row> measured) {
   std::map<std::string, std::vector<const Row*>> suspects;
-  const bool had_one_round = has_one_peer_each(measured);
+  const std::map<int, std::set<int>> peers = peers_by_rank(measured);
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) return;
     const auto add = [&](int origin, int target) {
@@ -193,14 +194,15 @@ std::string suspects_among(std::span<const Row> measured) {
     };
     const auto [origin, target] = ranks_of(link);
     add(origin, target);
-    // To tell which end is slow, each then meets a sound one. Those of another rail cannot be
-    // reached.
-    const int other = ranks_of(*sound.front()).origin;
-    if (!had_one_round || axes::link_map.of(link) != LinkMap::host || other == origin ||
-        other == target)
-      return;
-    add(origin, other);
-    add(other, target);
+    // An end that has had no other peer, as after one round, meets a sound end too: that tells
+    // which of the two is slow. In a map of NICs, the sound end may lie on a rail that it cannot
+    // reach.
+    if (axes::link_map.of(link) != LinkMap::host) return;
+    const auto [first, second] = ranks_of(*sound.front());
+    const int other = first == origin || first == target ? second : first;
+    if (other == origin || other == target) return;
+    if (peers.at(origin).size() == 1) add(origin, other);
+    if (peers.at(target).size() == 1) add(other, target);
   });
   std::vector<std::string> lines;
   for (std::size_t trial = 0; trial < trials; ++trial) {

@@ -16,11 +16,31 @@ using axes::Partners;
 
 /// A series: the bytes that a rank sends in a step, on average.
 constexpr const char* bytes_sent = "bytes_sent";
-/// A series: those over the rank's own time.
-constexpr const char* own_speed = "own_speed";
 
-/// The ranks leave a barrier at different times, and a single step would show that.
-constexpr std::size_t fewest_steps_of_pattern = 4;
+/// The ranks leave a barrier at different times, which few steps would show. Large ones take long.
+std::size_t fewest_steps_of_pattern(std::size_t bytes) {
+  return std::clamp<std::size_t>((std::size_t{5} << 20) / std::max<std::size_t>(bytes, 1), 4, 20);
+}
+
+Metrics time_and_bandwidth(const Samples& own) {
+  Metrics metrics = CaseTraits::time_only(own);
+  if (!metrics.empty())
+    metrics["bandwidth"] = per_second(median(own.at(bytes_sent)), metrics["time"], "B/s");
+  return metrics;
+}
+
+/// The ends of their intervals add up too, since the ranks share the drift.
+Metric summed_bandwidth(std::span<const RankMetrics> ranks, double factor) {
+  Metric sum{.unit = "B/s", .better = Better::higher, .value = 0, .ci = Interval{}};
+  for (const RankMetrics& rank : ranks) {
+    const Metric& own = rank.metrics.at("bandwidth");
+    sum.value = sum.value.value_or(0) + factor * own.value.value_or(0);
+    sum.ci = sum.ci && own.ci ? std::optional(Interval{sum.ci->low + factor * own.ci->low,
+                                                       sum.ci->high + factor * own.ci->high})
+                              : std::nullopt;
+  }
+  return sum;
+}
 
 std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) {
   if (partners == Partners::alltoall) return {{0, Site::nobody, Site::nobody}};
@@ -117,34 +137,28 @@ void Exchanges::allocate() {
 
 CaseTraits Exchanges::traits() const {
   if (is_random_) return traits_of_pattern();
-  return {.step = cycle.size(),
-          .checks = static_cast<int>(cycle.size()),
-          .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
-          .series = {bytes_sent},
-          .resolved = {{"partners", axes::partners.to_stored(partners)}},
-          .rank_metrics =
-              [](const Samples& own) {
-                Metrics metrics = CaseTraits::time_only(own);
-                metrics["bandwidth"] =
-                    per_second(median(own.at(bytes_sent)), metrics["time"], "B/s");
-                return metrics;
-              },
-          .row_metrics =
-              [ranks = ranks_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
-                const double sent = median(mean.at(bytes_sent));
-                row.metrics[rank_bandwidth] = per_second(sent, row.metrics["time"], "B/s");
-                row.metrics["bandwidth"] = per_second(sent * ranks, row.metrics["time"], "B/s");
-              }};
+  return {
+      .step = cycle.size(),
+      .checks = static_cast<int>(cycle.size()),
+      .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
+      .series = {bytes_sent},
+      .resolved = {{"partners", axes::partners.to_stored(partners)}},
+      .rank_metrics = time_and_bandwidth,
+      .row_metrics = [ranks = ranks_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
+        const double sent = median(mean.at(bytes_sent));
+        row.metrics[rank_bandwidth] = per_second(sent, row.metrics["time"], "B/s");
+        row.metrics["bandwidth"] = per_second(sent * ranks, row.metrics["time"], "B/s");
+      }};
 }
 
 // Pairs do not wait for each other, so each has its own speed. In a ring the slowest rank counts.
 CaseTraits Exchanges::traits_of_pattern() const {
   const Placement& placement = backend_.job().placement();
-  CaseTraits traits{.step = fewest_steps_of_pattern,
-                    .series = {bytes_sent, own_speed},
+  CaseTraits traits{.step = fewest_steps_of_pattern(bytes_),
+                    .series = {bytes_sent},
                     .resolved = {{"partners", axes::partners.to_stored(partners)},
                                  {"across_hosts", placement.hosts.size() > 1}},
-                    .rank_metrics = [](const Samples& /*own*/) { return Metrics(); }};
+                    .rank_metrics = time_and_bandwidth};
   if (!drawn_.empty()) traits.resolved[drawn] = drawn_;
   const std::size_t idle = static_cast<std::size_t>(ranks_) - active_ranks_;
   if (idle > 0) traits.resolved["ranks_left_out"] = idle;
@@ -153,18 +167,17 @@ CaseTraits Exchanges::traits_of_pattern() const {
         "one host has most of the ranks, so each random pattern leaves {} out; place them evenly",
         idle));
   }
-  traits.row_metrics = [in_ring = partners == Partners::random_ring, ranks = ranks_,
+  traits.row_metrics = [in_ring = partners == Partners::random_ring,
                         active = static_cast<double>(active_ranks_)](
-                           const Samples& slowest, const Samples& mean, Row& row) {
-    const auto bandwidth_of = [&](double senders) {
-      if (in_ring)
-        return per_second(senders * slowest.at(bytes_sent).front(), row.metrics["time"], "B/s");
-      Series speeds = mean.at(own_speed);
-      for (double& speed : speeds) speed *= senders * ranks / active;
-      return summarize(speeds, "B/s", Better::higher);
-    };
-    row.metrics[rank_bandwidth] = bandwidth_of(1);
-    row.metrics["bandwidth"] = bandwidth_of(active);
+                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    // Only rank 0 has the ranks' own figures, which are too many to keep for every pattern.
+    const std::vector<RankMetrics> ranks = std::exchange(row.per_rank, {});
+    if (ranks.empty()) return;
+    for (const auto& [name, senders] : {std::pair{rank_bandwidth, 1.0}, {"bandwidth", active}}) {
+      row.metrics[name] =
+          in_ring ? per_second(senders * slowest.at(bytes_sent).front(), row.metrics["time"], "B/s")
+                  : summed_bandwidth(ranks, senders / active);
+    }
   };
   return traits;
 }
@@ -195,12 +208,9 @@ void Exchanges::advance(std::size_t steps, Reading& reading) {
   if (active % 2 != 0) std::swap(out, in);
   const int blocks =
       partners == Partners::alltoall ? ranks_ - 1 : blocks_in_buffer(partners, ranks_);
-  const double sent = static_cast<double>(bytes_) * static_cast<double>(active) /
-                      static_cast<double>(steps) * blocks;
-  reading.set(bytes_sent, sent);
-  if (!is_random_) return;
-  if (active == 0) reading.time = Reading::not_timed;
-  reading.set(own_speed, active == 0 ? 0 : sent / reading.time);
+  reading.set(bytes_sent, static_cast<double>(bytes_) * static_cast<double>(active) /
+                              static_cast<double>(steps) * blocks);
+  if (is_random_ && active == 0) reading.time = Reading::not_timed;
 }
 
 }  // namespace wirelap::detail::stress_test

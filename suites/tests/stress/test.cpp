@@ -81,6 +81,7 @@ View view() {
     spread.push_back(
         {mode == Mode::blocking ? "b worst" : "nb worst", worst_pattern_bandwidth, mode});
     spread.push_back({"best", best_pattern_bandwidth, mode});
+    spread.push_back({"step", "time", mode});
   }
   const auto in_pairs = has_partners(axes::Partners::random_pairs);
   const auto in_ring = has_partners(axes::Partners::random_ring);
@@ -92,9 +93,10 @@ View view() {
                  {"MB/s that each rank sends, to both of its neighbours together",
                   side_by_side(rank_bandwidth), in_ring, false,
                   "Each is the geometric mean over the rings, of the slowest rank's."},
-                 {"the same in the worst and the best pattern", spread, at_random},
-                 {"summed bandwidth in MB/s", side_by_side("bandwidth")},
-                 {"us per step, also in the worst interval, and MB/s per rank", details}},
+                 {"the same in the worst and the best pattern, and us per step", spread, at_random},
+                 {"summed bandwidth in MB/s", side_by_side("bandwidth"), std::not_fn(at_random)},
+                 {"us per step, also in the worst interval, and MB/s per rank", details,
+                  std::not_fn(at_random)}},
       .charts = {{Chart::curves, "effective bisection bandwidth per rank", rank_bandwidth,
                   in_pairs},
                  {Chart::curves, "summed bandwidth", "bandwidth"},

@@ -15,7 +15,7 @@ template <Transport T>
 class Stress final : public CaseKernel {
  public:
   Stress(BackendOf<T>& backend, const Case& planned)
-      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned), window_(net_, 2) {}
+      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned), window_(net_, 4) {}
 
   void allocate() override { exchanges_.allocate(); }
   [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
@@ -29,8 +29,8 @@ class Stress final : public CaseKernel {
     Reading reading;
     if (exchanges_.partners == axes::Partners::alltoall) {
       net_.run(all_to_all(steps, reading));
-    } else if (exchanges_.partners == axes::Partners::random_ring) {
-      net_.run(both_ways(steps, reading));
+    } else if (is_random(key_)) {
+      net_.run(with_neighbors(steps, reading));
     } else {
       net_.run(in_pairs(steps, reading));
     }
@@ -60,18 +60,29 @@ class Stress final : public CaseKernel {
     reading = watch.stop(steps);
   }
 
-  /// One half of the buffer goes on to the next rank of the ring, and the other to the one before.
-  Task both_ways(std::size_t steps, Reading& reading) {
-    const int next = exchanges_.cycle.front().to;
-    const int previous = exchanges_.cycle.front().from;
+  /// A pair has one block. In a ring, a second one goes the other way round.
+  Task with_neighbors(std::size_t steps, Reading& reading) {
+    const std::array<int, 2> neighbors{exchanges_.cycle.front().to, exchanges_.cycle.front().from};
+    const int blocks = blocks_in_buffer(exchanges_.partners, net_.size());
     Buffer out = exchanges_.out;
     Buffer in = exchanges_.in;
-    const std::size_t half = out.size / 2;
+    const std::size_t bytes = key_.bytes.value_or(0);
+    const auto exchange = [&](int block) {
+      const auto own = static_cast<std::size_t>(block);
+      return op::Exchange{{neighbors[own], out.block(block, bytes), block},
+                          {neighbors[1 - own], in.block(block, bytes), block}};
+    };
     const Stopwatch watch(net_);
-    for (std::size_t step = 0; step < steps && next != net_.rank(); ++step) {
-      window_.post(net_.exchange(next, out.block(0, half), previous, in.block(0, half), 0));
-      window_.post(net_.exchange(previous, out.block(1, half), next, in.block(1, half), 1));
-      co_await window_.wait();
+    for (std::size_t step = 0; step < steps && neighbors[0] != net_.rank(); ++step) {
+      if (net_.blocking()) {
+        for (int block = 0; block < blocks; ++block) net_.call(exchange(block));
+      } else {
+        // Sends first: on a stream such as TCP, a large message's handshake would otherwise wait
+        // behind the data that comes the other way, and the two would take turns.
+        for (int block = 0; block < blocks; ++block) window_.post(exchange(block).send);
+        for (int block = 0; block < blocks; ++block) window_.post(exchange(block).receive);
+        co_await window_.wait();
+      }
       std::swap(out, in);
     }
     reading = watch.stop(steps);

@@ -8,8 +8,8 @@ TEST_CASE("the examples do what they say", "[embedding]") {
   const Sandbox box;
   const Outcome halo = box.run("example-halo -n 3" + short_time);
   CHECK(halo.code == 0);
-  CHECK(occurrences(halo.out, "ranks=3") == 2 * 2 * 3);
-  CHECK_THAT(halo.out, says("Halo/ring/ofi/blocking/512/manual_time"));
+  CHECK(occurrences(halo.out, "/manual_time") == 2 * 2 * 3);
+  CHECK_THAT(halo.out, says("Solver/step/ofi/blocking/4096/manual_time"));
   const Outcome shift =
       box.run("example-new-operation run latency flood overlap --op shift --sizes 4K -n 3" + brief);
   CHECK_THAT(shift.out, says("12 rows: 12 ok, 0 skipped, 0 failed. All data verified."));

@@ -66,6 +66,76 @@ TEST_CASE("a fixture may skip any repetition, and waits as it is told", "[embedd
   CHECK_THAT(out, says("native=1 mpi nonblocking wait=native"));
 }
 
+TEST_CASE("a back end or a mode that the command line leaves out is not registered",
+          "[embedding]") {
+  const Outcome outcome = Sandbox().run("example-halo --backend ofi --mode blocking" + short_time);
+  CHECK(outcome.code == 0);
+  CHECK(occurrences(outcome.out, "/manual_time") == 3);
+  CHECK(occurrences(outcome.out, "Solver/step/ofi/blocking/") == 3);
+}
+
+TEST_CASE("fixtures' results go into report, compare and check, with repetitions as samples",
+          "[embedding]") {
+  const Sandbox box;
+  box.output_of(
+      "example-halo --benchmark_filter=/64/ --benchmark_repetitions=6 "
+      "--benchmark_display_aggregates_only --benchmark_out=g.json -o w.json -o w.html" +
+      short_time);
+  box.output_of("wirelap report g.json -o converted.json");
+  const json rows = box.read_json("w.json")["results"];
+  CHECK(rows == box.read_json("converted.json")["results"]);
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[3]["backend"] == "ofi:shm");
+  CHECK(rows[3]["samples"].size() == 6);
+  const json median = box.read_json("g.json")["benchmarks"][7];
+  REQUIRE(median["aggregate_name"] == "median");
+  CHECK(rows[0]["metrics"]["time"]["value"].get<double>() ==
+        Approx(1e-9 * median["real_time"].get<double>()));
+  CHECK_THAT(box.read("w.html"), says("solver step"));
+  CHECK_THAT(box.output_of("wirelap compare g.json w.json"),
+             says("solver step ofi:shm nonblocking 64 B"));
+  const auto code_for = [&](const std::string& most) {
+    box.write("l.toml",
+              "[[limit]]\ntest = 'Solver'\nop = 'step'\nhosts = 1\nmetric = 'time'\nmax = '" +
+                  most + "'\n");
+    return box.run("wirelap check g.json --limits l.toml").code;
+  };
+  CHECK(code_for("1 s") == 0);
+  CHECK(code_for("1 ns") == 1);
+  check_refusal("example-halo -o a.json --benchmark_out=./a.json", "both name");
+  check_refusal("example-halo -o a.txt", "cannot tell the format");
+}
+
+TEST_CASE("a fixture's results hold every team, beside wirelap's tests on its communicator",
+          "[embedding]") {
+  const Sandbox box;
+  box.output_of(
+      "$MPIRUN -n 4 example-teams latency --op allreduce --sizes 8 --mode nonblocking -o r.json" +
+      short_time);
+  std::map<std::string, double> times;
+  const json results = box.read_json("r.json");
+  for (const json& row : results["results"]) {
+    CHECK(row["ranks"] == 3);
+    CHECK((row["verified"] == true) == (row["test"] == "latency"));
+    if (row["backend"] == "ofi:shm")
+      times[row["op"].get<std::string>() + row["params"].dump()] = row["metrics"]["time"]["value"];
+  }
+  CHECK(results["results"].size() == 8);
+  CHECK(times.at("maximum{}") == Approx(times.at(R"(maximum{"team":0})")));
+  CHECK(times.at(R"(maximum{"team":1})") < times.at("maximum{}"));  // It has one rank.
+  CHECK(times.contains("allreduce{}"));
+}
+
+TEST_CASE("what was measured before an error is saved", "[embedding]") {
+  const Sandbox box;
+  CHECK(box.run("$MPIRUN -n 3 awkward-benchmarks --benchmark_filter='waits|throws' -o r.json" +
+                short_time)
+            .code != 0);
+  const json results = box.read_json("r.json");
+  CHECK(results["complete"] == false);
+  CHECK(results["results"].at(0)["op"] == "waits");
+}
+
 TEST_CASE("CSV has a column for every case's counters", "[embedding]") {
   const Sandbox box;
   const std::string shown = box.output_of(

@@ -41,6 +41,29 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
   CHECK(results["results"][0]["resolved"]["across_hosts"] == true);
 }
 
+TEST_CASE("groups and random partners follow the hosts", "[hosts]") {
+  if (!has_hosts()) return;
+  const Sandbox box;
+  const Outcome outcome = among_hosts(
+      box, 2,
+      "RANKS_PER_HOST=2 across wirelap run latency stress --op allreduce,exchange --groups "
+      "host,rail "
+      "--partners random-pairs --patterns 3 --sizes 8 --mode nonblocking --strict -o r.json" +
+          brief);
+  CAPTURE(outcome.err);
+  REQUIRE(outcome.code == 0);
+  CHECK_THAT(outcome.out, says("within each host through") && says("All data verified"));
+  const json results = box.read_json("r.json");
+  for (const json& row : results["results"]) {
+    const bool by_host = row["params"].value("groups", "") == "host";
+    CHECK(row["resolved"]["across_hosts"] == !by_host);
+    if (by_host)
+      CHECK_THAT(row["resolved"]["slowest_group"].get<std::string>(), says("h1") || says("h2"));
+    for (const char* within_host : {"0:1", "1:0", "2:3", "3:2"})
+      CHECK(occurrences(row["resolved"].value("drawn", ""), within_host) == 0);
+  }
+}
+
 TEST_CASE("between hosts, what cannot work says why, and the rest goes on", "[hosts]") {
   if (!has_hosts()) return;
   const Sandbox box;

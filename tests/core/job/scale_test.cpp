@@ -1,41 +1,47 @@
+#include "support/scale.hpp"
+
 #include <algorithm>
 
-#include "present/formats.hpp"
-#include "results/context.hpp"
+#include "results/many_ranks.hpp"
 #include "support/catch.hpp"
-#include "support/sim.hpp"
 
 namespace wirelap::test {
 
 TEST_CASE("the control plane and the results grow no faster than the ranks, up to 4,096",
           "[large]") {
-  struct Load {
-    double bytes, messages, results;
+  const auto load = [](int ranks) {
+    return load_of(ranks, {.ranks_per_host = 64}, "latency",
+                   {{"op", "allreduce"}, {"sizes", "8"}, {"groups", "rail"}});
   };
-  const auto load_of = [](int ranks) {
-    sim::Fabric fabric(ranks, {.ranks_per_host = 64});
-    const Registry registry = sim::registry_on(fabric);
-    Results results;
-    sim::run_job(fabric, [&](Job& job) {
-      auto rows = measure(
-          registry, job, "latency",
-          briefly(
-              {{"op", "allreduce"}, {"sizes", "8"}, {"mode", "blocking"}, {"iterations", "1"}}));
-      const Context context = make_context(job, registry, {});
-      if (job.rank() == 0) results = {context, std::move(rows), true};
-    });
-    REQUIRE(faults_of(results.rows) == "");
-    REQUIRE(std::ssize(results.rows[0].per_rank) == ranks);
-    return Load{static_cast<double>(std::ranges::max(fabric.control_bytes)),
-                static_cast<double>(std::ranges::max(fabric.control_messages)),
-                static_cast<double>(write_json(results).size())};
-  };
-  const Load small = load_of(256);
-  const Load large = load_of(4096);
-  // Of the busiest rank, for sixteen times the ranks.
-  CHECK(large.bytes / small.bytes <= 16 * 1.1);
-  CHECK(large.messages / small.messages <= 1.5);
-  CHECK(large.results / small.results <= 16 * 1.1);
+  const JobLoad small = load(256);
+  const JobLoad large = load(4096);
+  CHECK(faults_of(large.results.rows) == "");
+  CHECK(small.results.rows.at(0).per_rank.size() == 256);
+  CHECK(large.results.rows.at(0).per_rank.size() < 50);
+  // For sixteen times the ranks.
+  CHECK(large.control_bytes / small.control_bytes <= 16 * 1.1);
+  CHECK(large.control_messages / small.control_messages <= 1.5);
+  CHECK(large.set_up / small.set_up <= 1.6);
+  CHECK(large.file / small.file <= 4);
+}
+
+TEST_CASE("beyond 256 ranks, a row keeps the outliers and the quantiles") {
+  Row row;
+  for (int rank = 0; rank <= 1000; ++rank) {
+    // The times are 0 to 1000, the ranks in another order, and one rank is odd in something else.
+    const double time = rank;
+    row.per_rank.push_back(
+        {rank * 3 % 1001,
+         {{"time", {.value = time}}, {"other", {.value = rank == 77 ? 9.0 : 1.0}}}});
+  }
+  keep_telling_ranks(row);
+  CHECK(row.resolved.at(ranks_timed) == Value(1001));
+  for (const auto& [name, share] : rank_quantiles) CHECK(value(row, name) == exactly(1000 * share));
+  std::vector<double> kept;
+  for (const RankMetrics& own : row.per_rank) kept.push_back(own.metrics.at("time").value.value());
+  std::vector<double> wanted{0, 77, 250, 500, 750};
+  for (int time = 969; time <= 1000; ++time) wanted.push_back(time);
+  CHECK(kept == wanted);
 }
 
 }  // namespace wirelap::test

@@ -51,6 +51,40 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
         }}) == "On sim: no link stands out.");
 }
 
+TEST_CASE("links with --rounds gives every host so many peers, and still names a slow one") {
+  const auto [hosts, rounds] =
+      GENERATE(std::pair{10, 1}, std::pair{9, 1}, std::pair{11, 2}, std::pair{12, 3});
+  sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 1};
+  const auto measure = [&, hosts = hosts, rounds = rounds](const char* seed) {
+    return sim::measure(hosts, model, "links",
+                        briefly({{"op", "bandwidth"},
+                                 {"sizes", "10K"},
+                                 {"mode", "blocking"},
+                                 {"rounds", std::to_string(rounds)},
+                                 {"seed", seed}}));
+  };
+  const auto peers_in = [](const std::vector<Row>& rows) {
+    std::map<std::string, std::set<std::string>> peers;
+    for (const Row& row : rows)
+      peers[text_of(row.key.params, "from")].insert(text_of(row.key.params, "to"));
+    return peers;
+  };
+  const std::vector<Row> sound = measure("1");
+  CHECK(link_verdict(sound) == "On sim: no link stands out.");
+  CHECK(std::ssize(peers_in(sound)) == hosts);
+  for (const auto& [host, peers] : peers_in(sound)) {
+    CHECK(std::ssize(peers) >= rounds);
+    CHECK(std::ssize(peers) <= rounds + hosts % 2);
+  }
+  CHECK(peers_in(sound) == peers_in(measure("1")));
+  CHECK(peers_in(sound) != peers_in(measure("2")));
+  for (const int slow : {0, 3, 4, hosts - 1}) {
+    CAPTURE(hosts, rounds);
+    model.slowness = [=](int from, int) { return from == slow ? 2.0 : 1.0; };
+    CHECK(link_verdict(measure("1")) == "On sim: slow host host" + std::to_string(slow) + ".");
+  }
+}
+
 TEST_CASE("links maps each rail of NICs, and names a slow one") {
   // Three ranks on each host, and two NICs. The last host's ranks take them the other way round.
   sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 3};

@@ -20,6 +20,10 @@ inline constexpr const char* backends = "fixture_backends";  ///< The first is t
 inline constexpr const char* mode = "fixture_mode";          ///< The default.
 inline constexpr const char* checks_data = "checks_data";
 
+// In the `resolved` of a row that is read from there.
+inline constexpr const char* modes = "modes";
+inline constexpr const char* slowest_team = "slowest_team";
+
 /// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
 inline constexpr std::string_view skip_prefix = "skipped: ";
 
