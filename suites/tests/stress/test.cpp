@@ -17,7 +17,7 @@ constexpr Duration shortest_batch_of_pattern = std::chrono::milliseconds(1);
 std::vector<Size> sizes_for(const Case& model, const Settings& settings) {
   std::vector<Size> sizes = chosen_sizes(settings);
   if (settings.has(axes::sizes)) return sizes;
-  if (is_random(model.key)) return {{1 << 20, true}, {8, true}};
+  if (is_random(model.key)) return {{1 << 20, true}, {32 << 10, true}, {8, true}};
   std::ranges::reverse(sizes);
   return sizes;
 }
