@@ -126,16 +126,18 @@ over_calculated() {
     }' "$scratch/b.json"
 }
 
-# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst, and need no handshake.
+# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst. Unlike 1M, they need no handshake.
 launch_bisection() {
   # shellcheck disable=SC2016
   local shaped='for host in $(seq -f h%g "$HOST_COUNT"); do shape "$host" 200mbit; done'
-  local run="across wirelap run stress --partners random-pairs,random-ring --patterns 5 --sizes 32K
-    --iterations 64 --warmup 0 --samples 3 --passes 1 --quiet -o $scratch/b.json"
-  "$root/tests/support/hosts.sh" 4 "$shaped; ${run//$'\n'/}" 2>/dev/null
-  over_calculated links 23.9 1000 0.05
-  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; ${run//$'\n'/}" 2>/dev/null
-  over_calculated trunk 23.9 11.95 0.10
+  local run="across wirelap run stress --partners random-pairs,random-ring --patterns 5 --warmup 0"
+  run+=" --samples 3 --passes 1 --quiet -o $scratch/b.json"
+  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 32K --iterations 64" 2>/dev/null
+  over_calculated "links, 32K" 23.9 1000 0.05
+  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 1M" 2>/dev/null
+  over_calculated "links, 1M" 23.9 1000 0.05
+  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run --sizes 32K --iterations 64" 2>/dev/null
+  over_calculated "trunk, 32K" 23.9 11.95 0.10
 }
 
 # The rows of a real run, repeated at new sizes.

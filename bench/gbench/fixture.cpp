@@ -88,7 +88,7 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
     running_as_ = chosen;
     const BackendChoice& choice = trials.backend_of(chosen.family);
     backend_ = &trials.open(choice, needs_);
-    trials.job().set_activity(name_ + " on " + choice.name);
+    trials.job().set_activity(name_ + " on " + choice.name + " " + std::string(name_of(chosen.mode)));
     wait_ = Wait::poll;
     for_each_transport([&]<class T>() {
       if (WaitsNatively<T> && T::family == family_of(choice.name) && chosen.mode != Mode::blocking)
@@ -105,7 +105,8 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
     BenchmarkCase(state);
   });
   if (set_up) TearDown(state);
-  team_.reset();
+  measured_team_.reset();
+  while (!teams_.empty()) teams_.pop_back();
   while (!memory_.empty()) memory_.pop_back();
   backend_ = nullptr;
 }
@@ -136,14 +137,16 @@ Region& Fixture::expose(std::int64_t bytes) {
   return region;
 }
 
-void Fixture::split(int colour) {
+Team Fixture::make_team(int colour) {
   Trials::current().sync_or_leave();
-  if (team_) throw Error("a fixture splits its ranks once; for further teams, call net.split");
+  with_network(backend(), [&](auto& net) { teams_.push_back(net.split_shared(colour)); });
+  return Team(teams_.back().get());
+}
+
+void Fixture::split_ranks(int colour) {
+  if (measured_team_) throw Error("a fixture splits its ranks once; for further teams, call make_team");
+  measured_team_ = make_team(colour);
   colour_ = colour;
-  with_network(backend(), [&]<class Net>(Net& net) {
-    team_ = std::shared_ptr<Net>(
-        new Net(net.split(colour)));  // NOLINT(modernize-make-shared): it cannot move.
-  });
 }
 
 void Fixture::time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch) {
@@ -162,7 +165,7 @@ void Fixture::time(benchmark::State& state, const std::function<Duration(std::si
   double elapsed = seconds(batch(iterations));
   // With more collectives in flight than the warm-up had, some took their scratch memory just now.
   if (job.any(scratch_allocations() != when_warm)) elapsed = seconds(batch(iterations));
-  if (team_) count_teams(state, job, colour_, elapsed / static_cast<double>(iterations));
+  if (measured_team_) count_teams(state, job, colour_, elapsed / static_cast<double>(iterations));
   Trials::report(state, job.max(elapsed));
 }
 

@@ -68,7 +68,7 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   syntax.summary =
       "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random "
       "interleaving.";
-  syntax.operands.help = "The tests whose cases to register (default all)";
+  syntax.operands.help = registry.tests().empty() ? "None in this program; use --benchmark_filter" : "The tests whose cases to register (default all)";
   syntax.examples = fmt::format(
       "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
       syntax.program);
@@ -97,6 +97,9 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
         "use `wirelap run`, which interleaves");
   }
   cli::Arguments arguments = cli::parse(syntax_of(registry, program), flags.ours);
+  if (registry.tests().empty() && !arguments.operands.empty()) {
+    throw UsageError(fmt::format("this program has only its own benchmarks; choose them with --benchmark_filter={}", arguments.operands.front()));
+  }
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
     arguments.operands.push_back(test.name);
   }
@@ -123,9 +126,11 @@ void initialize_benchmark(cli::RankProcess& process, std::string program, const 
     if (job.rank() != 0) return;
     cli::check_outputs(outputs);
     if (!file.empty()) check_writable(file);
+    const auto place_of = [](const std::string& name) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
+    };
     for (const std::string& output : outputs) {
-      if (!file.empty() &&
-          std::filesystem::weakly_canonical(output) == std::filesystem::weakly_canonical(file))
+      if (!file.empty() && place_of(output) == place_of(file))
         throw UsageError(
             fmt::format("-o and --benchmark_out both name '{}'; give one of them", file));
     }
@@ -155,7 +160,8 @@ std::function<void()> context_adder(Job& job, const Registry& registry, const Pl
                                     Mode mode) {
   Context context = make_context(job, registry, plan.spec);
   Words backends;
-  for (const BackendChoice& choice : plan.backends) backends.push_back(choice.name);
+  for (const BackendChoice& choice : plan.backends) context.backends[backends.emplace_back(choice.name)];
+  context.run[benchmark_keys::warnings] = join(job.placement().warnings, "\n");
   context.run[benchmark_keys::backends] = join(backends, ",");
   context.run[benchmark_keys::mode] = name_of(mode);
   context.run[benchmark_keys::checks_data] = !plan.spec.settings.value(axes::no_verify);

@@ -64,6 +64,8 @@ TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
     }
   }
   std::erase(words, "h");  // Also the unit of hours.
+  std::erase(words, "rounds");  // Also a campaign's, which a comparison counts.
+  CHECK(occurrences(files_with("rounds", "$SOURCE/core"), "\n") == 1);
   for (const std::string& word : words) {
     CAPTURE(word);
     CHECK(files_with(word, "$SOURCE/core/include $SOURCE/core/internal $SOURCE/core/src") == "");

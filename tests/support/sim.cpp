@@ -75,7 +75,7 @@ void Transport::post(const op::Atomic& op, Request& record) {
   fabric_.deliver(op.peer, op.operand, record.pending, [op, target](Buffer operand) {
     if (op.kind != op::Atomic::Kind::accumulate) detail::copy(op.fetched, target);
     if (op.kind != op::Atomic::Kind::compare_swap) {
-      detail::combine(target, target, operand, op.type, Reduction::sum);
+      detail::combine(target, target, operand, op.type, ReduceOp::sum);
     } else if (std::ranges::equal(target.as(), op.comparand.as())) {
       detail::copy(target, operand);
     }

@@ -39,6 +39,8 @@ class TeamConformance {
       backend_.job().barrier();
     }
     whole_.run(the_same_tags_at_once(half));
+    whole_.run(polled_until_done(half));
+    whole_.run(a_barrier_meanwhile());
     if (backend_.limits().without_rma.empty()) get_from_next(half);
     backend_.job().barrier();
   }
@@ -74,7 +76,7 @@ class TeamConformance {
       co_await net.allreduce(out, in, type);
       CHECK(numbers(in) == Numbers(count, sum_of(all)));
       std::tie(out, in) = fresh();
-      co_await net.reduce(out, in, type, Reduction::min, root);
+      co_await net.reduce(out, in, type, ReduceOp::min, root);
       if (net.rank() == root) CHECK(numbers(in) == Numbers(count, all.front()));
       std::tie(out, in) = fresh();
       co_await net.scan(out, in, type);
@@ -96,8 +98,21 @@ class TeamConformance {
     CHECK(numbers(one) == Numbers{net.rank_in_job(root)});
     co_await net.allgather(own, buffer(1, all.size()));
     CHECK(numbers(each) == all);
-    co_await net.reduce_scatter(each, one, type, Reduction::max);
+    co_await net.reduce_scatter(each, one, type, ReduceOp::max);
     CHECK(numbers(one) == numbers(own));
+    const std::vector<int> sizes(all.size(), 4);
+    std::vector<int> backwards;
+    for (int rank = net.size(); rank-- > 0;) backwards.push_back(4 * rank);
+    const Blocks cut{sizes, backwards};
+    const Buffer reversed = buffer(3, all.size());
+    co_await net.gatherv(own, reversed, cut, root);
+    co_await net.scatterv(reversed, cut, buffer(2, 1), root);
+    CHECK(numbers(one) == numbers(own));
+    co_await net.allgatherv(own, reversed, cut);
+    CHECK(numbers(reversed) == Numbers(all.rbegin(), all.rend()));
+    const Buffer mine = buffer(0, all.size());
+    co_await net.alltoallv(reversed, cut, mine, cut);
+    CHECK(numbers(mine) == Numbers(all.size(), whole_.rank()));
     const Buffer turned = buffer(3, all.size());
     co_await net.alltoall(each, turned);
     CHECK(numbers(turned) == Numbers(all.size(), whole_.rank()));
@@ -119,6 +134,27 @@ class TeamConformance {
     window.post(half.allreduce(ones, in.block(3, 4), type));
     co_await window.wait();
     CHECK(numbers(in) == Numbers{2, 1, 2 * whole_.size(), half.size()});
+  }
+
+  Task polled_until_done(Net& half) {
+    const Buffer sums = buffer(0, 2, 1);
+    Window window(whole_, 2);
+    window.post(whole_.allreduce(sums.block(0, 4), sums.block(0, 4), type));
+    window.post(half.allreduce(sums.block(1, 4), sums.block(1, 4), type));
+    for (; !window.done(); whole_.job().pulse().relax()) window.poll();
+    CHECK(numbers(sums) == Numbers{whole_.size(), half.size()});
+    co_await window.wait();
+  }
+
+  /// The others come to the barrier only once the sum is complete, which needs rank 0.
+  Task a_barrier_meanwhile() {
+    const Buffer sum = buffer(0, 1, 1);
+    Window window(whole_);
+    window.post(whole_.allreduce(sum, sum, type));
+    if (whole_.rank() == 0) whole_.call(op::Barrier{});
+    co_await window.wait();
+    if (whole_.rank() != 0) whole_.call(op::Barrier{});
+    CHECK(numbers(sum) == Numbers{whole_.size()});
   }
 
   void get_from_next(Net& half) {

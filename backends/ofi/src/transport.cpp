@@ -41,7 +41,7 @@ Transport::Transport(Job& job, detail::EndpointConfig config)
                             info.fabric_attr->prov_name, std::bit_width(format), job.size(),
                             needed));
   }
-  constexpr std::uint64_t most_bits_for_teams = 10;
+  constexpr std::uint64_t most_bits_for_teams = 6;
   const std::uint64_t spare_bits = (format == 0 ? 64 : std::bit_width(format)) - needed;
   tags_of_rank_ <<= std::min(spare_bits, most_bits_for_teams);
   reserve(64);

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -22,6 +23,21 @@ using Benchmark = std::remove_pointer_t<decltype(std::declval<benchmark::Fixture
 /// the launcher's, the one that the program has initialised MPI for, or one that it starts itself.
 /// Only rank 0 reports. It gives the exit code.
 int run(int argc, char** argv, const Registry& registry = backend_registry());
+
+/// A team that a fixture has made ahead of its timing. It lasts until the end of the trial.
+class Team {
+ public:
+  /// Its network, given any other of the same back end: the one that `measure` gives.
+  template <Messaging Net>
+  [[nodiscard]] Net& network(const Net& /*other*/) const {
+    return *static_cast<Net*>(network_);
+  }
+
+ private:
+  friend class Fixture;
+  explicit Team(void* network) : network_(network) {}
+  void* network_;
+};
 
 /// A benchmark that all ranks run in step. Its time is the slowest rank's.
 class Fixture : public benchmark::Fixture {
@@ -45,10 +61,11 @@ class Fixture : public benchmark::Fixture {
   /// The same, for other ranks to access. Collective.
   Region& expose(std::int64_t bytes);
 
-  /// The ranks that give the same `colour` form a team, and `measure` then gives the body this
-  /// rank's team as its network. All teams run at once, and the results have each one's time.
-  /// Collective.
-  void split(int colour);
+  /// This rank's team, of those that give the same `colour`. Collective.
+  Team make_team(int colour);
+  /// The same, and `measure` then gives the body that team as its network. All teams run at once,
+  /// and the results have each one's time.
+  void split_ranks(int colour);
 
   /// Warms up, lines the ranks up, and times the coroutine `body(net, iterations)`.
   template <class Body>
@@ -56,7 +73,7 @@ class Fixture : public benchmark::Fixture {
     time(state, [&](std::size_t iterations) {
       Duration elapsed{};
       with_network(backend(), [&]<class Net>(Net& whole) {
-        Net& net = team_ ? *static_cast<Net*>(team_.get()) : whole;
+        Net& net = measured_team_ ? measured_team_->network(whole) : whole;
         net.set_mode(running_as_.mode, wait_);
         line_up(whole);
         const Duration start = net.now();
@@ -87,7 +104,8 @@ class Fixture : public benchmark::Fixture {
   Wait wait_ = Wait::poll;
   Backend* backend_ = nullptr;
   std::vector<std::unique_ptr<Memory>> memory_;
-  std::shared_ptr<void> team_;  ///< A network of the back end's type.
+  std::vector<std::shared_ptr<void>> teams_;  ///< Networks of the back end's type.
+  std::optional<Team> measured_team_;
   int colour_ = 0;
 };
 

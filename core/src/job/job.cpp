@@ -86,10 +86,7 @@ std::vector<std::string> Job::allgather(const std::string& bytes) {
 }
 
 void Job::reduce(std::span<double> values, Reduction how) {
-  if (how != Reduction::min) return wait_in([&] { control_.reduce(values, how); });
-  std::ranges::transform(values, values.begin(), std::negate());
-  reduce(values, Reduction::max);
-  std::ranges::transform(values, values.begin(), std::negate());
+  wait_in([&] { control_.reduce(values, how); });
 }
 
 double Job::max(double value) {

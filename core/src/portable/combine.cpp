@@ -21,11 +21,11 @@ template <class Number>
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
-void combine(Buffer result, Buffer a, Buffer b, ElementType type, Reduction how) {
+void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how) {
   with_element(type, [&]<class T>(T) __attribute__((always_inline)) {
-    if (how == Reduction::min)
+    if (how == ReduceOp::min)
       return combine_as<T>(result, a, b, [](T x, T y) { return std::min(x, y); });
-    if (how == Reduction::max)
+    if (how == ReduceOp::max)
       return combine_as<T>(result, a, b, [](T x, T y) { return std::max(x, y); });
     // Unsigned, so that whatever a buffer holds, no sum is undefined.
     using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,

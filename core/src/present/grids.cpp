@@ -204,7 +204,7 @@ std::vector<Grid> grids_of(const Section& section) {
   std::vector<Grid> grids;
   // A row without figures stands only in the first panel that takes it.
   std::set<const Row*> told;
-  for (const Panel& panel : section.view->panels) {
+  for (const Panel& panel : section.panels()) {
     std::vector<const Row*> rows;
     std::ranges::copy_if(section.rows, std::back_inserter(rows), [&](const Row* row) {
       return (!panel.takes || panel.takes(*row)) &&

@@ -16,13 +16,14 @@
 namespace wirelap {
 namespace {
 
+const View& plain_view() {
+  static const View plain{.panels = {{"time in us", side_by_side("time")}},
+                          .charts = {{Chart::curves, "time", "time"}, {Chart::curves, "bandwidth", "bandwidth"}}};
+  return plain;
+}
+
 const View& view_of(const Test* test) {
-  static const View plain{
-      .panels = {{"time in us", side_by_side("time")},
-                 {"bandwidth in MB/s", side_by_side("bandwidth"),
-                  [](const Row& row) { return row.metrics.contains("bandwidth"); }}},
-      .charts = {{Chart::curves, "time", "time"}, {Chart::curves, "bandwidth", "bandwidth"}}};
-  return test != nullptr && !test->view.panels.empty() ? test->view : plain;
+  return test != nullptr && !test->view.panels.empty() ? test->view : plain_view();
 }
 
 /// A section's title but for its test, as in " put (window=8)".
@@ -123,6 +124,20 @@ std::vector<detail::RowSeries> Section::series_where(
     std::erase_if(own.rows, [&](const Row* row) { return takes && !takes(*row); });
   std::erase_if(taken, [](const detail::RowSeries& own) { return own.rows.empty(); });
   return taken;
+}
+
+std::vector<Panel> Section::panels() const {
+  std::vector<Panel> all = view->panels;
+  if (view != &plain_view()) return all;
+  std::map<std::string, std::string> units;
+  for (const Row* row : rows) {
+    for (const auto& [name, metric] : row->metrics) units.emplace(name, table_unit(metric.unit));
+  }
+  for (const auto& [name, unit] : units) {
+    if (name == "time" || name == "rank_mean_time" || name.starts_with("vs_")) continue;
+    all.push_back({name + (unit.empty() ? "" : " in " + unit), detail::in_both_modes(name)});
+  }
+  return all;
 }
 
 std::vector<detail::RowSeries> split_modes(const std::vector<detail::RowSeries>& series) {

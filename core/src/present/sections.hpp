@@ -24,6 +24,9 @@ struct Section {
   std::vector<Path> paths;
   std::vector<Answer> answers;  ///< With the view's findings.
 
+  /// The view's. A plain view also gets one for each further metric, such as a fixture's counters.
+  [[nodiscard]] std::vector<Panel> panels() const;
+
   /// The series with only the rows that `takes`, and without those that have none.
   [[nodiscard]] std::vector<detail::RowSeries> series_where(
       const std::function<bool(const Row&)>& takes) const;

@@ -14,6 +14,12 @@ std::vector<Column> side_by_side(const std::string& metric) {
           {.heading = "nb/", .metric = "vs_", .mode = Mode::nonblocking, .over_backend = true}};
 }
 
+std::vector<Column> detail::in_both_modes(const std::string& metric) {
+  std::vector<Column> columns = side_by_side(metric);
+  columns.resize(2);
+  return columns;
+}
+
 std::vector<detail::RowSeries> detail::split_series(Rows rows,
                                                     const std::vector<std::string>& series_params) {
   // Rows that wait natively stand beside the blocking ones, unless rows that poll are there too.

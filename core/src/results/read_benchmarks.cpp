@@ -73,70 +73,70 @@ std::vector<BenchmarkRun> read_runs(const JsonNode& list, const Outline& outline
   return runs;
 }
 
-void add_counter(Row& row, const std::string& written, const std::vector<double>& values,
-                 const MetricUnits& units) {
-  const std::string name = written == "bytes_per_second"   ? "bandwidth"
-                           : written == "items_per_second" ? "rate"
-                                                           : units.name_for(written, row.key.test);
+/// A name of wirelap's has its unit, and any other counter is a plain number.
+void add_counter(Row& row, const std::string& written, std::vector<double> values,
+                 std::span<const double> times, const MetricUnits& units) {
+  std::string name = written == "bytes_per_second"   ? "bandwidth"
+                     : written == "items_per_second" ? "rate"
+                                                     : units.name_for(written, row.key.test);
+  while (row.metrics.contains(name)) name += "_counter";
   const auto known = units.by_name.find(name);
-  const std::string unit = known == units.by_name.end() ? "1" : known->second;
-  const Better better = unit == "1"            ? Better::neither
-                        : unit.ends_with("/s") ? Better::higher
-                                               : Better::lower;
-  row.metrics.try_emplace(name, summarize(values, unit, better));
+  const std::string unit = benchmark_keys::team_of_counter(name) ? "s"
+                           : known == units.by_name.end()        ? "1"
+                                                                 : known->second;
+  if (unit.ends_with("/s") && values.size() == times.size()) {
+    // By way of the median time, or of an even count the two medians would not agree.
+    for (std::size_t index = 0; index < values.size(); ++index) values[index] *= times[index];
+    row.metrics[name] = per_second(median(values), row.metrics["time"], unit);
+  } else {
+    row.metrics[name] = summarize(values, unit, unit == "s" ? Better::lower : Better::neither);
+  }
 }
 
-/// The benchmark's row, and then one for each of its teams.
-std::vector<Row> rows_of(std::vector<BenchmarkRun> runs, Row row, const MetricUnits& units) {
+void note_slowest_team(Row& row) {
+  double slowest = -1;
+  for (const auto& [name, metric] : row.metrics) {
+    const std::optional<std::int64_t> colour = benchmark_keys::team_of_counter(name);
+    if (!colour || metric.value <= slowest) continue;
+    slowest = metric.value.value_or(0);
+    row.resolved[benchmark_keys::slowest_team] = *colour;
+  }
+}
+
+/// Any error fails the benchmark, and otherwise any skip skips it.
+void set_status(Row& row, std::span<const BenchmarkRun> runs) {
   for (const BenchmarkRun& run : runs) {
-    if (!run.error || row.status == Status::failed) continue;
+    if (!run.error) continue;
     const bool skipped = run.error->starts_with(benchmark_keys::skip_prefix);
-    if (skipped && row.status == Status::skipped) continue;
-    row.status = skipped ? Status::skipped : Status::failed;
+    const Status status = skipped ? Status::skipped : Status::failed;
+    if (status <= row.status) continue;
+    row.status = status;
     row.reason = run.error->substr(skipped ? benchmark_keys::skip_prefix.size() : 0);
   }
-  if (row.status != Status::ok) return {Row{row.key, {}, row.status, row.reason}};
-  const bool has_repetitions = std::ranges::count(runs, "", &BenchmarkRun::statistic) > 0;
-  std::erase_if(runs,
-                [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
-  if (runs.empty()) return {};  // A fit of complexity, which is no benchmark.
+}
 
-  const auto set_time = [&](Row& own, const std::vector<double>& times) {
-    own.metrics["time"] = time_metric(times);
-    if (has_repetitions) own.samples = times;
-  };
+/// `runs` are repetitions, or else their one median.
+void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& facts,
+                 const MetricUnits& units) {
   std::vector<double> times;
   std::map<std::string, std::vector<double>> counters;
   for (const BenchmarkRun& run : runs) {
     times.push_back(run.time);
     for (const auto& [name, value] : run.counters) counters[name].push_back(value);
   }
-  // One of wirelap's own cases has its metrics as counters, and its data was checked if the run's
-  // was.
-  if (counters.contains("rank_mean_time")) {
+  row.metrics["time"] = time_metric(times);
+  if (runs.front().statistic.empty()) row.samples = times;
+  // One of wirelap's own cases has all of its metrics as counters.
+  const bool is_own_case = counters.contains("rank_mean_time");
+  if (is_own_case) {
     for (const char* stand_in : {"bytes_per_second", "items_per_second"}) counters.erase(stand_in);
-  } else {
-    row.verified.reset();
   }
-  std::map<std::int64_t, Row> teams;
-  const Row bare = row;
-  set_time(row, times);
-  for (const auto& [name, values] : counters) {
-    if (const std::optional<std::int64_t> colour = benchmark_keys::team_of_counter(name)) {
-      Row& team = teams[*colour] = bare;
-      team.key.params["team"] = *colour;
-      set_time(team, values);
-    } else {
-      add_counter(row, name, values, units);
-    }
-  }
-  const auto time_of = [](const auto& team) { return team.second.value("time"); };
-  if (!teams.empty())
-    row.resolved[benchmark_keys::slowest_team] =
-        std::ranges::max_element(teams, {}, time_of)->first;
-  std::vector<Row> rows{row};
-  for (const auto& [colour, team] : teams) rows.push_back(team);
-  return rows;
+  if (!is_own_case || row.key.bytes)
+    row.verified = is_own_case && text_of(facts, benchmark_keys::checks_data) == "true";
+  for (const auto& [name, values] : counters) add_counter(row, name, values, times, units);
+  note_slowest_team(row);
+  const std::string warnings = text_of(facts, benchmark_keys::warnings);
+  if (!warnings.empty()) row.warnings = split(warnings, '\n');
 }
 
 /// The two modes were measured one after the other, so this ratio is of no paired samples.
@@ -189,23 +189,27 @@ Results read_benchmarks(const JsonNode& root, const Outline& outline, const std:
     if (key == "context")
       results.context = read_benchmark_context(member, name, units, usual.ranks);
   });
-  const Fields& facts = results.context.run;
+  Fields& facts = results.context.run;
   const std::vector<std::string> backends =
       split(text_of(facts, benchmark_keys::backends, "unknown"), ',');
   usual.backend = backends.front();
   usual.mode = axes::mode.from_text(text_of(facts, benchmark_keys::mode, "nonblocking"));
 
   std::map<std::string, int> uses;
-  for (const auto& repetitions : grouped(runs, [](const BenchmarkRun& run) { return run.name; })) {
-    Row row{.key = key_of_benchmark(repetitions.front().name, repetitions.front().label, usual)};
+  for (auto& own : grouped(runs, [](const BenchmarkRun& run) { return run.name; })) {
+    Row row{.key = key_of_benchmark(own.front().name, own.front().label, usual)};
     const auto chosen = std::ranges::find(backends, row.key.backend, family_of);
     if (chosen != backends.end()) row.key.backend = *chosen;
+    set_status(row, own);
+    const bool has_repetitions = std::ranges::count(own, "", &BenchmarkRun::statistic) > 0;
+    std::erase_if(own, [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
+    if (own.empty()) continue;  // A fit of complexity, which is no benchmark.
+    if (row.status == Status::ok) add_figures(row, own, facts, units);
     // Two benchmarks may differ only in what the key leaves out, such as their iterations.
     if (const int use = ++uses[row.key.text()]; use > 1) row.key.params["instance"] = use;
-    if (row.key.bytes && facts.contains(benchmark_keys::checks_data))
-      row.verified = text_of(facts, benchmark_keys::checks_data) == "true";
-    std::ranges::move(rows_of(repetitions, row, units), std::back_inserter(results.rows));
+    results.rows.push_back(std::move(row));
   }
+  for (const char* key : benchmark_keys::only_for_reader) facts.erase(key);
   add_ratios_to_blocking(results.rows);
   return results;
 }

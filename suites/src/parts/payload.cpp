@@ -46,7 +46,7 @@ class Source {
   void write(std::span<std::byte> to, std::size_t offset) const {
     if (!type_) return write_bytes(to, offset);
     with_element(*type_, [&]<class T>(T) {
-      if (payload_.reduction != Reduction::sum) return write_extremes<T>(to, offset / sizeof(T));
+      if (payload_.reduction != ReduceOp::sum) return write_extremes<T>(to, offset / sizeof(T));
       std::uint64_t state = seed_ + offset / sizeof(T) * golden;
       for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
         const auto number = static_cast<T>(
@@ -66,7 +66,7 @@ class Source {
   template <class T>
   void write_extremes(std::span<std::byte> to, std::size_t index) const {
     const int ranks = payload_.ranks;
-    const int sign = payload_.reduction == Reduction::min ? 1 : -1;
+    const int sign = payload_.reduction == ReduceOp::min ? 1 : -1;
     auto winner = static_cast<int>((payload_.turn + index) % static_cast<unsigned>(ranks));
     std::uint64_t state = seed_ + index * golden;
     for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {

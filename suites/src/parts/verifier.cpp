@@ -21,7 +21,7 @@ std::size_t Verifier::elements() const { return roles_.site.bytes / size_of(role
 
 int Verifier::checks_for(int ranks) const {
   const std::size_t each = elements() * slots_.size();
-  if (roles_.site.reduction == Reduction::sum || each == 0) return 1;
+  if (roles_.site.reduction == ReduceOp::sum || each == 0) return 1;
   return static_cast<int>((static_cast<std::size_t>(ranks) + each - 1) / each);
 }
 

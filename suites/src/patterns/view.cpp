@@ -56,11 +56,7 @@ View pattern_view(View view, const std::vector<std::string>& own_notes) {
 
 View with_bus_bandwidth(View view) {
   const auto has_it = [](const Row& row) { return row.metrics.contains("bus_bandwidth"); };
-  view.panels.push_back(
-      {"bus bandwidth in MB/s",
-       {{"blocking", "bus_bandwidth", Mode::blocking, Shown::with_interval},
-        {"nonblocking", "bus_bandwidth", Mode::nonblocking, Shown::with_interval}},
-       has_it});
+  view.panels.push_back({"bus bandwidth in MB/s", in_both_modes("bus_bandwidth"), has_it});
   view.charts.insert(view.charts.end() - 1, {Chart::curves, "bus bandwidth", "bus_bandwidth"});
   view.headlines = [others = view.headlines](Rows rows) {
     std::vector<Headline> cells = others(rows);

@@ -29,13 +29,12 @@ void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs)
   }
 }
 
-axes::Pairs pairs_of(const Case& planned, const Placement& placement) {
-  const CaseKey& key = planned.key;
+axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
   if (const auto sound = link_beside.find(key)) return *sound;
   if (const auto suspect = link_alone.find(key)) return *suspect;
   axes::Pairs pairs;
   for (Rail& rail : rails_of(key, placement)) {
-    if (axes::rounds.find(planned)) Draws(axes::seed.of(planned)).shuffle(rail);
+    if (axes::rounds.find(key)) Draws(axes::seed.of(key)).shuffle(rail);
     add_pairs_of_round(rail, link_round.of(key), pairs);
   }
   if (link_direction.find(key) != LinkDirection::down) return pairs;
@@ -55,8 +54,8 @@ Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) 
                       .demands = {.message = bytes}});
     axes::window.pass_to(models.back(), window);
     if (const std::optional<std::uint64_t> rounds = request.settings.find(axes::rounds)) {
-      axes::rounds.pass_to(models.back(), *rounds);
-      axes::seed.pass_to(models.back(), request.settings.value(axes::seed));
+      axes::rounds.set(models.back().key, *rounds);
+      axes::seed.set(models.back().key, request.settings.value(axes::seed));
     }
   }
   Group group = request.group(models, {}, {});
@@ -177,7 +176,7 @@ std::vector<Group> plan(const PlanRequest& request) {
 CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
   return [kernels = std::move(kernels)](Backend& backend, Case planned) {
     const Job& job = backend.job();
-    const axes::Pairs pairs = pairs_of(planned, job.placement());
+    const axes::Pairs pairs = pairs_of(planned.key, job.placement());
     axes::pairs.pass_to(planned, pairs);
     std::unique_ptr<CaseKernel> kernel = kernels(backend, planned);
     if (!link_alone.find(planned.key) || !job.placement().oversubscribed) return kernel;
@@ -196,10 +195,18 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     const axes::Pairs pairs = axes::pairs.of(round.resolved);
     round.resolved.erase("idle_ranks");
     describe_map(round, placement);
-    std::vector<std::size_t> ends_by_rank(placement.host_of.size());
-    for (const Rail& rail : rails_of(round.key, placement)) {
-      for (const int rank : rail) ends_by_rank[static_cast<std::size_t>(rank)] = rail.size();
+    const std::vector<Rail> rails = rails_of(round.key, placement);
+    std::vector<std::size_t> rail_by_rank(placement.host_of.size());
+    for (std::size_t rail = 0; rail < rails.size(); ++rail) {
+      for (const int rank : rails[rail]) rail_by_rank[static_cast<std::size_t>(rank)] = rail;
     }
+    // A link is the same case however it was drawn.
+    if (const std::optional<std::uint64_t> rounds = axes::rounds.find(round)) {
+      round.resolved[axes::rounds.name] = *rounds;
+      round.resolved[axes::seed.name] = axes::seed.of(round);
+    }
+    axes::rounds.clear(round.key);
+    axes::seed.clear(round.key);
     link_round.clear(round.key);
     link_direction.clear(round.key);
     link_alone.clear(round.key);
@@ -207,7 +214,9 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       const RankMetrics& own =
           *std::ranges::lower_bound(origins, pair.origin, {}, &RankMetrics::rank);
       round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
-      round.resolved["ends"] = ends_by_rank[static_cast<std::size_t>(pair.origin)];
+      const std::size_t rail = rail_by_rank[static_cast<std::size_t>(pair.origin)];
+      round.resolved["ends"] = rails[rail].size();
+      if (rails.size() > 1) round.resolved["rail"] = rail;
       Row& link = rows.emplace_back(round);
       axes::link_from.set(link.key, name_of_end(pair.origin, round.key, placement));
       axes::link_to.set(link.key, name_of_end(pair.target, round.key, placement));

@@ -51,6 +51,7 @@ View view() {
           .line_params = {axes::link_from.name, axes::link_to.name, link_round.name,
                           link_direction.name, link_alone.name, link_beside.name},
           .line_names_op = true,
+          .noted = {axes::rounds.name, axes::seed.name},
           .findings = findings};
 }
 
@@ -59,6 +60,8 @@ View view() {
 Test Entry::test() {
   AnyAxis sizes = AnyAxis(axes::sizes).with_default("1M");
   sizes.applies = [](const CaseKey& key, const OperationEntry&) { return key.op != "latency"; };
+  AnyAxis seed = axes::seed;
+  seed.applies = [](const CaseKey& key, const OperationEntry&) { return axes::rounds.find(key).has_value(); };
   return {.name = name,
           .summary = "Latency and bandwidth of every pair of hosts or NICs, and which are slow",
           .operations = {{"latency", "Half a round trip of 8 bytes", "", true},
@@ -69,7 +72,7 @@ Test Entry::test() {
           .conclude = judge_links,
           .view = view(),
           .axes = axes::with_sampling(
-              {sizes, axes::link_map, axes::rounds, axes::seed, axes::link_from, axes::link_to}),
+              {sizes, axes::link_map, axes::rounds, seed, axes::link_from, axes::link_to}),
           .units = {{"vs_median", "1"}}};
 }
 

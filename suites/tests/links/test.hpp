@@ -38,12 +38,15 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement);
 std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, const Job& job,
                                             const axes::Pairs& link);
 
-// findings.cpp
+// trials.cpp
 
 /// A line "BACKEND OP BYTES MAP PAIR SOUND_PAIR" for each trial of a link to measure again.
 std::string suspects_among(std::span<const Row> measured);
 /// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
 void judge_links(std::vector<Row>& rows);
+
+// findings.cpp
+
 std::vector<std::string> findings(Rows rows);
 
 struct Entry : TestEntry {

@@ -82,7 +82,7 @@ Row merged(Rows patterns) {
   const bool is_ring = axes::partners.of(row) == axes::Partners::random_ring;
   for (auto& [name, metric] : row.metrics) {
     const std::vector<double> values = values_of(patterns, name);
-    metric = metric.unit == "B/s" ? average(values, is_ring)
+    metric = metric.unit == "B/s" ? average(values, is_ring && row.key.bytes > 0)
                                   : summarize(values, metric.unit, metric.better);
     widen_by_drift(metric, patterns, name);
   }

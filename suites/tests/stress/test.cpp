@@ -32,7 +32,9 @@ void add_groups(const PlanRequest& request, Case model, std::vector<Group>& grou
     sampling.endures = true;
     sampling.time = request.settings.value(axes::duration) / static_cast<Duration::rep>(count);
     sampling.time_option = "--duration";
-    if (random) sampling.shortest_batch = shortest_batch_of_pattern;
+    if (!random) continue;
+    sampling.shortest_batch = shortest_batch_of_pattern;
+    sampling.time = std::max(sampling.time, 10 * shortest_batch_of_pattern);
   }
 }
 
@@ -60,7 +62,7 @@ std::function<bool(const Row&)> has_partners(axes::Partners partners) {
   return [partners](const Row& row) { return axes::partners.of(row) == partners; };
 }
 
-/// Only a run that was cut short has the rows of single patterns.
+/// Single patterns have rows in a run that was cut short, and in Google Benchmark.
 std::string line_of_row(const Row& row) {
   const std::optional<std::uint64_t> number = pattern_number.find(row);
   return format_size(row.key.bytes.value_or(0)) +
@@ -69,6 +71,7 @@ std::string line_of_row(const Row& row) {
 
 std::vector<Headline> headlines(Rows rows) {
   if (!is_random(rows.front()->key)) return peak_bandwidths(split_series(rows), "summed MB/s");
+  if (pattern_number.find(*rows.front())) return {};
   return highest(split_series(rows), rank_bandwidth, "MB/s per rank");
 }
 
@@ -80,26 +83,29 @@ View view() {
     details.push_back({"per rank", rank_bandwidth, mode});
     spread.push_back(
         {mode == Mode::blocking ? "b worst" : "nb worst", worst_pattern_bandwidth, mode});
-    spread.push_back({"best", best_pattern_bandwidth, mode});
-    spread.push_back({"step", "time", mode});
+    spread.push_back({mode == Mode::blocking ? "b best" : "nb best", best_pattern_bandwidth, mode});
   }
   const auto in_pairs = has_partners(axes::Partners::random_pairs);
   const auto in_ring = has_partners(axes::Partners::random_ring);
   const auto at_random = [](const Row& row) { return is_random(row.key); };
   return {
-      .panels = {{"effective bisection bandwidth, in MB/s per rank and direction",
-                  side_by_side(rank_bandwidth), in_pairs, false,
-                  "Each is the mean over the ranks and the pairings."},
-                 {"MB/s that each rank sends, to both of its neighbours together",
-                  side_by_side(rank_bandwidth), in_ring, false,
-                  "Each is the geometric mean over the rings, of the slowest rank's."},
-                 {"the same in the worst and the best pattern, and us per step", spread, at_random},
-                 {"summed bandwidth in MB/s", side_by_side("bandwidth"), std::not_fn(at_random)},
-                 {"us per step, also in the worst interval, and MB/s per rank", details,
-                  std::not_fn(at_random)}},
+      .panels =
+          {{"effective bisection bandwidth, in MB/s per rank and direction",
+            side_by_side(rank_bandwidth), in_pairs, false,
+            "Each is the mean over the ranks, and over the pairings unless its line names one."},
+           {"MB/s that each rank sends, to both of its neighbours together",
+            side_by_side(rank_bandwidth), in_ring, false,
+            "Each is the slowest rank's: the geometric mean over the rings, unless its line names "
+            "one."},
+           {"MB/s per rank in the worst and the best pattern", spread, at_random},
+{"us per step of the slowest rank", in_both_modes("time"), at_random},
+           {"summed bandwidth in MB/s", side_by_side("bandwidth"), std::not_fn(at_random)},
+           {"us per step, also in the worst interval, and MB/s per rank", details,
+            std::not_fn(at_random)}},
       .charts = {{Chart::curves, "effective bisection bandwidth per rank", rank_bandwidth,
                   in_pairs},
-                 {Chart::curves, "summed bandwidth", "bandwidth"},
+                 {Chart::curves, "bandwidth per rank", rank_bandwidth, in_ring},
+{Chart::curves, "summed bandwidth", "bandwidth"},
                  {Chart::curves, "time per step", "time"}},
       .line = line_of_row,
       .line_params = {pattern_number.name},

@@ -65,6 +65,15 @@ BENCHMARK_F(Plain, waits)(benchmark::State& state) {
   });
 }
 
+BENCHMARK_F(Plain, teams)(benchmark::State& state) {
+  const wirelap::gbench::Team alone = make_team(rank());
+  const wirelap::gbench::Team all = make_team(0);
+  measure(state, [&](auto& net, std::size_t times) {
+    state.counters["sizes"] = 10 * alone.network(net).size() + all.network(net).size();
+    return meet(all.network(net), times);
+  });
+}
+
 BENCHMARK_F(Plain, throws)(benchmark::State& state) {
   measure(state, [](auto& net, std::size_t times) { return meet(net, times, net.rank() == 1); });
 }

@@ -49,6 +49,7 @@ TEST_CASE("fixtures work on a program's own communicator, and one rank's trouble
   CHECK(good.code == 0);
   CHECK(occurrences(good.out, "ordinary") == 1);
   CHECK(occurrences(good.out, "ranks=2 ofi:shm nonblocking") == 2);
+  CHECK_THAT(box.output_of(command + "teams"), says("sizes=12 "));
   const Outcome skipping = box.run(command + "skips");
   CHECK(skipping.code == 1);
   CHECK_THAT(skipping.out, says("rank 1 skipped"));
@@ -93,7 +94,7 @@ TEST_CASE("fixtures' results go into report, compare and check, with repetitions
         Approx(1e-9 * median["real_time"].get<double>()));
   CHECK_THAT(box.read("w.html"), says("solver step"));
   CHECK_THAT(box.output_of("wirelap compare g.json w.json"),
-             says("solver step ofi:shm nonblocking 64 B"));
+             says("solver step ofi:shm nonblocking 64 B") && !says("--benchmark_out"));
   const auto code_for = [&](const std::string& most) {
     box.write("l.toml",
               "[[limit]]\ntest = 'Solver'\nop = 'step'\nhosts = 1\nmetric = 'time'\nmax = '" +
@@ -112,18 +113,18 @@ TEST_CASE("a fixture's results hold every team, beside wirelap's tests on its co
   box.output_of(
       "$MPIRUN -n 4 example-teams latency --op allreduce --sizes 8 --mode nonblocking -o r.json" +
       short_time);
-  std::map<std::string, double> times;
-  const json results = box.read_json("r.json");
-  for (const json& row : results["results"]) {
+  const json rows = box.read_json("r.json")["results"];
+  REQUIRE(rows.size() == 4);
+  for (const json& row : rows) {
+    CAPTURE(row);
     CHECK(row["ranks"] == 3);
-    CHECK((row["verified"] == true) == (row["test"] == "latency"));
-    if (row["backend"] == "ofi:shm")
-      times[row["op"].get<std::string>() + row["params"].dump()] = row["metrics"]["time"]["value"];
+    CHECK(row["verified"] == (row["test"] == "latency"));
+    if (row["test"] == "latency") continue;
+    const auto time_of = [&](const char* name) { return row["metrics"][name]["value"].get<double>(); };
+    CHECK(std::max(time_of("team_0_time"), time_of("team_1_time")) == Approx(time_of("time")));
+    CHECK(row["resolved"]["slowest_team"] == (time_of("team_0_time") < time_of("team_1_time") ? 1 : 0));
   }
-  CHECK(results["results"].size() == 8);
-  CHECK(times.at("maximum{}") == Approx(times.at(R"(maximum{"team":0})")));
-  CHECK(times.at(R"(maximum{"team":1})") < times.at("maximum{}"));  // It has one rank.
-  CHECK(times.contains("allreduce{}"));
+  CHECK_THAT(box.output_of("wirelap report r.json"), says("teams maximum: team_1_time in us"));
 }
 
 TEST_CASE("what was measured before an error is saved", "[embedding]") {

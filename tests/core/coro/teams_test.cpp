@@ -41,6 +41,16 @@ TEST_CASE("a collective's wrong arguments are named before anything is sent") {
     CHECK_THROWS_WITH(net.allgather(all.first(4), all.slice(4, 4)), says("must have 12"));
     CHECK_THROWS_WITH(net.alltoall(all.first(4), all.slice(4, 4)), says("a multiple of 3"));
     CHECK_THROWS_WITH(net.bcast(all, 3), "there is no rank 3 among the 3 of this network");
+    const std::vector<int> sizes{4, 4, 4}, offsets{0, 4, 8};
+    CHECK_THROWS_WITH(net.allgatherv(all.slice(32, 4), all.first(8), {sizes, offsets}),
+                      says("block 2 does not lie within"));
+    CHECK_THROWS_WITH(
+        net.allgatherv(all.slice(32, 4), all.first(12), {std::span(sizes).first(2), offsets}),
+        says("one size and one offset for each"));
+    CHECK_THROWS_WITH(net.allgatherv(all.slice(32, 5), all.first(12), {sizes, offsets}),
+                      says("must have 4"));
+    CHECK_THROWS_WITH(net.alltoall(all.first(12), all.first(12)), says("overlap"));
+    CHECK_THROWS_WITH(net.scan(all.first(8), all.slice(4, 8), ElementType::int32), says("overlap"));
     sim::Net alone = net.split(net.rank());
     CHECK_THROWS_WITH(alone.call(op::Send{1, all}), says("no rank 1 among the 1"));
   });
@@ -49,7 +59,9 @@ TEST_CASE("a collective's wrong arguments are named before anything is sent") {
 TEST_CASE("a team's tags are free again once it is destroyed, and too many teams are refused") {
   sim::run(3, {}, [](SimBackend& backend) {
     sim::Net& net = backend.net();
-    for (int turn = 0; turn < 10; ++turn) CHECK(net.split(0).size() == 3);
+    std::shared_ptr<sim::Net> latest;
+    for (int turn = 0; turn < 10; ++turn) CHECK((latest = net.split_shared(0))->size() == 3);
+    latest.reset();
     sim::Net first = net.split(0);
     sim::Net second = first.split(0);
     const sim::Net third = net.split(0);

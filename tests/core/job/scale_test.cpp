@@ -25,6 +25,19 @@ TEST_CASE("the control plane and the results grow no faster than the ranks, up t
   CHECK(large.file / small.file <= 4);
 }
 
+TEST_CASE("rounds of links and random pairs grow no faster than the hosts", "[large]") {
+  const auto [test, options] = GENERATE(
+      std::pair{"links", Settings::Text{{"op", "latency"}, {"rounds", "2"}}},
+      std::pair{"stress",
+                Settings::Text{{"partners", "random-pairs"}, {"patterns", "2"}, {"sizes", "8"}}});
+  const JobLoad small = load_of(64, {.ranks_per_host = 1}, test, options);
+  const JobLoad large = load_of(512, {.ranks_per_host = 1}, test, options);
+  CHECK(faults_of(large.results.rows) == "");
+  CHECK(large.control_bytes / small.control_bytes <= 8 * 1.2);
+  CHECK(large.control_messages / small.control_messages <= 1.6);
+  CHECK(large.file / small.file <= 8 * 1.1);
+}
+
 TEST_CASE("beyond 256 ranks, a row keeps the outliers and the quantiles") {
   Row row;
   for (int rank = 0; rank <= 1000; ++rank) {

@@ -50,16 +50,17 @@ TEST_CASE("repetitions are samples, and statistics stand in only where they are 
       name, R"("aggregate_name": "cv", "real_time": 0.1, "zero": -NaN, "x": Infinity)");
   const Row row = only(rows_of_runs(
       {benchmark_run(name,
-                     R"("real_time": 3, "time_unit": "us", "bytes_per_second": 5e9, "Mine": 1)"),
+                     R"("real_time": 3, "time_unit": "us", "bytes_per_second": 4e9, "Mine": 1, "time": 9)"),
        benchmark_run(name,
-                     R"("real_time": 1, "time_unit": "us", "bytes_per_second": 7e9, "Mine": 2)"),
+                     R"("real_time": 1, "time_unit": "us", "bytes_per_second": 12e9, "Mine": 2)"),
        median, spread}));
   CHECK(row.samples.size() == 2);
   CHECK(value(row, "time") == exactly(2e-6));
   CHECK(value(row, "bandwidth") == exactly(6e9));
   CHECK(row.metric("bandwidth")->unit == "B/s");
   CHECK(value(row, "mine") == exactly(1.5));
-  CHECK(!row.verified);
+  CHECK(value(row, "time_counter") == 9);
+  CHECK(row.is_unverified());
   const Row of_statistics = only(rows_of_runs({spread, median}));
   CHECK(value(of_statistics, "time") == exactly(7e-3));
   CHECK(of_statistics.samples.empty());

@@ -103,6 +103,12 @@ TEST_CASE(
   CHECK(value(ring, "rank_bandwidth") == Approx(2e7 / std::pow(product, 1.0 / 8)).epsilon(0.02));
 }
 
+TEST_CASE("empty messages give a ring no bandwidth, and a sound interval") {
+  const Row row = at_random(3, {}, "random-ring", {{"sizes", "0"}});
+  CHECK(value(row, "rank_bandwidth") == 0);
+  CHECK(row.metric("rank_bandwidth")->ci.value().high == 0);
+}
+
 TEST_CASE("wrong data in one pattern fails the row") {
   const sim::Model model{.tamper = [](int from, int to, std::span<std::byte> data) {
     if (from == 2 && to == 0 && !data.empty()) data[0] ^= std::byte{1};

@@ -85,6 +85,21 @@ TEST_CASE("links with --rounds gives every host so many peers, and still names a
   }
 }
 
+TEST_CASE("links with --rounds blames no sound host that has met only slow ones") {
+  for (int second = 1; second < 10; ++second) {
+    const sim::Model model{
+        .bytes_per_ns = 1,
+        .slowness = [=](int from, int) { return from == 0 || from == second ? 2.0 : 1.0; },
+        .ranks_per_host = 1};
+    const auto rows = sim::measure(
+        10, model, "links",
+        briefly({{"op", "bandwidth"}, {"sizes", "10K"}, {"mode", "blocking"}, {"rounds", "2"}}));
+    CHECK(link_verdict(rows) ==
+          "On sim: slow host host0; slow host host" + std::to_string(second) + ".");
+    CHECK(text_of(rows.front().resolved, "rounds") == "2");
+  }
+}
+
 TEST_CASE("links maps each rail of NICs, and names a slow one") {
   // Three ranks on each host, and two NICs. The last host's ranks take them the other way round.
   sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 3};
@@ -101,6 +116,12 @@ TEST_CASE("links maps each rail of NICs, and names a slow one") {
 
   model.slowness = [](int from, int) { return from == 4 ? 2.0 : 1.0; };
   CHECK(link_verdict(map(3)) == "On sim: slow NIC host1/ib1.");
+  CHECK(link_verdict(sim::measure(18, model, "links",
+                                  briefly({{"op", "bandwidth"},
+                                           {"sizes", "10K"},
+                                           {"map", "nic"},
+                                           {"mode", "blocking"},
+                                           {"rounds", "1"}}))) == "On sim: slow NIC host1/ib1.");
   CHECK_THAT(link_verdict(map(2)),
              says("slow link host1/ib1 to host0/ib1 (") && says("a third host"));
   CHECK_THAT(join(map(3, "host").front().warnings), says("--map nic has them all"));

@@ -6,16 +6,18 @@
 #include <cstdint>
 #include <span>
 #include <vector>
-#include <wirelap/coro/collective_calls.hpp>
+#include <wirelap/coro/argument_check.hpp>
 #include <wirelap/transport/concepts.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::detail {
 
+inline constexpr int most_tag_spaces = 64;
+
 /// What each rank tells the others when a network is split.
 struct SplitEntry {
-  int colour;
-  int highest_tag_space;  ///< Of the teams that the rank is in.
+  std::int64_t colour;
+  std::uint64_t tag_spaces_in_use;  ///< A bit for each. The first is the job's.
 };
 
 /// Who is in a team. The job's own network has no `ranks`.
@@ -38,8 +40,10 @@ struct Members {
       translate(op.receive);
     } else if constexpr (requires { op.message; }) {
       translate(op.message);
-    } else {
+    } else if constexpr (requires { op.peer; }) {
       op.peer = in_job(op.peer);
+      if constexpr (requires { op.access; })
+        std::visit([this](auto& access) { translate(access); }, op.access);
       if constexpr (requires { op.tag; }) op.tag += tag_space * (max_tag + 1);
     }
   }
@@ -52,7 +56,7 @@ struct Members {
 /// `Op` names a peer that `T` must be given as a rank of the job. A region is always the job's.
 template <class T, class Op>
 concept NeedsJobRanks =
-    OneOf<Op, op::Put, op::Get, op::Flush, op::Atomic> ||
+    OneOf<Op, op::Put, op::Get, op::Flush, op::Atomic, op::Epoch> ||
     (!SplitsNatively<T> &&
      OneOf<Op, op::Send, op::Receive, op::Exchange, op::SyncSend, op::SyncReceive, op::SendTyped,
            op::ReceiveTyped, op::PartitionedSend, op::PartitionedReceive>);

@@ -113,14 +113,16 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     const std::size_t all = static_cast<std::size_t>(size_) * sizeof(detail::SplitEntry);
     const detail::Scratch scratch(*this, {}, all + sizeof(detail::SplitEntry));
     const std::span entries = scratch.buffer().template as<detail::SplitEntry>();
-    entries.back() = {colour, 0};
-    for (const Network* team : whole_.teams_) {
-      int& highest = entries.back().highest_tag_space;
-      highest = std::max(highest, team->members_.tag_space);
-    }
+    entries.back() = {colour, 1};
+    for (const Network* team : whole_.teams_)
+      entries.back().tag_spaces_in_use |= std::uint64_t{1} << team->members_.tag_space;
     call(
         op::Allgather{scratch.buffer().slice(all, sizeof entries[0]), scratch.buffer().first(all)});
     return {*this, detail::Members::split_from(members_, entries.first(entries.size() - 1), rank_)};
+  }
+  /// The same, for a team that must outlive a scope: a network cannot be moved.
+  [[nodiscard]] std::shared_ptr<Network> split_shared(int colour) {
+    return std::shared_ptr<Network>(new Network(split(colour)));  // NOLINT(modernize-make-shared)
   }
   /// The job's network.
   [[nodiscard]] Network& whole() const { return whole_; }
@@ -190,6 +192,8 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   template <class Op>
   [[gnu::always_inline]] void call(const Op& op) {
     if constexpr (detail::OnlyPortable<T, Op>) {
+      // Other collectives in flight must go on meanwhile, since a peer may wait for those first.
+      if (waiting() && !blocking()) return run(portable::run(*this, op));
       const Mode mode = std::exchange(mode_, Mode::blocking);
       portable::run(*this, op).start();
       mode_ = mode;
@@ -304,14 +308,14 @@ class Network : public detail::CollectiveCalls<Network<T>> {
 
   /// Null where the team uses this network's transport.
   std::unique_ptr<T> transport_for(detail::Members& team) {
-    if constexpr (detail::SplitsNatively<T>) {
-      return transport_.split(team.ranks.front());
-    } else if constexpr (detail::HasTagSpaces<T>) {
-      if (team.tag_space < transport_.tag_spaces()) return nullptr;
-      throw Error("this back end has tags for " + std::to_string(transport_.tag_spaces() - 1) +
-                  " teams on a rank; destroy some before the next split");
+    if constexpr (detail::HasTagSpaces<T>) {
+      const int spaces = std::min(transport_.tag_spaces(), detail::most_tag_spaces);
+      if (team.tag_space < spaces) return nullptr;
+      throw Error("this back end has tags for " + std::to_string(spaces - 1) +
+                  " teams at a time; destroy some before the next split");
     } else {
       team.tag_space = 0;
+      if constexpr (detail::SplitsNatively<T>) return transport_.split(team.ranks.front());
       return nullptr;
     }
   }

@@ -123,12 +123,15 @@ class Window : detail::Waiter {
   /// Completes when everything posted has.
   Awaiter wait() { return {this}; }
 
-  /// Whether `wait` would find the posted primitives complete. It never blocks.
-  [[nodiscard]] bool done() { return !posted_ || transport_.test(batch_); }
+  /// Whether `wait` would find all complete. It never blocks, and only `poll` takes a composed
+  /// operation further.
+  [[nodiscard]] bool done() {
+    return (!posted_ || transport_.test(batch_)) && drop_finished_tasks();
+  }
 
   /// Enters the library once on behalf of what is posted, and never blocks.
   void poll() {
-    if (posted_ && !transport_.test(batch_) && T::test_makes_progress) return;
+    if (posted_ && !transport_.test(batch_) && T::test_makes_progress && tasks_.empty()) return;
     net_.poll();
   }
 

@@ -6,9 +6,10 @@
 #include <utility>
 #include <vector>
 #include <wirelap/job/clock.hpp>
-#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap {
+
+enum class Reduction : unsigned char { max, sum };
 
 /// The untimed channel between the ranks of a job. Rank 0 is the root of everything.
 class Control {
@@ -24,7 +25,7 @@ class Control {
   virtual void broadcast(std::string& bytes) = 0;
   /// Every rank's bytes on rank 0, and nothing elsewhere.
   virtual std::vector<std::string> gather(const std::string& bytes) = 0;
-  /// Gives every rank the sum or the maximum of `values`, element by element.
+  /// Combines `values` element by element, and gives every rank the result.
   virtual void reduce(std::span<double> values, Reduction how) = 0;
 
   /// Tells waiting ranks that this one is making progress. It never blocks.

@@ -90,8 +90,7 @@ class BackendOf final : public Backend {
       // A split may block in one library, so first the others finish what their peers wait for.
       job().barrier();
       team_.reset();
-      team_.reset(
-          new Network<T>(net_.split(colour)));  // NOLINT(modernize-make-shared): it cannot move.
+      team_ = net_.split_shared(colour);
       team_name_ = name;
     }
     return team_;

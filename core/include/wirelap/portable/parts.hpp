@@ -22,7 +22,7 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
 }
 
 /// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
-void combine(Buffer result, Buffer a, Buffer b, ElementType type, Reduction how);
+void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how);
 
 inline void copy(Buffer to, Buffer from) {
   if (from.size > 0 && to.data != from.data) std::memcpy(to.data, from.data, from.size);

@@ -96,7 +96,7 @@ Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool o
 /// `result` becomes the reduction of every rank's part for this one. It may be that part of `out`.
 template <Messaging Net>
 Task reduce_own_part(Net& net, EvenParts out, Buffer result, Buffer given, ElementType type,
-                     Reduction how, int tag) {
+                     ReduceOp how, int tag) {
   const Scratch scratch(net, given, result.size);
   Buffer so_far = out[net.rank()];
   for (int step = 1; step < net.size(); ++step) {

@@ -116,6 +116,9 @@ std::vector<Column> side_by_side(const std::string& metric);
 
 namespace detail {
 
+/// The first two columns of `side_by_side`.
+std::vector<Column> in_both_modes(const std::string& metric);
+
 /// The rows that one group of columns, or one colour of a chart, stands for.
 struct RowSeries {
   std::string name;  ///< The back end, and then the values of the params that tell series apart.

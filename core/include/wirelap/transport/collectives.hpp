@@ -2,13 +2,12 @@
 
 // The collective primitives. Every rank starts them in the same order. Where a buffer holds a block
 // per rank, they stand in rank order; a buffer that only the root uses may be empty elsewhere.
-// `out` and `in` do not overlap, except that they may be the same in `Reduce`, `Allreduce` and
+// `out` and `in` do not overlap, except that they may be the same, on all ranks, in `Reduce`, `Allreduce` and
 // `Scan`.
 
 #include <array>
 #include <span>
 #include <wirelap/transport/primitives.hpp>
-#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap {
 
@@ -53,12 +52,12 @@ struct Reduce {
   Buffer out, in;
   ElementType type;
   int root;
-  Reduction how = Reduction::sum;
+  ReduceOp how = ReduceOp::sum;
 };
 struct Allreduce {
   Buffer out, in;
   ElementType type;
-  Reduction how = Reduction::sum;
+  ReduceOp how = ReduceOp::sum;
 };
 struct Scatter {
   Buffer out, in;
@@ -77,13 +76,13 @@ struct Alltoall {
 struct ReduceScatter {
   Buffer out, in;
   ElementType type;
-  Reduction how = Reduction::sum;
+  ReduceOp how = ReduceOp::sum;
 };
 /// Over the ranks up to and including this one.
 struct Scan {
   Buffer out, in;
   ElementType type;
-  Reduction how = Reduction::sum;
+  ReduceOp how = ReduceOp::sum;
 };
 
 struct Scatterv {

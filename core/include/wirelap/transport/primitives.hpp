@@ -20,6 +20,9 @@ enum class Completion : unsigned char {
 
 enum class ElementType : unsigned char { int32, int64, float32, float64 };
 
+/// How a collective combines the ranks' numbers, element by element.
+enum class ReduceOp : unsigned char { sum, min, max };
+
 constexpr std::size_t size_of(ElementType type) {
   return type == ElementType::int32 || type == ElementType::float32 ? 4 : 8;
 }

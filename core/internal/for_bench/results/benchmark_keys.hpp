@@ -2,6 +2,7 @@
 
 // What wirelap's fixtures put into Google Benchmark's JSON, for its reader to find.
 
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <optional>
@@ -19,6 +20,8 @@ inline constexpr const char* context = "wirelap";
 inline constexpr const char* backends = "fixture_backends";  ///< The first is the default.
 inline constexpr const char* mode = "fixture_mode";          ///< The default.
 inline constexpr const char* checks_data = "checks_data";
+inline constexpr const char* warnings = "warnings";  ///< Of every row, a line for each.
+inline constexpr std::array only_for_reader{backends, mode, checks_data, warnings};
 
 // In the `resolved` of a row that is read from there.
 inline constexpr const char* modes = "modes";

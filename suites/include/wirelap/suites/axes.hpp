@@ -140,11 +140,11 @@ inline constexpr Axis<Groups> groups{
     .parse = Groups::parse,
     .applies = detail::where_shape<Shape::collective>};
 
-inline constexpr Axis<Reduction> reduction{.name = "reduction",
-                                           .placeholder = "sum|min|max",
-                                           .help = "How reductions combine the ranks' numbers",
-                                           .default_text = "sum",
-                                           .applies = detail::where<&OperationInfo::reduces>};
+inline constexpr Axis<ReduceOp> reduction{.name = "reduction",
+                                          .placeholder = "sum|min|max",
+                                          .help = "How reductions combine the ranks' numbers",
+                                          .default_text = "sum",
+                                          .applies = detail::where<&OperationInfo::reduces>};
 
 inline constexpr Axis<std::uint64_t> seed{
     .name = "seed",

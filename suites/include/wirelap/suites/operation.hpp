@@ -62,7 +62,7 @@ struct Site {
   int repeats = 1;  ///< How often a checked iteration carries out the operation on each slot.
   Blocks blocks{};  ///< `bytes` for each rank, in rank order.
   Torus grid{};
-  Reduction reduction = Reduction::sum;
+  ReduceOp reduction = ReduceOp::sum;
 
   /// The size of one block for each rank.
   [[nodiscard]] std::size_t all_blocks() const { return bytes * static_cast<std::size_t>(ranks); }

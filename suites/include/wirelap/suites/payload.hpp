@@ -9,7 +9,6 @@
 #include <optional>
 #include <string>
 #include <wirelap/transport/primitives.hpp>
-#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap {
 
@@ -23,7 +22,7 @@ struct Payload {
   std::optional<ElementType> type{};
   /// For a minimum or a maximum, one rank alone has each element's. The first element's is rank
   /// `turn % ranks`, and then each rank's in turn.
-  Reduction reduction = Reduction::sum;
+  ReduceOp reduction = ReduceOp::sum;
   std::uint64_t turn = 0;
 
   /// Writes what `rank` sends, from `offset` on.

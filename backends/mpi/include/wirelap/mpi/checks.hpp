@@ -7,7 +7,6 @@
 #include <climits>
 #include <cstddef>
 #include <wirelap/transport/primitives.hpp>
-#include <wirelap/transport/reduction.hpp>
 
 namespace wirelap::mpi::detail {
 
@@ -39,9 +38,9 @@ namespace wirelap::mpi::detail {
   return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;
 }
 
-[[gnu::always_inline]] inline MPI_Op operation_of(Reduction how) {
-  if (how == Reduction::sum) return MPI_SUM;
-  return how == Reduction::min ? MPI_MIN : MPI_MAX;
+[[gnu::always_inline]] inline MPI_Op operation_of(ReduceOp how) {
+  if (how == ReduceOp::sum) return MPI_SUM;
+  return how == ReduceOp::min ? MPI_MIN : MPI_MAX;
 }
 
 /// A reduction's send buffer. MPI forbids naming the receive buffer there too.

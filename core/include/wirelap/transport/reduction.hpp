@@ -1,8 +1,0 @@
-#pragma once
-
-namespace wirelap {
-
-/// How the ranks' numbers are combined, element by element.
-enum class Reduction : unsigned char { sum, min, max };
-
-}  // namespace wirelap
