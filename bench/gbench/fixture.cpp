@@ -88,7 +88,8 @@ void Fixture::run_as(const BackendAndMode& chosen, benchmark::State& state) {
     running_as_ = chosen;
     const BackendChoice& choice = trials.backend_of(chosen.family);
     backend_ = &trials.open(choice, needs_);
-    trials.job().set_activity(name_ + " on " + choice.name + " " + std::string(name_of(chosen.mode)));
+    trials.job().set_activity(name_ + " on " + choice.name + " " +
+                              std::string(name_of(chosen.mode)));
     wait_ = Wait::poll;
     for_each_transport([&]<class T>() {
       if (WaitsNatively<T> && T::family == family_of(choice.name) && chosen.mode != Mode::blocking)
@@ -144,7 +145,8 @@ Team Fixture::make_team(int colour) {
 }
 
 void Fixture::split_ranks(int colour) {
-  if (measured_team_) throw Error("a fixture splits its ranks once; for further teams, call make_team");
+  if (measured_team_)
+    throw Error("a fixture splits its ranks once; for further teams, call make_team");
   measured_team_ = make_team(colour);
   colour_ = colour;
 }

@@ -68,7 +68,9 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   syntax.summary =
       "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random "
       "interleaving.";
-  syntax.operands.help = registry.tests().empty() ? "None in this program; use --benchmark_filter" : "The tests whose cases to register (default all)";
+  syntax.operands.help = registry.tests().empty()
+                             ? "None in this program; use --benchmark_filter"
+                             : "The tests whose cases to register (default all)";
   syntax.examples = fmt::format(
       "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
       syntax.program);
@@ -98,7 +100,9 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
   }
   cli::Arguments arguments = cli::parse(syntax_of(registry, program), flags.ours);
   if (registry.tests().empty() && !arguments.operands.empty()) {
-    throw UsageError(fmt::format("this program has only its own benchmarks; choose them with --benchmark_filter={}", arguments.operands.front()));
+    throw UsageError(fmt::format(
+        "this program has only its own benchmarks; choose them with --benchmark_filter={}",
+        arguments.operands.front()));
   }
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
     arguments.operands.push_back(test.name);
@@ -160,7 +164,8 @@ std::function<void()> context_adder(Job& job, const Registry& registry, const Pl
                                     Mode mode) {
   Context context = make_context(job, registry, plan.spec);
   Words backends;
-  for (const BackendChoice& choice : plan.backends) context.backends[backends.emplace_back(choice.name)];
+  for (const BackendChoice& choice : plan.backends)
+    context.backends[backends.emplace_back(choice.name)];
   context.run[benchmark_keys::warnings] = join(job.placement().warnings, "\n");
   context.run[benchmark_keys::backends] = join(backends, ",");
   context.run[benchmark_keys::mode] = name_of(mode);

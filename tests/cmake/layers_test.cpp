@@ -63,7 +63,7 @@ TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
       if (std::ranges::count(common, axis.name, &AnyAxis::name) == 0) words.push_back(axis.name);
     }
   }
-  std::erase(words, "h");  // Also the unit of hours.
+  std::erase(words, "h");       // Also the unit of hours.
   std::erase(words, "rounds");  // Also a campaign's, which a comparison counts.
   CHECK(occurrences(files_with("rounds", "$SOURCE/core"), "\n") == 1);
   for (const std::string& word : words) {

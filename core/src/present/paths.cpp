@@ -12,7 +12,8 @@ Paths::Paths(const Results& results, const Registry& registry) {
     for (const auto& [name, described] : context.backends) {
       const auto family =
           std::ranges::find(registry.families(), family_of(name), &BackendFamily::name);
-      if (family == registry.families().end() || !family->path || hosts == 0 || described.empty()) continue;
+      if (family == registry.families().end() || !family->path || hosts == 0 || described.empty())
+        continue;
       const std::string in_rows =
           results.merged_from.empty() ? name : backend_of_run(name, text_of(context.run, "label"));
       by_backend_[in_rows] = {&*family, &described, text_of(context.libraries, family->name), hosts,

@@ -17,8 +17,9 @@ namespace wirelap {
 namespace {
 
 const View& plain_view() {
-  static const View plain{.panels = {{"time in us", side_by_side("time")}},
-                          .charts = {{Chart::curves, "time", "time"}, {Chart::curves, "bandwidth", "bandwidth"}}};
+  static const View plain{
+      .panels = {{"time in us", side_by_side("time")}},
+      .charts = {{Chart::curves, "time", "time"}, {Chart::curves, "bandwidth", "bandwidth"}}};
   return plain;
 }
 

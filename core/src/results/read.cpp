@@ -258,8 +258,11 @@ Results parse_results(const std::string& text, const std::string& name, const Me
     }
   } catch (const BadJson& error) {
     const bool holds_benchmarks = text.find("\"benchmarks\": [") != std::string::npos;
-    throw UsageError(fmt::format("{}: not whole, valid JSON: {}{}", name, error.what(),
-       holds_benchmarks ? "; a run that is cut short leaves --benchmark_out so, and -o keeps its rows" : ""));
+    throw UsageError(fmt::format(
+        "{}: not whole, valid JSON: {}{}", name, error.what(),
+        holds_benchmarks
+            ? "; a run that is cut short leaves --benchmark_out so, and -o keeps its rows"
+            : ""));
   }
 }
 

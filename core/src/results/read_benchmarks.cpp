@@ -202,7 +202,8 @@ Results read_benchmarks(const JsonNode& root, const Outline& outline, const std:
     if (chosen != backends.end()) row.key.backend = *chosen;
     set_status(row, own);
     const bool has_repetitions = std::ranges::count(own, "", &BenchmarkRun::statistic) > 0;
-    std::erase_if(own, [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
+    std::erase_if(own,
+                  [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
     if (own.empty()) continue;  // A fit of complexity, which is no benchmark.
     if (row.status == Status::ok) add_figures(row, own, facts, units);
     // Two benchmarks may differ only in what the key leaves out, such as their iterations.

@@ -72,8 +72,8 @@ class Source {
     for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
       const auto noise = static_cast<int>((state >> 40) & mask_);
       const int after_winner = first_ - winner + (winner > last_ ? ranks : 0);
-      const auto number =
-          static_cast<T>(sign * (after_winner <= 0 ? -1 - noise : after_winner + noise));
+      const int whole = sign * (after_winner <= 0 ? -1 - noise : after_winner + noise);
+      const auto number = static_cast<T>(whole);
       std::memcpy(&to[at], &number, sizeof number);
       if (++winner == ranks) winner = 0;
     }

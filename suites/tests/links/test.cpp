@@ -61,7 +61,9 @@ Test Entry::test() {
   AnyAxis sizes = AnyAxis(axes::sizes).with_default("1M");
   sizes.applies = [](const CaseKey& key, const OperationEntry&) { return key.op != "latency"; };
   AnyAxis seed = axes::seed;
-  seed.applies = [](const CaseKey& key, const OperationEntry&) { return axes::rounds.find(key).has_value(); };
+  seed.applies = [](const CaseKey& key, const OperationEntry&) {
+    return axes::rounds.find(key).has_value();
+  };
   return {.name = name,
           .summary = "Latency and bandwidth of every pair of hosts or NICs, and which are slow",
           .operations = {{"latency", "Half a round trip of 8 bytes", "", true},

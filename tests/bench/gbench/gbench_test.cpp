@@ -120,9 +120,12 @@ TEST_CASE("a fixture's results hold every team, beside wirelap's tests on its co
     CHECK(row["ranks"] == 3);
     CHECK(row["verified"] == (row["test"] == "latency"));
     if (row["test"] == "latency") continue;
-    const auto time_of = [&](const char* name) { return row["metrics"][name]["value"].get<double>(); };
+    const auto time_of = [&](const char* name) {
+      return row["metrics"][name]["value"].get<double>();
+    };
     CHECK(std::max(time_of("team_0_time"), time_of("team_1_time")) == Approx(time_of("time")));
-    CHECK(row["resolved"]["slowest_team"] == (time_of("team_0_time") < time_of("team_1_time") ? 1 : 0));
+    CHECK(row["resolved"]["slowest_team"] ==
+          (time_of("team_0_time") < time_of("team_1_time") ? 1 : 0));
   }
   CHECK_THAT(box.output_of("wirelap report r.json"), says("teams maximum: team_1_time in us"));
 }

@@ -49,8 +49,9 @@ TEST_CASE("repetitions are samples, and statistics stand in only where they are 
   const std::string spread = benchmark_run(
       name, R"("aggregate_name": "cv", "real_time": 0.1, "zero": -NaN, "x": Infinity)");
   const Row row = only(rows_of_runs(
-      {benchmark_run(name,
-                     R"("real_time": 3, "time_unit": "us", "bytes_per_second": 4e9, "Mine": 1, "time": 9)"),
+      {benchmark_run(
+           name,
+           R"("real_time": 3, "time_unit": "us", "bytes_per_second": 4e9, "Mine": 1, "time": 9)"),
        benchmark_run(name,
                      R"("real_time": 1, "time_unit": "us", "bytes_per_second": 12e9, "Mine": 2)"),
        median, spread}));

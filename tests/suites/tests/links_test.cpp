@@ -52,10 +52,12 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
 }
 
 TEST_CASE("links with --rounds gives every host so many peers, and still names a slow one") {
-  const auto [hosts, rounds] =
+  const auto counts =
       GENERATE(std::pair{10, 1}, std::pair{9, 1}, std::pair{11, 2}, std::pair{12, 3});
+  const int hosts = counts.first;
+  const int rounds = counts.second;
   sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 1};
-  const auto measure = [&, hosts = hosts, rounds = rounds](const char* seed) {
+  const auto measure = [&](const char* seed) {
     return sim::measure(hosts, model, "links",
                         briefly({{"op", "bandwidth"},
                                  {"sizes", "10K"},

@@ -43,7 +43,7 @@ struct Members {
     } else if constexpr (requires { op.peer; }) {
       op.peer = in_job(op.peer);
       if constexpr (requires { op.access; })
-        std::visit([this](auto& access) { translate(access); }, op.access);
+        std::visit([this](auto& access) { this->translate(access); }, op.access);
       if constexpr (requires { op.tag; }) op.tag += tag_space * (max_tag + 1);
     }
   }

@@ -2,8 +2,8 @@
 
 // The collective primitives. Every rank starts them in the same order. Where a buffer holds a block
 // per rank, they stand in rank order; a buffer that only the root uses may be empty elsewhere.
-// `out` and `in` do not overlap, except that they may be the same, on all ranks, in `Reduce`, `Allreduce` and
-// `Scan`.
+// `out` and `in` do not overlap, except that they may be the same, on all ranks, in `Reduce`,
+// `Allreduce` and `Scan`.
 
 #include <array>
 #include <span>
