@@ -58,11 +58,11 @@ Words Recorder::save(const Results& results) {
 }
 
 // A failure here is not reported: the disk may have room again at the end, which is what counts.
-void Recorder::save_now_and_then() {
+void Recorder::save_now_and_then(const std::function<Results()>& make) {
   const std::scoped_lock lock(mutex_);
   const Duration start = monotonic_now();
   if (start < next_save_ || finished_) return;
-  save(so_far_);
+  make ? save(make()) : save(so_far_);
   const Duration end = last_touch_ = monotonic_now();
   next_save_ = end + std::max<Duration>(std::chrono::seconds(1), 19 * (end - start));
 }

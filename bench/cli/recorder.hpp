@@ -25,7 +25,8 @@ class Recorder {
   /// A row takes the place of an earlier one of the same case.
   void add(std::span<const Row> rows);
   /// Saves the files, unless that was done within the last second or is taking too much of the run.
-  void save_now_and_then();
+  /// `make`, if given, stands for the rows that were added.
+  void save_now_and_then(const std::function<Results()>& make = {});
   /// Touches the files if they have not been saved for some seconds, so that a campaign can tell a
   /// long case from a hang.
   void show_life();

@@ -4,18 +4,20 @@
 
 #include <mutex>
 #include <sstream>
-#include <wirelap/measure/registry.hpp>
-#include <wirelap/results/results.hpp>
 
+#include "cli/recorder.hpp"
 #include "results/read.hpp"
 
 namespace wirelap::gbench {
 
-/// The runs so far, for `-o`. They go through Google Benchmark's JSON, so that they give the very
-/// rows that a file of `--benchmark_out` does.
+/// Keeps the files of `-o` up to date. The runs go through Google Benchmark's JSON, so that they
+/// give the very rows that a file of `--benchmark_out` does.
 class Transcript {
  public:
-  Transcript() { json_.SetOutputStream(&text_); }
+  Transcript(const Registry& registry, const cli::Words& files)
+      : units_(metric_units(registry)), recorder_(registry, files, [](const Results&) {}) {
+    json_.SetOutputStream(&text_);
+  }
 
   void start(const benchmark::BenchmarkReporter::Context& context) {
     const std::scoped_lock lock(mutex_);
@@ -24,18 +26,25 @@ class Transcript {
   void add(const std::vector<benchmark::BenchmarkReporter::Run>& runs) {
     const std::scoped_lock lock(mutex_);
     json_.ReportRuns(runs);
+    recorder_.save_now_and_then([this] { return results(false); });
+  }
+  /// False if a file could not be written. Any thread may call it.
+  bool finish(bool complete) {
+    const std::scoped_lock lock(mutex_);
+    if (text_.view().empty()) return true;
+    const Results all = results(complete);
+    return recorder_.finish(&all);
   }
 
-  /// Nothing before the start. Any thread may call it.
-  std::optional<Results> results(const Registry& registry, bool complete) {
-    const std::scoped_lock lock(mutex_);
-    if (text_.view().empty()) return std::nullopt;
-    Results read = parse_results(text_.str() + "]}", "the benchmarks", metric_units(registry));
+ private:
+  [[nodiscard]] Results results(bool complete) const {
+    Results read = parse_results(text_.str() + "]}", "the benchmarks", units_);
     read.complete = complete;
     return read;
   }
 
- private:
+  MetricUnits units_;
+  cli::Recorder recorder_;
   std::mutex mutex_;
   std::ostringstream text_;
   benchmark::JSONReporter json_;

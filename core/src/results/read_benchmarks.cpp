@@ -36,7 +36,10 @@ BenchmarkRun read_run(const JsonNode& node) {
   double seconds_in_unit = 1e-9;
   node.each_member([&](const std::string& key, const JsonNode& member) {
     if (member.is_null() || std::ranges::count(no_counters, key) > 0) return;
-    if (key == "run_name") {
+    // A counter may have any name, even one of those below.
+    if (!std::isnan(member.scalar().number())) {
+      (key == "real_time" ? run.time : run.counters[key]) = member.number();
+    } else if (key == "run_name") {
       run.name = member.text();
     } else if (key == "label") {
       run.label = member.text();
@@ -47,11 +50,9 @@ BenchmarkRun read_run(const JsonNode& node) {
       if (key == "skip_message" && !member.text().starts_with(benchmark_keys::skip_prefix))
         run.error->insert(0, benchmark_keys::skip_prefix);
     } else if (key == "real_time") {
-      run.time = member.number();
+      member.refuse("expected a number");
     } else if (key == "time_unit") {
       seconds_in_unit = 1e-9 * std::pow(1000, member.choice(time_units));
-    } else if (!std::isnan(member.scalar().number())) {
-      run.counters[key] = member.number();
     }
   });
   if (run.name.empty()) node.refuse("the key 'run_name' is missing");

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <coroutine>
 #include <memory>
-#include <string>
 #include <type_traits>
 #include <vector>
 #include <wirelap/coro/collective_calls.hpp>
@@ -109,17 +107,7 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   /// The team of the ranks that give the same `colour`, numbered in their order here. It has tags
   /// of its own, and shares the job's mode, progress loop and memory. All ranks of this network
   /// call this together, and later destroy their teams together, before the job's network.
-  [[nodiscard]] Network split(int colour) {
-    const std::size_t all = static_cast<std::size_t>(size_) * sizeof(detail::SplitEntry);
-    const detail::Scratch scratch(*this, {}, all + sizeof(detail::SplitEntry));
-    const std::span entries = scratch.buffer().template as<detail::SplitEntry>();
-    entries.back() = {colour, 1};
-    for (const Network* team : whole_.teams_)
-      entries.back().tag_spaces_in_use |= std::uint64_t{1} << team->members_.tag_space;
-    call(
-        op::Allgather{scratch.buffer().slice(all, sizeof entries[0]), scratch.buffer().first(all)});
-    return {*this, detail::Members::split_from(members_, entries.first(entries.size() - 1), rank_)};
-  }
+  [[nodiscard]] Network split(int colour);
   /// The same, for a team that must outlive a scope: a network cannot be moved.
   [[nodiscard]] std::shared_ptr<Network> split_shared(int colour) {
     return std::shared_ptr<Network>(new Network(split(colour)));  // NOLINT(modernize-make-shared)
@@ -291,34 +279,9 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   template <Messaging>
   friend class Window;
 
-  Network(Network& parent, detail::Members members)
-      : own_transport_(parent.transport_for(members)),
-        transport_(own_transport_ ? *own_transport_ : parent.transport_),
-        job_(parent.job_),
-        pulse_(parent.pulse_),
-        whole_(parent.whole_),
-        mode_(parent.mode_),
-        wait_(parent.wait_),
-        is_team_(true),
-        rank_(members.own),
-        size_(static_cast<int>(members.ranks.size())),
-        members_(std::move(members)) {
-    whole_.teams_.push_back(this);
-  }
-
+  Network(Network& parent, detail::Members members);
   /// Null where the team uses this network's transport.
-  std::unique_ptr<T> transport_for(detail::Members& team) {
-    if constexpr (detail::HasTagSpaces<T>) {
-      const int spaces = std::min(transport_.tag_spaces(), detail::most_tag_spaces);
-      if (team.tag_space < spaces) return nullptr;
-      throw Error("this back end has tags for " + std::to_string(spaces - 1) +
-                  " teams at a time; destroy some before the next split");
-    } else {
-      team.tag_space = 0;
-      if constexpr (detail::SplitsNatively<T>) return transport_.split(team.ranks.front());
-      return nullptr;
-    }
-  }
+  std::unique_ptr<T> transport_for(detail::Members& team);
 
   [[nodiscard, gnu::always_inline]] detail::Loop& loop() const { return whole_.loop_; }
 
@@ -433,3 +396,5 @@ class Network : public detail::CollectiveCalls<Network<T>> {
 };
 
 }  // namespace wirelap
+
+#include <wirelap/coro/split.hpp>
