@@ -12,8 +12,7 @@ wirelap_internal_headers(core_private src core_for_bench)
 wirelap_use_internal(wirelap_core core_private)
 target_include_directories(wirelap_core PRIVATE released)
 wirelap_cold(wirelap_core)
-set_source_files_properties(src/coro/argument_check.cpp src/coro/frame_pool.cpp
-  src/portable/scratch.cpp PROPERTIES
+set_source_files_properties(src/coro/frame_pool.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 # These loops need the vectoriser, which g++ leaves out at -O2.
 set_source_files_properties(src/portable/combine.cpp PROPERTIES
