@@ -17,7 +17,7 @@ namespace {
 using Part = Summary::Part;
 
 /// More would leave no room for sentences.
-constexpr std::size_t most_tables = 5;
+constexpr std::size_t most_tables = 6;
 
 std::string title_for(const Results& results) {
   if (!results.merged_from.empty())
@@ -62,7 +62,25 @@ struct Line {
   std::vector<std::string> notes{};
 };
 
-Part table_of_lines(const std::vector<Line>& lines) {
+bool fits_page(const Grid& grid) {
+  const std::string text = to_text(grid);
+  return std::ranges::all_of(text | std::views::split('\n'), [](const auto& line) {
+    return width_of({line.begin(), line.end()}) <= page_width;
+  });
+}
+
+/// Wide intervals take room. Columns that do not fit the page continue in a further table.
+void add_within_page(Part table, Grid figures, std::vector<Part>& tables) {
+  Grid rest{"", {figures.columns.front()}};
+  for (; figures.columns.size() > 2 && !fits_page(figures); figures.columns.pop_back())
+    rest.columns.insert(rest.columns.begin() + 1, figures.columns.back());
+  table.figures = std::move(figures);
+  tables.push_back(std::move(table));
+  if (rest.columns.size() > 1 && tables.size() < most_tables)
+    add_within_page({"Figures, continued"}, std::move(rest), tables);
+}
+
+void add_table(const std::vector<Line>& lines, std::vector<Part>& tables) {
   Grid grid{"", {{.left = true}}};
   std::vector<std::string> notes;
   for (std::size_t index = 0; index < lines.size(); ++index) {
@@ -76,8 +94,8 @@ Part table_of_lines(const std::vector<Line>& lines) {
       column->cells[index] = cell.text;
     }
   }
-  return {.heading = "Figures" + (notes.empty() ? "" : " (" + join(notes, "; ") + ")"),
-          .figures = std::move(grid)};
+  add_within_page({"Figures" + (notes.empty() ? "" : " (" + join(notes, "; ") + ")")},
+                  std::move(grid), tables);
 }
 
 /// A table for each test. One that has the same lines as an earlier one adds its columns there.
@@ -99,7 +117,7 @@ std::vector<Part> figures_in(std::span<const Section> sections) {
   }
   std::vector<Part> tables;
   for (const std::vector<Line>& own : grouped(lines, [](const Line& line) { return line.view; })) {
-    if (tables.size() < most_tables) tables.push_back(table_of_lines(own));
+    if (tables.size() < most_tables) add_table(own, tables);
   }
   return tables;
 }

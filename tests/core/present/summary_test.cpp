@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "present/formats.hpp"
 #include "support/catch.hpp"
@@ -79,6 +80,21 @@ TEST_CASE("a bandwidth that still rises has no peak to take half of") {
   CHECK_THAT(summary_in_a_line(close), says("no plateau"));
   // Where the intervals cannot place a size, it lies within the bracket.
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}, 1.1), says("8..32"));
+}
+
+TEST_CASE("figures with wide intervals continue in a further table, within the page") {
+  const Metric wide = around(12e9, 3, "B/s", Better::higher);
+  Results results{.rows = sweep_of("flood", "bandwidth", {wide})};
+  results.rows[0].metrics["rate"] = around(1.5e6, 3, "1/s", Better::higher);
+  results.rows[0].key.bytes = 4096;
+  results.rows.push_back(sweep_of("latency", "time", {around(3e-7, 3, "s")}).at(0));
+  for (Row& row : results.rows) row.key.backend = "ofi:shm";
+  const std::string summary = write_summary(results, standard_tests());
+  CAPTURE(summary);
+  std::istringstream lines(summary);
+  for (std::string line; std::getline(lines, line);) CHECK(width_of(line) <= 100);
+  CHECK_THAT(summary, says("12000 (4000..36000) at 4K") && says("Figures, continued:\n") &&
+                          says("1.5 (0.50..4.5) at 4K"));
 }
 
 TEST_CASE("only a fall that the intervals show looks wrong") {
