@@ -16,4 +16,12 @@ void block_stop_signals(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 // The loader calls this before any library's constructor.
 [[gnu::used, gnu::section(".preinit_array")]] const auto before_libraries = &block_stop_signals;
 
+// And this after them. libinfinipath, which libfabric may load, has handlers that call `exit`. They
+// would be back in force as the program ends, and hang it if the signal came within `free`.
+[[gnu::constructor]] void drop_the_libraries_handlers() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 }  // namespace

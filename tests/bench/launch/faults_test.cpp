@@ -117,6 +117,16 @@ TEST_CASE("a signal while the job starts ends it", "[faults]") {
   }
 }
 
+TEST_CASE("a signal while the program ends does not reach a library's handler", "[faults]") {
+  const Sandbox box;
+  box.write("library.cpp", R"(#include <csignal>
+#include <cstdlib>
+[[gnu::constructor]] void load() { std::signal(SIGTERM, [](int) { std::_Exit(77); }); }
+[[gnu::destructor]] void unload() { std::raise(SIGTERM); })");
+  static_cast<void>(box.output_of("c++ -shared -fPIC library.cpp -o library.so"));
+  CHECK(box.run("LD_PRELOAD=./library.so wirelap --version").code == 128 + SIGTERM);
+}
+
 TEST_CASE("a run ends as usual with SIGCHLD ignored, and under nohup despite SIGHUP", "[faults]") {
   const Sandbox box;
   const std::string run =
