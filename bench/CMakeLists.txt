@@ -16,12 +16,13 @@ endforeach()
 
 wirelap_internal_headers(bench_private . core_for_bench)
 
-file(GLOB sources CONFIGURE_DEPENDS campaign/*.cpp cli/*.cpp launch/*.cpp osu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS campaign/*.cpp cli/*.cpp imb/*.cpp launch/*.cpp logs/*.cpp
+  osu/*.cpp)
 wirelap_library(command ${sources})
 wirelap_use_internal(wirelap_command bench_private)
 wirelap_cold(wirelap_command)
 target_link_libraries(wirelap_command PUBLIC wirelap::core
-  PRIVATE wirelap::suites $<BUILD_INTERFACE:CLI11::CLI11>)
+  PRIVATE wirelap::suites $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:Boost::headers>)
 
 wirelap_interface(asio)
 target_link_libraries(wirelap_asio INTERFACE wirelap::core Boost::headers)

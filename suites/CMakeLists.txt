@@ -3,6 +3,7 @@ set(standard_tests
   latency
   flood
   overlap
+  chain
   model
   stress
   datatype

@@ -68,20 +68,22 @@ Estimate estimate(const Registry& registry, const Task& task) {
   // Another build may have other options, and a launcher's ranks are only a guess.
   std::string* complaint = task.program ? &result.doubt : &result.fault;
   try {
-    const RunRequest request = task.command == "osu" ? request_of_osu(registry, task.arguments)
-                                                     : request_of_run(registry, task.arguments);
+    const auto request_of = task.command == "osu"   ? request_of_osu
+                            : task.command == "imb" ? request_of_imb
+                                                    : request_of_run;
+    const RunRequest request = request_of(registry, task.arguments);
     if (request.dry_run) throw UsageError("--dry-run would measure nothing");
     timeout = request.job.timeout;
     const JobSize size =
         task.launcher.empty() ? JobSize{request.job.ranks_to_start()} : size_under(task.launcher);
     result.ranks = size.ranks;
     if (!task.launcher.empty()) complaint = &result.doubt;
-    request.check_ranks(size.ranks);
     const std::vector<Group> plan = sketch_plan(registry, request.spec, size.ranks, size.hosts);
     result.seconds += expected_seconds(plan);
     for (const Group& group : plan) {
       for (const Case& planned : group.cases)
-        result.rows.push_back({.key = planned.key, .verified = group.sampling.verify});
+        result.rows.push_back(
+            {.key = planned.row_key.value_or(planned.key), .verified = group.sampling.verify});
     }
   } catch (const UsageError& error) {
     *complaint = fmt::format(

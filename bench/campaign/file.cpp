@@ -63,11 +63,13 @@ std::optional<Duration> timeout_in(const TomlValue::Entries& entries) {
 }
 
 Task read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
-  const auto entries = table.entries({"name", "launcher", "run", "osu", "env", "timeout"});
+  const auto entries = table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout"});
   Task task{"default", read_folder_name(table, entries, "job", names)};
-  if (entries.contains("run") == entries.contains("osu"))
-    table.refuse("a job needs either run or osu, with the arguments of that command");
-  task.command = entries.contains("run") ? "run" : "osu";
+  Words commands{"run", "osu", "imb"};
+  std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
+  if (commands.size() != 1)
+    table.refuse("a job needs either run or osu or imb, with the arguments of that command");
+  task.command = commands.front();
   const TomlValue& arguments = *entries.at(task.command);
   task.arguments = variables.words_of(arguments);
   task.place = fmt::format("{}, line {}", arguments.file, arguments.line);

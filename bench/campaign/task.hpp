@@ -18,7 +18,7 @@ struct Task {
   Variables environment{};
   Words launcher{};
   std::optional<std::string> program{};  ///< Otherwise this one.
-  std::string command{};                 ///< "run" or "osu".
+  std::string command{};                 ///< "run", "osu" or "imb".
   Words arguments{};
   std::optional<Duration> timeout{};
 

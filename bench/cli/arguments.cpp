@@ -41,7 +41,8 @@ std::string help_of(const Syntax& syntax) {
   for (const OptionGroup& group : syntax.groups) {
     text += fmt::format("\n{}:\n", group.heading);
     for (const AnyAxis& option : group.options) {
-      text += entry(dashed(option) + " " + option.placeholder, help_with_default(option));
+      text += entry(dashed(option).substr(group.with_one_dash ? 1 : 0) + " " + option.placeholder,
+                    help_with_default(option));
     }
   }
   return syntax.examples.empty() ? text : text + "\nExamples:\n" + syntax.examples;
@@ -91,7 +92,7 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   for (const std::string& word : app.remaining()) {
     if (word == "--") continue;
     if (const std::string name = word.substr(0, word.find('=')); name.starts_with('-')) {
-      throw UnknownOption(unknown_word("option", name, known), name);
+      throw unknown_word("option", name, known);
     }
     if (syntax.operands.name.empty()) {
       throw UsageError(fmt::format("`{}` takes no '{}'", syntax.program, word));

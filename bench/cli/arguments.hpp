@@ -14,6 +14,7 @@ using Words = std::vector<std::string>;
 struct OptionGroup {
   std::string heading;
   std::vector<AnyAxis> options;
+  bool with_one_dash = false;  ///< In the help. The command gives them their second one.
 };
 
 /// What stands on a command line without a dash.
@@ -75,12 +76,6 @@ constexpr Axis<std::string> repeatable_option(const char* name, const char* plac
 constexpr Axis<bool> flag_option(const char* name, const char* help, char letter = 0) {
   return {.name = name, .help = help, .kind = AxisKind::setting, .letter = letter};
 }
-
-struct UnknownOption : UsageError {
-  UnknownOption(const UsageError& error, std::string given)
-      : UsageError(error), word(std::move(given)) {}
-  std::string word;
-};
 
 /// Tells whether the words asked for the help.
 bool print_help_if_asked(const Syntax& syntax, const Words& words);

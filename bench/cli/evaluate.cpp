@@ -6,10 +6,12 @@
 
 #include "campaign/file.hpp"
 #include "cli/commands.hpp"
+#include "cli/launch_folder.hpp"
 #include "cli/run_options.hpp"
 #include "evaluate/acceptance.hpp"
 #include "evaluate/compare.hpp"
 #include "evaluate/launches.hpp"
+#include "logs/logs.hpp"
 #include "present/formats.hpp"
 #include "results/files.hpp"
 #include "results/read.hpp"
@@ -31,8 +33,18 @@ constexpr auto match_option =
 constexpr auto limits_option = repeatable_option(
     "limits", "FILE", "A file of limits, or a campaign that has some; repeatable");
 
+constexpr auto launches_output =
+    text_option(options::output_dir.name, "DIR",
+                "Save each launch there instead of printing, such as each run in a log");
+constexpr Axis<std::uint64_t> ranks_of_logs{.name = "ranks",
+                                            .placeholder = "N",
+                                            .help = "How many ranks ran, where a log does not tell",
+                                            .parse = count_between<1, 100'000'000>,
+                                            .kind = AxisKind::setting};
+
 constexpr const char* results_help =
-    "Results files, folders of launches, whose median is taken, or a campaign's folder";
+    "Results files, folders of launches, whose median is taken, a campaign's folder, or logs of "
+    "OSU, IMB-MPI1 or nccl-tests";
 
 /// The arguments, with `least` to `most` operands and outputs that can be written.
 Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
@@ -59,7 +71,9 @@ void refuse_overwriting(const Arguments& arguments, const std::filesystem::path&
 
 std::vector<Launches> read_input(const Registry& registry, const Arguments& arguments,
                                  const std::string& path) {
-  std::vector<Launches> jobs = read_jobs(path, metric_units(registry));
+  std::optional<int> ranks;
+  if (arguments.has(ranks_of_logs)) ranks = static_cast<int>(arguments.value(ranks_of_logs));
+  std::vector<Launches> jobs = read_jobs(path, metric_units(registry), log_reader(registry, ranks));
   for (const Launches& job : jobs) {
     for (const std::filesystem::path& file : job.files) refuse_overwriting(arguments, file);
     std::ranges::for_each(job.warnings, print_warning);
@@ -123,11 +137,20 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "wirelap report",
       "Shows saved results as a table, or converts them. Several stand side by side.",
       {"RESULTS", "RESULTS...", results_help},
-      {{"Options", {report_output, options::per_rank, options::summary}}},
-      "  wirelap report verbs.json cxi.json -o both.html\n"};
+      {{"Options",
+        {report_output, launches_output, options::per_rank, options::summary, ranks_of_logs}}},
+      "  wirelap report verbs.json cxi.json -o both.html\n"
+      "  wirelap report osu_allreduce.log --ranks 64 -o allreduce.json\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
   std::vector<Launches> jobs = read_inputs(registry, arguments);
+  if (const auto folder = arguments.find(launches_output)) {
+    if (jobs.size() > 1)
+      throw UsageError("--output-dir holds the launches of one job; give one RESULTS");
+    const LaunchFolder files(*folder);
+    for (std::size_t number = 1; const Results& launch : jobs.front().runs)
+      replace_file(files.file_of(number++), write_json(launch));
+  }
   const Words faults = faults_of(jobs);
   std::vector<Results> runs = medians_of(std::move(jobs));
   std::ranges::for_each(faults, print_warning);
@@ -147,7 +170,8 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
     if (lower_case(file).ends_with(".html"))
       replace_file(file, write_html(merged, registry, faults));
   }
-  const bool prints = outputs.empty() || arguments.value(options::summary);
+  const bool prints =
+      (outputs.empty() && !arguments.has(launches_output)) || arguments.value(options::summary);
   if (!prints || !print_results(merged, registry, arguments))
     std::ranges::for_each(warnings_of(merged), print_warning);
   return ExitCode::ok;
@@ -159,9 +183,10 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
       "slower, or no longer gives a time.",
       {"BASE NEW", "BASE NEW",
-       "Each a results file, a folder with one file per launch, or the folder of a campaign's "
-       "variant"},
-      {{"Options", {options::threshold, match_option, verdict_output, options::quiet}}},
+       "Each a results file, a folder with one file per launch, the folder of a campaign's "
+       "variant, or a log of OSU, IMB-MPI1 or nccl-tests"},
+      {{"Options",
+        {options::threshold, match_option, verdict_output, options::quiet, ranks_of_logs}}},
       "  wirelap campaign two-mpis.toml --output-dir ab\n"
       "  wirelap compare ab/open-mpi ab/mpich -o change.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
@@ -177,14 +202,15 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const Words& paths = arguments.operands;
   const std::vector<Launches> base = read_input(registry, arguments, paths[0]);
   const std::vector<Launches> next = read_input(registry, arguments, paths[1]);
-  const Comparison comparison =
-      wirelap::compare({paths[0], base}, {paths[1], next}, {threshold, matches});
+  const Comparison comparison = wirelap::compare(
+      {paths[0], base}, {paths[1], next},
+      {.threshold = threshold, .matches = matches, .params_of_method = params_of_method()});
   save_and_print(arguments, assessment_of(comparison),
                  [&](const std::string& /*format*/) { return write_json(comparison); });
   if (comparison.cases.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
-        "back ends --match");
+        "back ends --match, and a log may need --ranks");
   return comparison.regressed() ? ExitCode::failed : ExitCode::ok;
 }
 
@@ -194,7 +220,7 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
       "Holds results against promised figures, and gives a scorecard. The exit code "
       "is 1 if any is missed, or any data was wrong.",
       {"RESULTS", "RESULTS... --limits FILE", results_help},
-      {{"Options", {limits_option, scorecard_output, options::quiet}}},
+      {{"Options", {limits_option, scorecard_output, options::quiet, ranks_of_logs}}},
       "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments =

@@ -50,6 +50,7 @@ class RunObserver final : public Observer {
               const Plan& plan)
       : process_(process),
         leads_(process.job().rank() == 0),
+        unsaid_(request.unsaid),
         bar_(plan.groups, leads_ && on_terminal()),
         recorder_(registry, leads_ ? request.outputs : Words{}, [&](const Results& results) {
           if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
@@ -104,12 +105,15 @@ class RunObserver final : public Observer {
   /// Each once.
   void warn(const Words& warnings) {
     for (const std::string& text : warnings) {
+      const auto is_in_text = [&](const std::string& part) { return text.find(part) != text.npos; };
+      if (std::ranges::any_of(unsaid_, is_in_text)) continue;
       if (leads_ && warned_.insert(text).second) print_warning(text);
     }
   }
 
   RankProcess& process_;
   bool leads_;
+  Words unsaid_;
   std::set<std::string> warned_;
   ProgressBar bar_;
   Recorder recorder_;
@@ -118,7 +122,6 @@ class RunObserver final : public Observer {
 ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
   Job& job = process.job();
   together(job, [&] {
-    request.check_ranks(job.size());
     if (job.rank() == 0) check_outputs(request.outputs);
   });
   require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
@@ -145,7 +148,6 @@ void plan_before_launch(const Registry& registry, const RunRequest& request) {
   const Place here = this_place();
   const Placement placement =
       assess(std::vector(static_cast<std::size_t>(request.job.ranks_to_start()), here));
-  request.check_ranks(placement.ranks());
   SoloControl alone;
   Job job(alone, here, {});
   const Plan plan = make_plan(job, registry, request.spec, placement);

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/launch_folder.hpp"
 #include "cli/run_options.hpp"
 #include "cli/run_request.hpp"
 #include "launch/launch.hpp"
@@ -27,7 +28,6 @@ bool asks_for_launches(const Arguments& arguments) {
 /// Runs the same command once for each launch, each time with a results file of its own.
 ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
                            const Arguments& arguments) {
-  namespace fs = std::filesystem;
   const std::uint64_t launches = arguments.value(options::launches);
   if (!arguments.has(options::output_dir))
     throw UsageError("--launches needs --output-dir, for a file from each");
@@ -35,18 +35,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
     throw UsageError("-o holds one launch; use `wirelap report DIR -o FILE` afterwards");
   const RunRequest request = request_of(registry, arguments);
   plan_before_launch(registry, request);
-  const fs::path folder = arguments.value(options::output_dir);
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    throw UsageError(
-        fmt::format("cannot make the folder '{}': {}", folder.string(), error.message()));
-  for (const fs::path& file : fs::directory_iterator(folder, error)) {
-    if (lower_case(file.extension().string()) != ".json") continue;
-    throw UsageError(
-        fmt::format("'{}' holds results already, which would mix with these; name another folder",
-                    folder.string()));
-  }
+  const LaunchFolder folder(arguments.value(options::output_dir));
   CommandLine once{line.program, line.command, {}};
   for (auto word = line.words.begin(); word != line.words.end(); ++word) {
     const std::string name = word->substr(0, word->find('='));
@@ -60,11 +49,11 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   once.words.insert(once.words.end(), {"--quiet", "-o", ""});
   ExitCode worst = ExitCode::ok;
   for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
-    once.words.back() = folder / fmt::format("launch-{:04}.json", number);
+    once.words.back() = folder.file_of(number);
     if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
     worst = std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
   }
-  Words shown{fs::absolute(folder)};
+  Words shown{std::filesystem::absolute(folder.path())};
   const bool briefly = arguments.value(options::summary);
   if (briefly) shown.emplace_back("--summary");
   if (worst < ExitCode::usage && (briefly || !arguments.value(options::quiet)))

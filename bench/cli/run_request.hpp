@@ -21,15 +21,16 @@ struct RunRequest {
   Words outputs;
   bool strict;
   bool dry_run;
-  /// Throws `UsageError` if the run cannot be made on so many ranks.
-  std::function<void(int ranks)> check_ranks = [](int) {};
+  /// Parts of the warnings that go unsaid, since they are about a method that the user has named.
+  Words unsaid{};
   /// Prints the results for a person, and tells whether that included their warnings.
   std::function<bool(const Results&)> show;
 };
 
-/// What one launch of `wirelap run WORDS` or `wirelap osu WORDS` would do. Throws `UsageError`.
+/// What one launch of `wirelap run WORDS`, `osu` or `imb` would do. Throws `UsageError`.
 RunRequest request_of_run(const Registry& registry, const Words& words);
 RunRequest request_of_osu(const Registry& registry, const Words& words);
+RunRequest request_of_imb(const Registry& registry, const Words& words);
 
 /// Warns, on rank 0, of each option that was typed and changes nothing. Collective.
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan);

@@ -1,240 +1,182 @@
-// OSU's flags, as a `RunSpec`.
+// `wirelap osu`: from OSU's flags to a request, and the two programs that measure no operation.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <wirelap/suites/tests/flood/axes.hpp>
-#include <wirelap/suites/tests/overlap/axes.hpp>
+#include <set>
 
 #include "cli/commands.hpp"
-#include "cli/run_options.hpp"
-#include "cli/run_request.hpp"
-#include "osu/program.hpp"
-#include "plan/selection.hpp"
+#include "cli/front_end.hpp"
+#include "launch/launch.hpp"
+#include "osu/flags.hpp"
+#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
+namespace osu_front_end {
 namespace {
 
-using namespace osu_front_end;
-
-/// A flag with a parser, or with an enumeration's names.
-template <class T>
-constexpr Axis<T> osu_flag(char letter, const char* name, const char* placeholder, const char* help,
-                           const char* otherwise = "", T (*parse)(std::string_view) = nullptr) {
-  return {.name = name,
-          .placeholder = placeholder,
-          .help = help,
-          .default_text = otherwise,
-          .parse = parse,
-          .kind = AxisKind::setting,
-          .letter = letter};
-}
-
-enum class BufferCount : unsigned char { single, multiple };
-enum class Sync : unsigned char { flush, lock, fence, pscw, flush_local };
-/// In more dimensions OSU's neighbours include the diagonal ones, and ours do not.
-enum class Topology : unsigned char { ring };
-
-namespace flags {
-constexpr auto sizes = text_option("message-size", "[MIN:]MAX", "Sizes, doubling", 'm');
-constexpr auto iterations =
-    osu_flag('i', "iterations", "N", "Timed iterations", "", count_between<1, 1'000'000'000>);
-constexpr auto warmup =
-    osu_flag('x', "warmup", "N", "Untimed iterations", "", count_between<0, 1'000'000'000>);
-constexpr auto validation = flag_option("validation", "Check the data", 'c');
-constexpr auto window =
-    osu_flag('W', "window-size", "N", "Messages in flight", "64", count_between<1, 1'000'000>);
-constexpr auto buffers = osu_flag<BufferCount>('b', "buffer-num", "single|multiple",
-                                               "One buffer, or one for each message", "single");
-constexpr auto full =
-    flag_option("full", "Add the fastest and slowest rank, and the iterations", 'f');
-constexpr auto tail = flag_option("tail-lat", "Add percentiles", 'z');
-constexpr auto polls = osu_flag('t', "num_test_calls", "N", "Progress calls during the computation",
-                                "0", axes::polls.parse);
-constexpr auto sync =
-    osu_flag<Sync>('s', "sync-option", "flush|lock|fence|pscw|flush_local", "RMA synchronisation");
-constexpr auto memory = osu_flag<RmaMemory>('w', "win-options", "allocate|create",
-                                            "How the window is made", "allocate");
-constexpr auto topology =
-    osu_flag<Topology>('N', "neighborhood", "cart:1:1", "The topology: a ring, and no other");
-}  // namespace flags
-
-/// `program` is null for the flags of all programs.
-Syntax osu_syntax(const Registry& registry, const std::string& name, const Program* program) {
-  Words names;
-  for (const auto& entry : programs(registry)) names.push_back(entry.first);
-  std::vector<AnyAxis> theirs{flags::sizes, flags::iterations, flags::warmup, flags::validation};
-  const auto add = [&](bool applies, const AnyAxis& flag) {
-    if (program == nullptr || applies) theirs.push_back(flag);
-  };
-  const Program own = program != nullptr ? *program : Program{};
-  add(own.floods(), flags::window);
-  add((own.floods() && !own.is_one_sided()) || own.kind == Kind::latency, flags::buffers);
-  add(own.kind == Kind::collective, flags::full);
-  add(!own.floods() && own.kind != Kind::overlap, flags::tail);
-  add(own.kind == Kind::overlap, flags::polls);
-  add(own.is_one_sided(), flags::sync);
-  add(own.is_one_sided(), flags::memory);
-  add(own.op.starts_with("neighbor"), flags::topology);
-  AnyAxis backend = axes::backend;
-  backend.kind = AxisKind::setting;
-  backend.placeholder = "NAME";
-  backend.help = "One back end, as NAME or NAME:PROVIDER (default mpi)";
-  std::vector<AnyAxis> ours = backend_options(registry);
-  ours.insert(ours.begin(), backend);
-  ours.insert(ours.end(), {options::ranks, options::cpus, axes::timeout, options::output});
-  return {
-      "wirelap osu",
-      "OSU's flags, method and output. A link named osu_PROGRAM does the same.",
-      {"PROGRAM", name + " [H|D H|D]", join(names)},
-      {{"OSU's flags", theirs}, {"Ours", ours}},
-      "  mpirun -n 2 wirelap osu latency -m 8 -x 10 -i 1000 -c\n  wirelap osu bw --backend ofi\n"};
-}
-
-axes::SizeRange sizes_of(const Program& program, const Arguments& osu) {
-  Words ends = split(osu.find(flags::sizes).value_or(""), ':');
-  if (ends.size() == 1) ends.insert(ends.begin(), "");
-  if (ends[0].empty()) ends[0] = "1";
-  if (ends[1].empty()) ends[1] = program.is_collective() ? "1M" : "4M";
-  try {
-    return axes::SizeRange::parse(join(ends, ":"));
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--{}: {}", flags::sizes.name, error.what()));
-  }
-}
-
-void set_synchronisation(Settings& settings, const Program& program, const Arguments& osu) {
-  const bool active =
-      program.op == "put" && program.both_ways && settings.value(axes::backend) == "mpi";
-  const Sync sync = osu.find(flags::sync).value_or(active ? Sync::pscw : Sync::flush);
-  if (sync != Sync::flush_local) {
-    settings.set(axes::rma_sync, {static_cast<RmaSync>(sync)});
-  } else if (program.op == "put" || program.op == "accumulate") {
-    settings.set(axes::completion, {Completion::local});
-  } else {
-    throw UsageError("-s flush_local is supported only for put and accumulate; use -s flush");
-  }
-}
-
 /// One stall would spoil the overlap of a single mean, so enough iterations are cut into ten.
-std::size_t samples_of(const Program& program, const Arguments& osu) {
-  return program.kind == Kind::overlap && osu.find(flags::iterations).value_or(100) >= 10 ? 10 : 1;
+std::size_t samples_of(const Choices& choices) {
+  return choices.method.program.kind == Kind::overlap && choices.iterations.value_or(100) >= 10 ? 10
+                                                                                                : 1;
 }
 
 /// OSU's counts, which are lower above 8 KiB. A flood counts in windows.
-std::function<RunSpec::Counts(std::uint64_t)> counts_of(const Program& program,
-                                                        const Arguments& osu) {
-  return [program, samples = samples_of(program, osu), timed = osu.find(flags::iterations),
-          untimed = osu.find(flags::warmup),
-          window = program.floods() ? osu.value(flags::window) : 1](std::uint64_t bytes) {
-    using Counts = RunSpec::Counts;
-    const bool large = bytes > 8192;
-    const Counts usual = program.floods() ? (large ? Counts{20, 2} : Counts{100, 10})
-                         : program.is_collective()
-                             ? (large ? Counts{100, 10} : Counts{1000, 100})
-                             : (large ? Counts{1000, 10} : Counts{10000, 100});
-    return Counts{window * ((timed.value_or(usual.iterations) + samples - 1) / samples),
-                  window * untimed.value_or(usual.warmup)};
+RunSpec::Counts counts_of(const Choices& choices, const Method& method, std::uint64_t size) {
+  using Counts = RunSpec::Counts;
+  const Program& program = method.program;
+  const bool large = size > 8192;
+  const Counts usual = program.floods()          ? (large ? Counts{20, 2} : Counts{100, 10})
+                       : program.is_collective() ? (large ? Counts{100, 10} : Counts{1000, 100})
+                                                 : (large ? Counts{1000, 10} : Counts{10000, 100});
+  const std::size_t window = program.floods() ? method.window : 1;
+  const std::size_t samples = samples_of(choices);
+  return {window * ((choices.iterations.value_or(usual.iterations) + samples - 1) / samples),
+          window * choices.warmup.value_or(usual.warmup)};
+}
+
+/// The first half of the ranks that take part pair up with the second, wherever they lie.
+void pair_up(RunSpec& spec, int active) {
+  axes::Pairs pairs;
+  for (int rank = 0; rank < active / 2; ++rank) pairs.list.push_back({rank, rank + active / 2});
+  spec.settings.set(axes::pairs, {pairs});
+  spec.name_row = [active](CaseKey& key) {
+    axes::pairs.clear(key);
+    key.ranks = active;
   };
 }
 
-RunSpec spec_of(const Registry& registry, const Program& program, const Arguments& osu) {
-  const bool overlaps = program.kind == Kind::overlap;
-  RunSpec spec{.tests = {program.floods() ? "flood"
-                         : overlaps       ? "overlap"
-                                          : "latency"},
-               .counts = counts_of(program, osu),
-               .percentiles = {{"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"max", 1}}};
-  Settings& settings = spec.settings;
-  settings.set(axes::backend, {"mpi"});
-  for (const AnyAxis& ours : run_axes(registry, {})) {
-    if (osu.has(ours)) settings.set_text(ours, osu.given.at(ours.name));
-  }
-  if (settings.values(axes::backend).size() > 1)
-    throw UsageError("--backend: OSU's output has room for one");
-  static_cast<void>(osu.find(flags::topology));
-  settings.set(axes::op, {program.op})
-      .set(axes::sizes, {sizes_of(program, osu)})
-      .set(axes::mode, {program.floods() || overlaps ? Mode::nonblocking : Mode::blocking})
-      .set(axes::type, {program.op == "fetch-add" ? ElementType::int64 : ElementType::int32})
-      .set(axes::dims, {1})
-      .set(axes::persistent, {program.persistent})
-      .set(axes::rma_memory, {osu.value(flags::memory)})
-      .set(axes::samples, {samples_of(program, osu)})
-      .set(axes::passes, {1})
-      .set(axes::no_verify, {!osu.value(flags::validation)});
-  set_synchronisation(settings, program, osu);
-  if (osu.value(flags::tail)) settings.set(axes::tail, {true});
-  if (overlaps) settings.set(axes::polls, {osu.value(flags::polls)});
-  const bool single = osu.value(flags::buffers) == BufferCount::single && !program.is_one_sided();
-  if (program.floods()) {
-    settings.set(axes::window, {osu.value(flags::window)})
-        .set(axes::buffers, {single ? axes::Buffers::shared : axes::Buffers::distinct})
-        .set(axes::bidirectional, {program.both_ways})
-        .set(axes::wait, {Wait::native});
-  }
+RunSpec spec_of(const Registry& registry, const RunSpec& base, const Choices& choices,
+                const Method& method, std::uint64_t size, int ranks) {
+  RunSpec spec =
+      spec_for_case(registry, base, method.case_of(size, ranks), counts_of(choices, method, size));
+  spec.settings.set(axes::samples, {samples_of(choices)})
+      .set(axes::no_verify, {!choices.validates});
+  if (method.program.has_many_pairs()) pair_up(spec, choices.active_of(ranks));
+  if (choices.percentiles.empty()) return spec;
+  spec.settings.set(axes::tail, {true});
+  spec.tail_of_mean = true;
+  spec.percentiles = {{"max", 1}};
+  for (const int percentile : choices.percentiles)
+    spec.percentiles.push_back(choices.tail_metric(percentile));
   return spec;
 }
 
-RunRequest request_of(const Registry& registry, const std::string& name, const Program& program,
-                      const Words& words) {
-  Arguments osu;
-  try {
-    osu = parse(osu_syntax(registry, name, &program), words);
-  } catch (const UnknownOption& unknown) {
-    throw UsageError(fmt::format("osu_{} does not support '{}' here; see `wirelap osu {} --help`",
-                                 name, unknown.word, name));
+std::vector<RunSpec> parts_of(const Registry& registry, const RunSpec& base, const Choices& choices,
+                              int ranks) {
+  Method method = choices.method;
+  const Program& program = method.program;
+  if (ranks != 2 && program.takes_two_ranks())
+    throw UsageError(fmt::format("osu_{} takes exactly two ranks", program.name));
+  if (ranks < 2) throw UsageError(fmt::format("osu_{} takes at least two ranks", program.name));
+  if (choices.active_of(ranks) > ranks)
+    throw UsageError(fmt::format("-p: {} ranks make no more pairs than {}", ranks, ranks / 2));
+  if (const auto most = choices.limited_size(ranks); most && *most < choices.sizes.first)
+    throw UsageError(fmt::format("-M leaves no size: it allows at most {} bytes", *most));
+  std::vector<RunSpec> parts;
+  std::set<std::string> cases;
+  for (const ElementType type : choices.types) {
+    method.type = type;
+    for (const std::uint64_t size : choices.sizes_for(type, ranks)) {
+      for (const std::uint64_t window : choices.windows) {
+        method.window = window;
+        if (cases.insert(method.case_of(size, ranks).text()).second)
+          parts.push_back(spec_of(registry, base, choices, method, size, ranks));
+      }
+    }
   }
-  for (const std::string& word : osu.operands) {
-    if (word != "H" && word != "D")
-      throw UsageError(
-          fmt::format("'{}' is not supported; only H and D may follow the flags", word));
-  }
-  RunRequest request(registry, spec_of(registry, program, osu), osu);
-  request.strict = true;
-  request.check_ranks = [=](int ranks) {
-    if (ranks != 2 && program.takes_two_ranks())
-      throw UsageError(fmt::format("osu_{} takes exactly two ranks", name));
+  return parts;
+}
+
+RunRequest request_of(const Registry& registry, const Program& program, const Words& words) {
+  const Arguments arguments = parse_flags(registry, program, words);
+  RunRequest request = front_end_request(registry, arguments);
+  const Choices choices(program, arguments);
+  request.spec.parts = [&registry, base = request.spec, choices](int ranks) {
+    return parts_of(registry, base, choices, ranks);
   };
-  const ExtraColumns extra{osu.value(flags::full), osu.value(flags::validation),
-                           osu.value(flags::tail)};
-  request.show = [=,
-                  on_device = std::ranges::count(osu.operands, "D") > 0](const Results& results) {
-    print(table_of(name, program, extra, results));
+  request.show = [=, on_device =
+                         std::ranges::count(arguments.operands, "D") > 0](const Results& results) {
+    print(output_of(choices, results));
+    if (const auto most = choices.limited_size(static_cast<int>(results.context.ranks.size())))
+      print_warning(
+          fmt::format("-M limits the sizes to {} bytes; raise it for larger ones", *most));
     if (on_device) print_warning("D is ignored, and the buffers are in host memory");
     return false;
   };
   return request;
 }
 
-/// The first word, without "osu_".
-std::string program_named_in(const Words& words) {
-  const std::string name = words.empty() ? "" : words.front();
-  return name.starts_with("osu_") ? name.substr(4) : name;
+/// osu_hello and osu_init.
+ExitCode tell_of_start(const Registry& registry, const Program& program, Job& job) {
+  std::string text = fmt::format("This is a test with {} processes\n", job.size());
+  if (program.kind == Kind::init) {
+    const std::optional<Launcher>& launcher = registry.launcher();
+    if (!launcher || !launcher->time_to_initialize)
+      throw UsageError("osu_init needs a build with MPI");
+    const double own = 1e3 * seconds(launcher->time_to_initialize());
+    std::array sum{own};
+    job.reduce(sum, Reduction::sum);
+    const double least = -job.max(-own);
+    text = fmt::format("nprocs: {}, min: {:.0f} ms, max: {:.0f} ms, avg: {:.0f} ms\n", job.size(),
+                       least, job.max(own), sum[0] / job.size());
+  }
+  Results start;
+  if (self_launched()) start.context.run[run_keys::self_launched] = true;
+  if (job.rank() == 0) print(title_line(program, start) + text);
+  return ExitCode::ok;
+}
+
+/// The one that the first word names, with or without "osu_".
+Program program_in(const Registry& registry, const Words& words) {
+  const std::string word = words.empty() ? "" : words.front();
+  const std::string name = word.starts_with("osu_") ? word.substr(4) : word;
+  Words names;
+  for (const auto& [known, program] : programs(registry)) {
+    if (known == name) return program;
+    names.push_back(known);
+  }
+  throw unknown_word("OSU program", name, names);
 }
 
 }  // namespace
+}  // namespace osu_front_end
 
 RunRequest request_of_osu(const Registry& registry, const Words& words) {
-  const std::map<std::string, Program> known = programs(registry);
-  const std::string name = program_named_in(words);
-  Words names;
-  for (const auto& entry : known) names.push_back(entry.first);
-  if (!known.contains(name)) throw unknown_word("OSU program", name, names);
-  return request_of(registry, name, known.at(name), {words.begin() + 1, words.end()});
+  const osu_front_end::Program program = osu_front_end::program_in(registry, words);
+  if (!program.measures()) throw UsageError(fmt::format("osu_{} gives no results", program.name));
+  return osu_front_end::request_of(registry, program, {words.begin() + 1, words.end()});
 }
 
 ExitCode osu(const Registry& registry, const CommandLine& line) {
-  const std::map<std::string, Program> known = programs(registry);
-  const std::string name = program_named_in(line.words);
-  const Program* program = known.contains(name) ? &known.at(name) : nullptr;
-  if (print_help_if_asked(osu_syntax(registry, program != nullptr ? name : "PROGRAM", program),
-                          line.words))
+  using namespace osu_front_end;
+  // Bad words are refused further on, where a job's ranks do so together.
+  std::optional<Program> program;
+  bool wants_version = false;
+  const auto flags = [&] { return Words(line.words.begin() + 1, line.words.end()); };
+  try {
+    program = program_in(registry, line.words);
+    wants_version = asks_for_version(parse_flags(registry, *program, flags()));
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
+  }
+  if (print_help_if_asked(syntax_of(registry, program ? &*program : nullptr), line.words))
     return ExitCode::ok;
-  return launch_and_measure(registry, line.all(), [&](const Words& /*line*/) {
-    return request_of_osu(registry, line.words);
-  });
+  if (program && wants_version) {
+    if (launched().value_or(Launched{}).rank == 0) print(title_line(*program, {}));
+    return ExitCode::ok;
+  }
+  if (!program || program->measures()) {
+    return launch_and_measure(registry, line.all(), [&](const Words& /*line*/) {
+      return request_of_osu(registry, line.words);
+    });
+  }
+  return as_ranks(
+      registry, line.all(),
+      [&](const Words& /*line*/) { return osu_front_end::request_of(registry, *program, flags()); },
+      [&](RankProcess& process, const RunRequest& /*request*/) {
+        return tell_of_start(registry, *program, process.job());
+      });
 }
 
 }  // namespace wirelap::cli

@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <climits>
+#include <numeric>
 #include <set>
 #include <wirelap/suites/axes.hpp>
 
@@ -78,16 +81,33 @@ axes::Groups axes::Groups::parse(std::string_view text) {
   const std::string& word = parts.front();
   if (parts.size() == 1 && (word == "host" || word == "rail"))
     return {word == "host" ? By::host : By::rail};
+  const auto number = [&](std::size_t part) {
+    return part < parts.size() ? static_cast<int>(parse_count(parts[part], 1, INT_MAX)) : 1;
+  };
   if (parts.size() == 2 && (word == "mod" || word == "div"))
-    return {word == "mod" ? By::mod : By::div, static_cast<int>(parse_count(parts[1], 1, INT_MAX))};
+    return {word == "mod" ? By::mod : By::div, number(1)};
+  if ((parts.size() == 2 || parts.size() == 3) && (word == "first" || word == "each"))
+    return {word == "first" ? By::first : By::each, number(1), number(2)};
   throw UsageError(fmt::format(
       "'{}' is no way to group ranks; use host, rail, mod:N for N groups, or div:N for groups of N",
       text));
 }
 
 Value axes::Groups::stored() const {
-  if (by == By::host || by == By::rail) return by == By::host ? "host" : "rail";
-  return fmt::format("{}:{}", by == By::mod ? "mod" : "div", number);
+  constexpr std::array names{"mod", "div", "host", "rail", "first", "each"};
+  const char* name = names.at(static_cast<std::size_t>(by));
+  if (by == By::host || by == By::rail) return name;
+  return fmt::format("{}:{}{}", name, number, stride > 1 ? fmt::format(":{}", stride) : "");
+}
+
+std::vector<int> axes::Groups::order(int ranks) const {
+  std::vector<int> all(static_cast<std::size_t>(ranks));
+  std::iota(all.begin(), all.end(), 0);
+  std::ranges::stable_sort(all, {}, [&](int rank) { return rank % stride; });
+  if (is_exact())
+    all.resize(
+        static_cast<std::size_t>(number * std::min(ranks / number, by == By::first ? 1 : ranks)));
+  return all;
 }
 
 }  // namespace wirelap

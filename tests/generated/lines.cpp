@@ -21,7 +21,7 @@ const std::map<std::string, Words>& open_values() {
       {"window", {"1", "2", "7", "64", "300", "1500", "5000", "all"}},
       {"dims", {"1", "2", "3", "4"}},
       {"partitions", {"1", "3", "8"}},
-      {"groups", {"mod:2", "div:2", "div:3", "host", "rail"}},
+      {"groups", {"mod:2", "div:2", "div:3", "host", "rail", "first:2", "each:2:2"}},
       {"patterns", {"1", "3"}},
       {"rounds", {"1", "2"}},
       {"seed", {"0", "77"}},

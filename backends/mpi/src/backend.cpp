@@ -48,7 +48,8 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
   registry.set_launcher({.family = "mpi",
                          .started = is_initialized,
                          .join = [=] { return join_job(communicator); },
-                         .command = launch_command});
+                         .command = launch_command,
+                         .time_to_initialize = time_to_initialize});
 }
 
 }  // namespace wirelap::mpi

@@ -3,10 +3,10 @@
 
 namespace wirelap::mpi::detail {
 
-Communicator::Communicator(MPI_Comm original, std::optional<int> colour) {
+Communicator::Communicator(MPI_Comm original, std::optional<int> colour, int key) {
   graphs_.fill(MPI_COMM_NULL);
   if (colour) {
-    check(MPI_Comm_split(original, *colour, 0, &handle_), "MPI_Comm_split");
+    check(MPI_Comm_split(original, *colour, key, &handle_), "MPI_Comm_split");
   } else {
     check(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
   }
@@ -17,7 +17,8 @@ Communicator::Communicator(MPI_Comm original, std::optional<int> colour) {
 
 // Not MPI_Cart_create: where an extent is below three it lists a neighbour twice, and MPIs differ
 // in which block they then take for which.
-MPI_Comm Communicator::make_graph(const Torus& grid) const {
+MPI_Comm Communicator::make_graph(const Torus& grid) {
+  const Duration start = monotonic_now();
   const std::span<const int> ranks = grid.neighbors();
   const int count = to_count(ranks.size());
   // MPI_UNWEIGHTED may be a made-up address, which compilers take for an overrun.
@@ -27,6 +28,7 @@ MPI_Comm Communicator::make_graph(const Torus& grid) const {
                                        ranks.data(), unweighted, MPI_INFO_NULL, 0, &graph),
         "MPI_Dist_graph_create_adjacent");
   check(MPI_Comm_set_errhandler(graph, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  time_for_graph_ = monotonic_now() - start;
   return graph;
 }
 

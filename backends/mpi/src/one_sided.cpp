@@ -7,7 +7,7 @@
 namespace wirelap::mpi::detail {
 
 RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned)
-    : sync_(needs.sync), abandoned_(abandoned) {
+    : sync_(needs.sync), is_attached_(needs.memory == RmaMemory::dynamic), abandoned_(abandoned) {
   const std::size_t page = bytes_in(needs.pages);
   const auto size = static_cast<MPI_Aint>(round_up(bytes, page) + page);
   void* base = nullptr;
@@ -27,25 +27,36 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
     check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
     allocated_memory_ = base;
     take_pages();
-    check(MPI_Win_create(base, size, 1, MPI_INFO_NULL, communicator, &handle_), "MPI_Win_create");
+    if (is_attached_) {
+      check(MPI_Win_create_dynamic(MPI_INFO_NULL, communicator, &handle_),
+            "MPI_Win_create_dynamic");
+    } else {
+      check(MPI_Win_create(base, size, 1, MPI_INFO_NULL, communicator, &handle_), "MPI_Win_create");
+    }
   }
   check(MPI_Win_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Win_set_errhandler");
-  const MPI_Aint padding = buffer_.data - static_cast<std::byte*>(base);
+  MPI_Aint padding = buffer_.data - static_cast<std::byte*>(base);
+  if (is_attached_) {
+    check(MPI_Win_attach(handle_, base, size), "MPI_Win_attach");
+    // A dynamic window starts at address 0.
+    check(MPI_Get_address(buffer_.data, &padding), "MPI_Get_address");
+  }
   int ranks = 0;
   check(MPI_Comm_size(communicator, &ranks), "MPI_Comm_size");
   check(MPI_Comm_rank(communicator, &rank_), "MPI_Comm_rank");
   paddings_.resize(static_cast<std::size_t>(ranks));
   check(MPI_Allgather(&padding, 1, MPI_AINT, paddings_.data(), 1, MPI_AINT, communicator),
         "MPI_Allgather");
-  if (sync_ == RmaSync::flush) check(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
+  if (is_flush(sync_)) check(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
   if (sync_ == RmaSync::fence) complete(SyncCall::fence, rank_);
 }
 
 RmaWindow::~RmaWindow() {
   if (abandoned_ || std::uncaught_exceptions() > 0) return;
-  if (sync_ == RmaSync::flush) MPI_Win_unlock_all(handle_);
+  if (is_flush(sync_)) MPI_Win_unlock_all(handle_);
   if (sync_ == RmaSync::fence) MPI_Win_fence(MPI_MODE_NOSUCCEED, handle_);
   for (auto& [peer, group] : groups_) MPI_Group_free(&group);
+  if (is_attached_) MPI_Win_detach(handle_, allocated_memory_);
   MPI_Win_free(&handle_);
   if (allocated_memory_ != nullptr) MPI_Free_mem(allocated_memory_);
 }
@@ -53,8 +64,11 @@ RmaWindow::~RmaWindow() {
 void RmaWindow::synchronize() {
   switch (sync_) {
     case RmaSync::flush:
+    case RmaSync::flush_local:
       return check(MPI_Win_sync(handle_), "MPI_Win_sync");
     case RmaSync::lock:
+    case RmaSync::lock_exclusive:
+    case RmaSync::lock_all:
       check(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank_, 0, handle_), "MPI_Win_lock");
       return complete(SyncCall::unlock, rank_);
     case RmaSync::fence:
@@ -68,8 +82,13 @@ SyncCall RmaWindow::open(const op::Epoch& epoch) {
   const bool accesses = epoch.access.index() != 0;
   // The fence that closed the last epoch has opened this one.
   if (sync_ == RmaSync::fence) return SyncCall::fence;
-  if (sync_ == RmaSync::lock && accesses) {
-    check(MPI_Win_lock(MPI_LOCK_SHARED, epoch.peer, 0, handle_), "MPI_Win_lock");
+  if (sync_ == RmaSync::lock_all && accesses) {
+    check(MPI_Win_lock_all(0, handle_), "MPI_Win_lock_all");
+    return SyncCall::unlock_all;
+  }
+  if ((sync_ == RmaSync::lock || sync_ == RmaSync::lock_exclusive) && accesses) {
+    const int kind = sync_ == RmaSync::lock ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE;
+    check(MPI_Win_lock(kind, epoch.peer, 0, handle_), "MPI_Win_lock");
     return SyncCall::unlock;
   }
   if (sync_ != RmaSync::pscw || (!accesses && !epoch.exposes)) {
@@ -85,6 +104,7 @@ void RmaWindow::complete_by_other_call(SyncCall call, int peer) {
   if (call == SyncCall::flush_local)
     check(MPI_Win_flush_local(peer, handle_), "MPI_Win_flush_local");
   if (call == SyncCall::unlock) check(MPI_Win_unlock(peer, handle_), "MPI_Win_unlock");
+  if (call == SyncCall::unlock_all) check(MPI_Win_unlock_all(handle_), "MPI_Win_unlock_all");
   if (call == SyncCall::fence) check(MPI_Win_fence(0, handle_), "MPI_Win_fence");
   if (call == SyncCall::complete || call == SyncCall::complete_and_wait)
     check(MPI_Win_complete(handle_), "MPI_Win_complete");
@@ -105,15 +125,12 @@ MPI_Group RmaWindow::group_of(int peer) {
 
 ResolvedAtomic::ResolvedAtomic(const op::Atomic& atomic) : completion{}, op(atomic) {
   using enum op::Atomic::Kind;
-  // One that fetches always needs a flush: its request tells only that the old value has arrived.
-  const Completion level = op.kind == accumulate ? op.completion : Completion::remote;
   RmaWindow& window = RmaWindow::of(op.target.region);
-  completion = {&window,
-                window.get(),
-                op.peer,
-                flush_for(level),
-                op.kind == accumulate || op.kind == get_accumulate,
-                level == Completion::local};
+  // One that fetches needs a flush: its request tells only that the old value has arrived.
+  const Completion level = window.reach(op.kind == accumulate ? op.completion : Completion::remote);
+  const bool has_request = op.kind == accumulate || op.kind == get_accumulate;
+  completion = {&window,          window.get(), op.peer,
+                flush_for(level), has_request,  has_request && level == Completion::local};
 }
 
 void ResolvedAtomic::start(MPI_Request* request) const {

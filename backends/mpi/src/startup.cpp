@@ -19,6 +19,8 @@ using detail::check;
 using detail::compiled_library;
 using detail::Quirk;
 
+Duration initialization{};
+
 /// The MPI's own launcher where it is still in its place, or else the one on PATH.
 std::filesystem::path find_launcher() {
   if (::access(WIRELAP_MPIEXEC, X_OK) == 0) return WIRELAP_MPIEXEC;
@@ -59,11 +61,15 @@ bool initialize() {
                         ? MPI_THREAD_SINGLE
                         : MPI_THREAD_FUNNELED;
   int provided = 0;
+  const Duration start = monotonic_now();
   check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
+  initialization = monotonic_now() - start;
   // Some calls on requests report their errors here, whichever communicator the requests are on.
   for (MPI_Comm shared : {MPI_COMM_WORLD, MPI_COMM_SELF})
     check(MPI_Comm_set_errhandler(shared, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   return true;
 }
+
+Duration time_to_initialize() { return initialization; }
 
 }  // namespace wirelap::mpi

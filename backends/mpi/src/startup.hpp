@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+#include <wirelap/job/clock.hpp>
 
 namespace wirelap::mpi {
 
@@ -15,5 +16,7 @@ bool is_initialized();
 
 /// Initialises MPI unless the program has, and tells whether it did.
 bool initialize();
+/// How long that took.
+Duration time_to_initialize();
 
 }  // namespace wirelap::mpi

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <wirelap/error.hpp>
 #include <wirelap/mpi/transport.hpp>
 #include <wirelap/transport/pages.hpp>
@@ -51,8 +52,8 @@ template <class... Ops>
 constexpr bool resolved_ahead = (ResolvesAhead<Transport, Ops> && ...) &&
                                 posted_fast<decltype(Transport::resolve(std::declval<Ops>()))...>;
 
-static_assert(SplitsNatively<Transport>);
-static_assert(explained<op::Put, op::Atomic, op::PartitionedSend>);
+static_assert(SplitsNatively<Transport> && PostsWindows<Transport, op::Exchange>);
+static_assert(explained<op::Put, op::Atomic, op::PartitionedSend, op::NeighborAlltoall>);
 static_assert(posted_fast<op::Send, op::Receive, op::Bcast>);
 static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
 
@@ -69,15 +70,15 @@ Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
   }
 }
 
-Transport::Transport(const Transport& parent, int colour)
-    : comm_(parent.comm_.get(), colour),
+Transport::Transport(const Transport& parent, int colour, int key)
+    : comm_(parent.comm_.get(), colour, key),
       pulse_(parent.pulse_),
       needs_(parent.needs_),
       job_(parent.job_),
       yielding_(false) {}
 
-std::unique_ptr<Transport> Transport::split(int colour) {
-  return std::unique_ptr<Transport>(new Transport(*this, colour));
+std::unique_ptr<Transport> Transport::split(int colour, int key) {
+  return std::unique_ptr<Transport>(new Transport(*this, colour, key));
 }
 
 const Limits& Transport::limits() {
@@ -125,8 +126,9 @@ void Transport::require_support(const Op& op, int peer) const {
 }
 
 void Transport::note_completion(Completion completion, Fields& resolved) const {
-  if (needs_.sync != RmaSync::flush) return;  // The end of the epoch completes it.
-  resolved["completion"] = completion == Completion::remote ? "flush" : "local";
+  if (!is_flush(needs_.sync)) return;  // The end of the epoch completes it.
+  const bool remote = completion == Completion::remote && needs_.sync == RmaSync::flush;
+  resolved["completion"] = remote ? "flush" : "local";
 }
 
 void Transport::explain(const op::Put& op, Fields& resolved) const {
@@ -141,6 +143,14 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
 
 void Transport::explain(const op::PartitionedSend& op, Fields& /*resolved*/) const {
   require_support(op, op.message.peer);
+}
+
+void Transport::note_topology(const Torus& grid, Fields& resolved) {
+  const std::span<const int> extents = grid.extents();
+  // The grid of a team is not this communicator's to make.
+  if (std::reduce(extents.begin(), extents.end(), 1, std::multiplies{}) != comm_.size()) return;
+  comm_.on(grid);
+  resolved["topology_time"] = seconds(comm_.time_for_graph());
 }
 
 bool Transport::progress() {

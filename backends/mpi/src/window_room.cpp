@@ -13,7 +13,7 @@
 namespace wirelap::mpi {
 
 std::size_t bytes_to_map(Job& job, std::size_t bytes, RmaMemory memory) {
-  if (memory == RmaMemory::create) return bytes;
+  if (memory != RmaMemory::allocate) return bytes;
   const Placement& placement = job.placement();
   std::vector<double> by_host(placement.hosts.size());
   double& here =

@@ -9,7 +9,7 @@ namespace {
 using AtomicKind = op::Atomic::Kind;
 
 /// In the order of `ElementType`.
-constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE};
+constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE, FI_INT8};
 
 constexpr std::size_t index_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
 

@@ -62,7 +62,8 @@ Facts describe_system(std::span<const Launches> jobs) {
            parts_joined(
                {hosts.empty() ? "" : counted(hosts.size(), "host") + " (" + abridged(hosts) + ")",
                 with("", "processor"), with("", "system"), with("", "kernel_release")})},
-          {"Software", parts_joined({join(libraries, "; "), with("wirelap ", "version")})},
+          {"Software", parts_joined({join(libraries, "; "), with("wirelap ", "version"),
+                                     with("a log of ", imported::programs)})},
           {"Date", parts_joined({join(dates, " to ")})}};
 }
 

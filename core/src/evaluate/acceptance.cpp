@@ -54,6 +54,8 @@ RowCheck check_row(const Launches& job, const Row& row, const Rule& rule, std::s
   }
   if (!check.value) {
     check.absence = "no value: the row lacks " + rule.metric;
+    if (rule.metric == "time" && row.value("rank_mean_time"))
+      check.absence += ", which is the slowest rank's; its log has only rank_mean_time";
     return check;
   }
   const auto margin_of = [allowed = rule.allowed()](double value) {

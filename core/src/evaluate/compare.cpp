@@ -7,63 +7,15 @@
 #include <set>
 
 #include "evaluate/contexts.hpp"
+#include "evaluate/job_cases.hpp"
 #include "evaluate/launches.hpp"
 #include "evaluate/ratio_test.hpp"
-#include "results/run_keys.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
 
 using Matches = std::map<std::string, std::string>;
-
-/// One case on one side.
-struct CaseTimes {
-  CaseKey key;
-  std::vector<const Row*> rows{};
-  std::ptrdiff_t of_unfinished = 0;          ///< Rows of launches that did not finish.
-  std::vector<double> logs{};                ///< Of the times of the rows that have one.
-  std::map<std::string, double> by_round{};  ///< The same, by `round_of`.
-};
-
-/// Equal for launches that a campaign made back to back. Empty for a launch of none.
-std::string round_of(const Launches& job, std::size_t launch) {
-  if (job.campaign.empty()) return "";
-  return fmt::format("{} {} {}",
-                     text_of(job.runs[launch].context.run, run_keys::campaign_id, job.campaign),
-                     job.job, job.files[launch].stem().string());
-}
-
-/// A job's cases, in order of first appearance.
-class JobTimes {
- public:
-  explicit JobTimes(const Launches& job) {
-    for (std::size_t launch = 0; launch < job.runs.size(); ++launch) {
-      const std::string round = round_of(job, launch);
-      for (const Row& row : job.runs[launch].rows) {
-        const auto [place, is_new] = places_.try_emplace(row.key.text_with_ranks(), cases.size());
-        CaseTimes& own = is_new ? cases.emplace_back(CaseTimes{row.key}) : cases[place->second];
-        own.rows.push_back(&row);
-        own.of_unfinished += job.runs[launch].complete ? 0 : 1;
-        const double time = row.value("time").value_or(0);
-        if (row.status != Status::ok || time <= 0) continue;
-        own.logs.push_back(std::log(time));
-        if (!round.empty()) own.by_round[round] = std::log(time);
-      }
-    }
-  }
-
-  /// Without rows, if the job has no such case.
-  [[nodiscard]] CaseTimes find(const CaseKey& key) const {
-    const auto place = places_.find(key.text_with_ranks());
-    return place == places_.end() ? CaseTimes{key} : cases[place->second];
-  }
-
-  std::vector<CaseTimes> cases;
-
- private:
-  std::map<std::string, std::size_t> places_;
-};
 
 std::set<std::string> backends_of(std::span<const Launches> jobs) {
   std::set<std::string> names;
@@ -103,7 +55,7 @@ Matches match_backends(const std::set<std::string>& base, const std::set<std::st
 }
 
 /// Counts the ways in which a case that worked in the base gave no time on the new side.
-void count_loss(const CaseTimes& next, const Launches& job, Comparison& comparison) {
+void count_loss(const CaseRows& next, const Launches& job, Comparison& comparison) {
   const Rows rows = next.rows;
   const auto unfinished = std::ranges::count(job.runs, false, &Results::complete);
   if (std::ranges::count(rows, Status::failed, &Row::status) > 0) {
@@ -115,9 +67,9 @@ void count_loss(const CaseTimes& next, const Launches& job, Comparison& comparis
   }
 }
 
-/// Adds the case to the comparison, and gives its p-value if it has one.
-std::optional<double> compare_case(const std::string& job, const CaseTimes& base,
-                                   const CaseTimes& next, Comparison& comparison) {
+/// Fills in `result`, and gives its p-value if it has one.
+std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next, double threshold,
+                                   CaseComparison& result) {
   std::vector<double> ours;
   std::vector<double> theirs;
   for (const auto& [round, log] : base.by_round) {
@@ -129,17 +81,13 @@ std::optional<double> compare_case(const std::string& job, const CaseTimes& base
   if (2 * ours.size() < std::min(base.logs.size(), next.logs.size())) ours.clear();
   const RatioEstimate estimate =
       ours.empty() ? estimate_unpaired(base.logs, next.logs) : estimate_paired(ours, theirs);
-  CaseComparison& result = comparison.cases.emplace_back(CaseComparison{job,
-                                                                        base.key,
-                                                                        next.key.backend,
-                                                                        std::exp(estimate.base),
-                                                                        std::exp(estimate.next),
-                                                                        {},
-                                                                        ours.size(),
-                                                                        estimate.trimmed});
+  result.base_time = std::exp(estimate.base);
+  result.new_time = std::exp(estimate.next);
+  result.rounds = ours.size();
+  result.trimmed = estimate.trimmed;
   if (estimate.freedom == 0) return std::nullopt;
   result.ci = estimate.interval();
-  const double most = 1 + comparison.options.threshold;
+  const double most = 1 + threshold;
   if (result.ci->low >= 1 / most && result.ci->high <= most) {
     // A variant that is slow only now and then must not read as the same for being trimmed.
     const double of_all = estimate.trimmed > 0 ? estimate_unpaired(ours, theirs).ratio() : 1;
@@ -149,7 +97,7 @@ std::optional<double> compare_case(const std::string& job, const CaseTimes& base
       result.ratio_of_all = of_all;
     }
   }
-  return estimate.p_value(comparison.options.threshold);
+  return estimate.p_value(threshold);
 }
 
 /// Each with the place of its case.
@@ -160,26 +108,37 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
   const Matches matches =
       match_backends(backends_of({&base, 1}), backends_of({&next, 1}), comparison.options.matches);
 
-  const JobTimes base_times(base);
-  const JobTimes new_times(next);
+  const JobCases base_cases(base, comparison.options.params_of_method);
+  const JobCases new_cases(next, comparison.options.params_of_method);
   std::set<std::string> compared;
-  for (const CaseTimes& ours : base_times.cases) {
-    if (ours.logs.empty()) continue;
+  for (const CaseRows& ours : base_cases.cases) {
+    if (!ours.has_a_time()) continue;
     CaseKey twin = ours.key;
     twin.backend = matches.contains(twin.backend) ? matches.at(twin.backend) : "";
-    const CaseTimes theirs = new_times.find(twin);
+    CaseRows theirs = new_cases.find(twin, ours.is_imported());
+    // Of several that are near a case, only the nearest meets it.
+    CaseKey back = theirs.key;
+    back.backend = ours.key.backend;
+    if (base_cases.find(back, theirs.is_imported()).key != ours.key) theirs = {twin};
     count_loss(theirs, next, comparison);
-    if (theirs.logs.empty()) {
+    const Figure figure = figure_for(ours, theirs);
+    const CaseTimes before(ours, figure);
+    const CaseTimes after(theirs, figure);
+    if (before.logs.empty() || after.logs.empty()) {
       comparison.only_base.push_back({base.name, ours.key});
       continue;
     }
-    compared.insert(twin.text_with_ranks());
-    if (const auto p = compare_case(base.name, ours, theirs, comparison))
+    compared.insert(theirs.key.text_with_ranks());
+    for (const std::string& sentence : method_differences(ours, theirs, figure))
+      add_once(comparison.methods, sentence);
+    CaseComparison& result =
+        comparison.cases.emplace_back(CaseComparison{base.name, ours.key, twin.backend});
+    if (const auto p = compare_case(before, after, comparison.options.threshold, result))
       p_values.emplace_back(*p, comparison.cases.size() - 1);
   }
-  for (const CaseTimes& theirs : new_times.cases) {
+  for (const CaseRows& theirs : new_cases.cases) {
     if (std::ranges::any_of(theirs.rows, &Row::has_wrong_data)) ++comparison.wrong_data;
-    if (!theirs.logs.empty() && !compared.contains(theirs.key.text_with_ranks()))
+    if (theirs.has_a_time() && !compared.contains(theirs.key.text_with_ranks()))
       comparison.only_new.push_back({next.name, theirs.key});
   }
 }

@@ -39,7 +39,7 @@ Fields flattened(const Context& context) {
     for (const auto& [name, value] : fields)
       all[(in_family == 1 ? family_of(backend) : backend) + " " + name] = value;
   }
-  all.merge(job_facts(context));
+  if (!context.ranks.empty()) all.merge(job_facts(context));
   return all;
 }
 
@@ -128,6 +128,10 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
   either.insert(theirs.begin(), theirs.end());
   std::vector<std::string> differences;
   for (const auto& [name, value] : either) {
+    // What a log does not tell need not differ.
+    if ((imported::is(base) && !ours.contains(name)) ||
+        (imported::is(next) && !theirs.contains(name)))
+      continue;
     std::string before = text_of(ours, name, "unset");
     std::string after = text_of(theirs, name, "unset");
     if (name == run_keys::launch_command) abridge_common_end(before, after);

@@ -54,7 +54,8 @@ bool covers_job(const Rule& rule, const Launches& job) {
 
 bool covers_case(const Rule& rule, const Row& row) {
   const auto holds = [&](const auto& wanted) { return matches(row, wanted.first, wanted.second); };
-  return allows(rule, "bytes", row.key.bytes) && allows(rule, "ranks", row.key.ranks) &&
+  const auto ranks = row.key.ranks > 0 ? std::optional(row.key.ranks) : std::nullopt;
+  return allows(rule, "bytes", row.key.bytes) && allows(rule, "ranks", ranks) &&
          std::ranges::all_of(rule.selects, holds);
 }
 

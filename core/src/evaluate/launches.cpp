@@ -47,7 +47,9 @@ Row median_row(Rows rows, std::size_t launches) {
   const auto alike = static_cast<std::size_t>(std::ranges::count_if(rows, [&](const Row* own) {
     return text_of(own->resolved, found_by_run) == text_of(row.resolved, found_by_run);
   }));
-  if (alike < launches) {
+  // A log may have more runs of one program than of another.
+  if (imported::is(row) && rows.size() == 1) return row;
+  if (alike < launches && !imported::is(row)) {
     row.status = was_found ? Status::skipped : Status::failed;
     row.reason = fmt::format("only {} of {} launches {}", alike, launches,
                              was_found ? "found it" : "have this case");
@@ -119,7 +121,8 @@ std::vector<Results> medians_of(std::vector<Launches> jobs) {
     Results& median =
         medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job));
     // Of one launch too, or it would count as a second if it is saved in that folder.
-    if (job.is_folder) median.context.run.emplace(run_keys::launches, job.runs.size());
+    if (job.is_folder && (job.runs.size() > 1 || !imported::is(median.context)))
+      median.context.run.emplace(run_keys::launches, job.runs.size());
     const bool labelled = !text_of(median.context.run, "label").empty();
     if (!job.campaign.empty() || (job.runs.size() > 1 && !labelled)) median.name = job.name;
   }

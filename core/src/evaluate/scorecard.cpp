@@ -8,6 +8,7 @@
 
 #include "evaluate/about.hpp"
 #include "evaluate/coverage.hpp"
+#include "present/about_run.hpp"
 #include "results/repeat.hpp"
 #include "results/run_keys.hpp"
 #include "text/command_line.hpp"
@@ -44,7 +45,11 @@ std::string margin_text(const Rule& rule, const RowCheck& row) {
 }
 
 std::string case_name(const Acceptance& acceptance, const RowCheck& row) {
-  return (acceptance.jobs.size() > 1 ? row.job->name + ": " : "") + row.key.text();
+  // A front end or a log may have rows of several sizes of job.
+  const std::vector<Results>& runs = row.job->runs;
+  const bool of_whole_job = runs.empty() || std::ssize(runs.front().context.ranks) == row.key.ranks;
+  return (acceptance.jobs.size() > 1 ? row.job->name + ": " : "") +
+         (of_whole_job ? row.key.text() : row.key.text_with_ranks());
 }
 
 std::string fault_of(const RowCheck& row) { return row.absence + row.shortfall; }
@@ -80,7 +85,9 @@ std::string origin_of(const Launches& job) {
       "{}: {}, {}: {}", job.name, describe_hosts(ranks_by_host(context)),
       launches_behind(job) > 1 ? fmt::format("median of {} launches", launches_behind(job))
                                : "one launch",
-      text_of(context.run, run_keys::launch_command, shell_line(measuring_command(context))));
+      imported::is(context)
+          ? origin_of_log(context)
+          : text_of(context.run, run_keys::launch_command, shell_line(measuring_command(context))));
 }
 
 Bars bars_of(const RuleCheck& check) {

@@ -89,12 +89,15 @@ Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) 
                                   {"case", "base", "new", "ratio", "95% interval", "verdict"});
   const double most = 1 + comparison.options.threshold;
   Bars bars{.limits = {1}, .guides = {1 / most, most}, .logarithmic = true};
+  const bool ranks_differ = std::ranges::any_of(
+      cases, [&](const auto& own) { return own.key.ranks != cases.front().key.ranks; });
   std::ranges::stable_sort(cases, {}, &CaseComparison::verdict);
   for (CaseComparison& own : cases) {
     constexpr std::array tones{Tone::bad, Tone::good, Tone::doubtful, Tone::plain};
     if (own.key.backend != own.new_backend) own.key.backend += "=" + own.new_backend;
-    grid.add_line({own.key.text(), format_number(1e6 * own.base_time),
-                   format_number(1e6 * own.new_time), format_number(own.ratio()),
+    grid.add_line({ranks_differ ? own.key.text_with_ranks() : own.key.text(),
+                   format_number(1e6 * own.base_time), format_number(1e6 * own.new_time),
+                   format_number(own.ratio()),
                    own.ci ? format_number(own.ci->low) + " to " + format_number(own.ci->high) : "-",
                    std::string(name_of(own.verdict))},
                   tones.at(static_cast<std::size_t>(own.verdict)));
@@ -104,10 +107,10 @@ Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) 
   return grid;
 }
 
-/// Nothing for a side without results.
+/// Nothing for a side without results, or from a log.
 std::optional<Repetition> repetition_of(const Contender& side, const std::string& place) {
   const auto job = std::ranges::find_if(side.jobs, [](auto& own) { return !own.runs.empty(); });
-  if (job == side.jobs.end()) return std::nullopt;
+  if (job == side.jobs.end() || imported::is(job->runs.front().context)) return std::nullopt;
   Context context = job->runs.front().context;
   context.run.emplace(run_keys::launches, job->runs.size());
   Repetition repetition = repetition_of(context, place);
@@ -172,6 +175,7 @@ Assessment assessment_of(const Comparison& comparison) {
                       own.key.text_with_ranks());
     assessment.lists.emplace_back(heading, std::move(names));
   }
+  assessment.lists.emplace_back("Where the methods differ", comparison.methods);
   assessment.lists.emplace_back("The contexts differ in", comparison.differences);
   return assessment;
 }
@@ -208,6 +212,7 @@ std::string write_json(const Comparison& comparison) {
                {"lost", comparison.lost},
                {"wrong_data", comparison.wrong_data},
                {"context_differences", comparison.differences},
+               {"method_differences", comparison.methods},
                {"warnings", comparison.warnings},
                {"commands", commands_for(comparison)}});
   return dump(json, 1) + "\n";

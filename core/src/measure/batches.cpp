@@ -9,6 +9,8 @@ namespace {
 
 constexpr double clock_costs_per_batch = 1000;
 
+}  // namespace
+
 Series mean_over_timed_ranks(Job& job, Series times) {
   std::vector<double> sums_and_counts;
   for (const double time : times) {
@@ -20,8 +22,6 @@ Series mean_over_timed_ranks(Job& job, Series times) {
     times[index] = sums_and_counts[2 * index] / sums_and_counts[2 * index + 1];
   return times;
 }
-
-}  // namespace
 
 Batches::Batches(Job& job)
     : job_(job),

@@ -30,6 +30,9 @@ struct ActiveCase {
 
 using ActiveCases = std::span<ActiveCase* const>;
 
+/// Each time's mean over the ranks that took it. Collective.
+Series mean_over_timed_ranks(Job& job, Series times);
+
 /// Runs batches on all ranks, and keeps the ranks' counts and samples in agreement.
 class Batches {
  public:

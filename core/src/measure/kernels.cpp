@@ -49,8 +49,8 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
     try {
       make_kernel(job, registry, backends, planned, kernel);
       state.traits = kernel->traits();
-      cases.push_back({planned.key, state, std::move(kernel), calibration_group_of(group, index),
-                       planned.shares_memory});
+      cases.push_back({planned.row_key.value_or(planned.key), state, std::move(kernel),
+                       calibration_group_of(group, index), planned.shares_memory});
     } catch (const Error& error) {
       if (error.code() == ExitCode::lost) throw;
       const bool skipped = dynamic_cast<const Unsupported*>(&error) != nullptr;

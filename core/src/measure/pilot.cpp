@@ -37,6 +37,26 @@ double rounds_for(std::span<const double> pilot, double precision) {
 
 }  // namespace
 
+void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) {
+  if (!sampling.longest_batch || !sampling.iterations) return;
+  const double longest = seconds(*sampling.longest_batch);
+  const std::size_t step = active.traits().step;
+  const double steps = static_cast<double>(*sampling.iterations) / static_cast<double>(step);
+  double each = batches.run(active, step);
+  if (each * steps <= longest) return;
+  // One step may have met a stall, and has a batch's whole start in it.
+  const std::size_t trial = batches.count_of_rank0(std::max(1.0, longest / 10 / each));
+  each = std::min(each, batches.run(active, trial * step) / static_cast<double>(trial));
+  active.state.affordable = std::min(1.0, longest / each / steps);
+}
+
+std::size_t affordable(const ActiveCase& active, std::size_t count) {
+  if (active.state.affordable >= 1 || count == 0) return count;
+  const std::size_t step = active.traits().step;
+  const auto share = static_cast<std::size_t>(static_cast<double>(count) * active.state.affordable);
+  return std::max(step, share / step * step);
+}
+
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) {
   const CaseTraits& traits = active.traits();
   const std::optional<std::size_t> fixed =
@@ -45,7 +65,7 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
       std::max({2 * batches.shortest(), seconds(sampling.shortest_batch),
                 std::min(longest_batch, seconds(sampling.time) / batches_per_cap)});
   std::size_t& iterations = active.state.iterations;
-  iterations = fixed.value_or(traits.step);
+  iterations = fixed ? affordable(active, *fixed) : traits.step;
   double elapsed = 0;
   for (bool confirming = false; !fixed || !sampling.samples || !sampling.warmup;) {
     const double before = std::exchange(elapsed, batches.run(active, iterations));
@@ -72,13 +92,14 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
                           std::size_t passes) {
   if (sampling.samples) return *sampling.samples;
   const double time = seconds(sampling.time) * (passes > 1 ? share_planned : 1);
-  const auto affordable = [&] {
+  const auto rounds_in_time = [&] {
     double round = 0;
     for (const ActiveCase* active : cases) round += active->state.cost;
     return time * static_cast<double>(cases.size()) / round;
   };
   const std::size_t enough = std::max(fewest_rounds, wanted_in_pass * passes);
-  if (const std::size_t most = batches.count_of_rank0(affordable()); most <= enough + pilot_rounds)
+  if (const std::size_t most = batches.count_of_rank0(rounds_in_time());
+      most <= enough + pilot_rounds)
     return std::clamp(most, std::max(fewest_rounds, passes), enough);
 
   take_rounds(batches, cases, pilot_rounds);
@@ -87,8 +108,8 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
     wanted = std::max(wanted, rounds_for(active->state.slowest.at("time"), sampling.precision));
     active->state.own.clear();
   }
-  return std::clamp(batches.count_of_rank0(std::min(wanted, affordable() - pilot_rounds)), enough,
-                    most_rounds);
+  return std::clamp(batches.count_of_rank0(std::min(wanted, rounds_in_time() - pilot_rounds)),
+                    enough, most_rounds);
 }
 
 }  // namespace wirelap

@@ -20,6 +20,10 @@ void check_data(Batches& batches, ActiveCase& active);
 
 // pilot.cpp
 
+/// Sets the case's `affordable`.
+void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
+/// That share of `count`, in whole steps.
+std::size_t affordable(const ActiveCase& active, std::size_t count);
 /// Sets the case's `iterations`, `lead_in` and `cost`.
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
 /// How many samples each of `cases` needs for the precision, within the time, in all `passes`.

@@ -90,8 +90,11 @@ Series samples_in_passes(const Row& row) {
 std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail::CaseState> states,
                            std::span<const BackendChoice> backends) {
   std::vector<Row> rows;
-  for (std::size_t index = 0; index < states.size(); ++index)
-    rows.push_back(make_row(job, group, group.cases[index].key, states[index], backends));
+  for (std::size_t index = 0; index < states.size(); ++index) {
+    const Case& planned = group.cases[index];
+    rows.push_back(
+        make_row(job, group, planned.row_key.value_or(planned.key), states[index], backends));
+  }
   for (std::size_t index = 0; index < rows.size(); ++index) {
     for (const Baseline& baseline : group.cases[index].baselines) {
       const Row& other = rows[baseline.index];

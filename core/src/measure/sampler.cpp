@@ -63,7 +63,9 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
         check_and_warm_up(batches, active, sampling);
       }
       if (!state.ok()) continue;
-      if (sampling.warmup.value_or(0) > 0) batches.run(active, *sampling.warmup);
+      if (!state.prepared) limit_batch(batches, active, sampling);
+      if (sampling.warmup.value_or(0) > 0)
+        batches.run(active, affordable(active, *sampling.warmup));
       if (!state.prepared) state.calibration = calibrations[active.calibration_group];
       active.kernel->calibrate(state.calibration);
       batches.job().barrier();

@@ -22,7 +22,8 @@ Sampling sampling_of(const Test& test, std::span<const AnyAxis> own_axes, const 
                     .warmup = chosen(axes::warmup),
                     .verify = !spec.settings.value(axes::no_verify),
                     .tail = chosen(axes::tail).value_or(false),
-                    .percentiles = spec.percentiles};
+                    .percentiles = spec.percentiles,
+                    .tail_of_mean = spec.tail_of_mean};
   sampling.passes = chosen(axes::passes).value_or(sampling.passes);
   if (const auto precision = chosen(axes::precision);
       precision && spec.settings.has(axes::precision)) {
@@ -79,12 +80,27 @@ std::vector<Group> plan_test(const Registry& registry, const Test& test, const R
   std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
   for (Group& group : groups) {
     skip_what_cannot_run(group, registry, placement);
+    for (Case& planned : group.cases) {
+      if (spec.name_row) spec.name_row(planned.row_key.emplace(planned.key));
+    }
     if (!spec.counts) continue;
     const RunSpec::Counts counts = spec.counts(group.cases.front().key.bytes.value_or(0));
     group.sampling.iterations = counts.iterations;
     group.sampling.warmup = counts.warmup;
+    group.sampling.longest_batch = counts.longest;
   }
   return groups;
+}
+
+/// Adds the groups of every test of `spec`, or of its parts.
+void plan_tests(const Registry& registry, const RunSpec& spec, const Placement& placement,
+                const std::vector<std::string>& backends, std::vector<Group>& groups) {
+  for (const RunSpec& part : spec.parts ? spec.parts(placement.ranks()) : std::vector{spec}) {
+    for (const Test* test : select_tests(registry, part)) {
+      std::ranges::move(plan_test(registry, *test, part, placement, backends, {}),
+                        std::back_inserter(groups));
+    }
+  }
 }
 
 /// Equal for equal plans.
@@ -111,12 +127,8 @@ Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement
   std::vector<const Test*> tests;
   together(job, [&] {
     tests = select_tests(registry, plan.spec);
-    for (const std::vector<std::string>& backends : open_together(plan.backends)) {
-      for (const Test* test : tests) {
-        std::ranges::move(plan_test(registry, *test, plan.spec, placement, backends, {}),
-                          std::back_inserter(plan.groups));
-      }
-    }
+    for (const std::vector<std::string>& backends : open_together(plan.backends))
+      plan_tests(registry, plan.spec, placement, backends, plan.groups);
   });
   require_same(job, fingerprint(plan.groups), "plan");
   if (plan.groups.empty() && !tests.empty())
@@ -138,9 +150,7 @@ std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, in
     backends.push_back(request.family->name +
                        (request.provider.empty() ? "" : ":" + request.provider));
   std::vector<Group> groups;
-  for (const Test* test : select_tests(registry, spec))
-    std::ranges::move(plan_test(registry, *test, spec, placement, backends, {}),
-                      std::back_inserter(groups));
+  plan_tests(registry, spec, placement, backends, groups);
   return groups;
 }
 

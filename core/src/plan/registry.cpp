@@ -6,8 +6,11 @@
 namespace wirelap {
 
 void Registry::add(Test test) {
-  if (find_test(test.name) != nullptr) throw Error("the test '" + test.name + "' is added twice");
-  released::complete(tests_.emplace_back(std::move(test)));
+  Test* same = find_test(test.name);
+  if (same != nullptr && test.gives_way) return;
+  if (same != nullptr && !same->gives_way)
+    throw Error("the test '" + test.name + "' is added twice");
+  released::complete((same != nullptr ? *same : tests_.emplace_back()) = std::move(test));
 }
 
 void Registry::add(BackendFamily family) {

@@ -30,7 +30,7 @@ void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how) 
     // Unsigned, so that whatever a buffer holds, no sum is undefined.
     using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
                                                std::type_identity<T>>::type;
-    combine_as<Number>(result, a, b, [](Number x, Number y) { return x + y; });
+    combine_as<Number>(result, a, b, [](Number x, Number y) { return static_cast<Number>(x + y); });
   });
 }
 

@@ -58,7 +58,13 @@ std::size_t hosts_in(const Context& context) {
   return grouped(context.ranks, [](const Place& place) { return place.host; }).size();
 }
 
+std::string origin_of_log(const Context& context) {
+  return fmt::format("{}, read from {}", text_of(context.run, imported::programs),
+                     text_of(context.run, imported::files));
+}
+
 std::string job_of(const Context& context) {
+  if (imported::is(context) && context.ranks.empty()) return "a job on unknown hosts";
   const std::size_t hosts = hosts_in(context);
   return fmt::format("{} on {}", counted(context.ranks.size(), "rank"),
                      hosts == 1 ? context.ranks.front().host : counted(hosts, "host"));
@@ -98,6 +104,7 @@ std::vector<std::string> header_of(const Context& context) {
       fmt::format("wirelap {}{}: {}; clock resolution {}, cost {}", text_of(context.run, "version"),
                   label.empty() ? "" : ", " + label, job_of(context),
                   format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
+  if (imported::is(context)) lines = {origin_of_log(context) + ": " + job_of(context)};
   if (context.run.contains(run_keys::self_launched)) {
     lines.push_back(fmt::format(
         "wirelap started these ranks itself{}.",
@@ -131,9 +138,9 @@ std::string tally_of(const Results& results) {
       count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
   const auto unchecked = count(&Row::is_unverified);
   const auto checked = count([](const Row& row) { return row.verified == true; });
-  std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
-                                 with_status(Status::ok), with_status(Status::skipped),
-                                 with_status(Status::failed));
+  std::string text = fmt::format("{}: {} ok, {} skipped, {} failed.",
+                                 counted(results.rows.size(), "row"), with_status(Status::ok),
+                                 with_status(Status::skipped), with_status(Status::failed));
   if (unchecked > 0) {
     text += " Data was not verified.";
   } else if (checked > 0 && with_status(Status::failed) == 0) {
@@ -146,6 +153,7 @@ std::string tally_of(const Results& results) {
     text += fmt::format(" Passes per row: {}{}.",
                         fewest < most ? fmt::format("{} to ", fewest) : "", most);
   }
+  if (imported::is(results.context)) return text + " INCOMPLETE: the log is cut short or damaged.";
   return text + " INCOMPLETE: the run did not finish.";
 }
 

@@ -13,6 +13,8 @@ namespace wirelap {
 std::size_t hosts_in(const Context& context);
 /// As in "8 ranks on 2 hosts".
 std::string job_of(const Context& context);
+/// As in "OSU 5.8, read from old.log".
+std::string origin_of_log(const Context& context);
 /// "2026-03-01 14:05 UTC" for a date as results hold it.
 std::string to_the_minute(std::string date);
 std::string date_of(const Context& context);

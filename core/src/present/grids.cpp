@@ -7,6 +7,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "present/sections.hpp"
+#include "results/imported.hpp"
 #include "results/many_ranks.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
@@ -138,6 +139,8 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
     if (is_new) grid.columns.front().cells.push_back(line->first);
     line_of_row[row] = line->second;
   }
+  if (std::ranges::all_of(rows, [](const Row* row) { return imported::is(*row); }))
+    grid.figures = "The log's own figures. Only several runs give medians, and an interval.";
   const std::vector<Column> columns = columns_of(section, panel);
   const bool of_speeds = shows_speeds(panel, rows);
   for (const auto& series :
@@ -185,7 +188,7 @@ std::vector<std::string> key_to(const Grid& grid) {
   std::string shown;
   for (const Grid::Column& column : std::span(grid.columns).subspan(1))
     shown += column.heading + " " + join(column.cells, " ") + " ";
-  std::vector<std::string> key{"Medians, ± their 95% interval."};
+  std::vector<std::string> key{grid.figures};
   if (!grid.key.empty()) key.insert(key.begin(), grid.key);
   for (const auto& [sign, meaning] :
        {std::pair{"..", "a..b: the ends of a wide interval."},

@@ -32,7 +32,9 @@ std::string system_of(const Context& context, bool is_one_of_several) {
   Facts facts{{"Date", date_of(context)}, {"System", join(system, "; ")}};
   if (is_one_of_several) facts.insert(facts.begin(), {"Run", text_of(context.run, "label")});
   std::ranges::move(libraries_of(context), std::back_inserter(facts));
-  facts.emplace_back("wirelap", text_of(context.run, "version"));
+  facts.push_back(imported::is(context)
+                      ? Facts::value_type{"Log", origin_of_log(context)}
+                      : Facts::value_type{"wirelap", text_of(context.run, "version")});
   if (const std::string launches = text_of(context.run, run_keys::launches, "1"); launches != "1")
     facts.emplace_back("Figures",
                        "medians of " + launches + " launches, with intervals between launches");
@@ -80,15 +82,17 @@ std::string context_of(const Context& context, html::Contents& contents) {
   }
   for (const auto& [name, fields] : context.backends)
     facts.emplace_back(name, to_text(fields, "; "));
-  facts.emplace_back("clock",
-                     fmt::format("resolution {}, cost {}", format_seconds(context.clock.resolution),
-                                 format_seconds(context.clock.cost)));
+  if (!imported::is(context))
+    facts.emplace_back(
+        "clock", fmt::format("resolution {}, cost {}", format_seconds(context.clock.resolution),
+                             format_seconds(context.clock.cost)));
   std::vector<std::pair<std::size_t, const Place*>> ranks;
   for (const Place& place : context.ranks) ranks.emplace_back(ranks.size(), &place);
   for (const auto& host : grouped(ranks, [](const auto& rank) { return rank.second->host; })) {
     std::vector<std::string> places;
     for (const auto& [rank, place] : host) {
-      places.push_back(fmt::format("rank {} on CPU {}", rank, fmt::join(place->cpus, ",")));
+      places.push_back(fmt::format("rank {}{}{}", rank, place->cpus.empty() ? "" : " on CPU ",
+                                   fmt::join(place->cpus, ",")));
       for (const auto& [backend, nics] : context.nics) {
         if (rank < nics.size())
           places.back() += fmt::format(", {} on {}", backend, to_text(nics[rank]));
@@ -98,8 +102,10 @@ std::string context_of(const Context& context, html::Contents& contents) {
   }
   const std::string label = text_of(context.run, "label");
   return contents.heading("h2", "Context" + (label.empty() ? "" : " of " + label)) +
-         html::element("p", "note", "To reproduce it:") +
-         html::commands_of(with_launcher_note({repetition_of(context, "again").command})) +
+         (imported::is(context) ? ""
+                                : html::element("p", "note", "To reproduce it:") +
+                                      html::commands_of(with_launcher_note(
+                                          {repetition_of(context, "again").command}))) +
          html::folded_beyond(most_lines_shown, facts.size(),
                              "The build, the hosts and the settings", html::table_of(facts, ""));
 }

@@ -9,6 +9,7 @@
 
 #include "present/assessment.hpp"
 #include "results/benchmark_keys.hpp"
+#include "results/imported.hpp"
 #include "results/precision.hpp"
 #include "text/words.hpp"
 #include "util/in_parallel.hpp"
@@ -87,7 +88,8 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
   std::vector<std::string> keys = section.view->noted;
-  keys.insert(keys.end(), {axes::wait.name, benchmark_keys::slowest_team, benchmark_keys::modes});
+  keys.insert(keys.end(), {axes::wait.name, imported::source, imported::assumed,
+                           benchmark_keys::slowest_team, benchmark_keys::modes});
   std::vector<std::vector<std::string>> values(keys.size());
   for (const Row* row : series.rows) {
     for (std::size_t key = 0; key < keys.size(); ++key) {
@@ -165,13 +167,17 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
   };
   const Paths paths(results, registry);
   const auto groups = grouped(all, identity);
+  const bool ranks_differ = std::ranges::any_of(
+      all, [&](const Row* row) { return row->key.ranks != all.front()->key.ranks; });
   std::vector<Section> sections(groups.size());
   in_parallel(groups.size(), all.size(), [&](std::size_t index) {
     const std::vector<const Row*>& rows = groups[index];
     const Row& first = *rows.front();
     const Test* test = registry.find_test(first.key.test);
     const View& view = view_of(test);
-    const std::string subject = subject_of(first, view);
+    const bool names_ranks = ranks_differ && first.key.ranks > 0;
+    const std::string subject =
+        subject_of(first, view) + (names_ranks ? fmt::format(", {} ranks", first.key.ranks) : "");
     sections[index] = {.title = first.key.test + subject,
                        .subject = view.line_names_op ? first.key.test + subject : subject.substr(1),
                        .explanation = test != nullptr ? test->summary : "",

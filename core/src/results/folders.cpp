@@ -122,6 +122,41 @@ std::vector<fs::path> planned_jobs_in(const fs::path& folder) {
   return jobs;
 }
 
+bool has_json_name(const fs::path& file) {
+  return lower_case(file.extension().string()) == ".json";
+}
+
+Launches read_one_file(const fs::path& file, const MetricUnits& units, const LogReader& read_logs) {
+  Launches one{.name = file.stem(), .job = file.stem(), .is_folder = false};
+  std::string text = read_file(file, largest_results_file);
+  if (!read_logs || has_json_name(file) || trim(without_byte_order_mark(text)).starts_with('{')) {
+    one.runs.push_back(parse_results(text, file, units));
+    one.files.push_back(file);
+    read_stamps(one);
+    return one;
+  }
+  read_logs({&file, 1}, [&](const fs::path& /*file*/) { return std::move(text); }, one);
+  if (!one.runs.empty()) return one;
+  throw UsageError(one.warnings.empty()
+                       ? file.string() +
+                             ": neither wirelap's JSON, nor a log of OSU, IMB-MPI1 or nccl-tests"
+                       : one.warnings.front());
+}
+
+/// Pages and tables that were made of the logs may lie beside them.
+Launches read_folder_of_logs(const fs::path& folder, const LogReader& read_logs) {
+  Launches logs{.name = last_part_of(folder), .job = last_part_of(folder)};
+  std::vector<fs::path> files = entries_of(folder);
+  std::erase_if(files, [](const fs::path& file) {
+    std::error_code absent;
+    return !fs::is_regular_file(file, absent) || has_json_name(file) ||
+           file.extension() == ".html" || file.extension() == ".csv";
+  });
+  read_logs(
+      files, [](const fs::path& file) { return read_file(file, largest_results_file); }, logs);
+  return logs;
+}
+
 }  // namespace
 
 std::string last_part_of(const fs::path& path) { return above(path, 0).filename(); }
@@ -130,7 +165,7 @@ Launches read_folder(const fs::path& folder, const MetricUnits& units) {
   Launches launches{.name = last_part_of(folder), .job = last_part_of(folder)};
   std::map<std::size_t, std::string> names_by_hash;
   for (const fs::path& file : entries_of(folder)) {
-    if (lower_case(file.extension().string()) != ".json") continue;
+    if (!has_json_name(file)) continue;
     const std::string text = read_file(file, largest_results_file);
     try {
       launches.runs.push_back(parse_results(text, file.string(), units));
@@ -165,27 +200,29 @@ std::vector<fs::path> job_folders_in(const fs::path& folder) {
   return jobs;
 }
 
-std::vector<Launches> read_jobs(const fs::path& path, const MetricUnits& units) {
+std::vector<Launches> read_jobs(const fs::path& path, const MetricUnits& units,
+                                const LogReader& read_logs) {
   std::vector<Launches> jobs;
   if (std::error_code absent; !fs::is_directory(path, absent)) {
-    Launches& one =
-        jobs.emplace_back(Launches{.name = path.stem(), .job = path.stem(), .is_folder = false});
-    one.runs.push_back(parse_results(read_file(path, largest_results_file), path, units));
-    one.files.push_back(path);
-    read_stamps(one);
+    jobs.push_back(read_one_file(path, units, read_logs));
     return jobs;
   }
   std::vector<fs::path> folders = planned_jobs_in(path);
+  Launches logs;
   if (folders.empty()) {
-    jobs.push_back(read_job(path, units, false));
-    if (!jobs.front().runs.empty() || jobs.front().missing > 0) return jobs;
+    Launches& own = jobs.emplace_back(read_job(path, units, false));
+    if (own.missing > 0 || !std::ranges::all_of(own.runs, is_median)) return jobs;
+    if (own.runs.empty()) folders = job_folders_in(path);
+    if (read_logs && folders.empty()) logs = read_folder_of_logs(path, read_logs);
+    if (!logs.runs.empty()) own = logs;
+    if (!own.runs.empty()) return jobs;
     jobs.clear();
-    folders = job_folders_in(path);
   }
+  if (folders.empty() && !logs.warnings.empty()) throw UsageError(logs.warnings.front());
   if (folders.empty()) {
-    throw UsageError(
-        fmt::format("the folder '{}' holds no .json file of results; see `wirelap run --launches`",
-                    path.string()));
+    throw UsageError(fmt::format(
+        "the folder '{}' holds no .json file of results, and no log; see `wirelap run --launches`",
+        path.string()));
   }
   for (const fs::path& folder : folders) jobs.push_back(read_job(folder, units, true));
   const bool one_variant =

@@ -92,9 +92,9 @@ Row read_row(const JsonNode& node, const MetricUnits& units) {
     if (key == "op") row.key.op = member.name();
     if (key == "backend") row.key.backend = member.name();
     if (key == "mode") row.key.mode = static_cast<Mode>(member.choice(modes));
-    if (key == "ranks") row.key.ranks = static_cast<int>(member.count());
     if (key == "status") row.status = static_cast<Status>(member.choice(statuses));
     if (member.is_null()) return;
+    if (key == "ranks") row.key.ranks = static_cast<int>(member.count());
     if (key == "bytes") row.key.bytes = member.count(INT64_MAX);
     if (key == "params") row.key.params = read_fields(member, true);
     if (key == "resolved") row.resolved = read_fields(member, true);

@@ -36,8 +36,9 @@ std::vector<std::string> measuring_command(const Context& context) {
     const std::string& word = all[index];
     if (word == "-o" || word == "--output") {
       ++index;
-    } else if (word != "--quiet" && !word.starts_with("-o") && !word.starts_with("--output=") &&
-               !word.starts_with("--benchmark_out")) {
+    } else if (word != "--quiet" &&
+               !(word.starts_with("-o") && word.find('.') != std::string::npos) &&
+               !word.starts_with("--output=") && !word.starts_with("--benchmark_out")) {
       words.push_back(word);
     }
   }

@@ -38,7 +38,7 @@ std::string CaseKey::text() const {
 }
 
 std::string CaseKey::text_with_ranks() const {
-  return fmt::format("{} on {} ranks", text(), ranks);
+  return fmt::format("{} on {} ranks", text(), ranks > 0 ? std::to_string(ranks) : "unknown");
 }
 
 std::string family_of(std::string_view backend) {

@@ -17,11 +17,11 @@ std::string cell(const std::optional<T>& value) {
 std::string line_for(const Row& row, const std::string& label,
                      const std::vector<std::string>& metrics) {
   const CaseKey& key = row.key;
-  std::string text =
-      fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", label, csv_text(key.test),
-                  csv_text(key.op), csv_text(key.backend), name_of(key.mode), cell(key.bytes),
-                  key.ranks, csv_text(to_text(key.params)), name_of(row.status),
-                  csv_text(row.reason), cell(row.verified), row.samples.size());
+  std::string text = fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}", label, csv_text(key.test),
+                                 csv_text(key.op), csv_text(key.backend), name_of(key.mode),
+                                 cell(key.bytes), key.ranks > 0 ? std::to_string(key.ranks) : "",
+                                 csv_text(to_text(key.params)), name_of(row.status),
+                                 csv_text(row.reason), cell(row.verified), row.samples.size());
   for (const std::string& name : metrics) {
     const Metric* m = row.metric(name);
     text += m == nullptr ? ",,,,"

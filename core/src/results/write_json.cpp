@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "present/formats.hpp"
+#include "results/imported.hpp"
 #include "results/json.hpp"
 
 namespace wirelap {
@@ -72,7 +73,7 @@ Json to_json(const CaseKey& key) {
   json["backend"] = key.backend;
   json["mode"] = name_of(key.mode);
   json["bytes"] = key.bytes ? Json(*key.bytes) : Json();
-  json["ranks"] = key.ranks;
+  json["ranks"] = key.ranks > 0 ? Json(key.ranks) : Json();
   json["params"] = to_json(key.params);
   return json;
 }
@@ -90,7 +91,8 @@ Json to_json(const Context& context) {
     for (std::size_t rank = 0; rank < nics.size(); ++rank)
       ranks[rank]["nics"][backend] = to_json(nics[rank]);
   }
-  json["clock"] = {{"resolution", context.clock.resolution}, {"cost", context.clock.cost}};
+  if (!imported::is(context))
+    json["clock"] = {{"resolution", context.clock.resolution}, {"cost", context.clock.cost}};
   json["environment"] = to_json(context.environment);
   return json;
 }

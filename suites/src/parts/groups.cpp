@@ -16,6 +16,7 @@ std::ptrdiff_t groups_across_hosts(const Grouping& grouping, const Placement& pl
   std::vector<int> first(grouping.sizes.size(), -1);
   std::vector<bool> spans(first.size());
   for (int rank = 0; rank < placement.ranks(); ++rank) {
+    if (grouping.group_of(rank) == Grouping::none) continue;
     const auto group = static_cast<std::size_t>(grouping.group_of(rank));
     if (first[group] < 0) first[group] = rank;
     if (!placement.on_one_host(rank, first[group])) spans[group] = true;
@@ -49,28 +50,29 @@ void name_slowest(const axes::Groups& groups, const Placement& placement, Row& r
 
 }  // namespace
 
-Grouping::Grouping(const axes::Groups& groups, const Placement& placement) {
+Grouping::Grouping(const axes::Groups& groups, const Placement& placement)
+    : by_rank(placement.host_of.size(), none), places(by_rank.size()) {
   std::vector<int> ranks_on_host(placement.hosts.size());
-  for (int rank = 0; const int host : placement.host_of) {
+  for (int position = 0; const int rank : groups.order(placement.ranks())) {
+    const int host = placement.host_of[static_cast<std::size_t>(rank)];
     const int local_rank = ranks_on_host[static_cast<std::size_t>(host)]++;
-    const int group = groups.by == By::mod    ? rank % groups.number
-                      : groups.by == By::div  ? rank / groups.number
+    const int group = groups.by == By::mod    ? position % groups.number
                       : groups.by == By::host ? host
-                                              : local_rank;
-    by_rank.push_back(group);
+                      : groups.by == By::rail ? local_rank
+                                              : position / groups.number;
     if (std::cmp_equal(group, sizes.size())) sizes.push_back(0);
-    ++sizes[static_cast<std::size_t>(group)];
-    ++rank;
+    by_rank[static_cast<std::size_t>(rank)] = group;
+    places[static_cast<std::size_t>(rank)] = sizes[static_cast<std::size_t>(group)]++;
+    ++position;
   }
-}
-
-int Grouping::place_of(int rank) const {
-  return static_cast<int>(std::count(by_rank.begin(), by_rank.begin() + rank, group_of(rank)));
 }
 
 std::string plan_groups(Case& planned, const Placement& placement) {
   const std::optional<axes::Groups> groups = axes::groups.find(planned);
   if (!groups) return "";
+  if (groups->is_exact() && groups->number > placement.ranks())
+    return fmt::format("--groups {} needs at least {} ranks", groups->stored().text(),
+                       groups->number);
   const auto [fewest, most] = std::ranges::minmax(Grouping(*groups, placement).sizes);
   smallest_group.pass_to(planned, static_cast<std::uint64_t>(fewest));
   largest_group.pass_to(planned, static_cast<std::uint64_t>(most));

@@ -13,12 +13,15 @@ namespace wirelap::detail {
 struct Grouping {
   Grouping(const axes::Groups& groups, const Placement& placement);
 
+  static constexpr int none = -1;
+
   [[nodiscard]] int group_of(int rank) const { return by_rank[static_cast<std::size_t>(rank)]; }
   [[nodiscard]] int size_of(int group) const { return sizes[static_cast<std::size_t>(group)]; }
-  /// How many lower ranks are in its group.
-  [[nodiscard]] int place_of(int rank) const;
+  /// Its rank in its group.
+  [[nodiscard]] int place_of(int rank) const { return places[static_cast<std::size_t>(rank)]; }
 
-  std::vector<int> by_rank;
+  std::vector<int> by_rank;  ///< `none` for a rank that idles.
+  std::vector<int> places;
   std::vector<int> sizes;
 };
 

@@ -25,12 +25,13 @@ class PatternKernel final : public CaseKernel {
       : spec_(spec),
         groups_(axes::groups.find(planned)),
         use_(spec.pattern->use(planned, *spec.operation, is_portable(), backend.limits())),
-        parts_{backend,
-               planned,
-               *spec.operation,
-               is_portable(),
-               {planned, backend.job(), info(), use_.both_ways},
-               Slots(use_.in_flight, Spacing::of(planned, backend.job().placement()))},
+        parts_{
+            backend,
+            planned,
+            *spec.operation,
+            is_portable(),
+            {planned, backend.job(), info(), use_.both_ways},
+            Slots(use_.in_flight, Spacing::of(planned, backend.job().placement()), use_.buffers())},
         verifier_(backend.job(), parts_.roles, parts_.slots,
                   info().typed ? std::optional(site().type) : std::nullopt,
                   [this](const Slot& slot, Expectation& expected) {
@@ -42,8 +43,8 @@ class PatternKernel final : public CaseKernel {
 
   void allocate() override {
     if (groups_)
-      parts_.team =
-          spec_.team(parts_.backend, groups_->stored().text(), parts_.roles.group.value_or(0));
+      parts_.team = spec_.team(parts_.backend, groups_->stored().text(),
+                               parts_.roles.group.value_or(0), site().rank);
     Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
     if (!is_portable()) layout.scratch = 0;
     parts_.slots.allocate(parts_.backend, layout, info().exposes, site());
@@ -61,7 +62,7 @@ class PatternKernel final : public CaseKernel {
                       .arrives_late = site().completion == Completion::local,
                       .resolved = resolved_};
     if (axes::wait.of(parts_.planned) == Wait::native) traits.resolved["wait"] = "native";
-    if (info().shape == Shape::collective)
+    if (info().shape == Shape::collective && !info().of_messages)
       traits.resolved["algorithm"] = is_portable() ? "portable" : "native";
     if (may_send_nothing()) {
       traits.warnings.push_back(
@@ -84,6 +85,7 @@ class PatternKernel final : public CaseKernel {
     // Each slot gets the root that it will have in the next batch.
     parts_.roots.restart(seed);
     for (RootTurns turns = parts_.roots; Slot & slot : parts_.slots.all()) slot.root = turns.next();
+    join_buffers();
     to_check ? verifier_.fill(seed) : verifier_.fill_unchecked(seed);
     bind(shared);
   }
@@ -93,6 +95,7 @@ class PatternKernel final : public CaseKernel {
   void end_checks() override {
     checking_ = false;
     parts_.slots.arrange(use_.shares_buffers);
+    join_buffers();
     if (is_cold()) verifier_.fill_unchecked(0);
     bind(use_.shares_buffers);
   }
@@ -111,7 +114,8 @@ class PatternKernel final : public CaseKernel {
     if (!checking_) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
     Reading reading = pattern_->run(iterations, laps);
-    if (groups_ && site().ranks == 1) return {};  // No data has left this rank.
+    if (groups_ && (site().ranks == 1 || parts_.roles.idle()))
+      return {};  // No data has left this rank.
     if (has_bus_bandwidth()) {
       reading.set(bus_byte_time, reading.time / info().bus_blocks(site().ranks) /
                                      static_cast<double>(site().bytes));
@@ -129,7 +133,8 @@ class PatternKernel final : public CaseKernel {
   [[nodiscard]] bool is_cold() const { return parts_.slots.spacing().cold_bytes > 0; }
 
   [[nodiscard]] bool may_send_nothing() const {
-    const bool is_message = info().shape == Shape::message || info().shape == Shape::mutual;
+    const bool is_message =
+        info().of_messages || info().shape == Shape::message || info().shape == Shape::mutual;
     return parts_.planned.key.bytes == 0 && !is_message && !is_portable() &&
            !resolved_.contains("bytes_moved");
   }
@@ -157,6 +162,19 @@ class PatternKernel final : public CaseKernel {
     // A persistent request can be right at its first start, and stale at its second.
     const bool restarts = info().partitioned || spec_.implementation == Implementation::persistent;
     return std::max(restarts ? 2 : 1, verifier_.checks_for(ranks));
+  }
+
+  /// For `--in-place`.
+  void join_buffers() {
+    if (!axes::in_place.of(parts_.planned) || site().bytes == 0 || !site().origin) return;
+    for (Slot& slot : parts_.slots.all()) {
+      if (info().in_place == InPlace::out_is_own_block) {
+        slot.out = slot.in.block(site().rank, site().bytes);
+      } else {
+        const bool is_own_block = info().in_place == InPlace::in_is_own_block;
+        slot.in = slot.out.slice(is_own_block ? site().own_block() : 0, slot.in.size);
+      }
+    }
   }
 
   void cool_down() {

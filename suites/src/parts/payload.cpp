@@ -32,8 +32,10 @@ class Source {
       seed_ = seed_of(first);
       return;
     }
-    // A number is its rank's share plus its place's. All ranks' together stay below 2^24.
-    while (mask_ > 0 && mask_ * static_cast<std::uint64_t>(payload.ranks) >= 1U << 22) mask_ /= 2;
+    // A number is its rank's share plus its place's. All ranks' together stay below 2^24, or in a
+    // single byte below 2^6.
+    const std::uint64_t room = size_of(*type_) == 1 ? 1U << 4 : 1U << 22;
+    while (mask_ > 0 && mask_ * static_cast<std::uint64_t>(payload.ranks) >= room) mask_ /= 2;
     seed_ = seed_of(-1);
     for (int rank = first; rank <= last; ++rank) add(rank, 1);
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <wirelap/portable/parts.hpp>
 #include <wirelap/suites/parts/roles.hpp>
 
 #include "parts/groups.hpp"
@@ -37,7 +38,9 @@ Site site_of(const Case& planned, int rank, int ranks) {
           .ranks = ranks,
           .bytes = planned.key.bytes.value_or(0),
           .type = axes::type.of(planned),
-          .completion = axes::completion.of(planned),
+          .completion = axes::rma_sync.of(planned) == RmaSync::flush_local
+                            ? Completion::local
+                            : axes::completion.of(planned),
           .partitions = static_cast<int>(axes::partitions.of(planned)),
           .grid = {rank, ranks, axes::dims.of(planned)},
           .reduction = axes::reduction.of(planned)};
@@ -57,13 +60,11 @@ Roles::Roles(const Case& planned, const Job& job, const OperationInfo& info, boo
   pair_up(planned, job.placement(), both_ways || info.shape == Shape::mutual);
   const RmaSync sync = axes::rma_sync.of(planned);
   issues = site.origin || sync == RmaSync::fence || (sync == RmaSync::pscw && site.target);
-  target_is_passive =
-      info.shape == Shape::one_sided && (sync == RmaSync::flush || sync == RmaSync::lock);
+  target_is_passive = info.shape == Shape::one_sided && !is_active(sync);
 }
 
 void Roles::pair_up(const Case& planned, const Placement& placement, bool both_ways) {
   std::optional<axes::Pairs> chosen = axes::pairs.find(planned);
-  const bool are_too_many_to_list = !chosen && site.ranks > most_ranks_listed;
   if (!chosen) chosen = default_pairs(placement);
   axes::Pairs::check(*chosen, site.ranks);
   pairs = static_cast<int>(chosen->list.size());
@@ -83,6 +84,7 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
   }
+  const bool are_too_many_to_list = 2 * pairs > most_ranks_listed;
   if (are_too_many_to_list) chosen->list.resize(2);
   resolved_["pairs"] = chosen->stored().text() +
                        (are_too_many_to_list ? fmt::format(" and {} more", pairs - 2) : "");
@@ -96,14 +98,19 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
 }
 
 void Roles::join_collective(const Case& planned, const Job& job, const OperationInfo& info) {
+  bool takes_part = true;
   if (const std::optional<axes::Groups> groups = axes::groups.find(planned)) {
     const Grouping grouping(*groups, job.placement());
-    group = grouping.group_of(job.rank());
-    site = site_of(planned, grouping.place_of(job.rank()), grouping.size_of(*group));
+    // Those that idle make a team too, which does nothing.
+    takes_part = grouping.group_of(job.rank()) != Grouping::none;
+    group = takes_part ? grouping.group_of(job.rank()) : static_cast<int>(grouping.sizes.size());
+    site = takes_part ? site_of(planned, grouping.place_of(job.rank()), grouping.size_of(*group))
+                      : site_of(planned);
+    meets_in_group = groups->is_exact();
   }
   const axes::Root root = axes::root.of(planned);
-  site.origin = !info.rooted || root.rotates || site.rank == root.rank;
-  site.target = issues = true;
+  site.origin = takes_part && (!info.rooted || root.rotates || site.rank == root.rank);
+  site.target = issues = takes_part;
   if (info.gridded) {
     const Torus grid = site_of(planned).grid;
     resolved_["grid"] = fmt::format("{}", fmt::join(grid.extents(), "x"));
@@ -114,6 +121,10 @@ void Roles::join_collective(const Case& planned, const Job& job, const Operation
     block_offsets_.push_back(rank * block_sizes_.back());
   }
   site.blocks = {block_sizes_, block_offsets_};
+  const EvenParts elements{{.size = site.bytes / size_of(site.type)}, site.ranks};
+  for (int rank = 0; info.shares_out && rank < site.ranks; ++rank)
+    counts_.push_back(static_cast<int>(elements.start(rank + 1) - elements.start(rank)));
+  site.counts = counts_;
 }
 
 void Roles::describe(CaseTraits& traits) const {

@@ -29,11 +29,11 @@ Slots::Ring::Ring(const Spacing& spacing, std::size_t each, std::size_t slots)
 
 void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, const Site& site) {
   backend_ = &backend;
-  out_ = {spacing_, layout.out, size()};
-  in_ = {spacing_, layout.in, size()};
-  fetched_ = {spacing_, layout.fetched, size()};
-  scratch_ = {{}, layout.scratch, size()};
-  remote_ = {spacing_, site.bytes, size()};
+  out_ = {spacing_, layout.out, buffers_};
+  in_ = {spacing_, layout.in, buffers_};
+  fetched_ = {spacing_, layout.fetched, buffers_};
+  scratch_ = {{}, layout.scratch, buffers_};
+  remote_ = {spacing_, site.bytes, buffers_};
   spare_ = {{}, spacing_.cold_bytes, 1};
 
   const std::size_t boundary = spacing_.boundary();

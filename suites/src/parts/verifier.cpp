@@ -31,8 +31,9 @@ void Verifier::fill(std::uint64_t seed) {
   seed_ = seed;
   for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {
     const Slot& slot = slots_.all()[index];
-    payload_of(index).write(slot.out, roles_.site.rank);
     payload_of(index).spoil([&](Expectation& expected) { expect_(slot, expected); });
+    // Last, since in place the two buffers overlap.
+    payload_of(index).write(slot.out, roles_.site.rank);
     job_.pulse().beat();
   }
   slots_.synchronize();

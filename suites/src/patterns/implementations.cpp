@@ -11,8 +11,7 @@ namespace {
 
 Implementation library_implementation(const Case& planned) {
   if (axes::persistent.of(planned)) return Implementation::persistent;
-  return axes::rma_sync.of(planned) == RmaSync::flush ? Implementation::native
-                                                      : Implementation::epochs;
+  return is_flush(axes::rma_sync.of(planned)) ? Implementation::native : Implementation::epochs;
 }
 
 /// Why the back end cannot do what only some MPIs have calls for, or nothing.

@@ -15,7 +15,7 @@ namespace {
 
 /// Why these values cannot go together, or nothing.
 std::string contradiction(Completion completion, RmaSync sync, bool persistent, axes::Root root) {
-  if (completion == Completion::local && sync != RmaSync::flush) {
+  if (completion == Completion::local && !is_flush(sync)) {
     return fmt::format("--rma-sync {} always completes at the target; leave out --completion local",
                        axes::rma_sync.to_stored(sync).text());
   }
@@ -51,8 +51,8 @@ std::string size_misfit(const Case& planned, const OperationInfo& info) {
   }
   if (info.partitioned && (bytes == 0 || bytes % partitions != 0))
     return fmt::format("the size does not make {} equal partitions", partitions);
-  if (info.integral && type != ElementType::int32 && type != ElementType::int64)
-    return planned.key.op + " takes only --type int32 or int64";
+  if (info.integral && !is_integer(type))
+    return planned.key.op + " takes only --type int32 or int64, or int8";
   return "";
 }
 
@@ -75,6 +75,22 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
   return placement.last_cache > 0
              ? ""
              : "the hosts do not tell the size of their caches, which --cache cold needs";
+}
+
+/// Why the case cannot work in place, or its data cannot be checked, or nothing.
+std::string data_misfit(const Case& planned, const OperationInfo& info, const OperationUse& use) {
+  const bool checks_sums = info.reduces && !axes::no_verify.of(planned);
+  if (checks_sums && axes::type.of(planned) == ElementType::int8 && site_of(planned).ranks > 100)
+    return "int8 cannot hold a checked result of over 100 ranks; use another --type, or "
+           "--no-verify";
+  if (!axes::in_place.of(planned)) return "";
+  if (is_portable(planned)) return "only a library's own collectives take --in-place";
+  if (axes::root.of(planned).rotates || axes::cache.of(planned) == axes::Cache::cold)
+    return "--in-place needs the same root and buffers each time; leave out --root rotate and "
+           "--cache cold";
+  return checks_sums && use.repeats > 1
+             ? "this test reduces the same buffer repeatedly, so --in-place needs --no-verify"
+             : "";
 }
 
 /// Why no back end can run the case, whose size fits, or nothing.
@@ -102,7 +118,7 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
          {layout.out, layout.in, layout.fetched, is_portable(planned) ? layout.scratch : 0}) {
       if (part == 0) continue;
       total += static_cast<double>(spacing.stride(part)) * static_cast<double>(scale) *
-               static_cast<double>(spacing.places(part, use.in_flight));
+               static_cast<double>(spacing.places(part, use.buffers()));
     }
     return total;
   };
@@ -125,6 +141,7 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
   const std::string why_no_groups = plan_groups(model, request.placement);
   if (model.skip.empty()) model.skip = other_obstacle(model, operation.info);
   if (model.skip.empty()) model.skip = why_no_groups;
+  if (!request.sampling.verify) axes::no_verify.pass_to(model, true);
   model.demands = demands_of(model, operation.info);
   Group group = request.group(candidates(model), model.demands.abilities, [&](Case& planned) {
     if (!takes_candidate(planned, operation.info, request)) return false;
@@ -132,6 +149,7 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
     const OperationUse use = pattern.use(planned, operation, is_portable(planned), {});
     if (planned.skip.empty())
       planned.skip = buffer_misfit(planned, operation.info, use, request.placement);
+    if (planned.skip.empty()) planned.skip = data_misfit(planned, operation.info, use);
     add_memory(planned, operation, use, Spacing::of(planned, request.placement));
     return true;
   });
@@ -144,8 +162,8 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
   std::vector<AnyAxis> all = axes::with_sampling(
       {axes::sizes, axes::pairs, axes::completion, axes::type, axes::reduction, axes::root,
-       axes::groups, axes::algorithm, axes::dims, axes::persistent, axes::partitions,
-       axes::rma_sync, axes::rma_memory, axes::cache, axes::pages, axes::align});
+       axes::in_place, axes::groups, axes::algorithm, axes::dims, axes::persistent,
+       axes::partitions, axes::rma_sync, axes::rma_memory, axes::cache, axes::pages, axes::align});
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }

@@ -46,6 +46,14 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 }
 
 View pattern_view(View view, const std::vector<std::string>& own_notes) {
+  // Another program's log may have no other time.
+  const auto has_only_mean = [](const Row& row) {
+    return row.metrics.contains("rank_mean_time") && !row.metrics.contains("time");
+  };
+  const char* mean = "mean time over the ranks";
+  view.panels.insert(view.panels.begin(), {fmt::format("{} in us", mean),
+                                           in_both_modes("rank_mean_time"), has_only_mean});
+  view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_only_mean});
   view.series_params = {axes::algorithm.name};
   view.noted = {"pairs",       "across_hosts", "idle_ranks",     "completion",
                 "algorithm",   "grid",         "bytes_per_call", "pages",
@@ -64,6 +72,16 @@ View with_bus_bandwidth(View view) {
                       std::back_inserter(cells));
     return cells;
   };
+  return view;
+}
+
+View with_percentiles(View view) {
+  for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
+    Panel& tail = view.panels.emplace_back();
+    tail.caption = "percentiles in us, " + std::string(name_of(mode));
+    for (const auto& [name, share] : Sampling().percentiles)
+      tail.columns.push_back({name, name, mode});
+  }
   return view;
 }
 

@@ -20,6 +20,9 @@ View pattern_view(View view, const std::vector<std::string>& own_notes = {});
 /// `view`, with a table, a chart before its last, and a headline.
 View with_bus_bandwidth(View view);
 
+/// `view`, with the tables of `--tail`.
+View with_percentiles(View view);
+
 /// Records in `resolved` whose time a collective's is.
 void note_slowest_rank(Row& row);
 /// Only a rank or a group that the intervals show to be the slowest, in most of a series' rows.

@@ -34,6 +34,14 @@ inline constexpr Axis<bool> bidirectional{
     .help = "Flood both ways at once",
     .applies = detail::where_shape<Shape::message, Shape::one_sided>};
 
+inline constexpr Axis<bool> acknowledge{
+    .name = "acknowledge",
+    .help = "Where messages flood both ways, one rank also acknowledges each window",
+    .applies = [](const CaseKey& key, const OperationEntry& entry) {
+      return detail::where_shape<Shape::mutual>(key, entry) ||
+             (bidirectional.of(key) && detail::where_shape<Shape::message>(key, entry));
+    }};
+
 enum class Buffers : unsigned char { distinct, shared };
 
 inline constexpr Axis<Buffers> buffers{

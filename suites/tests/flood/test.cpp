@@ -72,7 +72,8 @@ OperationUse use(const Case& planned, const OperationRecord& operation, bool por
                  const Limits& limits) {
   return {.both_ways = axes::bidirectional.of(planned),
           .in_flight = window_of(planned, operation, portable, limits),
-          .shares_buffers = axes::buffers.of(planned) == axes::Buffers::shared};
+          .shares_buffers = axes::buffers.of(planned) == axes::Buffers::shared,
+          .is_checked = !axes::no_verify.of(planned)};
 }
 
 void refine(Case& planned, const OperationRecord& operation) {
@@ -193,7 +194,8 @@ Test Entry::test() {
       .plan =
           [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
       .view = view(),
-      .axes = pattern_axes({axes::window, window_of_all, axes::bidirectional, axes::buffers}),
+      .axes = pattern_axes({axes::window, window_of_all, axes::bidirectional, axes::acknowledge,
+                            axes::buffers, axes::tail}),
       .units = pattern_units({{"pair_bandwidth", "B/s"},
                               {"pair_rate", "1/s"},
                               {barrier_time, "s"},

@@ -35,15 +35,16 @@ class Flood final : public Pattern {
         operation_(parts, binder),
         depth_(parts.slots.size()),
         barrier_interval_(windows_between_barriers(parts)),
+        answers_(axes::acknowledge.of(parts.planned)),
         window_(net_, depth_),
         next_window_(net_, B::shape == Shape::message ? depth_ : 1) {}
 
-  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+  Reading run(std::size_t iterations, std::span<double> laps) override {
     const Roles& roles = parts_.roles;
     adopt_mode(net_, parts_.planned.key);
     line_up(net_.whole());
     Reading reading;
-    if (roles.issues) net_.run(issue_all(iterations, reading));
+    if (roles.issues) net_.run(issue_all(iterations, laps, reading));
     if (roles.idle()) return {};
     if constexpr (B::shape == Shape::message) {
       if (roles.site.target) net_.run(receive_all(iterations));
@@ -55,7 +56,7 @@ class Flood final : public Pattern {
  private:
   /// Posts a window, awaits it, and repeats. The clock stops when the data has arrived: after the
   /// receiver's last acknowledgement, a flush, or a barrier.
-  Task issue_all(std::size_t count, Reading& reading) {
+  Task issue_all(std::size_t count, std::span<double> laps, Reading& reading) {
     constexpr bool acknowledged = B::shape == Shape::message;
     Net& net = net_;
     const Site& site = parts_.roles.site;
@@ -63,7 +64,7 @@ class Flood final : public Pattern {
     if constexpr (acknowledged) co_await net.perform(acknowledgement);
     [[maybe_unused]] Duration in_barriers{};
     [[maybe_unused]] std::size_t windows = 0;
-    const Stopwatch watch(net);
+    Stopwatch watch(net, 1, laps);
     for (std::size_t left = count; left > 0;) {
       const std::size_t now = std::min(left, depth_);
       left -= now;
@@ -71,13 +72,18 @@ class Flood final : public Pattern {
       window_.post_each(operation_.next_issues(now));
       if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
-      if constexpr (B::shape == Shape::collective) {
-        if (++windows < barrier_interval_ && left > 0) continue;
-        windows = 0;
-        const Duration before = net.now();
-        line_up(net);
-        in_barriers += net.now() - before;
+      if constexpr (B::shape == Shape::mutual) {
+        if (answers_ && parts_.roles.leads) net.call(acknowledgement);
+        if (answers_ && !parts_.roles.leads) net.call(op::Send{site.peer, no_data, signal_tag});
+      } else if constexpr (B::shape == Shape::collective) {
+        if (++windows == barrier_interval_ || left == 0) {
+          windows = 0;
+          const Duration before = net.now();
+          line_up(net);
+          in_barriers += net.now() - before;
+        }
       }
+      watch.lap(count - left - now, now);
     }
     if constexpr (B::shape == Shape::one_sided)
       co_await flush_puts(net, site, parts_.slots.front());
@@ -117,6 +123,7 @@ class Flood final : public Pattern {
   BoundOperation<B> operation_;
   std::size_t depth_;
   std::size_t barrier_interval_;
+  bool answers_;
   Window<Net> window_;
   Window<Net> next_window_;
 };

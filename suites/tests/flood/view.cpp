@@ -19,7 +19,7 @@ bool shown_as_time(const Row& row) { return is_collective(row) || row.key.bytes.
 
 View view() {
   return pattern_view(
-      with_bus_bandwidth(
+      with_percentiles(with_bus_bandwidth(
           {.panels = {{"time per operation in us", pattern_columns("time"), shown_as_time},
                       {"bandwidth in MB/s", pattern_columns("bandwidth"),
                        std::not_fn(shown_as_time)}},
@@ -29,7 +29,7 @@ View view() {
            .findings = name_slowest_ranks,
            .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
            .headlines = headlines,
-           .headline_notes = {of_better_mode}}),
+           .headline_notes = {of_better_mode}})),
       {"window"});
 }
 

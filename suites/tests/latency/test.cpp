@@ -9,9 +9,9 @@
 namespace wirelap::detail::latency_test {
 namespace {
 
-OperationUse use(const Case& /*planned*/, const OperationRecord& operation, bool /*portable*/,
+OperationUse use(const Case& planned, const OperationRecord& operation, bool /*portable*/,
                  const Limits& /*limits*/) {
-  return {.both_ways = operation.info.shape == Shape::message};
+  return {.both_ways = operation.info.shape == Shape::message || axes::round_trip.of(planned)};
 }
 
 Metrics times_of(const Samples& samples) {
@@ -37,8 +37,8 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
 
 bool is_ping_pong(const Row& row) {
   using namespace operations;
-  return row.key.op == Send::info.name || row.key.op == Ssend::info.name ||
-         row.key.op == Psend::info.name;
+  return axes::round_trip.of(row) || row.key.op == Send::info.name ||
+         row.key.op == Ssend::info.name || row.key.op == Psend::info.name;
 }
 
 View view() {
@@ -52,13 +52,7 @@ View view() {
             .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
             .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); },
             .headline_notes = {of_better_mode, "a send's latency is half a round trip"}};
-  for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
-    Panel& tail = view.panels.emplace_back();
-    tail.caption = "percentiles in us, " + std::string(name_of(mode));
-    for (const auto& [name, share] : Sampling().percentiles)
-      tail.columns.push_back({name, name, mode});
-  }
-  return pattern_view(with_bus_bandwidth(view));
+  return pattern_view(with_percentiles(with_bus_bandwidth(view)));
 }
 
 }  // namespace
@@ -71,7 +65,7 @@ Test Entry::test() {
           .by_default = true,
           .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info); },
           .view = view(),
-          .axes = pattern_axes({axes::tail}),
+          .axes = pattern_axes({axes::round_trip, axes::tail}),
           .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}})};
 }
 

@@ -7,6 +7,8 @@
 #include <wirelap/suites/parts/ping_pong.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
 
+#include "axes.hpp"
+
 namespace wirelap::detail::latency_test {
 
 // The series of a collective, beside its time.
@@ -41,6 +43,7 @@ class Latency final : public Pattern {
     line_up(net_.whole());
     Reading reading;
     if (roles.idle() && !roles.issues) return reading;
+    if (roles.meets_in_group) line_up(net_);
     if constexpr (B::shape == Shape::message) {
       const auto send = [&](const auto& message) {
         net_.run(ping_pong(net_, window_, roles.site.peer, roles.leads, message, iterations, laps,
@@ -54,6 +57,9 @@ class Latency final : public Pattern {
       }
     } else if constexpr (B::shape == Shape::collective && B::sized) {
       net_.run(between_barriers(iterations, laps, reading));
+    } else if constexpr (std::same_as<typename B::Issue, op::Epoch>) {
+      net_.run(axes::round_trip.of(parts_.planned) ? to_and_fro(iterations, laps, reading)
+                                                   : back_to_back(iterations, laps, reading));
     } else {
       net_.run(back_to_back(iterations, laps, reading));
     }
@@ -87,10 +93,32 @@ class Latency final : public Pattern {
     }
   }
 
+  /// The ranks of a pair take turns to access each other. As in OSU's programs, a round trip by
+  /// fences begins with an empty epoch.
+  Task to_and_fro(std::size_t count, std::span<double> laps, Reading& reading) {
+    Net& net = net_;
+    const bool by_fences = axes::rma_sync.of(parts_.planned) == RmaSync::fence;
+    const bool leads = parts_.roles.leads;
+    op::Epoch exposure = operation_.issue();
+    exposure.access = {};
+    Stopwatch watch(net, 0.5, laps);
+    for (std::size_t round = 0; round < count; ++round) {
+      op::Epoch access = operation_.next_issues(1).front();
+      access.exposes = false;
+      if (by_fences) net.repeat(exposure, 1);
+      net.repeat(leads ? access : exposure, 1);
+      net.repeat(leads ? exposure : access, 1);
+      watch.lap(round);
+    }
+    reading = watch.stop(count);
+    co_return;
+  }
+
   /// Each call is timed by itself, and followed by a barrier, so that no rank or group runs ahead.
   Task between_barriers(std::size_t count, std::span<double> laps, Reading& reading) {
     Net& net = net_;
     const double clock_cost = net.job().clock().cost;
+    Net& together = parts_.roles.meets_in_group ? net : net.whole();
     Duration in_calls{};
     const Duration start = net.now();
     // Nothing but the call lies between the two reads: the rest counts as the barrier's.
@@ -99,7 +127,7 @@ class Latency final : public Pattern {
       const Duration before = net.now();
       co_await net.perform(issue);
       const Duration lap = net.now() - before;
-      line_up(net.whole());
+      line_up(together);
       in_calls += lap;
       if (!laps.empty()) laps[call] = seconds(lap) - clock_cost;
     }

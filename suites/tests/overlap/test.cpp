@@ -34,30 +34,32 @@ Chart map_of(const char* metric) {
 
 View view() {
   return pattern_view(
-      {.panels = {{.caption = "a step's total time in us, and the gain",
-                   .columns = {{"blocking", "time", Mode::blocking, Shown::with_interval},
-                               {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
-                               {"gain", "gain", Mode::nonblocking, Shown::percent}},
-                   .key = "A step is the operation and the work. gain: the share of the blocking "
-                          "time that nonblocking saves."},
-                  {.caption = "where a nonblocking step's time goes, in us",
-                   .columns = {{"post", post_time, Mode::nonblocking},
-                               {"work", work_time, Mode::nonblocking},
-                               {"polls", poll_time, Mode::nonblocking},
-                               {"wait", wait_time, Mode::nonblocking},
-                               {"alone", comm_time, Mode::nonblocking}},
-                   .key = "The first four are its parts, each on its slowest rank. alone: the "
-                          "operation without the work."},
-                  {.caption = "overlap in %",
-                   .columns = {{"blocking", "overlap", Mode::blocking, Shown::percent},
-                               {"nonblocking", "overlap", Mode::nonblocking, Shown::percent}},
-                   .key = "The share that is hidden of the operation or the work, whichever is "
-                          "shorter. Blocking should read 0."}},
-       .charts = {map_of("gain"), map_of("overlap")},
-       .line = line_label,
-       .line_params = {axes::work.name, axes::polls.name},
-       .findings = findings,
-       .answers = advice},
+      with_percentiles(
+          {.panels = {{.caption = "a step's total time in us, and the gain",
+                       .columns = {{"blocking", "time", Mode::blocking, Shown::with_interval},
+                                   {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
+                                   {"gain", "gain", Mode::nonblocking, Shown::percent}},
+                       .key =
+                           "A step is the operation and the work. gain: the share of the blocking "
+                           "time that nonblocking saves."},
+                      {.caption = "where a nonblocking step's time goes, in us",
+                       .columns = {{"post", post_time, Mode::nonblocking},
+                                   {"work", work_time, Mode::nonblocking},
+                                   {"polls", poll_time, Mode::nonblocking},
+                                   {"wait", wait_time, Mode::nonblocking},
+                                   {"alone", comm_time, Mode::nonblocking}},
+                       .key = "The first four are its parts, each on its slowest rank. alone: the "
+                              "operation without the work."},
+                      {.caption = "overlap in %",
+                       .columns = {{"blocking", "overlap", Mode::blocking, Shown::percent},
+                                   {"nonblocking", "overlap", Mode::nonblocking, Shown::percent}},
+                       .key = "The share that is hidden of the operation or the work, whichever is "
+                              "shorter. Blocking should read 0."}},
+           .charts = {map_of("gain"), map_of("overlap")},
+           .line = line_label,
+           .line_params = {axes::work.name, axes::polls.name},
+           .findings = findings,
+           .answers = advice}),
       {"side"});
 }
 
@@ -70,7 +72,7 @@ Test Entry::test() {
           .plan = plan,
           .expand = judge_group,
           .view = view(),
-          .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind}),
+          .axes = pattern_axes({axes::work, axes::polls, axes::side, axes::work_kind, axes::tail}),
           .units = pattern_units({{"overlap", "1"},
                                   {"gain", "1"},
                                   {work_vs_asked, "1"},

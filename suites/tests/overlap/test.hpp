@@ -94,12 +94,14 @@ class OverlapLoop {
     resolved["work_steps"] = stretch_ * (pauses_ + 1);
   }
 
-  Reading run(std::size_t iterations) {
+  Reading run(std::size_t iterations, std::span<double> laps = {}) {
     adopt_mode(net_, parts_.planned.key);
     start_.synchronize_clocks();
     Totals totals;
     const Duration start = net_.now();
-    net_.run(iterate(iterations, totals));
+    const Roles& roles = parts_.roles;
+    const bool communicates = roles.site.origin || (roles.site.target && !roles.target_is_passive);
+    net_.run(iterate(iterations, computes_ || communicates ? laps : laps.first(0), totals));
     line_up(net_.whole());
 
     Reading reading;
@@ -108,8 +110,6 @@ class OverlapLoop {
       return seconds(total) / static_cast<double>(iterations) -
              static_cast<double>(clock_reads) * net_.job().clock().cost;
     };
-    const Roles& roles = parts_.roles;
-    const bool communicates = roles.site.origin || (roles.site.target && !roles.target_is_passive);
     if (computes_) reading.set(work_time, each(totals.computing));
     if (!computes_ && !communicates) return reading;
     reading.time = each(totals.together);
@@ -128,7 +128,7 @@ class OverlapLoop {
   };
 
   /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
-  Task iterate(std::size_t count, Totals& totals) {
+  Task iterate(std::size_t count, std::span<double> laps, Totals& totals) {
     const Site& site = parts_.roles.site;
     const Slot& slot = parts_.slots.front();
     const bool flushes = site.origin && site.completion == Completion::local;
@@ -155,6 +155,7 @@ class OverlapLoop {
       totals.communicating += communicating;
       totals.computing += computing;
       totals.together += together;
+      if (!laps.empty()) laps[iteration] = seconds(together) - net_.job().clock().cost;
       totals.hidden.add(communicating + computing - together);
       if (flushes) co_await flush_puts(net_, site, slot);
 
@@ -222,8 +223,8 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
   void calibrate(std::any& calibration, Fields& resolved) override {
     loop_.calibrate(calibration, resolved);
   }
-  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    return loop_.run(iterations);
+  Reading run(std::size_t iterations, std::span<double> laps) override {
+    return loop_.run(iterations, laps);
   }
 
  private:

@@ -18,11 +18,12 @@ inline constexpr int most_tag_spaces = 64;
 struct SplitEntry {
   std::int64_t colour;
   std::uint64_t tag_spaces_in_use;  ///< A bit for each. The first is the job's.
+  std::int64_t key = 0;
 };
 
 /// Who is in a team. The job's own network has no `ranks`.
 struct Members {
-  /// The team of the ranks of `parent` whose entry has the colour of `own`'s.
+  /// The team of the ranks of `parent` whose entry has the colour of `own`'s, by their keys.
   static Members split_from(const Members& parent, std::span<const SplitEntry> entries, int own);
 
   [[nodiscard]] int in_job(int member) const {
@@ -51,6 +52,7 @@ struct Members {
   std::vector<int> ranks{};  ///< In the job, in order.
   int own = 0;               ///< This rank's place among them.
   int tag_space = 0;
+  bool is_reordered = false;  ///< Their order is not that of the parent.
 };
 
 /// `Op` names a peer that `T` must be given as a rank of the job. A region is always the job's.

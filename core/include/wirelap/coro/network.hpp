@@ -30,8 +30,8 @@ concept OnlyPortable =
     !Posts<T, Op> &&
     OneOf<Op, op::Barrier, op::Bcast, op::Reduce, op::Allreduce, op::Scatter, op::Gather,
           op::Allgather, op::Alltoall, op::ReduceScatter, op::Scan, op::Scatterv, op::Gatherv,
-          op::Allgatherv, op::Alltoallv, op::NeighborAllgather, op::NeighborAlltoall, op::SyncSend,
-          op::SyncReceive>;
+          op::Allgatherv, op::Alltoallv, op::Alltoallw, op::ReduceScatterv, op::NeighborAllgather,
+          op::NeighborAlltoall, op::SyncSend, op::SyncReceive>;
 
 }  // namespace detail
 
@@ -104,13 +104,15 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   Network& operator=(const Network&) = delete;
   ~Network() { std::erase(whole_.teams_, this); }
 
-  /// The team of the ranks that give the same `colour`, numbered in their order here. It has tags
-  /// of its own, and shares the job's mode, progress loop and memory. All ranks of this network
-  /// call this together, and later destroy their teams together, before the job's network.
-  [[nodiscard]] Network split(int colour);
+  /// The team of the ranks that give the same `colour`, numbered by `key` and then in their order
+  /// here. It has tags of its own, and shares the job's mode, progress loop and memory. All ranks
+  /// of this network call this together, and later destroy their teams together, before the job's
+  /// network.
+  [[nodiscard]] Network split(int colour, int key = 0);
   /// The same, for a team that must outlive a scope: a network cannot be moved.
-  [[nodiscard]] std::shared_ptr<Network> split_shared(int colour) {
-    return std::shared_ptr<Network>(new Network(split(colour)));  // NOLINT(modernize-make-shared)
+  [[nodiscard]] std::shared_ptr<Network> split_shared(int colour, int key = 0) {
+    // NOLINTNEXTLINE(modernize-make-shared)
+    return std::shared_ptr<Network>(new Network(split(colour, key)));
   }
   /// The job's network.
   [[nodiscard]] Network& whole() const { return whole_; }

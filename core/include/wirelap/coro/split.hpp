@@ -9,11 +9,11 @@
 namespace wirelap {
 
 template <Transport T>
-Network<T> Network<T>::split(int colour) {
+Network<T> Network<T>::split(int colour, int key) {
   const std::size_t all = static_cast<std::size_t>(size_) * sizeof(detail::SplitEntry);
   const detail::Scratch scratch(*this, {}, all + sizeof(detail::SplitEntry));
   const std::span entries = scratch.buffer().template as<detail::SplitEntry>();
-  entries.back() = {colour, 1};
+  entries.back() = {colour, 1, key};
   for (const Network* team : whole_.teams_)
     entries.back().tag_spaces_in_use |= std::uint64_t{1} << team->members_.tag_space;
   call(op::Allgather{scratch.buffer().slice(all, sizeof entries[0]), scratch.buffer().first(all)});
@@ -45,7 +45,12 @@ std::unique_ptr<T> Network<T>::transport_for(detail::Members& team) {
                 " teams at a time; destroy some before the next split");
   } else {
     team.tag_space = 0;
-    if constexpr (detail::SplitsNatively<T>) return transport_.split(team.ranks.front());
+    if constexpr (requires { transport_.split(0, 0); }) {
+      return transport_.split(team.ranks.front(), team.own);
+    } else if constexpr (detail::SplitsNatively<T>) {
+      if (team.is_reordered) throw Error("this back end's teams keep the ranks in their order");
+      return transport_.split(team.ranks.front());
+    }
     return nullptr;
   }
 }

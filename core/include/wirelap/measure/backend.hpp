@@ -83,14 +83,14 @@ class BackendOf final : public Backend {
   }
 
   [[nodiscard]] Network<T>& net() { return net_; }
-  /// `net().split(colour)`, which is collective. The team is kept for the cases that follow, and as
-  /// long as all ranks give the same `name` again, they get it back.
-  std::shared_ptr<Network<T>> team(const std::string& name, int colour) {
+  /// `net().split(colour, key)`, which is collective. The team is kept for the cases that follow,
+  /// and as long as all ranks give the same `name` again, they get it back.
+  std::shared_ptr<Network<T>> team(const std::string& name, int colour, int key = 0) {
     if (!team_ || name != team_name_) {
       // A split may block in one library, so first the others finish what their peers wait for.
       job().barrier();
       team_.reset();
-      team_ = net_.split_shared(colour);
+      team_ = net_.split_shared(colour, key);
       team_name_ = name;
     }
     return team_;

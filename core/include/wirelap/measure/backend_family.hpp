@@ -77,6 +77,8 @@ struct Launcher {
   std::function<std::unique_ptr<Control>()> join{};
   /// The words that precede a program to start `ranks` of it on this host. It may set variables.
   std::function<std::vector<std::string>(int ranks, bool oversubscribed)> command{};
+  /// How long the library took to initialise, where `join` had it do so.
+  std::function<Duration()> time_to_initialize{};
 };
 
 }  // namespace wirelap

@@ -27,6 +27,8 @@ struct Sampling {
   std::size_t passes = 8;              ///< Visits to each case, spread over the run.
   bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
   Duration shortest_batch{};  ///< Where `iterations` is open, however little `time` there is.
+  std::optional<Duration> longest_batch{};  ///< Where `iterations` is fixed: fewer, if need be.
+  bool tail_of_mean = false;  ///< Percentiles are of each operation's mean over the ranks.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.
@@ -63,6 +65,7 @@ struct Case {
   Fields settings{};  ///< Read by the kernel as params are, but they identify nothing.
   std::vector<Baseline> baselines{};
   Demands demands{};
+  std::optional<CaseKey> row_key{};  ///< Where its row is to have another than `key`.
 };
 
 /// Cases that people compare. They are sampled in interleaved rounds.

@@ -16,6 +16,7 @@ struct RunSpec {
   struct Counts {
     std::size_t iterations = 1;
     std::size_t warmup = 0;
+    std::optional<Duration> longest{};  ///< Both shrink, if the iterations would take longer.
   };
 
   std::vector<std::string> tests{};  ///< None for the default ones.
@@ -28,6 +29,15 @@ struct RunSpec {
   // For the results' context.
   std::string label{};
   std::vector<std::string> command{};
+
+  // For a front end that stands in for another program.
+
+  /// What to measure on so many ranks, in place of `tests`. All run on this spec's back ends.
+  std::function<std::vector<RunSpec>(int ranks)> parts{};
+  /// Changes a case's key to that of its row.
+  std::function<void(CaseKey&)> name_row{};
+  bool tail_of_mean = false;      ///< As in `Sampling`.
+  bool lists_every_rank = false;  ///< `per_rank` stays whole, however large the job.
 };
 
 /// Every case of a run. All ranks have the same one.

@@ -75,6 +75,8 @@ struct Test {
   std::map<std::string, std::string> units{};
   /// How often `follow_up` is asked, at most. Each time it sees the rows of the times before too.
   std::size_t most_follow_ups = 1;
+  /// A program's own test of the same name takes its place, since that may be the older one.
+  bool gives_way = false;
 };
 
 }  // namespace wirelap

@@ -186,6 +186,13 @@ Task run(Net& net, op::ReduceScatter op, Buffer given = {}) {
                                  net.next_collective_tag());
 }
 
+/// The same.
+template <Messaging Net>
+Task run(Net& net, op::ReduceScatterv op, Buffer given = {}) {
+  return detail::reduce_own_part(net, {op.out, net.size(), size_of(op.type)}, op.in, given, op.type,
+                                 op.how, net.next_collective_tag());
+}
+
 /// Recursive doubling. Scratch: as `out`.
 template <Messaging Net>
 Task run(Net& net, op::Scan op, Buffer given = {}) {
@@ -229,6 +236,11 @@ Task run(Net& net, op::Alltoallv op, Buffer /*given*/ = {}) {
   return detail::exchange_with_each(net, detail::GivenParts{op.out, op.out_blocks},
                                     detail::GivenParts{op.in, op.in_blocks},
                                     net.next_collective_tag());
+}
+
+template <Messaging Net>
+Task run(Net& net, op::Alltoallw op, Buffer /*given*/ = {}) {
+  return run(net, op.bytes);
 }
 
 /// A ring. No scratch.

@@ -17,7 +17,7 @@ struct CaseKey {
   std::string backend{};
   Mode mode = Mode::blocking;
   std::optional<std::uint64_t> bytes{};
-  int ranks = 0;
+  int ranks = 0;  ///< 0 where a log does not tell them.
   /// Options that change what is measured, by flag name. A default is left out.
   Fields params{};
 

@@ -3,7 +3,7 @@
 // The collective primitives. Every rank starts them in the same order. Where a buffer holds a block
 // per rank, they stand in rank order; a buffer that only the root uses may be empty elsewhere.
 // `out` and `in` do not overlap, except that they may be the same, on all ranks, in `Reduce`,
-// `Allreduce` and `Scan`.
+// `Allreduce` and `Scan`. MPI's transport takes any overlap that MPI_IN_PLACE stands for.
 
 #include <array>
 #include <span>
@@ -102,6 +102,18 @@ struct Allgatherv {
 struct Alltoallv {
   Buffer out, in;
   Blocks out_blocks, in_blocks;
+};
+/// By the call that also takes a type for each block, where the library has one.
+struct Alltoallw {
+  Alltoallv bytes;
+};
+/// `out` is cut into a part for each rank, as evenly as whole elements allow, with the longer parts
+/// first. `counts` has each part's elements.
+struct ReduceScatterv {
+  Buffer out, in;
+  std::span<const int> counts;
+  ElementType type;
+  ReduceOp how = ReduceOp::sum;
 };
 
 // These hold a block for each neighbour, in the grid's order. The first one on a grid may wait for

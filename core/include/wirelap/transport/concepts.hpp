@@ -17,10 +17,27 @@
 
 namespace wirelap {
 
-/// How MPI orders access to a region. All but `flush` take their operations as `op::Epoch`.
-enum class RmaSync : unsigned char { flush, lock, fence, pscw };
-/// Whether MPI allocates a region's memory, or makes a region of memory that exists.
-enum class RmaMemory : unsigned char { allocate, create };
+/// How MPI orders access to a region. `lock` is a shared one.
+enum class RmaSync : unsigned char {
+  flush,
+  lock,
+  fence,
+  pscw,
+  lock_exclusive,
+  lock_all,
+  flush_local
+};
+
+/// The others take their operations as `op::Epoch`.
+constexpr bool is_flush(RmaSync sync) {
+  return sync == RmaSync::flush || sync == RmaSync::flush_local;
+}
+/// Whether the target of an access takes part in it.
+constexpr bool is_active(RmaSync sync) { return sync == RmaSync::fence || sync == RmaSync::pscw; }
+
+/// Whether MPI allocates a region's memory, makes a region of memory that exists, or attaches that
+/// to an empty one.
+enum class RmaMemory : unsigned char { allocate, create, dynamic };
 
 /// Abilities to ask a library for. Each one excludes providers, so a case asks only for its own.
 struct Needs {
@@ -103,7 +120,8 @@ concept PostsWindows = requires(T& t, std::span<const Op> operations, typename T
   t.post_each(operations, many);
 };
 
-/// `split(colour)` gives a transport over the ranks of that colour, numbered in their order.
+/// `split(colour)` gives a transport over the ranks of that colour, numbered in their order. With a
+/// `split(colour, key)` they can be numbered otherwise.
 template <class T>
 concept SplitsNatively = requires(T& t, int colour) {
   { t.split(colour) } -> std::same_as<std::unique_ptr<T>>;

@@ -18,17 +18,23 @@ enum class Completion : unsigned char {
   local,   ///< The source may be reused.
 };
 
-enum class ElementType : unsigned char { int32, int64, float32, float64 };
+enum class ElementType : unsigned char { int32, int64, float32, float64, int8 };
 
 /// How a collective combines the ranks' numbers, element by element.
 enum class ReduceOp : unsigned char { sum, min, max };
 
 constexpr std::size_t size_of(ElementType type) {
+  if (type == ElementType::int8) return 1;
   return type == ElementType::int32 || type == ElementType::float32 ? 4 : 8;
+}
+
+constexpr bool is_integer(ElementType type) {
+  return type != ElementType::float32 && type != ElementType::float64;
 }
 
 /// With shifts, since a division would be a good part of a fast atomic's time.
 constexpr std::size_t elements_in(Buffer buffer, ElementType type) {
+  if (size_of(type) == 1) return buffer.size;
   return size_of(type) == 4 ? buffer.size / 4 : buffer.size / 8;
 }
 

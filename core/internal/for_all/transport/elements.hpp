@@ -17,6 +17,8 @@ template <class Visit>
       return visit(float{});
     case ElementType::float64:
       return visit(double{});
+    case ElementType::int8:
+      return visit(std::int8_t{});
   }
 }
 

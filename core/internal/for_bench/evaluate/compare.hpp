@@ -24,6 +24,8 @@ struct CompareOptions {
   std::map<std::string, std::string> matches{};  ///< Back ends by name, base first.
   /// How many comparisons with this base share the 5% chance of a false alarm.
   std::size_t siblings = 1;
+  /// A case from a log also meets one that differs in these.
+  std::vector<std::string> params_of_method{};
 };
 
 struct JobCase {
@@ -61,6 +63,7 @@ struct Comparison {
   std::size_t lost = 0;        ///< or else were not reached, since that launch did not finish.
   std::size_t wrong_data = 0;  ///< Cases of the new side, whether or not the base has them.
   std::vector<std::string> differences{};  ///< Between the contexts.
+  std::vector<std::string> methods{};      ///< How they differ, where a side is from a log.
   std::vector<std::string> warnings{};
 
   [[nodiscard]] std::size_t count(Verdict verdict) const;

@@ -31,6 +31,8 @@ struct CaseState {
   std::any calibration{};
   std::size_t allocations = 0;  ///< Its back end's `MemoryHistory::allocations` in the last pass.
 
+  double affordable = 1;  ///< The share of its fixed counts that `longest_batch` allows.
+
   // The pilot's choices; zero until it has run.
   std::size_t iterations = 0;  ///< Timed operations in a sample.
   std::size_t lead_in = 0;     ///< Untimed ones before each sample, to refill the caches.

@@ -47,8 +47,9 @@ struct Grid {
   std::vector<Column> columns;  ///< The first holds the lines' labels.
   std::vector<Tone> tones{};    ///< Of the lines that `add_line` added.
   std::optional<Bars> bars{};
-  std::string key{};     ///< What its headings mean.
-  std::string ratios{};  ///< What its ratios are of, for its key.
+  std::string key{};                                       ///< What its headings mean.
+  std::string ratios{};                                    ///< What its ratios are of, for its key.
+  std::string figures = "Medians, ± their 95% interval.";  ///< What they are, likewise.
 };
 
 }  // namespace wirelap

@@ -4,7 +4,9 @@
 // Every failure to read is a `UsageError` that names the file.
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 #include <wirelap/results/results.hpp>
@@ -51,10 +53,16 @@ struct Launches {
   [[nodiscard]] bool succeeded() const { return missing + failed == 0; }
 };
 
+using TextOf = std::function<std::string(const std::filesystem::path&)>;
+/// Adds the runs and the warnings that `files` give, as logs of other programs.
+using LogReader = std::function<void(std::span<const std::filesystem::path> files,
+                                     const TextOf& text_in, Launches&)>;
+
 /// One job for a results file or a folder of them, and every job for a campaign's folder or a
 /// variant's. Verdicts in a folder are passed over, and so are medians unless it holds nothing
-/// else.
-std::vector<Launches> read_jobs(const std::filesystem::path& path, const MetricUnits& units);
+/// else. `read_logs` gets a file that is no JSON, and the files of a folder without results.
+std::vector<Launches> read_jobs(const std::filesystem::path& path, const MetricUnits& units,
+                                const LogReader& read_logs = {});
 
 /// Only the runs that lie in `folder` itself, if any.
 Launches read_folder(const std::filesystem::path& folder, const MetricUnits& units);

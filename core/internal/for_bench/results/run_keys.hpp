@@ -5,6 +5,8 @@
 #include <array>
 #include <string_view>
 
+#include "results/imported.hpp"
+
 namespace wirelap::run_keys {
 
 /// The highest load of any host at the start.
@@ -30,7 +32,8 @@ inline constexpr const char* launch_command = "launch_command";
 inline constexpr const char* failure = "failure";
 
 /// These tell which launch this is and how it went, and not how it was set up.
-inline constexpr std::array<std::string_view, 9> of_one_launch{
-    "date", "label", unsteady, campaign, campaign_id, campaign_command, job, variant, failure};
+inline constexpr std::array<std::string_view, 10> of_one_launch{
+    imported::files, "date",           "label", unsteady, campaign,
+    campaign_id,     campaign_command, job,     variant,  failure};
 
 }  // namespace wirelap::run_keys

@@ -92,7 +92,7 @@ inline constexpr Axis<Completion> completion{
 
 inline constexpr Axis<ElementType> type{
     .name = "type",
-    .placeholder = "int32|int64|float|double",
+    .placeholder = "int32|int64|float|double|int8",
     .help = "The numbers; unless this is given, compare-swap takes int32 and other atomics int64",
     .default_text = "double",
     .applies = detail::where<&OperationInfo::typed>,
@@ -123,20 +123,27 @@ inline constexpr Axis<Root> root{.name = "root",
 
 /// How the ranks form groups, all of which run a collective at once.
 struct Groups {
-  enum class By : unsigned char { mod, div, host, rail };
+  enum class By : unsigned char { mod, div, host, rail, first, each };
   static Groups parse(std::string_view text);
   [[nodiscard]] Value stored() const;
 
   By by = By::host;
-  int number = 1;  ///< The N of `mod:N` and `div:N`.
+  int number = 1;  ///< The N, as of `mod:N`.
+  /// `first:N:S` and `each:N:S` count the ranks as 0, S, 2S and so on, then 1, S + 1 and so on.
+  int stride = 1;
+
+  /// Its groups have just `number` ranks, and do not wait for each other. Other ranks idle.
+  [[nodiscard]] bool is_exact() const { return by == By::first || by == By::each; }
+  /// Those of so many ranks that are in a group, in the order in which they count.
+  [[nodiscard]] std::vector<int> order(int ranks) const;
 };
 
 inline constexpr Axis<Groups> groups{
     .name = "groups",
-    .placeholder = "mod:N|div:N|host|rail",
+    .placeholder = "mod:N|div:N|host|rail|first:N|each:N",
     .help =
         "Run collectives in groups, all at once: ranks with the same rank % N, rank / N, "
-        "host, or place on their host",
+        "host, or place on their host; or only the first N, or each whole N",
     .parse = Groups::parse,
     .applies = detail::where_shape<Shape::collective>};
 
@@ -145,6 +152,14 @@ inline constexpr Axis<ReduceOp> reduction{.name = "reduction",
                                           .help = "How reductions combine the ranks' numbers",
                                           .default_text = "sum",
                                           .applies = detail::where<&OperationInfo::reduces>};
+
+inline constexpr Axis<bool> in_place{
+    .name = "in-place",
+    .help = "MPI: a collective's result replaces its source, by MPI_IN_PLACE",
+    .applies = [](const CaseKey& /*key*/, const OperationEntry& entry) {
+      const detail::OperationRecord* record = detail::record_in(entry);
+      return record != nullptr && record->info.in_place != InPlace::never;
+    }};
 
 inline constexpr Axis<std::uint64_t> seed{
     .name = "seed",
@@ -191,15 +206,16 @@ inline constexpr Axis<std::uint64_t> partitions{
     .parse = count_between<1, 1'000'000>,
     .applies = detail::where<&OperationInfo::partitioned>};
 
-inline constexpr Axis<RmaSync> rma_sync{.name = "rma-sync",
-                                        .placeholder = "flush|lock|fence|pscw",
-                                        .help = "MPI: what completes one-sided operations",
-                                        .default_text = "flush",
-                                        .applies = detail::where_shape<Shape::one_sided>};
+inline constexpr Axis<RmaSync> rma_sync{
+    .name = "rma-sync",
+    .placeholder = "flush|lock|fence|pscw|lock-exclusive|lock-all|flush-local",
+    .help = "MPI: what completes one-sided operations",
+    .default_text = "flush",
+    .applies = detail::where_shape<Shape::one_sided>};
 
 inline constexpr Axis<RmaMemory> rma_memory{.name = "rma-memory",
-                                            .placeholder = "allocate|create",
-                                            .help = "MPI: MPI_Win_allocate or MPI_Win_create",
+                                            .placeholder = "allocate|create|dynamic",
+                                            .help = "MPI: the call that makes the window",
                                             .default_text = "allocate",
                                             .applies = detail::where_shape<Shape::one_sided>};
 

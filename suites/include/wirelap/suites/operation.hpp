@@ -21,6 +21,9 @@ enum class Shape : unsigned char {
 /// Which of a slot's buffers the peer reaches through `Slot::remote`.
 enum class Exposes : unsigned char { nothing, out, in };
 
+/// How a collective's two buffers become one under `--in-place`; if it has a root, only there.
+enum class InPlace : unsigned char { never, in_starts_out, in_is_own_block, out_is_own_block };
+
 struct OperationInfo {
   std::string_view name;
   std::string_view summary;
@@ -44,6 +47,9 @@ struct OperationInfo {
   bool reduces = false;  ///< It takes `--reduction`.
   /// For `bus_bandwidth`: how many times `bytes` must cross one rank's link, among so many ranks.
   double (*bus_blocks)(int ranks) = nullptr;
+  InPlace in_place = InPlace::never;
+  bool shares_out = false;   ///< `bytes` is cut into parts for the ranks. It needs `Site::counts`.
+  bool of_messages = false;  ///< A collective that is plain sends and receives, and no algorithm.
 };
 
 /// This rank's part in a case. Under `--groups`, ranks count within its group.
@@ -63,6 +69,7 @@ struct Site {
   Blocks blocks{};  ///< `bytes` for each rank, in rank order.
   Torus grid{};
   ReduceOp reduction = ReduceOp::sum;
+  std::span<const int> counts{};  ///< The elements in each rank's part of `bytes`.
 
   /// The size of one block for each rank.
   [[nodiscard]] std::size_t all_blocks() const { return bytes * static_cast<std::size_t>(ranks); }

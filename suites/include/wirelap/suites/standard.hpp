@@ -26,8 +26,8 @@ void add_standard_suites(Registry& registry) {
   detail::add_operations<T, Send, Ssend, Psend, Exchange, Put, Get>(registry);
   detail::add_operations<T, Accumulate, GetAccumulate, FetchAdd, CompareSwap>(registry);
   detail::add_operations<T, Barrier, Bcast, Reduce, Allreduce, Scatter, Gather, Allgather, Alltoall,
-                         ReduceScatter, Scan, Scatterv, Gatherv, Allgatherv, Alltoallv,
-                         NeighborAllgather, NeighborAlltoall>(registry);
+                         ReduceScatter, Scan, Scatterv, Gatherv, Allgatherv, Alltoallv, Alltoallw,
+                         ReduceScatterv, NeighborAllgather, NeighborAlltoall>(registry);
   detail::for_each_standard_test([&](auto entry) { entry.template add_kernels<T>(registry); });
 }
 

@@ -127,33 +127,35 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 
 [[gnu::always_inline]] inline void issue(const op::Scatter& op, Communicator& comm, auto flavour) {
   const int block = bytes_in(op.in);
-  flavour(WIRELAP_CALLS(Scatter, Iscatter), op.out.data, block, MPI_BYTE, op.in.data, block,
-          MPI_BYTE, op.root, comm.get());
+  flavour(WIRELAP_CALLS(Scatter, Iscatter), op.out.data, block, MPI_BYTE,
+          unless_within(op.in, op.out, comm.rank() == op.root), block, MPI_BYTE, op.root,
+          comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Gather& op, Communicator& comm, auto flavour) {
   const int block = bytes_in(op.out);
-  flavour(WIRELAP_CALLS(Gather, Igather), op.out.data, block, MPI_BYTE, op.in.data, block, MPI_BYTE,
-          op.root, comm.get());
+  flavour(WIRELAP_CALLS(Gather, Igather), unless_within(op.out, op.in, comm.rank() == op.root),
+          block, MPI_BYTE, op.in.data, block, MPI_BYTE, op.root, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Allgather& op, Communicator& comm,
                                          auto flavour) {
   const int block = bytes_in(op.out);
-  flavour(WIRELAP_CALLS(Allgather, Iallgather), op.out.data, block, MPI_BYTE, op.in.data, block,
-          MPI_BYTE, comm.get());
+  flavour(WIRELAP_CALLS(Allgather, Iallgather), unless_within(op.out, op.in), block, MPI_BYTE,
+          op.in.data, block, MPI_BYTE, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Alltoall& op, Communicator& comm, auto flavour) {
   const int block = to_count(op.out.size / static_cast<std::size_t>(comm.size()));
-  flavour(WIRELAP_CALLS(Alltoall, Ialltoall), op.out.data, block, MPI_BYTE, op.in.data, block,
-          MPI_BYTE, comm.get());
+  flavour(WIRELAP_CALLS(Alltoall, Ialltoall), unless_within(op.out, op.in), block, MPI_BYTE,
+          op.in.data, block, MPI_BYTE, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::ReduceScatter& op, Communicator& comm,
                                          auto flavour) {
-  flavour(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), op.out.data, op.in.data,
-          count_of(op.in, op.type), datatype_of(op.type), operation_of(op.how), comm.get());
+  flavour(WIRELAP_CALLS(Reduce_scatter_block, Ireduce_scatter_block), unless_within(op.out, op.in),
+          op.in.data, count_of(op.in, op.type), datatype_of(op.type), operation_of(op.how),
+          comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Scan& op, Communicator& comm, auto flavour) {
@@ -163,26 +165,43 @@ constexpr bool has_partitions = requires(Request request) { MPI_Pready(0, reques
 
 [[gnu::always_inline]] inline void issue(const op::Scatterv& op, Communicator& comm, auto flavour) {
   flavour(WIRELAP_CALLS(Scatterv, Iscatterv), op.out.data, op.blocks.sizes.data(),
-          op.blocks.offsets.data(), MPI_BYTE, op.in.data, bytes_in(op.in), MPI_BYTE, op.root,
-          comm.get());
+          op.blocks.offsets.data(), MPI_BYTE, unless_within(op.in, op.out, comm.rank() == op.root),
+          bytes_in(op.in), MPI_BYTE, op.root, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Gatherv& op, Communicator& comm, auto flavour) {
-  flavour(WIRELAP_CALLS(Gatherv, Igatherv), op.out.data, bytes_in(op.out), MPI_BYTE, op.in.data,
-          op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, op.root, comm.get());
+  flavour(WIRELAP_CALLS(Gatherv, Igatherv), unless_within(op.out, op.in, comm.rank() == op.root),
+          bytes_in(op.out), MPI_BYTE, op.in.data, op.blocks.sizes.data(), op.blocks.offsets.data(),
+          MPI_BYTE, op.root, comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Allgatherv& op, Communicator& comm,
                                          auto flavour) {
-  flavour(WIRELAP_CALLS(Allgatherv, Iallgatherv), op.out.data, bytes_in(op.out), MPI_BYTE,
-          op.in.data, op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE, comm.get());
+  flavour(WIRELAP_CALLS(Allgatherv, Iallgatherv), unless_within(op.out, op.in), bytes_in(op.out),
+          MPI_BYTE, op.in.data, op.blocks.sizes.data(), op.blocks.offsets.data(), MPI_BYTE,
+          comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::Alltoallv& op, Communicator& comm,
                                          auto flavour) {
-  flavour(WIRELAP_CALLS(Alltoallv, Ialltoallv), op.out.data, op.out_blocks.sizes.data(),
-          op.out_blocks.offsets.data(), MPI_BYTE, op.in.data, op.in_blocks.sizes.data(),
-          op.in_blocks.offsets.data(), MPI_BYTE, comm.get());
+  flavour(WIRELAP_CALLS(Alltoallv, Ialltoallv), unless_within(op.out, op.in),
+          op.out_blocks.sizes.data(), op.out_blocks.offsets.data(), MPI_BYTE, op.in.data,
+          op.in_blocks.sizes.data(), op.in_blocks.offsets.data(), MPI_BYTE, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::Alltoallw& op, Communicator& comm,
+                                         auto flavour) {
+  const auto& [out, in, out_blocks, in_blocks] = op.bytes;
+  const MPI_Datatype* types = comm.byte_for_each_rank();
+  flavour(WIRELAP_CALLS(Alltoallw, Ialltoallw), unless_within(out, in), out_blocks.sizes.data(),
+          out_blocks.offsets.data(), types, in.data, in_blocks.sizes.data(),
+          in_blocks.offsets.data(), types, comm.get());
+}
+
+[[gnu::always_inline]] inline void issue(const op::ReduceScatterv& op, Communicator& comm,
+                                         auto flavour) {
+  flavour(WIRELAP_CALLS(Reduce_scatter, Ireduce_scatter), source_of(op.out, op.in), op.in.data,
+          op.counts.data(), datatype_of(op.type), operation_of(op.how), comm.get());
 }
 
 [[gnu::always_inline]] inline void issue(const op::NeighborAllgather& op, Communicator& comm,

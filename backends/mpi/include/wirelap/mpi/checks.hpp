@@ -6,6 +6,7 @@
 
 #include <climits>
 #include <cstddef>
+#include <cstdint>
 #include <wirelap/transport/primitives.hpp>
 
 namespace wirelap::mpi::detail {
@@ -35,6 +36,7 @@ namespace wirelap::mpi::detail {
 [[gnu::always_inline]] inline MPI_Datatype datatype_of(ElementType type) {
   if (type == ElementType::float64) return MPI_DOUBLE;
   if (type == ElementType::float32) return MPI_FLOAT;
+  if (type == ElementType::int8) return MPI_INT8_T;
   return type == ElementType::int64 ? MPI_INT64_T : MPI_INT32_T;
 }
 
@@ -46,6 +48,13 @@ namespace wirelap::mpi::detail {
 /// A reduction's send buffer. MPI forbids naming the receive buffer there too.
 [[gnu::always_inline]] inline const void* source_of(Buffer out, Buffer in) {
   return out.data == in.data ? MPI_IN_PLACE : out.data;
+}
+
+/// The buffer of a rank's own blocks, unless they lie in place within the buffer of all blocks.
+[[gnu::always_inline]] inline void* unless_within(Buffer own, Buffer all, bool has_all = true) {
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(own.data) - reinterpret_cast<std::uintptr_t>(all.data);
+  return has_all && own.size > 0 && offset < all.size ? MPI_IN_PLACE : own.data;
 }
 
 /// Throws unless the partitions are equal.

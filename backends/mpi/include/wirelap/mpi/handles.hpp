@@ -7,16 +7,17 @@
 #include <array>
 #include <optional>
 #include <vector>
+#include <wirelap/job/clock.hpp>
 #include <wirelap/mpi/checks.hpp>
 #include <wirelap/transport/datatype.hpp>
 
 namespace wirelap::mpi::detail {
 
-/// A private duplicate of a communicator, or its part of one `colour`. Errors on it are returned.
-/// Collective.
+/// A private duplicate of a communicator, or its part of one `colour`, in the order of `key`.
+/// Errors on it are returned. Collective.
 class Communicator {
  public:
-  explicit Communicator(MPI_Comm original, std::optional<int> colour = {});
+  explicit Communicator(MPI_Comm original, std::optional<int> colour = {}, int key = 0);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator() { free(); }
@@ -30,15 +31,24 @@ class Communicator {
     if (graph == MPI_COMM_NULL) graph = make_graph(grid);
     return graph;
   }
+  /// How long this rank took to make its last topology.
+  [[nodiscard]] Duration time_for_graph() const { return time_for_graph_; }
+  /// It stays valid, as a nonblocking call needs.
+  const MPI_Datatype* byte_for_each_rank() {
+    bytes_.resize(static_cast<std::size_t>(size_), MPI_BYTE);
+    return bytes_.data();
+  }
   void free();
 
  private:
-  [[nodiscard]] MPI_Comm make_graph(const Torus& grid) const;
+  [[nodiscard]] MPI_Comm make_graph(const Torus& grid);
 
   MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
   std::array<MPI_Comm, Torus::most_dimensions> graphs_{};
+  Duration time_for_graph_{};
+  std::vector<MPI_Datatype> bytes_;
 };
 
 struct DerivedType final : Datatype {

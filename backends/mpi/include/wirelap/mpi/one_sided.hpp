@@ -12,6 +12,7 @@ enum class SyncCall : unsigned char {
   flush,
   flush_local,
   unlock,
+  unlock_all,
   fence,
   complete,
   wait,
@@ -22,7 +23,8 @@ constexpr SyncCall flush_for(Completion completion) {
   return completion == Completion::remote ? SyncCall::flush : SyncCall::flush_local;
 }
 
-/// Under `RmaSync::flush` it is in one passive epoch for its whole life. Collective.
+/// Where flushes complete its operations, it is in one passive epoch for its whole life.
+/// Collective.
 class RmaWindow final : public Region {
  public:
   RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned);
@@ -38,6 +40,11 @@ class RmaWindow final : public Region {
   /// A buffer starts at the first whole page of its rank's part, whose alignment differs by rank.
   [[nodiscard]] MPI_Aint displacement(int peer, std::size_t offset) const {
     return paddings_[static_cast<std::size_t>(peer)] + static_cast<MPI_Aint>(offset);
+  }
+
+  /// How far an operation gets that asks for `level`.
+  [[nodiscard]] Completion reach(Completion level) const {
+    return sync_ == RmaSync::flush_local ? Completion::local : level;
   }
 
   /// Opens the epoch, and gives the call that closes it.
@@ -60,6 +67,7 @@ class RmaWindow final : public Region {
   RmaSync sync_;
   int rank_ = 0;
   void* allocated_memory_ = nullptr;
+  bool is_attached_ = false;
   std::map<int, MPI_Group> groups_;
   const bool& abandoned_;
 };
@@ -91,7 +99,7 @@ struct ResolvedTransfer {
       : completion{&RmaWindow::of(remote.region),
                    RmaWindow::of(remote.region).get(),
                    peer,
-                   flush_for(level),
+                   flush_for(RmaWindow::of(remote.region).reach(level)),
                    true,
                    !IsPut || level == Completion::local},
         data(local.data),

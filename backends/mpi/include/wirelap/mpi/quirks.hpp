@@ -138,10 +138,8 @@ constexpr std::string_view why_unsupported(const Op& op, const Circumstances& he
     }
     const std::size_t last_piece = op.operand.size > 4096 ? op.operand.size % 4096 : 0;
     if (op.kind == op::Atomic::Kind::get_accumulate && last_piece > 0 &&
-        last_piece <= 32 * size_of(op.type) &&
-        (op.type == ElementType::int32 || op.type == ElementType::int64) &&
-        here.peer_on_this_host && here.one_sided_component == "osc rdma" &&
-        here.memory == RmaMemory::create) {
+        last_piece <= 32 * size_of(op.type) && is_integer(op.type) && here.peer_on_this_host &&
+        here.one_sided_component == "osc rdma" && here.memory != RmaMemory::allocate) {
       return reason_for(here.library, Quirk::garbles_end_of_get_accumulate);
     }
   } else if constexpr (std::is_same_v<Op, op::PartitionedSend>) {

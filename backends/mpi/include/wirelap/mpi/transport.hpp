@@ -32,7 +32,7 @@ class Transport {
   Transport(Job& job, MPI_Comm communicator, Needs needs = {});
 
   /// For a team's messages and collectives. Its memory and regions are the job's.
-  std::unique_ptr<Transport> split(int colour);
+  std::unique_ptr<Transport> split(int colour, int key = 0);
 
   static const Limits& limits();
   [[nodiscard]] Fields describe() const;
@@ -51,6 +51,11 @@ class Transport {
   void explain(const op::Put& op, Fields& resolved) const;
   void explain(const op::Atomic& op, Fields& resolved) const;
   void explain(const op::PartitionedSend& op, Fields& resolved) const;
+  /// Collective.
+  template <detail::OneOf<op::NeighborAllgather, op::NeighborAlltoall> Op>
+  void explain(const Op& op, Fields& resolved) {
+    note_topology(*op.grid, resolved);
+  }
 
   // Messages and collectives.
 
@@ -79,6 +84,13 @@ class Transport {
   [[gnu::always_inline]] void post(const op::Exchange& op, auto& record) {
     post(op.receive, record);
     post(op.send, record);
+  }
+  /// All receives come first, so that fewer messages arrive before theirs.
+  [[gnu::always_inline]] void post_each(std::span<const op::Exchange> operations, Batch& record) {
+    MPI_Request* request = record.add(2 * operations.size());
+    for (const op::Exchange& op : operations)
+      issue(op.receive, comm_, detail::Nonblocking{request++});
+    for (const op::Exchange& op : operations) issue(op.send, comm_, detail::Nonblocking{request++});
   }
 
   // One-sided operations.
@@ -213,12 +225,13 @@ class Transport {
   }
 
  private:
-  Transport(const Transport& parent, int colour);
+  Transport(const Transport& parent, int colour, int key);
 
   /// Throws `Unsupported` if the library cannot carry `op` out. An idle rank's `peer` is negative.
   template <class Op>
   void require_support(const Op& op, int peer) const;
   void note_completion(Completion completion, Fields& resolved) const;
+  void note_topology(const Torus& grid, Fields& resolved);
 
   static void post_in_epoch(const op::Epoch& op, detail::PendingSync& pending);
 

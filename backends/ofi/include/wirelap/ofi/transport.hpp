@@ -381,7 +381,7 @@ class Transport {
   detail::Endpoint endpoint_;
   detail::LocalMemory scratch_;
   std::array<fi_cq_tagged_entry, 16> entries_{};
-  std::array<std::array<std::size_t, 4>, 4> atomic_limits_{};  ///< By kind, then by type.
+  std::array<std::array<std::size_t, 5>, 4> atomic_limits_{};  ///< By kind, then by type.
 };
 
 }  // namespace wirelap::ofi

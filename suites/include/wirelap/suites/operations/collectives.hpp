@@ -73,7 +73,8 @@ struct Reduce {
                                       .typed = true,
                                       .rooted = true,
                                       .reduces = true,
-                                      .bus_blocks = detail::one_block};
+                                      .bus_blocks = detail::one_block,
+                                      .in_place = InPlace::in_starts_out};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -96,7 +97,8 @@ struct Allreduce {
                                       .typed = true,
                                       .keeps_in_step = true,
                                       .reduces = true,
-                                      .bus_blocks = detail::scattered_and_gathered};
+                                      .bus_blocks = detail::scattered_and_gathered,
+                                      .in_place = InPlace::in_starts_out};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -117,7 +119,8 @@ struct Scatter {
                                       .summary = "A block from the root to each rank",
                                       .group = "collectives",
                                       .rooted = true,
-                                      .bus_blocks = detail::block_for_each_other};
+                                      .bus_blocks = detail::block_for_each_other,
+                                      .in_place = InPlace::in_is_own_block};
 
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.all_blocks() : 0,
@@ -138,7 +141,8 @@ struct Gather {
                                       .summary = "A block from each rank to the root",
                                       .group = "collectives",
                                       .rooted = true,
-                                      .bus_blocks = detail::block_for_each_other};
+                                      .bus_blocks = detail::block_for_each_other,
+                                      .in_place = InPlace::out_is_own_block};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -159,7 +163,8 @@ struct Allgather {
                                       .summary = "Each rank's block to all",
                                       .group = "collectives",
                                       .keeps_in_step = true,
-                                      .bus_blocks = detail::block_for_each_other};
+                                      .bus_blocks = detail::block_for_each_other,
+                                      .in_place = InPlace::out_is_own_block};
 
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
@@ -178,7 +183,8 @@ struct Alltoall {
                                       .summary = "A block from each rank to each",
                                       .group = "collectives",
                                       .keeps_in_step = true,
-                                      .bus_blocks = detail::block_for_each_other};
+                                      .bus_blocks = detail::block_for_each_other,
+                                      .in_place = InPlace::in_starts_out};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.all_blocks()}; }
   static op::Alltoall issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
@@ -194,7 +200,8 @@ struct ReduceScatter {
                                       .typed = true,
                                       .keeps_in_step = true,
                                       .reduces = true,
-                                      .bus_blocks = detail::block_for_each_other};
+                                      .bus_blocks = detail::block_for_each_other,
+                                      .in_place = InPlace::in_starts_out};
 
   static Layout layout(const Site& site) { return {site.all_blocks(), site.bytes, site.bytes}; }
   static op::ReduceScatter issue(const Site& site, const Slot& slot) {
@@ -210,7 +217,8 @@ struct Scan : Allreduce {
                                       .summary = "To each rank the sum of the blocks up to its own",
                                       .group = "collectives",
                                       .typed = true,
-                                      .reduces = true};
+                                      .reduces = true,
+                                      .in_place = InPlace::in_starts_out};
 
   static op::Scan issue(const Site& site, const Slot& slot) {
     return {slot.out, slot.in, site.type, site.reduction};

@@ -112,7 +112,8 @@ class BoundOperation {
 
   void rotate_roots([[maybe_unused]] std::size_t count) {
     if constexpr (B::shape == Shape::collective) {
-      for (std::size_t index = 0; parts_.roots.rotates() && index < count; ++index) {
+      for (std::size_t index = 0; parts_.roots.rotates() && index < std::min(count, issues_.size());
+           ++index) {
         Slot& slot = parts_.slots.all()[index];
         slot.root = parts_.roots.next();
         issues_[index] = binder_.issue(net_, parts_.roles.site, slot);
@@ -167,8 +168,8 @@ void explain([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& sit
 }
 
 template <Transport T>
-std::shared_ptr<void> team_of(Backend& backend, const std::string& name, int colour) {
-  return static_cast<BackendOf<T>&>(backend).team(name, colour);
+std::shared_ptr<void> team_of(Backend& backend, const std::string& name, int colour, int key) {
+  return static_cast<BackendOf<T>&>(backend).team(name, colour, key);
 }
 
 template <class P, class B>

@@ -81,6 +81,12 @@ struct OperationUse {
   std::size_t in_flight = 1;    ///< Operations at a time, and so slots.
   bool shares_buffers = false;  ///< Once the data has been checked, all slots use the same ones.
   int repeats = 1;              ///< How often one iteration carries it out on each slot.
+  bool is_checked = true;
+
+  /// How many sets of buffers the slots need.
+  [[nodiscard]] std::size_t buffers() const {
+    return shares_buffers && !is_checked ? 1 : in_flight;
+  }
 };
 
 /// All of a pattern that is never timed, and so needs no template.
@@ -101,7 +107,7 @@ struct PatternKernelSpec {
   /// Notes how the transport will carry the operation out. Throws `Unsupported` if it cannot.
   void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
   /// `BackendOf::team`.
-  std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour) = nullptr;
+  std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour, int key) = nullptr;
 };
 
 Demands demands_of(const Case& planned, const OperationInfo& info);

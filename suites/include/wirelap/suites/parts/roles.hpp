@@ -21,7 +21,7 @@ class Roles {
   Roles(const Roles&) = delete;  // `site` points into it.
   Roles& operator=(const Roles&) = delete;
 
-  /// It is in no pair.
+  /// It is in no pair or group.
   [[nodiscard]] bool idle() const { return !site.origin && !site.target; }
   /// Tells who was paired with whom, or the grid.
   void describe(CaseTraits& traits) const;
@@ -31,6 +31,7 @@ class Roles {
   bool leads = false;        ///< It is the first rank of its pair.
   bool issues = false;       ///< As an origin, in a collective, or for its part in an RMA epoch.
   bool target_is_passive = false;  ///< The operation is one-sided, and its target calls nothing.
+  bool meets_in_group = false;     ///< The barriers between its collectives are its group's alone.
   int pairs = 1;
   int directions = 1;
 
@@ -42,6 +43,7 @@ class Roles {
   std::vector<std::string> warnings_;
   std::vector<int> block_sizes_;
   std::vector<int> block_offsets_;
+  std::vector<int> counts_;
 };
 
 }  // namespace wirelap::detail

@@ -14,7 +14,10 @@ namespace wirelap::detail {
 /// A case's buffers: one `Slot` for each operation in flight.
 class Slots {
  public:
-  explicit Slots(std::size_t count = 1, Spacing spacing = {}) : slots_(count), spacing_(spacing) {}
+  explicit Slots(std::size_t count = 1, Spacing spacing = {}) : Slots(count, spacing, count) {}
+  /// With room for only so many sets of `buffers`.
+  Slots(std::size_t count, Spacing spacing, std::size_t buffers)
+      : slots_(count), buffers_(buffers), spacing_(spacing) {}
 
   /// Takes the memory from the back end's workspace. Where anything is exposed, this is collective,
   /// and `site` tells the peer and the size of its exposed buffer.
@@ -89,6 +92,7 @@ class Slots {
   }
 
   std::vector<Slot> slots_;
+  std::size_t buffers_;
   Spacing spacing_;
   Backend* backend_ = nullptr;
   Ring out_, in_, fetched_, scratch_;

@@ -28,10 +28,12 @@ class Stopwatch {
   explicit Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
       : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
 
-  [[gnu::always_inline]] void lap(std::size_t index) {
+  /// The `count` operations from `index` on share the time since the last lap.
+  [[gnu::always_inline]] void lap(std::size_t index, std::size_t count = 1) {
     if (!laps_.empty()) [[unlikely]] {
       const Duration now = net_.now();
-      laps_[index] = share_ * (seconds(now - std::exchange(last_, now)) - net_.job().clock().cost);
+      const double lap = seconds(now - std::exchange(last_, now)) - net_.job().clock().cost;
+      std::fill_n(&laps_[index], count, share_ * lap / static_cast<double>(count));
     }
   }
 

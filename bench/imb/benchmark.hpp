@@ -1,0 +1,47 @@
+#pragma once
+
+// IMB-MPI1's benchmarks, in wirelap's terms.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <wirelap/results/row.hpp>
+
+namespace wirelap::cli::imb_front_end {
+
+/// The release whose defaults and output these are.
+inline constexpr const char* release = "2021.11";
+
+/// Messages in flight in Uniband and Biband.
+inline constexpr std::size_t window = 256;
+
+enum class Kind : unsigned char {
+  pair,   ///< Two ranks, and one time.
+  chain,  ///< Any number, with a bandwidth.
+  flood,  ///< Half the ranks to the others, with a bandwidth and a rate.
+  collective,
+  reduction,  ///< A collective on floats.
+  barrier
+};
+
+struct Benchmark {
+  std::string_view name;
+  Kind kind;
+  std::string_view op;
+  Mode mode = Mode::blocking;
+  int messages = 1;  ///< That its Mbytes/sec counts for each operation.
+
+  /// Otherwise its ranks work in pairs.
+  [[nodiscard]] bool runs_in_teams() const { return op != "send"; }
+
+  /// The row of the line for `size`, with so many `groups` of `processes` each. It has no back end,
+  /// and its ranks are those that take part.
+  [[nodiscard]] CaseKey case_of(std::uint64_t size, int processes, int groups) const;
+};
+
+/// In the order of a run that names none, which leaves out the floods.
+std::span<const Benchmark> benchmarks();
+/// In any letter case. Null if there is none.
+const Benchmark* find_benchmark(std::string_view name);
+
+}  // namespace wirelap::cli::imb_front_end

@@ -1,0 +1,90 @@
+#pragma once
+
+// A log's lines, and the tables among them. Other text may stand anywhere, so a table tells its own
+// lines from that, and both from a line of its own that is damaged.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wirelap::cli::logs {
+
+using Words = std::vector<std::string>;
+
+struct Line {
+  /// Without the rank that a launcher may have put in front.
+  Line(std::string_view whole, std::size_t place, bool is_last);
+
+  /// The rest of its text after `part`, if it has that.
+  [[nodiscard]] std::optional<std::string> after(std::string_view part) const;
+  /// The whole number that follows `word`.
+  [[nodiscard]] std::optional<int> count_after(std::string_view word) const;
+
+  std::size_t number;
+  bool is_unended;  ///< The file stops in it.
+  Words words;
+  std::string text;  ///< The words, with one space between them.
+};
+
+/// Nothing unless it is a whole number that a size or a count could be.
+std::optional<std::uint64_t> count_in(std::string_view word);
+
+enum class Holds : unsigned char {
+  count,
+  figure,   ///< A number with a fixed count of decimals, or nan.
+  number,   ///< Any other, or N/A.
+  verdict,  ///< Pass, Fail and the like.
+  word
+};
+
+struct Column {
+  std::string heading;
+  Holds holds = Holds::figure;
+  bool is_optional = false;  ///< Lines may end before it.
+};
+
+/// One line of a table. Where a heading stands twice, `from` is a column to start at.
+class Cells {
+ public:
+  Cells(const std::vector<Column>& columns, Words words)
+      : columns_(&columns), words_(std::move(words)) {}
+
+  /// Empty if there is no such column.
+  [[nodiscard]] std::string word(std::string_view heading, std::size_t from = 0) const;
+  /// Nothing unless it is there, and finite.
+  [[nodiscard]] std::optional<double> number(std::string_view heading, std::size_t from = 0) const;
+  [[nodiscard]] std::uint64_t count(std::string_view heading) const {
+    return count_in(word(heading)).value_or(0);
+  }
+
+ private:
+  const std::vector<Column>* columns_;
+  Words words_;
+};
+
+class Table {
+ public:
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  /// Nothing for any other line than a whole one of this table.
+  std::optional<Cells> read(const Line& line);
+  /// The lines that seem to be this table's, and could not be read.
+  [[nodiscard]] std::vector<std::size_t> damaged_lines() const;
+  void mark_damaged(const Line& line) { damaged_.push_back(line.number); }
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+
+ private:
+  /// Whether the words from `first` on suit the columns from the second on.
+  [[nodiscard]] bool suit_figures(const Words& words, std::size_t first) const;
+  [[nodiscard]] bool is_whole(const Line& line) const;
+  [[nodiscard]] bool seems_a_row(const Line& line) const;
+
+  std::vector<Column> columns_;
+  Words last_{};  ///< Of the last row.
+  std::optional<std::uint64_t> next_size_{};
+  std::vector<std::size_t> damaged_{};
+  /// A line that starts with the next size, and is other text if that size's row follows.
+  std::optional<std::size_t> suspect_{};
+};
+
+}  // namespace wirelap::cli::logs
