@@ -8,7 +8,7 @@ set -euo pipefail
 launches=$1
 shift
 for ((launch = 0; launch < launches; ++launch)); do
-  LAUNCH=$launch timeout 1800 "$@" || exit
+  LAUNCH=$launch timeout 7200 "$@" || exit
 done | awk -F '\t' '
   function misses(name, low, high) {
     return (least[name] != "" && high < least[name] + 0) || (most[name] != "" && low > most[name] + 0)

@@ -191,7 +191,8 @@ for part in "$@"; do
       for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong; do
         command -v $peer >/dev/null || echo "skipped: $peer is not on PATH"
       done
-      "$here/tabulate.sh" "$launches" "$here/peers.sh" "$part"
+      [[ $part == rows ]] && times=$launches || times=1
+      "$here/tabulate.sh" "$times" "$here/peers.sh" "$part" "${JOBS:-.}"
       ;;
     report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;

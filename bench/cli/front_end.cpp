@@ -44,7 +44,7 @@ RunRequest front_end_request(const Registry& registry, const Arguments& given) {
     throw UsageError("--backend: this output has room for one");
   RunRequest request(registry, spec, given);
   request.strict = true;
-  request.unsaid = {"--buffers shared flatters", "need not communicate"};
+  request.unsaid = {"--buffers shared flatters", "need not communicate", "from what --work asked"};
   return request;
 }
 

@@ -120,7 +120,7 @@ std::vector<std::uint64_t> sizes_for(Kind kind, std::vector<std::uint64_t> sizes
   if (kind == Kind::barrier) return {0};
   if (kind != Kind::reduction) return sizes;
   std::erase_if(sizes, [](std::uint64_t size) { return size > 0 && size < sizeof(float); });
-  for (std::uint64_t& size : sizes) size -= size % sizeof(float);
+  for (std::uint64_t& size : sizes) size = round_up(size, sizeof(float));
   return sizes;
 }
 

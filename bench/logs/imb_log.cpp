@@ -42,8 +42,7 @@ class ImbRun final : public RunReader {
         processes_(ranks) {
     run_.program = std::string(trim("IMB " + head_.version));
     run_.context = head_.context;
-    if (benchmark_ == nullptr || !head_.is_mpi1)
-      run_.fault = "wirelap has no case like this benchmark's";
+    if (benchmark_ == nullptr || !head_.is_mpi1) run_.fault = no_such_case;
     if (benchmark_ != nullptr && benchmark_->kind == imb::Kind::pair) processes_ = 2;
   }
 

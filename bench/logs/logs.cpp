@@ -144,8 +144,9 @@ LogReader log_reader(const Registry& registry, std::optional<int> ranks) {
 }
 
 std::vector<std::string> params_of_method() {
-  return {axes::window.name, axes::buffers.name,  axes::wait.name,       axes::acknowledge.name,
-          axes::type.name,   axes::rma_sync.name, axes::rma_memory.name, axes::round_trip.name};
+  return {axes::window.name,      axes::buffers.name,   axes::wait.name,
+          axes::acknowledge.name, axes::type.name,      axes::rma_sync.name,
+          axes::rma_memory.name,  axes::rma_start.name, axes::round_trip.name};
 }
 
 }  // namespace wirelap::cli

@@ -18,6 +18,8 @@ struct NcclProgram {
   bool rooted;
   bool counts_blocks;  ///< Its count is of one rank's block, and its size of all.
   bool checks_in_place;
+
+  [[nodiscard]] bool is_chain() const { return op == std::string_view("shift"); }
 };
 
 constexpr std::array nccl_programs{
@@ -71,59 +73,57 @@ class NcclRun final : public RunReader {
   }
 
   void read(const Line& line) override {
-    if (has_ended_ || !run_.fault.empty()) return;
-    if (const auto verdict = line.after("Out of bounds values :")) {
-      has_ended_ = true;
-      // Older releases give each row its largest error, and judge only all of them.
-      for (const std::size_t index : with_error_) {
-        if (verdict->ends_with("OK")) run_.rows[index].verified = true;
-        if (verdict->ends_with("FAILED")) set_wrong_data(run_.rows[index]);
-      }
-    }
+    if (verdict_ || !run_.fault.empty()) return;
+    verdict_ = line.after("Out of bounds values :");
     const std::optional<Cells> cells = table_->read(line);
     if (!cells || cells->count("count") == 0) return;
-    if (bytes_in_type(cells->word("type")) == 0) return table_->mark_damaged(line);
-    if (program_ == nullptr) choose_program(*cells);
-    for (std::size_t place = 0;
-         program_ != nullptr && place < std::min<std::size_t>(times_.size(), 2); ++place)
-      add(*cells, place == 1);
+    bytes_in_type(cells->word("type")) > 0 ? lines_.push_back(*cells) : table_->mark_damaged(line);
+  }
+
+  Run finish() override {
+    if (!lines_.empty()) choose_program();
+    for (const Cells& cells : program_ != nullptr ? lines_ : std::vector<Cells>{}) {
+      add(cells, false);
+      if (times_.size() > 1) add(cells, true);
+    }
+    return RunReader::finish();
   }
 
  private:
-  /// Only newer releases print their name, but the columns tell most programs apart.
-  void choose_program(const Cells& cells) {
+  [[nodiscard]] bool may_be_of(const NcclProgram& program, const Cells& cells) const {
     const std::string reduction = cells.word("redop");
     const bool counts_blocks =
         cells.count("size") > cells.count("count") * bytes_in_type(cells.word("type"));
     const auto is_checked = [&](std::size_t from) {
       return cells.word("#wrong", from) + cells.word("error", from) != "N/A";
     };
-    std::vector<const NcclProgram*> fitting;
-    for (const NcclProgram& own : nccl_programs) {
-      const bool is_named = head_.program == own.name;
-      const bool fits =
-          (own.rooted == (cells.number("root") >= 0)) && own.counts_blocks == counts_blocks &&
-          own.reduces == (!reduction.empty() && reduction != "none") &&
-          (!is_checked(0) || times_.size() < 2 || own.checks_in_place == is_checked(times_[1]));
-      // With more ranks, only allreduce has a bus bandwidth above the other.
-      const bool is_ruled_out =
-          own.op == std::string_view("shift") && cells.number("busbw") > cells.number("algbw");
-      if (head_.program.empty() ? fits && !is_ruled_out : is_named) fitting.push_back(&own);
-    }
-    if (fitting.size() == 1) {
-      program_ = fitting.front();
-      return;
-    }
+    return program.rooted == (cells.number("root") >= 0) &&
+           program.counts_blocks == counts_blocks &&
+           program.reduces == (!reduction.empty() && reduction != "none") &&
+           (!is_checked(0) || times_.size() < 2 ||
+            program.checks_in_place == is_checked(times_[1])) &&
+           (!program.is_chain() || cells.number("busbw") == cells.number("algbw"));
+  }
+
+  /// Only newer releases print their name, but the columns tell most programs apart.
+  void choose_program() {
     Words names;
-    for (const NcclProgram* own : fitting) names.emplace_back(own->name);
-    run_.fault = fitting.empty()
-                     ? "wirelap has no case like this program's"
-                     : fmt::format("it may be {}; a line above it such as '# {}' would tell",
+    for (const NcclProgram& own : nccl_programs) {
+      const auto fits = [&](const Cells& cells) { return may_be_of(own, cells); };
+      if (head_.program.empty() ? !std::ranges::all_of(lines_, fits) : head_.program != own.name)
+        continue;
+      names.emplace_back(own.name);
+      program_ = names.size() == 1 ? &own : nullptr;
+    }
+    if (program_ != nullptr) return;
+    run_.fault = names.empty()
+                     ? no_such_case
+                     : fmt::format("it may be {}, and no line above it, such as '# {}', says which",
                                    join(names, " or "), names.front());
   }
 
   void add(const Cells& cells, bool in_place) {
-    const bool is_chain = program_->op == std::string_view("shift");
+    const bool is_chain = program_->is_chain();
     CaseKey key{.test = is_chain ? "chain" : "latency",
                 .op = program_->op,
                 .backend = "nccl",
@@ -157,7 +157,10 @@ class NcclRun final : public RunReader {
       row.verified = true;
       if (*wrong != 0) set_wrong_data(row);
     }
-    if (cells.number("error", from)) with_error_.push_back(run_.rows.size() - 1);
+    // Older releases give each row its largest error, and judge only all of them.
+    if (!cells.number("error", from) || !verdict_) return;
+    row.verified = verdict_->ends_with("OK");
+    if (verdict_->ends_with("FAILED")) set_wrong_data(row);
   }
 
   [[nodiscard]] double bus_blocks() const {
@@ -172,8 +175,8 @@ class NcclRun final : public RunReader {
   int ranks_;
   std::vector<std::size_t> times_;  ///< The columns: out of place, and in place.
   const NcclProgram* program_ = nullptr;
-  std::vector<std::size_t> with_error_;
-  bool has_ended_ = false;
+  std::vector<Cells> lines_;
+  std::optional<std::string> verdict_;  ///< It ends the table.
 };
 
 class NcclFormat final : public Format {

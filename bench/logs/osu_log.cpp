@@ -49,8 +49,7 @@ struct Title {
   explicit Title(const Line& line)
       : name(line.after("# OSU ").value_or("")), backend(backend_in(line)) {
     const std::size_t end = name.find(" Test");
-    const Words rest = split(name.substr(std::min(end, name.size())), ' ');
-    if (rest.size() > 1 && rest[1].starts_with('v')) version = rest[1].substr(1);
+    version = split(line.after(" Test v").value_or(""), ' ').front();
     name = lower_case(name.substr(0, end));
     for (const std::string kind : {"cuda managed", "cuda", "rocm", "openacc", "sycl"}) {
       if (name.find("-" + kind) == std::string::npos) continue;
@@ -70,7 +69,7 @@ class OsuRun final : public RunReader {
   /// Without a `program`, `fault` tells why.
   OsuRun(const Title& title, const Program* program, int ranks, std::string fault)
       : title_(title),
-        method_(program != nullptr ? *program : Program{}),
+        method_(program != nullptr ? *program : Program{}, title.backend == "mpi"),
         ranks_(ranks),
         memory_(title.device) {
     run_.program = std::string(trim("OSU " + title.version));
@@ -101,7 +100,8 @@ class OsuRun final : public RunReader {
   void read_comment(const Line& line) {
     choose_by_call(window_calls, line.after("Window creation:"), method_.memory);
     choose_by_call(sync_calls, line.after("Synchronization:"), method_.sync);
-    if (const auto name = line.after("Datatype:")) {
+    if (auto name = line.after("Datatype:")) {
+      boost::erase_first(*name, "SIGNED_");
       const auto known = std::ranges::find(datatypes, name->substr(0, name->find('.')),
                                            [](auto& own) { return own.second; });
       if (known == datatypes.end()) {
@@ -235,8 +235,7 @@ class OsuFormat final : public Format {
     // One of the programs on a grid has the title of its twin without one.
     const bool is_known = found != by_title_.end() && found->second.measures() &&
                           (grid.empty() || (found->second.info.gridded && grid.size() == 1));
-    if (!is_known)
-      return std::make_unique<OsuRun>(title, nullptr, 0, "wirelap has no case like this program's");
+    if (!is_known) return std::make_unique<OsuRun>(title, nullptr, 0, no_such_case);
     const std::uint64_t in_ring = grid.empty() ? 0 : count_in(grid.front()).value_or(0);
     return std::make_unique<OsuRun>(
         title, &found->second,

@@ -28,7 +28,7 @@ class RunReader {
   virtual ~RunReader() = default;
 
   virtual void read(const Line& line) = 0;
-  Run finish();
+  virtual Run finish();
 
  protected:
   void start_table(std::vector<Column> columns);
@@ -64,6 +64,9 @@ void set_wrong_data(Row& row);
 
 /// The back end that a title names after "(wirelap on", or else MPI.
 std::string backend_in(const Line& title);
+
+/// For `Run::fault`.
+inline constexpr const char* no_such_case = "wirelap has no case like this benchmark's";
 
 /// The param that tells where the buffers lay, unless that was on the host.
 inline constexpr const char* memory_param = "memory";

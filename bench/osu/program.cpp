@@ -102,6 +102,7 @@ Programs programs(const Registry& registry) {
 
 Method::Method(Program of, bool on_mpi)
     : program(std::move(of)),
+      is_on_mpi(on_mpi),
       type(program.info.reduces ? ElementType::int32 : ElementType::int8),
       one_buffer(!program.is_one_sided()) {
   if (on_mpi && program.name == "put_bibw") sync = Sync::pscw;
@@ -130,6 +131,8 @@ CaseKey Method::case_of(std::uint64_t size, int ranks) const {
   axes::in_place.set(key, in_place);
   if (program.is_one_sided()) {
     axes::rma_memory.set(key, memory);
+    if (is_on_mpi && memory == RmaMemory::allocate)
+      axes::rma_start.set(key, axes::RmaStart::window);
     axes::rma_sync.set(key, rma_sync_of(*this));
     if (sync == Sync::flush_local && info.completing) axes::completion.set(key, Completion::local);
     if (!program.floods()) axes::round_trip.set(key, is_active(rma_sync_of(*this)));

@@ -74,6 +74,7 @@ struct Method {
   [[nodiscard]] CaseKey case_of(std::uint64_t size, int ranks) const;
 
   Program program;
+  bool is_on_mpi;
   ElementType type;
   Sync sync = Sync::flush;
   RmaMemory memory = RmaMemory::allocate;

@@ -149,7 +149,7 @@ class MpiFlood final : public HandPattern<mpi::Transport> {
     const std::size_t windows = count / slots_.size();
     if (key_.op != "send") return timed(static_cast<double>(count), [&] { one_sided(windows); });
     const Link link{net_.transport().communicator(), site_.peer};
-    requests_.resize(slots_.size() + 1);
+    requests_.resize(slots_.size());
     if (site_.target) {
       link.send(nullptr, 0, signal_tag, net_.blocking());
       receive(link, windows);
@@ -171,8 +171,8 @@ class MpiFlood final : public HandPattern<mpi::Transport> {
       for (const Slot& slot : slots_) {
         MPI_Isend(slot.out.data, bytes, MPI_BYTE, link.peer, 0, link.comm, request++);
       }
-      MPI_Irecv(nullptr, 0, MPI_BYTE, link.peer, signal_tag, link.comm, request);
       spin(requests_);
+      link.receive(nullptr, 0, signal_tag, false);
     }
   }
 

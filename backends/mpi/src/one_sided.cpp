@@ -13,8 +13,8 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
   void* base = nullptr;
   const auto take_pages = [&] {
     const auto address = reinterpret_cast<std::uintptr_t>(base);
-    buffer_ = {static_cast<std::byte*>(base) + (round_up(address, page) - address),
-               round_up(bytes, page)};
+    const std::size_t skipped = needs.starts_with_window ? 0 : round_up(address, page) - address;
+    buffer_ = {static_cast<std::byte*>(base) + skipped, round_up(bytes, page)};
     if (needs.pages == PageSize::huge) ask_for_huge_pages(buffer_.as());
   };
   if (needs.memory == RmaMemory::allocate) {

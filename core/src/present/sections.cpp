@@ -88,7 +88,7 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
   std::vector<std::string> keys = section.view->noted;
-  keys.insert(keys.end(), {axes::wait.name, imported::source, imported::assumed,
+  keys.insert(keys.end(), {axes::wait.name, imported::source, imported::method, imported::assumed,
                            benchmark_keys::slowest_team, benchmark_keys::modes});
   std::vector<std::vector<std::string>> values(keys.size());
   for (const Row* row : series.rows) {
@@ -98,10 +98,10 @@ std::string choices_of(const Section& section, const detail::RowSeries& series) 
     }
   }
   for (std::size_t key = 0; key < keys.size(); ++key) {
+    std::ranges::replace(keys[key], '_', ' ');
     if (!values[key].empty())
       parts.push_back(fmt::format("{}: {}", keys[key], abridged(values[key])));
   }
-  for (std::string& part : parts) std::ranges::replace(part, '_', ' ');
   for (const Path& path : section.paths) {
     if (path.backend == series.rows.front()->key.backend) add_once(parts, path.text);
   }
@@ -110,6 +110,8 @@ std::string choices_of(const Section& section, const detail::RowSeries& series) 
 
 std::vector<Answer> answers_of(const View& view, Rows rows) {
   std::vector<Answer> answers;
+  // They rest on wirelap's own method and its intervals.
+  if (std::ranges::any_of(rows, [](const Row* row) { return imported::is(*row); })) return answers;
   if (view.findings) {
     for (std::string& text : view.findings(rows))
       answers.push_back({Answer::findings, std::move(text)});

@@ -212,6 +212,7 @@ Demands demands_of(const Case& planned, const OperationInfo& info) {
   Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
   demands.abilities.sync = axes::rma_sync.of(planned);
   demands.abilities.memory = axes::rma_memory.of(planned);
+  demands.abilities.starts_with_window = axes::rma_start.of(planned) == axes::RmaStart::window;
   demands.abilities.pages = axes::pages.of(planned);
   // For a flush, the end of an epoch, or the barriers between collectives.
   demands.waits_in_library = info.shape == Shape::one_sided || info.shape == Shape::collective;

@@ -19,6 +19,7 @@ std::string why_no_library_call(const Case& planned, const OperationInfo& info, 
   const CaseKey& key = planned.key;
   const char* option = axes::rma_sync.find(key)     ? axes::rma_sync.name
                        : axes::rma_memory.find(key) ? axes::rma_memory.name
+                       : axes::rma_start.find(key)  ? axes::rma_start.name
                                                     : nullptr;
   if (option != nullptr && !has(Implementation::epochs))
     return fmt::format("--{} is a choice of MPI's windows, and {} has none", option, key.backend);

@@ -160,10 +160,11 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 }  // namespace
 
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
-  std::vector<AnyAxis> all = axes::with_sampling(
-      {axes::sizes, axes::pairs, axes::completion, axes::type, axes::reduction, axes::root,
-       axes::in_place, axes::groups, axes::algorithm, axes::dims, axes::persistent,
-       axes::partitions, axes::rma_sync, axes::rma_memory, axes::cache, axes::pages, axes::align});
+  std::vector<AnyAxis> all =
+      axes::with_sampling({axes::sizes, axes::pairs, axes::completion, axes::type, axes::reduction,
+                           axes::root, axes::in_place, axes::groups, axes::algorithm, axes::dims,
+                           axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory,
+                           axes::rma_start, axes::cache, axes::pages, axes::align});
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }

@@ -9,6 +9,7 @@
 #include "answers/headlines.hpp"
 #include "answers/wording.hpp"
 #include "parts/groups.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap::detail {
 namespace {
@@ -46,14 +47,15 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 }
 
 View pattern_view(View view, const std::vector<std::string>& own_notes) {
-  // Another program's log may have no other time.
-  const auto has_only_mean = [](const Row& row) {
-    return row.metrics.contains("rank_mean_time") && !row.metrics.contains("time");
+  // It is what a log's readers know, and may be its only time.
+  const auto has_own_mean = [](const Row& row) {
+    return imported::is(row) && row.value("rank_mean_time") &&
+           row.value("rank_mean_time") != row.value("time");
   };
   const char* mean = "mean time over the ranks";
   view.panels.insert(view.panels.begin(), {fmt::format("{} in us", mean),
-                                           in_both_modes("rank_mean_time"), has_only_mean});
-  view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_only_mean});
+                                           in_both_modes("rank_mean_time"), has_own_mean});
+  view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_own_mean});
   view.series_params = {axes::algorithm.name};
   view.noted = {"pairs",       "across_hosts", "idle_ranks",     "completion",
                 "algorithm",   "grid",         "bytes_per_call", "pages",

@@ -70,9 +70,15 @@ class Flood final : public Pattern {
       left -= now;
       if constexpr (acknowledged) window_.announce(acknowledgement);
       window_.post_each(operation_.next_issues(now));
-      if constexpr (acknowledged) window_.claim(acknowledgement);
       co_await window_.wait();
-      if constexpr (B::shape == Shape::mutual) {
+      if constexpr (acknowledged && !B::TransportType::preposts_receives) {
+        // Only now, since MPI waits for a window more slowly if a receive is among its sends.
+        if (net.wait() == Wait::native) {
+          net.call(acknowledgement);
+        } else {
+          co_await net.perform(acknowledgement);
+        }
+      } else if constexpr (B::shape == Shape::mutual) {
         if (answers_ && parts_.roles.leads) net.call(acknowledgement);
         if (answers_ && !parts_.roles.leads) net.call(op::Send{site.peer, no_data, signal_tag});
       } else if constexpr (B::shape == Shape::collective) {
@@ -109,7 +115,11 @@ class Flood final : public Pattern {
     auto due = take(count);
     current->announce_each(due);
     for (;; std::swap(current, next)) {
-      co_await net_.perform(acknowledgement);
+      if (net_.wait() == Wait::native) {
+        net_.call(acknowledgement);
+      } else {
+        co_await net_.perform(acknowledgement);
+      }
       if (due.empty()) break;
       current->claim_each(due);
       due = take(count);

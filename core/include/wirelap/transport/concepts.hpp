@@ -46,6 +46,8 @@ struct Needs {
   RmaSync sync = RmaSync::flush;
   RmaMemory memory = RmaMemory::allocate;
   PageSize pages = PageSize::normal;  ///< A wish: a transport may ignore it, and rows then say so.
+  /// A region starts where the library's window does, and not at its first whole page.
+  bool starts_with_window = false;
   friend auto operator<=>(const Needs&, const Needs&) = default;
 };
 

@@ -219,6 +219,15 @@ inline constexpr Axis<RmaMemory> rma_memory{.name = "rma-memory",
                                             .default_text = "allocate",
                                             .applies = detail::where_shape<Shape::one_sided>};
 
+enum class RmaStart : unsigned char { page, window };
+
+inline constexpr Axis<RmaStart> rma_start{
+    .name = "rma-start",
+    .placeholder = "page|window",
+    .help = "MPI: the target's buffers start on a page, or wherever MPI's window does",
+    .default_text = "page",
+    .applies = detail::where_shape<Shape::one_sided>};
+
 enum class Cache : unsigned char { warm, cold };
 
 inline constexpr Axis<Cache> cache{

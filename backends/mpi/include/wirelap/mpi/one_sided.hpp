@@ -37,7 +37,8 @@ class RmaWindow final : public Region {
 
   static RmaWindow& of(Region* region) { return *static_cast<RmaWindow*>(region); }
   [[nodiscard]] MPI_Win get() const { return handle_; }
-  /// A buffer starts at the first whole page of its rank's part, whose alignment differs by rank.
+  /// A buffer may start at the first whole page of its rank's part, whose alignment differs by
+  /// rank.
   [[nodiscard]] MPI_Aint displacement(int peer, std::size_t offset) const {
     return paddings_[static_cast<std::size_t>(peer)] + static_cast<MPI_Aint>(offset);
   }

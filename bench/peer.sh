@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Stands for wirelap in a variant of a campaign. It does the same work with the program $PEER, and
+# saves that program's figure as results. fabtests takes the provider $PROVIDER.
+# Usage: peer.sh osu|imb|run ARGUMENTS... -o FILE
+set -euo pipefail
+
+here=$(dirname "$(realpath "$0")")
+output=${!#}
+words=("${@:2:$#-3}")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+ranks() { timeout 300 "$here/../tests/support/mpirun.sh" mpiexec -n 2 --bind-to core "$PEER" "$@"; }
+
+value_of() { printf '%s\n' "${words[@]}" | sed -n "/^--$1\$/ { n; p; }"; }
+
+# Each of these prints the seconds of one operation.
+
+# It reports the best of three trials, in megabits of 2^20.
+netpipe() {
+  ranks -l "$bytes" -u "$bytes" -p 0 -n "$(value_of iterations)" -o netpipe.out >/dev/null 2>&1
+  awk '{ print $1 * 8 / ($2 * 2 ^ 20) }' netpipe.out
+}
+
+fabtests() {
+  local cpus options=(-p "$PROVIDER" -s 127.0.0.1 -S "$bytes" -I "$(value_of iterations)" -w "$(value_of warmup)" -l -m)
+  mapfile -t cpus < <(lscpu --parse=CORE,CPU | awk -F , '!/^#/ && !seen[$1]++ { print $2 }')
+  timeout 100 taskset -c "${cpus[1]}" "$PEER" "${options[@]}" >/dev/null &
+  sleep 0.15
+  timeout 100 taskset -c "${cpus[0]}" "$PEER" "${options[@]}" 127.0.0.1 |
+    awk -F 'usec/xfer: ' 'NF > 1 { print $2 * 1e-6 }'
+  wait $!
+}
+
+if [[ $1 != run ]]; then
+  # OSU's first word is its program.
+  [[ $1 == imb ]] || words=("${words[@]:1}")
+  ranks "${words[@]}" >log
+  wirelap report log -o "$output"
+  exit
+fi
+bytes=$(value_of sizes)
+if [[ $PEER == NP* ]]; then seconds=$(netpipe); else seconds=$(fabtests); fi
+[[ ${words[0]} != flood ]] || params='"buffers": "shared", "window": 64'
+cat >"$output" <<JSON
+{"format": "wirelap-results", "version": 1, "complete": true, "results": [
+  {"test": "${words[0]}", "op": "send", "backend": "$(value_of backend)", "mode": "$(value_of mode)", "bytes": $bytes,
+   "ranks": 2, "params": {${params:-}}, "status": "ok", "metrics": {"time": {"unit": "s", "value": $seconds}}}]}
+JSON
