@@ -87,8 +87,8 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   target_link_libraries(awkward-sessions PRIVATE wirelap::standard)
   set_target_properties(awkward-benchmarks awkward-sessions
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_link_libraries(command-tests PRIVATE process_support wirelap::command)
-  foreach(topic run answers faults launchers rendezvous hosts embedding evaluate campaign slurm osu package layers released
+  target_link_libraries(command-tests PRIVATE process_support wirelap::command Boost::headers)
+  foreach(topic run answers faults launchers rendezvous hosts embedding evaluate campaign slurm osu imb logs package layers released
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()

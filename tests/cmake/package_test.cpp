@@ -11,6 +11,18 @@ TEST_CASE("the installed tree can be moved, and serves programs, consumers and p
             .out == "");
   CHECK_THAT(box.output_of("moved/bin/wirelap run --sizes 8" + brief), says("24 ok"));
 
+  // A link for each of OSU's programs, and a real one stays.
+  const std::string links = "moved/libexec/osu-micro-benchmarks/mpi";
+  CHECK(box.output_of("find " + links + " -type l -printf '%f\\n' | sort") ==
+        box.output_of("wirelap osu --help | sed -n '/^  PROGRAM/,/^$/ p' | grep -oE '[a-z_]+' | "
+                      "sed 's/^/osu_/' | sort"));
+  CHECK_THAT(box.output_of(links + "/pt2pt/persistent/osu_bw_persistent -v"),
+             says("Bandwidth Persistent"));
+  CHECK_THAT(box.output_of("moved/libexec/imb/IMB-MPI1 -h"), says("-msglog"));
+  box.write("other/libexec/imb/IMB-MPI1", "real");
+  box.output_of("cmake --install $BUILD --prefix other");
+  CHECK(box.read("other/libexec/imb/IMB-MPI1") == "real");
+
   // The examples, and every public header.
   box.output_of(
       "cmake -S $SOURCE/tests/cmake/consumer -B installed -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved");

@@ -76,6 +76,13 @@ WATCH(Compare_and_swap, marked,
 WATCH(Win_create, marked, (void* b, MPI_Aint n, int d, MPI_Info i, MPI_Comm c, MPI_Win* w),
       (b, n, d, i, c, w))
 WATCH(Win_unlock, marked, (int p, MPI_Win w), (p, w))
+WATCH(Win_lock, k == MPI_LOCK_EXCLUSIVE && p == 1 ? marked : 0, (int k, int p, int a, MPI_Win w),
+      (k, p, a, w))
+WATCH(Win_attach, marked, (MPI_Win w, void* b, MPI_Aint n), (w, b, n))
+WATCH(Win_post, marked, (MPI_Group g, int a, MPI_Win w), (g, a, w))
+WATCH(Alltoall, b == MPI_IN_PLACE ? n : 0,
+      (const void* b, int n, MPI_Datatype t, void* i, int m, MPI_Datatype u, MPI_Comm c),
+      (b, n, t, i, m, u, c))
 WATCH(Win_fence, marked, (int a, MPI_Win w), (a, w))
 WATCH(Win_complete, marked, (MPI_Win w), (w))
 WATCH(Wait, marked, (MPI_Request * r, MPI_Status* s), (r, s))
@@ -152,11 +159,46 @@ TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
   CHECK(calls_of("flood", "put", "blocking", {{"rma-sync", "pscw"}}) == "Put Win_complete");
   CHECK(calls_of("flood", "put", "blocking", {{"rma-memory", "create"}}) ==
         "Put Win_create Win_flush");
+  CHECK(calls_of("latency", "put", "blocking", {{"rma-sync", "lock-exclusive"}}) ==
+        "Put Win_lock Win_unlock");
+  CHECK(calls_of("latency", "get", "blocking", {{"rma-sync", "flush-local"}}) ==
+        "Get Win_flush Win_flush_local");
+  CHECK(calls_of("latency", "put", "blocking", {{"rma-sync", "pscw"}, {"round-trip", ""}}) ==
+        "Put Win_complete Win_post");
+  CHECK(calls_of("latency", "put", "blocking", {{"rma-memory", "dynamic"}}) ==
+        "Put Win_attach Win_flush");
+  CHECK(calls_of("latency", "alltoall", "blocking", {{"in-place", ""}}) == "Alltoall");
+  CHECK(calls_of("latency", "alltoall", "blocking") == "");
+  CHECK(calls_of("chain", "shift", "blocking") == "Sendrecv");
+  CHECK(calls_of("chain", "halo", "nonblocking") == "Isend Recv");
   CHECK(calls_of("stress", "exchange", "blocking") == "Sendrecv");
 #ifdef WIRELAP_HAS_OFI
   CHECK(calls_of("flood", "send,ssend,put,get,atomics,collectives", "nonblocking",
                  {{"backend", "ofi"}}) == "");
 #endif
+}
+
+TEST_CASE("collectives are right in place, and in a team of another order", "[any]") {
+  if (job().size() == 1) return;
+  const std::string reordered = "first:" + std::to_string(job().size()) + ":2";
+  for (Settings::Text options :
+       {Settings::Text{{"in-place", ""}, {"root", "1"}}, {{"groups", reordered}}}) {
+    options.insert({{"backend", "mpi"}, {"op", "collectives"}, {"sizes", "40"}});
+    CHECK(faults_of(measure("latency", options)) == "");
+  }
+}
+
+TEST_CASE("the rarer ways to make and synchronise a window are right", "[two]") {
+  const std::vector<Row> rows =
+      measure("latency", {{"backend", "mpi"},
+                          {"op", "put,get,atomics"},
+                          {"sizes", "24"},
+                          {"type", "int8"},
+                          {"rma-sync", "lock-exclusive,lock-all,flush-local,fence,pscw"},
+                          {"round-trip", ""},
+                          {"rma-start", "window"},
+                          {"rma-memory", "allocate,dynamic"}});
+  CHECK(faults_of(rows) == "");
 }
 
 TEST_CASE("one-sided operations are right under every synchronisation", "[any]") {

@@ -26,7 +26,9 @@ TEST_CASE("every collective is right in groups, uneven ones and those of one ran
 TEST_CASE("each way of grouping joins the ranks that it says") {
   const auto [groups, wanted] =
       GENERATE(std::pair{"mod:3", "0-3 1-4"}, std::pair{"div:2", "0-1 2-3"},
-               std::pair{"HOST", "0-1 0-2 1-2 3-4"}, std::pair{"rail", "0-3 1-4"});
+               std::pair{"HOST", "0-1 0-2 1-2 3-4"}, std::pair{"rail", "0-3 1-4"},
+               std::pair{"first:3", "0-1 0-2 1-2"}, std::pair{"each:2", "0-1 2-3"},
+               std::pair{"each:2:2", "0-2 1-4"});
   std::set<std::string> links;
   sim::Model model{.ranks_per_host = 3};
   model.tamper = [&](int from, int to, std::span<std::byte> data) {
@@ -73,6 +75,24 @@ TEST_CASE("groups run at once, and so share what the fabric shares") {
   CHECK(time_of(6) / time_of(2) == Approx(3).epsilon(0.03));
 }
 
+TEST_CASE("a group of an exact size waits for no other rank") {
+  const sim::Model far_end{.latency = 1us, .slowness = [](int from, int to) {
+                             return from > 1 || to > 1 ? 100.0 : 1.0;
+                           }};
+  const auto rows = sim::measure(
+      3, far_end, "latency",
+      briefly({{"op", "allreduce"}, {"groups", "first:2"}, {"sizes", "8"}, {"mode", "blocking"}}));
+  CHECK(value(only(rows), "time_with_barrier") < 3e-6);
+  CHECK(only(rows).per_rank.size() == 2);
+  for (const char* test : {"flood", "overlap"}) {
+    CHECK(faults_of(sim::measure(5, {}, test,
+                                 briefly({{"op", "bcast,reduce-scatterv"},
+                                          {"groups", "first:3:2"},
+                                          {"root", "rotate"},
+                                          {"sizes", "16"}}))) == "");
+  }
+}
+
 TEST_CASE("groups that cannot run say why") {
   const auto reason = [](Settings::Text options) {
     options.insert({{"op", "bcast"}, {"sizes", "8"}, {"mode", "blocking"}});
@@ -80,6 +100,7 @@ TEST_CASE("groups that cannot run say why") {
   };
   CHECK_THAT(reason({{"groups", "host"}}), says("every group has one rank"));
   CHECK_THAT(reason({{"groups", "mod:2"}, {"root", "2"}}), says("one has only 2 ranks"));
+  CHECK_THAT(reason({{"groups", "first:6"}}), says("needs at least 6 ranks"));
   CHECK(reason({{"groups", "mod:2"}, {"root", "1"}}) == "");
   for (const char* bad : {"mod", "div:0", "node", "host:2"})
     CHECK_THROWS_AS(reason({{"groups", bad}}), UsageError);
@@ -87,9 +108,10 @@ TEST_CASE("groups that cannot run say why") {
 
 TEST_CASE("bus bandwidth has the factors of nccl-tests") {
   const std::map<std::string, double> factors{
-      {"allreduce", 1.6}, {"bcast", 1},   {"reduce", 1},  {"exchange", 1},       {"allgather", 4},
-      {"alltoall", 4},    {"gather", 4},  {"scatter", 4}, {"reduce-scatter", 4}, {"allgatherv", 4},
-      {"alltoallv", 4},   {"gatherv", 4}, {"scatterv", 4}};
+      {"allreduce", 1.6},    {"bcast", 1},      {"reduce", 1},           {"exchange", 1},
+      {"allgather", 4},      {"alltoall", 4},   {"gather", 4},           {"scatter", 4},
+      {"reduce-scatter", 4}, {"allgatherv", 4}, {"alltoallv", 4},        {"gatherv", 4},
+      {"scatterv", 4},       {"alltoallw", 4},  {"reduce-scatterv", 0.8}};
   const char* test = GENERATE("latency", "flood");
   for (const Row& row : sim::measure(
            5, {}, test,

@@ -161,4 +161,19 @@ TEST_CASE("a window that is cut says so, and why") {
   CHECK_THAT(warnings("16", "100"), !says("--window"));
 }
 
+TEST_CASE("a flood's tail is of whole windows, with the acknowledgement that was asked for") {
+  const auto row_with = [](const char* acknowledge) {
+    return only(sim::measure(2, {.latency = 4us}, "flood",
+                             briefly({{"op", "exchange"},
+                                      {"sizes", "8"},
+                                      {"mode", "nonblocking"},
+                                      {"window", "8"},
+                                      {"iterations", "80"},
+                                      {"tail", ""},
+                                      {"acknowledge", acknowledge}})));
+  };
+  CHECK(value(row_with("false"), "p50") == exactly(4e-6 / 8));
+  CHECK(value(row_with("true"), "p50") == exactly(8e-6 / 8));
+}
+
 }  // namespace wirelap::test

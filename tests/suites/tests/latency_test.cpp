@@ -52,4 +52,20 @@ TEST_CASE("a collective's time is the slowest rank's, with the barrier's beside 
   }
 }
 
+TEST_CASE("numbers of one byte are checked, as far as one byte can hold them") {
+  const Settings::Text options{{"op", "atomics,allreduce,reduce-scatterv"},
+                               {"type", "int8"},
+                               {"sizes", "1,37"},
+                               {"reduction", "sum,max"}};
+  CHECK(faults_of(sim::measure(4, {}, "latency", briefly(options))) == "");
+  sim::Model spoils;
+  spoils.tamper = [](int, int, std::span<std::byte> data) {
+    if (data.size() == 37) data[36] ^= std::byte{1};
+  };
+  const Settings::Text sum{
+      {"op", "allreduce"}, {"type", "int8"}, {"sizes", "37"}, {"mode", "blocking"}};
+  CHECK(only(sim::measure(2, spoils, "latency", briefly(sum))).has_wrong_data());
+  CHECK_THAT(only(sim::measure(101, {}, "latency", briefly(sum))).reason, says("over 100 ranks"));
+}
+
 }  // namespace wirelap::test

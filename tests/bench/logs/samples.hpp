@@ -1,0 +1,78 @@
+#pragma once
+
+// Small logs with made-up figures.
+
+#include <string>
+
+namespace wirelap::test::samples {
+
+inline const std::string latency = R"(# OSU MPI Latency Test v5.6.3
+# Size          Latency (us)
+0                       1.10
+1                       1.25
+2                       1.30
+4                      21.75
+)";
+
+inline const std::string bandwidth = R"(# OSU MPI-CUDA Bandwidth Test v7.2
+# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)
+# Size      Bandwidth (MB/s)        Validation
+# Datatype: MPI_CHAR.
+1024                 2048.00              Pass
+2048                 3000.50              Fail
+)";
+
+inline const std::string allreduce = R"(
+# OSU MPI Allreduce Latency Test v7.5
+# Datatype: MPI_INT.
+# Size       Avg Latency(us)
+4                       6.00
+8                       7.50
+)";
+
+inline const std::string overlap = R"(
+# OSU MPI Non-blocking Barrier Latency Test v5.6.3
+# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait
+
+       Overall(us)       Compute(us)    Pure Comm.(us)        Overlap(%)
+              8.00              5.00              4.00             25.00
+)";
+
+inline const std::string imb = R"(#    Intel(R) MPI Benchmarks 2019 Update 9, MPI-1 part
+# Date                  : Mon Mar  1 10:00:00 2021
+# MPI_Datatype for reductions    :   MPI_FLOAT
+
+#----------------------------------------------------------------
+# Benchmarking Allreduce
+# #processes = 4
+# ( 4 additional processes waiting in MPI_Barrier)
+#----------------------------------------------------------------
+       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+            8         1000         2.00         5.00         3.00
+           16 time-out.; Time limit (secs_per_sample * msg_sizes_list_len) is over
+
+#----------------------------------------------------------------
+# Benchmarking Multi-Uniband
+# ( 2 groups of 4 processes each running simultaneous )
+#----------------------------------------------------------------
+       #bytes #repetitions   Mbytes/sec      Msg/sec
+            8         1000        32.00      4000000
+           16         1000        48.00      3000000
+)";
+
+inline const std::string nccl =
+    R"(# nThread 1 nGpus 2 minBytes 8 maxBytes 4096 step: 2(factor) warmup iters: 5 iters: 20
+#  Rank  0 Group  0 Pid 11 on  one device  0 [0x07] A device
+#  Rank  1 Group  0 Pid 11 on  one device  1 [0x46] A device
+#  Rank  2 Group  0 Pid 12 on  two device  0 [0x07] A device
+#  Rank  3 Group  0 Pid 12 on  two device  1 [0x46] A device
+#                                                  out-of-place                       in-place
+#       size     count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong
+#        (B)  (elements)                             (us)  (GB/s)  (GB/s)            (us)  (GB/s)  (GB/s)
+           0         0     float    none      -1     0.10    0.00    0.00      0     0.10    0.00    0.00      0
+        4096       256     float    none      -1    20.48    0.20    0.15      0    16.00    0.26    0.19      0
+     4000000    250000     float    none      -1    500.0    8.00    6.00      0    400.0   10.00    7.50      3
+# Out of bounds values : 3 FAILED
+)";
+
+}  // namespace wirelap::test::samples
