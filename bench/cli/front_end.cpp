@@ -72,9 +72,7 @@ std::string signature_of(const Results& results) {
 }
 
 RowsByCase::RowsByCase(const Results& results) {
-  for (const Row& row : results.rows) {
-    if (row.status != Status::skipped) rows_[text_on_any_backend(row.key)] = &row;
-  }
+  for (const Row& row : results.rows) rows_[text_on_any_backend(row.key)] = &row;
 }
 
 const Row* RowsByCase::find(const CaseKey& key) const {
@@ -89,9 +87,11 @@ OverRanks::OverRanks(const Row& row, const std::string& metric,
   for (const RankMetrics& own : row.per_rank) {
     const auto found = own.metrics.find(metric);
     if (found == own.metrics.end() || (counts && !counts(own.rank))) continue;
+    // The overlap has samples so that a stall in one of them does not count.
+    const std::optional<double> value =
+        row.key.test == "overlap" ? found->second.value : found->second.mean;
     // A call that costs less than a read of the clock varies may come out below zero.
-    if (const std::optional<double> value = found->second.value)
-      values.push_back(std::max(*value, 0.0));
+    if (value) values.push_back(std::max(*value, 0.0));
   }
   if (values.empty()) return;
   least = std::ranges::min(values);

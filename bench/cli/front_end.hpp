@@ -28,14 +28,14 @@ std::string signature_of(const Results& results);
 class RowsByCase {
  public:
   explicit RowsByCase(const Results& results);
-  /// Null for a case that was skipped, or that the run did not reach.
+  /// Null for a case that the run did not reach.
   [[nodiscard]] const Row* find(const CaseKey& key) const;
 
  private:
   std::map<std::string, const Row*> rows_;
 };
 
-/// Over the ranks that have a metric. All are NaN if none has.
+/// The means of a metric, over the ranks that have it. All are NaN if none has.
 struct OverRanks {
   /// Only the ranks that `counts`, if that is given.
   OverRanks(const Row& row, const std::string& metric, const std::function<bool(int)>& counts = {});

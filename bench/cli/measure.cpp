@@ -9,6 +9,7 @@
 
 #include "cli/forecast.hpp"
 #include "cli/recorder.hpp"
+#include "cli/run_options.hpp"
 #include "cli/run_request.hpp"
 #include "job/host.hpp"
 #include "job/local_work.hpp"
@@ -23,7 +24,7 @@ namespace wirelap::cli {
 namespace {
 
 /// Says what went wrong, since the table may be silenced or in a file.
-ExitCode exit_code_for(const std::vector<Row>& rows, bool strict) {
+ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) {
   const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
   const auto report = [&](Status status, const std::string& what) {
     print_error(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
@@ -37,8 +38,10 @@ ExitCode exit_code_for(const std::vector<Row>& rows, bool strict) {
   if (first(Status::failed) != rows.end())
     return report(Status::failed, share(Status::failed) + " failed");
   if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
-  if (strict && first(Status::skipped) != rows.end()) {
-    return report(Status::skipped, share(Status::skipped) + " were skipped, under --strict");
+  if (request.strict && first(Status::skipped) != rows.end()) {
+    const bool was_asked = request.arguments.has(options::strict);
+    return report(Status::skipped,
+                  share(Status::skipped) + " were skipped" + (was_asked ? ", under --strict" : ""));
   }
   return ExitCode::ok;
 }
@@ -137,8 +140,7 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
   RunObserver observer(registry, process, request, plan);
   const Results results = session.run(plan, observer);
   const bool saved = observer.finish(results);
-  const ExitCode code =
-      job.rank() == 0 ? exit_code_for(results.rows, request.strict) : ExitCode::ok;
+  const ExitCode code = job.rank() == 0 ? exit_code_for(results.rows, request) : ExitCode::ok;
   return saved ? code : ExitCode::failed;
 }
 

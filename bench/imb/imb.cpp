@@ -63,6 +63,7 @@ RunRequest request_of_imb(const Registry& registry, const Words& words) {
   using namespace imb_front_end;
   const Arguments arguments = parse_flags(registry, words);
   RunRequest request = front_end_request(registry, arguments);
+  request.strict = false;  // The table tells of each size that cannot run.
   const Choices choices(arguments);
   request.spec.parts = [&registry, base = request.spec, choices](int ranks) {
     std::vector<RunSpec> parts;

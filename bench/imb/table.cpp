@@ -97,7 +97,7 @@ std::string processes_of(const Table& table, int ranks) {
 }
 
 /// Each heading, and its text in the line for `row`, where the ranks took `times`.
-std::vector<std::pair<const char*, std::string>> cells_of(const Choices& choices,
+std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices,
                                                           const Table& table, std::uint64_t size,
                                                           const Row& row, const OverRanks& times) {
   const Benchmark& benchmark = *table.benchmark;
@@ -107,7 +107,7 @@ std::vector<std::pair<const char*, std::string>> cells_of(const Choices& choices
       row.resolved.contains("iterations") ? row.resolved.at("iterations").number() : 0;
   const int pairs = floods ? table.processes() / 2 : 1;
   const double rate = benchmark.messages * pairs / times.most;
-  std::vector<std::pair<const char*, std::string>> cells;
+  std::vector<std::pair<std::string, std::string>> cells;
   if (benchmark.kind != Kind::barrier) cells.emplace_back("#bytes", std::to_string(size));
   cells.emplace_back("#repetitions", fmt::format("{:.0f}", operations / (floods ? window : 1)));
   if (benchmark.kind == Kind::pair && choices.multi != 0) {
@@ -121,6 +121,18 @@ std::vector<std::pair<const char*, std::string>> cells_of(const Choices& choices
     cells.emplace_back("Mbytes/sec", figure(1e-6 * static_cast<double>(size) * rate));
   if (floods) cells.emplace_back("Msg/sec", fmt::format("{:.0f}", rate));
   return cells;
+}
+
+/// As IMB tells of a size that it will not run.
+std::string refusal_of(const Row& row) {
+  const auto is_about = [&](const char* words) {
+    return row.reason.find(words) != std::string::npos;
+  };
+  return fmt::format(" {}; {}",
+                     is_about("of memory") ? "out-of-mem."
+                     : is_about("at most") ? "int-overflow"
+                                           : "skipped",
+                     row.reason);
 }
 
 /// Nothing if none of its rows was measured.
@@ -139,12 +151,14 @@ std::string text_of_table(const Choices& choices, const Table& table, const Rows
       auto cells = cells_of(choices, table, size, *row,
                             {*row, "time", [&](int rank) { return counted.contains(rank); }});
       if (by_group) cells.emplace(cells.begin(), "Group", std::to_string(group));
+      const bool is_skipped = row->status == Status::skipped;
       headings.clear();
       for (const auto& [heading, text] : cells) {
         headings.push_back(fmt::format("{:>{}}", heading, column_width));
-        body += fmt::format(" {:>{}}", text, column_width - 1);
+        if (!is_skipped || heading == "Group" || heading == "#bytes")
+          body += fmt::format(" {:>{}}", text, column_width - 1);
       }
-      body += "\n";
+      body += (is_skipped ? refusal_of(*row) : "") + "\n";
     }
   }
   if (headings.empty()) return "";

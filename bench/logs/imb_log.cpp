@@ -34,6 +34,10 @@ struct ImbHead {
   [[nodiscard]] double megabyte() const { return version.find('.') == 1 ? 1 << 20 : 1e6; }
 };
 
+bool is_imb_title(const Line& line) {
+  return line.text.starts_with('#') && line.after("MPI Benchmark") && line.after(" part");
+}
+
 class ImbRun final : public RunReader {
  public:
   ImbRun(ImbHead head, const std::string& name, int ranks)
@@ -49,6 +53,8 @@ class ImbRun final : public RunReader {
   void read(const Line& line) override {
     if (!run_.fault.empty() || has_ended_) return;
     has_ended_ = line.after("All processes entering").has_value();
+    if (is_imb_title(line) && !head_.version.empty() && run_.stops_at == 0)
+      run_.stops_at = line.number;
     if (line.after("#repetitions")) return read_heading(line);
     if (const auto groups = line.count_after("# ("); groups && line.after("groups of")) {
       groups_ = std::clamp(*groups, 1, 1'000'000);
@@ -60,6 +66,12 @@ class ImbRun final : public RunReader {
     if (const std::optional<Cells> cells = table_->read(line)) {
       is_cut(*cells, line) ? table_->mark_damaged(line) : add(*cells);
     }
+  }
+
+  /// A table without the head is an excerpt, which has no end to reach.
+  Run finish(std::size_t last_line) override {
+    if (!has_ended_ && !head_.version.empty() && run_.stops_at == 0) run_.stops_at = last_line;
+    return RunReader::finish(last_line);
   }
 
  private:
@@ -78,7 +90,7 @@ class ImbRun final : public RunReader {
   bool read_refusal(const Line& line) {
     const auto is_refusal = [](const std::string& word) {
       return word.starts_with("time-out") || word.starts_with("out-of-mem") ||
-             word.starts_with("int-overflow");
+             word.starts_with("int-overflow") || word == "skipped;";
     };
     const auto why = std::ranges::find_if(line.words, is_refusal);
     if (why == line.words.end() || why == line.words.begin() || !count_in(*(why - 1))) return false;
@@ -140,8 +152,9 @@ class ImbRun final : public RunReader {
     if (row.status != Status::ok) return;
     if (is_first) means_.clear();
     means_.push_back(cells.number("t_avg[usec]").value_or(most));
-    // A flood of several pairs tells only the slowest's time.
-    if (!floods || row.key.ranks == 2)
+    // Without that column it tells only the slowest's time, unless no other rank took one.
+    if (cells.number("t_avg[usec]") || benchmark_->name == "PingPong" ||
+        (benchmark_->name == "Uniband" && row.key.ranks == 2))
       set_time(row, "rank_mean_time",
                std::reduce(means_.begin(), means_.end()) / static_cast<double>(means_.size()));
     if (const auto least = cells.number("t_min[usec]");
@@ -173,7 +186,7 @@ class ImbFormat final : public Format {
     if (line.words.empty()) return nullptr;
     if (std::exchange(command_follows_, line.after("# Calling sequence").has_value()))
       head_.command = line.words;
-    if (line.text.starts_with('#') && line.after("MPI Benchmark") && line.after(" part")) {
+    if (is_imb_title(line)) {
       head_ = {.backend = backend_in(line), .is_mpi1 = line.after("MPI-1 part").has_value()};
       const std::string rest = line.after("MPI Benchmark").value_or("");
       const std::string version =

@@ -34,12 +34,15 @@ class Sorter {
                        more > 0 ? fmt::format(", as are {} more up to line {}", more,
                                               run.damaged_lines.back())
                                 : ""));
+    } else if (run.stops_at > 0 && run.fault.empty()) {
+      tell(run.stops_at, "the run stops here, before its end");
     } else if (!run.fault.empty() || run.rows.empty()) {
-      tell(first_line,
-           run.fault.empty() ? "this run has no rows" : run.fault + ", so the run is left out");
+      tell(first_line, run.fault.empty()
+                           ? "this run has no rows, or other text stands before each of them"
+                           : run.fault + ", so the run is left out");
     }
     if (!run.fault.empty()) return;
-    const bool is_whole = run.damaged_lines.empty() && !run.rows.empty();
+    const bool is_whole = run.damaged_lines.empty() && run.stops_at == 0;
     // A table that goes through its sizes again is another run.
     std::set<std::string> seen;
     std::vector<Row> rows;
@@ -69,6 +72,14 @@ class Sorter {
     if (index >= most_launches)
       throw UsageError(
           fmt::format("{}: over the limit of {} runs of one case", file.string(), most_launches));
+    if (index > 0 && !run.tells_ranks) {
+      add_once(
+          launches_.warnings,
+          fmt::format(
+              "the runs of {} count as launches of one case, though the log does not tell that "
+              "they had the same ranks; if they had not, give each a file, and name those",
+              text_of(rows.front().resolved, imported::source)));
+    }
     if (index == launches_.runs.size()) {
       launches_.runs.push_back({.context = run.context, .complete = true, .name = launches_.name});
       launches_.files.push_back(file);
@@ -103,31 +114,34 @@ class Sorter {
   bool lacks_a_run_ = false;
 };
 
-void read_log(const Registry& registry, int ranks, const std::filesystem::path& file,
+/// Tells whether it has any run.
+bool read_log(const Registry& registry, int ranks, const std::filesystem::path& file,
               std::string_view text, Sorter& sorter) {
   const std::array formats{osu_format(registry, ranks), imb_format(ranks),
                            nccl_format(registry, ranks)};
   std::unique_ptr<RunReader> current;
   std::size_t first_line = 0;
-  const auto end_run = [&] {
-    if (current) sorter.add(current->finish(), file, first_line);
+  std::size_t number = 0;
+  const auto end_run = [&](std::size_t last_line) {
+    if (current) sorter.add(current->finish(last_line), file, first_line);
   };
   // A lone carriage return ends lines only in a file that has no other ending.
   const char ending = text.find('\n') == text.npos ? '\r' : '\n';
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  while (!text.empty()) {
     const std::size_t end = text.find(ending);
-    const Line line(text.substr(0, end), number, end == text.npos);
+    const Line line(text.substr(0, end), ++number, end == text.npos);
     text.remove_prefix(end == text.npos ? text.size() : end + 1);
     for (const std::unique_ptr<Format>& format : formats) {
       std::unique_ptr<RunReader> next = format->run_at(line);
       if (!next) continue;
-      end_run();
+      end_run(0);
       current = std::move(next);
       first_line = number;
     }
     if (current) current->read(line);
   }
-  end_run();
+  end_run(number);
+  return current != nullptr;
 }
 
 }  // namespace
@@ -137,16 +151,25 @@ LogReader log_reader(const Registry& registry, std::optional<int> ranks) {
   return [&registry, ranks](std::span<const std::filesystem::path> files, const TextOf& text_in,
                             Launches& launches) {
     logs::Sorter sorter(launches);
-    for (const std::filesystem::path& file : files)
-      logs::read_log(registry, ranks.value_or(0), file, text_in(file), sorter);
+    std::vector<std::string> unread;
+    for (const std::filesystem::path& file : files) {
+      if (!logs::read_log(registry, ranks.value_or(0), file, text_in(file), sorter))
+        unread.push_back(file.string());
+    }
     sorter.finish();
+    if (!unread.empty() && !launches.runs.empty())
+      launches.warnings.push_back("no run of OSU, IMB-MPI1 or nccl-tests is in " +
+                                  abridged(unread));
   };
 }
 
-std::vector<std::string> params_of_method() {
-  return {axes::window.name,      axes::buffers.name,   axes::wait.name,
-          axes::acknowledge.name, axes::type.name,      axes::rma_sync.name,
-          axes::rma_memory.name,  axes::rma_start.name, axes::round_trip.name};
+Fields params_of_method() {
+  Fields defaults;
+  for (const AnyAxis& axis : std::vector<AnyAxis>{
+           axes::window, axes::buffers, axes::wait, axes::acknowledge, axes::opening_fence,
+           axes::type, axes::rma_sync, axes::rma_memory, axes::rma_start, axes::round_trip})
+    defaults[axis.name] = axis.default_text;
+  return defaults;
 }
 
 }  // namespace wirelap::cli

@@ -13,7 +13,8 @@ namespace wirelap::cli {
 /// `ranks` stands in where a log does not tell them. The registry must outlive the reader.
 LogReader log_reader(const Registry& registry, std::optional<int> ranks);
 
-/// The params that say how a case was measured and not what, and that a log seldom tells.
-std::vector<std::string> params_of_method();
+/// The params that say how a case was measured and not what, and that a log seldom tells. Each has
+/// its default.
+Fields params_of_method();
 
 }  // namespace wirelap::cli

@@ -43,7 +43,7 @@ std::uint64_t bytes_in_type(const std::string& name) {
 
 /// What the lines above a table tell.
 struct NcclHead {
-  std::string program{};
+  Words programs{};  ///< That the last line with any such name has.
   std::vector<Place> devices{};
   int ranks = 0;
   bool has_groups = false;
@@ -56,6 +56,7 @@ class NcclRun final : public RunReader {
       : registry_(registry), head_(std::move(head)), ranks_(head_.ranks > 0 ? head_.ranks : ranks) {
     run_.program = "nccl-tests";
     if (std::ssize(head_.devices) == ranks_) run_.context.ranks = head_.devices;
+    run_.tells_ranks = head_.ranks > 0;
     if (head_.has_groups) run_.fault = "its ranks ran in several groups, which is not read";
     std::vector<Column> columns;
     for (const std::string& word : std::span(heading.words).subspan(1)) {
@@ -74,19 +75,25 @@ class NcclRun final : public RunReader {
 
   void read(const Line& line) override {
     if (verdict_ || !run_.fault.empty()) return;
+    last_line_ = line.number;
     verdict_ = line.after("Out of bounds values :");
     const std::optional<Cells> cells = table_->read(line);
     if (!cells || cells->count("count") == 0) return;
     bytes_in_type(cells->word("type")) > 0 ? lines_.push_back(*cells) : table_->mark_damaged(line);
   }
 
-  Run finish() override {
+  Run finish(std::size_t last_line) override {
     if (!lines_.empty()) choose_program();
     for (const Cells& cells : program_ != nullptr ? lines_ : std::vector<Cells>{}) {
       add(cells, false);
       if (times_.size() > 1) add(cells, true);
     }
-    return RunReader::finish();
+    if (!verdict_) run_.stops_at = last_line_;
+    // Older releases give each row its largest error, and judge only all of them.
+    if (verdict_.value_or("").ends_with("FAILED") &&
+        std::ranges::none_of(run_.rows, &Row::has_wrong_data))
+      std::ranges::for_each(run_.rows, set_wrong_data);
+    return RunReader::finish(last_line);
   }
 
  private:
@@ -107,16 +114,21 @@ class NcclRun final : public RunReader {
 
   /// Only newer releases print their name, but the columns tell most programs apart.
   void choose_program() {
-    Words names;
+    Words fitting;
     for (const NcclProgram& own : nccl_programs) {
       const auto fits = [&](const Cells& cells) { return may_be_of(own, cells); };
-      if (head_.program.empty() ? !std::ranges::all_of(lines_, fits) : head_.program != own.name)
-        continue;
-      names.emplace_back(own.name);
-      program_ = names.size() == 1 ? &own : nullptr;
+      if (std::ranges::all_of(lines_, fits)) fitting.emplace_back(own.name);
     }
+    // A name above the table may be of another run, so the columns come first.
+    Words names = head_.programs;
+    if (!fitting.empty())
+      std::erase_if(
+          names, [&](const std::string& name) { return std::ranges::count(fitting, name) == 0; });
+    if (names.empty()) names = fitting;
+    const auto* found = std::ranges::find(nccl_programs, join(names), &NcclProgram::name);
+    if (found != nccl_programs.end()) program_ = found;
     if (program_ != nullptr) return;
-    run_.fault = names.empty()
+    run_.fault = names.size() < 2
                      ? no_such_case
                      : fmt::format("it may be {}, and no line above it, such as '# {}', says which",
                                    join(names, " or "), names.front());
@@ -157,10 +169,7 @@ class NcclRun final : public RunReader {
       row.verified = true;
       if (*wrong != 0) set_wrong_data(row);
     }
-    // Older releases give each row its largest error, and judge only all of them.
-    if (!cells.number("error", from) || !verdict_) return;
-    row.verified = verdict_->ends_with("OK");
-    if (verdict_->ends_with("FAILED")) set_wrong_data(row);
+    if (cells.number("error", from)) row.verified = verdict_.has_value();
   }
 
   [[nodiscard]] double bus_blocks() const {
@@ -176,6 +185,7 @@ class NcclRun final : public RunReader {
   std::vector<std::size_t> times_;  ///< The columns: out of place, and in place.
   const NcclProgram* program_ = nullptr;
   std::vector<Cells> lines_;
+  std::size_t last_line_ = 0;
   std::optional<std::string> verdict_;  ///< It ends the table.
 };
 
@@ -186,15 +196,18 @@ class NcclFormat final : public Format {
   std::unique_ptr<RunReader> run_at(const Line& line) override {
     if (line.text.starts_with("# size count type"))
       return std::make_unique<NcclRun>(registry_, std::exchange(head_, {}), ranks_, line);
-    if (line.text.starts_with("# nThread")) head_ = {.program = head_.program};
-    if (line.text.starts_with("# Rank ")) read_device(line);
+    if (line.text.starts_with("# nThread")) head_ = {.programs = head_.programs};
+    if (const auto device = line.after("# Rank "))
+      read_device({"# Rank " + *device, line.number, false});
     // A command or a newer release's first line, but not the last line of the run before.
+    Words names;
     for (const std::string& word : line.after("concluded") ? Words{} : line.words) {
       const std::string name = word.substr(word.rfind('/') + 1);
       const std::size_t end = name.find("_perf");
       const std::string suffix = end == std::string::npos ? "none" : name.substr(end + 5);
-      if (suffix.empty() || suffix == "_mpi") head_.program = name.substr(0, end + 5);
+      if (suffix.empty() || suffix == "_mpi") add_once(names, name.substr(0, end + 5));
     }
+    if (!names.empty()) head_.programs = names;
     return nullptr;
   }
 

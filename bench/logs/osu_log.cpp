@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
+#include <set>
 
 #include "logs/reader.hpp"
 #include "osu/program.hpp"
@@ -37,6 +38,14 @@ std::vector<Column> osu_columns(const Line& line) {
 bool is_osu_heading(const Line& line) {
   return line.text.starts_with("# Size ") || line.text.starts_with("# Avg Latency") ||
          line.text.starts_with("# Overall(us)") || line.text.starts_with("Overall(us)");
+}
+
+/// OSU prints nothing at its end, so only a launcher's words show that a run was ended.
+bool tells_of_abort(const Line& line) {
+  constexpr std::array signs{"CANCELLED AT",     ": Killed",        "Segmentation fault",
+                             "exited on signal", "BAD TERMINATION", "MPI_ABORT",
+                             "job killed"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return line.after(sign).has_value(); });
 }
 
 template <class Enum>
@@ -75,6 +84,8 @@ class OsuRun final : public RunReader {
     run_.program = std::string(trim("OSU " + title.version));
     run_.fault = std::move(fault);
     if (method_.program.takes_two_ranks()) ranks_ = 2;
+    run_.tells_ranks = method_.program.takes_two_ranks() || method_.program.info.gridded ||
+                       method_.program.kind == Kind::message_rate;
     // Before they named their type, reductions had no choice of it.
     if (method_.program.info.reduces) method_.type = ElementType::float32;
     if (ranks_ == 0 && method_.program.divides_size())
@@ -83,6 +94,8 @@ class OsuRun final : public RunReader {
 
   void read(const Line& line) override {
     if (!run_.fault.empty()) return;
+    if (line.text.starts_with("FAILED:")) has_failed_ = true;
+    if (tells_of_abort(line) && run_.stops_at == 0 && !has_last_size()) run_.stops_at = line.number;
     if (is_osu_heading(line)) {
       start_table(osu_columns(line));
       last_size_.reset();
@@ -96,7 +109,20 @@ class OsuRun final : public RunReader {
     }
   }
 
+  /// The atomics' column has only the origin's verdict, and the target's follows the table.
+  Run finish(std::size_t last_line) override {
+    if (has_failed_) std::ranges::for_each(run_.rows, set_wrong_data);
+    return RunReader::finish(last_line);
+  }
+
  private:
+  /// As far as can be told without its flags.
+  [[nodiscard]] bool has_last_size() const {
+    const Program& program = method_.program;
+    if (!last_size_) return false;
+    return !program.info.sized || program.info.single || *last_size_ == program.largest_size();
+  }
+
   void read_comment(const Line& line) {
     choose_by_call(window_calls, line.after("Window creation:"), method_.memory);
     choose_by_call(sync_calls, line.after("Synchronization:"), method_.sync);
@@ -193,6 +219,7 @@ class OsuRun final : public RunReader {
     if (program.kind == Kind::overlap) names.emplace_back("polls");
     if (program.info.typed && !has_type_) names.emplace_back("type");
     if (program.info.rooted) names.emplace_back("root");
+    if (program.info.in_place != InPlace::never) names.emplace_back("in-place");
     return join(names);
   }
 
@@ -211,24 +238,30 @@ class OsuRun final : public RunReader {
   int ranks_;
   std::string memory_;
   bool has_type_ = false;
+  bool has_failed_ = false;
   std::optional<std::uint64_t> last_size_;
 };
 
 class OsuFormat final : public Format {
  public:
   OsuFormat(const Registry& registry, int ranks) : ranks_(ranks) {
-    for (const auto& [name, program] : programs(registry))
+    for (const auto& [name, program] : programs(registry)) {
       by_title_[lower_case(program.title)] = program;
+      // Some releases call a collective by its plain name.
+      if (program.kind == Kind::collective) by_title_["mpi " + name + " latency"] = program;
+    }
   }
 
   std::unique_ptr<RunReader> run_at(const Line& line) override {
     if (line.text.starts_with("Dimensions size ="))
       grid_ = {line.words.begin() + 3, line.words.end()};
-    if (is_osu_heading(line) && !std::exchange(has_title_, true))
+    if (line.after("# Datatype:")) may_repeat_ = types_.insert(line.text).second;
+    if (is_osu_heading(line) && !belongs_to_title(line))
       return std::make_unique<OsuRun>(Title(line), nullptr, 0,
                                       "no title above this table names its program");
     if (!line.after("# OSU ")) return nullptr;
-    has_title_ = true;
+    heading_ = "";
+    types_.clear();
     const Title title(line);
     const Words grid = std::exchange(grid_, {});
     const auto found = by_title_.find(title.name);
@@ -243,10 +276,20 @@ class OsuFormat final : public Format {
   }
 
  private:
+  /// A title has one table, or one for each type.
+  bool belongs_to_title(const Line& heading) {
+    const bool belongs = heading_ == "" || (heading_ == heading.text && may_repeat_);
+    heading_ = belongs ? std::optional(heading.text) : std::nullopt;
+    may_repeat_ = false;
+    return belongs;
+  }
+
   std::map<std::string, Program> by_title_;
   int ranks_;
   Words grid_;
-  bool has_title_ = false;
+  std::optional<std::string> heading_;  ///< Of the last title's table. Empty before that comes.
+  std::set<std::string> types_;
+  bool may_repeat_ = false;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace wirelap::cli::logs {
 
-Run RunReader::finish() {
+Run RunReader::finish(std::size_t /*last_line*/) {
   start_table({});
   return std::move(run_);
 }
@@ -19,6 +19,7 @@ void RunReader::start_table(std::vector<Column> columns) {
 }
 
 Row& RunReader::add_row(CaseKey key, const std::string& name, const std::string& method) {
+  if (key.backend != "mpi") axes::wait.clear(key);  // No other has the choice.
   Row& row = run_.rows.emplace_back(Row{.key = std::move(key)});
   row.resolved = {{imported::source, run_.program + " " + name}, {imported::method, method}};
   if (row.key.bytes) row.verified = false;

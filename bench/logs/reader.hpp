@@ -16,7 +16,9 @@ struct Run {
   std::vector<Row> rows{};
   Context context{};
   std::vector<std::size_t> damaged_lines{};
-  std::string fault{};  ///< Why it gives no rows, where the reader knows.
+  std::string fault{};       ///< Why it gives no rows, where the reader knows.
+  std::size_t stops_at = 0;  ///< The line that shows that it did not reach its end, if any does.
+  bool tells_ranks = true;
 };
 
 /// Reads one run, from its first line until the next run's.
@@ -28,7 +30,8 @@ class RunReader {
   virtual ~RunReader() = default;
 
   virtual void read(const Line& line) = 0;
-  virtual Run finish();
+  /// `last_line` is that of the file, or 0 where another run follows.
+  virtual Run finish(std::size_t last_line);
 
  protected:
   void start_table(std::vector<Column> columns);

@@ -14,9 +14,11 @@ constexpr std::string_view digits = "0123456789";
 
 bool starts_with_digit(std::string_view word) { return word.find_first_of(digits) == 0; }
 
-/// srun --label, and the tags of mpirun and mpiexec: "3: ", "[1,3]<stdout>:" and "[3] ".
+/// srun --label, and the tags of mpirun and mpiexec: "3: ", "[1,3]<stdout>:" and "[3] ". Also the
+/// marks of a quotation in a mail.
 std::string_view without_rank(std::string_view line) {
   line = trim(line);
+  while (line.starts_with('>')) line = trim(line.substr(1));
   if (line.starts_with('[')) {
     if (const std::size_t tag = line.find("]<stdout>:"); tag < 64) return line.substr(tag + 10);
     const std::size_t end = line.find_first_not_of(digits, 1);
@@ -69,6 +71,8 @@ Line::Line(std::string_view whole, std::size_t place, bool is_last)
   constexpr std::size_t longest = 4096;
   std::string own(without_rank(without_byte_order_mark(whole.substr(0, longest))));
   boost::replace_all(own, "\xc2\xa0", " ");  // From a page or a mail.
+  for (std::size_t colour = 0; (colour = own.find("\x1b[", colour)) != std::string::npos;)
+    own.erase(colour, std::min(own.find('m', colour), own.size()) - colour + 1);
   boost::split(words, own, boost::is_any_of(" \t\r"), boost::token_compress_on);
   std::erase(words, "");
   text = join(words, " ");
@@ -128,7 +132,9 @@ bool Table::seems_a_row(const Line& line) const {
   if (columns_.front().holds != Holds::count)
     return last_.empty() &&
            (is_figure(words.front()) || (line.is_unended && starts_with_digit(words.front())));
-  if (count_in(words.front())) return line.is_unended || std::ranges::any_of(words, is_figure);
+  if (count_in(words.front()))
+    return line.is_unended || (words.size() > 1 && starts_with_digit(words[1]) &&
+                               std::ranges::any_of(words, is_figure));
   // Other text runs into the size.
   if (words.size() < columns_.size()) return false;
   const std::size_t first = words.size() - columns_.size() + 1;
@@ -141,7 +147,8 @@ bool Table::seems_a_row(const Line& line) const {
 
 std::optional<Cells> Table::read(const Line& line) {
   if (line.words.empty() || line.text.starts_with('#')) return std::nullopt;
-  const std::optional<std::uint64_t> size = count_in(line.words.front());
+  const std::optional<std::uint64_t> size =
+      count_in(line.text.substr(0, line.text.find_first_not_of(digits)));
   if (is_whole(line)) {
     if (suspect_ && size != next_size_) damaged_.push_back(*suspect_);
     suspect_.reset();

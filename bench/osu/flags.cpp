@@ -106,7 +106,9 @@ std::vector<AnyAxis> flags_of(const Program* program) {
   add(own.is_collective(), {flags::full, flags::memory_limit, flags::array_size});
   add(own.info.rooted, {flags::root});
   add(own.info.in_place != InPlace::never, {flags::in_place});
-  add(own.kind == Kind::overlap, {flags::polls});
+  // The programs of bandwidth take it to no effect.
+  add(own.kind == Kind::overlap || (own.kind == Kind::bandwidth && !own.is_one_sided()),
+      {flags::polls});
   add(own.is_one_sided(), {flags::sync, flags::memory});
   add(own.info.gridded, {flags::topology});
   return all;
@@ -183,7 +185,7 @@ axes::SizeRange sizes_in(const Program& program, const Arguments& arguments) {
   Words ends = split(arguments.find(flags::sizes).value_or(""), ':');
   if (ends.size() == 1) ends.insert(ends.begin(), "");
   if (ends[0].empty()) ends[0] = "1";
-  if (ends[1].empty()) ends[1] = program.is_collective() ? "1M" : "4M";
+  if (ends[1].empty()) ends[1] = format_size(program.largest_size());
   return read_flag(flags::sizes, join(ends, ":"), axes::SizeRange::parse);
 }
 
@@ -265,6 +267,13 @@ Choices::Choices(const Program& program, const Arguments& arguments)
   method.one_buffer = method.one_buffer && arguments.value(flags::buffers) == BufferCount::single;
   method.polls = arguments.value(flags::polls);
   method.in_place = arguments.value(flags::in_place);
+  const bool checks_sums = validates && program.kind == Kind::overlap && program.info.reduces;
+  if (method.in_place && (!method.is_on_mpi || method.root.rotates || checks_sums)) {
+    throw UsageError(
+        fmt::format("-l is not supported with {}", !method.is_on_mpi ? "another back end than mpi"
+                                                   : checks_sums ? "-c in a nonblocking reduction"
+                                                                 : "-k rotate"));
+  }
   // These change nothing, but a bad value is refused.
   static_cast<void>(std::tuple(arguments.find(flags::topology), arguments.find(flags::array_size),
                                arguments.find(flags::validation_warmup)));

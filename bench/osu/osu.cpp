@@ -16,24 +16,29 @@ namespace wirelap::cli {
 namespace osu_front_end {
 namespace {
 
-/// One stall would spoil the overlap of a single mean, so enough iterations are cut into ten.
-std::size_t samples_of(const Choices& choices) {
-  return choices.method.program.kind == Kind::overlap && choices.iterations.value_or(100) >= 10 ? 10
-                                                                                                : 1;
-}
+struct Schedule {
+  std::size_t samples;
+  RunSpec::Counts counts;
+};
 
 /// OSU's counts, which are lower above 8 KiB. A flood counts in windows.
-RunSpec::Counts counts_of(const Choices& choices, const Method& method, std::uint64_t size) {
+Schedule schedule_of(const Choices& choices, const Method& method, std::uint64_t size) {
   using Counts = RunSpec::Counts;
   const Program& program = method.program;
   const bool large = size > 8192;
   const Counts usual = program.floods()          ? (large ? Counts{20, 2} : Counts{100, 10})
                        : program.is_collective() ? (large ? Counts{100, 10} : Counts{1000, 100})
                                                  : (large ? Counts{1000, 10} : Counts{10000, 100});
+  const std::size_t iterations = choices.iterations.value_or(usual.iterations);
+  std::size_t samples = 1;
+  // One stall would spoil the overlap of a single mean.
+  if (program.kind == Kind::overlap && iterations >= 10) samples = 10;
+  // OSU has a barrier before each of their iterations, as wirelap has before each sample.
+  if (program.has_many_pairs()) samples = std::min<std::size_t>(iterations, 100'000);
   const std::size_t window = program.floods() ? method.window : 1;
-  const std::size_t samples = samples_of(choices);
-  return {window * ((choices.iterations.value_or(usual.iterations) + samples - 1) / samples),
-          window * choices.warmup.value_or(usual.warmup)};
+  return {samples,
+          {window * ((iterations + samples - 1) / samples),
+           window * choices.warmup.value_or(usual.warmup)}};
 }
 
 /// The first half of the ranks that take part pair up with the second, wherever they lie.
@@ -49,10 +54,9 @@ void pair_up(RunSpec& spec, int active) {
 
 RunSpec spec_of(const Registry& registry, const RunSpec& base, const Choices& choices,
                 const Method& method, std::uint64_t size, int ranks) {
-  RunSpec spec =
-      spec_for_case(registry, base, method.case_of(size, ranks), counts_of(choices, method, size));
-  spec.settings.set(axes::samples, {samples_of(choices)})
-      .set(axes::no_verify, {!choices.validates});
+  const Schedule schedule = schedule_of(choices, method, size);
+  RunSpec spec = spec_for_case(registry, base, method.case_of(size, ranks), schedule.counts);
+  spec.settings.set(axes::samples, {schedule.samples}).set(axes::no_verify, {!choices.validates});
   if (method.program.has_many_pairs()) pair_up(spec, choices.active_of(ranks));
   if (choices.percentiles.empty()) return spec;
   spec.settings.set(axes::tail, {true});
@@ -74,6 +78,8 @@ std::vector<RunSpec> parts_of(const Registry& registry, const RunSpec& base, con
     throw UsageError(fmt::format("-p: {} ranks make no more pairs than {}", ranks, ranks / 2));
   if (const auto most = choices.limited_size(ranks); most && *most < choices.sizes.first)
     throw UsageError(fmt::format("-M leaves no size: it allows at most {} bytes", *most));
+  if (choices.sizes_for(choices.types.front(), ranks).empty() && choices.types.size() == 1)
+    throw UsageError("-m leaves no size that holds an element; raise it, or give -T mpi_char");
   std::vector<RunSpec> parts;
   std::set<std::string> cases;
   for (const ElementType type : choices.types) {

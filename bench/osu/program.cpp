@@ -141,6 +141,7 @@ CaseKey Method::case_of(std::uint64_t size, int ranks) const {
     axes::window.set(key, window);
     axes::buffers.set(key, one_buffer ? axes::Buffers::shared : axes::Buffers::distinct);
     axes::bidirectional.set(key, program.both_ways);
+    axes::opening_fence.set(key, program.is_one_sided() && sync == Sync::fence);
     axes::wait.set(key, Wait::native);
   }
   return key;

@@ -45,6 +45,8 @@ struct Program {
     return kind == Kind::message_rate || kind == Kind::pairs_latency;
   }
   [[nodiscard]] bool takes_two_ranks() const { return !is_collective() && !has_many_pairs(); }
+  /// Unless `-m` says otherwise.
+  [[nodiscard]] std::uint64_t largest_size() const { return is_collective() ? 1 << 20 : 4 << 20; }
   /// A rank's block is the size over the ranks.
   [[nodiscard]] bool divides_size() const { return op == "reduce-scatter"; }
 };

@@ -184,7 +184,7 @@ class Output {
     text.front() = '#';
     for (const std::uint64_t size : choices_.sizes_for(type, ranks_)) {
       const Row* row = row_for(type, size, choices_.method.window);
-      if (row == nullptr) continue;
+      if (row == nullptr || row->status == Status::skipped) continue;
       text += sized ? fmt::format("\n{:<10}", size) : "\n";
       for (const Field& field : fields)
         text +=

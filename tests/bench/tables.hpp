@@ -37,21 +37,20 @@ inline std::vector<double> last_numbers(const std::string& text) {
 inline void check_read_back(const Sandbox& box, const std::string& command,
                             const std::string& more = "") {
   CAPTURE(command);
-  box.output_of(command + " -o own.json >own.log && wirelap report own.log -o read.json " + more);
+  box.output_of(command + " -o own.json >own.log");
+  box.output_of("wirelap report own.log -o read.json " + more);
   const json own = box.read_json("own.json")["results"];
   const json read = box.read_json("read.json")["results"];
   REQUIRE(read.size() == own.size());
   for (std::size_t index = 0; index < own.size(); ++index) {
     for (const char* key : {"test", "op", "backend", "mode", "bytes", "ranks", "params"})
       CHECK(read[index][key] == own[index][key]);
-    for (const char* name : {"time", "rank_mean_time"}) {
-      // The overlap's means are not made in the same order.
-      if (!read[index]["metrics"].contains(name) || own[index]["test"] == "overlap") continue;
-      CHECK(read[index]["metrics"][name]["value"].get<double>() ==
-            Approx(own[index]["metrics"][name]["value"].get<double>())
-                .margin(0.006e-6)
-                .epsilon(0.01));
-    }
+    // The overlap's means are not made in the same order.
+    if (own[index]["test"] == "overlap") continue;
+    const json& metrics = read[index]["metrics"];
+    const char* name = metrics.contains("rank_mean_time") ? "rank_mean_time" : "time";
+    CHECK(metrics.at(name)["value"].get<double>() ==
+          Approx(own[index]["metrics"][name]["mean"].get<double>()).margin(0.006e-6).epsilon(0.01));
   }
 }
 

@@ -129,7 +129,8 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
       continue;
     }
     compared.insert(theirs.key.text_with_ranks());
-    for (const std::string& sentence : method_differences(ours, theirs, figure))
+    for (const std::string& sentence :
+         method_differences(ours, theirs, figure, comparison.options.params_of_method))
       add_once(comparison.methods, sentence);
     CaseComparison& result =
         comparison.cases.emplace_back(CaseComparison{base.name, ours.key, twin.backend});

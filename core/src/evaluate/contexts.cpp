@@ -129,8 +129,8 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
   std::vector<std::string> differences;
   for (const auto& [name, value] : either) {
     // What a log does not tell need not differ.
-    if ((imported::is(base) && !ours.contains(name)) ||
-        (imported::is(next) && !theirs.contains(name)))
+    if ((imported::is(base) || imported::is(next)) &&
+        !(ours.contains(name) && theirs.contains(name)))
       continue;
     std::string before = text_of(ours, name, "unset");
     std::string after = text_of(theirs, name, "unset");

@@ -53,11 +53,6 @@ std::vector<std::string> differing_params(const CaseKey& one, const CaseKey& oth
   return names;
 }
 
-/// What the case ran with.
-std::string value_in(const CaseRows& own, const std::string& param) {
-  return text_of(own.key.params, param, text_of(own.rows.front()->resolved, param, "the default"));
-}
-
 }  // namespace
 
 bool CaseRows::is_imported() const { return !rows.empty() && imported::is(*rows.front()); }
@@ -83,7 +78,7 @@ CaseTimes::CaseTimes(const CaseRows& own, Figure figure) {
   }
 }
 
-JobCases::JobCases(const Launches& job, std::span<const std::string> params_of_method)
+JobCases::JobCases(const Launches& job, const Fields& params_of_method)
     : params_of_method_(params_of_method) {
   for (std::size_t launch = 0; launch < job.runs.size(); ++launch) {
     const std::string round = round_of(job, launch);
@@ -99,7 +94,7 @@ JobCases::JobCases(const Launches& job, std::span<const std::string> params_of_m
 }
 
 std::string JobCases::work_of(CaseKey key) const {
-  for (const std::string& name : params_of_method_) key.params.erase(name);
+  for (const auto& param : params_of_method_) key.params.erase(param.first);
   return key.text_with_ranks();
 }
 
@@ -119,7 +114,7 @@ CaseRows JobCases::find(const CaseKey& key, bool from_log) const {
 }
 
 std::vector<std::string> method_differences(const CaseRows& base, const CaseRows& next,
-                                            Figure figure) {
+                                            Figure figure, const Fields& defaults) {
   std::vector<std::string> sentences;
   if (figure == Figure::median_of_slowest) return sentences;
   const std::string subject = base.key.test + " " + base.key.op;
@@ -137,6 +132,10 @@ std::vector<std::string> method_differences(const CaseRows& base, const CaseRows
           ? fmt::format("{}: times are {}. Both sides have {}.", subject, of_ranks, method_of(base))
           : fmt::format("{}: times are {}. The base has {}. The new side has {}.", subject,
                         of_ranks, method_of(base), method_of(next)));
+  const auto value_in = [&](const CaseRows& own, const std::string& param) {
+    return text_of(own.key.params, param,
+                   text_of(own.rows.front()->resolved, param, text_of(defaults, param)));
+  };
   std::vector<std::string> params;
   for (const std::string& name : differing_params(base.key, next.key)) {
     if (value_in(base, name) != value_in(next, name))

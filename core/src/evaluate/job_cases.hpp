@@ -3,7 +3,6 @@
 // One side of a comparison: a job's cases, and the times that its launches give them.
 
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -38,7 +37,7 @@ struct CaseTimes {
 
 class JobCases {
  public:
-  JobCases(const Launches& job, std::span<const std::string> params_of_method);
+  JobCases(const Launches& job, const Fields& params_of_method);
 
   /// The case with this key. Where either is from a log, and there is none, the nearest that
   /// differs only in params of the method. It has no rows, if there is neither.
@@ -49,13 +48,13 @@ class JobCases {
  private:
   [[nodiscard]] std::string work_of(CaseKey key) const;
 
-  std::span<const std::string> params_of_method_;
+  const Fields& params_of_method_;
   std::map<std::string, std::size_t> places_;
   std::multimap<std::string, std::size_t> places_by_work_;
 };
 
 /// A sentence for each way in which the two sides of a case were measured differently.
 std::vector<std::string> method_differences(const CaseRows& base, const CaseRows& next,
-                                            Figure figure);
+                                            Figure figure, const Fields& defaults);
 
 }  // namespace wirelap

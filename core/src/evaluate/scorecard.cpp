@@ -147,7 +147,7 @@ std::vector<std::string> caveats_of(const Acceptance& acceptance) {
       "FAILED with an error, which misses only the clauses that cover them");
   add(acceptance.unverified,
       "had their data not verified, so their figures may be those of transfers that went wrong. "
-      "Run without --no-verify, or `osu` with -c");
+      "Run without --no-verify, or OSU's programs with -c");
   for (const Launches& job : acceptance.jobs) {
     if (job.failed > 0)
       caveats.push_back(fmt::format("{} of {} FAILED; the warnings tell why.",

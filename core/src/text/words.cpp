@@ -82,7 +82,9 @@ void add_once(std::vector<std::string>& items, const std::string& item) {
 UsageError unknown_word(std::string_view kind, std::string_view word,
                         std::span<const std::string> known) {
   const std::string lower = lower_case(word.substr(0, 100));
-  const auto distance = [&](const std::string& other) { return edit_distance(lower, other); };
+  const auto distance = [&](const std::string& other) {
+    return edit_distance(lower, lower_case(other));
+  };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest != known.end() && distance(*nearest) <= std::max<std::size_t>(2, lower.size() / 3)) {
     return UsageError(fmt::format("unknown {} '{}'; did you mean '{}'?", kind, word, *nearest));

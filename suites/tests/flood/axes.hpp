@@ -42,6 +42,13 @@ inline constexpr Axis<bool> acknowledge{
              (bidirectional.of(key) && detail::where_shape<Shape::message>(key, entry));
     }};
 
+inline constexpr Axis<bool> opening_fence{
+    .name = "opening-fence",
+    .help = "Under fence, each window opens with a fence of its own, and not with the last one's",
+    .applies = [](const CaseKey& key, const OperationEntry& /*entry*/) {
+      return rma_sync.of(key) == RmaSync::fence;
+    }};
+
 enum class Buffers : unsigned char { distinct, shared };
 
 inline constexpr Axis<Buffers> buffers{

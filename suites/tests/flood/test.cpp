@@ -195,7 +195,7 @@ Test Entry::test() {
           [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
       .view = view(),
       .axes = pattern_axes({axes::window, window_of_all, axes::bidirectional, axes::acknowledge,
-                            axes::buffers, axes::tail}),
+                            axes::opening_fence, axes::buffers, axes::tail}),
       .units = pattern_units({{"pair_bandwidth", "B/s"},
                               {"pair_rate", "1/s"},
                               {barrier_time, "s"},

@@ -36,6 +36,7 @@ class Flood final : public Pattern {
         depth_(parts.slots.size()),
         barrier_interval_(windows_between_barriers(parts)),
         answers_(axes::acknowledge.of(parts.planned)),
+        opens_with_fence_(axes::opening_fence.of(parts.planned)),
         window_(net_, depth_),
         next_window_(net_, B::shape == Shape::message ? depth_ : 1) {}
 
@@ -69,6 +70,9 @@ class Flood final : public Pattern {
       const std::size_t now = std::min(left, depth_);
       left -= now;
       if constexpr (acknowledged) window_.announce(acknowledgement);
+      if constexpr (std::same_as<typename B::Issue, op::Epoch>) {
+        if (opens_with_fence_) net.repeat(without_access(operation_.issue()), 1);
+      }
       window_.post_each(operation_.next_issues(now));
       co_await window_.wait();
       if constexpr (acknowledged && !B::TransportType::preposts_receives) {
@@ -134,6 +138,7 @@ class Flood final : public Pattern {
   std::size_t depth_;
   std::size_t barrier_interval_;
   bool answers_;
+  bool opens_with_fence_;
   Window<Net> window_;
   Window<Net> next_window_;
 };

@@ -99,8 +99,7 @@ class Latency final : public Pattern {
     Net& net = net_;
     const bool by_fences = axes::rma_sync.of(parts_.planned) == RmaSync::fence;
     const bool leads = parts_.roles.leads;
-    op::Epoch exposure = operation_.issue();
-    exposure.access = {};
+    const op::Epoch exposure = without_access(operation_.issue());
     Stopwatch watch(net, 0.5, laps);
     for (std::size_t round = 0; round < count; ++round) {
       op::Epoch access = operation_.next_issues(1).front();

@@ -59,6 +59,13 @@ TEST_CASE("IMB's repetitions follow the volume and the time", "[imb]") {
   CHECK(repetitions("-msglog 0 -iter 1000000000,1000 -time 0.01") < 1e6);
 }
 
+TEST_CASE("a size that cannot run has IMB's line for that, which reads back as a skip", "[imb]") {
+  const Sandbox box;
+  box.output_of("wirelap imb Alltoallv -msglog 30:30 -iter 2 >log");
+  CHECK_THAT(box.read("log"), says("\n   1073741824 int-overflow; "));
+  CHECK_THAT(box.output_of("wirelap report log"), says("1 ok, 1 skipped"));
+}
+
 TEST_CASE("IMB's bandwidths count what IMB counts", "[imb]") {
   for (const auto& [name, messages] :
        {std::pair{"PingPing", 1}, {"Sendrecv", 2}, {"Exchange", 4}}) {

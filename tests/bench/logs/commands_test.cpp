@@ -11,7 +11,8 @@ TEST_CASE("report shows a log, converts it, and saves its runs as launches", "[l
   CHECK_THAT(box.output_of("wirelap report one.out"), says("OSU 7.5, read from one.out") &&
                                                           says("mean time over the ranks") &&
                                                           says("7.50") && says("--ranks N"));
-  box.output_of("wirelap report one.out -o one.json -o one.html && wirelap report one.json");
+  box.output_of("wirelap report one.out -o one.json -o one.html");
+  CHECK_THAT(box.output_of("wirelap report one.json"), says("7.50"));
   CHECK(box.read_json("one.json")["results"][0]["ranks"].is_null());
   CHECK_THAT(box.read("one.html"), says("<svg") && !says("To reproduce"));
 
@@ -26,7 +27,9 @@ TEST_CASE("report shows a log, converts it, and saves its runs as launches", "[l
 
   box.write("logs/job.sh", "srun osu_latency\n");
   box.output_of("cp one.out three.out median.json logs");
-  CHECK_THAT(box.output_of("wirelap report logs"), says("read from one.out, three.out"));
+  const Outcome folder = box.run("wirelap report logs");
+  CHECK_THAT(folder.out, says("read from one.out, three.out"));
+  CHECK_THAT(folder.err, says("nccl-tests is in logs/job.sh"));
   check_refusal("wirelap report logs/job.sh", "nor a log of OSU", box);
 }
 
@@ -69,7 +72,7 @@ TEST_CASE("a log meets the nearest of a run's cases", "[logs]") {
   REQUIRE(comparison["comparisons"].size() == 1);
   CHECK(comparison["comparisons"][0]["base_time"].get<double>() == exactly(0.2e-6));
   CHECK_THAT(comparison["method_differences"].dump(),
-             says("buffers shared -> ") && !says("window 64"));
+             says("buffers shared -> distinct") && !says("window 64"));
   box.output_of("wirelap compare new.json old.log -o c.json");
   CHECK(box.read_json("c.json")["comparisons"].size() == 1);
 }

@@ -133,7 +133,9 @@ TEST_CASE("a log as people save it gives the rows of a clean one", "[logs]") {
           "\xef\xbb\xbf" + clean, clean.substr(0, clean.size() - 1),
           replace_all_copy(clean, "\n", noise),
           "me@login:~$ srun -N 2 ./bench\n=== Job 4711 ===\n" + clean +
-              "\nreal\t0m5.711s\n17 tasks ended\n",
+              "\nreal\t0m5.711s\n17 tasks ended in 0.5 s\n",
+          "> " + replace_all_copy(clean, "\n", "\n> "),
+          replace_all_copy(clean, "\n", "\x1b[0m\n\x1b[32m"),
           " 0: " + replace_all_copy(clean, "\n", "\n 0: "),
           "[1,0]<stdout>:" + replace_all_copy(clean, "\n", "\n[1,0]<stdout>:"),
           replace_all_copy(clean, "  ", "\t"), replace_all_copy(clean, "  ", "\xc2\xa0 ")}) {
@@ -166,6 +168,7 @@ TEST_CASE("a damaged row is named by its line, and leaves the results incomplete
            {replace_all_copy(log, "1.30", "[node7] warning\n1.30"), 5},
            {replace_all_copy(log, "\n2 ", "\nno newline: 2 "), 5},
            {replace_all_copy(log, "1.30", "1,30"), 5},
+           {replace_all_copy(log, "\n2 ", "\n2[node7] warning\n"), 5},
            {log + "2   1.40\n", 7}}) {
     CAPTURE(text);
     const Launches launches = launches_in(text);
@@ -178,6 +181,36 @@ TEST_CASE("a damaged row is named by its line, and leaves the results incomplete
   CHECK_THAT(launches_in(log + replace_all_copy(log, "MPI Latency", "MPI Multi-threaded Latency"))
                  .warnings.at(0),
              says("line 7: wirelap has no case like"));
+}
+
+TEST_CASE("a run that was ended between two rows is incomplete", "[logs]") {
+  const auto without = [](const std::string& log, const char* end) {
+    return log.substr(0, log.find(end));
+  };
+  for (const std::string& text :
+       {without(samples::nccl, "# Out of"), without(samples::imb, "# All pro"),
+        without(samples::imb, "# All pro") + samples::imb,
+        samples::latency +
+            "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 12:00 DUE TO TIME LIMIT ***\n"}) {
+    CAPTURE(text);
+    CHECK_THAT(join(launches_in(text).warnings), says("the run stops here"));
+    CHECK(!launches_in(text).runs.at(0).complete);
+  }
+}
+
+TEST_CASE("what stands around a table lends it no program, and no verdict that it lacks",
+          "[logs]") {
+  const std::string untitled = samples::bandwidth.substr(samples::bandwidth.find("# Size"));
+  const Launches launches = launches_in(samples::latency + untitled);
+  CHECK_THAT(join(launches.warnings), says("line 7: no title"));
+  CHECK(rows_as_text(launches) == rows_as_text(launches_in(samples::latency)));
+  CHECK(
+      rows_of_log("for t in all_gather_perf all_reduce_perf ; do\n" + samples::nccl).at(0).key.op ==
+      "allgather");
+  CHECK(rows_of_log("./reduce_perf\n" + samples::nccl).at(0).key.op == "allgather");
+  CHECK(rows_of_log(samples::bandwidth + "FAILED: on the target\n").at(0).has_wrong_data());
+  CHECK_THAT(join(launches_in(samples::allreduce + samples::allreduce, 4).warnings),
+             says("the same ranks"));
 }
 
 TEST_CASE("runs of one case are launches, and runs of others join them", "[logs]") {

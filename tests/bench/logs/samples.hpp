@@ -58,6 +58,8 @@ inline const std::string imb = R"(#    Intel(R) MPI Benchmarks 2019 Update 9, MP
        #bytes #repetitions   Mbytes/sec      Msg/sec
             8         1000        32.00      4000000
            16         1000        48.00      3000000
+
+# All processes entering MPI_Finalize
 )";
 
 inline const std::string nccl =

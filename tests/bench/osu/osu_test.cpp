@@ -117,6 +117,8 @@ TEST_CASE("OSU's flags choose the cases that OSU measures", "[osu]") {
              {"type", "float"}});
   CHECK(rows_of("gatherv -m 1 -k fixed:1 -l -c")[0]["params"] ==
         json{{"in-place", true}, {"root", 1}});
+  CHECK(rows_of("get_bw -m 1 -s fence")[0]["params"]["opening-fence"] == true);
+  CHECK(rows_of("multi_lat -m 1")[0]["samples"].size() == 3);
   // The first release's spellings.
   CHECK(
       rows_of("ineighbor_allgather -m 1 --num_test_calls 2 --neighborhood cart:1:1")[0]["params"] ==
@@ -166,6 +168,8 @@ TEST_CASE("OSU's other flags are refused by name", "[osu]") {
            {"neighbor_alltoall -N cart:2:1", "--nhbr"},
            {"mbw_mr -p 2", "no more pairs than 1"},
            {"alltoall -m 1M:1M -M 1M", "-M leaves no size"},
+           {"iallreduce -l -c", "-l is not supported with -c"},
+           {"allreduce -m 2", "-m leaves no size"},
            {"latncy", "did you mean 'latency'"},
            {"bw -n 3", "exactly two ranks"}})
     check_refusal("wirelap osu " + arguments, text);

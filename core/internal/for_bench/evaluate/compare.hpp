@@ -24,8 +24,8 @@ struct CompareOptions {
   std::map<std::string, std::string> matches{};  ///< Back ends by name, base first.
   /// How many comparisons with this base share the 5% chance of a false alarm.
   std::size_t siblings = 1;
-  /// A case from a log also meets one that differs in these.
-  std::vector<std::string> params_of_method{};
+  /// A case from a log also meets one that differs in these. Each has its default.
+  Fields params_of_method{};
 };
 
 struct JobCase {

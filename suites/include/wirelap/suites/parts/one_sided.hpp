@@ -1,11 +1,17 @@
 #pragma once
 
-// What a batch of one-sided operations needs at its end.
+// What a batch of one-sided operations needs beside them.
 
 #include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/operation.hpp>
 
 namespace wirelap::detail {
+
+/// The same epoch, in which this rank only synchronises.
+inline op::Epoch without_access(op::Epoch epoch) {
+  epoch.access = {};
+  return epoch;
+}
 
 /// A passive target keeps the library progressing until its origin says that the batch is over.
 template <Messaging Net>
