@@ -92,6 +92,8 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   endforeach()
+  # Their jobs are mostly start-up, or they have none.
+  set_tests_properties(command.osu command.imb command.logs command.layers PROPERTIES PROCESSORS 1)
   set_tests_properties(command.faults command.hosts command.slurm command.package PROPERTIES LABELS long)
 endif()
 
