@@ -109,7 +109,8 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices
   const double rate = benchmark.messages * pairs / times.most;
   std::vector<std::pair<std::string, std::string>> cells;
   if (benchmark.kind != Kind::barrier) cells.emplace_back("#bytes", std::to_string(size));
-  cells.emplace_back("#repetitions", fmt::format("{:.0f}", operations / (floods ? window : 1)));
+  cells.emplace_back("#repetitions",
+                     fmt::format("{:.0f}", operations / static_cast<double>(floods ? window : 1)));
   if (benchmark.kind == Kind::pair && choices.multi != 0) {
     cells.emplace_back("t[usec]", figure(1e6 * times.most));
   } else if (!floods) {

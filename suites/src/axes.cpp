@@ -104,9 +104,10 @@ std::vector<int> axes::Groups::order(int ranks) const {
   std::vector<int> all(static_cast<std::size_t>(ranks));
   std::iota(all.begin(), all.end(), 0);
   std::ranges::stable_sort(all, {}, [&](int rank) { return rank % stride; });
-  if (is_exact())
-    all.resize(
-        static_cast<std::size_t>(number * std::min(ranks / number, by == By::first ? 1 : ranks)));
+  if (is_exact()) {
+    const int kept = number * std::min(ranks / number, by == By::first ? 1 : ranks);
+    all.resize(static_cast<std::size_t>(kept));
+  }
   return all;
 }
 

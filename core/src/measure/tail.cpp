@@ -20,12 +20,11 @@ void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling, P
   CaseState& state = active.state;
   if (state.laps == 0)
     state.laps = batches.count_of_rank0(std::min(laps_wanted(state, sampling), 1e7));
-  std::vector<double> laps(round_up(pass.share_of(state.laps), active.traits().step),
-                           Reading::not_timed);
+  Series laps(round_up(pass.share_of(state.laps), active.traits().step), Reading::not_timed);
   if (laps.empty()) return;
   if (state.lead_in > 0) batches.run(active, state.lead_in);
   batches.run(active, laps.size(), laps);
-  if (sampling.tail_of_mean) laps = mean_over_timed_ranks(batches.job(), Series(laps));
+  if (sampling.tail_of_mean) laps = mean_over_timed_ranks(batches.job(), laps);
   // Every case keeps its laps until the last pass. Clocks tick, so few of them are distinct.
   for (const double lap : laps) ++state.lap_counts[lap];
   laps.clear();
