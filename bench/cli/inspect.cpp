@@ -50,7 +50,7 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
     text += line(
         entry.name + (entry.by_default ? "*" : ""),
         [&](const BackendChoice& choice) { return support(registry, choice, test, entry); },
-        entry.summary);
+        entry.summary + (entry.only_by_name ? " (only by its own name)" : ""));
   }
   return text;
 }

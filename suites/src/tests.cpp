@@ -16,7 +16,7 @@ void detail::declare_operation(Registry& registry, const OperationRecord& operat
     const auto same = std::ranges::find(known, info.name, &OperationEntry::name);
     if (same == known.end()) {
       known.push_back({std::string(info.name), std::string(info.summary), std::string(info.group),
-                       info.by_default, info.needs, &operation});
+                       info.by_default, info.needs, &operation, info.only_by_name});
     } else if (record_in(*same) != &operation) {
       throw Error("two operations are named '" + same->name + "'");
     }

@@ -106,7 +106,7 @@ TEST_CASE("atomics and synchronous sends are right, of every type and beyond one
 
 TEST_CASE("empty operations complete", "[any]") {
   for (const char* test : {"latency", "flood"})
-    CHECK(faults_in(test, {{"op", "all"}, {"sizes", "0"}}) == "");
+    CHECK(faults_in(test, {{"op", every_operation}, {"sizes", "0"}}) == "");
 }
 
 TEST_CASE("a window of all outgrows the queues", "[any]") {
@@ -120,7 +120,7 @@ TEST_CASE("a window of all outgrows the queues", "[any]") {
 
 TEST_CASE("every collective is right, natively and portably", "[any][many]") {
   for (const char* test : {"latency", "flood"}) {
-    CHECK(faults_in(test, {{"op", "collectives"},
+    CHECK(faults_in(test, {{"op", every_collective},
                            {"sizes", "8,40000"},
                            {"root", "rotate"},
                            {"algorithm", "native,portable"},
@@ -137,10 +137,10 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
 TEST_CASE("collectives are right in groups, and as minima and maxima", "[any][many]") {
   if (job().size() < 3) return;
   for (const char* test : {"latency", "flood", "overlap"}) {
-    Settings::Text options{{"op", "collectives"}, {"groups", "mod:2"},
-                           {"reduction", "min"},  {"sizes", "40000"},
-                           {"root", "rotate"},    {"algorithm", "native,portable"},
-                           {"samples", "1"},      {"iterations", "1"}};
+    Settings::Text options{{"op", every_collective}, {"groups", "mod:2"},
+                           {"reduction", "min"},     {"sizes", "40000"},
+                           {"root", "rotate"},       {"algorithm", "native,portable"},
+                           {"samples", "1"},         {"iterations", "1"}};
     if (test == std::string("overlap")) options["op"] = "allreduce";
     CHECK(faults_in(test, options) == "");
   }
@@ -161,7 +161,7 @@ TEST_CASE("senders to a root do not outrun its queues", "[any]") {
 TEST_CASE("overlap runs over every operation", "[any]") {
   const Settings::Text brief{
       {"sizes", "16K"}, {"work", "5us"}, {"samples", "1"}, {"iterations", "1"}};
-  for (Settings::Text options : {Settings::Text{{"op", "all"}, {"polls", "0,2"}},
+  for (Settings::Text options : {Settings::Text{{"op", every_operation}, {"polls", "0,2"}},
                                  Settings::Text{{"side", "target"}, {"kernel", "memory"}}}) {
     options.insert(brief.begin(), brief.end());
     CHECK(faults_in("overlap", options) == "");
@@ -219,7 +219,7 @@ TEST_CASE("a timed loop makes no heap allocation", "[two]") {
     CHECK(made == 0);
   };
   CHECK(probe_kernels("latency,flood,overlap,stress,datatype,bsp",
-                      {{"op", "all"},
+                      {{"op", every_operation},
                        {"sizes", "8,64K"},
                        {"window", "8"},
                        {"max-h", "2"},

@@ -4,6 +4,10 @@
 
 namespace wirelap::test {
 
+// For `--op`, with those that it takes only by name.
+inline constexpr const char* every_collective = "collectives,alltoallw,reduce-scatterv";
+inline constexpr const char* every_operation = "all,alltoallw,reduce-scatterv";
+
 /// This rank's rows of `wirelap run TEST OPTIONS`, in a job that is running already.
 std::vector<Row> measure(const Registry& registry, Job& job, const std::string& test,
                          const Settings::Text& options);

@@ -125,8 +125,8 @@ std::vector<const OperationEntry*> select_operations(const Test& test, const Set
   std::vector<const OperationEntry*> chosen;
   for (const std::string& word : settings.values(axes::op)) {
     for (const OperationEntry& entry : test.operations) {
-      const bool named =
-          word == "all" || word == entry.name || (!word.empty() && word == entry.group);
+      const bool in_group = word == "all" || (!word.empty() && word == entry.group);
+      const bool named = word == entry.name || (in_group && !entry.only_by_name);
       if (named && std::ranges::count(chosen, &entry) == 0) chosen.push_back(&entry);
     }
   }

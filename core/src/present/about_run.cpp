@@ -138,9 +138,10 @@ std::string tally_of(const Results& results) {
       count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
   const auto unchecked = count(&Row::is_unverified);
   const auto checked = count([](const Row& row) { return row.verified == true; });
-  std::string text = fmt::format("{}: {} ok, {} skipped, {} failed.",
-                                 counted(results.rows.size(), "row"), with_status(Status::ok),
-                                 with_status(Status::skipped), with_status(Status::failed));
+  // Scripts look for "rows: ", so even one has it.
+  std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
+                                 with_status(Status::ok), with_status(Status::skipped),
+                                 with_status(Status::failed));
   if (unchecked > 0) {
     text += " Data was not verified.";
   } else if (checked > 0 && with_status(Status::failed) == 0) {

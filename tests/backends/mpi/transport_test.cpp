@@ -183,7 +183,7 @@ TEST_CASE("collectives are right in place, and in a team of another order", "[an
   const std::string reordered = "first:" + std::to_string(job().size()) + ":2";
   for (Settings::Text options :
        {Settings::Text{{"in-place", ""}, {"root", "1"}}, {{"groups", reordered}}}) {
-    options.insert({{"backend", "mpi"}, {"op", "collectives"}, {"sizes", "40"}});
+    options.insert({{"backend", "mpi"}, {"op", every_collective}, {"sizes", "40"}});
     CHECK(faults_of(measure("latency", options)) == "");
   }
 }

@@ -152,7 +152,7 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
     if (confirms && job().size() == 2) check_put_waits_for_its_target("ofi");
     if (profile.atomics && job().size() == 2) check_put_waits_for_its_target("ofi", true);
     std::vector<Row> rows = measure("flood", {{"backend", "ofi"},
-                                              {"op", "all"},
+                                              {"op", every_operation},
                                               {"sizes", "8,2000"},
                                               {"iterations", "9"},
                                               {"samples", "1"}});

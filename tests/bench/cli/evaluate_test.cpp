@@ -78,7 +78,7 @@ TEST_CASE("launches are saved, compared and checked", "[evaluate]") {
   CHECK(box.read_json("v.json")["limits"][0]["rows"].size() == 2);
   CHECK(box.read_json("v.json")["limits"][1]["rows"].size() == 1);
   check_refusal("wirelap check absent.json --limits lax.toml", "cannot read 'absent.json'", box);
-  check_refusal("wirelap report lax.toml", "lax.toml: not whole, valid JSON", box);
+  check_refusal("wirelap report lax.toml", "lax.toml: neither wirelap's JSON, nor a log", box);
 }
 
 TEST_CASE("in a browser, a report shows its charts, fits the page and loads nothing",

@@ -159,10 +159,16 @@ TEST_CASE("benchmarks fail if none could run, and bound the work that is not tim
   CHECK(alone.code == 1);
   CHECK_THAT(alone.err, says("no benchmark could run"));
   // On one core, a barrier takes a hundred times as long as a broadcast of nothing.
-  CHECK_THAT(box.run("wirelap-gbench latency --op bcast --sizes 0 --backend mpi --mode blocking "
-                     "--cpus 0 --benchmark_min_time=0.02")
-                 .out,
-             says(" from ") || says("share a core"));
+  // That is so short that a launch may read it as no time at all, and then tells nothing.
+  std::string out;
+  CHECK(eventually([&] {
+    out = box.run(
+                 "wirelap-gbench latency --op bcast --sizes 0 --backend mpi --mode blocking "
+                 "--cpus 0 --benchmark_min_time=0.02")
+              .out;
+    return occurrences(out, "too short for the clock") == 0;
+  }));
+  CHECK_THAT(out, says(" from ") || says("share a core"));
 }
 
 }  // namespace wirelap::test

@@ -14,8 +14,11 @@ TEST_CASE("every pattern and operation verifies its data, however its buffers li
   const std::string test = GENERATE("latency", "flood", "overlap");
   const std::string cache = GENERATE("warm", "cold");
   const std::string align = GENERATE("4", "64", "8K");
-  Settings::Text options{
-      {"op", "all"}, {"sizes", "2600"}, {"type", "int32"}, {"cache", cache}, {"align", align}};
+  Settings::Text options{{"op", every_operation},
+                         {"sizes", "2600"},
+                         {"type", "int32"},
+                         {"cache", cache},
+                         {"align", align}};
   if (test == "flood") options["window"] = "3";
   std::vector<Row> rows = sim::measure(3, {.last_cache = 8192}, test, briefly(options));
   drop_skips(rows, {"a persistent request keeps its buffers", "so far below their --align"});

@@ -15,7 +15,7 @@ TEST_CASE("every collective is right in groups, uneven ones and those of one ran
   const auto [test, groups] = GENERATE(std::pair{"latency", "host,rail"},
                                        std::pair{"flood", "div:5"}, std::pair{"overlap", "mod:4"});
   CHECK(faults_of(sim::measure(7, hostile, test,
-                               briefly({{"op", "collectives"},
+                               briefly({{"op", every_collective},
                                         {"groups", groups},
                                         {"sizes", "24"},
                                         {"root", "rotate"},

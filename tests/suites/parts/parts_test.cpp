@@ -24,11 +24,12 @@ TEST_CASE("one corrupted byte fails every test and operation") {
     if (data.size() >= 24 || data.size() == 4) data.back() ^= std::byte{1};
   };
   const std::string test = GENERATE("latency", "flood", "overlap", "stress");
-  for (const Row& row : sim::measure(
-           3, {.tamper = flip}, test,
-           briefly(test == "stress"
-                       ? Settings::Text{{"sizes", "200"}}
-                       : Settings::Text{{"op", "all"}, {"sizes", "200"}, {"type", "int32"}}))) {
+  for (const Row& row :
+       sim::measure(3, {.tamper = flip}, test,
+                    briefly(test == "stress" ? Settings::Text{{"sizes", "200"}}
+                                             : Settings::Text{{"op", every_operation},
+                                                              {"sizes", "200"},
+                                                              {"type", "int32"}}))) {
     if (row.key.op == "barrier") continue;
     CAPTURE(row.key.text());
     CHECK(row.status == Status::failed);

@@ -19,7 +19,7 @@ TEST_CASE("every portable collective is right for 2 to 33 ranks and every root",
         std::array{"double", "float", "int32", "int64"}[static_cast<std::size_t>(ranks % 4)];
     const auto faults = [&](const char* test, Settings::Text options) {
       options.insert(
-          {{"op", "collectives"}, {"type", type}, {"samples", "1"}, {"iterations", "1"}});
+          {{"op", every_collective}, {"type", type}, {"samples", "1"}, {"iterations", "1"}});
       return faults_of(sim::measure(ranks, hostile, test, briefly(options)));
     };
     CHECK(faults("latency", {{"sizes", "24"}, {"root", "rotate"}}) == "");
@@ -37,8 +37,9 @@ TEST_CASE("every portable collective is right on one rank, where only a program 
   const Registry registry = sim::registry_on(fabric);
   sim::run_job(fabric, [&](Job& job) {
     Session session(registry, job);
-    Plan plan = session.plan(make_spec(registry, {"latency", "flood"},
-                                       briefly({{"op", "collectives"}, {"sizes", "0,24,34568"}})));
+    Plan plan =
+        session.plan(make_spec(registry, {"latency", "flood"},
+                               briefly({{"op", every_collective}, {"sizes", "0,24,34568"}})));
     for (Group& group : plan.groups) {
       for (Case& planned : group.cases) planned.skip.clear();
     }

@@ -44,7 +44,7 @@ TEST_CASE("no option of flood deadlocks or loses data on a hostile fabric") {
       Settings::Text{
           {"persistent", ""}, {"bidirectional", ""}, {"buffers", "shared"}, {"op", "send"}});
   Settings::Text options = option;
-  options.insert({{"op", "all"}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
+  options.insert({{"op", every_operation}, {"sizes", "0,8,1000"}, {"iterations", "9"}});
   auto rows = sim::measure(3, {.buffers = false, .retries = 0.3, .reorders = true}, "flood",
                            briefly(options));
   drop_skips(rows, {"one way at a time", "equal partitions"});
@@ -99,7 +99,7 @@ TEST_CASE(
   const int ranks = GENERATE(3, 6);
   const auto rows = sim::measure(
       ranks, model, "flood",
-      briefly({{"op", "collectives"}, {"sizes", "8"}, {"iterations", "130"}, {"samples", "1"}}));
+      briefly({{"op", every_collective}, {"sizes", "8"}, {"iterations", "130"}, {"samples", "1"}}));
   CHECK(faults_of(rows) == "");
   // The most that a window of all is allowed: it leaves room for the barrier's messages.
   const auto all = [&](int iterations) {

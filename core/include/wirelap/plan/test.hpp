@@ -27,6 +27,8 @@ struct OperationEntry {
   bool by_default = false;
   Needs needs{};
   std::any details{};  ///< Whatever else its test needs in order to plan.
+  /// Neither its group nor "all" selects it, so command lines that are older keep their rows.
+  bool only_by_name = false;
 };
 
 /// What a test makes its plan from.

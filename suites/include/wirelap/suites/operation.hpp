@@ -48,8 +48,9 @@ struct OperationInfo {
   /// For `bus_bandwidth`: how many times `bytes` must cross one rank's link, among so many ranks.
   double (*bus_blocks)(int ranks) = nullptr;
   InPlace in_place = InPlace::never;
-  bool shares_out = false;   ///< `bytes` is cut into parts for the ranks. It needs `Site::counts`.
-  bool of_messages = false;  ///< A collective that is plain sends and receives, and no algorithm.
+  bool shares_out = false;    ///< `bytes` is cut into parts for the ranks. It needs `Site::counts`.
+  bool of_messages = false;   ///< A collective that is plain sends and receives, and no algorithm.
+  bool only_by_name = false;  ///< As in `OperationEntry`.
 };
 
 /// This rank's part in a case. Under `--groups`, ranks count within its group.

@@ -74,6 +74,7 @@ struct Alltoallw : Alltoall {
     OperationInfo own = Alltoallv::info;
     own.name = "alltoallw";
     own.summary = "alltoallv, with a type for each rank too";
+    own.only_by_name = true;
     return own;
   }();
 
@@ -91,7 +92,8 @@ struct ReduceScatterv {
       .reduces = true,
       .bus_blocks = [](int ranks) { return (ranks - 1.0) / ranks; },
       .in_place = InPlace::in_starts_out,
-      .shares_out = true};
+      .shares_out = true,
+      .only_by_name = true};
 
   static std::size_t start_of(const Site& site, int rank) {
     return detail::EvenParts{{.size = site.bytes}, site.ranks, size_of(site.type)}.start(rank);
