@@ -167,7 +167,7 @@ Fields params_of_method() {
   Fields defaults;
   for (const AnyAxis& axis : std::vector<AnyAxis>{
            axes::window, axes::buffers, axes::wait, axes::acknowledge, axes::opening_fence,
-           axes::type, axes::rma_sync, axes::rma_memory, axes::rma_start, axes::round_trip})
+           axes::type, axes::rma_sync, axes::rma_memory, axes::round_trip})
     defaults[axis.name] = axis.default_text;
   return defaults;
 }

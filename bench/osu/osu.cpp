@@ -52,12 +52,20 @@ void pair_up(RunSpec& spec, int active) {
   };
 }
 
+/// The rows do not name that choice, so that they pair up with those of any release.
+void start_at_window(RunSpec& spec) {
+  spec.settings.set(axes::rma_start, {axes::RmaStart::window});
+  spec.name_row = [](CaseKey& key) { axes::rma_start.clear(key); };
+}
+
 RunSpec spec_of(const Registry& registry, const RunSpec& base, const Choices& choices,
                 const Method& method, std::uint64_t size, int ranks) {
   const Schedule schedule = schedule_of(choices, method, size);
   RunSpec spec = spec_for_case(registry, base, method.case_of(size, ranks), schedule.counts);
   spec.settings.set(axes::samples, {schedule.samples}).set(axes::no_verify, {!choices.validates});
   if (method.program.has_many_pairs()) pair_up(spec, choices.active_of(ranks));
+  if (method.program.is_one_sided() && method.is_on_mpi && method.memory == RmaMemory::allocate)
+    start_at_window(spec);
   if (choices.percentiles.empty()) return spec;
   spec.settings.set(axes::tail, {true});
   spec.tail_of_mean = true;

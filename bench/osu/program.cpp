@@ -131,8 +131,6 @@ CaseKey Method::case_of(std::uint64_t size, int ranks) const {
   axes::in_place.set(key, in_place);
   if (program.is_one_sided()) {
     axes::rma_memory.set(key, memory);
-    if (is_on_mpi && memory == RmaMemory::allocate)
-      axes::rma_start.set(key, axes::RmaStart::window);
     axes::rma_sync.set(key, rma_sync_of(*this));
     if (sync == Sync::flush_local && info.completing) axes::completion.set(key, Completion::local);
     if (!program.floods()) axes::round_trip.set(key, is_active(rma_sync_of(*this)));

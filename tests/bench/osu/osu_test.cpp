@@ -103,11 +103,8 @@ TEST_CASE("OSU's flags choose the cases that OSU measures", "[osu]") {
     box.output_of("wirelap osu " + arguments + " -i 3 -x 1 -o r.json");
     return box.read_json("r.json")["results"];
   };
-  CHECK(rows_of("put_bibw -m 1")[0]["params"] == json{{"bidirectional", true},
-                                                      {"rma-start", "window"},
-                                                      {"rma-sync", "pscw"},
-                                                      {"wait", "native"},
-                                                      {"window", 64}});
+  CHECK(rows_of("put_bibw -m 1")[0]["params"] ==
+        json{{"bidirectional", true}, {"rma-sync", "pscw"}, {"wait", "native"}, {"window", 64}});
   CHECK(rows_of("cas_latency -s lock -w create")[0]["params"] ==
         json{{"rma-memory", "create"}, {"rma-sync", "lock-exclusive"}, {"type", "int8"}});
   CHECK(rows_of("acc_latency -m 4 -T mpi_float -s fence -w create")[0]["params"] ==
