@@ -94,7 +94,8 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   endforeach()
   # Their jobs are mostly start-up, or they have none.
   set_tests_properties(command.osu command.imb command.logs command.layers PROPERTIES PROCESSORS 1)
-  set_tests_properties(command.faults command.hosts command.slurm command.package PROPERTIES LABELS long)
+  set_tests_properties(command.faults command.hosts command.slurm command.package command.embedding
+    command.released-programs backends.8-ranks PROPERTIES LABELS long)
 endif()
 
 # `./dev lint` builds this: each installed header must include all that it needs.
