@@ -1,6 +1,7 @@
 #include "job/watchdog.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -24,6 +25,30 @@ constexpr Duration longest_tick = 250ms;
 
 /// So that a fault is reported once: rank 0 is first, then rank 1 in case rank 0 was lost.
 Duration report_delay(int rank) { return std::min(rank, 2) * 1600ms; }
+
+/// Leaves the watchdog's thread the time to save the results and to end the process.
+void wait_for_the_end(int /*signal*/) {
+  ::sleep(10);
+  std::_Exit(static_cast<int>(ExitCode::interrupted));
+}
+
+void (*asio_handler)(int) = nullptr;
+
+/// Ranks that are stopped remove their shared memory at once, and a library may crash on a peer's
+/// that is gone. That is then no lost rank.
+void on_stop_signal(int signal) {
+  std::signal(SIGSEGV, wait_for_the_end);
+  asio_handler(signal);
+}
+
+void add_stop_signal(boost::asio::signal_set& signals, int signal) {
+  signals.add(signal);
+  struct sigaction action{};
+  ::sigaction(signal, nullptr, &action);
+  if (action.sa_handler == on_stop_signal) return;
+  asio_handler = std::exchange(action.sa_handler, on_stop_signal);
+  ::sigaction(signal, &action, nullptr);
+}
 
 }  // namespace
 
@@ -68,9 +93,9 @@ Watchdog::Watchdog(Duration timeout, int rank, Signals signals,
   state_->rank = rank;
   state_->time_to_start = time_to_start;
   if (signals == Signals::handled) {
-    state_->signals.add(SIGINT);
-    state_->signals.add(SIGTERM);
-    if (!is_ignored(SIGHUP)) state_->signals.add(SIGHUP);  // It is, under nohup.
+    add_stop_signal(state_->signals, SIGINT);
+    add_stop_signal(state_->signals, SIGTERM);
+    if (!is_ignored(SIGHUP)) add_stop_signal(state_->signals, SIGHUP);  // It is, under nohup.
   }
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;

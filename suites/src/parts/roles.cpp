@@ -84,7 +84,9 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
   }
-  const bool are_too_many_to_list = 2 * pairs > most_ranks_listed;
+  // A test that passes pairs to its kernel reads them back from the row.
+  const bool are_too_many_to_list =
+      2 * pairs > most_ranks_listed && !axes::pairs.find(planned.settings);
   if (are_too_many_to_list) chosen->list.resize(2);
   resolved_["pairs"] = chosen->stored().text() +
                        (are_too_many_to_list ? fmt::format(" and {} more", pairs - 2) : "");

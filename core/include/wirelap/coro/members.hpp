@@ -16,9 +16,9 @@ inline constexpr int most_tag_spaces = 64;
 
 /// What each rank tells the others when a network is split.
 struct SplitEntry {
-  std::int64_t colour;
+  std::int32_t colour;
+  std::int32_t key;
   std::uint64_t tag_spaces_in_use;  ///< A bit for each. The first is the job's.
-  std::int64_t key = 0;
 };
 
 /// Who is in a team. The job's own network has no `ranks`.

@@ -13,7 +13,7 @@ Network<T> Network<T>::split(int colour, int key) {
   const std::size_t all = static_cast<std::size_t>(size_) * sizeof(detail::SplitEntry);
   const detail::Scratch scratch(*this, {}, all + sizeof(detail::SplitEntry));
   const std::span entries = scratch.buffer().template as<detail::SplitEntry>();
-  entries.back() = {colour, 1, key};
+  entries.back() = {colour, key, 1};
   for (const Network* team : whole_.teams_)
     entries.back().tag_spaces_in_use |= std::uint64_t{1} << team->members_.tag_space;
   call(op::Allgather{scratch.buffer().slice(all, sizeof entries[0]), scratch.buffer().first(all)});
