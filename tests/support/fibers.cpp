@@ -70,6 +70,11 @@ void Scheduler::run(int ranks, const std::function<void(int)>& body) {
     getcontext(&fiber.context);
     fiber.context.uc_stack = {fiber.stack.bytes().data(), 0, fiber.size};
     makecontext(&fiber.context, enter, 0);
+#ifdef __SANITIZE_ADDRESS__
+    // Once, or else the sanitizer would clear its record of the whole stack at every switch.
+    ASAN_UNPOISON_MEMORY_REGION(fiber.bottom, fiber.size);
+    fiber.context.uc_stack = {};
+#endif
     at(now_, [this, rank] { resume(rank); });
   }
   while (!events_.empty() && !error_) {
