@@ -95,7 +95,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   # Their jobs are mostly start-up, or they have none.
   set_tests_properties(command.osu command.imb command.logs command.layers PROPERTIES PROCESSORS 1)
   set_tests_properties(command.faults command.hosts command.slurm command.package command.embedding
-    command.released-programs backends.8-ranks PROPERTIES LABELS long)
+    command.released-programs command.campaign command.evaluate backends.8-ranks PROPERTIES LABELS long)
 endif()
 
 # `./dev lint` builds this: each installed header must include all that it needs.
@@ -111,5 +111,7 @@ if(TARGET wirelap::gbench)
     target_sources(each-header-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
   endforeach()
   set_target_properties(each-header-alone PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  # Most of each header's time would go into these.
+  target_precompile_headers(each-header-alone PRIVATE <algorithm> <chrono> <functional> <map> <memory> <string> <vector>)
   target_link_libraries(each-header-alone PRIVATE wirelap::gbench wirelap::asio)
 endif()

@@ -30,7 +30,7 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
   const Outcome outcome = among_hosts(
       box, hosts,
       "across --mca osc pt2pt wirelap run latency flood overlap --op send,put,get,allreduce "
-      "--sizes 8,100000 --work 10us --samples 2 --iterations 2 --strict -o r.json");
+      "--sizes 8,100000 --work 10us --samples 2 --passes 1 --iterations 2 --strict -o r.json");
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
   CHECK_THAT(outcome.out, says(std::to_string(hosts) + " hosts") && says("one-sided osc pt2pt") &&

@@ -6,6 +6,8 @@ if(FETCH_FROM)
   include(FetchContent)
   FetchContent_Declare(wirelap GIT_REPOSITORY ${FETCH_FROM} GIT_TAG main)
   FetchContent_MakeAvailable(wirelap)
+  add_executable(uses-core uses_core.cpp)
+  target_link_libraries(uses-core PRIVATE wirelap::core)
 else()
   find_package(wirelap 0.1 REQUIRED COMPONENTS core mpi ofi suites gbench asio)
 
