@@ -24,6 +24,12 @@ as_user() {
   grep -q 'libfabric 1\.15' ../info
   grep -qF "commit $(<COMMIT)" ../info
   tests/short_pass.sh wirelap
+  ldd "$HOME/my tools/bin/wirelap" >../linked
+  [[ $(<../linked) != *libmpi* ]]
+  wirelap run --op send,put --sizes 8 -n 3 --samples 6 --iterations 4 --warmup 0 >../run
+  grep -q '8 ok' ../run
+  grep -q 'ofi:shm' ../run
+  [[ $* != *-O0* ]] || grep -q 'debug build' ../run
   # The module alone lets a program of the user's find wirelap, and all that it links.
   mkdir ../consumer
   printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(consumer CXX)' 'find_package(wirelap REQUIRED)' \
