@@ -113,7 +113,8 @@ build_hwloc() {
 build_with_cmake() {
   unpack "$1"
   cd ./*/
-  cmake -S . -B built -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
+  # Without warnings: Google Benchmark makes errors of those that newer compilers give.
+  CXXFLAGS="${CXXFLAGS:-} -w" cmake -S . -B built -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
     -DCMAKE_INSTALL_PREFIX="$libraries" -DCMAKE_INSTALL_LIBDIR=lib "${@:2}"
   cmake --build built --parallel "$jobs" --target install
   cp LICENSE* "$libraries/licences/$1"

@@ -37,7 +37,7 @@ rm -f ./*.asc
 mv ./*.orig.tar.* "$third_party"
 
 # The others are nothing but headers, which come with their licences and CMake packages.
-boost=$(apt-cache "${own_lists[@]}" depends libboost-dev | grep -om 1 'libboost[0-9.]\+-dev')
+boost=$(apt-cache "${own_lists[@]}" depends libboost-dev | sed -n 's/.*Depends: \(libboost[0-9.]\+-dev\)$/\1/p')
 apt-get "${own_lists[@]}" download "$boost" libcli11-dev nlohmann-json3-dev libtomlplusplus-dev >&2
 for package in *.deb; do dpkg-deb --extract "$package" headers; done
 find headers \( -name '*.so' -o -name '*.a' \) -delete
