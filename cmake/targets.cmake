@@ -4,6 +4,10 @@ include(GNUInstallDirs)
 function(wirelap_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
     $<$<BOOL:${WIRELAP_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+    # The macros of Catch2 and Google Benchmark use __COUNTER__.
+    target_compile_options(${target} PRIVATE -Wno-c2y-extensions)
+  endif()
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20
     CXX_EXTENSIONS OFF

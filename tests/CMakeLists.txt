@@ -18,8 +18,9 @@ endfunction()
 # A CTest test that runs the cases of PROGRAM that FILTER selects. Unless it says that it needs only
 # one processor, it runs alone.
 function(wirelap_test name program filter)
-  # Newer Catch2 shuffles the cases, each rank in its own way.
-  add_test(NAME ${name} COMMAND ${program} ${filter} --order decl)
+  # Newer Catch2 shuffles the cases, each rank in its own way. Slow cases are named, so that a timeout
+  # shows how far it came.
+  add_test(NAME ${name} COMMAND ${program} ${filter} --order decl --min-duration 10)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 PROCESSORS 2 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
 endfunction()
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes a bundle and installs it as a cluster's user would: without root, a network, or the packages
 # that it replaces. First on libfabric 1.15 alone, then on MPICH alone. Needs root and micromamba.
-# Usage: bundle.sh [OPTION_OF_INSTALL...]
+# Usage: [CXX=COMPILER] bundle.sh [OPTION_OF_INSTALL...]
 set -euo pipefail
 
 self=$(realpath "$0")
@@ -59,7 +59,7 @@ in_namespaces() {
   install -m 755 "$self" "$work/test.sh"
   install -d -o nobody "$work/home"
   setpriv --reuid nobody --regid nogroup --clear-groups \
-    env -i PATH=/usr/bin:/bin HOME="$work/home" "$work/test.sh" --as-user "$@"
+    env -i PATH=/usr/bin:/bin HOME="$work/home" CXX="${CXX:-c++}" "$work/test.sh" --as-user "$@"
 }
 
 case ${1:-} in

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 
 #include "job/host.hpp"
@@ -13,7 +14,10 @@ namespace wirelap::cli {
 namespace {
 
 std::uint32_t slurm_id(const char* variable) {
-  return static_cast<std::uint32_t>(std::atoll(environment(variable).value_or("").c_str()));
+  const std::string text = environment(variable).value_or("");
+  std::uint32_t id = 0;
+  std::from_chars(text.data(), text.data() + text.size(), id);
+  return id;
 }
 
 /// One of those that `srun --resv-ports` gave, or else one that follows from the step's number,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <list>
 #include <map>
 #include <numeric>
@@ -133,7 +134,8 @@ bool read_greeting(PendingConnection& connection, const std::string& token, int 
   if (!hello->starts_with(greeting)) return true;
   const std::size_t end = hello->find('\0');
   const bool numbered = end != std::string::npos;
-  int rank = numbered ? std::atoi(&(*hello)[end + 1]) : 1;
+  int rank = numbered ? 0 : 1;
+  if (numbered) std::from_chars(hello->data() + end + 1, hello->data() + hello->size(), rank);
   while (!numbered && admitted.contains(rank)) ++rank;
   if (is_same_secret(hello->substr(greeting.size(), end - greeting.size()), token) && rank > 0 &&
       rank < ranks && !admitted.contains(rank)) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <charconv>
 #include <cmath>
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
@@ -166,8 +167,10 @@ Context read_benchmark_context(const JsonNode& node, const std::string& name,
                                const MetricUnits& units, int& ranks) {
   Context context;
   node.each_member([&](const std::string& key, const JsonNode& member) {
-    if (key == benchmark_keys::ranks)
-      ranks = std::atoi(member.text().c_str());  // NOLINT(cert-err34-c)
+    if (key == benchmark_keys::ranks) {
+      const std::string& text = member.text();
+      std::from_chars(text.data(), text.data() + text.size(), ranks);
+    }
     if (key == benchmark_keys::context) context = parse_results(member.text(), name, units).context;
   });
   if (ranks < 1) {

@@ -84,7 +84,7 @@ class PatternKernel final : public CaseKernel {
     parts_.slots.arrange(shared, is_cold() ? seed : 0);
     // Each slot gets the root that it will have in the next batch.
     parts_.roots.restart(seed);
-    for (RootTurns turns = parts_.roots; Slot & slot : parts_.slots.all()) slot.root = turns.next();
+    for (RootTurns turns = parts_.roots; Slot& slot : parts_.slots.all()) slot.root = turns.next();
     join_buffers();
     to_check ? verifier_.fill(seed) : verifier_.fill_unchecked(seed);
     bind(shared);

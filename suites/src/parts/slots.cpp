@@ -78,7 +78,7 @@ void Slots::turn_to(std::uint64_t turn) {
 
 void Slots::arrange(bool shared, std::uint64_t turn) {
   rotates_ = false;
-  for (std::size_t index = 0; Slot & slot : slots_) {
+  for (std::size_t index = 0; Slot& slot : slots_) {
     const std::size_t place = shared ? 0 : index++;
     turn_to(turn + place);
     move_on(slot);

@@ -32,7 +32,7 @@ struct Step {
   }
   static std::array<op::Exchange, Directions> issue(const Site& site, const Slot& slot) {
     std::array<op::Exchange, Directions> all{};
-    for (int way = 0; op::Exchange & exchange : all) {
+    for (int way = 0; op::Exchange& exchange : all) {
       exchange = {{neighbor(site, way, 1), slot.out.block(way, site.bytes)},
                   {neighbor(site, way, -1), slot.in.block(way, site.bytes)}};
       ++way;

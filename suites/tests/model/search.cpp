@@ -146,7 +146,7 @@ std::string next_trials(std::span<const Row> measured) {
   for (const auto next_for : {closer_looks, fits_between_switches}) {
     std::vector<Trial> wanted;
     for (const std::vector<TrialRows>& trials : links) {
-      for (std::uint64_t number = trials.size(); Trial & trial : next_for(trials)) {
+      for (std::uint64_t number = trials.size(); Trial& trial : next_for(trials)) {
         trial.link = link_of(trials.front().front()->key);
         trial.number = number++;
         wanted.push_back(std::move(trial));

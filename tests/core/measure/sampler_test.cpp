@@ -110,7 +110,7 @@ TEST_CASE("rounds interleave the cases, and each follows each equally often") {
   sim::run_job(fabric, [&](Job& job) {
     std::array<CaseState, 3> states;
     std::vector<ActiveCase> cases;
-    for (char name = 'a'; CaseState & state : states)
+    for (char name = 'a'; CaseState& state : states)
       cases.push_back(scripted(fabric, state, [](int) { return 1us; }, log, name++));
     Batches batches(job);
     sample(batches, cases, {.iterations = 5, .samples = 4, .warmup = 0});
