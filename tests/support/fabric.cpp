@@ -62,14 +62,27 @@ void Fabric::send(const op::Send& op, std::size_t& pending) {
   const int from = scheduler_.current();
   const bool is_eager = op.data.size <= model_.eager_limit;
   const bool waits = model_.eager_limit ? !is_eager : !model_.buffers;
-  transfer(op.peer, op.data, [=, this, sender = &pending](auto data) {
-    if (!is_eager && !waits) complete(from, sender);
-    port(op.peer).arrived.push_back({from, op.tag, std::move(data), waits ? sender : nullptr});
+  const std::function<void()> complete_send = completion_of_send(&pending);
+  transfer(op.peer, op.data, [=, this](auto data) {
+    if (!is_eager && !waits) complete_send();
+    port(op.peer).arrived.push_back(
+        {from, op.tag, std::move(data), waits ? complete_send : nullptr});
     match(op.peer);
     if (port(op.peer).arrived.size() > model_.most_unmatched)
       throw Error("too many messages are unmatched");
   });
-  if (is_eager) complete(from, &pending);
+  if (is_eager) complete_send();
+}
+
+std::function<void()> Fabric::completion_of_send(std::size_t* pending) {
+  const int rank = scheduler_.current();
+  if (!model_.orders_sends) return [=, this] { complete(rank, pending); };
+  std::deque<Sent>& queue = port(rank).unreported;
+  return [this, rank, &queue, &sent = queue.emplace_back(pending)] {
+    sent.is_complete = true;
+    for (; !queue.empty() && queue.front().is_complete; queue.pop_front())
+      complete(rank, queue.front().pending);
+  };
 }
 
 void Fabric::receive(const op::Receive& op, std::size_t& pending) {
@@ -106,7 +119,7 @@ void Fabric::match(int rank) {
     }
     std::ranges::copy(message->data, op.data.data);
     complete(rank, posted->pending);
-    if (message->sender_pending != nullptr) complete(message->from, message->sender_pending);
+    if (message->complete_send) message->complete_send();
     here.arrived.erase(message);
     here.posted.erase(posted);
     return;

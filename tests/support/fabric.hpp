@@ -55,6 +55,8 @@ struct Model {
   std::function<Duration(std::size_t)> delay{};
   /// The name under which the back end reports a rank's NIC.
   std::function<std::string(int rank)> nic_of{};
+  /// A rank's sends are reported in the order of their posting, as on libfabric's shm.
+  bool orders_sends = false;
 };
 
 /// The simulated network between the ranks of one run.
@@ -94,7 +96,11 @@ class Fabric {
     int from;
     int tag;
     std::vector<std::byte> data;
-    std::size_t* sender_pending;  ///< Null if the send has completed.
+    std::function<void()> complete_send;  ///< Empty if the send has completed.
+  };
+  struct Sent {
+    std::size_t* pending;
+    bool is_complete = false;
   };
   struct Posted {
     op::Receive op;
@@ -103,6 +109,7 @@ class Fabric {
   struct Port {
     std::list<Arrived> arrived;
     std::list<Posted> posted;
+    std::deque<Sent> unreported;
     std::vector<std::size_t*> completed;
     std::deque<std::function<void()>> waiting;
     std::map<int, std::deque<std::string>> control;
@@ -115,6 +122,8 @@ class Fabric {
   void transfer(int peer, Buffer data, const std::function<void(std::vector<std::byte>)>& arrive);
   void match(int rank);
   void complete(int rank, std::size_t* pending);
+  /// For the current rank's next send: what to call when it is complete.
+  std::function<void()> completion_of_send(std::size_t* pending);
   bool chance(double probability);
 
   Model model_;

@@ -14,6 +14,7 @@ class Transport {
   static constexpr std::string_view family = "sim";
   static constexpr bool preposts_receives = true;
   static constexpr bool test_makes_progress = false;
+  static constexpr bool may_order_sends = true;
 
   struct Request {
     std::size_t pending = 0;

@@ -19,7 +19,8 @@ static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
 static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
               wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
-static_assert(wirelap::detail::HasTagSpaces<Transport>);
+static_assert(wirelap::detail::HasTagSpaces<Transport> &&
+              wirelap::detail::MayOrderSends<Transport>);
 
 Transport::Transport(Job& job, detail::EndpointConfig config)
     : pulse_(job.pulse()),

@@ -32,6 +32,22 @@ TEST_CASE("every portable collective is right for 2 to 33 ranks and every root",
   }
 }
 
+TEST_CASE("collectives in flight together do not deadlock where sends complete in order") {
+  for (const int ranks : {3, 5, 8}) {
+    CAPTURE(ranks);
+    // Completions come late, so ranks take the steps of their collectives in any order.
+    const sim::Model model{.buffers = false, .reorders = true, .orders_sends = true};
+    CHECK(faults_of(sim::measure(ranks, model, "flood",
+                                 briefly({{"op", every_collective},
+                                          {"sizes", "8,32K"},
+                                          {"mode", "nonblocking"},
+                                          {"root", "rotate"},
+                                          {"window", "6"},
+                                          {"iterations", "12"},
+                                          {"samples", "2"}}))) == "");
+  }
+}
+
 TEST_CASE("every portable collective is right on one rank, where only a program calls it") {
   sim::Fabric fabric(1, {});
   const Registry registry = sim::registry_on(fabric);

@@ -87,6 +87,8 @@ class Network : public detail::CollectiveCalls<Network<T>> {
    private:
     template <Messaging>
     friend class Window;
+    template <Messaging>
+    friend class detail::Channel;
 
     Network* net_;
     Op op_;
@@ -280,6 +282,8 @@ class Network : public detail::CollectiveCalls<Network<T>> {
  private:
   template <Messaging>
   friend class Window;
+  template <Messaging>
+  friend class detail::Channel;
 
   Network(Network& parent, detail::Members members);
   /// Null where the team uses this network's transport.

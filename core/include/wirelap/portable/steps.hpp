@@ -1,11 +1,11 @@
 #pragma once
 
-// The bandwidth-optimal building blocks: each moves every byte once, in P - 1 steps.
+// The bandwidth-optimal building blocks: each moves every byte once, in P - 1 steps. Those
+// that take a channel are part of a collective, which finishes that channel.
 
 #include <wirelap/coro/task.hpp>
+#include <wirelap/portable/channel.hpp>
 #include <wirelap/portable/parts.hpp>
-#include <wirelap/portable/scratch.hpp>
-#include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::detail {
 
@@ -27,87 +27,103 @@ bool uses_staging(const Net& net, std::size_t all_blocks) {
 }
 
 template <Messaging Net, class Parts>
-Task scatter_directly(Net& net, Parts out, Buffer in, int root, int tag) {
+Task scatter_directly(Channel<Net>& channel, Parts out, Buffer in, int root) {
+  const Net& net = channel.net;
   if (net.rank() != root) {
-    co_await net.receive(root, in, tag);
+    co_await channel.receive(root, in);
     co_return;
   }
   for (int step = 1; step < net.size(); ++step) {
-    co_await net.send(ahead(net, step), out[ahead(net, step)], tag);
+    co_await channel.send(ahead(net, step), out[ahead(net, step)]);
   }
   copy(in, out[root]);
 }
 
 template <Messaging Net, class Parts>
-Task gather_directly(Net& net, Buffer out, Parts in, int root, int tag) {
+Task gather_directly(Channel<Net>& channel, Buffer out, Parts in, int root) {
+  const Net& net = channel.net;
   if (net.rank() != root) {
-    co_await net.send(root, out, tag);
+    co_await channel.send(root, out);
     co_return;
   }
   copy(in[root], out);
   for (int step = 1; step < net.size(); ++step) {
-    co_await net.receive(ahead(net, step), in[ahead(net, step)], tag);
+    co_await channel.receive(ahead(net, step), in[ahead(net, step)]);
   }
 }
 
 /// Each rank starts with its own part, and ends with all. With a `full` rank, which has them all
 /// already, the ring is open just before it.
 template <Messaging Net, class Parts>
-Task ring_allgather(Net& net, Parts parts, int tag, int full = -1) {
+Task ring_allgather(Channel<Net>& channel, Parts parts, int full = -1) {
+  const Net& net = channel.net;
   const int next = ahead(net, 1);
   const int previous = behind(net, 1);
   for (int step = 0; step + 1 < net.size(); ++step) {
     const Buffer out = parts[behind(net, step)];
     const Buffer in = parts[behind(net, step + 1)];
     if (net.rank() == full) {
-      co_await net.send(next, out, tag);
+      co_await channel.send(next, out);
     } else if (next == full) {
-      co_await net.receive(previous, in, tag);
+      co_await channel.receive(previous, in);
     } else {
-      co_await net.exchange(next, out, previous, in, tag);
+      co_await channel.exchange(next, out, previous, in);
     }
   }
 }
 
 template <Messaging Net, class Parts>
-Task exchange_with_each(Net& net, Parts out, Parts in, int tag) {
+Task exchange_with_each(Net& net, Parts out, Parts in) {
+  Channel channel(net);
   copy(in[net.rank()], out[net.rank()]);
   for (int step = 1; step < net.size(); ++step) {
     const int to = ahead(net, step);
     const int from = behind(net, step);
-    co_await net.exchange(to, out[to], from, in[from], tag);
+    co_await channel.exchange(to, out[to], from, in[from]);
   }
+  co_await channel.finish();
 }
 
 /// One step for each way along each dimension. With `own_blocks`, `out` holds a block for each
 /// neighbour, and otherwise one for all.
 template <Messaging Net>
-Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool own_blocks,
-                      int tag) {
+Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool own_blocks) {
+  Channel channel(net);
   const std::span<const int> neighbors = grid->neighbors();
   for (std::size_t to = 0; to < neighbors.size(); ++to) {
     const std::size_t bytes = in.size / neighbors.size();
     const std::size_t from = grid->opposite(to);
     const Buffer sent = own_blocks ? out.slice(to * bytes, bytes) : out;
-    co_await net.exchange(neighbors[to], sent, neighbors[from], in.slice(from * bytes, bytes), tag);
+    co_await channel.exchange(neighbors[to], sent, neighbors[from], in.slice(from * bytes, bytes));
   }
+  co_await channel.finish();
 }
 
 /// `result` becomes the reduction of every rank's part for this one. It may be that part of `out`.
 template <Messaging Net>
-Task reduce_own_part(Net& net, EvenParts out, Buffer result, Buffer given, ElementType type,
-                     ReduceOp how, int tag) {
+Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer given,
+                     ElementType type, ReduceOp how) {
+  Net& net = channel.net;
   const Scratch scratch(net, given, result.size);
   Buffer so_far = out[net.rank()];
   for (int step = 1; step < net.size(); ++step) {
     // The first part goes straight to the result if it can, which keeps the scratch out of the
     // caches.
     const Buffer in = so_far.data == result.data ? scratch.buffer() : result;
-    co_await net.exchange(ahead(net, step), out[ahead(net, step)], behind(net, step), in, tag);
+    co_await channel.exchange(ahead(net, step), out[ahead(net, step)], behind(net, step), in);
     combine(result, result, in.data == result.data ? so_far : in, type, how);
     so_far = result;
   }
   copy(result, so_far);
+}
+
+/// The next partial result of recursive doubling: `so_far`, which may just have been sent, with
+/// `received`. It lies in the operation's `in` where it can.
+template <Messaging Net>
+Buffer combined(Channel<Net>& channel, const auto& op, Buffer so_far, Buffer received) {
+  const Buffer result = channel.writable(op.in);
+  combine(result, so_far, received, op.type, op.how);
+  return result;
 }
 
 }  // namespace wirelap::detail

@@ -135,6 +135,11 @@ concept HasTagSpaces = requires(const T& t) {
   { t.tag_spaces() } -> std::same_as<int>;
 };
 
+/// With `may_order_sends`, a send may complete only after those that were posted before it. Any
+/// number of sends can then share one `T::Request`.
+template <class T>
+concept MayOrderSends = T::may_order_sends;
+
 template <class T, class Op>
 auto request_for() {
   if constexpr (HasLeanRequest<T, Op>) {

@@ -19,6 +19,7 @@ class Transport {
   static constexpr std::string_view family = "ofi";
   static constexpr bool preposts_receives = true;
   static constexpr bool test_makes_progress = false;
+  static constexpr bool may_order_sends = true;
 
   using Request = detail::Request;
 
