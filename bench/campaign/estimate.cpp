@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <wirelap/text/units.hpp>
 
 #include "cli/forecast.hpp"
@@ -12,6 +11,7 @@
 #include "plan/planner.hpp"
 #include "present/text_grid.hpp"
 #include "text/command_line.hpp"
+#include "text/number.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli {
@@ -28,9 +28,7 @@ std::optional<int> count_after(const Words& words, std::initializer_list<std::st
       rest.remove_prefix(
           std::min(rest.size(), flag.size() + (rest.find('=') == flag.size() ? 1 : 0)));
       if (rest.empty() && index + 1 < words.size()) rest = words[index + 1];
-      int count = 0;
-      std::from_chars(rest.data(), rest.data() + rest.size(), count);
-      if (count > 0) return count;
+      if (const std::optional<int> count = leading_number<int>(rest); count > 0) return count;
     }
   }
   return std::nullopt;

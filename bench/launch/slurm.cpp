@@ -5,19 +5,16 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdlib>
 
 #include "job/host.hpp"
+#include "text/number.hpp"
 
 namespace wirelap::cli {
 namespace {
 
 std::uint32_t slurm_id(const char* variable) {
-  const std::string text = environment(variable).value_or("");
-  std::uint32_t id = 0;
-  std::from_chars(text.data(), text.data() + text.size(), id);
-  return id;
+  return leading_number<std::uint32_t>(environment(variable).value_or("")).value_or(0);
 }
 
 /// One of those that `srun --resv-ports` gave, or else one that follows from the step's number,

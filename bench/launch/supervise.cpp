@@ -6,9 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <charconv>
 #include <filesystem>
 #include <set>
+
+#include "text/number.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -17,9 +18,7 @@ std::vector<pid_t> own_children() {
   std::vector<pid_t> children;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    const std::string name = entry.path().filename();
-    pid_t pid = 0;
-    std::from_chars(name.data(), name.data() + name.size(), pid);
+    const pid_t pid = leading_number<pid_t>(entry.path().filename().native()).value_or(0);
     siginfo_t state{};
     // It fails for any process but a child.
     if (pid > 0 &&

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -14,6 +13,7 @@
 #include <wirelap/error.hpp>
 
 #include "job/topology.hpp"
+#include "text/number.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
@@ -194,10 +194,7 @@ std::optional<std::string> environment(const char* name) {
 }
 
 std::optional<int> environment_number(const char* name) {
-  const std::string text = environment(name).value_or("");
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() ? std::optional(number) : std::nullopt;
+  return leading_number<int>(environment(name).value_or(""));
 }
 
 }  // namespace wirelap

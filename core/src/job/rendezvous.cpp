@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <list>
 #include <map>
 #include <numeric>
@@ -14,6 +13,7 @@
 #include "job/tcp_link.hpp"
 #include "job/tree_control.hpp"
 #include "job/wire.hpp"
+#include "text/number.hpp"
 
 namespace wirelap {
 namespace {
@@ -134,8 +134,7 @@ bool read_greeting(PendingConnection& connection, const std::string& token, int 
   if (!hello->starts_with(greeting)) return true;
   const std::size_t end = hello->find('\0');
   const bool numbered = end != std::string::npos;
-  int rank = numbered ? 0 : 1;
-  if (numbered) std::from_chars(hello->data() + end + 1, hello->data() + hello->size(), rank);
+  int rank = numbered ? leading_number<int>(hello->substr(end + 1)).value_or(0) : 1;
   while (!numbered && admitted.contains(rank)) ++rank;
   if (is_same_secret(hello->substr(greeting.size(), end - greeting.size()), token) && rank > 0 &&
       rank < ranks && !admitted.contains(rank)) {

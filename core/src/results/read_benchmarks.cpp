@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <charconv>
 #include <cmath>
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
@@ -12,6 +11,7 @@
 #include "results/benchmark_keys.hpp"
 #include "results/benchmark_name.hpp"
 #include "results/read.hpp"
+#include "text/number.hpp"
 #include "util/grouped.hpp"
 
 namespace wirelap {
@@ -167,10 +167,7 @@ Context read_benchmark_context(const JsonNode& node, const std::string& name,
                                const MetricUnits& units, int& ranks) {
   Context context;
   node.each_member([&](const std::string& key, const JsonNode& member) {
-    if (key == benchmark_keys::ranks) {
-      const std::string& text = member.text();
-      std::from_chars(text.data(), text.data() + text.size(), ranks);
-    }
+    if (key == benchmark_keys::ranks) ranks = leading_number<int>(member.text()).value_or(0);
     if (key == benchmark_keys::context) context = parse_results(member.text(), name, units).context;
   });
   if (ranks < 1) {

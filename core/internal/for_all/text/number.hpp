@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +8,14 @@
 #include <wirelap/text/units.hpp>
 
 namespace wirelap {
+
+/// The whole number that `text` starts with, if it does and `T` can hold it.
+template <class T>
+std::optional<T> leading_number(std::string_view text) {
+  T number{};
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
 
 struct Quantity {
   double number = 0;

@@ -3,11 +3,12 @@
 // What wirelap's fixtures put into Google Benchmark's JSON, for its reader to find.
 
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "text/number.hpp"
 
 namespace wirelap::benchmark_keys {
 
@@ -36,8 +37,7 @@ inline std::string counter_of_team(std::int64_t colour) {
 }
 
 inline std::optional<std::int64_t> team_of_counter(const std::string& name) {
-  std::int64_t colour = 0;
-  std::from_chars(name.data() + (name.find('_') + 1), name.data() + name.size(), colour);
+  const auto colour = leading_number<std::int64_t>(name.substr(name.find('_') + 1)).value_or(0);
   return name == counter_of_team(colour) ? std::optional(colour) : std::nullopt;
 }
 
