@@ -22,7 +22,7 @@ set_source_files_properties(src/results/read.cpp src/results/outline.cpp src/res
   src/results/row.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 target_link_libraries(wirelap_core
   PUBLIC Threads::Threads
-  PRIVATE wirelap_found::hwloc
+  PRIVATE wirelap_found::hwloc ${CMAKE_DL_LIBS}
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 set(version_header ${CMAKE_CURRENT_BINARY_DIR}/wirelap_version.hpp)

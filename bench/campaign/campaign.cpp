@@ -70,6 +70,7 @@ std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& ca
                                     bool dry_run) {
   std::vector<Estimate> estimates;
   Words warnings = campaign.warnings;
+  if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
   for (const Task& task : campaign.tasks) {
     const Estimate& own = estimates.emplace_back(estimate(registry, task));
     if (dry_run && !own.fault.empty()) throw UsageError(own.fault);
@@ -91,7 +92,8 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
   bool well = std::ranges::all_of(all, &Launches::succeeded);
   std::vector<Assessment> assessments;
   if (!campaign.rules.empty()) {
-    const Acceptance acceptance = check_limits(all, campaign.rules);
+    Acceptance acceptance = check_limits(all, campaign.rules);
+    if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
     assessments.push_back(assessment_of(acceptance));
     well = well && acceptance.passes();
   }

@@ -107,7 +107,7 @@ Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estim
     // Only the run itself settles the rest.
     std::erase_if(rule.selects, [](const auto& own) {
       return own.first != "test" && own.first != "op" && own.first != "mode" &&
-             own.first != "memory";
+             own.first != axes::memory_kinds.name;
     });
     rule.counts.erase("ranks");
     bool covered = false;

@@ -63,7 +63,8 @@ std::optional<Duration> timeout_in(const TomlValue::Entries& entries) {
 }
 
 Task read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
-  const auto entries = table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout"});
+  const auto entries =
+      table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout", "when"});
   Task task{"default", read_folder_name(table, entries, "job", names)};
   Words commands{"run", "osu", "imb"};
   std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
@@ -76,6 +77,30 @@ Task read_job_table(const TomlValue& table, Substitution& variables, Words& name
   task.timeout = timeout_in(entries);
   read_launching(entries, variables, task);
   return task;
+}
+
+/// Whether its `when` is anything but nothing, 0 or false.
+bool is_wanted(const TomlValue& job, Substitution& variables) {
+  const auto when = std::ranges::find(job.items, "when", &TomlValue::name);
+  if (when == job.items.end()) return true;
+  const std::string value = lower_case(trim(variables.text_of(*when)));
+  if (value.empty() || value == "false" || value == "true") return value == "true";
+  return when->at([&] { return parse_count(value); }) > 0;
+}
+
+/// Takes the jobs that are not wanted out of the campaign, with the rules that name them.
+void leave_out(const Words& jobs, Campaign& campaign) {
+  if (jobs.empty()) return;
+  const auto is_left_out = [&](const std::string& job) {
+    return std::ranges::count(jobs, lower_case(job), lower_case) > 0;
+  };
+  std::erase_if(campaign.manifest.jobs, is_left_out);
+  std::erase_if(campaign.tasks, [&](const Task& task) { return is_left_out(task.job); });
+  const std::size_t clauses = std::erase_if(
+      campaign.rules, [&](const Rule& rule) { return rule.job && is_left_out(*rule.job); });
+  campaign.left_out = fmt::format("by their `when`, {} left out, with {}: {}",
+                                  counted(jobs.size(), "job is", "jobs are"),
+                                  counted(clauses, "clause"), join(jobs));
 }
 
 /// A rule for a job that is not there could only be missed, after all the others have run.
@@ -127,8 +152,12 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
     changes.emplace_back();
     manifest.variants = {"default"};
   }
+  Words unwanted;
   for (const TomlValue& table : jobs) {
     Task job = read_job_table(table, variables, manifest.jobs);
+    // Results are checked without the variables that they were measured with.
+    const bool has_results = std::ranges::count(results, job.job, &Launches::job) > 0;
+    if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
     if (!job.timeout) job.timeout = timeout;
     for (std::size_t index = 0; index < changes.size(); ++index) {
       Task& task = campaign.tasks.emplace_back(job);
@@ -142,6 +171,9 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
     for (std::size_t index = 0; index < campaign.rules.size(); ++index)
       check_rule_names(limit->items[index], campaign.rules[index], manifest);
   }
+  leave_out(unwanted, campaign);
+  if (campaign.tasks.empty())
+    throw UsageError(root.file + ": each job's `when` leaves it out, so nothing would run");
   return campaign;
 }
 

@@ -15,6 +15,7 @@ struct Campaign {
   std::vector<Task> tasks{};  ///< Job by job, each with all its variants.
   std::vector<Rule> rules{};
   Words warnings{};
+  std::string left_out{};  ///< A sentence on the jobs whose `when` does not hold, if there are any.
 };
 
 /// Whether a file holds more than limits.

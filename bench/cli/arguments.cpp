@@ -39,7 +39,7 @@ std::string help_of(const Syntax& syntax) {
   if (!syntax.operands.name.empty())
     text += "\n" + entry(syntax.operands.name, syntax.operands.help);
   for (const OptionGroup& group : syntax.groups) {
-    text += fmt::format("\n{}:\n", group.heading);
+    if (!group.heading.empty()) text += fmt::format("\n{}:\n", group.heading);
     for (const AnyAxis& option : group.options) {
       text += entry(dashed(option).substr(group.with_one_dash ? 1 : 0) + " " + option.placeholder,
                     help_with_default(option));
@@ -51,8 +51,10 @@ std::string help_of(const Syntax& syntax) {
 }  // namespace
 
 bool print_help_if_asked(const Syntax& syntax, const Words& words) {
-  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") == 0) return false;
-  if (launched().value_or(Launched{}).rank == 0) print(help_of(syntax));
+  const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
+  if (!has("--help") && !has("-h") && !has("--help-all")) return false;
+  if (launched().value_or(Launched{}).rank == 0)
+    print(help_of(syntax.basics && !has("--help-all") ? *syntax.basics : syntax));
   return true;
 }
 
@@ -72,7 +74,7 @@ Arguments parse(const Syntax& syntax, const Words& words) {
   app.allow_extras();
   app.set_help_flag();
   std::vector<std::pair<const AnyAxis*, const CLI::Option*>> declared;
-  Words known{"--help"};
+  Words known{"--help", "--help-all"};
   for (const OptionGroup& group : syntax.groups) {
     for (const AnyAxis& option : group.options) {
       const bool takes_list = option.kind == AxisKind::sweep;

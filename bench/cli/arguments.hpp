@@ -30,6 +30,8 @@ struct Syntax {
   Operands operands{};
   std::vector<OptionGroup> groups{};
   std::string examples{};
+  /// Where set, `--help` shows this, and `--help-all` the whole.
+  std::shared_ptr<const Syntax> basics{};
 };
 
 /// A command line, cut into its parts. Each typed read throws `UsageError` for a bad value.

@@ -20,7 +20,7 @@ constexpr std::array commands{
     Command{"run", "Measure", cli::run},
     Command{"campaign", "A whole acceptance or A/B comparison, from one file", cli::campaign},
     Command{"list", "Tests and operations, and what each back end supports here", cli::list},
-    Command{"info", "Libraries, providers and their limits, clock, cores", cli::info},
+    Command{"info", "Libraries, providers and their limits, GPUs, clock and cores", cli::info},
     Command{"report", "Saved results as a table, CSV or HTML", cli::report},
     Command{"compare", "Whether one set of launches is faster than another", cli::compare},
     Command{"check", "Acceptance verdicts against a file of limits", cli::check},
@@ -39,7 +39,7 @@ std::string overview() {
          "\nExamples:\n"
          "  wirelap run                            latency and flood, on two ranks of this host\n"
          "  mpirun -n 16 wirelap run -o run.json   the same as one rank of a job, and saved\n"
-         "  wirelap run --help                     every option\n";
+         "  wirelap run --help                     the usual options\n";
 }
 
 ExitCode dispatch(const Registry& registry, cli::Words words) {

@@ -96,11 +96,13 @@ std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arg
 }
 
 std::vector<Rule> read_limits(const Registry& registry, const std::string& file,
-                              std::span<const Launches> jobs) {
+                              std::span<const Launches> jobs, Words& warnings) {
   const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
   std::vector<Rule> rules;
   if (is_campaign(root)) {
-    rules = read_campaign(root, {}, registry, jobs).rules;
+    const Campaign campaign = read_campaign(root, {}, registry, jobs);
+    rules = campaign.rules;
+    if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
   } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
     rules = read_rules(*entries.at("limit"), registry, jobs);
   }
@@ -228,11 +230,13 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
   const std::vector<Launches> jobs = read_inputs(registry, arguments);
   std::vector<Rule> rules;
+  Words warnings;
   for (const std::string& file : arguments.each(limits_option)) {
     refuse_overwriting(arguments, file);
-    std::ranges::move(read_limits(registry, file, jobs), std::back_inserter(rules));
+    std::ranges::move(read_limits(registry, file, jobs, warnings), std::back_inserter(rules));
   }
-  const Acceptance acceptance = check_limits(jobs, rules);
+  Acceptance acceptance = check_limits(jobs, rules);
+  std::ranges::move(warnings, std::back_inserter(acceptance.warnings));
   save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
     if (format == ".xml") return write_junit(acceptance);
     return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);

@@ -4,6 +4,8 @@
 #include <wirelap/text/units.hpp>
 
 #include "cli/commands.hpp"
+#include "device/driver.hpp"
+#include "job/distances.hpp"
 #include "job/host.hpp"
 #include "job/placement.hpp"
 #include "plan/selection.hpp"
@@ -55,6 +57,22 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
   return text;
 }
 
+std::string devices_of(MemoryKind kind) {
+  try {
+    const std::vector<DeviceFacts> devices = Driver::of(kind).devices();
+    std::string text =
+        fmt::format("{}: {}\n", name_of_kind(kind), counted(devices.size(), "device"));
+    for (DeviceFacts device : devices) {
+      device.numa_distance = 0;  // That is a rank's.
+      const std::string cpus = cpus_near(device.pci, "");
+      text += paragraph(to_text(device) + (cpus.empty() ? "" : "; near processors " + cpus), 2);
+    }
+    return text;
+  } catch (const Error& error) {
+    return paragraph(fmt::format("{}: {}", name_of_kind(kind), error.what()));
+  }
+}
+
 }  // namespace
 
 ExitCode list(const Registry& registry, const CommandLine& line) {
@@ -86,7 +104,7 @@ ExitCode list(const Registry& registry, const CommandLine& line) {
 
 ExitCode info(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{.program = "wirelap info",
-                      .summary = "Libraries, providers and their limits, clock and cores."};
+                      .summary = "Libraries, providers and their limits, GPUs, clock and cores."};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   parse(syntax, line.words);
   const Fields build = build_facts();
@@ -105,6 +123,7 @@ ExitCode info(const Registry& registry, const CommandLine& line) {
     text += fmt::format("\n{}: {}\n", family.name, family.version());
     for (const std::string& detail : family.survey()) text += paragraph(detail, 2);
   }
+  text += "\n" + devices_of(MemoryKind::cuda) + devices_of(MemoryKind::rocm);
   print(text);
   return ExitCode::ok;
 }

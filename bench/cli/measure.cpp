@@ -38,6 +38,19 @@ ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) 
   if (first(Status::failed) != rows.end())
     return report(Status::failed, share(Status::failed) + " failed");
   if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
+  // A barrier, or a test that has no --memory, does not make up for what was asked.
+  const std::vector<MemoryKinds> asked = request.spec.settings.values(axes::memory_kinds);
+  const auto is_on_device = [](const Row& row) {
+    return row.key.params.contains(axes::memory_kinds.name);
+  };
+  const auto on_device = std::ranges::find_if(rows, is_on_device);
+  if (std::ranges::all_of(asked, &MemoryKinds::has_device) && on_device != rows.end() &&
+      std::ranges::none_of(
+          rows, [&](const Row& row) { return is_on_device(row) && row.status == Status::ok; })) {
+    print_error(fmt::format("no case could run in device memory; the first is {}: {}",
+                            on_device->key.text(), on_device->reason));
+    return ExitCode::failed;
+  }
   if (request.strict && first(Status::skipped) != rows.end()) {
     const bool was_asked = request.arguments.has(options::strict);
     return report(Status::skipped,

@@ -22,7 +22,9 @@ namespace {
 JobSettings settings_to_join(const Registry& registry, const Words& line, const MakeRequest& make,
                              bool started) {
   try {
-    return make(line).job;
+    RunRequest request = make(line);
+    request.job.of_run = request.spec.settings;
+    return request.job;
   } catch (const UsageError&) {
     if (!launched() && !started) throw;
     JobSettings settings = JobSettings::from({});

@@ -65,7 +65,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
 Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own,
                        const Words& listeners) {
   std::vector<AnyAxis> local = backend_options(registry);
-  local.insert(local.end(), {options::connect, options::cpus, axes::timeout});
+  local.insert(local.end(), {options::connect, options::cpus, axes::device, axes::timeout});
   const auto refuse = [](const std::string& word) {
     return UsageError(
         fmt::format("with --connect, the listener's plan is the job's; give '{}' there", word));

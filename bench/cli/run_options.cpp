@@ -1,6 +1,8 @@
 #include "cli/run_options.hpp"
 
 #include <algorithm>
+#include <wirelap/suites/axes.hpp>
+#include <wirelap/suites/tests.hpp>
 
 #include "launch/rank_process.hpp"
 #include "plan/selection.hpp"
@@ -8,6 +10,57 @@
 #include "text/words.hpp"
 
 namespace wirelap::cli {
+namespace {
+
+constexpr auto help_all = flag_option("help-all", "Show every option");
+
+AnyAxis reworded(AnyAxis option, const char* placeholder, const char* help) {
+  option.placeholder = placeholder;
+  option.help = help;
+  option.default_text.clear();
+  return option;
+}
+
+/// What a first run needs, and the options that a program has added itself.
+Syntax basics_of(const Syntax& whole, const Registry& registry) {
+  Syntax basics{
+      .program = whole.program,
+      .summary = "Measures, as one rank under mpirun or srun. Alone, it starts ranks on this host.",
+      .operands = whole.operands,
+      .groups = {{"",
+                  {reworded(axes::backend, "LIST",
+                            "mpi, ofi, or a provider as in ofi:tcp (default: mpi and ofi)"),
+                   reworded(axes::op, "LIST",
+                            "send, put, get (the default), or others from `wirelap list`"),
+                   reworded(axes::sizes, "LIST",
+                            "Bytes, as in 8,4K; 1:4M (the default) doubles from 1 to 4M"),
+                   reworded(axes::mode, "LIST", "blocking, nonblocking (default: both)"),
+                   reworded(axes::memory_kinds, "LIST",
+                            "Where the buffers lie: host (the default), cuda or rocm"),
+                   reworded(options::ranks, "N", "Ranks to start on this host (default 2)"),
+                   reworded(options::output, "FILE", "Save the results as .json, .csv or .html"),
+                   options::summary,
+                   reworded(options::dry_run, "", "Print the plan, and measure nothing"),
+                   help_all}}},
+      .examples =
+          "  wirelap run latency --op send --sizes 8\n"
+          "  mpirun -n 2 --map-by node wirelap run --summary -o fabric.html\n"};
+  Registry standard;
+  add_standard_tests(standard);
+  Words standard_names;
+  for (const OptionGroup& group : test_options(standard)) {
+    for (const AnyAxis& option : group.options) standard_names.push_back(option.name);
+  }
+  for (OptionGroup& group : test_options(registry)) {
+    std::erase_if(group.options, [&](const AnyAxis& own) {
+      return std::ranges::count(standard_names, own.name) > 0;
+    });
+    if (!group.options.empty()) basics.groups.push_back(std::move(group));
+  }
+  return basics;
+}
+
+}  // namespace
 
 std::vector<AnyAxis> backend_options(const Registry& registry) {
   std::vector<AnyAxis> all;
@@ -69,6 +122,7 @@ Syntax run_syntax(const Registry& registry) {
           "  wirelap run latency --op collectives --algorithm native,portable --sizes 8,1M -n 4\n"
           "  mpirun -n 2 --map-by node wirelap run --backend ofi:verbs -o verbs.json\n"};
   std::ranges::move(test_options(registry), std::back_inserter(syntax.groups));
+  syntax.basics = std::make_shared<Syntax>(basics_of(syntax, registry));
   return syntax;
 }
 

@@ -10,7 +10,7 @@ using Solver = wirelap::gbench::Fixture;
 struct Grid {
   Buffer edges;     // What this rank sends: its left edge, and then its right one.
   Buffer halos;     // What it receives: from the left, and then from the right.
-  Buffer residual;  // One double.
+  Buffer residual;  // One double, which this code reads and writes, and so in host memory.
   std::vector<double> interior = std::vector<double>(2000, 1.0);
 };
 
@@ -32,7 +32,8 @@ wirelap::Task solve(Net& net, Grid& grid, std::size_t steps) {
 
 BENCHMARK_DEFINE_F(Solver, step)(benchmark::State& state) {
   const std::int64_t edge = state.range(0);
-  Grid grid{allocate(2 * edge), allocate(2 * edge), allocate(sizeof(double))};
+  Grid grid{allocate(2 * edge), allocate(2 * edge),
+            allocate(sizeof(double), wirelap::MemoryKind::host)};
   measure(state, [&](auto& net, std::size_t steps) { return solve(net, grid, steps); });
   if (grid.residual.as<double>()[0] != 2000.0 * ranks()) state.SkipWithError("a wrong residual");
 }

@@ -15,8 +15,8 @@ wirelap::Task find_maxima(Net& team, Buffer out, Buffer in, std::size_t steps) {
 }
 
 BENCHMARK_DEFINE_F(Teams, maximum)(benchmark::State& state) {
-  const Buffer out = allocate(state.range(0));
-  const Buffer in = allocate(state.range(0));
+  const Buffer out = allocate(state.range(0), wirelap::MemoryKind::host);
+  const Buffer in = allocate(state.range(0), wirelap::MemoryKind::host);
   out.as<int>()[0] = rank();
   split_ranks(rank() % 2);
   measure(state, [&](auto& team, std::size_t steps) { return find_maxima(team, out, in, steps); });

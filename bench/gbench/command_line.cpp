@@ -30,6 +30,17 @@ void refuse_flags() {
                       "a --benchmark_ flag or BENCHMARK_ variable has a bad value");
 }
 
+/// The options that fixtures follow, unless a test has brought one of that name.
+std::vector<AnyAxis> fixture_options(const Registry& registry) {
+  std::vector<AnyAxis> own{axes::memory_kinds, axes::device};
+  for (const cli::OptionGroup& group : cli::test_options(registry)) {
+    std::erase_if(own, [&](const AnyAxis& axis) {
+      return std::ranges::count(group.options, axis.name, &AnyAxis::name) > 0;
+    });
+  }
+  return own;
+}
+
 }  // namespace
 
 Flags::Flags(int argc, char** argv) {
@@ -62,6 +73,8 @@ std::string Flags::all_settings() const {
 
 cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   cli::Syntax syntax = cli::run_syntax(registry);
+  syntax.basics = nullptr;
+  syntax.groups.push_back({"For fixtures", fixture_options(registry)});
   syntax.program = program.substr(program.rfind('/') + 1);
   syntax.summary =
       "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random "
@@ -106,6 +119,9 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
     arguments.operands.push_back(test.name);
   }
   RunSpec spec = make_spec(registry, arguments.operands, arguments.given);
+  for (const AnyAxis& option : fixture_options(registry)) {
+    if (arguments.has(option)) spec.settings.set_text(option, arguments.given.at(option.name));
+  }
   if (!spec.settings.has(axes::op)) spec.settings.set(axes::op, {"all"});
   return {registry, spec, arguments};
 }

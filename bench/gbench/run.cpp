@@ -40,7 +40,7 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   RunSpec spec = request.spec;
   spec.command = process.line();
   const Plan plan = session.plan(spec);
-  drop_fixtures_outside(plan);
+  fit_fixtures_to(plan);
   cli::warn_of_ignored_options(job, request, plan);
   const Settings& settings = plan.spec.settings;
   const Mode mode = settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking;
@@ -52,8 +52,11 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
     benchmark::AddCustomContext("launcher", "none: wirelap started the ranks itself");
   for (const BackendFamily& family : registry.families())
     benchmark::AddCustomContext(family.name, family.version());
-  for (const std::string& warning : job.placement().warnings) {
-    if (job.rank() == 0) cli::print_warning(warning);
+  if (job.rank() == 0) {
+    std::ranges::for_each(job.placement().warnings, cli::print_warning);
+    std::ranges::for_each(job.placement().device_warnings, cli::print_warning);
+    for (const BackendChoice& choice : plan.backends)
+      std::ranges::for_each(choice.warnings, cli::print_warning);
   }
   Reporter display(flags.value("format").value_or("console"), job.rank() == 0);
   Reporter file(flags.value("out_format").value_or("json"));

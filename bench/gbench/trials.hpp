@@ -17,8 +17,8 @@ namespace wirelap::gbench {
 using benchmark_keys::skip_prefix;
 
 /// Google Benchmark registers fixtures before `main`, when nobody knows the command line yet. This
-/// takes back those of `everywhere` whose back end or mode the plan leaves out.
-void drop_fixtures_outside(const Plan& plan);
+/// takes back those whose back end or mode the plan leaves out, and adds its kinds of memory.
+void fit_fixtures_to(const Plan& plan);
 
 /// This rank's part in a run of benchmarks. A trial is one call of a benchmark's function. Google
 /// Benchmark runs on every rank, and the ranks stay in step only if each trial gives all of them

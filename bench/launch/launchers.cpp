@@ -51,6 +51,17 @@ std::optional<Launched> launched() {
   return std::nullopt;
 }
 
+std::size_t launched_local_rank() {
+  // Again the inner launcher comes first.
+  for (const char* name :
+       {rank_variable, "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+        "FLUX_TASK_LOCAL_ID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (const std::optional<int> rank = environment_number(name); rank >= 0)
+      return static_cast<std::size_t>(*rank);
+  }
+  return static_cast<std::size_t>(std::max(0, launched().value_or(Launched{}).rank));
+}
+
 std::size_t hosts_in_allocation() {
   for (const char* count : {"SLURM_JOB_NUM_NODES", "NHOSTS"}) {
     if (const int hosts = environment_number(count).value_or(0); hosts > 0)

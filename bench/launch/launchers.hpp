@@ -20,6 +20,9 @@ struct Launched {
 };
 std::optional<Launched> launched();
 
+/// How many lower ranks share this process's host, or else a guess.
+std::size_t launched_local_rank();
+
 /// The hosts that a batch system has given this process's job; 1 outside of one.
 std::size_t hosts_in_allocation();
 

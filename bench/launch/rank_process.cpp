@@ -9,6 +9,7 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/text/units.hpp>
 
+#include "device/choice.hpp"
 #include "job/host.hpp"
 #include "job/solo_control.hpp"
 #include "launch/launch.hpp"
@@ -50,6 +51,18 @@ void expect_ranks(const JobSettings& settings, int ranks) {
   for (const BackendFamily* family : settings.families) {
     if (family->expect_ranks) family->expect_ranks(ranks);
   }
+}
+
+/// The nearest device depends on the binding, so that comes early too. `bind` reports a bad one.
+void take_devices(const JobSettings& settings) {
+  if (device_kinds(settings.of_run).empty()) return;
+  const std::size_t local_rank = launched_local_rank();
+  try {
+    if (!settings.cpus.empty() && (this_place().cores.size() > 1 || self_launched()))
+      bind_to_cpu(settings.cpus[local_rank % settings.cpus.size()]);
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
+  }
+  take_devices_early(settings.of_run, local_rank);
 }
 
 void meet_as_launched(Rendezvous rendezvous, JobSettings& settings) {
@@ -162,6 +175,7 @@ void RankProcess::join(const Registry& registry, const JobSettings& settings) {
   const std::optional<Launcher>& launcher = registry.launcher();
   const bool programs_own = launcher && launcher->started();
   if (!programs_own && told && told->ranks) expect_ranks(settings, *told->ranks);
+  if (!programs_own) take_devices(settings);
   control_ = launcher ? launcher->join() : std::make_unique<SoloControl>();
   if (programs_own || !told || control_->size() > 1) return;
   if (told->rank > 0 || (told->ranks ? told->ranks : settings.ranks) != 1)

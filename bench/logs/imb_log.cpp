@@ -125,7 +125,7 @@ class ImbRun final : public RunReader {
     }
     if (const std::string memory = head_.value_of("-mem_alloc_type");
         !memory.empty() && memory != "cpu")
-      key.params[memory_param] = lower_case(memory);
+      key.params[axes::memory_kinds.name] = lower_case(memory);
     const bool each_call = key.test == "latency" && benchmark_->runs_in_teams();
     Row& row = add_row(key, std::string(benchmark_->name),
                        std::string("the mean of one stretch of repetitions") +

@@ -141,7 +141,7 @@ class NcclRun final : public RunReader {
                 .backend = "nccl",
                 .bytes = cells.count("count") * bytes_in_type(cells.word("type")),
                 .ranks = ranks_,
-                .params = {{memory_param, head_.memory}}};
+                .params = {{axes::memory_kinds.name, head_.memory}}};
     const std::string reduction = lower_case(cells.word("redop"));
     if (cells.word("type") != "double")
       key.params[axes::type.name] = lower_case(cells.word("type"));

@@ -165,7 +165,7 @@ class OsuRun final : public RunReader {
     CaseKey key = method_.case_of(size, ranks_);
     if (size > 0 && key.bytes == 0) return;  // Less than one element.
     key.backend = title_.backend;
-    if (!memory_.empty()) key.params[memory_param] = memory_;
+    if (!memory_.empty()) key.params[axes::memory_kinds.name] = memory_;
     if (has_type_ && method_.type != ElementType::int8) axes::type.set(key, method_.type);
     Row& row = add_row(key, "osu_" + program.name, method_text());
     if (const std::string assumed = assumed_params(); !assumed.empty())

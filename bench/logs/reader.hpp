@@ -71,7 +71,4 @@ std::string backend_in(const Line& title);
 /// For `Run::fault`.
 inline constexpr const char* no_such_case = "wirelap has no case like this benchmark's";
 
-/// The param that tells where the buffers lay, unless that was on the host.
-inline constexpr const char* memory_param = "memory";
-
 }  // namespace wirelap::cli::logs

@@ -33,6 +33,7 @@ axes::Root parse_root(std::string_view text) {
   return axes::Root::parse(lower.substr(lower.find(':') + 1));
 }
 
+enum class Accelerator : unsigned char { cuda, rocm };
 enum class BufferCount : unsigned char { single, multiple };
 enum class Types : unsigned char { mpi_char, mpi_int, mpi_float, all };
 /// In more dimensions OSU's neighbours include the diagonal ones, and ours do not.
@@ -80,11 +81,13 @@ constexpr auto memory =
     osu_flag<RmaMemory>('w', "win-options", "allocate|create|dynamic", "How the window is made");
 constexpr auto topology =
     osu_flag<Topology>('N', "nhbr", "cart:1:1", "The topology: a ring, and no other");
+constexpr auto accelerator =
+    osu_flag<Accelerator>('d', "accelerator", "cuda|rocm",
+                          "Device memory: for collectives, or for the side that has a D");
 }  // namespace flags
 
 /// OSU's other flags. The help of each says why it is refused.
 constexpr std::array refused_flags{
-    flag_option("accelerator", "the buffers are in host memory", 'd'),
     flag_option("cuda-target", "the computation is the host's", 'r'),
     flag_option("ddt", "`wirelap run datatype` measures derived types", 'D'),
     flag_option("graph", "-o FILE.html draws the results", 'G'),
@@ -98,7 +101,7 @@ std::vector<AnyAxis> flags_of(const Program* program) {
     if (program == nullptr || apply) all.insert(all.end(), more.begin(), more.end());
   };
   add(own.measures(), {flags::sizes, flags::iterations, flags::warmup, flags::validation,
-                       flags::validation_warmup, flags::tail});
+                       flags::validation_warmup, flags::tail, flags::accelerator});
   add(own.measures() && own.info.sized, {flags::types});
   add(own.floods(), {flags::window});
   add(own.measures() && own.info.shape == Shape::message, {flags::buffers});
@@ -213,19 +216,33 @@ std::vector<ElementType> types_in(const Method& method, const Arguments& argumen
   return types;
 }
 
+/// Collectives go by `-d` alone. The others also by two letters, for the first ranks and the
+/// others.
+MemoryKinds places_in(const Program& program, MemoryKind device, const Words& letters) {
+  if (device == MemoryKind::host) return {};
+  if (program.is_collective()) return {program.info.sized ? device : MemoryKind::host};
+  if (letters.empty()) return {};
+  if (letters.size() != 2) throw UsageError("give H or D for both sides, as in `-d cuda D D`");
+  const auto place = [&](const std::string& letter) {
+    return letter == "D" ? device : MemoryKind::host;
+  };
+  return {place(letters[0]), place(letters[1])};
+}
+
 }  // namespace
 
 Syntax syntax_of(const Registry& registry, const Program* program) {
   Words names;
   for (const auto& entry : programs(registry)) names.push_back(entry.first);
   const bool measures = program == nullptr || program->measures();
+  OptionGroup ours =
+      measures ? front_end_options(registry) : OptionGroup{"Ours", {options::ranks, axes::timeout}};
+  if (measures) ours.options.emplace_back(axes::device);
   return {
       "wirelap osu" + (program != nullptr ? " " + program->name : ""),
       "OSU's flags, method and output. A link named osu_PROGRAM does the same.",
       {"PROGRAM", program != nullptr ? "[H|D H|D]" : "PROGRAM [H|D H|D]", join(names)},
-      {{"OSU's flags", flags_of(program)},
-       measures ? front_end_options(registry)
-                : OptionGroup{"Ours", {options::ranks, axes::timeout}}},
+      {{"OSU's flags", flags_of(program)}, ours},
       "  mpirun -n 2 wirelap osu latency -m 8 -x 10 -i 1000 -c\n  wirelap osu bw --backend ofi\n"};
 }
 
@@ -264,6 +281,11 @@ Choices::Choices(const Program& program, const Arguments& arguments)
   method.window = windows.front();
   method.sync = arguments.find(flags::sync).value_or(method.sync);
   method.memory = arguments.find(flags::memory).value_or(method.memory);
+  if (const auto vendor = arguments.find(flags::accelerator))
+    accelerator = vendor == Accelerator::cuda ? MemoryKind::cuda : MemoryKind::rocm;
+  method.places = places_in(program, accelerator, arguments.operands);
+  if (method.places.has_device() && method.is_on_mpi && method.memory == RmaMemory::allocate)
+    method.memory = RmaMemory::create;
   method.one_buffer = method.one_buffer && arguments.value(flags::buffers) == BufferCount::single;
   method.polls = arguments.value(flags::polls);
   method.in_place = arguments.value(flags::in_place);

@@ -40,6 +40,7 @@ struct Choices {
   std::optional<std::uint64_t> memory_limit;
   std::optional<int> pairs{};
   std::vector<int> percentiles{};
+  MemoryKind accelerator = MemoryKind::host;  ///< Of `-d`, even if no buffer lies there.
   bool validates;
   bool full;
   bool prints_rate;
@@ -48,7 +49,8 @@ struct Choices {
 // table.cpp
 
 /// As in "# OSU MPI Latency Test v7.5 (wirelap)", and the end of the line.
-std::string title_line(const Program& program, const Results& results);
+std::string title_line(const Program& program, const Results& results,
+                       MemoryKind accelerator = MemoryKind::host);
 /// All that the program prints.
 std::string output_of(const Choices& choices, const Results& results);
 

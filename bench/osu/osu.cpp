@@ -107,16 +107,24 @@ RunRequest request_of(const Registry& registry, const Program& program, const Wo
   const Arguments arguments = parse_flags(registry, program, words);
   RunRequest request = front_end_request(registry, arguments);
   const Choices choices(program, arguments);
+  if (choices.method.places.has_device())
+    request.spec.settings.set(axes::memory_kinds, {choices.method.places});
+  if (arguments.has(axes::device))
+    request.spec.settings.set(axes::device, {arguments.value(axes::device)});
   request.spec.parts = [&registry, base = request.spec, choices](int ranks) {
     return parts_of(registry, base, choices, ranks);
   };
-  request.show = [=, on_device =
-                         std::ranges::count(arguments.operands, "D") > 0](const Results& results) {
+  request.show = [=,
+                  has_d = std::ranges::count(arguments.operands, "D") > 0](const Results& results) {
     print(output_of(choices, results));
     if (const auto most = choices.limited_size(static_cast<int>(results.context.ranks.size())))
       print_warning(
           fmt::format("-M limits the sizes to {} bytes; raise it for larger ones", *most));
-    if (on_device) print_warning("D is ignored, and the buffers are in host memory");
+    if (choices.accelerator == MemoryKind::host) {
+      if (has_d) print_warning("D is ignored, and the buffers are in host memory");
+    } else if (arguments.operands.empty() && !program.is_collective()) {
+      print_warning("as with OSU, the buffers are in host memory unless `D D` follows -d");
+    }
     return false;
   };
   return request;

@@ -132,6 +132,7 @@ class Output {
                                                    return own.first;
                                                  })->second);
       }
+      text += places_line();
       text += choices_.windows.size() > 1 ? tables_by_window(type) : table(type);
     }
     return text + (choices_.validates && program_.info.needs.atomics ? atomic_verdicts() : "");
@@ -147,7 +148,7 @@ class Output {
   }
 
   [[nodiscard]] std::string head() const {
-    const std::string title = title_line(program_, results_);
+    const std::string title = title_line(program_, results_, choices_.accelerator);
     const Method& method = choices_.method;
     if (program_.is_one_sided()) {
       return title + fmt::format("# Window creation: {}\n# Synchronization: {}\n",
@@ -165,6 +166,20 @@ class Output {
            (program_.kind == Kind::overlap
                 ? "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n"
                 : "");
+  }
+
+  /// OSU 7.5 has one only for one-sided programs. For the others it is that of earlier releases,
+  /// without which host memory would stand under a device's title.
+  [[nodiscard]] std::string places_line() const {
+    if (choices_.accelerator == MemoryKind::host || program_.is_collective()) return "";
+    const auto place = [](MemoryKind kind) {
+      return kind == MemoryKind::host ? "HOST (H)" : "DEVICE (D)";
+    };
+    const auto [origin, target] = choices_.method.places;
+    return program_.is_one_sided() ? fmt::format("# Rank 0 Memory on {} and Rank 1 Memory on {}\n",
+                                                 place(origin), place(target))
+                                   : fmt::format("# Send Buffer on {} and Receive Buffer on {}\n",
+                                                 place(origin), place(target));
   }
 
   /// A back end without topologies takes no time to make one.
@@ -234,8 +249,11 @@ class Output {
 
 }  // namespace
 
-std::string title_line(const Program& program, const Results& results) {
-  return fmt::format("# OSU {} Test v{} {}\n", program.title, release, signature_of(results));
+std::string title_line(const Program& program, const Results& results, MemoryKind accelerator) {
+  std::string title = program.title;
+  if (accelerator != MemoryKind::host)
+    title.insert(title.find(' '), accelerator == MemoryKind::cuda ? "-CUDA" : "-ROCM");
+  return fmt::format("# OSU {} Test v{} {}\n", title, release, signature_of(results));
 }
 
 std::string output_of(const Choices& choices, const Results& results) {

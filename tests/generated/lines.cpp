@@ -36,6 +36,8 @@ const std::map<std::string, Words>& open_values() {
       {"passes", {"1", "3", "20"}},
       {"precision", {"0.1%", "20%"}},
       {"time", {"1ms", "5ms"}},
+      {"memory", {"host"}},
+      {"device", {}},
       {"duration", {}},
       {"iterations", {}},
       {"max-h", {}},

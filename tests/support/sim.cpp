@@ -73,11 +73,11 @@ Buffer Transport::reach(Remote remote, int peer, std::size_t bytes) {
 void Transport::post(const op::Atomic& op, Request& record) {
   const Buffer target = reach(op.target, op.peer, op.operand.size);
   fabric_.deliver(op.peer, op.operand, record.pending, [op, target](Buffer operand) {
-    if (op.kind != op::Atomic::Kind::accumulate) detail::copy(op.fetched, target);
+    if (op.kind != op::Atomic::Kind::accumulate) copy_memory(op.fetched, target);
     if (op.kind != op::Atomic::Kind::compare_swap) {
       detail::combine(target, target, operand, op.type, ReduceOp::sum);
     } else if (std::ranges::equal(target.as(), op.comparand.as())) {
-      detail::copy(target, operand);
+      copy_memory(target, operand);
     }
   });
 }

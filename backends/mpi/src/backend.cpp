@@ -1,21 +1,56 @@
+#include <wirelap/job/together.hpp>
 #include <wirelap/mpi/backend.hpp>
 #include <wirelap/mpi/transport.hpp>
 
 #include "components.hpp"
 #include "control.hpp"
+#include "device/choice.hpp"
+#include "device/driver.hpp"
+#include "device_support.hpp"
 #include "path.hpp"
 #include "startup.hpp"
 
 namespace wirelap::mpi {
+namespace {
+
+/// A rank without such a device has nothing to ask, and an MPI may say no for that alone.
+DeviceSupport support_here(MemoryKind kind) {
+  return visible_devices(kind).empty() ? DeviceSupport{DeviceSupport::yes}
+                                       : support_for(kind, this_mpi());
+}
+
+std::unique_ptr<Backend> open_backend(Job& job, MPI_Comm communicator, Needs needs) {
+  for (const MemoryKind kind : {needs.buffers.origin, needs.buffers.target}) {
+    if (kind == MemoryKind::host) continue;
+    together(job, [&] {
+      const DeviceSupport support = support_here(kind);
+      if (support.answer == DeviceSupport::no) throw Unsupported(support.text);
+    });
+  }
+  return std::make_unique<BackendOf<Transport>>(job, communicator, needs);
+}
+
+void warn_if_untold(Job& job, std::span<const MemoryKind> kinds, BackendChoice& choice) {
+  if (!is_initialized()) return;  // The ranks are yet to be started.
+  for (const MemoryKind kind : kinds) {
+    const DeviceSupport support = support_here(kind);
+    const bool is_untold = support.answer == DeviceSupport::unknown;
+    if (const auto text = job.first(is_untold ? std::optional(support.text) : std::nullopt))
+      choice.warnings.push_back(*text);
+  }
+}
+
+BackendChoice only_choice(MPI_Comm communicator, const Settings& settings) {
+  return {.name = "mpi",
+          .limits = [](Needs) { return Transport::limits(); },
+          .open = [=](Job& job, Needs needs) { return open_backend(job, communicator, needs); },
+          .settle = [kinds = device_kinds(settings)](
+                        Job& job, BackendChoice& choice) { warn_if_untold(job, kinds, choice); }};
+}
+
+}  // namespace
 
 void add_backend(Registry& registry, MPI_Comm communicator) {
-  const BackendChoice only{.name = "mpi",
-                           .limits = [](Needs) { return Transport::limits(); },
-                           .open =
-                               [=](Job& job, Needs needs) {
-                                 return std::make_unique<BackendOf<Transport>>(job, communicator,
-                                                                               needs);
-                               }};
   registry.add(BackendFamily{
       .name = "mpi",
       .version = library_version,
@@ -27,13 +62,13 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
           },
       .axes = {axes::wait},
       .find =
-          [=](const std::string& provider, const Settings&, const Placement&) {
+          [=](const std::string& provider, const Settings& settings, const Placement&) {
             if (!provider.empty()) {
               throw UsageError(
                   "--backend: mpi takes no provider; choose MPI's transport with the "
                   "launcher's own options, such as --mca");
             }
-            return std::vector{only};
+            return std::vector{only_choice(communicator, settings)};
           },
       .is_reference = true,
       // An MPI may itself run over libfabric, UCX or PSM.

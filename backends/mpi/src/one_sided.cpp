@@ -6,10 +6,15 @@
 
 namespace wirelap::mpi::detail {
 
-RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned)
-    : sync_(needs.sync), is_attached_(needs.memory == RmaMemory::dynamic), abandoned_(abandoned) {
+RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned,
+                     std::unique_ptr<Pages> given)
+    : sync_(needs.sync),
+      given_(std::move(given)),
+      is_attached_(needs.memory == RmaMemory::dynamic),
+      abandoned_(abandoned) {
   const std::size_t page = bytes_in(needs.pages);
-  const auto size = static_cast<MPI_Aint>(round_up(bytes, page) + page);
+  const auto size =
+      static_cast<MPI_Aint>(given_ ? given_->bytes().size() : round_up(bytes, page) + page);
   void* base = nullptr;
   const auto take_pages = [&] {
     const auto address = reinterpret_cast<std::uintptr_t>(base);
@@ -23,10 +28,15 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
         "MPI_Win_allocate");
     take_pages();
   } else {
-    // The standard lets an MPI refuse locks on memory that is not its own.
-    check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
-    allocated_memory_ = base;
-    take_pages();
+    if (given_) {
+      buffer_ = {given_->bytes().data(), given_->bytes().size()};
+      base = buffer_.data;
+    } else {
+      // The standard lets an MPI refuse locks on memory that is not its own.
+      check(MPI_Alloc_mem(size, MPI_INFO_NULL, static_cast<void*>(&base)), "MPI_Alloc_mem");
+      take_pages();
+    }
+    base_ = base;
     if (is_attached_) {
       check(MPI_Win_create_dynamic(MPI_INFO_NULL, communicator, &handle_),
             "MPI_Win_create_dynamic");
@@ -52,13 +62,16 @@ RmaWindow::RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, cons
 }
 
 RmaWindow::~RmaWindow() {
-  if (abandoned_ || std::uncaught_exceptions() > 0) return;
+  if (abandoned_ || std::uncaught_exceptions() > 0) {
+    if (given_) given_->leak();
+    return;
+  }
   if (is_flush(sync_)) MPI_Win_unlock_all(handle_);
   if (sync_ == RmaSync::fence) MPI_Win_fence(MPI_MODE_NOSUCCEED, handle_);
   for (auto& [peer, group] : groups_) MPI_Group_free(&group);
-  if (is_attached_) MPI_Win_detach(handle_, allocated_memory_);
+  if (is_attached_) MPI_Win_detach(handle_, base_);
   MPI_Win_free(&handle_);
-  if (allocated_memory_ != nullptr) MPI_Free_mem(allocated_memory_);
+  if (base_ != nullptr && !given_) MPI_Free_mem(base_);
 }
 
 void RmaWindow::synchronize() {

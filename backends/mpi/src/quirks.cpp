@@ -7,6 +7,7 @@
 #include <string>
 #include <wirelap/mpi/quirks.hpp>
 
+#include "components.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::mpi::detail {
@@ -16,6 +17,12 @@ Library parse_library(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_of("0123456789")));
   std::istringstream numbers{std::string(text)};
   for (int& number : library.version) (numbers >> number).ignore();
+  return library;
+}
+
+const Library& loaded_library() {
+  static const std::string version = library_version();
+  static const Library library = parse_library(version);
   return library;
 }
 

@@ -1,9 +1,12 @@
 #include <numeric>
 #include <wirelap/error.hpp>
+#include <wirelap/job/together.hpp>
 #include <wirelap/mpi/transport.hpp>
 #include <wirelap/transport/pages.hpp>
 
 #include "components.hpp"
+#include "device/path.hpp"
+#include "device_support.hpp"
 #include "window_room.hpp"
 
 namespace wirelap::mpi {
@@ -11,15 +14,15 @@ namespace {
 
 using detail::check;
 
-class HostMemory final : public Memory {
+class PlainMemory final : public Memory {
  public:
-  HostMemory(std::size_t bytes, PageSize size, const bool& abandoned)
-      : pages_(bytes, size), abandoned_(abandoned) {
+  PlainMemory(std::size_t bytes, PageSize size, MemoryKind kind, const bool& abandoned)
+      : pages_(bytes, size, kind), abandoned_(abandoned) {
     buffer_ = {pages_.bytes().data(), pages_.bytes().size()};
   }
-  HostMemory(const HostMemory&) = delete;
-  HostMemory& operator=(const HostMemory&) = delete;
-  ~HostMemory() override {
+  PlainMemory(const PlainMemory&) = delete;
+  PlainMemory& operator=(const PlainMemory&) = delete;
+  ~PlainMemory() override {
     if (abandoned_) pages_.leak();
   }
 
@@ -54,6 +57,7 @@ constexpr bool resolved_ahead = (ResolvesAhead<Transport, Ops> && ...) &&
 
 static_assert(SplitsNatively<Transport> && PostsWindows<Transport, op::Exchange>);
 static_assert(explained<op::Put, op::Atomic, op::PartitionedSend, op::NeighborAlltoall>);
+static_assert(TakesDeviceMemory<Transport> && ChecksOnDevice<Transport, op::Allreduce>);
 static_assert(posted_fast<op::Send, op::Receive, op::Bcast>);
 static_assert(resolved_ahead<op::Put, op::Get, op::Atomic>);
 
@@ -68,6 +72,9 @@ Transport::Transport(Job& job, MPI_Comm communicator, Needs needs)
   if (comm_.rank() != job.rank() || comm_.size() != job.size()) {
     throw Error("the communicator's ranks are not the job's");
   }
+  // MPI_Win_allocate gives host memory, and all ranks must make a window by the same call.
+  if (needs.buffers.has_device() && needs.memory == RmaMemory::allocate)
+    needs_.memory = RmaMemory::create;
 }
 
 Transport::Transport(const Transport& parent, int colour, int key)
@@ -88,20 +95,33 @@ const Limits& Transport::limits() {
 
 Fields Transport::describe() const {
   static const std::string transport = selected_transport();
-  return {{"transport", transport}, {"one_sided", one_sided_}};
+  Fields fields{{"transport", transport}, {"one_sided", one_sided_}};
+  if (needs_.buffers.has_device())
+    fields[device_path_key] = device_path_of(this_mpi(), job_.placement());
+  return fields;
 }
 
-std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
-  return std::make_unique<HostMemory>(bytes, needs_.pages, abandoned_);
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes, MemoryKind kind) {
+  return std::make_unique<PlainMemory>(bytes, needs_.pages, kind, abandoned_);
 }
 
-std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
+std::unique_ptr<Region> Transport::expose(std::size_t bytes, MemoryKind kind) {
   const std::size_t mapped = bytes_to_map(job_, bytes, needs_.memory);
   require_within_ulimits(job_, mapped, needs_.memory);
+  std::unique_ptr<Pages> on_device;
+  if (needs_.buffers.has_device()) {
+    together(job_, [&] {
+      if (kind != MemoryKind::host)
+        on_device = std::make_unique<Pages>(bytes, PageSize::normal, kind);
+    });
+  }
   std::unique_ptr<detail::RmaWindow> window;
   try {
-    window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_);
-  } catch (const Error&) {
+    window = std::make_unique<detail::RmaWindow>(comm_.get(), bytes, needs_, abandoned_,
+                                                 std::move(on_device));
+  } catch (const Error& error) {
+    if (needs_.buffers.has_device())
+      throw Error(std::string("this MPI made no window on device memory: ") + error.what());
     // Only now, since a site may have MPI keep its files elsewhere.
     if (needs_.memory == RmaMemory::allocate) require_shared_memory(mapped);
     throw;
@@ -114,9 +134,8 @@ template <class Op>
 void Transport::require_support(const Op& op, int peer) const {
   int world_size = 0;
   check(MPI_Comm_size(MPI_COMM_WORLD, &world_size), "MPI_Comm_size");
-  static const std::string version = library_version();
   const std::string_view reason = detail::why_unsupported(
-      op, {.library = detail::parse_library(version),
+      op, {.library = detail::loaded_library(),
            .one_sided_component = one_sided_,
            .memory = needs_.memory,
            .peer_on_this_host =

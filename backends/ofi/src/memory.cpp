@@ -2,6 +2,7 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/ofi/memory.hpp>
 
+#include "device_memory.hpp"
 #include "job/wire.hpp"
 
 namespace wirelap::ofi::detail {
@@ -12,10 +13,23 @@ std::uint64_t local_access(const Endpoint& endpoint) {
   return FI_SEND | FI_RECV | (one_sided ? FI_READ | FI_WRITE : 0);
 }
 
+fid_mr* register_on_host(const Endpoint& endpoint, const fi_mr_attr& attributes) {
+  fid_mr* raw = nullptr;
+  // lnx has only the first call, and the opx of libfabric 1.15 only the second.
+  int code = fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw);
+  if (code == -FI_ENOSYS) {
+    code = fi_mr_reg(endpoint.domain.get(), attributes.mr_iov->iov_base, attributes.mr_iov->iov_len,
+                     attributes.access, 0, attributes.requested_key, 0, &raw, nullptr);
+  }
+  check(code, "fi_mr_reg");
+  return raw;
+}
+
 }  // namespace
 
-Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access)
-    : endpoint_(endpoint), pages_(bytes, endpoint.config.pages) {
+Registration::Registration(Endpoint& endpoint, std::size_t bytes, MemoryKind kind,
+                           std::uint64_t access)
+    : endpoint_(endpoint), pages_(bytes, endpoint.config.pages, kind) {
   // Keys count up from 1, which suits the shortest ones. Few registrations live at a time.
   std::uint64_t key = endpoint.next_key++;
   const std::size_t key_bytes = endpoint.config.info->domain_attr->mr_key_size;
@@ -26,13 +40,9 @@ Registration::Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t 
   attributes.iov_count = 1;
   attributes.access = access;
   attributes.requested_key = key;
-  fid_mr* raw = nullptr;
-  // lnx has only the first call, and the opx of libfabric 1.15 only the second.
-  int code = fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw);
-  if (code == -FI_ENOSYS)
-    code = fi_mr_reg(endpoint.domain.get(), range.iov_base, range.iov_len, access, 0, key, 0, &raw,
-                     nullptr);
-  check(code, "fi_mr_reg");
+  fid_mr* raw = kind == MemoryKind::host
+                    ? register_on_host(endpoint, attributes)
+                    : register_on_device(endpoint, pages_, attributes, dmabuf_);
   handle_.reset(raw);
   if ((endpoint.mr_mode & FI_MR_ENDPOINT) != 0) {
     check(fi_mr_bind(raw, &endpoint.endpoint->fid, 0), "fi_mr_bind");
@@ -50,18 +60,19 @@ Buffer Registration::buffer() const {
   return {pages_.bytes().data(), pages_.bytes().size(), fi_mr_desc(handle_.get())};
 }
 
-LocalMemory::LocalMemory(Endpoint& endpoint, std::size_t bytes)
-    : registration_(endpoint, bytes, local_access(endpoint)) {
+LocalMemory::LocalMemory(Endpoint& endpoint, std::size_t bytes, MemoryKind kind)
+    : registration_(endpoint, bytes, kind, local_access(endpoint)) {
   buffer_ = registration_.buffer();
 }
 
-SharedRegion::SharedRegion(Endpoint& endpoint, std::size_t bytes) : endpoint_(endpoint) {
+SharedRegion::SharedRegion(Endpoint& endpoint, std::size_t bytes, MemoryKind kind)
+    : endpoint_(endpoint) {
   std::string own;
   together(endpoint.job, [&] {
     if (!endpoint.config.limits.without_rma.empty())
       throw Error(endpoint.config.limits.without_rma);
     registration_ = std::make_unique<Registration>(
-        endpoint, spare + bytes, local_access(endpoint) | FI_REMOTE_READ | FI_REMOTE_WRITE);
+        endpoint, spare + bytes, kind, local_access(endpoint) | FI_REMOTE_READ | FI_REMOTE_WRITE);
     const Buffer whole = registration_->buffer();
     buffer_ = whole.slice(spare, whole.size - spare);
     own = export_key();

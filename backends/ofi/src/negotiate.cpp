@@ -61,11 +61,18 @@ EndpointConfig with_one_sided(const Provider& provider, std::uint64_t caps) {
 
 /// Tries for atomics, then for RMA, then for messages alone, and notes why each is missing.
 EndpointConfig with_most_of(const Provider& provider, Needs needs) {
+  const std::uint64_t memory = needs.buffers.has_device() ? FI_HMEM : 0;
+  if (memory != 0 && !request_info(provider, {.caps = memory})) {
+    const QuirkRow* row = find_quirk(provider.name, Quirk::takes_device_memory_if_told);
+    throw Unsupported(fmt::format(
+        "{} takes no device memory (FI_HMEM); {}", provider.name,
+        row != nullptr ? row->reason : "`wirelap info` shows which providers offer to"));
+  }
   EndpointConfig config;
   std::string without_atomics = "atomics were not asked for";
   if (needs.atomics) {
     if (!provider.has(Quirk::claims_missing_atomics))
-      config = with_one_sided(provider, FI_RMA | FI_ATOMIC);
+      config = with_one_sided(provider, memory | FI_RMA | FI_ATOMIC);
     if (config.remote_accumulate.method != Method::none) return config;
     without_atomics =
         provider.name +
@@ -75,11 +82,11 @@ EndpointConfig with_most_of(const Provider& provider, Needs needs) {
           fmt::format("; ofi_rxm adds them, as in --backend 'ofi:{};ofi_rxm'", provider.name);
     }
   }
-  config = needs.rma ? with_one_sided(provider, FI_RMA) : EndpointConfig{};
+  config = needs.rma ? with_one_sided(provider, memory | FI_RMA) : EndpointConfig{};
   config.limits.without_atomics = without_atomics;
   if (config.info) return config;
   config.limits.without_rma = needs.rma ? provider.name + " has no RMA" : "RMA was not asked for";
-  config.info = request_info(provider, {});
+  config.info = request_info(provider, {.caps = memory});
   if (!config.info) fail(-FI_ENODATA, "fi_getinfo");
   return config;
 }
@@ -108,7 +115,10 @@ EndpointConfig negotiate(const Provider& provider, Needs needs) {
       std::max<std::size_t>(1, std::min(info.tx_attr->iov_limit, info.rx_attr->iov_limit));
   limits.flushes_in_order = flushes_in_order(provider, config, needs);
   config.pages = needs.pages;
-  config.inject_size = std::min(info.tx_attr->inject_size, limits.message);
+  config.for_device_memory = needs.buffers.has_device();
+  // The inject calls take only host memory, whatever `inject_size` says.
+  if (!config.for_device_memory)
+    config.inject_size = std::min(info.tx_attr->inject_size, limits.message);
   config.injects_writes = !provider.has(Quirk::queues_injected_writes);
   if (const QuirkRow* row = find_quirk(provider.name, Quirk::keeps_few_unexpected)) {
     limits.unexpected = row->limit;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "job/devices.hpp"
+#include "job/distances.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::ofi::detail {
@@ -63,9 +63,10 @@ std::vector<std::string> idle_nics(std::span<const HostNics> hosts) {
 std::vector<std::string> distant_nics(std::span<const Nic> chosen) {
   std::vector<std::string> cases;
   for (std::size_t rank = 0; rank < chosen.size(); ++rank) {
-    if (chosen[rank].numa_distance < distance_between_sockets) continue;
-    cases.push_back(
-        fmt::format("rank {} is in another socket than its NIC {}", rank, to_text(chosen[rank])));
+    const bool from_device = chosen[rank].device_distance == DeviceDistance::sockets;
+    if (!from_device && chosen[rank].numa_distance < distance_between_sockets) continue;
+    cases.push_back(fmt::format("rank {}{} is in another socket than its NIC {}", rank,
+                                from_device ? "'s device" : "", to_text(chosen[rank])));
   }
   return cases;
 }

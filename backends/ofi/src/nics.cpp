@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <wirelap/job/together.hpp>
 
-#include "job/devices.hpp"
+#include "job/distances.hpp"
 #include "job/host.hpp"
 #include "job/wire.hpp"
 
@@ -13,12 +13,14 @@ namespace wirelap::ofi::detail {
 namespace {
 
 std::string pack_nic(const Nic& nic) {
-  return wire::pack(nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance);
+  return wire::pack(nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance,
+                    nic.device_distance);
 }
 
 Nic unpack_nic(const std::string& bytes) {
   Nic nic;
-  wire::unpack(bytes, nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance);
+  wire::unpack(bytes, nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance,
+               nic.device_distance);
   return nic;
 }
 
@@ -57,11 +59,21 @@ std::vector<const Provider*> distinct_devices(std::span<const Provider> own,
   return devices;
 }
 
-std::string pack_options(std::span<const Provider> own, const std::string& named) {
+/// The PCI address of this rank's GPU, or nothing.
+std::string own_gpu(const Job& job) {
+  for (const auto& [kind, by_rank] : job.placement().devices) {
+    const DeviceFacts& own = by_rank[static_cast<std::size_t>(job.rank())];
+    if (own.index >= 0) return own.pci;
+  }
+  return "";
+}
+
+std::string pack_options(std::span<const Provider> own, const std::string& named,
+                         const std::string& gpu) {
   std::vector<std::string> options;
   for (const Provider* provider : distinct_devices(own, named)) {
     const bool filters = provider->has(Quirk::uses_sockets) && filters_strictly(provider->domain);
-    options.push_back(wire::pack(pack_nic(nic_of(*provider)), provider->ip_address, filters,
+    options.push_back(wire::pack(pack_nic(nic_of(*provider, gpu)), provider->ip_address, filters,
                                  !named.empty() && provider->domain == named));
   }
   return wire::pack(options);
@@ -82,11 +94,12 @@ std::vector<NicOption> unpack_options(const std::string& bytes) {
 
 }  // namespace
 
-Nic nic_of(const Provider& provider) {
+Nic nic_of(const Provider& provider, const std::string& gpu) {
   Nic nic{provider.domain, provider.network, provider.pci, provider.bits_per_second};
   if (!provider.reaches_other_hosts) return nic;
   if (nic.bits_per_second == 0) nic.bits_per_second = speed_in_kernel(provider.device);
   nic.numa_distance = numa_distance_to(provider.pci, provider.device);
+  if (!gpu.empty()) nic.device_distance = distance_to_gpu(provider.pci, provider.device, gpu);
   return nic;
 }
 
@@ -95,7 +108,7 @@ NicShares agree_on_nics(Job& job, std::span<const Provider> own,
   const std::size_t local_rank = job.placement().local_rank(job.rank());
   std::string bytes;
   together(job, [&] {
-    bytes = pack_options(own, named.empty() ? "" : named[local_rank % named.size()]);
+    bytes = pack_options(own, named.empty() ? "" : named[local_rank % named.size()], own_gpu(job));
   });
   std::vector<std::vector<NicOption>> options;
   for (const std::string& packed : job.gather(bytes)) options.push_back(unpack_options(packed));

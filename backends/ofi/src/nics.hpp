@@ -9,8 +9,9 @@
 
 namespace wirelap::ofi::detail {
 
-/// With its link speed, and its distance from the calling thread.
-Nic nic_of(const Provider& provider);
+/// With its link speed, and its distances from the calling thread and from the GPU with that PCI
+/// address.
+Nic nic_of(const Provider& provider, const std::string& gpu = "");
 
 /// Shares out the NICs of one provider, of which this rank has `own`, best first. `named` is the
 /// list of `--domain`, or empty. Collective.

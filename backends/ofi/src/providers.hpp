@@ -48,7 +48,8 @@ std::vector<Provider> find_providers();
 /// What the provider answers to `request`, or null if it cannot meet it.
 Info request_info(const Provider& provider, const ProviderRequest& request);
 
-/// As much of `needs` as the provider has; the result's limits tell what is missing.
+/// As much of `needs` as the provider has; the result's limits tell what is missing. Throws
+/// `Unsupported` if it lacks the device memory.
 EndpointConfig negotiate(const Provider& provider, Needs needs);
 
 }  // namespace wirelap::ofi::detail

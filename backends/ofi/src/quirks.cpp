@@ -35,6 +35,8 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
 
     {"lnx", Quirk::cannot_bind_memory,
      "it passes on cxi's FI_MR_ENDPOINT, and refuses fi_mr_bind; local buffers need no binding"},
+    // Users read this reason.
+    {"psm3", Quirk::takes_device_memory_if_told, "set PSM3_GPUDIRECT=1, or PSM3_CUDA=1"},
 
     {"net", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 4},
     {"tcp", Quirk::keeps_few_unexpected, "beyond them it stops reading the connection", 64},

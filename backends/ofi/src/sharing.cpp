@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "job/devices.hpp"
+#include "job/distances.hpp"
 #include "nic_warnings.hpp"
 #include "util/grouped.hpp"
 
@@ -125,7 +125,8 @@ std::vector<Nic> assign(const std::vector<NicOptions>& usable, const Placement& 
     prefer_fastest(options, rated);
     const NicOption best = std::ranges::min(options, {}, [&](const NicOption& own) {
       const int distance = own.nic.numa_distance;
-      return std::pair(distance > 0 ? distance : distance_between_sockets, users(own));
+      return std::tuple(own.nic.device_distance, distance > 0 ? distance : distance_between_sockets,
+                        users(own));
     });
     ++users(best);
     chosen.push_back(best.nic);

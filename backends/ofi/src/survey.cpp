@@ -4,17 +4,38 @@
 
 #include <wirelap/text/units.hpp>
 
-#include "job/devices.hpp"
+#include "device/driver.hpp"
+#include "job/distances.hpp"
 #include "nics.hpp"
 #include "ranking.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::ofi::detail {
+namespace {
+
+/// As in "; nearest to cuda device 0, 1 (same PCI switch)".
+std::string nearest_gpus(const Provider& provider) {
+  std::string text;
+  for (const MemoryKind kind : {MemoryKind::cuda, MemoryKind::rocm}) {
+    std::map<DeviceDistance, std::vector<std::string>> by_distance;
+    for (const DeviceFacts& device : visible_devices(kind))
+      by_distance[nic_of(provider, device.pci).device_distance].push_back(
+          std::to_string(device.index));
+    by_distance.erase(DeviceDistance::unknown);
+    if (by_distance.empty()) continue;
+    const auto& [distance, nearest] = *by_distance.begin();
+    text += fmt::format("; nearest to {} device {} ({})", name_of_kind(kind), join(nearest),
+                        to_text(distance));
+  }
+  return text;
+}
+
+}  // namespace
 
 std::vector<std::string> survey() {
-  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {:<8} {}";
+  constexpr const char* layout = "{:<16} {:>7} {:>6} {:>11}  {:<18} {:<8} {:<5} {}";
   std::vector<std::string> lines{fmt::format(layout, "provider", "inject", "queue", "max message",
-                                             "put completion", "atomics", "domains")};
+                                             "put completion", "atomics", "HMEM", "domains")};
   std::vector<std::string> nics;
   for (const ProviderNics& all : ranked_providers(false)) {
     std::vector<std::string> domains;
@@ -25,9 +46,10 @@ std::vector<std::string> survey() {
       Nic nic = nic_of(provider);
       nic.numa_distance = 0;  // That is a rank's.
       const std::string cpus = cpus_near(provider.pci, provider.device);
-      add_once(nics, fmt::format("NIC {}: network {}{}{}", to_text(nic), nic.network,
-                                 cpus.empty() ? "" : "; near processors " + cpus,
-                                 provider.link_is_down ? "; its link is DOWN" : ""));
+      add_once(nics,
+               fmt::format("NIC {}: network {}{}{}{}", to_text(nic), nic.network,
+                           cpus.empty() ? "" : "; near processors " + cpus, nearest_gpus(provider),
+                           provider.link_is_down ? "; its link is DOWN" : ""));
     }
     const Provider& first = all.front();
     const EndpointConfig config = negotiate(first, {.rma = true});
@@ -38,10 +60,11 @@ std::vector<std::string> survey() {
         config.limits.without_rma.empty() ? config.remote_put.name() : "no RMA",
         negotiate(first, {.rma = true, .atomics = true}).limits.without_atomics.empty() ? "yes"
                                                                                         : "no",
-        join(domains)));
+        request_info(first, {.caps = FI_HMEM}) ? "yes" : "no", join(domains)));
   }
   lines.emplace_back(
-      "Plain `ofi` takes the first of these that all ranks have, and that reaches them all.");
+      "Plain `ofi` takes the first of these that all ranks have, and that reaches them all. HMEM: "
+      "it offers to take device memory, which also needs a libfabric that was built for the GPU.");
   lines.insert(lines.end(), nics.begin(), nics.end());
   return lines;
 }

@@ -5,6 +5,7 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/transport.hpp>
 
+#include "device/path.hpp"
 #include "errors.hpp"
 
 namespace wirelap::ofi {
@@ -19,6 +20,7 @@ static_assert(explained<op::Send, op::Exchange, op::Put, op::Get, op::Atomic>);
 static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
               wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
+static_assert(wirelap::detail::TakesDeviceMemory<Transport>);
 static_assert(wirelap::detail::HasTagSpaces<Transport> &&
               wirelap::detail::MayOrderSends<Transport>);
 
@@ -61,16 +63,17 @@ Fields Transport::describe() const {
       {"inject_size", endpoint_.config.inject_size},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
+  if (!endpoint_.device_path.empty()) fields[device_path_key] = endpoint_.device_path;
   for (const auto& [key, value] : endpoint_.config.facts) fields[key] = value;
   return fields;
 }
 
-std::unique_ptr<Memory> Transport::allocate(std::size_t bytes) {
-  return std::make_unique<detail::LocalMemory>(endpoint_, bytes);
+std::unique_ptr<Memory> Transport::allocate(std::size_t bytes, MemoryKind kind) {
+  return std::make_unique<detail::LocalMemory>(endpoint_, bytes, kind);
 }
 
-std::unique_ptr<Region> Transport::expose(std::size_t bytes) {
-  return std::make_unique<detail::SharedRegion>(endpoint_, bytes);
+std::unique_ptr<Region> Transport::expose(std::size_t bytes, MemoryKind kind) {
+  return std::make_unique<detail::SharedRegion>(endpoint_, bytes, kind);
 }
 
 void Transport::explain(const op::Send& op, Fields& resolved) const {

@@ -56,9 +56,12 @@ class Fixture : public benchmark::Fixture {
   [[nodiscard]] int rank() const;
   [[nodiscard]] int ranks() const;
 
-  /// Registered memory, filled with zeros, that lasts until the end of this trial.
-  Buffer allocate(std::int64_t bytes);
-  /// The same, for other ranks to access. Collective.
+  /// Registered memory, filled with zeros, that lasts until the end of this trial. It lies where
+  /// `--memory` says, so read and write it with `copy_memory`.
+  Buffer allocate(std::int64_t bytes) { return allocate(bytes, own_kind()); }
+  /// The same in memory of a given kind: the host's, for what the fixture's own code works on.
+  Buffer allocate(std::int64_t bytes, MemoryKind kind);
+  /// As the first, for other ranks to access. Collective.
   Region& expose(std::int64_t bytes);
 
   /// This rank's team, of those that give the same `colour`. Collective.
@@ -88,19 +91,23 @@ class Fixture : public benchmark::Fixture {
   void SetName(const std::string& name);  // NOLINT(readability-identifier-naming)
 
  private:
-  struct BackendAndMode {
+  struct Variant {
     std::string family{};  ///< Empty for the first that the command line selects.
     Mode mode = Mode::nonblocking;
+    MemoryKinds memory{};
   };
+
+  [[nodiscard]] MemoryKind own_kind() const { return running_as_.memory.of_rank(rank(), ranks()); }
 
   Backend& backend();
   void time(benchmark::State& state, const std::function<Duration(std::size_t)>& batch);
-  void run_as(const BackendAndMode& chosen, benchmark::State& state);
+  void run_as(const Variant& chosen, benchmark::State& state);
 
   std::string name_;
+  std::string label_;
   Needs needs_;
-  BackendAndMode registered_as_;
-  BackendAndMode running_as_;
+  Variant registered_as_;
+  Variant running_as_;
   Wait wait_ = Wait::poll;
   Backend* backend_ = nullptr;
   std::vector<std::unique_ptr<Memory>> memory_;

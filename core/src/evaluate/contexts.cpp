@@ -19,7 +19,14 @@ namespace {
 Fields job_facts(const Context& context) {
   std::set<std::string> hosts;
   for (const Place& place : context.ranks) hosts.insert(place.host);
-  return {{"ranks", context.ranks.size()}, {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
+  Fields facts{{"ranks", context.ranks.size()},
+               {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
+  for (const auto& [kind, by_rank] : context.devices) {
+    std::set<std::string> models;
+    for (const DeviceFacts& device : by_rank) models.insert(device.name);
+    facts[kind + " devices"] = fmt::format("{}", fmt::join(models, ","));
+  }
+  return facts;
 }
 
 bool is_of_one_launch(std::string_view key) {

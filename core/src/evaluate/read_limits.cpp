@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "evaluate/limits.hpp"
@@ -179,7 +180,8 @@ class RuleReader {
       const std::vector<std::string> modes{"blocking", "nonblocking"};
       if (key == "mode" && std::ranges::count(modes, lower_case(text)) == 0)
         throw unknown_word("mode", text, modes);
-      rule.selects[key] = {lower_case(text), key == "memory" ? "host" : ""};
+      rule.selects[key] = {lower_case(text),
+                           key == axes::memory_kinds.name ? axes::memory_kinds.default_text : ""};
     }
     return key + " " + text;
   }

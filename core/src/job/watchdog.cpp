@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "device/allocations.hpp"
 #include "job/host.hpp"
 // Boost 1.74's awaitable.hpp needs <utility> first.
 #include <boost/asio/io_context.hpp>
@@ -65,6 +66,7 @@ struct Watchdog::State {
   Duration timeout{};
   std::optional<Duration> time_to_start;  ///< Until there has been a job.
   Duration last_progress = monotonic_now();
+  std::optional<Duration> touched_device;  ///< When the host was first seen to have done so.
   std::function<void()> on_abort;
   std::function<void()> on_tick;
 
@@ -177,6 +179,15 @@ void Watchdog::tick() {
     }
     // News of the others' progress takes a few ticks to arrive.
     allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
+  }
+  if (host_touched_device_memory() && state.job != nullptr) {
+    state.touched_device = state.touched_device.value_or(now);
+    state.last_progress = now;
+    if (now >= *state.touched_device + report_delay(state.rank)) {
+      state.exit(ExitCode::failed,
+                 fmt::format("rank {}, in {}: the host touched device memory. {}", state.rank,
+                             state.job->activity(), why_host_touched_device_memory));
+    }
   }
   if (!state.paused && now - state.last_progress > allowed + report_delay(state.rank)) {
     if (state.time_to_start) {

@@ -1,9 +1,9 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
 #include <wirelap/measure/backend.hpp>
 
+#include "device/staging.hpp"
 #include "job/host.hpp"
 
 namespace wirelap {
@@ -15,19 +15,25 @@ void write_all(Buffer buffer, Pulse& pulse) {
   for (std::size_t start = 0; start < buffer.size; start += piece) {
     const Buffer part = buffer.slice(start, std::min(piece, buffer.size - start));
 #ifdef MADV_POPULATE_WRITE
-    ::madvise(part.data, part.size, MADV_POPULATE_WRITE);  // Quicker than a fault for each page.
+    // Quicker than a fault for each page.
+    if (!detail::is_on_device(part)) ::madvise(part.data, part.size, MADV_POPULATE_WRITE);
 #endif
-    std::memset(part.data, 0x3f, part.size);
+    fill_memory(part, std::byte{0x3f});
     pulse.beat();
   }
 }
 
+bool serves(const Memory* memory, std::size_t bytes, MemoryKind kind) {
+  return memory != nullptr && memory->buffer().size >= bytes &&
+         detail::kind_of(memory->buffer()) == kind;
+}
+
 }  // namespace
 
-std::shared_ptr<Memory> Backend::workspace(std::size_t bytes) {
-  if (!workspace_ || workspace_->buffer().size < bytes) {
+std::shared_ptr<Memory> Backend::workspace(std::size_t bytes, MemoryKind kind) {
+  if (!serves(workspace_.get(), bytes, kind)) {
     workspace_.reset();
-    workspace_ = allocate(std::max(bytes, history.local));
+    workspace_ = allocate(std::max(bytes, history.local), kind);
     history.local = workspace_->buffer().size;
     workspace_is_new_ = true;
     rotation = 0;
@@ -35,10 +41,10 @@ std::shared_ptr<Memory> Backend::workspace(std::size_t bytes) {
   return workspace_;
 }
 
-std::shared_ptr<Region> Backend::exposed_workspace(std::size_t bytes) {
-  if (job_.any(!exposed_ || exposed_->buffer().size < bytes)) {
+std::shared_ptr<Region> Backend::exposed_workspace(std::size_t bytes, MemoryKind kind) {
+  if (job_.any(!serves(exposed_.get(), bytes, kind))) {
     exposed_.reset();
-    exposed_ = expose(std::max(bytes, history.exposed));
+    exposed_ = expose(std::max(bytes, history.exposed), kind);
     history.exposed = exposed_->buffer().size;
     exposed_is_new_ = true;
     rotation = 0;
@@ -59,6 +65,7 @@ void Backend::drop_workspaces() {
 }
 
 void Backend::note_numa_nodes(Buffer buffer) {
+  if (detail::is_on_device(buffer)) return;
   for (const int node : numa_nodes_of(buffer.as())) numa_nodes_.insert(node);
 }
 

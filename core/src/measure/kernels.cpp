@@ -4,6 +4,7 @@
 
 #include <wirelap/job/together.hpp>
 
+#include "device/path.hpp"
 #include "plan/support.hpp"
 
 namespace wirelap {
@@ -16,7 +17,7 @@ void make_kernel(Job& job, const Registry& registry, const OpenBackends& backend
   job.set_activity("setting up " + planned.key.text() +
                    (job.size() == 2 ? fmt::format(", waiting for rank {}", 1 - job.rank()) : ""));
   if (!planned.skip.empty()) throw Unsupported(planned.skip);
-  Backend& backend = backends.at(planned.key.backend);
+  Backend& backend = backends.of(planned);
   together(job, [&] {
     const std::string reason = why_unsupported(registry, planned, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);
@@ -41,6 +42,7 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
                                      const OpenBackends& backends, const Group& group,
                                      std::span<CaseState> states) {
   std::vector<ActiveCase> cases;
+  std::vector<const Backend*> backend_of_case;
   for (std::size_t index = 0; index < group.cases.size(); ++index) {
     const Case& planned = group.cases[index];
     CaseState& state = states[index];
@@ -49,6 +51,9 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
     try {
       make_kernel(job, registry, backends, planned, kernel);
       state.traits = kernel->traits();
+      const Backend& backend = *backend_of_case.emplace_back(&backends.of(planned));
+      if (planned.demands.abilities.buffers.has_device())
+        state.device_path = text_of(backend.describe(), device_path_key, "unknown");
       cases.push_back({planned.row_key.value_or(planned.key), state, std::move(kernel),
                        calibration_group_of(group, index), planned.shares_memory});
     } catch (const Error& error) {
@@ -58,8 +63,8 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
       state.reason = error.what();
     }
   }
-  for (ActiveCase& active : cases) {
-    const std::size_t now = backends.at(active.key.backend).history.allocations;
+  for (std::size_t index = 0; ActiveCase& active : cases) {
+    const std::size_t now = backend_of_case[index++]->history.allocations;
     active.has_new_memory = job.any(std::exchange(active.state.allocations, now) != now);
   }
   return cases;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/path.hpp"
 #include "job/wire.hpp"
 #include "measure/pass.hpp"
 #include "results/context.hpp"
@@ -60,6 +61,10 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   append(row.warnings, build_warnings());
   append(row.warnings, std::ranges::find(backends, key.backend, &BackendChoice::name)->warnings);
   append(row.warnings, state.traits->warnings);
+  if (!state.device_path.empty()) {
+    row.resolved[device_path_key] = state.device_path;
+    append(row.warnings, job.placement().device_warnings);
+  }
   if (!state.ok()) return row;
   row.samples = state.slowest.at("time");
   row.resolved["iterations"] = state.iterations;

@@ -71,8 +71,7 @@ class Session::Parts {
   Backend& open(const BackendChoice& backend, Needs needs) {
     const OwnJob::Watching watching = watch();
     drop_kernels();
-    backends_->open(std::array{&backend}, needs);
-    return backends_->at(backend.name);
+    return backends_->open(backend, needs);
   }
 
   void close() {
@@ -106,8 +105,7 @@ class Session::Parts {
       const Case& planned = group.cases[index];
       CaseState& state = states[index];
       if (!state.ok()) continue;
-      state.reason =
-          why_not_timed(planned, backends_->at(planned.key.backend).limits(), job_.placement());
+      state.reason = why_not_timed(planned, backends_->of(planned).limits(), job_.placement());
       if (!state.reason.empty()) state.status = Status::skipped;
     }
   }

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <wirelap/job/together.hpp>
 
+#include "device/choice.hpp"
 #include "plan/selection.hpp"
 #include "plan/support.hpp"
+#include "text/words.hpp"
 
 namespace wirelap {
 namespace {
@@ -103,6 +105,12 @@ void plan_tests(const Registry& registry, const RunSpec& spec, const Placement& 
   }
 }
 
+std::string text_of_memory(const Settings& settings) {
+  std::vector<std::string> values;
+  for (const Value& value : settings.stored(axes::memory_kinds)) values.push_back(value.text());
+  return join(values, ",");
+}
+
 /// Equal for equal plans.
 std::string fingerprint(std::span<const Group> groups) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
@@ -123,6 +131,9 @@ std::string fingerprint(std::span<const Group> groups) {
 
 Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement) {
   Plan plan{std::move(spec)};
+  // Before the back ends, whose NICs follow the devices.
+  require_same(job, text_of_memory(plan.spec.settings), "--memory");
+  agree_on_devices(job, device_kinds(plan.spec.settings), plan.spec.settings);
   plan.backends = choose_backends(job, registry, plan.spec.settings, placement);
   std::vector<const Test*> tests;
   together(job, [&] {
@@ -172,11 +183,13 @@ std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan
 
 double memory_of(const Group& group, int ranks) {
   double total = 0;
-  std::map<std::string, double> by_backend;
+  std::map<std::pair<std::string, MemoryKinds>, double> by_backend;
   for (const Case& planned : group.cases) {
-    if (!planned.skip.empty()) continue;
+    const MemoryKinds kinds = planned.demands.abilities.buffers;
+    const bool is_on_host = kinds.origin == MemoryKind::host || kinds.target == MemoryKind::host;
+    if (!planned.skip.empty() || !is_on_host) continue;
     const double own = planned.memory * ranks + planned.root_memory;
-    double& shared = by_backend[planned.key.backend];
+    double& shared = by_backend[{planned.key.backend, kinds}];
     if (planned.shares_memory) {
       shared = std::max(shared, own);
     } else {

@@ -93,7 +93,8 @@ void add_ratios(Group& group, const Registry& registry, const Test* test) {
     std::vector<AnyAxis> choices = reference.axes;
     for (const AnyAxis& axis :
          test != nullptr ? axes_of(registry, *test) : std::vector<AnyAxis>{}) {
-      if (axis.kind == AxisKind::list) choices.push_back(axis);
+      if (axis.kind == AxisKind::list && axis.identity != &axes::memory_kinds)
+        choices.push_back(axis);
     }
     add_baselines(
         group, "vs_" + reference.name,
@@ -103,6 +104,24 @@ void add_ratios(Group& group, const Registry& registry, const Test* test) {
                  extends(other.params, own.params, choices);
         });
   }
+}
+
+bool takes_memory(const Test* test) {
+  return test != nullptr &&
+         std::ranges::count(test->axes, &axes::memory_kinds, &AnyAxis::identity) > 0;
+}
+
+/// Each of `models` in each kind of memory. One that moves no data has none.
+std::vector<Case> in_each_memory(std::span<const Case> models, const Settings& settings) {
+  std::vector<Case> all;
+  for (const Case& model : models) {
+    for (const MemoryKinds kinds :
+         model.key.bytes ? settings.values(axes::memory_kinds) : std::vector<MemoryKinds>(1)) {
+      Case& added = all.emplace_back(model);
+      axes::memory_kinds.set(added.key, added.demands.abilities.buffers = kinds);
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -121,10 +140,13 @@ Group PlanRequest::group(const Case& model, Needs needs) const {
 Group PlanRequest::group(std::span<const Case> models, Needs needs,
                          const std::function<bool(Case&)>& takes) const {
   Group made{.sampling = sampling, .needs = needs};
+  const Test* own = registry.find_test(test);
+  const std::vector<Case> starts = takes_memory(own) ? in_each_memory(models, settings)
+                                                     : std::vector(models.begin(), models.end());
   for (const std::string& backend : backends) {
     const BackendFamily* family = family_named(registry, backend);
     const auto own_axes = family != nullptr ? std::span(family->axes) : std::span<const AnyAxis>();
-    for (Case start : models) {
+    for (Case start : starts) {
       start.key.test = test;
       start.key.backend = backend;
       start.key.ranks = placement.ranks();
@@ -140,7 +162,9 @@ Group PlanRequest::group(std::span<const Case> models, Needs needs,
       }
     }
   }
-  add_ratios(made, registry, registry.find_test(test));
+  add_ratios(made, registry, own);
+  if (takes_memory(own))
+    made.compare("vs_host", [](CaseKey& key) { axes::memory_kinds.clear(key); });
   return made;
 }
 

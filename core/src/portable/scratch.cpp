@@ -3,15 +3,15 @@
 
 namespace wirelap::detail {
 
-std::unique_ptr<Memory> ScratchPool::take(std::size_t bytes) {
+std::unique_ptr<Memory> ScratchPool::take(std::size_t bytes, MemoryKind kind) {
   const auto fitting = std::find_if(free_.rbegin(), free_.rend(), [&](const auto& memory) {
-    return memory->buffer().size >= bytes;
+    return memory->buffer().size >= bytes && kind_of(memory->buffer()) == kind;
   });
   if (fitting == free_.rend()) {
     // It replaces one that is too small, so the pool holds no more than were ever in use at once.
     if (!free_.empty()) free_.pop_back();
     free_.reserve(++allocations_);
-    return allocate_(bytes);
+    return allocate_(bytes, kind);
   }
   std::swap(*fitting, free_.back());
   std::unique_ptr<Memory> taken = std::move(free_.back());

@@ -8,6 +8,7 @@
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
+#include "job/distances.hpp"
 #include "present/formats.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
@@ -26,6 +27,20 @@ std::vector<double> resolved_numbers(const Results& results, const char* key) {
       numbers.push_back(found->second.number());
   }
   return numbers;
+}
+
+/// As in "rank 0 on device 0 (...), with mlx5_0 (...); rank 1 on ...".
+std::string first_devices(const Context& context, std::span<const DeviceFacts> by_rank) {
+  constexpr std::size_t most = 2;
+  std::vector<std::string> parts;
+  for (std::size_t rank = 0; rank < std::min(most, by_rank.size()); ++rank) {
+    parts.push_back(fmt::format("rank {} on {}", rank, to_text(by_rank[rank])));
+    for (const auto& [backend, nics] : context.nics) {
+      if (rank < nics.size()) parts.back() += ", with " + to_text(nics[rank]);
+    }
+  }
+  if (by_rank.size() > most) parts.emplace_back("the results file has the others");
+  return join(parts, "; ");
 }
 
 }  // namespace
@@ -115,6 +130,8 @@ std::vector<std::string> header_of(const Context& context) {
                     " launches, with intervals between launches.");
   for (const auto& [name, text] : libraries_of(context))
     lines.push_back(fmt::format("{}: {}", name, text));
+  for (const auto& [kind, by_rank] : context.devices)
+    lines.push_back(fmt::format("{}: {}", kind, first_devices(context, by_rank)));
   return lines;
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
-#include "job/devices.hpp"
+#include "job/distances.hpp"
 #include "present/about_run.hpp"
 #include "present/figures.hpp"
 #include "present/formats.hpp"
@@ -93,6 +93,10 @@ std::string context_of(const Context& context, html::Contents& contents) {
     for (const auto& [rank, place] : host) {
       places.push_back(fmt::format("rank {}{}{}", rank, place->cpus.empty() ? "" : " on CPU ",
                                    fmt::join(place->cpus, ",")));
+      for (const auto& [kind, devices] : context.devices) {
+        if (rank < devices.size())
+          places.back() += fmt::format(", {} {}", kind, to_text(devices[rank]));
+      }
       for (const auto& [backend, nics] : context.nics) {
         if (rank < nics.size())
           places.back() += fmt::format(", {} on {}", backend, to_text(nics[rank]));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/path.hpp"
 #include "present/about_run.hpp"
 
 namespace wirelap {
@@ -41,6 +42,12 @@ std::vector<Path> Paths::taken_by(Rows rows) const {
     const auto source = by_backend_.find(row->key.backend);
     if (row->status != Status::ok || source == by_backend_.end()) continue;
     Path path{row->key.backend, row->key.op, text_for(source->second, *row)};
+    if (const std::string way = text_of(row->resolved, device_path_key); !way.empty()) {
+      path.text += way == "unknown"
+                       ? "; it does not tell whether device memory is staged on the host"
+                   : way == "direct" ? ", straight from device memory"
+                                     : ", with device memory staged on the host";
+    }
     if (std::ranges::find(paths, path) == paths.end()) paths.push_back(std::move(path));
   }
   return paths;

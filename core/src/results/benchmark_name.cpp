@@ -66,6 +66,8 @@ CaseKey key_of_benchmark(const std::string& name, const std::string& label, cons
       key.mode = *mode;
       key.backend = part;
       ++at;
+    } else if (part.starts_with("memory:") && !whole_number(part.substr(part.find(':') + 1))) {
+      add_argument(key, part, 0);  // It comes before a fixture's own arguments.
     } else if (whole_number(part) || part.find(':') != std::string::npos) {
       add_argument(key, part, ++arguments);
     } else {
@@ -78,7 +80,7 @@ CaseKey key_of_benchmark(const std::string& name, const std::string& label, cons
   if (const std::optional<Mode> mode = mode_named(words.size() > 1 ? words[1] : "")) {
     key.backend = lower_case(words.front());
     key.mode = *mode;
-    if (words.back() == "wait=native") axes::wait.set(key, Wait::native);
+    if (std::ranges::count(words, "wait=native") > 0) axes::wait.set(key, Wait::native);
   }
   return key;
 }

@@ -66,6 +66,7 @@ Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
   context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   context.ranks = job.places();
   context.nics = job.placement().nics;
+  context.devices = job.placement().devices;
   if (job.placement().self_launched) context.run[run_keys::self_launched] = true;
   context.clock = job.clock();
   context.environment = tuning_variables(environ, registry.families());

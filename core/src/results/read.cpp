@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "job/distances.hpp"
 #include "results/json.hpp"
 #include "results/json_node.hpp"
 #include "results/outline.hpp"
@@ -113,8 +114,8 @@ Row read_row(const JsonNode& node, const MetricUnits& units) {
 }
 
 Nic read_nic(const JsonNode& node) {
-  static const std::vector<std::string> keys{"domain", "network", "pci", "bits_per_second",
-                                             "numa_distance"};
+  static const std::vector<std::string> keys{"domain",          "network",       "pci",
+                                             "bits_per_second", "numa_distance", "device_distance"};
   Nic nic;
   node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
     if (member.is_null()) return;
@@ -123,25 +124,47 @@ Nic read_nic(const JsonNode& node) {
     if (key == "pci") nic.pci = member.text();
     if (key == "bits_per_second") nic.bits_per_second = member.count(INT64_MAX);
     if (key == "numa_distance") nic.numa_distance = static_cast<int>(member.count());
+    if (key != "device_distance") return;
+    const std::vector<std::string> names = split(device_distance_names, '|');
+    const auto found = std::ranges::find(names, lower_case(member.text()), lower_case);
+    if (found == names.end()) member.refuse(unknown_word("distance", member.text(), names).what());
+    nic.device_distance = static_cast<DeviceDistance>(found - names.begin());
   });
   return nic;
 }
 
+DeviceFacts read_device(const JsonNode& node) {
+  static const std::vector<std::string> keys{"index", "name", "pci", "numa_distance"};
+  DeviceFacts device;
+  if (node.is_null()) return device;
+  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+    if (member.is_null()) return;
+    if (key == "index") device.index = static_cast<int>(member.count());
+    if (key == "name") device.name = member.text();
+    if (key == "pci") device.pci = member.text();
+    if (key == "numa_distance") device.numa_distance = static_cast<int>(member.count());
+  });
+  return device;
+}
+
 /// Adds one item of `ranks`.
 void read_place(const JsonNode& node, Context& context) {
-  static const std::vector<std::string> keys{"host", "cpus", "rank", "nics"};
+  static const std::vector<std::string> keys{"host", "cpus", "rank", "nics", "devices"};
   Place& place = context.ranks.emplace_back();
   node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
     if (key == "host") place.host = member.text();
     if (key == "cpus")
       member.each_item(
           [&](const JsonNode& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
-    if (key != "nics") return;
-    member.each_member([&](const std::string& backend, const JsonNode& nic) {
-      std::vector<Nic>& by_rank = context.nics[lower_case(backend)];
-      by_rank.resize(context.ranks.size());
-      by_rank.back() = read_nic(nic);
-    });
+    const auto read_each = [&](auto& by_name, auto read) {
+      member.each_member([&](const std::string& name, const JsonNode& own) {
+        auto& by_rank = by_name[lower_case(name)];
+        by_rank.resize(context.ranks.size());
+        by_rank.back() = read(own);
+      });
+    };
+    if (key == "nics") read_each(context.nics, read_nic);
+    if (key == "devices") read_each(context.devices, read_device);
   });
 }
 

@@ -8,6 +8,7 @@
 #include <wirelap/measure/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
 
+#include "device/path.hpp"
 #include "results/benchmark_keys.hpp"
 #include "results/benchmark_name.hpp"
 #include "results/read.hpp"
@@ -102,6 +103,15 @@ void note_slowest_team(Row& row) {
     if (!colour || metric.value <= slowest) continue;
     slowest = metric.value.value_or(0);
     row.resolved[benchmark_keys::slowest_team] = *colour;
+  }
+}
+
+/// A fixture's label may have "device_path=direct" and the like.
+void note_device_words(Row& row, const std::string& label) {
+  for (const std::string& word : split(label, ' ')) {
+    const std::vector<std::string> parts = split(word, '=');
+    if (parts.front() == device_path_key || parts.front() == reduced_on_key)
+      row.resolved[parts.front()] = parts.back();
   }
 }
 
@@ -202,6 +212,7 @@ Results read_benchmarks(const JsonNode& root, const Outline& outline, const std:
     const auto chosen = std::ranges::find(backends, row.key.backend, family_of);
     if (chosen != backends.end()) row.key.backend = *chosen;
     set_status(row, own);
+    note_device_words(row, own.front().label);
     const bool has_repetitions = std::ranges::count(own, "", &BenchmarkRun::statistic) > 0;
     std::erase_if(own,
                   [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });

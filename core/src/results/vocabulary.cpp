@@ -16,6 +16,7 @@ MetricUnits metric_units(const Registry& registry) {
                                 {"worst_time", "s"},
                                 {"stop_share", "1"},
                                 {"vs_blocking", "1"},
+                                {"vs_host", "1"},
                                 {"bandwidth", "B/s"},
                                 {"rate", "1/s"}}};
   for (const auto& [name, share] : Sampling().percentiles) units.by_name[name] = "s";

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "job/distances.hpp"
 #include "present/formats.hpp"
 #include "results/imported.hpp"
 #include "results/json.hpp"
@@ -31,15 +32,28 @@ Json to_json(const Metrics& metrics) {
   return json;
 }
 
+template <class T>
+Json if_known(const T& value) {
+  return value == T() ? Json() : Json(value);
+}
+
 Json to_json(const Nic& nic) {
-  const auto if_known = [](const auto& value) {
-    return value == std::remove_cvref_t<decltype(value)>() ? Json() : Json(value);
-  };
-  return {{"domain", nic.name},
-          {"network", if_known(nic.network)},
-          {"pci", if_known(nic.pci)},
-          {"bits_per_second", if_known(nic.bits_per_second)},
-          {"numa_distance", if_known(nic.numa_distance)}};
+  Json json{{"domain", nic.name},
+            {"network", if_known(nic.network)},
+            {"pci", if_known(nic.pci)},
+            {"bits_per_second", if_known(nic.bits_per_second)},
+            {"numa_distance", if_known(nic.numa_distance)}};
+  if (nic.device_distance != DeviceDistance::unknown)
+    json["device_distance"] = to_text(nic.device_distance);
+  return json;
+}
+
+Json to_json(const DeviceFacts& device) {
+  if (device.index < 0) return {};
+  return {{"index", device.index},
+          {"name", device.name},
+          {"pci", device.pci},
+          {"numa_distance", if_known(device.numa_distance)}};
 }
 
 Json to_json(const Row& row) {
@@ -90,6 +104,10 @@ Json to_json(const Context& context) {
   for (const auto& [backend, nics] : context.nics) {
     for (std::size_t rank = 0; rank < nics.size(); ++rank)
       ranks[rank]["nics"][backend] = to_json(nics[rank]);
+  }
+  for (const auto& [kind, devices] : context.devices) {
+    for (std::size_t rank = 0; rank < devices.size(); ++rank)
+      ranks[rank]["devices"][kind] = to_json(devices[rank]);
   }
   if (!imported::is(context))
     json["clock"] = {{"resolution", context.clock.resolution}, {"cost", context.clock.cost}};

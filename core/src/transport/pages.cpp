@@ -12,6 +12,8 @@
 #include <wirelap/text/units.hpp>
 #include <wirelap/transport/pages.hpp>
 
+#include "device/allocations.hpp"
+
 namespace wirelap {
 
 namespace {
@@ -33,14 +35,16 @@ bool holds(const std::string& range, std::uintptr_t address) {
 
 }  // namespace
 
-Pages::Pages(std::size_t bytes, PageSize size) {
-  const bool huge = size == PageSize::huge;
-  const std::size_t page = bytes_in(size);
+Pages::Pages(std::size_t bytes, PageSize size, MemoryKind kind) : kind_(kind) {
+  const bool huge = size == PageSize::huge && kind == MemoryKind::host;
+  const std::size_t page = bytes_in(huge ? PageSize::huge : PageSize::normal);
   const std::size_t whole = round_up(std::max<std::size_t>(bytes, 1), page);
   if (huge)
     bytes_ = mapped_ = map_pages(whole, MAP_HUGETLB | std::countr_zero(page) << MAP_HUGE_SHIFT);
   if (!mapped_.empty()) return;
-  mapped_ = map_pages(huge ? whole + page : whole, 0);
+  // A driver aligns only to 256 bytes, and mmap only to a normal page.
+  mapped_ = kind != MemoryKind::host ? allocate_on_device(kind, whole + page)
+                                     : map_pages(huge ? whole + page : whole, 0);
   if (mapped_.empty()) {
     throw Error(
         fmt::format("cannot allocate {} of buffers: {}; check `ulimit -v`, or use smaller sizes or "
@@ -53,7 +57,12 @@ Pages::Pages(std::size_t bytes, PageSize size) {
 }
 
 Pages::~Pages() {
-  if (!mapped_.empty()) ::munmap(mapped_.data(), mapped_.size());
+  if (mapped_.empty()) return;
+  if (kind_ == MemoryKind::host) {
+    ::munmap(mapped_.data(), mapped_.size());
+  } else {
+    free_on_device(kind_, mapped_.data());
+  }
 }
 
 std::size_t bytes_in(PageSize size) {

@@ -149,6 +149,9 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
       if (const std::string words = against_reference(series, family); !words.empty())
         answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words)});
     }
+    if (const std::string words = difference_in_words(series.rows, "vs_host", false, "host memory");
+        !words.empty())
+      answers.push_back({Answer::findings, fmt::format("On {} it is {}.", series.name, words)});
     const std::string words = difference_in_words(series.rows, "vs_blocking");
     if (!words.empty())
       by_mode.push_back(

@@ -13,7 +13,8 @@ namespace wirelap::detail {
 std::string difference_in_words(Rows rows, const std::string& metric, bool inverted = false,
                                 const std::string& other = "");
 
-/// The reference back end against each other one, and nonblocking against blocking.
+/// The reference back end against each other one, device against host memory, and
+/// nonblocking against blocking.
 std::vector<Answer> compare_series(std::span<const RowSeries> all);
 
 /// Where `metric` surely falls as the size grows, which neither a time nor a bandwidth should.

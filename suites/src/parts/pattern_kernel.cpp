@@ -3,6 +3,7 @@
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
+#include "device/path.hpp"
 #include "parts/groups.hpp"
 #include "parts/obtained.hpp"
 
@@ -39,6 +40,11 @@ class PatternKernel final : public CaseKernel {
                   }) {
     parts_.roles.site.repeats = use_.repeats;
     parts_.roots = {axes::root.of(planned), site().ranks};
+    if (is_on_device() && !is_portable() && spec_.check_on_device != nullptr) {
+      const bool blocks = parts_.planned.key.mode == Mode::blocking &&
+                          spec_.implementation != Implementation::persistent;
+      spec_.check_on_device(parts_.backend, site(), blocks);
+    }
   }
 
   void allocate() override {
@@ -47,7 +53,7 @@ class PatternKernel final : public CaseKernel {
                                parts_.roles.group.value_or(0), site().rank);
     Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
     if (!is_portable()) layout.scratch = 0;
-    parts_.slots.allocate(parts_.backend, layout, info().exposes, site());
+    parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
     const std::string component = text_of(parts_.backend.describe(), "one_sided");
     if (parts_.slots.exposed() && !component.empty()) resolved_["one_sided"] = component;
     // The transport needs only the sizes, which an idle rank's own slots lack.
@@ -69,6 +75,12 @@ class PatternKernel final : public CaseKernel {
           parts_.planned.key.backend +
           " need not communicate for a collective or a one-sided operation of 0 bytes, so that "
           "row may time only the call; use 1 byte to time the fabric");
+    }
+    if (is_on_device() && is_portable() && info().reduces) {
+      traits.resolved[reduced_on_key] = "host";
+      traits.warnings.emplace_back(
+          "wirelap's own reductions do their arithmetic on the host, so for device memory their "
+          "time includes the copies there and back");
     }
     if (obtained_) obtained_->describe(parts_.planned, parts_.slots.spacing(), traits);
     parts_.roles.describe(traits);
@@ -130,6 +142,9 @@ class PatternKernel final : public CaseKernel {
     return spec_.implementation == Implementation::portable;
   }
 
+  [[nodiscard]] bool is_on_device() const {
+    return parts_.planned.demands.abilities.buffers.has_device();
+  }
   [[nodiscard]] bool is_cold() const { return parts_.slots.spacing().cold_bytes > 0; }
 
   [[nodiscard]] bool may_send_nothing() const {

@@ -6,6 +6,7 @@
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/payload.hpp>
 
+#include "device/staging.hpp"
 #include "transport/elements.hpp"
 
 namespace wirelap {
@@ -43,6 +44,11 @@ class Source {
   void add(int rank, int times) {
     senders_ += static_cast<unsigned>(times);
     ranks_share_ += static_cast<unsigned>(times) * (1 + (seed_of(rank) & mask_));
+  }
+
+  void write(Buffer to, std::size_t offset) const {
+    write_by_host(
+        to, [&](std::span<std::byte> bytes, std::size_t start) { write(bytes, offset + start); });
   }
 
   void write(std::span<std::byte> to, std::size_t offset) const {
@@ -107,32 +113,39 @@ class Source {
 
 /// An earlier pass's data differs from this one's nearly everywhere, but a short message could
 /// match by chance. So both ends get the opposite of what should arrive.
-void spoil(const Source& source, std::span<std::byte> buffer, std::size_t offset) {
-  const std::size_t length = std::min<std::size_t>(buffer.size(), 64);
-  for (const std::size_t start : {std::size_t{0}, buffer.size() - length}) {
-    source.write(buffer.subspan(start, length), offset + start);
-    for (std::byte& byte : buffer.subspan(start, length)) byte = ~byte;
+void spoil(const Source& source, Buffer buffer, std::size_t offset) {
+  const std::size_t length = std::min<std::size_t>(buffer.size, 64);
+  for (const std::size_t start : {std::size_t{0}, buffer.size - length}) {
+    write_by_host(buffer.slice(start, length),
+                  [&](std::span<std::byte> end, std::size_t /*start*/) {
+                    source.write(end, offset + start);
+                    for (std::byte& byte : end) byte = ~byte;
+                  });
   }
 }
 
-std::optional<std::string> compare(const Source& source, std::span<const std::byte> buffer,
-                                   std::size_t offset) {
-  std::array<std::byte, 4096> wanted;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  for (std::size_t start = 0; start < buffer.size(); start += wanted.size()) {
-    const auto piece = buffer.subspan(start, std::min(wanted.size(), buffer.size() - start));
-    source.write(std::span(wanted).first(piece.size()), offset + start);
-    if (std::memcmp(piece.data(), wanted.data(), piece.size()) == 0) continue;
-    const auto [found, right] = std::ranges::mismatch(piece, wanted);
-    return fmt::format("byte {} of {} is {:#04x}, not {:#04x}", &*found - buffer.data(),
-                       buffer.size(), static_cast<int>(*found), static_cast<int>(*right));
-  }
-  return std::nullopt;
+std::optional<std::string> compare(const Source& source, Buffer buffer, std::size_t offset) {
+  std::optional<std::string> difference;
+  read_by_host(buffer, [&](std::span<const std::byte> bytes, std::size_t start) {
+    std::array<std::byte, 4096> wanted;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::size_t at = 0; at < bytes.size() && !difference; at += wanted.size()) {
+      const auto piece = bytes.subspan(at, std::min(wanted.size(), bytes.size() - at));
+      source.write(std::span(wanted).first(piece.size()), offset + start + at);
+      if (std::memcmp(piece.data(), wanted.data(), piece.size()) == 0) continue;
+      const auto [found, right] = std::ranges::mismatch(piece, wanted);
+      difference = fmt::format("byte {} of {} is {:#04x}, not {:#04x}",
+                               start + static_cast<std::size_t>(&*found - bytes.data()),
+                               buffer.size, static_cast<int>(*found), static_cast<int>(*right));
+    }
+    return !difference;
+  });
+  return difference;
 }
 
 }  // namespace
 
 void Payload::write(Buffer to, int rank, std::size_t offset) const {
-  Source(*this, rank, rank).write(to.as(), offset);
+  Source(*this, rank, rank).write(to, offset);
 }
 
 void Payload::spoil(const Expect& expect) const {
@@ -153,8 +166,8 @@ void Expectation::starts_as(Buffer buffer, int rank) {
 void Expectation::added(Buffer buffer, int rank, int adder, int times) {
   Source source(payload_, rank, rank);
   source.add(adder, times);
-  if (before_) return spoil(source, buffer.as(), 0);
-  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), 0)) {
+  if (before_) return spoil(source, buffer, 0);
+  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer, 0)) {
     fault_ = fmt::format("in the numbers of rank {} after {} additions by rank {}, {}", rank, times,
                          adder, *difference);
   }
@@ -167,8 +180,8 @@ void Expectation::copy(Buffer buffer, int rank, std::size_t offset) {
 void Expectation::untouched(Buffer buffer, std::size_t offset) {
   constexpr int nobody = -2;
   const Source source(payload_, nobody, nobody);
-  if (before_) return source.write(buffer.as(), offset);
-  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer.as(), offset)) {
+  if (before_) return source.write(buffer, offset);
+  if (const auto difference = fault_ ? std::nullopt : compare(source, buffer, offset)) {
     fault_ =
         fmt::format("in the gap at byte {}, which should be untouched, {}", offset, *difference);
   }
@@ -176,9 +189,9 @@ void Expectation::untouched(Buffer buffer, std::size_t offset) {
 
 void Expectation::sum(Buffer buffer, int first, int last, std::size_t offset) {
   const Source source(payload_, first, last);
-  if (before_) return spoil(source, buffer.as(), offset);
+  if (before_) return spoil(source, buffer, offset);
   if (fault_) return;
-  if (const auto difference = compare(source, buffer.as(), offset)) {
+  if (const auto difference = compare(source, buffer, offset)) {
     fault_ = first == last ? fmt::format("in the data from rank {}, {}", first, *difference)
                            : fmt::format("in the {} over ranks {} to {}, {}",
                                          axes::reduction.to_stored(payload_.reduction).text(),

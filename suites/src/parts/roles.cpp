@@ -80,6 +80,8 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
     issues = site.origin = both_ways || leads;
     site.target = both_ways || !leads;
   }
+  const MemoryKinds kinds = planned.demands.abilities.buffers;
+  memory = leads ? kinds.origin : kinds.target;
   std::vector<std::size_t> idle_ranks;
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
@@ -100,6 +102,7 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
 }
 
 void Roles::join_collective(const Case& planned, const Job& job, const OperationInfo& info) {
+  memory = planned.demands.abilities.buffers.of_rank(job.rank(), job.size());
   bool takes_part = true;
   if (const std::optional<axes::Groups> groups = axes::groups.find(planned)) {
     const Grouping grouping(*groups, job.placement());

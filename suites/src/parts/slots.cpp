@@ -27,7 +27,8 @@ Slots::Ring::Ring(const Spacing& spacing, std::size_t each, std::size_t slots)
   while (std::gcd(step, places) != 1) --step;
 }
 
-void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, const Site& site) {
+void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, const Site& site,
+                     MemoryKind kind) {
   backend_ = &backend;
   out_ = {spacing_, layout.out, buffers_};
   in_ = {spacing_, layout.in, buffers_};
@@ -54,7 +55,7 @@ void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, co
 
   // The collective steps come first, so that no rank waits for one that has run out of memory.
   if (exposed != nullptr) {
-    region_ = backend.exposed_workspace(most_padding + size_of(exposed));
+    region_ = backend.exposed_workspace(most_padding + size_of(exposed), kind);
     lay_out(*exposed, *region_, 0);
     remote_.start = site.bytes > 0 ? spacing_.skew() : 0;
     if (most_padding > 0) {
@@ -65,7 +66,7 @@ void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, co
   }
   std::size_t used = 0;
   for (const Ring* ring : local) used += size_of(ring);
-  memory_ = backend.workspace(most_padding + used);
+  memory_ = backend.workspace(most_padding + used, kind);
   used = 0;
   for (Ring* ring : local) lay_out(*ring, *memory_, std::exchange(used, used + size_of(ring)));
   backend.write_new_workspaces();

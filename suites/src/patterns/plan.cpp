@@ -64,7 +64,10 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
     return fmt::format("{} elements need --align {} or more", axes::type.to_stored(type).text(),
                        size_of(type));
   }
-  if (axes::cache.of(planned) == axes::Cache::warm) return "";
+  const bool is_warm = axes::cache.of(planned) == axes::Cache::warm;
+  if (planned.demands.abilities.buffers.has_device() && (!is_warm || axes::pages.find(planned)))
+    return "--cache cold and --pages huge are only for host memory";
+  if (is_warm) return "";
   if (info.partitioned || axes::persistent.of(planned))
     return "a persistent request keeps its buffers; leave out --cache cold";
   const Spacing spacing = Spacing::of(planned, placement);
@@ -160,11 +163,11 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 }  // namespace
 
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
-  std::vector<AnyAxis> all =
-      axes::with_sampling({axes::sizes, axes::pairs, axes::completion, axes::type, axes::reduction,
-                           axes::root, axes::in_place, axes::groups, axes::algorithm, axes::dims,
-                           axes::persistent, axes::partitions, axes::rma_sync, axes::rma_memory,
-                           axes::rma_start, axes::cache, axes::pages, axes::align});
+  std::vector<AnyAxis> all = axes::with_sampling(
+      {axes::sizes,      axes::pairs,      axes::completion, axes::type,         axes::reduction,
+       axes::root,       axes::in_place,   axes::groups,     axes::algorithm,    axes::dims,
+       axes::persistent, axes::partitions, axes::rma_sync,   axes::rma_memory,   axes::rma_start,
+       axes::cache,      axes::pages,      axes::align,      axes::memory_kinds, axes::device});
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }

@@ -8,6 +8,7 @@
 #include "answers/differences.hpp"
 #include "answers/headlines.hpp"
 #include "answers/wording.hpp"
+#include "device/path.hpp"
 #include "parts/groups.hpp"
 #include "results/imported.hpp"
 
@@ -57,9 +58,9 @@ View pattern_view(View view, const std::vector<std::string>& own_notes) {
                                            in_both_modes("rank_mean_time"), has_own_mean});
   view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_own_mean});
   view.series_params = {axes::algorithm.name};
-  view.noted = {"pairs",       "across_hosts", "idle_ranks",     "completion",
-                "algorithm",   "grid",         "bytes_per_call", "pages",
-                "group_count", "group_ranks",  "untimed_groups", slowest_group};
+  view.noted = {"pairs",          "across_hosts",   "idle_ranks",  "completion",  "algorithm",
+                "grid",           "bytes_per_call", "pages",       "group_count", "group_ranks",
+                "untimed_groups", slowest_group,    reduced_on_key};
   view.noted.insert(view.noted.begin() + 3, own_notes.begin(), own_notes.end());
   return view;
 }

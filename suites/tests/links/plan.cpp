@@ -4,6 +4,7 @@
 
 #include "draws.hpp"
 #include "planning.hpp"
+#include "results/row_samples.hpp"
 #include "test.hpp"
 #include "text/words.hpp"
 
@@ -70,10 +71,11 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
     if (std::ranges::count(request.backends, words[0]) == 0) continue;
     PlanRequest one_backend = request;
     one_backend.backends = {words[0]};
+    one_backend.settings.set_text(axes::memory_kinds, words[4]);
     CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
     axes::link_map.set(key, axes::link_map.from_text(words[3]));
-    link_alone.set(key, axes::Pairs::parse(words[4]));
-    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[5])); };
+    link_alone.set(key, axes::Pairs::parse(words[5]));
+    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[6])); };
     CaseKey sound = key;
     to_sound(sound);
     Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
@@ -146,6 +148,22 @@ void describe_map(Row& round, const Placement& placement) {
   }
   if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
   round.resolved["alone"] = link_alone.find(round).has_value();
+}
+
+/// Of each link of one group, from its own origin's samples.
+void add_host_ratios(std::vector<Row>& links) {
+  std::map<std::string, const Row*> on_host;
+  for (const Row& link : links) {
+    if (!axes::memory_kinds.find(link) && link.status == Status::ok)
+      on_host[link.key.text()] = &link;
+  }
+  for (Row& link : links) {
+    if (!axes::memory_kinds.find(link) || link.status != Status::ok) continue;
+    CaseKey key = link.key;
+    axes::memory_kinds.clear(key);
+    if (const auto host = on_host.find(key.text()); host != on_host.end())
+      link.metrics["vs_host"] = ratio_metric(samples_in_passes(link), host->second->samples);
+  }
 }
 
 }  // namespace
@@ -227,6 +245,7 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       link.samples = own.samples;
     }
   }
+  add_host_ratios(rows);
 }
 
 }  // namespace wirelap::detail::links_test

@@ -73,8 +73,8 @@ Test Entry::test() {
           .follow_up = suspects_among,
           .conclude = judge_links,
           .view = view(),
-          .axes = axes::with_sampling(
-              {sizes, axes::link_map, axes::rounds, seed, axes::link_from, axes::link_to}),
+          .axes = axes::with_sampling({sizes, axes::link_map, axes::rounds, seed, axes::link_from,
+                                       axes::link_to, axes::memory_kinds, axes::device}),
           .units = {{"vs_median", "1"}}};
 }
 

@@ -40,7 +40,7 @@ std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, 
 
 // trials.cpp
 
-/// A line "BACKEND OP BYTES MAP PAIR SOUND_PAIR" for each trial of a link to measure again.
+/// A line "BACKEND OP BYTES MAP MEMORY PAIR SOUND_PAIR" for each trial of a link to measure again.
 std::string suspects_among(std::span<const Row> measured);
 /// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
 void judge_links(std::vector<Row>& rows);

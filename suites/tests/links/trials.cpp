@@ -50,7 +50,7 @@ void for_each_link(Links& rows, Visit visit) {
   // Two ranks that are bound to one core are slower for that alone.
   const auto kind = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
-                      axes::wait.of(*row), axes::link_map.of(*row),
+                      axes::wait.of(*row), axes::link_map.of(*row), axes::memory_kinds.of(*row),
                       row->resolved.contains("one_core"));
   };
   for (auto& alike : grouped(links, kind)) {
@@ -151,11 +151,11 @@ std::string suspects_among(std::span<const Row> measured) {
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) return;
     for (const auto [origin, target] : surveys[sound.front()].to_try_for(link)) {
-      suspects.emplace(
-          fmt::format("{} {} {} {} {}:{}", link.key.backend, link.key.op,
-                      link.key.bytes.value_or(0),
-                      axes::link_map.to_stored(axes::link_map.of(link)).text(), origin, target),
-          sound);
+      suspects.emplace(fmt::format("{} {} {} {} {} {}:{}", link.key.backend, link.key.op,
+                                   link.key.bytes.value_or(0),
+                                   axes::link_map.to_stored(axes::link_map.of(link)).text(),
+                                   axes::memory_kinds.of(link).stored().text(), origin, target),
+                       sound);
     }
   });
   std::vector<std::string> lines;

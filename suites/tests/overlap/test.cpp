@@ -38,7 +38,8 @@ View view() {
           {.panels = {{.caption = "a step's total time in us, and the gain",
                        .columns = {{"blocking", "time", Mode::blocking, Shown::with_interval},
                                    {"nonblocking", "time", Mode::nonblocking, Shown::with_interval},
-                                   {"gain", "gain", Mode::nonblocking, Shown::percent}},
+                                   {"gain", "gain", Mode::nonblocking, Shown::percent},
+                                   {"nb/host", "vs_host", Mode::nonblocking}},
                        .key =
                            "A step is the operation and the work. gain: the share of the blocking "
                            "time that nonblocking saves."},

@@ -92,6 +92,7 @@ Exchanges::Exchanges(Backend& backend, const Case& planned)
       ranks_(planned.key.ranks),
       bytes_(planned.key.bytes.value_or(0)),
       align_(axes::align.of(planned)),
+      kind_(planned.demands.abilities.buffers.of_rank(rank_, ranks_)),
       is_random_(is_random(planned.key)),
       active_ranks_(static_cast<std::size_t>(ranks_)),
       tracker_(partners, circle_) {
@@ -127,7 +128,7 @@ void Exchanges::allocate() {
   // Aligned to `align_` and to nothing larger within a page, so that 1 really misaligns.
   const std::size_t skew = align_ % page;
   const std::size_t span = round_up(size + skew, boundary);
-  memory_ = backend_.allocate(2 * span + boundary);
+  memory_ = backend_.allocate(2 * span + boundary, kind_);
   const Buffer whole = memory_->buffer();
   const auto address = reinterpret_cast<std::uintptr_t>(whole.data);
   const std::size_t start = round_up(address, boundary) - address + skew;

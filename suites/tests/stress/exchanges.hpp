@@ -99,6 +99,7 @@ class Exchanges {
   int ranks_;
   std::size_t bytes_;
   std::size_t align_;
+  MemoryKind kind_;
   bool is_random_;
   std::size_t active_ranks_;  ///< Those that a random pattern does not leave out.
   std::string drawn_;

@@ -131,7 +131,7 @@ Test Entry::test() {
           .view = view(),
           .axes = {axes::sizes, axes::partners, axes::patterns, seed, axes::no_shift, axes::align,
                    axes::duration, axes::precision, axes::iterations, axes::samples, axes::warmup,
-                   axes::passes},
+                   axes::passes, axes::memory_kinds, axes::device},
           .units = {{rank_bandwidth, "B/s"},
                     {worst_pattern_bandwidth, "B/s"},
                     {best_pattern_bandwidth, "B/s"}}};

@@ -15,6 +15,14 @@ namespace wirelap::test {
 
 enum class DeliveryLevel : unsigned char { honoured, ignored, refused };
 
+/// What a provider does with the imitated driver's memory.
+enum class Hmem : unsigned char {
+  refused,      ///< It lacks FI_HMEM.
+  not_built,    ///< It has that, in a libfabric that was built for no GPU.
+  peer_memory,  ///< It registers the addresses.
+  dmabuf,       ///< It registers only a dmabuf.
+};
+
 struct FakeNic {
   std::string domain;
   std::string device = domain;
@@ -45,6 +53,9 @@ struct Profile {
   std::optional<std::uint32_t> library_version{};
   std::vector<FakeNic> nics{};               ///< Or else it has only "lo".
   std::vector<std::string> listed_before{};  ///< Further providers, as alike as can be.
+  Hmem hmem = Hmem::refused;
+  std::optional<std::uint32_t> api_version{};  ///< That of the headers, as if they were others.
+  std::optional<bool> goes_direct{};           ///< Where it has FI_OPT_FI_HMEM_P2P.
 };
 
 class StrictFabric {
@@ -60,6 +71,8 @@ class StrictFabric {
   static std::size_t checked();
   /// Calls of fi_av_insert.
   static std::size_t insertions();
+  /// Domains that have been opened with FI_HMEM, or without.
+  static std::size_t domains(bool with_hmem);
 };
 
 }  // namespace wirelap::test

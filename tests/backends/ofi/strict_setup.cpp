@@ -42,7 +42,8 @@ Function* real(const char* name) {
 }
 
 std::uint64_t missing_caps(const Profile& profile) {
-  return (profile.atomics ? 0 : FI_ATOMIC) | (profile.rma ? 0 : FI_RMA);
+  return (profile.atomics ? 0 : FI_ATOMIC) | (profile.rma ? 0 : FI_RMA) |
+         (profile.hmem == Hmem::refused ? FI_HMEM : 0);
 }
 
 void replace(char*& text, const std::string& with) {
@@ -94,7 +95,8 @@ fi_info* listing(const fi_info& model) {
 }
 
 bool grants(const Profile& profile, const fi_info& hints) {
-  const int needed = profile.mr_mode == basic_mode ? 0 : profile.mr_mode;
+  const int needed = (profile.mr_mode == basic_mode ? 0 : profile.mr_mode) |
+                     ((hints.caps & FI_HMEM) != 0 ? FI_MR_HMEM : 0);
   const bool wants_order = (hints.tx_attr->msg_order & ~FI_ORDER_SAS) != 0;
   return (hints.mode & profile.mode) == profile.mode &&
          (hints.domain_attr->mr_mode & needed) == needed && (hints.caps & FI_DIRECTED_RECV) == 0 &&
@@ -116,7 +118,7 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
   if (!grants(profile, hints)) return -FI_ENODATA;
   const std::unique_ptr<fi_info, void (*)(fi_info*)> own(fi_dupinfo(&hints), fi_freeinfo);
   replace(own->fabric_attr->prov_name, "tcp;ofi_rxm");
-  own->caps &= ~missing_caps(profile);
+  own->caps &= ~(missing_caps(profile) | FI_HMEM);
   own->domain_attr->mr_mode = state->demands(FI_MR_VIRT_ADDR | basic_mode) ? basic_mode : 0;
   own->tx_attr->op_flags = 0;
   fi_freeinfo(std::exchange(real_info, nullptr));
@@ -127,10 +129,11 @@ int discover(std::uint32_t version, const fi_info& hints, fi_info** found) {
   if (code != 0) return code;
   const std::unique_ptr<fi_info, void (*)(fi_info*)> model(fi_dupinfo(real_info), fi_freeinfo);
   fi_info& info = *model;
-  info.caps &= ~missing_caps(profile);
+  info.caps = (info.caps | (hints.caps & FI_HMEM)) & ~missing_caps(profile);
+  info.fabric_attr->api_version = profile.api_version.value_or(version);
   if (hints.domain_attr->av_type == FI_AV_UNSPEC) info.domain_attr->av_type = profile.only_table;
   info.mode = profile.mode;
-  info.domain_attr->mr_mode = profile.mr_mode;
+  info.domain_attr->mr_mode = profile.mr_mode | ((info.caps & FI_HMEM) != 0 ? FI_MR_HMEM : 0);
   info.domain_attr->mr_key_size = profile.key_bytes;
   info.ep_attr->mem_tag_format = 0xaaaaaaaaaaaaaaaa >> (64 - profile.tag_bits);
   info.ep_attr->max_msg_size = profile.message;
@@ -152,6 +155,9 @@ void reveal_key(Registered& memory) {
 int close_memory(fid* handle) {
   const std::unique_ptr<Registered> memory(&registered(handle));
   state->registrations.erase(memory.get());
+  state->require(!imitation::is_device(memory->start) ||
+                     imitation::device_holding(memory->start, memory->bytes) >= 0,
+                 "device memory was freed while it was registered");
   return fi_close(&memory->inner->fid);
 }
 
@@ -181,11 +187,16 @@ int register_memory(fid* domain, const fi_mr_attr* attributes, std::uint64_t fla
                            nullptr,        nullptr,      nullptr};
   const std::size_t key_bits = 8 * state->profile.key_bytes;
   state->require(key_bits >= 64 || attributes->requested_key >> key_bits == 0, "a key is too long");
+  iovec range{};
+  if (const int code = check_kind_of_memory(domain, *attributes, flags, range)) return code;
+  const iovec on_host{imitation::host_view(range.iov_base), range.iov_len};
+  fi_mr_attr own = *attributes;
+  own.mr_iov = &on_host;
+  own.iface = FI_HMEM_SYSTEM;
   fid_mr* inner = nullptr;
-  if (const int code = mr_ops.regattr(domain, attributes, flags, &inner)) return code;
-  const auto [start, bytes] = *attributes->mr_iov;
-  auto* memory =
-      new Registered{{}, inner, static_cast<const std::byte*>(start), bytes, attributes->access};
+  if (const int code = mr_ops.regattr(domain, &own, 0, &inner)) return code;
+  auto* memory = new Registered{
+      {}, inner, static_cast<const std::byte*>(range.iov_base), range.iov_len, own.access, domain};
   memory->outer = {{FI_CLASS_MR, attributes->context, &operations}, memory, FI_KEY_NOTAVAIL};
   if (!state->demands(FI_MR_ENDPOINT) || !state->profile.binds_memory) reveal_key(*memory);
   state->registrations.insert(memory);
@@ -217,7 +228,8 @@ int control_domain(fid* /*domain*/, int command, void* argument) {
 
 int close_domain(fid* domain) {
   state->require(state->mapped_keys.empty(), "the domain was closed with raw keys mapped");
-  state->require(state->registrations.empty(), "the domain was closed with memory registered");
+  state->require(std::ranges::count(state->registrations, domain, &Registered::domain) == 0,
+                 "the domain was closed with memory registered");
   return domain_fid_ops.close(domain);
 }
 
@@ -250,6 +262,7 @@ int open_endpoint(fid_domain* domain, fi_info* /*info*/, fid_ep** made, void* co
     return code;
   patch_fid<0>((*made)->fid, endpoint_fid_ops).close = close_endpoint;
   patch((*made)->cm, cm_ops).getname = padded_name;
+  answer_about_p2p(**made);
   watch_transfers(**made);
   return 0;
 }
@@ -283,9 +296,11 @@ int open_table(fid_domain* domain, fi_av_attr* attributes, fid_av** made, void* 
   return 0;
 }
 
-int open_domain(fid_fabric* fabric, fi_info* /*info*/, fid_domain** made, void* context) {
+int open_domain(fid_fabric* fabric, fi_info* info, fid_domain** made, void* context) {
   if (const int code = inside([&] { return fabric_ops.domain(fabric, real_info, made, context); }))
     return code;
+  const bool has_hmem = state->has_hmem[&(*made)->fid] = (info->caps & FI_HMEM) != 0;
+  ++state->domains.at(has_hmem ? 1 : 0);
   fi_ops_domain& operations = patch((*made)->ops, domain_ops);
   operations.endpoint = open_endpoint;
   operations.cq_open = open_queue;
@@ -343,6 +358,9 @@ std::string StrictFabric::breaches() {
 }
 
 std::size_t StrictFabric::insertions() { return strict::state->insertions; }
+std::size_t StrictFabric::domains(bool with_hmem) {
+  return strict::state->domains.at(with_hmem ? 1 : 0);
+}
 std::size_t StrictFabric::checked() { return strict::state->posts; }
 
 }  // namespace wirelap::test

@@ -3,9 +3,11 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 
+#include <array>
 #include <map>
 #include <set>
 
+#include "device/imitation.hpp"
 #include "strict_fabric.hpp"
 
 namespace wirelap::test::strict {
@@ -17,6 +19,7 @@ struct Registered {
   const std::byte* start;
   std::size_t bytes;
   std::uint64_t access;
+  const fid* domain;
   bool bound = false;
   bool enabled = false;
 };
@@ -29,6 +32,8 @@ struct State {
   std::map<void*, bool> in_flight{};  ///< By context: whether it is a receive.
   std::size_t posts = 0;
   std::size_t insertions = 0;
+  std::map<const fid*, bool> has_hmem{};  ///< By domain.
+  std::array<std::size_t, 2> domains{};   ///< Without FI_HMEM, and with it.
 
   void require(bool holds, const char* breach) {
     if (!holds) breaches.insert(breach);
@@ -50,6 +55,11 @@ Table& patch(Table*& table, Table& real) {
   table = &copy;
   return copy;
 }
+
+/// The rules for a registration. Gives the range that it is of, or the provider's refusal.
+int check_kind_of_memory(const fid* domain, const fi_mr_attr& attributes, std::uint64_t flags,
+                         iovec& range);
+void answer_about_p2p(fid_ep& endpoint);
 
 void watch_transfers(fid_ep& endpoint);
 void watch_completions(fid_cq& queue);

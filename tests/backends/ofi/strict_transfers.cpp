@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "strict_state.hpp"
 
@@ -27,6 +28,8 @@ std::span<unsigned char> context_bytes(void* context) {
 }
 
 void check_memory(const iovec& piece, void* descriptor, std::uint64_t access) {
+  state->require(descriptor != nullptr || !imitation::is_device(piece.iov_base),
+                 "device memory has no descriptor");
   if (descriptor == nullptr)
     return state->require(!state->demands(FI_MR_LOCAL), "local memory has no descriptor");
   auto* memory = static_cast<Registered*>(descriptor);
@@ -79,17 +82,26 @@ ssize_t track(std::span<const iovec> pieces, void** descriptors, std::uint64_t a
 }
 
 template <class Post>
-ssize_t track_inject(std::size_t bytes, Post post) {
+ssize_t track_inject(const void* data, std::size_t bytes, Post post) {
+  state->require(!imitation::is_device(data), "device memory was injected");
   state->require(state->profile.inject > 0 && bytes <= state->profile.inject,
                  "too much was injected");
   return has_no_room() ? -FI_EAGAIN : post();
 }
 
+/// As the provider underneath can reach them.
+std::vector<iovec> on_host(const iovec* pieces, std::size_t count) {
+  std::vector<iovec> own(pieces, pieces + count);
+  for (iovec& piece : own) piece.iov_base = imitation::host_view(piece.iov_base);
+  return own;
+}
+
 ssize_t send_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std::size_t count,
                     fi_addr_t to, std::uint64_t tag, void* context) {
   check_tag(tag);
-  return track({pieces, count}, descriptors, FI_SEND, context,
-               [&] { return tagged_ops.sendv(ep, pieces, nullptr, count, to, tag, context); });
+  return track({pieces, count}, descriptors, FI_SEND, context, [&] {
+    return tagged_ops.sendv(ep, on_host(pieces, count).data(), nullptr, count, to, tag, context);
+  });
 }
 
 // Without FI_DIRECTED_RECV the source is silently ignored.
@@ -97,7 +109,8 @@ ssize_t receive_vector(fid_ep* ep, const iovec* pieces, void** descriptors, std:
                        fi_addr_t /*from*/, std::uint64_t tag, std::uint64_t ignore, void* context) {
   check_tag(tag | ignore);
   return track({pieces, count}, descriptors, FI_RECV, context, [&] {
-    return tagged_ops.recvv(ep, pieces, nullptr, count, FI_ADDR_UNSPEC, tag, ignore, context);
+    return tagged_ops.recvv(ep, on_host(pieces, count).data(), nullptr, count, FI_ADDR_UNSPEC, tag,
+                            ignore, context);
   });
 }
 
@@ -106,12 +119,15 @@ ssize_t transfer(fid_ep* ep, const fi_msg_rma* message, std::uint64_t flags) {
   state->require((flags & FI_COMPLETION) != 0, "no completion was asked for");
   fi_rma_iov remote = *message->rma_iov;
   remote.key = real_key(remote.key);
+  remote.addr = imitation::host_view(remote.addr);
+  const std::vector<iovec> local = on_host(message->msg_iov, message->iov_count);
   fi_msg_rma own = *message;
+  own.msg_iov = local.data();
   own.desc = nullptr;
   own.rma_iov = &remote;
   if (state->profile.delivery != DeliveryLevel::honoured)
     flags &= ~(FI_DELIVERY_COMPLETE | FI_TRANSMIT_COMPLETE);
-  return track({own.msg_iov, own.iov_count}, message->desc, Access, own.context, [&] {
+  return track({message->msg_iov, own.iov_count}, message->desc, Access, own.context, [&] {
     return (Access == FI_WRITE ? rma_ops.writemsg : rma_ops.readmsg)(ep, &own, flags);
   });
 }
@@ -201,15 +217,19 @@ void watch_transfers(fid_ep& endpoint) {
   tagged.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to,
                      std::uint64_t tag) {
     check_tag(tag);
-    return track_inject(bytes, [&] { return tagged_ops.inject(ep, data, bytes, to, tag); });
+    return track_inject(data, bytes, [&] {
+      return tagged_ops.inject(ep, imitation::host_view(data), bytes, to, tag);
+    });
   };
 
   fi_ops_rma& rma = patch(endpoint.rma, rma_ops);
   rma.writemsg = transfer<FI_WRITE>;
   rma.inject = [](fid_ep* ep, const void* data, std::size_t bytes, fi_addr_t to,
                   std::uint64_t address, std::uint64_t key) {
-    return track_inject(
-        bytes, [&] { return rma_ops.inject(ep, data, bytes, to, address, real_key(key)); });
+    return track_inject(data, bytes, [&] {
+      return rma_ops.inject(ep, imitation::host_view(data), bytes, to,
+                            imitation::host_view(address), real_key(key));
+    });
   };
   rma.readmsg = transfer<FI_READ>;
   if (endpoint.atomic != nullptr) watch_atomics(endpoint);

@@ -155,7 +155,10 @@ TEST_CASE("the other ways to look around measure nothing", "[run]") {
   CHECK_THAT(box.run("wirelap list").out,
              says("reduce-scatter") && says("ofi:shm") && says("iovec"));
   CHECK_THAT(box.run("wirelap info").out, says("resolution") && says("delivery-complete"));
-  CHECK_THAT(box.run("wirelap run --help").out,
+  const std::string basics = box.output_of("wirelap run --help");
+  CHECK_THAT(basics, says("--sizes") && says("--help-all") && !says("--window"));
+  CHECK(occurrences(basics, "\n") <= 23);
+  CHECK_THAT(box.run("wirelap run --help-all").out,
              says("Examples:") && says("--window N|all") &&
                  says("(default 30ms; overlap 150ms; model 10ms;"));
 }

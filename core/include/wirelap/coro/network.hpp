@@ -398,7 +398,9 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   detail::Loop loop_;
   std::coroutine_handle<> root_;
   std::vector<Network*> teams_;
-  detail::ScratchPool scratch_{[this](std::size_t bytes) { return transport_.allocate(bytes); }};
+  detail::ScratchPool scratch_{[this](std::size_t bytes, MemoryKind kind) {
+    return detail::allocate_with(transport_, bytes, kind);
+  }};
 };
 
 }  // namespace wirelap

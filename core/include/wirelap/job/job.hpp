@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/control.hpp>
+#include <wirelap/job/device.hpp>
 #include <wirelap/job/nic.hpp>
 #include <wirelap/job/pulse.hpp>
 
@@ -38,9 +39,11 @@ struct Placement {
   std::vector<std::string> warnings;
   /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
   std::vector<int> first_on_processor{};
-  std::uint64_t last_cache = 0;  ///< The largest of any rank's.
-  NicsByBackend nics{};          ///< Of the plan that was last made or run.
-  bool self_launched = false;    ///< wirelap started the ranks itself.
+  std::uint64_t last_cache = 0;                ///< The largest of any rank's.
+  NicsByBackend nics{};                        ///< Of the plan that was last made or run.
+  bool self_launched = false;                  ///< wirelap started the ranks itself.
+  DevicesByKind devices{};                     ///< Of the plan that was last made.
+  std::vector<std::string> device_warnings{};  ///< For the rows that use them.
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
   /// How many lower ranks share its host.
@@ -77,6 +80,10 @@ class Job {
 
   // What is learnt of the placement after the job has begun. Every rank must be told the same.
   void set_nics(NicsByBackend nics);
+  void set_devices(DevicesByKind devices, std::vector<std::string> warnings) {
+    placement_.devices = std::move(devices);
+    placement_.device_warnings = std::move(warnings);
+  }
   void set_self_launched(const std::optional<std::string>& warning) {
     placement_.self_launched = true;
     if (warning) placement_.warnings.insert(placement_.warnings.begin(), *warning);

@@ -7,6 +7,17 @@
 
 namespace wirelap {
 
+/// The smallest part of a host that holds both a NIC and a GPU.
+enum class DeviceDistance : unsigned char {
+  pci_switch,
+  pci_switches,
+  host_bridge,
+  numa_node,
+  socket,
+  unknown,
+  sockets
+};
+
 /// The network interface that one rank uses. What is not known is empty or 0.
 struct Nic {
   std::string name{};
@@ -16,6 +27,7 @@ struct Nic {
   /// From the rank's processors, in the firmware's terms: 10 within a NUMA node, and 20 or more
   /// between sockets.
   int numa_distance = 0;
+  DeviceDistance device_distance = DeviceDistance::unknown;  ///< From the rank's GPU.
 };
 
 /// By a back end's name, and then by rank. A back end that uses none, or does not tell, is absent.

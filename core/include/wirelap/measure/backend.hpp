@@ -33,9 +33,9 @@ class Backend {
 
   /// At least `bytes` of memory that the cases of this back end share, one batch at a time.
   /// It is kept between cases, since faulting pages in costs more than most cases do.
-  std::shared_ptr<Memory> workspace(std::size_t bytes);
+  std::shared_ptr<Memory> workspace(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   /// The same for memory that other ranks access. Collective.
-  std::shared_ptr<Region> exposed_workspace(std::size_t bytes);
+  std::shared_ptr<Region> exposed_workspace(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   /// Writes to all of each workspace that is new, so that a case need not fill its buffers before
   /// it is timed. Pages that were never written all map to one, which would flatter the caches.
   void write_new_workspaces();
@@ -45,11 +45,17 @@ class Backend {
   /// How far the cases that rotate through the workspaces have come since those were new.
   std::uint64_t rotation = 0;
 
-  /// Memory for one case alone.
-  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
-
-  /// The same for other ranks to access. Collective.
-  virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
+  /// Memory for one case alone. A device's only where the back end was opened with such `Needs`.
+  std::unique_ptr<Memory> allocate(std::size_t bytes, MemoryKind kind = MemoryKind::host) {
+    ++history.allocations;
+    return make_memory(bytes, kind);
+  }
+  /// The same for other ranks to access. Collective; each rank gives its own kind.
+  std::unique_ptr<Region> expose(std::size_t bytes, MemoryKind kind = MemoryKind::host) {
+    ++history.allocations;
+    return make_region(bytes, kind);
+  }
+  [[nodiscard]] virtual bool takes_device_memory() const = 0;
 
   /// For the results' context: a case's own memory, once it has been written.
   void note_numa_nodes(Buffer buffer);
@@ -57,6 +63,9 @@ class Backend {
   const std::set<int>& numa_nodes();
 
  private:
+  virtual std::unique_ptr<Memory> make_memory(std::size_t bytes, MemoryKind kind) = 0;
+  virtual std::unique_ptr<Region> make_region(std::size_t bytes, MemoryKind kind) = 0;
+
   Job& job_;
   std::shared_ptr<Memory> workspace_;
   std::shared_ptr<Region> exposed_;
@@ -97,21 +106,23 @@ class BackendOf final : public Backend {
   }
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
+  [[nodiscard]] bool takes_device_memory() const override { return detail::TakesDeviceMemory<T>; }
 
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    ++history.allocations;
-    return transport_.allocate(bytes);
+ private:
+  std::unique_ptr<Memory> make_memory(std::size_t bytes, MemoryKind kind) override {
+    return detail::allocate_with(transport_, bytes, kind);
   }
-  std::unique_ptr<Region> expose([[maybe_unused]] std::size_t bytes) override {
-    if constexpr (RmaTransport<T>) {
-      ++history.allocations;
-      return transport_.expose(bytes);
-    } else {
+  std::unique_ptr<Region> make_region([[maybe_unused]] std::size_t bytes,
+                                      [[maybe_unused]] MemoryKind kind) override {
+    if constexpr (!RmaTransport<T>) {
       throw Error("this back end cannot expose memory to other ranks");
+    } else if constexpr (detail::TakesDeviceMemory<T>) {
+      return transport_.expose(bytes, kind);
+    } else {
+      return transport_.expose(bytes);
     }
   }
 
- private:
   T transport_;
   Network<T> net_;
   std::shared_ptr<Network<T>> team_;

@@ -51,6 +51,35 @@ inline constexpr Axis<PageSize> pages{.name = "pages",
                                       .help = "The buffers' pages; a row tells which it got",
                                       .default_text = "normal"};
 
+/// For a test that lists it, `PlanRequest::group` makes a case for each value, with the ratio
+/// `vs_host`. Its kernels find the value in the case's `demands.abilities.buffers`.
+inline constexpr Axis<MemoryKinds> memory_kinds{
+    .name = "memory",
+    .placeholder = "host|cuda|rocm|A:B",
+    .help = "Where the buffers lie: on the host or a GPU, or in A at origins and B at targets",
+    .default_text = "host",
+    .parse = MemoryKinds::parse,
+    .kind = AxisKind::list};
+
+/// One value, since a device may stand in it twice.
+struct DeviceList {
+  static DeviceList parse(std::string_view text);
+  [[nodiscard]] Value stored() const;
+
+  std::vector<int> indices;
+};
+
+inline constexpr Axis<DeviceList> device{
+    .name = "device",
+    .placeholder = "LIST",
+    .help =
+        "GPUs for a host's ranks in turn, as `wirelap info` numbers them (default: the nearest)",
+    .parse = DeviceList::parse,
+    .kind = AxisKind::setting,
+    .applies = [](const CaseKey& key, const OperationEntry&) {
+      return key.params.contains(memory_kinds.name);
+    }};
+
 inline constexpr Axis<bool> no_verify{
     .name = "no-verify", .help = "Leave out the data check", .kind = AxisKind::setting};
 

@@ -66,7 +66,7 @@ class Channel {
 
   /// `usual`, or while a send may still be reading that, as much other memory until the end.
   Buffer writable(Buffer usual) {
-    return is_sending() ? spares_.emplace_front(net, Buffer{}, usual.size).buffer() : usual;
+    return is_sending() ? spares_.emplace_front(net, Buffer{}, usual.size, usual).buffer() : usual;
   }
 
   Net& net;

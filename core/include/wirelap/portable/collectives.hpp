@@ -44,7 +44,7 @@ template <Messaging Net>
 Task run(Net& net, op::Reduce op, Buffer given = {}) {
   detail::Channel channel(net);
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const detail::Scratch scratch(net, given, 2 * op.out.size);
+  const detail::Scratch scratch(net, given, 2 * op.out.size, op.out);
   const Buffer spare = scratch.buffer().block(0, op.out.size);
   const Buffer result = tree.is_root() ? op.in : scratch.buffer().block(1, op.out.size);
   if (net.size() > 2 && detail::is_large(op.out.size, net.size())) {
@@ -63,7 +63,7 @@ Task run(Net& net, op::Reduce op, Buffer given = {}) {
     so_far = result;
   }
   if (tree.is_root()) {
-    detail::copy(op.in, so_far);
+    copy_memory(op.in, so_far);
   } else {
     co_await channel.send(tree.parent(), so_far);
   }
@@ -92,7 +92,7 @@ Task run(Net& net, op::Allreduce op, Buffer given = {}) {
     co_return;
   }
   const bool represents_another = rank + doubling < net.size();
-  const detail::Scratch scratch(net, given, op.out.size);
+  const detail::Scratch scratch(net, given, op.out.size, op.out);
   const Buffer spare = scratch.buffer();
   Buffer so_far = op.out;
   if (represents_another) {
@@ -105,7 +105,7 @@ Task run(Net& net, op::Allreduce op, Buffer given = {}) {
   }
   if (represents_another) co_await channel.send(rank + doubling, so_far);
   co_await channel.finish();
-  detail::copy(op.in, so_far);
+  copy_memory(op.in, so_far);
 }
 
 /// A binomial tree; when large, straight from the root. Scratch: `staging` of all blocks.
@@ -120,7 +120,7 @@ Task run(Net& net, op::Scatter op, Buffer given = {}) {
     co_return;
   }
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()));
+  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()), op.in);
   const Buffer held = scratch.buffer();
   if (tree.is_root()) {
     detail::rotate(held, op.out, block * static_cast<std::size_t>(op.root));
@@ -130,7 +130,7 @@ Task run(Net& net, op::Scatter op, Buffer given = {}) {
   for (int distance = tree.furthest(); distance > 0; distance /= 2) {
     co_await channel.send(tree.child(distance), tree.blocks_of_child(held, distance, block));
   }
-  detail::copy(op.in, held.first(block));
+  copy_memory(op.in, held.first(block));
   co_await channel.finish();
 }
 
@@ -146,9 +146,9 @@ Task run(Net& net, op::Gather op, Buffer given = {}) {
     co_return;
   }
   const detail::Tree tree(net.rank(), net.size(), op.root);
-  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()));
+  const detail::Scratch scratch(net, given, block * static_cast<std::size_t>(tree.size()), op.out);
   const Buffer held = scratch.buffer();
-  detail::copy(held, op.out);
+  copy_memory(held, op.out);
   for (int distance = 1; distance < tree.size(); distance *= 2) {
     co_await channel.receive(tree.child(distance), tree.blocks_of_child(held, distance, block));
   }
@@ -167,14 +167,14 @@ Task run(Net& net, op::Allgather op, Buffer given = {}) {
   const std::size_t block = op.out.size;
   if (!detail::uses_staging(net, op.in.size)) {
     const detail::EvenParts in{op.in, net.size()};
-    detail::copy(in[net.rank()], op.out);
+    copy_memory(in[net.rank()], op.out);
     co_await detail::ring_allgather(channel, in);
     co_await channel.finish();
     co_return;
   }
-  const detail::Scratch scratch(net, given, op.in.size);
+  const detail::Scratch scratch(net, given, op.in.size, op.in);
   const Buffer held = scratch.buffer();
-  detail::copy(held, op.out);
+  copy_memory(held, op.out);
   for (int distance = 1; distance < net.size(); distance *= 2) {
     const std::size_t have = block * static_cast<std::size_t>(distance);
     const std::size_t more = std::min(have, held.size - have);
@@ -215,7 +215,7 @@ template <Messaging Net>
 Task run(Net& net, op::Scan op, Buffer given = {}) {
   detail::Channel channel(net);
   const int rank = net.rank();
-  const detail::Scratch scratch(net, given, op.out.size);
+  const detail::Scratch scratch(net, given, op.out.size, op.out);
   const Buffer spare = scratch.buffer();
   Buffer so_far = op.out;
   for (int distance = 1; distance < net.size(); distance *= 2) {
@@ -232,7 +232,7 @@ Task run(Net& net, op::Scan op, Buffer given = {}) {
     so_far = detail::combined(channel, op, so_far, spare);
   }
   co_await channel.finish();
-  detail::copy(op.in, so_far);
+  copy_memory(op.in, so_far);
 }
 
 // Only the ends know these blocks' sizes, so each goes straight to its rank. No scratch.
@@ -268,7 +268,7 @@ Task run(Net& net, op::Alltoallw op, Buffer /*given*/ = {}) {
 template <Messaging Net>
 Task run(Net& net, op::Allgatherv op, Buffer /*given*/ = {}) {
   const detail::GivenParts in{op.in, op.blocks};
-  detail::copy(in[net.rank()], op.out);
+  copy_memory(in[net.rank()], op.out);
   detail::Channel channel(net);
   co_await detail::ring_allgather(channel, in);
   co_await channel.finish();

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <cstring>
 #include <wirelap/transport/collectives.hpp>
 
 namespace wirelap::detail {
@@ -22,11 +21,10 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
 }
 
 /// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
+/// The host does the arithmetic, so numbers that lie on a device go there and back.
 void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how);
-
-inline void copy(Buffer to, Buffer from) {
-  if (from.size > 0 && to.data != from.data) std::memcpy(to.data, from.data, from.size);
-}
+/// How often they have.
+std::size_t staged_combinations();
 
 /// A buffer cut into one part for each rank, as evenly as whole units allow.
 struct EvenParts {
@@ -89,8 +87,8 @@ class Tree {
 
 /// Copies `from` to `to`, starting at byte `start` of `from` and wrapping round.
 inline void rotate(Buffer to, Buffer from, std::size_t start) {
-  copy(to, from.slice(start, from.size - start));
-  copy(to.slice(from.size - start, start), from.first(start));
+  copy_memory(to, from.slice(start, from.size - start));
+  copy_memory(to.slice(from.size - start, start), from.first(start));
 }
 
 }  // namespace wirelap::detail

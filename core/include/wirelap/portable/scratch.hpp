@@ -15,10 +15,10 @@ namespace wirelap::detail {
 /// A network keeps the memory that its collectives have used, so only their first calls allocate.
 class ScratchPool {
  public:
-  using Allocate = std::function<std::unique_ptr<Memory>(std::size_t bytes)>;
+  using Allocate = std::function<std::unique_ptr<Memory>(std::size_t bytes, MemoryKind)>;
   explicit ScratchPool(Allocate allocate) : allocate_(std::move(allocate)) {}
 
-  std::unique_ptr<Memory> take(std::size_t bytes);
+  std::unique_ptr<Memory> take(std::size_t bytes, MemoryKind kind);
   void give_back(std::unique_ptr<Memory> memory) { free_.push_back(std::move(memory)); }
   [[nodiscard]] std::size_t allocations() const { return allocations_; }
 
@@ -28,14 +28,16 @@ class ScratchPool {
   std::size_t allocations_ = 0;
 };
 
-/// `bytes` for one call: from what its caller has `given`, or else from the network's pool.
+/// `bytes` for one call: from what its caller has `given`, or else from the network's pool, of
+/// the same kind of memory as `like`.
 class Scratch {
  public:
-  Scratch(auto& net, Buffer given, std::size_t bytes) : buffer_(given.first(bytes)) {
+  Scratch(auto& net, Buffer given, std::size_t bytes, Buffer like = {})
+      : buffer_(given.first(bytes)) {
     if (given.size >= bytes) return;
     if constexpr (requires { net.scratch_pool(); }) {
       pool_ = &net.scratch_pool();
-      taken_ = pool_->take(bytes);
+      taken_ = pool_->take(bytes, kind_of(like));
       buffer_ = taken_->buffer().first(bytes);
     } else {
       throw Error("this collective needs " + std::to_string(bytes) + " bytes of scratch memory");

@@ -36,7 +36,7 @@ Task scatter_directly(Channel<Net>& channel, Parts out, Buffer in, int root) {
   for (int step = 1; step < net.size(); ++step) {
     co_await channel.send(ahead(net, step), out[ahead(net, step)]);
   }
-  copy(in, out[root]);
+  copy_memory(in, out[root]);
 }
 
 template <Messaging Net, class Parts>
@@ -46,7 +46,7 @@ Task gather_directly(Channel<Net>& channel, Buffer out, Parts in, int root) {
     co_await channel.send(root, out);
     co_return;
   }
-  copy(in[root], out);
+  copy_memory(in[root], out);
   for (int step = 1; step < net.size(); ++step) {
     co_await channel.receive(ahead(net, step), in[ahead(net, step)]);
   }
@@ -75,7 +75,7 @@ Task ring_allgather(Channel<Net>& channel, Parts parts, int full = -1) {
 template <Messaging Net, class Parts>
 Task exchange_with_each(Net& net, Parts out, Parts in) {
   Channel channel(net);
-  copy(in[net.rank()], out[net.rank()]);
+  copy_memory(in[net.rank()], out[net.rank()]);
   for (int step = 1; step < net.size(); ++step) {
     const int to = ahead(net, step);
     const int from = behind(net, step);
@@ -104,7 +104,7 @@ template <Messaging Net>
 Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer given,
                      ElementType type, ReduceOp how) {
   Net& net = channel.net;
-  const Scratch scratch(net, given, result.size);
+  const Scratch scratch(net, given, result.size, result);
   Buffer so_far = out[net.rank()];
   for (int step = 1; step < net.size(); ++step) {
     // The first part goes straight to the result if it can, which keeps the scratch out of the
@@ -114,7 +114,7 @@ Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer
     combine(result, result, in.data == result.data ? so_far : in, type, how);
     so_far = result;
   }
-  copy(result, so_far);
+  copy_memory(result, so_far);
 }
 
 /// The next partial result of recursive doubling: `so_far`, which may just have been sent, with

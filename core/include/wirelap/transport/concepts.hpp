@@ -48,6 +48,8 @@ struct Needs {
   PageSize pages = PageSize::normal;  ///< A wish: a transport may ignore it, and rows then say so.
   /// A region starts where the library's window does, and not at its first whole page.
   bool starts_with_window = false;
+  /// Of the operations' data. A back end that cannot take them is `Unsupported` when it is opened.
+  MemoryKinds buffers{};
   friend auto operator<=>(const Needs&, const Needs&) = default;
 };
 
@@ -134,6 +136,24 @@ template <class T>
 concept HasTagSpaces = requires(const T& t) {
   { t.tag_spaces() } -> std::same_as<int>;
 };
+
+/// `allocate`, and `expose` if there is one, also take a `MemoryKind`.
+template <class T>
+concept TakesDeviceMemory = requires(T& t, std::size_t bytes) { t.allocate(bytes, MemoryKind{}); };
+
+template <class T>
+std::unique_ptr<Memory> allocate_with(T& transport, std::size_t bytes, MemoryKind kind) {
+  if constexpr (TakesDeviceMemory<T>) {
+    return transport.allocate(bytes, kind);
+  } else {
+    return transport.allocate(bytes);
+  }
+}
+
+/// `check_on_device` throws `Unsupported` if the library's own call cannot take device memory.
+template <class T, class Op>
+concept ChecksOnDevice =
+    requires(T& t, const Op& op, bool blocks) { t.check_on_device(op, blocks); };
 
 /// With `may_order_sends`, a send may complete only after those that were posted before it. Any
 /// number of sends can then share one `T::Request`.

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstring>
 #include <span>
+#include <wirelap/transport/memory_kind.hpp>
 
 namespace wirelap {
 
-/// A view of memory that a transport has registered.
+/// A view of memory that a transport has registered. Where it lies on a device, the host reads and
+/// writes it only through `copy_memory`.
 struct Buffer {
   std::byte* data = nullptr;
   std::size_t size = 0;
@@ -26,6 +30,30 @@ struct Buffer {
     return {reinterpret_cast<Element*>(data), size / sizeof(Element)};
   }
 };
+
+namespace detail {
+
+/// False until this process first allocates on a device.
+inline std::atomic<bool> uses_devices = false;
+
+MemoryKind kind_of(Buffer buffer);
+void copy_by_driver(Buffer to, Buffer from);
+
+inline bool is_on_device(Buffer buffer) {
+  return uses_devices.load(std::memory_order_relaxed) && kind_of(buffer) != MemoryKind::host;
+}
+
+}  // namespace detail
+
+/// Copies all of `from` to the start of `to`, wherever each lies. They are the same, or apart. A
+/// copy to or from a device sees all that has arrived there, and is complete when this returns.
+inline void copy_memory(Buffer to, Buffer from) {
+  if (from.size == 0 || to.data == from.data) return;
+  if (detail::is_on_device(to) || detail::is_on_device(from)) [[unlikely]] {
+    return detail::copy_by_driver(to, from);
+  }
+  std::memcpy(to.data, from.data, from.size);
+}
 
 /// Owns page-aligned, registered memory. It must not outlive its transport.
 class Memory {

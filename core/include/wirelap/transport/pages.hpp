@@ -2,28 +2,33 @@
 
 #include <cstddef>
 #include <span>
+#include <wirelap/transport/memory_kind.hpp>
 
 namespace wirelap {
 
 /// `normal` is whatever the system gives a program that does not ask.
 enum class PageSize : unsigned char { normal, huge };
 
-/// Owns page-aligned host memory for a transport to register. There is always at least one page.
+/// Owns page-aligned memory for a transport to register. There is always at least one page.
 class Pages {
  public:
   /// Huge pages come from the system's reserve if that has enough, or else by `ask_for_huge_pages`.
-  explicit Pages(std::size_t bytes, PageSize size = PageSize::normal);
+  /// A device has pages of its own, and is `Unsupported` if this rank has none.
+  explicit Pages(std::size_t bytes, PageSize size = PageSize::normal,
+                 MemoryKind kind = MemoryKind::host);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  [[nodiscard]] MemoryKind kind() const { return kind_; }
   /// Keeps the pages mapped for good, because a library may still write to them.
   void leak() { mapped_ = {}; }
 
  private:
   std::span<std::byte> mapped_;
   std::span<std::byte> bytes_;
+  MemoryKind kind_;
 };
 
 /// The bytes in one page.

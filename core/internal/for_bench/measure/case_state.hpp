@@ -44,11 +44,12 @@ struct CaseState {
   std::map<double, std::size_t> lap_counts{};  ///< How many single operations took each time.
   TimeSpent spent{};                           ///< Where the case runs for a set time.
 
-  Samples own{};       ///< This rank's.
-  Samples slowest{};   ///< The largest over the ranks.
-  Samples mean{};      ///< The mean over the ranks.
-  Series mean_time{};  ///< The mean of `time` over the ranks that took one.
-  Metrics extras{};    ///< Figures that come from the way of sampling, such as percentiles.
+  Samples own{};              ///< This rank's.
+  Samples slowest{};          ///< The largest over the ranks.
+  Samples mean{};             ///< The mean over the ranks.
+  Series mean_time{};         ///< The mean of `time` over the ranks that took one.
+  Metrics extras{};           ///< Figures that come from the way of sampling, such as percentiles.
+  std::string device_path{};  ///< As its back end tells it. Empty for a case in host memory.
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
 };

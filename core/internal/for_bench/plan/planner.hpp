@@ -32,7 +32,7 @@ NicsByBackend nics_of(std::span<const BackendChoice> choices);
 /// The names of the options that the plan's spec sets, and that apply to none of its cases.
 std::vector<std::string> unused_options(const Registry& registry, const Plan& plan);
 
-/// Bytes of buffers that `group` needs on a machine with `ranks` of the job.
+/// Bytes of host buffers that `group` needs on a machine with `ranks` of the job.
 double memory_of(const Group& group, int ranks);
 
 }  // namespace wirelap

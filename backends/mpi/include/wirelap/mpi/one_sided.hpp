@@ -27,7 +27,9 @@ constexpr SyncCall flush_for(Completion completion) {
 /// Collective.
 class RmaWindow final : public Region {
  public:
-  RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned);
+  /// Without `given` pages, the memory is MPI's own.
+  RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned,
+            std::unique_ptr<Pages> given = nullptr);
   RmaWindow(const RmaWindow&) = delete;
   RmaWindow& operator=(const RmaWindow&) = delete;
   ~RmaWindow() override;
@@ -67,7 +69,8 @@ class RmaWindow final : public Region {
   std::vector<MPI_Aint> paddings_;
   RmaSync sync_;
   int rank_ = 0;
-  void* allocated_memory_ = nullptr;
+  void* base_ = nullptr;  ///< Null where it is part of the window, from MPI_Win_allocate.
+  std::unique_ptr<Pages> given_;
   bool is_attached_ = false;
   std::map<int, MPI_Group> groups_;
   const bool& abandoned_;

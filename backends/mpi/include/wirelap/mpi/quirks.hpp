@@ -36,6 +36,7 @@ inline constexpr Library compiled_library =
 
 /// The library that `text` from MPI_Get_library_version describes. It refers to `text`.
 Library parse_library(std::string_view text);
+const Library& loaded_library();
 
 enum class Quirk : unsigned char {
   needs_launcher_flags,
@@ -48,6 +49,9 @@ enum class Quirk : unsigned char {
   garbles_end_of_get_accumulate,
   partitioned_send_needs_every_rank,
   restarts_block_collectives_wrongly,
+  has_no_atomics_on_device,
+  reduces_on_device_only_blocking,
+  has_no_reduce_scatter_on_device,
 };
 
 struct QuirkRow {
@@ -92,6 +96,13 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
     // The first one duplicates MPI_COMM_WORLD, which is collective.
     {"Open MPI", {6, 0, 0}, Quirk::partitioned_send_needs_every_rank,
      "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks"},
+    {"Open MPI", never, Quirk::has_no_atomics_on_device,
+     "Open MPI's manual excludes accumulates and atomics on device memory"},
+    // Only coll/cuda and coll/accelerator stage a reduction, and they have no other calls.
+    {"Open MPI", never, Quirk::reduces_on_device_only_blocking,
+     "Open MPI reduces device memory only in plain blocking calls; try --algorithm portable"},
+    {"Open MPI", {6, 0, 0}, Quirk::has_no_reduce_scatter_on_device,
+     "Open MPI before 6.0 has no MPI_Reduce_scatter on device memory; try --algorithm portable"},
     // Cray's MPI says that it is MPICH too, but PALS or srun starts it.
     {"MPICH", never, Quirk::needs_launcher_flags_under_hydra,
      "inside a batch allocation the ranks would leave this host; and its name need not resolve",
@@ -149,6 +160,19 @@ constexpr std::string_view why_unsupported(const Op& op, const Circumstances& he
     }
   }
   return {};
+}
+
+/// The same for device memory. `blocks` is false for a nonblocking or a persistent call.
+template <class Op>
+constexpr std::string_view why_not_on_device(const Op& /*op*/, bool blocks,
+                                             const Library& library) {
+  using wirelap::detail::OneOf;
+  if (OneOf<Op, op::Atomic>) return reason_for(library, Quirk::has_no_atomics_on_device);
+  if (!blocks &&
+      OneOf<Op, op::Reduce, op::Allreduce, op::Scan, op::ReduceScatter, op::ReduceScatterv>)
+    return reason_for(library, Quirk::reduces_on_device_only_blocking);
+  return OneOf<Op, op::ReduceScatterv> ? reason_for(library, Quirk::has_no_reduce_scatter_on_device)
+                                       : "";
 }
 
 }  // namespace wirelap::mpi::detail

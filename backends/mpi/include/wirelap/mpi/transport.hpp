@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include <wirelap/error.hpp>
 #include <wirelap/job/job.hpp>
 #include <wirelap/mpi/calls.hpp>
 #include <wirelap/mpi/one_sided.hpp>
@@ -36,8 +37,8 @@ class Transport {
 
   static const Limits& limits();
   [[nodiscard]] Fields describe() const;
-  std::unique_ptr<Memory> allocate(std::size_t bytes);
-  std::unique_ptr<Region> expose(std::size_t bytes);
+  std::unique_ptr<Memory> allocate(std::size_t bytes, MemoryKind kind = MemoryKind::host);
+  std::unique_ptr<Region> expose(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   void abandon() { abandoned_ = true; }
   bool progress();
   [[nodiscard]] MPI_Comm communicator() const { return comm_.get(); }
@@ -55,6 +56,11 @@ class Transport {
   template <detail::OneOf<op::NeighborAllgather, op::NeighborAlltoall> Op>
   void explain(const Op& op, Fields& resolved) {
     note_topology(*op.grid, resolved);
+  }
+  template <class Op>
+  static void check_on_device(const Op& op, bool blocks) {
+    const std::string_view reason = detail::why_not_on_device(op, blocks, detail::loaded_library());
+    if (!reason.empty()) throw Unsupported(std::string(reason));
   }
 
   // Messages and collectives.

@@ -53,6 +53,7 @@ struct EndpointConfig {
   Confirmation remote_put;
   Confirmation remote_accumulate;
   PageSize pages = PageSize::normal;
+  bool for_device_memory = false;
   bool injects_writes = true;
   std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
   std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.

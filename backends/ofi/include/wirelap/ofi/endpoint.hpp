@@ -44,6 +44,7 @@ class Endpoint {
   int mr_mode;
   bool abandoned = false;
   std::uint64_t next_key = 1;
+  std::string device_path;  ///< "direct", "staged" or "unknown", if it is for device memory.
   // Closed from the last to the first.
   Handle<fid_fabric> fabric;
   Handle<fid_domain> domain;

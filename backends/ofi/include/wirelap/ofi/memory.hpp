@@ -14,7 +14,7 @@ namespace wirelap::ofi::detail {
 /// Pages and their registration.
 class Registration {
  public:
-  Registration(Endpoint& endpoint, std::size_t bytes, std::uint64_t access);
+  Registration(Endpoint& endpoint, std::size_t bytes, MemoryKind kind, std::uint64_t access);
   Registration(const Registration&) = delete;
   Registration& operator=(const Registration&) = delete;
   ~Registration();
@@ -25,12 +25,14 @@ class Registration {
  private:
   Endpoint& endpoint_;
   Pages pages_;
+  std::shared_ptr<int>
+      dmabuf_;  ///< An open file descriptor, where the pages are registered by one.
   Handle<fid_mr> handle_;
 };
 
 class LocalMemory final : public Memory {
  public:
-  LocalMemory(Endpoint& endpoint, std::size_t bytes);
+  LocalMemory(Endpoint& endpoint, std::size_t bytes, MemoryKind kind = MemoryKind::host);
 
  private:
   Registration registration_;
@@ -47,7 +49,7 @@ class SharedRegion final : public Region {
     std::uint64_t key = 0;
   };
 
-  SharedRegion(Endpoint& endpoint, std::size_t bytes);
+  SharedRegion(Endpoint& endpoint, std::size_t bytes, MemoryKind kind);
   SharedRegion(const SharedRegion&) = delete;
   SharedRegion& operator=(const SharedRegion&) = delete;
   ~SharedRegion() override;

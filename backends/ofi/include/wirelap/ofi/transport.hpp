@@ -34,8 +34,8 @@ class Transport {
 
   [[nodiscard]] const Limits& limits() const { return endpoint_.config.limits; }
   [[nodiscard]] Fields describe() const;
-  std::unique_ptr<Memory> allocate(std::size_t bytes);
-  std::unique_ptr<Region> expose(std::size_t bytes);
+  std::unique_ptr<Memory> allocate(std::size_t bytes, MemoryKind kind = MemoryKind::host);
+  std::unique_ptr<Region> expose(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   /// For a program that calls libfabric itself, while nothing of the transport's is in flight.
   [[nodiscard]] const detail::Endpoint& endpoint() const { return endpoint_; }
   [[nodiscard]] int tag_spaces() const { return static_cast<int>(tags_of_rank_ / (max_tag + 1)); }

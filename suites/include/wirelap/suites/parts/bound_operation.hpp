@@ -167,6 +167,16 @@ void explain([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& sit
   }
 }
 
+template <class Op, Transport T>
+void check_on_device([[maybe_unused]] Backend& backend, [[maybe_unused]] const Site& site,
+                     [[maybe_unused]] bool blocks) {
+  if constexpr (IssuesPrimitive<Op>) {
+    if constexpr (ChecksOnDevice<T, PrimitiveOf<Op>>)
+      static_cast<BackendOf<T>&>(backend).net().transport().check_on_device(Op::issue(site, {}),
+                                                                            blocks);
+  }
+}
+
 template <Transport T>
 std::shared_ptr<void> team_of(Backend& backend, const std::string& name, int colour, int key) {
   return static_cast<BackendOf<T>&>(backend).team(name, colour, key);
@@ -185,8 +195,8 @@ CaseKernelFactory kernels_for(const PatternInfo& pattern) {
   using Arrival = decltype(bind_to_slot<I, Other, T>(std::declval<Network<T>&>(), {}, {}));
   using B = Binder<T, Op::info.shape, Op::info.sized, Issue, Arrival>;
   const B binder{&bind_to_slot<I, Op, T>, &bind_to_slot<I, Other, T>};
-  return pattern_kernel_factory(
-      {&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder), &explain<Op, T>, &team_of<T>});
+  return pattern_kernel_factory({&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder),
+                                 &explain<Op, T>, &team_of<T>, &check_on_device<Op, T>});
 }
 
 }  // namespace wirelap::detail

@@ -108,6 +108,8 @@ struct PatternKernelSpec {
   void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
   /// `BackendOf::team`.
   std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour, int key) = nullptr;
+  /// Throws `Unsupported` if the library's own call, blocking or not, cannot take device memory.
+  void (*check_on_device)(Backend&, const Site&, bool blocks) = nullptr;
 };
 
 Demands demands_of(const Case& planned, const OperationInfo& info);

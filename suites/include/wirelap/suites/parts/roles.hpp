@@ -32,6 +32,7 @@ class Roles {
   bool issues = false;       ///< As an origin, in a collective, or for its part in an RMA epoch.
   bool target_is_passive = false;  ///< The operation is one-sided, and its target calls nothing.
   bool meets_in_group = false;     ///< The barriers between its collectives are its group's alone.
+  MemoryKind memory = MemoryKind::host;  ///< Of this rank's buffers.
   int pairs = 1;
   int directions = 1;
 

@@ -22,7 +22,7 @@ class Slots {
   /// Takes the memory from the back end's workspace. Where anything is exposed, this is collective,
   /// and `site` tells the peer and the size of its exposed buffer.
   void allocate(Backend& backend, const Layout& layout, Exposes exposes = Exposes::nothing,
-                const Site& site = {});
+                const Site& site = {}, MemoryKind kind = MemoryKind::host);
   /// Gives each slot buffers of its own, or with `shared` all the same ones. Ranks that give the
   /// same `turn` choose the same places.
   void arrange(bool shared, std::uint64_t turn = 0);

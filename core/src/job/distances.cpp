@@ -1,4 +1,4 @@
-#include "job/devices.hpp"
+#include "job/distances.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <array>
 #include <climits>
 #include <span>
+#include <wirelap/plan/axis.hpp>
 
 #include "job/topology.hpp"
 #include "text/words.hpp"
@@ -28,13 +29,24 @@ hwloc_topology_t with_devices() {
   return loaded.get();
 }
 
-/// The part of the machine that a device hangs from, or null.
-const hwloc_obj* holder_of(const std::string& pci, const std::string& name) {
+/// Null if hwloc knows neither the address nor the name.
+hwloc_obj_t find_device(const std::string& pci, const std::string& name) {
   hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(with_devices(), pci.c_str());
   for (hwloc_obj_t next = nullptr;
        device == nullptr && (next = hwloc_get_next_osdev(with_devices(), next)) != nullptr;) {
     if (next->name != nullptr && name == next->name) device = next;
   }
+  return device;
+}
+
+bool hangs_from(const hwloc_obj* device, const hwloc_obj* bridge) {
+  while (device != nullptr && device != bridge) device = device->parent;
+  return device != nullptr;
+}
+
+/// The part of the machine that a device hangs from, or null.
+const hwloc_obj* holder_of(const std::string& pci, const std::string& name) {
+  hwloc_obj_t device = find_device(pci, name);
   return device != nullptr ? hwloc_get_non_io_ancestor_obj(with_devices(), device) : nullptr;
 }
 
@@ -88,11 +100,48 @@ std::string cpus_near(const std::string& pci, const std::string& name) {
   return list.data();
 }
 
+DeviceDistance distance_to_gpu(const std::string& pci, const std::string& name,
+                               const std::string& gpu) {
+  const hwloc_obj* nic = find_device(pci, name);
+  const hwloc_obj* other = find_device(gpu, "");
+  if (nic == nullptr || other == nullptr) return DeviceDistance::unknown;
+  // A switch is two bridges deep: the port that a device hangs from, and its own way up.
+  int bridges = 0;
+  for (const hwloc_obj* above = nic->parent; above != nullptr; above = above->parent) {
+    if (above->type != HWLOC_OBJ_BRIDGE) continue;
+    ++bridges;
+    if (!hangs_from(other, above)) continue;
+    if (above->attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_HOST)
+      return DeviceDistance::host_bridge;
+    return bridges <= 2 ? DeviceDistance::pci_switch : DeviceDistance::pci_switches;
+  }
+  const hwloc_obj* one = holder_of(pci, name);
+  const hwloc_obj* two = holder_of(gpu, "");
+  if (sockets_of(one->cpuset) > 1 || sockets_of(two->cpuset) > 1) return DeviceDistance::unknown;
+  const int distance = distance_between(one->nodeset, two->nodeset);
+  if (distance == 0) return DeviceDistance::unknown;
+  if (distance == distance_within_node) return DeviceDistance::numa_node;
+  return distance < distance_between_sockets ? DeviceDistance::socket : DeviceDistance::sockets;
+}
+
+std::string to_text(DeviceDistance distance) {
+  return std::string(detail::choice_at(device_distance_names, static_cast<std::size_t>(distance)));
+}
+
+std::string to_text(const DeviceFacts& device) {
+  if (device.index < 0) return "no device";
+  return fmt::format(
+      "device {} ({}, PCI {}{})", device.index, device.name, device.pci,
+      device.numa_distance > 0 ? fmt::format(", NUMA distance {}", device.numa_distance) : "");
+}
+
 std::string to_text(const Nic& nic) {
   std::vector<std::string> facts;
   if (nic.bits_per_second > 0)
     facts.push_back(fmt::format("{:g} Gbit/s", static_cast<double>(nic.bits_per_second) / 1e9));
   if (nic.numa_distance > 0) facts.push_back(fmt::format("NUMA distance {}", nic.numa_distance));
+  if (nic.device_distance != DeviceDistance::unknown)
+    facts.push_back("to the device: " + to_text(nic.device_distance));
   return facts.empty() ? nic.name : fmt::format("{} ({})", nic.name, join(facts));
 }
 

@@ -1,0 +1,96 @@
+#include "device_memory.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <wirelap/error.hpp>
+#include <wirelap/ofi/quirks.hpp>
+
+#include "device/driver.hpp"
+#include "job/host.hpp"
+#include "text/words.hpp"
+
+namespace wirelap::ofi::detail {
+namespace {
+
+// FI_MR_DMABUF and fi_mr_dmabuf, which headers have only from libfabric 1.20 on.
+constexpr std::uint32_t first_with_dmabuf = FI_VERSION(1, 20);
+constexpr std::uint64_t dmabuf_flag = std::uint64_t{1} << 40;
+struct Dmabuf {
+  int fd;
+  std::uint64_t offset;
+  std::size_t len;
+  void* base_addr;
+};
+#ifdef FI_MR_DMABUF
+static_assert(dmabuf_flag == FI_MR_DMABUF && sizeof(Dmabuf) == sizeof(fi_mr_dmabuf));
+#endif
+
+/// As libfabric reads a switch.
+bool is_on(const char* variable) {
+  const std::string value = lower_case(environment(variable).value_or(""));
+  return value == "1" || value == "true" || value == "yes" || value == "on";
+}
+
+}  // namespace
+
+fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_attr attributes,
+                           std::shared_ptr<int>& dmabuf) {
+  const EndpointConfig& config = endpoint.config;
+  const std::string kind = name_of_kind(pages.kind());
+  if (!config.for_device_memory)
+    throw Error(
+        fmt::format("this back end was not opened for {} memory; say so in its Needs", kind));
+  Driver& driver = Driver::in_use(pages.kind());
+  attributes.iface = pages.kind() == MemoryKind::cuda ? FI_HMEM_CUDA : FI_HMEM_ROCR;
+  attributes.device.cuda =
+      driver.handle_of(driver.own);  // `rocr`, which is newer, is the same int.
+  fid_mr* raw = nullptr;
+  const int code = fi_mr_regattr(endpoint.domain.get(), &attributes, FI_HMEM_DEVICE_ONLY, &raw);
+  if (code == 0) return raw;
+  if (code == -FI_ENOSYS) {
+    throw Unsupported(fmt::format(
+        "this libfabric takes no {} memory on {}; use one that was built --with-{}, and whose "
+        "FI_HMEM does not leave it out",
+        kind, config.provider(), pages.kind() == MemoryKind::cuda ? "cuda" : "rocr"));
+  }
+  // Without the kernel's module for peer memory, a NIC reaches a GPU only through a dmabuf.
+  std::string of_dmabuf = "dmabuf needs wirelap built against libfabric 1.20 or later";
+  if (config.info->fabric_attr->api_version >= first_with_dmabuf) {
+    try {
+      dmabuf.reset(new int(driver.export_dmabuf(pages.bytes())), [](const int* file) {
+        ::close(*file);
+        delete file;
+      });
+      const Dmabuf range{*dmabuf, 0, pages.bytes().size(), pages.bytes().data()};
+      attributes.mr_iov = reinterpret_cast<const iovec*>(&range);  // In a union with `dmabuf`.
+      const int second = fi_mr_regattr(endpoint.domain.get(), &attributes,
+                                       FI_HMEM_DEVICE_ONLY | dmabuf_flag, &raw);
+      if (second == 0) return raw;
+      of_dmabuf = fmt::format("as a dmabuf: {}", fi_strerror(-second));
+    } catch (const Error& error) {
+      of_dmabuf = fmt::format("for a dmabuf, {}", error.what());
+    }
+  }
+  throw Error(fmt::format(
+      "{} cannot register {} memory (fi_mr_regattr: {}; {}); load the kernel's module for peer "
+      "memory, such as nvidia_peermem, or use smaller sizes",
+      config.provider(), kind, fi_strerror(-code), of_dmabuf));
+}
+
+std::string settle_device_path(fid_ep& endpoint, const EndpointConfig& config) {
+  if (has_quirk(config.provider(), Quirk::uses_sockets) || is_on("FI_HMEM_DISABLE_P2P"))
+    return "staged";
+  // A provider that knows this option goes direct by default where it can, and does not say if it
+  // cannot. To require it changes nothing, and gets an answer.
+  int setting = 0;
+  std::size_t size = sizeof setting;
+  if (fi_getopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, &size) != 0)
+    return "unknown";
+  setting = FI_HMEM_P2P_REQUIRED;
+  const int code =
+      fi_setopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, sizeof setting);
+  return code == 0 ? "direct" : code == -FI_EOPNOTSUPP ? "staged" : "unknown";
+}
+
+}  // namespace wirelap::ofi::detail

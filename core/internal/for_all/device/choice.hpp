@@ -1,0 +1,24 @@
+#pragma once
+
+// Which rank takes which device. docs/devices.md gives the rules.
+
+#include <span>
+#include <wirelap/job/job.hpp>
+#include <wirelap/plan/settings.hpp>
+
+namespace wirelap {
+
+/// The kinds of device memory in `--memory`, each once.
+std::vector<MemoryKind> device_kinds(const Settings& settings);
+
+/// The device for a rank that knows nothing of the others' choices. `visible` is not empty.
+int nearest_device(std::span<const DeviceFacts> visible, std::size_t local_rank);
+
+/// For a process that has yet to initialise its library, which may look at the current device then.
+/// What goes wrong is left for `agree_on_devices` to find, on all ranks.
+void take_devices_early(const Settings& settings, std::size_t local_rank);
+
+/// Gives each rank a device of each kind, where it can see one, and tells the job. Collective.
+void agree_on_devices(Job& job, std::span<const MemoryKind> kinds, const Settings& settings);
+
+}  // namespace wirelap
