@@ -85,7 +85,7 @@ bool is_wanted(const TomlValue& job, Substitution& variables) {
   if (when == job.items.end()) return true;
   const std::string value = lower_case(trim(variables.text_of(*when)));
   if (value.empty() || value == "false" || value == "true") return value == "true";
-  return when->at([&] { return parse_count(value); }) > 0;
+  return when->at([&] { return parse_count(value, 0); }) > 0;
 }
 
 /// Takes the jobs that are not wanted out of the campaign, with the rules that name them.

@@ -9,18 +9,18 @@
       <object type="Bridge" bridge_type="0-1" depth="0" bridge_pci="0000:[10-24]">
         <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[12-14]" pci_busid="0000:10:00.0" pci_type="0604 [0000:0000] [0000:0000] 00">
           <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[13-13]" pci_busid="0000:12:00.0" pci_type="0604 [0000:0000] [0000:0000] 00">
-            <object type="PCIDevice" pci_busid="0000:13:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
+            <object type="PCIDev" pci_busid="0000:13:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
           </object>
           <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[14-14]" pci_busid="0000:12:01.0" pci_type="0604 [0000:0000] [0000:0000] 00">
-            <object type="PCIDevice" pci_busid="0000:14:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic0" osdev_type="2"/></object>
+            <object type="PCIDev" pci_busid="0000:14:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic0" osdev_type="2"/></object>
           </object>
         </object>
         <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[22-24]" pci_busid="0000:10:01.0" pci_type="0604 [0000:0000] [0000:0000] 00">
           <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[23-23]" pci_busid="0000:22:00.0" pci_type="0604 [0000:0000] [0000:0000] 00">
-            <object type="PCIDevice" pci_busid="0000:23:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
+            <object type="PCIDev" pci_busid="0000:23:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
           </object>
           <object type="Bridge" bridge_type="1-1" bridge_pci="0000:[24-24]" pci_busid="0000:22:01.0" pci_type="0604 [0000:0000] [0000:0000] 00">
-            <object type="PCIDevice" pci_busid="0000:24:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic1" osdev_type="2"/></object>
+            <object type="PCIDev" pci_busid="0000:24:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic1" osdev_type="2"/></object>
           </object>
         </object>
       </object>
@@ -29,8 +29,8 @@
       <object type="NUMANode" os_index="1" cpuset="0x2" complete_cpuset="0x2" nodeset="0x2" complete_nodeset="0x2" local_memory="1073741824"/>
       <object type="PU" os_index="1" cpuset="0x2" complete_cpuset="0x2" nodeset="0x2" complete_nodeset="0x2"/>
       <object type="Bridge" bridge_type="0-1" depth="0" bridge_pci="0000:[8a-8b]">
-        <object type="PCIDevice" pci_busid="0000:8a:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
-        <object type="PCIDevice" pci_busid="0000:8b:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic2" osdev_type="2"/></object>
+        <object type="PCIDev" pci_busid="0000:8a:00.0" pci_type="0302 [0000:0000] [0000:0000] 00"/>
+        <object type="PCIDev" pci_busid="0000:8b:00.0" pci_type="0207 [0000:0000] [0000:0000] 00"><object type="OSDev" name="nic2" osdev_type="2"/></object>
       </object>
     </object>
   </object>
