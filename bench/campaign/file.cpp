@@ -155,7 +155,7 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
   Words unwanted;
   for (const TomlValue& table : jobs) {
     Task job = read_job_table(table, variables, manifest.jobs);
-    // Results are checked without the variables that they were measured with.
+    // `check` lacks the variables that the campaign ran with, so a job that has results is kept.
     const bool has_results = std::ranges::count(results, job.job, &Launches::job) > 0;
     if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
     if (!job.timeout) job.timeout = timeout;

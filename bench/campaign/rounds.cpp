@@ -6,7 +6,6 @@
 #include <wirelap/text/units.hpp>
 
 #include "present/text_grid.hpp"
-#include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <wirelap/suites/axes.hpp>
 
 #include "cli/run_options.hpp"
+#include "measure/mean.hpp"
 #include "plan/selection.hpp"
 #include "results/run_keys.hpp"
 
@@ -30,8 +30,10 @@ OptionGroup front_end_options(const Registry& registry) {
   backend.help = "One back end, as NAME or NAME:PROVIDER (default mpi)";
   std::vector<AnyAxis> ours = backend_options(registry);
   ours.insert(ours.begin(), backend);
-  ours.insert(ours.end(), {options::ranks, options::cpus, axes::timeout, options::output});
-  return {"Ours", ours};
+  AnyAxis ranks = options::ranks;
+  ranks.help = "Ranks to start on this host, where no launcher has";
+  ours.insert(ours.end(), {ranks, options::cpus, axes::timeout, options::output});
+  return {"wirelap's own", ours};
 }
 
 RunRequest front_end_request(const Registry& registry, const Arguments& given) {
@@ -95,7 +97,7 @@ OverRanks::OverRanks(const Row& row, const std::string& metric,
   }
   if (values.empty()) return;
   least = std::ranges::min(values);
-  mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  mean = mean_of(values);
   most = std::ranges::max(values);
 }
 

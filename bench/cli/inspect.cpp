@@ -52,7 +52,7 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
     text += line(
         entry.name + (entry.by_default ? "*" : ""),
         [&](const BackendChoice& choice) { return support(registry, choice, test, entry); },
-        entry.summary + (entry.only_by_name ? " (only by its own name)" : ""));
+        entry.summary + (entry.only_by_name ? " (not part of --op all, or of its group)" : ""));
   }
   return text;
 }
@@ -63,7 +63,7 @@ std::string devices_of(MemoryKind kind) {
     std::string text =
         fmt::format("{}: {}\n", name_of_kind(kind), counted(devices.size(), "device"));
     for (DeviceFacts device : devices) {
-      device.numa_distance = 0;  // That is a rank's.
+      device.numa_distance = 0;  // It depends on where a rank is bound.
       const std::string cpus = cpus_near(device.pci, "");
       text += paragraph(to_text(device) + (cpus.empty() ? "" : "; near processors " + cpus), 2);
     }

@@ -23,7 +23,7 @@ JobSettings settings_to_join(const Registry& registry, const Words& line, const 
                              bool started) {
   try {
     RunRequest request = make(line);
-    request.job.of_run = request.spec.settings;
+    request.job.run_settings = request.spec.settings;
     return request.job;
   } catch (const UsageError&) {
     if (!launched() && !started) throw;

@@ -11,7 +11,6 @@
 #include "cli/run_request.hpp"
 #include "launch/launch.hpp"
 #include "plan/selection.hpp"
-#include "text/words.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -124,7 +124,7 @@ void Fixture::run_as(const Variant& chosen, benchmark::State& state) {
              (wait_ == Wait::native ? " wait=native" : "");
     if (chosen.memory.has_device())
       label_ += fmt::format(" {}={}", device_path_key,
-                            text_of(backend_->describe(), device_path_key, "unknown"));
+                            text_of(backend_->describe(), device_path_key, unknown_path));
     state.SetLabel(label_);
     SetUp(state);
     set_up = true;
@@ -148,14 +148,15 @@ int Fixture::ranks() const { return Trials::current().job().size(); }
 // Written to, since pages that never were all map to one, which would flatter the caches.
 Buffer Fixture::allocate(std::int64_t bytes, MemoryKind kind) {
   const std::size_t size = checked_size(bytes);
-  const Buffer buffer = memory_.emplace_back(backend().allocate(size, kind))->buffer().first(size);
+  const Buffer buffer =
+      memory_.emplace_back(backend().allocate_in(kind, size))->buffer().first(size);
   fill_memory(buffer, std::byte{0});
   return buffer;
 }
 
 Region& Fixture::expose(std::int64_t bytes) {
   Trials::current().sync_or_leave();
-  std::unique_ptr<Region> made = backend().expose(checked_size(bytes), own_kind());
+  std::unique_ptr<Region> made = backend().expose_in(own_kind(), checked_size(bytes));
   Region& region = *made;
   memory_.push_back(std::move(made));
   fill_memory(region.buffer(), std::byte{0});

@@ -53,16 +53,25 @@ void expect_ranks(const JobSettings& settings, int ranks) {
   }
 }
 
+/// False if the launcher has bound this rank already, to another core than its own of `cpus`.
+bool bind_unless_bound(const std::vector<int>& cpus, std::size_t local_rank) {
+  if (cpus.empty()) return true;
+  const int cpu = cpus[local_rank % cpus.size()];
+  const Place place = this_place();
+  if (place.cores.size() <= 1 && !self_launched()) return std::ranges::count(place.cpus, cpu) > 0;
+  bind_to_cpu(cpu);
+  return true;
+}
+
 /// The nearest device depends on the binding, so that comes early too. `bind` reports a bad one.
 void take_devices(const JobSettings& settings) {
-  if (device_kinds(settings.of_run).empty()) return;
+  if (device_kinds(settings.run_settings).empty()) return;
   const std::size_t local_rank = launched_local_rank();
   try {
-    if (!settings.cpus.empty() && (this_place().cores.size() > 1 || self_launched()))
-      bind_to_cpu(settings.cpus[local_rank % settings.cpus.size()]);
+    bind_unless_bound(settings.cpus, local_rank);
   } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
   }
-  take_devices_early(settings.of_run, local_rank);
+  take_devices_early(settings.run_settings, local_rank);
 }
 
 void meet_as_launched(Rendezvous rendezvous, JobSettings& settings) {
@@ -191,16 +200,9 @@ void RankProcess::start_job() {
 }
 
 void RankProcess::bind(const std::vector<int>& cpus) {
-  const Place place = this_place();
   bool overruled = false;
   together(*job_, [&] {
-    if (cpus.empty()) return;
-    const int cpu = cpus[job_->placement().local_rank(job_->rank()) % cpus.size()];
-    if (place.cores.size() > 1 || self_launched()) {
-      bind_to_cpu(cpu);
-    } else {
-      overruled = std::ranges::count(place.cpus, cpu) == 0;
-    }
+    overruled = !bind_unless_bound(cpus, job_->placement().local_rank(job_->rank()));
   });
   if (job_->any(overruled) && job_->rank() == 0) {
     print_warning(

@@ -55,7 +55,7 @@ struct JobSettings {
   std::optional<Rendezvous> rendezvous{};
   bool listens = false;
   std::vector<const BackendFamily*> families{};  ///< Those that the run will use.
-  Settings of_run{};  ///< For the devices, which a rank takes before it joins.
+  Settings run_settings{};  ///< For the devices, which a rank takes before it joins.
 
   /// Throws `UsageError`.
   static JobSettings from(const Arguments& arguments);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <charconv>
 #include <cmath>
 
+#include "text/number.hpp"
 #include "text/words.hpp"
 
 namespace wirelap::cli::logs {
@@ -30,13 +30,6 @@ std::string_view without_rank(std::string_view line) {
   return is_label ? line.substr(end + 1) : line;
 }
 
-std::optional<double> number_in(std::string_view word) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(value)
-                                                                  : std::nullopt;
-}
-
 std::size_t decimals_of(std::string_view word) {
   return word.size() -
          std::min(word.size(), word.find('.') == word.npos ? word.size() : word.find('.') + 1);
@@ -52,7 +45,7 @@ bool suits(const std::string& word, const Column& column) {
     case Holds::word:
       return true;
     default:
-      return number_in(word) || (column.holds == Holds::number && word == "N/A");
+      return number_in<double>(word) || (column.holds == Holds::number && word == "N/A");
   }
 }
 
@@ -98,7 +91,7 @@ std::string Cells::word(std::string_view heading, std::size_t from) const {
 }
 
 std::optional<double> Cells::number(std::string_view heading, std::size_t from) const {
-  const std::optional<double> value = number_in(word(heading, from));
+  const std::optional<double> value = number_in<double>(word(heading, from));
   return value && std::abs(*value) < 1e30 ? value : std::nullopt;
 }
 

@@ -218,7 +218,7 @@ std::vector<ElementType> types_in(const Method& method, const Arguments& argumen
 
 /// Collectives go by `-d` alone. The others also by two letters, for the first ranks and the
 /// others.
-MemoryKinds places_in(const Program& program, MemoryKind device, const Words& letters) {
+MemoryKinds memory_kinds_in(const Program& program, MemoryKind device, const Words& letters) {
   if (device == MemoryKind::host) return {};
   if (program.is_collective()) return {program.info.sized ? device : MemoryKind::host};
   if (letters.empty()) return {};
@@ -235,13 +235,16 @@ Syntax syntax_of(const Registry& registry, const Program* program) {
   Words names;
   for (const auto& entry : programs(registry)) names.push_back(entry.first);
   const bool measures = program == nullptr || program->measures();
-  OptionGroup ours =
-      measures ? front_end_options(registry) : OptionGroup{"Ours", {options::ranks, axes::timeout}};
+  OptionGroup ours = measures ? front_end_options(registry)
+                              : OptionGroup{"wirelap's own", {options::ranks, axes::timeout}};
   if (measures) ours.options.emplace_back(axes::device);
   return {
       "wirelap osu" + (program != nullptr ? " " + program->name : ""),
       "OSU's flags, method and output. A link named osu_PROGRAM does the same.",
-      {"PROGRAM", program != nullptr ? "[H|D H|D]" : "PROGRAM [H|D H|D]", join(names)},
+      program != nullptr ? Operands{"H|D H|D", "[H|D H|D]",
+                                    "With -d: host or device memory, on the first rank of a pair "
+                                    "and on the second"}
+                         : Operands{"PROGRAM", "PROGRAM [H|D H|D]", join(names)},
       {{"OSU's flags", flags_of(program)}, ours},
       "  mpirun -n 2 wirelap osu latency -m 8 -x 10 -i 1000 -c\n  wirelap osu bw --backend ofi\n"};
 }
@@ -283,8 +286,8 @@ Choices::Choices(const Program& program, const Arguments& arguments)
   method.memory = arguments.find(flags::memory).value_or(method.memory);
   if (const auto vendor = arguments.find(flags::accelerator))
     accelerator = vendor == Accelerator::cuda ? MemoryKind::cuda : MemoryKind::rocm;
-  method.places = places_in(program, accelerator, arguments.operands);
-  if (method.places.has_device() && method.is_on_mpi && method.memory == RmaMemory::allocate)
+  method.buffers = memory_kinds_in(program, accelerator, arguments.operands);
+  if (method.buffers.has_device() && method.is_on_mpi && method.memory == RmaMemory::allocate)
     method.memory = RmaMemory::create;
   method.one_buffer = method.one_buffer && arguments.value(flags::buffers) == BufferCount::single;
   method.polls = arguments.value(flags::polls);

@@ -107,8 +107,8 @@ RunRequest request_of(const Registry& registry, const Program& program, const Wo
   const Arguments arguments = parse_flags(registry, program, words);
   RunRequest request = front_end_request(registry, arguments);
   const Choices choices(program, arguments);
-  if (choices.method.places.has_device())
-    request.spec.settings.set(axes::memory_kinds, {choices.method.places});
+  if (choices.method.buffers.has_device())
+    request.spec.settings.set(axes::memory_kinds, {choices.method.buffers});
   if (arguments.has(axes::device))
     request.spec.settings.set(axes::device, {arguments.value(axes::device)});
   request.spec.parts = [&registry, base = request.spec, choices](int ranks) {

@@ -129,7 +129,7 @@ CaseKey Method::case_of(std::uint64_t size, int ranks) const {
   if (overlaps) axes::polls.set(key, polls);
   axes::persistent.set(key, program.persistent);
   axes::in_place.set(key, in_place);
-  axes::memory_kinds.set(key, places);
+  axes::memory_kinds.set(key, buffers);
   if (program.is_one_sided()) {
     axes::rma_memory.set(key, memory);
     axes::rma_sync.set(key, rma_sync_of(*this));

@@ -85,7 +85,7 @@ struct Method {
   std::uint64_t polls = 0;
   axes::Root root{};
   bool in_place = false;
-  MemoryKinds places{};
+  MemoryKinds buffers{};
 };
 
 }  // namespace wirelap::cli::osu_front_end

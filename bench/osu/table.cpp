@@ -175,7 +175,7 @@ class Output {
     const auto place = [](MemoryKind kind) {
       return kind == MemoryKind::host ? "HOST (H)" : "DEVICE (D)";
     };
-    const auto [origin, target] = choices_.method.places;
+    const auto [origin, target] = choices_.method.buffers;
     return program_.is_one_sided() ? fmt::format("# Rank 0 Memory on {} and Rank 1 Memory on {}\n",
                                                  place(origin), place(target))
                                    : fmt::format("# Send Buffer on {} and Receive Buffer on {}\n",

@@ -23,12 +23,16 @@ std::vector<std::string> mappings() {
 
 }  // namespace
 
-std::string library_version() {
+std::string whole_library_version() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  const std::string_view whole = text.data();
-  std::istringstream first_part(std::string(whole.substr(0, whole.find_first_of(",\n"))));
+  return text.data();
+}
+
+std::string library_version() {
+  const std::string whole = whole_library_version();
+  std::istringstream first_part(whole.substr(0, whole.find_first_of(",\n")));
   std::vector<std::string> words;
   for (std::string word; first_part >> word;) words.push_back(word);
   return join(words, " ");

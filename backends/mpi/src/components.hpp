@@ -9,6 +9,8 @@
 namespace wirelap::mpi {
 
 std::string library_version();
+/// The same with all that follows, such as how the library was configured.
+std::string whole_library_version();
 std::string selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 

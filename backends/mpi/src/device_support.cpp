@@ -5,10 +5,10 @@
 #include <mpi.h>
 
 #include <array>
-#include <utility>
 
 #include "components.hpp"
 #include "device/driver.hpp"
+#include "device/path.hpp"
 #include "job/host.hpp"
 
 namespace wirelap::mpi {
@@ -47,13 +47,10 @@ std::optional<bool> ask_library(const char* open_mpis_function, int mpichs_kind)
 }  // namespace
 
 const MpiFacts& this_mpi() {
-  static const MpiFacts facts = [] {
-    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-    int length = 0;
-    MPI_Get_library_version(text.data(), &length);
-    return MpiFacts{text.data(), selected_transport(), ask_library("MPIX_Query_cuda_support", 0),
-                    ask_library("MPIX_Query_rocm_support", 2)};
-  }();
+  static const MpiFacts facts{whole_library_version(), selected_transport(),
+                              ask_library("MPIX_Query_cuda_support", 0),
+                              ask_library("MPIX_Query_rocm_support", 2),
+                              ::dlsym(RTLD_DEFAULT, "ucp_init_version") != nullptr};
   return facts;
 }
 
@@ -80,20 +77,23 @@ DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
     if (!takes) return untold;
     return refusal("use one that was built for it, and do not set MPIR_CVAR_ENABLE_GPU=0");
   }
-  // Its answer is about its own components, and UCX may have the support that those lack.
-  if (has_part(mpi.transport, "pml ucx")) return untold;
-  return refusal(
+  const std::string remedy =
       fmt::format("use an Open MPI that was built --with-{}{}", name,
-                  is_cuda ? ", and with conda-forge's set OMPI_MCA_opal_cuda_support=true" : ""));
+                  is_cuda ? " (conda-forge's also needs OMPI_MCA_opal_cuda_support=true)" : "");
+  // Its answer is about its own components, and UCX may have the support that those lack. Where its
+  // components are linked in, as in version 5, it does not show whether it uses UCX.
+  const bool may_use_ucx =
+      has_part(mpi.transport, "pml ucx") || (mpi.transport == "unknown" && mpi.has_loaded_ucx);
+  return may_use_ucx ? DeviceSupport{untold.answer, untold.text + "; then " + remedy}
+                     : refusal(remedy);
 }
 
 std::string device_path_of(const MpiFacts& mpi, const Placement& placement) {
-  const bool only_between_hosts = std::cmp_equal(placement.hosts.size(), placement.ranks());
   const bool only_tcp = mpi.transport == "pml ob1, btl self,tcp";
   const bool ofi_without_hmem = mpi.version.starts_with("MPICH") &&
                                 has_part(mpi.version, "ch4:ofi") &&
                                 !is_switched_on("MPIR_CVAR_CH4_OFI_ENABLE_HMEM");
-  return only_tcp || (ofi_without_hmem && only_between_hosts) ? "staged" : "unknown";
+  return only_tcp || (ofi_without_hmem && placement.hosts.size() > 1) ? staged_path : unknown_path;
 }
 
 }  // namespace wirelap::mpi

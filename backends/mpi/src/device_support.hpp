@@ -16,6 +16,7 @@ struct MpiFacts {
   /// The answers of its own extension, where it has one.
   std::optional<bool> takes_cuda{};
   std::optional<bool> takes_rocm{};
+  bool has_loaded_ucx = false;
 };
 const MpiFacts& this_mpi();
 
@@ -26,7 +27,7 @@ struct DeviceSupport {
 };
 DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi);
 
-/// For `device_path_key`. It is "staged" only if that holds for every pair of ranks.
+/// For `device_path_key`.
 std::string device_path_of(const MpiFacts& mpi, const Placement& placement);
 
 }  // namespace wirelap::mpi

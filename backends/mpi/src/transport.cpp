@@ -7,6 +7,7 @@
 #include "components.hpp"
 #include "device/path.hpp"
 #include "device_support.hpp"
+#include "job/host.hpp"
 #include "window_room.hpp"
 
 namespace wirelap::mpi {
@@ -30,6 +31,15 @@ class PlainMemory final : public Memory {
   Pages pages_;
   const bool& abandoned_;
 };
+
+void require_one_component(const Needs& needs) {
+  if (needs.buffers.origin == needs.buffers.target || needs.memory != RmaMemory::create) return;
+  const std::string named = environment("OMPI_MCA_osc").value_or("");
+  if (!named.empty() && named.find_first_of("^,") == std::string::npos) return;
+  const std::string_view reason =
+      reason_for(detail::loaded_library(), detail::Quirk::splits_over_mixed_windows);
+  if (!reason.empty()) throw Unsupported(std::string(reason));
+}
 
 template <class Request>
 void mark_ready([[maybe_unused]] Request request, [[maybe_unused]] int partitions) {
@@ -111,6 +121,7 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes, MemoryKind kind) {
   std::unique_ptr<Pages> on_device;
   if (needs_.buffers.has_device()) {
     together(job_, [&] {
+      require_one_component(needs_);
       if (kind != MemoryKind::host)
         on_device = std::make_unique<Pages>(bytes, PageSize::normal, kind);
     });

@@ -7,8 +7,7 @@
 #include <wirelap/ofi/quirks.hpp>
 
 #include "device/driver.hpp"
-#include "job/host.hpp"
-#include "text/words.hpp"
+#include "device/path.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {
@@ -26,12 +25,6 @@ struct Dmabuf {
 static_assert(dmabuf_flag == FI_MR_DMABUF && sizeof(Dmabuf) == sizeof(fi_mr_dmabuf));
 #endif
 
-/// As libfabric reads a switch.
-bool is_on(const char* variable) {
-  const std::string value = lower_case(environment(variable).value_or(""));
-  return value == "1" || value == "true" || value == "yes" || value == "on";
-}
-
 }  // namespace
 
 fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_attr attributes,
@@ -45,14 +38,16 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
   attributes.iface = pages.kind() == MemoryKind::cuda ? FI_HMEM_CUDA : FI_HMEM_ROCR;
   attributes.device.cuda =
       driver.handle_of(driver.own);  // `rocr`, which is newer, is the same int.
+  const std::uint64_t flags =
+      has_quirk(config.provider(), Quirk::refuses_device_only_flag) ? 0 : FI_HMEM_DEVICE_ONLY;
   fid_mr* raw = nullptr;
-  const int code = fi_mr_regattr(endpoint.domain.get(), &attributes, FI_HMEM_DEVICE_ONLY, &raw);
+  const int code = fi_mr_regattr(endpoint.domain.get(), &attributes, flags, &raw);
   if (code == 0) return raw;
   if (code == -FI_ENOSYS) {
-    throw Unsupported(fmt::format(
-        "this libfabric takes no {} memory on {}; use one that was built --with-{}, and whose "
-        "FI_HMEM does not leave it out",
-        kind, config.provider(), pages.kind() == MemoryKind::cuda ? "cuda" : "rocr"));
+    throw Unsupported(
+        fmt::format("this libfabric takes no {} memory on {}; use one that was built --with-{}, "
+                    "and leave FI_HMEM unset",
+                    kind, config.provider(), pages.kind() == MemoryKind::cuda ? "cuda" : "rocr"));
   }
   // Without the kernel's module for peer memory, a NIC reaches a GPU only through a dmabuf.
   std::string of_dmabuf = "dmabuf needs wirelap built against libfabric 1.20 or later";
@@ -64,8 +59,8 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
       });
       const Dmabuf range{*dmabuf, 0, pages.bytes().size(), pages.bytes().data()};
       attributes.mr_iov = reinterpret_cast<const iovec*>(&range);  // In a union with `dmabuf`.
-      const int second = fi_mr_regattr(endpoint.domain.get(), &attributes,
-                                       FI_HMEM_DEVICE_ONLY | dmabuf_flag, &raw);
+      const int second =
+          fi_mr_regattr(endpoint.domain.get(), &attributes, flags | dmabuf_flag, &raw);
       if (second == 0) return raw;
       of_dmabuf = fmt::format("as a dmabuf: {}", fi_strerror(-second));
     } catch (const Error& error) {
@@ -78,19 +73,19 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
       config.provider(), kind, fi_strerror(-code), of_dmabuf));
 }
 
-std::string settle_device_path(fid_ep& endpoint, const EndpointConfig& config) {
-  if (has_quirk(config.provider(), Quirk::uses_sockets) || is_on("FI_HMEM_DISABLE_P2P"))
-    return "staged";
+std::string settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts) {
+  if (has_quirk(config.provider(), Quirk::uses_sockets)) return staged_path;
+  if (!between_hosts) return unknown_path;  // A provider may then bypass its NIC.
   // A provider that knows this option goes direct by default where it can, and does not say if it
   // cannot. To require it changes nothing, and gets an answer.
   int setting = 0;
   std::size_t size = sizeof setting;
   if (fi_getopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, &size) != 0)
-    return "unknown";
+    return unknown_path;
   setting = FI_HMEM_P2P_REQUIRED;
   const int code =
       fi_setopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, sizeof setting);
-  return code == 0 ? "direct" : code == -FI_EOPNOTSUPP ? "staged" : "unknown";
+  return code == 0 ? direct_path : code == -FI_EOPNOTSUPP ? staged_path : unknown_path;
 }
 
 }  // namespace wirelap::ofi::detail

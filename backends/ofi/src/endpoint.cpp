@@ -83,7 +83,8 @@ std::string Endpoint::open() {
             [&](auto raw) { return fi_endpoint(domain.get(), info, raw, nullptr); });
   check(fi_ep_bind(endpoint.get(), &table->fid, 0), "fi_ep_bind");
   check(fi_ep_bind(endpoint.get(), &queue->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind");
-  if (config.for_device_memory) device_path = settle_device_path(*endpoint, config);
+  if (config.for_device_memory)
+    device_path = settle_device_path(*endpoint, config, job.placement().hosts.size() > 1);
   check(fi_enable(endpoint.get()), "fi_enable");
 
   std::string name(FI_NAME_MAX, '\0');

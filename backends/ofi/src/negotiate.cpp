@@ -64,9 +64,9 @@ EndpointConfig with_most_of(const Provider& provider, Needs needs) {
   const std::uint64_t memory = needs.buffers.has_device() ? FI_HMEM : 0;
   if (memory != 0 && !request_info(provider, {.caps = memory})) {
     const QuirkRow* row = find_quirk(provider.name, Quirk::takes_device_memory_if_told);
-    throw Unsupported(fmt::format(
-        "{} takes no device memory (FI_HMEM); {}", provider.name,
-        row != nullptr ? row->reason : "`wirelap info` shows which providers offer to"));
+    throw Unsupported(
+        fmt::format("{} takes no device memory (FI_HMEM); {}", provider.name,
+                    row != nullptr ? row->reason : "`wirelap info` shows the providers that do"));
   }
   EndpointConfig config;
   std::string without_atomics = "atomics were not asked for";

@@ -63,7 +63,7 @@ std::vector<std::string> idle_nics(std::span<const HostNics> hosts) {
 std::vector<std::string> distant_nics(std::span<const Nic> chosen) {
   std::vector<std::string> cases;
   for (std::size_t rank = 0; rank < chosen.size(); ++rank) {
-    const bool from_device = chosen[rank].device_distance == DeviceDistance::sockets;
+    const bool from_device = chosen[rank].device_distance == DeviceDistance::other_socket;
     if (!from_device && chosen[rank].numa_distance < distance_between_sockets) continue;
     cases.push_back(fmt::format("rank {}{} is in another socket than its NIC {}", rank,
                                 from_device ? "'s device" : "", to_text(chosen[rank])));

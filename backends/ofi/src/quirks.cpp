@@ -35,6 +35,7 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
 
     {"lnx", Quirk::cannot_bind_memory,
      "it passes on cxi's FI_MR_ENDPOINT, and refuses fi_mr_bind; local buffers need no binding"},
+    {"opx;*", Quirk::refuses_device_only_flag, "fi_mr_regattr gives -FI_EINVAL for that mere hint"},
     // Users read this reason.
     {"psm3", Quirk::takes_device_memory_if_told, "set PSM3_GPUDIRECT=1, or PSM3_CUDA=1"},
 

@@ -44,7 +44,7 @@ std::vector<std::string> survey() {
       domains.push_back(provider.domain);
       if (!provider.reaches_other_hosts) continue;
       Nic nic = nic_of(provider);
-      nic.numa_distance = 0;  // That is a rank's.
+      nic.numa_distance = 0;  // It depends on where a rank is bound.
       const std::string cpus = cpus_near(provider.pci, provider.device);
       add_once(nics,
                fmt::format("NIC {}: network {}{}{}{}", to_text(nic), nic.network,

@@ -20,14 +20,16 @@ namespace {
 /// What `take_devices_early` took.
 std::map<MemoryKind, int> early_devices;
 
-int named_device(const Settings& settings, MemoryKind kind, std::size_t visible,
+/// The one that `--device` names, or else the nearest.
+int choose_among(std::span<const DeviceFacts> visible, MemoryKind kind, const Settings& settings,
                  std::size_t local_rank) {
+  if (!settings.has(axes::device)) return nearest_device(visible, local_rank);
   const std::vector<int> named = settings.value(axes::device).indices;
   const int index = named[local_rank % named.size()];
-  if (std::cmp_less(index, visible)) return index;
+  if (index < std::ssize(visible)) return index;
   throw UsageError(fmt::format(
       "--device: there is no {} device {}; a rank sees {}, and counts those that it sees from 0",
-      name_of_kind(kind), index, counted(visible, "device")));
+      name_of_kind(kind), index, counted(visible.size(), "device")));
 }
 
 /// What a rank can see, and which of those it has.
@@ -111,10 +113,9 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
   together(job, [&] {
     options.visible = visible_devices(kind);
     if (options.visible.empty()) return;
-    options.own = settings.has(axes::device)
-                      ? named_device(settings, kind, options.visible.size(), local_rank)
-                  : early_devices.contains(kind) ? early_devices.at(kind)
-                                                 : nearest_device(options.visible, local_rank);
+    const bool keeps = early_devices.contains(kind) && !settings.has(axes::device);
+    options.own =
+        keeps ? early_devices.at(kind) : choose_among(options.visible, kind, settings, local_rank);
   });
   std::vector<DeviceOptions> all;
   for (std::string bytes : job.gather(wire::pack(options.own, pack_devices(options.visible)))) {
@@ -132,14 +133,14 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
 
 }  // namespace
 
-axes::DeviceList axes::DeviceList::parse(std::string_view text) {
+detail::DeviceList detail::DeviceList::parse(std::string_view text) {
   DeviceList list;
   for (const std::string& item : split(text, ','))
     list.indices.push_back(static_cast<int>(parse_count(item, 0, 1023)));
   return list;
 }
 
-Value axes::DeviceList::stored() const { return fmt::format("{}", fmt::join(indices, ",")); }
+Value detail::DeviceList::stored() const { return fmt::format("{}", fmt::join(indices, ",")); }
 
 std::vector<MemoryKind> device_kinds(const Settings& settings) {
   std::set<MemoryKind> kinds;
@@ -164,10 +165,7 @@ void take_devices_early(const Settings& settings, std::size_t local_rank) {
   for (const MemoryKind kind : device_kinds(settings)) {
     try {
       Driver& driver = Driver::of(kind);
-      const std::vector<DeviceFacts> visible = driver.devices();
-      driver.own = settings.has(axes::device)
-                       ? named_device(settings, kind, visible.size(), local_rank)
-                       : nearest_device(visible, local_rank);
+      driver.own = choose_among(driver.devices(), kind, settings, local_rank);
       early_devices[kind] = Driver::in_use(kind).own;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     }
@@ -175,7 +173,7 @@ void take_devices_early(const Settings& settings, std::size_t local_rank) {
 }
 
 void agree_on_devices(Job& job, std::span<const MemoryKind> kinds, const Settings& settings) {
-  DevicesByKind devices;
+  detail::DevicesByKind devices;
   std::vector<std::string> warnings;
   for (const MemoryKind kind : kinds) {
     const auto& by_rank = devices[name_of_kind(kind)] = agree_on_kind(job, kind, settings);

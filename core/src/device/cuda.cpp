@@ -61,7 +61,8 @@ class Cuda final : public Driver {
     if (code == 0) return;
     const char* text = nullptr;
     library_.call("cuGetErrorString", code, &text);
-    throw Error(fmt::format("{} failed: {}", function, text != nullptr ? text : "unknown error"));
+    throw Error(fmt::format("{} failed with code {}: {}", function, code,
+                            text != nullptr ? text : "no text"));
   }
 
   std::string text_from(const char* function, int device) {

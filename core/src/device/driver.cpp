@@ -57,11 +57,16 @@ Value MemoryKinds::stored() const {
 }
 
 DriverLibrary::DriverLibrary(std::initializer_list<const char*> names) {
+  // One that MPI has loaded comes first, since two releases cannot share memory.
+  for (const char* name : names) {
+    if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+  }
   std::string cause;
   for (const char* name : names) {
-    handle_ = ::dlopen(name, RTLD_NOW);
+    if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW);
     if (handle_ != nullptr) return;
-    if (cause.empty()) cause = ::dlerror();
+    // An error starts with the bare name only if no such file was found. Any other says more.
+    if (const std::string own = ::dlerror(); cause.empty() || !own.starts_with(name)) cause = own;
   }
   throw Unsupported(
       fmt::format("cannot load the GPU's driver ({}); run on a host that has one, or add its "

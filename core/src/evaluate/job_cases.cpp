@@ -20,7 +20,7 @@ std::string round_of(const Launches& job, std::size_t launch) {
 }
 
 /// 0 where there is none.
-double mean_of(const Metrics& metrics, const char* name) {
+double mean_in(const Metrics& metrics, const char* name) {
   const auto found = metrics.find(name);
   return found == metrics.end() ? 0 : found->second.mean.value_or(found->second.value.value_or(0));
 }
@@ -29,12 +29,12 @@ double mean_of(const Metrics& metrics, const char* name) {
 double time_of(const Row& row, Figure figure) {
   if (row.status != Status::ok) return 0;
   if (figure == Figure::median_of_slowest) return row.value("time").value_or(0);
-  if (figure == Figure::mean_of_slowest) return mean_of(row.metrics, "time");
-  double mean = mean_of(row.metrics, "rank_mean_time");
+  if (figure == Figure::mean_of_slowest) return mean_in(row.metrics, "time");
+  double mean = mean_in(row.metrics, "rank_mean_time");
   if (mean > 0) return mean;
   // The first release's files have only the ranks' own.
   for (const RankMetrics& own : row.per_rank)
-    mean += mean_of(own.metrics, "time") / static_cast<double>(row.per_rank.size());
+    mean += mean_in(own.metrics, "time") / static_cast<double>(row.per_rank.size());
   return mean;
 }
 

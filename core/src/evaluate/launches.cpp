@@ -67,6 +67,15 @@ Row median_row(Rows rows, std::size_t launches) {
   return row;
 }
 
+/// Each case's rows over the launches, in order of first appearance.
+std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) {
+  std::vector<const Row*> rows;
+  for (const Results& launch : launches) {
+    for (const Row& row : launch.rows) rows.push_back(&row);
+  }
+  return grouped(rows, [](const Row* row) { return row->key.text_with_ranks(); });
+}
+
 }  // namespace
 
 std::string shortfall_of(const Row& row) {
@@ -78,14 +87,6 @@ std::string shortfall_of(const Row& row) {
       return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
   }
   return "";
-}
-
-std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) {
-  std::vector<const Row*> rows;
-  for (const Results& launch : launches) {
-    for (const Row& row : launch.rows) rows.push_back(&row);
-  }
-  return grouped(rows, [](const Row* row) { return row->key.text_with_ranks(); });
 }
 
 Results median_of(std::span<const Results> launches) {

@@ -7,6 +7,8 @@
 #include <set>
 #include <vector>
 
+#include "measure/mean.hpp"
+
 namespace wirelap {
 namespace {
 
@@ -14,8 +16,7 @@ constexpr double no_variance = 1e-30;
 
 struct Spread {
   explicit Spread(std::span<const double> values)
-      : count(static_cast<double>(values.size())),
-        mean(std::reduce(values.begin(), values.end()) / count) {
+      : count(static_cast<double>(values.size())), mean(mean_of(values)) {
     for (const double value : values) squares += std::pow(value - mean, 2);
   }
   [[nodiscard]] double variance_of_mean() const { return squares / (count - 1) / count; }

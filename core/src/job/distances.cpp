@@ -112,16 +112,17 @@ DeviceDistance distance_to_gpu(const std::string& pci, const std::string& name,
     ++bridges;
     if (!hangs_from(other, above)) continue;
     if (above->attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_HOST)
-      return DeviceDistance::host_bridge;
-    return bridges <= 2 ? DeviceDistance::pci_switch : DeviceDistance::pci_switches;
+      return DeviceDistance::same_host_bridge;
+    return bridges <= 2 ? DeviceDistance::same_pci_switch : DeviceDistance::through_pci_switches;
   }
   const hwloc_obj* one = holder_of(pci, name);
   const hwloc_obj* two = holder_of(gpu, "");
   if (sockets_of(one->cpuset) > 1 || sockets_of(two->cpuset) > 1) return DeviceDistance::unknown;
   const int distance = distance_between(one->nodeset, two->nodeset);
   if (distance == 0) return DeviceDistance::unknown;
-  if (distance == distance_within_node) return DeviceDistance::numa_node;
-  return distance < distance_between_sockets ? DeviceDistance::socket : DeviceDistance::sockets;
+  if (distance == distance_within_node) return DeviceDistance::same_numa_node;
+  return distance < distance_between_sockets ? DeviceDistance::same_socket
+                                             : DeviceDistance::other_socket;
 }
 
 std::string to_text(DeviceDistance distance) {

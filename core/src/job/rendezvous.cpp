@@ -172,7 +172,7 @@ error_code accept_some(tcp::acceptor& acceptor, std::list<PendingConnection>& pe
     pending.push_back(
         {TcpLink(std::move(socket), TcpLink::longest_greeting), monotonic_now() + time_to_greet});
   }
-  // The others are of one connection only. And those that are pending may soon give theirs back.
+  // Only a lack of descriptors or memory is fatal, and only if no pending connection can free some.
   const bool lacks_room =
       std::ranges::count(std::array{EMFILE, ENFILE, ENOBUFS, ENOMEM}, error.value()) > 0;
   return lacks_room && pending.empty() ? error : error_code();

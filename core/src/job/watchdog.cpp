@@ -66,7 +66,7 @@ struct Watchdog::State {
   Duration timeout{};
   std::optional<Duration> time_to_start;  ///< Until there has been a job.
   Duration last_progress = monotonic_now();
-  std::optional<Duration> touched_device;  ///< When the host was first seen to have done so.
+  std::optional<Duration> touched_device;  ///< When a fault in device memory was first seen.
   std::function<void()> on_abort;
   std::function<void()> on_tick;
 

@@ -33,7 +33,7 @@ bool serves(const Memory* memory, std::size_t bytes, MemoryKind kind) {
 std::shared_ptr<Memory> Backend::workspace(std::size_t bytes, MemoryKind kind) {
   if (!serves(workspace_.get(), bytes, kind)) {
     workspace_.reset();
-    workspace_ = allocate(std::max(bytes, history.local), kind);
+    workspace_ = allocate_in(kind, std::max(bytes, history.local));
     history.local = workspace_->buffer().size;
     workspace_is_new_ = true;
     rotation = 0;
@@ -44,7 +44,7 @@ std::shared_ptr<Memory> Backend::workspace(std::size_t bytes, MemoryKind kind) {
 std::shared_ptr<Region> Backend::exposed_workspace(std::size_t bytes, MemoryKind kind) {
   if (job_.any(!serves(exposed_.get(), bytes, kind))) {
     exposed_.reset();
-    exposed_ = expose(std::max(bytes, history.exposed), kind);
+    exposed_ = expose_in(kind, std::max(bytes, history.exposed));
     history.exposed = exposed_->buffer().size;
     exposed_is_new_ = true;
     rotation = 0;

@@ -26,7 +26,8 @@ void make_kernel(Job& job, const Registry& registry, const OpenBackends& backend
   together(job, [&] { kernel->allocate(); });
 }
 
-/// A case is numbered after the case in the other mode that it is compared with, if there is one.
+/// Cases that differ only in mode share a calibration. This gives the index of the case's baseline
+/// in the other mode, or else its own.
 std::size_t calibration_group_of(const Group& group, std::size_t index) {
   const CaseKey& own = group.cases[index].key;
   for (const Baseline& baseline : group.cases[index].baselines) {
@@ -53,7 +54,7 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
       state.traits = kernel->traits();
       const Backend& backend = *backend_of_case.emplace_back(&backends.of(planned));
       if (planned.demands.abilities.buffers.has_device())
-        state.device_path = text_of(backend.describe(), device_path_key, "unknown");
+        state.device_path = text_of(backend.describe(), device_path_key, unknown_path);
       cases.push_back({planned.row_key.value_or(planned.key), state, std::move(kernel),
                        calibration_group_of(group, index), planned.shares_memory});
     } catch (const Error& error) {

@@ -11,8 +11,8 @@ namespace wirelap {
 
 namespace {
 
-/// Throws `Unsupported`, on all ranks, where ranks lack a device. With two kinds of memory, only
-/// the case knows which ranks need which.
+/// Throws `Unsupported`, on all ranks, where ranks lack a device. Under `--memory cuda:host`, such
+/// a rank may need only host memory, so it is refused only if it comes to allocate on a device.
 void require_devices(Job& job, MemoryKinds kinds) {
   for (const MemoryKind kind : {kinds.origin, kinds.target}) {
     if (kind == MemoryKind::host) continue;
@@ -119,7 +119,7 @@ Backend& OpenBackends::at(const Key& key) const {
 }
 
 void OpenBackends::describe(std::map<std::string, Fields>& descriptions) const {
-  // Backwards, so that what a back end says for host memory counts.
+  // Later values overwrite earlier ones, and host memory sorts first. In reverse, its values win.
   for (const auto& [opened, backend] : std::views::reverse(open_)) {
     for (const auto& [key, value] : backend->describe()) {
       const auto [known, is_new] = descriptions[opened.first].try_emplace(key, value);

@@ -16,8 +16,8 @@ constexpr std::size_t fewest_rounds = 10;
 constexpr std::size_t wanted_in_pass = 3;
 constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
-/// Of the cap, where there are several passes. Each has its set-up, and may be slower than the
-/// pilot.
+/// The share of the time cap that is planned where there are several passes. The rest is for each
+/// pass's set-up, and for passes that are slower than the pilot.
 constexpr double share_planned = 2.0 / 3;
 
 /// Rounds for the median's 95% interval to come within `precision`, going by the pilot's spread.

@@ -52,6 +52,18 @@ std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state, 
   return ranks;
 }
 
+void describe_devices(const Placement& placement, std::string path, Row& row) {
+  // What a back end tells of the traffic between hosts need not hold within one.
+  const bool stays_within = text_of(row.resolved, "across_hosts") == "false";
+  if (placement.hosts.size() > 1 && stays_within) path = unknown_path;
+  row.resolved[device_path_key] = path;
+  append(row.warnings, placement.device_warnings);
+  if (path != staged_path) return;
+  row.warnings.push_back(
+      row.key.backend +
+      " stages device memory through the host's, so its times include those copies");
+}
+
 Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::CaseState& state,
              std::span<const BackendChoice> backends) {
   Row row{.key = key, .status = state.status, .reason = state.reason, .verified = state.verified};
@@ -61,10 +73,7 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   append(row.warnings, build_warnings());
   append(row.warnings, std::ranges::find(backends, key.backend, &BackendChoice::name)->warnings);
   append(row.warnings, state.traits->warnings);
-  if (!state.device_path.empty()) {
-    row.resolved[device_path_key] = state.device_path;
-    append(row.warnings, job.placement().device_warnings);
-  }
+  if (!state.device_path.empty()) describe_devices(job.placement(), state.device_path, row);
   if (!state.ok()) return row;
   row.samples = state.slowest.at("time");
   row.resolved["iterations"] = state.iterations;

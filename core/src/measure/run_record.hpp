@@ -22,7 +22,7 @@ class RunRecord {
   /// Takes the rows of finished groups.
   void add_rows(std::span<GroupState> groups);
   [[nodiscard]] std::span<const Row> rows() const { return results_.rows; }
-  /// Lets the tests have their last word.
+  /// Calls each test's `conclude` on its rows, and gives the results.
   Results finish();
 
  private:

@@ -51,12 +51,6 @@ std::vector<Case> sweep(const Case& start, std::span<const AnyAxis> axes, const 
   return cases;
 }
 
-const BackendFamily* family_named(const Registry& registry, const std::string& backend) {
-  const auto found =
-      std::ranges::find(registry.families(), family_of(backend), &BackendFamily::name);
-  return found == registry.families().end() ? nullptr : &*found;
-}
-
 /// Gives each case that `needs_one` the ratio `metric`, over the first case that `is_twin` of it.
 void add_baselines(Group& group, const std::string& metric, auto needs_one, auto is_twin) {
   for (Case& own : group.cases) {
@@ -111,7 +105,7 @@ bool takes_memory(const Test* test) {
          std::ranges::count(test->axes, &axes::memory_kinds, &AnyAxis::identity) > 0;
 }
 
-/// Each of `models` in each kind of memory. One that moves no data has none.
+/// Each of `models` in each kind of memory. One without data, such as a barrier, stays on the host.
 std::vector<Case> in_each_memory(std::span<const Case> models, const Settings& settings) {
   std::vector<Case> all;
   for (const Case& model : models) {

@@ -70,7 +70,7 @@ std::vector<AnyAxis> selection_axes(const Registry& registry) {
   std::vector<AnyAxis> all{axes::backend, axes::op, axes::mode, axes::wait, axes::no_verify};
   std::vector<std::string> names;
   for (const BackendFamily& family : registry.families()) names.push_back(family.name);
-  all.front().help = "Of " + join(names) + ". " + all.front().help;
+  all.front().help = all.front().help + ". This build has " + join(names);
   for (const BackendFamily& family : registry.families()) {
     for (const AnyAxis& axis : family.axes) {
       if (!axis.parse || std::ranges::count(all, axis.identity, &AnyAxis::identity) == 0)
@@ -135,6 +135,12 @@ std::vector<const OperationEntry*> select_operations(const Test& test, const Set
     if (entry.by_default) chosen.push_back(&entry);
   }
   return chosen;
+}
+
+const BackendFamily* family_named(const Registry& registry, const std::string& backend) {
+  const auto found =
+      std::ranges::find(registry.families(), family_of(backend), &BackendFamily::name);
+  return found == registry.families().end() ? nullptr : &*found;
 }
 
 std::vector<BackendRequest> select_backends(const Registry& registry, const Settings& settings,

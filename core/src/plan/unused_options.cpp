@@ -45,9 +45,8 @@ std::vector<std::string> unused_options(const Registry& registry, const Plan& pl
 
   // A back end's options also reach a program's own benchmarks, which are no cases of the plan.
   for (const BackendChoice& choice : plan.backends) {
-    const auto family =
-        std::ranges::find(registry.families(), family_of(choice.name), &BackendFamily::name);
-    if (family == registry.families().end()) continue;
+    const BackendFamily* family = family_named(registry, choice.name);
+    if (family == nullptr) continue;
     for (const Mode mode : settings.values(axes::mode))
       unused.remove_applying(family->axes, {.backend = choice.name, .mode = mode}, {});
   }

@@ -4,12 +4,14 @@
 namespace wirelap::detail {
 
 std::unique_ptr<Memory> ScratchPool::take(std::size_t bytes, MemoryKind kind) {
+  const auto is_of_kind = [&](const auto& memory) { return kind_of(memory->buffer()) == kind; };
   const auto fitting = std::find_if(free_.rbegin(), free_.rend(), [&](const auto& memory) {
-    return memory->buffer().size >= bytes && kind_of(memory->buffer()) == kind;
+    return memory->buffer().size >= bytes && is_of_kind(memory);
   });
   if (fitting == free_.rend()) {
     // It replaces one that is too small, so the pool holds no more than were ever in use at once.
-    if (!free_.empty()) free_.pop_back();
+    if (const auto small = std::ranges::find_if(free_, is_of_kind); small != free_.end())
+      free_.erase(small);
     free_.reserve(++allocations_);
     return allocate_(bytes, kind);
   }

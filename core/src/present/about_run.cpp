@@ -130,8 +130,10 @@ std::vector<std::string> header_of(const Context& context) {
                     " launches, with intervals between launches.");
   for (const auto& [name, text] : libraries_of(context))
     lines.push_back(fmt::format("{}: {}", name, text));
-  for (const auto& [kind, by_rank] : context.devices)
-    lines.push_back(fmt::format("{}: {}", kind, first_devices(context, by_rank)));
+  for (const auto& [kind, by_rank] : context.devices) {
+    if (std::ranges::any_of(by_rank, [](const DeviceFacts& own) { return own.index >= 0; }))
+      lines.push_back(fmt::format("{}: {}", kind, first_devices(context, by_rank)));
+  }
   return lines;
 }
 

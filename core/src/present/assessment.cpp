@@ -6,7 +6,6 @@
 
 #include "present/html.hpp"
 #include "present/text_grid.hpp"
-#include "text/words.hpp"
 
 namespace wirelap {
 namespace {

@@ -198,7 +198,8 @@ std::vector<std::string> key_to(const Grid& grid) {
         {"*", "* missed the precision; sample for longer."},
         {"!", "! its passes disagree, so another launch may read far from it."},
         {"n/m", "n/m: not measurable."},
-        {"b/", "b: blocking; nb: nonblocking; nb/b: nonblocking over blocking."}}) {
+        {"b/", "b: blocking; nb: nonblocking; nb/b: nonblocking over blocking."},
+        {"/host", "/host: over the same case in host memory."}}) {
     if (shown.find(sign) != std::string::npos) key.emplace_back(meaning);
   }
   if (!grid.ratios.empty()) key.push_back(grid.ratios);
@@ -215,6 +216,9 @@ std::vector<Grid> grids_of(const Section& section) {
       return (!panel.takes || panel.takes(*row)) &&
              (row->status == Status::ok || told.insert(row).second);
     });
+    // The section's notes give the reasons, and a table would add nothing to them.
+    if (std::ranges::all_of(rows, [](const Row* row) { return row->status == Status::skipped; }))
+      continue;
     const std::vector<detail::RowSeries> tables =
         panel.series_apart ? detail::split_series(rows, section.view->series_params)
                            : std::vector{detail::RowSeries{"", rows}};

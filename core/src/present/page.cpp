@@ -12,7 +12,6 @@
 #include "present/summary.hpp"
 #include "results/repeat.hpp"
 #include "results/run_keys.hpp"
-#include "text/escape.hpp"
 #include "text/words.hpp"
 #include "util/in_parallel.hpp"
 

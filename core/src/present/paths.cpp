@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/path.hpp"
+#include "plan/selection.hpp"
 #include "present/about_run.hpp"
 
 namespace wirelap {
@@ -11,13 +11,11 @@ Paths::Paths(const Results& results, const Registry& registry) {
   for (const Context& context : results.contexts()) {
     const std::size_t hosts = hosts_in(context);
     for (const auto& [name, described] : context.backends) {
-      const auto family =
-          std::ranges::find(registry.families(), family_of(name), &BackendFamily::name);
-      if (family == registry.families().end() || !family->path || hosts == 0 || described.empty())
-        continue;
+      const BackendFamily* family = family_named(registry, name);
+      if (family == nullptr || !family->path || hosts == 0 || described.empty()) continue;
       const std::string in_rows =
           results.merged_from.empty() ? name : backend_of_run(name, text_of(context.run, "label"));
-      by_backend_[in_rows] = {&*family, &described, text_of(context.libraries, family->name), hosts,
+      by_backend_[in_rows] = {family, &described, text_of(context.libraries, family->name), hosts,
                               context.ranks.size()};
     }
   }
@@ -42,12 +40,6 @@ std::vector<Path> Paths::taken_by(Rows rows) const {
     const auto source = by_backend_.find(row->key.backend);
     if (row->status != Status::ok || source == by_backend_.end()) continue;
     Path path{row->key.backend, row->key.op, text_for(source->second, *row)};
-    if (const std::string way = text_of(row->resolved, device_path_key); !way.empty()) {
-      path.text += way == "unknown"
-                       ? "; it does not tell whether device memory is staged on the host"
-                   : way == "direct" ? ", straight from device memory"
-                                     : ", with device memory staged on the host";
-    }
     if (std::ranges::find(paths, path) == paths.end()) paths.push_back(std::move(path));
   }
   return paths;

@@ -7,6 +7,7 @@
 #include <set>
 #include <wirelap/text/units.hpp>
 
+#include "device/path.hpp"
 #include "present/assessment.hpp"
 #include "results/benchmark_keys.hpp"
 #include "results/imported.hpp"
@@ -88,8 +89,8 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
   std::vector<std::string> keys = section.view->noted;
-  keys.insert(keys.end(), {axes::wait.name, imported::source, imported::method, imported::assumed,
-                           benchmark_keys::slowest_team, benchmark_keys::modes});
+  keys.insert(keys.end(), {axes::wait.name, device_path_key, imported::source, imported::method,
+                           imported::assumed, benchmark_keys::slowest_team, benchmark_keys::modes});
   std::vector<std::vector<std::string>> values(keys.size());
   for (const Row* row : series.rows) {
     for (std::size_t key = 0; key < keys.size(); ++key) {

@@ -145,7 +145,7 @@ std::string heading_for_backends(const Results& results, const Registry& registr
     }
   }
   if (references.empty() || others.empty()) return "One back end over another";
-  return join(references) + " over " + join(others);
+  return join(references) + " against " + join(others);
 }
 
 /// The first few, without their remedies.

@@ -1,19 +1,13 @@
 #include "results/benchmark_name.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <wirelap/plan/common_axes.hpp>
 
+#include "text/number.hpp"
 #include "text/words.hpp"
 
 namespace wirelap {
 namespace {
-
-std::optional<std::int64_t> whole_number(const std::string& text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && *end == '\0' ? std::optional(number) : std::nullopt;
-}
 
 std::optional<Mode> mode_named(const std::string& word) {
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
@@ -38,7 +32,7 @@ void add_argument(CaseKey& key, const std::string& part, std::size_t place) {
   const std::string text = part.substr(colon + 1);
   std::string name = colon == std::string::npos ? "" : part.substr(0, colon);
   if (name.empty()) name = place == 1 ? "bytes" : "arg" + std::to_string(place);
-  const std::optional<std::int64_t> number = whole_number(text);
+  const std::optional<std::int64_t> number = number_in<std::int64_t>(text);
   if (name == "bytes" && number >= 0) {
     key.bytes = number;
   } else if (name == "bytes") {
@@ -66,9 +60,10 @@ CaseKey key_of_benchmark(const std::string& name, const std::string& label, cons
       key.mode = *mode;
       key.backend = part;
       ++at;
-    } else if (part.starts_with("memory:") && !whole_number(part.substr(part.find(':') + 1))) {
+    } else if (part.starts_with("memory:") &&
+               !number_in<std::int64_t>(part.substr(part.find(':') + 1))) {
       add_argument(key, part, 0);  // It comes before a fixture's own arguments.
-    } else if (whole_number(part) || part.find(':') != std::string::npos) {
+    } else if (number_in<std::int64_t>(part) || part.find(':') != std::string::npos) {
       add_argument(key, part, ++arguments);
     } else {
       key.op += (key.op.empty() ? "" : "/") + part;

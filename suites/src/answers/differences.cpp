@@ -151,7 +151,8 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
     }
     if (const std::string words = difference_in_words(series.rows, "vs_host", false, "host memory");
         !words.empty())
-      answers.push_back({Answer::findings, fmt::format("On {} it is {}.", series.name, words)});
+      answers.push_back(
+          {Answer::findings, fmt::format("On {}, device memory is {}.", series.name, words)});
     const std::string words = difference_in_words(series.rows, "vs_blocking");
     if (!words.empty())
       by_mode.push_back(

@@ -4,7 +4,6 @@
 
 #include "draws.hpp"
 #include "planning.hpp"
-#include "results/row_samples.hpp"
 #include "test.hpp"
 #include "text/words.hpp"
 
@@ -150,22 +149,6 @@ void describe_map(Row& round, const Placement& placement) {
   round.resolved["alone"] = link_alone.find(round).has_value();
 }
 
-/// Of each link of one group, from its own origin's samples.
-void add_host_ratios(std::vector<Row>& links) {
-  std::map<std::string, const Row*> on_host;
-  for (const Row& link : links) {
-    if (!axes::memory_kinds.find(link) && link.status == Status::ok)
-      on_host[link.key.text()] = &link;
-  }
-  for (Row& link : links) {
-    if (!axes::memory_kinds.find(link) || link.status != Status::ok) continue;
-    CaseKey key = link.key;
-    axes::memory_kinds.clear(key);
-    if (const auto host = on_host.find(key.text()); host != on_host.end())
-      link.metrics["vs_host"] = ratio_metric(samples_in_passes(link), host->second->samples);
-  }
-}
-
 }  // namespace
 
 std::vector<Group> plan(const PlanRequest& request) {
@@ -245,7 +228,6 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
       link.samples = own.samples;
     }
   }
-  add_host_ratios(rows);
 }
 
 }  // namespace wirelap::detail::links_test

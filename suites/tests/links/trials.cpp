@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "results/row_samples.hpp"
 #include "test.hpp"
 #include "text/words.hpp"
 #include "util/grouped.hpp"
@@ -100,6 +101,26 @@ Row& judged(std::vector<Row*> measured) {
   return middle;
 }
 
+void add_host_ratios(std::vector<Row>& links) {
+  std::map<std::string, const Row*> by_key;
+  for (const Row& link : links) {
+    if (link.value("time")) by_key[link.key.text()] = &link;
+  }
+  const auto is_of_trial = [](const Row& link) {
+    return text_of(link.resolved, "alone") == "true";
+  };
+  for (Row& link : links) {
+    CaseKey key = link.key;
+    axes::memory_kinds.clear(key);
+    if (key == link.key || !link.value("time") || !by_key.contains(key.text())) continue;
+    const Row& host = *by_key.at(key.text());
+    // Only in a round were the two sampled in turn.
+    link.metrics["vs_host"] = is_of_trial(link) || is_of_trial(host)
+                                  ? Metric{.value = time_over(link, host)}
+                                  : ratio_metric(samples_in_passes(link), host.samples);
+  }
+}
+
 axes::Pairs::Pair ranks_of(const Row& link) {
   return axes::Pairs::parse(text_of(link.resolved, "pairs", "0:1")).list.front();
 }
@@ -175,6 +196,7 @@ void judge_links(std::vector<Row>& rows) {
   for_each_link(rows, [](Row& link, const std::vector<const Row*>& sound) {
     link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
   });
+  add_host_ratios(rows);
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const auto [origin, target] = ranks_of(row);
     return std::tuple(row.key.op != "latency", axes::link_map.of(row), row.key.bytes, origin,

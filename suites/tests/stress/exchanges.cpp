@@ -128,7 +128,7 @@ void Exchanges::allocate() {
   // Aligned to `align_` and to nothing larger within a page, so that 1 really misaligns.
   const std::size_t skew = align_ % page;
   const std::size_t span = round_up(size + skew, boundary);
-  memory_ = backend_.allocate(2 * span + boundary, kind_);
+  memory_ = backend_.allocate_in(kind_, 2 * span + boundary);
   const Buffer whole = memory_->buffer();
   const auto address = reinterpret_cast<std::uintptr_t>(whole.data);
   const std::size_t start = round_up(address, boundary) - address + skew;

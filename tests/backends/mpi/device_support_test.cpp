@@ -18,6 +18,8 @@ TEST_CASE("each MPI is asked in its own way whether it takes device memory", "[t
              says("no: ") && says("opal_cuda_support"));
   CHECK_THAT(answer({"Open MPI v4.1.4", "pml ucx", false}),
              says("unknown: this MPI cannot be asked"));
+  CHECK_THAT(answer({"Open MPI v5.0.9", "unknown", false, false, true}),
+             says("unknown: ") && says("--with-cuda"));
   CHECK_THAT(answer({"MPICH Version: 4.2.0", "unknown", false, false}),
              says("no: ") && says("MPIR_CVAR_ENABLE_GPU"));
   CHECK_THAT(answer({"MPICH Version: 3.4.2"}), says("unknown: "));
@@ -30,9 +32,9 @@ TEST_CASE("each MPI is asked in its own way whether it takes device memory", "[t
   ::unsetenv("MPICH_GPU_SUPPORT_ENABLED");
 }
 
-TEST_CASE("MPI's path for device memory is called staged only where every pair's is", "[two]") {
+TEST_CASE("MPI's path for device memory is called staged only where it is known to be", "[two]") {
   const Placement apart{.host_of = {0, 1}, .hosts = {"a", "b"}, .warnings = {}};
-  const Placement together{.host_of = {0, 0, 1}, .hosts = {"a", "b"}, .warnings = {}};
+  const Placement together{.host_of = {0, 0}, .hosts = {"a"}, .warnings = {}};
   const mpi::MpiFacts mpich{"MPICH Version: 4.2.0\nMPICH Device: ch4:ofi"};
   CHECK(mpi::device_path_of(mpich, apart) == "staged");
   CHECK(mpi::device_path_of(mpich, together) == "unknown");

@@ -3,6 +3,7 @@
 #include <wirelap/ofi/transport.hpp>
 
 #include "device/imitation.hpp"
+#include "device_memory.hpp"
 #include "job/distances.hpp"
 #include "strict_fabric.hpp"
 #include "support/ranks.hpp"
@@ -84,8 +85,7 @@ TEST_CASE("host memory beside device memory keeps an endpoint without FI_HMEM", 
     for (const Row& row : rows) {
       CAPTURE(row.key.text());
       const bool on_device = row.key.params.contains("memory");
-      if (!row.value("vs_median") || text_of(row.resolved, "alone") != "true")
-        CHECK((value(row, "vs_host") > 0) == on_device);
+      CHECK((value(row, "vs_host") > 0) == on_device);
       if (row.key.op == "send")
         CHECK(text_of(row.resolved, "inject") == (on_device ? "false" : "true"));
     }
@@ -116,12 +116,26 @@ TEST_CASE("a row tells whether device memory went direct, where the provider tel
   const auto path = [](const char* name, std::optional<bool> goes_direct) {
     const StrictFabric fabric =
         on_host_with_gpus({.name = name, .hmem = Hmem::peer_memory, .goes_direct = goes_direct});
-    return text_of(measure_on_device("latency", {{"op", "send"}}).at(0).resolved, "device_path");
+    std::string both =
+        text_of(measure_on_device("latency", {{"op", "send"}}).at(0).resolved, "device_path");
+    with_backend("ofi", {.buffers = {MemoryKind::cuda}}, [&](Backend& backend) {
+      const auto& own =
+          static_cast<BackendOf<ofi::Transport>&>(backend).net().transport().endpoint();
+      both += ", between hosts " + settle_device_path(*own.endpoint, own.config, true);
+    });
+    return both;
   };
-  CHECK(path("efa", true) == "direct");
-  CHECK(path("efa", false) == "staged");
-  CHECK(path("cxi", std::nullopt) == "unknown");
-  CHECK(path("tcp;ofi_rxm", std::nullopt) == "staged");
+  CHECK(path("efa", true) == "unknown, between hosts direct");
+  CHECK(path("efa", false) == "unknown, between hosts staged");
+  CHECK(path("cxi", std::nullopt) == "unknown, between hosts unknown");
+  CHECK(path("tcp;ofi_rxm", std::nullopt) == "staged, between hosts staged");
+}
+
+TEST_CASE("opx gets no flag that it refuses", "[devices]") {
+  const StrictFabric fabric = on_host_with_gpus(
+      {.name = "opx", .hmem = Hmem::peer_memory, .takes_device_only_flag = false});
+  CHECK(faults_of(measure_on_device("latency", {{"op", "send,put"}})) == "");
+  CHECK(StrictFabric::breaches() == "");
 }
 
 TEST_CASE("each rank takes its nearest device, and the NIC that is nearest to that", "[devices]") {
@@ -154,16 +168,22 @@ TEST_CASE("a program's own collectives take their scratch memory from the device
   const StrictFabric fabric = on_host_with_gpus({.name = "efa", .hmem = Hmem::peer_memory});
   with_backend("ofi", {.buffers = {MemoryKind::cuda}}, [](Backend& backend) {
     auto& net = static_cast<BackendOf<ofi::Transport>&>(backend).net();
-    const auto memory = backend.allocate(8, MemoryKind::cuda);
+    const auto memory = backend.allocate_in(MemoryKind::cuda, 8);
     const Buffer number = memory->buffer().first(8);
     std::int64_t on_host = net.rank() + 1;
     copy_memory(number, {reinterpret_cast<std::byte*>(&on_host), 8});
     net.run(net.allreduce(number, number, ElementType::int64));
     copy_memory({reinterpret_cast<std::byte*>(&on_host), 8}, number);
     CHECK(on_host == net.size() * (net.size() + 1) / 2);
-    const std::size_t before = net.scratch_pool().allocations();
-    CHECK(imitation::is_device(net.scratch_pool().take(8, MemoryKind::cuda)->buffer().data));
-    if (net.rank() == 0) CHECK(net.scratch_pool().allocations() == before);
+    detail::ScratchPool& pool = net.scratch_pool();
+    const std::size_t before = pool.allocations();
+    for (const MemoryKind kind :
+         {MemoryKind::cuda, MemoryKind::host, MemoryKind::cuda, MemoryKind::host}) {
+      std::unique_ptr<Memory> scratch = pool.take(8, kind);
+      CHECK(imitation::is_device(scratch->buffer().data) == (kind == MemoryKind::cuda));
+      pool.give_back(std::move(scratch));
+    }
+    CHECK(pool.allocations() == before + 1);  // Only the host's was new, and only once.
   });
   CHECK(StrictFabric::breaches() == "");
 }

@@ -38,7 +38,10 @@ int check_kind_of_memory(const fid* domain, const fi_mr_attr& attributes, std::u
                  "memory was registered as another kind");
   if (!is_device) return 0;
   state->require(state->has_hmem.at(domain), "device memory was registered without FI_HMEM");
-  state->require((flags & FI_HMEM_DEVICE_ONLY) != 0, "device memory was not said to be only there");
+  const bool is_only_there = (flags & FI_HMEM_DEVICE_ONLY) != 0;
+  if (is_only_there && !profile.takes_device_only_flag) return -FI_EINVAL;
+  state->require(is_only_there == profile.takes_device_only_flag,
+                 "device memory was not said to be only there");
   const int first = attributes.iface == FI_HMEM_CUDA ? imitation::first_handle : 0;
   state->require(
       attributes.device.cuda == first + imitation::device_holding(range.iov_base, range.iov_len),

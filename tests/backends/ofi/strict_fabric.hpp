@@ -55,7 +55,8 @@ struct Profile {
   std::vector<std::string> listed_before{};  ///< Further providers, as alike as can be.
   Hmem hmem = Hmem::refused;
   std::optional<std::uint32_t> api_version{};  ///< That of the headers, as if they were others.
-  std::optional<bool> goes_direct{};           ///< Where it has FI_OPT_FI_HMEM_P2P.
+  bool takes_device_only_flag = true;
+  std::optional<bool> goes_direct{};  ///< Where it has FI_OPT_FI_HMEM_P2P.
 };
 
 class StrictFabric {

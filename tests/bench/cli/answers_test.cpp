@@ -30,7 +30,7 @@ TEST_CASE("--summary prints the end of the run's table alone, from run and from 
   const std::string summary = box.output_of(run + " --summary -o r.json");
   CHECK(summary.starts_with("Summary of 2 ranks on "));
   CHECK(occurrences(summary, "\n") <= 40);
-  CHECK_THAT(summary, says("get on ofi:shm") && says("MPI over raw libfabric") &&
+  CHECK_THAT(summary, says("get on ofi:shm") && says("MPI against raw libfabric") &&
                           says("What nonblocking gains or costs") && says("72 rows: 72 ok"));
   CHECK(box.output_of("wirelap report r.json --summary") == summary);
   CHECK(box.output_of("wirelap report r.json --summary -o r.html") == summary);

@@ -8,8 +8,8 @@ namespace {
 
 const std::string with_driver =
     "env LD_LIBRARY_PATH=" WIRELAP_BUILD "/tests/imitation:$LD_LIBRARY_PATH ";
-const std::string with_device_mpi =
-    with_driver + "LD_PRELOAD=" WIRELAP_BUILD "/tests/imitation/libstaging_mpi.so ";
+const std::string with_device_mpi = with_driver + "OMPI_MCA_osc=rdma LD_PRELOAD=" WIRELAP_BUILD
+                                                  "/tests/imitation/libstaging_mpi.so ";
 const std::string one_sample = " --samples 1 --passes 1 --iterations 2 --warmup 0";
 const std::string one_send = "wirelap run latency --op send --sizes 8 --mode blocking" + one_sample;
 
@@ -36,7 +36,7 @@ TEST_CASE("every test moves device memory on MPI, and checks it there", "[device
       "--algorithm native,portable -o a.json --op send,ssend,exchange,put,get," + every_collective +
       one_sample);
   const json all = box.read_json("a.json");
-  CHECK(faulty_rows(all, "try --algorithm portable") == "");
+  CHECK(faulty_rows(all, "--algorithm portable") == "");
   CHECK(all["results"].size() > 500);
   box.output_of(with_device_mpi +
                 "wirelap run overlap stress links --backend mpi --memory cuda:host --sizes 64K " +
@@ -55,7 +55,7 @@ TEST_CASE("a list of memories is compared with the host's, and the context names
                                         brief);
   CHECK_THAT(out,
              says("cuda: rank 0 on device 0 (Imitation, PCI 0000:8a:00.0); rank 1 on device 1") &&
-                 says("memory=cuda") && says("b/host") && says("than host memory"));
+                 says("memory=cuda") && says("b/host") && says("device memory is"));
   const json results = box.read_json("r.json");
   CHECK(results["context"]["ranks"][1]["devices"]["cuda"]["pci"] == "0000:23:00.0");
   for (const json& row : results["results"]) {
@@ -112,6 +112,11 @@ TEST_CASE("where device memory cannot be had, the cause is named and nothing is 
                      "wirelap run latency --op send --backend mpi --memory cuda --sizes 600M"),
              says("on cuda device 0") && says("out of memory"));
   check_refusal(with_driver + on_mpi + " --device 3", "there is no cuda device 3", box);
+  if (box.output_of("wirelap info").find("Open MPI") != std::string::npos) {
+    CHECK_THAT(failure(with_device_mpi + "OMPI_MCA_osc=^sm wirelap run latency --op put --sizes 8 "
+                                         "--backend mpi --memory cuda:host"),
+               says("name one component"));
+  }
   check_refusal("wirelap run bsp --memory cuda", "no selected test uses --memory");
 }
 

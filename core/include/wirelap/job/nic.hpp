@@ -7,15 +7,16 @@
 
 namespace wirelap {
 
-/// The smallest part of a host that holds both a NIC and a GPU.
+/// The smallest part of a host that holds both a NIC and a GPU. The nearest come first, since
+/// the choice of a NIC compares them.
 enum class DeviceDistance : unsigned char {
-  pci_switch,
-  pci_switches,
-  host_bridge,
-  numa_node,
-  socket,
+  same_pci_switch,
+  through_pci_switches,
+  same_host_bridge,
+  same_numa_node,
+  same_socket,
   unknown,
-  sockets
+  other_socket
 };
 
 /// The network interface that one rank uses. What is not known is empty or 0.

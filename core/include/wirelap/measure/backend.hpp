@@ -45,17 +45,21 @@ class Backend {
   /// How far the cases that rotate through the workspaces have come since those were new.
   std::uint64_t rotation = 0;
 
-  /// Memory for one case alone. A device's only where the back end was opened with such `Needs`.
-  std::unique_ptr<Memory> allocate(std::size_t bytes, MemoryKind kind = MemoryKind::host) {
-    ++history.allocations;
-    return make_memory(bytes, kind);
+  /// Host memory for one case alone.
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  /// The same for other ranks to access. Collective.
+  virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
+
+  // The same of any kind that the back end's `Needs` had. Each rank gives its own.
+
+  virtual std::unique_ptr<Memory> allocate_in(MemoryKind /*kind*/, std::size_t bytes) {
+    return allocate(bytes);
   }
-  /// The same for other ranks to access. Collective; each rank gives its own kind.
-  std::unique_ptr<Region> expose(std::size_t bytes, MemoryKind kind = MemoryKind::host) {
-    ++history.allocations;
-    return make_region(bytes, kind);
+  virtual std::unique_ptr<Region> expose_in(MemoryKind /*kind*/, std::size_t bytes) {
+    return expose(bytes);
   }
-  [[nodiscard]] virtual bool takes_device_memory() const = 0;
+  /// If not, it is never open for more than host memory.
+  [[nodiscard]] virtual bool takes_device_memory() const { return false; }
 
   /// For the results' context: a case's own memory, once it has been written.
   void note_numa_nodes(Buffer buffer);
@@ -63,9 +67,6 @@ class Backend {
   const std::set<int>& numa_nodes();
 
  private:
-  virtual std::unique_ptr<Memory> make_memory(std::size_t bytes, MemoryKind kind) = 0;
-  virtual std::unique_ptr<Region> make_region(std::size_t bytes, MemoryKind kind) = 0;
-
   Job& job_;
   std::shared_ptr<Memory> workspace_;
   std::shared_ptr<Region> exposed_;
@@ -106,14 +107,20 @@ class BackendOf final : public Backend {
   }
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
-  [[nodiscard]] bool takes_device_memory() const override { return detail::TakesDeviceMemory<T>; }
 
- private:
-  std::unique_ptr<Memory> make_memory(std::size_t bytes, MemoryKind kind) override {
+  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
+    return allocate_in(MemoryKind::host, bytes);
+  }
+  std::unique_ptr<Region> expose(std::size_t bytes) override {
+    return expose_in(MemoryKind::host, bytes);
+  }
+  std::unique_ptr<Memory> allocate_in(MemoryKind kind, std::size_t bytes) override {
+    ++history.allocations;
     return detail::allocate_with(transport_, bytes, kind);
   }
-  std::unique_ptr<Region> make_region([[maybe_unused]] std::size_t bytes,
-                                      [[maybe_unused]] MemoryKind kind) override {
+  std::unique_ptr<Region> expose_in([[maybe_unused]] MemoryKind kind,
+                                    [[maybe_unused]] std::size_t bytes) override {
+    ++history.allocations;
     if constexpr (!RmaTransport<T>) {
       throw Error("this back end cannot expose memory to other ranks");
     } else if constexpr (detail::TakesDeviceMemory<T>) {
@@ -122,7 +129,9 @@ class BackendOf final : public Backend {
       return transport_.expose(bytes);
     }
   }
+  [[nodiscard]] bool takes_device_memory() const override { return detail::TakesDeviceMemory<T>; }
 
+ private:
   T transport_;
   Network<T> net_;
   std::shared_ptr<Network<T>> team_;

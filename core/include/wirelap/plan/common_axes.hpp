@@ -15,12 +15,24 @@ struct Percentage {
   [[nodiscard]] Value stored() const;
 };
 
+namespace detail {
+
+/// The whole list is one value, so that a device can repeat, as in `--device 0,0,1`.
+struct DeviceList {
+  static DeviceList parse(std::string_view text);
+  [[nodiscard]] Value stored() const;
+
+  std::vector<int> indices;
+};
+
+}  // namespace detail
+
 namespace axes {
 
 inline constexpr Axis<std::string> backend{
     .name = "backend",
     .placeholder = "LIST",
-    .help = "Each as NAME, or as NAME:PROVIDER from `wirelap info` (default: all)",
+    .help = "A back end's name, or NAME:PROVIDER as `wirelap info` lists them (default: all)",
     .kind = AxisKind::list};
 
 inline constexpr Axis<std::string> op{
@@ -61,20 +73,12 @@ inline constexpr Axis<MemoryKinds> memory_kinds{
     .parse = MemoryKinds::parse,
     .kind = AxisKind::list};
 
-/// One value, since a device may stand in it twice.
-struct DeviceList {
-  static DeviceList parse(std::string_view text);
-  [[nodiscard]] Value stored() const;
-
-  std::vector<int> indices;
-};
-
-inline constexpr Axis<DeviceList> device{
+inline constexpr Axis<detail::DeviceList> device{
     .name = "device",
     .placeholder = "LIST",
     .help =
         "GPUs for a host's ranks in turn, as `wirelap info` numbers them (default: the nearest)",
-    .parse = DeviceList::parse,
+    .parse = detail::DeviceList::parse,
     .kind = AxisKind::setting,
     .applies = [](const CaseKey& key, const OperationEntry&) {
       return key.params.contains(memory_kinds.name);
@@ -103,7 +107,9 @@ inline constexpr Axis<Duration> time{.name = "time",
 inline constexpr Axis<Percentage> precision{
     .name = "precision",
     .placeholder = "PERCENT",
-    .help = "Wanted half-width of the 95% interval; unless it is given, sampling aims at 1%",
+    .help =
+        "Mark rows whose 95% interval reaches further than this. If you give it, sampling also "
+        "aims at it, in place of 1%",
     .default_text = "20%",
     .parse = Percentage::parse,
     .kind = AxisKind::setting};
@@ -111,14 +117,14 @@ inline constexpr Axis<Percentage> precision{
 inline constexpr Axis<std::uint64_t> iterations{
     .name = "iterations",
     .placeholder = "N",
-    .help = "Operations per sample, instead of the pilot's choice",
+    .help = "Operations per sample (default: chosen by a short trial)",
     .parse = count_between<1, 1'000'000'000'000>,
     .kind = AxisKind::setting};
 
 inline constexpr Axis<std::uint64_t> samples{
     .name = "samples",
     .placeholder = "N",
-    .help = "Samples per case, instead of the pilot's choice",
+    .help = "Samples per case (default: chosen by a short trial)",
     .parse = count_between<1, 1'000'000>,
     .kind = AxisKind::setting};
 

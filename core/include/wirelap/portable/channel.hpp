@@ -27,7 +27,7 @@ class Channel {
 
     [[gnu::always_inline]] bool await_ready() {
       if constexpr (MayOrderSends<T>) {
-        if (channel->has_company()) return channel->start_without_send(*this);
+        if (channel->must_defer_sends()) return channel->start_without_send(*this);
       }
       return Base::await_ready();
     }
@@ -64,7 +64,8 @@ class Channel {
   /// Awaits the sends. Until then their buffers must stay as they are, and stay allocated.
   End finish() { return End(*this); }
 
-  /// `usual`, or while a send may still be reading that, as much other memory until the end.
+  /// A buffer that is safe to write: `usual`, or, while a send is unfinished, scratch of the same
+  /// size that lives as long as the channel.
   Buffer writable(Buffer usual) {
     return is_sending() ? spares_.emplace_front(net, Buffer{}, usual.size, usual).buffer() : usual;
   }
@@ -72,7 +73,8 @@ class Channel {
   Net& net;
 
  private:
-  [[nodiscard]] bool has_company() const {
+  /// Other coroutines wait too, and there are enough ranks for a circle.
+  [[nodiscard]] bool must_defer_sends() const {
     return !net.loop().has_no_waiters() && !net.blocking() && net.whole().size() > 2;
   }
 

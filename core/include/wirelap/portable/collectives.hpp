@@ -108,12 +108,12 @@ Task run(Net& net, op::Allreduce op, Buffer given = {}) {
   copy_memory(op.in, so_far);
 }
 
-/// A binomial tree; when large, straight from the root. Scratch: `staging` of all blocks.
+/// A binomial tree; when large, straight from the root. Scratch: `tree_scratch` of all blocks.
 template <Messaging Net>
 Task run(Net& net, op::Scatter op, Buffer given = {}) {
   detail::Channel channel(net);
   const std::size_t block = op.in.size;
-  if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
+  if (!detail::goes_along_tree(net, block * static_cast<std::size_t>(net.size()))) {
     const detail::EvenParts out{op.out, net.size()};
     co_await detail::scatter_directly(channel, out, op.in, op.root);
     co_await channel.finish();
@@ -134,12 +134,12 @@ Task run(Net& net, op::Scatter op, Buffer given = {}) {
   co_await channel.finish();
 }
 
-/// A binomial tree; when large, straight to the root. Scratch: `staging` of all blocks.
+/// A binomial tree; when large, straight to the root. Scratch: `tree_scratch` of all blocks.
 template <Messaging Net>
 Task run(Net& net, op::Gather op, Buffer given = {}) {
   detail::Channel channel(net);
   const std::size_t block = op.out.size;
-  if (!detail::uses_staging(net, block * static_cast<std::size_t>(net.size()))) {
+  if (!detail::goes_along_tree(net, block * static_cast<std::size_t>(net.size()))) {
     const detail::EvenParts in{op.in, net.size()};
     co_await detail::gather_directly(channel, op.out, in, op.root);
     co_await channel.finish();
@@ -160,12 +160,12 @@ Task run(Net& net, op::Gather op, Buffer given = {}) {
   co_await channel.finish();
 }
 
-/// Bruck's doubling; when large, a ring. Scratch: `staging` of all blocks.
+/// Bruck's doubling; when large, a ring. Scratch: `tree_scratch` of all blocks.
 template <Messaging Net>
 Task run(Net& net, op::Allgather op, Buffer given = {}) {
   detail::Channel channel(net);
   const std::size_t block = op.out.size;
-  if (!detail::uses_staging(net, op.in.size)) {
+  if (!detail::goes_along_tree(net, op.in.size)) {
     const detail::EvenParts in{op.in, net.size()};
     copy_memory(in[net.rank()], op.out);
     co_await detail::ring_allgather(channel, in);

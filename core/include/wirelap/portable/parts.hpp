@@ -11,7 +11,7 @@ namespace wirelap::detail {
 
 /// The scratch bytes for passing `all_blocks` along a tree. Beyond a few pages, the copies on the
 /// way cost more than the rounds that they save, and blocks go straight to their ranks.
-constexpr std::size_t staging(std::size_t all_blocks) {
+constexpr std::size_t tree_scratch(std::size_t all_blocks) {
   return all_blocks <= std::size_t{64} * 1024 ? all_blocks : 0;
 }
 
@@ -23,7 +23,7 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
 /// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
 /// The host does the arithmetic, so numbers that lie on a device go there and back.
 void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how);
-/// How often they have.
+/// How many calls of `combine` have copied their numbers from a device and back.
 std::size_t staged_combinations();
 
 /// A buffer cut into one part for each rank, as evenly as whole units allow.

@@ -21,8 +21,8 @@ int behind(const Net& net, int distance) {
 
 /// Whether `all_blocks` go through scratch memory, in log P rounds.
 template <Messaging Net>
-bool uses_staging(const Net& net, std::size_t all_blocks) {
-  return net.size() > 3 && staging(all_blocks) == all_blocks &&
+bool goes_along_tree(const Net& net, std::size_t all_blocks) {
+  return net.size() > 3 && tree_scratch(all_blocks) == all_blocks &&
          all_blocks <= net.transport().limits().message;
 }
 

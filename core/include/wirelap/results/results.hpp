@@ -18,7 +18,7 @@ struct Context {
   ClockQuality clock;
   Fields environment;  ///< The variables that tune the back ends' libraries, and no others.
   NicsByBackend nics{};
-  DevicesByKind devices{};
+  detail::DevicesByKind devices{};
 };
 
 struct Results {

@@ -17,6 +17,15 @@ std::optional<T> leading_number(std::string_view text) {
   return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+/// The number that is all of `text`.
+template <class T>
+std::optional<T> number_in(std::string_view text) {
+  T number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
 struct Quantity {
   double number = 0;
   std::string unit;  ///< As written, without spaces, and with a micro sign as "u".

@@ -13,9 +13,6 @@ namespace wirelap {
 /// As in "window ran as 1024", for a param that the row's `resolved` falls short of. Else nothing.
 std::string shortfall_of(const Row& row);
 
-/// Each case's rows over the launches, in order of first appearance.
-std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches);
-
 /// Each case's median over the launches, with an interval between launches. A case is ok only if
 /// it is in every launch, and has a shortfall if it has one in any. What a row says yes or no to
 /// goes by majority. Each row warns if the launches' contexts differ. One launch is given back as

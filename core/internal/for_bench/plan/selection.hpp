@@ -41,4 +41,7 @@ struct BackendRequest {
 std::vector<BackendRequest> select_backends(const Registry& registry, const Settings& settings,
                                             bool launched = true);
 
+/// That of a back end's name, such as "FAMILY:PROVIDER", or null.
+const BackendFamily* family_named(const Registry& registry, const std::string& backend);
+
 }  // namespace wirelap

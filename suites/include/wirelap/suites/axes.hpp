@@ -93,7 +93,9 @@ inline constexpr Axis<Completion> completion{
 inline constexpr Axis<ElementType> type{
     .name = "type",
     .placeholder = "int32|int64|float|double|int8",
-    .help = "The numbers; unless this is given, compare-swap takes int32 and other atomics int64",
+    .help =
+        "The element type of reductions and atomics. Without it, compare-swap takes int32, and the "
+        "other atomics int64",
     .default_text = "double",
     .applies = detail::where<&OperationInfo::typed>,
     // Networks do their atomics on integers, and most leave other numbers to software. A swap of 64

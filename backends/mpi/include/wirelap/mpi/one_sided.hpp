@@ -29,7 +29,7 @@ class RmaWindow final : public Region {
  public:
   /// Without `given` pages, the memory is MPI's own.
   RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned,
-            std::unique_ptr<Pages> given = nullptr);
+            std::unique_ptr<Pages> given);
   RmaWindow(const RmaWindow&) = delete;
   RmaWindow& operator=(const RmaWindow&) = delete;
   ~RmaWindow() override;

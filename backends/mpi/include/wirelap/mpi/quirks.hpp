@@ -52,6 +52,7 @@ enum class Quirk : unsigned char {
   has_no_atomics_on_device,
   reduces_on_device_only_blocking,
   has_no_reduce_scatter_on_device,
+  splits_over_mixed_windows,
 };
 
 struct QuirkRow {
@@ -100,9 +101,15 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
      "Open MPI's manual excludes accumulates and atomics on device memory"},
     // Only coll/cuda and coll/accelerator stage a reduction, and they have no other calls.
     {"Open MPI", never, Quirk::reduces_on_device_only_blocking,
-     "Open MPI reduces device memory only in plain blocking calls; try --algorithm portable"},
+     "Open MPI reduces device memory only in plain blocking calls; "
+     "see `wirelap run --algorithm portable`"},
     {"Open MPI", {6, 0, 0}, Quirk::has_no_reduce_scatter_on_device,
-     "Open MPI before 6.0 has no MPI_Reduce_scatter on device memory; try --algorithm portable"},
+     "Open MPI before 6.0 has no MPI_Reduce_scatter on device memory; "
+     "see `wirelap run --algorithm portable`"},
+    // Each rank chooses alone, and osc/rdma may stand back only where the memory is a device's.
+    {"Open MPI", never, Quirk::splits_over_mixed_windows,
+     "Open MPI can hang in making a window of host memory on some ranks and device memory on "
+     "others; name one component for it, as with `--mca osc ucx`"},
     // Cray's MPI says that it is MPICH too, but PALS or srun starts it.
     {"MPICH", never, Quirk::needs_launcher_flags_under_hydra,
      "inside a batch allocation the ranks would leave this host; and its name need not resolve",

@@ -26,6 +26,7 @@ enum class Quirk : unsigned char {
   slow_for_old_programs,
   // Memory.
   cannot_bind_memory,
+  refuses_device_only_flag,
   takes_device_memory_if_told,
   // Messages and queues.
   keeps_few_unexpected,

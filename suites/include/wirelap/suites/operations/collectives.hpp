@@ -23,9 +23,9 @@ inline std::size_t unless_large(const Site& site) {
   return is_large(site.bytes, site.ranks) ? 0 : one_per_round(site);
 }
 
-/// The same where blocks go straight to their ranks if they are too many to stage.
-inline std::size_t if_staged(const Site& site) {
-  return staging(site.all_blocks()) == site.all_blocks() ? one_per_round(site) : 0;
+/// The same where blocks go straight to their ranks if they are too many for a tree.
+inline std::size_t if_along_tree(const Site& site) {
+  return tree_scratch(site.all_blocks()) == site.all_blocks() ? one_per_round(site) : 0;
 }
 
 }  // namespace wirelap::detail
@@ -125,7 +125,7 @@ struct Scatter {
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.all_blocks() : 0,
             .in = site.bytes,
-            .scratch = detail::staging(site.all_blocks()),
+            .scratch = detail::tree_scratch(site.all_blocks()),
             .early_messages = 1};
   }
   static op::Scatter issue(const Site& /*site*/, const Slot& slot) {
@@ -147,8 +147,8 @@ struct Gather {
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
             .in = site.origin ? site.all_blocks() : 0,
-            .scratch = detail::staging(site.all_blocks()),
-            .early_messages = detail::if_staged(site)};
+            .scratch = detail::tree_scratch(site.all_blocks()),
+            .early_messages = detail::if_along_tree(site)};
   }
   static op::Gather issue(const Site& /*site*/, const Slot& slot) {
     return {slot.out, slot.in, slot.root};
@@ -169,8 +169,8 @@ struct Allgather {
   static Layout layout(const Site& site) {
     return {.out = site.bytes,
             .in = site.all_blocks(),
-            .scratch = detail::staging(site.all_blocks()),
-            .early_messages = detail::if_staged(site)};
+            .scratch = detail::tree_scratch(site.all_blocks()),
+            .early_messages = detail::if_along_tree(site)};
   }
   static op::Allgather issue(const Site& /*site*/, const Slot& slot) { return {slot.out, slot.in}; }
   static void expect(const Site& site, const Slot& slot, Expectation& expected) {
