@@ -59,7 +59,8 @@ TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
   for (const Test& test : standard_tests().tests()) {
     words.push_back(test.name);
     for (const AnyAxis& axis : test.axes) {
-      const std::vector<AnyAxis> common = axes::with_sampling({axes::tail, axes::pages});
+      const std::vector<AnyAxis> common =
+          axes::with_sampling({axes::tail, axes::pages, axes::memory_kinds, axes::device});
       if (std::ranges::count(common, axis.name, &AnyAxis::name) == 0) words.push_back(axis.name);
     }
   }

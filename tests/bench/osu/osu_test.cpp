@@ -153,7 +153,7 @@ TEST_CASE("what the OSU front end prints reads back as what it saved", "[osu]") 
 
 TEST_CASE("OSU's other flags are refused by name", "[osu]") {
   for (const auto& [arguments, text] : std::vector<std::pair<std::string, std::string>>{
-           {"latency -d cuda", "does not support '-d'"},
+           {"latency -r gpu", "does not support '-r'"},
            {"latency --graph png", "-o FILE.html"},
            {"latency -W 4", "does not support '-W'"},
            {"latency --nonsense", "does not support '--nonsense'"},

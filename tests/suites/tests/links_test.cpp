@@ -265,7 +265,8 @@ TEST_CASE("links compares two ranks on one processor only with others that share
     }
     return standard_tests().find_test("links")->follow_up(rows);
   };
-  CHECK_THAT(suspects(false), says("sim latency 8 host 0:2") && says("sim latency 8 host 1:3"));
+  CHECK_THAT(suspects(false),
+             says("sim latency 8 host host 0:2") && says("sim latency 8 host host 1:3"));
   CHECK(suspects(true) == "");
 }
 
