@@ -1,7 +1,7 @@
 #pragma once
 
-// Where particular MPI libraries need particular treatment. No other file asks for a library by
-// name: it asks for a `Quirk`.
+// Where particular MPI libraries need particular treatment. Other files ask for a `Quirk`, not for
+// a library's name, except that device_support.cpp knows how each turns on device memory.
 
 #include <mpi.h>
 
