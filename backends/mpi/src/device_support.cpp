@@ -61,7 +61,7 @@ DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
     return DeviceSupport{DeviceSupport::no,
                          fmt::format("this MPI takes no {} memory; {}", name, remedy)};
   };
-  const DeviceSupport untold{
+  DeviceSupport untold{
       DeviceSupport::unknown,
       fmt::format("this MPI cannot be asked whether it takes {} memory; it is tried, and the run "
                   "ends if it does not",

@@ -118,7 +118,8 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
         keeps ? early_devices.at(kind) : choose_among(options.visible, kind, settings, local_rank);
   });
   std::vector<DeviceOptions> all;
-  for (std::string bytes : job.gather(wire::pack(options.own, pack_devices(options.visible)))) {
+  for (const std::string& bytes :
+       job.gather(wire::pack(options.own, pack_devices(options.visible)))) {
     std::string visible;
     wire::unpack(bytes, options.own, visible);
     all.push_back({unpack_devices(visible), options.own});

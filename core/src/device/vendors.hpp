@@ -11,7 +11,7 @@ namespace wirelap {
 class DriverLibrary {
  public:
   /// Takes the first of `names` that loads. Throws `Unsupported`.
-  explicit DriverLibrary(std::initializer_list<const char*> names);
+  DriverLibrary(std::initializer_list<const char*> names);
 
   /// Each argument must have the type of the function's parameter.
   template <class Result = int, class... Arguments>
