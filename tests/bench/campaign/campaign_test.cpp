@@ -352,7 +352,7 @@ TEST_CASE("the shipped campaigns can be planned for a cluster that is not here",
   const Sandbox box;
   const Outcome outcome = box.run(
       "wirelap campaign $SOURCE/docs/campaigns/acceptance.toml --dry-run --set nodes=64 --set "
-      "nics=4");
+      "nics=4 --set devices=4");
   CHECK(outcome.err.empty());
   CHECK_THAT(outcome.out, says("for 256 ranks\n  srun --mpi=pmix -N 64 --ntasks-per-node=4"));
   CHECK_THAT(box.run("wirelap campaign $SOURCE/docs/campaigns/two-mpis.toml --dry-run").err,
