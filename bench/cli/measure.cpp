@@ -44,12 +44,16 @@ ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) 
     return row.key.params.contains(axes::memory_kinds.name);
   };
   const auto on_device = std::ranges::find_if(rows, is_on_device);
-  if (std::ranges::all_of(asked, &MemoryKinds::has_device) && on_device != rows.end() &&
-      std::ranges::none_of(
-          rows, [&](const Row& row) { return is_on_device(row) && row.status == Status::ok; })) {
-    print_error(fmt::format("no case could run in device memory; the first is {}: {}",
-                            on_device->key.text(), on_device->reason));
-    return ExitCode::failed;
+  if (on_device != rows.end() && std::ranges::none_of(rows, [&](const Row& row) {
+        return is_on_device(row) && row.status == Status::ok;
+      })) {
+    const std::string text = fmt::format("no case could run in device memory; the first is {}: {}",
+                                         on_device->key.text(), on_device->reason);
+    if (std::ranges::all_of(asked, &MemoryKinds::has_device)) {
+      print_error(text);
+      return ExitCode::failed;
+    }
+    print_warning(text);
   }
   if (request.strict && first(Status::skipped) != rows.end()) {
     const bool was_asked = request.arguments.has(options::strict);

@@ -100,7 +100,9 @@ TEST_CASE("where device memory cannot be had, the cause is named and nothing is 
   const std::string without_driver = "env LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH ";
   CHECK_THAT(failure(without_driver + one_send + " --memory cuda --op barrier"),
              says("cannot load the GPU's driver") && says("libcuda.so.1"));
-  CHECK(box.run(without_driver + one_send + " --memory host,cuda").code == 0);
+  const Outcome beside_host = box.run(without_driver + one_send + " --memory host,cuda --summary");
+  CHECK(beside_host.code == 0);
+  CHECK(occurrences(beside_host.err, "libcuda.so.1") == 1);
   const std::string on_mpi = one_send + " --backend mpi --memory cuda";
   CHECK_THAT(failure(with_driver + "CUDA_VISIBLE_DEVICES= " + on_mpi),
              says("the cuda driver finds no device") && says("CUDA_VISIBLE_DEVICES is ''"));
