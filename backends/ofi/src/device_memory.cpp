@@ -36,8 +36,8 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
         fmt::format("this back end was not opened for {} memory; say so in its Needs", kind));
   Driver& driver = Driver::in_use(pages.kind());
   attributes.iface = pages.kind() == MemoryKind::cuda ? FI_HMEM_CUDA : FI_HMEM_ROCR;
-  attributes.device.cuda =
-      driver.handle_of(driver.own);  // `rocr`, which is newer, is the same int.
+  // Newer headers also have `device.rocr`, which is the same int.
+  attributes.device.cuda = driver.handle_of(driver.own);
   const std::uint64_t flags =
       has_quirk(config.provider(), Quirk::refuses_device_only_flag) ? 0 : FI_HMEM_DEVICE_ONLY;
   fid_mr* raw = nullptr;

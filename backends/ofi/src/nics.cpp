@@ -9,20 +9,22 @@
 #include "job/host.hpp"
 #include "job/wire.hpp"
 
+namespace wirelap {
+
+template <>
+inline constexpr auto wire::members<Nic> =
+    std::tuple(&Nic::name, &Nic::network, &Nic::pci, &Nic::bits_per_second, &Nic::numa_distance,
+               &Nic::device_distance);
+
+template <>
+inline constexpr auto wire::members<ofi::detail::NicOption> =
+    std::tuple(&ofi::detail::NicOption::nic, &ofi::detail::NicOption::ip_address,
+               &ofi::detail::NicOption::filters_strictly, &ofi::detail::NicOption::is_named);
+
+}  // namespace wirelap
+
 namespace wirelap::ofi::detail {
 namespace {
-
-std::string pack_nic(const Nic& nic) {
-  return wire::pack(nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance,
-                    nic.device_distance);
-}
-
-Nic unpack_nic(const std::string& bytes) {
-  Nic nic;
-  wire::unpack(bytes, nic.name, nic.network, nic.pci, nic.bits_per_second, nic.numa_distance,
-               nic.device_distance);
-  return nic;
-}
 
 /// Linux's reverse-path filter, whose mode is the higher of two settings.
 bool filters_strictly(const std::string& interface) {
@@ -68,26 +70,15 @@ std::string own_gpu(const Job& job) {
   return "";
 }
 
-std::string pack_options(std::span<const Provider> own, const std::string& named,
-                         const std::string& gpu) {
-  std::vector<std::string> options;
-  for (const Provider* provider : distinct_devices(own, named)) {
-    const bool filters = provider->has(Quirk::uses_sockets) && filters_strictly(provider->domain);
-    options.push_back(wire::pack(pack_nic(nic_of(*provider, gpu)), provider->ip_address, filters,
-                                 !named.empty() && provider->domain == named));
-  }
-  return wire::pack(options);
-}
-
-std::vector<NicOption> unpack_options(const std::string& bytes) {
-  std::vector<std::string> packed;
-  wire::unpack(bytes, packed);
+std::vector<NicOption> nic_options(std::span<const Provider> own, const std::string& named,
+                                   const std::string& gpu) {
   std::vector<NicOption> options;
-  for (const std::string& one : packed) {
-    NicOption& option = options.emplace_back();
-    std::string nic;
-    wire::unpack(one, nic, option.ip_address, option.filters_strictly, option.is_named);
-    option.nic = unpack_nic(nic);
+  for (const Provider* provider : distinct_devices(own, named)) {
+    options.push_back({.nic = nic_of(*provider, gpu),
+                       .ip_address = provider->ip_address,
+                       .filters_strictly =
+                           provider->has(Quirk::uses_sockets) && filters_strictly(provider->domain),
+                       .is_named = !named.empty() && provider->domain == named});
   }
   return options;
 }
@@ -108,19 +99,17 @@ NicShares agree_on_nics(Job& job, std::span<const Provider> own,
   const std::size_t local_rank = job.placement().local_rank(job.rank());
   std::string bytes;
   together(job, [&] {
-    bytes = pack_options(own, named.empty() ? "" : named[local_rank % named.size()], own_gpu(job));
+    const std::string name = named.empty() ? "" : named[local_rank % named.size()];
+    bytes = wire::pack(nic_options(own, name, own_gpu(job)));
   });
   std::vector<std::vector<NicOption>> options;
-  for (const std::string& packed : job.gather(bytes)) options.push_back(unpack_options(packed));
+  for (const std::string& packed : job.gather(bytes)) wire::unpack(packed, options.emplace_back());
   NicShares shares;
   if (job.rank() == 0)
     shares = share_nics(options, job.placement(), own.front().has(Quirk::uses_sockets));
-  std::vector<std::string> nics;
-  for (const Nic& nic : std::exchange(shares.by_rank, {})) nics.push_back(pack_nic(nic));
-  bytes = wire::pack(nics, shares.warnings);
+  bytes = wire::pack(shares.by_rank, shares.warnings);
   job.broadcast(bytes);
-  wire::unpack(bytes, nics, shares.warnings);
-  for (const std::string& nic : nics) shares.by_rank.push_back(unpack_nic(nic));
+  wire::unpack(bytes, shares.by_rank, shares.warnings);
   return shares;
 }
 

@@ -15,6 +15,11 @@
 #include "text/words.hpp"
 
 namespace wirelap {
+
+template <>
+inline constexpr auto wire::members<DeviceFacts> = std::tuple(
+    &DeviceFacts::index, &DeviceFacts::name, &DeviceFacts::pci, &DeviceFacts::numa_distance);
+
 namespace {
 
 /// What `take_devices_early` took.
@@ -41,24 +46,6 @@ struct DeviceOptions {
   std::vector<DeviceFacts> visible{};
   int own = -1;
 };
-
-std::string pack_devices(std::span<const DeviceFacts> devices) {
-  std::vector<std::string> each;
-  for (const DeviceFacts& own : devices)
-    each.push_back(wire::pack(own.index, own.name, own.pci, own.numa_distance));
-  return wire::pack(each);
-}
-
-std::vector<DeviceFacts> unpack_devices(const std::string& bytes) {
-  std::vector<std::string> each;
-  wire::unpack(bytes, each);
-  std::vector<DeviceFacts> devices;
-  for (const std::string& one : each) {
-    DeviceFacts& own = devices.emplace_back();
-    wire::unpack(one, own.index, own.name, own.pci, own.numa_distance);
-  }
-  return devices;
-}
 
 /// A rank whose device a lower rank of its host has too takes the nearest idle one, if there is
 /// one.
@@ -118,18 +105,17 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
         keeps ? early_devices.at(kind) : choose_among(options.visible, kind, settings, local_rank);
   });
   std::vector<DeviceOptions> all;
-  for (const std::string& bytes :
-       job.gather(wire::pack(options.own, pack_devices(options.visible)))) {
-    std::string visible;
-    wire::unpack(bytes, options.own, visible);
-    all.push_back({unpack_devices(visible), options.own});
+  for (const std::string& bytes : job.gather(wire::pack(options.own, options.visible))) {
+    DeviceOptions& other = all.emplace_back();
+    wire::unpack(bytes, other.own, other.visible);
   }
   if (!settings.has(axes::device)) use_idle_devices(all, job.placement());
   std::vector<DeviceFacts> by_rank;
   for (const DeviceOptions& own : all) by_rank.push_back(own.taken());
-  std::string bytes = pack_devices(by_rank);
+  std::string bytes = wire::pack(by_rank);
   job.broadcast(bytes);
-  return unpack_devices(bytes);
+  wire::unpack(bytes, by_rank);
+  return by_rank;
 }
 
 }  // namespace

@@ -7,6 +7,17 @@
 
 namespace wirelap {
 
+template <>
+inline constexpr auto wire::members<Place> = std::tuple(
+    &Place::host, &Place::machine, &Place::cpus, &Place::cores, &Place::memory, &Place::last_cache);
+
+/// What `assess` works out.
+template <>
+inline constexpr auto wire::members<Placement> =
+    std::tuple(&Placement::host_of, &Placement::hosts, &Placement::one_machine,
+               &Placement::oversubscribed, &Placement::memory, &Placement::ranks_sharing_memory,
+               &Placement::warnings, &Placement::first_on_processor, &Placement::last_cache);
+
 Job::Job(Control& control, const Place& here, ClockQuality clock)
     : control_(control), rank_(control.rank()), size_(control.size()), clock_(clock) {
   // Until the placement is known, ranks may be sharing cores.
@@ -17,21 +28,13 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
   };
   control_.set_idle([this] { between_polls(); });
 
-  for (const std::string& bytes : gather(wire::pack(here.host, here.machine, here.cpus, here.cores,
-                                                    here.memory, here.last_cache))) {
-    Place& place = places_.emplace_back();
-    wire::unpack(bytes, place.host, place.machine, place.cpus, place.cores, place.memory,
-                 place.last_cache);
-  }
-  Placement& p = placement_;
-  if (rank_ == 0) p = assess(places_);
-  std::string bytes =
-      wire::pack(p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-                 p.ranks_sharing_memory, p.warnings, p.first_on_processor, p.last_cache);
+  for (const std::string& bytes : gather(wire::pack(here)))
+    wire::unpack(bytes, places_.emplace_back());
+  if (rank_ == 0) placement_ = assess(places_);
+  std::string bytes = wire::pack(placement_);
   broadcast(bytes);
-  wire::unpack(bytes, p.host_of, p.hosts, p.one_machine, p.oversubscribed, p.memory,
-               p.ranks_sharing_memory, p.warnings, p.first_on_processor, p.last_cache);
-  pulse_.yields_ = p.oversubscribed;
+  wire::unpack(bytes, placement_);
+  pulse_.yields_ = placement_.oversubscribed;
 }
 
 Job::~Job() { control_.set_idle({}); }

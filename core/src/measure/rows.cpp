@@ -10,28 +10,17 @@
 #include "results/row_samples.hpp"
 
 namespace wirelap {
+
+using NamedMetric = std::pair<std::string, Metric>;
+
+template <>
+inline constexpr auto wire::members<Metric> =
+    std::tuple(&Metric::unit, &Metric::better, &Metric::value, &Metric::ci, &Metric::mean);
+template <>
+inline constexpr auto wire::members<NamedMetric> =
+    std::tuple(&NamedMetric::first, &NamedMetric::second);
+
 namespace {
-
-std::string pack(const Metrics& metrics) {
-  std::vector<std::string> entries;
-  for (const auto& [name, m] : metrics) {
-    entries.push_back(wire::pack(name, m.unit, m.better, m.value, m.ci, m.mean));
-  }
-  return wire::pack(entries);
-}
-
-Metrics unpack(const std::string& bytes) {
-  std::vector<std::string> entries;
-  wire::unpack(bytes, entries);
-  Metrics metrics;
-  for (const std::string& entry : entries) {
-    std::string name;
-    Metric m;
-    wire::unpack(entry, name, m.unit, m.better, m.value, m.ci, m.mean);
-    metrics[name] = m;
-  }
-  return metrics;
-}
 
 void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -40,13 +29,13 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
 std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state, bool with_samples) {
   std::vector<double> samples;
   if (with_samples) samples = state.own.at("time");
-  const std::string own = wire::pack(pack(state.traits->rank_metrics(state.own)), samples);
+  const Metrics own = state.traits->rank_metrics(state.own);
+  std::vector<NamedMetric> metrics(own.begin(), own.end());
   std::vector<RankMetrics> ranks;
-  for (int rank = 0; const std::string& bytes : job.gather(own)) {
-    std::string metrics;
+  for (int rank = 0; const std::string& bytes : job.gather(wire::pack(metrics, samples))) {
     RankMetrics entry{rank++};
     wire::unpack(bytes, metrics, entry.samples);
-    entry.metrics = unpack(metrics);
+    entry.metrics = {metrics.begin(), metrics.end()};
     if (!entry.metrics.empty()) ranks.push_back(std::move(entry));
   }
   return ranks;

@@ -4,12 +4,26 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 #include <wirelap/error.hpp>
 
 // Plain values on the control plane. Ranks run one build, so byte order and layout agree.
 namespace wirelap::wire {
+
+/// A struct that holds text or lists specialises this, as a tuple of the members that travel.
+template <class T>
+inline constexpr std::tuple<> members{};
+
+template <class T>
+concept Record = std::tuple_size_v<decltype(members<T>)> > 0;
+
+// Declared first, since lists and records may hold each other.
+template <Record T>
+void write(std::string& bytes, const T& record);
+template <Record T>
+void read(std::string_view& bytes, T& record);
 
 template <class T>
   requires std::is_trivially_copyable_v<T>
@@ -26,6 +40,11 @@ template <class T>
 void write(std::string& bytes, const std::vector<T>& items) {
   write(bytes, static_cast<std::uint64_t>(items.size()));
   for (const T& item : items) write(bytes, item);
+}
+
+template <Record T>
+void write(std::string& bytes, const T& record) {
+  std::apply([&](auto... member) { (write(bytes, record.*member), ...); }, members<T>);
 }
 
 inline std::string_view take(std::string_view& bytes, std::uint64_t count) {
@@ -55,6 +74,11 @@ void read(std::string_view& bytes, std::vector<T>& items) {
   read(bytes, count);
   items.clear();
   while (items.size() < count) read(bytes, items.emplace_back());
+}
+
+template <Record T>
+void read(std::string_view& bytes, T& record) {
+  std::apply([&](auto... member) { (read(bytes, record.*member), ...); }, members<T>);
 }
 
 template <class... T>

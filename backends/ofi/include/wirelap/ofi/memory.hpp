@@ -25,8 +25,8 @@ class Registration {
  private:
   Endpoint& endpoint_;
   Pages pages_;
-  std::shared_ptr<int>
-      dmabuf_;  ///< An open file descriptor, where the pages are registered by one.
+  /// An open file descriptor, where the pages are registered by one.
+  std::shared_ptr<int> dmabuf_;
   Handle<fid_mr> handle_;
 };
 
