@@ -77,4 +77,12 @@ inline const std::string short_time = " --benchmark_min_time=0.001 --benchmark_c
 
 inline const std::string brief = " --samples 6 --iterations 4 --warmup 0";
 
+/// Before a command: it finds the imitated GPU drivers, and with the second its MPI takes their
+/// memory.
+inline const std::string with_driver =
+    "env LD_LIBRARY_PATH=" WIRELAP_BUILD "/tests/imitation:$LD_LIBRARY_PATH ";
+inline const std::string with_device_mpi = with_driver +
+                                           "OMPI_MCA_osc=rdma LD_PRELOAD=" WIRELAP_BUILD
+                                           "/tests/imitation/libstaging_mpi.so ";
+
 }  // namespace wirelap::test

@@ -6,10 +6,6 @@
 namespace wirelap::test {
 namespace {
 
-const std::string with_driver =
-    "env LD_LIBRARY_PATH=" WIRELAP_BUILD "/tests/imitation:$LD_LIBRARY_PATH ";
-const std::string with_device_mpi = with_driver + "OMPI_MCA_osc=rdma LD_PRELOAD=" WIRELAP_BUILD
-                                                  "/tests/imitation/libstaging_mpi.so ";
 const std::string one_sample = " --samples 1 --passes 1 --iterations 2 --warmup 0";
 const std::string one_send = "wirelap run latency --op send --sizes 8 --mode blocking" + one_sample;
 

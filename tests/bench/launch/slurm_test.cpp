@@ -146,11 +146,15 @@ TEST_CASE("the shipped acceptance runs under srun, with a clause met and a claus
           "[slurm]") {
   if (!has_slurm()) return;
   const Sandbox box;
-  // One launch of each job, and clause 4.4 made lax enough for any machine.
-  box.write("c.toml", box.output_of("sed 's/^launches = 7/launches = 1/; s/\"20 ms\"/\"1 h\"/' "
+  // One launch of each job, and clauses 4.4 and 6.6 made lax enough for any machine. The jobs that
+  // have a `when` run on the imitated devices.
+  box.write("device.sh", "exec " + with_device_mpi + "\"$@\"");
+  box.write("c.toml", box.output_of("sed 's/^launches = 7/launches = 1/; s/\"20 ms\"/\"1 h\"/; "
+                                    "/^when/ { n; s/\"$/ sh device.sh\"/ }' "
                                     "$SOURCE/docs/campaigns/acceptance.toml"));
-  const Outcome outcome = on_cluster(
-      box, "salloc -N 3 wirelap campaign c.toml --set nodes=3 --set cores=1 --output-dir out");
+  const Outcome outcome = on_cluster(box,
+                                     "salloc -N 3 wirelap campaign c.toml --set nodes=3 --set "
+                                     "cores=1 --set devices=1 --output-dir out");
   CAPTURE(outcome.out, outcome.err);
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.out, says("System: 3 hosts (h1, h2, h3)"));
@@ -166,6 +170,8 @@ TEST_CASE("the shipped acceptance runs under srun, with a clause met and a claus
   }
   CHECK(verdicts["1.1"] == "MISS");
   CHECK(verdicts["4.4"] == "PASS");
+  CHECK(verdicts["6.1"] == "MISS");
+  CHECK(verdicts["6.6"] == "PASS");
 }
 
 TEST_CASE("the end of an allocation leaves no process, and the next one resumes", "[slurm]") {
