@@ -58,6 +58,13 @@ wirelap_test_program(unoptimised-tests support/main.cpp core/coro/unoptimised_te
 target_compile_options(unoptimised-tests PRIVATE -O0)
 wirelap_test(unoptimised unoptimised-tests "")
 
+# `./dev test` builds only this: what the tests need that are not labelled `long`.
+add_custom_target(for-usual-tests)
+add_dependencies(for-usual-tests simulated-tests unoptimised-tests)
+if(TARGET wirelap)
+  add_dependencies(for-usual-tests wirelap)
+endif()
+
 if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   # The imitated driver, under the names of the real ones, and the MPI that takes its memory.
   add_library(imitation SHARED device/imitation.cpp)
@@ -106,6 +113,7 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(command-tests PRIVATE process_support wirelap::command Boost::headers)
   add_dependencies(command-tests staging_mpi)
+  add_dependencies(for-usual-tests rank-tests command-tests)
   foreach(topic run devices answers faults launchers rendezvous hosts embedding evaluate campaign slurm osu imb logs package layers released
     released-programs)
     wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
@@ -113,7 +121,8 @@ if(WIRELAP_MPI AND WIRELAP_OFI AND TARGET wirelap-gbench)
   # Their jobs are mostly start-up, or they have none.
   set_tests_properties(command.osu command.imb command.logs command.layers PROPERTIES PROCESSORS 1)
   set_tests_properties(command.faults command.hosts command.slurm command.package command.embedding
-    command.released-programs command.campaign command.evaluate backends.8-ranks PROPERTIES LABELS long)
+    command.released-programs command.campaign command.evaluate command.devices backends.8-ranks
+    PROPERTIES LABELS long)
 endif()
 
 # `./dev lint` builds this: each installed header must include all that it needs.
