@@ -21,7 +21,8 @@ template <class Number>
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
-void combine_on_host(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how) {
+void combine_on_host(const Buffer& result, const Buffer& a, const Buffer& b, ElementType type,
+                     ReduceOp how) {
   with_element(type, [&]<class T>(T) __attribute__((always_inline)) {
     if (how == ReduceOp::min)
       return combine_as<T>(result, a, b, [](T x, T y) { return std::min(x, y); });
@@ -36,7 +37,8 @@ void combine_on_host(Buffer result, Buffer a, Buffer b, ElementType type, Reduce
 
 std::size_t staged_count = 0;
 
-void combine_through_host(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how) {
+[[gnu::noinline]] void combine_through_host(const Buffer& result, const Buffer& a, const Buffer& b,
+                                            ElementType type, ReduceOp how) {
   ++staged_count;
   thread_local std::vector<std::byte> staged(2 * staged_piece);
   in_staged_pieces(result, [&](Buffer part, std::size_t start) {
@@ -52,7 +54,8 @@ void combine_through_host(Buffer result, Buffer a, Buffer b, ElementType type, R
 
 }  // namespace
 
-void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how) {
+void combine(const Buffer& result, const Buffer& a, const Buffer& b, ElementType type,
+             ReduceOp how) {
   const bool stages = is_on_device(result) || is_on_device(a) || is_on_device(b);
   stages ? combine_through_host(result, a, b, type, how) : combine_on_host(result, a, b, type, how);
 }

@@ -66,7 +66,7 @@ class Channel {
 
   /// A buffer that is safe to write: `usual`, or, while a send is unfinished, scratch of the same
   /// size that lives as long as the channel.
-  Buffer writable(Buffer usual) {
+  const Buffer& writable(const Buffer& usual) {
     return is_sending() ? spares_.emplace_front(net, Buffer{}, usual.size, usual).buffer() : usual;
   }
 

@@ -22,7 +22,9 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
 
 /// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
 /// The host does the arithmetic, so numbers that lie on a device go there and back.
-void combine(Buffer result, Buffer a, Buffer b, ElementType type, ReduceOp how);
+/// They come by reference: to copy a `Buffer` that was just put together stalls the processor.
+void combine(const Buffer& result, const Buffer& a, const Buffer& b, ElementType type,
+             ReduceOp how);
 /// How many calls of `combine` have copied their numbers from a device and back.
 std::size_t staged_combinations();
 

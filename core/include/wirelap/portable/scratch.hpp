@@ -49,7 +49,7 @@ class Scratch {
     if (taken_) pool_->give_back(std::move(taken_));
   }
 
-  [[nodiscard]] Buffer buffer() const { return buffer_; }
+  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
 
  private:
   Buffer buffer_;

@@ -120,8 +120,9 @@ Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer
 /// The next partial result of recursive doubling: `so_far`, which may just have been sent, with
 /// `received`. It lies in the operation's `in` where it can.
 template <Messaging Net>
-Buffer combined(Channel<Net>& channel, const auto& op, Buffer so_far, Buffer received) {
-  const Buffer result = channel.writable(op.in);
+const Buffer& combined(Channel<Net>& channel, const auto& op, const Buffer& so_far,
+                       const Buffer& received) {
+  const Buffer& result = channel.writable(op.in);
   combine(result, so_far, received, op.type, op.how);
   return result;
 }

@@ -39,7 +39,7 @@ inline std::atomic<bool> uses_devices = false;
 MemoryKind kind_of(Buffer buffer);
 void copy_by_driver(Buffer to, Buffer from);
 
-inline bool is_on_device(Buffer buffer) {
+[[gnu::always_inline]] inline bool is_on_device(Buffer buffer) {
   return uses_devices.load(std::memory_order_relaxed) && kind_of(buffer) != MemoryKind::host;
 }
 
@@ -47,7 +47,7 @@ inline bool is_on_device(Buffer buffer) {
 
 /// Copies all of `from` to the start of `to`, wherever each lies. They are the same, or apart. A
 /// copy to or from a device sees all that has arrived there, and is complete when this returns.
-inline void copy_memory(Buffer to, Buffer from) {
+[[gnu::always_inline]] inline void copy_memory(Buffer to, Buffer from) {
   if (from.size == 0 || to.data == from.data) return;
   if (detail::is_on_device(to) || detail::is_on_device(from)) [[unlikely]] {
     return detail::copy_by_driver(to, from);
