@@ -69,6 +69,7 @@ class Channel {
   const Buffer& writable(const Buffer& usual) {
     return is_sending() ? spares_.emplace_front(net, Buffer{}, usual.size, usual).buffer() : usual;
   }
+  const Buffer& writable(const Buffer&& usual) = delete;
 
   Net& net;
 
