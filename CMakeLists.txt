@@ -37,6 +37,7 @@ if(WIRELAP_TESTS)
   add_subdirectory(tests)
   add_custom_target(wirelap_layers ALL
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake VERBATIM)
+  add_dependencies(for-usual-tests wirelap_layers)
 endif()
 if(WIRELAP_SHORT_TESTS AND WIRELAP_PROGRAMS)
   enable_testing()
