@@ -3,7 +3,7 @@
 #include <optional>
 #include <wirelap/error.hpp>
 
-#include "cli/arguments.hpp"
+#include "launch/arguments.hpp"
 #include "launch/launchers.hpp"
 
 namespace wirelap::cli {

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "cli/arguments.hpp"
+#include "launch/arguments.hpp"
 
 namespace wirelap::cli {
 

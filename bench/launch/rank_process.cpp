@@ -9,12 +9,12 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/text/units.hpp>
 
-#include "device/choice.hpp"
+#include "plan/device_choice.hpp"
 #include "job/host.hpp"
 #include "job/solo_control.hpp"
 #include "launch/launch.hpp"
 #include "launch/slurm.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::cli {
 

@@ -2,9 +2,9 @@
 
 #include <memory>
 #include <optional>
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
-#include "cli/arguments.hpp"
+#include "launch/arguments.hpp"
 #include "job/rendezvous.hpp"
 #include "job/watchdog.hpp"
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "job/host.hpp"
-#include "text/number.hpp"
+#include "base/number.hpp"
 
 namespace wirelap::cli {
 namespace {

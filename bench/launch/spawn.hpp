@@ -3,7 +3,7 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-#include "cli/arguments.hpp"
+#include "launch/arguments.hpp"
 
 namespace wirelap::cli {
 

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <set>
 
-#include "text/number.hpp"
+#include "base/number.hpp"
 
 namespace wirelap::cli {
 namespace {

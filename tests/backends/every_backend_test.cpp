@@ -3,7 +3,7 @@
 #include <wirelap/session.hpp>
 
 #include "plan/selection.hpp"
-#include "results/context.hpp"
+#include "measure/context.hpp"
 #include "support/ranks.hpp"
 
 namespace wirelap::test {

@@ -7,7 +7,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "plan/selection.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -3,7 +3,7 @@
 // Valid command lines, drawn from the registry's tests, operations and axes.
 
 #include <string>
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 namespace wirelap::test {
 

@@ -3,7 +3,7 @@
 // BSPlib's rules, one by one, for any transport and any number of ranks.
 
 #include <numeric>
-#include <wirelap/measure/backend.hpp>
+#include <wirelap/plan/backend.hpp>
 #include <wirelap/suites/bsp.hpp>
 
 #include "support/catch.hpp"

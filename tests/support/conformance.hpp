@@ -4,7 +4,7 @@
 
 #include <wirelap/coro/when_all.hpp>
 #include <wirelap/coro/window.hpp>
-#include <wirelap/measure/backend.hpp>
+#include <wirelap/plan/backend.hpp>
 #include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/payload.hpp>
 

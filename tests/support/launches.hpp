@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "evaluate/acceptance.hpp"
-#include "evaluate/compare.hpp"
+#include "verdicts/acceptance.hpp"
+#include "verdicts/compare.hpp"
 #include "support/measure.hpp"
 
 namespace wirelap::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 namespace wirelap::test {
 

@@ -2,7 +2,7 @@
 
 // These tests run as the ranks of a real job, each rank making the same calls.
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 #include "support/catch.hpp"
 #include "support/measure.hpp"

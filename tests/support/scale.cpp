@@ -7,7 +7,7 @@
 #include <wirelap/session.hpp>
 
 #include "plan/selection.hpp"
-#include "present/formats.hpp"
+#include "reports/formats.hpp"
 
 namespace wirelap::test {
 namespace {

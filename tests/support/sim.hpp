@@ -2,7 +2,7 @@
 
 // The simulated transport, and whole jobs on it.
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 #include "support/fabric.hpp"
 #include "support/measure.hpp"

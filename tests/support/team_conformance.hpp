@@ -4,7 +4,7 @@
 
 #include <numeric>
 #include <wirelap/coro/window.hpp>
-#include <wirelap/measure/backend.hpp>
+#include <wirelap/plan/backend.hpp>
 
 #include "support/catch.hpp"
 

@@ -7,7 +7,7 @@
 #include <wirelap/mpi/yielding.hpp>
 
 #include "support/ranks.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 

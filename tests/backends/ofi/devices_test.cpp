@@ -8,7 +8,7 @@
 #include "strict_fabric.hpp"
 #include "support/ranks.hpp"
 #include "survey.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

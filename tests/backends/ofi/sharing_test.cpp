@@ -1,7 +1,7 @@
 #include "sharing.hpp"
 
 #include "support/ranks.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

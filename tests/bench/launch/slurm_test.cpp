@@ -2,7 +2,7 @@
 #include <regex>
 
 #include "support/process.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

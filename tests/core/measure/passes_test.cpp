@@ -8,7 +8,7 @@
 #include <wirelap/session.hpp>
 
 #include "plan/selection.hpp"
-#include "present/formats.hpp"
+#include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 

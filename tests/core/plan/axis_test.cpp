@@ -4,7 +4,7 @@
 #include "plan/selection.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

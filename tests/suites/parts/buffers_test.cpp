@@ -3,10 +3,10 @@
 #include <set>
 #include <wirelap/suites/parts/slots.hpp>
 
-#include "evaluate/launches.hpp"
+#include "verdicts/launches.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 

@@ -3,7 +3,7 @@
 
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "text/words.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::test {
 

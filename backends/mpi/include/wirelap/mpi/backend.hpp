@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 namespace wirelap::mpi {
 

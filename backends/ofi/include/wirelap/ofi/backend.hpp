@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wirelap/measure/registry.hpp>
+#include <wirelap/plan/registry.hpp>
 
 namespace wirelap::ofi::detail {
 bool has_nic(const CaseKey& key, const OperationEntry& entry);

@@ -1,0 +1,164 @@
+// `wirelap campaign`.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "command/campaign/rounds.hpp"
+#include "command/commands.hpp"
+#include "command/run_options.hpp"
+#include "verdicts/acceptance.hpp"
+#include "verdicts/compare.hpp"
+#include "verdicts/launches.hpp"
+#include "launch/launch.hpp"
+#include "reports/formats.hpp"
+#include "measure/context.hpp"
+#include "files/output_file.hpp"
+#include "files/read.hpp"
+#include "files/repeat.hpp"
+#include "base/command_line.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+constexpr auto folder_option =
+    text_option(options::output_dir.name, "DIR", "Where the launches and report.html go");
+constexpr auto set_option = repeatable_option(
+    "set", "NAME=VALUE", "Give one of the file's variables another value; repeatable");
+constexpr auto plan_option =
+    flag_option(options::dry_run.name, "Print each command and the expected time, and run nothing");
+constexpr auto slower_option =
+    flag_option("fail-if-slower", "Exit with 1 if a variant is slower than the first");
+
+Syntax campaign_syntax() {
+  return {
+      "wirelap campaign",
+      "Launches the jobs of a file in rounds, holds them against its limits, and compares its "
+      "variants. The same command resumes it. The exit code is 1 if a job failed or a limit was "
+      "missed.",
+      {"FILE", "FILE --output-dir DIR", "The campaign, in TOML; see docs/campaigns.md"},
+      {{"Options",
+        {folder_option, set_option, plan_option, slower_option, options::threshold,
+         options::quiet}}},
+      "  wirelap campaign acceptance.toml --set nodes=64 --dry-run\n"
+      "  wirelap campaign two-mpis.toml --output-dir ab --fail-if-slower\n"};
+}
+
+Variables variables_set(const Arguments& arguments) {
+  Variables given;
+  for (const std::string& setting : arguments.each(set_option)) {
+    const std::size_t sign = setting.find('=');
+    if (sign == std::string::npos)
+      throw UsageError(fmt::format("--set: write '{}' as in nodes=16", setting));
+    given[lower_case(trim(setting.substr(0, sign)))] = setting.substr(sign + 1);
+  }
+  return given;
+}
+
+/// With the tuning variables that it inherits, and without its folder.
+std::string command_to_repeat(const Registry& registry, const std::string& file,
+                              const Variables& given) {
+  Words words{"wirelap", "campaign", file};
+  for (const auto& [name, value] : given)
+    words.insert(words.end(), {"--set", masked_setting(name, value)});
+  return with_variables(tuning_variables(environ, registry.families())) + shell_line(words);
+}
+
+/// In a dry run, a job that is sure to fail is an error. Otherwise the others may as well run.
+std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& campaign,
+                                    bool dry_run) {
+  std::vector<Estimate> estimates;
+  Words warnings = campaign.warnings;
+  if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
+  for (const Task& task : campaign.tasks) {
+    const Estimate& own = estimates.emplace_back(estimate(registry, task));
+    if (dry_run && !own.fault.empty()) throw UsageError(own.fault);
+    for (const std::string& text : {own.fault, own.doubt}) {
+      if (!text.empty()) add_once(warnings, text);
+    }
+  }
+  std::ranges::for_each(warnings, print_warning);
+  std::ranges::for_each(hopeless_clauses(campaign, estimates), print_warning);
+  return estimates;
+}
+
+/// Writes report.html and prints the same. Tells whether all is well.
+bool conclude(const Registry& registry, const Arguments& arguments, const Campaign& campaign,
+              const CampaignFolder& folder, bool prints) {
+  const std::filesystem::path path = arguments.value(folder_option);
+  const Words& names = campaign.manifest.variants;
+  const std::vector<Launches> all = read_jobs(path, metric_units(registry));
+  bool well = std::ranges::all_of(all, &Launches::succeeded);
+  std::vector<Assessment> assessments;
+  if (!campaign.rules.empty()) {
+    Acceptance acceptance = check_limits(all, campaign.rules);
+    if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
+    assessments.push_back(assessment_of(acceptance));
+    well = well && acceptance.passes();
+  }
+  std::vector<std::vector<Launches>> variants;
+  for (const std::string& name : names.size() > 1 ? names : Words{})
+    variants.push_back(read_jobs(path / name, metric_units(registry)));
+  for (std::size_t index = 1; index < variants.size(); ++index) {
+    const Comparison comparison = wirelap::compare(
+        {names.front(), variants.front()}, {names[index], variants[index]},
+        {.threshold = arguments.value(options::threshold).share, .siblings = variants.size() - 1});
+    assessments.push_back(assessment_of(comparison));
+    const bool worse = comparison.regressed() || comparison.cases.empty();
+    well = well && !(worse && arguments.value(slower_option));
+  }
+  std::string text;
+  if (assessments.empty()) {
+    const Results results = side_by_side(medians_of(all));
+    replace_file(folder.report(), write_html(results, registry, faults_of(all)));
+    if (!results.rows.empty()) text = write_table(results, registry) + "\n";
+  } else {
+    replace_file(folder.report(), write_html(assessments));
+    for (const Assessment& assessment : assessments) text += write_table(assessment) + "\n";
+  }
+  if (prints) print(text + "The report is " + folder.report().string() + "\n");
+  for (const Launches& job : all) {
+    if (prints && !job.succeeded())
+      print_error(fmt::format("the job {} did not succeed in every launch", job.name));
+  }
+  return well;
+}
+
+}  // namespace
+
+ExitCode campaign(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax = campaign_syntax();
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Arguments arguments = parse(syntax, line.words);
+  const bool dry_run = arguments.value(plan_option);
+  if (arguments.operands.size() != 1 ||
+      (!dry_run && arguments.find(folder_option).value_or("").empty()))
+    throw UsageError(
+        fmt::format("expected `{} {}`; see --help", syntax.program, syntax.operands.usage));
+  if (launched().value_or(Launched{}).ranks.value_or(1) > 1)
+    throw UsageError(
+        "a campaign starts its own jobs; run it once, and put the launcher into its file");
+  static_cast<void>(arguments.value(options::threshold));
+  std::ranges::for_each(arguments.warnings, print_warning);
+
+  const std::string& file = arguments.operands.front();
+  const Variables given = variables_set(arguments);
+  const Campaign campaign =
+      read_campaign(parse_toml(read_file(file, largest_toml_file), file), given, registry);
+  CampaignFolder folder(arguments.find(folder_option).value_or("DIR"), campaign,
+                        command_to_repeat(registry, file, given), registry);
+  const std::vector<Estimate> estimates = estimates_for(registry, campaign, dry_run);
+  if (dry_run) {
+    print(describe_campaign(campaign, estimates, folder));
+    return ExitCode::ok;
+  }
+  folder.claim();
+  const bool quiet = arguments.value(options::quiet);
+  const bool finished = run_rounds(campaign, estimates, folder, quiet);
+  if (!finished) print_error("the campaign was stopped; the same command resumes it");
+  const bool well = conclude(registry, arguments, campaign, folder, finished && !quiet);
+  return !finished ? ExitCode::interrupted : well ? ExitCode::ok : ExitCode::failed;
+}
+
+}  // namespace wirelap::cli

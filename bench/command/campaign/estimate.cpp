@@ -1,0 +1,166 @@
+#include "command/campaign/estimate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/text/units.hpp>
+
+#include "command/forecast.hpp"
+#include "command/run_request.hpp"
+#include "verdicts/coverage.hpp"
+#include "plan/planner.hpp"
+#include "reports/text_grid.hpp"
+#include "base/command_line.hpp"
+#include "base/number.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+constexpr double seconds_to_start = 1;
+
+/// The count after any of `flags`, as in "-n 4", "-n4" or "--ntasks=4".
+std::optional<int> count_after(const Words& words, std::initializer_list<std::string_view> flags) {
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    for (const std::string_view flag : flags) {
+      std::string_view rest = words[index];
+      if (!rest.starts_with(flag)) continue;
+      rest.remove_prefix(
+          std::min(rest.size(), flag.size() + (rest.find('=') == flag.size() ? 1 : 0)));
+      if (rest.empty() && index + 1 < words.size()) rest = words[index + 1];
+      if (const std::optional<int> count = leading_number<int>(rest); count > 0) return count;
+    }
+  }
+  return std::nullopt;
+}
+
+struct JobSize {
+  int ranks = 0;
+  int hosts = 1;
+};
+
+/// As far as the usual flags of srun and mpirun tell.
+JobSize size_under(const Words& launcher) {
+  const bool is_srun =
+      std::ranges::any_of(launcher, [](auto& word) { return word.ends_with("srun"); });
+  constexpr int most = 1'000'000;
+  const int hosts = is_srun ? count_after(launcher, {"-N", "--nodes"}).value_or(0) : 0;
+  const double each = count_after(launcher, {"--ntasks-per-node"}).value_or(1);
+  const int usual = hosts > 0 ? static_cast<int>(std::min<double>(hosts * each, most)) : 2;
+  const int ranks =
+      std::min(most, count_after(launcher, {"-n", "-np", "--np", "--ntasks"}).value_or(usual));
+  return {ranks, std::clamp(hosts, 1, ranks)};
+}
+
+std::string roughly(double seconds) {
+  if (seconds < 100) return format_number(seconds, 2) + " s";
+  return seconds < 6000 ? format_number(seconds / 60, 2) + " min"
+                        : format_number(seconds / 3600, 2) + " h";
+}
+
+}  // namespace
+
+Estimate estimate(const Registry& registry, const Task& task) {
+  Estimate result{seconds_to_start};
+  Duration timeout = Settings().value(axes::timeout);
+  // Another build may have other options, and a launcher's ranks are only a guess.
+  std::string* complaint = task.program ? &result.doubt : &result.fault;
+  try {
+    const auto request_of = task.command == "osu"   ? request_of_osu
+                            : task.command == "imb" ? request_of_imb
+                                                    : request_of_run;
+    const RunRequest request = request_of(registry, task.arguments);
+    if (request.dry_run) throw UsageError("--dry-run would measure nothing");
+    timeout = request.job.timeout;
+    const JobSize size =
+        task.launcher.empty() ? JobSize{request.job.ranks_to_start()} : size_under(task.launcher);
+    result.ranks = size.ranks;
+    if (!task.launcher.empty()) complaint = &result.doubt;
+    const std::vector<Group> plan = sketch_plan(registry, request.spec, size.ranks, size.hosts);
+    result.seconds += expected_seconds(plan);
+    for (const Group& group : plan) {
+      for (const Case& planned : group.cases)
+        result.rows.push_back(
+            {.key = planned.row_key.value_or(planned.key), .verified = group.sampling.verify});
+    }
+  } catch (const UsageError& error) {
+    *complaint = fmt::format(
+        "{}: {}{}", task.place,
+        result.ranks > 0 ? "on " + counted(static_cast<std::size_t>(result.ranks), "rank") + ", "
+                         : "",
+        error.what());
+  }
+  const bool is_path = task.program.value_or("").find('/') != std::string::npos;
+  if (is_path && ::access(task.program->c_str(), X_OK) != 0)
+    result.doubt =
+        fmt::format("variant {}: there is no program '{}' here", task.variant, *task.program);
+  // The ranks give up after their own timeout, so this one is for a launcher that does not.
+  result.patience =
+      task.timeout.value_or(std::max<Duration>(5 * timeout, std::chrono::seconds(20)) +
+                            std::chrono::seconds(std::llround(std::min(result.seconds, 1e8))));
+  return result;
+}
+
+Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estimates) {
+  Words warnings;
+  for (Rule rule : campaign.rules) {
+    // Only the run itself settles the rest.
+    std::erase_if(rule.selects, [](const auto& own) {
+      return own.first != "test" && own.first != "op" && own.first != "mode" &&
+             own.first != axes::memory_kinds.name;
+    });
+    rule.counts.erase("ranks");
+    bool covered = false;
+    bool unverified = false;
+    for (std::size_t index = 0; index < estimates.size(); ++index) {
+      const Task& task = campaign.tasks[index];
+      if (!covers_job(rule, {.job = task.job, .variant = task.variant})) continue;
+      covered = covered || estimates[index].rows.empty();
+      for (const Row& row : estimates[index].rows) {
+        if (!covers_case(rule, row)) continue;
+        covered = true;
+        unverified = unverified || (rule.needs_verified && row.verified == false && row.key.bytes);
+      }
+    }
+    if (covered && !unverified) continue;
+    warnings.push_back(fmt::format(
+        "{}, line {}: '{}' will be missed, since {}", rule.file, rule.line, rule.name,
+        covered ? "its job does not verify the data; osu needs -c" : "no job has such a row"));
+  }
+  return warnings;
+}
+
+std::string describe_campaign(const Campaign& campaign, std::span<const Estimate> estimates,
+                              const CampaignFolder& folder) {
+  const Manifest& manifest = campaign.manifest;
+  std::string text;
+  std::size_t all = 0;
+  double seconds = 0;
+  for (std::size_t index = 0; index < campaign.tasks.size(); ++index) {
+    const Task& task = campaign.tasks[index];
+    const Estimate& own = estimates[index];
+    std::size_t left = 0;
+    for (std::size_t round = 1; round <= manifest.launches; ++round)
+      left += folder.has(task, round) ? 0U : 1U;
+    all += left;
+    seconds += static_cast<double>(left) * own.seconds;
+    Words words = task.words();
+    words.insert(words.end(), {"-o", folder.file(task, 1, "").replace_filename("N.json")});
+    text += fmt::format("{}: {} of about {}{}\n  {}\n", task.name(),
+                        counted(left, "launch", "launches"), roughly(own.seconds),
+                        own.ranks > 0 ? fmt::format(", for {} ranks", own.ranks) : "",
+                        printable(shell_line(words)));
+  }
+  const std::size_t done = campaign.tasks.size() * manifest.launches - all;
+  return text + "\n" +
+         paragraph(fmt::format(
+             "{}: {}{}{}. Expected time: about {}, on a fast "
+             "fabric and with {} to start "
+             "each launch. Book twice that.",
+             manifest.name, counted(all, "launch", "launches"),
+             done > 0 ? fmt::format(" beside the {} that are done", done) : "",
+             campaign.rules.empty() ? "" : ", and " + counted(campaign.rules.size(), "clause"),
+             roughly(seconds), format_seconds(seconds_to_start)));
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,180 @@
+#include "command/campaign/file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <wirelap/text/units.hpp>
+
+#include "command/campaign/substitution.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+constexpr std::size_t most_tasks = 1000;
+
+const TomlValue* entry_of(const TomlValue::Entries& entries, const std::string& key) {
+  return entries.contains(key) ? entries.at(key) : nullptr;
+}
+
+/// Reads the name of a job or a variant, and adds it to the others of its kind.
+std::string read_folder_name(const TomlValue& table, const TomlValue::Entries& entries,
+                             const char* kind, Words& others) {
+  if (!entries.contains("name")) table.refuse(fmt::format("a {} needs a name", kind));
+  const TomlValue& value = *entries.at("name");
+  const std::string name(trim(value.text()));
+  const std::string lower = lower_case(name);
+  if (!is_made_of(name, "._-+") || !is_made_of(name.substr(0, 1), "") || name.size() > 100) {
+    value.refuse(
+        fmt::format("'{}' is no safe folder name; use up to 100 letters, digits and ._-+, from a "
+                    "letter or digit on",
+                    name));
+  }
+  if (lower == Manifest::file_name || lower.ends_with(".json") || lower.ends_with(".html"))
+    value.refuse(
+        fmt::format("'{}' is no safe folder name, since it reads as one of our files", name));
+  // Some file systems ignore letter case.
+  if (std::ranges::count(others, lower, lower_case) > 0)
+    value.refuse(fmt::format("there is a {} '{}' already", kind, name));
+  return others.emplace_back(name);
+}
+
+/// The keys that a variant may set in place of a job.
+void read_launching(const TomlValue::Entries& entries, Substitution& variables, Task& task) {
+  if (const TomlValue* launcher = entry_of(entries, "launcher"))
+    task.launcher = variables.words_of(*launcher);
+  if (const TomlValue* program = entry_of(entries, "program")) {
+    task.program = trim(variables.text_of(*program));
+    if (task.program->empty()) program->refuse("name a wirelap program, or leave the key out");
+  }
+  if (!entries.contains("env")) return;
+  for (const TomlValue& setting : entries.at("env")->members()) {
+    if (!is_made_of(setting.key, "_"))
+      setting.refuse(fmt::format("'{}' is no name of an environment variable", setting.key));
+    task.environment[setting.key] = variables.text_of(setting);
+  }
+}
+
+std::optional<Duration> timeout_in(const TomlValue::Entries& entries) {
+  const TomlValue* value = entry_of(entries, "timeout");
+  if (value == nullptr) return std::nullopt;
+  return value->at([&] { return parse_duration(value->text()); });
+}
+
+Task read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
+  const auto entries =
+      table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout", "when"});
+  Task task{"default", read_folder_name(table, entries, "job", names)};
+  Words commands{"run", "osu", "imb"};
+  std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
+  if (commands.size() != 1)
+    table.refuse("a job needs either run or osu or imb, with the arguments of that command");
+  task.command = commands.front();
+  const TomlValue& arguments = *entries.at(task.command);
+  task.arguments = variables.words_of(arguments);
+  task.place = fmt::format("{}, line {}", arguments.file, arguments.line);
+  task.timeout = timeout_in(entries);
+  read_launching(entries, variables, task);
+  return task;
+}
+
+/// Whether its `when` is anything but nothing, 0 or false.
+bool is_wanted(const TomlValue& job, Substitution& variables) {
+  const auto when = std::ranges::find(job.items, "when", &TomlValue::name);
+  if (when == job.items.end()) return true;
+  const std::string value = lower_case(trim(variables.text_of(*when)));
+  if (value.empty() || value == "false" || value == "true") return value == "true";
+  return when->at([&] { return parse_count(value, 0); }) > 0;
+}
+
+/// Takes the jobs that are not wanted out of the campaign, with the rules that name them.
+void leave_out(const Words& jobs, Campaign& campaign) {
+  if (jobs.empty()) return;
+  const auto is_left_out = [&](const std::string& job) {
+    return std::ranges::count(jobs, lower_case(job), lower_case) > 0;
+  };
+  std::erase_if(campaign.manifest.jobs, is_left_out);
+  std::erase_if(campaign.tasks, [&](const Task& task) { return is_left_out(task.job); });
+  const std::size_t clauses = std::erase_if(
+      campaign.rules, [&](const Rule& rule) { return rule.job && is_left_out(*rule.job); });
+  campaign.left_out = fmt::format("by their `when`, {} left out, with {}: {}",
+                                  counted(jobs.size(), "job is", "jobs are"),
+                                  counted(clauses, "clause"), join(jobs));
+}
+
+/// A rule for a job that is not there could only be missed, after all the others have run.
+void check_rule_names(const TomlValue& table, const Rule& rule, const Manifest& manifest) {
+  for (const TomlValue& value : table.items) {
+    const bool of_job = value.name() == "job";
+    const std::optional<std::string>& wanted = of_job ? rule.job : rule.variant;
+    const Words& known = of_job ? manifest.jobs : manifest.variants;
+    if ((of_job || value.name() == "variant") && wanted &&
+        std::ranges::count(known, wanted, lower_case) == 0)
+      value.refuse(unknown_word(value.name(), value.text(), known).what());
+  }
+}
+
+}  // namespace
+
+bool is_campaign(const TomlValue& root) {
+  return std::ranges::count(root.items, "job", &TomlValue::name) > 0;
+}
+
+Campaign read_campaign(const TomlValue& root, const Variables& given, const Registry& registry,
+                       std::span<const Launches> results) {
+  const auto top =
+      root.entries({"name", "launches", "timeout", "variables", "variant", "job", "limit"});
+  if (!top.contains("job"))
+    throw UsageError(root.file + ": there is no [[job]], so nothing would run");
+  Campaign campaign{{.name = std::filesystem::path(root.file).stem(), .launches = 10}};
+  Manifest& manifest = campaign.manifest;
+  if (const TomlValue* name = entry_of(top, "name"); name != nullptr && !trim(name->text()).empty())
+    manifest.name = trim(name->text());
+  if (const TomlValue* launches = entry_of(top, "launches"))
+    manifest.launches =
+        launches->at([&] { return parse_count(launches->text(), 1, most_launches); });
+  const std::optional<Duration> timeout = timeout_in(top);
+  Substitution variables(entry_of(top, "variables"), given);
+
+  const std::vector<TomlValue>& jobs = top.at("job")->tables();
+  const auto variants = top.contains("variant") ? std::span(top.at("variant")->tables())
+                                                : std::span<const TomlValue>();
+  if (jobs.size() * std::max<std::size_t>(1, variants.size()) > most_tasks)
+    throw UsageError(
+        fmt::format("{}: jobs times variants may be at most {}", root.file, most_tasks));
+  std::vector<TomlValue::Entries> changes;
+  for (const TomlValue& table : variants) {
+    changes.push_back(table.entries({"name", "env", "program", "launcher"}));
+    read_folder_name(table, changes.back(), "variant", manifest.variants);
+  }
+  if (variants.empty()) {
+    changes.emplace_back();
+    manifest.variants = {"default"};
+  }
+  Words unwanted;
+  for (const TomlValue& table : jobs) {
+    Task job = read_job_table(table, variables, manifest.jobs);
+    // `check` lacks the variables that the campaign ran with, so a job that has results is kept.
+    const bool has_results = std::ranges::count(results, job.job, &Launches::job) > 0;
+    if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
+    if (!job.timeout) job.timeout = timeout;
+    for (std::size_t index = 0; index < changes.size(); ++index) {
+      Task& task = campaign.tasks.emplace_back(job);
+      task.variant = manifest.variants[index];
+      read_launching(changes[index], variables, task);
+    }
+  }
+  campaign.warnings = variables.warnings();
+  if (const TomlValue* limit = entry_of(top, "limit")) {
+    campaign.rules = read_rules(*limit, registry, results);
+    for (std::size_t index = 0; index < campaign.rules.size(); ++index)
+      check_rule_names(limit->items[index], campaign.rules[index], manifest);
+  }
+  leave_out(unwanted, campaign);
+  if (campaign.tasks.empty())
+    throw UsageError(root.file + ": each job's `when` leaves it out, so nothing would run");
+  return campaign;
+}
+
+}  // namespace wirelap::cli

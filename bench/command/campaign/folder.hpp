@@ -1,0 +1,70 @@
+#pragma once
+
+// Where a campaign keeps its launches. Launch N of a task has these files in DIR/VARIANT/JOB:
+//   N.json     Its results. A launch that has them is never made again.
+//   N.log      The output of every attempt.
+//   N.failed   Why attempts left no results.
+//   N.partial  The rows that the last such attempt had finished.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "command/campaign/file.hpp"
+#include "launch/supervise.hpp"
+
+namespace wirelap::cli {
+
+/// A file that is open to add to. Throws `Error`.
+class AppendedFile {
+ public:
+  explicit AppendedFile(const std::filesystem::path& file);
+  AppendedFile(const AppendedFile&) = delete;
+  AppendedFile& operator=(const AppendedFile&) = delete;
+  ~AppendedFile() { ::close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  void add_line(const std::string& line) const;
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path file_;
+  int descriptor_;
+};
+
+class CampaignFolder {
+ public:
+  /// Changes nothing. Throws `UsageError` if the folder holds launches that are not this
+  /// campaign's. `command` is what runs the campaign, but for --output-dir.
+  CampaignFolder(std::filesystem::path path, const Campaign& campaign, std::string command,
+                 const Registry& registry);
+
+  /// Makes the folders, and keeps other campaigns out of them while this object lives. It records
+  /// what a campaign that was killed has left.
+  void claim();
+
+  [[nodiscard]] std::filesystem::path report() const { return path_ / "report.html"; }
+  [[nodiscard]] std::filesystem::path file(const Task& task, std::size_t round,
+                                           const char* extension) const;
+  [[nodiscard]] bool has(const Task& task, std::size_t round) const;
+  /// Where a launch writes its results until `record` has looked at them.
+  [[nodiscard]] std::filesystem::path draft(const Task& task, std::size_t round) const;
+
+  /// Files what a launch has left. `failure` is why it failed, if it did, and the same comes back
+  /// unless the results tell otherwise.
+  std::string record(const Task& task, std::size_t round, const Ending& ending,
+                     std::string failure);
+
+ private:
+  void check_launches();
+
+  std::filesystem::path path_;
+  const Campaign& campaign_;
+  std::string command_;
+  MetricUnits units_;
+  std::string id_;
+  std::optional<AppendedFile> lock_;
+};
+
+}  // namespace wirelap::cli

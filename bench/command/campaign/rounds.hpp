@@ -1,0 +1,11 @@
+#pragma once
+
+#include "command/campaign/estimate.hpp"
+
+namespace wirelap::cli {
+
+/// Makes the launches that `folder` lacks, round by round. False if a signal stopped that.
+bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
+                CampaignFolder& folder, bool quiet);
+
+}  // namespace wirelap::cli

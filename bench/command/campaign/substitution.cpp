@@ -1,0 +1,92 @@
+#include "command/campaign/substitution.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/command_line.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+
+bool is_made_of(std::string_view text, std::string_view signs) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string::npos;
+  });
+}
+
+Substitution::Substitution(const TomlValue* table, const Variables& given) {
+  for (const TomlValue& variable : table != nullptr ? table->members() : std::vector<TomlValue>{}) {
+    if (!is_made_of(variable.name(), "_-"))
+      variable.refuse("a variable's name may hold only letters, digits, '_' and '-'");
+    if (!values_.emplace(variable.name(), variable.text()).second)
+      variable.refuse(fmt::format("'{}' is given twice", variable.name()));
+  }
+  for (const auto& [name, value] : given) {
+    try {
+      value_of(name) = value;
+    } catch (const UsageError& error) {
+      throw UsageError(std::string("--set: ") + error.what());
+    }
+  }
+}
+
+std::string Substitution::text_of(const TomlValue& value) {
+  return value.at([&] { return filled(value.text()); });
+}
+
+Words Substitution::words_of(const TomlValue& value) {
+  return value.at([&] {
+    Words words = split_command(value.text());
+    for (std::string& word : words) word = filled(word);
+    return words;
+  });
+}
+
+Words Substitution::warnings() const {
+  Words all;
+  for (const auto& [name, value] : values_) {
+    if (!used_.contains(name))
+      all.push_back(
+          fmt::format("'{0}' stands under [variables], and no command has {{{0}}}", name));
+  }
+  return all;
+}
+
+std::string& Substitution::value_of(std::string_view name) {
+  const auto found = values_.find(lower_case(name));
+  if (found != values_.end()) return found->second;
+  if (values_.empty())
+    throw UsageError(fmt::format("unknown variable '{}'; declare it under [variables]", name));
+  Words known;
+  for (const auto& entry : values_) known.push_back(entry.first);
+  throw unknown_word("variable", name, known);
+}
+
+std::string Substitution::filled(std::string_view text) {
+  constexpr std::size_t longest_word = 100'000;
+  std::string result;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t end = rest.front() == '{' ? rest.find('}') : std::string_view::npos;
+    if (rest.starts_with("{{") || rest.starts_with("}}")) {
+      result += rest.front();
+      rest.remove_prefix(2);
+    } else if (end != std::string_view::npos) {
+      const std::string_view name = rest.substr(1, end - 1);
+      result += value_of(name);
+      used_.insert(lower_case(name));
+      rest.remove_prefix(end + 1);
+    } else if (rest.front() == '{' || rest.front() == '}') {
+      throw UsageError(fmt::format(
+          "'{}' has a lone brace; write a variable as {{name}}, and a plain brace twice", text));
+    } else {
+      result += rest.front();
+      rest.remove_prefix(1);
+    }
+    if (result.size() > longest_word)
+      throw UsageError(fmt::format("a word of a command may have {} bytes", longest_word));
+  }
+  return result;
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "command/campaign/task.hpp"
+#include "files/toml.hpp"
+
+namespace wirelap::cli {
+
+/// Whether `text` is one or more letters, digits and `signs`.
+bool is_made_of(std::string_view text, std::string_view signs);
+
+/// Puts the variables' values in place of `{name}`. Each member may throw `UsageError`.
+class Substitution {
+ public:
+  /// `table` is the file's `[variables]`, or null. `given` replace its values.
+  Substitution(const TomlValue* table, const Variables& given);
+
+  std::string text_of(const TomlValue& value);
+  /// It is cut into words first, so that a variable's value stays within one.
+  Words words_of(const TomlValue& value);
+
+  /// Of variables that nothing has used. A key that was meant for the top of the file is one, if it
+  /// stands below `[variables]`.
+  [[nodiscard]] Words warnings() const;
+
+ private:
+  std::string& value_of(std::string_view name);
+  std::string filled(std::string_view text);
+
+  Variables values_;
+  std::set<std::string> used_;
+};
+
+}  // namespace wirelap::cli

@@ -1,0 +1,247 @@
+// The commands that read saved results.
+
+#include <fmt/format.h>
+
+#include <wirelap/text/units.hpp>
+
+#include "command/campaign/file.hpp"
+#include "command/commands.hpp"
+#include "command/launch_folder.hpp"
+#include "command/run_options.hpp"
+#include "verdicts/acceptance.hpp"
+#include "verdicts/compare.hpp"
+#include "verdicts/launches.hpp"
+#include "files/logs/logs.hpp"
+#include "reports/formats.hpp"
+#include "files/output_file.hpp"
+#include "files/read.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+constexpr auto report_output =
+    repeatable_option(options::output.name, "FILE",
+                      "Write .html, .csv or .json instead of printing; repeatable", 'o');
+constexpr auto verdict_output =
+    repeatable_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
+constexpr auto scorecard_output =
+    repeatable_option(options::output.name, "FILE",
+                      "Also write .html, .csv, .json, or .xml for JUnit; repeatable", 'o');
+constexpr auto match_option =
+    repeatable_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
+constexpr auto limits_option = repeatable_option(
+    "limits", "FILE", "A file of limits, or a campaign that has some; repeatable");
+
+constexpr auto launches_output =
+    text_option(options::output_dir.name, "DIR",
+                "Save each launch there instead of printing, such as each run in a log");
+constexpr Axis<std::uint64_t> ranks_of_logs{.name = "ranks",
+                                            .placeholder = "N",
+                                            .help = "How many ranks ran, where a log does not tell",
+                                            .parse = count_between<1, 100'000'000>,
+                                            .kind = AxisKind::setting};
+
+constexpr const char* results_help =
+    "Results files, folders of launches, whose median is taken, a campaign's folder, or logs of "
+    "OSU, IMB-MPI1 or nccl-tests";
+
+/// The arguments, with `least` to `most` operands and outputs that can be written.
+Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
+                  std::size_t most, const Words& formats) {
+  Arguments arguments = parse(syntax, line.words);
+  if (arguments.operands.size() < least || arguments.operands.size() > most) {
+    throw UsageError(
+        fmt::format("expected `{} {}`; see --help", syntax.program, syntax.operands.usage));
+  }
+  for (const std::string& file : arguments.each(options::output)) {
+    format_of(file, formats);
+    check_writable(file);
+  }
+  std::ranges::for_each(arguments.warnings, print_warning);
+  return arguments;
+}
+
+void refuse_overwriting(const Arguments& arguments, const std::filesystem::path& input) {
+  for (const std::string& file : arguments.each(options::output)) {
+    if (std::error_code absent; std::filesystem::equivalent(file, input, absent))
+      throw UsageError(fmt::format("-o would overwrite the input '{}'", input.string()));
+  }
+}
+
+std::vector<Launches> read_input(const Registry& registry, const Arguments& arguments,
+                                 const std::string& path) {
+  std::optional<int> ranks;
+  if (arguments.has(ranks_of_logs)) ranks = static_cast<int>(arguments.value(ranks_of_logs));
+  std::vector<Launches> jobs = read_jobs(path, metric_units(registry), log_reader(registry, ranks));
+  for (const Launches& job : jobs) {
+    for (const std::filesystem::path& file : job.files) refuse_overwriting(arguments, file);
+    std::ranges::for_each(job.warnings, print_warning);
+  }
+  return jobs;
+}
+
+/// The jobs of all operands. Those of several campaigns have their operand's name in front.
+std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arguments) {
+  std::vector<Launches> all;
+  for (const std::string& path : arguments.operands) {
+    std::vector<Launches> jobs = read_input(registry, arguments, path);
+    for (Launches& job : jobs) {
+      if (arguments.operands.size() > 1 && !job.campaign.empty())
+        job.name = jobs.size() > 1 ? (std::filesystem::path(path) / job.name).string() : path;
+      all.push_back(std::move(job));
+    }
+  }
+  return all;
+}
+
+std::vector<Rule> read_limits(const Registry& registry, const std::string& file,
+                              std::span<const Launches> jobs, Words& warnings) {
+  const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
+  std::vector<Rule> rules;
+  if (is_campaign(root)) {
+    const Campaign campaign = read_campaign(root, {}, registry, jobs);
+    rules = campaign.rules;
+    if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
+  } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
+    rules = read_rules(*entries.at("limit"), registry, jobs);
+  }
+  if (rules.empty())
+    throw UsageError(file + ": there is no [[limit]], so nothing would be checked");
+  return rules;
+}
+
+/// Saves the assessment as a page, or as `write` gives it for a file's ending, and prints it. The
+/// files come first, since a reader that has closed its pipe ends this process.
+void save_and_print(const Arguments& arguments, const Assessment& assessment,
+                    const std::function<std::string(const std::string& format)>& write) {
+  Words errors;
+  for (const std::string& file : arguments.each(options::output)) {
+    const std::string format = lower_case(std::filesystem::path(file).extension().string());
+    try {
+      replace_file(file, format == ".html" ? write_html({&assessment, 1}) : write(format));
+    } catch (const Error& error) {
+      errors.emplace_back(error.what());
+    }
+  }
+  if (arguments.value(options::quiet)) {
+    for (const std::string& warning : assessment.warnings) print_warning(warning);
+  } else {
+    print(write_table(assessment));
+  }
+  if (!errors.empty()) throw Error(join(errors, "; "));
+}
+
+}  // namespace
+
+ExitCode report(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax{
+      "wirelap report",
+      "Shows saved results as a table, or converts them. Several stand side by side.",
+      {"RESULTS", "RESULTS...", results_help},
+      {{"Options",
+        {report_output, launches_output, options::per_rank, options::summary, ranks_of_logs}}},
+      "  wirelap report verbs.json cxi.json -o both.html\n"
+      "  wirelap report osu_allreduce.log --ranks 64 -o allreduce.json\n"};
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
+  std::vector<Launches> jobs = read_inputs(registry, arguments);
+  if (const auto folder = arguments.find(launches_output)) {
+    if (jobs.size() > 1)
+      throw UsageError("--output-dir holds the launches of one job; give one RESULTS");
+    const LaunchFolder files(*folder);
+    for (std::size_t number = 1; const Results& launch : jobs.front().runs)
+      replace_file(files.file_of(number++), write_json(launch));
+  }
+  const Words faults = faults_of(jobs);
+  std::vector<Results> runs = medians_of(std::move(jobs));
+  std::ranges::for_each(faults, print_warning);
+  if (runs.empty()) throw UsageError("no launch there has results");
+  const Words outputs = arguments.each(options::output);
+  for (const std::string& file : outputs) {
+    const std::string format = lower_case(std::filesystem::path(file).extension().string());
+    if (format == ".json" && runs.size() > 1)
+      throw UsageError("a .json file holds one run; give one RESULTS, or one job's folder");
+  }
+  for (const std::string& file : outputs) {
+    if (lower_case(file).ends_with(".csv")) replace_file(file, write_csv(runs));
+  }
+  const Results merged = side_by_side(std::move(runs));
+  for (const std::string& file : outputs) {
+    if (lower_case(file).ends_with(".json")) replace_file(file, write_json(merged));
+    if (lower_case(file).ends_with(".html"))
+      replace_file(file, write_html(merged, registry, faults));
+  }
+  const bool prints =
+      (outputs.empty() && !arguments.has(launches_output)) || arguments.value(options::summary);
+  if (!prints || !print_results(merged, registry, arguments))
+    std::ranges::for_each(warnings_of(merged), print_warning);
+  return ExitCode::ok;
+}
+
+ExitCode compare(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax{
+      "wirelap compare",
+      "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
+      "slower, or no longer gives a time.",
+      {"BASE NEW", "BASE NEW",
+       "Each a results file, a folder with one file per launch, the folder of a campaign's "
+       "variant, or a log of OSU, IMB-MPI1 or nccl-tests"},
+      {{"Options",
+        {options::threshold, match_option, verdict_output, options::quiet, ranks_of_logs}}},
+      "  wirelap campaign two-mpis.toml --output-dir ab\n"
+      "  wirelap compare ab/open-mpi ab/mpich -o change.html\n"};
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Arguments arguments = checked(syntax, line, 2, 2, {".json", ".html"});
+  const double threshold = arguments.value(options::threshold).share;
+  std::map<std::string, std::string> matches;
+  for (const std::string& match : arguments.each(match_option)) {
+    const Words sides = split(lower_case(match), '=');
+    if (sides.size() != 2)
+      throw UsageError(fmt::format("--match: write '{}' as in ofi:verbs=ofi:cxi", match));
+    matches[sides[0]] = sides[1];
+  }
+  const Words& paths = arguments.operands;
+  const std::vector<Launches> base = read_input(registry, arguments, paths[0]);
+  const std::vector<Launches> next = read_input(registry, arguments, paths[1]);
+  const Comparison comparison = wirelap::compare(
+      {paths[0], base}, {paths[1], next},
+      {.threshold = threshold, .matches = matches, .params_of_method = params_of_method()});
+  save_and_print(arguments, assessment_of(comparison),
+                 [&](const std::string& /*format*/) { return write_json(comparison); });
+  if (comparison.cases.empty())
+    throw Error(
+        "the two sides have no case in common; they need the same ranks and options, and for other "
+        "back ends --match, and a log may need --ranks");
+  return comparison.regressed() ? ExitCode::failed : ExitCode::ok;
+}
+
+ExitCode check(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax{
+      "wirelap check",
+      "Holds results against promised figures, and gives a scorecard. The exit code "
+      "is 1 if any is missed, or any data was wrong.",
+      {"RESULTS", "RESULTS... --limits FILE", results_help},
+      {{"Options", {limits_option, scorecard_output, options::quiet, ranks_of_logs}}},
+      "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"};
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  const Arguments arguments =
+      checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".csv", ".xml"});
+  if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
+  const std::vector<Launches> jobs = read_inputs(registry, arguments);
+  std::vector<Rule> rules;
+  Words warnings;
+  for (const std::string& file : arguments.each(limits_option)) {
+    refuse_overwriting(arguments, file);
+    std::ranges::move(read_limits(registry, file, jobs, warnings), std::back_inserter(rules));
+  }
+  Acceptance acceptance = check_limits(jobs, rules);
+  std::ranges::move(warnings, std::back_inserter(acceptance.warnings));
+  save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
+    if (format == ".xml") return write_junit(acceptance);
+    return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);
+  });
+  return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
+}
+
+}  // namespace wirelap::cli

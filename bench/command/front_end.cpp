@@ -1,0 +1,104 @@
+#include "command/front_end.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <wirelap/suites/axes.hpp>
+
+#include "command/run_options.hpp"
+#include "results/mean.hpp"
+#include "plan/selection.hpp"
+#include "results/run_keys.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+/// Only some back ends have a choice of how to wait.
+std::string text_on_any_backend(CaseKey key) {
+  key.backend.clear();
+  axes::wait.clear(key);
+  return key.text_with_ranks();
+}
+
+}  // namespace
+
+OptionGroup front_end_options(const Registry& registry) {
+  AnyAxis backend = axes::backend;
+  backend.kind = AxisKind::setting;
+  backend.placeholder = "NAME";
+  backend.help = "One back end, as NAME or NAME:PROVIDER (default mpi)";
+  std::vector<AnyAxis> ours = backend_options(registry);
+  ours.insert(ours.begin(), backend);
+  AnyAxis ranks = options::ranks;
+  ranks.help = "Ranks to start on this host, where no launcher has";
+  ours.insert(ours.end(), {ranks, options::cpus, axes::timeout, options::output});
+  return {"wirelap's own", ours};
+}
+
+RunRequest front_end_request(const Registry& registry, const Arguments& given) {
+  RunSpec spec{.lists_every_rank = true};
+  spec.settings.set(axes::backend, {"mpi"});
+  for (const AnyAxis& ours : run_axes(registry, {})) {
+    if (given.has(ours)) spec.settings.set_text(ours, given.given.at(ours.name));
+  }
+  if (spec.settings.values(axes::backend).size() > 1)
+    throw UsageError("--backend: this output has room for one");
+  RunRequest request(registry, spec, given);
+  request.strict = true;
+  request.unsaid = {"--buffers shared flatters", "need not communicate", "from what --work asked"};
+  return request;
+}
+
+RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseKey& key,
+                      RunSpec::Counts counts) {
+  RunSpec spec{.tests = {key.test},
+               .settings = base.settings,
+               .counts = [counts](std::uint64_t /*bytes*/) { return counts; }};
+  spec.settings.set(axes::op, {key.op})
+      .set(axes::mode, {key.mode})
+      .set(axes::sizes, {key.bytes.value_or(0)})
+      .set(axes::samples, {1})
+      .set(axes::passes, {1});
+  const std::map<std::string, AnyAxis> params = param_axes(registry);
+  for (const auto& [name, value] : key.params)
+    spec.settings.set_text(params.at(name), value.text());
+  return spec;
+}
+
+std::string signature_of(const Results& results) {
+  const std::string backend = results.rows.empty() ? "mpi" : results.rows.front().key.backend;
+  const bool self_launched = results.context.run.contains(run_keys::self_launched);
+  return fmt::format("(wirelap{}{})", backend == "mpi" ? "" : " on " + backend,
+                     self_launched ? ", with ranks that it started itself" : "");
+}
+
+RowsByCase::RowsByCase(const Results& results) {
+  for (const Row& row : results.rows) rows_[text_on_any_backend(row.key)] = &row;
+}
+
+const Row* RowsByCase::find(const CaseKey& key) const {
+  const auto found = rows_.find(text_on_any_backend(key));
+  return found == rows_.end() ? nullptr : found->second;
+}
+
+OverRanks::OverRanks(const Row& row, const std::string& metric,
+                     const std::function<bool(int)>& counts)
+    : least(NAN), mean(NAN), most(NAN) {
+  std::vector<double> values;
+  for (const RankMetrics& own : row.per_rank) {
+    const auto found = own.metrics.find(metric);
+    if (found == own.metrics.end() || (counts && !counts(own.rank))) continue;
+    // The overlap has samples so that a stall in one of them does not count.
+    const std::optional<double> value =
+        row.key.test == "overlap" ? found->second.value : found->second.mean;
+    // A call that costs less than a read of the clock varies may come out below zero.
+    if (value) values.push_back(std::max(*value, 0.0));
+  }
+  if (values.empty()) return;
+  least = std::ranges::min(values);
+  mean = mean_of(values);
+  most = std::ranges::max(values);
+}
+
+}  // namespace wirelap::cli

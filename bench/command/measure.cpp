@@ -1,0 +1,193 @@
+// A run's session, with a progress bar, warnings and output files around it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <wirelap/job/together.hpp>
+#include <wirelap/session.hpp>
+
+#include "command/forecast.hpp"
+#include "command/recorder.hpp"
+#include "command/run_options.hpp"
+#include "command/run_request.hpp"
+#include "job/host.hpp"
+#include "job/local_work.hpp"
+#include "job/placement.hpp"
+#include "job/solo_control.hpp"
+#include "launch/launch.hpp"
+#include "plan/planner.hpp"
+#include "reports/formats.hpp"
+#include "measure/context.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+/// Says what went wrong, since the table may be silenced or in a file.
+ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) {
+  const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
+  const auto report = [&](Status status, const std::string& what) {
+    print_error(fmt::format("{}; the first is {}: {}", what, first(status)->key.text(),
+                            first(status)->reason));
+    return ExitCode::failed;
+  };
+  const auto share = [&](Status status) {
+    return fmt::format("{} of {} cases", std::ranges::count(rows, status, &Row::status),
+                       rows.size());
+  };
+  if (first(Status::failed) != rows.end())
+    return report(Status::failed, share(Status::failed) + " failed");
+  if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
+  // A barrier, or a test that has no --memory, does not make up for what was asked.
+  const std::vector<MemoryKinds> asked = request.spec.settings.values(axes::memory_kinds);
+  const auto is_on_device = [](const Row& row) {
+    return row.key.params.contains(axes::memory_kinds.name);
+  };
+  const auto on_device = std::ranges::find_if(rows, is_on_device);
+  if (on_device != rows.end() && std::ranges::none_of(rows, [&](const Row& row) {
+        return is_on_device(row) && row.status == Status::ok;
+      })) {
+    const std::string text = fmt::format("no case could run in device memory; the first is {}: {}",
+                                         on_device->key.text(), on_device->reason);
+    if (std::ranges::all_of(asked, &MemoryKinds::has_device)) {
+      print_error(text);
+      return ExitCode::failed;
+    }
+    print_warning(text);
+  }
+  if (request.strict && first(Status::skipped) != rows.end()) {
+    const bool was_asked = request.arguments.has(options::strict);
+    return report(Status::skipped,
+                  share(Status::skipped) + " were skipped" + (was_asked ? ", under --strict" : ""));
+  }
+  return ExitCode::ok;
+}
+
+/// On rank 0 it shows progress and saves the rows. On every rank it ends the process on an error.
+class RunObserver final : public Observer {
+ public:
+  RunObserver(const Registry& registry, RankProcess& process, const RunRequest& request,
+              const Plan& plan)
+      : process_(process),
+        leads_(process.job().rank() == 0),
+        unsaid_(request.unsaid),
+        bar_(plan.groups, leads_ && on_terminal()),
+        recorder_(registry, leads_ ? request.outputs : Words{}, [&](const Results& results) {
+          if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
+        }) {
+    if (leads_) process.watchdog().on_tick([this] { recorder_.show_life(); });
+    // What is known already is said now, and the rest with the results.
+    warn(process.job().placement().warnings);
+    warn(build_warnings());
+    for (const BackendChoice& choice : plan.backends) warn(choice.warnings);
+  }
+  RunObserver(const RunObserver&) = delete;
+  RunObserver& operator=(const RunObserver&) = delete;
+  ~RunObserver() override {
+    process_.watchdog().on_abort({});
+    process_.watchdog().on_tick({});
+  }
+
+  void on_context(const Context& context) override {
+    recorder_.set_context(context);
+    process_.watchdog().on_abort([this] {
+      bar_.clear();
+      recorder_.finish();
+    });
+  }
+  void on_visit(const Group& group, std::size_t pass, std::size_t passes) override {
+    recorder_.save_now_and_then();
+    bar_.starting(group, pass, passes);
+  }
+  void on_draft(std::span<const Row> rows) override { on_rows(rows); }
+  void on_rows(std::span<const Row> rows) override {
+    if (leads_) recorder_.add(rows);
+  }
+  void on_interval(const std::string& line) override {
+    bar_.clear();
+    std::fputs((line + "\n").c_str(), stderr);
+  }
+  void on_abort(const std::exception& error) override {
+    const Job& job = process_.job();
+    process_.watchdog().end(exit_code_of(error), fmt::format("rank {}, in {}: {}", job.rank(),
+                                                             job.activity(), error.what()));
+  }
+
+  /// False if a file could not be written.
+  bool finish(const Results& results) {
+    bar_.clear();
+    bool saved = true;
+    if (leads_) work_locally(process_.job(), [&] { saved = recorder_.finish(&results); });
+    return saved;
+  }
+
+ private:
+  /// Each once.
+  void warn(const Words& warnings) {
+    for (const std::string& text : warnings) {
+      const auto is_in_text = [&](const std::string& part) { return text.find(part) != text.npos; };
+      if (std::ranges::any_of(unsaid_, is_in_text)) continue;
+      if (leads_ && warned_.insert(text).second) print_warning(text);
+    }
+  }
+
+  RankProcess& process_;
+  bool leads_;
+  Words unsaid_;
+  std::set<std::string> warned_;
+  ProgressBar bar_;
+  Recorder recorder_;
+};
+
+ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
+  Job& job = process.job();
+  together(job, [&] {
+    if (job.rank() == 0) check_outputs(request.outputs);
+  });
+  require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
+  Session session(registry, job);
+  RunSpec spec = request.spec;
+  spec.command = process.line();
+  const Plan plan = session.plan(spec);
+  warn_of_ignored_options(job, request, plan);
+  if (request.dry_run) {
+    if (job.rank() == 0) print(describe_plan(plan.groups, job.placement()));
+    return ExitCode::ok;
+  }
+  RunObserver observer(registry, process, request, plan);
+  const Results results = session.run(plan, observer);
+  const bool saved = observer.finish(results);
+  const ExitCode code = job.rank() == 0 ? exit_code_for(results.rows, request) : ExitCode::ok;
+  return saved ? code : ExitCode::failed;
+}
+
+}  // namespace
+
+void plan_before_launch(const Registry& registry, const RunRequest& request) {
+  const Place here = this_place();
+  const Placement placement =
+      assess(std::vector(static_cast<std::size_t>(request.job.ranks_to_start()), here));
+  SoloControl alone;
+  Job job(alone, here, {});
+  const Plan plan = make_plan(job, registry, request.spec, placement);
+  check_outputs(request.outputs);
+  if (!request.dry_run) return;
+  warn_of_ignored_options(job, request, plan);
+  print(describe_plan(plan.groups, placement));
+}
+
+ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make) {
+  if (!launched()) {
+    const RunRequest request = make(line);
+    // A rank that connects has no plan until its listener sends one.
+    if (!request.job.rendezvous || request.job.listens) {
+      plan_before_launch(registry, request);
+      if (request.dry_run) return ExitCode::ok;
+    }
+  }
+  return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
+    return measure(registry, process, request);
+  });
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+// OSU's command line.
+
+#include <wirelap/results/results.hpp>
+
+#include "launch/arguments.hpp"
+#include "files/logs/osu_program.hpp"
+
+namespace wirelap::cli::osu_front_end {
+
+/// `program` is null for the flags of all programs.
+Syntax syntax_of(const Registry& registry, const Program* program);
+
+/// Reads the words as OSU's programs do, by getopt_long. Throws `UsageError`.
+Arguments parse_flags(const Registry& registry, const Program& program, const Words& words);
+
+bool asks_for_version(const Arguments& arguments);
+
+/// What the flags come to.
+struct Choices {
+  /// Throws `UsageError`.
+  Choices(const Program& program, const Arguments& arguments);
+
+  /// The sizes of the table for one of `types`.
+  [[nodiscard]] std::vector<std::uint64_t> sizes_for(ElementType type, int ranks) const;
+  /// The largest size that `-M` allows, where that is below the one asked for.
+  [[nodiscard]] std::optional<std::uint64_t> limited_size(int ranks) const;
+  /// The ranks that take part.
+  [[nodiscard]] int active_of(int ranks) const { return pairs ? 2 * *pairs : ranks; }
+  /// The metric that gives the column of a percentile, and its share of the operations.
+  [[nodiscard]] std::pair<std::string, double> tail_metric(int percentile) const;
+
+  Method method;
+  std::vector<ElementType> types{};
+  std::vector<std::uint64_t> windows{};
+  axes::SizeRange sizes;
+  std::optional<std::uint64_t> iterations;
+  std::optional<std::uint64_t> warmup;
+  std::optional<std::uint64_t> memory_limit;
+  std::optional<int> pairs{};
+  std::vector<int> percentiles{};
+  MemoryKind accelerator = MemoryKind::host;  ///< Of `-d`, even if no buffer lies there.
+  bool validates;
+  bool full;
+  bool prints_rate;
+};
+
+// table.cpp
+
+/// As in "# OSU MPI Latency Test v7.5 (wirelap)", and the end of the line.
+std::string title_line(const Program& program, const Results& results,
+                       MemoryKind accelerator = MemoryKind::host);
+/// All that the program prints.
+std::string output_of(const Choices& choices, const Results& results);
+
+}  // namespace wirelap::cli::osu_front_end

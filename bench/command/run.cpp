@@ -1,0 +1,112 @@
+// `wirelap run`.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "command/commands.hpp"
+#include "command/launch_folder.hpp"
+#include "command/run_options.hpp"
+#include "command/run_request.hpp"
+#include "launch/launch.hpp"
+#include "plan/selection.hpp"
+
+namespace wirelap::cli {
+namespace {
+
+RunRequest request_of(const Registry& registry, const Arguments& arguments) {
+  return {registry, make_spec(registry, arguments.operands, arguments.given), arguments};
+}
+
+bool asks_for_launches(const Arguments& arguments) {
+  return (arguments.has(options::launches) || arguments.has(options::output_dir)) &&
+         !arguments.value(options::dry_run);
+}
+
+/// Runs the same command once for each launch, each time with a results file of its own.
+ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
+                           const Arguments& arguments) {
+  const std::uint64_t launches = arguments.value(options::launches);
+  if (!arguments.has(options::output_dir))
+    throw UsageError("--launches needs --output-dir, for a file from each");
+  if (arguments.has(options::output))
+    throw UsageError("-o holds one launch; use `wirelap report DIR -o FILE` afterwards");
+  const RunRequest request = request_of(registry, arguments);
+  plan_before_launch(registry, request);
+  const LaunchFolder folder(arguments.value(options::output_dir));
+  CommandLine once{line.program, line.command, {}};
+  for (auto word = line.words.begin(); word != line.words.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (name == "--summary") continue;
+    if (name != "--launches" && name != "--output-dir") {
+      once.words.push_back(*word);
+    } else if (name == *word) {
+      ++word;
+    }
+  }
+  once.words.insert(once.words.end(), {"--quiet", "-o", ""});
+  ExitCode worst = ExitCode::ok;
+  for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
+    once.words.back() = folder.file_of(number);
+    if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
+    worst = std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
+  }
+  Words shown{std::filesystem::absolute(folder.path())};
+  const bool briefly = arguments.value(options::summary);
+  if (briefly) shown.emplace_back("--summary");
+  if (worst < ExitCode::usage && (briefly || !arguments.value(options::quiet)))
+    report(registry, {line.program, "report", shown});
+  return worst;
+}
+
+/// The listener's arguments, but for those that are each host's own business.
+Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own,
+                       const Words& listeners) {
+  std::vector<AnyAxis> local = backend_options(registry);
+  local.insert(local.end(), {options::connect, options::cpus, axes::device, axes::timeout});
+  const auto refuse = [](const std::string& word) {
+    return UsageError(
+        fmt::format("with --connect, the listener's plan is the job's; give '{}' there", word));
+  };
+  if (!own.operands.empty()) throw refuse(own.operands.front());
+  Arguments merged = parse(syntax, listeners);
+  merged.given.erase(options::listen.name);
+  if (own.has(options::listen)) throw UsageError("give --listen or --connect, not both");
+  for (const auto& [name, text] : own.given) {
+    if (std::ranges::count(local, name, &AnyAxis::name) == 0) throw refuse("--" + name);
+    merged.given[name] = text;
+  }
+  return merged;
+}
+
+}  // namespace
+
+RunRequest request_of_run(const Registry& registry, const Words& words) {
+  const Arguments arguments = parse(run_syntax(registry), words);
+  if (asks_for_launches(arguments))
+    throw UsageError("--launches and --output-dir have no place in one launch");
+  return request_of(registry, arguments);
+}
+
+ExitCode run(const Registry& registry, const CommandLine& line) {
+  const Syntax syntax = run_syntax(registry);
+  if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
+  if (!is_a_rank(registry, line.all())) {
+    const Arguments own = parse(syntax, line.words);
+    if (asks_for_launches(own)) return launch_repeatedly(registry, line, own);
+  }
+  return launch_and_measure(registry, line.all(), [&](const Words& job_line) {
+    const Arguments own = parse(syntax, line.words);
+    if (asks_for_launches(own)) {
+      throw UsageError(
+          "--launches and --output-dir work only where wirelap starts the ranks; in a batch job, "
+          "use `wirelap campaign`, or loop over the launcher with -o DIR/$i.json");
+    }
+    if (!own.has(options::connect)) return request_of(registry, own);
+    return request_of(registry,
+                      as_connected(registry, syntax, own, {job_line.begin() + 2, job_line.end()}));
+  });
+}
+
+}  // namespace wirelap::cli

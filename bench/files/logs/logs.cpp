@@ -1,0 +1,175 @@
+// From a log's runs to launches.
+
+#include "files/logs/logs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <wirelap/suites/tests/flood/axes.hpp>
+#include <wirelap/suites/tests/latency/axes.hpp>
+
+#include "files/logs/reader.hpp"
+#include "results/imported.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli {
+namespace logs {
+namespace {
+
+/// Runs of different cases join in one launch. Each further run of a case goes to a later one.
+class Sorter {
+ public:
+  explicit Sorter(Launches& launches) : launches_(launches) {}
+
+  void add(Run run, const std::filesystem::path& file, std::size_t first_line) {
+    const auto tell = [&](std::size_t line, const std::string& what) {
+      launches_.warnings.push_back(fmt::format("{}, line {}: {}", file.string(), line, what));
+    };
+    std::ranges::sort(run.damaged_lines);
+    if (!run.damaged_lines.empty()) {
+      const std::size_t more = run.damaged_lines.size() - 1;
+      tell(run.damaged_lines.front(),
+           fmt::format("this row is cut short, damaged or out of order, and is left out{}",
+                       more > 0 ? fmt::format(", as are {} more up to line {}", more,
+                                              run.damaged_lines.back())
+                                : ""));
+    } else if (run.stops_at > 0 && run.fault.empty()) {
+      tell(run.stops_at, "the run stops here, before its end");
+    } else if (!run.fault.empty() || run.rows.empty()) {
+      tell(first_line, run.fault.empty()
+                           ? "this run has no rows, or other text stands before each of them"
+                           : run.fault + ", so the run is left out");
+    }
+    if (!run.fault.empty()) return;
+    const bool is_whole = run.damaged_lines.empty() && run.stops_at == 0;
+    // A table that goes through its sizes again is another run.
+    std::set<std::string> seen;
+    std::vector<Row> rows;
+    for (Row& row : run.rows) {
+      if (seen.contains(row.key.text_with_ranks())) {
+        place(std::exchange(rows, {}), run, file);
+        seen.clear();
+      }
+      seen.insert(row.key.text_with_ranks());
+      rows.push_back(std::move(row));
+    }
+    if (rows.empty()) {
+      lacks_a_run_ = true;
+    } else if (Results& launch = place(std::move(rows), run, file); !is_whole) {
+      launch.complete = false;
+    }
+  }
+
+  void finish() {
+    if (lacks_a_run_ && !launches_.runs.empty()) launches_.runs.back().complete = false;
+  }
+
+ private:
+  Results& place(std::vector<Row> rows, const Run& run, const std::filesystem::path& file) {
+    std::size_t index = 0;
+    for (const Row& row : rows) index = std::max(index, next_launch_[row.key.text_with_ranks()]);
+    if (index >= most_launches)
+      throw UsageError(
+          fmt::format("{}: over the limit of {} runs of one case", file.string(), most_launches));
+    if (index > 0 && !run.tells_ranks) {
+      add_once(
+          launches_.warnings,
+          fmt::format(
+              "the runs of {} count as launches of one case, though the log does not tell that "
+              "they had the same ranks; if they had not, give each a file, and name those",
+              text_of(rows.front().resolved, imported::source)));
+    }
+    if (index == launches_.runs.size()) {
+      launches_.runs.push_back({.context = run.context, .complete = true, .name = launches_.name});
+      launches_.files.push_back(file);
+    }
+    Results& launch = launches_.runs[index];
+    join_contexts(launch.context, run, file);
+    for (Row& row : rows) {
+      next_launch_[row.key.text_with_ranks()] = index + 1;
+      launch.rows.push_back(std::move(row));
+    }
+    return launch;
+  }
+
+  /// Only what holds for every run stays.
+  static void join_contexts(Context& context, const Run& run, const std::filesystem::path& file) {
+    if (!std::ranges::equal(context.ranks, run.context.ranks, {}, &Place::host, &Place::host))
+      context.ranks.clear();
+    std::erase_if(context.run, [&](const auto& fact) {
+      return fact.first != imported::programs && fact.first != imported::files &&
+             fact.second.text() != text_of(run.context.run, fact.first);
+    });
+    for (const auto& [key, name] : {std::pair{imported::programs, run.program},
+                                    {imported::files, file.filename().string()}}) {
+      const std::string so_far = text_of(context.run, key);
+      if ((", " + so_far + ", ").find(", " + name + ", ") == std::string::npos)
+        context.run[key] = so_far + (so_far.empty() ? "" : ", ") + name;
+    }
+  }
+
+  Launches& launches_;
+  std::map<std::string, std::size_t> next_launch_;
+  bool lacks_a_run_ = false;
+};
+
+/// Tells whether it has any run.
+bool read_log(const Registry& registry, int ranks, const std::filesystem::path& file,
+              std::string_view text, Sorter& sorter) {
+  const std::array formats{osu_format(registry, ranks), imb_format(ranks),
+                           nccl_format(registry, ranks)};
+  std::unique_ptr<RunReader> current;
+  std::size_t first_line = 0;
+  std::size_t number = 0;
+  const auto end_run = [&](std::size_t last_line) {
+    if (current) sorter.add(current->finish(last_line), file, first_line);
+  };
+  // A lone carriage return ends lines only in a file that has no other ending.
+  const char ending = text.find('\n') == text.npos ? '\r' : '\n';
+  while (!text.empty()) {
+    const std::size_t end = text.find(ending);
+    const Line line(text.substr(0, end), ++number, end == text.npos);
+    text.remove_prefix(end == text.npos ? text.size() : end + 1);
+    for (const std::unique_ptr<Format>& format : formats) {
+      std::unique_ptr<RunReader> next = format->run_at(line);
+      if (!next) continue;
+      end_run(0);
+      current = std::move(next);
+      first_line = number;
+    }
+    if (current) current->read(line);
+  }
+  end_run(number);
+  return current != nullptr;
+}
+
+}  // namespace
+}  // namespace logs
+
+LogReader log_reader(const Registry& registry, std::optional<int> ranks) {
+  return [&registry, ranks](std::span<const std::filesystem::path> files, const TextOf& text_in,
+                            Launches& launches) {
+    logs::Sorter sorter(launches);
+    std::vector<std::string> unread;
+    for (const std::filesystem::path& file : files) {
+      if (!logs::read_log(registry, ranks.value_or(0), file, text_in(file), sorter))
+        unread.push_back(file.string());
+    }
+    sorter.finish();
+    if (!unread.empty() && !launches.runs.empty())
+      launches.warnings.push_back("no run of OSU, IMB-MPI1 or nccl-tests is in " +
+                                  abridged(unread));
+  };
+}
+
+Fields params_of_method() {
+  Fields defaults;
+  for (const AnyAxis& axis : std::vector<AnyAxis>{
+           axes::window, axes::buffers, axes::wait, axes::acknowledge, axes::opening_fence,
+           axes::type, axes::rma_sync, axes::rma_memory, axes::round_trip})
+    defaults[axis.name] = axis.default_text;
+  return defaults;
+}
+
+}  // namespace wirelap::cli

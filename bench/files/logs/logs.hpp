@@ -1,0 +1,20 @@
+#pragma once
+
+// The text that OSU's programs, IMB-MPI1 and nccl-tests print, read as results. docs/logs.md tells
+// what each line becomes.
+
+#include <optional>
+#include <wirelap/plan/registry.hpp>
+
+#include "files/folders.hpp"
+
+namespace wirelap::cli {
+
+/// `ranks` stands in where a log does not tell them. The registry must outlive the reader.
+LogReader log_reader(const Registry& registry, std::optional<int> ranks);
+
+/// The params that say how a case was measured and not what, and that a log seldom tells. Each has
+/// its default.
+Fields params_of_method();
+
+}  // namespace wirelap::cli

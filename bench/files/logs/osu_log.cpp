@@ -1,0 +1,301 @@
+// The output of OSU's programs, from 5.x on.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <set>
+
+#include "files/logs/reader.hpp"
+#include "files/logs/osu_program.hpp"
+#include "results/imported.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli::logs {
+namespace {
+
+using namespace osu_front_end;
+
+/// A heading may have several words. It ends with its unit, or is one of a few that have none.
+std::vector<Column> osu_columns(const Line& line) {
+  std::vector<Column> columns;
+  std::string heading;
+  for (const std::string& word : line.words) {
+    heading += word == "#" ? "" : word.substr(word.starts_with('#') ? 1 : 0);
+    const bool is_count = word.ends_with("Size") || word == "Iterations";
+    if (!is_count && word != "Validation" && !word.ends_with(')') && !word.ends_with("/s"))
+      continue;
+    const bool is_tail = heading.find("Tail") != std::string::npos;
+    columns.push_back({std::exchange(heading, ""),
+                       is_count               ? Holds::count
+                       : word == "Validation" ? Holds::verdict
+                                              : Holds::figure,
+                       is_tail});
+  }
+  return columns;
+}
+
+bool is_osu_heading(const Line& line) {
+  return line.text.starts_with("# Size ") || line.text.starts_with("# Avg Latency") ||
+         line.text.starts_with("# Overall(us)") || line.text.starts_with("Overall(us)");
+}
+
+/// OSU prints nothing at its end, so only a launcher's words show that a run was ended.
+bool tells_of_abort(const Line& line) {
+  constexpr std::array signs{"CANCELLED AT",     ": Killed",        "Segmentation fault",
+                             "exited on signal", "BAD TERMINATION", "MPI_ABORT",
+                             "job killed"};
+  return std::ranges::any_of(signs, [&](const char* sign) { return line.after(sign).has_value(); });
+}
+
+template <class Enum>
+void choose_by_call(const auto& calls, const std::optional<std::string>& call, Enum& chosen) {
+  const auto found = std::ranges::find(calls, call);
+  if (found != calls.end()) chosen = static_cast<Enum>(found - calls.begin());
+}
+
+struct Title {
+  explicit Title(const Line& line)
+      : name(line.after("# OSU ").value_or("")), backend(backend_in(line)) {
+    const std::size_t end = name.find(" Test");
+    version = split(line.after(" Test v").value_or(""), ' ').front();
+    name = lower_case(name.substr(0, end));
+    for (const std::string kind : {"cuda managed", "cuda", "rocm", "openacc", "sycl"}) {
+      if (name.find("-" + kind) == std::string::npos) continue;
+      boost::erase_first(name, "-" + kind);
+      device = kind == "cuda managed" ? "managed" : kind;
+    }
+  }
+
+  std::string name;
+  std::string backend;
+  std::string version;
+  std::string device;  ///< The kind of accelerator, if any.
+};
+
+class OsuRun final : public RunReader {
+ public:
+  /// Without a `program`, `fault` tells why.
+  OsuRun(const Title& title, const Program* program, int ranks, std::string fault)
+      : title_(title),
+        method_(program != nullptr ? *program : Program{}, title.backend == "mpi"),
+        ranks_(ranks),
+        memory_(title.device) {
+    run_.program = std::string(trim("OSU " + title.version));
+    run_.fault = std::move(fault);
+    if (method_.program.takes_two_ranks()) ranks_ = 2;
+    run_.tells_ranks = method_.program.takes_two_ranks() || method_.program.info.gridded ||
+                       method_.program.kind == Kind::message_rate;
+    // Before they named their type, reductions had no choice of it.
+    if (method_.program.info.reduces) method_.type = ElementType::float32;
+    if (ranks_ == 0 && method_.program.divides_size())
+      run_.fault = "its sizes are shared among the ranks, which only --ranks N can tell";
+  }
+
+  void read(const Line& line) override {
+    if (!run_.fault.empty()) return;
+    if (line.text.starts_with("FAILED:")) has_failed_ = true;
+    if (tells_of_abort(line) && run_.stops_at == 0 && !has_last_size()) run_.stops_at = line.number;
+    if (is_osu_heading(line)) {
+      start_table(osu_columns(line));
+      last_size_.reset();
+      if (line.after("Transmit Size")) run_.fault = "it has derived types, which are not read";
+    } else if (line.text.starts_with('#')) {
+      read_comment(line);
+    } else if (const std::optional<Cells> cells = table_ ? table_->read(line) : std::nullopt) {
+      // Where the sizes do not rise, the lines of two runs are mixed.
+      const std::uint64_t size = cells->count("Size");
+      last_size_&& size <= *last_size_ ? table_->mark_damaged(line) : add(*cells, size);
+    }
+  }
+
+  /// The atomics' column has only the origin's verdict, and the target's follows the table.
+  Run finish(std::size_t last_line) override {
+    if (has_failed_) std::ranges::for_each(run_.rows, set_wrong_data);
+    return RunReader::finish(last_line);
+  }
+
+ private:
+  /// As far as can be told without its flags.
+  [[nodiscard]] bool has_last_size() const {
+    const Program& program = method_.program;
+    if (!last_size_) return false;
+    return !program.info.sized || program.info.single || *last_size_ == program.largest_size();
+  }
+
+  void read_comment(const Line& line) {
+    choose_by_call(window_calls, line.after("Window creation:"), method_.memory);
+    choose_by_call(sync_calls, line.after("Synchronization:"), method_.sync);
+    if (auto name = line.after("Datatype:")) {
+      boost::erase_first(*name, "SIGNED_");
+      const auto known = std::ranges::find(datatypes, name->substr(0, name->find('.')),
+                                           [](auto& own) { return own.second; });
+      if (known == datatypes.end()) {
+        run_.fault = fmt::format("the type in line {} is none that is read", line.number);
+        return;
+      }
+      method_.type = known->first;
+      has_type_ = true;
+      last_size_.reset();
+    }
+    if (const auto pairs = line.count_after("[ pairs:")) {
+      ranks_ = 2 * *pairs;
+      method_.window = static_cast<std::uint64_t>(line.count_after("window size:").value_or(0));
+      if (method_.window == 0) run_.fault = "its window varies, which is not read";
+    }
+    if (line.after("Buffer on") || line.after("Memory on")) read_places(line);
+  }
+
+  /// As in "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)".
+  void read_places(const Line& line) {
+    Words places;
+    for (const std::string& word : line.words) {
+      if (word == "HOST" || word == "MANAGED") places.push_back(lower_case(word));
+      if (word == "DEVICE") places.push_back(title_.device.empty() ? "device" : title_.device);
+    }
+    places.erase(std::unique(places.begin(), places.end()), places.end());
+    memory_ = places == Words{"host"} ? "" : join(places, ":");
+  }
+
+  void add(const Cells& cells, std::uint64_t size) {
+    last_size_ = size;
+    const Program& program = method_.program;
+    if (program.info.single && !has_type_)
+      method_.type = size == 8 ? ElementType::int64 : ElementType::int8;
+    CaseKey key = method_.case_of(size, ranks_);
+    if (size > 0 && key.bytes == 0) return;  // Less than one element.
+    key.backend = title_.backend;
+    if (!memory_.empty()) key.params[axes::memory_kinds.name] = memory_;
+    if (has_type_ && method_.type != ElementType::int8) axes::type.set(key, method_.type);
+    Row& row = add_row(key, "osu_" + program.name, method_text());
+    if (const std::string assumed = assumed_params(); !assumed.empty())
+      row.resolved[imported::assumed] = assumed;
+    if (program.is_collective()) row.resolved[axes::algorithm.name] = "native";
+    if (const std::uint64_t count = cells.count("Iterations"); count > 0)
+      row.resolved["iterations"] = count;
+    program.floods() ? set_speeds(cells, row) : set_times(cells, row);
+    // Between two ranks there is only one time.
+    if (!program.is_collective() && ranks_ == 2 && row.metrics.contains("rank_mean_time"))
+      row.metrics["time"] = row.metrics["rank_mean_time"];
+    const std::string verdict = lower_case(cells.word("Validation"));
+    if (verdict.starts_with("pass")) row.verified = true;
+    if (verdict.starts_with("fail")) set_wrong_data(row);
+  }
+
+  void set_speeds(const Cells& cells, Row& row) const {
+    const double bandwidth =
+        1e6 * cells.number("Bandwidth(MB/s)").value_or(cells.number("MB/s").value_or(0));
+    const auto bytes = static_cast<double>(row.key.bytes.value_or(0));
+    const double rate = cells.number("Messages/s").value_or(bytes > 0 ? bandwidth / bytes : 0);
+    set_speed(row, "bandwidth", "B/s", bandwidth);
+    set_speed(row, "rate", "1/s", rate);
+    const int streams = method_.program.both_ways ? ranks_ : ranks_ / 2;
+    if (rate > 0) set_time(row, "rank_mean_time", 1e6 * streams / rate);
+  }
+
+  void set_times(const Cells& cells, Row& row) const {
+    static const std::map<std::string, std::string, std::less<>> metrics{
+        {"Latency(us)", "rank_mean_time"},   {"AvgLatency(us)", "rank_mean_time"},
+        {"MinLatency(us)", "rank_min_time"}, {"MaxLatency(us)", "time"},
+        {"Overall(us)", "rank_mean_time"},   {"Compute(us)", "work_time"},
+        {"Coll.Init(us)", "post_time"},      {"MPI_Test(us)", "poll_time"},
+        {"MPI_Wait(us)", "wait_time"},       {"PureComm.(us)", "comm_time"}};
+    for (const Column& column : table_->columns()) {
+      const std::string& heading = column.heading;
+      const std::string percentile = heading.substr(1, heading.find("Tail") - 1);
+      if (metrics.contains(heading)) set_time(row, metrics.at(heading), cells.number(heading));
+      if (column.is_optional && count_in(percentile))
+        set_time(row, percentile == "100" ? "max" : "p" + percentile, cells.number(heading));
+    }
+    if (const auto overlap = cells.number("Overlap(%)"))
+      row.metrics["overlap"] = {.better = Better::higher, .value = *overlap / 100};
+  }
+
+  [[nodiscard]] std::string assumed_params() const {
+    const Program& program = method_.program;
+    Words names;
+    if (program.kind == Kind::bandwidth) names.emplace_back("window");
+    if (program.floods() && !program.is_one_sided()) names.emplace_back("buffers");
+    if (program.kind == Kind::overlap) names.emplace_back("polls");
+    if (program.info.typed && !has_type_) names.emplace_back("type");
+    if (program.info.rooted) names.emplace_back("root");
+    if (program.info.in_place != InPlace::never) names.emplace_back("in-place");
+    return join(names);
+  }
+
+  [[nodiscard]] std::string method_text() const {
+    const Kind kind = method_.program.kind;
+    return std::string("the mean of one stretch of iterations") +
+           (kind == Kind::overlap       ? ", and over the ranks; it computes for a set time, where "
+                                          "wirelap does a set amount of work"
+            : kind == Kind::collective  ? ", and over the ranks, with a read of the clock in each"
+            : kind == Kind::rma_latency ? ", which may have two reads of the clock each"
+                                        : "");
+  }
+
+  Title title_;
+  Method method_;
+  int ranks_;
+  std::string memory_;
+  bool has_type_ = false;
+  bool has_failed_ = false;
+  std::optional<std::uint64_t> last_size_;
+};
+
+class OsuFormat final : public Format {
+ public:
+  OsuFormat(const Registry& registry, int ranks) : ranks_(ranks) {
+    for (const auto& [name, program] : programs(registry)) {
+      by_title_[lower_case(program.title)] = program;
+      // Some releases call a collective by its plain name.
+      if (program.kind == Kind::collective) by_title_["mpi " + name + " latency"] = program;
+    }
+  }
+
+  std::unique_ptr<RunReader> run_at(const Line& line) override {
+    if (line.text.starts_with("Dimensions size ="))
+      grid_ = {line.words.begin() + 3, line.words.end()};
+    if (line.after("# Datatype:")) may_repeat_ = types_.insert(line.text).second;
+    if (is_osu_heading(line) && !belongs_to_title(line))
+      return std::make_unique<OsuRun>(Title(line), nullptr, 0,
+                                      "no title above this table names its program");
+    if (!line.after("# OSU ")) return nullptr;
+    heading_ = "";
+    types_.clear();
+    const Title title(line);
+    const Words grid = std::exchange(grid_, {});
+    const auto found = by_title_.find(title.name);
+    // One of the programs on a grid has the title of its twin without one.
+    const bool is_known = found != by_title_.end() && found->second.measures() &&
+                          (grid.empty() || (found->second.info.gridded && grid.size() == 1));
+    if (!is_known) return std::make_unique<OsuRun>(title, nullptr, 0, no_such_case);
+    const std::uint64_t in_ring = grid.empty() ? 0 : count_in(grid.front()).value_or(0);
+    return std::make_unique<OsuRun>(
+        title, &found->second,
+        in_ring > 0 && in_ring < INT32_MAX ? static_cast<int>(in_ring) : ranks_, "");
+  }
+
+ private:
+  /// A title has one table, or one for each type.
+  bool belongs_to_title(const Line& heading) {
+    const bool belongs = heading_ == "" || (heading_ == heading.text && may_repeat_);
+    heading_ = belongs ? std::optional(heading.text) : std::nullopt;
+    may_repeat_ = false;
+    return belongs;
+  }
+
+  std::map<std::string, Program> by_title_;
+  int ranks_;
+  Words grid_;
+  std::optional<std::string> heading_;  ///< Of the last title's table. Empty before that comes.
+  std::set<std::string> types_;
+  bool may_repeat_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> osu_format(const Registry& registry, int ranks) {
+  return std::make_unique<OsuFormat>(registry, ranks);
+}
+
+}  // namespace wirelap::cli::logs

@@ -1,0 +1,166 @@
+#include "files/logs/table.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::cli::logs {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+bool starts_with_digit(std::string_view word) { return word.find_first_of(digits) == 0; }
+
+/// srun --label, and the tags of mpirun and mpiexec: "3: ", "[1,3]<stdout>:" and "[3] ". Also the
+/// marks of a quotation in a mail.
+std::string_view without_rank(std::string_view line) {
+  line = trim(line);
+  while (line.starts_with('>')) line = trim(line.substr(1));
+  if (line.starts_with('[')) {
+    if (const std::size_t tag = line.find("]<stdout>:"); tag < 64) return line.substr(tag + 10);
+    const std::size_t end = line.find_first_not_of(digits, 1);
+    return end > 1 && end < line.size() && line[end] == ']' ? line.substr(end + 1) : line;
+  }
+  const std::size_t end = line.find_first_not_of(digits);
+  const bool is_label =
+      end > 0 && end < line.size() && line[end] == ':' && !starts_with_digit(line.substr(end + 1));
+  return is_label ? line.substr(end + 1) : line;
+}
+
+std::size_t decimals_of(std::string_view word) {
+  return word.size() -
+         std::min(word.size(), word.find('.') == word.npos ? word.size() : word.find('.') + 1);
+}
+
+bool suits(const std::string& word, const Column& column) {
+  switch (column.holds) {
+    case Holds::count:
+      return count_in(word).has_value();
+    case Holds::verdict:
+      return std::ranges::count(std::array{"pass", "fail", "passed", "failed", "skipped"},
+                                lower_case(word)) > 0;
+    case Holds::word:
+      return true;
+    default:
+      return number_in<double>(word) || (column.holds == Holds::number && word == "N/A");
+  }
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> count_in(std::string_view word) {
+  constexpr std::size_t most_digits = 13;
+  if (word.empty() || word.size() > most_digits || word.find_first_not_of(digits) != word.npos)
+    return std::nullopt;
+  return std::stoull(std::string(word));
+}
+
+Line::Line(std::string_view whole, std::size_t place, bool is_last)
+    : number(place), is_unended(is_last) {
+  // No line of a table is nearly so long.
+  constexpr std::size_t longest = 4096;
+  std::string own(without_rank(without_byte_order_mark(whole.substr(0, longest))));
+  boost::replace_all(own, "\xc2\xa0", " ");  // From a page or a mail.
+  for (std::size_t colour = 0; (colour = own.find("\x1b[", colour)) != std::string::npos;)
+    own.erase(colour, std::min(own.find('m', colour), own.size()) - colour + 1);
+  boost::split(words, own, boost::is_any_of(" \t\r"), boost::token_compress_on);
+  std::erase(words, "");
+  text = join(words, " ");
+}
+
+std::optional<std::string> Line::after(std::string_view part) const {
+  const std::size_t start = text.find(part);
+  if (start == std::string::npos) return std::nullopt;
+  return std::string(trim(std::string_view(text).substr(start + part.size())));
+}
+
+std::optional<int> Line::count_after(std::string_view word) const {
+  const std::string rest = after(word).value_or("");
+  const auto count = count_in(rest.substr(0, rest.find_first_not_of(digits)));
+  return count && *count <= 100'000'000 ? std::optional(static_cast<int>(*count)) : std::nullopt;
+}
+
+std::string Cells::word(std::string_view heading, std::size_t from) const {
+  for (std::size_t index = from; index < words_.size(); ++index) {
+    if ((*columns_)[index].heading == heading) return words_[index];
+  }
+  return "";
+}
+
+std::optional<double> Cells::number(std::string_view heading, std::size_t from) const {
+  const std::optional<double> value = number_in<double>(word(heading, from));
+  return value && std::abs(*value) < 1e30 ? value : std::nullopt;
+}
+
+bool Table::suit_figures(const Words& words, std::size_t first) const {
+  return std::ranges::equal(std::span(words).subspan(first),
+                            std::span(columns_).subspan(1, words.size() - first), suits);
+}
+
+bool Table::is_whole(const Line& line) const {
+  const Words& words = line.words;
+  if (words.size() > columns_.size() || !suits(words.front(), columns_.front()) ||
+      !suit_figures(words, 1))
+    return false;
+  if (words.size() < columns_.size() &&
+      (!columns_[words.size()].is_optional || words.size() < last_.size()))
+    return false;
+  // A figure that has been cut short is still a number.
+  const auto ends_in_number = [](const Words& own) { return starts_with_digit(own.back()); };
+  if (columns_[words.size() - 1].holds != Holds::figure || !ends_in_number(words)) return true;
+  return decimals_of(words.back()) >=
+         (last_.empty() || !ends_in_number(last_) ? 2 : decimals_of(last_.back()));
+}
+
+bool Table::seems_a_row(const Line& line) const {
+  const Words& words = line.words;
+  const auto is_figure = [](const std::string& word) {
+    const std::size_t end = word.find_first_not_of(digits);
+    return end > 0 && end < word.size() && (word[end] == '.' || word[end] == ',') &&
+           starts_with_digit(word.substr(end + 1));
+  };
+  if (columns_.front().holds != Holds::count)
+    return last_.empty() &&
+           (is_figure(words.front()) || (line.is_unended && starts_with_digit(words.front())));
+  if (count_in(words.front()))
+    return line.is_unended || (words.size() > 1 && starts_with_digit(words[1]) &&
+                               std::ranges::any_of(words, is_figure));
+  // Other text runs into the size.
+  if (words.size() < columns_.size()) return false;
+  const std::size_t first = words.size() - columns_.size() + 1;
+  const std::string& size = words[first - 1];
+  const bool ends_in_size = next_size_ && columns_.size() <= 3
+                                ? size.ends_with(std::to_string(*next_size_))
+                                : size.find_last_of(digits) == size.size() - 1;
+  return ends_in_size && suit_figures(words, first);
+}
+
+std::optional<Cells> Table::read(const Line& line) {
+  if (line.words.empty() || line.text.starts_with('#')) return std::nullopt;
+  const std::optional<std::uint64_t> size =
+      count_in(line.text.substr(0, line.text.find_first_not_of(digits)));
+  if (is_whole(line)) {
+    if (suspect_ && size != next_size_) damaged_.push_back(*suspect_);
+    suspect_.reset();
+    last_ = line.words;
+    if (size) next_size_ = std::max<std::uint64_t>(1, 2 * *size);
+    return Cells(columns_, line.words);
+  }
+  if (seems_a_row(line)) {
+    damaged_.push_back(line.number);
+  } else if (size && size == next_size_ && !suspect_) {
+    suspect_ = line.number;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::size_t> Table::damaged_lines() const {
+  std::vector<std::size_t> lines = damaged_;
+  if (suspect_) lines.push_back(*suspect_);
+  return lines;
+}
+
+}  // namespace wirelap::cli::logs

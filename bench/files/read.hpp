@@ -1,0 +1,28 @@
+#pragma once
+
+// Input files. Every failure is a `UsageError` that names the file and the place.
+
+#include <filesystem>
+#include <string>
+#include <wirelap/error.hpp>
+#include <wirelap/results/results.hpp>
+
+#include "files/vocabulary.hpp"
+
+namespace wirelap {
+
+inline constexpr std::uintmax_t largest_results_file = std::uintmax_t{1} << 30;
+inline constexpr int deepest_nesting = 32;
+
+std::string read_file(const std::filesystem::path& file, std::uintmax_t most_bytes);
+
+/// `name` is for messages, and labels a run that has no label. A metric must have its one of
+/// `units`.
+Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units);
+
+/// `parse_results` throws this for the JSON that `check` and `compare` write.
+struct HoldsVerdicts : UsageError {
+  using UsageError::UsageError;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,48 @@
+#include "files/vocabulary.hpp"
+
+#include "results/many_ranks.hpp"
+#include "base/words.hpp"
+
+namespace wirelap {
+
+std::string MetricUnits::name_for(const std::string& written, const std::string& test) const {
+  return written.size() == 1 && capitals.contains({test, written}) ? written : lower_case(written);
+}
+
+MetricUnits metric_units(const Registry& registry) {
+  // The sampler's own, and those that most tests have.
+  MetricUnits units{.by_name = {{"time", "s"},
+                                {"rank_mean_time", "s"},
+                                {"worst_time", "s"},
+                                {"stop_share", "1"},
+                                {"vs_blocking", "1"},
+                                {"vs_host", "1"},
+                                {"bandwidth", "B/s"},
+                                {"rate", "1/s"}}};
+  for (const auto& [name, share] : Sampling().percentiles) units.by_name[name] = "s";
+  for (const auto& [name, share] : rank_quantiles) units.by_name[name] = "s";
+  for (const BackendFamily& family : registry.families()) {
+    if (family.is_reference) units.by_name["vs_" + family.name] = "1";
+  }
+  for (const Test& test : registry.tests()) {
+    units.by_name.insert(test.units.begin(), test.units.end());
+    for (const auto& [name, unit] : test.units) {
+      if (name.size() == 1 && name != lower_case(name)) units.capitals.emplace(test.name, name);
+    }
+  }
+  return units;
+}
+
+std::map<std::string, AnyAxis> param_axes(const Registry& registry) {
+  std::map<std::string, AnyAxis> found{{axes::wait.name, axes::wait}};
+  const auto add = [&](const std::vector<AnyAxis>& some) {
+    for (const AnyAxis& axis : some) {
+      if (axis.kind != AxisKind::setting && axis.in_params) found.emplace(axis.name, axis);
+    }
+  };
+  for (const Test& test : registry.tests()) add(test.axes);
+  for (const BackendFamily& family : registry.families()) add(family.axes);
+  return found;
+}
+
+}  // namespace wirelap

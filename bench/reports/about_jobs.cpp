@@ -1,0 +1,85 @@
+#include "reports/about_jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "reports/about_run.hpp"
+#include "results/run_keys.hpp"
+#include "base/words.hpp"
+
+namespace wirelap {
+namespace {
+
+/// What `texts_in` finds in the launches' contexts, each once and sorted.
+std::vector<std::string> distinct_in(std::span<const Launches> jobs, const auto& texts_in) {
+  std::set<std::string> texts;
+  for (const Launches& job : jobs) {
+    for (const Results& run : job.runs) texts_in(run.context, texts);
+  }
+  for (const char* nothing : {"", "unknown"}) texts.erase(nothing);
+  return {texts.begin(), texts.end()};
+}
+
+std::vector<std::string> values_of(std::span<const Launches> jobs, const char* key) {
+  return distinct_in(jobs, [&](const Context& context, std::set<std::string>& texts) {
+    texts.insert(text_of(context.run, key));
+  });
+}
+
+std::string parts_joined(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return parts.empty() ? "unknown" : join(parts, "; ");
+}
+
+}  // namespace
+
+std::string title_of(const std::string& kind, std::span<const Launches> jobs) {
+  std::vector<std::string> names = values_of(jobs, run_keys::campaign);
+  if (names.empty()) names = values_of(jobs, "label");
+  return kind + (names.empty() ? "" : ": " + abridged(names));
+}
+
+Facts describe_system(std::span<const Launches> jobs) {
+  const auto hosts = distinct_in(jobs, [](const Context& context, std::set<std::string>& texts) {
+    for (const Place& place : context.ranks) texts.insert(place.host);
+  });
+  const auto libraries = distinct_in(jobs, [](const Context& context, auto& texts) {
+    for (const auto& [name, fields] : context.backends)
+      texts.insert(fmt::format("{} ({})", name,
+                               text_of(context.libraries, family_of(name), "unknown library")));
+  });
+  const auto with = [&](const char* word, const char* key) {
+    const std::vector<std::string> values = values_of(jobs, key);
+    return values.empty() ? "" : word + join(values, " | ");
+  };
+  std::vector<std::string> dates;
+  if (const std::vector<std::string> all = values_of(jobs, "date"); !all.empty()) {
+    for (const std::string& end : {all.front(), all.back()}) add_once(dates, to_the_minute(end));
+  }
+  return {{"System",
+           parts_joined(
+               {hosts.empty() ? "" : counted(hosts.size(), "host") + " (" + abridged(hosts) + ")",
+                with("", "processor"), with("", "system"), with("", "kernel_release")})},
+          {"Software", parts_joined({join(libraries, "; "), with("wirelap ", "version"),
+                                     with("a log of ", imported::programs)})},
+          {"Date", parts_joined({join(dates, " to ")})}};
+}
+
+std::size_t launches_behind(const Launches& job) {
+  if (job.runs.size() != 1) return job.runs.size();
+  const Fields& run = job.runs.front().context.run;
+  const double count = run.contains(run_keys::launches) ? run.at(run_keys::launches).number() : 1;
+  return count >= 1 && count < 1e9 ? static_cast<std::size_t>(count) : 1;
+}
+
+std::string count_launches(std::span<const Launches> jobs) {
+  std::vector<std::size_t> counts;
+  for (const Launches& job : jobs) counts.push_back(launches_behind(job));
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  return (fewest < most ? fmt::format("{} to ", fewest) : "") +
+         counted(most, "launch", "launches") + (jobs.size() > 1 ? " for each job" : "");
+}
+
+}  // namespace wirelap

@@ -1,0 +1,45 @@
+#pragma once
+
+// What `check` or `compare` has found, before it is printed as text or as HTML.
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "reports/grid.hpp"
+
+namespace wirelap {
+
+/// Each a name and its text.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+/// The cases behind one line of a table. A terminal gets only what is not good.
+struct Evidence {
+  std::string heading;
+  std::string subject;
+  Grid grid;
+  std::vector<std::string> faults{};
+  std::vector<std::string> sources{};
+};
+
+struct Assessment {
+  std::string title;
+  std::string verdict;
+  Tone tone = Tone::plain;
+  Facts facts{};
+  std::vector<std::string> findings{};
+  std::vector<std::string> warnings{};
+  std::vector<Grid> tables{};
+  std::string legend{};
+  std::vector<Evidence> evidence{};
+  std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
+  std::vector<std::string> commands{};  ///< Lines for a shell, which reproduce it.
+};
+
+/// The verdict comes last, where it stays on the screen.
+std::string write_table(const Assessment& assessment);
+/// One file without scripts. Each verdict comes first.
+std::string write_html(std::span<const Assessment> assessments);
+
+}  // namespace wirelap

@@ -1,0 +1,75 @@
+#include "verdicts/coverage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "results/run_keys.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap {
+namespace {
+
+bool matches(const Row& row, const std::string& name, const Selector& selector) {
+  const std::string& wanted = selector.wanted;
+  const CaseKey& key = row.key;
+  if (name == "test") return key.test == wanted;
+  if (name == "op") return key.op == wanted;
+  if (name == "backend") return key.backend == wanted || family_of(key.backend) == wanted;
+  if (name == "mode") return name_of(key.mode) == wanted;
+  const std::string otherwise =
+      selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
+  return lower_case(text_of(key.params, name, otherwise)) == wanted;
+}
+
+/// A count that is not known meets only a rule that asks nothing of it.
+bool allows(const Rule& rule, const char* what, std::optional<std::uint64_t> count) {
+  const auto found = rule.counts.find(what);
+  if (found == rule.counts.end()) return true;
+  return count && std::ranges::any_of(found->second, [&](auto& own) { return own.holds(*count); });
+}
+
+}  // namespace
+
+RanksByHost ranks_by_host(const Context& context) {
+  RanksByHost hosts;
+  if (context.run.contains(run_keys::mixed_hosts)) return hosts;
+  for (const auto& host : grouped(context.ranks, [](const Place& place) { return place.host; }))
+    hosts.push_back(host.size());
+  return hosts;
+}
+
+std::string describe_hosts(const RanksByHost& hosts) {
+  if (hosts.empty()) return "unknown hosts";
+  return fmt::format("{} on {}", counted(std::reduce(hosts.begin(), hosts.end()), "rank"),
+                     counted(hosts.size(), "host"));
+}
+
+bool covers_job(const Rule& rule, const Launches& job) {
+  return (!rule.job || rule.job == lower_case(job.job)) &&
+         (!rule.variant || rule.variant == lower_case(job.variant));
+}
+
+bool covers_case(const Rule& rule, const Row& row) {
+  const auto holds = [&](const auto& wanted) { return matches(row, wanted.first, wanted.second); };
+  const auto ranks = row.key.ranks > 0 ? std::optional(row.key.ranks) : std::nullopt;
+  return allows(rule, "bytes", row.key.bytes) && allows(rule, "ranks", ranks) &&
+         std::ranges::all_of(rule.selects, holds);
+}
+
+bool covers_placement(const Rule& rule, const Row& row, const RanksByHost& hosts) {
+  if (hosts.empty()) {
+    return allows(rule, "hosts", {}) && allows(rule, "ranks_per_host", {}) && !rule.across_hosts;
+  }
+  // A row of pairs tells whether each of them spans two hosts. In any other, all ranks take part.
+  const bool across = hosts.size() > 1 && text_of(row.resolved, "across_hosts", "true") == "true";
+  const auto fits = [&](std::uint64_t ranks) { return allows(rule, "ranks_per_host", ranks); };
+  // To ask for several hosts is to ask for traffic between them, unless the rule says otherwise.
+  const bool wants_across = rule.across_hosts.value_or(across || !allows(rule, "hosts", 1));
+  return allows(rule, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
+         wants_across == across;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,24 @@
+#pragma once
+
+// Which rows a rule covers.
+
+#include <string>
+#include <vector>
+
+#include "verdicts/limits.hpp"
+
+namespace wirelap {
+
+/// How many ranks each host of a launch had. Empty if that is not known.
+using RanksByHost = std::vector<std::uint64_t>;
+RanksByHost ranks_by_host(const Context& context);
+/// As in "4 ranks on 2 hosts".
+std::string describe_hosts(const RanksByHost& hosts);
+
+bool covers_job(const Rule& rule, const Launches& job);
+/// By what the row says of itself.
+bool covers_case(const Rule& rule, const Row& row);
+/// By where the ranks of the row's launch ran.
+bool covers_placement(const Rule& rule, const Row& row, const RanksByHost& hosts);
+
+}  // namespace wirelap

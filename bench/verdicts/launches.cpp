@@ -1,0 +1,207 @@
+#include "verdicts/launches.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/results/statistics.hpp>
+#include <wirelap/plan/common_axes.hpp>
+
+#include "verdicts/contexts.hpp"
+#include "verdicts/coverage.hpp"
+#include "reports/formats.hpp"
+#include "verdicts/paths.hpp"
+#include "results/precision.hpp"
+#include "results/run_keys.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap {
+namespace {
+
+Row median_row(Rows rows, std::size_t launches) {
+  const Row& worst = *std::ranges::max(
+      rows, {}, [](const Row* row) { return std::pair(row->status, row->has_wrong_data()); });
+  if (worst.status != Status::ok) return worst;
+  Row row = *std::ranges::max(rows, {}, [](const Row* own) { return !shortfall_of(*own).empty(); });
+  row.samples.clear();
+  row.per_rank.clear();
+  for (const char* key : keys_of_one_launch) row.resolved.erase(key);
+  for (auto& entry : row.resolved) {
+    if (!std::holds_alternative<bool>(entry.second.variant())) continue;
+    const auto holds = [&](const Row* own) {
+      return text_of(own->resolved, entry.first) == "true";
+    };
+    // Contracts rest on this one, so a majority is not enough.
+    entry.second = entry.first == "across_hosts"
+                       ? std::ranges::all_of(rows, holds)
+                       : 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
+  }
+  for (const Row* own : rows) {
+    for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
+    if (own->verified == false) row.verified = false;
+    if (const auto why = own->resolved.find(not_measurable); why != own->resolved.end())
+      row.resolved.insert(*why);
+  }
+  std::erase_if(row.warnings, is_about_samples);
+  const bool was_found = row.resolved.contains(found_by_run);
+  const auto alike = static_cast<std::size_t>(std::ranges::count_if(rows, [&](const Row* own) {
+    return text_of(own->resolved, found_by_run) == text_of(row.resolved, found_by_run);
+  }));
+  // A log may have more runs of one program than of another.
+  if (imported::is(row) && rows.size() == 1) return row;
+  if (alike < launches && !imported::is(row)) {
+    row.status = was_found ? Status::skipped : Status::failed;
+    row.reason = fmt::format("only {} of {} launches {}", alike, launches,
+                             was_found ? "found it" : "have this case");
+    row.verified.reset();  // Failed and unverified would read as wrong data.
+    row.metrics.clear();
+  }
+  for (auto& [name, metric] : row.metrics) {
+    std::vector<double> values;
+    for (const Row* own : rows) values.push_back(own->value(name).value_or(NAN));
+    metric = summarize(values, metric.unit, metric.better);
+    // Too few launches for a 95% interval still show how far they lie apart.
+    if (metric.value && !metric.ci)
+      metric.ci = {std::ranges::min(values), std::ranges::max(values)};
+  }
+  return row;
+}
+
+/// Each case's rows over the launches, in order of first appearance.
+std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) {
+  std::vector<const Row*> rows;
+  for (const Results& launch : launches) {
+    for (const Row& row : launch.rows) rows.push_back(&row);
+  }
+  return grouped(rows, [](const Row* row) { return row->key.text_with_ranks(); });
+}
+
+}  // namespace
+
+std::string shortfall_of(const Row& row) {
+  for (const auto& [name, asked] : row.key.params) {
+    const auto ran = row.resolved.find(name);
+    if (ran == row.resolved.end()) continue;
+    const bool is_word = name == axes::wait.name || name == axes::pages.name;
+    if (ran->second.number() < asked.number() || (is_word && ran->second != asked))
+      return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
+  }
+  return "";
+}
+
+Results median_of(std::span<const Results> launches) {
+  if (launches.size() == 1) return launches.front();
+  const MergedContext contexts = merge_contexts(launches);
+  Results merged{contexts.context,
+                 {},
+                 std::ranges::all_of(launches, &Results::complete),
+                 launches.front().name};
+  merged.context.run[run_keys::launches] = launches.size();
+  for (const Results& launch : launches) {
+    if (ranks_by_host(launch.context) != ranks_by_host(launches.front().context))
+      merged.context.run[run_keys::mixed_hosts] = true;
+  }
+  for (const auto& rows : by_case(launches)) {
+    Row& row = merged.rows.emplace_back(median_row(rows, launches.size()));
+    if (!contexts.warning.empty()) row.warnings.push_back(contexts.warning);
+  }
+  return merged;
+}
+
+Results median_of(const Launches& job) {
+  Results median = job.runs.empty() ? Results{} : median_of(job.runs);
+  median.complete = median.complete && job.missing == 0;
+  return median;
+}
+
+std::vector<Results> medians_of(std::vector<Launches> jobs) {
+  std::vector<Results> medians;
+  for (Launches& job : jobs) {
+    if (job.runs.empty()) continue;
+    const bool is_its_own = job.runs.size() == 1 && job.missing == 0;
+    Results& median =
+        medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job));
+    // Of one launch too, or it would count as a second if it is saved in that folder.
+    if (job.is_folder && (job.runs.size() > 1 || !imported::is(median.context)))
+      median.context.run.emplace(run_keys::launches, job.runs.size());
+    const bool labelled = !text_of(median.context.run, "label").empty();
+    if (!job.campaign.empty() || (job.runs.size() > 1 && !labelled)) median.name = job.name;
+  }
+  return medians;
+}
+
+std::vector<std::string> faults_of(std::span<const Launches> jobs) {
+  std::vector<std::string> faults;
+  for (const Launches& job : jobs) {
+    for (const std::string& failure : job.failures) faults.push_back(job.name + ": " + failure);
+    if (job.missing > 0) faults.push_back(job.name + ": " + progress_of(job));
+  }
+  return faults;
+}
+
+std::string progress_of(const Launches& job) {
+  return fmt::format("{} of {} finished", std::ranges::count(job.runs, true, &Results::complete),
+                     counted(job.runs.size() + job.missing, "launch", "launches"));
+}
+
+void JobWarnings::add(const std::string& job, const std::vector<std::string>& warnings) {
+  add_once(jobs_, job);
+  for (const std::string& warning : warnings) jobs_and_warnings_.emplace_back(job, warning);
+}
+
+std::vector<std::string> JobWarnings::sentences() const {
+  std::vector<std::string> all;
+  for (const auto& alike :
+       grouped(jobs_and_warnings_, [](const auto& own) { return own.second; })) {
+    std::vector<std::string> jobs;
+    for (const auto& own : alike) add_once(jobs, own.first);
+    all.push_back((jobs.size() < jobs_.size() ? join(jobs) + ": " : "") + alike.front().second);
+  }
+  return all;
+}
+
+std::vector<std::string> launch_warnings(std::span<const Results> launches) {
+  std::vector<std::string> warnings;
+  std::ptrdiff_t failed = 0;
+  std::ptrdiff_t unverified = 0;
+  for (const Results& launch : launches) {
+    for (const std::string& warning : warnings_of(launch)) {
+      if (warning != text_of(launch.context.run, run_keys::unsteady)) add_once(warnings, warning);
+    }
+    failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
+    unverified += std::ranges::count_if(launch.rows, &Row::is_unverified);
+  }
+  const MergedContext merged = merge_contexts(launches);
+  for (const std::string& text :
+       {text_of(merged.context.run, run_keys::unsteady), merged.warning}) {
+    if (!text.empty()) warnings.push_back(text);
+  }
+  if (const auto cut = std::ranges::count(launches, false, &Results::complete); cut > 0) {
+    warnings.push_back(fmt::format("{} of {} launches did not finish", cut, launches.size()));
+  }
+  if (failed > 0)
+    warnings.push_back(fmt::format("{} rows failed; `wirelap report` tells why", failed));
+  if (unverified > 0)
+    warnings.push_back(fmt::format("the data of {} rows was not verified", unverified));
+  return warnings;
+}
+
+Results side_by_side(std::vector<Results> runs) {
+  if (runs.size() == 1) return std::move(runs.front());
+  Results merged{.complete = !runs.empty()};
+  std::map<std::string, int> uses;
+  for (Results& run : runs) {
+    const int use = ++uses[run.name];
+    const std::string name = use == 1 ? run.name : fmt::format("{} {}", run.name, use);
+    merged.complete = merged.complete && run.complete;
+    for (Row& row : run.rows) {
+      row.key.backend = backend_of_run(row.key.backend, name);
+      merged.rows.push_back(std::move(row));
+    }
+    run.context.run["label"] = name;
+    merged.merged_from.push_back(std::move(run.context));
+  }
+  return merged;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,231 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <wirelap/plan/common_axes.hpp>
+#include <wirelap/text/units.hpp>
+
+#include "verdicts/limits.hpp"
+#include "base/number.hpp"
+#include "base/words.hpp"
+
+namespace wirelap {
+namespace {
+
+std::string trimmed_text(const TomlValue& value) { return std::string(trim(value.text())); }
+
+/// `text` as rows hold it: "4K" as 4096. What the axis cannot read may be another test's value.
+Selector selector_for(const AnyAxis& axis, const std::string& text) {
+  Selector selector{.wanted = lower_case(text), .chosen_by_run = axis.chosen_by_run};
+  if (const std::vector<Value> usual = Settings().stored(axis); usual.size() == 1)
+    selector.if_absent = usual.front().text();
+  try {
+    selector.wanted = lower_case(axis.parse(selector.wanted).text());
+  } catch (const UsageError& error) {
+    selector.fault = error.what();
+  }
+  return selector;
+}
+
+Range parse_range(const std::string& text, bool of_bytes) {
+  const auto number = [&](std::string_view part) {
+    return of_bytes ? parse_size(part) : parse_count(part);
+  };
+  const auto after = [&](std::string_view sign) { return number(text.substr(sign.size())); };
+  for (const char* sign : {">=", "\u2265"}) {
+    if (text.starts_with(sign)) return {text, after(sign), UINT64_MAX};
+  }
+  for (const char* sign : {"<=", "\u2264"}) {
+    if (text.starts_with(sign)) return {text, 0, after(sign)};
+  }
+  if (text.starts_with('>')) return {text, after(">") + 1, UINT64_MAX};
+  if (text.starts_with('<') && after("<") > 0) return {text, 0, after("<") - 1};
+  const std::size_t colon = text.find(':');
+  const Range range{text, number(text.substr(0, colon)), number(text.substr(colon + 1))};
+  if (range.high < range.low)
+    throw UsageError(fmt::format("the range '{}' ends below its start", text));
+  return range;
+}
+
+/// As "8,192" has.
+bool has_digit_groups(const std::string& text) {
+  const std::vector<std::string> groups = split(text, ',');
+  return groups.size() > 1 && groups.front().size() <= 3 &&
+         text.find_first_not_of("0123456789,") == std::string::npos &&
+         std::ranges::all_of(std::span(groups).subspan(1),
+                             [](auto& group) { return group.size() == 3; });
+}
+
+Ranges parse_ranges(const TomlValue& value, bool of_bytes) {
+  Ranges ranges;
+  const bool is_list = value.kind == TomlValue::Kind::list;
+  for (const TomlValue& item : is_list ? std::span(value.items) : std::span(&value, 1)) {
+    if (has_digit_groups(trimmed_text(item))) {
+      throw UsageError(
+          fmt::format("'{}' could be one number or a list; leave the commas out, or put it in [ ]",
+                      item.text()));
+    }
+    for (const std::string& text : split(item.text(), ','))
+      ranges.push_back(parse_range(text, of_bytes));
+  }
+  if (ranges.empty()) throw UsageError("the list is empty");
+  return ranges;
+}
+
+double parse_tolerance(const std::string& text) {
+  const std::optional<Quantity> share = split_quantity(text);
+  if (!share || share->unit != "%" || share->number < 0 || share->number >= 100)
+    throw UsageError(fmt::format("write the tolerance '{}' as in \"5%\", below 100%", text));
+  return share->number / 100;
+}
+
+class RuleReader {
+ public:
+  RuleReader(const Registry& registry, std::span<const Launches> jobs)
+      : units_(metric_units(registry)), axes_(param_axes(registry)) {
+    for (const auto& [param, axis] : axes_) params_.insert(param);
+    for (const Launches& job : jobs) {
+      for (const Results& run : job.runs) learn_from(run.rows);
+    }
+    keys_.insert(keys_.end(), params_.begin(), params_.end());
+  }
+
+  [[nodiscard]] Rule read(const TomlValue& table) const {
+    const TomlValue flat = flattened(table);
+    TomlValue::Entries entries = flat.entries(keys_);
+    Rule rule{.file = table.file, .line = table.line};
+    if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max")))
+      table.refuse("a limit needs a metric, and a min or a max");
+    const std::string test = entries.contains("test") ? trimmed_text(*entries["test"]) : "";
+    entries["metric"]->at([&] { read_metric(*entries["metric"], lower_case(test), rule); });
+    std::vector<std::string> selection;
+    for (const TomlValue& value : flat.items) {
+      value.at([&] {
+        if (!read_promise(value, rule)) selection.push_back(read_selector(value, rule));
+      });
+    }
+    if (rule.min && rule.max && rule.min->value > rule.max->value) table.refuse("min is above max");
+    rule.selection = selection.empty() ? "every row" : join(selection);
+    if (rule.name.empty()) rule.name = name_for(rule, flat);
+    return rule;
+  }
+
+ private:
+  void learn_from(const std::vector<Row>& rows) {
+    for (const Row& row : rows) {
+      for (const auto& [param, value] : row.key.params) params_.insert(param);
+      for (const auto& [metric, figure] : row.metrics)
+        units_.by_name.try_emplace(metric, figure.unit);
+    }
+  }
+
+  /// Params may stand in the rule itself, or in a table `params`.
+  static TomlValue flattened(TomlValue table) {
+    for (TomlValue& value : std::exchange(table.items, {})) {
+      if (value.name() == "params" && value.kind == TomlValue::Kind::table) {
+        std::ranges::move(flattened(value).items, std::back_inserter(table.items));
+      } else {
+        table.items.push_back(std::move(value));
+      }
+    }
+    return table;
+  }
+
+  /// A program's own test may have a param that is named like one of the keys here, and keeps it.
+  [[nodiscard]] std::string role_of(const TomlValue& value) const {
+    return params_.contains(value.name()) ? "param" : value.name();
+  }
+
+  void read_metric(const TomlValue& value, const std::string& test, Rule& rule) const {
+    rule.metric = units_.name_for(trimmed_text(value), test);
+    std::vector<std::string> known;
+    for (const auto& [metric, unit] : units_.by_name) known.push_back(metric);
+    if (!units_.by_name.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
+    rule.base_unit = units_.by_name.at(rule.metric);
+  }
+
+  /// False for a key that selects rows.
+  bool read_promise(const TomlValue& value, Rule& rule) const {
+    const std::string key = value.name();
+    if (key == "min" || key == "max") {
+      (key == "min" ? rule.min : rule.max) = parse_bound(value.text(), rule.base_unit);
+    } else if (role_of(value) == "name") {
+      rule.name = trimmed_text(value);
+    } else if (role_of(value) == "tolerance") {
+      rule.tolerance = parse_tolerance(trimmed_text(value));
+    } else if (role_of(value) == "verified") {
+      rule.needs_verified = detail::parse_flag(lower_case(trimmed_text(value)));
+    } else {
+      return key == "metric";
+    }
+    return true;
+  }
+
+  /// Gives it as "KEY VALUE".
+  std::string read_selector(const TomlValue& value, Rule& rule) const {
+    const std::string key = value.name();
+    const std::string role = role_of(value);
+    if (key == "bytes" || key == "ranks" || role == "hosts" || role == "ranks_per_host") {
+      rule.counts[key] = parse_ranges(value, key == "bytes");
+      return key + " " + text_of_ranges(rule.counts[key]);
+    }
+    const std::string text = trimmed_text(value);
+    if (role == "job" || role == "variant") {
+      (role == "job" ? rule.job : rule.variant) = lower_case(text);
+    } else if (role == "across_hosts") {
+      rule.across_hosts = detail::parse_flag(lower_case(text));
+    } else if (axes_.contains(key) && axes_.at(key).parse) {
+      rule.selects[key] = selector_for(axes_.at(key), text);
+    } else {
+      const std::vector<std::string> modes{"blocking", "nonblocking"};
+      if (key == "mode" && std::ranges::count(modes, lower_case(text)) == 0)
+        throw unknown_word("mode", text, modes);
+      rule.selects[key] = {lower_case(text),
+                           key == axes::memory_kinds.name ? axes::memory_kinds.default_text : ""};
+    }
+    return key + " " + text;
+  }
+
+  static std::string text_of_ranges(const Ranges& ranges) {
+    std::vector<std::string> texts;
+    for (const Range& range : ranges) texts.push_back(range.text);
+    return join(texts, " or ");
+  }
+
+  /// As in "time of latency send, 8 B".
+  static std::string name_for(const Rule& rule, const TomlValue& table) {
+    std::vector<std::string> words;
+    for (const TomlValue& value : table.items) {
+      const std::string key = value.name();
+      if (rule.counts.contains(key)) {
+        words.push_back(text_of_ranges(rule.counts.at(key)) + (key == "bytes" ? " B" : " " + key));
+      } else if (key == "test" || key == "op" || key == "backend" || key == "mode" ||
+                 key == "job") {
+        words.push_back(trimmed_text(value));
+      } else if (rule.selects.contains(key)) {
+        words.push_back(key + (rule.selects.at(key).wanted == "true" ? "" : "=" + value.text()));
+      }
+    }
+    return rule.metric + " of " + (words.empty() ? "every row" : join(words, " "));
+  }
+
+  MetricUnits units_;
+  std::map<std::string, AnyAxis> axes_;
+  std::set<std::string> params_;
+  std::vector<std::string> keys_{
+      "name",   "job",   "variant", "test",           "op",           "backend", "mode",
+      "bytes",  "ranks", "hosts",   "ranks_per_host", "across_hosts", "memory",  "verified",
+      "metric", "min",   "max",     "tolerance"};
+};
+
+}  // namespace
+
+std::vector<Rule> read_rules(const TomlValue& limit, const Registry& registry,
+                             std::span<const Launches> jobs) {
+  const RuleReader reader(registry, jobs);
+  std::vector<Rule> rules;
+  for (const TomlValue& table : limit.tables()) rules.push_back(reader.read(table));
+  return rules;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,60 @@
+#pragma once
+
+// The GPUs' drivers. They are loaded at run time, so wirelap builds and starts without them.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/results/device.hpp>
+#include <wirelap/job/memory_kind.hpp>
+
+namespace wirelap {
+
+/// "cuda", as options and results spell it.
+std::string name_of_kind(MemoryKind kind);
+
+/// One vendor's driver. A call that fails throws `Error`, with the driver's own text.
+class Driver {
+ public:
+  enum class Direction : unsigned char { to_device, to_host, within_device };
+
+  Driver() = default;
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  virtual ~Driver() = default;
+
+  /// Loads it, once. Throws `Unsupported`, with the cause, where it cannot or finds no device.
+  static Driver& of(MemoryKind kind);
+  /// The same, with this rank's device current in the calling thread.
+  static Driver& in_use(MemoryKind kind);
+
+  /// Those that this process may see, with their distances from the calling thread.
+  [[nodiscard]] std::vector<DeviceFacts> devices();
+  /// This rank's, among them.
+  int own = 0;
+
+  virtual int count() = 0;
+  virtual std::string name_of(int device) = 0;
+  virtual std::string pci_of(int device) = 0;
+  /// What the vendor's other calls take for a device.
+  virtual int handle_of(int device) { return device; }
+
+  // These work on the current device.
+
+  virtual std::byte* allocate(std::size_t bytes) = 0;
+  virtual void free(std::byte* memory) = 0;
+  /// It may return before the copy is complete.
+  virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes, Direction way) = 0;
+  virtual void synchronize() = 0;
+  /// A file descriptor by which a NIC's driver can reach these whole pages.
+  virtual int export_dmabuf(std::span<std::byte> pages) = 0;
+
+ protected:
+  virtual void make_current(int device) = 0;
+};
+
+/// What `Driver::of(kind).devices()` gives, or none.
+std::vector<DeviceFacts> visible_devices(MemoryKind kind);
+
+}  // namespace wirelap

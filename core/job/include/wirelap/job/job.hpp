@@ -1,0 +1,173 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/job/control.hpp>
+#include <wirelap/results/device.hpp>
+#include <wirelap/results/nic.hpp>
+#include <wirelap/job/pulse.hpp>
+
+namespace wirelap {
+
+/// Where one rank runs.
+struct Place {
+  std::string host;
+  std::string machine;       ///< The kernel's identity: containers on it share cores and memory.
+  std::vector<int> cpus;     ///< The logical processors that it may run on.
+  std::vector<int> cores;    ///< The cores that those belong to.
+  std::uint64_t memory = 0;  ///< Bytes available on the machine when the job began.
+  std::uint64_t last_cache = 0;  ///< Bytes in the outermost cache of its first processor, if known.
+};
+
+/// What every rank knows of where the others run.
+struct Placement {
+  std::vector<int> host_of;  ///< By rank; hosts are numbered in order of their first rank.
+  std::vector<std::string> hosts;
+  bool one_machine = true;
+  bool oversubscribed = false;
+  /// Of the machine with the least memory for each of its ranks.
+  std::uint64_t memory = 0;
+  int ranks_sharing_memory = 1;
+  std::vector<std::string> warnings;
+  /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
+  std::vector<int> first_on_processor{};
+  std::uint64_t last_cache = 0;                ///< The largest of any rank's.
+  NicsByBackend nics{};                        ///< Of the plan that was last made or run.
+  bool self_launched = false;                  ///< wirelap started the ranks itself.
+  detail::DevicesByKind devices{};             ///< Of the plan that was last made.
+  std::vector<std::string> device_warnings{};  ///< For the rows that use them.
+
+  [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
+  /// How many lower ranks share its host.
+  [[nodiscard]] std::size_t local_rank(int rank) const {
+    const auto own = host_of.begin() + rank;
+    return static_cast<std::size_t>(std::count(host_of.begin(), own, *own));
+  }
+  [[nodiscard]] bool on_one_host(int rank, int other) const {
+    return host_of[static_cast<std::size_t>(rank)] == host_of[static_cast<std::size_t>(other)];
+  }
+  [[nodiscard]] bool on_one_processor(int rank, int other) const {
+    return !first_on_processor.empty() && first_on_processor[static_cast<std::size_t>(rank)] ==
+                                              first_on_processor[static_cast<std::size_t>(other)];
+  }
+};
+
+/// The ranks that run together. Every call that waits keeps the open transports progressing.
+class Job {
+ public:
+  /// Collective.
+  Job(Control& control, const Place& here, ClockQuality clock);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  /// Every rank's place, on rank 0 only.
+  [[nodiscard]] const std::vector<Place>& places() const { return places_; }
+  [[nodiscard]] ClockQuality clock() const { return clock_; }
+  [[nodiscard]] Duration now() const { return control_.now(); }
+  [[nodiscard]] Pulse& pulse() { return pulse_; }
+
+  // What is learnt of the placement after the job has begun. Every rank must be told the same.
+  void set_nics(NicsByBackend nics);
+  void set_devices(detail::DevicesByKind devices, std::vector<std::string> warnings) {
+    placement_.devices = std::move(devices);
+    placement_.device_warnings = std::move(warnings);
+  }
+  void set_self_launched(const std::optional<std::string>& warning) {
+    placement_.self_launched = true;
+    if (warning) placement_.warnings.insert(placement_.warnings.begin(), *warning);
+  }
+
+  void barrier();
+  void broadcast(std::string& bytes);
+  std::vector<std::string> gather(const std::string& bytes);
+  std::vector<std::string> allgather(const std::string& bytes);
+  void reduce(std::span<double> values, Reduction how);
+  double max(double value);
+  bool any(bool flag) { return max(flag ? 1 : 0) > 0; }
+  /// The text of the lowest rank that has one, on every rank.
+  std::optional<std::string> first(const std::optional<std::string>& text);
+
+  /// For a rank that has no part in a batch. Where ranks share cores, it then sleeps between the
+  /// polls of its next wait, which leaves the cores to the ranks that are timed.
+  void sleep_in_next_wait() { sleeps_ = placement_.oversubscribed; }
+
+  /// `progress` is called in every wait of the job until `detach`.
+  void attach(const void* owner, std::function<void()> progress);
+  void detach(const void* owner);
+
+  /// While one lives, the rank only waits for others, so it does not time out as long as they
+  /// report progress. Call `listen` between polls, to take their reports.
+  class Following {
+   public:
+    explicit Following(Job& job);
+    Following(const Following&) = delete;
+    Following& operator=(const Following&) = delete;
+    ~Following();
+
+   private:
+    Job& job_;
+    bool before_;
+  };
+  void listen() {
+    if (pulse_.overdue_.load(std::memory_order_relaxed)) [[unlikely]] {
+      take_progress_notes();
+    }
+  }
+
+  /// What a timeout message says that this rank was doing.
+  void set_activity(std::string text);
+  [[nodiscard]] std::string activity() const;
+  /// Whether that message should also suspect the choice of NICs.
+  [[nodiscard]] bool is_on_several_nics() const { return on_several_nics_; }
+
+  /// A file to remove if the process must end without closing its transports.
+  void set_temporary_file(const void* owner, std::optional<std::string> path);
+  void remove_temporary_files() const;
+  /// Hold it from before such a file is made until it is set. A process that is ending takes it for
+  /// good, so that no file appears after the others were removed.
+  [[nodiscard]] std::recursive_timed_mutex& temporary_files_mutex() { return making_file_; }
+
+  // The first release's names for those two.
+  void set_litter(const void* owner, std::optional<std::string> path) {
+    set_temporary_file(owner, std::move(path));
+  }
+  void remove_litter() const { remove_temporary_files(); }
+
+ private:
+  void take_progress_notes();
+  void between_polls();
+  template <class Step>
+  void wait_in(Step step);
+
+  Control& control_;
+  int rank_;
+  int size_;
+  ClockQuality clock_;
+  Pulse pulse_;
+  Placement placement_;
+  std::vector<Place> places_;
+  std::map<const void*, std::function<void()>> attached_;
+  unsigned last_met_ = 0;  ///< The watchdog's tick at the last meeting in the control plane.
+  bool sleeps_ = false;
+  Duration slept_{};  ///< In the present wait.
+
+  mutable std::mutex shared_with_watchdog_;
+  std::string activity_;
+  std::atomic<bool> on_several_nics_ = false;
+  std::map<const void*, std::string> temporary_files_;
+  std::recursive_timed_mutex making_file_;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,79 @@
+#include "measure/context.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "job/host.hpp"
+#include "results/run_keys.hpp"
+#include "base/command_line.hpp"
+#include "base/words.hpp"
+#include "wirelap_version.hpp"
+
+namespace wirelap {
+
+Fields build_facts() {
+  return {{"version", WIRELAP_VERSION},
+          {"commit", WIRELAP_COMMIT},
+          {"compiler", WIRELAP_COMPILER},
+          {"build", WIRELAP_BUILD_TYPE}};
+}
+
+std::vector<std::string> build_warnings() {
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+  return {};
+#else
+  return {"this is a debug build, whose own overhead is in every figure; use a release build"};
+#endif
+}
+
+Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families) {
+  Fields tuning;
+  for (; *variables != nullptr; ++variables) {
+    const std::string_view entry = *variables;
+    const std::string name(entry.substr(0, entry.find('=')));
+    const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    const auto tunes = [&](const BackendFamily& family) {
+      return std::ranges::any_of(family.tuning_prefixes, begins) &&
+             std::ranges::none_of(family.launcher_prefixes, begins);
+    };
+    if (std::ranges::any_of(families, tunes) && !suggests_secret(name)) {
+      tuning[name] = entry.substr(std::min(entry.size(), name.size() + 1));
+    }
+  }
+  return tuning;
+}
+
+std::string distinct_over_ranks(Job& job, const std::string& own) {
+  std::vector<std::string> texts;
+  for (const std::string& text : job.gather(own)) {
+    if (!text.empty()) add_once(texts, text);
+  }
+  return join(texts, " | ");
+}
+
+Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
+  Context context;
+  for (const auto& [name, own] : host_facts())
+    context.run[name] = distinct_over_ranks(job, own.text());
+  context.run[run_keys::load] = job.max(host_load());
+  if (job.rank() != 0) return {};
+  context.run.merge(build_facts());
+  context.run["command"] = shell_line(spec.command);
+  context.run["label"] = spec.label;
+  context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  context.ranks = job.places();
+  context.nics = job.placement().nics;
+  context.devices = job.placement().devices;
+  if (job.placement().self_launched) context.run[run_keys::self_launched] = true;
+  context.clock = job.clock();
+  context.environment = tuning_variables(environ, registry.families());
+  for (const BackendFamily& family : registry.families()) {
+    if (family.version) context.libraries[family.name] = family.version();
+  }
+  return context;
+}
+
+}  // namespace wirelap

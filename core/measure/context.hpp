@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+#include <wirelap/plan/registry.hpp>
+#include <wirelap/plan/run_spec.hpp>
+#include <wirelap/results/results.hpp>
+
+namespace wirelap {
+
+/// This build's version, commit, compiler and build type.
+Fields build_facts();
+/// What about this build spoils a measurement.
+std::vector<std::string> build_warnings();
+
+/// The variables among `variables` ("NAME=value", ending in null) that tune a back end's library.
+Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families);
+
+/// The context of a run, before any back end has been opened. Collective; only rank 0 gets it.
+Context make_context(Job& job, const Registry& registry, const RunSpec& spec);
+
+/// Each distinct text of the ranks' once, in the order of the ranks. Likewise collective.
+std::string distinct_over_ranks(Job& job, const std::string& own);
+
+}  // namespace wirelap

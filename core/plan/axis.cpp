@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/plan/common_axes.hpp>
+#include <wirelap/plan/settings.hpp>
+
+#include "base/words.hpp"
+
+namespace wirelap {
+
+bool detail::parse_flag(std::string_view text) {
+  return text.empty() || place_among("false|true", text) == 1;
+}
+
+// Without allocating where it succeeds, since kernels read their mode before each batch.
+std::size_t detail::place_among(std::string_view choices, std::string_view word) {
+  for (std::size_t place = 0; !choice_at(choices, place).empty(); ++place) {
+    if (choice_at(choices, place) == word) return place;
+  }
+  throw unknown_word("value", word, split(choices, '|'));
+}
+
+std::string_view detail::choice_at(std::string_view choices, std::size_t place) {
+  for (; place > 0 && !choices.empty(); --place)
+    choices.remove_prefix(std::min(choices.find('|'), choices.size() - 1) + 1);
+  return choices.substr(0, choices.find('|'));
+}
+
+AnyAxis AnyAxis::with_default(std::string text) const {
+  AnyAxis other = *this;
+  other.default_text = std::move(text);
+  other.has_own_default = true;
+  return other;
+}
+
+std::vector<Value> AnyAxis::parse_list(std::string_view text) const {
+  try {
+    if (kind == AxisKind::setting) return {parse(text)};
+    std::vector<Value> values;
+    for (const std::string& item : split(text, separator)) {
+      const Value value = parse(item);
+      if (std::ranges::count(values, value) == 0) values.push_back(value);
+    }
+    return values;
+  } catch (const UsageError& error) {
+    const bool is_list = kind == AxisKind::setting && text.find(separator) != std::string::npos;
+    throw UsageError(fmt::format("--{}: {}{}", name, error.what(),
+                                 is_list ? "; this option takes one value, not a list" : ""));
+  }
+}
+
+Settings::Settings(Text text, std::span<const AnyAxis> axes) : text_(std::move(text)) {
+  for (const AnyAxis& axis : axes) {
+    const auto given = text_.find(axis.name);
+    if (given != text_.end() && axis.parse && axis.kind != AxisKind::label)
+      values_[axis.identity] = axis.parse_list(given->second);
+  }
+}
+
+void Settings::set_text(const AnyAxis& axis, std::string text) {
+  if (axis.parse) values_[axis.identity] = axis.parse_list(text);
+  text_[axis.name] = std::move(text);
+}
+
+// Through the parser, so that a value from code is held to the same bounds as a typed one.
+void Settings::set_stored(const AnyAxis& axis, const std::vector<Value>& values) {
+  if (values.empty()) throw UsageError(fmt::format("--{}: give at least one value", axis.name));
+  std::vector<std::string> items;
+  for (const Value& value : values) items.push_back(value.text());
+  set_text(axis, join(items, {&axis.separator, 1}));
+}
+
+std::vector<Value> Settings::stored(const AnyAxis& axis) const {
+  if (has(axis)) return values_.at(axis.identity);
+  return axis.default_text.empty() ? std::vector<Value>{} : axis.parse_list(axis.default_text);
+}
+
+Value Percentage::stored() const { return fmt::format("{:.15g}%", 100 * share); }
+
+std::vector<AnyAxis> axes::with_sampling(std::vector<AnyAxis> own) {
+  own.insert(own.end(), {time, precision, iterations, samples, warmup, passes});
+  return own;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,124 @@
+#pragma once
+
+// A kernel is the code that runs one case: it owns the buffers, and times batches of operations.
+
+#include <any>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <wirelap/error.hpp>
+#include <wirelap/job/clock.hpp>
+#include <wirelap/results/statistics.hpp>
+
+namespace wirelap {
+
+/// What one rank measured in one batch.
+class Reading {
+ public:
+  /// For a rank that takes no time of its own. It loses every maximum.
+  static constexpr double not_timed = -std::numeric_limits<double>::infinity();
+
+  Reading() = default;
+  /// Of `operations` that took `batch` in all.
+  Reading(Duration batch, double operations)
+      : elapsed(seconds(batch)), time(elapsed / operations) {}
+
+  double elapsed = 0;       ///< Seconds for the whole batch.
+  double time = not_timed;  ///< Seconds for one operation.
+
+  /// A further value, for one of `CaseTraits::series`. The name is not copied, so give a literal.
+  void set(std::string_view series, double value) {
+    std::size_t at = 0;
+    while (at < count_ && others_[at].first != series) ++at;
+    if (at == others_.size()) throw std::logic_error("a reading holds at most eight series");
+    others_[at] = {series, value};
+    if (at == count_) ++count_;
+  }
+  [[nodiscard]] double get(std::string_view series) const {
+    for (const auto& [name, value] : others()) {
+      if (name == series) return value;
+    }
+    return not_timed;
+  }
+  [[nodiscard]] std::span<const std::pair<std::string_view, double>> others() const {
+    return {others_.data(), count_};
+  }
+
+ private:
+  std::array<std::pair<std::string_view, double>, 8> others_{};
+  std::size_t count_ = 0;
+};
+
+/// A value for each batch: under "time", and under each of `CaseTraits::series`.
+using Samples = std::map<std::string, Series, std::less<>>;
+
+/// What the sampler needs to know of a case. It is the same on every rank, but for `peer`. It
+/// outlives the kernel, so its functions capture values, and never the kernel.
+struct CaseTraits {
+  std::size_t step = 1;  ///< The pilot chooses multiples of this many iterations.
+  std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
+  int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
+  bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
+  std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
+  std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
+  Fields resolved{};
+  std::vector<std::string> warnings{};
+
+  /// This rank's entry in `per_rank`, from its own samples. An empty one is left out.
+  std::function<Metrics(const Samples& own)> rank_metrics = time_only;
+  /// Adds the metrics beside `time`, from the slowest rank's value in each batch, or the mean one.
+  std::function<void(const Samples& slowest, const Samples& mean, Row& row)> row_metrics{};
+  /// For a kernel whose figures need its own members: its group is sampled in one stretch.
+  bool one_pass = false;
+  bool takes_part_steps = false;  ///< It may be warmed up with fewer iterations than a step.
+
+  /// Empty on a rank that took no time.
+  static Metrics time_only(const Samples& own) {
+    Metric time = time_metric(own.at("time"));
+    return time.value ? Metrics{{"time", std::move(time)}} : Metrics{};
+  }
+};
+
+/// The constructor communicates with nobody. It and `allocate` may throw `Unsupported`. All ranks
+/// call each of the other members together, in the order in which they stand here. Each pass makes
+/// a new kernel, and only the first one is checked.
+class CaseKernel {
+ public:
+  CaseKernel() = default;
+  CaseKernel(const CaseKernel&) = delete;
+  CaseKernel& operator=(const CaseKernel&) = delete;
+  virtual ~CaseKernel() = default;
+
+  virtual void allocate() {}
+  [[nodiscard]] virtual CaseTraits traits() const { return {}; }
+
+  /// Writes data that depends on `seed`, and other data where it should arrive. With `to_check`,
+  /// the next `run` is of one step, and `check` follows it.
+  virtual void fill(std::uint64_t /*seed*/, bool /*to_check*/) {}
+  /// What is wrong with the data that this rank received, if anything.
+  virtual std::optional<std::string> check() {
+    throw std::logic_error("a kernel must override `check`, or say `checks = 0` in its traits");
+  }
+  /// Follows the last check, and comes before the warm-up.
+  virtual void end_checks() {}
+
+  /// Fixes whatever depends on the warm operation's speed, and keeps that in `calibration`. A value
+  /// that is there already is to be used: it is from an earlier kernel of this case, or from the
+  /// case in the other mode.
+  virtual void calibrate(std::any& /*calibration*/) {}
+
+  /// Lines the ranks up and times `iterations` operations. Nothing is in flight afterwards.
+  /// Each operation's own time goes to `laps`, where that is not empty.
+  virtual Reading run(std::size_t iterations, std::span<double> laps) = 0;
+};
+
+}  // namespace wirelap

@@ -1,0 +1,203 @@
+#include "plan/planner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <wirelap/job/together.hpp>
+
+#include "plan/device_choice.hpp"
+#include "plan/selection.hpp"
+#include "plan/support.hpp"
+#include "base/words.hpp"
+
+namespace wirelap {
+namespace {
+
+Sampling sampling_of(const Test& test, std::span<const AnyAxis> own_axes, const RunSpec& spec) {
+  const auto chosen = [&](const auto& axis) {
+    const bool listed = std::ranges::count(own_axes, &axis, &AnyAxis::identity) > 0;
+    return listed ? spec.settings.find(axis) : std::nullopt;
+  };
+  Sampling sampling{.time = chosen(axes::time).value_or(test.time),
+                    .iterations = chosen(axes::iterations),
+                    .samples = chosen(axes::samples),
+                    .warmup = chosen(axes::warmup),
+                    .verify = !spec.settings.value(axes::no_verify),
+                    .tail = chosen(axes::tail).value_or(false),
+                    .percentiles = spec.percentiles,
+                    .tail_of_mean = spec.tail_of_mean};
+  sampling.passes = chosen(axes::passes).value_or(sampling.passes);
+  if (const auto precision = chosen(axes::precision);
+      precision && spec.settings.has(axes::precision)) {
+    sampling.precision = precision->share;
+    sampling.precision_is_asked = true;
+  }
+  return sampling;
+}
+
+void check_against_job(std::span<const AnyAxis> axes, const Settings& settings, int ranks) {
+  for (const AnyAxis& axis : axes) {
+    if (!axis.check) continue;
+    try {
+      for (const Value& value : settings.stored(axis)) axis.check(value, ranks);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("--{}: {}", axis.name, error.what()));
+    }
+  }
+}
+
+/// The sets of back ends that may be open together.
+std::vector<std::vector<std::string>> open_together(std::span<const BackendChoice> backends) {
+  std::vector<std::vector<std::string>> sets(1);
+  for (const BackendChoice& choice : backends) {
+    (choice.isolated ? sets.emplace_back() : sets.front()).push_back(choice.name);
+  }
+  if (sets.front().empty()) sets.erase(sets.begin());
+  return sets;
+}
+
+void skip_what_cannot_run(Group& group, const Registry& registry, const Placement& placement) {
+  for (Case& planned : group.cases) planned.skip = why_unsupported(registry, planned);
+  // A tenth is left for the libraries' own buffers.
+  const double needed = memory_of(group, placement.ranks_sharing_memory);
+  if (needed <= 0.9 * static_cast<double>(placement.memory)) return;
+  for (Case& planned : group.cases) {
+    if (!planned.skip.empty()) continue;
+    planned.skip = fmt::format(
+        "needs {} of memory on a host that has {} available; use smaller sizes, a smaller window, "
+        "or fewer back ends or ranks per host",
+        format_memory(needed), format_memory(static_cast<double>(placement.memory)));
+  }
+}
+
+std::vector<Group> plan_test(const Registry& registry, const Test& test, const RunSpec& spec,
+                             const Placement& placement, const std::vector<std::string>& backends,
+                             const std::optional<std::string>& follow_up) {
+  const std::vector<AnyAxis> own_axes = axes_of(registry, test);
+  check_against_job(own_axes, spec.settings, placement.ranks());
+  const Options as_text(spec.settings.text());
+  std::vector<Group> groups = test.plan(
+      {registry, as_text, placement, test.name, select_operations(test, spec.settings), backends,
+       sampling_of(test, own_axes, spec), follow_up, settings_for(registry, test, spec.settings)});
+  std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
+  for (Group& group : groups) {
+    skip_what_cannot_run(group, registry, placement);
+    for (Case& planned : group.cases) {
+      if (spec.name_row) spec.name_row(planned.row_key.emplace(planned.key));
+    }
+    if (!spec.counts) continue;
+    const RunSpec::Counts counts = spec.counts(group.cases.front().key.bytes.value_or(0));
+    group.sampling.iterations = counts.iterations;
+    group.sampling.warmup = counts.warmup;
+    group.sampling.longest_batch = counts.longest;
+  }
+  return groups;
+}
+
+/// Adds the groups of every test of `spec`, or of its parts.
+void plan_tests(const Registry& registry, const RunSpec& spec, const Placement& placement,
+                const std::vector<std::string>& backends, std::vector<Group>& groups) {
+  for (const RunSpec& part : spec.parts ? spec.parts(placement.ranks()) : std::vector{spec}) {
+    for (const Test* test : select_tests(registry, part)) {
+      std::ranges::move(plan_test(registry, *test, part, placement, backends, {}),
+                        std::back_inserter(groups));
+    }
+  }
+}
+
+std::string text_of_memory(const Settings& settings) {
+  std::vector<std::string> values;
+  for (const Value& value : settings.stored(axes::memory_kinds)) values.push_back(value.text());
+  return join(values, ",");
+}
+
+/// Equal for equal plans.
+std::string fingerprint(std::span<const Group> groups) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  const auto mix = [&](const std::string& text) {
+    for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  };
+  for (const Group& group : groups) {
+    const Sampling& s = group.sampling;
+    mix(fmt::format("{} {} {} {} {} {} {} {};", s.time.count(), s.precision,
+                    s.iterations.value_or(0), s.samples.value_or(0), s.warmup ? *s.warmup + 1 : 0,
+                    s.verify, s.tail, s.passes));
+    for (const Case& planned : group.cases) mix(planned.key.text() + planned.variant + ";");
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+}  // namespace
+
+Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement) {
+  Plan plan{std::move(spec)};
+  // Before the back ends, whose NICs follow the devices.
+  require_same(job, text_of_memory(plan.spec.settings), "--memory");
+  agree_on_devices(job, device_kinds(plan.spec.settings), plan.spec.settings);
+  plan.backends = choose_backends(job, registry, plan.spec.settings, placement);
+  std::vector<const Test*> tests;
+  together(job, [&] {
+    tests = select_tests(registry, plan.spec);
+    for (const std::vector<std::string>& backends : open_together(plan.backends))
+      plan_tests(registry, plan.spec, placement, backends, plan.groups);
+  });
+  require_same(job, fingerprint(plan.groups), "plan");
+  if (plan.groups.empty() && !tests.empty())
+    throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
+  plan.unused_options = unused_options(registry, plan);
+  return plan;
+}
+
+std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks,
+                               int hosts) {
+  Placement placement;
+  placement.one_machine = hosts == 1;
+  placement.memory = UINT64_MAX;
+  for (int host = 0; host < hosts; ++host) placement.hosts.push_back(std::to_string(host));
+  for (std::int64_t rank = 0; rank < ranks; ++rank)
+    placement.host_of.push_back(static_cast<int>(rank * hosts / ranks));
+  std::vector<std::string> backends;
+  for (const BackendRequest& request : select_backends(registry, spec.settings))
+    backends.push_back(request.family->name +
+                       (request.provider.empty() ? "" : ":" + request.provider));
+  std::vector<Group> groups;
+  plan_tests(registry, spec, placement, backends, groups);
+  return groups;
+}
+
+std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
+                                  std::span<const Row> rows, std::size_t round) {
+  std::vector<Group> groups;
+  for (const Test* test : select_tests(registry, plan.spec)) {
+    if (!test->follow_up || round >= test->most_follow_ups) continue;
+    std::string wanted = job.rank() == 0 ? test->follow_up(rows) : "";
+    job.broadcast(wanted);
+    if (wanted.empty()) continue;
+    for (const std::vector<std::string>& backends : open_together(plan.backends)) {
+      std::ranges::move(plan_test(registry, *test, plan.spec, job.placement(), backends, wanted),
+                        std::back_inserter(groups));
+    }
+  }
+  return groups;
+}
+
+double memory_of(const Group& group, int ranks) {
+  double total = 0;
+  std::map<std::pair<std::string, MemoryKinds>, double> by_backend;
+  for (const Case& planned : group.cases) {
+    const MemoryKinds kinds = planned.demands.abilities.buffers;
+    const bool is_on_host = kinds.origin == MemoryKind::host || kinds.target == MemoryKind::host;
+    if (!planned.skip.empty() || !is_on_host) continue;
+    const double own = planned.memory * ranks + planned.root_memory;
+    double& shared = by_backend[{planned.key.backend, kinds}];
+    if (planned.shares_memory) {
+      shared = std::max(shared, own);
+    } else {
+      total += own;
+    }
+  }
+  for (const auto& [backend, bytes] : by_backend) total += bytes;
+  return total;
+}
+
+}  // namespace wirelap

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <wirelap/results/series.hpp>
+#include <wirelap/results/row.hpp>
+
+namespace wirelap {
+
+/// The samples of a row that was sampled in rounds, cut into its passes.
+Series samples_in_passes(const Row& row);
+
+}  // namespace wirelap

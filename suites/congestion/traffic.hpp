@@ -1,0 +1,55 @@
+#pragma once
+
+// The untimed side of congestion. The even ranks are the victims, whose small operations are timed.
+// The odd ranks are the aggressors, which flood each other.
+
+#include <memory>
+#include <wirelap/plan/backend.hpp>
+#include <wirelap/measure/case_kernel.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::detail::congestion_test {
+
+inline constexpr std::size_t victim_bytes = 8;
+/// Messages that each aggressor sends to each of its targets, before they agree on whether to stop.
+inline constexpr int burst = 4;
+
+enum class VictimOperation : unsigned char { ping_pong, allreduce };
+
+/// Who sends what to whom, and the buffers for it. Aggressors are numbered among themselves.
+class Traffic {
+ public:
+  Traffic(Backend& backend, const Case& planned, VictimOperation victims_do);
+
+  // As in `CaseKernel`.
+  void allocate();
+  [[nodiscard]] CaseTraits traits() const;
+  void fill(std::uint64_t seed);
+  [[nodiscard]] std::optional<std::string> check() const;
+
+  [[nodiscard]] bool floods(int from, int to) const {
+    return from != to && (load == axes::Load::alltoall || to == 0);
+  }
+  [[nodiscard]] Buffer inbox(int from, int message) const {
+    return in.block(from * burst + message, out.size);
+  }
+
+  axes::Load load;
+  VictimOperation operation;
+  bool is_victim;
+  int partner = Site::nobody;  ///< A victim's, for the ping-pong.
+  Buffer out, in, scratch;
+
+ private:
+  void expect(Expectation& expected) const;
+
+  Backend& backend_;
+  int rank_;
+  int ranks_;
+  std::size_t load_bytes_;
+  Payload payload_;
+  std::shared_ptr<Memory> memory_;
+};
+
+}  // namespace wirelap::detail::congestion_test

@@ -1,0 +1,72 @@
+#include "test.hpp"
+
+#include <wirelap/suites/operations/pairs.hpp>
+
+#include "parts/headlines.hpp"
+#include "parts/pattern_plan.hpp"
+#include "parts/pattern_view.hpp"
+
+namespace wirelap::detail::latency_test {
+namespace {
+
+OperationUse use(const Case& planned, const OperationRecord& operation, bool /*portable*/,
+                 const Limits& /*limits*/) {
+  return {.both_ways = operation.info.shape == Shape::message || axes::round_trip.of(planned)};
+}
+
+Metrics times_of(const Samples& samples) {
+  Metrics metrics = CaseTraits::time_only(samples);
+  for (const char* name : {time_with_barrier, barrier_time}) {
+    if (!metrics.empty() && samples.contains(name)) metrics[name] = time_metric(samples.at(name));
+  }
+  return metrics;
+}
+
+void describe(const PatternParts& parts, CaseTraits& traits) {
+  const OperationInfo& info = parts.operation.info;
+  if (info.shape != Shape::collective) return;
+  if (info.sized) traits.series = {time_with_barrier, barrier_time};
+  traits.rank_metrics = times_of;
+  traits.row_metrics = [bytes = static_cast<double>(parts.roles.site.bytes)](
+                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    row.metrics.merge(times_of(slowest));
+    if (bytes > 0) row.metrics["bandwidth"] = per_second(bytes, row.metrics["time"], "B/s");
+    note_slowest_rank(row);
+  };
+}
+
+bool is_ping_pong(const Row& row) {
+  using namespace operations;
+  return axes::round_trip.of(row) || row.key.op == Send::info.name ||
+         row.key.op == Ssend::info.name || row.key.op == Psend::info.name;
+}
+
+View view() {
+  View view{.panels = {{"half a round trip in us", pattern_columns("time"), is_ping_pong},
+                       {"time in us", pattern_columns("time"), std::not_fn(is_ping_pong)}},
+            .charts = {{Chart::curves, "half a round trip", "time", is_ping_pong},
+                       {Chart::curves, "time of one operation", "time", std::not_fn(is_ping_pong)},
+                       {Chart::curves, "bandwidth", "bandwidth"},
+                       {Chart::ranks, "time in the call", "time", is_collective}},
+            .findings = name_slowest_ranks,
+            .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
+            .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); },
+            .headline_notes = {of_better_mode, "a send's latency is half a round trip"}};
+  return pattern_view(with_percentiles(with_bus_bandwidth(view)));
+}
+
+}  // namespace
+
+const PatternInfo pattern_info{use, describe, true};
+
+Test Entry::test() {
+  return {.name = name,
+          .summary = "One operation at a time; for send, half a round trip",
+          .by_default = true,
+          .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info); },
+          .view = view(),
+          .axes = pattern_axes({axes::round_trip, axes::tail}),
+          .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}})};
+}
+
+}  // namespace wirelap::detail::latency_test

@@ -1,0 +1,90 @@
+// The verdict: which hosts, NICs or links are slow.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <wirelap/text/units.hpp>
+
+#include "test.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap::detail::links_test {
+namespace {
+
+bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
+
+/// 0 for a key that `resolved` lacks.
+std::size_t count_in(const Row& row, const char* key) {
+  const auto found = row.resolved.find(key);
+  return found == row.resolved.end()
+             ? 0
+             : static_cast<std::size_t>(std::max(found->second.number(), 0.0));
+}
+
+std::string verdict_of(Rows series) {
+  // A link is slow only if every mode says so, for one of the measurements.
+  std::map<std::pair<std::string, std::string>, double> slow;
+  const auto measurement = [](const Row* row) {
+    return std::tuple(row->key.op, row->key.bytes, from_of(*row), to_of(*row));
+  };
+  // By an end's name, and whether it is the one that sends.
+  std::map<std::pair<std::string, bool>, std::set<std::string>> peers, slow_peers;
+  for (const auto& modes : grouped(series, measurement)) {
+    const Row& row = *modes.front();
+    const auto add_to = [&](auto& by_end) {
+      for (const bool forth : {true, row.key.op != "latency"}) {
+        by_end[{from_of(row), forth}].insert(to_of(row));
+        by_end[{to_of(row), !forth}].insert(from_of(row));
+      }
+    };
+    add_to(peers);
+    if (!std::ranges::all_of(modes, is_slow)) continue;
+    add_to(slow_peers);
+    double& factor = slow[{from_of(row), to_of(row)}];
+    factor = std::max(factor, row.value("vs_median").value_or(0));
+  }
+  const auto measured =
+      std::ranges::find_if(series, [](const Row* row) { return row->resolved.contains("ends"); });
+  if (measured == series.end()) {
+    const bool has_times =
+        std::ranges::any_of(series, [](const Row* row) { return row->status == Status::ok; });
+    return has_times ? "these rows are of whole rounds, so there is no verdict"
+                     : "nothing was measured";
+  }
+  if (!(*measured)->resolved.contains("slow"))
+    return "the run did not finish, so there is no verdict";
+  if (count_in(**measured, "ends") < 3 && count_in(**measured, "rails") < 2)
+    return "two ends leave nothing to compare a link with";
+  const bool across_hosts = text_of((*measured)->resolved, "across_hosts") == "true";
+  const bool by_nic = axes::link_map.of(**measured) == LinkMap::nic;
+  const char* kind = by_nic ? "NIC" : across_hosts ? "host" : "rank";
+  std::set<std::string> hosts;
+  for (const auto& [end, own] : slow_peers) {
+    if (own.size() > 1 && own == peers[end]) hosts.insert(end.first);
+  }
+  std::vector<std::string> parts;
+  for (const std::string& host : hosts) parts.push_back(fmt::format("slow {} {}", kind, host));
+  for (const auto& [link, factor] : slow) {
+    if (hosts.contains(link.first) || hosts.contains(link.second)) continue;
+    parts.push_back(fmt::format(
+        "slow link {} to {} ({} times the median{})", link.first, link.second,
+        format_number(factor, 2),
+        peers[{link.first, true}].size() > 1 ? "" : "; a third host would tell which end it is"));
+  }
+  if (std::ranges::any_of(series, [](const Row* row) { return row->status == Status::failed; }))
+    parts.emplace_back("some rounds FAILED");
+  return parts.empty() ? "no link stands out" : join(parts, "; ");
+}
+
+}  // namespace
+
+std::vector<std::string> findings(Rows rows) {
+  std::vector<std::string> sentences;
+  for (const RowSeries& series : split_series(rows))
+    sentences.push_back(fmt::format("On {}: {}.", series.name, verdict_of(series.rows)));
+  return sentences;
+}
+
+}  // namespace wirelap::detail::links_test

@@ -1,0 +1,233 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "parts/draws.hpp"
+#include "parts/planning.hpp"
+#include "test.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::detail::links_test {
+namespace {
+
+constexpr std::uint64_t latency_bytes = 8;
+constexpr std::size_t most_ends = 32'768;
+/// Of a trial where ranks share cores. The idle ones hold the cores for about 0.1 ms of each batch,
+/// until they sleep, and that slows some pairs more than others.
+constexpr Duration shortest_crowded_batch = std::chrono::milliseconds(3);
+
+std::size_t rounds_for(const Rail& ends) { return ends.size() - 1 + ends.size() % 2; }
+
+/// As in a round-robin tournament: one end stays in its place, and the others move round it.
+void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs) {
+  const std::size_t circle = rounds_for(ends);
+  for (std::size_t step = 0; round < circle && 2 * step < circle; ++step) {
+    const std::size_t a = (round + step) % circle;
+    const std::size_t b = step == 0 ? circle : (round + circle - step) % circle;
+    if (b < ends.size())
+      pairs.list.push_back({std::min(ends[a], ends[b]), std::max(ends[a], ends[b])});
+  }
+}
+
+axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
+  if (const auto sound = link_beside.find(key)) return *sound;
+  if (const auto suspect = link_alone.find(key)) return *suspect;
+  axes::Pairs pairs;
+  for (Rail& rail : rails_of(key, placement)) {
+    if (axes::rounds.find(key)) Draws(axes::seed.of(key)).shuffle(rail);
+    add_pairs_of_round(rail, link_round.of(key), pairs);
+  }
+  if (link_direction.find(key) != LinkDirection::down) return pairs;
+  for (auto& [origin, target] : pairs.list) std::swap(origin, target);
+  return pairs;
+}
+
+Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) {
+  const std::uint64_t bytes = keys.begin()->bytes.value_or(0);
+  const auto window = std::clamp<std::uint64_t>(
+      (std::uint64_t{8} << 20) / std::max<std::uint64_t>(bytes, 1), 1, 64);
+  std::vector<Case> models;
+  for (const CaseKey& key : keys) {
+    models.push_back({.key = key,
+                      .memory = static_cast<double>(bytes) * static_cast<double>(window),
+                      .skip = without_two_ranks(request.placement.ranks()),
+                      .demands = {.message = bytes}});
+    axes::window.pass_to(models.back(), window);
+    if (const std::optional<std::uint64_t> rounds = request.settings.find(axes::rounds)) {
+      axes::rounds.set(models.back().key, *rounds);
+      axes::seed.set(models.back().key, request.settings.value(axes::seed));
+    }
+  }
+  Group group = request.group(models, {}, {});
+  group.keeps_rank_samples = true;
+  return group;
+}
+
+std::vector<Group> plan_suspects(const PlanRequest& request) {
+  std::vector<Group> groups;
+  for (const std::string& suspect : split(*request.follow_up, '\n')) {
+    const std::vector<std::string> words = split(suspect, ' ');
+    if (std::ranges::count(request.backends, words[0]) == 0) continue;
+    PlanRequest one_backend = request;
+    one_backend.backends = {words[0]};
+    one_backend.settings.set_text(axes::memory_kinds, words[4]);
+    CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
+    axes::link_map.set(key, axes::link_map.from_text(words[3]));
+    link_alone.set(key, axes::Pairs::parse(words[5]));
+    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[6])); };
+    CaseKey sound = key;
+    to_sound(sound);
+    Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
+    trial.compare("vs_median", to_sound);
+    if (request.placement.oversubscribed) trial.sampling.shortest_batch = shortest_crowded_batch;
+  }
+  return groups;
+}
+
+/// One skipped row for each operation.
+void plan_no_rails(const PlanRequest& request, CaseKey key, std::vector<Group>& groups) {
+  const std::string reason =
+      request.placement.hosts.size() == 1
+          ? "a map of NICs needs two hosts"
+          : key.backend + " does not tell which NIC a rank uses; libfabric does";
+  for (const OperationEntry* entry : request.operations) {
+    key.op = entry->name;
+    for (Case& planned : groups.emplace_back(group_of(request, {key})).cases) planned.skip = reason;
+  }
+}
+
+/// The request's back ends must have the same rails.
+void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& groups) {
+  CaseKey model{.backend = request.backends.front(), .bytes = latency_bytes};
+  axes::link_map.set(model, map);
+  const std::vector<Rail> rails = rails_of(model, request.placement);
+  if (rails.empty()) return plan_no_rails(request, model, groups);
+  const Rail& longest = rails.front();
+  if (longest.size() > most_ends) {
+    throw UsageError(fmt::format("links takes at most {} hosts, or ranks on one host, and not {}",
+                                 most_ends, longest.size()));
+  }
+  std::size_t rounds = rounds_for(longest);
+  if (const std::optional<std::uint64_t> asked = request.settings.find(axes::rounds)) {
+    // Of an odd number of ends, another one sits out each round.
+    const bool one_sits_out =
+        std::ranges::any_of(rails, [](const Rail& rail) { return rail.size() % 2 != 0; });
+    rounds = std::min<std::size_t>(rounds, *asked + (one_sits_out ? 1 : 0));
+  }
+  const std::vector<Size> sizes = chosen_sizes(request.settings);
+  for (const OperationEntry* entry : request.operations) {
+    for (std::size_t round = 0; round < rounds; ++round) {
+      CaseKey key = model;
+      key.op = entry->name;
+      link_round.set(key, round);
+      if (entry->name == "latency") {
+        groups.push_back(group_of(request, {key}));
+        continue;
+      }
+      for (const auto direction : {LinkDirection::up, LinkDirection::down}) {
+        link_direction.set(key, direction);
+        for (const Size size : sizes) {
+          key.bytes = size.bytes;
+          groups.push_back(group_of(request, {key}));
+        }
+      }
+    }
+  }
+}
+
+/// Adds what the verdict needs to know of a round's map.
+void describe_map(Row& round, const Placement& placement) {
+  CaseKey by_nic = round.key;
+  axes::link_map.set(by_nic, LinkMap::nic);
+  const std::size_t rails = rails_of(by_nic, placement).size();
+  if (by_nic == round.key) {
+    round.resolved["rails"] = rails;
+  } else if (rails > 1) {
+    round.warnings.emplace_back("a map of hosts measures one NIC of each; --map nic has them all");
+  }
+  if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
+  round.resolved["alone"] = link_alone.find(round).has_value();
+}
+
+}  // namespace
+
+std::vector<Group> plan(const PlanRequest& request) {
+  if (request.follow_up) return plan_suspects(request);
+  if (request.settings.values(axes::seed).size() > 1)
+    throw UsageError("--seed: links takes one; for more links, raise --rounds");
+  std::vector<Group> groups;
+  for (const LinkMap map : request.settings.values(axes::link_map)) {
+    if (map == LinkMap::host) {
+      plan_map(request, map, groups);
+      continue;
+    }
+    for (const std::string& backend : request.backends) {
+      const NicsByBackend& nics = request.placement.nics;
+      // One that runs only by default gets no skipped rows beside one that can be mapped.
+      if (!request.settings.has(axes::backend) && !nics.empty() && !nics.contains(backend))
+        continue;
+      PlanRequest one_backend = request;
+      one_backend.backends = {backend};
+      plan_map(one_backend, map, groups);
+    }
+  }
+  return groups;
+}
+
+CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
+  return [kernels = std::move(kernels)](Backend& backend, Case planned) {
+    const Job& job = backend.job();
+    const axes::Pairs pairs = pairs_of(planned.key, job.placement());
+    axes::pairs.pass_to(planned, pairs);
+    std::unique_ptr<CaseKernel> kernel = kernels(backend, planned);
+    if (!link_alone.find(planned.key) || !job.placement().oversubscribed) return kernel;
+    return with_ends_apart(std::move(kernel), job, pairs);
+  };
+}
+
+void split_rounds(std::vector<Row>& rows, const Placement& placement) {
+  for (Row& round : std::exchange(rows, {})) {
+    if (round.status != Status::ok) {
+      rows.push_back(std::move(round));
+      continue;
+    }
+    if (link_beside.find(round)) continue;
+    const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
+    const axes::Pairs pairs = axes::pairs.of(round.resolved);
+    round.resolved.erase("idle_ranks");
+    describe_map(round, placement);
+    const std::vector<Rail> rails = rails_of(round.key, placement);
+    std::vector<std::size_t> rail_by_rank(placement.host_of.size());
+    for (std::size_t rail = 0; rail < rails.size(); ++rail) {
+      for (const int rank : rails[rail]) rail_by_rank[static_cast<std::size_t>(rank)] = rail;
+    }
+    // A link is the same case however it was drawn.
+    if (const std::optional<std::uint64_t> rounds = axes::rounds.find(round)) {
+      round.resolved[axes::rounds.name] = *rounds;
+      round.resolved[axes::seed.name] = axes::seed.of(round);
+    }
+    axes::rounds.clear(round.key);
+    axes::seed.clear(round.key);
+    link_round.clear(round.key);
+    link_direction.clear(round.key);
+    link_alone.clear(round.key);
+    for (const auto& pair : pairs.list) {
+      const RankMetrics& own =
+          *std::ranges::lower_bound(origins, pair.origin, {}, &RankMetrics::rank);
+      round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
+      const std::size_t rail = rail_by_rank[static_cast<std::size_t>(pair.origin)];
+      round.resolved["ends"] = rails[rail].size();
+      if (rails.size() > 1) round.resolved["rail"] = rail;
+      Row& link = rows.emplace_back(round);
+      axes::link_from.set(link.key, name_of_end(pair.origin, round.key, placement));
+      axes::link_to.set(link.key, name_of_end(pair.target, round.key, placement));
+      link.metrics = own.metrics;
+      link.metrics["rank_mean_time"] = own.metrics.at("time");
+      if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;
+      if (placement.on_one_processor(pair.origin, pair.target)) link.resolved["one_core"] = true;
+      link.samples = own.samples;
+    }
+  }
+}
+
+}  // namespace wirelap::detail::links_test

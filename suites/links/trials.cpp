@@ -1,0 +1,207 @@
+// Which links to measure again, and which of those are slow.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "results/row_samples.hpp"
+#include "test.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap::detail::links_test {
+namespace {
+
+// Times over a sound link's. A link at half speed, the classic fault, is well beyond them all.
+constexpr double suspect_factor = 1.4;     ///< In its round, for a link to be measured again.
+constexpr double slow_factor = 1.5;        ///< Then, in turn with a sound link, to be called slow.
+constexpr double least_slow_factor = 1.2;  ///< And at the least, in any trial and for any noise.
+
+// A suspect is tried beside several sound links, at different times: for a while, one of them can
+// be as far ahead as a bad link is behind, as when the scheduler places its ranks well.
+constexpr std::size_t trials = 3;
+
+double time_over(const Row& link, const Row& sound) {
+  return link.value("time").value_or(0) / sound.value("time").value_or(0);
+}
+
+/// One of `sorted` for each trial: the median link, then the sound ones that are nearest to it.
+std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
+  // With three ends, one slow host is two links in three. With four it is half of them.
+  const bool three_ends = text_of(sorted.front()->resolved, "ends") == "3";
+  const Row& median = *sorted[three_ends ? 0 : (sorted.size() - 1) / 2];
+  std::erase_if(sorted, [&](const Row* row) { return time_over(*row, median) > suspect_factor; });
+  std::ranges::stable_sort(
+      sorted, {}, [&](const Row* row) { return std::abs(std::log(time_over(*row, median))); });
+  std::vector<const Row*> sound;
+  for (std::size_t trial = 0; trial < trials; ++trial)
+    sound.push_back(sorted[trial % sorted.size()]);
+  return sound;
+}
+
+/// Calls `visit(link, sound)` for each link's row, with `sound_among` those like it.
+template <class Links, class Visit>
+void for_each_link(Links& rows, Visit visit) {
+  std::vector<decltype(&rows.front())> links;
+  for (auto& row : rows) {
+    if (row.key.test == Entry::name && row.value("time")) links.push_back(&row);
+  }
+  // Two ranks that are bound to one core are slower for that alone.
+  const auto kind = [](const Row* row) {
+    return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
+                      axes::wait.of(*row), axes::link_map.of(*row), axes::memory_kinds.of(*row),
+                      row->resolved.contains("one_core"));
+  };
+  for (auto& alike : grouped(links, kind)) {
+    std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
+    const std::vector<const Row*> sound = sound_among({alike.begin(), alike.end()});
+    for (auto* link : alike) visit(*link, sound);
+  }
+}
+
+/// From the paired `ratio` of a link's time to a sound link's. One stall of the sound link pulls
+/// the ratio's interval down. A stall never makes a link faster, so the link's own best times count
+/// too.
+bool is_surely_slower(const Metric& time, const Metric& ratio) {
+  const double factor = ratio.value.value_or(0);
+  if (factor <= slow_factor) return false;
+  if (!ratio.ci || !time.ci) return true;
+  const double at_its_best = factor * time.ci->low / time.value.value_or(0);
+  return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
+}
+
+/// Only a small --iterations makes it so: see `shortest_crowded_batch`.
+bool is_too_short(const Row& trial) {
+  constexpr double shortest = 250e-6;
+  return trial.resolved.contains("oversubscribed") &&
+         trial.resolved.at("iterations").number() * trial.value("time").value_or(0) < shortest;
+}
+
+/// The row to keep of those of one link: that of its middle trial, or else that of its round.
+Row& judged(std::vector<Row*> measured) {
+  Row& from_round = *measured.front();
+  const auto factor = [](const Row* row) { return row->value("vs_median"); };
+  std::erase_if(measured, [&](const Row* row) { return !factor(row); });
+  if (measured.empty()) {
+    if (from_round.value("time")) from_round.resolved["slow"] = false;
+    return from_round;
+  }
+  std::ranges::stable_sort(measured, {}, factor);
+  Row& middle = *measured[(measured.size() - 1) / 2];
+  const bool is_slow = factor(measured.front()) > least_slow_factor &&
+                       is_surely_slower(middle.metrics["time"], middle.metrics["vs_median"]);
+  middle.resolved["slow"] = is_slow;
+  if (is_slow && is_too_short(middle)) {
+    middle.warnings.emplace_back(
+        "where ranks share cores, samples this short can make a sound link look slow; leave out "
+        "--iterations");
+  }
+  return middle;
+}
+
+void add_host_ratios(std::vector<Row>& links) {
+  std::map<std::string, const Row*> by_key;
+  for (const Row& link : links) {
+    if (link.value("time")) by_key[link.key.text()] = &link;
+  }
+  const auto is_of_trial = [](const Row& link) {
+    return text_of(link.resolved, "alone") == "true";
+  };
+  for (Row& link : links) {
+    CaseKey key = link.key;
+    axes::memory_kinds.clear(key);
+    if (key == link.key || !link.value("time") || !by_key.contains(key.text())) continue;
+    const Row& host = *by_key.at(key.text());
+    // Only in a round were the two sampled in turn.
+    link.metrics["vs_host"] = is_of_trial(link) || is_of_trial(host)
+                                  ? Metric{.value = time_over(link, host)}
+                                  : ratio_metric(samples_in_passes(link), host.samples);
+  }
+}
+
+axes::Pairs::Pair ranks_of(const Row& link) {
+  return axes::Pairs::parse(text_of(link.resolved, "pairs", "0:1")).list.front();
+}
+
+/// What the rounds showed of links that are alike.
+struct Survey {
+  void add_sound(const Row& link) {
+    const auto [origin, target] = ranks_of(link);
+    sound_origins.insert(origin);
+    sound_targets.insert(target);
+    by_rail.try_emplace(text_of(link.resolved, "rail"), origin, target);
+    if (link.key.op != "latency") return;
+    sound_origins.insert(target);
+    sound_targets.insert(origin);
+  }
+
+  /// `link`, and a further one for each of its ends that has had no sound link. With few rounds, a
+  /// sound end may have met only slow ones.
+  [[nodiscard]] std::vector<axes::Pairs::Pair> to_try_for(const Row& link) const {
+    const auto [origin, target] = ranks_of(link);
+    std::vector<axes::Pairs::Pair> pairs{{origin, target}};
+    const auto sound = by_rail.find(text_of(link.resolved, "rail"));
+    if (sound == by_rail.end() || !link.resolved.contains(axes::rounds.name)) return pairs;
+    const auto [sound_origin, sound_target] = sound->second;
+    if (!sound_origins.contains(origin) && origin != sound_target)
+      pairs.push_back({origin, sound_target});
+    if (!sound_targets.contains(target) && target != sound_origin)
+      pairs.push_back({sound_origin, target});
+    if (link.key.op != "latency") return pairs;
+    for (auto& [low, high] : pairs) {
+      if (low > high) std::swap(low, high);
+    }
+    return pairs;
+  }
+
+  std::set<int> sound_origins;
+  std::set<int> sound_targets;
+  std::map<std::string, std::pair<int, int>> by_rail;  ///< One sound link of each.
+};
+
+}  // namespace
+
+std::string suspects_among(std::span<const Row> measured) {
+  std::map<const Row*, Survey> surveys;  // By the median link.
+  for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
+    if (time_over(link, *sound.front()) <= suspect_factor) surveys[sound.front()].add_sound(link);
+  });
+  std::map<std::string, std::vector<const Row*>> suspects;
+  for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
+    if (time_over(link, *sound.front()) <= suspect_factor) return;
+    for (const auto [origin, target] : surveys[sound.front()].to_try_for(link)) {
+      suspects.emplace(fmt::format("{} {} {} {} {} {}:{}", link.key.backend, link.key.op,
+                                   link.key.bytes.value_or(0),
+                                   axes::link_map.to_stored(axes::link_map.of(link)).text(),
+                                   axes::memory_kinds.of(link).stored().text(), origin, target),
+                       sound);
+    }
+  });
+  std::vector<std::string> lines;
+  for (std::size_t trial = 0; trial < trials; ++trial) {
+    for (const auto& [suspect, sound] : suspects)
+      lines.push_back(suspect + " " + text_of(sound[trial]->resolved, "pairs"));
+  }
+  return join(lines, "\n");
+}
+
+void judge_links(std::vector<Row>& rows) {
+  std::vector<Row> measured = std::exchange(rows, {});
+  std::vector<Row*> all;
+  for (Row& row : measured) all.push_back(&row);
+  for (const auto& alike : grouped(all, [](const Row* row) { return row->key.text(); }))
+    rows.push_back(std::move(judged(alike)));
+  for_each_link(rows, [](Row& link, const std::vector<const Row*>& sound) {
+    link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
+  });
+  add_host_ratios(rows);
+  std::ranges::stable_sort(rows, {}, [](const Row& row) {
+    const auto [origin, target] = ranks_of(row);
+    return std::tuple(row.key.op != "latency", axes::link_map.of(row), row.key.bytes, origin,
+                      target);
+  });
+}
+
+}  // namespace wirelap::detail::links_test

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "parts/planning.hpp"
+#include "test.hpp"
+#include "base/words.hpp"
+
+namespace wirelap::detail::model_test {
+namespace {
+
+/// From the smallest of `--sizes` to the largest, with four for each doubling.
+std::vector<std::uint64_t> curve_sizes(const Settings& settings) {
+  std::vector<std::uint64_t> named;
+  for (const axes::SizeRange& range : settings.values(axes::sizes))
+    named.insert(named.end(), {range.first, range.last.value_or(range.first)});
+  const auto [first, last] = std::ranges::minmax(named);
+  std::vector<std::uint64_t> sizes{first};
+  while (sizes.back() < last) {
+    const std::uint64_t step = std::max<std::uint64_t>(1, std::bit_floor(sizes.back()) / 4);
+    sizes.push_back(std::min(last, (sizes.back() / step + 1) * step));
+  }
+  return sizes;
+}
+
+std::vector<Trial> trials_in(const std::string& text) {
+  std::vector<Trial> trials;
+  for (const std::string& line : split(text, '\n')) {
+    const std::vector<std::string> parts = split(line, '\t');
+    Trial& trial = trials.emplace_back(parts[0], purpose.from_text(parts[1]),
+                                       trial_number.from_text(parts[2]));
+    for (const Size size : parse_sizes(parts[3])) trial.sizes.push_back(size.bytes);
+  }
+  return trials;
+}
+
+/// A case for each back end, mode and pairing, without a size.
+std::vector<Case> links_to_model(const PlanRequest& request) {
+  const Placement& placement = request.placement;
+  const auto elsewhere = std::ranges::find(placement.host_of, 1);
+  const int peer = elsewhere == placement.host_of.end()
+                       ? 1
+                       : static_cast<int>(elsewhere - placement.host_of.begin());
+  std::vector<Case> links;
+  for (Case model : request.cases(*request.operations.front())) {
+    model.skip = without_two_ranks(placement.ranks());
+    if (!axes::pairs.find(model)) axes::pairs.pass_to(model, {{{0, peer}}});
+    std::ranges::move(request.group(model).cases, std::back_inserter(links));
+  }
+  return links;
+}
+
+Group group_of(const PlanRequest& request, Case link, const Trial& trial) {
+  Group group{.sampling = request.sampling};
+  link.baselines.clear();
+  trial_number.set(link.key, trial.number);
+  const auto add = [&](Purpose kind, std::uint64_t bytes) -> Case& {
+    purpose.set(link.key, kind);
+    link.key.bytes = link.demands.message = bytes;
+    link.memory = 2 * static_cast<double>(bytes);
+    return group.cases.emplace_back(link);
+  };
+  for (const std::uint64_t bytes : trial.sizes) {
+    const std::size_t before = group.cases.size();
+    Case& added = add(trial.kind, bytes);
+    if (trial.kind == Purpose::single) {
+      add(Purpose::burst, bytes);
+      if (before == 0) add(Purpose::spaced, bytes);
+    } else if (before > 0) {
+      added.baselines.push_back({"step", before - 1});
+    }
+  }
+  // Only the ratios of these are used, which no drift reaches.
+  if (trial.kind == Purpose::probe) group.sampling.passes = 1;
+  return group;
+}
+
+}  // namespace
+
+std::string link_of(CaseKey key) {
+  key.bytes.reset();
+  purpose.clear(key);
+  trial_number.clear(key);
+  return key.text();
+}
+
+std::string text_of_trials(std::span<const Trial> trials) {
+  std::vector<std::string> lines;
+  for (const Trial& trial : trials) {
+    lines.push_back(fmt::format("{}\t{}\t{}\t{}", trial.link, purpose.to_stored(trial.kind).text(),
+                                trial.number, fmt::join(trial.sizes, ",")));
+  }
+  return join(lines, "\n");
+}
+
+std::vector<Group> plan(const PlanRequest& request) {
+  const std::vector<Trial> wanted =
+      request.follow_up ? trials_in(*request.follow_up) : std::vector<Trial>{};
+  std::vector<Group> groups;
+  for (const Case& link : links_to_model(request)) {
+    if (!request.follow_up)
+      groups.push_back(group_of(request, link, {.sizes = curve_sizes(request.settings)}));
+    for (const Trial& trial : wanted) {
+      if (trial.link == link_of(link.key)) groups.push_back(group_of(request, link, trial));
+    }
+  }
+  return groups;
+}
+
+}  // namespace wirelap::detail::model_test

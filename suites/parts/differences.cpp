@@ -1,0 +1,184 @@
+#include "parts/differences.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <wirelap/suites/axes.hpp>
+#include <wirelap/text/units.hpp>
+
+#include "parts/wording.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+constexpr double least_difference = 1.1;
+/// Among many sizes one or two stand out by chance, and times that were not paired differ by drift.
+constexpr double least_lone_difference = 1.25;
+constexpr std::size_t most_stretches_told = 3;
+
+constexpr const char* no_difference = "same";
+constexpr const char* not_settled = "";
+
+Claim judge_ratio(Interval ratio) {
+  if (ratio.low > least_difference) return {"slower", ratio};
+  if (ratio.high < 1 / least_difference) return {"faster", {1 / ratio.high, 1 / ratio.low}};
+  const bool is_close = ratio.low >= 1 / least_difference && ratio.high <= least_difference;
+  return {is_close ? no_difference : not_settled, ratio};
+}
+
+std::vector<Claim> ratios_by_size(Rows rows, const std::string& metric, bool inverted) {
+  std::map<std::optional<std::uint64_t>, Interval> ratios;
+  for (const Row* row : rows) {
+    const Metric* own = row->metric(metric);
+    if (own == nullptr) continue;
+    Interval ratio = own->ci && own->ci->low > 0 ? *own->ci : Interval{0, HUGE_VAL};
+    if (inverted) ratio = {1 / ratio.high, 1 / ratio.low};
+    Interval& all = ratios.try_emplace(row->key.bytes, ratio).first->second;
+    all = hull_of(all, ratio);
+  }
+  if (ratios.empty()) return {};
+  // A size that was skipped, or failed, must not vanish in a claim about those around it.
+  for (const Row* row : rows) ratios.try_emplace(row->key.bytes, Interval{0, HUGE_VAL});
+  std::vector<Claim> by_size;
+  for (const auto& [bytes, ratio] : ratios) {
+    by_size.push_back(judge_ratio(ratio));
+    if (bytes) by_size.back().sizes = {*bytes};
+  }
+  return by_size;
+}
+
+std::string stretch_in_words(const Claim& own, const std::string& than, bool is_first) {
+  const bool falls = own.first.low > 2 * own.last.high;
+  if (!falls && own.last.low <= 2 * own.first.high)
+    return fmt::format("{} times {}{}{}", span_text(own.span), own.verdict, than,
+                       sizes_text(own, is_first));
+  // One span would say little of a factor that changes so much.
+  return fmt::format("{} times {}{}{}, {} to {} at {}", span_text(own.first), own.verdict, than,
+                     sizes_text({"", {}, {own.sizes.front()}}, is_first),
+                     falls ? "falling" : "rising", span_text(own.last),
+                     format_size(own.sizes.back()));
+}
+
+std::vector<Claim> shown_differences(const std::vector<Claim>& by_size) {
+  std::vector<Claim> shown = merged(by_size);
+  std::erase_if(shown, [&](const Claim& own) {
+    const bool is_lone = by_size.size() > 3 && own.sizes.size() <= 2;
+    return own.verdict == no_difference || own.verdict == not_settled ||
+           (is_lone && own.span.low < least_lone_difference);
+  });
+  return shown;
+}
+
+/// Of both modes at once, unless only one at a time shows a difference.
+std::string against_reference(const RowSeries& series, const std::string& family) {
+  const std::string metric = "vs_" + family;
+  const bool is_portable = std::ranges::any_of(series.rows, [](const Row* row) {
+    return text_of(row->resolved, axes::algorithm.name) == "portable";
+  });
+  const std::string name = series.name + (is_portable ? " with wirelap's own algorithm" : "");
+  const auto differs = [&](Rows rows) {
+    return !shown_differences(ratios_by_size(rows, metric, true)).empty();
+  };
+  const auto modes = grouped(series.rows, [](const Row* row) { return row->key.mode; });
+  if (differs(series.rows) || std::ranges::none_of(modes, differs))
+    return difference_in_words(series.rows, metric, true, name);
+  std::vector<std::string> parts;
+  for (const auto& rows : modes) {
+    const std::string words = difference_in_words(rows, metric, true, parts.empty() ? name : "");
+    if (!words.empty())
+      parts.push_back(fmt::format("{} when {}", words, name_of(rows.front()->key.mode)));
+  }
+  return join(parts, "; ");
+}
+
+/// The largest sure fall among one mode's rows, as a factor, from one size to another.
+std::optional<Claim> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
+  std::erase_if(rows, [&](const Row* row) {
+    const Metric* own = row->metric(metric);
+    return own == nullptr || !own->ci || own->ci->low <= 0 || !row->key.bytes;
+  });
+  std::ranges::sort(rows, {}, [](const Row* row) { return row->key.bytes; });
+  const auto range = [&](const Row* row) { return range_of(*row->metric(metric)); };
+  std::optional<Claim> largest;
+  const Row* top = rows.empty() ? nullptr : rows.front();
+  for (const Row* row : rows) {
+    const Interval factor{range(top).low / range(row).high, range(top).high / range(row).low};
+    if (factor.low > (largest ? largest->span.low : least_lone_difference)) {
+      largest = {std::string(name_of(row->key.mode)),
+                 factor,
+                 {top->key.bytes.value_or(0), row->key.bytes.value_or(0)}};
+    }
+    if (range(row).low > range(top).low) top = row;
+  }
+  return largest;
+}
+
+}  // namespace
+
+std::string difference_in_words(Rows rows, const std::string& metric, bool inverted,
+                                const std::string& other) {
+  const std::vector<Claim> by_size = ratios_by_size(rows, metric, inverted);
+  if (by_size.empty()) return "";
+  std::vector<std::string> parts;
+  for (const Claim& own : longest(shown_differences(by_size), most_stretches_told)) {
+    const bool is_first = parts.empty();
+    parts.push_back(
+        stretch_in_words(own, is_first && !other.empty() ? " than " + other : "", is_first));
+  }
+  if (!parts.empty()) return join(parts);
+  const auto close = std::ranges::count(by_size, no_difference, &Claim::verdict);
+  if (2 * close < std::ssize(by_size))
+    return "not settled" + (other.empty() ? "" : " against " + other) +
+           (close > 0 ? " at most sizes" : "");
+  std::string text = "within 10%" + (other.empty() ? "" : " of " + other);
+  if (close < std::ssize(by_size)) text += fmt::format(" at {} of {} sizes", close, by_size.size());
+  return text;
+}
+
+std::vector<Answer> compare_series(std::span<const RowSeries> all) {
+  std::vector<Answer> answers;
+  std::vector<std::string> families;
+  for (const RowSeries& series : all) add_once(families, family_in(series));
+  std::vector<std::string> by_mode;
+  for (const RowSeries& series : all) {
+    for (const std::string& family : families) {
+      if (const std::string words = against_reference(series, family); !words.empty())
+        answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words)});
+    }
+    if (const std::string words = difference_in_words(series.rows, "vs_host", false, "host memory");
+        !words.empty())
+      answers.push_back(
+          {Answer::findings, fmt::format("On {}, device memory is {}.", series.name, words)});
+    const std::string words = difference_in_words(series.rows, "vs_blocking");
+    if (!words.empty())
+      by_mode.push_back(
+          fmt::format("on {} {}{}", series.name, by_mode.empty() ? "is " : "", words));
+  }
+  if (!by_mode.empty())
+    answers.push_back({Answer::modes, "nonblocking " + join(by_mode, "; ") + "."});
+  return answers;
+}
+
+std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::string& metric) {
+  std::vector<Answer> answers;
+  for (const RowSeries& series : all) {
+    std::optional<Claim> worst;
+    for (const auto& rows : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
+      const std::optional<Claim> fall = largest_fall(rows, metric);
+      if (fall && (!worst || fall->span.low > worst->span.low)) worst = fall;
+    }
+    if (!worst) continue;
+    answers.push_back(
+        {Answer::doubts,
+         fmt::format("{} {} on {} falls by {} times from {} to {} bytes.", worst->verdict, metric,
+                     series.name, span_text(worst->span), format_size(worst->sizes.front()),
+                     format_size(worst->sizes.back()))});
+  }
+  return answers;
+}
+
+}  // namespace wirelap::detail

@@ -1,0 +1,118 @@
+#include "parts/groups.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/words.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+using By = axes::Groups::By;
+
+std::ptrdiff_t groups_across_hosts(const Grouping& grouping, const Placement& placement) {
+  std::vector<int> first(grouping.sizes.size(), -1);
+  std::vector<bool> spans(first.size());
+  for (int rank = 0; rank < placement.ranks(); ++rank) {
+    if (grouping.group_of(rank) == Grouping::none) continue;
+    const auto group = static_cast<std::size_t>(grouping.group_of(rank));
+    if (first[group] < 0) first[group] = rank;
+    if (!placement.on_one_host(rank, first[group])) spans[group] = true;
+  }
+  return std::ranges::count(spans, true);
+}
+
+/// A group's time is that of its slowest rank. Only rank 0 has the ranks' times.
+void name_slowest(const axes::Groups& groups, const Placement& placement, Row& row) {
+  const Grouping grouping(groups, placement);
+  std::map<int, Metric> times;
+  for (const RankMetrics& own : row.per_rank) {
+    const Metric& time = own.metrics.at("time");
+    Metric& so_far = times[grouping.group_of(own.rank)];
+    if (time.value > so_far.value) so_far = time;
+  }
+  if (times.empty()) return;
+  const auto [fastest, slowest] =
+      std::ranges::minmax_element(times, {}, [](const auto& own) { return own.second.value; });
+  row.metrics["fastest_group_time"] = fastest->second;
+  row.resolved[slowest_group] =
+      groups.by == By::host ? Value(placement.hosts[static_cast<std::size_t>(slowest->first)])
+                            : Value(slowest->first);
+  std::vector<std::pair<Interval, int>> intervals;
+  for (const auto& [group, time] : times) {
+    if (time.ci) intervals.emplace_back(*time.ci, group);
+  }
+  row.resolved[group_stands_out] = intervals.size() == times.size() && times.size() > 1 &&
+                                   standing_out(intervals) == slowest->first;
+}
+
+}  // namespace
+
+Grouping::Grouping(const axes::Groups& groups, const Placement& placement)
+    : by_rank(placement.host_of.size(), none), places(by_rank.size()) {
+  std::vector<int> ranks_on_host(placement.hosts.size());
+  for (int position = 0; const int rank : groups.order(placement.ranks())) {
+    const int host = placement.host_of[static_cast<std::size_t>(rank)];
+    const int local_rank = ranks_on_host[static_cast<std::size_t>(host)]++;
+    const int group = groups.by == By::mod    ? position % groups.number
+                      : groups.by == By::host ? host
+                      : groups.by == By::rail ? local_rank
+                                              : position / groups.number;
+    if (std::cmp_equal(group, sizes.size())) sizes.push_back(0);
+    by_rank[static_cast<std::size_t>(rank)] = group;
+    places[static_cast<std::size_t>(rank)] = sizes[static_cast<std::size_t>(group)]++;
+    ++position;
+  }
+}
+
+std::string plan_groups(Case& planned, const Placement& placement) {
+  const std::optional<axes::Groups> groups = axes::groups.find(planned);
+  if (!groups) return "";
+  if (groups->is_exact() && groups->number > placement.ranks())
+    return fmt::format("--groups {} needs at least {} ranks", groups->stored().text(),
+                       groups->number);
+  const auto [fewest, most] = std::ranges::minmax(Grouping(*groups, placement).sizes);
+  smallest_group.pass_to(planned, static_cast<std::uint64_t>(fewest));
+  largest_group.pass_to(planned, static_cast<std::uint64_t>(most));
+  if (most < 2) {
+    return fmt::format(
+        "with --groups {} every group has one rank, so no data crosses between ranks; {}",
+        groups->stored().text(),
+        groups->by == By::host   ? "start several ranks on a host"
+        : groups->by == By::rail ? "use several hosts"
+                                 : "make the groups larger");
+  }
+  const int root = axes::root.of(planned).rank;
+  if (root < fewest) return "";
+  return fmt::format("--root counts within each group, and one has only {}",
+                     counted(static_cast<std::size_t>(fewest), "rank"));
+}
+
+void describe_groups(const axes::Groups& groups, const Placement& placement, CaseTraits& traits) {
+  const Grouping grouping(groups, placement);
+  const auto [fewest, most] = std::ranges::minmax(grouping.sizes);
+  traits.resolved["group_count"] = grouping.sizes.size();
+  traits.resolved["group_ranks"] =
+      fewest == most ? Value(most) : Value(fmt::format("{} to {}", fewest, most));
+  const std::ptrdiff_t untimed = std::ranges::count(grouping.sizes, 1);
+  if (untimed > 0) traits.resolved["untimed_groups"] = untimed;
+  const std::ptrdiff_t across = groups_across_hosts(grouping, placement);
+  traits.resolved["across_hosts"] = across + untimed == std::ssize(grouping.sizes);
+  if (across == 0) traits.resolved["within_hosts"] = true;
+  traits.row_metrics = [=, &placement, others = traits.row_metrics](const Samples& slowest,
+                                                                    const Samples& mean, Row& row) {
+    if (others) others(slowest, mean, row);
+    name_slowest(groups, placement, row);
+  };
+}
+
+std::optional<int> standing_out(std::vector<std::pair<Interval, int>> times) {
+  std::ranges::partial_sort(times, times.begin() + 2, std::greater{},
+                            [](const auto& time) { return time.first.high; });
+  return times[0].first.low > 1.1 * times[1].first.high ? std::optional(times[0].second)
+                                                        : std::nullopt;
+}
+
+}  // namespace wirelap::detail

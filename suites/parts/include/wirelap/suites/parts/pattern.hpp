@@ -1,0 +1,119 @@
+#pragma once
+
+// A pattern is a way to drive any operation: one at a time (latency), back to back (flood), or
+// beside computation (overlap). Its kernel is a `Pattern`, which holds only the timed code, and the
+// parts below, which all patterns share.
+
+#include <any>
+#include <functional>
+#include <memory>
+#include <wirelap/plan/registry.hpp>
+#include <wirelap/suites/parts/roles.hpp>
+#include <wirelap/suites/parts/slots.hpp>
+
+namespace wirelap::detail {
+
+/// How a back end carries an operation out.
+enum class Implementation : unsigned char {
+  native,      ///< By the library's own call.
+  portable,    ///< By wirelap's algorithm over messages.
+  persistent,  ///< By a request that is set up once, and started each time.
+  epochs,      ///< One-sided, between the calls that open and close an access epoch.
+};
+
+/// Its name as a `Case::variant`.
+std::string variant_of(Implementation implementation);
+
+/// Whose turn it is to be a collective's root.
+class RootTurns {
+ public:
+  RootTurns(axes::Root root, int ranks) : next_(root.rank), ranks_(ranks), rotates_(root.rotates) {}
+
+  [[nodiscard]] bool rotates() const { return rotates_; }
+  int next() {
+    return rotates_ ? std::exchange(next_, next_ + 1 == ranks_ ? 0 : next_ + 1) : next_;
+  }
+  void restart(std::uint64_t turn) {
+    if (rotates_) next_ = static_cast<int>(turn % static_cast<std::uint64_t>(ranks_));
+  }
+
+ private:
+  int next_;
+  int ranks_;
+  bool rotates_;
+};
+
+/// What a pattern's timed code works with.
+struct PatternParts {
+  Backend& backend;
+  Case planned;
+  const OperationRecord& operation;
+  bool portable;
+  Roles roles;
+  Slots slots;
+  RootTurns roots{{}, 1};
+  /// Called on all ranks together, whenever the slots have new buffers.
+  std::function<void()> on_new_buffers{};
+  std::shared_ptr<void> team{};  ///< This rank's group, under `--groups`.
+
+  /// The operation's network: the team, or else the job's.
+  template <Transport T>
+  [[nodiscard]] Network<T>& net() const {
+    return team ? *static_cast<Network<T>*>(team.get()) : static_cast<BackendOf<T>&>(backend).net();
+  }
+};
+
+class Pattern {
+ public:
+  Pattern() = default;
+  Pattern(const Pattern&) = delete;
+  Pattern& operator=(const Pattern&) = delete;
+  virtual ~Pattern() = default;
+
+  // As in `CaseKernel`.
+  virtual void calibrate(std::any& /*calibration*/, Fields& /*resolved*/) {}
+  virtual Reading run(std::size_t iterations, std::span<double> laps) = 0;
+};
+
+/// How a pattern uses the operation in one case.
+struct OperationUse {
+  bool both_ways = false;       ///< Each rank of a pair is origin and target.
+  std::size_t in_flight = 1;    ///< Operations at a time, and so slots.
+  bool shares_buffers = false;  ///< Once the data has been checked, all slots use the same ones.
+  int repeats = 1;              ///< How often one iteration carries it out on each slot.
+  bool is_checked = true;
+
+  /// How many sets of buffers the slots need.
+  [[nodiscard]] std::size_t buffers() const {
+    return shares_buffers && !is_checked ? 1 : in_flight;
+  }
+};
+
+/// All of a pattern that is never timed, and so needs no template.
+struct PatternInfo {
+  OperationUse (*use)(const Case&, const OperationRecord&, bool portable, const Limits&);
+  /// Adds its series, metrics and notes.
+  void (*describe)(const PatternParts&, CaseTraits&);
+  /// Its `time` is that of the operation alone, and so gives a `bus_bandwidth`.
+  bool times_operation_alone = false;
+};
+
+/// What a kernel for one pattern, operation, implementation and transport is made from.
+struct PatternKernelSpec {
+  const PatternInfo* pattern;
+  const OperationRecord* operation;
+  Implementation implementation;
+  std::function<std::unique_ptr<Pattern>(PatternParts&)> make_pattern;
+  /// Notes how the transport will carry the operation out. Throws `Unsupported` if it cannot.
+  void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
+  /// `BackendOf::team`.
+  std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour, int key) = nullptr;
+  /// Throws `Unsupported` if the library's own call, blocking or not, cannot take device memory.
+  void (*check_on_device)(Backend&, const Site&, bool blocks) = nullptr;
+};
+
+Demands demands_of(const Case& planned, const OperationInfo& info);
+
+CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec);
+
+}  // namespace wirelap::detail

@@ -1,0 +1,256 @@
+// The kernel of every pattern: the shared parts, around the pattern's timed code.
+
+#include <wirelap/suites/parts/pattern.hpp>
+#include <wirelap/suites/parts/verifier.hpp>
+
+#include "results/device_path.hpp"
+#include "parts/groups.hpp"
+#include "parts/obtained.hpp"
+
+namespace wirelap::detail {
+namespace {
+
+/// A series: a rank's time for each byte that counts towards `bus_bandwidth`. Groups may differ in
+/// size, so the largest of these need not be the slowest rank's.
+constexpr const char* bus_byte_time = "bus_byte_time";
+
+/// What one pass's kernel hands on to the next.
+struct Kept {
+  std::any calibration;  ///< The pattern's.
+  Obtained obtained;
+};
+
+class PatternKernel final : public CaseKernel {
+ public:
+  PatternKernel(Backend& backend, const Case& planned, const PatternKernelSpec& spec)
+      : spec_(spec),
+        groups_(axes::groups.find(planned)),
+        use_(spec.pattern->use(planned, *spec.operation, is_portable(), backend.limits())),
+        parts_{
+            backend,
+            planned,
+            *spec.operation,
+            is_portable(),
+            {planned, backend.job(), info(), use_.both_ways},
+            Slots(use_.in_flight, Spacing::of(planned, backend.job().placement()), use_.buffers())},
+        verifier_(backend.job(), parts_.roles, parts_.slots,
+                  info().typed ? std::optional(site().type) : std::nullopt,
+                  [this](const Slot& slot, Expectation& expected) {
+                    parts_.operation.expect(site(), slot, expected);
+                  }) {
+    parts_.roles.site.repeats = use_.repeats;
+    parts_.roots = {axes::root.of(planned), site().ranks};
+    if (is_on_device() && !is_portable() && spec_.check_on_device != nullptr) {
+      const bool blocks = parts_.planned.key.mode == Mode::blocking &&
+                          spec_.implementation != Implementation::persistent;
+      spec_.check_on_device(parts_.backend, site(), blocks);
+    }
+  }
+
+  void allocate() override {
+    if (groups_)
+      parts_.team = spec_.team(parts_.backend, groups_->stored().text(),
+                               parts_.roles.group.value_or(0), site().rank);
+    Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
+    if (!is_portable()) layout.scratch = 0;
+    parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
+    const std::string component = text_of(parts_.backend.describe(), "one_sided");
+    if (parts_.slots.exposed() && !component.empty()) resolved_["one_sided"] = component;
+    // The transport needs only the sizes, which an idle rank's own slots lack.
+    const Buffer sized{.size = site().bytes};
+    if (spec_.explain != nullptr)
+      spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
+    pattern_ = spec_.make_pattern(parts_);
+  }
+
+  [[nodiscard]] CaseTraits traits() const override {
+    CaseTraits traits{.checks = checks(),
+                      .arrives_late = site().completion == Completion::local,
+                      .resolved = resolved_};
+    if (axes::wait.of(parts_.planned) == Wait::native) traits.resolved["wait"] = "native";
+    if (info().shape == Shape::collective && !info().of_messages)
+      traits.resolved["algorithm"] = is_portable() ? "portable" : "native";
+    if (may_send_nothing()) {
+      traits.warnings.push_back(
+          parts_.planned.key.backend +
+          " need not communicate for a collective or a one-sided operation of 0 bytes, so that "
+          "row may time only the call; use 1 byte to time the fabric");
+    }
+    if (is_on_device() && is_portable() && info().reduces) {
+      traits.resolved[reduced_on_key] = "host";
+      traits.warnings.emplace_back(
+          "wirelap's own reductions do their arithmetic on the host, so for device memory their "
+          "time includes the copies there and back");
+    }
+    if (obtained_) obtained_->describe(parts_.planned, parts_.slots.spacing(), traits);
+    parts_.roles.describe(traits);
+    spec_.pattern->describe(parts_, traits);
+    if (has_bus_bandwidth()) add_bus_bandwidth(traits);
+    if (groups_) describe_groups(*groups_, parts_.backend.job().placement(), traits);
+    return traits;
+  }
+
+  void fill(std::uint64_t seed, bool to_check) override {
+    const bool shared = use_.shares_buffers && !to_check;
+    checking_ = to_check;
+    parts_.slots.arrange(shared, is_cold() ? seed : 0);
+    // Each slot gets the root that it will have in the next batch.
+    parts_.roots.restart(seed);
+    for (RootTurns turns = parts_.roots; Slot& slot : parts_.slots.all()) slot.root = turns.next();
+    join_buffers();
+    to_check ? verifier_.fill(seed) : verifier_.fill_unchecked(seed);
+    bind(shared);
+  }
+
+  std::optional<std::string> check() override { return verifier_.check(); }
+
+  void end_checks() override {
+    checking_ = false;
+    parts_.slots.arrange(use_.shares_buffers);
+    join_buffers();
+    if (is_cold()) verifier_.fill_unchecked(0);
+    bind(use_.shares_buffers);
+  }
+
+  void calibrate(std::any& calibration) override {
+    Kept& kept =
+        calibration.has_value() ? std::any_cast<Kept&>(calibration) : calibration.emplace<Kept>();
+    if (is_cold()) cool_down();
+    kept.obtained.add(parts_.backend.job(), parts_.planned, parts_.slots);
+    obtained_ = kept.obtained;
+    parts_.slots.resume_rotation();
+    pattern_->calibrate(kept.calibration, resolved_);
+  }
+
+  Reading run(std::size_t iterations, std::span<double> laps) override {
+    if (!checking_) parts_.slots.resume_rotation();
+    if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
+    Reading reading = pattern_->run(iterations, laps);
+    if (groups_ && (site().ranks == 1 || parts_.roles.idle()))
+      return {};  // No data has left this rank.
+    if (has_bus_bandwidth()) {
+      reading.set(bus_byte_time, reading.time / info().bus_blocks(site().ranks) /
+                                     static_cast<double>(site().bytes));
+    }
+    return reading;
+  }
+
+ private:
+  [[nodiscard]] const OperationInfo& info() const { return spec_.operation->info; }
+  [[nodiscard]] const Site& site() const { return parts_.roles.site; }
+  [[nodiscard]] bool is_portable() const {
+    return spec_.implementation == Implementation::portable;
+  }
+
+  [[nodiscard]] bool is_on_device() const {
+    return parts_.planned.demands.abilities.buffers.has_device();
+  }
+  [[nodiscard]] bool is_cold() const { return parts_.slots.spacing().cold_bytes > 0; }
+
+  [[nodiscard]] bool may_send_nothing() const {
+    const bool is_message =
+        info().of_messages || info().shape == Shape::message || info().shape == Shape::mutual;
+    return parts_.planned.key.bytes == 0 && !is_message && !is_portable() &&
+           !resolved_.contains("bytes_moved");
+  }
+
+  /// Not where the operation only stands in for the case's, as an exchange does for two sends.
+  [[nodiscard]] bool has_bus_bandwidth() const {
+    return spec_.pattern->times_operation_alone && info().bus_blocks != nullptr &&
+           site().bytes > 0 && info().name == parts_.planned.key.op;
+  }
+
+  static void add_bus_bandwidth(CaseTraits& traits) {
+    traits.series.emplace_back(bus_byte_time);
+    traits.row_metrics = [others = traits.row_metrics](const Samples& slowest, const Samples& mean,
+                                                       Row& row) {
+      if (others) others(slowest, mean, row);
+      row.metrics["bus_bandwidth"] = per_second(1, time_metric(slowest.at(bus_byte_time)), "B/s");
+    };
+  }
+
+  /// The same in every group.
+  [[nodiscard]] int checks() const {
+    const int ranks = site_of(parts_.planned).ranks;
+    if (parts_.roots.rotates()) return ranks;
+    if (!info().sized) return 0;
+    // A persistent request can be right at its first start, and stale at its second.
+    const bool restarts = info().partitioned || spec_.implementation == Implementation::persistent;
+    return std::max(restarts ? 2 : 1, verifier_.checks_for(ranks));
+  }
+
+  /// For `--in-place`.
+  void join_buffers() {
+    if (!axes::in_place.of(parts_.planned) || site().bytes == 0 || !site().origin) return;
+    for (Slot& slot : parts_.slots.all()) {
+      if (info().in_place == InPlace::out_is_own_block) {
+        slot.out = slot.in.block(site().rank, site().bytes);
+      } else {
+        const bool is_own_block = info().in_place == InPlace::in_is_own_block;
+        slot.in = slot.out.slice(is_own_block ? site().own_block() : 0, slot.in.size);
+      }
+    }
+  }
+
+  void cool_down() {
+    Job& job = parts_.backend.job();
+    const double uses = job.max(site().origin || !parts_.slots.exposed()
+                                    ? static_cast<double>(parts_.slots.first_uses())
+                                    : 0);
+    if (uses > 0) run(round_up(static_cast<std::size_t>(uses), use_.in_flight), {});
+    job.barrier();
+    parts_.slots.chill();
+  }
+
+  void bind(bool shared) {
+    if (std::exchange(bound_as_shared_, shared) == shared && !is_cold()) return;
+    // Binding may block in one library, so first the others finish what their peers wait for.
+    parts_.backend.job().barrier();
+    if (parts_.on_new_buffers) parts_.on_new_buffers();
+  }
+
+  PatternKernelSpec spec_;
+  std::optional<axes::Groups> groups_;
+  OperationUse use_;
+  PatternParts parts_;
+  Verifier verifier_;
+  std::unique_ptr<Pattern> pattern_;
+  Fields resolved_;
+  std::optional<Obtained> obtained_;
+  std::optional<bool> bound_as_shared_;
+  bool checking_ = false;  ///< The buffers stay in place, so that they can be checked.
+};
+
+}  // namespace
+
+Demands demands_of(const Case& planned, const OperationInfo& info) {
+  Demands demands{.abilities = info.needs, .message = planned.key.bytes.value_or(0)};
+  demands.abilities.sync = axes::rma_sync.of(planned);
+  demands.abilities.memory = axes::rma_memory.of(planned);
+  demands.abilities.starts_with_window = axes::rma_start.of(planned) == axes::RmaStart::window;
+  demands.abilities.pages = axes::pages.of(planned);
+  // For a flush, the end of an epoch, or the barriers between collectives.
+  demands.waits_in_library = info.shape == Shape::one_sided || info.shape == Shape::collective;
+  // A back end that has atomics can confirm them, or it would not say that it has them.
+  const bool writes = info.completing && !info.needs.atomics;
+  if (writes && axes::completion.of(planned) == Completion::remote)
+    demands.confirmed_write = demands.message;
+  return demands;
+}
+
+std::string variant_of(Implementation implementation) {
+  constexpr std::array names{"", "portable", "persistent", "epochs"};
+  return names.at(static_cast<std::size_t>(implementation));
+}
+
+CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec) {
+  return [spec = std::move(spec)](Backend& backend, const Case& planned) {
+    // A program's own plan may use this kernel, and state no demands.
+    const std::string reason =
+        demands_of(planned, spec.operation->info).unmet_by(planned.key.backend, backend.limits());
+    if (!reason.empty()) throw Unsupported(reason);
+    return std::make_unique<PatternKernel>(backend, planned, spec);
+  };
+}
+
+}  // namespace wirelap::detail

@@ -1,0 +1,121 @@
+// From the rows of single random patterns to one row for them all.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "parts/wording.hpp"
+#include "results/mean.hpp"
+#include "results/precision.hpp"
+#include "test.hpp"
+#include "base/words.hpp"
+#include "base/grouped.hpp"
+
+namespace wirelap::detail::stress_test {
+namespace {
+
+std::vector<double> values_of(Rows patterns, const std::string& metric) {
+  std::vector<double> values;
+  for (const Row* row : patterns) values.push_back(row->value(metric).value_or(NAN));
+  return values;
+}
+
+/// With an interval for what other patterns would give.
+Metric average(std::vector<double> values, bool geometric) {
+  Metric metric{.unit = "B/s", .better = Better::higher};
+  for (double& value : values) value = geometric ? std::log(value) : value;
+  const auto undo = [&](double value) {
+    return geometric ? std::exp(value) : std::max(value, 0.0);
+  };
+  if (std::isnan(mean_of(values))) return metric;
+  metric.value = undo(mean_of(values));
+  if (values.size() < 2) return metric;
+  const Interval interval = mean_interval(values);
+  metric.ci = {undo(interval.low), undo(interval.high)};
+  return metric;
+}
+
+/// All patterns were sampled through the same drift, so averaging them does not lessen it.
+void widen_by_drift(Metric& metric, Rows patterns, const std::string& name) {
+  std::vector<double> lows, highs;
+  for (const Row* row : patterns) {
+    const Metric* own = row->metric(name);
+    if (own == nullptr || !own->ci || own->value.value_or(0) <= 0) return;
+    lows.push_back(own->ci->low / own->value.value_or(0));
+    highs.push_back(own->ci->high / own->value.value_or(0));
+  }
+  if (!metric.value) return;
+  const Interval of_one{*metric.value * median(lows), *metric.value * median(highs)};
+  metric.ci = hull_of(metric.ci.value_or(of_one), of_one);
+}
+
+/// A mark or a warning about one pattern's samples holds for the row if most patterns have it.
+void merge_marks(Row& row, Rows patterns) {
+  const auto most = [&](auto has) {
+    return 2 * std::ranges::count_if(patterns, has) > std::ssize(patterns);
+  };
+  for (const char* key : {fast_level, slow_level}) row.resolved.erase(key);
+  for (const char* key : {widened_by_drift, spoiled_by_drift}) {
+    row.resolved.erase(key);
+    if (most([&](const Row* own) { return own->resolved.contains(key); })) row.resolved[key] = true;
+  }
+  const bool is_precise =
+      most([](const Row* own) { return text_of(own->resolved, precision_met) == "true"; });
+  row.resolved[precision_met] = is_precise;
+  std::erase_if(row.warnings, is_about_samples);
+  for (const Row* own : patterns) {
+    for (const std::string& warning : own->warnings) {
+      if (!is_precise && warning.starts_with(missed_precision)) add_once(row.warnings, warning);
+    }
+  }
+}
+
+Row merged(Rows patterns) {
+  const Row& worst = *std::ranges::max(patterns, {}, [](const Row* own) { return own->status; });
+  Row row = worst;
+  pattern_number.clear(row.key);
+  if (row.status == Status::failed)
+    row.reason = fmt::format("in pattern {}: {}", pattern_number.of(worst), row.reason);
+  if (row.status != Status::ok) return row;
+
+  const bool is_ring = axes::partners.of(row) == axes::Partners::random_ring;
+  for (auto& [name, metric] : row.metrics) {
+    const std::vector<double> values = values_of(patterns, name);
+    metric = metric.unit == "B/s" ? average(values, is_ring && row.key.bytes > 0)
+                                  : summarize(values, metric.unit, metric.better);
+    widen_by_drift(metric, patterns, name);
+  }
+  row.samples = values_of(patterns, "time");
+  row.metrics["worst_time"] = {"s", Better::lower,
+                               std::ranges::max(values_of(patterns, "worst_time"))};
+  const auto [slowest, fastest] =
+      std::ranges::minmax(patterns, {}, [](const Row* own) { return own->value(rank_bandwidth); });
+  row.metrics[worst_pattern_bandwidth] = slowest->metrics.at(rank_bandwidth);
+  row.metrics[best_pattern_bandwidth] = fastest->metrics.at(rank_bandwidth);
+  row.resolved["worst_pattern"] = pattern_number.of(*slowest);
+  row.resolved[axes::patterns.name] = patterns.size();
+  row.resolved[axes::seed.name] = axes::seed.of(row);
+  std::vector<std::string> all_drawn;
+  for (const Row* own : patterns) all_drawn.push_back(text_of(own->resolved, drawn));
+  if (row.resolved.contains(drawn)) row.resolved[drawn] = join(all_drawn, "/");
+  merge_marks(row, patterns);
+  return row;
+}
+
+}  // namespace
+
+void merge_patterns(std::vector<Row>& rows) {
+  const std::vector<Row> measured = std::exchange(rows, {});
+  std::vector<const Row*> all;
+  for (const Row& row : measured) all.push_back(&row);
+  const auto whole_case = [](const Row* row) {
+    CaseKey key = row->key;
+    pattern_number.clear(key);
+    return key.text();
+  };
+  for (const auto& alike : grouped(all, whole_case))
+    rows.push_back(pattern_number.find(*alike.front()) ? merged(alike) : *alike.front());
+}
+
+}  // namespace wirelap::detail::stress_test

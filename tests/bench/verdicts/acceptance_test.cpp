@@ -1,0 +1,242 @@
+#include "verdicts/acceptance.hpp"
+
+#include "verdicts/launches.hpp"
+#include "reports/scorecard.hpp"
+#include "files/json.hpp"
+#include "support/catch.hpp"
+#include "support/launches.hpp"
+
+namespace wirelap::test {
+namespace {
+
+const std::string a_limit_on_time = "[[limit]]\nmetric = 'time'\n";
+
+ScoreLine line_of_rule(const std::vector<Launches>& jobs, const std::string& rule) {
+  ScoreLine line = score_lines(check_limits(jobs, rules_in(a_limit_on_time + rule, jobs))).at(0);
+  line.check = nullptr;
+  return line;
+}
+
+std::string scorecard_for(const std::vector<Launches>& jobs, const std::string& rule) {
+  return write_table(assessment_of(check_limits(jobs, rules_in(a_limit_on_time + rule, jobs))));
+}
+
+/// A launch with a rank on each of `hosts`.
+Results launch_on(const std::string& hosts, Fields resolved = {}) {
+  Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
+  results.rows[0].resolved = std::move(resolved);
+  for (const char host : hosts) results.context.ranks.emplace_back().host = host;
+  return results;
+}
+
+}  // namespace
+
+TEST_CASE("a limit passes only if every row that it matches does") {
+  Results results{.rows = {timed_row("mpi", 8, 1e-6), timed_row("ofi:shm", 8, 2e-6),
+                           timed_row("mpi", 1024, 3e-6)},
+                  .complete = true};
+  results.rows[2].status = Status::skipped;
+  const auto outcome = [&](const std::string& rule) {
+    return line_of_rule({job_of({results})}, rule).verdict;
+  };
+  CHECK(outcome("bytes = 8\nmax = '2.5us'") == "PASS");
+  CHECK(outcome("bytes = 8\nmax = '1.5us'") == "MISS");
+  CHECK(outcome("Backend = 'OFI'\nMAX = '2000 ns'") == "PASS, borderline");
+  CHECK(outcome("backend = 'ofi'\nmin = '2.01 us'") == "MISS, borderline");
+  CHECK(outcome("bytes = 8\nmin = '2.01 us'") == "MISS");
+  CHECK(outcome("bytes = '1K'\nmax = '1 s'") == "MISS");
+  CHECK(outcome("op = 'put'\nmax = '1 s'") == "MISS");
+  CHECK(outcome("bytes = 8\nparams.completion = 'remote'\nbidirectional = false\nmax = '1 s'") ==
+        "PASS");
+  CHECK(outcome("bytes = 8\nmemory = 'host'\nmax = '1 s'") == "PASS");
+  CHECK(outcome("bytes = 8\nmemory = 'cuda'\nmax = '1 s'") == "MISS");
+  results.rows[1].resolved = {{"algorithm", "portable"}, {"window", 64}};
+  results.rows[1].key.params["work"] = "1000us";
+  CHECK(outcome("algorithm = 'portable'\nwindow = 64\nwork = '1 ms'\nmin = '1.5us'") == "PASS");
+  CHECK_THAT(scorecard_for({job_of({results})}, "max = '1 s'\nalign = 'junk'"),
+             says("MISS") && says("(align: 'junk' is"));
+  results.complete = false;
+  CHECK_THAT(scorecard_for({job_of({results})}, "bytes = 8\nmax = '2.5us'"),
+             says("MISS: the results are incomplete; 1 of 1 clause met"));
+}
+
+TEST_CASE("sizes are selected by a list, a range or a bound") {
+  Results results{.complete = true};
+  for (const std::uint64_t bytes : {8U, 1024U, 3000U, 1U << 20})
+    results.rows.push_back(timed_row("mpi", bytes, 1e-6));
+  const std::vector jobs{job_of({results})};
+  const auto check = [&](const std::string& bytes) {
+    return check_limits(jobs, rules_in(a_limit_on_time + "max = '1 s'\nbytes = " + bytes));
+  };
+  for (const auto& [bytes, rows] : {std::pair{"[8, '1M']", 2U},
+                                    {"'8, 1K'", 2},
+                                    {"'1K:1M'", 3},
+                                    {"'>=1K'", 3},
+                                    {"'> 1K'", 2},
+                                    {"'<=1K'", 2},
+                                    {"'<1K'", 1},
+                                    {"['<9', '2K:4K']", 2}}) {
+    CAPTURE(bytes);
+    CHECK(check(bytes).rules.at(0).rows.size() == rows);
+  }
+  CHECK(check("[8, '1K:1M', '>=2K']").warnings.empty());
+  CHECK_THAT(check("[8, '16K']").warnings.at(0), says("asks for 16K bytes, which no row has"));
+  CHECK_THAT(check("'1K:4M'").warnings.at(0), says("reach only from 1024 to 1048576"));
+}
+
+TEST_CASE("a clause for two hosts does not pass on one") {
+  const auto verdict = [](const std::vector<Results>& launches, const std::string& where) {
+    return line_of_rule({job_of(launches)}, "max = '1 s'\n" + where).verdict;
+  };
+  const Fields apart{{"across_hosts", true}};
+  const Fields together{{"across_hosts", false}};
+  for (const char* where :
+       {"across_hosts = true", "hosts = 2", "hosts = '>=2'", "ranks_per_host = 1"}) {
+    CAPTURE(where);
+    CHECK(verdict({launch_on("ab", apart)}, where) == "PASS");
+    CHECK(verdict({launch_on("ab")}, where) == "PASS");
+    CHECK(verdict({launch_on("aa", together)}, where) == "MISS");
+    CHECK(verdict({launch_on("aa")}, where) == "MISS");
+    CHECK(verdict({launch_on("", apart)}, where) == "MISS");
+    // Most launches were placed well, and the median would hide the other.
+    CHECK(verdict({launch_on("ab", apart), launch_on("aa", together), launch_on("ab", apart)},
+                  where) == "MISS");
+  }
+  for (const char* where : {"across_hosts = true", "hosts = 2"}) {
+    CHECK(verdict({launch_on("aabb", together)}, where) == "MISS");
+    // As a saved median has them.
+    const Results most = launch_on("aabb", apart);
+    CHECK(verdict({median_of(std::vector{most, most})}, where) == "PASS");
+    CHECK(verdict({median_of(std::vector{most, most, launch_on("aabb", together)})}, where) ==
+          "MISS");
+    CHECK(verdict({median_of(std::vector{launch_on("ab"), launch_on("aa")})}, where) == "MISS");
+  }
+  CHECK(verdict({launch_on("aabb", together)}, "hosts = 2\nacross_hosts = false") == "PASS");
+  CHECK(verdict({launch_on("aa", together)}, "across_hosts = false") == "PASS");
+  CHECK(verdict({launch_on("aab")}, "ranks_per_host = 2") == "MISS");
+  CHECK_THAT(line_of_rule({job_of({launch_on("aa")})}, "max = '1 s'\nhosts = 2").note,
+             says("had 2 ranks on 1 host"));
+}
+
+TEST_CASE("a clause for verified data does not pass on unverified rows") {
+  std::vector<Results> launches(3, launch_on("ab"));
+  const auto verdict = [&] {
+    return line_of_rule({job_of(launches)}, "max = '1 s'\nverified = true").verdict;
+  };
+  CHECK(verdict() == "MISS");
+  for (Results& launch : launches) launch.rows[0].verified = true;
+  CHECK(verdict() == "PASS");
+  launches[2].rows[0].verified = false;
+  CHECK(verdict() == "MISS");
+  launches = {launch_on("ab")};
+  launches[0].rows[0].key.bytes.reset();
+  CHECK(verdict() == "PASS");
+}
+
+TEST_CASE("a clause holds the job that it names, or else every job") {
+  Results slow = launch_on("ab");
+  slow.rows = {timed_row("mpi", 8, 5e-6)};
+  std::vector jobs{job_of({launch_on("ab")}, "near"), job_of({slow}, "far")};
+  CHECK(line_of_rule(jobs, "max = '2 us'\njob = 'Near'").verdict == "PASS");
+  CHECK_THAT(line_of_rule(jobs, "max = '2 us'").note, says("far: latency send"));
+  CHECK_THAT(line_of_rule(jobs, "max = '2 us'\njob = 'neer'").note, says("did you mean 'near'"));
+  jobs[1].runs.clear();
+  jobs[1].missing = 7;
+  CHECK_THAT(line_of_rule(jobs, "max = '2 us'\njob = 'far'").note, says("far has no results"));
+  CHECK_THAT(scorecard_for(jobs, "max = '2 us'"),
+             says("MISS: the results are incomplete") && says("far: 0 of 7 launches finished"));
+}
+
+TEST_CASE("every variant must have the rows of a clause") {
+  std::vector jobs{job_of({launch_on("ab")}, "pair", "c"), job_of({launch_on("aa")}, "pair", "c")};
+  jobs[0].variant = "apart";
+  jobs[1].variant = "together";
+  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2").verdict == "MISS");
+  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2\nvariant = 'apart'").verdict == "PASS");
+}
+
+TEST_CASE("a saved median tells how many launches it is of") {
+  const Results median = median_of(std::vector<Results>(6, launch_on("ab")));
+  CHECK_THAT(scorecard_for({job_of({median})}, "max = '1 s'"), says("medians of 6 launches"));
+}
+
+TEST_CASE("a clause's line has its worst figure and its margin, in its own unit") {
+  const std::vector jobs{job_of(
+      {{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1.2e-6)}, .complete = true}})};
+  const auto cells = [&](const std::string& rule) {
+    const ScoreLine line = line_of_rule(jobs, rule);
+    return line.name + "|" + line.promised + "|" + line.measured + "|" + line.interval + "|" +
+           line.margin + "|" + line.verdict;
+  };
+  CHECK(cells("name = '3.1 Latency'\nmax = '1500 ns'") ==
+        "3.1 Latency|<= 1500 ns|1200 ns|1176 to 1224|+300 ns (20%)|PASS");
+  CHECK(cells("op = 'send'\nbytes = 16\nmax = '1 us'\ntolerance = '10%'") ==
+        "time of send 16 B|<= 1 us +10%|1.200 us|1.176 to 1.224|-0.100 us (9.1%)|MISS");
+  CHECK(cells("min = '1.25 us'\ntolerance = '20 %'") ==
+        "time of every row|>= 1.25 us -20%|1.000 us|0.9800 to 1.020|0 us (0.0%)|PASS, borderline");
+}
+
+TEST_CASE("every format has the same lines, and a clause's name stays text in each") {
+  std::vector jobs{job_of({launch_on("ab")})};
+  const std::vector<Rule> rules = rules_in(a_limit_on_time + "name = '=1+1, <b>'\nmax = '2000 ns'");
+  const Acceptance passed = check_limits(jobs, rules);
+  CHECK_THAT(write_csv(passed), says("\n\"'=1+1, <b>\",<= 2000 ns,1000,980,1020,1000,ns,PASS,"));
+  CHECK_THAT(write_junit(passed),
+             says(R"(tests="1" failures="0")") && !says("<b>") && says("measured 1000 ns"));
+  const Assessment page = assessment_of(passed);
+  CHECK_THAT(write_html({&page, 1}), says("=1+1, &#60;b&#62;") && !says("<b>"));
+  const Json line = Json::parse(write_json(passed))["scorecard"][0];
+  CHECK(line["margin"].get<double>() == exactly(1000));
+  CHECK(line["unit"] == "ns");
+
+  // A reader who sees only the table must not take it for a pass.
+  jobs[0].missing = 1;
+  const Acceptance unfinished = check_limits(jobs, rules);
+  CHECK_THAT(write_csv(unfinished), says(",MISS,job: 1 of 2 launches finished"));
+  CHECK_THAT(write_junit(unfinished), says(R"(tests="2" failures="1")"));
+}
+
+TEST_CASE("wrong data anywhere is no pass, and other failures and unverified rows are said") {
+  Results results{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1e-6)},
+                  .complete = true};
+  const auto report = [&](const std::vector<Results>& launches) {
+    return scorecard_for({job_of(launches)}, "bytes = 8\nmax = '1 s'");
+  };
+  CHECK_THAT(report({results}), says("PASS: 1 of 1") && !says("verified") && !says("FAILED"));
+  results.rows[0].verified = false;
+  CHECK_THAT(report({results}),
+             says("PASS: 1 of 1") && says("1 of 2 rows had their data not verified"));
+  results.rows[1].status = Status::failed;
+  results.rows[1].reason = "no memory";
+  CHECK_THAT(report({results}),
+             says("PASS: 1 of 1") && says("1 of 2 rows FAILED") && says("16 B: no memory"));
+  const Results with_error = results;
+  results.rows[1].verified = false;
+  CHECK_THAT(report({results}),
+             says("MISS: wrong data") && says("1 of 2 rows delivered WRONG DATA"));
+  CHECK_THAT(report({with_error, results, with_error}), says("MISS: wrong data"));
+  // A case that one launch lacks has failed, but is no wrong data for being unverified.
+  Results longer = with_error;
+  longer.rows.push_back(timed_row("mpi", 32, 1e-6));
+  longer.rows.back().verified = false;
+  CHECK_THAT(report({longer, with_error}), says("PASS: 1 of 1"));
+}
+
+TEST_CASE("no limit passes on a row that ran with less than was asked") {
+  const auto report = [](const Fields& asked, const Fields& ran, const std::string& selector) {
+    std::vector<Results> launches(3, launch_on("ab"));
+    for (Results& launch : launches) launch.rows[0].key.params = asked;
+    launches[1].rows[0].resolved = ran;
+    return scorecard_for({job_of(launches)}, "max = '1 s'\n" + selector);
+  };
+  for (const char* selector : {"", "window = 5000"}) {
+    CHECK_THAT(report({{"window", 5000}}, {{"window", 1024}}, selector),
+               says("MISS: 1 of 1 clause missed") && says("window ran as 1024"));
+    CHECK_THAT(report({{"window", 5000}}, {{"window", 5000}}, selector), says("PASS: 1 of 1"));
+  }
+  CHECK_THAT(report({{"window", "all"}}, {{"window", 1000}}, ""), says("PASS: 1 of 1"));
+  CHECK_THAT(report({{"wait", "native"}}, {{"wait", "poll, while several are in flight"}}, ""),
+             says("wait ran as poll  MISS"));
+}
+
+}  // namespace wirelap::test
