@@ -2,16 +2,13 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wirelap)
 
 # asio and gbench are exported apart, so that only their users need Boost and Google Benchmark.
-foreach(name core mpi ofi suites backends standard command asio gbench)
-  if(NOT TARGET wirelap_${name})
-    continue()
-  endif()
+get_property(components GLOBAL PROPERTY wirelap_libraries)
+foreach(name ${components})
   set(export base)
   if(name MATCHES "asio|gbench")
     set(export ${name})
   endif()
   list(APPEND exports ${export})
-  list(APPEND components ${name})
   install(TARGETS wirelap_${name} EXPORT wirelap-${export}
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
@@ -38,10 +35,7 @@ install(DIRECTORY docs TYPE DOC)
 # Where the links in docs/ find them.
 install(DIRECTORY bench/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/bench)
 
-# The libfabric of the build is preferred to the system's, where it is still there.
-if(WIRELAP_OFI AND NOT WIRELAP_fabric_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
-  cmake_path(GET WIRELAP_fabric_INCLUDE_DIR PARENT_PATH libfabric_prefix)
-endif()
+get_property(backend_packages GLOBAL PROPERTY wirelap_backend_packages)
 configure_package_config_file(cmake/wirelap-config.cmake.in ${PROJECT_BINARY_DIR}/wirelap-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/wirelap-config-version.cmake
@@ -52,7 +46,7 @@ install(FILES ${PROJECT_BINARY_DIR}/wirelap-config.cmake ${PROJECT_BINARY_DIR}/w
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
   # A .deb can depend only on an MPI that came in one.
-  if(NOT WIRELAP_MPI OR MPIEXEC_EXECUTABLE MATCHES "^(/usr)?/bin/")
+  if(NOT TARGET wirelap::mpi OR MPIEXEC_EXECUTABLE MATCHES "^(/usr)?/bin/")
     list(APPEND CPACK_GENERATOR DEB)
   endif()
   set(CPACK_PACKAGE_CONTACT "The wirelap maintainers")
@@ -63,10 +57,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev")
   # No shared library tells that `wirelap run` starts the launcher.
-  if(WIRELAP_MPI AND MPI_CXX_LIB_NAMES MATCHES mpich)
+  if(TARGET wirelap::mpi AND MPI_CXX_LIB_NAMES MATCHES mpich)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
     string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libmpich-dev")
-  elseif(WIRELAP_MPI)
+  elseif(TARGET wirelap::mpi)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
     string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libopenmpi-dev")
   endif()

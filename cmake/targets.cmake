@@ -11,9 +11,13 @@ function(wirelap_settings target)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20
     CXX_EXTENSIONS OFF
-    UNITY_BUILD_BATCH_SIZE ${WIRELAP_UNITY_BATCH}
+    UNITY_BUILD_BATCH_SIZE 32
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_link_libraries(${target} PRIVATE fmt::fmt)
+  if(WIRELAP_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <any> <chrono> <filesystem> <fmt/format.h>
+      <fstream> <functional> <map> <memory> <mutex> <ranges> <set> <thread> <variant>)
+  endif()
 endfunction()
 
 # Public headers of TARGET, which are installed.
@@ -28,27 +32,15 @@ function(wirelap_headers target folder)
   set_property(GLOBAL APPEND PROPERTY wirelap_header_folders ${folder}/wirelap)
 endfunction()
 
-# Headers that are not installed, under a NAME, along with those of the further names. A target
-# sees them only by asking for that name with wirelap_use_internal.
-function(wirelap_internal_headers name folder)
-  cmake_path(ABSOLUTE_PATH folder)
-  foreach(other ${ARGN})
-    get_property(more GLOBAL PROPERTY wirelap_internal_${other})
-    list(APPEND folder ${more})
-  endforeach()
-  set_property(GLOBAL PROPERTY wirelap_internal_${name} ${folder})
+# Lets TARGET include the private headers of the rooms in these top folders, as in "plan/planner.hpp".
+function(wirelap_use_private target)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  target_include_directories(${target} PRIVATE ${ARGN})
 endfunction()
 
-function(wirelap_use_internal target)
-  foreach(name ${ARGN})
-    get_property(folders GLOBAL PROPERTY wirelap_internal_${name})
-    target_include_directories(${target} PRIVATE ${folders})
-  endforeach()
-endfunction()
-
-# The library wirelap::NAME, whose public headers are under this folder's include/.
+# The library wirelap::NAME, made of the rooms that follow.
 function(wirelap_library name)
-  add_library(wirelap_${name} STATIC ${ARGN})
+  add_library(wirelap_${name} STATIC)
   add_library(wirelap::${name} ALIAS wirelap_${name})
   wirelap_settings(wirelap_${name})
   set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
@@ -57,7 +49,8 @@ function(wirelap_library name)
     set_target_properties(wirelap_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
   target_compile_features(wirelap_${name} PUBLIC cxx_std_20)
-  wirelap_headers(wirelap_${name} include)
+  wirelap_take_rooms(wirelap_${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY wirelap_libraries ${name})
 endfunction()
 
 # For code that is never timed, where optimisation mostly costs time to compile.
@@ -67,14 +60,22 @@ function(wirelap_cold target)
   endif()
 endfunction()
 
+# Compiles these source files at an optimisation LEVEL of their own, except in a debug build.
+function(wirelap_optimise level)
+  set_source_files_properties(${ARGN} PROPERTIES
+    COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:${level}> SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
 function(wirelap_program name)
   add_executable(${name} ${ARGN})
   wirelap_settings(${name})
 endfunction()
 
-function(wirelap_interface name)
+# The library wirelap::NAME, which is nothing but the public headers of ROOM.
+function(wirelap_interface name room)
   add_library(wirelap_${name} INTERFACE)
   add_library(wirelap::${name} ALIAS wirelap_${name})
   set_target_properties(wirelap_${name} PROPERTIES EXPORT_NAME ${name})
-  wirelap_headers(wirelap_${name} include)
+  wirelap_headers(wirelap_${name} ${room}/include)
+  set_property(GLOBAL APPEND PROPERTY wirelap_libraries ${name})
 endfunction()

@@ -1,29 +1,15 @@
-# include/            Public, and installed.
-# released/           Adapters that keep the first release's interface working.
-# internal/for_all/   Helpers for wirelap's own back ends, suites and programs.
-# internal/for_bench/ What only the programs in bench/ may use.
-# src/                Private.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp released/*.cpp)
-wirelap_library(core ${sources})
-wirelap_headers(wirelap_core released/include)
-wirelap_internal_headers(core_for_all internal/for_all)
-wirelap_internal_headers(core_for_bench internal/for_bench core_for_all)
-wirelap_internal_headers(core_private src core_for_bench)
-wirelap_use_internal(wirelap_core core_private)
-target_include_directories(wirelap_core PRIVATE released)
+set(rooms base results job transport coro plan measure)
+wirelap_rooms(${rooms})
+wirelap_library(core ${rooms})
+wirelap_use_private(wirelap_core core)
 wirelap_cold(wirelap_core)
-set_source_files_properties(src/coro/frame_pool.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# The first is on the hot path, and a large report spends much of its time in the second.
+wirelap_optimise(-O2 coro/frame_pool.cpp results/row.cpp)
 # These loops need the vectoriser, which g++ leaves out at -O2.
-set_source_files_properties(src/portable/combine.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-# Most of the time of a large report goes into these.
-set_source_files_properties(src/results/read.cpp src/results/outline.cpp src/results/json_node.cpp
-  src/results/row.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+wirelap_optimise(-O3 coro/portable_combine.cpp)
 target_link_libraries(wirelap_core
   PUBLIC Threads::Threads
-  PRIVATE wirelap_found::hwloc ${CMAKE_DL_LIBS}
-    $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE wirelap_found::hwloc ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Boost::headers>)
 
 set(version_header ${CMAKE_CURRENT_BINARY_DIR}/wirelap_version.hpp)
 add_custom_target(wirelap_version
@@ -34,4 +20,3 @@ add_custom_target(wirelap_version
   BYPRODUCTS ${version_header} VERBATIM)
 add_dependencies(wirelap_core wirelap_version)
 target_include_directories(wirelap_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(wirelap_core SYSTEM PRIVATE ${WIRELAP_TOML_INCLUDE_DIR})

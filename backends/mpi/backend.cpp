@@ -4,10 +4,10 @@
 
 #include "components.hpp"
 #include "control.hpp"
-#include "plan/device_choice.hpp"
-#include "job/driver.hpp"
 #include "device_support.hpp"
+#include "job/driver.hpp"
 #include "path.hpp"
+#include "plan/device_choice.hpp"
 #include "startup.hpp"
 
 namespace wirelap::mpi {

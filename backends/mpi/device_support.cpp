@@ -8,8 +8,8 @@
 
 #include "components.hpp"
 #include "job/driver.hpp"
-#include "results/device_path.hpp"
 #include "job/host.hpp"
+#include "results/device_path.hpp"
 
 namespace wirelap::mpi {
 namespace {

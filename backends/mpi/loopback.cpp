@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "job/host.hpp"
 #include "base/words.hpp"
+#include "job/host.hpp"
 
 namespace wirelap::mpi {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <wirelap/mpi/quirks.hpp>
 
-#include "components.hpp"
 #include "base/words.hpp"
+#include "components.hpp"
 
 namespace wirelap::mpi::detail {
 

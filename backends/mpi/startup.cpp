@@ -8,9 +8,9 @@
 #include <wirelap/mpi/checks.hpp>
 #include <wirelap/mpi/quirks.hpp>
 
+#include "base/words.hpp"
 #include "job/host.hpp"
 #include "loopback.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::mpi {
 namespace {

@@ -5,9 +5,9 @@
 #include <wirelap/transport/pages.hpp>
 
 #include "components.hpp"
-#include "results/device_path.hpp"
 #include "device_support.hpp"
 #include "job/host.hpp"
+#include "results/device_path.hpp"
 #include "window_room.hpp"
 
 namespace wirelap::mpi {

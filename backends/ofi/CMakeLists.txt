@@ -1,6 +1,16 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-wirelap_library(ofi ${sources})
-# The files are small, so a second unit would mostly compile the same headers again.
-set_target_properties(wirelap_ofi PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(wirelap_ofi PUBLIC wirelap::core wirelap_found::fabric)
-wirelap_use_internal(wirelap_ofi core_for_all)
+wirelap_backend_option(ofi libfabric rdma/)
+
+if(WIRELAP_OFI)
+  wirelap_find_c_library(fabric rdma/fabric.h libfabric)
+endif()
+if(NOT WIRELAP_OFI OR (WIRELAP_OFI STREQUAL AUTO AND NOT TARGET wirelap_found::fabric))
+  return()
+endif()
+wirelap_require_c_library(fabric rdma/fabric.h
+  "FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION) >= FI_VERSION(1, 15)" "libfabric 1.15 or later")
+
+if(NOT WIRELAP_fabric_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  cmake_path(GET WIRELAP_fabric_INCLUDE_DIR PARENT_PATH libfabric_prefix)
+endif()
+wirelap_backend(ofi ${WIRELAP_fabric_LIBRARY})
+target_link_libraries(wirelap_ofi PUBLIC wirelap_found::fabric)

@@ -6,12 +6,12 @@
 #include <wirelap/ofi/backend.hpp>
 #include <wirelap/ofi/transport.hpp>
 
+#include "base/words.hpp"
 #include "job/host.hpp"
 #include "job/require_same.hpp"
 #include "nics.hpp"
 #include "ranking.hpp"
 #include "survey.hpp"
-#include "base/words.hpp"
 #include "universe.hpp"
 
 namespace wirelap::ofi {

@@ -6,8 +6,8 @@
 #include <wirelap/ofi/endpoint.hpp>
 #include <wirelap/ofi/quirks.hpp>
 
-#include "device_memory.hpp"
 #include "base/words.hpp"
+#include "device_memory.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "job/distances.hpp"
 #include "base/words.hpp"
+#include "job/distances.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {

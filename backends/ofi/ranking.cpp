@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "job/host.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "job/host.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {

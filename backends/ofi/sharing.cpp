@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/grouped.hpp"
 #include "job/distances.hpp"
 #include "nic_warnings.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {

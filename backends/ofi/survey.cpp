@@ -4,11 +4,11 @@
 
 #include <wirelap/text/units.hpp>
 
-#include "job/driver.hpp"
+#include "base/words.hpp"
 #include "job/distances.hpp"
+#include "job/driver.hpp"
 #include "nics.hpp"
 #include "ranking.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {

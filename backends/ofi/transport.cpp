@@ -5,8 +5,8 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/transport.hpp>
 
-#include "results/device_path.hpp"
 #include "errors.hpp"
+#include "results/device_path.hpp"
 
 namespace wirelap::ofi {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <wirelap/command.hpp>
 
+#include "base/words.hpp"
 #include "command/commands.hpp"
 #include "measure/context.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

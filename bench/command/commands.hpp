@@ -2,7 +2,7 @@
 
 #include <wirelap/error.hpp>
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 
 namespace wirelap::cli {
 

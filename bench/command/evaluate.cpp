@@ -4,18 +4,21 @@
 
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
 #include "command/campaign/file.hpp"
 #include "command/commands.hpp"
 #include "command/launch_folder.hpp"
 #include "command/run_options.hpp"
+#include "files/logs/logs.hpp"
+#include "files/output_file.hpp"
+#include "files/read.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
+#include "reports/verdicts.hpp"
 #include "verdicts/acceptance.hpp"
 #include "verdicts/compare.hpp"
 #include "verdicts/launches.hpp"
-#include "files/logs/logs.hpp"
-#include "reports/formats.hpp"
-#include "files/output_file.hpp"
-#include "files/read.hpp"
-#include "base/words.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <wirelap/text/units.hpp>
 
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "plan/planner.hpp"
 #include "reports/text_grid.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap::cli {
 namespace {

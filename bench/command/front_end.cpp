@@ -6,9 +6,10 @@
 #include <cmath>
 #include <wirelap/suites/axes.hpp>
 
+#include "command/job_options.hpp"
 #include "command/run_options.hpp"
-#include "results/mean.hpp"
 #include "plan/selection.hpp"
+#include "results/mean.hpp"
 #include "results/run_keys.hpp"
 
 namespace wirelap::cli {

@@ -3,16 +3,16 @@
 
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
 #include "command/commands.hpp"
-#include "job/driver.hpp"
 #include "job/distances.hpp"
+#include "job/driver.hpp"
 #include "job/host.hpp"
 #include "job/placement.hpp"
+#include "measure/context.hpp"
 #include "plan/selection.hpp"
 #include "plan/support.hpp"
 #include "reports/text_grid.hpp"
-#include "measure/context.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace {

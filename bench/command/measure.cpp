@@ -16,9 +16,10 @@
 #include "job/placement.hpp"
 #include "job/solo_control.hpp"
 #include "launch/launch.hpp"
+#include "measure/context.hpp"
 #include "plan/planner.hpp"
 #include "reports/formats.hpp"
-#include "measure/context.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -7,12 +7,13 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/session.hpp>
 
+#include "command/job_options.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
 #include "launch/launch.hpp"
+#include "measure/context.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
-#include "measure/context.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -27,7 +28,7 @@ JobSettings settings_to_join(const Registry& registry, const Words& line, const 
     return request.job;
   } catch (const UsageError&) {
     if (!launched() && !started) throw;
-    JobSettings settings = JobSettings::from({});
+    JobSettings settings = job_settings({});
     settings.meet_through_slurm(registry);
     return settings;
   }

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "reports/formats.hpp"
 #include "files/output_file.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <wirelap/results/results.hpp>
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 
 namespace wirelap::cli {
 

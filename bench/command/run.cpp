@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "command/commands.hpp"
+#include "command/job_options.hpp"
 #include "command/launch_folder.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"

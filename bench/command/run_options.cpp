@@ -4,10 +4,11 @@
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/tests.hpp>
 
+#include "base/words.hpp"
+#include "command/job_options.hpp"
 #include "launch/rank_process.hpp"
 #include "plan/selection.hpp"
 #include "reports/formats.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -76,7 +77,7 @@ std::vector<OptionGroup> test_options(const Registry& registry) {
   std::map<std::string, Words> takers;
   std::map<std::string, std::string> other_defaults;
   for (const Test& test : registry.tests()) {
-    for (const AnyAxis& axis : axes_of(registry, test)) {
+    for (const AnyAxis& axis : axes_of(test)) {
       if (axis.kind == AxisKind::label) continue;
       if (takers[axis.name].empty()) all.push_back(axis);
       takers[axis.name].push_back(test.name);

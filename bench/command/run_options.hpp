@@ -2,7 +2,7 @@
 
 // The options that say what to do with the results.
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 #include "files/folders.hpp"
 
 namespace wirelap::cli {

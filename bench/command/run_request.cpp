@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "base/words.hpp"
+#include "command/job_options.hpp"
 #include "command/run_options.hpp"
 #include "plan/selection.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 
 RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
     : arguments(std::move(given)),
       spec(std::move(what)),
-      job(JobSettings::from(arguments)),
+      job(job_settings(arguments)),
       outputs(arguments.each(options::output)),
       strict(arguments.value(options::strict)),
       dry_run(arguments.value(options::dry_run)) {

@@ -7,6 +7,7 @@
 #include <wirelap/results/results.hpp>
 
 #include "launch/rank_process.hpp"
+#include "command/arguments.hpp"
 
 namespace wirelap::cli {
 

@@ -8,14 +8,15 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/suites/tests/stress/axes.hpp>
 
+#include "base/words.hpp"
+#include "command/job_options.hpp"
 #include "command/recorder.hpp"
 #include "command/run_options.hpp"
+#include "files/output_file.hpp"
 #include "job/host.hpp"
 #include "launch/launch.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
-#include "files/output_file.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::gbench {
 namespace {

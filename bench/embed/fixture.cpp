@@ -3,11 +3,11 @@
 #include <map>
 #include <wirelap/gbench.hpp>
 
-#include "results/device_path.hpp"
-#include "transport/staging.hpp"
 #include "embed/trials.hpp"
 #include "job/wire.hpp"
 #include "plan/support.hpp"
+#include "results/device_path.hpp"
+#include "transport/staging.hpp"
 
 namespace wirelap::gbench {
 namespace {

@@ -2,13 +2,14 @@
 
 #include <wirelap/gbench.hpp>
 
+#include "base/words.hpp"
 #include "command/run_request.hpp"
 #include "embed/command_line.hpp"
 #include "embed/reporter.hpp"
 #include "embed/trials.hpp"
-#include "reports/formats.hpp"
+#include "files/write.hpp"
 #include "measure/context.hpp"
-#include "base/words.hpp"
+#include "reports/formats.hpp"
 
 namespace wirelap::gbench {
 namespace {

@@ -8,9 +8,9 @@
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/session.hpp>
 
+#include "files/benchmark_keys.hpp"
 #include "launch/rank_process.hpp"
 #include "measure/case_state.hpp"
-#include "files/benchmark_keys.hpp"
 
 namespace wirelap::gbench {
 

@@ -5,7 +5,7 @@ set -euo pipefail
 
 self=$(realpath "$0")
 here=$(dirname "$self")
-root=$(dirname "$here")
+root=$(realpath "$here/../..")
 PATH=$root/build/bin:$PATH
 launches=${LAUNCHES:-9}
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/words.hpp"
 #include "files/read.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

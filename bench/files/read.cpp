@@ -7,13 +7,13 @@
 #include <cstring>
 #include <fstream>
 
-#include "job/distances.hpp"
+#include "base/words.hpp"
+#include "files/in_parallel.hpp"
 #include "files/json.hpp"
 #include "files/json_node.hpp"
 #include "files/outline.hpp"
 #include "files/read_benchmarks.hpp"
-#include "base/words.hpp"
-#include "files/in_parallel.hpp"
+#include "job/distances.hpp"
 
 namespace wirelap {
 namespace {

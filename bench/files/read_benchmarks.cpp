@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
-#include <wirelap/results/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/statistics.hpp>
 
-#include "results/device_path.hpp"
+#include "base/grouped.hpp"
+#include "base/number.hpp"
 #include "files/benchmark_keys.hpp"
 #include "files/benchmark_name.hpp"
 #include "files/read.hpp"
-#include "base/number.hpp"
-#include "base/grouped.hpp"
+#include "results/device_path.hpp"
 
 namespace wirelap {
 namespace {

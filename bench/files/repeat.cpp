@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <wirelap/error.hpp>
 
-#include "results/run_keys.hpp"
 #include "base/command_line.hpp"
 #include "base/words.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "files/read.hpp"
 #include "base/words.hpp"
+#include "files/read.hpp"
 
 namespace wirelap {
 namespace {

@@ -1,7 +1,7 @@
 #include "files/vocabulary.hpp"
 
-#include "results/many_ranks.hpp"
 #include "base/words.hpp"
+#include "results/many_ranks.hpp"
 
 namespace wirelap {
 

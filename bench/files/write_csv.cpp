@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "reports/formats.hpp"
-#include "reports/escape.hpp"
+#include "base/escape.hpp"
 #include "base/words.hpp"
+#include "files/write.hpp"
 
 namespace wirelap {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "job/distances.hpp"
-#include "reports/formats.hpp"
-#include "results/imported.hpp"
 #include "files/json.hpp"
+#include "files/write.hpp"
+#include "job/distances.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap {
 namespace {

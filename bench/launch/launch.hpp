@@ -2,8 +2,9 @@
 
 #include <optional>
 #include <wirelap/error.hpp>
+#include <wirelap/plan/registry.hpp>
 
-#include "launch/arguments.hpp"
+#include "launch/console.hpp"
 #include "launch/launchers.hpp"
 
 namespace wirelap::cli {

@@ -9,7 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "launch/arguments.hpp"
+#include "launch/console.hpp"
+#include <wirelap/error.hpp>
 
 namespace wirelap::cli {
 

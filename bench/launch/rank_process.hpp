@@ -4,47 +4,13 @@
 #include <optional>
 #include <wirelap/plan/registry.hpp>
 
-#include "launch/arguments.hpp"
 #include "job/rendezvous.hpp"
 #include "job/watchdog.hpp"
+#include "launch/console.hpp"
 
 namespace wirelap::cli {
 
-namespace options {
-
-/// Processors as taskset writes them: "3", "0-7", or for every other one "0-7:2".
-struct CpuRange {
-  static CpuRange parse(std::string_view text);
-  [[nodiscard]] Value stored() const;
-
-  int first = 0;
-  int last = 0;
-  int step = 1;
-};
-
-inline constexpr Axis<std::uint64_t> ranks{
-    .name = "ranks",
-    .placeholder = "N",
-    .help = "Ranks to start on this host, or to wait for with --listen",
-    .default_text = "2",
-    .parse = count_between<1, 1'000'000>,
-    .kind = AxisKind::setting,
-    .letter = 'n'};
-inline constexpr auto listen = text_option(
-    "listen", "HOST:PORT", "Be rank 0 of a job without MPI; WIRELAP_TOKEN, where set, must match");
-inline constexpr auto connect =
-    text_option("connect", "HOST:PORT", "Join the job that listens there, and run its plan");
-inline constexpr Axis<CpuRange> cpus{
-    .name = "cpus",
-    .placeholder = "LIST",
-    .help = "Bind a host's ranks to these processors, as in 0,2 or 0-7, where the launcher did not",
-    .parse = CpuRange::parse,
-    .kind = AxisKind::list};
-
-}  // namespace options
-
-/// Those, and `--timeout`.
-std::vector<AnyAxis> job_options();
+inline constexpr int usual_ranks = 2;
 
 /// How a process finds its job, and its place in it.
 struct JobSettings {
@@ -57,12 +23,12 @@ struct JobSettings {
   std::vector<const BackendFamily*> families{};  ///< Those that the run will use.
   Settings run_settings{};  ///< For the devices, which a rank takes before it joins.
 
-  /// Throws `UsageError`.
-  static JobSettings from(const Arguments& arguments);
+  /// Makes a rank that `launch` started without a launcher meet the others where it was told to.
+  void meet_as_told();
   /// Makes the tasks of a Slurm step meet by its variables, where they have no other way and do not
   /// need the registry's launcher.
   void meet_through_slurm(const Registry& registry);
-  [[nodiscard]] int ranks_to_start() const;
+  [[nodiscard]] int ranks_to_start() const { return ranks.value_or(usual_ranks); }
 };
 
 /// This process as one rank of a job, under a watchdog.

@@ -7,8 +7,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "job/host.hpp"
 #include "base/number.hpp"
+#include "job/host.hpp"
+#include <wirelap/error.hpp>
 
 namespace wirelap::cli {
 namespace {

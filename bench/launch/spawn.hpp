@@ -3,7 +3,8 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-#include "launch/arguments.hpp"
+#include "launch/console.hpp"
+#include <wirelap/error.hpp>
 
 namespace wirelap::cli {
 

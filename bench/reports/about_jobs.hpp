@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "reports/assessment.hpp"
 #include "files/folders.hpp"
+#include "reports/assessment.hpp"
 
 namespace wirelap {
 

@@ -8,12 +8,12 @@
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "job/distances.hpp"
 #include "reports/formats.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap {
 namespace {
@@ -45,34 +45,6 @@ std::string first_devices(const Context& context, std::span<const DeviceFacts> b
 
 }  // namespace
 
-std::vector<std::string> row_warnings_of(const Results& results) {
-  std::set<std::string_view> seen;
-  std::vector<std::string> warnings;
-  for (const Row& row : results.rows) {
-    for (const std::string& warning : row.warnings) {
-      if (!is_about_samples(warning) && seen.insert(warning).second) {
-        warnings.push_back(warning);
-      }
-    }
-  }
-  return warnings;
-}
-
-std::vector<std::string> warnings_of(const Results& results) {
-  std::vector<std::string> warnings = row_warnings_of(results);
-  for (const Context& context : results.contexts()) {
-    const std::string unsteady = text_of(context.run, run_keys::unsteady);
-    const std::string whose =
-        results.merged_from.empty() ? "" : text_of(context.run, "label") + ": ";
-    if (!unsteady.empty()) warnings.push_back(whose + unsteady);
-  }
-  return warnings;
-}
-
-std::size_t hosts_in(const Context& context) {
-  return grouped(context.ranks, [](const Place& place) { return place.host; }).size();
-}
-
 std::string origin_of_log(const Context& context) {
   return fmt::format("{}, read from {}", text_of(context.run, imported::programs),
                      text_of(context.run, imported::files));
@@ -80,7 +52,7 @@ std::string origin_of_log(const Context& context) {
 
 std::string job_of(const Context& context) {
   if (imported::is(context) && context.ranks.empty()) return "a job on unknown hosts";
-  const std::size_t hosts = hosts_in(context);
+  const std::size_t hosts = context.hosts();
   return fmt::format("{} on {}", counted(context.ranks.size(), "rank"),
                      hosts == 1 ? context.ranks.front().host : counted(hosts, "host"));
 }
@@ -123,7 +95,7 @@ std::vector<std::string> header_of(const Context& context) {
   if (context.run.contains(run_keys::self_launched)) {
     lines.push_back(fmt::format(
         "wirelap started these ranks itself{}.",
-        hosts_in(context) == 1 ? ", on one host, so no figure is of a network between hosts" : ""));
+        context.hosts() == 1 ? ", on one host, so no figure is of a network between hosts" : ""));
   }
   if (launches != "1")
     lines.push_back("Figures are medians of " + launches +

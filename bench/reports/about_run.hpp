@@ -10,7 +10,6 @@
 
 namespace wirelap {
 
-std::size_t hosts_in(const Context& context);
 /// As in "8 ranks on 2 hosts".
 std::string job_of(const Context& context);
 /// As in "OSU 5.8, read from old.log".
@@ -23,8 +22,6 @@ Facts libraries_of(const Context& context);
 /// The version, the job and the clock, and then the libraries.
 std::vector<std::string> header_of(const Context& context);
 
-/// `warnings_of`, without those of an unsteady machine.
-std::vector<std::string> row_warnings_of(const Results& results);
 /// Empty unless the samples lie too close together in time for an interval to see drift.
 std::string drift_caveat(const Results& results);
 /// How many rows there are, and how they fared.

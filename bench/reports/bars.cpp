@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/escape.hpp"
 #include "reports/html.hpp"
 #include "reports/scale.hpp"
-#include "reports/escape.hpp"
 
 namespace wirelap::html {
 namespace {

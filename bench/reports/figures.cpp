@@ -6,6 +6,7 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
+#include "plan/row_series.hpp"
 #include "reports/heat_maps.hpp"
 
 namespace wirelap::html {

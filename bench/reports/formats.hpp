@@ -6,8 +6,6 @@
 
 namespace wirelap {
 
-std::string write_json(const Results& results);
-std::string write_csv(std::span<const Results> runs);
 /// One file without scripts. `warnings` are added to the results' own.
 std::string write_html(const Results& results, const Registry& registry,
                        std::vector<std::string> warnings = {});
@@ -16,8 +14,5 @@ std::string write_html(const Results& results, const Registry& registry,
 std::string write_table(const Results& results, const Registry& registry, bool per_rank = false);
 /// What the results come to, in at most 40 lines.
 std::string write_summary(const Results& results, const Registry& registry);
-
-/// Each distinct warning once, but for those that a table's marks stand for.
-std::vector<std::string> warnings_of(const Results& results);
 
 }  // namespace wirelap

@@ -6,11 +6,12 @@
 #include <unordered_map>
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
+#include "plan/row_series.hpp"
 #include "reports/sections.hpp"
 #include "results/imported.hpp"
 #include "results/many_ranks.hpp"
 #include "results/precision.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

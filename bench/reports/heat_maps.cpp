@@ -6,8 +6,8 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
+#include "base/escape.hpp"
 #include "reports/sections.hpp"
-#include "reports/escape.hpp"
 
 namespace wirelap::html {
 

@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "reports/escape.hpp"
-#include "base/words.hpp"
+#include "base/escape.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::html {
 namespace {

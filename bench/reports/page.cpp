@@ -4,16 +4,17 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
+#include "files/in_parallel.hpp"
+#include "files/repeat.hpp"
 #include "job/distances.hpp"
 #include "reports/about_run.hpp"
 #include "reports/figures.hpp"
 #include "reports/formats.hpp"
 #include "reports/html.hpp"
 #include "reports/summary.hpp"
-#include "files/repeat.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
-#include "files/in_parallel.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap {
 namespace {

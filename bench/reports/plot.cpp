@@ -5,9 +5,9 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
+#include "base/escape.hpp"
 #include "reports/figures.hpp"
 #include "reports/scale.hpp"
-#include "reports/escape.hpp"
 
 namespace wirelap::html {
 namespace {

@@ -6,14 +6,15 @@
 #include <cmath>
 #include <wirelap/text/units.hpp>
 
-#include "reports/about_jobs.hpp"
-#include "verdicts/coverage.hpp"
-#include "reports/about_run.hpp"
-#include "files/repeat.hpp"
-#include "results/run_keys.hpp"
 #include "base/command_line.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "files/repeat.hpp"
+#include "reports/about_jobs.hpp"
+#include "reports/about_run.hpp"
+#include "reports/verdicts.hpp"
+#include "results/run_keys.hpp"
+#include "verdicts/coverage.hpp"
 
 namespace wirelap {
 namespace {

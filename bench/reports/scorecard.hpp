@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "verdicts/acceptance.hpp"
+#include "reports/assessment.hpp"
 
 namespace wirelap {
 

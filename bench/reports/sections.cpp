@@ -7,13 +7,14 @@
 #include <set>
 #include <wirelap/text/units.hpp>
 
-#include "results/device_path.hpp"
-#include "reports/assessment.hpp"
+#include "base/words.hpp"
 #include "files/benchmark_keys.hpp"
+#include "files/in_parallel.hpp"
+#include "plan/row_series.hpp"
+#include "reports/assessment.hpp"
+#include "results/device_path.hpp"
 #include "results/imported.hpp"
 #include "results/precision.hpp"
-#include "base/words.hpp"
-#include "files/in_parallel.hpp"
 
 namespace wirelap {
 namespace {

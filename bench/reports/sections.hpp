@@ -7,10 +7,11 @@
 #include <vector>
 #include <wirelap/plan/registry.hpp>
 
+#include "base/grouped.hpp"
+#include "plan/row_series.hpp"
 #include "reports/formats.hpp"
 #include "reports/grid.hpp"
 #include "verdicts/paths.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap {
 

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/words.hpp"
 #include "reports/about_run.hpp"
 #include "reports/text_grid.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap {
 namespace {
@@ -34,7 +35,7 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
   for (const Section& section : sections)
     all.insert(all.end(), section.paths.begin(), section.paths.end());
   const bool one_host = std::ranges::all_of(
-      results.contexts(), [](const Context& context) { return hosts_in(context) == 1; });
+      results.contexts(), [](const Context& context) { return context.hosts() == 1; });
   const bool self_launched = std::ranges::all_of(results.contexts(), [](const Context& context) {
     return context.run.contains(run_keys::self_launched);
   });

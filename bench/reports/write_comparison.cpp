@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
-#include "reports/about_jobs.hpp"
-#include "verdicts/compare.hpp"
+#include "base/command_line.hpp"
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "files/json.hpp"
 #include "files/repeat.hpp"
+#include "reports/about_jobs.hpp"
+#include "reports/verdicts.hpp"
 #include "results/run_keys.hpp"
-#include "base/command_line.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
+#include "verdicts/compare.hpp"
 
 namespace wirelap {
 namespace {

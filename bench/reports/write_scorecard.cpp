@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "reports/scorecard.hpp"
-#include "files/json.hpp"
-#include "reports/escape.hpp"
+#include "base/escape.hpp"
 #include "base/words.hpp"
+#include "files/json.hpp"
+#include "reports/scorecard.hpp"
+#include "reports/verdicts.hpp"
 
 namespace wirelap {
 namespace {

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/words.hpp"
 #include "reports/about_run.hpp"
 #include "reports/formats.hpp"
 #include "reports/sections.hpp"
 #include "reports/summary.hpp"
 #include "reports/text_grid.hpp"
-#include "base/words.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap {
 namespace {

@@ -2,16 +2,17 @@
 #include <wirelap/standard.hpp>
 #include <wirelap/suites/tests.hpp>
 
-#include "parts.hpp"
+namespace wirelap {
+
+// Only declared, so that it is not compiled here again: suites_on.cpp.in instantiates it.
+template <Transport T>
+void add_standard_suites(Registry& registry);
+
+}  // namespace wirelap
 
 void wirelap::add_standard_suites(Registry& registry) {
   add_standard_tests(registry);
-#ifdef WIRELAP_HAS_MPI
-  add_mpi_suites(registry);
-#endif
-#ifdef WIRELAP_HAS_OFI
-  add_ofi_suites(registry);
-#endif
+  for_each_transport([&]<class T>() { add_standard_suites<T>(registry); });
 }
 
 wirelap::Registry wirelap::standard_registry() {

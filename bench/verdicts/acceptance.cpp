@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/words.hpp"
 #include "verdicts/coverage.hpp"
 #include "verdicts/launches.hpp"
-#include "reports/formats.hpp"
-#include "base/words.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap {
 namespace {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "verdicts/limits.hpp"
-#include "reports/assessment.hpp"
 
 namespace wirelap {
 
@@ -53,10 +52,5 @@ struct Acceptance {
 
 /// It points into `jobs`.
 Acceptance check_limits(std::span<const Launches> jobs, const std::vector<Rule>& rules);
-
-Assessment assessment_of(const Acceptance& acceptance);
-std::string write_json(const Acceptance& acceptance);
-std::string write_csv(const Acceptance& acceptance);
-std::string write_junit(const Acceptance& acceptance);
 
 }  // namespace wirelap

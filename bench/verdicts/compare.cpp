@@ -6,11 +6,11 @@
 #include <cmath>
 #include <set>
 
+#include "base/words.hpp"
 #include "verdicts/contexts.hpp"
 #include "verdicts/job_cases.hpp"
 #include "verdicts/launches.hpp"
 #include "verdicts/ratio_test.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "reports/assessment.hpp"
 #include "files/folders.hpp"
 
 namespace wirelap {
@@ -78,8 +77,5 @@ struct Comparison {
 /// Jobs meet by name, unless each side has only one. It points into the sides' jobs. Throws
 /// `UsageError` for a back end in `matches` that a side lacks.
 Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options);
-
-Assessment assessment_of(const Comparison& comparison);
-std::string write_json(const Comparison& comparison);
 
 }  // namespace wirelap

@@ -8,10 +8,10 @@
 #include <set>
 #include <wirelap/results/statistics.hpp>
 
-#include "files/repeat.hpp"
-#include "results/run_keys.hpp"
 #include "base/command_line.hpp"
 #include "base/words.hpp"
+#include "files/repeat.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {

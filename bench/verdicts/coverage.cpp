@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "results/run_keys.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {

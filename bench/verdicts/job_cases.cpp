@@ -6,8 +6,8 @@
 #include <cmath>
 #include <ranges>
 
-#include "results/run_keys.hpp"
 #include "base/words.hpp"
+#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {

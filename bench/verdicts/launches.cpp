@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <wirelap/results/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/statistics.hpp>
 
-#include "verdicts/contexts.hpp"
-#include "verdicts/coverage.hpp"
-#include "reports/formats.hpp"
-#include "verdicts/paths.hpp"
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
+#include "verdicts/contexts.hpp"
+#include "verdicts/coverage.hpp"
+#include "verdicts/paths.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap {
 namespace {

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "plan/selection.hpp"
-#include "reports/about_run.hpp"
 
 namespace wirelap {
 
 Paths::Paths(const Results& results, const Registry& registry) {
   for (const Context& context : results.contexts()) {
-    const std::size_t hosts = hosts_in(context);
+    const std::size_t hosts = context.hosts();
     for (const auto& [name, described] : context.backends) {
       const BackendFamily* family = family_named(registry, name);
       if (family == nullptr || !family->path || hosts == 0 || described.empty()) continue;

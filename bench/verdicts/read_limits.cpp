@@ -5,9 +5,9 @@
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/text/units.hpp>
 
-#include "verdicts/limits.hpp"
 #include "base/number.hpp"
 #include "base/words.hpp"
+#include "verdicts/limits.hpp"
 
 namespace wirelap {
 namespace {

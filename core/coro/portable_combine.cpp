@@ -3,8 +3,8 @@
 #include <vector>
 #include <wirelap/portable/parts.hpp>
 
-#include "transport/staging.hpp"
 #include "transport/elements.hpp"
+#include "transport/staging.hpp"
 
 namespace wirelap::detail {
 namespace {

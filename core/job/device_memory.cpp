@@ -9,7 +9,6 @@
 #include <vector>
 #include <wirelap/error.hpp>
 #include <wirelap/text/units.hpp>
-#include <wirelap/transport/memory.hpp>
 
 #include "job/driver.hpp"
 
@@ -31,7 +30,7 @@ std::atomic<bool> was_touched = false;
 struct sigaction earlier_fault_action;
 
 void on_memory_fault(int signal, siginfo_t* fault, void* /*context*/) {
-  if (!detail::is_on_device({static_cast<std::byte*>(fault->si_addr)})) {
+  if (detail::kind_at(fault->si_addr) == MemoryKind::host) {
     ::sigaction(signal, &earlier_fault_action, nullptr);
     if (fault->si_code <= 0) ::raise(signal);  // A real fault happens again by itself.
     return;
@@ -76,24 +75,13 @@ void free_on_device(MemoryKind kind, std::byte* memory) noexcept {
 
 bool host_touched_device_memory() { return was_touched; }
 
-MemoryKind detail::kind_of(Buffer buffer) {
+MemoryKind detail::kind_at(const void* address) {
   for (const auto& [memory, kind] : device_allocations()) {
-    const auto offset = reinterpret_cast<std::uintptr_t>(buffer.data) -
-                        reinterpret_cast<std::uintptr_t>(memory.data());
+    const auto offset =
+        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(memory.data());
     if (offset < memory.size()) return kind;
   }
   return MemoryKind::host;
-}
-
-void detail::copy_by_driver(Buffer to, Buffer from) {
-  using enum Driver::Direction;
-  const bool reads_device = is_on_device(from);
-  Driver& driver = Driver::in_use(kind_of(reads_device ? from : to));
-  // A completion may reach the host before its data is visible on the device.
-  if (reads_device) driver.synchronize();
-  const auto way = !reads_device ? to_device : is_on_device(to) ? within_device : to_host;
-  driver.copy(to.data, from.data, from.size, way);
-  if (way != to_host) driver.synchronize();
 }
 
 }  // namespace wirelap

@@ -6,10 +6,10 @@
 #include <array>
 #include <climits>
 #include <span>
-#include <wirelap/plan/axis.hpp>
+#include <wirelap/text/choices.hpp>
 
-#include "job/topology.hpp"
 #include "base/words.hpp"
+#include "job/topology.hpp"
 
 namespace wirelap {
 namespace {

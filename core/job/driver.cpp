@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <wirelap/plan/axis.hpp>
+#include <wirelap/text/choices.hpp>
 
-#include "job/driver_library.hpp"
-#include "job/distances.hpp"
-#include "job/host.hpp"
 #include "base/words.hpp"
+#include "job/distances.hpp"
+#include "job/driver_library.hpp"
+#include "job/host.hpp"
 
 namespace wirelap {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <wirelap/results/device.hpp>
 #include <wirelap/job/memory_kind.hpp>
+#include <wirelap/results/device.hpp>
 
 namespace wirelap {
 

@@ -12,9 +12,9 @@
 #include <limits>
 #include <wirelap/error.hpp>
 
-#include "job/topology.hpp"
 #include "base/number.hpp"
 #include "base/words.hpp"
+#include "job/topology.hpp"
 
 namespace wirelap {
 namespace {

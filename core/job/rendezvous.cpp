@@ -9,11 +9,11 @@
 #include <thread>
 #include <wirelap/text/units.hpp>
 
+#include "base/number.hpp"
 #include "job/host.hpp"
 #include "job/tcp_link.hpp"
 #include "job/tree_control.hpp"
 #include "job/wire.hpp"
-#include "base/number.hpp"
 
 namespace wirelap {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "job/host.hpp"
-#include "results/run_keys.hpp"
 #include "base/command_line.hpp"
 #include "base/words.hpp"
+#include "job/host.hpp"
+#include "results/run_keys.hpp"
 #include "wirelap_version.hpp"
 
 namespace wirelap {

@@ -6,9 +6,9 @@
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
 #include "measure/steadiness.hpp"
 #include "results/precision.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

@@ -6,9 +6,9 @@
 #include <vector>
 #include <wirelap/measure/plan.hpp>
 
+#include "base/grouped.hpp"
 #include "measure/case_state.hpp"
 #include "measure/pass.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap {
 

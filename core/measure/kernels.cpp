@@ -4,8 +4,8 @@
 
 #include <wirelap/job/together.hpp>
 
-#include "results/device_path.hpp"
 #include "plan/support.hpp"
+#include "results/device_path.hpp"
 
 namespace wirelap {
 namespace {
@@ -21,7 +21,7 @@ void make_kernel(Job& job, const Registry& registry, const OpenBackends& backend
   together(job, [&] {
     const std::string reason = why_unsupported(registry, planned, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);
-    kernel = (*registry.find_case_kernel(planned))(backend, planned);
+    kernel = (*registry.find_kernel(planned))(backend, planned);
   });
   together(job, [&] { kernel->allocate(); });
 }

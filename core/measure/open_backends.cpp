@@ -4,8 +4,8 @@
 #include <ranges>
 #include <wirelap/job/together.hpp>
 
-#include "plan/device_choice.hpp"
 #include "job/driver.hpp"
+#include "plan/device_choice.hpp"
 
 namespace wirelap {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "results/device_path.hpp"
 #include "job/wire.hpp"
-#include "measure/pass.hpp"
 #include "measure/context.hpp"
+#include "measure/pass.hpp"
+#include "results/device_path.hpp"
 #include "results/precision.hpp"
 #include "results/row_samples.hpp"
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "job/local_work.hpp"
+#include "measure/context.hpp"
 #include "measure/rows.hpp"
 #include "measure/steadiness.hpp"
-#include "measure/context.hpp"
 #include "results/many_ranks.hpp"
 #include "results/precision.hpp"
 #include "results/run_keys.hpp"

@@ -3,8 +3,8 @@
 #include <optional>
 #include <wirelap/session.hpp>
 
-#include "measure/own_job.hpp"
 #include "measure/kernels.hpp"
+#include "measure/own_job.hpp"
 #include "measure/rows.hpp"
 #include "measure/run_record.hpp"
 #include "measure/sampler.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
-#include "results/mean.hpp"
 #include "measure/policies.hpp"
+#include "results/mean.hpp"
 
 namespace wirelap {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <wirelap/results/statistics.hpp>
 #include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "results/precision.hpp"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <wirelap/job/together.hpp>
 
+#include "base/words.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {

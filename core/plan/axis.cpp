@@ -12,20 +12,6 @@ bool detail::parse_flag(std::string_view text) {
   return text.empty() || place_among("false|true", text) == 1;
 }
 
-// Without allocating where it succeeds, since kernels read their mode before each batch.
-std::size_t detail::place_among(std::string_view choices, std::string_view word) {
-  for (std::size_t place = 0; !choice_at(choices, place).empty(); ++place) {
-    if (choice_at(choices, place) == word) return place;
-  }
-  throw unknown_word("value", word, split(choices, '|'));
-}
-
-std::string_view detail::choice_at(std::string_view choices, std::size_t place) {
-  for (; place > 0 && !choices.empty(); --place)
-    choices.remove_prefix(std::min(choices.find('|'), choices.size() - 1) + 1);
-  return choices.substr(0, choices.find('|'));
-}
-
 AnyAxis AnyAxis::with_default(std::string text) const {
   AnyAxis other = *this;
   other.default_text = std::move(text);
@@ -52,13 +38,13 @@ std::vector<Value> AnyAxis::parse_list(std::string_view text) const {
 Settings::Settings(Text text, std::span<const AnyAxis> axes) : text_(std::move(text)) {
   for (const AnyAxis& axis : axes) {
     const auto given = text_.find(axis.name);
-    if (given != text_.end() && axis.parse && axis.kind != AxisKind::label)
+    if (given != text_.end() && axis.kind != AxisKind::label)
       values_[axis.identity] = axis.parse_list(given->second);
   }
 }
 
 void Settings::set_text(const AnyAxis& axis, std::string text) {
-  if (axis.parse) values_[axis.identity] = axis.parse_list(text);
+  values_[axis.identity] = axis.parse_list(text);
   text_[axis.name] = std::move(text);
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <wirelap/plan/backend.hpp>
 
-#include "transport/staging.hpp"
 #include "job/host.hpp"
+#include "transport/staging.hpp"
 
 namespace wirelap {
 namespace {

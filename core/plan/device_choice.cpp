@@ -9,10 +9,10 @@
 #include <wirelap/job/together.hpp>
 #include <wirelap/plan/common_axes.hpp>
 
-#include "job/driver.hpp"
-#include "job/distances.hpp"
-#include "job/wire.hpp"
 #include "base/words.hpp"
+#include "job/distances.hpp"
+#include "job/driver.hpp"
+#include "job/wire.hpp"
 
 namespace wirelap {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <wirelap/job/together.hpp>
 
+#include "base/words.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/selection.hpp"
 #include "plan/support.hpp"
-#include "base/words.hpp"
 
 namespace wirelap {
 namespace {
@@ -73,12 +73,11 @@ void skip_what_cannot_run(Group& group, const Registry& registry, const Placemen
 std::vector<Group> plan_test(const Registry& registry, const Test& test, const RunSpec& spec,
                              const Placement& placement, const std::vector<std::string>& backends,
                              const std::optional<std::string>& follow_up) {
-  const std::vector<AnyAxis> own_axes = axes_of(registry, test);
+  const std::vector<AnyAxis> own_axes = axes_of(test);
   check_against_job(own_axes, spec.settings, placement.ranks());
-  const Options as_text(spec.settings.text());
-  std::vector<Group> groups = test.plan(
-      {registry, as_text, placement, test.name, select_operations(test, spec.settings), backends,
-       sampling_of(test, own_axes, spec), follow_up, settings_for(registry, test, spec.settings)});
+  std::vector<Group> groups =
+      test.plan({registry, placement, test.name, select_operations(test, spec.settings), backends,
+                 sampling_of(test, own_axes, spec), follow_up, settings_for(test, spec.settings)});
   std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
   for (Group& group : groups) {
     skip_what_cannot_run(group, registry, placement);

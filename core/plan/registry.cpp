@@ -1,29 +1,23 @@
 #include <algorithm>
 #include <wirelap/plan/registry.hpp>
 
-#include "adapters.hpp"
-
 namespace wirelap {
 
 void Registry::add(Test test) {
-  Test* same = find_test(test.name);
-  if (same != nullptr && test.gives_way) return;
-  if (same != nullptr && !same->gives_way)
-    throw Error("the test '" + test.name + "' is added twice");
-  released::complete((same != nullptr ? *same : tests_.emplace_back()) = std::move(test));
+  if (find_test(test.name) != nullptr) throw Error("the test '" + test.name + "' is added twice");
+  tests_.push_back(std::move(test));
 }
 
 void Registry::add(BackendFamily family) {
   if (std::ranges::count(families_, family.name, &BackendFamily::name) > 0) {
     throw Error("the back end '" + family.name + "' is added twice");
   }
-  released::complete(families_.emplace_back(std::move(family)));
+  families_.push_back(std::move(family));
 }
 
-void Registry::add_case_kernel(std::string_view family, const std::string& test,
-                               const std::string& op, const std::string& variant,
-                               const CaseKernelFactory& factory) {
-  kernels_[{std::string(family), test, op, variant}] = {factory, released::as_released(factory)};
+void Registry::add_kernel(std::string_view family, const std::string& test, const std::string& op,
+                          const std::string& variant, const CaseKernelFactory& factory) {
+  kernels_[{std::string(family), test, op, variant}] = factory;
 }
 
 const Test* Registry::find_test(std::string_view name) const {
@@ -35,15 +29,10 @@ Test* Registry::find_test(std::string_view name) {
   return const_cast<Test*>(std::as_const(*this).find_test(name));
 }
 
-const Registry::Factories* Registry::find_factories(const Case& planned) const {
+const CaseKernelFactory* Registry::find_kernel(const Case& planned) const {
   const CaseKey& key = planned.key;
   const auto found = kernels_.find({family_of(key.backend), key.test, key.op, planned.variant});
   return found == kernels_.end() ? nullptr : &found->second;
-}
-
-const CaseKernelFactory* Registry::find_case_kernel(const Case& planned) const {
-  const Factories* found = find_factories(planned);
-  return found != nullptr ? &found->current : nullptr;
 }
 
 std::vector<std::string> Registry::variants(const CaseKey& key) const {

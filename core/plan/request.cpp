@@ -85,8 +85,7 @@ void add_ratios(Group& group, const Registry& registry, const Test* test) {
     if (!reference.is_reference) continue;
     // The reference may have choices that the others lack, and then its first one counts.
     std::vector<AnyAxis> choices = reference.axes;
-    for (const AnyAxis& axis :
-         test != nullptr ? axes_of(registry, *test) : std::vector<AnyAxis>{}) {
+    for (const AnyAxis& axis : test != nullptr ? axes_of(*test) : std::vector<AnyAxis>{}) {
       if (axis.kind == AxisKind::list && axis.identity != &axes::memory_kinds)
         choices.push_back(axis);
     }
@@ -124,7 +123,7 @@ std::vector<Case> PlanRequest::cases(const OperationEntry& operation) const {
   const Test* own = registry.find_test(test);
   if (own == nullptr) throw Error("the test '" + test + "' is not in the registry");
   const Case start{.key = {.test = test, .op = operation.name, .ranks = placement.ranks()}};
-  return sweep(start, axes_of(registry, *own), settings, operation);
+  return sweep(start, axes_of(*own), settings, operation);
 }
 
 Group PlanRequest::group(const Case& model, Needs needs) const {

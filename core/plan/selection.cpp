@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "adapters.hpp"
 #include "base/words.hpp"
 
 namespace wirelap {
@@ -31,7 +30,7 @@ void refuse_unused_options(const Registry& registry, std::span<const Test* const
                            const Settings& settings) {
   std::map<std::string, std::vector<std::string>> takers;
   for (const Test& test : registry.tests()) {
-    for (const AnyAxis& axis : axes_of(registry, test)) {
+    for (const AnyAxis& axis : axes_of(test)) {
       if (axis.kind != AxisKind::label && settings.text().contains(axis.name))
         takers[axis.name].push_back(test.name);
     }
@@ -80,9 +79,8 @@ std::vector<AnyAxis> selection_axes(const Registry& registry) {
   return all;
 }
 
-std::vector<AnyAxis> axes_of(const Registry& registry, const Test& test) {
+std::vector<AnyAxis> axes_of(const Test& test) {
   std::vector<AnyAxis> own = test.axes;
-  std::ranges::move(released::axes_for_options(registry, test), std::back_inserter(own));
   for (AnyAxis& axis : own) {
     if (axis.identity != &axes::time) continue;
     axis.default_text = format_seconds(seconds(test.time));
@@ -94,8 +92,7 @@ std::vector<AnyAxis> axes_of(const Registry& registry, const Test& test) {
 std::vector<AnyAxis> run_axes(const Registry& registry, std::span<const Test* const> tests) {
   std::vector<AnyAxis> all = selection_axes(registry);
   all.emplace_back(axes::timeout);
-  for (const Test* test : tests)
-    std::ranges::move(axes_of(registry, *test), std::back_inserter(all));
+  for (const Test* test : tests) std::ranges::move(axes_of(*test), std::back_inserter(all));
   return all;
 }
 
@@ -114,8 +111,8 @@ std::vector<const Test*> select_tests(const Registry& registry, const RunSpec& s
   return tests;
 }
 
-Settings settings_for(const Registry& registry, const Test& test, Settings settings) {
-  for (const AnyAxis& axis : axes_of(registry, test)) {
+Settings settings_for(const Test& test, Settings settings) {
+  for (const AnyAxis& axis : axes_of(test)) {
     if (axis.has_own_default && !settings.has(axis)) settings.set_text(axis, axis.default_text);
   }
   return settings;

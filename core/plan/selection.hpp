@@ -13,7 +13,7 @@ namespace wirelap {
 /// The axes that choose among the cases of every test, the back ends' own included.
 std::vector<AnyAxis> selection_axes(const Registry& registry);
 /// The test's own axes, with its own defaults.
-std::vector<AnyAxis> axes_of(const Registry& registry, const Test& test);
+std::vector<AnyAxis> axes_of(const Test& test);
 /// Every axis that a run of `tests` reads.
 std::vector<AnyAxis> run_axes(const Registry& registry, std::span<const Test* const> tests);
 
@@ -26,7 +26,7 @@ RunSpec make_spec(const Registry& registry, std::vector<std::string> tests,
 std::vector<const Test*> select_tests(const Registry& registry, const RunSpec& spec);
 
 /// `settings`, with the test's own defaults where they have no value.
-Settings settings_for(const Registry& registry, const Test& test, Settings settings);
+Settings settings_for(const Test& test, Settings settings);
 
 /// The values of `--op` that the test knows, or its defaults if it knows none of them.
 std::vector<const OperationEntry*> select_operations(const Test& test, const Settings& settings);

@@ -10,7 +10,7 @@ namespace wirelap {
 std::string why_unsupported(const Registry& registry, const Case& planned, const Limits& limits) {
   if (!planned.skip.empty()) return planned.skip;
   const CaseKey& key = planned.key;
-  if (registry.find_case_kernel(planned) == nullptr)
+  if (registry.find_kernel(planned) == nullptr)
     return fmt::format("the {} back end has no '{}'", family_of(key.backend), key.op);
   return planned.demands.unmet_by(key.backend, limits);
 }

@@ -40,7 +40,7 @@ std::vector<std::string> unused_options(const Registry& registry, const Plan& pl
   Unused unused(settings);
   std::map<std::string, std::vector<AnyAxis>> axes_by_test;
   for (const Test* test : select_tests(registry, plan.spec))
-    unused.add(axes_by_test[test->name] = axes_of(registry, *test));
+    unused.add(axes_by_test[test->name] = axes_of(*test));
   for (const BackendFamily& family : registry.families()) unused.add(family.axes);
 
   // A back end's options also reach a program's own benchmarks, which are no cases of the plan.

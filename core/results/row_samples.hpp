@@ -1,7 +1,7 @@
 #pragma once
 
-#include <wirelap/results/series.hpp>
 #include <wirelap/results/row.hpp>
+#include <wirelap/results/series.hpp>
 
 namespace wirelap {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/grouped.hpp"
 #include "parts/least_squares.hpp"
 #include "results/precision.hpp"
 #include "test.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap::detail::bsp_test {
 namespace {

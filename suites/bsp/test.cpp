@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "parts/headlines.hpp"
-#include "parts/wording.hpp"
 #include "parts/planning.hpp"
+#include "parts/wording.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail::bsp_test {
 namespace {

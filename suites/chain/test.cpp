@@ -52,8 +52,7 @@ Test Entry::test() {
           .view = view(),
           .axes = axes::with_sampling(
               {axes::sizes, axes::groups, axes::cache, axes::pages, axes::align, axes::tail}),
-          .units = pattern_units({}),
-          .gives_way = true};
+          .units = pattern_units({})};
 }
 
 }  // namespace wirelap::detail::chain_test

@@ -101,12 +101,11 @@ struct Entry : TestEntry {
   static void add_kernels(Registry& registry) {
     const auto add = [&]<class Op>(Op) {
       const auto make = [](PatternParts& parts) { return std::make_unique<Chain<T, Op>>(parts); };
-      registry.add_case_kernel(
+      registry.add_kernel(
           T::family, name, std::string(Op::info.name), "",
           pattern_kernel_factory(
               {&pattern_info, &record_of<Op>, Implementation::native, make, nullptr, &team_of<T>}));
     };
-    if (!registry.find_test(name)->gives_way) return;  // It is the program's own.
     add(Shift{});
     add(Halo{});
   }

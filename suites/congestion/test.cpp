@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "parts/differences.hpp"
 #include "base/grouped.hpp"
+#include "parts/differences.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail::congestion_test {
 namespace {

@@ -4,8 +4,8 @@
 // The odd ranks are the aggressors, which flood each other.
 
 #include <memory>
-#include <wirelap/plan/backend.hpp>
 #include <wirelap/measure/case_kernel.hpp>
+#include <wirelap/plan/backend.hpp>
 
 #include "axes.hpp"
 

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "parts/headlines.hpp"
-#include "parts/wording.hpp"
-#include "parts/planning.hpp"
 #include "base/words.hpp"
+#include "parts/headlines.hpp"
+#include "parts/planning.hpp"
+#include "parts/wording.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail::datatype_test {
 namespace {

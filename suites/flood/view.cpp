@@ -1,6 +1,6 @@
-#include "parts/pattern_view.hpp"
-
 #include "parts/headlines.hpp"
+#include "parts/pattern_view.hpp"
+#include "plan/row_series.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::flood_test {

@@ -6,9 +6,10 @@
 #include <set>
 #include <wirelap/text/units.hpp>
 
-#include "test.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "plan/row_series.hpp"
+#include "test.hpp"
 
 namespace wirelap::detail::links_test {
 namespace {

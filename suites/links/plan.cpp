@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/words.hpp"
 #include "parts/draws.hpp"
 #include "parts/planning.hpp"
 #include "test.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::detail::links_test {
 namespace {

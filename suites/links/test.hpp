@@ -56,12 +56,11 @@ struct Entry : TestEntry {
   template <Transport T>
   static void add_kernels(Registry& registry) {
     using operations::Send;
-    registry.add_case_kernel(
+    registry.add_kernel(
         T::family, name, "latency", "",
         with_pairs(latency_test::Entry::kernels<Implementation::native, Send, T>()));
-    registry.add_case_kernel(
-        T::family, name, "bandwidth", "",
-        with_pairs(flood_test::Entry::kernels<Implementation::native, Send, T>()));
+    registry.add_kernel(T::family, name, "bandwidth", "",
+                        with_pairs(flood_test::Entry::kernels<Implementation::native, Send, T>()));
   }
 };
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "results/row_samples.hpp"
 #include "test.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap::detail::links_test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
+#include "base/words.hpp"
 #include "parts/least_squares.hpp"
 #include "results/precision.hpp"
 #include "results/row_samples.hpp"
-#include "base/words.hpp"
 #include "trials.hpp"
 
 namespace wirelap::detail::model_test {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/words.hpp"
 #include "parts/planning.hpp"
 #include "test.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::detail::model_test {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "trials.hpp"
 #include "base/grouped.hpp"
+#include "trials.hpp"
 
 namespace wirelap::detail::model_test {
 namespace {

@@ -177,7 +177,7 @@ struct Entry : TestEntry {
 
   template <Transport T>
   static void add_kernels(Registry& registry) {
-    registry.add_case_kernel(
+    registry.add_kernel(
         T::family, name, "send", "",
         kernels_for<RoundTrips, Implementation::native, operations::Send, T>(pattern_info));
   }

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
-#include "parts/wording.hpp"
-#include "base/words.hpp"
-#include "trials.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "parts/wording.hpp"
+#include "plan/row_series.hpp"
+#include "trials.hpp"
 
 namespace wirelap::detail::model_test {
 namespace {

@@ -6,8 +6,8 @@
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/payload.hpp>
 
-#include "transport/staging.hpp"
 #include "transport/elements.hpp"
+#include "transport/staging.hpp"
 
 namespace wirelap {
 namespace {

@@ -6,11 +6,12 @@
 #include <cmath>
 #include <map>
 
-#include "parts/wording.hpp"
-#include "parts/pattern_view.hpp"
-#include "test.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "parts/pattern_view.hpp"
+#include "parts/wording.hpp"
+#include "plan/row_series.hpp"
+#include "test.hpp"
 
 namespace wirelap::detail::overlap_test {
 namespace {

@@ -1,12 +1,11 @@
-#include "parts/pattern_plan.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "test.hpp"
 #include "base/number.hpp"
 #include "base/words.hpp"
+#include "parts/pattern_plan.hpp"
+#include "test.hpp"
 
 namespace wirelap {
 

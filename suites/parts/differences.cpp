@@ -8,9 +8,10 @@
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/text/units.hpp>
 
-#include "parts/wording.hpp"
-#include "base/words.hpp"
 #include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "parts/wording.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail {
 namespace {

@@ -5,6 +5,8 @@
 
 #include <wirelap/results/view.hpp>
 
+#include "plan/row_series.hpp"
+
 namespace wirelap::detail {
 
 /// From the paired ratio `metric` of `rows`, as in "1.2 to 1.9 times slower from 1 to 16K bytes".

@@ -7,6 +7,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "parts/wording.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <wirelap/results/view.hpp>
 
+#include "plan/row_series.hpp"
+
 namespace wirelap::detail {
 
 inline constexpr const char* of_better_mode = "each in its better mode";

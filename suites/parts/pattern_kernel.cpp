@@ -3,9 +3,9 @@
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
-#include "results/device_path.hpp"
 #include "parts/groups.hpp"
 #include "parts/obtained.hpp"
+#include "results/device_path.hpp"
 
 namespace wirelap::detail {
 namespace {

@@ -6,10 +6,11 @@
 #include <map>
 
 #include "parts/differences.hpp"
+#include "parts/groups.hpp"
 #include "parts/headlines.hpp"
 #include "parts/wording.hpp"
+#include "plan/row_series.hpp"
 #include "results/device_path.hpp"
-#include "parts/groups.hpp"
 #include "results/imported.hpp"
 
 namespace wirelap::detail {

@@ -4,6 +4,8 @@
 
 #include <wirelap/suites/axes.hpp>
 
+#include "plan/row_series.hpp"
+
 namespace wirelap::detail {
 
 inline bool is_collective(const Row& row) { return row.resolved.contains(axes::algorithm.name); }

@@ -5,8 +5,8 @@
 
 #include <memory>
 #include <vector>
-#include <wirelap/plan/backend.hpp>
 #include <wirelap/measure/case_kernel.hpp>
+#include <wirelap/plan/backend.hpp>
 
 #include "axes.hpp"
 

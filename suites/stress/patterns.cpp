@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/grouped.hpp"
+#include "base/words.hpp"
 #include "parts/wording.hpp"
 #include "results/mean.hpp"
 #include "results/precision.hpp"
 #include "test.hpp"
-#include "base/words.hpp"
-#include "base/grouped.hpp"
 
 namespace wirelap::detail::stress_test {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "parts/draws.hpp"
 #include "exchanges.hpp"
+#include "parts/draws.hpp"
 
 namespace wirelap::detail::stress_test {
 namespace {

@@ -7,6 +7,7 @@
 #include "parts/differences.hpp"
 #include "parts/headlines.hpp"
 #include "parts/planning.hpp"
+#include "plan/row_series.hpp"
 
 namespace wirelap::detail::stress_test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <wirelap/session.hpp>
 
-#include "plan/selection.hpp"
 #include "measure/context.hpp"
+#include "plan/selection.hpp"
 #include "support/ranks.hpp"
 
 namespace wirelap::test {
@@ -55,13 +55,13 @@ int probe_kernels(const std::string& tests, const Settings::Text& options, const
   const Plan plan = session.plan(make_spec(probed, {tests}, briefly(options)));
   for (const Group& group : plan.groups) {
     for (const Case& each : group.cases) {
-      probed.add_case_kernel(family_of(each.key.backend), each.key.test, each.key.op, each.variant,
-                             [&](Backend& backend, const Case& planned) {
-                               ++count;
-                               return std::make_unique<Probed>(
-                                   (*registry().find_case_kernel(planned))(backend, planned),
-                                   planned.key, probe);
-                             });
+      probed.add_kernel(family_of(each.key.backend), each.key.test, each.key.op, each.variant,
+                        [&](Backend& backend, const Case& planned) {
+                          ++count;
+                          return std::make_unique<Probed>(
+                              (*registry().find_kernel(planned))(backend, planned), planned.key,
+                              probe);
+                        });
     }
   }
   session.run(plan);

@@ -6,52 +6,56 @@
 namespace wirelap::test {
 namespace {
 
-/// Whether a file of the library wirelap_NAME could include `header`.
-bool sees(const std::string& library, const std::string& header) {
+/// What the build says of a tree in which `file` includes `header`. Empty if it accepts that.
+std::string objection(const std::string& file, const std::string& header) {
   const Sandbox box;
-  box.write("probe.cpp", "#if !__has_include(<" + header + ">)\n#error\n#endif\n");
-  for (const json& entry : box.read_json(WIRELAP_BUILD "/compile_commands.json")) {
-    const std::string command = entry["command"];
-    if (occurrences(command, "/wirelap_" + library + ".dir/") == 0) continue;
-    return box.run(command.substr(0, command.find(" -o ")) + " -E probe.cpp").code == 0;
+  for (const char* other :
+       {"core/base/words.hpp", "core/plan/include/wirelap/measure/plan.hpp",
+        "core/measure/sampler.hpp", "backends/mpi/include/wirelap/mpi/transport.hpp",
+        "suites/flood/axes.hpp", "bench/verdicts/compare.hpp", "bench/reports/grid.hpp"}) {
+    box.write(other, "#pragma once\n");
   }
-  throw Error("there is no library " + library);
+  box.write(file, "#include " + header + "\n");
+  const Outcome outcome = box.run("cmake -DSOURCE=$PWD -P $BUILD/check_rooms.cmake 2>&1 | xargs");
+  CHECK((box.run("cmake -DSOURCE=$PWD -P $BUILD/check_rooms.cmake").code == 0) ==
+        (outcome.out == "\n"));
+  return outcome.out.substr(0, outcome.out.size() - 1);
 }
 
 }  // namespace
 
-TEST_CASE("each library sees the headers of the layers below it, and no others", "[layers]") {
-  for (const auto& [header, wanted] :
-       std::map<std::string, std::string>{{"wirelap/session.hpp", "core mpi ofi suites command "},
-                                          {"text/words.hpp", "core mpi ofi suites command "},
-                                          {"evaluate/limits.hpp", "core command "},
-                                          {"measure/sampler.hpp", "core "},
-                                          {"wirelap/suites/axes.hpp", "suites command "},
-                                          {"patterns/plan.hpp", "suites "},
-                                          {"wirelap/mpi/transport.hpp", "mpi "},
-                                          {"wirelap/ofi/transport.hpp", "ofi "},
-                                          {"cli/arguments.hpp", "command "}}) {
-    std::string seeing;
-    for (const std::string library : {"core", "mpi", "ofi", "suites", "command"})
-      seeing += sees(library, header) ? library + " " : "";
-    CAPTURE(header);
-    CHECK(seeing == wanted);
-  }
+TEST_CASE("a file may include from its own room, and from those before it", "[rooms]") {
+  CHECK(objection("core/plan/a.cpp", "\"base/words.hpp\"") == "");
+  CHECK(objection("core/plan/a.cpp", "<wirelap/measure/plan.hpp>") == "");
+  CHECK(objection("suites/links/a.cpp", "<wirelap/suites/tests/flood/axes.hpp>") == "");
+  CHECK(objection("bench/reports/a.cpp", "\"verdicts/compare.hpp\"") == "");
+  CHECK(objection("bench/embed/a.cpp", "<wirelap/mpi/transport.hpp>") == "");
+  CHECK(objection("backends/ofi/a.cpp", "<rdma/fabric.h>") == "");
 }
 
-TEST_CASE("the build refuses a library's header, or a way round the include paths", "[layers]") {
-  const auto passes = [](const std::string& file, const std::string& header) {
-    const Sandbox box;
-    box.write(file, "#include " + header + "\n");
-    return box.run("cmake -DSOURCE=$PWD -P $SOURCE/cmake/layers.cmake").code == 0;
-  };
-  CHECK(passes("backends/ofi/src/a.cpp", "<rdma/fabric.h>"));
-  CHECK(!passes("backends/mpi/src/a.cpp", "<rdma/fabric.h>"));
-  CHECK(!passes("suites/tests/a/test.hpp", "<mpi.h>"));
-  CHECK(!passes("bench/cli/a.cpp", "\"../../core/src/measure/sampler.hpp\""));
+TEST_CASE("the build refuses an include that points back", "[rooms]") {
+  CHECK_THAT(objection("core/plan/a.cpp", "\"measure/sampler.hpp\""),
+             says("core/measure comes after core/plan"));
+  CHECK_THAT(objection("core/job/a.hpp", "<wirelap/measure/plan.hpp>"),
+             says("core/plan comes after core/job"));
+  CHECK_THAT(objection("core/measure/a.cpp", "\"reports/grid.hpp\""),
+             says("bench/reports comes after core/measure"));
+  CHECK_THAT(objection("suites/parts/a.cpp", "<wirelap/suites/tests/flood/axes.hpp>"),
+             says("suites/flood comes after suites/parts"));
+  CHECK_THAT(objection("bench/verdicts/a.cpp", "\"reports/grid.hpp\""),
+             says("bench/reports comes after bench/verdicts"));
 }
 
-TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
+TEST_CASE("the build refuses a back end's headers, and ways round the rooms", "[rooms]") {
+  CHECK_THAT(objection("backends/mpi/a.cpp", "<rdma/fabric.h>"), says("belongs to backends/ofi"));
+  CHECK_THAT(objection("suites/flood/test.hpp", "<mpi.h>"), says("belongs to backends/mpi"));
+  for (const char* file : {"suites/flood/a.cpp", "backends/ofi/a.cpp"})
+    CHECK_THAT(objection(file, "<wirelap/mpi/transport.hpp>"), says("only bench may know"));
+  CHECK_THAT(objection("core/base/a.cpp", "\"../measure/sampler.hpp\""), says("a path with .."));
+  CHECK_THAT(objection("core/extra/a.cpp", "<vector>"), says("lies in no room"));
+}
+
+TEST_CASE("core, verdicts and reports name no test, no option of one, and no back end", "[rooms]") {
   const auto files_with = [](const std::string& word, const char* folders) {
     return Sandbox().run("grep -rlE '(\"|--)" + word + "\"|--" + word + "\\b' " + folders).out;
   };
@@ -66,10 +70,12 @@ TEST_CASE("core names no test, no option of one, and no back end", "[layers]") {
   }
   std::erase(words, "h");       // Also the unit of hours.
   std::erase(words, "rounds");  // Also a campaign's, which a comparison counts.
-  CHECK(occurrences(files_with("rounds", "$SOURCE/core"), "\n") == 1);
+  CHECK(
+      occurrences(files_with("rounds", "$SOURCE/core $SOURCE/bench/verdicts $SOURCE/bench/reports"),
+                  "\n") == 1);
   for (const std::string& word : words) {
     CAPTURE(word);
-    CHECK(files_with(word, "$SOURCE/core/include $SOURCE/core/internal $SOURCE/core/src") == "");
+    CHECK(files_with(word, "$SOURCE/core $SOURCE/bench/verdicts $SOURCE/bench/reports") == "");
   }
   CHECK(files_with("window", "$SOURCE/suites") != "");
 }

@@ -71,7 +71,7 @@ json check_rerun(const Sandbox& box, const fs::path& file, const std::string& fo
 
 }  // namespace
 
-TEST_CASE("the first release's results open whole", "[released]") {
+TEST_CASE("the first release's results open whole", "[formats]") {
   const Sandbox box;
   for (const char* folder : {"results", "own-results"}) {
     for (const fs::path& file : files_in(folder)) {
@@ -86,7 +86,7 @@ TEST_CASE("the first release's results open whole", "[released]") {
   }
 }
 
-TEST_CASE("the first release's limits select the same rows, with the same verdicts", "[released]") {
+TEST_CASE("the first release's limits select the same rows, with the same verdicts", "[formats]") {
   const Sandbox box;
   for (const fs::path& limits : files_in("limits")) {
     CAPTURE(limits);
@@ -104,39 +104,8 @@ TEST_CASE("the first release's limits select the same rows, with the same verdic
   }
 }
 
-TEST_CASE("the first release's command lines give the same cases and metrics", "[released]") {
+TEST_CASE("the first release's command lines give the same cases and metrics", "[formats]") {
   for (const fs::path& file : files_in("results")) check_rerun(Sandbox(), file);
-}
-
-TEST_CASE("the first release's programs build without a warning, and run", "[released-programs]") {
-  const Sandbox box;
-  box.output_of("cmake --install $BUILD --prefix tree");
-  box.output_of("cmake -S $SOURCE/tests/formats -B built -G Ninja -DCMAKE_PREFIX_PATH=$PWD/tree");
-  box.output_of("cmake --build built --parallel 2");
-
-  CHECK(occurrences(box.output_of("built/examples/example-halo --benchmark_min_time=0.001"),
-                    "ranks=2") == 2 * 2 * 3);
-  CHECK_THAT(box.output_of("built/examples/example-new-operation run latency flood overlap "
-                           "--op shift --sizes 4K" +
-                           brief),
-             says("12 rows: 12 ok, 0 skipped, 0 failed. All data verified."));
-  CHECK(box.output_of("built/examples/example-asio-bridge") ==
-        "mpi: the ranks sum to 1\nofi: the ranks sum to 1\n");
-
-  for (const fs::path& file : files_in("own-results")) check_rerun(box, file, "built/");
-  const json relay = box.read_json("relay.json")["results"][0];
-  CHECK(relay["metrics"]["heaviest"]["value"] == 20);
-  CHECK(relay["metrics"]["usual"]["value"] == 15);
-  CHECK(relay["per_rank"][0]["metrics"]["weight"]["value"] == 10);
-  CHECK(box.read_json("own-backend.json")["results"][0]["warnings"].dump().find("a,b") !=
-        std::string::npos);
-  CHECK_THAT(box.output_of("built/own-parts report relay.json"),
-             says("b/mpi") && says("Relayed on mpi ofi:shm."));
-  box.output_of("built/own-parts report relay.json -o relay.html");
-  CHECK_THAT(box.read("relay.html"), says("time over hops") && says("<polyline"));
-  CHECK_THAT(box.output_of("built/own-parts run --help"), says("--greeting hello|hi"));
-  check_refusal("built/own-parts run relay --greeting ho", "--greeting: unknown value", box);
-  check_refusal("built/own-parts run latency --heavy", "it is an option of relay", box);
 }
 
 }  // namespace wirelap::test

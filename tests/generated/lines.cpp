@@ -6,8 +6,8 @@
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/text/units.hpp>
 
-#include "plan/selection.hpp"
 #include "base/words.hpp"
+#include "plan/selection.hpp"
 
 namespace wirelap::test {
 namespace {
@@ -65,7 +65,7 @@ class Line {
                                              "ofi:shm,ofi:tcp", "ofi:tcp", "ofi:net", "ofi:udp"});
     if (one_in(30)) options_["backend"] = "ofi:sockets";
 
-    std::vector<AnyAxis> all = axes_of(registry, *test_);
+    std::vector<AnyAxis> all = axes_of(*test_);
     all.insert(all.end(), {axes::mode, axes::wait});
     for (const AnyAxis& axis : all) {
       if (axis.kind != AxisKind::label) draw(axis);

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "reports/verdicts.hpp"
+#include "support/measure.hpp"
 #include "verdicts/acceptance.hpp"
 #include "verdicts/compare.hpp"
-#include "support/measure.hpp"
 
 namespace wirelap::test {
 

@@ -7,6 +7,7 @@
 #include <wirelap/session.hpp>
 #include <wirelap/standard.hpp>
 
+#include "command/job_options.hpp"
 #include "job/host.hpp"
 #include "launch/launch.hpp"
 #include "launch/rank_process.hpp"
@@ -65,10 +66,9 @@ int main(int argc, char** argv) {
     const int ranks = environment_number("WIRELAP_TEST_RANKS").value_or(2);
     return static_cast<int>(cli::launch(test::registry(), ranks, {argv, argv + argc}));
   }
-  cli::RankProcess process(test::registry(),
-                           cli::JobSettings::from({.given = {{"timeout", "20s"}}}));
+  cli::RankProcess process(test::registry(), cli::job_settings({.given = {{"timeout", "20s"}}}));
   return static_cast<int>(process.work_and_leave([&] {
-    process.bind(cli::JobSettings::from({}).cpus);
+    process.bind(cli::job_settings({}).cpus);
     the_job = &process.job();
     const int failures = test::run_catch(argc, argv);
     the_job = nullptr;

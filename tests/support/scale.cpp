@@ -6,6 +6,7 @@
 #include <ctime>
 #include <wirelap/session.hpp>
 
+#include "files/write.hpp"
 #include "plan/selection.hpp"
 #include "reports/formats.hpp"
 

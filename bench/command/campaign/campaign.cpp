@@ -4,20 +4,21 @@
 
 #include <algorithm>
 
+#include "base/command_line.hpp"
+#include "base/words.hpp"
 #include "command/campaign/rounds.hpp"
 #include "command/commands.hpp"
 #include "command/run_options.hpp"
-#include "verdicts/acceptance.hpp"
-#include "verdicts/compare.hpp"
-#include "verdicts/launches.hpp"
-#include "launch/launch.hpp"
-#include "reports/formats.hpp"
-#include "measure/context.hpp"
 #include "files/output_file.hpp"
 #include "files/read.hpp"
 #include "files/repeat.hpp"
-#include "base/command_line.hpp"
-#include "base/words.hpp"
+#include "launch/launch.hpp"
+#include "measure/context.hpp"
+#include "reports/formats.hpp"
+#include "reports/verdicts.hpp"
+#include "verdicts/acceptance.hpp"
+#include "verdicts/compare.hpp"
+#include "verdicts/launches.hpp"
 
 namespace wirelap::cli {
 namespace {

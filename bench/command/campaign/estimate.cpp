@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <wirelap/text/units.hpp>
 
-#include "command/forecast.hpp"
-#include "command/run_request.hpp"
-#include "verdicts/coverage.hpp"
-#include "plan/planner.hpp"
-#include "reports/text_grid.hpp"
 #include "base/command_line.hpp"
 #include "base/number.hpp"
 #include "base/words.hpp"
+#include "command/forecast.hpp"
+#include "command/run_request.hpp"
+#include "plan/planner.hpp"
+#include "reports/text_grid.hpp"
+#include "verdicts/coverage.hpp"
 
 namespace wirelap::cli {
 namespace {

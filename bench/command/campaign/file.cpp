@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <wirelap/text/units.hpp>
 
-#include "command/campaign/substitution.hpp"
 #include "base/words.hpp"
+#include "command/campaign/substitution.hpp"
 
 namespace wirelap::cli {
 namespace {

@@ -9,9 +9,10 @@
 #include <random>
 #include <thread>
 
-#include "reports/formats.hpp"
 #include "files/output_file.hpp"
 #include "files/read.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 #include "results/run_keys.hpp"
 
 namespace wirelap::cli {

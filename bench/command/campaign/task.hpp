@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 
 namespace wirelap::cli {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <wirelap/suites/tests/flood/axes.hpp>
 
-#include "command/front_end.hpp"
-#include "files/read.hpp"
 #include "base/number.hpp"
 #include "base/words.hpp"
+#include "command/front_end.hpp"
+#include "files/read.hpp"
 
 namespace wirelap::cli::imb_front_end {
 namespace {

@@ -5,7 +5,7 @@
 #include <wirelap/results/results.hpp>
 #include <wirelap/suites/axes.hpp>
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 #include "files/logs/imb_benchmark.hpp"
 
 namespace wirelap::cli::imb_front_end {

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/words.hpp"
 #include "command/front_end.hpp"
 #include "command/imb/flags.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli::imb_front_end {
 namespace {

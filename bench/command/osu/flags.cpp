@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <wirelap/suites/tests/overlap/axes.hpp>
 
-#include "command/front_end.hpp"
-#include "launch/rank_process.hpp"
 #include "base/words.hpp"
+#include "command/front_end.hpp"
+#include "command/job_options.hpp"
+#include "launch/rank_process.hpp"
 
 namespace wirelap::cli::osu_front_end {
 namespace {

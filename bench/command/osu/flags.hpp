@@ -4,7 +4,7 @@
 
 #include <wirelap/results/results.hpp>
 
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 #include "files/logs/osu_program.hpp"
 
 namespace wirelap::cli::osu_front_end {

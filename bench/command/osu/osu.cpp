@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/words.hpp"
 #include "command/commands.hpp"
 #include "command/front_end.hpp"
-#include "launch/launch.hpp"
 #include "command/osu/flags.hpp"
+#include "launch/launch.hpp"
 #include "results/run_keys.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace osu_front_end {

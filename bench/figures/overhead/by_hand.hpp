@@ -68,9 +68,9 @@ class HandPattern : public detail::Pattern {
 template <Transport T, class Loops, class... Ops>
 void add_loops(Registry& registry, const char* test, const detail::PatternInfo& pattern) {
   const auto make = [](detail::PatternParts& parts) { return std::make_unique<Loops>(parts); };
-  (registry.add_case_kernel(T::family, test, std::string(Ops::info.name), by_hand,
-                            detail::pattern_kernel_factory({&pattern, &detail::record_of<Ops>,
-                                                            detail::Implementation::native, make})),
+  (registry.add_kernel(T::family, test, std::string(Ops::info.name), by_hand,
+                       detail::pattern_kernel_factory({&pattern, &detail::record_of<Ops>,
+                                                       detail::Implementation::native, make})),
    ...);
 }
 

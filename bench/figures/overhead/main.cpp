@@ -6,6 +6,7 @@
 #include <wirelap/standard.hpp>
 
 #include "by_hand.hpp"
+#include "command/job_options.hpp"
 #include "launch/launch.hpp"
 #include "launch/rank_process.hpp"
 
@@ -99,9 +100,9 @@ int main(int argc, char** argv) {
   overhead::add_mpi_loops(registry);
   overhead::add_ofi_loops(registry);
   overhead::add_workload_loops(registry);
-  cli::RankProcess process(registry, cli::JobSettings::from({}));
+  cli::RankProcess process(registry, cli::job_settings({}));
   return static_cast<int>(process.work_and_leave([&] {
-    process.bind(cli::JobSettings::from({}).cpus);
+    process.bind(cli::job_settings({}).cpus);
     Session session(registry, process.job());
     for (const auto& target : overhead::targets()) {
       if (argc < 2 || target.spec.tests.front() == argv[1]) overhead::measure(session, target);

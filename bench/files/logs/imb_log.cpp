@@ -7,9 +7,9 @@
 #include <numeric>
 #include <wirelap/suites/tests/flood/axes.hpp>
 
+#include "base/words.hpp"
 #include "files/logs/imb_benchmark.hpp"
 #include "files/logs/reader.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli::logs {
 namespace {

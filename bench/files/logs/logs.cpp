@@ -9,9 +9,9 @@
 #include <wirelap/suites/tests/flood/axes.hpp>
 #include <wirelap/suites/tests/latency/axes.hpp>
 
+#include "base/words.hpp"
 #include "files/logs/reader.hpp"
 #include "results/imported.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace logs {

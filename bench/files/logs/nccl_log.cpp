@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <wirelap/suites/axes.hpp>
 
-#include "files/logs/reader.hpp"
 #include "base/words.hpp"
+#include "files/logs/reader.hpp"
 
 namespace wirelap::cli::logs {
 namespace {

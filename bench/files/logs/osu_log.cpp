@@ -6,10 +6,10 @@
 #include <boost/algorithm/string.hpp>
 #include <set>
 
-#include "files/logs/reader.hpp"
-#include "files/logs/osu_program.hpp"
-#include "results/imported.hpp"
 #include "base/words.hpp"
+#include "files/logs/osu_program.hpp"
+#include "files/logs/reader.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap::cli::logs {
 namespace {

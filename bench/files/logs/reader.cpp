@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "results/imported.hpp"
 #include "base/words.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap::cli::logs {
 

@@ -6,8 +6,8 @@
 #include <wirelap/mpi/quirks.hpp>
 #include <wirelap/mpi/yielding.hpp>
 
-#include "support/ranks.hpp"
 #include "base/words.hpp"
+#include "support/ranks.hpp"
 
 namespace wirelap::test {
 

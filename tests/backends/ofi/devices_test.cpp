@@ -2,13 +2,13 @@
 
 #include <wirelap/ofi/transport.hpp>
 
+#include "base/words.hpp"
 #include "device/imitation.hpp"
 #include "device_memory.hpp"
 #include "job/distances.hpp"
 #include "strict_fabric.hpp"
 #include "support/ranks.hpp"
 #include "survey.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

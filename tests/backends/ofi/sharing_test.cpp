@@ -1,7 +1,7 @@
 #include "sharing.hpp"
 
-#include "support/ranks.hpp"
 #include "base/words.hpp"
+#include "support/ranks.hpp"
 
 namespace wirelap::test {
 namespace {

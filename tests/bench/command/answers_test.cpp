@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/process.hpp"
 #include "base/words.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -1,9 +1,9 @@
 // Google Benchmark's JSON, as its versions 1.7 to 1.9 write it.
 
+#include "base/words.hpp"
 #include "files/read.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -1,5 +1,6 @@
-#include "reports/formats.hpp"
 #include "files/read.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
 

@@ -1,8 +1,8 @@
 #include <iostream>
 #include <regex>
 
-#include "support/process.hpp"
 #include "base/words.hpp"
+#include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -1,13 +1,13 @@
-#include "reports/formats.hpp"
 #include "files/folders.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
 
 namespace wirelap::test {
 
 TEST_CASE("labels and host names stay text") {
-  Results results =
-      read_jobs(WIRELAP_SOURCE "/tests/formats/results-v1.json", {}).at(0).runs.at(0);
+  Results results = read_jobs(WIRELAP_SOURCE "/tests/formats/results-v1.json", {}).at(0).runs.at(0);
   results.context.run["label"] = "=1+1,\"<script>";
   results.context.ranks[0].host = "<img src=x>";
   const std::string page = write_html(results, {});

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/words.hpp"
 #include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

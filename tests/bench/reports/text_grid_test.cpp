@@ -1,7 +1,7 @@
 #include "reports/text_grid.hpp"
 
-#include "support/catch.hpp"
 #include "base/words.hpp"
+#include "support/catch.hpp"
 
 namespace wirelap::test {
 

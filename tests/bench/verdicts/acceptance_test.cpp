@@ -1,10 +1,11 @@
 #include "verdicts/acceptance.hpp"
 
-#include "verdicts/launches.hpp"
-#include "reports/scorecard.hpp"
 #include "files/json.hpp"
+#include "reports/scorecard.hpp"
+#include "reports/verdicts.hpp"
 #include "support/catch.hpp"
 #include "support/launches.hpp"
+#include "verdicts/launches.hpp"
 
 namespace wirelap::test {
 namespace {

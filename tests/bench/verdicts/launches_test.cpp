@@ -3,6 +3,7 @@
 #include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/launches.hpp"
+#include "verdicts/warnings.hpp"
 
 namespace wirelap::test {
 

@@ -2,8 +2,8 @@
 #include <wirelap/error.hpp>
 #include <wirelap/text/units.hpp>
 
-#include "support/catch.hpp"
 #include "base/words.hpp"
+#include "support/catch.hpp"
 
 namespace wirelap::test {
 

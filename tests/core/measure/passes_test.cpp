@@ -7,6 +7,7 @@
 #include <sstream>
 #include <wirelap/session.hpp>
 
+#include "files/write.hpp"
 #include "plan/selection.hpp"
 #include "reports/formats.hpp"
 #include "support/catch.hpp"

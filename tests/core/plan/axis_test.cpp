@@ -1,10 +1,10 @@
 #include <wirelap/session.hpp>
 #include <wirelap/suites/tests/flood/axes.hpp>
 
+#include "base/words.hpp"
 #include "plan/selection.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -1,11 +1,12 @@
 #include <cmath>
 #include <random>
 
-#include "verdicts/launches.hpp"
-#include "reports/formats.hpp"
 #include "files/read.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "verdicts/launches.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <random>
 
+#include "base/words.hpp"
 #include "reports/formats.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -3,10 +3,10 @@
 #include <set>
 #include <wirelap/suites/parts/slots.hpp>
 
-#include "verdicts/launches.hpp"
+#include "base/words.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
+#include "verdicts/launches.hpp"
 
 namespace wirelap::test {
 

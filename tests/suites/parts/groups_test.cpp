@@ -1,9 +1,9 @@
 #include <cstring>
 #include <set>
 
+#include "base/words.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 

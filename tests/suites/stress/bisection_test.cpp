@@ -2,9 +2,9 @@
 #include <numeric>
 #include <set>
 
+#include "base/words.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

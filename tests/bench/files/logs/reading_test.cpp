@@ -4,13 +4,14 @@
 #include <set>
 #include <wirelap/suites/standard.hpp>
 
+#include "base/words.hpp"
 #include "files/logs/logs.hpp"
-#include "reports/formats.hpp"
 #include "files/read.hpp"
+#include "files/write.hpp"
+#include "reports/formats.hpp"
 #include "samples.hpp"
 #include "support/catch.hpp"
 #include "support/measure.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include <wirelap/job/clock.hpp>
+#include <wirelap/duration.hpp>
 
 namespace wirelap {
 

@@ -11,21 +11,11 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/control.hpp>
+#include <wirelap/job/pulse.hpp>
 #include <wirelap/results/device.hpp>
 #include <wirelap/results/nic.hpp>
-#include <wirelap/job/pulse.hpp>
 
 namespace wirelap {
-
-/// Where one rank runs.
-struct Place {
-  std::string host;
-  std::string machine;       ///< The kernel's identity: containers on it share cores and memory.
-  std::vector<int> cpus;     ///< The logical processors that it may run on.
-  std::vector<int> cores;    ///< The cores that those belong to.
-  std::uint64_t memory = 0;  ///< Bytes available on the machine when the job began.
-  std::uint64_t last_cache = 0;  ///< Bytes in the outermost cache of its first processor, if known.
-};
 
 /// What every rank knows of where the others run.
 struct Placement {
@@ -138,12 +128,6 @@ class Job {
   /// Hold it from before such a file is made until it is set. A process that is ending takes it for
   /// good, so that no file appears after the others were removed.
   [[nodiscard]] std::recursive_timed_mutex& temporary_files_mutex() { return making_file_; }
-
-  // The first release's names for those two.
-  void set_litter(const void* owner, std::optional<std::string> path) {
-    set_temporary_file(owner, std::move(path));
-  }
-  void remove_litter() const { remove_temporary_files(); }
 
  private:
   void take_progress_notes();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <compare>
 #include <string_view>
 #include <wirelap/results/fields.hpp>
@@ -26,5 +27,14 @@ struct MemoryKinds {
   MemoryKind origin = MemoryKind::host;
   MemoryKind target = origin;
 };
+
+namespace detail {
+
+/// False until this process first allocates on a device.
+inline std::atomic<bool> uses_devices = false;
+
+MemoryKind kind_at(const void* address);
+
+}  // namespace detail
 
 }  // namespace wirelap

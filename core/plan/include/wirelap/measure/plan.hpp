@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include <wirelap/job/clock.hpp>
+#include <wirelap/duration.hpp>
 #include <wirelap/results/row.hpp>
 #include <wirelap/transport/concepts.hpp>
 

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 #include <wirelap/measure/plan.hpp>
+#include <wirelap/text/choices.hpp>
 #include <wirelap/text/units.hpp>
 
 namespace wirelap {
@@ -28,10 +29,6 @@ enum class AxisKind : unsigned char {
 namespace detail {
 
 bool parse_flag(std::string_view text);
-/// The place of `word` in `choices`, which are as in "remote|local". Throws `UsageError`.
-std::size_t place_among(std::string_view choices, std::string_view word);
-std::string_view choice_at(std::string_view choices, std::size_t place);
-
 }  // namespace detail
 
 /// A parser for an axis of whole numbers.

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 #include <wirelap/plan/backend.hpp>
-#include <wirelap/measure/options.hpp>
 #include <wirelap/plan/settings.hpp>
 
 namespace wirelap {
@@ -37,12 +36,6 @@ struct Traffic {
 
 struct BackendFamily {
   std::string name;
-  // The first release's forms of `axes` and `find`.
-  std::vector<Option> options{};
-  std::function<std::vector<BackendChoice>(const std::string& variant, const Options&,
-                                           const Placement&)>
-      choices{};
-
   std::function<std::string()> version{};
   /// Lines for `wirelap info`.
   std::function<std::vector<std::string>()> survey{};

@@ -8,9 +8,8 @@
 #include <string>
 #include <tuple>
 #include <vector>
-#include <wirelap/plan/backend_family.hpp>
 #include <wirelap/measure/case_kernel.hpp>
-#include <wirelap/measure/kernel.hpp>
+#include <wirelap/plan/backend_family.hpp>
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/plan/test.hpp>
 
@@ -30,12 +29,12 @@ class Registry {
   template <Transport T, std::derived_from<CaseKernel> K, class... Arguments>
   void add_kernel(const std::string& test, const std::string& op, const std::string& variant = "",
                   Arguments... arguments) {
-    add_case_kernel(T::family, test, op, variant, [=](Backend& backend, const Case& planned) {
+    add_kernel(T::family, test, op, variant, [=](Backend& backend, const Case& planned) {
       return std::make_unique<K>(static_cast<BackendOf<T>&>(backend), planned, arguments...);
     });
   }
-  void add_case_kernel(std::string_view family, const std::string& test, const std::string& op,
-                       const std::string& variant, const CaseKernelFactory& factory);
+  void add_kernel(std::string_view family, const std::string& test, const std::string& op,
+                  const std::string& variant, const CaseKernelFactory& factory);
 
   [[nodiscard]] const std::vector<Test>& tests() const { return tests_; }
   [[nodiscard]] const std::vector<BackendFamily>& families() const { return families_; }
@@ -44,38 +43,18 @@ class Registry {
   // Null where there is none.
   [[nodiscard]] const Test* find_test(std::string_view name) const;
   [[nodiscard]] Test* find_test(std::string_view name);
-  [[nodiscard]] const CaseKernelFactory* find_case_kernel(const Case& planned) const;
+  [[nodiscard]] const CaseKernelFactory* find_kernel(const Case& planned) const;
 
   /// The variants that have a kernel for the key's back end, test and operation.
   [[nodiscard]] std::vector<std::string> variants(const CaseKey& key) const;
 
-  // The first release's members, for kernels that derive from `Kernel`. See core/released.
-
-  template <Transport T, class K, class... Arguments>
-    requires(!std::derived_from<K, CaseKernel>)
-  void add_kernel(const std::string& test, const std::string& op, const std::string& variant = "",
-                  Arguments... arguments) {
-    add_kernel(T::family, test, op, variant, kernel_factory<T, K>(arguments...));
-  }
-  void add_kernel(std::string_view family, const std::string& test, const std::string& op,
-                  const std::string& variant, KernelFactory factory);
-  [[nodiscard]] const KernelFactory* find_kernel(const Case& planned) const;
-  [[nodiscard]] bool has_kernel(const std::string& family, const std::string& test,
-                                const std::string& op) const;
-
  private:
   /// Family, test, operation and variant.
   using KernelName = std::tuple<std::string, std::string, std::string, std::string>;
-  struct Factories {
-    CaseKernelFactory current;
-    KernelFactory released;
-  };
-  [[nodiscard]] const Factories* find_factories(const Case& planned) const;
-
   std::vector<Test> tests_;
   std::vector<BackendFamily> families_;
   std::optional<Launcher> launcher_;
-  std::map<KernelName, Factories> kernels_;
+  std::map<KernelName, CaseKernelFactory> kernels_;
 };
 
 }  // namespace wirelap

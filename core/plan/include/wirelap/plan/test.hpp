@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
-#include <wirelap/measure/options.hpp>
 #include <wirelap/measure/plan.hpp>
 #include <wirelap/plan/settings.hpp>
 #include <wirelap/results/view.hpp>
@@ -34,7 +33,6 @@ struct OperationEntry {
 /// What a test makes its plan from.
 struct PlanRequest {
   const Registry& registry;
-  const Options& options;  ///< `settings` as text, for a test that declares `Test::options`.
   const Placement& placement;
   std::string test;
   std::vector<const OperationEntry*> operations;
@@ -42,7 +40,7 @@ struct PlanRequest {
   Sampling sampling;
   /// Where set, only the groups that the test's `follow_up` asked for in this text are wanted.
   std::optional<std::string> follow_up{};
-  Settings settings = detail::settings_from(registry, test, options);
+  Settings settings{};
 
   /// A case of `operation` for each combination of the test's `sweep` axes, with those values in
   /// its key. It has no size, back end or mode yet: `group` adds the last two.
@@ -60,7 +58,6 @@ struct Test {
   std::string summary;
   bool by_default = false;
   Duration time = std::chrono::milliseconds(30);  ///< The default of `--time`.
-  std::vector<Option> options{};                  ///< The first release's form of `axes`.
   std::vector<OperationEntry> operations{};
   /// Throws `UsageError` for a bad option.
   std::function<std::vector<Group>(const PlanRequest&)> plan{};
@@ -77,8 +74,6 @@ struct Test {
   std::map<std::string, std::string> units{};
   /// How often `follow_up` is asked, at most. Each time it sees the rows of the times before too.
   std::size_t most_follow_ups = 1;
-  /// A program's own test of the same name takes its place, since that may be the older one.
-  bool gives_way = false;
 };
 
 }  // namespace wirelap

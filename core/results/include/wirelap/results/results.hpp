@@ -4,7 +4,9 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <wirelap/job/job.hpp>
+#include <wirelap/results/device.hpp>
+#include <wirelap/results/nic.hpp>
+#include <wirelap/results/place.hpp>
 #include <wirelap/results/row.hpp>
 
 namespace wirelap {
@@ -19,6 +21,9 @@ struct Context {
   Fields environment;  ///< The variables that tune the back ends' libraries, and no others.
   NicsByBackend nics{};
   detail::DevicesByKind devices{};
+
+  /// How many hosts the ranks were on.
+  [[nodiscard]] std::size_t hosts() const;
 };
 
 struct Results {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <wirelap/results/series.hpp>
 #include <wirelap/results/row.hpp>
+#include <wirelap/results/series.hpp>
 
 namespace wirelap {
 

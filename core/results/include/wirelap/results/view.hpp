@@ -119,24 +119,6 @@ namespace detail {
 /// The first two columns of `side_by_side`.
 std::vector<Column> in_both_modes(const std::string& metric);
 
-/// The rows that one group of columns, or one colour of a chart, stands for.
-struct RowSeries {
-  std::string name;  ///< The back end, and then the values of the params that tell series apart.
-  std::vector<const Row*> rows;
-};
-
-/// The family of its back end, also where the series has a provider, params or a run in its name.
-inline std::string family_in(const RowSeries& series) {
-  return series.name.substr(0, series.name.find_first_of(": "));
-}
-
-/// In order of first appearance.
-std::vector<RowSeries> split_series(Rows rows, const std::vector<std::string>& series_params = {});
-
 }  // namespace detail
-
-// The first release's forms of `split_series`. See core/released.
-std::string series_of(const Row& row);
-std::vector<std::vector<const Row*>> by_series(Rows rows);
 
 }  // namespace wirelap

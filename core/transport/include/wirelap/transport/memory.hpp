@@ -33,10 +33,7 @@ struct Buffer {
 
 namespace detail {
 
-/// False until this process first allocates on a device.
-inline std::atomic<bool> uses_devices = false;
-
-MemoryKind kind_of(Buffer buffer);
+inline MemoryKind kind_of(Buffer buffer) { return kind_at(buffer.data); }
 void copy_by_driver(Buffer to, Buffer from);
 
 [[gnu::always_inline]] inline bool is_on_device(Buffer buffer) {

@@ -15,8 +15,8 @@ template <Implementation I, class Op, Transport T>
 void add_to_patterns(Registry& registry) {
   for_each_standard_test([&]<class Entry>(Entry) {
     if constexpr (Entry::is_pattern) {
-      registry.add_case_kernel(T::family, Entry::name, std::string(Op::info.name), variant_of(I),
-                               Entry::template kernels<I, Op, T>());
+      registry.add_kernel(T::family, Entry::name, std::string(Op::info.name), variant_of(I),
+                          Entry::template kernels<I, Op, T>());
     }
   });
 }

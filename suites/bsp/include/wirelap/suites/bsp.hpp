@@ -86,13 +86,6 @@ class Superstep {
 
   std::vector<Peer> peers_;
 
-  // The first release's names for some of those.
-  using Box = Stream;
-  [[nodiscard]] bool has_business() const { return has_requests(); }
-  [[nodiscard]] std::uint64_t shape() const { return collective_calls(); }
-  void check_shape(int rank, std::uint64_t theirs) const { check_collective_calls(rank, theirs); }
-  void conclude() { deliver(); }
-
  private:
   struct Entry;
   struct Message {

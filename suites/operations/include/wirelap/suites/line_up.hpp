@@ -10,12 +10,6 @@ inline constexpr int signal_tag = max_user_tag + 1;
 
 inline constexpr Buffer no_data{};
 
-/// The first release's form of `net.call(op)`.
-template <Messaging Net, class Op>
-void call_collective(Net& net, const Op& op, Buffer /*scratch*/ = {}) {
-  net.call(op);
-}
-
 /// A barrier over the transport under test, the same one in both modes.
 template <Messaging Net>
 void line_up(Net& net) {

@@ -1,4 +1,4 @@
-#include "launch/arguments.hpp"
+#include "command/arguments.hpp"
 
 #include <fmt/format.h>
 
@@ -8,10 +8,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/words.hpp"
 #include "launch/launch.hpp"
 #include "launch/signals.hpp"
 #include "reports/text_grid.hpp"
-#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -112,18 +112,6 @@ Arguments parse(const Syntax& syntax, const Words& words) {
     }
   }
   return arguments;
-}
-
-void print_error(const std::string& text) {
-  std::fputs(fmt::format("wirelap: {}\n", text).c_str(), stderr);
-}
-
-void print_warning(const std::string& text) { print_error("warning: " + text); }
-
-void print(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
-  }
 }
 
 }  // namespace wirelap::cli

@@ -6,9 +6,9 @@
 #include <vector>
 #include <wirelap/plan/registry.hpp>
 
-namespace wirelap::cli {
+#include "launch/console.hpp"
 
-using Words = std::vector<std::string>;
+namespace wirelap::cli {
 
 /// Options under one heading of the help.
 struct OptionGroup {
@@ -88,11 +88,5 @@ Arguments parse(const Syntax& syntax, const Words& words);
 /// The code that `work` gives, or that of its exception, which is reported. Meanwhile SIGINT and
 /// SIGTERM end the process, unless `work` sees to them itself.
 int exit_code_after(const std::function<ExitCode()>& work);
-
-/// One line on standard error.
-void print_error(const std::string& text);
-void print_warning(const std::string& text);
-/// Throws `Error` if standard output cannot take it.
-void print(const std::string& text);
 
 }  // namespace wirelap::cli

@@ -1,4 +1,4 @@
-#include "reports/escape.hpp"
+#include "base/escape.hpp"
 
 #include <fmt/format.h>
 

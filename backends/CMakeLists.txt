@@ -1,0 +1,44 @@
+# Each folder here is a back end, and adds itself to the build with these two functions.
+
+# Declares the option WIRELAP_NAME. Only this folder and bench may include the headers of its library,
+# whose paths start with HEADERS.
+function(wirelap_backend_option name title headers)
+  string(TOUPPER ${name} upper)
+  option(WIRELAP_${upper} "Build the ${title} back end; AUTO for only if ${title} is found" ON)
+  set_property(GLOBAL APPEND PROPERTY wirelap_library_headers backends/${name}=${headers})
+  set_property(GLOBAL PROPERTY wirelap_title_${name} ${title})
+endfunction()
+
+# Makes this folder the library wirelap::NAME. Its <wirelap/NAME/backend.hpp> declares NAME::add_backend,
+# its <wirelap/NAME/transport.hpp> has NAME::Transport, and its package.cmake.in finds its library for
+# an installed wirelap. FOUND_AT is for the message that says so.
+function(wirelap_backend name found_at)
+  wirelap_library(${name} .)
+  wirelap_use_private(wirelap_${name} core)
+  target_link_libraries(wirelap_${name} PUBLIC wirelap::core)
+  # The files are small, so a second unit would mostly compile the same headers again.
+  set_target_properties(wirelap_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  file(READ package.cmake.in package)
+  string(CONFIGURE "${package}" package @ONLY)
+  set_property(GLOBAL APPEND_STRING PROPERTY wirelap_backend_packages "${package}")
+  set_property(GLOBAL APPEND PROPERTY wirelap_backends ${name})
+  get_property(title GLOBAL PROPERTY wirelap_title_${name})
+  message(STATUS "wirelap: with ${title}: ${found_at}")
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/.*" "")
+wirelap_rooms(${folders})
+foreach(name ${folders})
+  add_subdirectory(${name})
+  if(NOT TARGET wirelap::${name})
+    get_property(title GLOBAL PROPERTY wirelap_title_${name})
+    message(STATUS "wirelap: WITHOUT ${title}")
+  endif()
+endforeach()
+
+get_property(backends GLOBAL PROPERTY wirelap_backends)
+if(WIRELAP_PROGRAMS AND NOT backends)
+  message(FATAL_ERROR "The wirelap command needs an MPI or libfabric, and has neither. "
+    "Load the site's module for one, or add its prefix to CMAKE_PREFIX_PATH.")
+endif()

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <wirelap/results/results.hpp>
+
+namespace wirelap {
+
+/// Each distinct warning of the rows once, except those that a table shows as marks.
+std::vector<std::string> row_warnings_of(const Results& results);
+/// Those, and the warning of each run on an unsteady machine.
+std::vector<std::string> warnings_of(const Results& results);
+
+}  // namespace wirelap
