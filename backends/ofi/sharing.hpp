@@ -1,6 +1,6 @@
 #pragma once
 
-// Which rank takes which NIC. docs/nics.md gives the rules.
+// Which rank takes which NIC. docs/reference/nics.md gives the rules.
 
 #include <span>
 #include <string>

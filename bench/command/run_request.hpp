@@ -6,8 +6,8 @@
 #include <wirelap/plan/run_spec.hpp>
 #include <wirelap/results/results.hpp>
 
-#include "launch/rank_process.hpp"
 #include "command/arguments.hpp"
+#include "launch/rank_process.hpp"
 
 namespace wirelap::cli {
 

@@ -1,5 +1,5 @@
 // A solver's step as a fixture: a halo exchange round a ring, which is overlapped with computation,
-// and then one allreduce. docs/embedding.md goes through it.
+// and then one allreduce. docs/guides/embed.md goes through it.
 
 #include <numeric>
 #include <wirelap/gbench.hpp>

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures the speed targets of docs/figures.md. Run nothing else meanwhile.
+# Measures the speed targets of docs/reference/figures.md. Run nothing else meanwhile.
 # Usage: targets.sh [PART...]; LAUNCHES sets how often each comparison is made.
 set -euo pipefail
 

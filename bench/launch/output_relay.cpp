@@ -8,9 +8,9 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <wirelap/error.hpp>
 
 #include "launch/console.hpp"
-#include <wirelap/error.hpp>
 
 namespace wirelap::cli {
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <wirelap/error.hpp>
 
 #include "base/number.hpp"
 #include "job/host.hpp"
-#include <wirelap/error.hpp>
 
 namespace wirelap::cli {
 namespace {

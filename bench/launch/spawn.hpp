@@ -3,8 +3,9 @@
 #include <sys/types.h>
 #include <unistd.h>
 
-#include "launch/console.hpp"
 #include <wirelap/error.hpp>
+
+#include "launch/console.hpp"
 
 namespace wirelap::cli {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "verdicts/acceptance.hpp"
 #include "reports/assessment.hpp"
+#include "verdicts/acceptance.hpp"
 
 namespace wirelap {
 

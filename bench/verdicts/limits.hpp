@@ -1,6 +1,6 @@
 #pragma once
 
-// The clauses of a contract, as a limits file states them. docs/contracts.md has the keys.
+// The clauses of a contract, as a limits file states them. docs/reference/clauses.md has the keys.
 
 #include <optional>
 #include <span>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The decisions of sampling, each in a file of its own. docs/method.md gives their reasons. Every
-// call is collective, and leaves all ranks with the same counts.
+// The decisions of sampling, each in a file of its own. docs/reference/method.md gives their
+// reasons. Every call is collective, and leaves all ranks with the same counts.
 
 #include <functional>
 #include <string>

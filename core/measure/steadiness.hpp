@@ -1,6 +1,7 @@
 #pragma once
 
-// What a row's samples tell of how steady the machine was. docs/method.md gives the rules.
+// What a row's samples tell of how steady the machine was. docs/reference/method.md gives the
+// rules.
 
 #include <vector>
 #include <wirelap/measure/plan.hpp>

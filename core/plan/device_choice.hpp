@@ -1,6 +1,6 @@
 #pragma once
 
-// Which rank takes which device. docs/devices.md gives the rules.
+// Which rank takes which device. docs/reference/gpu-memory.md gives the rules.
 
 #include <span>
 #include <wirelap/job/job.hpp>

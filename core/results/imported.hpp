@@ -1,6 +1,7 @@
 #pragma once
 
-// What marks results that were read from another program's log. docs/logs.md explains each key.
+// What marks results that were read from another program's log. docs/reference/logs.md explains
+// each key.
 
 #include <wirelap/results/results.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a row keeps of its ranks in a large job. docs/results.md tells users.
+// What a row keeps of its ranks in a large job. docs/reference/results.md tells users.
 
 #include <wirelap/results/row.hpp>
 

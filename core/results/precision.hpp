@@ -1,6 +1,6 @@
 #pragma once
 
-// How a row tells what its interval is worth. docs/results.md explains each key.
+// How a row tells what its interval is worth. docs/reference/results.md explains each key.
 
 #include <array>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Keys of `Context::run` that several parts read. docs/results.md explains each.
+// Keys of `Context::run` that several parts read. docs/reference/results.md explains each.
 
 #include <array>
 #include <string_view>

@@ -1,6 +1,7 @@
 #pragma once
 
-// bsp: supersteps that each carry out one h-relation. docs/bsp.md has the definition.
+// bsp: supersteps that each carry out one h-relation. docs/reference/tests/bsp.md has the
+// definition.
 
 #include <wirelap/suites/parts/stopwatch.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>

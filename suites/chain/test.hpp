@@ -1,7 +1,7 @@
 #pragma once
 
 // chain: the ranks stand in a circle, and all exchange with their neighbours, step after step.
-// docs/method.md has the definition.
+// docs/reference/tests/chain.md has the definition.
 
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 // congestion: small operations among the even ranks, while the odd ranks flood each other.
-// docs/evaluating.md has the definition.
+// docs/reference/tests/congestion.md has the definition.
 
 #include <wirelap/suites/parts/ping_pong.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-// datatype: a ping-pong of strided doubles, by each of the ways to move them. docs/datatype.md has
-// the definition.
+// datatype: a ping-pong of strided doubles, by each of the ways to move them.
+// docs/reference/tests/datatype.md has the definition.
 
 #include <wirelap/suites/parts/ping_pong.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-// flood: operations back to back, a window at a time, until the data has arrived. docs/method.md
-// has the definition.
+// flood: operations back to back, a window at a time, until the data has arrived.
+// docs/reference/tests/flood.md has the definition.
 
 #include <algorithm>
 #include <wirelap/coro/window.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// latency: one operation at a time. docs/method.md has the definition.
+// latency: one operation at a time. docs/reference/tests/latency.md has the definition.
 
 #include <wirelap/suites/parts/bound_operation.hpp>
 #include <wirelap/suites/parts/one_sided.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 // links: every pair of hosts, in rounds of disjoint pairs. A round is a case of latency or flood,
-// whose row is then split into one for each pair. docs/evaluating.md has the definition.
+// whose row is then split into one for each pair. docs/reference/tests/links.md has the definition.
 
 #include <wirelap/suites/operations/pairs.hpp>
 #include <wirelap/suites/tests/flood/test.hpp>

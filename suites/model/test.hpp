@@ -1,7 +1,7 @@
 #pragma once
 
 // model: where a link changes its protocol, and LogGP for each range of sizes between. The search
-// is in search.cpp, the fit in fit.cpp, and docs/model.md has the definitions.
+// is in search.cpp, the fit in fit.cpp, and docs/reference/tests/model.md has the definitions.
 
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-// overlap: communication alone, computation alone, and the two together. docs/overlap.md has the
-// definition.
+// overlap: communication alone, computation alone, and the two together.
+// docs/reference/tests/overlap.md has the definition.
 
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/parts/bound_operation.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// stress: all ranks exchange at once. docs/stress.md has the definition.
+// stress: all ranks exchange at once. docs/reference/tests/stress.md has the definition.
 
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>

@@ -138,7 +138,7 @@ class Line {
     return join(pairs, ",");
   }
 
-  /// Those that docs/usage.md says are refused.
+  /// Those that docs/reference/options.md says are refused.
   void drop_contradictions() {
     if (option("completion") == "local") options_.erase("rma-sync");
     if (option("root") == "rotate" || option("algorithm") == "portable")

@@ -38,7 +38,7 @@ Syntax campaign_syntax() {
       "Launches the jobs of a file in rounds, holds them against its limits, and compares its "
       "variants. The same command resumes it. The exit code is 1 if a job failed or a limit was "
       "missed.",
-      {"FILE", "FILE --output-dir DIR", "The campaign, in TOML; see docs/campaigns.md"},
+      {"FILE", "FILE --output-dir DIR", "The campaign, in TOML; see docs/reference/campaigns.md"},
       {{"Options",
         {folder_option, set_option, plan_option, slower_option, options::threshold,
          options::quiet}}},

@@ -1,6 +1,6 @@
 #pragma once
 
-// A campaign, as its file states it. docs/campaigns.md has the keys.
+// A campaign, as its file states it. docs/reference/campaigns.md has the keys.
 
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The text that OSU's programs, IMB-MPI1 and nccl-tests print, read as results. docs/logs.md tells
-// what each line becomes.
+// The text that OSU's programs, IMB-MPI1 and nccl-tests print, read as results.
+// docs/reference/logs.md tells what each line becomes.
 
 #include <optional>
 #include <wirelap/plan/registry.hpp>

@@ -38,15 +38,15 @@ TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") 
   if (!has_slurm()) return;
   const Sandbox box;
   // The campaigns that they name, with fewer launches.
-  for (const auto& [page, file] :
-       {std::pair{"README.md", "contract.toml"}, {"docs/campaigns.md", "eager.toml"}}) {
+  for (const auto& [page, file] : {std::pair{"docs/guides/contract.md", "contract.toml"},
+                                   {"docs/guides/campaign.md", "eager.toml"}}) {
     box.write(file, std::regex_replace(
                         blocks_in(box.read(WIRELAP_SOURCE "/" + std::string(page)), "toml").at(0),
                         std::regex("launches = \\d+"), "launches = 1"));
   }
   std::vector<std::string> commands;
   for (const std::string& block :
-       blocks_in(box.output_of("cat $SOURCE/README.md $SOURCE/docs/*.md"), "sh")) {
+       blocks_in(box.output_of("cat $SOURCE/README.md $SOURCE/docs/*/*.md"), "sh")) {
     if (occurrences(block, "#SBATCH") > 0) {
       commands.push_back("sbatch " + std::to_string(commands.size()) + ".sh");
       box.write(commands.back().substr(7), block);
@@ -68,7 +68,7 @@ TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") 
   for (std::size_t index = 0; index < commands.size(); ++index) {
     const std::string output = box.read(std::to_string(index) + ".txt");
     CAPTURE(commands[index], output);
-    // The README's contract asks for more than TCP gives.
+    // The guide's contract asks for more than TCP gives.
     CHECK(occurrences(output, occurrences(commands[index], "contract") > 0 ? "clauses missed"
                                                                            : "exit 0\n") == 1);
     CHECK(occurrences(output, " hosts") + occurrences(output, "report.html") > 0);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Multi-rank communication benchmarks in Google Benchmark. docs/embedding.md has examples.
+// Multi-rank communication benchmarks in Google Benchmark. docs/guides/embed.md has examples.
 
 #include <benchmark/benchmark.h>
 

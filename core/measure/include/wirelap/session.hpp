@@ -1,7 +1,7 @@
 #pragma once
 
 // A session turns a `RunSpec` into a `Plan`, and a plan into `Results`. The command, the fixtures
-// and the tests all measure through one. docs/library.md has an example.
+// and the tests all measure through one. docs/reference/library.md has an example.
 
 #include <exception>
 #include <memory>

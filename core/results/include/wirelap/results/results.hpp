@@ -13,7 +13,8 @@ namespace wirelap {
 
 /// What a vendor needs to reproduce a run.
 struct Context {
-  Fields run;  ///< The command, the build, the hosts and their state; see docs/results.md.
+  Fields
+      run;  ///< The command, the build, the hosts and their state; see docs/reference/results.md.
   Fields libraries;
   std::map<std::string, Fields> backends;
   std::vector<Place> ranks;

@@ -187,7 +187,7 @@ concept Completes = requires(T& t, Record& record) {
   t.finish(record);
 };
 
-/// What a back end supplies; docs/extending.md describes each member.
+/// What a back end supplies; docs/developing/extending.md describes each member.
 template <class T>
 concept Transport = Posts<T, op::Send> && Posts<T, op::Receive> && Posts<T, op::Exchange> &&
                     Completes<T, typename T::Request> && Completes<T, typename T::Batch> &&

@@ -1,7 +1,7 @@
 #pragma once
 
 // An operation is a struct of static members: `info`, `layout`, `issue` and `expect`. Every pattern
-// runs it, in both modes and on every back end. docs/extending.md has an example.
+// runs it, in both modes and on every back end. docs/developing/extending.md has an example.
 
 #include <cstddef>
 #include <string_view>
