@@ -11,7 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-ranks() { timeout 300 "$here/../tests/support/mpirun.sh" mpiexec -n 2 --bind-to core "$PEER" "$@"; }
+ranks() { timeout 300 "$here/../../tests/support/mpirun.sh" mpiexec -n 2 --bind-to core "$PEER" "$@"; }
 
 value_of() { printf '%s\n' "${words[@]}" | sed -n "/^--$1\$/ { n; p; }"; }
 

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-mpirun=("$here/../tests/support/mpirun.sh" mpiexec -n 2 --bind-to core)
+mpirun=("$here/../../tests/support/mpirun.sh" mpiexec -n 2 --bind-to core)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
