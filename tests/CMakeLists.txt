@@ -14,16 +14,24 @@ endfunction()
 function(wirelap_test_program name)
   add_executable(${name} ${ARGN})
   wirelap_test_settings(${name})
-  target_link_libraries(${name} PRIVATE test_support)
 endfunction()
 
 # A CTest test that runs the cases of PROGRAM that FILTER selects. Unless it says that it needs only
-# one processor, it runs alone.
+# one processor, it runs alone. With NEEDS, a list for support/needs.sh, it shows as skipped on a
+# machine that lacks one of them. A case never skips itself. Other arguments are the test's properties.
 function(wirelap_test name program filter)
+  cmake_parse_arguments(PARSE_ARGV 3 test "" NEEDS "")
+  set(guard)
+  if(test_NEEDS)
+    set(guard ${CMAKE_CURRENT_SOURCE_DIR}/support/needs.sh $<TARGET_FILE:wirelap> ${test_NEEDS})
+    list(APPEND test_UNPARSED_ARGUMENTS SKIP_RETURN_CODE 77)
+  endif()
   # Newer Catch2 shuffles the cases, each rank in its own way. Slow cases are named, so that a timeout
   # shows how far it came.
-  add_test(NAME ${name} COMMAND ${program} ${filter} --order decl --min-duration 10)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 PROCESSORS 2 SKIP_REGULAR_EXPRESSION "SKIPPED: " ${ARGN})
+  add_test(NAME ${name} COMMAND ${guard} $<TARGET_FILE:${program}> ${filter} --order decl --min-duration 10)
+  # Catch2 2 passes when a filter selects nothing.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 PROCESSORS 2
+    FAIL_REGULAR_EXPRESSION "No test cases matched" ${test_UNPARSED_ARGUMENTS})
 endfunction()
 
 # The same as a real job, once for each rank count.
@@ -33,20 +41,23 @@ function(wirelap_rank_test name program filter)
   endforeach()
 endfunction()
 
-add_library(test_support STATIC support/catch.cpp support/measure.cpp)
+add_library(catch_support STATIC support/catch.cpp)
+wirelap_test_settings(catch_support)
+target_link_libraries(catch_support PUBLIC Catch2::Catch2)
+
+add_library(test_support STATIC support/measure.cpp)
 wirelap_test_settings(test_support)
-set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(test_support PUBLIC Catch2::Catch2 wirelap::reports)
+target_link_libraries(test_support PUBLIC catch_support wirelap::reports)
 
 # The folders here mirror the project's. These need no other process, and their ranks are simulated.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp bench/files/*_test.cpp
   bench/verdicts/*_test.cpp bench/reports/*_test.cpp)
-list(FILTER sources EXCLUDE REGEX "unoptimised|/files/logs/")
+list(FILTER sources EXCLUDE REGEX "unoptimised|/logs/commands_test")
 add_library(simulator OBJECT support/fibers.cpp support/fabric.cpp support/sim.cpp support/scale.cpp)
 wirelap_test_settings(simulator)
 target_link_libraries(simulator PUBLIC test_support)
-wirelap_test_program(simulated-tests ${sources} support/main.cpp)
-target_link_libraries(simulated-tests PRIVATE simulator nlohmann_json::nlohmann_json)
+wirelap_test_program(simulated-tests ${sources} cmake/vocabulary_test.cpp support/main.cpp)
+target_link_libraries(simulated-tests PRIVATE simulator Boost::headers nlohmann_json::nlohmann_json)
 # `./dev bench scale` builds and runs this.
 wirelap_test_program(scale-figures EXCLUDE_FROM_ALL support/scale_figures.cpp)
 target_link_libraries(scale-figures PRIVATE simulator)
@@ -58,12 +69,16 @@ wirelap_test(simulated.large.every-count simulated-tests [every-count] PROCESSOR
 target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
 
 wirelap_test_program(unoptimised-tests support/main.cpp core/coro/unoptimised_test.cpp)
+target_link_libraries(unoptimised-tests PRIVATE test_support)
 target_compile_options(unoptimised-tests PRIVATE -O0)
 wirelap_test(unoptimised unoptimised-tests "")
 
-# `./dev test` builds only this: what the tests need that are not labelled `long`.
+# `./dev test` builds only the first, and `./dev test-long` only the second: the programs that the
+# tests without the label `long` start, and those that the tests with it start.
 add_custom_target(for-usual-tests)
+add_custom_target(for-long-tests)
 add_dependencies(for-usual-tests simulated-tests unoptimised-tests)
+add_dependencies(for-long-tests simulated-tests)
 if(TARGET wirelap)
   add_dependencies(for-usual-tests wirelap)
 endif()
@@ -87,8 +102,10 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   endforeach()
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.cpp)
-  wirelap_test_program(rank-tests support/ranks.cpp bench/embed/asio_test.cpp ${sources})
-  target_link_libraries(rank-tests PRIVATE wirelap::asio wirelap::command wirelap::standard imitation ${CMAKE_DL_LIBS})
+  wirelap_test_program(rank-tests support/ranks.cpp bench/embed/asio_test.cpp ${sources}
+    bench/launch/host_list_test.cpp)
+  target_link_libraries(rank-tests
+    PRIVATE test_support wirelap::asio wirelap::command wirelap::standard imitation ${CMAKE_DL_LIBS})
   target_compile_definitions(rank-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
   target_include_directories(rank-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/ofi ${PROJECT_SOURCE_DIR}/backends/mpi)
   wirelap_rank_test(backends rank-tests [any] 1 2 3 4)
@@ -99,7 +116,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
 
   add_library(process_support OBJECT support/main.cpp support/process.cpp)
   wirelap_test_settings(process_support)
-  target_link_libraries(process_support PUBLIC test_support nlohmann_json::nlohmann_json)
+  target_link_libraries(process_support PUBLIC catch_support nlohmann_json::nlohmann_json)
   target_compile_definitions(process_support PUBLIC
     WIRELAP_BIN="${PROJECT_BINARY_DIR}/bin" WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}"
     WIRELAP_BUILD="${PROJECT_BINARY_DIR}"
@@ -109,27 +126,55 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   wirelap_test_program(generated-lines EXCLUDE_FROM_ALL generated/lines.cpp generated/lines_test.cpp)
   target_link_libraries(generated-lines PRIVATE process_support wirelap::standard)
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS bench/files/logs/*_test.cpp bench/launch/*_test.cpp
+  # These tests only start programs, so they link none of wirelap's libraries.
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS bench/files/logs/commands_test.cpp bench/launch/*_test.cpp
     bench/command/*_test.cpp bench/embed/gbench_test.cpp bench/examples/*_test.cpp cmake/*_test.cpp
     formats/*_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(host_list|vocabulary)_test")
   wirelap_test_program(command-tests ${sources})
+  target_link_libraries(command-tests PRIVATE process_support Boost::headers)
+
   wirelap_test_program(awkward-benchmarks bench/embed/awkward_benchmarks.cpp)
   target_link_libraries(awkward-benchmarks PRIVATE wirelap::gbench)
   wirelap_test_program(awkward-sessions bench/examples/awkward_sessions.cpp)
   target_link_libraries(awkward-sessions PRIVATE wirelap::standard)
   set_target_properties(awkward-benchmarks awkward-sessions
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  target_link_libraries(command-tests PRIVATE process_support wirelap::command Boost::headers)
-  add_dependencies(command-tests staging_mpi)
+  add_library(late_signal MODULE bench/launch/late_signal.cpp)
+  wirelap_test_settings(late_signal)
+
   add_dependencies(for-usual-tests rank-tests command-tests)
-  foreach(topic run devices answers faults launchers rendezvous hosts embedding evaluate campaign slurm osu imb logs package rooms formats)
-    wirelap_test(command.${topic} command-tests [${topic}] ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+  add_dependencies(for-long-tests rank-tests command-tests wirelap wirelap-gbench awkward-benchmarks
+    awkward-sessions late_signal staging_mpi example-asio-bridge example-halo example-new-operation
+    example-own-session example-teams)
+
+  # The test command.TAG, of the cases that have that tag.
+  function(wirelap_command_test tag)
+    wirelap_test(command.${tag} command-tests [${tag}] ${ARGN})
+  endfunction()
+
+  foreach(tag run answers launchers rendezvous formats)
+    wirelap_command_test(${tag})
   endforeach()
-  # Their jobs are mostly start-up, or they have none.
-  set_tests_properties(command.osu command.imb command.logs command.rooms PROPERTIES PROCESSORS 1)
-  set_tests_properties(command.faults command.hosts command.slurm command.package command.embedding
-    command.campaign command.evaluate command.devices backends.8-ranks
-    PROPERTIES LABELS long)
+  # The jobs of these are mostly start-up, or they have none.
+  foreach(tag osu imb logs rooms needs)
+    wirelap_command_test(${tag} PROCESSORS 1)
+  endforeach()
+  foreach(tag open-mpi-4 layered-net stored-libraries)
+    wirelap_command_test(${tag} NEEDS ${tag})
+  endforeach()
+
+  foreach(tag devices faults embedding evaluate campaign package)
+    wirelap_command_test(${tag} LABELS long)
+  endforeach()
+  wirelap_command_test(devices-open-mpi LABELS long NEEDS open-mpi)
+  wirelap_command_test(hosts LABELS long NEEDS open-mpi-4,hosts)
+  wirelap_command_test(slurm LABELS long NEEDS open-mpi-4,slurm)
+  wirelap_command_test(deb LABELS long NEEDS system-mpi)
+  # Only these two start a compiler.
+  wirelap_command_test(consumer LABELS long ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+  wirelap_command_test(fetch LABELS long TIMEOUT 2400)
+  set_tests_properties(backends.8-ranks PROPERTIES LABELS long)
 endif()
 
 # `./dev lint` builds this: each installed header must include all that it needs.

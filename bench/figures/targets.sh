@@ -100,6 +100,23 @@ launch_nics() {
   figure "1 if links names that NIC, and nothing else" "$(grep -cm 1 'On ofi:tcp: slow NIC h2/eth1\.$' "$scratch/table" || true)" 1 ""
 }
 
+# On how many back ends links gives VERDICT among four hosts. Usage: verdicts_of SHAPING VERDICT
+verdicts_of() {
+  "$root/tests/support/hosts.sh" 4 "$1
+    across wirelap run links --op latency --summary >$scratch/latency
+    across wirelap run links --op bandwidth --sizes 256K --iterations 4 --samples 6 --summary >$scratch/bandwidth" 2>/dev/null
+  figure "back ends on which bandwidth finds: $2" "$(grep -cF ": $2" "$scratch/bandwidth" || true)" 2 ""
+  # Shaping delays no message of 8 bytes.
+  figure "and on which latency finds nothing, beside: $2" "$(grep -cF ': no link stands out' "$scratch/latency" || true)" 2 ""
+}
+
+launch_suspects() {
+  verdicts_of "" "no link stands out"
+  # shellcheck disable=SC2016
+  verdicts_of 'for host in h1 h2 h4; do shape $host 400mbit; done; shape h3 200mbit' "slow host h3"
+  verdicts_of "shape h2 100mbit h4" "slow link h2 to h4"
+}
+
 # Each row's rank_bandwidth in b.json, over what its patterns allow. Links carry $2 MB/s, and the trunk
 # between the two halves of the ranks $3. Usage: over_calculated NAME LINK TRUNK TOLERANCE
 over_calculated() {
@@ -178,7 +195,7 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics bisection scale report build
+(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics suspects bisection scale report build
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -197,15 +214,17 @@ for part in "$@"; do
     report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     scale) "$here/tabulate.sh" 1 "$root/build/tests/scale-figures" ;;
-    link | nics | bisection)
-      if "$root/tests/support/hosts.sh" 1 true 2>/dev/null; then
-        "$here/tabulate.sh" "${LAUNCHES:-1}" "$self" --launch "$part"
-      else
-        echo "skipped: test hosts need root"
-      fi
+    link | nics | suspects | bisection)
+      status=0
+      "$root/tests/support/hosts.sh" 1 true 2>&1 || status=$?
+      case $status in
+        0) "$here/tabulate.sh" "${LAUNCHES:-1}" "$self" --launch "$part" ;;
+        77) ;; # hosts.sh has said why this part is skipped.
+        *) exit $status ;;
+      esac
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, bisection, scale, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build" >&2
       exit 2
       ;;
   esac

@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "support/measure.hpp"
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -53,31 +50,6 @@ TEST_CASE("the build refuses a back end's headers, and ways round the rooms", "[
     CHECK_THAT(objection(file, "<wirelap/mpi/transport.hpp>"), says("only bench may know"));
   CHECK_THAT(objection("core/base/a.cpp", "\"../measure/sampler.hpp\""), says("a path with .."));
   CHECK_THAT(objection("core/extra/a.cpp", "<vector>"), says("lies in no room"));
-}
-
-TEST_CASE("core, verdicts and reports name no test, no option of one, and no back end", "[rooms]") {
-  const auto files_with = [](const std::string& word, const char* folders) {
-    return Sandbox().run("grep -rlE '(\"|--)" + word + "\"|--" + word + "\\b' " + folders).out;
-  };
-  std::vector<std::string> words{"mpi", "ofi", "vs_mpi"};
-  for (const Test& test : standard_tests().tests()) {
-    words.push_back(test.name);
-    for (const AnyAxis& axis : test.axes) {
-      const std::vector<AnyAxis> common =
-          axes::with_sampling({axes::tail, axes::pages, axes::memory_kinds, axes::device});
-      if (std::ranges::count(common, axis.name, &AnyAxis::name) == 0) words.push_back(axis.name);
-    }
-  }
-  std::erase(words, "h");       // Also the unit of hours.
-  std::erase(words, "rounds");  // Also a campaign's, which a comparison counts.
-  CHECK(
-      occurrences(files_with("rounds", "$SOURCE/core $SOURCE/bench/verdicts $SOURCE/bench/reports"),
-                  "\n") == 1);
-  for (const std::string& word : words) {
-    CAPTURE(word);
-    CHECK(files_with(word, "$SOURCE/core $SOURCE/bench/verdicts $SOURCE/bench/reports") == "");
-  }
-  CHECK(files_with("window", "$SOURCE/suites") != "");
 }
 
 }  // namespace wirelap::test

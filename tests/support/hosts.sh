@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs a script among test hosts h1, h2, ...: network namespaces on one bridge, with the addresses
-# 10.77.0.1, 10.77.0.2, ... They, and their processes, end with the script. Needs root.
+# 10.77.0.1, 10.77.0.2, ... They, and their processes, end with the script. Needs root and iproute2:
+# without those it exits with 77, and with another code if it breaks.
 #
 # Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
 #   on HOST COMMAND...         run a command there
@@ -12,6 +13,7 @@
 set -euo pipefail
 
 self=$(realpath "$0")
+in_namespaces=(unshare --net --mount --pid --mount-proc --kill-child)
 
 on() {
   local host=$1
@@ -66,6 +68,20 @@ cut_off() {
   ip link set "to-$1-0" nomaster
 }
 
+# Exits with 77 unless this user may make namespaces and set up their networks.
+require_permission() {
+  local refusal
+  if ! command -v ip >/dev/null; then
+    echo "skipped: test hosts need iproute2" >&2
+    exit 77
+  fi
+  refusal=$(LC_ALL=C "${in_namespaces[@]}" ip link set lo up 2>&1) && return
+  echo "$refusal" >&2
+  [[ ${refusal,,} =~ "not permitted"|"permission denied" ]] || exit 1
+  echo "skipped: test hosts need root" >&2
+  exit 77
+}
+
 case $1 in
   --shell) # As the launcher's stand-in for ssh.
     host=$2
@@ -84,6 +100,7 @@ case $1 in
     eval "$3"
     ;;
   *)
-    exec unshare --net --mount --pid --mount-proc --kill-child "$self" --inside "$@"
+    require_permission
+    exec "${in_namespaces[@]}" "$self" --inside "$@"
     ;;
 esac

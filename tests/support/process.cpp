@@ -1,5 +1,7 @@
 #include "support/process.hpp"
 
+#include <netinet/in.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,7 +40,7 @@ void collect_ranks(pid_t pid, std::map<int, pid_t>& ranks) {
 
 }  // namespace
 
-Sandbox::Sandbox() {
+Sandbox::Sandbox(std::chrono::minutes patience) : patience_(patience) {
   std::string name = fs::temp_directory_path() / "wirelap-test-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
   path_ = name;
@@ -87,10 +89,8 @@ Sandbox::Running::~Running() {
 Outcome Sandbox::Running::wait() {
   int status = 0;
   const auto ended = [&] { return ::waitpid(pid_, &status, WNOHANG) == pid_; };
-  for (int minute = 0; !eventually(ended); ++minute) {
-    if (minute > 3)
-      throw std::runtime_error("the command hangs; it said: " + box_.read(name_ + ".err"));
-  }
+  if (!eventually(ended, box_.patience_))
+    throw std::runtime_error("the command hangs; it said: " + box_.read(name_ + ".err"));
   pid_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           box_.read(name_ + ".out"), box_.read(name_ + ".err")};
@@ -109,8 +109,25 @@ std::vector<pid_t> Sandbox::Running::ranks() const {
   return pids;
 }
 
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+// The socket is bound and never listens, so a listener that also reuses addresses can take its
+// port.
+FreePort::FreePort() : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  const int reuse = 1;
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  if (socket_ < 0 || ::setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) != 0 ||
+      ::bind(socket_, generic, size) != 0 || ::getsockname(socket_, generic, &size) != 0)
+    throw std::runtime_error("cannot reserve a port on loopback");
+  address_ = "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+}
+
+FreePort::~FreePort() { ::close(socket_); }
+
+bool eventually(const std::function<bool()>& condition, std::chrono::minutes patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -4,10 +4,12 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include "support/catch.hpp"
 
@@ -24,7 +26,8 @@ struct Outcome {
 /// An empty folder that is removed afterwards. Commands run in it.
 class Sandbox {
  public:
-  Sandbox();
+  /// A command that takes longer than `patience` counts as hung.
+  explicit Sandbox(std::chrono::minutes patience = std::chrono::minutes(5));
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
@@ -37,7 +40,7 @@ class Sandbox {
     Running& operator=(const Running&) = delete;
     ~Running();
 
-    /// Throws if it takes more than five minutes.
+    /// Throws if the command hangs.
     Outcome wait();
     void signal(int number) const;
     /// The ranks among its descendants, in order.
@@ -62,10 +65,28 @@ class Sandbox {
 
  private:
   std::filesystem::path path_;
+  std::chrono::minutes patience_;
 };
 
-/// Polls for up to a minute, and tells whether `condition` came true.
-bool eventually(const std::function<bool()>& condition);
+/// Keeps a port on loopback free for a command to listen on.
+class FreePort {
+ public:
+  FreePort();
+  FreePort(const FreePort&) = delete;
+  FreePort& operator=(const FreePort&) = delete;
+  ~FreePort();
+
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  int socket_;
+  std::string address_;
+};
+
+/// Waits for a running command to bring `condition` about, and tells whether it did. It is not for
+/// repeating a command until that gives the wanted answer.
+bool eventually(const std::function<bool()>& condition,
+                std::chrono::minutes patience = std::chrono::minutes(1));
 std::size_t occurrences(const std::string& text, const std::string& part);
 
 /// Exit code 2, nothing on standard output, and one line that holds `text`.

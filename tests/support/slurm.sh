@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
 # Runs a script on h1 of a real Slurm cluster, whose nodes are the test hosts of hosts.sh. Each node
-# has this machine's processors. Open MPI's ranks talk over TCP. Needs root.
+# has this machine's processors. Open MPI's ranks talk over TCP. Needs root and Slurm: without
+# those it exits with 77, and with another code if it breaks.
 #
 # Usage: slurm.sh COUNT SCRIPT, where SCRIPT may use srun, sbatch and the rest.
 set -euo pipefail
 
 if [[ $1 != --inside ]]; then
+  for program in slurmctld slurmd srun; do
+    command -v $program >/dev/null || { echo "skipped: a test cluster needs $program" >&2 && exit 77; }
+  done
   export SLURM_SCRIPT=$2
   exec "$(dirname "$0")/hosts.sh" "$1" "set -- --inside; . $(printf %q "$(realpath "$0")")"
 fi

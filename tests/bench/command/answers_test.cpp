@@ -1,27 +1,11 @@
-// The summary, the model and the advice on overlap, from real ranks.
+// The summary and the model, from real ranks and from stored results.
 
 #include <algorithm>
+#include <regex>
 
-#include "base/words.hpp"
 #include "support/process.hpp"
 
 namespace wirelap::test {
-namespace {
-
-std::vector<std::int64_t> switches_in(const json& results, const std::string& mode) {
-  std::vector<std::int64_t> sizes;
-  for (const json& row : results["results"]) {
-    if (row["params"].value("series", "") == "switch" && row["mode"] == mode)
-      sizes.push_back(row["bytes"]);
-  }
-  return sizes;
-}
-
-bool has_open_mpi_4(const Sandbox& box) {
-  return box.output_of("wirelap info").find("Open MPI v4.") != std::string::npos;
-}
-
-}  // namespace
 
 TEST_CASE("--summary prints the end of the run's table alone, from run and from report",
           "[answers]") {
@@ -45,9 +29,8 @@ TEST_CASE("--summary prints the end of the run's table alone, from run and from 
 }
 
 TEST_CASE("the summary tells that puts go through shared memory where messages take TCP",
-          "[answers]") {
+          "[open-mpi-4]") {
   const Sandbox box;
-  if (!has_open_mpi_4(box)) return;
   const std::string run =
       "wirelap run latency --backend mpi,ofi:tcp --op send,put --sizes 8 --summary";
   CHECK_THAT(box.output_of("$MPIRUN -n 2 --mca btl self,tcp " + run + brief),
@@ -55,11 +38,10 @@ TEST_CASE("the summary tells that puts go through shared memory where messages t
                  says("ofi:tcp: through the kernel's sockets (tcp;ofi_rxm on lo)"));
   CHECK_THAT(box.output_of("$MPIRUN -n 2 --mca btl self,tcp --mca osc pt2pt " + run + brief),
              says("mpi: through TCP (btl tcp)."));
-  CHECK_THAT(
-      join(split(box.output_of("$MPIRUN -n 2 --mca btl self,tcp " + run + " --op bcast" + brief),
-                 '\n'),
-           " "),
-      says("unless a coll component") && says("wirelap's own algorithm"));
+  std::string collective =
+      box.output_of("$MPIRUN -n 2 --mca btl self,tcp " + run + " --op bcast" + brief);
+  collective = std::regex_replace(collective, std::regex("\\s+"), " ");
+  CHECK_THAT(collective, says("unless a coll component") && says("wirelap's own algorithm"));
   CHECK_THAT(box.output_of("$MPIRUN -n 2 --mca btl self,vader " + run + brief),
              says("mpi: send through shared memory (btl vader); put through shared memory"));
 }
@@ -85,34 +67,29 @@ TEST_CASE("the path is told as far as the stored components show it", "[answers]
   CHECK_THAT(path_with("unknown", "a"), says("that this MPI does not name"));
 }
 
-TEST_CASE("the model finds Open MPI's eager limit wherever it is put", "[answers]") {
+// Where the switches lie depends on real times. The simulator tests that, and `./dev bench model`
+// measures it on Open MPI's eager limit and on shm's inject limit.
+TEST_CASE("the model runs on both back ends, and fits a range from the first size", "[answers]") {
   const Sandbox box;
-  if (!has_open_mpi_4(box)) return;
-  for (const int limit : {1500, 32768}) {
-    CAPTURE(limit);
-    box.output_of("OMPI_MCA_btl_vader_eager_limit=" + std::to_string(limit) +
-                  " wirelap run model --backend mpi --mode blocking --sizes 512:64K -o m.json");
-    const auto sizes = switches_in(box.read_json("m.json"), "blocking");
-    CAPTURE(sizes);
-    CHECK(std::ranges::any_of(sizes, [&](auto size) { return std::abs(size - limit) <= 128; }));
-  }
+  CHECK_THAT(box.output_of("wirelap run model --sizes 2K:8K -o m.json" + brief),
+             says(" 0 failed. All data verified."));
+  const json rows = box.read_json("m.json")["results"];
+  CHECK(std::ranges::count_if(rows, [](const json& row) {
+          return row["params"].value("series", "") == "loggp" && row["bytes"] == 2048;
+        }) == 4);
 }
 
-TEST_CASE("the model finds shm's inject limit, charts mark it, and limits read G", "[answers]") {
+TEST_CASE("charts mark a model's switch, and limits read G", "[answers]") {
   const Sandbox box;
-  box.output_of(
-      "wirelap run model latency --op send --backend ofi:shm --sizes 1K:16K -o m.json -o m.html");
-  const json results = box.read_json("m.json");
-  const int first = results["context"]["backends"]["ofi:shm"]["inject_size"].get<int>() + 1;
-  for (const char* mode : {"blocking", "nonblocking"})
-    CHECK(std::ranges::count(switches_in(results, mode), first) == 1);
-  // In the model's own chart, and in the latency's.
-  CHECK(occurrences(box.read("m.html"), ">" + std::to_string(first) + "</text>") == 2);
+  // These are results of model and latency on shm, with one switch, at 4097 bytes.
+  const std::string results = "$SOURCE/tests/formats/other-results/model.json";
+  box.output_of("wirelap report " + results + " -o m.html");
+  // The model's own chart has the mark, and so has the latency's.
+  CHECK(occurrences(box.read("m.html"), ">4097</text>") == 2);
 
   const auto check_with = [&](const std::string& promise) {
-    box.write("l.toml", "[[limit]]\ntest = 'model'\nseries = 'loggp'\nbytes = " +
-                            std::to_string(first) + "\n" + promise);
-    return box.run("wirelap check m.json --limits l.toml");
+    box.write("l.toml", "[[limit]]\ntest = 'model'\nseries = 'loggp'\nbytes = 4097\n" + promise);
+    return box.run("wirelap check " + results + " --limits l.toml");
   };
   CHECK(check_with("metric = 'G'\nmax = '1 ms/B'").code == 0);
   CHECK(check_with("metric = 'G'\nmin = '1 ms/B'").code == 1);

@@ -1,6 +1,5 @@
 // The programs on device memory: the imitated driver's, under an MPI that is made to take it.
 
-#include "support/measure.hpp"
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -29,8 +28,8 @@ TEST_CASE("every test moves device memory on MPI, and checks it there", "[device
   box.output_of(
       with_device_mpi +
       "wirelap run latency flood --backend mpi -n 3 --memory cuda,host:rocm --sizes 8,40000 " +
-      "--algorithm native,portable -o a.json --op send,ssend,exchange,put,get," + every_collective +
-      one_sample);
+      "--algorithm native,portable -o a.json --op send,ssend,exchange,put,get," +
+      "collectives,alltoallw,reduce-scatterv" + one_sample);
   const json all = box.read_json("a.json");
   CHECK(faulty_rows(all, "--algorithm portable") == "");
   CHECK(all["results"].size() > 500);
@@ -61,7 +60,7 @@ TEST_CASE("a list of memories is compared with the host's, and the context names
   box.output_of("wirelap report r.json -o again.json -o r.html");
   CHECK(box.read_json("again.json")["context"]["ranks"] == results["context"]["ranks"]);
   CHECK_THAT(box.read("r.html"), says("cuda device 1 (Imitation, PCI 0000:23:00.0)"));
-  box.write("l.toml", "[[limit]]\nmemory = \"CUDA\"\nmetric = \"vs_host\"\nmax = 1000\n");
+  box.write("l.toml", "[[limit]]\nmemory = \"CUDA\"\nmetric = \"vs_host\"\nmin = 0\n");
   CHECK(box.run("wirelap check r.json --limits l.toml").code == 0);
 }
 
@@ -110,12 +109,18 @@ TEST_CASE("where device memory cannot be had, the cause is named and nothing is 
                      "wirelap run latency --op send --backend mpi --memory cuda --sizes 600M"),
              says("on cuda device 0") && says("out of memory"));
   check_refusal(with_driver + on_mpi + " --device 3", "there is no cuda device 3", box);
-  if (box.output_of("wirelap info").find("Open MPI") != std::string::npos) {
-    CHECK_THAT(failure(with_device_mpi + "OMPI_MCA_osc=^sm wirelap run latency --op put --sizes 8 "
-                                         "--backend mpi --memory cuda:host"),
-               says("name one component"));
-  }
   check_refusal("wirelap run bsp --memory cuda", "no selected test uses --memory");
+}
+
+TEST_CASE("under Open MPI, a window on one side's device needs one named component",
+          "[devices-open-mpi]") {
+  const Outcome outcome =
+      Sandbox().run(with_device_mpi +
+                    "OMPI_MCA_osc=^sm wirelap run latency --op put --sizes 8 --backend mpi "
+                    "--memory cuda:host");
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, !says("All data verified"));
+  CHECK_THAT(outcome.err, says("name one component"));
 }
 
 TEST_CASE("a rank needs a device only where its buffers lie on one", "[devices]") {

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <thread>
 #include <wirelap/gbench.hpp>
 
 using Plain = wirelap::gbench::Fixture;
@@ -30,6 +31,43 @@ wirelap::Task put_round(Net& net, wirelap::Buffer data, wirelap::Region& region,
 
 void ordinary(benchmark::State& state) {
   for (auto step : state) benchmark::DoNotOptimize(step);
+}
+
+/// A kernel whose times are given. Its operation "padded" reads 1 us and really takes at least 1
+/// ms, as a short collective between slow barriers does. Its operation "instant" reads no time.
+class OnPaper final : public wirelap::CaseKernel {
+ public:
+  OnPaper(wirelap::Backend& /*backend*/, const wirelap::Case& planned)
+      : timed_each_(planned.key.op == "padded" ? 1 : 0) {}
+
+  [[nodiscard]] wirelap::CaseTraits traits() const override { return {.checks = 0}; }
+
+  wirelap::Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
+    const auto timed = timed_each_ * static_cast<std::int64_t>(iterations);
+    std::this_thread::sleep_for(1000 * timed);
+    return {timed, static_cast<double>(iterations)};
+  }
+
+ private:
+  std::chrono::microseconds timed_each_;
+};
+
+void add_paper_test(wirelap::Registry& registry) {
+  const auto plan = [](const wirelap::PlanRequest& request) {
+    std::vector<wirelap::Group> groups;
+    for (const wirelap::OperationEntry* operation : request.operations)
+      groups.push_back(request.group(request.cases(*operation).front()));
+    return groups;
+  };
+  registry.add({.name = "paper",
+                .summary = "Times that are given",
+                .operations = {{.name = "padded", .summary = "Mostly untimed"},
+                               {.name = "instant", .summary = "No time at all"}},
+                .plan = plan});
+  wirelap::for_each_transport([&]<class T>() {
+    for (const char* operation : {"padded", "instant"})
+      registry.add_kernel<T, OnPaper>("paper", operation);
+  });
 }
 
 }  // namespace
@@ -89,6 +127,7 @@ int main(int argc, char** argv) {
     wirelap::Registry registry;
     wirelap::mpi::add_backend(registry, others);
     wirelap::ofi::add_backend(registry);
+    add_paper_test(registry);
     code = wirelap::gbench::run(argc, argv, registry);
     MPI_Comm_free(&others);
   }

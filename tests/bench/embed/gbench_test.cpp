@@ -152,23 +152,27 @@ TEST_CASE("CSV has a column for every case's counters", "[embedding]") {
   }
 }
 
-TEST_CASE("benchmarks fail if none could run, and bound the work that is not timed",
-          "[embedding]") {
-  const Sandbox box;
-  const Outcome alone = box.run("wirelap-gbench latency --op send --sizes 8 -n 1");
+TEST_CASE("benchmarks fail if none could run", "[embedding]") {
+  const Outcome alone = Sandbox().run("wirelap-gbench latency --op send --sizes 8 -n 1");
   CHECK(alone.code == 1);
   CHECK_THAT(alone.err, says("no benchmark could run"));
-  // On one core, a barrier takes a hundred times as long as a broadcast of nothing.
-  // That is so short that a launch may read it as no time at all, and then tells nothing.
-  std::string out;
-  CHECK(eventually([&] {
-    out = box.run(
-                 "wirelap-gbench latency --op bcast --sizes 0 --backend mpi --mode blocking "
-                 "--cpus 0 --benchmark_min_time=0.02")
-              .out;
-    return occurrences(out, "too short for the clock") == 0;
-  }));
-  CHECK_THAT(out, says(" from ") || says("share a core"));
+}
+
+TEST_CASE("benchmarks bound the work that is not timed, and skip what takes no time",
+          "[embedding]") {
+  const Sandbox box;
+  box.output_of(
+      "$MPIRUN -n 3 awkward-benchmarks --backend mpi --mode nonblocking --benchmark_filter=^paper "
+      "--benchmark_min_time=0.01 --benchmark_out=g.json");
+  const json runs = box.read_json("g.json")["benchmarks"];
+  REQUIRE(runs.size() == 2);
+  // 10 ms on paper are 10,000 iterations, which would really take over 10 s. Three times the time
+  // on paper is allowed, and a slower machine fits fewer iterations into that.
+  CHECK(runs[0]["iterations"] >= 10'000);
+  const std::string label = runs[0].at("label");
+  REQUIRE(label.starts_with("from "));
+  CHECK(std::stoi(label.substr(5)) < 100);
+  CHECK_THAT(runs[1].dump(), says("skipped: too short for the clock"));
 }
 
 }  // namespace wirelap::test

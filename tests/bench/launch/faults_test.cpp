@@ -89,8 +89,9 @@ TEST_CASE("a signal at any moment leaves valid results, and no stray file if the
 
 TEST_CASE("a signal leaves no stray file while passes close and open back ends", "[faults]") {
   const Sandbox box;
-  for (int attempt = 0; attempt < 4; ++attempt) {
-    const std::string file = std::to_string(attempt) + ".json";
+  // Each launch is hit at another point of a pass, and every one of them must be clean.
+  for (int launch = 0; launch < 4; ++launch) {
+    const std::string file = std::to_string(launch) + ".json";
     Sandbox::Running process = box.start(
         "wirelap run latency --op send,put --sizes 8 --backend ofi --passes 1000 --samples 1000 "
         "--iterations 1 -o " +
@@ -118,13 +119,8 @@ TEST_CASE("a signal while the job starts ends it", "[faults]") {
 }
 
 TEST_CASE("a signal while the program ends does not reach a library's handler", "[faults]") {
-  const Sandbox box;
-  box.write("library.cpp", R"(#include <csignal>
-#include <cstdlib>
-[[gnu::constructor]] void load() { std::signal(SIGTERM, [](int) { std::_Exit(77); }); }
-[[gnu::destructor]] void unload() { std::raise(SIGTERM); })");
-  static_cast<void>(box.output_of("c++ -shared -fPIC library.cpp -o library.so"));
-  CHECK(box.run("LD_PRELOAD=./library.so wirelap --version").code == 128 + SIGTERM);
+  CHECK(Sandbox().run("LD_PRELOAD=$BUILD/tests/liblate_signal.so wirelap --version").code ==
+        128 + SIGTERM);
 }
 
 TEST_CASE("a run ends as usual with SIGCHLD ignored, and under nohup despite SIGHUP", "[faults]") {

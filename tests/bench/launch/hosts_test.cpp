@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -12,19 +10,29 @@ Outcome among_hosts(const Sandbox& box, int count, const std::string& script) {
                  " '. ./script.sh'");
 }
 
-bool has_hosts() {
-  const Sandbox box;
-  const bool possible = among_hosts(box, 1, "true").code == 0;
-  const bool open_mpi_4 = occurrences(box.run("wirelap info").out, "Open MPI v4") > 0;
-  if (!possible || !open_mpi_4)
-    std::cout << "SKIPPED: test hosts need root, iproute2 and Open MPI 4\n";
-  return possible && open_mpi_4;
+/// Checks that every row of the results of `links` was verified, and that the rows from `from` to
+/// `to` on the shaped link stay below its 100 Mbit/s. No load on the machine can make them faster.
+void check_shaped_link(const json& rows, const std::string& from, const std::string& to,
+                       std::size_t backends) {
+  std::size_t shaped = 0;
+  for (const json& row : rows) {
+    CAPTURE(row["op"], row["backend"], row["params"]);
+    CHECK(row["verified"] == true);
+    if (row["op"] == "bandwidth" && row["params"]["from"] == from && row["params"]["to"] == to) {
+      ++shaped;
+      CHECK(row["metrics"]["bandwidth"]["value"].get<double>() < 15e6);
+    }
+  }
+  CHECK(shaped == backends);
 }
+
+// A batch is 16 times as long as the burst that a shaper lets through.
+const std::string brief_links =
+    " --mode nonblocking --sizes 256K --iterations 4 --samples 2 --passes 1 --strict -o r.json";
 
 }  // namespace
 
 TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   const int hosts = GENERATE(2, 4);
   const Outcome outcome = among_hosts(
@@ -42,7 +50,6 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
 }
 
 TEST_CASE("groups and random partners follow the hosts", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   const Outcome outcome = among_hosts(
       box, 2,
@@ -65,7 +72,6 @@ TEST_CASE("groups and random partners follow the hosts", "[hosts]") {
 }
 
 TEST_CASE("between hosts, what cannot work says why, and the rest goes on", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   const Outcome window = among_hosts(
       box, 2, "across --mca osc ^pt2pt,ucx wirelap run latency --op put,send --sizes 8" + brief);
@@ -78,7 +84,6 @@ TEST_CASE("between hosts, what cannot work says why, and the rest goes on", "[ho
 }
 
 TEST_CASE("a partition ends the job, and keeps the finished rows", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   const auto [backend, launched] =
       GENERATE(std::pair<std::string, bool>{"mpi", true}, std::pair<std::string, bool>{"ofi", true},
@@ -107,7 +112,6 @@ TEST_CASE("a partition ends the job, and keeps the finished rows", "[hosts]") {
 }
 
 TEST_CASE("a slow link is no timeout, on idle and passive ranks either", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   // One batch takes about 7.5 s, and no rank would wait over 5.9 s in silence. The timeout allows
   // for opening an endpoint, which touches 90 MB: a virtual machine can take 0.7 s over that.
@@ -127,7 +131,6 @@ TEST_CASE("a slow link is no timeout, on idle and passive ranks either", "[hosts
 }
 
 TEST_CASE("libfabric runs between hosts without MPI", "[hosts]") {
-  if (!has_hosts()) return;
   const Outcome outcome = among_hosts(Sandbox(), 2,
                                       "on h2 wirelap run --connect 10.77.0.1:7411 &\n"
                                       "on h1 wirelap run --listen 10.77.0.1:7411 --sizes 8" +
@@ -137,7 +140,6 @@ TEST_CASE("libfabric runs between hosts without MPI", "[hosts]") {
 }
 
 TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]") {
-  if (!has_hosts()) return;
   const Sandbox box;
   const Outcome outcome = among_hosts(box, 2,
                                       "add_nic 1; RANKS_PER_HOST=2\n"
@@ -184,37 +186,30 @@ TEST_CASE("each rank takes the nearest NIC, which the results record", "[hosts]"
   CHECK(occurrences(box.read("page.html"), "ofi:tcp on eth0 (10 Gbit/s, NUMA distance 32)") == 2);
 }
 
-TEST_CASE("links names the NIC that is shaped down", "[hosts]") {
-  if (!has_hosts()) return;
-  const Outcome outcome = among_hosts(Sandbox(), 3, R"script(
-      add_nic 1
-      for h in h1 h2 h3; do shape $h 400mbit; NIC=eth1 shape $h $([[ $h == h2 ]] && echo 100 || echo 400)mbit; done
-      RANKS_PER_HOST=2 across wirelap run links --map nic --op bandwidth --mode nonblocking --sizes 128K --iterations 4 --samples 6 --no-verify)script");
+// Whether `links` then names the slow part depends on the other links' times. The simulator tests
+// that, and `./dev bench nics suspects` counts it on these hosts.
+TEST_CASE("links measures between NICs on the wire that it names", "[hosts]") {
+  const Sandbox box;
+  const Outcome outcome = among_hosts(box, 3,
+                                      "add_nic 1; NIC=eth1 shape h2 100mbit\nRANKS_PER_HOST=2 "
+                                      "across wirelap run links --map nic --op bandwidth" +
+                                          brief_links);
   CAPTURE(outcome.out, outcome.err);
-  CHECK_THAT(outcome.out, says("On ofi:tcp: slow NIC h2/eth1.") && says("0 skipped"));
+  REQUIRE(outcome.code == 0);
+  const json rows = box.read_json("r.json")["results"];
+  CHECK(rows.size() == 2 * 6);  // Two rails, each with both directions of three pairs.
+  for (const char* to : {"h1/eth1", "h3/eth1"}) check_shaped_link(rows, "h2/eth1", to, 1);
 }
 
-TEST_CASE("links names a host at half speed, a shaped link, and nothing on a sound fabric",
-          "[hosts]") {
-  if (!has_hosts()) return;
-  for (const auto& [shaping, verdict] :
-       {std::pair{"", "no link stands out."},
-        {"for h in h1 h2 h4; do shape $h 400mbit; done; shape h3 200mbit", "slow host h3."},
-        {"shape h2 100mbit h4", "slow link h2 to h4 ("}}) {
-    const Sandbox box;
-    const Outcome outcome = among_hosts(
-        box, 4,
-        shaping + std::string("\nacross wirelap run links --op latency >latency.txt\n"
-                              "across wirelap run links --op bandwidth --sizes 256K --iterations 4 "
-                              "--samples 6"));
-    CAPTURE(outcome.out, outcome.err);
-    CHECK(outcome.code == 0);
-    CHECK_THAT(outcome.out, says(std::string("On mpi: ") + verdict) &&
-                                says(std::string("On ofi:tcp: ") + verdict));
-    // Shaping delays no message of 8 bytes.
-    CHECK_THAT(box.read("latency.txt"),
-               says("On mpi: no link stands out.") && says("On ofi:tcp: no link stands out."));
-  }
+TEST_CASE("links measures each pair of hosts in the direction that it names", "[hosts]") {
+  const Sandbox box;
+  const Outcome outcome =
+      among_hosts(box, 4, "shape h2 100mbit h4\nacross wirelap run links" + brief_links);
+  CAPTURE(outcome.out, outcome.err);
+  REQUIRE(outcome.code == 0);
+  const json rows = box.read_json("r.json")["results"];
+  CHECK(rows.size() == 2 * (6 + 12));  // On two back ends, six latencies and twelve bandwidths.
+  check_shaped_link(rows, "h2", "h4", 2);
 }
 
 }  // namespace wirelap::test

@@ -1,5 +1,3 @@
-#include "job/rendezvous.hpp"
-#include "launch/slurm.hpp"
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -7,8 +5,6 @@ namespace {
 
 const std::string one_case = "wirelap run latency --op send --sizes 8" + brief;
 const std::string on_loopback = "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo ";
-
-bool has_open_mpi_4() { return occurrences(Sandbox().run("wirelap info").out, "Open MPI v4") > 0; }
 
 }  // namespace
 
@@ -46,26 +42,15 @@ TEST_CASE("a run that starts its own ranks says so, and warns in an allocation",
   }
 }
 
-TEST_CASE("the first host of a Slurm list is found", "[launchers]") {
-  CHECK(cli::first_host_in("node7") == "node7");
-  CHECK(cli::first_host_in("a,b[1-2]") == "a");
-  CHECK(cli::first_host_in("n[008-011,020],gpu1") == "n008");
-  CHECK(cli::first_host_in("r[3,5]n[01-16]-ib") == "r3n01-ib");
-  for (const char* garbled : {"", "n[1", ",a"})
-    CHECK_THROWS_WITH(cli::first_host_in(garbled), says("no list of hosts"));
-}
-
-TEST_CASE("ranks on different layers of one provider are refused at once", "[launchers]") {
+TEST_CASE("ranks on different layers of one provider are refused at once", "[layered-net]") {
   const std::string run = " wirelap run --backend ofi:net";
-  if (occurrences(Sandbox().run("wirelap info").out, "net;ofi_rxm") == 0) return;
   check_refusal(
       "$MPIRUN -n 1 env FI_PROVIDER='net;ofi_rxm'" + run + " : -n 1 env FI_PROVIDER=^ofi_rxm" + run,
       "rank 1 has another libfabric provider than rank 0 (net, not net;ofi_rxm)");
 }
 
 TEST_CASE("Open MPI is put on loopback only on one host, and where nobody has chosen",
-          "[launchers]") {
-  if (!has_open_mpi_4()) return;
+          "[open-mpi-4]") {
   const Sandbox box;
   const auto interface = [&](const std::string& before, const std::string& options) {
     std::filesystem::remove(box.path() / "r.json");
@@ -87,8 +72,7 @@ TEST_CASE("Open MPI is put on loopback only on one host, and where nobody has ch
   CHECK(interface("", "") == "unset");
 }
 
-TEST_CASE("an MPI over libfabric finds FI_UNIVERSE_SIZE set", "[launchers]") {
-  if (!has_open_mpi_4()) return;
+TEST_CASE("an MPI over libfabric finds FI_UNIVERSE_SIZE set", "[open-mpi-4]") {
   // The process then finds itself alone, and ends before wirelap's own first call of libfabric.
   const Outcome outcome = Sandbox().run(
       on_loopback +
@@ -100,7 +84,7 @@ TEST_CASE("an MPI over libfabric finds FI_UNIVERSE_SIZE set", "[launchers]") {
 TEST_CASE("a listener raises its limit on open files, or names it", "[launchers]") {
   for (const bool hard : {false, true}) {
     const Sandbox box;
-    const ReservedPort port;
+    const FreePort port;
     box.write(
         "job.sh",
         "for rank in $(seq 12); do wirelap run --timeout 5s --connect $1 & done 2>/dev/null\n"

@@ -1,5 +1,3 @@
-#include "job/rendezvous.hpp"
-
 #include <csignal>
 
 #include "support/process.hpp"
@@ -9,7 +7,7 @@ namespace wirelap::test {
 TEST_CASE("ranks meet in any order, whoever else knocks, and run the listener's plan",
           "[rendezvous]") {
   const Sandbox box;
-  const ReservedPort port;
+  const FreePort port;
   const std::string connect = "wirelap run --connect " + port.address();
   auto early = box.start("WIRELAP_TOKEN=sesame " + connect);
   auto listener = box.start("WIRELAP_TOKEN=sesame wirelap run -n 3 --sizes 8 -o r.json --listen " +
@@ -37,7 +35,7 @@ TEST_CASE("ranks meet in any order, whoever else knocks, and run the listener's 
 }
 
 TEST_CASE("a rendezvous that cannot work says why", "[rendezvous]") {
-  const ReservedPort port;
+  const FreePort port;
   check_refusal("wirelap run --listen nowhere", "HOST:PORT");
   check_refusal("wirelap run --listen 127.0.0.1:99999", "65535");
   check_refusal("wirelap run --sizes 8 --connect " + port.address(), "the listener's plan");
@@ -53,7 +51,7 @@ TEST_CASE("a rendezvous that cannot work says why", "[rendezvous]") {
 
 TEST_CASE("without a launcher, a lost rank ends the others too", "[rendezvous]") {
   const Sandbox box;
-  const ReservedPort port;
+  const FreePort port;
   auto listener = box.start(
       "wirelap run latency --backend ofi:tcp --time 1s --precision 0.0001% --timeout 2s -o r.json "
       "--listen " +

@@ -1,7 +1,6 @@
-#include <iostream>
 #include <regex>
+#include <sstream>
 
-#include "base/words.hpp"
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -11,14 +10,6 @@ namespace {
 Outcome on_cluster(const Sandbox& box, const std::string& script) {
   box.write("script.sh", script);
   return box.run("$SOURCE/tests/support/slurm.sh 3 '. ./script.sh'");
-}
-
-bool has_slurm() {
-  const Sandbox box;
-  const bool possible = box.run("$SOURCE/tests/support/hosts.sh 1 'slurmd -V'").code == 0 &&
-                        occurrences(box.run("wirelap info").out, "Open MPI v4") > 0;
-  if (!possible) std::cout << "SKIPPED: a test cluster needs root, Slurm and Open MPI 4\n";
-  return possible;
 }
 
 /// The code blocks of a page that are in `language`.
@@ -35,7 +26,6 @@ std::vector<std::string> blocks_in(const std::string& page, const std::string& l
 }  // namespace
 
 TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
   // The campaigns that they name, with fewer launches.
   for (const auto& [page, file] : {std::pair{"docs/guides/contract.md", "contract.toml"},
@@ -52,7 +42,8 @@ TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") 
       box.write(commands.back().substr(7), block);
       continue;
     }
-    for (const std::string& line : split(block, '\n')) {
+    std::istringstream lines(block);
+    for (std::string line; std::getline(lines, line);) {
       if (std::regex_search(line, std::regex("^(srun|salloc|sbatch) .*wirelap")))
         commands.push_back(line);
     }
@@ -78,7 +69,6 @@ TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") 
 
 TEST_CASE("under srun, libfabric needs no MPI, and ranks are numbered as the tasks are",
           "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
   const Outcome outcome = on_cluster(box, R"script(
     run=(wirelap run latency --backend ofi --op send,allreduce --sizes 8 --samples 2 --iterations 2)
@@ -97,7 +87,6 @@ TEST_CASE("under srun, libfabric needs no MPI, and ranks are numbered as the tas
 
 TEST_CASE("in Slurm's interactive shells, wirelap starts its own ranks and srun the job's",
           "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
   const std::string run = "wirelap run latency --op send --sizes 8 --quiet" + brief;
   box.write("typed.sh",
@@ -123,7 +112,6 @@ TEST_CASE("in Slurm's interactive shells, wirelap starts its own ranks and srun 
 }
 
 TEST_CASE("scancel keeps the finished rows", "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
   const Outcome outcome = on_cluster(box, R"script(
     for way in pmix:mpi none:ofi; do
@@ -144,7 +132,6 @@ TEST_CASE("scancel keeps the finished rows", "[slurm]") {
 
 TEST_CASE("the shipped acceptance runs under srun, with a clause met and a clause missed",
           "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
   // One launch of each job, and clauses 4.4 and 6.6 made lax enough for any machine. The jobs that
   // have a `when` run on the imitated devices.
@@ -175,11 +162,16 @@ TEST_CASE("the shipped acceptance runs under srun, with a clause met and a claus
 }
 
 TEST_CASE("the end of an allocation leaves no process, and the next one resumes", "[slurm]") {
-  if (!has_slurm()) return;
   const Sandbox box;
-  box.write("c.toml",
-            "launches = 3\n[[job]]\nname = 'pair'\nlauncher = 'srun --mpi=pmix -N 2'\n"
-            "run = 'stress --backend mpi --mode nonblocking --sizes 8 --duration 1s'\n");
+  // The second launch takes minutes, until `wait` is gone.
+  box.write("slowed.sh", R"([[ -e wait && ${@: -1} == */.2.json ]] &&
+    set -- "$@" --samples 1000000 --iterations 1000; exec "$@")");
+  box.write("wait", "");
+  box.write(
+      "c.toml",
+      "launches = 3\n[[job]]\nname = 'pair'\nlauncher = 'bash slowed.sh srun --mpi=pmix -N 2'\n"
+      "run = 'latency --op send --backend mpi --mode nonblocking --sizes 8" +
+          brief + "'\n");
   const Outcome outcome = on_cluster(box, R"script(
     submit() { sbatch --parsable -N 2 -o batch.log --open-mode=append "$@" --wrap 'wirelap campaign c.toml --output-dir out'; }
     job=$(submit)
@@ -187,6 +179,7 @@ TEST_CASE("the end of an allocation leaves no process, and the next one resumes"
     scancel "$job"
     while [[ -n $(squeue --noheader) ]]; do sleep 0.1; done
     echo "left: $(pgrep -x 'wirelap|srun')." && cp -r out stopped
+    rm wait
     submit --wait)script");
   CAPTURE(outcome.err, box.read("batch.log"));
   CHECK(outcome.code == 0);

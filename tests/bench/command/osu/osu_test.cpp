@@ -116,10 +116,9 @@ TEST_CASE("OSU's flags choose the cases that OSU measures", "[osu]") {
         json{{"in-place", true}, {"root", 1}});
   CHECK(rows_of("get_bw -m 1 -s fence")[0]["params"]["opening-fence"] == true);
   CHECK(rows_of("multi_lat -m 1")[0]["samples"].size() == 3);
-  // The first release's spellings.
-  CHECK(
-      rows_of("ineighbor_allgather -m 1 --num_test_calls 2 --neighborhood cart:1:1")[0]["params"] ==
-      json{{"dims", 1}, {"polls", 2}});
+  // The help of OSU 5 spells --num-test-calls with underscores.
+  CHECK(rows_of("ineighbor_allgather -m 1 --num_test_calls 2 --nhbr cart:1:1")[0]["params"] ==
+        json{{"dims", 1}, {"polls", 2}});
   CHECK(rows_of("reduce_scatter_block -m 64:64 -n 3")[0]["bytes"] == 20);
   CHECK(rows_of("reduce_scatter -m 64:64 -n 3 -c")[0]["bytes"] == 64);
   CHECK(rows_of("alltoallw -m 262144: -M 1048576").back()["bytes"] == 524288);
