@@ -9,7 +9,6 @@
 #include "components.hpp"
 #include "job/driver.hpp"
 #include "job/host.hpp"
-#include "results/device_path.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -88,12 +87,13 @@ DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
                      : refusal(remedy);
 }
 
-std::string device_path_of(const MpiFacts& mpi, const Placement& placement) {
+DevicePath device_path_of(const MpiFacts& mpi, const Placement& placement) {
   const bool only_tcp = mpi.transport == "pml ob1, btl self,tcp";
   const bool ofi_without_hmem = mpi.version.starts_with("MPICH") &&
                                 has_part(mpi.version, "ch4:ofi") &&
                                 !is_switched_on("MPIR_CVAR_CH4_OFI_ENABLE_HMEM");
-  return only_tcp || (ofi_without_hmem && placement.hosts.size() > 1) ? staged_path : unknown_path;
+  return only_tcp || (ofi_without_hmem && placement.hosts.size() > 1) ? DevicePath::staged
+                                                                      : DevicePath::unknown;
 }
 
 }  // namespace wirelap::mpi

@@ -6,6 +6,7 @@
 #include <string>
 #include <wirelap/job/job.hpp>
 #include <wirelap/job/memory_kind.hpp>
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap::mpi {
 
@@ -27,7 +28,6 @@ struct DeviceSupport {
 };
 DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi);
 
-/// For `device_path_key`.
-std::string device_path_of(const MpiFacts& mpi, const Placement& placement);
+DevicePath device_path_of(const MpiFacts& mpi, const Placement& placement);
 
 }  // namespace wirelap::mpi

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "facts.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -17,7 +18,7 @@ constexpr const char* untold = "a transport that this MPI does not name";
 
 /// Those of one framework, from a text such as "pml ob1, btl self,tcp".
 std::vector<std::string> components_of(const Traffic& traffic, const std::string& framework) {
-  const std::string all = ", " + text_of(traffic.backend, "transport") + ", ";
+  const std::string all = ", " + facts::transport.text(traffic.backend) + ", ";
   const std::size_t found = all.find(", " + framework + " ");
   if (found == std::string::npos) return {};
   const std::size_t start = found + framework.size() + 3;
@@ -57,10 +58,11 @@ std::string path_of_messages(const Traffic& traffic) {
 }  // namespace
 
 std::string path_of(const Traffic& traffic) {
-  const std::string osc = text_of(traffic.resolved, "one_sided");
+  const std::string osc = facts::one_sided.text(traffic.resolved);
   const bool has_shared_btl = !shared_memory_btl(traffic).empty();
   std::string messages = path_of_messages(traffic);
-  if (text_of(traffic.resolved, "algorithm") == "native" && !has_shared_btl && messages != untold)
+  if (facts::mpi::algorithm.find(traffic.resolved) == facts::mpi::Algorithm::native &&
+      !has_shared_btl && messages != untold)
     return messages + ", unless a coll component bypasses that";
   if (osc.empty() || osc == "osc pt2pt") return messages;
   if (osc == "unknown") return untold;

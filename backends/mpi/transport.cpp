@@ -6,8 +6,8 @@
 
 #include "components.hpp"
 #include "device_support.hpp"
+#include "facts.hpp"
 #include "job/host.hpp"
-#include "results/device_path.hpp"
 #include "window_room.hpp"
 
 namespace wirelap::mpi {
@@ -105,9 +105,9 @@ const Limits& Transport::limits() {
 
 Fields Transport::describe() const {
   static const std::string transport = selected_transport();
-  Fields fields{{"transport", transport}, {"one_sided", one_sided_}};
+  Fields fields{{facts::transport.name, transport}, {facts::one_sided.name, one_sided_}};
   if (needs_.buffers.has_device())
-    fields[device_path_key] = device_path_of(this_mpi(), job_.placement());
+    facts::device_path.set(fields, device_path_of(this_mpi(), job_.placement()));
   return fields;
 }
 
@@ -158,7 +158,8 @@ void Transport::require_support(const Op& op, int peer) const {
 void Transport::note_completion(Completion completion, Fields& resolved) const {
   if (!is_flush(needs_.sync)) return;  // The end of the epoch completes it.
   const bool remote = completion == Completion::remote && needs_.sync == RmaSync::flush;
-  resolved["completion"] = remote ? "flush" : "local";
+  using facts::mpi::Confirmed;
+  facts::mpi::completion.set(resolved, remote ? Confirmed::flush : Confirmed::local);
 }
 
 void Transport::explain(const op::Put& op, Fields& resolved) const {
@@ -180,7 +181,7 @@ void Transport::note_topology(const Torus& grid, Fields& resolved) {
   // The grid of a team is not this communicator's to make.
   if (std::reduce(extents.begin(), extents.end(), 1, std::multiplies{}) != comm_.size()) return;
   comm_.on(grid);
-  resolved["topology_time"] = seconds(comm_.time_for_graph());
+  facts::topology_time.set(resolved, seconds(comm_.time_for_graph()));
 }
 
 bool Transport::progress() {

@@ -3,6 +3,8 @@
 #include <wirelap/ofi/quirks.hpp>
 #include <wirelap/ofi/transport.hpp>
 
+#include "facts.hpp"
+
 namespace wirelap::ofi {
 namespace {
 
@@ -50,10 +52,10 @@ void Transport::require_support(const op::Atomic& op) const {
 void Transport::explain(const op::Atomic& op, Fields& resolved) const {
   require_support(op);
   const std::size_t limit = atomic_limit(op);
-  if (op.operand.size > limit) resolved["bytes_per_call"] = limit;
-  if (op.operand.size == 0) resolved["bytes_moved"] = size_of(op.type);
+  if (op.operand.size > limit) facts::bytes_per_call.set(resolved, limit);
+  if (op.operand.size == 0) facts::bytes_moved.set(resolved, size_of(op.type));
   if (op.kind == AtomicKind::accumulate)
-    resolved["completion"] = endpoint_.config.confirmation(op).name();
+    facts::ofi::completion.set(resolved, endpoint_.config.confirmation(op).name());
 }
 
 void Transport::post(const op::Atomic& op, Request& record) {

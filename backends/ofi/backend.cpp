@@ -7,6 +7,7 @@
 #include <wirelap/ofi/transport.hpp>
 
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "job/host.hpp"
 #include "job/require_same.hpp"
 #include "nics.hpp"
@@ -54,7 +55,7 @@ void take_nic(Candidate& candidate, const std::string& name) {
 
 /// Each distinct name and address among the job's NICs.
 void record_nics(std::span<const Nic> all, Fields& facts) {
-  for (const auto& [key, part] : {std::pair{"domain", &Nic::name}, {"pci", &Nic::pci}}) {
+  for (const auto& [key, part] : {std::pair{facts::domain.name, &Nic::name}, {"pci", &Nic::pci}}) {
     std::set<std::string> distinct;
     for (const Nic& nic : all) distinct.insert(nic.*part);
     distinct.erase("");
@@ -66,7 +67,7 @@ void settle(Job& job, Candidate& candidate, BackendChoice& choice) {
   // "ofi:net" is "net" on one rank and "net;ofi_rxm" on another, if FI_PROVIDER hides the one.
   require_same(job, candidate.own.name, "libfabric provider", mismatch_remedy);
   if (const auto* row = find_quirk(candidate.own.name, Quirk::picks_its_own_nic)) {
-    candidate.facts["domain"] = "unknown";
+    facts::domain.set(candidate.facts, "unknown");
     if (job.any(!candidate.domains.empty()))
       choice.warnings.push_back(fmt::format("--domain is ignored, since {}", row->reason));
     return;
@@ -123,7 +124,7 @@ std::vector<BackendChoice> find_choices(const std::string& variant, const Settin
     Candidate candidate{nics, variant, domains};
     std::vector<std::string> others = cores;
     std::erase(others, nics.front().core());
-    if (!others.empty()) candidate.facts["passed_over"] = join(others);
+    if (!others.empty()) facts::passed_over.set(candidate.facts, join(others));
     BackendChoice choice = choice_of(std::move(candidate), placement.ranks());
     if (std::ranges::count(found, choice.name, &BackendChoice::name) == 0)
       found.push_back(std::move(choice));
@@ -132,9 +133,9 @@ std::vector<BackendChoice> find_choices(const std::string& variant, const Settin
 }
 
 std::string path_of(const Traffic& traffic) {
-  const std::string provider = text_of(traffic.backend, "provider", "unknown");
+  const std::string provider = facts::provider.text(traffic.backend, "unknown");
   if (has_quirk(provider, Quirk::stays_on_its_host)) return "shared memory";
-  const std::string domain = abridged(split(text_of(traffic.backend, "domain", "unknown"), ','));
+  const std::string domain = abridged(split(facts::domain.text(traffic.backend, "unknown"), ','));
   if (has_quirk(provider, Quirk::uses_sockets))
     return fmt::format("the kernel's sockets ({} on {})", provider, domain);
   return fmt::format("{} on {}{}", provider, domain == "unknown" ? "a NIC of its choice" : domain,
@@ -156,6 +157,7 @@ void add_backend(Registry& registry) {
                                  },
                              .survey = detail::survey,
                              .axes = {axes::domain},
+                             .facts = {facts::ofi::inject},
                              .find = find_choices,
                              .mismatch_remedy = mismatch_remedy,
                              .tuning_prefixes = {"FI_", "OFI_", "UCX_", "PSM2_", "PSM3_"},

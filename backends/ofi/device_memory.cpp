@@ -7,7 +7,6 @@
 #include <wirelap/ofi/quirks.hpp>
 
 #include "job/driver.hpp"
-#include "results/device_path.hpp"
 
 namespace wirelap::ofi::detail {
 namespace {
@@ -73,19 +72,21 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
       config.provider(), kind, fi_strerror(-code), of_dmabuf));
 }
 
-std::string settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts) {
-  if (has_quirk(config.provider(), Quirk::uses_sockets)) return staged_path;
-  if (!between_hosts) return unknown_path;  // A provider may then bypass its NIC.
+DevicePath settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts) {
+  if (has_quirk(config.provider(), Quirk::uses_sockets)) return DevicePath::staged;
+  if (!between_hosts) return DevicePath::unknown;  // A provider may then bypass its NIC.
   // A provider that knows this option goes direct by default where it can, and does not say if it
   // cannot. To require it changes nothing, and gets an answer.
   int setting = 0;
   std::size_t size = sizeof setting;
   if (fi_getopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, &size) != 0)
-    return unknown_path;
+    return DevicePath::unknown;
   setting = FI_HMEM_P2P_REQUIRED;
   const int code =
       fi_setopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, sizeof setting);
-  return code == 0 ? direct_path : code == -FI_EOPNOTSUPP ? staged_path : unknown_path;
+  return code == 0                ? DevicePath::direct
+         : code == -FI_EOPNOTSUPP ? DevicePath::staged
+                                  : DevicePath::unknown;
 }
 
 }  // namespace wirelap::ofi::detail

@@ -3,6 +3,7 @@
 // What libfabric calls heterogeneous memory, or HMEM.
 
 #include <wirelap/ofi/endpoint.hpp>
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap::ofi::detail {
 
@@ -13,6 +14,6 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
                            std::shared_ptr<int>& dmabuf);
 
 /// For `Endpoint::device_path`, before the endpoint is enabled.
-std::string settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts);
+DevicePath settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts);
 
 }  // namespace wirelap::ofi::detail

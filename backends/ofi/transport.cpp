@@ -6,7 +6,7 @@
 #include <wirelap/ofi/transport.hpp>
 
 #include "errors.hpp"
-#include "results/device_path.hpp"
+#include "facts.hpp"
 
 namespace wirelap::ofi {
 
@@ -55,15 +55,15 @@ Fields Transport::describe() const {
   const fi_info& info = *endpoint_.config.info;
   const std::uint32_t version = info.fabric_attr->prov_version;
   Fields fields{
-      {"provider", info.fabric_attr->prov_name},
+      {facts::provider.name, info.fabric_attr->prov_name},
       {"provider_version", fmt::format("{}.{}", FI_MAJOR(version), FI_MINOR(version))},
       {"api_version", fmt::format("{}.{}", FI_MAJOR(info.fabric_attr->api_version),
                                   FI_MINOR(info.fabric_attr->api_version))},
-      {"domain", info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
+      {facts::domain.name, info.domain_attr->name != nullptr ? info.domain_attr->name : "unknown"},
       {"inject_size", endpoint_.config.inject_size},
       {"queue_depth", limits().in_flight},
       {"progress", info.domain_attr->data_progress == FI_PROGRESS_AUTO ? "auto" : "manual"}};
-  if (!endpoint_.device_path.empty()) fields[device_path_key] = endpoint_.device_path;
+  if (endpoint_.device_path) facts::device_path.set(fields, *endpoint_.device_path);
   for (const auto& [key, value] : endpoint_.config.facts) fields[key] = value;
   return fields;
 }
@@ -77,18 +77,18 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes, MemoryKind kind) {
 }
 
 void Transport::explain(const op::Send& op, Fields& resolved) const {
-  resolved["inject"] = op.data.size < inject_below_;
+  facts::ofi::inject.set(resolved, op.data.size < inject_below_);
 }
 
 void Transport::explain(const op::Put& op, Fields& resolved) const {
-  if (op.source.size == 0) resolved["bytes_moved"] = 1;
+  if (op.source.size == 0) facts::bytes_moved.set(resolved, 1);
   const bool local = op.completion == Completion::local;
-  resolved["inject"] = local && injects_write(op.source.size);
-  resolved["completion"] = endpoint_.config.confirmation(op).name();
+  facts::ofi::inject.set(resolved, local && injects_write(op.source.size));
+  facts::ofi::completion.set(resolved, endpoint_.config.confirmation(op).name());
 }
 
 void Transport::explain(const op::Get& op, Fields& resolved) {
-  if (op.destination.size == 0) resolved["bytes_moved"] = 1;
+  if (op.destination.size == 0) facts::bytes_moved.set(resolved, 1);
 }
 
 // Out of line, so that `post` keeps the resolved arguments in registers.

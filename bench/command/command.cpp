@@ -2,6 +2,7 @@
 
 #include <array>
 #include <wirelap/command.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "command/commands.hpp"
@@ -64,7 +65,7 @@ ExitCode dispatch(const Registry& registry, cli::Words words) {
   if (line.command == "--help" || line.command == "-h" || line.command == "help") {
     cli::print(overview());
   } else if (line.command == "--version") {
-    cli::print(fmt::format("wirelap {}\n", text_of(build_facts(), "version")));
+    cli::print(fmt::format("wirelap {}\n", facts::run::version.text(build_facts())));
   } else if (registry.find_test(line.command) != nullptr) {
     throw UsageError(fmt::format("'{0}' is a test; run it with `wirelap run {0}`", line.command));
   } else {

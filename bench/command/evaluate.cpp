@@ -98,20 +98,20 @@ std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arg
   return all;
 }
 
-std::vector<Rule> read_limits(const Registry& registry, const std::string& file,
-                              std::span<const Launches> jobs, Words& warnings) {
+std::vector<Clause> read_clause_file(const Registry& registry, const std::string& file,
+                                     std::span<const Launches> jobs, Words& warnings) {
   const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
-  std::vector<Rule> rules;
+  std::vector<Clause> clauses;
   if (is_campaign(root)) {
     const Campaign campaign = read_campaign(root, {}, registry, jobs);
-    rules = campaign.rules;
+    clauses = campaign.clauses;
     if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
   } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
-    rules = read_rules(*entries.at("limit"), registry, jobs);
+    clauses = read_clauses(*entries.at("limit"), registry, jobs);
   }
-  if (rules.empty())
+  if (clauses.empty())
     throw UsageError(file + ": there is no [[limit]], so nothing would be checked");
-  return rules;
+  return clauses;
 }
 
 /// Saves the assessment as a page, or as `write` gives it for a file's ending, and prints it. The
@@ -157,7 +157,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       replace_file(files.file_of(number++), write_json(launch));
   }
   const Words faults = faults_of(jobs);
-  std::vector<Results> runs = medians_of(std::move(jobs));
+  std::vector<Results> runs = medians_of(std::move(jobs), declared_facts(registry));
   std::ranges::for_each(faults, print_warning);
   if (runs.empty()) throw UsageError("no launch there has results");
   const Words outputs = arguments.each(options::output);
@@ -169,7 +169,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   for (const std::string& file : outputs) {
     if (lower_case(file).ends_with(".csv")) replace_file(file, write_csv(runs));
   }
-  const Results merged = side_by_side(std::move(runs));
+  const Results merged = join_runs(std::move(runs));
   for (const std::string& file : outputs) {
     if (lower_case(file).ends_with(".json")) replace_file(file, write_json(merged));
     if (lower_case(file).ends_with(".html"))
@@ -230,15 +230,16 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments =
       checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".csv", ".xml"});
-  if (!arguments.has(limits_option)) throw UsageError("name the file of rules with --limits");
+  if (!arguments.has(limits_option)) throw UsageError("name the file of clauses with --limits");
   const std::vector<Launches> jobs = read_inputs(registry, arguments);
-  std::vector<Rule> rules;
+  std::vector<Clause> clauses;
   Words warnings;
   for (const std::string& file : arguments.each(limits_option)) {
     refuse_overwriting(arguments, file);
-    std::ranges::move(read_limits(registry, file, jobs, warnings), std::back_inserter(rules));
+    std::ranges::move(read_clause_file(registry, file, jobs, warnings),
+                      std::back_inserter(clauses));
   }
-  Acceptance acceptance = check_limits(jobs, rules);
+  Acceptance acceptance = check_clauses(jobs, clauses, declared_facts(registry));
   std::ranges::move(warnings, std::back_inserter(acceptance.warnings));
   save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
     if (format == ".xml") return write_junit(acceptance);

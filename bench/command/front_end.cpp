@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/suites/axes.hpp>
 
 #include "command/job_options.hpp"
 #include "command/run_options.hpp"
 #include "plan/selection.hpp"
 #include "results/mean.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -47,7 +47,8 @@ RunRequest front_end_request(const Registry& registry, const Arguments& given) {
     throw UsageError("--backend: this output has room for one");
   RunRequest request(registry, spec, given);
   request.strict = true;
-  request.unsaid = {"--buffers shared flatters", "need not communicate", "from what --work asked"};
+  request.unsaid = {WarningCode::shared_buffers, WarningCode::may_send_nothing,
+                    WarningCode::work_missed};
   return request;
 }
 
@@ -69,7 +70,7 @@ RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseK
 
 std::string signature_of(const Results& results) {
   const std::string backend = results.rows.empty() ? "mpi" : results.rows.front().key.backend;
-  const bool self_launched = results.context.run.contains(run_keys::self_launched);
+  const bool self_launched = facts::run::self_launched.holds(results.context.run);
   return fmt::format("(wirelap{}{})", backend == "mpi" ? "" : " on " + backend,
                      self_launched ? ", with ranks that it started itself" : "");
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
@@ -111,9 +112,9 @@ ExitCode info(const Registry& registry, const CommandLine& line) {
   const Place here = this_place();
   const ClockQuality clock = measure_clock();
   std::string text =
-      paragraph(fmt::format("wirelap {} (commit {}), {} build by {}", text_of(build, "version"),
-                            text_of(build, "commit"), text_of(build, "build"),
-                            text_of(build, "compiler"))) +
+      paragraph(fmt::format("wirelap {} (commit {}), {} build by {}",
+                            facts::run::version.text(build), facts::run::commit.text(build),
+                            facts::run::build.text(build), facts::run::compiler.text(build))) +
       paragraph(fmt::format("host {}: {} usable cores, processors {}; {} of memory available",
                             here.host, here.cores.size(), fmt::join(here.cpus, ", "),
                             format_memory(static_cast<double>(here.memory)))) +

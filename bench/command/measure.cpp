@@ -123,18 +123,22 @@ class RunObserver final : public Observer {
   }
 
  private:
-  /// Each once.
-  void warn(const Words& warnings) {
-    for (const std::string& text : warnings) {
-      const auto is_in_text = [&](const std::string& part) { return text.find(part) != text.npos; };
-      if (std::ranges::any_of(unsaid_, is_in_text)) continue;
+  /// Each text once.
+  void warn(const Words& texts) {
+    for (const std::string& text : texts) {
       if (leads_ && warned_.insert(text).second) print_warning(text);
     }
   }
 
+  void warn(std::vector<Warning> warnings) {
+    std::erase_if(warnings,
+                  [&](const Warning& own) { return std::ranges::count(unsaid_, own.code) > 0; });
+    warn(texts_of(warnings));
+  }
+
   RankProcess& process_;
   bool leads_;
-  Words unsaid_;
+  std::vector<WarningCode> unsaid_;
   std::set<std::string> warned_;
   ProgressBar bar_;
   Recorder recorder_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <wirelap/command.hpp>
 #include <wirelap/job/together.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/session.hpp>
 
 #include "command/job_options.hpp"
@@ -53,8 +54,9 @@ ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest
   return process.work_and_leave([&] {
     process.job().set_activity("checking the arguments");
     const Fields build = build_facts();
-    require_same(process.job(), text_of(build, "version") + " " + text_of(build, "commit"),
-                 "version", "install the same wirelap on every host");
+    require_same(process.job(),
+                 facts::run::version.text(build) + " " + facts::run::commit.text(build), "version",
+                 "install the same wirelap on every host");
     std::optional<RunRequest> made;
     together(process.job(), [&] {
       made = make(process.line());

@@ -22,8 +22,8 @@ struct RunRequest {
   Words outputs;
   bool strict;
   bool dry_run;
-  /// Parts of the warnings that go unsaid, since they are about a method that the user has named.
-  Words unsaid{};
+  /// The warnings that go unsaid, since they are about a method that the user has named.
+  std::vector<WarningCode> unsaid{};
   /// Prints the results for a person, and tells whether that included their warnings.
   std::function<bool(const Results&)> show;
 };

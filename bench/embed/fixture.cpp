@@ -2,11 +2,11 @@
 
 #include <map>
 #include <wirelap/gbench.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "embed/trials.hpp"
 #include "job/wire.hpp"
 #include "plan/support.hpp"
-#include "results/device_path.hpp"
 #include "transport/staging.hpp"
 
 namespace wirelap::gbench {
@@ -118,13 +118,13 @@ void Fixture::run_as(const Variant& chosen, benchmark::State& state) {
     });
     Case alike{.key = {.backend = choice.name, .mode = chosen.mode}};
     axes::wait.set(alike.key, wait_);
-    const std::string untimed = why_not_timed(alike, backend_->limits(), trials.job().placement());
+    const Reason untimed = why_not_timed(alike, backend_->limits(), trials.job().placement());
     if (!untimed.empty()) throw Unsupported(untimed);
     label_ = choice.name + " " + std::string(name_of(chosen.mode)) +
              (wait_ == Wait::native ? " wait=native" : "");
     if (chosen.memory.has_device())
-      label_ += fmt::format(" {}={}", device_path_key,
-                            text_of(backend_->describe(), device_path_key, unknown_path));
+      label_ += fmt::format(" {}={}", facts::device_path.name,
+                            facts::device_path.text(backend_->describe(), "unknown"));
     state.SetLabel(label_);
     SetUp(state);
     set_up = true;
@@ -200,7 +200,8 @@ void Fixture::time(benchmark::State& state, const std::function<Duration(std::si
   // With more collectives in flight than the warm-up had, some took their scratch memory just now.
   if (job.any(scratch_allocations() != when_warm)) elapsed = seconds(batch(iterations));
   if (running_as_.memory.has_device() && job.any(detail::staged_combinations() != staged_before))
-    state.SetLabel(fmt::format("{} {}=host", label_, reduced_on_key));
+    state.SetLabel(fmt::format("{} {}={}", label_, facts::reduced_on.name,
+                               facts::reduced_on.to_stored(ReducedOn::host).text()));
   if (measured_team_) count_teams(state, job, colour_, elapsed / static_cast<double>(iterations));
   Trials::report(state, job.max(elapsed));
 }

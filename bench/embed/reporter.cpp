@@ -13,7 +13,7 @@ Status status_of(const Run& run) {
                                                                   : Status::skipped;
   } else {
     if (!run.error_occurred) return Status::ok;
-    return run.error_message.starts_with(skip_prefix) ? Status::skipped : Status::failed;
+    return benchmark_keys::skip_in(run.error_message) ? Status::skipped : Status::failed;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "embed/command_line.hpp"
 #include "embed/reporter.hpp"
 #include "embed/trials.hpp"
+#include "files/benchmark_keys.hpp"
 #include "files/write.hpp"
 #include "measure/context.hpp"
 #include "reports/formats.hpp"
@@ -24,10 +25,10 @@ std::function<void()> context_adder(Job& job, const Registry& registry, const Pl
   Words backends;
   for (const BackendChoice& choice : plan.backends)
     context.backends[backends.emplace_back(choice.name)];
-  context.run[benchmark_keys::warnings] = join(job.placement().warnings, "\n");
-  context.run[benchmark_keys::backends] = join(backends, ",");
-  context.run[benchmark_keys::mode] = name_of(mode);
-  context.run[benchmark_keys::checks_data] = !plan.spec.settings.value(axes::no_verify);
+  facts::fixture::warnings.set(context.run, join(job.placement().warnings, "\n"));
+  facts::fixture::backends.set(context.run, join(backends, ","));
+  facts::fixture::mode.set(context.run, mode);
+  facts::fixture::checks_data.set(context.run, !plan.spec.settings.value(axes::no_verify));
   return [text = std::make_shared<std::string>(write_json({context}))] {
     if (!text->empty())
       benchmark::AddCustomContext(benchmark_keys::context, std::exchange(*text, ""));

@@ -27,7 +27,7 @@ bool is_skipping(const State& state) {
 
 template <class State>
 void skip(State& state, const std::string& reason) {
-  const std::string message = std::string(skip_prefix) + reason;
+  const std::string message = std::string(benchmark_keys::skip_prefix) + reason;
   if constexpr (requires { state.SkipWithMessage(message); }) {
     state.SkipWithMessage(message);
   } else {
@@ -192,7 +192,7 @@ void Trials::run_case(benchmark::State& state, const Group& group, const std::st
 void Trials::add_cases(const std::function<void(Benchmark*)>& configure) {
   for (const Group& group : plan_.groups) {
     for (const Case& planned : group.cases) {
-      Group alone{{planned}, group.sampling, group.needs};
+      Group alone{{planned}, group.sampling};
       alone.cases.front().baselines.clear();
       const std::string name = benchmark_name(planned.key);
       Benchmark* added =

@@ -14,8 +14,6 @@
 
 namespace wirelap::gbench {
 
-using benchmark_keys::skip_prefix;
-
 /// Google Benchmark registers fixtures before `main`, when nobody knows the command line yet. This
 /// takes back those whose back end or mode the plan leaves out, and adds its kinds of memory.
 void fit_fixtures_to(const Plan& plan);

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <wirelap/mode.hpp>
+#include <wirelap/results/fact.hpp>
 
 #include "base/number.hpp"
 
@@ -17,19 +19,14 @@ inline constexpr const char* ranks = "ranks";
 /// The text of a results file without rows.
 inline constexpr const char* context = "wirelap";
 
-// In the context of that file.
-inline constexpr const char* backends = "fixture_backends";  ///< The first is the default.
-inline constexpr const char* mode = "fixture_mode";          ///< The default.
-inline constexpr const char* checks_data = "checks_data";
-inline constexpr const char* warnings = "warnings";  ///< Of every row, a line for each.
-inline constexpr std::array only_for_reader{backends, mode, checks_data, warnings};
-
-// In the `resolved` of a row that is read from there.
-inline constexpr const char* modes = "modes";
-inline constexpr const char* slowest_team = "slowest_team";
-
 /// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
 inline constexpr std::string_view skip_prefix = "skipped: ";
+
+/// The reason of a skip, from the message of an error. Nothing if that is no skip.
+inline std::optional<std::string> skip_in(const std::string& message) {
+  if (!message.starts_with(skip_prefix)) return std::nullopt;
+  return message.substr(skip_prefix.size());
+}
 
 /// Seconds for an iteration on the team's slowest rank.
 inline std::string counter_of_team(std::int64_t colour) {
@@ -42,3 +39,18 @@ inline std::optional<std::int64_t> team_of_counter(const std::string& name) {
 }
 
 }  // namespace wirelap::benchmark_keys
+
+/// In the context of the results file that Google Benchmark's context holds. Its reader drops them.
+namespace wirelap::facts::fixture {
+
+/// The first is the default.
+inline constexpr Fact<std::string> backends{"fixture_backends"};
+/// The default.
+inline constexpr Fact<Mode> mode{.name = "fixture_mode", .spellings = "blocking|nonblocking"};
+inline constexpr Fact<bool> checks_data{"checks_data"};
+/// Of every row, a line for each.
+inline constexpr Fact<std::string> warnings{"warnings"};
+
+inline constexpr auto all = std::to_array<AnyFact>({backends, mode, checks_data, warnings});
+
+}  // namespace wirelap::facts::fixture

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "files/read.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -31,7 +31,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-bool is_median(const Results& results) { return results.context.run.contains(run_keys::launches); }
+bool is_median(const Results& results) { return facts::run::launches.is_in(results.context.run); }
 
 void drop_medians(Launches& launches) {
   if (std::ranges::all_of(launches.runs, is_median)) return;
@@ -69,14 +69,14 @@ void read_failures(const fs::path& folder, std::size_t planned, Launches& launch
 void read_stamps(Launches& launches) {
   for (std::size_t index = 0; index < launches.runs.size(); ++index) {
     const Fields& run = launches.runs[index].context.run;
-    launches.job = text_of(run, run_keys::job, launches.job);
-    launches.variant = text_of(run, run_keys::variant, launches.variant);
-    if (launches.campaign.empty()) launches.campaign = text_of(run, run_keys::campaign_command);
-    if (!run.contains(run_keys::failure)) continue;
+    launches.job = facts::run::job.text(run, launches.job);
+    launches.variant = facts::run::variant.text(run, launches.variant);
+    if (launches.campaign.empty()) launches.campaign = facts::run::campaign_command.text(run);
+    if (!facts::run::failure.is_in(run)) continue;
     ++launches.failed;
     launches.failures.push_back(fmt::format("launch {} failed: {}",
                                             launches.files[index].stem().string(),
-                                            text_of(run, run_keys::failure)));
+                                            facts::run::failure.text(run)));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "files/in_parallel.hpp"
@@ -103,13 +104,15 @@ Row read_row(const JsonNode& node, const MetricUnits& units) {
     if (key == "verified") row.verified = member.flag();
     if (key == "metrics") row.metrics = read_metrics(member, units, test);
     if (key == "warnings")
-      member.each_item([&](const JsonNode& item) { row.warnings.push_back(item.text()); });
+      member.each_item(
+          [&](const JsonNode& item) { row.warnings.push_back(stored_warning(item.text())); });
     if (key == "samples")
       member.each_item([&](const JsonNode& item) { row.samples.push_back(item.number()); });
     if (key == "per_rank")
       member.each_item(
           [&](const JsonNode& item) { row.per_rank.push_back(read_rank(item, units, test)); });
   });
+  if (row.has_wrong_data()) row.reason.code = ReasonCode::wrong_data;
   return row;
 }
 
@@ -240,7 +243,7 @@ Results read_results(const Outline& outline, const std::string& name, const Metr
   });
   Results results = holds_benchmarks ? read_benchmarks(root, outline, name, units)
                                      : read_own_format(root, outline, units);
-  results.name = text_of(results.context.run, "label");
+  results.name = facts::run::label.text(results.context.run);
   if (results.name.empty()) results.name = fs::path(name).stem().string();
   return results;
 }

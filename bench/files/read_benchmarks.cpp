@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 
 #include "base/grouped.hpp"
@@ -13,7 +14,6 @@
 #include "files/benchmark_keys.hpp"
 #include "files/benchmark_name.hpp"
 #include "files/read.hpp"
-#include "results/device_path.hpp"
 
 namespace wirelap {
 namespace {
@@ -23,7 +23,8 @@ struct BenchmarkRun {
   std::string name{};
   std::string label{};
   std::string statistic{};
-  std::optional<std::string> error{};
+  Status status = Status::ok;
+  std::string reason{};
   double time = 0;
   std::map<std::string, double> counters{};
 };
@@ -48,9 +49,9 @@ BenchmarkRun read_run(const JsonNode& node) {
     } else if (key == "aggregate_name") {
       run.statistic = member.text();
     } else if (key == "error_message" || key == "skip_message") {
-      run.error = member.text();
-      if (key == "skip_message" && !member.text().starts_with(benchmark_keys::skip_prefix))
-        run.error->insert(0, benchmark_keys::skip_prefix);
+      const std::optional<std::string> skip = benchmark_keys::skip_in(member.text());
+      run.status = skip || key == "skip_message" ? Status::skipped : Status::failed;
+      run.reason = skip.value_or(member.text());
     } else if (key == "real_time") {
       member.refuse("expected a number");
     } else if (key == "time_unit") {
@@ -102,7 +103,7 @@ void note_slowest_team(Row& row) {
     const std::optional<std::int64_t> colour = benchmark_keys::team_of_counter(name);
     if (!colour || metric.value <= slowest) continue;
     slowest = metric.value.value_or(0);
-    row.resolved[benchmark_keys::slowest_team] = *colour;
+    facts::slowest_team.set(row.resolved, *colour);
   }
 }
 
@@ -110,7 +111,7 @@ void note_slowest_team(Row& row) {
 void note_device_words(Row& row, const std::string& label) {
   for (const std::string& word : split(label, ' ')) {
     const std::vector<std::string> parts = split(word, '=');
-    if (parts.front() == device_path_key || parts.front() == reduced_on_key)
+    if (parts.front() == facts::device_path.name || parts.front() == facts::reduced_on.name)
       row.resolved[parts.front()] = parts.back();
   }
 }
@@ -118,17 +119,14 @@ void note_device_words(Row& row, const std::string& label) {
 /// Any error fails the benchmark, and otherwise any skip skips it.
 void set_status(Row& row, std::span<const BenchmarkRun> runs) {
   for (const BenchmarkRun& run : runs) {
-    if (!run.error) continue;
-    const bool skipped = run.error->starts_with(benchmark_keys::skip_prefix);
-    const Status status = skipped ? Status::skipped : Status::failed;
-    if (status <= row.status) continue;
-    row.status = status;
-    row.reason = run.error->substr(skipped ? benchmark_keys::skip_prefix.size() : 0);
+    if (run.status <= row.status) continue;
+    row.status = run.status;
+    row.reason = run.reason;
   }
 }
 
 /// `runs` are repetitions, or else their one median.
-void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& facts,
+void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& of_run,
                  const MetricUnits& units) {
   std::vector<double> times;
   std::map<std::string, std::vector<double>> counters;
@@ -144,11 +142,13 @@ void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& fac
     for (const char* stand_in : {"bytes_per_second", "items_per_second"}) counters.erase(stand_in);
   }
   if (!is_own_case || row.key.bytes)
-    row.verified = is_own_case && text_of(facts, benchmark_keys::checks_data) == "true";
+    row.verified = is_own_case && facts::fixture::checks_data.holds(of_run);
   for (const auto& [name, values] : counters) add_counter(row, name, values, times, units);
   note_slowest_team(row);
-  const std::string warnings = text_of(facts, benchmark_keys::warnings);
-  if (!warnings.empty()) row.warnings = split(warnings, '\n');
+  const std::string warnings = facts::fixture::warnings.text(of_run);
+  if (warnings.empty()) return;
+  for (std::string& text : split(warnings, '\n'))
+    row.warnings.push_back(stored_warning(std::move(text)));
 }
 
 /// The two modes were measured one after the other, so this ratio is of no paired samples.
@@ -168,7 +168,7 @@ void add_ratios_to_blocking(std::vector<Row>& rows) {
     if (own.ci && blocking->ci && blocking->ci->low > 0)
       ratio.ci = {own.ci->low / blocking->ci->high, own.ci->high / blocking->ci->low};
     row.metrics["vs_blocking"] = ratio;
-    row.resolved[benchmark_keys::modes] = "one after the other, so drift between them is in nb/b";
+    facts::modes.set(row.resolved, "one after the other, so drift between them is in nb/b");
   }
 }
 
@@ -200,11 +200,11 @@ Results read_benchmarks(const JsonNode& root, const Outline& outline, const std:
     if (key == "context")
       results.context = read_benchmark_context(member, name, units, usual.ranks);
   });
-  Fields& facts = results.context.run;
+  Fields& of_run = results.context.run;
   const std::vector<std::string> backends =
-      split(text_of(facts, benchmark_keys::backends, "unknown"), ',');
+      split(facts::fixture::backends.text(of_run, "unknown"), ',');
   usual.backend = backends.front();
-  usual.mode = axes::mode.from_text(text_of(facts, benchmark_keys::mode, "nonblocking"));
+  usual.mode = axes::mode.from_text(facts::fixture::mode.text(of_run, "nonblocking"));
 
   std::map<std::string, int> uses;
   for (auto& own : grouped(runs, [](const BenchmarkRun& run) { return run.name; })) {
@@ -217,12 +217,12 @@ Results read_benchmarks(const JsonNode& root, const Outline& outline, const std:
     std::erase_if(own,
                   [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
     if (own.empty()) continue;  // A fit of complexity, which is no benchmark.
-    if (row.status == Status::ok) add_figures(row, own, facts, units);
+    if (row.status == Status::ok) add_figures(row, own, of_run, units);
     // Two benchmarks may differ only in what the key leaves out, such as their iterations.
     if (const int use = ++uses[row.key.text()]; use > 1) row.key.params["instance"] = use;
     results.rows.push_back(std::move(row));
   }
-  for (const char* key : benchmark_keys::only_for_reader) facts.erase(key);
+  for (const AnyFact& fact : facts::fixture::all) of_run.erase(std::string(fact.name));
   add_ratios_to_blocking(results.rows);
   return results;
 }

@@ -4,19 +4,19 @@
 
 #include <filesystem>
 #include <wirelap/error.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "base/command_line.hpp"
 #include "base/words.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
 
 std::vector<std::string> words_of_command(const Context& context) {
   try {
-    return split_command(text_of(context.run, "command"));
+    return split_command(facts::run::command.text(context.run));
   } catch (const UsageError&) {
-    return {text_of(context.run, "command")};
+    return {facts::run::command.text(context.run)};
   }
 }
 
@@ -54,18 +54,18 @@ std::string with_variables(const Fields& variables) {
 Repetition repetition_of(const Context& context, const std::string& place) {
   const Fields& run = context.run;
   const std::string folder = shell_word(place);
-  if (run.contains(run_keys::campaign_command)) {
-    return {fmt::format("{} --output-dir {}", text_of(run, run_keys::campaign_command), folder),
+  if (facts::run::campaign_command.is_in(run)) {
+    return {fmt::format("{} --output-dir {}", facts::run::campaign_command.text(run), folder),
             folder};
   }
   const std::string settings = with_variables(context.environment);
   const std::string command = shell_line(measuring_command(context));
-  const std::string launches = shell_word(text_of(run, run_keys::launches, "1"));
+  const std::uint64_t launches = facts::run::launches.find(run).value_or(1);
   if (is_of_launches_option(words_of_command(context))) {
     return {fmt::format("{}{} --launches {} --output-dir {}", settings, command, launches, folder),
             folder};
   }
-  if (launches == "1")
+  if (launches == 1)
     return {fmt::format("{}$LAUNCHER {} -o {}.json", settings, command, folder), folder + ".json"};
   return {fmt::format("mkdir {0}; for i in $(seq {1}); do {2}$LAUNCHER {3} -o {0}/$i.json; done",
                       folder, launches, settings, command),

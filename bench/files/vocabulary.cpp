@@ -1,5 +1,7 @@
 #include "files/vocabulary.hpp"
 
+#include <wirelap/results/facts.hpp>
+
 #include "base/words.hpp"
 #include "results/many_ranks.hpp"
 
@@ -31,6 +33,16 @@ MetricUnits metric_units(const Registry& registry) {
     }
   }
   return units;
+}
+
+std::vector<AnyFact> declared_facts(const Registry& registry) {
+  std::vector<AnyFact> all(facts::of_rows.begin(), facts::of_rows.end());
+  const auto add = [&](const auto& own) {
+    all.insert(all.end(), own.facts.begin(), own.facts.end());
+  };
+  for (const Test& test : registry.tests()) add(test);
+  for (const BackendFamily& family : registry.families()) add(family);
+  return all;
 }
 
 std::map<std::string, AnyAxis> param_axes(const Registry& registry) {

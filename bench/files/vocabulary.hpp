@@ -21,6 +21,9 @@ struct MetricUnits {
 
 MetricUnits metric_units(const Registry& registry);
 
+/// The facts of rows that core, the tests and the back ends list.
+std::vector<AnyFact> declared_facts(const Registry& registry);
+
 /// The axes whose values may stand in a row's `params`, by name.
 std::map<std::string, AnyAxis> param_axes(const Registry& registry);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/escape.hpp"
 #include "base/words.hpp"
@@ -30,7 +31,7 @@ std::string line_for(const Row& row, const std::string& label,
                                        cell(m->mean));
   }
   return text + fmt::format(",{},{}\n", csv_text(to_text(row.resolved)),
-                            csv_text(join(row.warnings, " | ")));
+                            csv_text(join(texts_of(row.warnings), " | ")));
 }
 
 }  // namespace
@@ -53,7 +54,7 @@ std::string write_csv(std::span<const Results> runs) {
   text += ",resolved,warnings\n";
   for (const Results& run : runs) {
     const std::string label =
-        csv_text(runs.size() > 1 ? run.name : text_of(run.context.run, "label"));
+        csv_text(runs.size() > 1 ? run.name : facts::run::label.text(run.context.run));
     for (const Row& row : run.rows) text += line_for(row, label, metrics);
   }
   return text;

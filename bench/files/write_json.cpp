@@ -60,9 +60,9 @@ Json to_json(const Row& row) {
   Json json = wirelap::to_json(row.key);
   json["resolved"] = to_json(row.resolved);
   json["status"] = name_of(row.status);
-  if (row.status != Status::ok) json["reason"] = row.reason;
+  if (row.status != Status::ok) json["reason"] = std::string(row.reason);
   json["verified"] = row.verified ? Json(*row.verified) : Json();
-  json["warnings"] = row.warnings;
+  json["warnings"] = texts_of(row.warnings);
   json["metrics"] = to_json(row.metrics);
   json["samples"] = row.samples;
   Json& per_rank = json["per_rank"] = Json::array();

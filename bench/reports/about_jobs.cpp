@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "reports/about_run.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -22,9 +22,9 @@ std::vector<std::string> distinct_in(std::span<const Launches> jobs, const auto&
   return {texts.begin(), texts.end()};
 }
 
-std::vector<std::string> values_of(std::span<const Launches> jobs, const char* key) {
+std::vector<std::string> values_of(std::span<const Launches> jobs, const Fact<std::string>& fact) {
   return distinct_in(jobs, [&](const Context& context, std::set<std::string>& texts) {
-    texts.insert(text_of(context.run, key));
+    texts.insert(fact.text(context.run));
   });
 }
 
@@ -36,12 +36,12 @@ std::string parts_joined(std::vector<std::string> parts) {
 }  // namespace
 
 std::string title_of(const std::string& kind, std::span<const Launches> jobs) {
-  std::vector<std::string> names = values_of(jobs, run_keys::campaign);
-  if (names.empty()) names = values_of(jobs, "label");
+  std::vector<std::string> names = values_of(jobs, facts::run::campaign);
+  if (names.empty()) names = values_of(jobs, facts::run::label);
   return kind + (names.empty() ? "" : ": " + abridged(names));
 }
 
-Facts describe_system(std::span<const Launches> jobs) {
+NamedTexts describe_system(std::span<const Launches> jobs) {
   const auto hosts = distinct_in(jobs, [](const Context& context, std::set<std::string>& texts) {
     for (const Place& place : context.ranks) texts.insert(place.host);
   });
@@ -50,28 +50,28 @@ Facts describe_system(std::span<const Launches> jobs) {
       texts.insert(fmt::format("{} ({})", name,
                                text_of(context.libraries, family_of(name), "unknown library")));
   });
-  const auto with = [&](const char* word, const char* key) {
-    const std::vector<std::string> values = values_of(jobs, key);
+  const auto with = [&](const char* word, const Fact<std::string>& fact) {
+    const std::vector<std::string> values = values_of(jobs, fact);
     return values.empty() ? "" : word + join(values, " | ");
   };
   std::vector<std::string> dates;
-  if (const std::vector<std::string> all = values_of(jobs, "date"); !all.empty()) {
+  if (const std::vector<std::string> all = values_of(jobs, facts::run::date); !all.empty()) {
     for (const std::string& end : {all.front(), all.back()}) add_once(dates, to_the_minute(end));
   }
   return {{"System",
            parts_joined(
                {hosts.empty() ? "" : counted(hosts.size(), "host") + " (" + abridged(hosts) + ")",
-                with("", "processor"), with("", "system"), with("", "kernel_release")})},
-          {"Software", parts_joined({join(libraries, "; "), with("wirelap ", "version"),
-                                     with("a log of ", imported::programs)})},
+                with("", facts::run::processor), with("", facts::run::system),
+                with("", facts::run::kernel_release)})},
+          {"Software", parts_joined({join(libraries, "; "), with("wirelap ", facts::run::version),
+                                     with("a log of ", facts::run::imported)})},
           {"Date", parts_joined({join(dates, " to ")})}};
 }
 
 std::size_t launches_behind(const Launches& job) {
   if (job.runs.size() != 1) return job.runs.size();
-  const Fields& run = job.runs.front().context.run;
-  const double count = run.contains(run_keys::launches) ? run.at(run_keys::launches).number() : 1;
-  return count >= 1 && count < 1e9 ? static_cast<std::size_t>(count) : 1;
+  const std::uint64_t count = facts::run::launches.find(job.runs.front().context.run).value_or(1);
+  return count >= 1 && count < 1'000'000'000 ? count : 1;
 }
 
 std::string count_launches(std::span<const Launches> jobs) {

@@ -14,7 +14,7 @@ namespace wirelap {
 std::string title_of(const std::string& kind, std::span<const Launches> jobs);
 
 /// The hosts, the software, and the date.
-Facts describe_system(std::span<const Launches> jobs);
+NamedTexts describe_system(std::span<const Launches> jobs);
 
 /// Where the job is one saved median, the launches that it was made of.
 std::size_t launches_behind(const Launches& job);

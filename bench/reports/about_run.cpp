@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
@@ -12,19 +13,18 @@
 #include "base/words.hpp"
 #include "job/distances.hpp"
 #include "reports/formats.hpp"
-#include "results/precision.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap {
 namespace {
 
-/// The rows' numbers under `key` in `resolved`, where they have one.
-std::vector<double> resolved_numbers(const Results& results, const char* key) {
+/// The values of `fact` in the rows that have one.
+template <class Number>
+std::vector<double> numbers_of(const Results& results, const Fact<Number>& fact) {
   std::vector<double> numbers;
   for (const Row& row : results.rows) {
-    const auto found = row.resolved.find(key);
-    if (found != row.resolved.end() && found->second.number() >= 0)
-      numbers.push_back(found->second.number());
+    const std::optional<Number> own = fact.find(row.resolved);
+    if (own && static_cast<double>(*own) >= 0) numbers.push_back(static_cast<double>(*own));
   }
   return numbers;
 }
@@ -46,8 +46,8 @@ std::string first_devices(const Context& context, std::span<const DeviceFacts> b
 }  // namespace
 
 std::string origin_of_log(const Context& context) {
-  return fmt::format("{}, read from {}", text_of(context.run, imported::programs),
-                     text_of(context.run, imported::files));
+  return fmt::format("{}, read from {}", facts::run::imported.text(context.run),
+                     facts::run::imported_from.text(context.run));
 }
 
 std::string job_of(const Context& context) {
@@ -64,41 +64,41 @@ std::string to_the_minute(std::string date) {
 }
 
 std::string date_of(const Context& context) {
-  return to_the_minute(text_of(context.run, "date", "an unknown date"));
+  return to_the_minute(facts::run::date.text(context.run, "an unknown date"));
 }
 
-Facts libraries_of(const Context& context) {
-  Facts facts;
+NamedTexts libraries_of(const Context& context) {
+  NamedTexts about;
   for (const auto& [name, fields] : context.backends) {
     std::vector<std::string> parts{text_of(context.libraries, family_of(name), "unknown library")};
-    for (const auto& [key, words] : {std::pair{"provider", "provider"},
-                                     {"domain", "domain"},
-                                     {"transport", "transport"},
-                                     {"one_sided", "one-sided"},
-                                     {"passed_over", "passed over"}}) {
-      const std::string value = text_of(fields, key, "unknown");
+    for (const auto& [fact, words] : {std::pair{facts::provider, "provider"},
+                                      {facts::domain, "domain"},
+                                      {facts::transport, "transport"},
+                                      {facts::one_sided, "one-sided"},
+                                      {facts::passed_over, "passed over"}}) {
+      const std::string value = fact.text(fields, "unknown");
       if (value != "unknown") parts.push_back(fmt::format("{} {}", words, value));
     }
-    facts.emplace_back(name, join(parts, "; "));
+    about.emplace_back(name, join(parts, "; "));
   }
-  return facts;
+  return about;
 }
 
 std::vector<std::string> header_of(const Context& context) {
-  const std::string label = text_of(context.run, "label");
-  const std::string launches = text_of(context.run, run_keys::launches, "1");
-  std::vector<std::string> lines{
-      fmt::format("wirelap {}{}: {}; clock resolution {}, cost {}", text_of(context.run, "version"),
-                  label.empty() ? "" : ", " + label, job_of(context),
-                  format_seconds(context.clock.resolution), format_seconds(context.clock.cost))};
+  const std::string label = facts::run::label.text(context.run);
+  const std::uint64_t launches = facts::run::launches.find(context.run).value_or(1);
+  std::vector<std::string> lines{fmt::format(
+      "wirelap {}{}: {}; clock resolution {}, cost {}", facts::run::version.text(context.run),
+      label.empty() ? "" : ", " + label, job_of(context), format_seconds(context.clock.resolution),
+      format_seconds(context.clock.cost))};
   if (imported::is(context)) lines = {origin_of_log(context) + ": " + job_of(context)};
-  if (context.run.contains(run_keys::self_launched)) {
+  if (facts::run::self_launched.holds(context.run)) {
     lines.push_back(fmt::format(
         "wirelap started these ranks itself{}.",
         context.hosts() == 1 ? ", on one host, so no figure is of a network between hosts" : ""));
   }
-  if (launches != "1")
-    lines.push_back("Figures are medians of " + launches +
+  if (launches != 1)
+    lines.push_back("Figures are medians of " + std::to_string(launches) +
                     " launches, with intervals between launches.");
   for (const auto& [name, text] : libraries_of(context))
     lines.push_back(fmt::format("{}: {}", name, text));
@@ -111,7 +111,7 @@ std::vector<std::string> header_of(const Context& context) {
 
 std::string drift_caveat(const Results& results) {
   constexpr double shortest_span = 10;
-  const std::vector<double> spans = resolved_numbers(results, sampled_span);
+  const std::vector<double> spans = numbers_of(results, facts::span);
   if (spans.empty() || std::round(median(spans)) >= shortest_span) return "";
   return fmt::format(
       "A row's samples span only {}, so its interval cannot see drift that is slower. For figures "
@@ -124,9 +124,10 @@ std::string tally_of(const Results& results) {
   const auto with_status = [&](Status status) {
     return count([&](const Row& row) { return row.status == status; });
   };
-  const auto sampled = count([](const Row& row) { return row.resolved.contains(precision_met); });
+  const auto sampled =
+      count([](const Row& row) { return facts::precision_met.is_in(row.resolved); });
   const auto precise =
-      count([](const Row& row) { return text_of(row.resolved, precision_met) == "true"; });
+      count([](const Row& row) { return facts::precision_met.holds(row.resolved); });
   const auto unchecked = count(&Row::is_unverified);
   const auto checked = count([](const Row& row) { return row.verified == true; });
   // Scripts look for "rows: ", so even one has it.
@@ -140,7 +141,7 @@ std::string tally_of(const Results& results) {
   }
   if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
   if (results.complete) return text;
-  if (const auto passes = resolved_numbers(results, passes_taken); !passes.empty()) {
+  if (const auto passes = numbers_of(results, facts::passes); !passes.empty()) {
     const auto [fewest, most] = std::ranges::minmax(passes);
     text += fmt::format(" Passes per row: {}{}.",
                         fewest < most ? fmt::format("{} to ", fewest) : "", most);

@@ -18,7 +18,7 @@ std::string origin_of_log(const Context& context);
 std::string to_the_minute(std::string date);
 std::string date_of(const Context& context);
 /// Each back end's name, and its library and components.
-Facts libraries_of(const Context& context);
+NamedTexts libraries_of(const Context& context);
 /// The version, the job and the clock, and then the libraries.
 std::vector<std::string> header_of(const Context& context);
 

@@ -23,13 +23,13 @@ Grid lines_in_doubt(const Grid& grid) {
 }
 
 /// A lone case without a fault would only repeat its line of the table.
-std::string text_of_evidence(const Evidence& evidence) {
-  const Grid doubts = lines_in_doubt(evidence.grid);
-  const bool with_cases = doubts.lines() > 0 && evidence.grid.lines() > 1;
-  if (!with_cases && evidence.faults.empty()) return "";
-  std::string text = paragraph(evidence.heading + ": " + evidence.subject);
+std::string text_of_breakdown(const Breakdown& breakdown) {
+  const Grid doubts = lines_in_doubt(breakdown.grid);
+  const bool with_cases = doubts.lines() > 0 && breakdown.grid.lines() > 1;
+  if (!with_cases && breakdown.faults.empty()) return "";
+  std::string text = paragraph(breakdown.heading + ": " + breakdown.subject);
   if (with_cases) text += to_text(doubts);
-  for (const std::string& fault : evidence.faults) text += paragraph(fault, 2);
+  for (const std::string& fault : breakdown.faults) text += paragraph(fault, 2);
   return text + "\n";
 }
 
@@ -42,18 +42,18 @@ std::string judged_table(const Grid& grid, const std::string& key) {
       (key.empty() ? "" : html::element("p", "sub", key)) + html::table_of(grid, "judged"));
 }
 
-std::string html_of_evidence(const Evidence& evidence, html::Contents& contents) {
-  std::string html = "<section>" + contents.heading("h3", evidence.heading) +
-                     html::element("p", "note", evidence.subject);
-  if (evidence.grid.lines() > 0) {
+std::string html_of_breakdown(const Breakdown& breakdown, html::Contents& contents) {
+  std::string html = "<section>" + contents.heading("h3", breakdown.heading) +
+                     html::element("p", "note", breakdown.subject);
+  if (breakdown.grid.lines() > 0) {
     html +=
-        judged_table(evidence.grid, evidence.grid.bars
-                                        ? "A dot is a figure, and its bar the interval. The solid "
-                                          "line is the limit, and a dashed one its tolerance."
-                                        : "");
+        judged_table(breakdown.grid, breakdown.grid.bars
+                                         ? "A dot is a figure, and its bar the interval. The solid "
+                                           "line is the bound, and a dashed one its tolerance."
+                                         : "");
   }
-  for (const std::string& fault : evidence.faults) html += html::element("p", "note bad", fault);
-  for (const std::string& source : evidence.sources) html += html::element("p", "note", source);
+  for (const std::string& fault : breakdown.faults) html += html::element("p", "note bad", fault);
+  for (const std::string& source : breakdown.sources) html += html::element("p", "note", source);
   return html + "</section>\n";
 }
 
@@ -62,7 +62,7 @@ std::string html_of_assessment(const Assessment& assessment, html::Contents cont
   std::string top =
       element("h1", "", assessment.title) +
       element("p", fmt::format("verdict {}", html::class_of(assessment.tone)), assessment.verdict) +
-      html::table_of(assessment.facts, "facts") + html::list_of("findings", assessment.findings);
+      html::table_of(assessment.about, "facts") + html::list_of("findings", assessment.findings);
   for (const Grid& table : assessment.tables) top += judged_table(table, assessment.legend);
   top += html::list_of("warnings", assessment.warnings);
   std::string rest;
@@ -71,8 +71,9 @@ std::string html_of_assessment(const Assessment& assessment, html::Contents cont
     rest += contents.heading("h2", heading) +
             html::folded_beyond(most_judged_lines, items.size(), "List", html::list_of("", items));
   }
-  if (!assessment.evidence.empty()) rest += element("h2", "", "Evidence");
-  for (const Evidence& evidence : assessment.evidence) rest += html_of_evidence(evidence, contents);
+  if (!assessment.breakdowns.empty()) rest += element("h2", "", "Evidence");
+  for (const Breakdown& breakdown : assessment.breakdowns)
+    rest += html_of_breakdown(breakdown, contents);
   if (!assessment.commands.empty())
     rest += contents.heading("h2", "To reproduce it") + html::commands_of(assessment.commands);
   return top + contents.list() + rest;
@@ -82,9 +83,9 @@ std::string html_of_assessment(const Assessment& assessment, html::Contents cont
 
 std::string write_table(const Assessment& assessment) {
   std::string text = paragraph(assessment.title);
-  for (const auto& [name, fact] : assessment.facts) text += paragraph(name + ": " + fact, 2);
+  for (const auto& [name, told] : assessment.about) text += paragraph(name + ": " + told, 2);
   text += "\n";
-  for (const Evidence& evidence : assessment.evidence) text += text_of_evidence(evidence);
+  for (const Breakdown& breakdown : assessment.breakdowns) text += text_of_breakdown(breakdown);
   for (const Grid& table : assessment.tables)
     text += (table.caption.empty() ? "" : paragraph(table.caption)) + to_text(table) + "\n";
   for (const auto& [heading, items] : assessment.lists) {

@@ -12,10 +12,10 @@
 namespace wirelap {
 
 /// Each a name and its text.
-using Facts = std::vector<std::pair<std::string, std::string>>;
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
 
 /// The cases behind one line of a table. A terminal gets only what is not good.
-struct Evidence {
+struct Breakdown {
   std::string heading;
   std::string subject;
   Grid grid;
@@ -27,12 +27,12 @@ struct Assessment {
   std::string title;
   std::string verdict;
   Tone tone = Tone::plain;
-  Facts facts{};
+  NamedTexts about{};
   std::vector<std::string> findings{};
   std::vector<std::string> warnings{};
   std::vector<Grid> tables{};
   std::string legend{};
-  std::vector<Evidence> evidence{};
+  std::vector<Breakdown> breakdowns{};
   std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
   std::vector<std::string> commands{};  ///< Lines for a shell, which reproduce it.
 };

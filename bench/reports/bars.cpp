@@ -11,7 +11,7 @@ namespace {
 
 /// Over the lines and values, and over the intervals as far as they leave room for those.
 Scale scale_for(const Bars& bars) {
-  std::vector<double> shown = bars.limits;
+  std::vector<double> shown = bars.bounds;
   shown.insert(shown.end(), bars.guides.begin(), bars.guides.end());
   for (const Bars::Bar& bar : bars.bars) {
     if (bar.value) shown.push_back(*bar.value);
@@ -51,7 +51,7 @@ std::vector<std::string> draw(const Bars& bars, const std::vector<Tone>& tones) 
     add_line("rule", tick * bars.scale);
   }
   for (const double guide : bars.guides) add_line("guide", guide);
-  for (const double limit : bars.limits) add_line("limit", limit);
+  for (const double bound : bars.bounds) add_line("limit", bound);
   std::vector<std::string> pictures{"<svg>" + labels + "</svg>"};
   for (std::size_t index = 0; index < bars.bars.size(); ++index) {
     const Bars::Bar& bar = bars.bars[index];

@@ -20,7 +20,7 @@ struct Bars {
   };
 
   std::vector<Bar> bars{};
-  std::vector<double> limits{};  ///< Solid lines through all bars,
+  std::vector<double> bounds{};  ///< Solid lines through all bars,
   std::vector<double> guides{};  ///< and dashed ones.
   std::string unit{};
   double scale = 1;          ///< Of that unit.

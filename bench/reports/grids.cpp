@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <unordered_map>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
@@ -11,7 +12,6 @@
 #include "reports/sections.hpp"
 #include "results/imported.hpp"
 #include "results/many_ranks.hpp"
-#include "results/precision.hpp"
 
 namespace wirelap {
 namespace {
@@ -35,19 +35,19 @@ std::string value_text(const Metric& metric, Shown shown) {
 /// A row's two levels as values of `metric`, if it has them and the metric follows from its time.
 std::optional<Interval> levels_of(const Metric& metric, const Row& row) {
   const std::optional<double> time = row.value("time");
-  if (!row.resolved.contains(fast_level) || !row.resolved.contains(slow_level) || !time)
-    return std::nullopt;
-  const Interval times{row.resolved.at(fast_level).number(), row.resolved.at(slow_level).number()};
+  const std::optional<double> fast = facts::fast_time.find(row.resolved);
+  const std::optional<double> slow = facts::slow_time.find(row.resolved);
+  if (!fast || !slow || !time) return std::nullopt;
+  const Interval times{*fast, *slow};
   if (&metric == row.metric("time")) return times;
   if (!metric.unit.ends_with("/s") || !metric.value) return std::nullopt;
   return Interval{*metric.value * *time / times.high, *metric.value * *time / times.low};
 }
 
 std::string marks_of(const Row& row) {
-  const bool missed = text_of(row.resolved, precision_met) == "false";
-  const std::string marks =
-      std::string(missed && !row.resolved.contains(widened_by_drift) ? "*" : "") +
-      (row.resolved.contains(spoiled_by_drift) ? "!" : "");
+  const bool missed = facts::precision_met.find(row.resolved) == false;
+  const std::string marks = std::string(missed && !facts::drifted.holds(row.resolved) ? "*" : "") +
+                            (facts::unsteady.holds(row.resolved) ? "!" : "");
   return marks.empty() ? " " : marks;
 }
 
@@ -113,7 +113,7 @@ Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   if (of_speeds && is_ratio(column) && metric->value) return {format_number(1 / *metric->value)};
   const std::string value = value_text(*metric, column.shown);
   if (column.shown == Shown::with_interval) return {value, interval_text(*metric, row)};
-  return {leads && row.resolved.contains(spoiled_by_drift) ? value + "!" : value};
+  return {leads && facts::unsteady.holds(row.resolved) ? value + "!" : value};
 }
 
 /// The panel's columns, with one for each of the section's back ends where it asks for that.
@@ -237,7 +237,7 @@ std::vector<Grid> rank_grids_of(const Section& section) {
     Grid grid{"each rank, " + name, {{.heading = section.view->axis}, {.heading = "rank"}}};
     std::map<std::string, Grid::Column> columns;
     for (const Row* row : rows) {
-      if (row->resolved.contains(ranks_timed))
+      if (facts::ranks_timed.is_in(row->resolved))
         grid.caption = "the outliers and quantiles among the ranks, " + name;
       for (const RankMetrics& own : row->per_rank) {
         grid.columns[0].cells.push_back(line_of(*section.view, *row));

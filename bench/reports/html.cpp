@@ -127,9 +127,9 @@ std::string commands_of(const std::vector<std::string>& lines) {
   return element("pre", "", join(lines, "\n"));
 }
 
-std::string table_of(const Facts& facts, std::string_view kind) {
+std::string table_of(const NamedTexts& texts, std::string_view kind) {
   std::string html = start_tag("table", fmt::format("context {}", kind));
-  for (const auto& [name, text] : facts)
+  for (const auto& [name, text] : texts)
     html += "<tr><td>" + escaped(name) + "<td>" + escaped(text) + "\n";
   return html + "</table>\n";
 }

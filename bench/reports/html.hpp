@@ -17,7 +17,7 @@ std::string element(std::string_view tag, std::string_view kind, const std::stri
 /// Nothing without items.
 std::string list_of(std::string_view kind, const std::vector<std::string>& items);
 std::string table_of(const Grid& grid, std::string_view kind = "");
-std::string table_of(const Facts& facts, std::string_view kind);
+std::string table_of(const NamedTexts& texts, std::string_view kind);
 std::string commands_of(const std::vector<std::string>& lines);
 
 /// `inner`, which is HTML already. With over `most` lines it is hidden behind `title` on a screen,

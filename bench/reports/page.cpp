@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
@@ -13,7 +14,7 @@
 #include "reports/formats.hpp"
 #include "reports/html.hpp"
 #include "reports/summary.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 #include "verdicts/warnings.hpp"
 
 namespace wirelap {
@@ -25,20 +26,21 @@ constexpr std::size_t most_lines_shown = 12;
 /// When and where a run was made.
 std::string system_of(const Context& context, bool is_one_of_several) {
   std::vector<std::string> system{job_of(context)};
-  for (const char* key : {"processor", "system", "kernel_release"}) {
-    if (const std::string text = text_of(context.run, key, "unknown"); text != "unknown")
+  for (const auto& fact : {facts::run::processor, facts::run::system, facts::run::kernel_release}) {
+    if (const std::string text = fact.text(context.run, "unknown"); text != "unknown")
       system.push_back(text);
   }
-  Facts facts{{"Date", date_of(context)}, {"System", join(system, "; ")}};
-  if (is_one_of_several) facts.insert(facts.begin(), {"Run", text_of(context.run, "label")});
-  std::ranges::move(libraries_of(context), std::back_inserter(facts));
-  facts.push_back(imported::is(context)
-                      ? Facts::value_type{"Log", origin_of_log(context)}
-                      : Facts::value_type{"wirelap", text_of(context.run, "version")});
-  if (const std::string launches = text_of(context.run, run_keys::launches, "1"); launches != "1")
-    facts.emplace_back("Figures",
-                       "medians of " + launches + " launches, with intervals between launches");
-  return html::table_of(facts, "facts");
+  NamedTexts about{{"Date", date_of(context)}, {"System", join(system, "; ")}};
+  if (is_one_of_several) about.insert(about.begin(), {"Run", facts::run::label.text(context.run)});
+  std::ranges::move(libraries_of(context), std::back_inserter(about));
+  about.push_back(imported::is(context)
+                      ? NamedTexts::value_type{"Log", origin_of_log(context)}
+                      : NamedTexts::value_type{"wirelap", facts::run::version.text(context.run)});
+  if (const std::uint64_t launches = facts::run::launches.find(context.run).value_or(1);
+      launches != 1)
+    about.emplace_back("Figures", "medians of " + std::to_string(launches) +
+                                      " launches, with intervals between launches");
+  return html::table_of(about, "facts");
 }
 
 std::string html_of_summary(const Summary& summary) {
@@ -73,17 +75,17 @@ std::string html_of_section(const Section& section, Rows switches) {
 }
 
 std::string context_of(const Context& context, html::Contents& contents) {
-  Facts facts;
+  NamedTexts about;
   for (const Fields* fields : {&context.run, &context.libraries, &context.environment}) {
     for (const auto& [name, value] : *fields) {
-      if (name != run_keys::unsteady && !value.text().empty())
-        facts.emplace_back(name, value.text());
+      if (name != facts::run::unsteady.name && !value.text().empty())
+        about.emplace_back(name, value.text());
     }
   }
   for (const auto& [name, fields] : context.backends)
-    facts.emplace_back(name, to_text(fields, "; "));
+    about.emplace_back(name, to_text(fields, "; "));
   if (!imported::is(context))
-    facts.emplace_back(
+    about.emplace_back(
         "clock", fmt::format("resolution {}, cost {}", format_seconds(context.clock.resolution),
                              format_seconds(context.clock.cost)));
   std::vector<std::pair<std::size_t, const Place*>> ranks;
@@ -102,16 +104,16 @@ std::string context_of(const Context& context, html::Contents& contents) {
           places.back() += fmt::format(", {} on {}", backend, to_text(nics[rank]));
       }
     }
-    facts.emplace_back(host.front().second->host, join(places, "; "));
+    about.emplace_back(host.front().second->host, join(places, "; "));
   }
-  const std::string label = text_of(context.run, "label");
+  const std::string label = facts::run::label.text(context.run);
   return contents.heading("h2", "Context" + (label.empty() ? "" : " of " + label)) +
          (imported::is(context) ? ""
                                 : html::element("p", "note", "To reproduce it:") +
                                       html::commands_of(with_launcher_note(
                                           {repetition_of(context, "again").command}))) +
-         html::folded_beyond(most_lines_shown, facts.size(),
-                             "The build, the hosts and the settings", html::table_of(facts, ""));
+         html::folded_beyond(most_lines_shown, about.size(),
+                             "The build, the hosts and the settings", html::table_of(about, ""));
 }
 
 }  // namespace
@@ -128,7 +130,7 @@ std::string write_html(const Results& results, const Registry& registry,
   }
   html::Contents contents;
   std::string body;
-  std::ranges::move(warnings_of(results), std::back_inserter(warnings));
+  std::ranges::move(texts_of(warnings_of(results)), std::back_inserter(warnings));
   if (std::string caveat = drift_caveat(results); !caveat.empty())
     warnings.push_back(std::move(caveat));
   std::vector<std::string> parts(sections.size());
@@ -142,7 +144,7 @@ std::string write_html(const Results& results, const Registry& registry,
     systems += system_of(context, !results.merged_from.empty());
     body += context_of(context, contents);
   }
-  const std::string label = text_of(results.context.run, "label");
+  const std::string label = facts::run::label.text(results.context.run);
   const std::string title = "wirelap results" + (label.empty() ? "" : ": " + label);
   return html::page(title, html::element("h1", "", title) + systems +
                                html_of_summary(summary_of(results, registry, sections)) +

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/command_line.hpp"
@@ -13,7 +14,7 @@
 #include "reports/about_jobs.hpp"
 #include "reports/about_run.hpp"
 #include "reports/verdicts.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 #include "verdicts/coverage.hpp"
 
 namespace wirelap {
@@ -23,25 +24,26 @@ std::string as_written(const Bound& bound) {
   return bound.with_unit(fmt::format("{:.10g}", bound.value / bound.scale));
 }
 
-std::string promise_of(const Rule& rule) {
+std::string promise_of(const Clause& clause) {
   const auto tolerance = [&](const char* sign) {
-    return rule.tolerance > 0 ? fmt::format(" {}{:g}%", sign, 100 * rule.tolerance) : "";
+    return clause.tolerance > 0 ? fmt::format(" {}{:g}%", sign, 100 * clause.tolerance) : "";
   };
-  if (rule.min && rule.max)
-    return as_written(*rule.min) + " to " + as_written(*rule.max) + tolerance("+/-");
-  return (rule.min ? ">= " : "<= ") + as_written(rule.written()) + tolerance(rule.min ? "-" : "+");
+  if (clause.min && clause.max)
+    return as_written(*clause.min) + " to " + as_written(*clause.max) + tolerance("+/-");
+  return (clause.min ? ">= " : "<= ") + as_written(clause.written()) +
+         tolerance(clause.min ? "-" : "+");
 }
 
 /// With its share of the nearer allowed end, but for a ratio, where two percentages would confuse.
-std::string margin_text(const Rule& rule, const RowCheck& row) {
+std::string margin_text(const Clause& clause, const RowCheck& row) {
   const double margin = row.margin.value_or(0);
-  const Bound unit = rule.written().suited_to(
-      std::max(std::abs(margin), std::abs(row.value.value_or(0))), rule.base_unit);
+  const Bound unit = clause.written().suited_to(
+      std::max(std::abs(margin), std::abs(row.value.value_or(0))), clause.base_unit);
   std::string text = (margin > 0 ? "+" : "") + unit.with_unit(format_number(margin / unit.scale));
-  const auto [low, high] = rule.allowed();
+  const auto [low, high] = clause.allowed();
   const double value = row.value.value_or(0);
   const double share = 100 * std::abs(margin / (value - low < high - value ? low : high));
-  if (rule.base_unit == "1" || !(share < 1e5)) return text;
+  if (clause.base_unit == "1" || !(share < 1e5)) return text;
   return fmt::format("{} ({:.{}f}%)", text, share, share < 9.95 ? 1 : 0);
 }
 
@@ -61,7 +63,7 @@ void set_verdict(ScoreLine& line, bool passes, bool borderline) {
   line.tone = !passes ? Tone::bad : borderline ? Tone::doubtful : Tone::good;
 }
 
-ScoreLine line_for(const Acceptance& acceptance, const Rule& rule, const RowCheck& row) {
+ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const RowCheck& row) {
   ScoreLine line{.note = case_name(acceptance, row)};
   set_verdict(line, row.passes, row.borderline);
   if (!fault_of(row).empty()) line.note += ": " + fault_of(row);
@@ -69,11 +71,11 @@ ScoreLine line_for(const Acceptance& acceptance, const Rule& rule, const RowChec
     line.measured = split(row.absence, ':').front();
     return line;
   }
-  const Bound unit = rule.written().suited_to(row.value.value_or(0), rule.base_unit);
+  const Bound unit = clause.written().suited_to(row.value.value_or(0), clause.base_unit);
   const Bound bare{0, unit.scale, ""};
   line.measured = unit.show(row.value.value_or(0));
   if (row.ci) line.interval = bare.show(row.ci->low) + " to " + bare.show(row.ci->high);
-  line.margin = row.shortfall.empty() ? margin_text(rule, row) : row.shortfall;
+  line.margin = row.shortfall.empty() ? margin_text(clause, row) : row.shortfall;
   return line;
 }
 
@@ -88,52 +90,53 @@ std::string origin_of(const Launches& job) {
                                : "one launch",
       imported::is(context)
           ? origin_of_log(context)
-          : text_of(context.run, run_keys::launch_command, shell_line(measuring_command(context))));
+          : facts::run::launch_command.text(context.run, shell_line(measuring_command(context))));
 }
 
-Bars bars_of(const RuleCheck& check) {
-  const Rule& rule = check.rule;
+Bars bars_of(const ClauseCheck& check) {
+  const Clause& clause = check.clause;
   const double typical = check.worst()->value.value_or(0);
-  const Bound unit = rule.written().suited_to(typical, rule.base_unit);
+  const Bound unit = clause.written().suited_to(typical, clause.base_unit);
   Bars bars{.unit = unit.unit, .scale = unit.scale};
   for (const RowCheck& row : check.rows)
     bars.bars.push_back({row.absence.empty() ? row.value : std::nullopt, row.ci});
-  for (const std::optional<Bound>& bound : {rule.min, rule.max}) {
-    if (bound) bars.limits.push_back(bound->value);
+  for (const std::optional<Bound>& bound : {clause.min, clause.max}) {
+    if (bound) bars.bounds.push_back(bound->value);
   }
-  for (const double end : {rule.allowed().low, rule.allowed().high}) {
-    if (rule.tolerance > 0 && std::isfinite(end)) bars.guides.push_back(end);
+  for (const double end : {clause.allowed().low, clause.allowed().high}) {
+    if (clause.tolerance > 0 && std::isfinite(end)) bars.guides.push_back(end);
   }
   return bars;
 }
 
-Evidence evidence_of(const Acceptance& acceptance, const RuleCheck& check) {
-  const Rule& rule = check.rule;
-  Evidence evidence{rule.name,
-                    fmt::format("{} {}{}, for {} ({}, line {})", rule.metric, promise_of(rule),
-                                rule.needs_verified ? " on verified data" : "", rule.selection,
-                                rule.file, rule.line),
-                    Grid::with_headings("", {"case", "measured", "interval", "margin", "verdict"})};
+Breakdown breakdown_of(const Acceptance& acceptance, const ClauseCheck& check) {
+  const Clause& clause = check.clause;
+  Breakdown breakdown{
+      clause.name,
+      fmt::format("{} {}{}, for {} ({}, line {})", clause.metric, promise_of(clause),
+                  clause.needs_verified ? " on verified data" : "", clause.selection, clause.file,
+                  clause.line),
+      Grid::with_headings("", {"case", "measured", "interval", "margin", "verdict"})};
   for (const RowCheck& row : check.rows) {
-    const ScoreLine line = line_for(acceptance, rule, row);
-    evidence.grid.add_line({case_name(acceptance, row), or_dash(line.measured),
-                            or_dash(line.interval), or_dash(line.margin), line.verdict},
-                           line.tone);
-    if (!row.job->runs.empty()) add_once(evidence.sources, origin_of(*row.job));
+    const ScoreLine line = line_for(acceptance, clause, row);
+    breakdown.grid.add_line({case_name(acceptance, row), or_dash(line.measured),
+                             or_dash(line.interval), or_dash(line.margin), line.verdict},
+                            line.tone);
+    if (!row.job->runs.empty()) add_once(breakdown.sources, origin_of(*row.job));
   }
   for (const std::vector<RowCheck>& alike : grouped(check.rows, fault_of)) {
     if (fault_of(alike.front()).empty()) continue;
-    evidence.faults.push_back(
+    breakdown.faults.push_back(
         fmt::format("{}{}: {}", case_name(acceptance, alike.front()),
                     alike.size() > 1 ? fmt::format(", and {} more", alike.size() - 1) : "",
                     fault_of(alike.front())));
   }
   if (check.rows.empty()) {
-    evidence.faults.push_back(check.why_none);
+    breakdown.faults.push_back(check.why_none);
   } else {
-    evidence.grid.bars = bars_of(check);
+    breakdown.grid.bars = bars_of(check);
   }
-  return evidence;
+  return breakdown;
 }
 
 std::vector<std::string> caveats_of(const Acceptance& acceptance) {
@@ -143,7 +146,7 @@ std::vector<std::string> caveats_of(const Acceptance& acceptance) {
       caveats.push_back(fmt::format("{} of {} rows {}.", count, acceptance.rows, what));
   };
   add(acceptance.wrong_data.size(),
-      "delivered WRONG DATA, so the results cannot pass, whatever the limits");
+      "delivered WRONG DATA, so the results cannot pass, whatever the clauses");
   add(acceptance.failed.size(),
       "FAILED with an error, which misses only the clauses that cover them");
   add(acceptance.unverified,
@@ -163,12 +166,12 @@ std::vector<std::string> caveats_of(const Acceptance& acceptance) {
 
 std::vector<ScoreLine> score_lines(const Acceptance& acceptance) {
   std::vector<ScoreLine> lines;
-  for (const RuleCheck& check : acceptance.rules) {
+  for (const ClauseCheck& check : acceptance.clauses) {
     ScoreLine& line = lines.emplace_back(ScoreLine{.measured = "no row", .note = check.why_none});
-    if (const RowCheck* worst = check.worst()) line = line_for(acceptance, check.rule, *worst);
+    if (const RowCheck* worst = check.worst()) line = line_for(acceptance, check.clause, *worst);
     set_verdict(line, check.passes(), check.borderline());
-    line.name = check.rule.name;
-    line.promised = promise_of(check.rule);
+    line.name = check.clause.name;
+    line.promised = promise_of(check.clause);
     line.check = &check;
   }
   if (acceptance.is_sound()) return lines;
@@ -182,12 +185,12 @@ std::vector<ScoreLine> score_lines(const Acceptance& acceptance) {
 }
 
 std::string overall_verdict(const Acceptance& acceptance) {
-  const std::size_t all = acceptance.rules.size();
+  const std::size_t all = acceptance.clauses.size();
   const auto count = [&](auto holds) {
-    return static_cast<std::size_t>(std::ranges::count_if(acceptance.rules, holds));
+    return static_cast<std::size_t>(std::ranges::count_if(acceptance.clauses, holds));
   };
-  const std::size_t missed = all - count(&RuleCheck::passes);
-  const std::size_t doubtful = count(&RuleCheck::borderline);
+  const std::size_t missed = all - count(&ClauseCheck::passes);
+  const std::size_t doubtful = count(&ClauseCheck::borderline);
   std::string text = fmt::format("{} of {} {}", missed > 0 ? missed : all, counted(all, "clause"),
                                  missed > 0 ? "missed" : "met");
   if (!acceptance.is_sound()) {
@@ -199,17 +202,17 @@ std::string overall_verdict(const Acceptance& acceptance) {
                      doubtful > 0 ? fmt::format("; {} borderline", doubtful) : "");
 }
 
-Facts facts_of(const Acceptance& acceptance) {
+NamedTexts about_acceptance(const Acceptance& acceptance) {
   std::vector<std::string> files;
-  for (const RuleCheck& check : acceptance.rules) add_once(files, check.rule.file);
-  Facts facts = describe_system(acceptance.jobs);
-  facts.emplace_back("Limits", join(files));
-  const std::string launches = count_launches(acceptance.jobs);
-  facts.emplace_back("Figures",
-                     launches.starts_with("1 launch")
-                         ? "of one launch (launches differ; several are firmer)"
-                         : "medians of " + launches + ", with intervals between launches");
-  return facts;
+  for (const ClauseCheck& check : acceptance.clauses) add_once(files, check.clause.file);
+  NamedTexts about = describe_system(acceptance.jobs);
+  about.emplace_back("Limits", join(files));
+  const auto is_one_launch = [](const Launches& job) { return launches_behind(job) == 1; };
+  about.emplace_back("Figures", std::ranges::all_of(acceptance.jobs, is_one_launch)
+                                    ? "of one launch (launches differ; several are firmer)"
+                                    : "medians of " + count_launches(acceptance.jobs) +
+                                          ", with intervals between launches");
+  return about;
 }
 
 Assessment assessment_of(const Acceptance& acceptance) {
@@ -218,13 +221,13 @@ Assessment assessment_of(const Acceptance& acceptance) {
   Assessment assessment{.title = title_of("Scorecard", acceptance.jobs),
                         .verdict = overall_verdict(acceptance),
                         .tone = Tone::good,
-                        .facts = facts_of(acceptance),
+                        .about = about_acceptance(acceptance),
                         .findings = caveats_of(acceptance),
                         .warnings = acceptance.warnings,
                         .legend =
                             "A clause that covers several cases shows its worst. The margin is "
-                            "the room left to the limit. Borderline: the interval reaches across "
-                            "the limit."};
+                            "the room left to the bound. Borderline: the interval reaches across "
+                            "the bound."};
   for (const ScoreLine& line : score_lines(acceptance)) {
     table.add_line({line.name, line.promised, or_dash(line.measured), or_dash(line.interval),
                     or_dash(line.margin), line.verdict},
@@ -232,8 +235,8 @@ Assessment assessment_of(const Acceptance& acceptance) {
     assessment.tone = std::max(assessment.tone, line.tone);
   }
   assessment.tables.push_back(std::move(table));
-  for (const RuleCheck& check : acceptance.rules)
-    assessment.evidence.push_back(evidence_of(acceptance, check));
+  for (const ClauseCheck& check : acceptance.clauses)
+    assessment.breakdowns.push_back(breakdown_of(acceptance, check));
   assessment.lists = {{"Wrong data", acceptance.wrong_data},
                       {"Failed", acceptance.failed},
                       {"Unfinished", acceptance.unfinished}};

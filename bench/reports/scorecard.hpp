@@ -21,7 +21,7 @@ struct ScoreLine {
   std::string note{};  ///< Whose figure it is, and why it misses if the figure does not show that.
   bool passes = false;
   Tone tone = Tone::bad;
-  const RuleCheck* check = nullptr;
+  const ClauseCheck* check = nullptr;
 };
 
 /// A line for each clause. One more follows, without a `check`, if the results themselves are
@@ -31,6 +31,6 @@ std::vector<ScoreLine> score_lines(const Acceptance& acceptance);
 /// As in "MISS: 2 of 5 clauses missed".
 std::string overall_verdict(const Acceptance& acceptance);
 /// The system, the date and the limits files.
-Facts facts_of(const Acceptance& acceptance);
+NamedTexts about_acceptance(const Acceptance& acceptance);
 
 }  // namespace wirelap

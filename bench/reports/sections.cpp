@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
-#include "files/benchmark_keys.hpp"
 #include "files/in_parallel.hpp"
 #include "plan/row_series.hpp"
 #include "reports/assessment.hpp"
-#include "results/device_path.hpp"
 #include "results/imported.hpp"
-#include "results/precision.hpp"
 
 namespace wirelap {
 namespace {
@@ -86,23 +84,21 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
   return notes;
 }
 
-/// "window: 64, 32, 16" for each noted key that the series has, and its path.
+/// "window: 64, 32, 16" for each noted fact that the series has, and its path.
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
-  std::vector<std::string> keys = section.view->noted;
-  keys.insert(keys.end(), {axes::wait.name, device_path_key, imported::source, imported::method,
-                           imported::assumed, benchmark_keys::slowest_team, benchmark_keys::modes});
-  std::vector<std::vector<std::string>> values(keys.size());
-  for (const Row* row : series.rows) {
-    for (std::size_t key = 0; key < keys.size(); ++key) {
-      const std::string value = text_of(row->resolved, keys[key]);
-      if (!value.empty() && values[key].size() < 100) add_once(values[key], value);
+  std::vector<AnyFact> noted = section.view->noted;
+  noted.insert(noted.end(), {facts::wait, facts::device_path, facts::source, facts::source_method,
+                             facts::assumed, facts::slowest_team, facts::modes});
+  for (const AnyFact& fact : noted) {
+    std::vector<std::string> values;
+    for (const Row* row : series.rows) {
+      const std::string value = text_of(row->resolved, fact.name);
+      if (!value.empty() && values.size() < 100) add_once(values, value);
     }
-  }
-  for (std::size_t key = 0; key < keys.size(); ++key) {
-    std::ranges::replace(keys[key], '_', ' ');
-    if (!values[key].empty())
-      parts.push_back(fmt::format("{}: {}", keys[key], abridged(values[key])));
+    std::string name(fact.name);
+    std::ranges::replace(name, '_', ' ');
+    if (!values.empty()) parts.push_back(fmt::format("{}: {}", name, abridged(values)));
   }
   for (const Path& path : section.paths) {
     if (path.backend == series.rows.front()->key.backend) add_once(parts, path.text);
@@ -142,7 +138,7 @@ std::vector<Panel> Section::panels() const {
   }
   for (const auto& [name, unit] : units) {
     if (name == "time" || name == "rank_mean_time" || name.starts_with("vs_")) continue;
-    all.push_back({name + (unit.empty() ? "" : " in " + unit), detail::in_both_modes(name)});
+    all.push_back({name + (unit.empty() ? "" : " in " + unit), in_both_modes(name)});
   }
   return all;
 }
@@ -196,16 +192,16 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
 
 std::vector<std::string> failures_of(const Section& section) {
   return reasons_of(section, "FAILED", [](const Row& row) {
-    return row.status == Status::failed ? std::optional(row.reason) : std::nullopt;
+    return row.status == Status::failed ? std::optional<std::string>(row.reason) : std::nullopt;
   });
 }
 
 std::vector<std::string> notes_of(const Section& section) {
   std::vector<std::string> notes;
-  Facts choices;
+  NamedTexts choices;
   for (const auto& series : section.series)
     choices.emplace_back(series.name, choices_of(section, series));
-  for (const Facts& alike : grouped(choices, [](const auto& own) { return own.second; })) {
+  for (const NamedTexts& alike : grouped(choices, [](const auto& own) { return own.second; })) {
     std::vector<std::string> names;
     for (const auto& own : alike) names.push_back(own.first);
     if (!alike.front().second.empty())
@@ -216,11 +212,10 @@ std::vector<std::string> notes_of(const Section& section) {
   };
   add(failures_of(section));
   add(reasons_of(section, "skipped", [](const Row& row) {
-    return row.status == Status::skipped ? std::optional(row.reason) : std::nullopt;
+    return row.status == Status::skipped ? std::optional<std::string>(row.reason) : std::nullopt;
   }));
   add(reasons_of(section, "n/m", [](const Row& row) {
-    const bool has_one = row.status == Status::ok && row.resolved.contains(not_measurable);
-    return has_one ? std::optional(text_of(row.resolved, not_measurable)) : std::nullopt;
+    return row.status == Status::ok ? facts::not_measurable.find(row.resolved) : std::nullopt;
   }));
   return notes;
 }

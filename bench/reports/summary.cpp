@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <ranges>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "reports/about_run.hpp"
 #include "reports/text_grid.hpp"
-#include "results/precision.hpp"
-#include "results/run_keys.hpp"
 #include "verdicts/warnings.hpp"
 
 namespace wirelap {
@@ -24,10 +23,10 @@ std::string title_for(const Results& results) {
   if (!results.merged_from.empty())
     return fmt::format("Summary of {} side by side", counted(results.merged_from.size(), "run"));
   const Context& context = results.context;
-  const std::string launches = text_of(context.run, run_keys::launches, "1");
+  const std::uint64_t launches = facts::run::launches.find(context.run).value_or(1);
   return fmt::format("Summary of {}, {}: {}", job_of(context), date_of(context),
-                     launches == "1" ? "one launch, and the next may differ"
-                                     : "medians of " + launches + " launches");
+                     launches == 1 ? "one launch, and the next may differ"
+                                   : "medians of " + std::to_string(launches) + " launches");
 }
 
 Part paths_in(const Results& results, std::span<const Section> sections) {
@@ -37,7 +36,7 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
   const bool one_host = std::ranges::all_of(
       results.contexts(), [](const Context& context) { return context.hosts() == 1; });
   const bool self_launched = std::ranges::all_of(results.contexts(), [](const Context& context) {
-    return context.run.contains(run_keys::self_launched);
+    return facts::run::self_launched.holds(context.run);
   });
   Part part{!one_host       ? "The traffic went"
             : self_launched ? "wirelap started all ranks itself, on one host. The traffic went"
@@ -153,13 +152,13 @@ std::string heading_for_backends(const Results& results, const Registry& registr
 std::vector<std::string> warnings_in_brief(const Results& results) {
   constexpr std::size_t most_told = 3;
   std::vector<std::string> brief;
-  const std::vector<std::string> warnings = row_warnings_of(results);
+  const std::vector<Warning> warnings = row_warnings_of(results);
   for (const std::string& warning : warnings | std::views::take(most_told))
     brief.push_back(warning.substr(0, warning.find("; ")) + ".");
   if (warnings.size() > most_told)
     brief.push_back(counted(warnings.size() - most_told, "more warning") + ".");
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
-      results.rows, [](const Row& row) { return row.resolved.contains(spoiled_by_drift); }));
+      results.rows, [](const Row& row) { return facts::unsteady.holds(row.resolved); }));
   if (spoiled > 0)
     brief.push_back("an unsteady machine spoiled " + counted(spoiled, "row") + ", marked !.");
   return brief;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/command_line.hpp"
@@ -12,7 +13,7 @@
 #include "files/repeat.hpp"
 #include "reports/about_jobs.hpp"
 #include "reports/verdicts.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 #include "verdicts/compare.hpp"
 
 namespace wirelap {
@@ -89,7 +90,7 @@ Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) 
                                       "time in us, and new over base",
                                   {"case", "base", "new", "ratio", "95% interval", "verdict"});
   const double most = 1 + comparison.options.threshold;
-  Bars bars{.limits = {1}, .guides = {1 / most, most}, .logarithmic = true};
+  Bars bars{.bounds = {1}, .guides = {1 / most, most}, .logarithmic = true};
   const bool ranks_differ = std::ranges::any_of(
       cases, [&](const auto& own) { return own.key.ranks != cases.front().key.ranks; });
   std::ranges::stable_sort(cases, {}, &CaseComparison::verdict);
@@ -113,11 +114,11 @@ std::optional<Repetition> repetition_of(const Contender& side, const std::string
   const auto job = std::ranges::find_if(side.jobs, [](auto& own) { return !own.runs.empty(); });
   if (job == side.jobs.end() || imported::is(job->runs.front().context)) return std::nullopt;
   Context context = job->runs.front().context;
-  context.run.emplace(run_keys::launches, job->runs.size());
+  context.run.emplace(facts::run::launches.name, job->runs.size());
   Repetition repetition = repetition_of(context, place);
   const bool one_variant =
       std::ranges::count(side.jobs, job->variant, &Launches::variant) == std::ssize(side.jobs);
-  if (context.run.contains(run_keys::campaign_command) && one_variant)
+  if (facts::run::campaign_command.is_in(context.run) && one_variant)
     repetition.results +=
         "/" + shell_word(job->variant + (side.jobs.size() == 1 ? "/" + job->job : ""));
   return repetition;
@@ -155,7 +156,7 @@ Assessment assessment_of(const Comparison& comparison) {
       .tone = comparison.regressed() ? Tone::bad
               : settled              ? Tone::good
                                      : Tone::doubtful,
-      .facts = {{"Base", about(comparison.base)}, {"New", about(comparison.next)}},
+      .about = {{"Base", about(comparison.base)}, {"New", about(comparison.next)}},
       .findings = findings_in(comparison),
       .warnings = comparison.warnings,
       .legend = fmt::format("Above 1 the new side is slower. A difference counts from {:g}%. "
@@ -163,8 +164,8 @@ Assessment assessment_of(const Comparison& comparison) {
                             100 * comparison.options.threshold),
       .commands = commands_for(comparison)};
   for (const auto& [name, text] : describe_system(comparison.base.jobs))
-    assessment.facts.emplace_back("Base's " + lower_case(name), text);
-  assessment.facts.emplace_back("Method", method_of(comparison));
+    assessment.about.emplace_back("Base's " + lower_case(name), text);
+  assessment.about.emplace_back("Method", method_of(comparison));
   for (const auto& cases : grouped(comparison.cases, [](const auto& own) { return own.job; }))
     assessment.tables.push_back(ratios_of(comparison, cases));
   for (const auto& [heading, cases] :

@@ -26,23 +26,23 @@ Json json_of_row(const RowCheck& row) {
   return entry;
 }
 
-Json json_of_limit(const RuleCheck& check) {
-  const Rule& rule = check.rule;
+Json json_of_clause(const ClauseCheck& check) {
+  const Clause& clause = check.clause;
   const auto bound = [](const std::optional<Bound>& own) {
     return own ? Json(own->value) : Json();
   };
   Json rows = Json::array();
   for (const RowCheck& row : check.rows) rows.push_back(json_of_row(row));
-  return {{"name", rule.name},           {"file", rule.file},      {"line", rule.line},
-          {"metric", rule.metric},       {"min", bound(rule.min)}, {"max", bound(rule.max)},
-          {"tolerance", rule.tolerance}, {"pass", check.passes()}, {"rows", std::move(rows)}};
+  return {{"name", clause.name},           {"file", clause.file},      {"line", clause.line},
+          {"metric", clause.metric},       {"min", bound(clause.min)}, {"max", bound(clause.max)},
+          {"tolerance", clause.tolerance}, {"pass", check.passes()},   {"rows", std::move(rows)}};
 }
 
 /// A line's figures as numbers, in its clause's own unit.
 struct Figures {
   explicit Figures(const ScoreLine& line) {
     if (line.check == nullptr) return;
-    const Bound written = line.check->rule.written();
+    const Bound written = line.check->clause.written();
     unit = written.unit;
     const RowCheck* row = line.check->worst();
     if (row == nullptr || !row->absence.empty()) return;
@@ -69,7 +69,8 @@ std::string write_json(const Acceptance& acceptance) {
             {"failed", acceptance.wrong_data.size() + acceptance.failed.size()},
             {"unverified", acceptance.unverified},
             {"warnings", acceptance.warnings}};
-  for (const auto& [name, text] : facts_of(acceptance)) json["about"][lower_case(name)] = text;
+  for (const auto& [name, text] : about_acceptance(acceptance))
+    json["about"][lower_case(name)] = text;
   for (const ScoreLine& line : score_lines(acceptance)) {
     const Figures figures(line);
     json["scorecard"].push_back({{"name", line.name},
@@ -81,7 +82,8 @@ std::string write_json(const Acceptance& acceptance) {
                                  {"verdict", line.verdict},
                                  {"note", line.note}});
   }
-  for (const RuleCheck& check : acceptance.rules) json["limits"].push_back(json_of_limit(check));
+  for (const ClauseCheck& check : acceptance.clauses)
+    json["limits"].push_back(json_of_clause(check));
   return dump(json, 1) + "\n";
 }
 
@@ -108,7 +110,7 @@ std::string write_junit(const Acceptance& acceptance) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "<testsuite name=\"wirelap\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n<properties>\n",
       lines.size(), std::ranges::count(lines, false, &ScoreLine::passes));
-  for (const auto& [name, value] : facts_of(acceptance))
+  for (const auto& [name, value] : about_acceptance(acceptance))
     text += fmt::format("<property name=\"{}\" value=\"{}\"/>\n", name, escaped(value));
   text += "</properties>\n";
   for (const ScoreLine& line : lines) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "verdicts/coverage.hpp"
@@ -17,7 +18,7 @@ namespace {
 /// A job's median, and each launch's own row of every case.
 class JobRows {
  public:
-  explicit JobRows(const Launches& job) : median(median_of(job)) {
+  JobRows(const Launches& job, DeclaredFacts declared) : median(median_of(job, declared)) {
     for (const Results& run : job.runs) {
       for (const Row& row : run.rows)
         rows_[row.key.text_with_ranks()].emplace_back(&row, hosts.size());
@@ -25,12 +26,13 @@ class JobRows {
     }
   }
 
-  /// Of the launches that have `row`'s case: how many ran where `rule` asks, and how many did not.
-  [[nodiscard]] std::pair<std::size_t, std::size_t> placements(const Rule& rule,
+  /// Of the launches that have `row`'s case: how many ran where `clause` asks, and how many did
+  /// not.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> placements(const Clause& clause,
                                                                const Row& row) const {
     std::pair<std::size_t, std::size_t> counts;
     for (const auto& [own, launch] : rows_.at(row.key.text_with_ranks()))
-      ++(covers_placement(rule, *own, hosts[launch]) ? counts.first : counts.second);
+      ++(covers_placement(clause, *own, hosts[launch]) ? counts.first : counts.second);
     return counts;
   }
 
@@ -46,27 +48,28 @@ bool lacks_verification(const Row& row) {
   return !row.verified.value_or(row.key.bytes.value_or(0) == 0);
 }
 
-RowCheck check_row(const Launches& job, const Row& row, const Rule& rule, std::size_t misplaced) {
-  RowCheck check{&job, row.key, row.value(rule.metric)};
+RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, std::size_t misplaced,
+                   DeclaredFacts declared) {
+  RowCheck check{&job, row.key, row.value(clause.metric)};
   if (row.status != Status::ok) {
     check.absence = fmt::format("{}: {}", name_of(row.status), row.reason);
     return check;
   }
   if (!check.value) {
-    check.absence = "no value: the row lacks " + rule.metric;
-    if (rule.metric == "time" && row.value("rank_mean_time"))
+    check.absence = "no value: the row lacks " + clause.metric;
+    if (clause.metric == "time" && row.value("rank_mean_time"))
       check.absence += ", which is the slowest rank's; its log has only rank_mean_time";
     return check;
   }
-  const auto margin_of = [allowed = rule.allowed()](double value) {
+  const auto margin_of = [allowed = clause.allowed()](double value) {
     const double margin = std::min(value - allowed.low, allowed.high - value);
     // A bound in other units than the figure's comes with a rounding error.
     return std::abs(margin) <= 1e-12 * std::abs(value) ? 0 : margin;
   };
-  check.ci = row.metric(rule.metric)->ci;
+  check.ci = row.metric(clause.metric)->ci;
   check.margin = margin_of(*check.value);
-  check.shortfall = shortfall_of(row);
-  if (rule.needs_verified && lacks_verification(row)) check.shortfall = "data not verified";
+  check.shortfall = shortfall_of(row, declared);
+  if (clause.needs_verified && lacks_verification(row)) check.shortfall = "data not verified";
   if (misplaced > 0)
     check.shortfall = counted(misplaced, "launch", "launches") + " placed otherwise";
   if (!check.shortfall.empty()) return check;
@@ -77,40 +80,41 @@ RowCheck check_row(const Launches& job, const Row& row, const Rule& rule, std::s
 }
 
 /// Also notes a reason why no row may match.
-void add_rows(const Launches& job, const JobRows& rows, RuleCheck& check) {
-  if (job.runs.empty() && check.rule.job)
+void add_rows(const Launches& job, const JobRows& rows, DeclaredFacts declared,
+              ClauseCheck& check) {
+  if (job.runs.empty() && check.clause.job)
     check.why_none = fmt::format("the job {} has no results", job.name);
   for (const Row& row : rows.median.rows) {
-    if (!covers_case(check.rule, row)) continue;
-    const auto [placed, misplaced] = rows.placements(check.rule, row);
+    if (!covers_case(check.clause, row)) continue;
+    const auto [placed, misplaced] = rows.placements(check.clause, row);
     if (placed > 0) {
-      check.rows.push_back(check_row(job, row, check.rule, misplaced));
+      check.rows.push_back(check_row(job, row, check.clause, misplaced, declared));
     } else {
       const bool within = rows.hosts.front().size() > 1;
       check.why_none = fmt::format(
           "no row matches: {} had {}{}", job.name, describe_hosts(rows.hosts.front()),
-          within && text_of(row.resolved, "across_hosts") == "false" ? ", with a pair inside one"
-                                                                     : "");
+          within && facts::across_hosts.find(row.resolved) == false ? ", with a pair inside one"
+                                                                    : "");
     }
   }
 }
 
-std::string why_no_rows(const Rule& rule, std::span<const Launches> jobs) {
+std::string why_no_rows(const Clause& clause, std::span<const Launches> jobs) {
   std::vector<std::string> names;
   for (const Launches& job : jobs) add_once(names, lower_case(job.job));
-  if (rule.job && std::ranges::count(names, rule.job) == 0)
-    return fmt::format("no row matches: {}", unknown_word("job", *rule.job, names).what());
-  for (const auto& [name, selector] : rule.selects) {
+  if (clause.job && std::ranges::count(names, clause.job) == 0)
+    return fmt::format("no row matches: {}", unknown_word("job", *clause.job, names).what());
+  for (const auto& [name, selector] : clause.selects) {
     if (!selector.fault.empty())
       return fmt::format("no row matches ({}: {})", name, selector.fault);
   }
   return "no row matches";
 }
 
-/// Every variant of a campaign must meet a rule, so one that lacks the others' rows misses it.
-void add_absent_variants(std::span<const Launches> jobs, RuleCheck& check) {
+/// Every variant of a campaign must meet a clause, so one that lacks the others' rows misses it.
+void add_absent_variants(std::span<const Launches> jobs, ClauseCheck& check) {
   for (const Launches& job : jobs) {
-    if (job.campaign.empty() || !covers_job(check.rule, job)) continue;
+    if (job.campaign.empty() || !covers_job(check.clause, job)) continue;
     const auto is_of_job = [&](const RowCheck& row) {
       return row.job->campaign == job.campaign && row.job->job == job.job;
     };
@@ -124,17 +128,18 @@ void add_absent_variants(std::span<const Launches> jobs, RuleCheck& check) {
 }
 
 /// One row is enough for a list or a range, so what nobody measured would go unnoticed.
-void warn_of_gaps(const RuleCheck& check, const std::string& what,
+void warn_of_gaps(const ClauseCheck& check, const std::string& what,
                   std::vector<std::string>& warnings) {
-  if (check.rows.empty() || !check.rule.counts.contains(what)) return;
-  for (const Range& range : check.rule.counts.at(what)) {
+  if (check.rows.empty() || !check.clause.counts.contains(what)) return;
+  for (const Range& range : check.clause.counts.at(what)) {
     std::set<std::uint64_t> found;
     for (const RowCheck& row : check.rows) {
       const auto count =
           what == "bytes" ? row.key.bytes.value_or(0) : static_cast<std::uint64_t>(row.key.ranks);
       if (range.holds(count)) found.insert(count);
     }
-    const std::string start = fmt::format("'{}' asks for {} {}", check.rule.name, range.text, what);
+    const std::string start =
+        fmt::format("'{}' asks for {} {}", check.clause.name, range.text, what);
     if (found.empty()) {
       warnings.push_back(start + ", which no row has");
     } else if (range.text.find(':') != std::string::npos &&
@@ -146,7 +151,7 @@ void warn_of_gaps(const RuleCheck& check, const std::string& what,
   }
 }
 
-/// What the rules cannot say: which rows failed, which were never checked, and what is missing.
+/// What the clauses cannot say: which rows failed, which were never checked, and what is missing.
 void add_faults(const Launches& job, const Results& median, Acceptance& acceptance) {
   const std::string whose = acceptance.jobs.size() > 1 ? job.name + ": " : "";
   for (const Row& row : median.rows) {
@@ -162,22 +167,22 @@ void add_faults(const Launches& job, const Results& median, Acceptance& acceptan
 
 }  // namespace
 
-Interval Rule::allowed() const {
+Interval Clause::allowed() const {
   return {min ? min->value - tolerance * std::abs(min->value) : -HUGE_VAL,
           max ? max->value + tolerance * std::abs(max->value) : HUGE_VAL};
 }
 
-bool RuleCheck::passes() const {
+bool ClauseCheck::passes() const {
   return !rows.empty() && std::ranges::all_of(rows, &RowCheck::passes);
 }
 
-bool RuleCheck::borderline() const {
+bool ClauseCheck::borderline() const {
   const auto surely_misses = [](const RowCheck& row) { return !row.passes && !row.borderline; };
   return std::ranges::any_of(rows, &RowCheck::borderline) &&
          std::ranges::none_of(rows, surely_misses);
 }
 
-const RowCheck* RuleCheck::worst() const {
+const RowCheck* ClauseCheck::worst() const {
   if (rows.empty()) return nullptr;
   return &*std::ranges::min_element(rows, {}, [](const RowCheck& row) {
     return std::pair(row.passes, row.margin.value_or(-HUGE_VAL));
@@ -185,28 +190,29 @@ const RowCheck* RuleCheck::worst() const {
 }
 
 bool Acceptance::passes() const {
-  return is_sound() && std::ranges::all_of(rules, &RuleCheck::passes);
+  return is_sound() && std::ranges::all_of(clauses, &ClauseCheck::passes);
 }
 
-Acceptance check_limits(std::span<const Launches> jobs, const std::vector<Rule>& rules) {
+Acceptance check_clauses(std::span<const Launches> jobs, const std::vector<Clause>& clauses,
+                         DeclaredFacts declared) {
   Acceptance acceptance{jobs};
-  for (const Rule& rule : rules) acceptance.rules.push_back({rule});
+  for (const Clause& clause : clauses) acceptance.clauses.push_back({clause});
   JobWarnings warnings;
   for (const Launches& job : jobs) {
-    const JobRows rows(job);
-    for (RuleCheck& check : acceptance.rules) {
-      if (covers_job(check.rule, job)) add_rows(job, rows, check);
+    const JobRows rows(job, declared);
+    for (ClauseCheck& check : acceptance.clauses) {
+      if (covers_job(check.clause, job)) add_rows(job, rows, declared, check);
     }
     add_faults(job, rows.median, acceptance);
     for (const std::string& failure : job.failures)
       acceptance.warnings.push_back(job.name + ": " + failure);
-    warnings.add(job.name, warnings_of(rows.median));
+    warnings.add(job.name, texts_of(warnings_of(rows.median)));
   }
   std::ranges::move(warnings.sentences(), std::back_inserter(acceptance.warnings));
-  for (RuleCheck& check : acceptance.rules) {
+  for (ClauseCheck& check : acceptance.clauses) {
     if (!check.rows.empty()) check.why_none.clear();
     if (check.rows.empty() && check.why_none.empty())
-      check.why_none = why_no_rows(check.rule, jobs);
+      check.why_none = why_no_rows(check.clause, jobs);
     add_absent_variants(jobs, check);
     for (const char* what : {"bytes", "ranks"}) warn_of_gaps(check, what, acceptance.warnings);
   }

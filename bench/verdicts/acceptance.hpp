@@ -1,16 +1,17 @@
 #pragma once
 
-// Results held against rules, and the scorecard that tells the outcome.
+// Results held against clauses, and the scorecard that tells the outcome.
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "verdicts/limits.hpp"
+#include "results/declared_facts.hpp"
+#include "verdicts/clauses.hpp"
 
 namespace wirelap {
 
-/// One case that a rule covers. Of several launches, the median counts.
+/// One case that a clause covers. Of several launches, the median counts.
 struct RowCheck {
   const Launches* job;
   CaseKey key;
@@ -23,8 +24,8 @@ struct RowCheck {
   std::string shortfall{};  ///< Why the value does not count, whatever it is.
 };
 
-struct RuleCheck {
-  Rule rule;
+struct ClauseCheck {
+  Clause clause;
   std::vector<RowCheck> rows{};
   std::string why_none{};  ///< Where it covers no row.
 
@@ -37,7 +38,7 @@ struct RuleCheck {
 
 struct Acceptance {
   std::span<const Launches> jobs;
-  std::vector<RuleCheck> rules{};
+  std::vector<ClauseCheck> clauses{};
   std::size_t rows = 0;
   std::size_t unverified = 0;
   // A sentence for each.
@@ -51,6 +52,7 @@ struct Acceptance {
 };
 
 /// It points into `jobs`.
-Acceptance check_limits(std::span<const Launches> jobs, const std::vector<Rule>& rules);
+Acceptance check_clauses(std::span<const Launches> jobs, const std::vector<Clause>& clauses,
+                         DeclaredFacts declared);
 
 }  // namespace wirelap

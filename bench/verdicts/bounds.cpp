@@ -7,7 +7,7 @@
 
 #include "base/number.hpp"
 #include "base/words.hpp"
-#include "verdicts/limits.hpp"
+#include "verdicts/clauses.hpp"
 
 namespace wirelap {
 namespace {

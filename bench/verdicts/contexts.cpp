@@ -6,38 +6,38 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 
 #include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "files/repeat.hpp"
-#include "results/run_keys.hpp"
+#include "results/declared_facts.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap {
 namespace {
 
-Fields job_facts(const Context& context) {
+Fields shape_of_job(const Context& context) {
   std::set<std::string> hosts;
   for (const Place& place : context.ranks) hosts.insert(place.host);
-  Fields facts{{"ranks", context.ranks.size()},
+  Fields shape{{"ranks", context.ranks.size()},
                {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
   for (const auto& [kind, by_rank] : context.devices) {
     std::set<std::string> models;
     for (const DeviceFacts& device : by_rank) models.insert(device.name);
-    facts[kind + " devices"] = fmt::format("{}", fmt::join(models, ","));
+    shape[kind + " devices"] = fmt::format("{}", fmt::join(models, ","));
   }
-  return facts;
-}
-
-bool is_of_one_launch(std::string_view key) {
-  return std::ranges::count(run_keys::of_one_launch, key) > 0;
+  return shape;
 }
 
 Fields flattened(const Context& context) {
   Fields all = context.run;
-  std::erase_if(all, [](const auto& field) { return is_of_one_launch(field.first); });
-  if (all.contains("command")) all["command"] = shell_line(measuring_command(context));
-  if (all.contains(run_keys::launch_command)) all.erase("command");
+  std::erase_if(
+      all, [](const auto& field) { return is_of_one_launch(field.first, facts::run::of_runs); });
+  if (facts::run::command.is_in(all))
+    facts::run::command.set(all, shell_line(measuring_command(context)));
+  if (facts::run::launch_command.is_in(all)) facts::run::command.clear(all);
   for (const auto& [name, value] : context.libraries) all[name + " library"] = value;
   for (const auto& [name, value] : context.environment) all[name] = value;
   for (const auto& [backend, fields] : context.backends) {
@@ -46,7 +46,7 @@ Fields flattened(const Context& context) {
     for (const auto& [name, value] : fields)
       all[(in_family == 1 ? family_of(backend) : backend) + " " + name] = value;
   }
-  if (!context.ranks.empty()) all.merge(job_facts(context));
+  if (!context.ranks.empty()) all.merge(shape_of_job(context));
   return all;
 }
 
@@ -57,7 +57,9 @@ Fields merge_fields(std::span<const Fields> each, const std::string& prefix, con
   Fields merged;
   for (const Fields& fields : each) merged.insert(fields.begin(), fields.end());
   for (auto& [name, value] : merged) {
-    if (is_of_one_launch(name) || name == "command" || name == run_keys::load) continue;
+    if (is_of_one_launch(name, facts::run::of_runs) || name == facts::run::command.name ||
+        name == facts::run::load_average.name)
+      continue;
     std::vector<std::string> values;
     for (const Fields& fields : each) add_once(values, text_of(fields, name, absent));
     std::erase(values, "unknown");
@@ -74,16 +76,15 @@ void merge_states(std::span<const Results> launches, Fields& run) {
   std::size_t unsteady = 0;
   for (const Results& launch : launches) {
     const Fields& own = launch.context.run;
-    if (own.contains(run_keys::load) && own.at(run_keys::load).number() >= 0)
-      loads.push_back(own.at(run_keys::load).number());
-    unsteady += own.count(run_keys::unsteady);
+    if (const double load = facts::run::load_average.find(own).value_or(-1); load >= 0)
+      loads.push_back(load);
+    if (facts::run::unsteady.is_in(own)) ++unsteady;
   }
-  if (!loads.empty()) run[run_keys::load] = std::round(100 * median(loads)) / 100;
+  if (!loads.empty()) facts::run::load_average.set(run, std::round(100 * median(loads)) / 100);
   if (unsteady == 0 || launches.size() == 1) return;
-  run[run_keys::unsteady] = fmt::format(
-      "the machine was unsteady in {} of {} launches; `wirelap report` on a launch's file tells "
-      "when",
-      unsteady, launches.size());
+  facts::run::unsteady.set(run, fmt::format("the machine was unsteady in {} of {} launches; "
+                                            "`wirelap report` on a launch's file tells when",
+                                            unsteady, launches.size()));
 }
 
 /// The variants of a job share its arguments.
@@ -113,7 +114,7 @@ MergedContext merge_contexts(std::span<const Results> launches) {
   merge_states(launches, merged.run);
   merged.libraries = merge(&Context::libraries, "library of ");
   merged.environment = merge(&Context::environment, "", "unset");
-  merge(job_facts, "");
+  merge(shape_of_job, "");
   for (const Results& launch : launches)
     merged.backends.insert(launch.context.backends.begin(), launch.context.backends.end());
   for (auto& entry : merged.backends) {
@@ -141,10 +142,11 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
       continue;
     std::string before = text_of(ours, name, "unset");
     std::string after = text_of(theirs, name, "unset");
-    if (name == run_keys::launch_command) abridge_common_end(before, after);
+    if (name == facts::run::launch_command.name) abridge_common_end(before, after);
     // No two loads are equal. Half a busy thread is a difference.
-    const bool alike = name == run_keys::load && ours.contains(name) && theirs.contains(name) &&
-                       std::abs(ours.at(name).number() - theirs.at(name).number()) < 0.5;
+    const Fact<double>& load = facts::run::load_average;
+    const bool alike = name == load.name && std::abs(load.find(ours).value_or(NAN) -
+                                                     load.find(theirs).value_or(NAN)) < 0.5;
     if (before != after && !alike)
       differences.push_back(fmt::format("{}: {} -> {}", name, before, after));
   }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <wirelap/results/facts.hpp>
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -24,10 +24,10 @@ bool matches(const Row& row, const std::string& name, const Selector& selector) 
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
-/// A count that is not known meets only a rule that asks nothing of it.
-bool allows(const Rule& rule, const char* what, std::optional<std::uint64_t> count) {
-  const auto found = rule.counts.find(what);
-  if (found == rule.counts.end()) return true;
+/// A count that is not known meets only a clause that asks nothing of it.
+bool allows(const Clause& clause, const char* what, std::optional<std::uint64_t> count) {
+  const auto found = clause.counts.find(what);
+  if (found == clause.counts.end()) return true;
   return count && std::ranges::any_of(found->second, [&](auto& own) { return own.holds(*count); });
 }
 
@@ -35,7 +35,7 @@ bool allows(const Rule& rule, const char* what, std::optional<std::uint64_t> cou
 
 RanksByHost ranks_by_host(const Context& context) {
   RanksByHost hosts;
-  if (context.run.contains(run_keys::mixed_hosts)) return hosts;
+  if (facts::run::mixed_hosts.holds(context.run)) return hosts;
   for (const auto& host : grouped(context.ranks, [](const Place& place) { return place.host; }))
     hosts.push_back(host.size());
   return hosts;
@@ -47,28 +47,30 @@ std::string describe_hosts(const RanksByHost& hosts) {
                      counted(hosts.size(), "host"));
 }
 
-bool covers_job(const Rule& rule, const Launches& job) {
-  return (!rule.job || rule.job == lower_case(job.job)) &&
-         (!rule.variant || rule.variant == lower_case(job.variant));
+bool covers_job(const Clause& clause, const Launches& job) {
+  return (!clause.job || clause.job == lower_case(job.job)) &&
+         (!clause.variant || clause.variant == lower_case(job.variant));
 }
 
-bool covers_case(const Rule& rule, const Row& row) {
+bool covers_case(const Clause& clause, const Row& row) {
   const auto holds = [&](const auto& wanted) { return matches(row, wanted.first, wanted.second); };
   const auto ranks = row.key.ranks > 0 ? std::optional(row.key.ranks) : std::nullopt;
-  return allows(rule, "bytes", row.key.bytes) && allows(rule, "ranks", ranks) &&
-         std::ranges::all_of(rule.selects, holds);
+  return allows(clause, "bytes", row.key.bytes) && allows(clause, "ranks", ranks) &&
+         std::ranges::all_of(clause.selects, holds);
 }
 
-bool covers_placement(const Rule& rule, const Row& row, const RanksByHost& hosts) {
+bool covers_placement(const Clause& clause, const Row& row, const RanksByHost& hosts) {
   if (hosts.empty()) {
-    return allows(rule, "hosts", {}) && allows(rule, "ranks_per_host", {}) && !rule.across_hosts;
+    return allows(clause, "hosts", {}) && allows(clause, "ranks_per_host", {}) &&
+           !clause.across_hosts;
   }
   // A row of pairs tells whether each of them spans two hosts. In any other, all ranks take part.
-  const bool across = hosts.size() > 1 && text_of(row.resolved, "across_hosts", "true") == "true";
-  const auto fits = [&](std::uint64_t ranks) { return allows(rule, "ranks_per_host", ranks); };
-  // To ask for several hosts is to ask for traffic between them, unless the rule says otherwise.
-  const bool wants_across = rule.across_hosts.value_or(across || !allows(rule, "hosts", 1));
-  return allows(rule, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
+  const bool across = hosts.size() > 1 && (!facts::across_hosts.is_in(row.resolved) ||
+                                           facts::across_hosts.holds(row.resolved));
+  const auto fits = [&](std::uint64_t ranks) { return allows(clause, "ranks_per_host", ranks); };
+  // To ask for several hosts is to ask for traffic between them, unless the clause says otherwise.
+  const bool wants_across = clause.across_hosts.value_or(across || !allows(clause, "hosts", 1));
+  return allows(clause, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
          wants_across == across;
 }
 

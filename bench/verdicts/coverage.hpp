@@ -1,11 +1,11 @@
 #pragma once
 
-// Which rows a rule covers.
+// Which rows a clause covers.
 
 #include <string>
 #include <vector>
 
-#include "verdicts/limits.hpp"
+#include "verdicts/clauses.hpp"
 
 namespace wirelap {
 
@@ -15,10 +15,10 @@ RanksByHost ranks_by_host(const Context& context);
 /// As in "4 ranks on 2 hosts".
 std::string describe_hosts(const RanksByHost& hosts);
 
-bool covers_job(const Rule& rule, const Launches& job);
+bool covers_job(const Clause& clause, const Launches& job);
 /// By what the row says of itself.
-bool covers_case(const Rule& rule, const Row& row);
+bool covers_case(const Clause& clause, const Row& row);
 /// By where the ranks of the row's launch ran.
-bool covers_placement(const Rule& rule, const Row& row, const RanksByHost& hosts);
+bool covers_placement(const Clause& clause, const Row& row, const RanksByHost& hosts);
 
 }  // namespace wirelap

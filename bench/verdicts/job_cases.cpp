@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 
 namespace wirelap {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 std::string round_of(const Launches& job, std::size_t launch) {
   if (job.campaign.empty()) return "";
   return fmt::format("{} {} {}",
-                     text_of(job.runs[launch].context.run, run_keys::campaign_id, job.campaign),
+                     facts::run::campaign_id.text(job.runs[launch].context.run, job.campaign),
                      job.job, job.files[launch].stem().string());
 }
 
@@ -122,8 +123,7 @@ std::vector<std::string> method_differences(const CaseRows& base, const CaseRows
     const Fields& resolved = own.rows.front()->resolved;
     if (!own.is_imported())
       return std::string("wirelap's mean over its samples, and not their median");
-    return fmt::format("{}: {}", text_of(resolved, imported::source),
-                       text_of(resolved, imported::method));
+    return fmt::format("{}: {}", facts::source.text(resolved), facts::source_method.text(resolved));
   };
   const char* of_ranks =
       figure == Figure::mean_over_ranks ? "means over the ranks" : "the slowest rank's";
@@ -144,7 +144,7 @@ std::vector<std::string> method_differences(const CaseRows& base, const CaseRows
   }
   if (!params.empty()) sentences.push_back(fmt::format("{}: {}.", subject, join(params, "; ")));
   for (const CaseRows* side : {&base, &next}) {
-    if (const std::string assumed = text_of(side->rows.front()->resolved, imported::assumed);
+    if (const std::string assumed = facts::assumed.text(side->rows.front()->resolved);
         !assumed.empty())
       add_once(sentences,
                fmt::format("{}: the log does not tell its {}, so its program's default is assumed.",

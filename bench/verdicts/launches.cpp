@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
-#include "results/precision.hpp"
-#include "results/run_keys.hpp"
+#include "results/imported.hpp"
 #include "verdicts/contexts.hpp"
 #include "verdicts/coverage.hpp"
 #include "verdicts/paths.hpp"
@@ -18,41 +17,29 @@
 namespace wirelap {
 namespace {
 
-Row median_row(Rows rows, std::size_t launches) {
+Row median_row(Rows rows, std::size_t launches, DeclaredFacts declared) {
   const Row& worst = *std::ranges::max(
       rows, {}, [](const Row* row) { return std::pair(row->status, row->has_wrong_data()); });
   if (worst.status != Status::ok) return worst;
-  Row row = *std::ranges::max(rows, {}, [](const Row* own) { return !shortfall_of(*own).empty(); });
+  Row row = *std::ranges::max(
+      rows, {}, [&](const Row* own) { return !shortfall_of(*own, declared).empty(); });
   row.samples.clear();
   row.per_rank.clear();
-  for (const char* key : keys_of_one_launch) row.resolved.erase(key);
-  for (auto& entry : row.resolved) {
-    if (!std::holds_alternative<bool>(entry.second.variant())) continue;
-    const auto holds = [&](const Row* own) {
-      return text_of(own->resolved, entry.first) == "true";
-    };
-    // Contracts rest on this one, so a majority is not enough.
-    entry.second = entry.first == "across_hosts"
-                       ? std::ranges::all_of(rows, holds)
-                       : 2 * std::ranges::count_if(rows, holds) > std::ssize(rows);
-  }
   for (const Row* own : rows) {
-    for (const std::string& warning : own->warnings) add_once(row.warnings, warning);
+    for (const Warning& warning : own->warnings) add_once(row.warnings, warning);
     if (own->verified == false) row.verified = false;
-    if (const auto why = own->resolved.find(not_measurable); why != own->resolved.end())
-      row.resolved.insert(*why);
   }
-  std::erase_if(row.warnings, is_about_samples);
-  const bool was_found = row.resolved.contains(found_by_run);
-  const auto alike = static_cast<std::size_t>(std::ranges::count_if(rows, [&](const Row* own) {
-    return text_of(own->resolved, found_by_run) == text_of(row.resolved, found_by_run);
-  }));
+  merge_facts(row.resolved, rows, declared);
+  forget_launch(row, declared);
+  const std::optional<std::string> found = facts::found.find(row.resolved);
+  const auto alike = static_cast<std::size_t>(std::ranges::count_if(
+      rows, [&](const Row* own) { return facts::found.find(own->resolved) == found; }));
   // A log may have more runs of one program than of another.
   if (imported::is(row) && rows.size() == 1) return row;
   if (alike < launches && !imported::is(row)) {
-    row.status = was_found ? Status::skipped : Status::failed;
+    row.status = found ? Status::skipped : Status::failed;
     row.reason = fmt::format("only {} of {} launches {}", alike, launches,
-                             was_found ? "found it" : "have this case");
+                             found ? "found it" : "have this case");
     row.verified.reset();  // Failed and unverified would read as wrong data.
     row.metrics.clear();
   }
@@ -78,53 +65,42 @@ std::vector<std::vector<const Row*>> by_case(std::span<const Results> launches) 
 
 }  // namespace
 
-std::string shortfall_of(const Row& row) {
-  for (const auto& [name, asked] : row.key.params) {
-    const auto ran = row.resolved.find(name);
-    if (ran == row.resolved.end()) continue;
-    const bool is_word = name == axes::wait.name || name == axes::pages.name;
-    if (ran->second.number() < asked.number() || (is_word && ran->second != asked))
-      return fmt::format("{} ran as {}", name, split(ran->second.text(), ',').front());
-  }
-  return "";
-}
-
-Results median_of(std::span<const Results> launches) {
+Results median_of(std::span<const Results> launches, DeclaredFacts declared) {
   if (launches.size() == 1) return launches.front();
   const MergedContext contexts = merge_contexts(launches);
   Results merged{contexts.context,
                  {},
                  std::ranges::all_of(launches, &Results::complete),
                  launches.front().name};
-  merged.context.run[run_keys::launches] = launches.size();
+  facts::run::launches.set(merged.context.run, launches.size());
   for (const Results& launch : launches) {
     if (ranks_by_host(launch.context) != ranks_by_host(launches.front().context))
-      merged.context.run[run_keys::mixed_hosts] = true;
+      facts::run::mixed_hosts.set(merged.context.run, true);
   }
   for (const auto& rows : by_case(launches)) {
-    Row& row = merged.rows.emplace_back(median_row(rows, launches.size()));
-    if (!contexts.warning.empty()) row.warnings.push_back(contexts.warning);
+    Row& row = merged.rows.emplace_back(median_row(rows, launches.size(), declared));
+    if (!contexts.warning.empty()) row.warnings.emplace_back(contexts.warning);
   }
   return merged;
 }
 
-Results median_of(const Launches& job) {
-  Results median = job.runs.empty() ? Results{} : median_of(job.runs);
+Results median_of(const Launches& job, DeclaredFacts declared) {
+  Results median = job.runs.empty() ? Results{} : median_of(job.runs, declared);
   median.complete = median.complete && job.missing == 0;
   return median;
 }
 
-std::vector<Results> medians_of(std::vector<Launches> jobs) {
+std::vector<Results> medians_of(std::vector<Launches> jobs, DeclaredFacts declared) {
   std::vector<Results> medians;
   for (Launches& job : jobs) {
     if (job.runs.empty()) continue;
     const bool is_its_own = job.runs.size() == 1 && job.missing == 0;
     Results& median =
-        medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job));
+        medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job, declared));
     // Of one launch too, or it would count as a second if it is saved in that folder.
     if (job.is_folder && (job.runs.size() > 1 || !imported::is(median.context)))
-      median.context.run.emplace(run_keys::launches, job.runs.size());
-    const bool labelled = !text_of(median.context.run, "label").empty();
+      median.context.run.emplace(facts::run::launches.name, job.runs.size());
+    const bool labelled = !facts::run::label.text(median.context.run).empty();
     if (!job.campaign.empty() || (job.runs.size() > 1 && !labelled)) median.name = job.name;
   }
   return medians;
@@ -165,15 +141,12 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
   std::ptrdiff_t failed = 0;
   std::ptrdiff_t unverified = 0;
   for (const Results& launch : launches) {
-    for (const std::string& warning : warnings_of(launch)) {
-      if (warning != text_of(launch.context.run, run_keys::unsteady)) add_once(warnings, warning);
-    }
+    for (const std::string& warning : row_warnings_of(launch)) add_once(warnings, warning);
     failed += std::ranges::count(launch.rows, Status::failed, &Row::status);
     unverified += std::ranges::count_if(launch.rows, &Row::is_unverified);
   }
   const MergedContext merged = merge_contexts(launches);
-  for (const std::string& text :
-       {text_of(merged.context.run, run_keys::unsteady), merged.warning}) {
+  for (const std::string& text : {facts::run::unsteady.text(merged.context.run), merged.warning}) {
     if (!text.empty()) warnings.push_back(text);
   }
   if (const auto cut = std::ranges::count(launches, false, &Results::complete); cut > 0) {
@@ -186,7 +159,7 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches) {
   return warnings;
 }
 
-Results side_by_side(std::vector<Results> runs) {
+Results join_runs(std::vector<Results> runs) {
   if (runs.size() == 1) return std::move(runs.front());
   Results merged{.complete = !runs.empty()};
   std::map<std::string, int> uses;
@@ -198,7 +171,7 @@ Results side_by_side(std::vector<Results> runs) {
       row.key.backend = backend_of_run(row.key.backend, name);
       merged.rows.push_back(std::move(row));
     }
-    run.context.run["label"] = name;
+    facts::run::label.set(run.context.run, name);
     merged.merged_from.push_back(std::move(run.context));
   }
   return merged;

@@ -7,24 +7,21 @@
 #include <wirelap/results/view.hpp>
 
 #include "files/folders.hpp"
+#include "results/declared_facts.hpp"
 
 namespace wirelap {
 
-/// As in "window ran as 1024", for a param that the row's `resolved` falls short of. Else nothing.
-std::string shortfall_of(const Row& row);
-
 /// Each case's median over the launches, with an interval between launches. A case is ok only if
-/// it is in every launch, and has a shortfall if it has one in any. What a row says yes or no to
-/// goes by majority. Each row warns if the launches' contexts differ. One launch is given back as
-/// it is.
-Results median_of(std::span<const Results> launches);
+/// it is in every launch, and has a shortfall if it has one in any. Facts merge as they are
+/// `declared`. Each row warns if the launches' contexts differ. One launch is given back as it is.
+Results median_of(std::span<const Results> launches, DeclaredFacts declared);
 
 /// The same for a job. It is incomplete if a planned launch is missing.
-Results median_of(const Launches& job);
+Results median_of(const Launches& job, DeclaredFacts declared);
 
 /// For a report: the median of each job that has results, named so that they can stand side by
 /// side.
-std::vector<Results> medians_of(std::vector<Launches> jobs);
+std::vector<Results> medians_of(std::vector<Launches> jobs, DeclaredFacts declared);
 /// A sentence for each failed launch, and for each job that lacks some.
 std::vector<std::string> faults_of(std::span<const Launches> jobs);
 
@@ -48,6 +45,6 @@ class JobWarnings {
 std::vector<std::string> launch_warnings(std::span<const Results> launches);
 
 /// Several runs as one, with each back end's name followed by its run's.
-Results side_by_side(std::vector<Results> runs);
+Results join_runs(std::vector<Results> runs);
 
 }  // namespace wirelap

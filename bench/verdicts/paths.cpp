@@ -1,6 +1,7 @@
 #include "verdicts/paths.hpp"
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "plan/selection.hpp"
 
@@ -12,8 +13,9 @@ Paths::Paths(const Results& results, const Registry& registry) {
     for (const auto& [name, described] : context.backends) {
       const BackendFamily* family = family_named(registry, name);
       if (family == nullptr || !family->path || hosts == 0 || described.empty()) continue;
-      const std::string in_rows =
-          results.merged_from.empty() ? name : backend_of_run(name, text_of(context.run, "label"));
+      const std::string in_rows = results.merged_from.empty()
+                                      ? name
+                                      : backend_of_run(name, facts::run::label.text(context.run));
       by_backend_[in_rows] = {family, &described, text_of(context.libraries, family->name), hosts,
                               context.ranks.size()};
     }
@@ -26,10 +28,9 @@ std::string Paths::text_for(const Source& source, const Row& row) {
            source.family->path({*source.described, row.resolved, source.library, across_hosts});
   };
   if (source.hosts == 1) return through(false);
-  if (row.resolved.contains("within_hosts")) return "within each host " + through(false);
+  if (facts::within_hosts.holds(row.resolved)) return "within each host " + through(false);
   std::string between = "between hosts " + through(true);
-  if (source.hosts == source.ranks || text_of(row.resolved, "across_hosts") == "true")
-    return between;
+  if (source.hosts == source.ranks || facts::across_hosts.holds(row.resolved)) return between;
   return between + ", and within one " + through(false);
 }
 

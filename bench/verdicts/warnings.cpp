@@ -1,17 +1,15 @@
 #include "verdicts/warnings.hpp"
 
 #include <set>
-
-#include "results/precision.hpp"
-#include "results/run_keys.hpp"
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap {
 
-std::vector<std::string> row_warnings_of(const Results& results) {
+std::vector<Warning> row_warnings_of(const Results& results) {
   std::set<std::string_view> seen;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
   for (const Row& row : results.rows) {
-    for (const std::string& warning : row.warnings) {
+    for (const Warning& warning : row.warnings) {
       if (!is_about_samples(warning) && seen.insert(warning).second) {
         warnings.push_back(warning);
       }
@@ -20,13 +18,13 @@ std::vector<std::string> row_warnings_of(const Results& results) {
   return warnings;
 }
 
-std::vector<std::string> warnings_of(const Results& results) {
-  std::vector<std::string> warnings = row_warnings_of(results);
+std::vector<Warning> warnings_of(const Results& results) {
+  std::vector<Warning> warnings = row_warnings_of(results);
   for (const Context& context : results.contexts()) {
-    const std::string unsteady = text_of(context.run, run_keys::unsteady);
+    const std::string unsteady = facts::run::unsteady.text(context.run);
     const std::string whose =
-        results.merged_from.empty() ? "" : text_of(context.run, "label") + ": ";
-    if (!unsteady.empty()) warnings.push_back(whose + unsteady);
+        results.merged_from.empty() ? "" : facts::run::label.text(context.run) + ": ";
+    if (!unsteady.empty()) warnings.emplace_back(whose + unsteady);
   }
   return warnings;
 }

@@ -5,8 +5,8 @@
 namespace wirelap {
 
 /// Each distinct warning of the rows once, except those that a table shows as marks.
-std::vector<std::string> row_warnings_of(const Results& results);
+std::vector<Warning> row_warnings_of(const Results& results);
 /// Those, and the warning of each run on an unsteady machine.
-std::vector<std::string> warnings_of(const Results& results);
+std::vector<Warning> warnings_of(const Results& results);
 
 }  // namespace wirelap

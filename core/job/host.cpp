@@ -11,6 +11,7 @@
 #include <fstream>
 #include <limits>
 #include <wirelap/error.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "base/number.hpp"
 #include "base/words.hpp"
@@ -120,13 +121,15 @@ Fields host_facts() {
   const std::vector<int> cpus = usable_cores();
   const std::string governor = fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor",
                                            cpus.empty() ? 0 : cpus.front());
-  return {
-      {"processor", info_of(hwloc_get_obj_by_type(topology(), HWLOC_OBJ_PACKAGE, 0), "CPUModel")},
-      {"kernel_release", fmt::format("{} {} {}", info_of(root, "OSName"),
-                                     info_of(root, "OSRelease"), info_of(root, "Architecture"))},
-      {"system", text_between("/etc/os-release", "PRETTY_NAME=\"", '"')},
-      {"governor", read_first<std::string>(governor).value_or("unknown")},
-      {"huge_page_policy", text_between("/sys/kernel/mm/transparent_hugepage/enabled", "[", ']')}};
+  return {{facts::run::processor.name,
+           info_of(hwloc_get_obj_by_type(topology(), HWLOC_OBJ_PACKAGE, 0), "CPUModel")},
+          {facts::run::kernel_release.name,
+           fmt::format("{} {} {}", info_of(root, "OSName"), info_of(root, "OSRelease"),
+                       info_of(root, "Architecture"))},
+          {facts::run::system.name, text_between("/etc/os-release", "PRETTY_NAME=\"", '"')},
+          {facts::run::governor.name, read_first<std::string>(governor).value_or("unknown")},
+          {facts::run::huge_page_policy.name,
+           text_between("/sys/kernel/mm/transparent_hugepage/enabled", "[", ']')}};
 }
 
 double host_load() { return read_first<double>("/proc/loadavg").value_or(0); }

@@ -12,8 +12,8 @@ void together(Job& job, const std::function<void()>& step) {
   std::optional<std::string> unsupported;
   try {
     step();
-  } catch (const Unsupported& reason) {
-    unsupported = reason.what();
+  } catch (const Unsupported& skip) {
+    unsupported = wire::pack(skip.reason().code, std::string(skip.what()));
   } catch (const std::exception& error) {
     const ExitCode code = exit_code_of(error);
     if (code == ExitCode::lost) throw;
@@ -29,7 +29,10 @@ void together(Job& job, const std::function<void()>& step) {
     if (code == ExitCode::usage) throw UsageError(text);
     throw Error(text, code);
   }
-  throw Unsupported(job.first(unsupported).value_or(""));
+  ReasonCode code{};
+  std::string text;
+  wire::unpack(job.first(unsupported).value_or(""), code, text);
+  throw Unsupported(Reason(text, code));
 }
 
 void require_same(Job& job, const std::string& own, const char* what, const char* remedy) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <wirelap/measure/case_kernel.hpp>
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap::detail {
 
@@ -23,7 +24,7 @@ struct TimeSpent {
 /// from here, without another data check or pilot, and a row is made from this alone.
 struct CaseState {
   Status status = Status::ok;
-  std::string reason{};
+  Reason reason{};
   std::optional<CaseTraits> traits{};  ///< Nothing where no kernel could be made.
 
   bool prepared = false;  ///< The data has been checked, and the kernel calibrated.
@@ -44,12 +45,12 @@ struct CaseState {
   std::map<double, std::size_t> lap_counts{};  ///< How many single operations took each time.
   TimeSpent spent{};                           ///< Where the case runs for a set time.
 
-  Samples own{};              ///< This rank's.
-  Samples slowest{};          ///< The largest over the ranks.
-  Samples mean{};             ///< The mean over the ranks.
-  Series mean_time{};         ///< The mean of `time` over the ranks that took one.
-  Metrics extras{};           ///< Figures that come from the way of sampling, such as percentiles.
-  std::string device_path{};  ///< As its back end tells it. Empty for a case in host memory.
+  Samples own{};       ///< This rank's.
+  Samples slowest{};   ///< The largest over the ranks.
+  Samples mean{};      ///< The mean over the ranks.
+  Series mean_time{};  ///< The mean of `time` over the ranks that took one.
+  Metrics extras{};    ///< Figures that come from the way of sampling, such as percentiles.
+  std::optional<DevicePath> device_path{};  ///< Nothing for a case in host memory.
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
 };

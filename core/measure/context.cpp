@@ -5,20 +5,20 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "job/host.hpp"
-#include "results/run_keys.hpp"
 #include "wirelap_version.hpp"
 
 namespace wirelap {
 
 Fields build_facts() {
-  return {{"version", WIRELAP_VERSION},
-          {"commit", WIRELAP_COMMIT},
-          {"compiler", WIRELAP_COMPILER},
-          {"build", WIRELAP_BUILD_TYPE}};
+  return {{facts::run::version.name, WIRELAP_VERSION},
+          {facts::run::commit.name, WIRELAP_COMMIT},
+          {facts::run::compiler.name, WIRELAP_COMPILER},
+          {facts::run::build.name, WIRELAP_BUILD_TYPE}};
 }
 
 std::vector<std::string> build_warnings() {
@@ -58,16 +58,17 @@ Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
   Context context;
   for (const auto& [name, own] : host_facts())
     context.run[name] = distinct_over_ranks(job, own.text());
-  context.run[run_keys::load] = job.max(host_load());
+  facts::run::load_average.set(context.run, job.max(host_load()));
   if (job.rank() != 0) return {};
   context.run.merge(build_facts());
-  context.run["command"] = shell_line(spec.command);
-  context.run["label"] = spec.label;
-  context.run["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  facts::run::command.set(context.run, shell_line(spec.command));
+  facts::run::label.set(context.run, spec.label);
+  facts::run::date.set(context.run,
+                       fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))));
   context.ranks = job.places();
   context.nics = job.placement().nics;
   context.devices = job.placement().devices;
-  if (job.placement().self_launched) context.run[run_keys::self_launched] = true;
+  if (job.placement().self_launched) facts::run::self_launched.set(context.run, true);
   context.clock = job.clock();
   context.environment = tuning_variables(environ, registry.families());
   for (const BackendFamily& family : registry.families()) {

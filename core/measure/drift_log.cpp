@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
 #include "measure/steadiness.hpp"
-#include "results/precision.hpp"
 
 namespace wirelap {
 namespace {
@@ -74,7 +74,7 @@ void DriftLog::set(const Group& group, std::span<const Row> rows,
   const std::vector<std::span<const double>> passes = sampled.own.at("time").passes();
   std::vector<std::vector<double>> by_pass(passes.size());
   for (const Row& row : rows) {
-    if (row.resolved.contains(spoiled_by_drift)) ++entry.spoiled_rows;
+    if (facts::unsteady.holds(row.resolved)) ++entry.spoiled_rows;
     const std::vector<double> factors = pass_factors(times_of(row, sampled));
     for (std::size_t pass = 0; factors.size() == passes.size() && pass < passes.size(); ++pass)
       by_pass[pass].push_back(factors[pass]);

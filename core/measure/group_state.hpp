@@ -44,7 +44,7 @@ inline std::vector<GroupState*> in_order_of_visits(std::span<GroupState> all) {
     for (const Case& planned : own->group.cases) {
       if (planned.skip.empty()) backends.insert(planned.key.backend);
     }
-    return std::pair(own->group.needs, backends);
+    return std::pair(own->group.needs(), backends);
   });
   order.clear();
   for (const auto& together : alike) order.insert(order.end(), together.begin(), together.end());

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <wirelap/job/together.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "plan/support.hpp"
-#include "results/device_path.hpp"
 
 namespace wirelap {
 namespace {
@@ -19,7 +19,7 @@ void make_kernel(Job& job, const Registry& registry, const OpenBackends& backend
   if (!planned.skip.empty()) throw Unsupported(planned.skip);
   Backend& backend = backends.of(planned);
   together(job, [&] {
-    const std::string reason = why_unsupported(registry, planned, backend.limits());
+    const Reason reason = why_unsupported(registry, planned, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);
     kernel = (*registry.find_kernel(planned))(backend, planned);
   });
@@ -54,13 +54,16 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
       state.traits = kernel->traits();
       const Backend& backend = *backend_of_case.emplace_back(&backends.of(planned));
       if (planned.demands.abilities.buffers.has_device())
-        state.device_path = text_of(backend.describe(), device_path_key, unknown_path);
+        state.device_path =
+            facts::device_path.find(backend.describe()).value_or(DevicePath::unknown);
       cases.push_back({planned.row_key.value_or(planned.key), state, std::move(kernel),
                        calibration_group_of(group, index), planned.shares_memory});
+    } catch (const Unsupported& skip) {
+      state.status = Status::skipped;
+      state.reason = skip.reason();
     } catch (const Error& error) {
       if (error.code() == ExitCode::lost) throw;
-      const bool skipped = dynamic_cast<const Unsupported*>(&error) != nullptr;
-      state.status = skipped ? Status::skipped : Status::failed;
+      state.status = Status::failed;
       state.reason = error.what();
     }
   }

@@ -46,7 +46,7 @@ void OpenBackends::open_for(const Group& group, std::span<const BackendChoice> c
     }
   }
   if (wanted.empty()) return;
-  open_all(wanted, choices, group.needs);
+  open_all(wanted, choices, group.needs());
   // The plan has not allowed for another group's workspaces beside this one's own memory.
   if (std::ranges::all_of(group.cases, &Case::shares_memory)) return;
   for (const auto& [key, backend] : open_) backend->drop_workspaces();

@@ -1,12 +1,11 @@
 #include "measure/rows.hpp"
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "job/wire.hpp"
 #include "measure/context.hpp"
 #include "measure/pass.hpp"
-#include "results/device_path.hpp"
-#include "results/precision.hpp"
 #include "results/row_samples.hpp"
 
 namespace wirelap {
@@ -22,7 +21,7 @@ inline constexpr auto wire::members<NamedMetric> =
 
 namespace {
 
-void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
+void append(std::vector<Warning>& to, const auto& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
@@ -41,13 +40,13 @@ std::vector<RankMetrics> gather_ranks(Job& job, const detail::CaseState& state, 
   return ranks;
 }
 
-void describe_devices(const Placement& placement, std::string path, Row& row) {
+void describe_devices(const Placement& placement, DevicePath path, Row& row) {
   // What a back end tells of the traffic between hosts need not hold within one.
-  const bool stays_within = text_of(row.resolved, "across_hosts") == "false";
-  if (placement.hosts.size() > 1 && stays_within) path = unknown_path;
-  row.resolved[device_path_key] = path;
+  const bool stays_within = facts::across_hosts.find(row.resolved) == false;
+  if (placement.hosts.size() > 1 && stays_within) path = DevicePath::unknown;
+  facts::device_path.set(row.resolved, path);
   append(row.warnings, placement.device_warnings);
-  if (path != staged_path) return;
+  if (path != DevicePath::staged) return;
   row.warnings.push_back(
       row.key.backend +
       " stages device memory through the host's, so its times include those copies");
@@ -58,17 +57,17 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   Row row{.key = key, .status = state.status, .reason = state.reason, .verified = state.verified};
   if (!state.traits) return row;
   row.resolved = state.traits->resolved;
-  row.warnings = job.placement().warnings;
+  append(row.warnings, job.placement().warnings);
   append(row.warnings, build_warnings());
   append(row.warnings, std::ranges::find(backends, key.backend, &BackendChoice::name)->warnings);
   append(row.warnings, state.traits->warnings);
-  if (!state.device_path.empty()) describe_devices(job.placement(), state.device_path, row);
+  if (state.device_path) describe_devices(job.placement(), *state.device_path, row);
   if (!state.ok()) return row;
   row.samples = state.slowest.at("time");
-  row.resolved["iterations"] = state.iterations;
+  facts::iterations.set(row.resolved, state.iterations);
   if (!state.passes.empty()) {
-    row.resolved[passes_taken] = state.passes.size();
-    row.resolved[sampled_span] = seconds(state.passes.back().end - state.passes.front().start);
+    facts::passes.set(row.resolved, state.passes.size());
+    facts::span.set(row.resolved, seconds(state.passes.back().end - state.passes.front().start));
   }
   row.metrics = state.extras;
   row.metrics["time"] = time_metric(state.slowest.at("time"));
@@ -82,10 +81,8 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
 
 Series samples_in_passes(const Row& row) {
   Series samples(row.samples);
-  const auto passes = row.resolved.find(passes_taken);
-  if (passes == row.resolved.end()) return samples;
-  for (Pass pass{.count = static_cast<std::size_t>(passes->second.number())};
-       pass.index < pass.count; ++pass.index)
+  const std::size_t passes = facts::passes.find(row.resolved).value_or(0);
+  for (Pass pass{.count = passes}; pass.index < pass.count; ++pass.index)
     samples.pass_ends.push_back(pass.end(samples.size()));
   return samples;
 }

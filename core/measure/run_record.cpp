@@ -3,14 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "job/local_work.hpp"
 #include "measure/context.hpp"
 #include "measure/rows.hpp"
 #include "measure/steadiness.hpp"
 #include "results/many_ranks.hpp"
-#include "results/precision.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap {
 namespace {
@@ -70,7 +69,7 @@ void RunRecord::end_pass() {
   const std::string nodes =
       distinct_over_ranks(job_, fmt::format("{}", fmt::join(numa_nodes_, ",")));
   if (job_.rank() != 0) return;
-  results_.context.run["numa_nodes"] = nodes.empty() ? "unknown" : nodes;
+  facts::run::numa_nodes.set(results_.context.run, nodes.empty() ? "unknown" : nodes);
   note_drift(drift_.spoiled_rows());
   observer_.on_context(results_.context);
 }
@@ -82,7 +81,7 @@ void RunRecord::add_rows(std::span<GroupState> groups) {
 Results RunRecord::finish() {
   if (job_.rank() == 0) {
     work_locally(job_, [&] { conclude_tests(registry_, results_.rows); });
-    const auto is_spoiled = [](const Row& row) { return row.resolved.contains(spoiled_by_drift); };
+    const auto is_spoiled = [](const Row& row) { return facts::unsteady.holds(row.resolved); };
     note_drift(static_cast<std::size_t>(std::ranges::count_if(results_.rows, is_spoiled)));
   }
   results_.complete = true;
@@ -91,9 +90,9 @@ Results RunRecord::finish() {
 
 void RunRecord::note_drift(std::size_t spoiled_rows) {
   next_drift_note_ = job_.now() + std::chrono::seconds(1);
-  results_.context.run.erase(run_keys::unsteady);
+  facts::run::unsteady.clear(results_.context.run);
   const std::string warning = drift_.warning(spoiled_rows);
-  if (!warning.empty()) results_.context.run[run_keys::unsteady] = warning;
+  if (!warning.empty()) facts::run::unsteady.set(results_.context.run, warning);
 }
 
 }  // namespace wirelap

@@ -132,8 +132,6 @@ class Session::Parts {
 
   void visit(const Plan& plan, GroupState& own, Observer& observer) {
     start_group(plan, own.group, own.cases);
-    const auto has_one_pass = [](const ActiveCase& active) { return active.traits().one_pass; };
-    if (std::ranges::any_of(cases_, has_one_pass)) own.next.count = 1;
     wirelap::sample(batches_, cases_, own.group.sampling, own.next,
                     [&](const std::string& line) { observer.on_interval(line); });
     batches_.forget_current();

@@ -6,10 +6,9 @@
 #include <cmath>
 #include <numeric>
 #include <wirelap/plan/common_axes.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
-
-#include "results/precision.hpp"
 
 namespace wirelap {
 namespace {
@@ -107,35 +106,38 @@ void judge_samples(Row& row, const Series& times, const Sampling& sampling) {
   const double error = time->relative_error().value_or(HUGE_VAL);
   const std::optional<Interval> levels = are_times(times) ? two_levels(times) : std::nullopt;
   if (levels) {
-    row.resolved[fast_level] = levels->low;
-    row.resolved[slow_level] = levels->high;
+    facts::fast_time.set(row.resolved, levels->low);
+    facts::slow_time.set(row.resolved, levels->high);
   }
 
   const std::vector<double> factors = pass_factors(times);
   const bool has_stray_pass = std::ranges::count(factors, 1.0) < std::ssize(factors);
   if (has_stray_pass && time->ci && error > (levels ? least_apart - 1 : spoiling_width)) {
     const auto [least, most] = std::ranges::minmax(factors);
-    row.resolved[spoiled_by_drift] = true;
-    row.warnings.push_back(fmt::format("{}'s passes took from {} to {}", unsteady_row,
-                                       format_seconds(least * time->value.value_or(0)),
-                                       format_seconds(most * time->value.value_or(0))));
+    facts::unsteady.set(row.resolved, true);
+    row.warnings.push_back(make_warning(
+        WarningCode::unsteady_row,
+        fmt::format("took from {} to {}", format_seconds(least * time->value.value_or(0)),
+                    format_seconds(most * time->value.value_or(0)))));
   }
 
   const double wanted = sampling.precision_is_asked
                             ? sampling.precision
                             : std::max(sampling.precision, axes::precision.of(Fields{}).share);
-  row.resolved[precision_met] = error <= wanted;
+  facts::precision_met.set(row.resolved, error <= wanted);
   if (error <= wanted) return;
   const bool drifted =
       time->ci && (has_stray_pass || (times.size() >= 2 * factors.size() && !passes_agree(times)));
   // A very wide interval gets one mark or the other.
-  const bool needs_star = error > spoiling_width && !row.resolved.contains(spoiled_by_drift);
-  if (drifted && !needs_star && !sampling.precision_is_asked) row.resolved[widened_by_drift] = true;
-  row.warnings.push_back(fmt::format(
-      "{} of {:g}%; {}", missed_precision, 100 * wanted,
-      drifted
-          ? fmt::format("its passes differ, so raise --passes as well as {}", sampling.time_option)
-          : fmt::format("raise {} or --samples", sampling.time_option)));
+  const bool needs_star = error > spoiling_width && !facts::unsteady.holds(row.resolved);
+  if (drifted && !needs_star && !sampling.precision_is_asked)
+    facts::drifted.set(row.resolved, true);
+  row.warnings.push_back(make_warning(
+      WarningCode::missed_precision,
+      fmt::format("of {:g}%; {}", 100 * wanted,
+                  drifted ? fmt::format("its passes differ, so raise --passes as well as {}",
+                                        sampling.time_option)
+                          : fmt::format("raise {} or --samples", sampling.time_option))));
 }
 
 }  // namespace wirelap

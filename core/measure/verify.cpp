@@ -25,7 +25,7 @@ void check_data(Batches& batches, ActiveCase& active) {
   active.state.verified = !fault;
   if (!fault) return;
   active.state.status = Status::failed;
-  active.state.reason = *fault;
+  active.state.reason = {*fault, ReasonCode::wrong_data};
 }
 
 }  // namespace wirelap

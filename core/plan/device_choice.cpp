@@ -120,14 +120,14 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
 
 }  // namespace
 
-detail::DeviceList detail::DeviceList::parse(std::string_view text) {
+DeviceList DeviceList::parse(std::string_view text) {
   DeviceList list;
   for (const std::string& item : split(text, ','))
     list.indices.push_back(static_cast<int>(parse_count(item, 0, 1023)));
   return list;
 }
 
-Value detail::DeviceList::stored() const { return fmt::format("{}", fmt::join(indices, ",")); }
+Value DeviceList::stored() const { return fmt::format("{}", fmt::join(indices, ",")); }
 
 std::vector<MemoryKind> device_kinds(const Settings& settings) {
   std::set<MemoryKind> kinds;
@@ -160,7 +160,7 @@ void take_devices_early(const Settings& settings, std::size_t local_rank) {
 }
 
 void agree_on_devices(Job& job, std::span<const MemoryKind> kinds, const Settings& settings) {
-  detail::DevicesByKind devices;
+  DevicesByKind devices;
   std::vector<std::string> warnings;
   for (const MemoryKind kind : kinds) {
     const auto& by_rank = devices[name_of_kind(kind)] = agree_on_kind(job, kind, settings);

@@ -63,10 +63,12 @@ void skip_what_cannot_run(Group& group, const Registry& registry, const Placemen
   if (needed <= 0.9 * static_cast<double>(placement.memory)) return;
   for (Case& planned : group.cases) {
     if (!planned.skip.empty()) continue;
-    planned.skip = fmt::format(
-        "needs {} of memory on a host that has {} available; use smaller sizes, a smaller window, "
-        "or fewer back ends or ranks per host",
-        format_memory(needed), format_memory(static_cast<double>(placement.memory)));
+    planned.skip = {
+        fmt::format("needs {} of memory on a host that has {} available; use smaller sizes, a "
+                    "smaller window, "
+                    "or fewer back ends or ranks per host",
+                    format_memory(needed), format_memory(static_cast<double>(placement.memory))),
+        ReasonCode::out_of_memory};
   }
 }
 

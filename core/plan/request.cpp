@@ -126,13 +126,11 @@ std::vector<Case> PlanRequest::cases(const OperationEntry& operation) const {
   return sweep(start, axes_of(*own), settings, operation);
 }
 
-Group PlanRequest::group(const Case& model, Needs needs) const {
-  return group({&model, 1}, needs, {});
-}
+Group PlanRequest::group(const Case& model) const { return group(std::span(&model, 1)); }
 
-Group PlanRequest::group(std::span<const Case> models, Needs needs,
-                         const std::function<bool(Case&)>& takes) const {
-  Group made{.sampling = sampling, .needs = needs};
+Group PlanRequest::group(std::span<const Case> models, const std::function<bool(Case&)>& takes,
+                         const std::function<void(Case&)>& refine) const {
+  Group made{.sampling = sampling};
   const Test* own = registry.find_test(test);
   const std::vector<Case> starts = takes_memory(own) ? in_each_memory(models, settings)
                                                      : std::vector(models.begin(), models.end());
@@ -150,7 +148,9 @@ Group PlanRequest::group(std::span<const Case> models, Needs needs,
       for (const Mode mode : settings.values(axes::mode)) {
         start.key.mode = mode;
         for (Case& planned : sweep(start, own_axes, settings, operation)) {
-          if (!takes || takes(planned)) made.cases.push_back(std::move(planned));
+          if (takes && !takes(planned)) continue;
+          if (refine) refine(planned);
+          made.cases.push_back(std::move(planned));
         }
       }
     }

@@ -7,7 +7,7 @@
 
 namespace wirelap {
 
-std::string why_unsupported(const Registry& registry, const Case& planned, const Limits& limits) {
+Reason why_unsupported(const Registry& registry, const Case& planned, const Limits& limits) {
   if (!planned.skip.empty()) return planned.skip;
   const CaseKey& key = planned.key;
   if (registry.find_kernel(planned) == nullptr)
@@ -15,26 +15,29 @@ std::string why_unsupported(const Registry& registry, const Case& planned, const
   return planned.demands.unmet_by(key.backend, limits);
 }
 
-std::string why_not_timed(const Case& planned, const Limits& limits, const Placement& placement) {
+Reason why_not_timed(const Case& planned, const Limits& limits, const Placement& placement) {
   const bool waits_in_library = planned.demands.waits_in_library ||
                                 planned.key.mode == Mode::blocking ||
                                 axes::wait.of(planned) == Wait::native;
   if (!waits_in_library || limits.waits_yield || !placement.oversubscribed) return "";
-  return fmt::format(
-      "ranks share a core, and a rank that waits in {} keeps it, so the time would be the "
-      "scheduler's; give each rank a core",
-      planned.key.backend);
+  return {fmt::format(
+              "ranks share a core, and a rank that waits in {} keeps it, so the time would be the "
+              "scheduler's; give each rank a core",
+              planned.key.backend),
+          ReasonCode::shared_core};
 }
 
-std::string Demands::unmet_by(const std::string& backend, const Limits& limits) const {
+Reason Demands::unmet_by(const std::string& backend, const Limits& limits) const {
   if (std::string why = limits.lacking(abilities); !why.empty()) return why;
   if (message > limits.message)
-    return fmt::format("{} takes at most {} bytes in one call", backend, limits.message);
+    return {fmt::format("{} takes at most {} bytes in one call", backend, limits.message),
+            ReasonCode::too_large};
   if (confirmed_write && !limits.without_remote_completion.empty())
     return limits.without_remote_completion;
   if (confirmed_write > limits.remote_put) {
-    return fmt::format("{} confirms writes of at most {} bytes; local completion takes more",
-                       backend, limits.remote_put);
+    return {fmt::format("{} confirms writes of at most {} bytes; local completion takes more",
+                        backend, limits.remote_put),
+            ReasonCode::too_large};
   }
   if (in_flight > limits.in_flight) return backend + " has too short a queue";
   if (backlog > limits.in_flight && !limits.takes_backlog) {
@@ -42,8 +45,9 @@ std::string Demands::unmet_by(const std::string& backend, const Limits& limits) 
                        backend, limits.in_flight);
   }
   if (const std::size_t most = limits.most_unmatched(early_messages); unmatched > most) {
-    return fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
-                       backend, most);
+    return {fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
+                        backend, most),
+            ReasonCode::too_large};
   }
   return "";
 }

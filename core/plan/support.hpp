@@ -7,10 +7,9 @@ namespace wirelap {
 
 /// Why the case's back end cannot run it, or nothing. The planner asks before any back end is open,
 /// with the default `Limits`, which refuse nothing. The session asks again with the real ones.
-std::string why_unsupported(const Registry& registry, const Case& planned,
-                            const Limits& limits = {});
+Reason why_unsupported(const Registry& registry, const Case& planned, const Limits& limits = {});
 
 /// Why a case that can run, and can have its data checked, would give no true time, or nothing.
-std::string why_not_timed(const Case& planned, const Limits& limits, const Placement& placement);
+Reason why_not_timed(const Case& planned, const Limits& limits, const Placement& placement);
 
 }  // namespace wirelap

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <span>
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap {
 namespace {
@@ -44,7 +45,7 @@ void keep_telling_ranks(Row& row) {
     row.metrics[name] = own.metrics.at("time");
     kept.insert(own.rank);
   }
-  row.resolved[ranks_timed] = row.per_rank.size();
+  facts::ranks_timed.set(row.resolved, row.per_rank.size());
   std::erase_if(row.per_rank, [&](const RankMetrics& own) { return !kept.contains(own.rank); });
   row.per_rank.shrink_to_fit();
 }

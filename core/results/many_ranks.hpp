@@ -8,10 +8,8 @@ namespace wirelap {
 
 inline constexpr int most_ranks_listed = 256;
 
-/// A key of `resolved`, where `per_rank` is cut short: how many ranks it had.
-inline constexpr const char* ranks_timed = "ranks_timed";
-
-/// Metrics of such a row, and the share of the ranks whose own time is at most that.
+/// Metrics of a row whose `per_rank` is cut short, and the share of the ranks whose own time is at
+/// most that.
 inline constexpr std::pair<const char*, double> rank_quantiles[] = {  // NOLINT(*-c-arrays)
     {"rank_min_time", 0},    {"rank_p25_time", 0.25}, {"rank_p50_time", 0.5},
     {"rank_p75_time", 0.75}, {"rank_p99_time", 0.99}, {"rank_max_time", 1}};

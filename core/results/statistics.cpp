@@ -61,12 +61,18 @@ Interval interval_of_values(std::span<const double> values, double worth) {
   return {sorted[cut], sorted[sorted.size() - 1 - cut]};
 }
 
+/// For values of one pass, in the order of their taking.
+std::optional<Interval> interval_of_one_pass(std::span<const double> values) {
+  if (values.size() < fewest_for_interval) return std::nullopt;
+  return interval_of_values(values, correlation_time(values, median(values)));
+}
+
 /// From the passes' medians, in the order of their taking. It reaches at least the second lowest
 /// and the second highest. Neighbouring passes are more alike than so few values can show, so each
 /// half is stretched, as far as the passes go. One stray pass then widens nothing.
 Interval interval_of_passes(std::span<const double> medians, double middle) {
   const std::vector<double> sorted = sorted_copy(medians);
-  Interval inner = median_interval(medians).value_or(Interval{sorted.front(), sorted.back()});
+  Interval inner = interval_of_one_pass(medians).value_or(Interval{sorted.front(), sorted.back()});
   if (constexpr std::size_t fewest_to_cut = 8; sorted.size() >= fewest_to_cut)
     inner = {std::max(inner.low, sorted[1]), std::min(inner.high, sorted[sorted.size() - 2])};
   constexpr double stretch = 1.5;
@@ -102,11 +108,6 @@ double median(std::span<const double> values) {
   return std::midpoint(sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]);
 }
 
-std::optional<Interval> median_interval(std::span<const double> values) {
-  if (values.size() < fewest_for_interval) return std::nullopt;
-  return interval_of_values(values, correlation_time(values, median(values)));
-}
-
 // Mood's median test, at a level of 10%.
 bool passes_agree(const Series& values) {
   const std::vector<std::span<const double>> passes = values.passes();
@@ -125,7 +126,7 @@ bool passes_agree(const Series& values) {
 
 std::optional<Interval> median_interval(const Series& values) {
   if (values.size() < fewest_for_interval || passes_agree(values))
-    return median_interval(std::span<const double>(values));
+    return interval_of_one_pass(values);
   std::vector<double> medians;
   for (const std::span<const double> pass : values.passes()) medians.push_back(median(pass));
   const Interval of_samples = interval_of_values(values, 1);
@@ -142,10 +143,6 @@ std::optional<double> percentile(std::span<const double> sorted, double share) {
   if (sorted.empty() || (share < 1 && count * (1 - share) < 1 - rounding)) return std::nullopt;
   const auto rank = static_cast<std::size_t>(std::ceil(share * count - rounding));
   return sorted[std::max<std::size_t>(rank, 1) - 1];
-}
-
-Metric summarize(std::span<const double> values, std::string unit, Better better) {
-  return summarize(Series(values.begin(), values.end()), std::move(unit), better);
 }
 
 Metric summarize(const Series& values, std::string unit, Better better) {
@@ -165,10 +162,6 @@ Metric per_second(double amount, const Metric& time, std::string unit) {
   if (time.mean && *time.mean > 0) metric.mean = amount / *time.mean;
   if (time.ci && time.ci->low > 0) metric.ci = {amount / time.ci->high, amount / time.ci->low};
   return metric;
-}
-
-Metric ratio_metric(std::span<const double> numerators, std::span<const double> denominators) {
-  return ratio_metric(Series(numerators.begin(), numerators.end()), denominators);
 }
 
 Metric ratio_metric(const Series& numerators, std::span<const double> denominators) {

@@ -12,7 +12,7 @@ std::vector<Column> side_by_side(const std::string& metric) {
           {"nb/host", "vs_host", Mode::nonblocking}};
 }
 
-std::vector<Column> detail::in_both_modes(const std::string& metric) {
+std::vector<Column> in_both_modes(const std::string& metric) {
   std::vector<Column> columns = side_by_side(metric);
   columns.resize(2);
   return columns;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/grouped.hpp"
+#include "facts.hpp"
 #include "parts/least_squares.hpp"
-#include "results/precision.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::bsp_test {
@@ -20,8 +20,9 @@ Row fit_of(Rows points) {
   const bool by_size = axes::bsp_series.find(fit) == BspSeries::by_size;
   axes::bsp_series.set(fit.key, by_size ? BspSeries::size_fit : BspSeries::count_fit);
   axes::max_h.set(fit.key, points.size() - 1);
-  fit.resolved = {{"points", points.size()}};
-  if (points.back()->resolved.contains(ends_fit)) fit.resolved[ends_fit] = true;
+  fit.resolved.clear();
+  facts::points.set(fit.resolved, points.size());
+  if (facts::ends_fit.holds(points.back()->resolved)) facts::ends_fit.set(fit.resolved, true);
   fit.metrics = {};
   fit.samples = {};
   fit.per_rank = {};
@@ -66,7 +67,7 @@ void add_fits(std::vector<Row>& rows) {
   std::vector<Row> fits;
   for (const std::vector<const Row*>& series : grouped(points, series_name)) {
     for (std::size_t count = 1; count <= series.size(); ++count) {
-      if (count == series.size() || series[count - 1]->resolved.contains(ends_fit))
+      if (count == series.size() || facts::ends_fit.holds(series[count - 1]->resolved))
         fits.push_back(fit_of(Rows(series).first(count)));
     }
   }

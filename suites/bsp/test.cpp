@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "facts.hpp"
 #include "parts/headlines.hpp"
 #include "parts/planning.hpp"
 #include "parts/wording.hpp"
@@ -79,7 +80,7 @@ std::string line_label(const Row& row) {
   const std::optional<BspSeries> series = axes::bsp_series.find(row);
   std::string label = series ? axes::bsp_series.to_stored(*series).text() : "";
   if (const auto h = axes::h.find(row)) label += " h=" + std::to_string(*h);
-  if (row.resolved.contains(ends_fit) && is_fit(row))
+  if (facts::ends_fit.holds(row.resolved) && is_fit(row))
     label += " to h=" + std::to_string(axes::max_h.of(row));
   return label;
 }
@@ -120,7 +121,7 @@ View view() {
 
 CaseTraits traits_of(const Case& planned, const Relation& relation) {
   CaseTraits traits{.checks = relation.empty() ? 0 : 1};
-  if (axes::max_h.find(planned)) traits.resolved[ends_fit] = true;
+  if (axes::max_h.find(planned)) facts::ends_fit.set(traits.resolved, true);
   return traits;
 }
 

@@ -10,9 +10,6 @@
 
 namespace wirelap::detail::bsp_test {
 
-/// A key of `resolved`: a smaller `--max-h` of the list ends its fit with this row.
-inline constexpr const char* ends_fit = "ends_fit";
-
 CaseTraits traits_of(const Case& planned, const Relation& relation);
 
 template <Transport T>

@@ -52,7 +52,8 @@ Test Entry::test() {
           .view = view(),
           .axes = axes::with_sampling(
               {axes::sizes, axes::groups, axes::cache, axes::pages, axes::align, axes::tail}),
-          .units = pattern_units({})};
+          .units = pattern_units({}),
+          .facts = pattern_facts()};
 }
 
 }  // namespace wirelap::detail::chain_test

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/grouped.hpp"
+#include "facts.hpp"
 #include "parts/differences.hpp"
 #include "plan/row_series.hpp"
 
@@ -31,7 +32,7 @@ Group group_of(const PlanRequest& request, Case model) {
     axes::load.set(model.key, load);
     if (load != Load::none) models.push_back(model);
   }
-  Group group = request.group(models, {}, {});
+  Group group = request.group(models);
   group.compare("impact", without_load);
   group.sampling.tail = true;
   return group;
@@ -80,7 +81,7 @@ View view() {
   View view{.axis = "load",
             .line = load_label,
             .line_params = {axes::load.name},
-            .noted = {"victims", "across_hosts", "algorithm"},
+            .noted = {facts::victims, facts::across_hosts, facts::algorithm},
             .findings = findings};
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
     view.panels.push_back({fmt::format("{}, in us, and loaded over quiet", name_of(mode)),

@@ -4,6 +4,8 @@
 #include <set>
 #include <wirelap/transport/pages.hpp>
 
+#include "facts.hpp"
+
 namespace wirelap::detail::congestion_test {
 
 Traffic::Traffic(Backend& backend, const Case& planned, VictimOperation victims_do)
@@ -34,8 +36,11 @@ CaseTraits Traffic::traits() const {
   for (std::size_t rank = 0; rank < placement.host_of.size(); ++rank)
     hosts[rank % 2].insert(placement.host_of[rank]);
   const bool across = hosts[0].size() > 1 && hosts[1].size() > 1;
-  CaseTraits traits{.resolved = {{"across_hosts", across}, {"victims", "even ranks"}}};
-  if (operation == VictimOperation::allreduce) traits.resolved["algorithm"] = "portable";
+  CaseTraits traits;
+  facts::across_hosts.set(traits.resolved, across);
+  facts::victims.set(traits.resolved, "even ranks");
+  if (operation == VictimOperation::allreduce)
+    facts::algorithm.set(traits.resolved, axes::Algorithm::portable);
   if (!across && placement.hosts.size() > 1) {
     traits.warnings.emplace_back(
         "the even or the odd ranks all share one host, so their traffic misses the "

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <wirelap/transport/pages.hpp>
 
+#include "facts.hpp"
+
 namespace wirelap::detail::datatype_test {
 namespace {
 
@@ -68,8 +70,8 @@ CaseTraits StridedData::traits() const {
   roles.describe(traits);
   if (method_ == Method::iovec) {
     const std::size_t pieces = backend_.limits().pieces;
-    traits.resolved["iov_limit"] = pieces;
-    traits.resolved["messages"] = (shape.count + pieces - 1) / pieces;
+    facts::iov_limit.set(traits.resolved, pieces);
+    facts::messages.set(traits.resolved, (shape.count + pieces - 1) / pieces);
   }
   traits.row_metrics = [bytes = static_cast<double>(shape.payload()), pairs = roles.pairs](
                            const Samples& slowest, const Samples& /*mean*/, Row& row) {

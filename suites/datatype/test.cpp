@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/headlines.hpp"
 #include "parts/planning.hpp"
 #include "parts/wording.hpp"
@@ -40,7 +41,7 @@ Group group_of(const PlanRequest& request, Case model) {
                    (method->name == "iovec" ? 256 * count : 0);
     models.push_back(model);
   }
-  Group group = request.group(models, {}, {});
+  Group group = request.group(models);
   group.compare("vs_contiguous", [](CaseKey& key) { key.op = "contiguous"; });
   return group;
 }
@@ -93,7 +94,7 @@ View view() {
           .axis = "method",
           .line = [](const Row& row) { return row.key.op; },
           .line_names_op = true,
-          .noted = {"pairs", "across_hosts", "idle_ranks", "messages"},
+          .noted = {facts::pairs, facts::across_hosts, facts::idle_ranks, facts::messages},
           .findings = findings};
 }
 

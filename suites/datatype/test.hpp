@@ -3,6 +3,7 @@
 // datatype: a ping-pong of strided doubles, by each of the ways to move them.
 // docs/reference/tests/datatype.md has the definition.
 
+#include <wirelap/results/facts.hpp>
 #include <wirelap/suites/parts/ping_pong.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
 
@@ -90,7 +91,7 @@ class StridedPingPong final : public CaseKernel {
   }
   [[nodiscard]] CaseTraits traits() const override {
     CaseTraits traits = data_.traits();
-    if (axes::wait.of(key_) == Wait::native) traits.resolved["wait"] = "native";
+    if (axes::wait.of(key_) == Wait::native) facts::wait.set(traits.resolved, Waited::natively);
     return traits;
   }
   void fill(std::uint64_t seed, bool /*to_check*/) override { data_.verifier.fill(seed); }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "facts.hpp"
 #include "parts/groups.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
@@ -86,9 +87,10 @@ void refine(Case& planned, const OperationRecord& operation) {
   planned.demands.early_messages = early_messages(planned, operation);
   if (planned.demands.early_messages > 0) planned.demands.unmatched = window;
   if (window > most_portable_in_flight && planned.skip.empty()) {
-    planned.skip =
+    planned.skip = {
         fmt::format("{} can keep at most {} portable operations in flight; lower --iterations",
-                    planned.key.backend, most_portable_in_flight);
+                    planned.key.backend, most_portable_in_flight),
+        ReasonCode::too_large};
   }
 }
 
@@ -129,11 +131,11 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   const std::size_t window = parts.slots.size();
   traits.step = window;
   traits.takes_part_steps = true;
-  traits.resolved["window"] = window;
+  facts::window.set(traits.resolved, window);
   if (posts_all(planned)) traits.iterations = window;
   if (const auto asked = axes::window.find(planned.key); asked && asked->count > window) {
     traits.warnings.push_back(
-        fmt::format("--window {} runs as {} on {}, since {}; no limit passes on such a row",
+        fmt::format("--window {} runs as {} on {}, since {}; no clause passes on such a row",
                     *asked->count, window, planned.key.backend,
                     planned.iterations == window ? "a sample has no more --iterations"
                                                  : "its queues hold no more"));
@@ -145,9 +147,9 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
         window, planned.key.backend, queue));
   }
   if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native) {
-    traits.resolved["wait"] = "poll, while several are in flight";
+    facts::wait.set(traits.resolved, Waited::by_polling);
     traits.warnings.emplace_back(
-        "--wait native runs as poll where several portable operations are in flight; no limit "
+        "--wait native runs as poll where several portable operations are in flight; no clause "
         "passes on such a row");
   }
   if (traits.arrives_late && !parts.backend.limits().flushes_in_order) {
@@ -156,9 +158,9 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
                               "stop before the last have arrived; leave the option out");
   }
   if (axes::buffers.of(planned) == axes::Buffers::shared) {
-    traits.warnings.emplace_back(
-        "--buffers shared flatters caches and is outside the MPI standard; the default is "
-        "distinct");
+    traits.warnings.push_back(
+        make_warning(WarningCode::shared_buffers,
+                     "and is outside the MPI standard; the default is distinct", "--buffers"));
   }
   describe_metrics(parts, traits);
 }
@@ -199,7 +201,8 @@ Test Entry::test() {
       .units = pattern_units({{"pair_bandwidth", "B/s"},
                               {"pair_rate", "1/s"},
                               {barrier_time, "s"},
-                              {"barrier_share", "1"}})};
+                              {"barrier_share", "1"}}),
+      .facts = pattern_facts({facts::window})};
 }
 
 }  // namespace wirelap::detail::flood_test

@@ -1,3 +1,4 @@
+#include "facts.hpp"
 #include "parts/headlines.hpp"
 #include "parts/pattern_view.hpp"
 #include "plan/row_series.hpp"
@@ -30,7 +31,7 @@ View view() {
            .answers = [](Rows rows) { return pattern_answers(rows, "bandwidth"); },
            .headlines = headlines,
            .headline_notes = {of_better_mode}})),
-      {"window"});
+      {facts::window});
 }
 
 }  // namespace wirelap::detail::flood_test

@@ -66,7 +66,8 @@ Test Entry::test() {
           .plan = [](const PlanRequest& request) { return plan_pattern(request, pattern_info); },
           .view = view(),
           .axes = pattern_axes({axes::round_trip, axes::tail}),
-          .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}})};
+          .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}}),
+          .facts = pattern_facts()};
 }
 
 }  // namespace wirelap::detail::latency_test

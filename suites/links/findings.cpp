@@ -8,21 +8,14 @@
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "plan/row_series.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::links_test {
 namespace {
 
-bool is_slow(const Row* row) { return text_of(row->resolved, "slow") == "true"; }
-
-/// 0 for a key that `resolved` lacks.
-std::size_t count_in(const Row& row, const char* key) {
-  const auto found = row.resolved.find(key);
-  return found == row.resolved.end()
-             ? 0
-             : static_cast<std::size_t>(std::max(found->second.number(), 0.0));
-}
+bool is_slow(const Row* row) { return facts::slow.holds(row->resolved); }
 
 std::string verdict_of(Rows series) {
   // A link is slow only if every mode says so, for one of the measurements.
@@ -47,18 +40,18 @@ std::string verdict_of(Rows series) {
     factor = std::max(factor, row.value("vs_median").value_or(0));
   }
   const auto measured =
-      std::ranges::find_if(series, [](const Row* row) { return row->resolved.contains("ends"); });
+      std::ranges::find_if(series, [](const Row* row) { return facts::ends.is_in(row->resolved); });
   if (measured == series.end()) {
     const bool has_times =
         std::ranges::any_of(series, [](const Row* row) { return row->status == Status::ok; });
     return has_times ? "these rows are of whole rounds, so there is no verdict"
                      : "nothing was measured";
   }
-  if (!(*measured)->resolved.contains("slow"))
+  if (!facts::slow.is_in((*measured)->resolved))
     return "the run did not finish, so there is no verdict";
-  if (count_in(**measured, "ends") < 3 && count_in(**measured, "rails") < 2)
+  if (facts::ends.find((*measured)->resolved) < 3U && facts::rails.find((*measured)->resolved) < 2U)
     return "two ends leave nothing to compare a link with";
-  const bool across_hosts = text_of((*measured)->resolved, "across_hosts") == "true";
+  const bool across_hosts = facts::across_hosts.holds((*measured)->resolved);
   const bool by_nic = axes::link_map.of(**measured) == LinkMap::nic;
   const char* kind = by_nic ? "NIC" : across_hosts ? "host" : "rank";
   std::set<std::string> hosts;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/draws.hpp"
 #include "parts/planning.hpp"
 #include "test.hpp"
@@ -58,23 +58,22 @@ Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) 
       axes::seed.set(models.back().key, request.settings.value(axes::seed));
     }
   }
-  Group group = request.group(models, {}, {});
+  Group group = request.group(models);
   group.keeps_rank_samples = true;
   return group;
 }
 
 std::vector<Group> plan_suspects(const PlanRequest& request) {
   std::vector<Group> groups;
-  for (const std::string& suspect : split(*request.follow_up, '\n')) {
-    const std::vector<std::string> words = split(suspect, ' ');
-    if (std::ranges::count(request.backends, words[0]) == 0) continue;
+  for (const LinkTrial& wanted : trials_in(request.follow_up.value_or(""))) {
+    if (std::ranges::count(request.backends, wanted.backend) == 0) continue;
     PlanRequest one_backend = request;
-    one_backend.backends = {words[0]};
-    one_backend.settings.set_text(axes::memory_kinds, words[4]);
-    CaseKey key{.op = words[1], .bytes = parse_size(words[2])};
-    axes::link_map.set(key, axes::link_map.from_text(words[3]));
-    link_alone.set(key, axes::Pairs::parse(words[5]));
-    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs::parse(words[6])); };
+    one_backend.backends = {wanted.backend};
+    one_backend.settings.set(axes::memory_kinds, {wanted.memory});
+    CaseKey key{.op = wanted.op, .bytes = wanted.bytes};
+    axes::link_map.set(key, wanted.map);
+    link_alone.set(key, axes::Pairs{{wanted.suspect}});
+    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs{{wanted.sound}}); };
     CaseKey sound = key;
     to_sound(sound);
     Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
@@ -141,12 +140,12 @@ void describe_map(Row& round, const Placement& placement) {
   axes::link_map.set(by_nic, LinkMap::nic);
   const std::size_t rails = rails_of(by_nic, placement).size();
   if (by_nic == round.key) {
-    round.resolved["rails"] = rails;
+    facts::rails.set(round.resolved, rails);
   } else if (rails > 1) {
     round.warnings.emplace_back("a map of hosts measures one NIC of each; --map nic has them all");
   }
-  if (placement.oversubscribed) round.resolved["oversubscribed"] = true;
-  round.resolved["alone"] = link_alone.find(round).has_value();
+  if (placement.oversubscribed) facts::oversubscribed.set(round.resolved, true);
+  facts::alone.set(round.resolved, link_alone.find(round).has_value());
 }
 
 }  // namespace
@@ -193,8 +192,8 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     }
     if (link_beside.find(round)) continue;
     const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
-    const axes::Pairs pairs = axes::pairs.of(round.resolved);
-    round.resolved.erase("idle_ranks");
+    const axes::Pairs pairs = pairs_of(round.key, placement);
+    facts::idle_ranks.clear(round.resolved);
     describe_map(round, placement);
     const std::vector<Rail> rails = rails_of(round.key, placement);
     std::vector<std::size_t> rail_by_rank(placement.host_of.size());
@@ -203,8 +202,8 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     }
     // A link is the same case however it was drawn.
     if (const std::optional<std::uint64_t> rounds = axes::rounds.find(round)) {
-      round.resolved[axes::rounds.name] = *rounds;
-      round.resolved[axes::seed.name] = axes::seed.of(round);
+      facts::rounds.set(round.resolved, *rounds);
+      facts::seed.set(round.resolved, axes::seed.of(round));
     }
     axes::rounds.clear(round.key);
     axes::seed.clear(round.key);
@@ -214,17 +213,18 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     for (const auto& pair : pairs.list) {
       const RankMetrics& own =
           *std::ranges::lower_bound(origins, pair.origin, {}, &RankMetrics::rank);
-      round.resolved["pairs"] = axes::Pairs{{pair}}.stored();
+      facts::pairs.set(round.resolved, axes::Pairs{{pair}}.stored().text());
       const std::size_t rail = rail_by_rank[static_cast<std::size_t>(pair.origin)];
-      round.resolved["ends"] = rails[rail].size();
-      if (rails.size() > 1) round.resolved["rail"] = rail;
+      facts::ends.set(round.resolved, rails[rail].size());
+      if (rails.size() > 1) facts::rail.set(round.resolved, rail);
       Row& link = rows.emplace_back(round);
       axes::link_from.set(link.key, name_of_end(pair.origin, round.key, placement));
       axes::link_to.set(link.key, name_of_end(pair.target, round.key, placement));
       link.metrics = own.metrics;
       link.metrics["rank_mean_time"] = own.metrics.at("time");
       if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;
-      if (placement.on_one_processor(pair.origin, pair.target)) link.resolved["one_core"] = true;
+      if (placement.on_one_processor(pair.origin, pair.target))
+        facts::one_core.set(link.resolved, true);
       link.samples = own.samples;
     }
   }

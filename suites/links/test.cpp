@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "facts.hpp"
+
 namespace wirelap::detail::links_test {
 namespace {
 
@@ -14,9 +16,8 @@ std::function<bool(const Row&)> measures(const char* op) {
 /// Of many links, only those that were measured again.
 std::function<bool(const Row&)> in_table(const char* op) {
   return [op](const Row& row) {
-    const bool many =
-        row.resolved.contains("ends") && row.resolved.at("ends").number() > most_ends_in_table;
-    return row.key.op == op && (!many || text_of(row.resolved, "alone") == "true");
+    const bool many = facts::ends.find(row.resolved) > most_ends_in_table;
+    return row.key.op == op && (!many || facts::alone.holds(row.resolved));
   };
 }
 
@@ -51,7 +52,7 @@ View view() {
           .line_params = {axes::link_from.name, axes::link_to.name, link_round.name,
                           link_direction.name, link_alone.name, link_beside.name},
           .line_names_op = true,
-          .noted = {axes::rounds.name, axes::seed.name},
+          .noted = {facts::rounds, facts::seed},
           .findings = findings};
 }
 

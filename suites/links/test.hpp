@@ -40,8 +40,20 @@ std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, 
 
 // trials.cpp
 
-/// A line "BACKEND OP BYTES MAP MEMORY PAIR SOUND_PAIR" for each trial of a link to measure again.
+/// A link to measure again, in turn with a sound one.
+struct LinkTrial {
+  std::string backend{};
+  std::string op{};
+  std::uint64_t bytes = 0;
+  LinkMap map = LinkMap::host;
+  MemoryKinds memory{};
+  axes::Pairs::Pair suspect{};
+  axes::Pairs::Pair sound{};
+};
+
+/// The trials that the rounds call for, as bytes for `trials_in`. Empty if there are none.
 std::string suspects_among(std::span<const Row> measured);
+std::vector<LinkTrial> trials_in(const std::string& follow_up);
 /// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
 void judge_links(std::vector<Row>& rows);
 

@@ -7,9 +7,21 @@
 #include <set>
 
 #include "base/grouped.hpp"
-#include "base/words.hpp"
+#include "facts.hpp"
+#include "job/wire.hpp"
 #include "results/row_samples.hpp"
 #include "test.hpp"
+
+namespace wirelap {
+
+template <>
+inline constexpr auto wire::members<detail::links_test::LinkTrial> = [] {
+  using detail::links_test::LinkTrial;
+  return std::tuple(&LinkTrial::backend, &LinkTrial::op, &LinkTrial::bytes, &LinkTrial::map,
+                    &LinkTrial::memory, &LinkTrial::suspect, &LinkTrial::sound);
+}();
+
+}  // namespace wirelap
 
 namespace wirelap::detail::links_test {
 namespace {
@@ -30,7 +42,7 @@ double time_over(const Row& link, const Row& sound) {
 /// One of `sorted` for each trial: the median link, then the sound ones that are nearest to it.
 std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
   // With three ends, one slow host is two links in three. With four it is half of them.
-  const bool three_ends = text_of(sorted.front()->resolved, "ends") == "3";
+  const bool three_ends = facts::ends.find(sorted.front()->resolved) == 3U;
   const Row& median = *sorted[three_ends ? 0 : (sorted.size() - 1) / 2];
   std::erase_if(sorted, [&](const Row* row) { return time_over(*row, median) > suspect_factor; });
   std::ranges::stable_sort(
@@ -52,7 +64,7 @@ void for_each_link(Links& rows, Visit visit) {
   const auto kind = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
                       axes::wait.of(*row), axes::link_map.of(*row), axes::memory_kinds.of(*row),
-                      row->resolved.contains("one_core"));
+                      facts::one_core.holds(row->resolved));
   };
   for (auto& alike : grouped(links, kind)) {
     std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
@@ -75,8 +87,10 @@ bool is_surely_slower(const Metric& time, const Metric& ratio) {
 /// Only a small --iterations makes it so: see `shortest_crowded_batch`.
 bool is_too_short(const Row& trial) {
   constexpr double shortest = 250e-6;
-  return trial.resolved.contains("oversubscribed") &&
-         trial.resolved.at("iterations").number() * trial.value("time").value_or(0) < shortest;
+  return facts::oversubscribed.holds(trial.resolved) &&
+         static_cast<double>(facts::iterations.find(trial.resolved).value_or(0)) *
+                 trial.value("time").value_or(0) <
+             shortest;
 }
 
 /// The row to keep of those of one link: that of its middle trial, or else that of its round.
@@ -85,14 +99,14 @@ Row& judged(std::vector<Row*> measured) {
   const auto factor = [](const Row* row) { return row->value("vs_median"); };
   std::erase_if(measured, [&](const Row* row) { return !factor(row); });
   if (measured.empty()) {
-    if (from_round.value("time")) from_round.resolved["slow"] = false;
+    if (from_round.value("time")) facts::slow.set(from_round.resolved, false);
     return from_round;
   }
   std::ranges::stable_sort(measured, {}, factor);
   Row& middle = *measured[(measured.size() - 1) / 2];
   const bool is_slow = factor(measured.front()) > least_slow_factor &&
                        is_surely_slower(middle.metrics["time"], middle.metrics["vs_median"]);
-  middle.resolved["slow"] = is_slow;
+  facts::slow.set(middle.resolved, is_slow);
   if (is_slow && is_too_short(middle)) {
     middle.warnings.emplace_back(
         "where ranks share cores, samples this short can make a sound link look slow; leave out "
@@ -106,9 +120,7 @@ void add_host_ratios(std::vector<Row>& links) {
   for (const Row& link : links) {
     if (link.value("time")) by_key[link.key.text()] = &link;
   }
-  const auto is_of_trial = [](const Row& link) {
-    return text_of(link.resolved, "alone") == "true";
-  };
+  const auto is_of_trial = [](const Row& link) { return facts::alone.holds(link.resolved); };
   for (Row& link : links) {
     CaseKey key = link.key;
     axes::memory_kinds.clear(key);
@@ -122,7 +134,7 @@ void add_host_ratios(std::vector<Row>& links) {
 }
 
 axes::Pairs::Pair ranks_of(const Row& link) {
-  return axes::Pairs::parse(text_of(link.resolved, "pairs", "0:1")).list.front();
+  return axes::Pairs::parse(facts::pairs.text(link.resolved, "0:1")).list.front();
 }
 
 /// What the rounds showed of links that are alike.
@@ -131,7 +143,7 @@ struct Survey {
     const auto [origin, target] = ranks_of(link);
     sound_origins.insert(origin);
     sound_targets.insert(target);
-    by_rail.try_emplace(text_of(link.resolved, "rail"), origin, target);
+    by_rail.try_emplace(facts::rail.find(link.resolved).value_or(0), origin, target);
     if (link.key.op != "latency") return;
     sound_origins.insert(target);
     sound_targets.insert(origin);
@@ -142,8 +154,8 @@ struct Survey {
   [[nodiscard]] std::vector<axes::Pairs::Pair> to_try_for(const Row& link) const {
     const auto [origin, target] = ranks_of(link);
     std::vector<axes::Pairs::Pair> pairs{{origin, target}};
-    const auto sound = by_rail.find(text_of(link.resolved, "rail"));
-    if (sound == by_rail.end() || !link.resolved.contains(axes::rounds.name)) return pairs;
+    const auto sound = by_rail.find(facts::rail.find(link.resolved).value_or(0));
+    if (sound == by_rail.end() || !facts::rounds.is_in(link.resolved)) return pairs;
     const auto [sound_origin, sound_target] = sound->second;
     if (!sound_origins.contains(origin) && origin != sound_target)
       pairs.push_back({origin, sound_target});
@@ -158,7 +170,7 @@ struct Survey {
 
   std::set<int> sound_origins;
   std::set<int> sound_targets;
-  std::map<std::string, std::pair<int, int>> by_rail;  ///< One sound link of each.
+  std::map<std::uint64_t, std::pair<int, int>> by_rail;  ///< One sound link of each.
 };
 
 }  // namespace
@@ -168,23 +180,32 @@ std::string suspects_among(std::span<const Row> measured) {
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) surveys[sound.front()].add_sound(link);
   });
-  std::map<std::string, std::vector<const Row*>> suspects;
+  using Suspect =
+      std::tuple<std::string, std::string, std::uint64_t, LinkMap, MemoryKinds, int, int>;
+  std::map<Suspect, std::vector<const Row*>> suspects;  // Each with its sound links.
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) return;
     for (const auto [origin, target] : surveys[sound.front()].to_try_for(link)) {
-      suspects.emplace(fmt::format("{} {} {} {} {} {}:{}", link.key.backend, link.key.op,
-                                   link.key.bytes.value_or(0),
-                                   axes::link_map.to_stored(axes::link_map.of(link)).text(),
-                                   axes::memory_kinds.of(link).stored().text(), origin, target),
-                       sound);
+      suspects.try_emplace({link.key.backend, link.key.op, link.key.bytes.value_or(0),
+                            axes::link_map.of(link), axes::memory_kinds.of(link), origin, target},
+                           sound);
     }
   });
-  std::vector<std::string> lines;
+  std::vector<LinkTrial> wanted;
   for (std::size_t trial = 0; trial < trials; ++trial) {
-    for (const auto& [suspect, sound] : suspects)
-      lines.push_back(suspect + " " + text_of(sound[trial]->resolved, "pairs"));
+    for (const auto& [suspect, sound] : suspects) {
+      const auto& [backend, op, bytes, map, memory, origin, target] = suspect;
+      wanted.push_back(
+          {backend, op, bytes, map, memory, {origin, target}, ranks_of(*sound[trial])});
+    }
   }
-  return join(lines, "\n");
+  return wanted.empty() ? "" : wire::pack(wanted);
+}
+
+std::vector<LinkTrial> trials_in(const std::string& follow_up) {
+  std::vector<LinkTrial> wanted;
+  wire::unpack(follow_up, wanted);
+  return wanted;
 }
 
 void judge_links(std::vector<Row>& rows) {

@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/least_squares.hpp"
-#include "results/precision.hpp"
+#include "results/declared_facts.hpp"
 #include "results/row_samples.hpp"
 #include "trials.hpp"
 
@@ -70,17 +71,16 @@ Row finding_from(const Row& from, Purpose kind, std::string what) {
   Row row = from;
   purpose.set(row.key, kind);
   trial_number.clear(row.key);
-  // These judge the time at one size, which is not what the row is about.
-  for (const char* key : keys_of_one_launch) row.resolved.erase(key);
-  std::erase_if(row.warnings, is_about_samples);
-  row.resolved[found_by_run] = std::move(what);
+  // The verdicts on the samples are of the time at one size, which is not what the row is about.
+  forget_launch(row, facts::of_rows);
+  facts::found.set(row.resolved, std::move(what));
   return row;
 }
 
 Row switch_at(const Row& below, const Row& at) {
   Row row = finding_from(at, Purpose::change, "a switch");
   if (at.value(send_waits) != below.value(send_waits))
-    row.resolved[waits_from_here] = at.value(send_waits) > below.value(send_waits);
+    facts::waits_from_here.set(row.resolved, at.value(send_waits) > below.value(send_waits));
   return row;
 }
 
@@ -98,13 +98,13 @@ Row fit_to(const TrialRows& trial, std::span<const std::uint64_t> unsettled) {
   const Row& first = *trial.front();
   Row fit =
       finding_from(first, Purpose::loggp, fmt::format("a range to {}", bytes_of(trial.back())));
-  fit.resolved[last_bytes] = bytes_of(trial.back());
+  facts::last_bytes.set(fit.resolved, bytes_of(trial.back()));
   std::vector<std::string> in_doubt;
   for (const std::uint64_t bytes : unsettled) {
     if (bytes > bytes_of(&first) && bytes <= bytes_of(trial.back()))
       in_doubt.push_back(format_size(bytes));
   }
-  if (!in_doubt.empty()) fit.resolved[unsettled_steps] = join(in_doubt);
+  if (!in_doubt.empty()) facts::unsettled_steps.set(fit.resolved, join(in_doubt));
 
   const auto line = [&](std::size_t round) { return gap_line(used, round); };
   fit.metrics["G"] = over_rounds(first, "s/B", [&](auto round) { return line(round).slope; });
@@ -118,7 +118,7 @@ Row fit_to(const TrialRows& trial, std::span<const std::uint64_t> unsettled) {
   if (!held_out.empty()) return fit;
   for (const char* name : {"L", "g", "G", "fit_error"})
     fit.metrics[name] = {.unit = fit.metrics[name].unit, .better = Better::lower};
-  fit.resolved[not_measurable] = "the range has under three sizes";
+  facts::not_measurable.set(fit.resolved, "the range has under three sizes");
   return fit;
 }
 

@@ -4,9 +4,19 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/words.hpp"
+#include "job/wire.hpp"
 #include "parts/planning.hpp"
 #include "test.hpp"
+
+namespace wirelap {
+
+template <>
+inline constexpr auto wire::members<detail::model_test::Trial> = [] {
+  using detail::model_test::Trial;
+  return std::tuple(&Trial::link, &Trial::kind, &Trial::number, &Trial::sizes);
+}();
+
+}  // namespace wirelap
 
 namespace wirelap::detail::model_test {
 namespace {
@@ -23,17 +33,6 @@ std::vector<std::uint64_t> curve_sizes(const Settings& settings) {
     sizes.push_back(std::min(last, (sizes.back() / step + 1) * step));
   }
   return sizes;
-}
-
-std::vector<Trial> trials_in(const std::string& text) {
-  std::vector<Trial> trials;
-  for (const std::string& line : split(text, '\n')) {
-    const std::vector<std::string> parts = split(line, '\t');
-    Trial& trial = trials.emplace_back(parts[0], purpose.from_text(parts[1]),
-                                       trial_number.from_text(parts[2]));
-    for (const Size size : parse_sizes(parts[3])) trial.sizes.push_back(size.bytes);
-  }
-  return trials;
 }
 
 /// A case for each back end, mode and pairing, without a size.
@@ -86,18 +85,11 @@ std::string link_of(CaseKey key) {
   return key.text();
 }
 
-std::string text_of_trials(std::span<const Trial> trials) {
-  std::vector<std::string> lines;
-  for (const Trial& trial : trials) {
-    lines.push_back(fmt::format("{}\t{}\t{}\t{}", trial.link, purpose.to_stored(trial.kind).text(),
-                                trial.number, fmt::join(trial.sizes, ",")));
-  }
-  return join(lines, "\n");
-}
+std::string pack_trials(const std::vector<Trial>& trials) { return wire::pack(trials); }
 
 std::vector<Group> plan(const PlanRequest& request) {
-  const std::vector<Trial> wanted =
-      request.follow_up ? trials_in(*request.follow_up) : std::vector<Trial>{};
+  std::vector<Trial> wanted;
+  if (request.follow_up) wire::unpack(*request.follow_up, wanted);
   std::vector<Group> groups;
   for (const Case& link : links_to_model(request)) {
     if (!request.follow_up)

@@ -152,7 +152,7 @@ std::string next_trials(std::span<const Row> measured) {
         wanted.push_back(std::move(trial));
       }
     }
-    if (!wanted.empty()) return text_of_trials(wanted);
+    if (!wanted.empty()) return pack_trials(wanted);
   }
   return "";
 }

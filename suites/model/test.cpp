@@ -30,6 +30,7 @@ Test Entry::test() {
           .operations = {{"send", "A tagged message and its receive", "", true}},
           .plan = plan,
           .follow_up = next_trials,
+          .most_follow_ups = most_rounds,
           .conclude = draw_conclusions,
           .view = view(),
           .axes = axes::with_sampling(
@@ -40,8 +41,7 @@ Test Entry::test() {
                     {"o", "s"},
                     {"g", "s"},
                     {"G", "s/B"},
-                    {"fit_error", "1"}},
-          .most_follow_ups = most_rounds};
+                    {"fit_error", "1"}}};
 }
 
 }  // namespace wirelap::detail::model_test

@@ -147,8 +147,8 @@ struct Trial {
 
 /// Equal for the cases of one back end, mode and pairing.
 std::string link_of(CaseKey key);
-/// The form in which `next_trials` hands them to `plan`.
-std::string text_of_trials(std::span<const Trial> trials);
+/// The bytes in which `next_trials` hands them to `plan` on every rank.
+std::string pack_trials(const std::vector<Trial>& trials);
 std::vector<Group> plan(const PlanRequest& request);
 
 // search.cpp

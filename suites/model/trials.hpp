@@ -8,14 +8,6 @@
 
 namespace wirelap::detail::model_test {
 
-// Keys of `resolved`.
-/// Of a fit: the end of its range.
-inline constexpr const char* last_bytes = "last_bytes";
-/// Of a fit: the sizes in its range where a step could be neither shown nor ruled out.
-inline constexpr const char* unsettled_steps = "unsettled_steps";
-/// Of a switch: "true" if sends wait for their receiver from here on, and "false" if they stop to.
-inline constexpr const char* waits_from_here = "waits_from_here";
-
 /// The factor beyond which the interval of a step shows that there is one.
 inline constexpr double least_sure = 1.1;
 

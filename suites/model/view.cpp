@@ -2,6 +2,7 @@
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
 #include "trials.hpp"
@@ -17,10 +18,9 @@ std::function<bool(const Row&)> of_kind(Purpose kind) {
 }
 
 std::string size_label(const Row& row) {
-  std::string first = format_size(bytes_of(&row));
-  const auto last = row.resolved.find(last_bytes);
-  if (last == row.resolved.end() || !(last->second.number() >= 0)) return first;
-  return first + "-" + format_size(static_cast<std::uint64_t>(last->second.number()));
+  const std::string first = format_size(bytes_of(&row));
+  const std::optional<std::uint64_t> last = facts::last_bytes.find(row.resolved);
+  return last ? first + "-" + format_size(*last) : first;
 }
 
 /// Without the size of the step, which differs between launches far more than its place does.
@@ -30,9 +30,8 @@ std::string switch_in_words(const Row& row) {
   std::vector<std::string> effects;
   if (factor.low > least_sure) effects.emplace_back("slower");
   if (factor.high < 1 / least_sure) effects.emplace_back("faster");
-  if (const std::string waits = text_of(row.resolved, waits_from_here); !waits.empty())
-    effects.emplace_back(waits == "true" ? "sends now wait for their receive"
-                                         : "sends stop waiting");
+  if (const std::optional<bool> waits = facts::waits_from_here.find(row.resolved))
+    effects.emplace_back(*waits ? "sends now wait for their receive" : "sends stop waiting");
   return format_size(bytes_of(&row)) + " bytes" +
          (effects.empty() ? "" : " (" + join(effects, "; ") + ")");
 }
@@ -47,8 +46,8 @@ std::string switches_in_words(Rows rows) {
     const bool is_ok = row->status == Status::ok;
     if (of_kind(Purpose::change)(*row) && is_ok) switches.push_back(switch_in_words(*row));
     if (of_kind(Purpose::change)(*row) && !is_ok) add_once(unsettled, format_size(bytes_of(row)));
-    if (row->resolved.contains(unsettled_steps))
-      add_once(unsettled, text_of(row->resolved, unsettled_steps));
+    if (facts::unsettled_steps.is_in(row->resolved))
+      add_once(unsettled, facts::unsettled_steps.text(row->resolved));
     if (of_kind(Purpose::curve)(*row) && is_ok) searched.push_back(bytes_of(row));
     is_fitted = is_fitted || of_kind(Purpose::loggp)(*row);
   }
@@ -148,7 +147,7 @@ View view() {
           .charts = {{Chart::curves, "half a round trip", "time", of_kind(Purpose::curve)}},
           .line = size_label,
           .line_params = {purpose.name, trial_number.name},
-          .noted = {"pairs"},
+          .noted = {facts::pairs},
           .findings = findings,
           .answers = poor_fits,
           .headlines = headlines,

@@ -8,6 +8,7 @@
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/pattern_view.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
@@ -141,7 +142,7 @@ void add_advice(const std::string& series, Rows of_one_work, std::vector<Answer>
 void add_missed_work(const RowSeries& series, std::vector<Answer>& answers) {
   std::vector<const Row*> missed;
   std::ranges::copy_if(series.rows, std::back_inserter(missed), [](const Row* row) {
-    return text_of(row->resolved, work_missed) == "true" && row->value(work_vs_asked);
+    return facts::work_missed.holds(row->resolved) && row->value(work_vs_asked);
   });
   if (missed.empty()) return;
   const Row& worst = *std::ranges::max(missed, {}, [](const Row* row) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/pattern_view.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
@@ -87,7 +88,7 @@ std::string verdict_of(Rows series) {
     Overlaps& any = by_polls[axes::polls.of(*row)].by_size[row->key.bytes];
     any = std::max(any, own);
     if (own == Overlaps::no) best = std::max(best, range_of(*overlap).high);
-    portable = portable || row->resolved.contains("needs_polls");
+    portable = portable || facts::needs_polls.holds(row->resolved);
   }
   if (by_polls.empty()) return "";
 

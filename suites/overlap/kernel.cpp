@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/precision.hpp"
+#include "facts.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::overlap_test {
@@ -68,9 +68,9 @@ OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, 
 
 void describe(const PatternParts& parts, CaseTraits& traits) {
   traits.series = {comm_time, work_time, post_time, poll_time, wait_time, hidden_time_error};
-  traits.resolved["side"] = axes::side.to_stored(side_of(parts));
+  facts::side.set(traits.resolved, side_of(parts));
   if (parts.portable) {
-    traits.resolved["needs_polls"] = true;
+    facts::needs_polls.set(traits.resolved, true);
     traits.warnings.emplace_back(
         "a portable algorithm's later rounds start only when it is polled, on any fabric; see what "
         "--polls buys");
@@ -84,7 +84,7 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
                            const Samples& slowest, const Samples& /*mean*/, Row& row) {
     std::string why_not;
     row.metrics.merge(metrics_of(slowest, clock, why_not));
-    if (!why_not.empty()) row.resolved[not_measurable] = why_not;
+    if (!why_not.empty()) facts::not_measurable.set(row.resolved, why_not);
     Series wanted = slowest.at(comm_time);
     for (double& time : wanted) time = asked.relative ? asked.amount * time : asked.amount;
     row.metrics[work_vs_asked] = ratio_metric(slowest.at(work_time), wanted);
@@ -102,10 +102,11 @@ void add_gain(Row& row) {
 void check_work(Row& row) {
   const double work = row.value(work_vs_asked).value_or(1);
   if (work <= most_work_error && work >= 1 / most_work_error) return;
-  row.resolved[work_missed] = true;
-  row.warnings.emplace_back(
-      "the work came out far from what --work asked, so such a row holds only for its own "
-      "work_time; run it again, with fewer --polls if the work is short");
+  facts::work_missed.set(row.resolved, true);
+  row.warnings.push_back(
+      make_warning(WarningCode::work_missed,
+                   "what --work asked, so such a row holds only for its own "
+                   "work_time; run it again, with fewer --polls if the work is short"));
 }
 
 void hold_against_blocking(std::vector<Row>& rows) {
@@ -129,7 +130,7 @@ void hold_against_blocking(std::vector<Row>& rows) {
     const Metric unknown{.unit = "1", .better = Better::higher};
     row->metrics["overlap"] = unknown;
     for (RankMetrics& own : row->per_rank) own.metrics["overlap"] = unknown;
-    row->resolved[not_measurable] = reason;
+    facts::not_measurable.set(row->resolved, reason);
   }
 }
 

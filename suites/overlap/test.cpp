@@ -1,5 +1,6 @@
 #include "test.hpp"
 
+#include "facts.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
 
@@ -61,7 +62,7 @@ View view() {
            .line_params = {axes::work.name, axes::polls.name},
            .findings = findings,
            .answers = advice}),
-      {"side"});
+      {facts::side});
 }
 
 }  // namespace
@@ -81,7 +82,8 @@ Test Entry::test() {
                                   {work_time, "s"},
                                   {post_time, "s"},
                                   {poll_time, "s"},
-                                  {wait_time, "s"}})};
+                                  {wait_time, "s"}}),
+          .facts = pattern_facts()};
 }
 
 }  // namespace wirelap::detail::overlap_test

@@ -10,6 +10,7 @@
 
 #include "axes.hpp"
 #include "common_start.hpp"
+#include "facts.hpp"
 #include "work.hpp"
 
 namespace wirelap::detail::overlap_test {
@@ -25,8 +26,6 @@ inline constexpr const char* hidden_time_error = "hidden_time_error";
 
 /// A metric: the work's time over what `--work` asked for.
 inline constexpr const char* work_vs_asked = "work_vs_asked";
-/// A key of `resolved`, where that is far from 1.
-inline constexpr const char* work_missed = "work_missed";
 
 extern const PatternInfo pattern_info;
 
@@ -91,7 +90,7 @@ class OverlapLoop {
           [this](std::size_t steps) { return time_work(steps); });
     }
     stretch_ = std::any_cast<std::size_t>(calibration);
-    resolved["work_steps"] = stretch_ * (pauses_ + 1);
+    facts::work_steps.set(resolved, stretch_ * (pauses_ + 1));
   }
 
   Reading run(std::size_t iterations, std::span<double> laps = {}) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <wirelap/suites/axes.hpp>
+#include <wirelap/suites/facts.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/grouped.hpp"
@@ -78,7 +79,7 @@ std::vector<Claim> shown_differences(const std::vector<Claim>& by_size) {
 std::string against_reference(const RowSeries& series, const std::string& family) {
   const std::string metric = "vs_" + family;
   const bool is_portable = std::ranges::any_of(series.rows, [](const Row* row) {
-    return text_of(row->resolved, axes::algorithm.name) == "portable";
+    return facts::algorithm.find(row->resolved) == axes::Algorithm::portable;
   });
   const std::string name = series.name + (is_portable ? " with wirelap's own algorithm" : "");
   const auto differs = [&](Rows rows) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <wirelap/suites/facts.hpp>
 
 #include "base/words.hpp"
 
@@ -37,15 +38,16 @@ void name_slowest(const axes::Groups& groups, const Placement& placement, Row& r
   const auto [fastest, slowest] =
       std::ranges::minmax_element(times, {}, [](const auto& own) { return own.second.value; });
   row.metrics["fastest_group_time"] = fastest->second;
-  row.resolved[slowest_group] =
-      groups.by == By::host ? Value(placement.hosts[static_cast<std::size_t>(slowest->first)])
-                            : Value(slowest->first);
+  facts::slowest_group.set(row.resolved,
+                           groups.by == By::host
+                               ? Value(placement.hosts[static_cast<std::size_t>(slowest->first)])
+                               : Value(slowest->first));
   std::vector<std::pair<Interval, int>> intervals;
   for (const auto& [group, time] : times) {
     if (time.ci) intervals.emplace_back(*time.ci, group);
   }
-  row.resolved[group_stands_out] = intervals.size() == times.size() && times.size() > 1 &&
-                                   standing_out(intervals) == slowest->first;
+  facts::group_stands_out.set(row.resolved, intervals.size() == times.size() && times.size() > 1 &&
+                                                standing_out(intervals) == slowest->first);
 }
 
 }  // namespace
@@ -93,14 +95,14 @@ std::string plan_groups(Case& planned, const Placement& placement) {
 void describe_groups(const axes::Groups& groups, const Placement& placement, CaseTraits& traits) {
   const Grouping grouping(groups, placement);
   const auto [fewest, most] = std::ranges::minmax(grouping.sizes);
-  traits.resolved["group_count"] = grouping.sizes.size();
-  traits.resolved["group_ranks"] =
-      fewest == most ? Value(most) : Value(fmt::format("{} to {}", fewest, most));
+  facts::group_count.set(traits.resolved, grouping.sizes.size());
+  facts::group_ranks.set(
+      traits.resolved, fewest == most ? Value(most) : Value(fmt::format("{} to {}", fewest, most)));
   const std::ptrdiff_t untimed = std::ranges::count(grouping.sizes, 1);
-  if (untimed > 0) traits.resolved["untimed_groups"] = untimed;
+  if (untimed > 0) facts::untimed_groups.set(traits.resolved, untimed);
   const std::ptrdiff_t across = groups_across_hosts(grouping, placement);
-  traits.resolved["across_hosts"] = across + untimed == std::ssize(grouping.sizes);
-  if (across == 0) traits.resolved["within_hosts"] = true;
+  facts::across_hosts.set(traits.resolved, across + untimed == std::ssize(grouping.sizes));
+  if (across == 0) facts::within_hosts.set(traits.resolved, true);
   traits.row_metrics = [=, &placement, others = traits.row_metrics](const Samples& slowest,
                                                                     const Samples& mean, Row& row) {
     if (others) others(slowest, mean, row);

@@ -34,11 +34,6 @@ inline constexpr Axis<std::uint64_t> largest_group{
 /// Passes those two to `planned`, and tells why it cannot run in its groups, if so.
 std::string plan_groups(Case& planned, const Placement& placement);
 
-// Keys of `resolved`.
-inline constexpr const char* slowest_group = "slowest_group";
-/// Whether the intervals show that group to take over 10% longer than any other.
-inline constexpr const char* group_stands_out = "group_stands_out";
-
 /// Adds what a row tells of the groups, and of the slowest one. `placement` must outlive `traits`.
 void describe_groups(const axes::Groups& groups, const Placement& placement, CaseTraits& traits);
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <wirelap/suites/axes.hpp>
+#include <wirelap/suites/facts.hpp>
 
 namespace wirelap::detail {
 
@@ -28,22 +29,25 @@ void Obtained::add(Job& job, const Case& planned, Slots& slots) {
 
 void Obtained::describe(const Case& planned, const Spacing& spacing, CaseTraits& traits) const {
   if (planned.key.bytes.value_or(0) == 0) return;
-  traits.resolved[axes::align.name] = align;
+  facts::align.set(traits.resolved, align);
   if (spacing.cold_bytes > 0) {
-    traits.resolved[axes::cache.name] = "cold";
-    traits.resolved["cold_bytes"] = spacing.cold_bytes;
+    facts::cache.set(traits.resolved, axes::Cache::cold);
+    facts::cold_bytes.set(traits.resolved, spacing.cold_bytes);
   }
   if (axes::pages.of(planned) != PageSize::huge) return;
   const bool all = huge_share >= 0.95;
-  traits.resolved[axes::pages.name] = all ? "huge" : huge_share > 0 ? "mixed" : "normal";
-  traits.resolved["huge_share"] = huge_share;
+  facts::pages.set(traits.resolved, all              ? PagesObtained::huge
+                                    : huge_share > 0 ? PagesObtained::mixed
+                                                     : PagesObtained::normal);
+  facts::huge_share.set(traits.resolved, huge_share);
   if (all) return;
-  const bool of_mpi = traits.resolved.contains("one_sided") && !axes::rma_memory.find(planned);
-  traits.warnings.push_back(fmt::format(
-      "--pages huge: some buffers on {} lie in normal pages, and no limit passes on such a row; {}",
-      planned.key.backend,
-      of_mpi ? "MPI_Win_allocate chooses its own memory, so try --rma-memory create"
-             : "reserve huge pages with vm.nr_hugepages, or allow transparent ones"));
+  const bool of_mpi = facts::one_sided.is_in(traits.resolved) && !axes::rma_memory.find(planned);
+  traits.warnings.push_back(
+      fmt::format("--pages huge: some buffers on {} lie in normal pages, and no clause passes on "
+                  "such a row; {}",
+                  planned.key.backend,
+                  of_mpi ? "MPI_Win_allocate chooses its own memory, so try --rma-memory create"
+                         : "reserve huge pages with vm.nr_hugepages, or allow transparent ones"));
 }
 
 }  // namespace wirelap::detail

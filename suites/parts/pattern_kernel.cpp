@@ -1,11 +1,11 @@
 // The kernel of every pattern: the shared parts, around the pattern's timed code.
 
+#include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
 #include "parts/groups.hpp"
 #include "parts/obtained.hpp"
-#include "results/device_path.hpp"
 
 namespace wirelap::detail {
 namespace {
@@ -54,8 +54,8 @@ class PatternKernel final : public CaseKernel {
     Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
     if (!is_portable()) layout.scratch = 0;
     parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
-    const std::string component = text_of(parts_.backend.describe(), "one_sided");
-    if (parts_.slots.exposed() && !component.empty()) resolved_["one_sided"] = component;
+    const std::string component = facts::one_sided.text(parts_.backend.describe());
+    if (parts_.slots.exposed() && !component.empty()) facts::one_sided.set(resolved_, component);
     // The transport needs only the sizes, which an idle rank's own slots lack.
     const Buffer sized{.size = site().bytes};
     if (spec_.explain != nullptr)
@@ -67,17 +67,20 @@ class PatternKernel final : public CaseKernel {
     CaseTraits traits{.checks = checks(),
                       .arrives_late = site().completion == Completion::local,
                       .resolved = resolved_};
-    if (axes::wait.of(parts_.planned) == Wait::native) traits.resolved["wait"] = "native";
+    if (axes::wait.of(parts_.planned) == Wait::native)
+      facts::wait.set(traits.resolved, Waited::natively);
     if (info().shape == Shape::collective && !info().of_messages)
-      traits.resolved["algorithm"] = is_portable() ? "portable" : "native";
+      facts::algorithm.set(traits.resolved,
+                           is_portable() ? axes::Algorithm::portable : axes::Algorithm::native);
     if (may_send_nothing()) {
       traits.warnings.push_back(
-          parts_.planned.key.backend +
-          " need not communicate for a collective or a one-sided operation of 0 bytes, so that "
-          "row may time only the call; use 1 byte to time the fabric");
+          make_warning(WarningCode::may_send_nothing,
+                       "for a collective or a one-sided operation of 0 bytes, so that row may time "
+                       "only the call; use 1 byte to time the fabric",
+                       parts_.planned.key.backend));
     }
     if (is_on_device() && is_portable() && info().reduces) {
-      traits.resolved[reduced_on_key] = "host";
+      facts::reduced_on.set(traits.resolved, ReducedOn::host);
       traits.warnings.emplace_back(
           "wirelap's own reductions do their arithmetic on the host, so for device memory their "
           "time includes the copies there and back");
@@ -151,7 +154,7 @@ class PatternKernel final : public CaseKernel {
     const bool is_message =
         info().of_messages || info().shape == Shape::message || info().shape == Shape::mutual;
     return parts_.planned.key.bytes == 0 && !is_message && !is_portable() &&
-           !resolved_.contains("bytes_moved");
+           !facts::bytes_moved.is_in(resolved_);
   }
 
   /// Not where the operation only stands in for the case's, as an exchange does for two sends.
@@ -246,7 +249,7 @@ std::string variant_of(Implementation implementation) {
 CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec) {
   return [spec = std::move(spec)](Backend& backend, const Case& planned) {
     // A program's own plan may use this kernel, and state no demands.
-    const std::string reason =
+    const Reason reason =
         demands_of(planned, spec.operation->info).unmet_by(planned.key.backend, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);
     return std::make_unique<PatternKernel>(backend, planned, spec);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <wirelap/suites/facts.hpp>
 #include <wirelap/transport/pages.hpp>
 
 #include "parts/groups.hpp"
@@ -97,11 +98,12 @@ std::string data_misfit(const Case& planned, const OperationInfo& info, const Op
 }
 
 /// Why no back end can run the case, whose size fits, or nothing.
-std::string other_obstacle(const Case& planned, const OperationInfo& info) {
+Reason other_obstacle(const Case& planned, const OperationInfo& info) {
   const CaseKey& key = planned.key;
   if (key.ranks < 2) return without_two_ranks(key.ranks);
   if (info.spread && std::cmp_greater(key.bytes.value_or(0), INT_MAX / site_of(planned).ranks))
-    return fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX);
+    return {fmt::format("{} takes offsets of at most {} bytes", key.op, INT_MAX),
+            ReasonCode::too_large};
   return contradiction(axes::completion.of(key), axes::rma_sync.of(key), axes::persistent.of(key),
                        axes::root.of(key));
 }
@@ -146,15 +148,16 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
   if (model.skip.empty()) model.skip = why_no_groups;
   if (!request.sampling.verify) axes::no_verify.pass_to(model, true);
   model.demands = demands_of(model, operation.info);
-  Group group = request.group(candidates(model), model.demands.abilities, [&](Case& planned) {
-    if (!takes_candidate(planned, operation.info, request)) return false;
+  const auto takes = [&](Case& planned) {
+    return takes_candidate(planned, operation.info, request);
+  };
+  Group group = request.group(candidates(model), takes, [&](Case& planned) {
     if (refine) refine(planned, operation);
     const OperationUse use = pattern.use(planned, operation, is_portable(planned), {});
     if (planned.skip.empty())
       planned.skip = buffer_misfit(planned, operation.info, use, request.placement);
     if (planned.skip.empty()) planned.skip = data_misfit(planned, operation.info, use);
     add_memory(planned, operation, use, Spacing::of(planned, request.placement));
-    return true;
   });
   group.compare("vs_native", [](CaseKey& key) { axes::algorithm.clear(key); });
   return group;
@@ -170,6 +173,11 @@ std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
        axes::cache,      axes::pages,      axes::align,      axes::memory_kinds, axes::device});
   all.insert(all.end(), own.begin(), own.end());
   return all;
+}
+
+std::vector<AnyFact> pattern_facts(std::vector<AnyFact> own) {
+  own.insert(own.end(), {facts::align, facts::pages});
+  return own;
 }
 
 std::map<std::string, std::string> pattern_units(std::map<std::string, std::string> own) {

@@ -22,5 +22,7 @@ inline bool is_portable(const Case& planned) {
 
 /// The units of a pattern's `own` metrics, and of those that the shared parts add.
 std::map<std::string, std::string> pattern_units(std::map<std::string, std::string> own);
+/// The facts of every pattern that can fall short, and `own`.
+std::vector<AnyFact> pattern_facts(std::vector<AnyFact> own = {});
 
 }  // namespace wirelap::detail

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <wirelap/suites/facts.hpp>
 
 #include "parts/differences.hpp"
 #include "parts/groups.hpp"
 #include "parts/headlines.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
-#include "results/device_path.hpp"
 #include "results/imported.hpp"
 
 namespace wirelap::detail {
@@ -29,8 +29,8 @@ std::optional<int> surely_slowest_rank(const Row& row) {
 
 /// As in "rank 3" or "group node7".
 std::string surely_slowest(const Row& row) {
-  if (text_of(row.resolved, group_stands_out) == "true")
-    return "group " + text_of(row.resolved, slowest_group);
+  if (facts::group_stands_out.holds(row.resolved))
+    return "group " + facts::slowest_group.text(row.resolved);
   const std::optional<int> rank = surely_slowest_rank(row);
   return rank ? fmt::format("rank {}", *rank) : "";
 }
@@ -48,7 +48,7 @@ std::vector<Column> pattern_columns(const std::string& metric) {
   return columns;
 }
 
-View pattern_view(View view, const std::vector<std::string>& own_notes) {
+View pattern_view(View view, const std::vector<AnyFact>& own_notes) {
   // It is what a log's readers know, and may be its only time.
   const auto has_own_mean = [](const Row& row) {
     return imported::is(row) && row.value("rank_mean_time") &&
@@ -59,9 +59,11 @@ View pattern_view(View view, const std::vector<std::string>& own_notes) {
                                            in_both_modes("rank_mean_time"), has_own_mean});
   view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_own_mean});
   view.series_params = {axes::algorithm.name};
-  view.noted = {"pairs",          "across_hosts",   "idle_ranks",  "completion",  "algorithm",
-                "grid",           "bytes_per_call", "pages",       "group_count", "group_ranks",
-                "untimed_groups", slowest_group,    reduced_on_key};
+  view.noted = {facts::pairs,          facts::across_hosts,   facts::idle_ranks,
+                facts::completion,     facts::algorithm,      facts::grid,
+                facts::bytes_per_call, facts::pages,          facts::group_count,
+                facts::group_ranks,    facts::untimed_groups, facts::slowest_group,
+                facts::reduced_on};
   view.noted.insert(view.noted.begin() + 3, own_notes.begin(), own_notes.end());
   return view;
 }
@@ -92,7 +94,7 @@ View with_percentiles(View view) {
 void note_slowest_rank(Row& row) {
   const auto time_of = [](const RankMetrics& own) { return own.metrics.at("time").value; };
   if (row.per_rank.empty()) return;
-  row.resolved["slowest_rank"] = std::ranges::max_element(row.per_rank, {}, time_of)->rank;
+  facts::slowest_rank.set(row.resolved, std::ranges::max_element(row.per_rank, {}, time_of)->rank);
 }
 
 std::vector<std::string> name_slowest_ranks(Rows rows) {

@@ -3,12 +3,13 @@
 // What the patterns' rows, tables and findings share.
 
 #include <wirelap/suites/axes.hpp>
+#include <wirelap/suites/facts.hpp>
 
 #include "plan/row_series.hpp"
 
 namespace wirelap::detail {
 
-inline bool is_collective(const Row& row) { return row.resolved.contains(axes::algorithm.name); }
+inline bool is_collective(const Row& row) { return facts::algorithm.is_in(row.resolved); }
 
 /// A series for each back end, and for each algorithm where it has two.
 std::vector<RowSeries> pattern_series(Rows rows);
@@ -17,7 +18,7 @@ std::vector<RowSeries> pattern_series(Rows rows);
 std::vector<Column> pattern_columns(const std::string& metric);
 
 /// `view`, with those series, and with the notes of every pattern and `own_notes`.
-View pattern_view(View view, const std::vector<std::string>& own_notes = {});
+View pattern_view(View view, const std::vector<AnyFact>& own_notes = {});
 
 /// `view`, with a table, a chart before its last, and a headline.
 View with_bus_bandwidth(View view);

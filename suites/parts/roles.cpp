@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 #include <wirelap/portable/parts.hpp>
+#include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/parts/roles.hpp>
 
 #include "parts/groups.hpp"
@@ -86,14 +87,16 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
   }
-  // A test that passes pairs to its kernel reads them back from the row.
+  // Pairs that a test chose are in no param, so only this list tells them.
   const bool are_too_many_to_list =
       2 * pairs > most_ranks_listed && !axes::pairs.find(planned.settings);
   if (are_too_many_to_list) chosen->list.resize(2);
-  resolved_["pairs"] = chosen->stored().text() +
-                       (are_too_many_to_list ? fmt::format(" and {} more", pairs - 2) : "");
-  resolved_["across_hosts"] = across_hosts == pairs;
-  if (!idle_ranks.empty()) resolved_["idle_ranks"] = fmt::format("{}", fmt::join(idle_ranks, ","));
+  facts::pairs.set(resolved_,
+                   chosen->stored().text() +
+                       (are_too_many_to_list ? fmt::format(" and {} more", pairs - 2) : ""));
+  facts::across_hosts.set(resolved_, across_hosts == pairs);
+  if (!idle_ranks.empty())
+    facts::idle_ranks.set(resolved_, fmt::format("{}", fmt::join(idle_ranks, ",")));
   if (across_hosts > 0 && across_hosts < pairs) {
     warnings_.push_back(fmt::format(
         "only {} of {} pairs span hosts; place ranks evenly, or choose them with --pairs",
@@ -118,8 +121,8 @@ void Roles::join_collective(const Case& planned, const Job& job, const Operation
   site.target = issues = takes_part;
   if (info.gridded) {
     const Torus grid = site_of(planned).grid;
-    resolved_["grid"] = fmt::format("{}", fmt::join(grid.extents(), "x"));
-    resolved_["neighbors"] = grid.neighbors().size();
+    facts::grid.set(resolved_, fmt::format("{}", fmt::join(grid.extents(), "x")));
+    facts::neighbors.set(resolved_, grid.neighbors().size());
   }
   for (int rank = 0; info.spread && rank < site.ranks; ++rank) {
     block_sizes_.push_back(static_cast<int>(site.bytes));

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/text/units.hpp>
-
-#include "results/precision.hpp"
 
 namespace wirelap::detail {
 
@@ -36,7 +35,7 @@ std::string figure_text(const Row& row, const std::string& name, double scale) {
   if (!row.value(name)) return "n/m";
   const Metric& metric = *row.metric(name);
   const double value = metric.value.value_or(0) / scale;
-  const char* mark = row.resolved.contains(spoiled_by_drift) ? "!" : "";
+  const char* mark = facts::unsteady.holds(row.resolved) ? "!" : "";
   if (!metric.ci) return format_number(value) + " (no interval)";
   if (const double error = metric.relative_error().value_or(HUGE_VAL); error <= 0.25)
     return fmt::format("{} ±{}%{}", format_number(value),

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <wirelap/transport/pages.hpp>
 
+#include "facts.hpp"
 #include "results/many_ranks.hpp"
 
 namespace wirelap::detail::stress_test {
@@ -143,7 +144,7 @@ CaseTraits Exchanges::traits() const {
       .checks = static_cast<int>(cycle.size()),
       .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
       .series = {bytes_sent},
-      .resolved = {{"partners", axes::partners.to_stored(partners)}},
+      .resolved = {{facts::partners.name, facts::partners.to_stored(partners)}},
       .rank_metrics = time_and_bandwidth,
       .row_metrics = [ranks = ranks_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
         const double sent = median(mean.at(bytes_sent));
@@ -157,12 +158,12 @@ CaseTraits Exchanges::traits_of_pattern() const {
   const Placement& placement = backend_.job().placement();
   CaseTraits traits{.step = fewest_steps_of_pattern(bytes_),
                     .series = {bytes_sent},
-                    .resolved = {{"partners", axes::partners.to_stored(partners)},
-                                 {"across_hosts", placement.hosts.size() > 1}},
+                    .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
+                                 {facts::across_hosts.name, placement.hosts.size() > 1}},
                     .rank_metrics = time_and_bandwidth};
-  if (!drawn_.empty()) traits.resolved[drawn] = drawn_;
+  if (!drawn_.empty()) facts::drawn.set(traits.resolved, drawn_);
   const std::size_t idle = static_cast<std::size_t>(ranks_) - active_ranks_;
-  if (idle > 0) traits.resolved["ranks_left_out"] = idle;
+  if (idle > 0) facts::ranks_left_out.set(traits.resolved, idle);
   if (idle > 1) {
     traits.warnings.push_back(fmt::format(
         "one host has most of the ranks, so each random pattern leaves {} out; place them evenly",

@@ -16,8 +16,6 @@ namespace wirelap::detail::stress_test {
 inline constexpr const char* rank_bandwidth = "rank_bandwidth";
 inline constexpr const char* worst_pattern_bandwidth = "worst_pattern_bandwidth";
 inline constexpr const char* best_pattern_bandwidth = "best_pattern_bandwidth";
-/// A key of `resolved`: who was next to whom in a random pattern, where the job is small.
-inline constexpr const char* drawn = "drawn";
 
 /// The ranks in the order of the case's pattern. Given several hosts, no two neighbours share one,
 /// and ranks are left out where that takes it. Random pairs are the first two, the next two and so

@@ -7,9 +7,10 @@
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
+#include "facts.hpp"
 #include "parts/wording.hpp"
+#include "results/declared_facts.hpp"
 #include "results/mean.hpp"
-#include "results/precision.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::stress_test {
@@ -52,21 +53,12 @@ void widen_by_drift(Metric& metric, Rows patterns, const std::string& name) {
 
 /// A mark or a warning about one pattern's samples holds for the row if most patterns have it.
 void merge_marks(Row& row, Rows patterns) {
-  const auto most = [&](auto has) {
-    return 2 * std::ranges::count_if(patterns, has) > std::ssize(patterns);
-  };
-  for (const char* key : {fast_level, slow_level}) row.resolved.erase(key);
-  for (const char* key : {widened_by_drift, spoiled_by_drift}) {
-    row.resolved.erase(key);
-    if (most([&](const Row* own) { return own->resolved.contains(key); })) row.resolved[key] = true;
-  }
-  const bool is_precise =
-      most([](const Row* own) { return text_of(own->resolved, precision_met) == "true"; });
-  row.resolved[precision_met] = is_precise;
+  merge_facts(row.resolved, patterns, facts::of_rows);
   std::erase_if(row.warnings, is_about_samples);
+  if (facts::precision_met.holds(row.resolved)) return;
   for (const Row* own : patterns) {
-    for (const std::string& warning : own->warnings) {
-      if (!is_precise && warning.starts_with(missed_precision)) add_once(row.warnings, warning);
+    for (const Warning& warning : own->warnings) {
+      if (warning.code == WarningCode::missed_precision) add_once(row.warnings, warning);
     }
   }
 }
@@ -76,7 +68,8 @@ Row merged(Rows patterns) {
   Row row = worst;
   pattern_number.clear(row.key);
   if (row.status == Status::failed)
-    row.reason = fmt::format("in pattern {}: {}", pattern_number.of(worst), row.reason);
+    row.reason = {fmt::format("in pattern {}: {}", pattern_number.of(worst), worst.reason),
+                  worst.reason.code};
   if (row.status != Status::ok) return row;
 
   const bool is_ring = axes::partners.of(row) == axes::Partners::random_ring;
@@ -93,12 +86,12 @@ Row merged(Rows patterns) {
       std::ranges::minmax(patterns, {}, [](const Row* own) { return own->value(rank_bandwidth); });
   row.metrics[worst_pattern_bandwidth] = slowest->metrics.at(rank_bandwidth);
   row.metrics[best_pattern_bandwidth] = fastest->metrics.at(rank_bandwidth);
-  row.resolved["worst_pattern"] = pattern_number.of(*slowest);
-  row.resolved[axes::patterns.name] = patterns.size();
-  row.resolved[axes::seed.name] = axes::seed.of(row);
+  facts::worst_pattern.set(row.resolved, pattern_number.of(*slowest));
+  facts::patterns.set(row.resolved, patterns.size());
+  facts::seed.set(row.resolved, axes::seed.of(row));
   std::vector<std::string> all_drawn;
-  for (const Row* own : patterns) all_drawn.push_back(text_of(own->resolved, drawn));
-  if (row.resolved.contains(drawn)) row.resolved[drawn] = join(all_drawn, "/");
+  for (const Row* own : patterns) all_drawn.push_back(facts::drawn.text(own->resolved));
+  if (facts::drawn.is_in(row.resolved)) facts::drawn.set(row.resolved, join(all_drawn, "/"));
   merge_marks(row, patterns);
   return row;
 }

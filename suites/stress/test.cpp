@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "facts.hpp"
 #include "parts/differences.hpp"
 #include "parts/headlines.hpp"
 #include "parts/planning.hpp"
@@ -110,7 +111,8 @@ View view() {
                  {Chart::curves, "time per step", "time"}},
       .line = line_of_row,
       .line_params = {pattern_number.name},
-      .noted = {"partners", axes::patterns.name, axes::seed.name, "across_hosts", "ranks_left_out"},
+      .noted = {facts::partners, facts::patterns, facts::seed, facts::across_hosts,
+                facts::ranks_left_out},
       .answers = [](Rows rows) { return compare_series(split_series(rows)); },
       .headlines = headlines,
       .headline_notes = {of_better_mode}};

@@ -45,9 +45,10 @@ struct Compared {
   Comparison result;
 };
 
-inline std::vector<Rule> rules_in(const std::string& text, std::span<const Launches> jobs = {}) {
+inline std::vector<Clause> clauses_in(const std::string& text,
+                                      std::span<const Launches> jobs = {}) {
   const TomlValue root = parse_toml(text, "l.toml");
-  return read_rules(*root.entries({"limit"}).at("limit"), standard_tests(), jobs);
+  return read_clauses(*root.entries({"limit"}).at("limit"), standard_tests(), jobs);
 }
 
 }  // namespace wirelap::test

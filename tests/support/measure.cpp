@@ -5,6 +5,7 @@
 #include <wirelap/session.hpp>
 #include <wirelap/suites/tests.hpp>
 
+#include "files/vocabulary.hpp"
 #include "plan/selection.hpp"
 
 namespace wirelap::test {
@@ -24,6 +25,11 @@ const Registry& standard_tests() {
   return registry;
 }
 
+std::span<const AnyFact> standard_facts() {
+  static const std::vector<AnyFact> declared = declared_facts(standard_tests());
+  return declared;
+}
+
 Settings::Text briefly(Settings::Text options) {
   options.insert({{"samples", "2"}, {"iterations", "3"}, {"warmup", "0"}});
   return options;
@@ -33,9 +39,10 @@ std::string faults_of(std::span<const Row> rows) {
   std::string faults = rows.empty() ? "no rows" : "";
   for (const Row& row : rows) {
     // MPICH gives no times where ranks share cores, but its data is checked.
-    const bool ran = row.status == Status::ok || row.reason.starts_with("ranks share a core");
+    const bool ran = row.status == Status::ok || row.reason.code == ReasonCode::shared_core;
     if (!ran || (row.key.bytes && row.verified != true)) {
-      faults += row.key.text() + ": " + (row.reason.empty() ? "not verified" : row.reason) + "\n";
+      faults += row.key.text() + ": " +
+                (row.reason.empty() ? "not verified" : std::string(row.reason)) + "\n";
     }
   }
   return faults;

@@ -15,6 +15,9 @@ std::vector<Row> measure(const Registry& registry, Job& job, const std::string& 
 /// The standard tests, without kernels or back ends.
 const Registry& standard_tests();
 
+/// The facts that core and those tests list.
+std::span<const AnyFact> standard_facts();
+
 /// `options`, with as little sampling as will do, unless they say otherwise.
 Settings::Text briefly(Settings::Text options);
 

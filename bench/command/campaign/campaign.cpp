@@ -35,8 +35,8 @@ constexpr auto slower_option =
 Syntax campaign_syntax() {
   return {
       "wirelap campaign",
-      "Launches the jobs of a file in rounds, holds them against its limits, and compares its "
-      "variants. The same command resumes it. The exit code is 1 if a job failed or a limit was "
+      "Launches the jobs of a file in rounds, holds them against its clauses, and compares its "
+      "variants. The same command resumes it. The exit code is 1 if a job failed or a clause was "
       "missed.",
       {"FILE", "FILE --output-dir DIR", "The campaign, in TOML; see docs/reference/campaigns.md"},
       {{"Options",
@@ -92,8 +92,8 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
   const std::vector<Launches> all = read_jobs(path, metric_units(registry));
   bool well = std::ranges::all_of(all, &Launches::succeeded);
   std::vector<Assessment> assessments;
-  if (!campaign.rules.empty()) {
-    Acceptance acceptance = check_limits(all, campaign.rules);
+  if (!campaign.clauses.empty()) {
+    Acceptance acceptance = check_clauses(all, campaign.clauses, declared_facts(registry));
     if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
     assessments.push_back(assessment_of(acceptance));
     well = well && acceptance.passes();
@@ -111,7 +111,7 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
   }
   std::string text;
   if (assessments.empty()) {
-    const Results results = side_by_side(medians_of(all));
+    const Results results = join_runs(medians_of(all, declared_facts(registry)));
     replace_file(folder.report(), write_html(results, registry, faults_of(all)));
     if (!results.rows.empty()) text = write_table(results, registry) + "\n";
   } else {

@@ -103,28 +103,29 @@ Estimate estimate(const Registry& registry, const Task& task) {
 
 Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estimates) {
   Words warnings;
-  for (Rule rule : campaign.rules) {
+  for (Clause clause : campaign.clauses) {
     // Only the run itself settles the rest.
-    std::erase_if(rule.selects, [](const auto& own) {
+    std::erase_if(clause.selects, [](const auto& own) {
       return own.first != "test" && own.first != "op" && own.first != "mode" &&
              own.first != axes::memory_kinds.name;
     });
-    rule.counts.erase("ranks");
+    clause.counts.erase("ranks");
     bool covered = false;
     bool unverified = false;
     for (std::size_t index = 0; index < estimates.size(); ++index) {
       const Task& task = campaign.tasks[index];
-      if (!covers_job(rule, {.job = task.job, .variant = task.variant})) continue;
+      if (!covers_job(clause, {.job = task.job, .variant = task.variant})) continue;
       covered = covered || estimates[index].rows.empty();
       for (const Row& row : estimates[index].rows) {
-        if (!covers_case(rule, row)) continue;
+        if (!covers_case(clause, row)) continue;
         covered = true;
-        unverified = unverified || (rule.needs_verified && row.verified == false && row.key.bytes);
+        unverified =
+            unverified || (clause.needs_verified && row.verified == false && row.key.bytes);
       }
     }
     if (covered && !unverified) continue;
     warnings.push_back(fmt::format(
-        "{}, line {}: '{}' will be missed, since {}", rule.file, rule.line, rule.name,
+        "{}, line {}: '{}' will be missed, since {}", clause.file, clause.line, clause.name,
         covered ? "its job does not verify the data; osu needs -c" : "no job has such a row"));
   }
   return warnings;
@@ -159,7 +160,7 @@ std::string describe_campaign(const Campaign& campaign, std::span<const Estimate
              "each launch. Book twice that.",
              manifest.name, counted(all, "launch", "launches"),
              done > 0 ? fmt::format(" beside the {} that are done", done) : "",
-             campaign.rules.empty() ? "" : ", and " + counted(campaign.rules.size(), "clause"),
+             campaign.clauses.empty() ? "" : ", and " + counted(campaign.clauses.size(), "clause"),
              roughly(seconds), format_seconds(seconds_to_start)));
 }
 

@@ -88,7 +88,7 @@ bool is_wanted(const TomlValue& job, Substitution& variables) {
   return when->at([&] { return parse_count(value, 0); }) > 0;
 }
 
-/// Takes the jobs that are not wanted out of the campaign, with the rules that name them.
+/// Takes the jobs that are not wanted out of the campaign, with the clauses that name them.
 void leave_out(const Words& jobs, Campaign& campaign) {
   if (jobs.empty()) return;
   const auto is_left_out = [&](const std::string& job) {
@@ -96,18 +96,19 @@ void leave_out(const Words& jobs, Campaign& campaign) {
   };
   std::erase_if(campaign.manifest.jobs, is_left_out);
   std::erase_if(campaign.tasks, [&](const Task& task) { return is_left_out(task.job); });
-  const std::size_t clauses = std::erase_if(
-      campaign.rules, [&](const Rule& rule) { return rule.job && is_left_out(*rule.job); });
+  const std::size_t clauses = std::erase_if(campaign.clauses, [&](const Clause& clause) {
+    return clause.job && is_left_out(*clause.job);
+  });
   campaign.left_out = fmt::format("by their `when`, {} left out, with {}: {}",
                                   counted(jobs.size(), "job is", "jobs are"),
                                   counted(clauses, "clause"), join(jobs));
 }
 
-/// A rule for a job that is not there could only be missed, after all the others have run.
-void check_rule_names(const TomlValue& table, const Rule& rule, const Manifest& manifest) {
+/// A clause for a job that is not there could only be missed, after all the others have run.
+void check_clause_names(const TomlValue& table, const Clause& clause, const Manifest& manifest) {
   for (const TomlValue& value : table.items) {
     const bool of_job = value.name() == "job";
-    const std::optional<std::string>& wanted = of_job ? rule.job : rule.variant;
+    const std::optional<std::string>& wanted = of_job ? clause.job : clause.variant;
     const Words& known = of_job ? manifest.jobs : manifest.variants;
     if ((of_job || value.name() == "variant") && wanted &&
         std::ranges::count(known, wanted, lower_case) == 0)
@@ -167,9 +168,9 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
   }
   campaign.warnings = variables.warnings();
   if (const TomlValue* limit = entry_of(top, "limit")) {
-    campaign.rules = read_rules(*limit, registry, results);
-    for (std::size_t index = 0; index < campaign.rules.size(); ++index)
-      check_rule_names(limit->items[index], campaign.rules[index], manifest);
+    campaign.clauses = read_clauses(*limit, registry, results);
+    for (std::size_t index = 0; index < campaign.clauses.size(); ++index)
+      check_clause_names(limit->items[index], campaign.clauses[index], manifest);
   }
   leave_out(unwanted, campaign);
   if (campaign.tasks.empty())

@@ -8,12 +8,12 @@
 #include <cstring>
 #include <random>
 #include <thread>
+#include <wirelap/results/facts.hpp>
 
 #include "files/output_file.hpp"
 #include "files/read.hpp"
 #include "files/write.hpp"
 #include "reports/formats.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap::cli {
 
@@ -58,14 +58,14 @@ void CampaignFolder::check_launches() {
     const Launches launches = read_folder(folder, units_);
     for (std::size_t index = 0; index < launches.runs.size(); ++index) {
       const Fields& run = launches.runs[index].context.run;
-      if (run.contains(run_keys::launches)) continue;
+      if (facts::run::launches.is_in(run)) continue;
       const std::string foreign = "another campaign's launches: " + launches.files[index].string();
-      const std::string name = text_of(run, run_keys::campaign);
+      const std::string name = facts::run::campaign.text(run);
       if (name != campaign_.manifest.name)
         refuse(foreign + (name.empty() ? " is of none" : " is of '" + name + "'"));
       if (task == campaign_.tasks.end())
         refuse(foreign + " is of a job or variant that this one lacks");
-      if (const std::string line = text_of(run, run_keys::launch_command); line != task->line())
+      if (const std::string line = facts::run::launch_command.text(run); line != task->line())
         refuse(fmt::format("{} is of `{}`, where this one runs `{}`", foreign, line, task->line()));
       has_own = true;
     }
@@ -143,13 +143,13 @@ std::string CampaignFolder::record(const Task& task, std::size_t round, const En
   const bool finished = results.complete && ending.code <= static_cast<int>(worst);
   if (finished || std::ranges::any_of(results.rows, &Row::has_wrong_data)) {
     Fields& run = results.context.run;
-    run[run_keys::campaign] = campaign_.manifest.name;
-    run[run_keys::campaign_id] = id_;
-    run[run_keys::campaign_command] = command_;
-    run[run_keys::job] = task.job;
-    run[run_keys::variant] = task.variant;
-    run[run_keys::launch_command] = task.line();
-    if (!failure.empty()) run[run_keys::failure] = failure;
+    facts::run::campaign.set(run, campaign_.manifest.name);
+    facts::run::campaign_id.set(run, id_);
+    facts::run::campaign_command.set(run, command_);
+    facts::run::job.set(run, task.job);
+    facts::run::variant.set(run, task.variant);
+    facts::run::launch_command.set(run, task.line());
+    if (!failure.empty()) facts::run::failure.set(run, failure);
     replace_file(file(task, round, ".json"), write_json(results));
     fs::remove(file(task, round, ".partial"));
   } else {

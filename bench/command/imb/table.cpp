@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "command/front_end.hpp"
@@ -103,8 +104,7 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices
   const Benchmark& benchmark = *table.benchmark;
   const bool floods = benchmark.kind == Kind::flood;
   const auto figure = [](double value) { return fmt::format("{:.2f}", value); };
-  const double operations =
-      row.resolved.contains("iterations") ? row.resolved.at("iterations").number() : 0;
+  const auto operations = static_cast<double>(facts::iterations.find(row.resolved).value_or(0));
   const int pairs = floods ? table.processes() / 2 : 1;
   const double rate = benchmark.messages * pairs / times.most;
   std::vector<std::pair<std::string, std::string>> cells;
@@ -126,13 +126,11 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices
 
 /// As IMB tells of a size that it will not run.
 std::string refusal_of(const Row& row) {
-  const auto is_about = [&](const char* words) {
-    return row.reason.find(words) != std::string::npos;
-  };
+  const ReasonCode code = row.reason.code;
   return fmt::format(" {}; {}",
-                     is_about("of memory") ? "out-of-mem."
-                     : is_about("at most") ? "int-overflow"
-                                           : "skipped",
+                     code == ReasonCode::out_of_memory ? "out-of-mem."
+                     : code == ReasonCode::too_large   ? "int-overflow"
+                                                       : "skipped",
                      row.reason);
 }
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "command/commands.hpp"
 #include "command/front_end.hpp"
 #include "command/osu/flags.hpp"
 #include "launch/launch.hpp"
-#include "results/run_keys.hpp"
 
 namespace wirelap::cli {
 namespace osu_front_end {
@@ -145,7 +145,7 @@ ExitCode tell_of_start(const Registry& registry, const Program& program, Job& jo
                        least, job.max(own), sum[0] / job.size());
   }
   Results start;
-  if (self_launched()) start.context.run[run_keys::self_launched] = true;
+  if (self_launched()) facts::run::self_launched.set(start.context.run, true);
   if (job.rank() == 0) print(title_line(program, start) + text);
   return ExitCode::ok;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <wirelap/results/facts.hpp>
 
 #include "command/front_end.hpp"
 #include "command/osu/flags.hpp"
@@ -85,7 +86,7 @@ std::vector<Field> main_fields(const Choices& choices) {
           microseconds("Avg Latency(us)", "time"),
           microseconds("Min Latency(us)", "time", &OverRanks::least),
           microseconds("Max Latency(us)", "time", &OverRanks::most),
-          {"Iterations", [](const Row& row) { return text_of(row.resolved, "iterations"); }, 12}};
+          {"Iterations", [](const Row& row) { return facts::iterations.text(row.resolved); }, 12}};
   }
 }
 
@@ -185,7 +186,7 @@ class Output {
   /// A back end without topologies takes no time to make one.
   [[nodiscard]] std::string topology() const {
     const Fields& first = results_.rows.front().resolved;
-    const double time = first.contains("topology_time") ? first.at("topology_time").number() : 0;
+    const double time = facts::topology_time.find(first).value_or(0);
     return fmt::format("Dimensions size = {} \nTime took to create topology graph:{:.2f} us.\n",
                        ranks_, 1e6 * time);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/tests/flood/axes.hpp>
 
 #include "base/words.hpp"
@@ -130,7 +131,7 @@ class ImbRun final : public RunReader {
     Row& row = add_row(key, std::string(benchmark_->name),
                        std::string("the mean of one stretch of repetitions") +
                            (each_call && key.bytes ? ", with a read of the clock in each" : ""));
-    if (each_call) row.resolved[axes::algorithm.name] = "native";
+    if (each_call) facts::algorithm.set(row.resolved, axes::Algorithm::native);
     return row;
   }
 
@@ -162,8 +163,8 @@ class ImbRun final : public RunReader {
       set_time(row, "rank_min_time", least);
     if (most / 1e6 < row.value("time").value_or(0)) return;
     set_time(row, "time", most);
-    row.resolved["iterations"] =
-        cells.count("#repetitions") * (floods ? axes::window.of(row).count.value_or(1) : 1);
+    facts::iterations.set(row.resolved, cells.count("#repetitions") *
+                                            (floods ? axes::window.of(row).count.value_or(1) : 1));
     // wirelap counts all groups of a flood, and both ways of a chain.
     const int factor = floods ? groups_ : benchmark_->name == "PingPing" ? 2 : 1;
     set_speed(row, "bandwidth", "B/s", factor * printed);
@@ -193,9 +194,9 @@ class ImbFormat final : public Format {
           rest.substr(std::min(rest.find_first_of("0123456789"), rest.size()));
       head_.version = version.substr(0, version.find_first_of(" ,"));
     }
-    if (const auto date = line.after("# Date :")) head_.context.run["date"] = *date;
+    if (const auto date = line.after("# Date :")) facts::run::date.set(head_.context.run, *date);
     if (const auto release = line.after("# Release :"))
-      head_.context.run["kernel_release"] = *release;
+      facts::run::kernel_release.set(head_.context.run, *release);
     if (const auto type = line.after("for reductions :")) {
       head_.reduces = type == "MPI_CHAR"     ? ElementType::int8
                       : type == "MPI_INT"    ? ElementType::int32

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <set>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/suites/tests/flood/axes.hpp>
 #include <wirelap/suites/tests/latency/axes.hpp>
 
 #include "base/words.hpp"
 #include "files/logs/reader.hpp"
-#include "results/imported.hpp"
 
 namespace wirelap::cli {
 namespace logs {
@@ -78,7 +78,7 @@ class Sorter {
           fmt::format(
               "the runs of {} count as launches of one case, though the log does not tell that "
               "they had the same ranks; if they had not, give each a file, and name those",
-              text_of(rows.front().resolved, imported::source)));
+              facts::source.text(rows.front().resolved)));
     }
     if (index == launches_.runs.size()) {
       launches_.runs.push_back({.context = run.context, .complete = true, .name = launches_.name});
@@ -98,14 +98,15 @@ class Sorter {
     if (!std::ranges::equal(context.ranks, run.context.ranks, {}, &Place::host, &Place::host))
       context.ranks.clear();
     std::erase_if(context.run, [&](const auto& fact) {
-      return fact.first != imported::programs && fact.first != imported::files &&
+      return fact.first != facts::run::imported.name &&
+             fact.first != facts::run::imported_from.name &&
              fact.second.text() != text_of(run.context.run, fact.first);
     });
-    for (const auto& [key, name] : {std::pair{imported::programs, run.program},
-                                    {imported::files, file.filename().string()}}) {
-      const std::string so_far = text_of(context.run, key);
+    for (const auto& [list, name] : {std::pair{facts::run::imported, run.program},
+                                     {facts::run::imported_from, file.filename().string()}}) {
+      const std::string so_far = list.text(context.run);
       if ((", " + so_far + ", ").find(", " + name + ", ") == std::string::npos)
-        context.run[key] = so_far + (so_far.empty() ? "" : ", ") + name;
+        list.set(context.run, so_far + (so_far.empty() ? "" : ", ") + name);
     }
   }
 

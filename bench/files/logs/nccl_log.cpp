@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <wirelap/suites/axes.hpp>
+#include <wirelap/suites/facts.hpp>
 
 #include "base/words.hpp"
 #include "files/logs/reader.hpp"
@@ -154,7 +155,7 @@ class NcclRun final : public RunReader {
     const std::size_t from = times_[in_place ? 1 : 0];
     Row& row = add_row(key, program_->name,
                        "the mean of calls that are queued in a row, and over the ranks");
-    if (!is_chain) row.resolved[axes::algorithm.name] = "native";
+    if (!is_chain) facts::algorithm.set(row.resolved, axes::Algorithm::native);
     set_time(row, "rank_mean_time", cells.number("time", from));
     if (const std::optional<double> time = row.value("rank_mean_time")) {
       const double bandwidth = static_cast<double>(key.bytes.value_or(0)) / *time;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <set>
+#include <wirelap/suites/facts.hpp>
 
 #include "base/words.hpp"
 #include "files/logs/osu_program.hpp"
 #include "files/logs/reader.hpp"
-#include "results/imported.hpp"
 
 namespace wirelap::cli::logs {
 namespace {
@@ -169,10 +169,10 @@ class OsuRun final : public RunReader {
     if (has_type_ && method_.type != ElementType::int8) axes::type.set(key, method_.type);
     Row& row = add_row(key, "osu_" + program.name, method_text());
     if (const std::string assumed = assumed_params(); !assumed.empty())
-      row.resolved[imported::assumed] = assumed;
-    if (program.is_collective()) row.resolved[axes::algorithm.name] = "native";
+      facts::assumed.set(row.resolved, assumed);
+    if (program.is_collective()) facts::algorithm.set(row.resolved, axes::Algorithm::native);
     if (const std::uint64_t count = cells.count("Iterations"); count > 0)
-      row.resolved["iterations"] = count;
+      facts::iterations.set(row.resolved, count);
     program.floods() ? set_speeds(cells, row) : set_times(cells, row);
     // Between two ranks there is only one time.
     if (!program.is_collective() && ranks_ == 2 && row.metrics.contains("rank_mean_time"))

@@ -1,9 +1,9 @@
 #include "files/logs/reader.hpp"
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
-#include "results/imported.hpp"
 
 namespace wirelap::cli::logs {
 
@@ -21,7 +21,8 @@ void RunReader::start_table(std::vector<Column> columns) {
 Row& RunReader::add_row(CaseKey key, const std::string& name, const std::string& method) {
   if (key.backend != "mpi") axes::wait.clear(key);  // No other has the choice.
   Row& row = run_.rows.emplace_back(Row{.key = std::move(key)});
-  row.resolved = {{imported::source, run_.program + " " + name}, {imported::method, method}};
+  facts::source.set(row.resolved, run_.program + " " + name);
+  facts::source_method.set(row.resolved, method);
   if (row.key.bytes) row.verified = false;
   if (row.key.ranks == 0)
     row.warnings.emplace_back("the log does not tell how many ranks ran; give --ranks N");
@@ -42,7 +43,7 @@ void set_speed(Row& row, const std::string& metric, const char* unit, double val
 void set_wrong_data(Row& row) {
   row.status = Status::failed;
   row.verified = false;
-  row.reason = "the log reports wrong data";
+  row.reason = {"the log reports wrong data", ReasonCode::wrong_data};
   row.metrics.clear();
 }
 

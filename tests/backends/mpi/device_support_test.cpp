@@ -36,10 +36,11 @@ TEST_CASE("MPI's path for device memory is called staged only where it is known 
   const Placement apart{.host_of = {0, 1}, .hosts = {"a", "b"}, .warnings = {}};
   const Placement together{.host_of = {0, 0}, .hosts = {"a"}, .warnings = {}};
   const mpi::MpiFacts mpich{"MPICH Version: 4.2.0\nMPICH Device: ch4:ofi"};
-  CHECK(mpi::device_path_of(mpich, apart) == "staged");
-  CHECK(mpi::device_path_of(mpich, together) == "unknown");
-  CHECK(mpi::device_path_of({"Open MPI v4.1.4", "pml ob1, btl self,tcp"}, together) == "staged");
-  CHECK(mpi::device_path_of({"Open MPI v4.1.4", "pml ucx"}, apart) == "unknown");
+  CHECK(mpi::device_path_of(mpich, apart) == DevicePath::staged);
+  CHECK(mpi::device_path_of(mpich, together) == DevicePath::unknown);
+  CHECK(mpi::device_path_of({"Open MPI v4.1.4", "pml ob1, btl self,tcp"}, together) ==
+        DevicePath::staged);
+  CHECK(mpi::device_path_of({"Open MPI v4.1.4", "pml ucx"}, apart) == DevicePath::unknown);
 }
 
 TEST_CASE("Open MPI's calls that would crash on device memory are skipped", "[two]") {

@@ -121,7 +121,9 @@ TEST_CASE("a row tells whether device memory went direct, where the provider tel
     with_backend("ofi", {.buffers = {MemoryKind::cuda}}, [&](Backend& backend) {
       const auto& own =
           static_cast<BackendOf<ofi::Transport>&>(backend).net().transport().endpoint();
-      both += ", between hosts " + settle_device_path(*own.endpoint, own.config, true);
+      both +=
+          ", between hosts " +
+          facts::device_path.to_stored(settle_device_path(*own.endpoint, own.config, true)).text();
     });
     return both;
   };

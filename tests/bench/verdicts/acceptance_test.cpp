@@ -10,16 +10,19 @@
 namespace wirelap::test {
 namespace {
 
-const std::string a_limit_on_time = "[[limit]]\nmetric = 'time'\n";
+const std::string a_clause_on_time = "[[limit]]\nmetric = 'time'\n";
 
-ScoreLine line_of_rule(const std::vector<Launches>& jobs, const std::string& rule) {
-  ScoreLine line = score_lines(check_limits(jobs, rules_in(a_limit_on_time + rule, jobs))).at(0);
+ScoreLine line_of_clause(const std::vector<Launches>& jobs, const std::string& clause) {
+  ScoreLine line = score_lines(check_clauses(jobs, clauses_in(a_clause_on_time + clause, jobs),
+                                             standard_facts()))
+                       .at(0);
   line.check = nullptr;
   return line;
 }
 
-std::string scorecard_for(const std::vector<Launches>& jobs, const std::string& rule) {
-  return write_table(assessment_of(check_limits(jobs, rules_in(a_limit_on_time + rule, jobs))));
+std::string scorecard_for(const std::vector<Launches>& jobs, const std::string& clause) {
+  return write_table(assessment_of(
+      check_clauses(jobs, clauses_in(a_clause_on_time + clause, jobs), standard_facts())));
 }
 
 /// A launch with a rank on each of `hosts`.
@@ -32,13 +35,13 @@ Results launch_on(const std::string& hosts, Fields resolved = {}) {
 
 }  // namespace
 
-TEST_CASE("a limit passes only if every row that it matches does") {
+TEST_CASE("a clause passes only if every row that it matches does") {
   Results results{.rows = {timed_row("mpi", 8, 1e-6), timed_row("ofi:shm", 8, 2e-6),
                            timed_row("mpi", 1024, 3e-6)},
                   .complete = true};
   results.rows[2].status = Status::skipped;
-  const auto outcome = [&](const std::string& rule) {
-    return line_of_rule({job_of({results})}, rule).verdict;
+  const auto outcome = [&](const std::string& clause) {
+    return line_of_clause({job_of({results})}, clause).verdict;
   };
   CHECK(outcome("bytes = 8\nmax = '2.5us'") == "PASS");
   CHECK(outcome("bytes = 8\nmax = '1.5us'") == "MISS");
@@ -67,7 +70,8 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
     results.rows.push_back(timed_row("mpi", bytes, 1e-6));
   const std::vector jobs{job_of({results})};
   const auto check = [&](const std::string& bytes) {
-    return check_limits(jobs, rules_in(a_limit_on_time + "max = '1 s'\nbytes = " + bytes));
+    return check_clauses(jobs, clauses_in(a_clause_on_time + "max = '1 s'\nbytes = " + bytes),
+                         standard_facts());
   };
   for (const auto& [bytes, rows] : {std::pair{"[8, '1M']", 2U},
                                     {"'8, 1K'", 2},
@@ -78,7 +82,7 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
                                     {"'<1K'", 1},
                                     {"['<9', '2K:4K']", 2}}) {
     CAPTURE(bytes);
-    CHECK(check(bytes).rules.at(0).rows.size() == rows);
+    CHECK(check(bytes).clauses.at(0).rows.size() == rows);
   }
   CHECK(check("[8, '1K:1M', '>=2K']").warnings.empty());
   CHECK_THAT(check("[8, '16K']").warnings.at(0), says("asks for 16K bytes, which no row has"));
@@ -87,7 +91,7 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
 
 TEST_CASE("a clause for two hosts does not pass on one") {
   const auto verdict = [](const std::vector<Results>& launches, const std::string& where) {
-    return line_of_rule({job_of(launches)}, "max = '1 s'\n" + where).verdict;
+    return line_of_clause({job_of(launches)}, "max = '1 s'\n" + where).verdict;
   };
   const Fields apart{{"across_hosts", true}};
   const Fields together{{"across_hosts", false}};
@@ -107,22 +111,24 @@ TEST_CASE("a clause for two hosts does not pass on one") {
     CHECK(verdict({launch_on("aabb", together)}, where) == "MISS");
     // As a saved median has them.
     const Results most = launch_on("aabb", apart);
-    CHECK(verdict({median_of(std::vector{most, most})}, where) == "PASS");
-    CHECK(verdict({median_of(std::vector{most, most, launch_on("aabb", together)})}, where) ==
-          "MISS");
-    CHECK(verdict({median_of(std::vector{launch_on("ab"), launch_on("aa")})}, where) == "MISS");
+    CHECK(verdict({median_of(std::vector{most, most}, standard_facts())}, where) == "PASS");
+    CHECK(
+        verdict({median_of(std::vector{most, most, launch_on("aabb", together)}, standard_facts())},
+                where) == "MISS");
+    CHECK(verdict({median_of(std::vector{launch_on("ab"), launch_on("aa")}, standard_facts())},
+                  where) == "MISS");
   }
   CHECK(verdict({launch_on("aabb", together)}, "hosts = 2\nacross_hosts = false") == "PASS");
   CHECK(verdict({launch_on("aa", together)}, "across_hosts = false") == "PASS");
   CHECK(verdict({launch_on("aab")}, "ranks_per_host = 2") == "MISS");
-  CHECK_THAT(line_of_rule({job_of({launch_on("aa")})}, "max = '1 s'\nhosts = 2").note,
+  CHECK_THAT(line_of_clause({job_of({launch_on("aa")})}, "max = '1 s'\nhosts = 2").note,
              says("had 2 ranks on 1 host"));
 }
 
 TEST_CASE("a clause for verified data does not pass on unverified rows") {
   std::vector<Results> launches(3, launch_on("ab"));
   const auto verdict = [&] {
-    return line_of_rule({job_of(launches)}, "max = '1 s'\nverified = true").verdict;
+    return line_of_clause({job_of(launches)}, "max = '1 s'\nverified = true").verdict;
   };
   CHECK(verdict() == "MISS");
   for (Results& launch : launches) launch.rows[0].verified = true;
@@ -138,12 +144,12 @@ TEST_CASE("a clause holds the job that it names, or else every job") {
   Results slow = launch_on("ab");
   slow.rows = {timed_row("mpi", 8, 5e-6)};
   std::vector jobs{job_of({launch_on("ab")}, "near"), job_of({slow}, "far")};
-  CHECK(line_of_rule(jobs, "max = '2 us'\njob = 'Near'").verdict == "PASS");
-  CHECK_THAT(line_of_rule(jobs, "max = '2 us'").note, says("far: latency send"));
-  CHECK_THAT(line_of_rule(jobs, "max = '2 us'\njob = 'neer'").note, says("did you mean 'near'"));
+  CHECK(line_of_clause(jobs, "max = '2 us'\njob = 'Near'").verdict == "PASS");
+  CHECK_THAT(line_of_clause(jobs, "max = '2 us'").note, says("far: latency send"));
+  CHECK_THAT(line_of_clause(jobs, "max = '2 us'\njob = 'neer'").note, says("did you mean 'near'"));
   jobs[1].runs.clear();
   jobs[1].missing = 7;
-  CHECK_THAT(line_of_rule(jobs, "max = '2 us'\njob = 'far'").note, says("far has no results"));
+  CHECK_THAT(line_of_clause(jobs, "max = '2 us'\njob = 'far'").note, says("far has no results"));
   CHECK_THAT(scorecard_for(jobs, "max = '2 us'"),
              says("MISS: the results are incomplete") && says("far: 0 of 7 launches finished"));
 }
@@ -152,20 +158,20 @@ TEST_CASE("every variant must have the rows of a clause") {
   std::vector jobs{job_of({launch_on("ab")}, "pair", "c"), job_of({launch_on("aa")}, "pair", "c")};
   jobs[0].variant = "apart";
   jobs[1].variant = "together";
-  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2").verdict == "MISS");
-  CHECK(line_of_rule(jobs, "max = '1 s'\nhosts = 2\nvariant = 'apart'").verdict == "PASS");
+  CHECK(line_of_clause(jobs, "max = '1 s'\nhosts = 2").verdict == "MISS");
+  CHECK(line_of_clause(jobs, "max = '1 s'\nhosts = 2\nvariant = 'apart'").verdict == "PASS");
 }
 
 TEST_CASE("a saved median tells how many launches it is of") {
-  const Results median = median_of(std::vector<Results>(6, launch_on("ab")));
+  const Results median = median_of(std::vector<Results>(6, launch_on("ab")), standard_facts());
   CHECK_THAT(scorecard_for({job_of({median})}, "max = '1 s'"), says("medians of 6 launches"));
 }
 
 TEST_CASE("a clause's line has its worst figure and its margin, in its own unit") {
   const std::vector jobs{job_of(
       {{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1.2e-6)}, .complete = true}})};
-  const auto cells = [&](const std::string& rule) {
-    const ScoreLine line = line_of_rule(jobs, rule);
+  const auto cells = [&](const std::string& clause) {
+    const ScoreLine line = line_of_clause(jobs, clause);
     return line.name + "|" + line.promised + "|" + line.measured + "|" + line.interval + "|" +
            line.margin + "|" + line.verdict;
   };
@@ -179,8 +185,9 @@ TEST_CASE("a clause's line has its worst figure and its margin, in its own unit"
 
 TEST_CASE("every format has the same lines, and a clause's name stays text in each") {
   std::vector jobs{job_of({launch_on("ab")})};
-  const std::vector<Rule> rules = rules_in(a_limit_on_time + "name = '=1+1, <b>'\nmax = '2000 ns'");
-  const Acceptance passed = check_limits(jobs, rules);
+  const std::vector<Clause> clauses =
+      clauses_in(a_clause_on_time + "name = '=1+1, <b>'\nmax = '2000 ns'");
+  const Acceptance passed = check_clauses(jobs, clauses, standard_facts());
   CHECK_THAT(write_csv(passed), says("\n\"'=1+1, <b>\",<= 2000 ns,1000,980,1020,1000,ns,PASS,"));
   CHECK_THAT(write_junit(passed),
              says(R"(tests="1" failures="0")") && !says("<b>") && says("measured 1000 ns"));
@@ -192,7 +199,7 @@ TEST_CASE("every format has the same lines, and a clause's name stays text in ea
 
   // A reader who sees only the table must not take it for a pass.
   jobs[0].missing = 1;
-  const Acceptance unfinished = check_limits(jobs, rules);
+  const Acceptance unfinished = check_clauses(jobs, clauses, standard_facts());
   CHECK_THAT(write_csv(unfinished), says(",MISS,job: 1 of 2 launches finished"));
   CHECK_THAT(write_junit(unfinished), says(R"(tests="2" failures="1")"));
 }
@@ -223,7 +230,7 @@ TEST_CASE("wrong data anywhere is no pass, and other failures and unverified row
   CHECK_THAT(report({longer, with_error}), says("PASS: 1 of 1"));
 }
 
-TEST_CASE("no limit passes on a row that ran with less than was asked") {
+TEST_CASE("no clause passes on a row that ran with less than was asked") {
   const auto report = [](const Fields& asked, const Fields& ran, const std::string& selector) {
     std::vector<Results> launches(3, launch_on("ab"));
     for (Results& launch : launches) launch.rows[0].key.params = asked;
@@ -238,6 +245,12 @@ TEST_CASE("no limit passes on a row that ran with less than was asked") {
   CHECK_THAT(report({{"window", "all"}}, {{"window", 1000}}, ""), says("PASS: 1 of 1"));
   CHECK_THAT(report({{"wait", "native"}}, {{"wait", "poll, while several are in flight"}}, ""),
              says("wait ran as poll  MISS"));
+  CHECK_THAT(report({{"align", 4096}}, {{"align", 64}}, ""), says("align ran as 64"));
+  CHECK_THAT(report({{"pages", "huge"}}, {{"pages", "mixed"}}, ""), says("pages ran as mixed"));
+  CHECK_THAT(report({{"iterations", 9}}, {{"iterations", 8}}, ""), says("iterations ran as 8"));
+  // These keys are smaller too, but only share a param's name.
+  for (const char* name : {"depth", "passes"})
+    CHECK_THAT(report({{name, 9}}, {{name, 8}}, ""), says("PASS: 1 of 1"));
 }
 
 }  // namespace wirelap::test

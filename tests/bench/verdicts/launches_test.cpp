@@ -14,7 +14,7 @@ TEST_CASE("a folder's median needs the case in every launch") {
         {.rows = {timed_row("mpi", 8, time), timed_row("mpi", 16, time)}, .complete = true});
   all[1].rows.pop_back();
   all[0].rows[0].resolved["slow"] = true;
-  const Results median = median_of(all);
+  const Results median = median_of(all, standard_facts());
   CHECK(value(median.rows.at(0), "time") == 3);
   CHECK(text_of(median.rows.at(0).resolved, "slow") == "false");
   CHECK(median.rows.at(1).reason == "only 2 of 3 launches have this case");
@@ -26,9 +26,9 @@ TEST_CASE("a launch's load and unsteadiness are no difference of set-up") {
   all[1].context.run = {{"load_average", 0.3}, {"unsteady", "the machine was unsteady at 7 s"}};
   all[2].context.run = {{"load_average", 9.0}};
   all[0].rows[0].resolved = {{"unsteady", true}, {"span", 0.1}, {"passes", 8}};
-  const Results median = median_of(all);
+  const Results median = median_of(all, standard_facts());
   CHECK(median.rows[0].resolved == Fields{{"passes", 8}});
-  for (const auto& warnings : {warnings_of(median), launch_warnings(all)}) {
+  for (const auto& warnings : {texts_of(warnings_of(median)), launch_warnings(all)}) {
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], says("unsteady in 2 of 3 launches"));
   }
@@ -45,10 +45,10 @@ TEST_CASE("a median of launches with different contexts says so, and claims neit
   all[1].context.backends["mpi"] = {{"transport", "vader"}, {"one_sided", "unknown"}};
   all[0].context.run = {{"date", "Monday"}, {"command", "wirelap run -o 1.json"}};
   all[1].context.run = {{"date", "Tuesday"}, {"command", "wirelap run -o 2.json"}};
-  CHECK(warnings_of(median_of(all)).empty());
+  CHECK(warnings_of(median_of(all, standard_facts())).empty());
   all[1].context.backends["mpi"]["transport"] = "tcp";
   all[1].context.environment["OMPI_MCA_btl"] = "self,tcp";
-  const Results median = median_of(all);
+  const Results median = median_of(all, standard_facts());
   CHECK(text_of(median.context.backends.at("mpi"), "transport") == "vader | tcp");
   CHECK_THAT(warnings_of(median).at(0),
              says("OMPI_MCA_btl: unset | self,tcp") && says("mpi transport: vader | tcp"));

@@ -1,6 +1,7 @@
 #include "support/scale.hpp"
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "results/many_ranks.hpp"
 #include "support/catch.hpp"
@@ -48,7 +49,7 @@ TEST_CASE("beyond 256 ranks, a row keeps the outliers and the quantiles") {
          {{"time", {.value = time}}, {"other", {.value = rank == 77 ? 9.0 : 1.0}}}});
   }
   keep_telling_ranks(row);
-  CHECK(row.resolved.at(ranks_timed) == Value(1001));
+  CHECK(facts::ranks_timed.find(row.resolved) == 1001U);
   for (const auto& [name, share] : rank_quantiles) CHECK(value(row, name) == exactly(1000 * share));
   std::vector<double> kept;
   for (const RankMetrics& own : row.per_rank) kept.push_back(own.metrics.at("time").value.value());

@@ -150,7 +150,7 @@ TEST_CASE("a later pass runs only whole steps, unless the kernel takes less") {
   struct Stepping final : CaseKernel {
     Stepping(bool takes_parts, std::size_t& least) : parts(takes_parts), fewest(least) {}
     [[nodiscard]] CaseTraits traits() const override {
-      return {.step = 4, .checks = 0, .takes_part_steps = parts};
+      return {.step = 4, .takes_part_steps = parts, .checks = 0};
     }
     Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
       fewest = std::min(fewest, iterations);

@@ -100,4 +100,12 @@ TEST_CASE("every standard axis reads its own default, and what it stores") {
   CHECK(Settings().value(axes::passes) == Sampling().passes);
 }
 
+TEST_CASE("a group needs every ability that one of its cases asks for") {
+  const Case plain{
+      .demands = {.abilities = {.pages = PageSize::huge, .buffers = {MemoryKind::cuda}}}};
+  const Case atomic{.demands = {.abilities = {.rma = true, .atomics = true}}};
+  const Group group{.cases = {plain, atomic}};
+  CHECK((group.needs() == Needs{.rma = true, .atomics = true, .pages = PageSize::huge}));
+}
+
 }  // namespace wirelap::test

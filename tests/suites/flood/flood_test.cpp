@@ -123,7 +123,7 @@ TEST_CASE("a window of all says that it outgrows the queues, and is skipped wher
                                       {"window", "all"},
                                       {"iterations", "9"}})));
   };
-  CHECK_THAT(join(row_of("exchange", true).warnings), says("sim takes 8 at a time"));
+  CHECK_THAT(join(texts_of(row_of("exchange", true).warnings)), says("sim takes 8 at a time"));
   CHECK_THAT(row_of("exchange", false).reason, says("stalls with over 8 messages"));
   CHECK(row_of("put", false).status == Status::ok);
 }
@@ -154,7 +154,8 @@ TEST_CASE("a window that is cut says so, and why") {
                                   {"mode", "nonblocking"},
                                   {"window", window},
                                   {"iterations", iterations}});
-    return join(only(sim::measure(2, {.limits = {.in_flight = 16}}, "flood", options)).warnings);
+    return join(
+        texts_of(only(sim::measure(2, {.limits = {.in_flight = 16}}, "flood", options)).warnings));
   };
   CHECK_THAT(warnings("50", "100"), says("--window 50 runs as 16 on sim, since its queues"));
   CHECK_THAT(warnings("8", "1"), says("--window 8 runs as 1 on sim, since a sample has no more"));

@@ -1,4 +1,5 @@
 #include <set>
+#include <wirelap/suites/tests/links/test.hpp>
 
 #include "base/words.hpp"
 #include "job/host.hpp"
@@ -126,7 +127,7 @@ TEST_CASE("links maps each rail of NICs, and names a slow one") {
                                            {"rounds", "1"}}))) == "On sim: slow NIC host1/ib1.");
   CHECK_THAT(link_verdict(map(2)),
              says("slow link host1/ib1 to host0/ib1 (") && says("a third host"));
-  CHECK_THAT(join(map(3, "host").front().warnings), says("--map nic has them all"));
+  CHECK_THAT(join(texts_of(map(3, "host").front().warnings)), says("--map nic has them all"));
   CHECK_THAT(map(1).front().reason, says("needs two hosts"));
   model.nic_of = nullptr;
   CHECK_THAT(map(2).front().reason, says("sim does not tell which NIC"));
@@ -265,8 +266,13 @@ TEST_CASE("links compares two ranks on one processor only with others that share
     }
     return standard_tests().find_test("links")->follow_up(rows);
   };
-  CHECK_THAT(suspects(false),
-             says("sim latency 8 host host 0:2") && says("sim latency 8 host host 1:3"));
+  std::set<std::pair<int, int>> pairs;
+  for (const auto& trial : detail::links_test::trials_in(suspects(false))) {
+    CHECK((trial.backend == "sim" && trial.op == "latency" && trial.bytes == 8));
+    CHECK((trial.map == LinkMap::host && !trial.memory.has_device()));
+    pairs.emplace(trial.suspect.origin, trial.suspect.target);
+  }
+  CHECK(pairs == std::set<std::pair<int, int>>{{0, 2}, {1, 3}});
   CHECK(suspects(true) == "");
 }
 

@@ -178,7 +178,8 @@ TEST_CASE("a saved model keeps G apart from g, and a switch that one launch lack
   const std::string text = write_json(found);
   CHECK(write_json(parse_results(text, "m.json", metric_units(standard_tests()))) == text);
 
-  const Results both = median_of(std::vector{found, {.rows = model_of({}), .complete = true}});
+  const Results both =
+      median_of(std::vector{found, {.rows = model_of({}), .complete = true}}, standard_facts());
   CHECK(std::ranges::count(both.rows, Status::failed, &Row::status) == 0);
   CHECK(only(both.rows, {"series=switch"}).reason == "only 1 of 2 launches found it");
   // Their first ranges end at different sizes, so no median of those fits would be true of either.

@@ -170,7 +170,7 @@ TEST_CASE("work that came out far from what was asked gets a warning") {
   };
   const auto rows = with_slow_start(2000);
   CHECK(value(only(rows), "work_vs_asked") == Approx(2.2).epsilon(0.01));
-  CHECK_THAT(join(only(rows).warnings), says("far from what --work asked"));
+  CHECK_THAT(join(texts_of(only(rows).warnings)), says("far from what --work asked"));
   CHECK_THAT(printed(rows), says("What looks wrong") && says("times the 1x asked for"));
   CHECK_THAT(printed(with_slow_start(0)), !says("far from"));
 }

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <wirelap/reason.hpp>
 
 namespace wirelap {
 
@@ -27,7 +28,11 @@ class UsageError : public Error {
 /// Thrown while a case is set up, before any traffic, to skip it. No other error becomes a skip.
 class Unsupported : public Error {
  public:
-  explicit Unsupported(const std::string& reason) : Error(reason) {}
+  explicit Unsupported(const Reason& why) : Error(why), reason_code_(why.code) {}
+  [[nodiscard]] Reason reason() const { return {what(), reason_code_}; }
+
+ private:
+  ReasonCode reason_code_;
 };
 
 inline ExitCode exit_code_of(const std::exception& error) {

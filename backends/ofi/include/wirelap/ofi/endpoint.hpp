@@ -7,10 +7,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
 #include <wirelap/ofi/config.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/transport/pages.hpp>
 
 // The libfabric objects that are opened before any timing.
@@ -44,7 +46,7 @@ class Endpoint {
   int mr_mode;
   bool abandoned = false;
   std::uint64_t next_key = 1;
-  std::string device_path;  ///< "direct", "staged" or "unknown", if it is for device memory.
+  std::optional<DevicePath> device_path;  ///< If it is for device memory.
   // Closed from the last to the first.
   Handle<fid_fabric> fabric;
   Handle<fid_domain> domain;

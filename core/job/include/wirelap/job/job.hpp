@@ -32,7 +32,7 @@ struct Placement {
   std::uint64_t last_cache = 0;                ///< The largest of any rank's.
   NicsByBackend nics{};                        ///< Of the plan that was last made or run.
   bool self_launched = false;                  ///< wirelap started the ranks itself.
-  detail::DevicesByKind devices{};             ///< Of the plan that was last made.
+  DevicesByKind devices{};                     ///< Of the plan that was last made.
   std::vector<std::string> device_warnings{};  ///< For the rows that use them.
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
@@ -70,7 +70,7 @@ class Job {
 
   // What is learnt of the placement after the job has begun. Every rank must be told the same.
   void set_nics(NicsByBackend nics);
-  void set_devices(detail::DevicesByKind devices, std::vector<std::string> warnings) {
+  void set_devices(DevicesByKind devices, std::vector<std::string> warnings) {
     placement_.devices = std::move(devices);
     placement_.device_warnings = std::move(warnings);
   }

@@ -64,22 +64,20 @@ using Samples = std::map<std::string, Series, std::less<>>;
 /// What the sampler needs to know of a case. It is the same on every rank, but for `peer`. It
 /// outlives the kernel, so its functions capture values, and never the kernel.
 struct CaseTraits {
-  std::size_t step = 1;  ///< The pilot chooses multiples of this many iterations.
+  std::size_t step = 1;           ///< The pilot chooses multiples of this many iterations.
+  bool takes_part_steps = false;  ///< It may be warmed up with fewer iterations than a step.
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
   std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
   std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
   Fields resolved{};
-  std::vector<std::string> warnings{};
+  std::vector<Warning> warnings{};
 
   /// This rank's entry in `per_rank`, from its own samples. An empty one is left out.
   std::function<Metrics(const Samples& own)> rank_metrics = time_only;
   /// Adds the metrics beside `time`, from the slowest rank's value in each batch, or the mean one.
   std::function<void(const Samples& slowest, const Samples& mean, Row& row)> row_metrics{};
-  /// For a kernel whose figures need its own members: its group is sampled in one stretch.
-  bool one_pass = false;
-  bool takes_part_steps = false;  ///< It may be warmed up with fewer iterations than a step.
 
   /// Empty on a rank that took no time.
   static Metrics time_only(const Samples& own) {

@@ -14,21 +14,21 @@ namespace wirelap {
 
 struct Sampling {
   Duration time = std::chrono::milliseconds(30);  ///< The cap for each case, over all passes.
-  double precision = 0.01;  ///< The half-width of the interval that the pilot aims at.
+  std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
+  double precision = 0.01;             ///< The half-width of the interval that the pilot aims at.
+  bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
   std::optional<std::size_t> iterations{};
+  Duration shortest_batch{};  ///< Where `iterations` is open, however little `time` there is.
+  std::optional<Duration> longest_batch{};  ///< Where `iterations` is fixed: fewer, if need be.
   std::optional<std::size_t> samples{};
   std::optional<std::size_t> warmup{};
+  std::size_t passes = 8;  ///< Visits to each case, spread over the run.
   bool verify = true;
   bool tail = false;
   std::vector<std::pair<std::string, double>> percentiles{
       {"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}};
-  bool endures = false;  ///< Each case runs for all of `time`, and is checked on the way.
-  std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
-  std::size_t passes = 8;              ///< Visits to each case, spread over the run.
-  bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
-  Duration shortest_batch{};  ///< Where `iterations` is open, however little `time` there is.
-  std::optional<Duration> longest_batch{};  ///< Where `iterations` is fixed: fewer, if need be.
   bool tail_of_mean = false;  ///< Percentiles are of each operation's mean over the ranks.
+  bool endures = false;       ///< Each case runs for all of `time`, and is checked on the way.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.
@@ -42,16 +42,16 @@ struct Demands {
   Needs abilities{};
   std::size_t message = 0;    ///< Bytes in one call.
   std::size_t in_flight = 0;  ///< Operations that must fit the library's queues at once.
+  std::size_t backlog = 0;    ///< Messages that are posted at once, whatever the queues hold.
   /// Operations in flight, each of which may reach a rank before its receive is posted.
   std::size_t unmatched = 0;
-  std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
   std::size_t early_messages = 1;  ///< From all senders, for each of the `unmatched` operations.
-  std::size_t backlog = 0;         ///< Messages that are posted at once, whatever the queues hold.
+  std::optional<std::size_t> confirmed_write{};  ///< Bytes in a write whose arrival must be known.
   /// Even in nonblocking mode the timing includes a wait inside the library, such as a flush.
   bool waits_in_library = false;
 
   /// The first that the limits do not meet, as the reason for a skip, or nothing.
-  [[nodiscard]] std::string unmet_by(const std::string& backend, const Limits& limits) const;
+  [[nodiscard]] Reason unmet_by(const std::string& backend, const Limits& limits) const;
 };
 
 struct Case {
@@ -60,7 +60,7 @@ struct Case {
   double memory = 0;          ///< Bytes of buffers on every rank.
   double root_memory = 0;     ///< Further bytes on one rank.
   bool shares_memory = true;  ///< With the other cases of its back end.
-  std::string skip{};         ///< Why the case cannot run, where the plan knows.
+  Reason skip{};              ///< Why the case cannot run, where the plan knows.
   std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
   Fields settings{};  ///< Read by the kernel as params are, but they identify nothing.
   std::vector<Baseline> baselines{};
@@ -72,8 +72,19 @@ struct Case {
 struct Group {
   std::vector<Case> cases{};
   Sampling sampling{};
-  Needs needs{};
   bool keeps_rank_samples = false;  ///< For a test that makes a row of each rank's figures.
+
+  /// What its back ends are opened with: every ability that a case asks for, and the first case's
+  /// choices, such as its pages. Each case has its own kinds of memory.
+  [[nodiscard]] Needs needs() const {
+    Needs all = cases.empty() ? Needs{} : cases.front().demands.abilities;
+    all.buffers = {};
+    for (const Case& own : cases) {
+      all.rma = all.rma || own.demands.abilities.rma;
+      all.atomics = all.atomics || own.demands.abilities.atomics;
+    }
+    return all;
+  }
 
   /// Gives each case the baseline `metric`: the first case whose key is its own after `change`.
   template <class Change>

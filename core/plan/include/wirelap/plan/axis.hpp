@@ -58,7 +58,7 @@ struct Axis {
   T (*default_for)(const OperationEntry&) = nullptr;
   /// Throws `UsageError` if a job of so many ranks cannot have the value.
   void (*check)(const T&, int ranks) = nullptr;
-  /// Without a value the run chooses one, and a limit goes by the row's `resolved`.
+  /// Without a value the run chooses one, and a clause goes by the row's `resolved`.
   bool chosen_by_run = false;
   bool in_params = true;  ///< False where the values go to another part of the key, as sizes do.
   char separator = ',';   ///< Between the values of a list.

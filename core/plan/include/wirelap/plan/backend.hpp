@@ -46,20 +46,15 @@ class Backend {
   std::uint64_t rotation = 0;
 
   /// Host memory for one case alone.
-  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  std::unique_ptr<Memory> allocate(std::size_t bytes) {
+    return allocate_in(MemoryKind::host, bytes);
+  }
+  /// The same of any kind that the back end's `Needs` had. Each rank gives its own.
+  virtual std::unique_ptr<Memory> allocate_in(MemoryKind kind, std::size_t bytes) = 0;
   /// The same for other ranks to access. Collective.
-  virtual std::unique_ptr<Region> expose(std::size_t bytes) = 0;
-
-  // The same of any kind that the back end's `Needs` had. Each rank gives its own.
-
-  virtual std::unique_ptr<Memory> allocate_in(MemoryKind /*kind*/, std::size_t bytes) {
-    return allocate(bytes);
-  }
-  virtual std::unique_ptr<Region> expose_in(MemoryKind /*kind*/, std::size_t bytes) {
-    return expose(bytes);
-  }
+  virtual std::unique_ptr<Region> expose_in(MemoryKind kind, std::size_t bytes) = 0;
   /// If not, it is never open for more than host memory.
-  [[nodiscard]] virtual bool takes_device_memory() const { return false; }
+  [[nodiscard]] virtual bool takes_device_memory() const = 0;
 
   /// For the results' context: a case's own memory, once it has been written.
   void note_numa_nodes(Buffer buffer);
@@ -108,12 +103,6 @@ class BackendOf final : public Backend {
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
 
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return allocate_in(MemoryKind::host, bytes);
-  }
-  std::unique_ptr<Region> expose(std::size_t bytes) override {
-    return expose_in(MemoryKind::host, bytes);
-  }
   std::unique_ptr<Memory> allocate_in(MemoryKind kind, std::size_t bytes) override {
     ++history.allocations;
     return detail::allocate_with(transport_, bytes, kind);

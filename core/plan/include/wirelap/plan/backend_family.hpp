@@ -8,6 +8,7 @@
 #include <vector>
 #include <wirelap/plan/backend.hpp>
 #include <wirelap/plan/settings.hpp>
+#include <wirelap/results/fact.hpp>
 
 namespace wirelap {
 
@@ -41,6 +42,8 @@ struct BackendFamily {
   std::function<std::vector<std::string>()> survey{};
   /// Its options. Each value of a `sweep` among them gives this back end a case in every group.
   std::vector<AnyAxis> axes{};
+  /// The facts that its `explain` adds to rows, as in `Test::facts`.
+  std::vector<AnyFact> facts{};
   /// What `provider` (the text after the colon in `--backend`, or none) may mean on this rank,
   /// best first. Throws `UsageError` if nothing.
   std::function<std::vector<BackendChoice>(const std::string& provider, const Settings&,

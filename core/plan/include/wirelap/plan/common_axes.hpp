@@ -15,8 +15,6 @@ struct Percentage {
   [[nodiscard]] Value stored() const;
 };
 
-namespace detail {
-
 /// The whole list is one value, so that a device can repeat, as in `--device 0,0,1`.
 struct DeviceList {
   static DeviceList parse(std::string_view text);
@@ -24,8 +22,6 @@ struct DeviceList {
 
   std::vector<int> indices;
 };
-
-}  // namespace detail
 
 namespace axes {
 
@@ -73,12 +69,12 @@ inline constexpr Axis<MemoryKinds> memory_kinds{
     .parse = MemoryKinds::parse,
     .kind = AxisKind::list};
 
-inline constexpr Axis<detail::DeviceList> device{
+inline constexpr Axis<DeviceList> device{
     .name = "device",
     .placeholder = "LIST",
     .help =
         "GPUs for a host's ranks in turn, as `wirelap info` numbers them (default: the nearest)",
-    .parse = detail::DeviceList::parse,
+    .parse = DeviceList::parse,
     .kind = AxisKind::setting,
     .applies = [](const CaseKey& key, const OperationEntry&) {
       return key.params.contains(memory_kinds.name);

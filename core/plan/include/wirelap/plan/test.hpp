@@ -26,7 +26,7 @@ struct OperationEntry {
   bool by_default = false;
   Needs needs{};
   std::any details{};  ///< Whatever else its test needs in order to plan.
-  /// Neither its group nor "all" selects it, so command lines that are older keep their rows.
+  /// Neither its group nor "all" selects it.
   bool only_by_name = false;
 };
 
@@ -38,7 +38,7 @@ struct PlanRequest {
   std::vector<const OperationEntry*> operations;
   std::vector<std::string> backends;
   Sampling sampling;
-  /// Where set, only the groups that the test's `follow_up` asked for in this text are wanted.
+  /// Where set, only the groups that the test's `follow_up` asked for in these bytes are wanted.
   std::optional<std::string> follow_up{};
   Settings settings{};
 
@@ -47,10 +47,12 @@ struct PlanRequest {
   [[nodiscard]] std::vector<Case> cases(const OperationEntry& operation) const;
 
   /// A group with one case like `model` for each back end and mode, with their ratios.
-  [[nodiscard]] Group group(const Case& model, Needs needs = {}) const;
-  /// The same for several models, of which `takes(case)`, if given, may leave out or adjust some.
-  [[nodiscard]] Group group(std::span<const Case> models, Needs needs,
-                            const std::function<bool(Case&)>& takes) const;
+  [[nodiscard]] Group group(const Case& model) const;
+  /// The same for several models. `takes` may leave some of their cases out, and `refine` may
+  /// adjust the others.
+  [[nodiscard]] Group group(std::span<const Case> models,
+                            const std::function<bool(Case&)>& takes = {},
+                            const std::function<void(Case&)>& refine = {}) const;
 };
 
 struct Test {
@@ -63,8 +65,11 @@ struct Test {
   std::function<std::vector<Group>(const PlanRequest&)> plan{};
   /// May rework one group's rows, on rank 0.
   std::function<void(std::vector<Row>&, const Placement&)> expand{};
-  /// Tells `plan` what to measure again after seeing all rows; empty for nothing.
+  /// Tells `plan` what to measure again after seeing all rows; empty for nothing. The string is
+  /// opaque bytes, which every rank gets as `PlanRequest::follow_up`.
   std::function<std::string(std::span<const Row>)> follow_up{};
+  /// How often `follow_up` is asked, at most. Each time it sees the rows of the times before too.
+  std::size_t most_follow_ups = 1;
   /// May reorder and add to the test's rows, once all are measured.
   std::function<void(std::vector<Row>&)> conclude{};
   View view{};
@@ -72,8 +77,8 @@ struct Test {
   std::vector<AnyAxis> axes{};
   /// The unit of each of its metrics. Readers of results and limits hold files to these.
   std::map<std::string, std::string> units{};
-  /// How often `follow_up` is asked, at most. Each time it sees the rows of the times before too.
-  std::size_t most_follow_ups = 1;
+  /// The facts of its rows that can fall short, or that launches do not merge in the usual way.
+  std::vector<AnyFact> facts{};
 };
 
 }  // namespace wirelap

@@ -14,11 +14,7 @@ struct DeviceFacts {
   int numa_distance = 0;  ///< As for a `Nic`.
 };
 
-namespace detail {
-
 /// By the name of a kind of memory, and then by rank. A kind that the run does not use is absent.
 using DevicesByKind = std::map<std::string, std::vector<DeviceFacts>>;
-
-}  // namespace detail
 
 }  // namespace wirelap

@@ -21,7 +21,7 @@ struct Context {
   ClockQuality clock;
   Fields environment;  ///< The variables that tune the back ends' libraries, and no others.
   NicsByBackend nics{};
-  detail::DevicesByKind devices{};
+  DevicesByKind devices{};
 
   /// How many hosts the ranks were on.
   [[nodiscard]] std::size_t hosts() const;

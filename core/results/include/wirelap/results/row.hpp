@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 #include <wirelap/mode.hpp>
+#include <wirelap/reason.hpp>
 #include <wirelap/results/fields.hpp>
+#include <wirelap/results/warning.hpp>
 
 namespace wirelap {
 
@@ -64,11 +66,11 @@ std::string_view name_of(Status status);
 
 struct Row {
   CaseKey key{};
-  Fields resolved{};  ///< What the run chose. It identifies nothing.
+  Fields resolved{};  ///< What the run found out, as facts. It identifies nothing.
   Status status = Status::ok;
-  std::string reason{};
+  Reason reason{};
   std::optional<bool> verified{};
-  std::vector<std::string> warnings{};
+  std::vector<Warning> warnings{};
   Metrics metrics{};
   std::vector<double> samples{};  ///< The values behind `time`.
   std::vector<RankMetrics> per_rank{};

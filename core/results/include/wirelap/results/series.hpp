@@ -12,7 +12,9 @@ namespace wirelap {
 /// For a figure that is worked out sample by sample, copy a series and overwrite its values.
 struct Series : std::vector<double> {
   using vector::vector;
-  explicit Series(std::vector<double> values) : vector(std::move(values)) {}
+  /// Plain values make one pass.
+  // NOLINTNEXTLINE(google-explicit-constructor): statistics take those too.
+  Series(std::vector<double> values) : vector(std::move(values)) {}
 
   /// The values since the last call make a pass.
   void end_pass() { pass_ends.push_back(size()); }

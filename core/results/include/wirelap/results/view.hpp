@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <wirelap/results/fact.hpp>
 #include <wirelap/results/row.hpp>
 
 namespace wirelap {
@@ -54,12 +55,12 @@ struct Chart {
   std::string corner{};
   Label down{};
   Label across{};
-  Label detail{};  ///< Continues the caption; each value gets a map of its own.
+  Label detail{};       ///< Continues the caption; each value gets a map of its own.
+  bool square = false;  ///< Of a heat map: `down` and `across` name the same things.
   // For `fits`. Each function gives nothing for a row that is no point, or no line.
   std::string x_label{};
   std::function<std::optional<double>(const Row&)> x{};
   std::function<std::optional<Line>(const Row&)> fit{};
-  bool square = false;  ///< Of a heat map: `down` and `across` name the same things.
 };
 
 /// A sentence on a section. It stands under the section's tables, and in the run's summary.
@@ -96,12 +97,12 @@ struct View {
   /// The label of a row's line; its size by default.
   std::function<std::string(const Row&)> line{};
   std::vector<std::string> line_params{};
+  std::vector<std::string> series_params{};
   bool line_names_op = false;
-  /// Keys of `resolved` to show under a section.
-  std::vector<std::string> noted{};
+  /// The facts to show under a section.
+  std::vector<AnyFact> noted{};
   /// Sentences on what a section's figures support.
   std::function<std::vector<std::string>(Rows)> findings{};
-  std::vector<std::string> series_params{};
   /// Like `findings`, each with its topic.
   std::function<std::vector<Answer>(Rows)> answers{};
   std::function<std::vector<Headline>(Rows)> headlines{};
@@ -114,11 +115,7 @@ struct View {
 /// `metric` in both modes with its interval, then its ratios to blocking and to other back ends.
 std::vector<Column> side_by_side(const std::string& metric);
 
-namespace detail {
-
 /// The first two columns of `side_by_side`.
 std::vector<Column> in_both_modes(const std::string& metric);
-
-}  // namespace detail
 
 }  // namespace wirelap

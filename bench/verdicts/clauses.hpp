@@ -29,7 +29,7 @@ struct Bound {
 /// "1.5 us", "180 Gbit/s", "20 M/s" or "80%", for a metric in `base_unit`. Throws `UsageError`.
 Bound parse_bound(std::string_view text, std::string_view base_unit);
 
-/// What a name or a param must be, as lower-case text, for a rule to cover a row.
+/// What a name or a param must be, as lower-case text, for a clause to cover a row.
 struct Selector {
   std::string wanted;
   std::string if_absent{};     ///< What a param is where the row leaves it out.
@@ -47,10 +47,10 @@ struct Range {
 };
 using Ranges = std::vector<Range>;
 
-struct Rule {
+struct Clause {
   std::string file{};
   int line = 0;
-  std::string name{};  ///< As written, or else made from what the rule selects.
+  std::string name{};  ///< As written, or else made from what the clause selects.
 
   // A row must meet all that are given.
   std::optional<std::string> job{};
@@ -73,9 +73,9 @@ struct Rule {
   [[nodiscard]] Bound written() const { return min ? *min : max.value_or(Bound{}); }
 };
 
-/// The rules under `[[limit]]`. `jobs` tell of metrics and params that the registry's tests do not
-/// have. Throws `UsageError`.
-std::vector<Rule> read_rules(const TomlValue& limit, const Registry& registry,
-                             std::span<const Launches> jobs);
+/// The clauses under `[[limit]]`. `jobs` tell of metrics and params that the registry's tests do
+/// not have. Throws `UsageError`.
+std::vector<Clause> read_clauses(const TomlValue& limit, const Registry& registry,
+                                 std::span<const Launches> jobs);
 
 }  // namespace wirelap

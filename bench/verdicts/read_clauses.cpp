@@ -7,7 +7,7 @@
 
 #include "base/number.hpp"
 #include "base/words.hpp"
-#include "verdicts/limits.hpp"
+#include "verdicts/clauses.hpp"
 
 namespace wirelap {
 namespace {
@@ -79,9 +79,9 @@ double parse_tolerance(const std::string& text) {
   return share->number / 100;
 }
 
-class RuleReader {
+class ClauseReader {
  public:
-  RuleReader(const Registry& registry, std::span<const Launches> jobs)
+  ClauseReader(const Registry& registry, std::span<const Launches> jobs)
       : units_(metric_units(registry)), axes_(param_axes(registry)) {
     for (const auto& [param, axis] : axes_) params_.insert(param);
     for (const Launches& job : jobs) {
@@ -90,24 +90,25 @@ class RuleReader {
     keys_.insert(keys_.end(), params_.begin(), params_.end());
   }
 
-  [[nodiscard]] Rule read(const TomlValue& table) const {
+  [[nodiscard]] Clause read(const TomlValue& table) const {
     const TomlValue flat = flattened(table);
     TomlValue::Entries entries = flat.entries(keys_);
-    Rule rule{.file = table.file, .line = table.line};
+    Clause clause{.file = table.file, .line = table.line};
     if (!entries.contains("metric") || (!entries.contains("min") && !entries.contains("max")))
-      table.refuse("a limit needs a metric, and a min or a max");
+      table.refuse("a clause needs a metric, and a min or a max");
     const std::string test = entries.contains("test") ? trimmed_text(*entries["test"]) : "";
-    entries["metric"]->at([&] { read_metric(*entries["metric"], lower_case(test), rule); });
+    entries["metric"]->at([&] { read_metric(*entries["metric"], lower_case(test), clause); });
     std::vector<std::string> selection;
     for (const TomlValue& value : flat.items) {
       value.at([&] {
-        if (!read_promise(value, rule)) selection.push_back(read_selector(value, rule));
+        if (!read_promise(value, clause)) selection.push_back(read_selector(value, clause));
       });
     }
-    if (rule.min && rule.max && rule.min->value > rule.max->value) table.refuse("min is above max");
-    rule.selection = selection.empty() ? "every row" : join(selection);
-    if (rule.name.empty()) rule.name = name_for(rule, flat);
-    return rule;
+    if (clause.min && clause.max && clause.min->value > clause.max->value)
+      table.refuse("min is above max");
+    clause.selection = selection.empty() ? "every row" : join(selection);
+    if (clause.name.empty()) clause.name = name_for(clause, flat);
+    return clause;
   }
 
  private:
@@ -119,7 +120,7 @@ class RuleReader {
     }
   }
 
-  /// Params may stand in the rule itself, or in a table `params`.
+  /// Params may stand in the clause itself, or in a table `params`.
   static TomlValue flattened(TomlValue table) {
     for (TomlValue& value : std::exchange(table.items, {})) {
       if (value.name() == "params" && value.kind == TomlValue::Kind::table) {
@@ -136,25 +137,25 @@ class RuleReader {
     return params_.contains(value.name()) ? "param" : value.name();
   }
 
-  void read_metric(const TomlValue& value, const std::string& test, Rule& rule) const {
-    rule.metric = units_.name_for(trimmed_text(value), test);
+  void read_metric(const TomlValue& value, const std::string& test, Clause& clause) const {
+    clause.metric = units_.name_for(trimmed_text(value), test);
     std::vector<std::string> known;
     for (const auto& [metric, unit] : units_.by_name) known.push_back(metric);
-    if (!units_.by_name.contains(rule.metric)) throw unknown_word("metric", rule.metric, known);
-    rule.base_unit = units_.by_name.at(rule.metric);
+    if (!units_.by_name.contains(clause.metric)) throw unknown_word("metric", clause.metric, known);
+    clause.base_unit = units_.by_name.at(clause.metric);
   }
 
   /// False for a key that selects rows.
-  bool read_promise(const TomlValue& value, Rule& rule) const {
+  bool read_promise(const TomlValue& value, Clause& clause) const {
     const std::string key = value.name();
     if (key == "min" || key == "max") {
-      (key == "min" ? rule.min : rule.max) = parse_bound(value.text(), rule.base_unit);
+      (key == "min" ? clause.min : clause.max) = parse_bound(value.text(), clause.base_unit);
     } else if (role_of(value) == "name") {
-      rule.name = trimmed_text(value);
+      clause.name = trimmed_text(value);
     } else if (role_of(value) == "tolerance") {
-      rule.tolerance = parse_tolerance(trimmed_text(value));
+      clause.tolerance = parse_tolerance(trimmed_text(value));
     } else if (role_of(value) == "verified") {
-      rule.needs_verified = detail::parse_flag(lower_case(trimmed_text(value)));
+      clause.needs_verified = detail::parse_flag(lower_case(trimmed_text(value)));
     } else {
       return key == "metric";
     }
@@ -162,26 +163,26 @@ class RuleReader {
   }
 
   /// Gives it as "KEY VALUE".
-  std::string read_selector(const TomlValue& value, Rule& rule) const {
+  std::string read_selector(const TomlValue& value, Clause& clause) const {
     const std::string key = value.name();
     const std::string role = role_of(value);
     if (key == "bytes" || key == "ranks" || role == "hosts" || role == "ranks_per_host") {
-      rule.counts[key] = parse_ranges(value, key == "bytes");
-      return key + " " + text_of_ranges(rule.counts[key]);
+      clause.counts[key] = parse_ranges(value, key == "bytes");
+      return key + " " + text_of_ranges(clause.counts[key]);
     }
     const std::string text = trimmed_text(value);
     if (role == "job" || role == "variant") {
-      (role == "job" ? rule.job : rule.variant) = lower_case(text);
+      (role == "job" ? clause.job : clause.variant) = lower_case(text);
     } else if (role == "across_hosts") {
-      rule.across_hosts = detail::parse_flag(lower_case(text));
+      clause.across_hosts = detail::parse_flag(lower_case(text));
     } else if (axes_.contains(key) && axes_.at(key).parse) {
-      rule.selects[key] = selector_for(axes_.at(key), text);
+      clause.selects[key] = selector_for(axes_.at(key), text);
     } else {
       const std::vector<std::string> modes{"blocking", "nonblocking"};
       if (key == "mode" && std::ranges::count(modes, lower_case(text)) == 0)
         throw unknown_word("mode", text, modes);
-      rule.selects[key] = {lower_case(text),
-                           key == axes::memory_kinds.name ? axes::memory_kinds.default_text : ""};
+      clause.selects[key] = {lower_case(text),
+                             key == axes::memory_kinds.name ? axes::memory_kinds.default_text : ""};
     }
     return key + " " + text;
   }
@@ -193,20 +194,21 @@ class RuleReader {
   }
 
   /// As in "time of latency send, 8 B".
-  static std::string name_for(const Rule& rule, const TomlValue& table) {
+  static std::string name_for(const Clause& clause, const TomlValue& table) {
     std::vector<std::string> words;
     for (const TomlValue& value : table.items) {
       const std::string key = value.name();
-      if (rule.counts.contains(key)) {
-        words.push_back(text_of_ranges(rule.counts.at(key)) + (key == "bytes" ? " B" : " " + key));
+      if (clause.counts.contains(key)) {
+        words.push_back(text_of_ranges(clause.counts.at(key)) +
+                        (key == "bytes" ? " B" : " " + key));
       } else if (key == "test" || key == "op" || key == "backend" || key == "mode" ||
                  key == "job") {
         words.push_back(trimmed_text(value));
-      } else if (rule.selects.contains(key)) {
-        words.push_back(key + (rule.selects.at(key).wanted == "true" ? "" : "=" + value.text()));
+      } else if (clause.selects.contains(key)) {
+        words.push_back(key + (clause.selects.at(key).wanted == "true" ? "" : "=" + value.text()));
       }
     }
-    return rule.metric + " of " + (words.empty() ? "every row" : join(words, " "));
+    return clause.metric + " of " + (words.empty() ? "every row" : join(words, " "));
   }
 
   MetricUnits units_;
@@ -220,12 +222,12 @@ class RuleReader {
 
 }  // namespace
 
-std::vector<Rule> read_rules(const TomlValue& limit, const Registry& registry,
-                             std::span<const Launches> jobs) {
-  const RuleReader reader(registry, jobs);
-  std::vector<Rule> rules;
-  for (const TomlValue& table : limit.tables()) rules.push_back(reader.read(table));
-  return rules;
+std::vector<Clause> read_clauses(const TomlValue& limit, const Registry& registry,
+                                 std::span<const Launches> jobs) {
+  const ClauseReader reader(registry, jobs);
+  std::vector<Clause> clauses;
+  for (const TomlValue& table : limit.tables()) clauses.push_back(reader.read(table));
+  return clauses;
 }
 
 }  // namespace wirelap

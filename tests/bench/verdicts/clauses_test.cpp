@@ -1,4 +1,4 @@
-#include "verdicts/limits.hpp"
+#include "verdicts/clauses.hpp"
 
 #include "files/read.hpp"
 #include "support/catch.hpp"
@@ -50,7 +50,7 @@ TEST_CASE("a figure is shown in its bound's unit, unless that is hard to read") 
 
 TEST_CASE("a bad limits file is refused with its place") {
   const auto refusal = [](const std::string& text, const std::string& wanted) {
-    CHECK_THROWS_WITH(rules_in(text), says(wanted));
+    CHECK_THROWS_WITH(clauses_in(text), says(wanted));
   };
   refusal("[[limit]]\nmetric = 'time'\nmaxx = '1us'",
           "l.toml, line 3: unknown key 'maxx'; did you mean 'max'?");
@@ -58,7 +58,7 @@ TEST_CASE("a bad limits file is refused with its place") {
           "line 2: unknown metric 'bandwith'; did you mean 'bandwidth'?");
   refusal("[[limit]]\nmetric = 'time'\nmax = '1 GB/s'", "line 3: '1 GB/s' does not suit");
   refusal("[[limit]]\nmetric = 'time'\nmax = '1 u", "line 3: not valid TOML");
-  refusal("[[limit]]\nmetric = 'time'", "line 1: a limit needs");
+  refusal("[[limit]]\nmetric = 'time'", "line 1: a clause needs");
   refusal("[[limits]]", "did you mean 'limit'");
   refusal("[limit]\nmetric = 'time'", "with two brackets");
   refusal("a = " + std::string(100'000, '['), "line 1");
@@ -76,19 +76,20 @@ TEST_CASE("a bad limits file is refused with its place") {
                                   {"MAX = '2 us'", "'max' is given twice"}})
     refusal(std::string("[[limit]]\nmetric = 'time'\nmax = '1 us'\n") + line,
             std::string("line 4: ") + why);
-  CHECK(rules_in("\xef\xbb\xbf[[Limit]]\r\nMetric = 'Time'\r\nmax = '1 us'\r\n").size() == 1);
-  CHECK(rules_in(read_file(WIRELAP_SOURCE "/docs/acceptance.toml", largest_toml_file)).size() == 5);
+  CHECK(clauses_in("\xef\xbb\xbf[[Limit]]\r\nMetric = 'Time'\r\nmax = '1 us'\r\n").size() == 1);
+  CHECK(clauses_in(read_file(WIRELAP_SOURCE "/docs/acceptance.toml", largest_toml_file)).size() ==
+        5);
 }
 
 TEST_CASE("a program's own param keeps its name, though a key of limits has it too") {
   Results results{.rows = {timed_row("mpi", 8, 1e-6)}};
   results.rows[0].key.params = {{"name", "ring"}, {"tolerance", 3}};
   const Launches job = job_of({results});
-  const Rule rule =
-      rules_in("[[limit]]\nname = 'ring'\ntolerance = 3\nmetric = 'time'\nmax = '1 s'", {&job, 1})
+  const Clause clause =
+      clauses_in("[[limit]]\nname = 'ring'\ntolerance = 3\nmetric = 'time'\nmax = '1 s'", {&job, 1})
           .at(0);
-  CHECK(rule.selects.size() == 2);
-  CHECK(rule.tolerance == 0);
+  CHECK(clause.selects.size() == 2);
+  CHECK(clause.tolerance == 0);
 }
 
 }  // namespace wirelap::test

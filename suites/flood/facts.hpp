@@ -1,0 +1,13 @@
+#pragma once
+
+#include <wirelap/suites/facts.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::facts {
+
+/// The operations that were in flight.
+inline constexpr Fact<std::uint64_t> window{.name = axes::window.name,
+                                            .shortfall = Shortfall::if_smaller};
+
+}  // namespace wirelap::facts

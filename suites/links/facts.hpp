@@ -1,0 +1,25 @@
+#pragma once
+
+#include <wirelap/suites/facts.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::facts {
+
+inline constexpr Fact<std::uint64_t> rounds{axes::rounds.name};
+/// How many rails a map of NICs has.
+inline constexpr Fact<std::uint64_t> rails{"rails"};
+/// The link's rail, where there are several.
+inline constexpr Fact<std::uint64_t> rail{"rail"};
+/// The hosts, NICs or ranks on the link's rail.
+inline constexpr Fact<std::uint64_t> ends{"ends"};
+/// The link was measured again, with no other traffic.
+inline constexpr Fact<bool> alone{"alone"};
+/// The verdict on the link. A run that did not finish has none.
+inline constexpr Fact<bool> slow{"slow"};
+/// Some ranks of the job share cores.
+inline constexpr Fact<bool> oversubscribed{"oversubscribed"};
+/// The link's two ranks are bound to one processor.
+inline constexpr Fact<bool> one_core{"one_core"};
+
+}  // namespace wirelap::facts

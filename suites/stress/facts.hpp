@@ -1,0 +1,19 @@
+#pragma once
+
+#include <wirelap/suites/facts.hpp>
+
+#include "axes.hpp"
+
+namespace wirelap::facts {
+
+inline constexpr Fact<axes::Partners> partners{.name = axes::partners.name,
+                                               .spellings = axes::partners.placeholder};
+inline constexpr Fact<std::uint64_t> patterns{axes::patterns.name};
+/// The number of the pattern with the lowest bandwidth.
+inline constexpr Fact<std::uint64_t> worst_pattern{"worst_pattern"};
+/// Who was next to whom in each random pattern, where the job is small.
+inline constexpr Fact<std::string> drawn{"drawn"};
+/// How many ranks each random pattern leaves out.
+inline constexpr Fact<std::uint64_t> ranks_left_out{"ranks_left_out"};
+
+}  // namespace wirelap::facts
