@@ -30,7 +30,7 @@ endforeach()
 if(TARGET wirelap)
   include(cmake/links.cmake)
 endif()
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # Where the links in docs/ find them.
 install(DIRECTORY bench/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/bench)

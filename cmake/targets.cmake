@@ -66,9 +66,11 @@ function(wirelap_optimise level)
     COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:${level}> SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
+# Never a unity build: no other build compiles its sources alone, and so would find a missing include.
 function(wirelap_program name)
   add_executable(${name} ${ARGN})
   wirelap_settings(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
 endfunction()
 
 # The library wirelap::NAME, which is nothing but the public headers of ROOM.
