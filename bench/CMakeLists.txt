@@ -20,15 +20,15 @@ endforeach()
 configure_file(standard/each_backend.hpp.in include/wirelap/each_backend.hpp)
 wirelap_headers(wirelap_backends ${CMAKE_CURRENT_BINARY_DIR}/include)
 
-# Apart from the command, so that tests can link these rooms without it.
+# These rooms are a library apart from the command, so that tests can link them without it.
 wirelap_library(reports files verdicts reports)
 wirelap_use_private(wirelap_reports core bench)
 wirelap_cold(wirelap_reports)
-# Most of the time of a large report goes into these.
-wirelap_optimise(-O2 files/read.cpp files/outline.cpp files/json_node.cpp)
+# Most of the time of a large report goes into these files.
+wirelap_optimise(-O2 files/read.cpp files/json_input.cpp)
 target_include_directories(wirelap_reports SYSTEM PRIVATE ${WIRELAP_TOML_INCLUDE_DIR})
 target_link_libraries(wirelap_reports PUBLIC wirelap::suites
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE simdjson::simdjson $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 wirelap_library(command launch command)
 wirelap_use_private(wirelap_command core bench)
@@ -39,7 +39,7 @@ target_link_libraries(wirelap_command PUBLIC wirelap::core
 wirelap_interface(asio embed)
 target_link_libraries(wirelap_asio INTERFACE wirelap::core Boost::headers)
 if(Boost_VERSION VERSION_LESS 1.78)
-  # It does not know that clang has standard coroutines.
+  # This Boost does not know that clang has standard coroutines.
   target_compile_definitions(wirelap_asio INTERFACE
     "$<$<CXX_COMPILER_ID:Clang>:BOOST_ASIO_HAS_CO_AWAIT;BOOST_ASIO_HAS_STD_COROUTINE>")
 endif()
@@ -53,10 +53,10 @@ if(WIRELAP_GBENCH AND TARGET benchmark::benchmark)
 endif()
 
 if(WIRELAP_PROGRAMS)
-  wirelap_program(wirelap command/main.cpp command/before_main.cpp)
+  wirelap_program(wirelap command/main.cpp launch/before_main.cpp)
   target_link_libraries(wirelap PRIVATE wirelap::command wirelap::standard)
   if(TARGET wirelap::gbench)
-    wirelap_program(wirelap-gbench embed/main.cpp command/before_main.cpp)
+    wirelap_program(wirelap-gbench embed/main.cpp launch/before_main.cpp)
     target_link_libraries(wirelap-gbench PRIVATE wirelap::gbench wirelap::standard)
   endif()
 endif()

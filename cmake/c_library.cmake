@@ -10,7 +10,7 @@ function(wirelap_find_c_library name header package)
   endif()
   find_path(WIRELAP_${name}_INCLUDE_DIR ${header}
     HINTS ${wirelap_pc_${name}_INCLUDEDIR} ENV CPATH ENV CPLUS_INCLUDE_PATH)
-  # The library beside those headers, and not another release that is on some path.
+  # The library beside those headers comes before another release that is on some search path.
   set(folder ${WIRELAP_${name}_INCLUDE_DIR}/..)
   find_library(WIRELAP_${name}_LIBRARY ${name} HINTS ${folder}/lib64 ${folder}/lib NO_DEFAULT_PATH)
   find_library(WIRELAP_${name}_LIBRARY ${name} HINTS ${wirelap_pc_${name}_LIBDIR} ENV LIBRARY_PATH)

@@ -18,8 +18,10 @@ find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+# simdjson accepts a request only for its own minor version, so none is named.
+find_package(simdjson REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
-# Used as headers only, so that consumers need nothing of it.
+# toml++ is used as headers only, so that consumers need nothing of it.
 find_path(WIRELAP_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 wirelap_find_c_library(hwloc hwloc.h hwloc)
 wirelap_require_c_library(hwloc hwloc.h "HWLOC_API_VERSION >= 0x20100" "hwloc 2.1 or later")

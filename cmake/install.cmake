@@ -32,7 +32,7 @@ if(TARGET wirelap)
 endif()
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-# Where the links in docs/ find them.
+# The examples go where the links in docs/ expect them.
 install(DIRECTORY bench/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/bench)
 
 get_property(backend_packages GLOBAL PROPERTY wirelap_backend_packages)
@@ -55,8 +55,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev")
-  # No shared library tells that `wirelap run` starts the launcher.
+    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev, libsimdjson-dev")
+  # `wirelap run` starts the launcher, which dpkg-shlibdeps cannot see.
   if(TARGET wirelap::mpi AND MPI_CXX_LIB_NAMES MATCHES mpich)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)
     string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libmpich-dev")

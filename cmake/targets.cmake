@@ -20,7 +20,7 @@ function(wirelap_settings target)
   endif()
 endfunction()
 
-# Public headers of TARGET, which are installed.
+# Makes FOLDER hold public headers of TARGET, which are installed.
 function(wirelap_headers target folder)
   get_target_property(type ${target} TYPE)
   set(scope PUBLIC)
@@ -53,7 +53,7 @@ function(wirelap_library name)
   set_property(GLOBAL APPEND PROPERTY wirelap_libraries ${name})
 endfunction()
 
-# For code that is never timed, where optimisation mostly costs time to compile.
+# Lowers TARGET to -O1. Use it for code that is never timed, where optimisation mostly costs time to compile.
 function(wirelap_cold target)
   if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -66,7 +66,7 @@ function(wirelap_optimise level)
     COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:${level}> SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
-# Never a unity build: no other build compiles its sources alone, and so would find a missing include.
+# Adds a program. It is never a unity build, since no other build would find a missing include in its sources.
 function(wirelap_program name)
   add_executable(${name} ${ARGN})
   wirelap_settings(${name})

@@ -1,7 +1,7 @@
-# Runs at every build, so that results name the commit that was built. OUTPUT changes only with it.
+# Runs at every build, so that results name the commit that was built. OUTPUT is rewritten only if it differs.
 execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
   WORKING_DIRECTORY ${SOURCE} OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-if(EXISTS ${SOURCE}/COMMIT) # A bundle has it.
+if(EXISTS ${SOURCE}/COMMIT) # A bundle has this file in place of git's history.
   file(STRINGS ${SOURCE}/COMMIT commit)
 elseif(NOT commit OR NOT EXISTS ${SOURCE}/.git)
   set(commit unknown)

@@ -7,8 +7,8 @@ set -euo pipefail
 self=$(realpath "$0")
 root=$(dirname "$(dirname "$self")")
 
-hidden=('libboost*' 'libbenchmark*' 'libcli11*' 'libfmt*' 'nlohmann*' 'libtomlplusplus*' catch2 libhwloc-dev
-  libfabric-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
+hidden=('libboost*' 'libbenchmark*' 'libcli11*' 'libfmt*' 'nlohmann*' 'libtomlplusplus*' 'libsimdjson*'
+  catch2 libhwloc-dev libfabric-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
 
 as_user() {
   set -x
@@ -24,6 +24,8 @@ as_user() {
   grep -q 'libfabric 1\.15' ../info
   grep -qF "commit $(<COMMIT)" ../info
   tests/short_pass.sh wirelap
+  wirelap report tests/formats/results-v1.json >../report
+  [[ -s $HOME/my\ tools/lib/wirelap/licences/simdjson/LICENSE ]]
   ldd "$HOME/my tools/bin/wirelap" >../linked
   [[ $(<../linked) != *libmpi* ]]
   wirelap run --op send,put --sizes 8 -n 3 --samples 6 --iterations 4 --warmup 0 >../run
@@ -54,7 +56,7 @@ in_namespaces() {
   dpkg-query -W -f '${db:Status-Status} ${binary:Package}\n' "${hidden[@]}" 2>/dev/null |
     awk '$1 == "installed" { print $2 }' >"$work/hidden" || true
   xargs dpkg-query -L <"$work/hidden" | grep '^/usr/' | xargs -d '\n' rm -f 2>/dev/null || true
-  [[ ! -e /usr/include/fmt/format.h && ! -e /usr/include/hwloc.h && ! -e /usr/bin/pkg-config ]]
+  [[ ! -e /usr/include/fmt/format.h && ! -e /usr/include/hwloc.h && ! -e /usr/include/simdjson.h && ! -e /usr/bin/pkg-config ]]
   mount --bind /dev/null /var/lib/dpkg/status
   install -m 755 "$self" "$work/test.sh"
   install -d -o nobody "$work/home"

@@ -51,7 +51,8 @@ void fit_fixtures_to(const Plan& plan) {
 Fixture::Fixture() { UseManualTime(); }
 
 void Fixture::SetName(const std::string& name) {
-  // Unless `spread` follows, it takes the first kind of memory, as it does the first back end.
+  // Unless `spread` follows, a fixture takes the first kind of memory, as it does the first back
+  // end.
   adjustments().emplace_back([this](const Plan& plan) {
     const MemoryKinds memory = plan.spec.settings.value(axes::memory_kinds);
     if (!memory.has_device() || !registered_as_.family.empty()) return;
@@ -145,7 +146,7 @@ Backend& Fixture::backend() {
 int Fixture::rank() const { return Trials::current().job().rank(); }
 int Fixture::ranks() const { return Trials::current().job().size(); }
 
-// Written to, since pages that never were all map to one, which would flatter the caches.
+// The buffer is written to, since untouched pages all map to one, which would flatter the caches.
 Buffer Fixture::allocate(std::int64_t bytes, MemoryKind kind) {
   const std::size_t size = checked_size(bytes);
   const Buffer buffer =

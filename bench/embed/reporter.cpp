@@ -1,6 +1,10 @@
 #include "embed/reporter.hpp"
 
-#include "embed/trials.hpp"
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+
+#include "files/benchmark_keys.hpp"
 
 namespace wirelap::gbench {
 namespace {
@@ -15,6 +19,45 @@ Status status_of(const Run& run) {
     if (!run.error_occurred) return Status::ok;
     return benchmark_keys::skip_in(run.error_message) ? Status::skipped : Status::failed;
   }
+}
+
+/// What a `benchmark::MemoryManager` measured, or null. Later versions hold it by value.
+template <class Run>
+const benchmark::MemoryManager::Result* memory_of(const Run& run) {
+  if constexpr (requires { run.memory_result.memory_iterations; }) {
+    return run.memory_result.memory_iterations > 0 ? &run.memory_result : nullptr;
+  } else {
+    return run.memory_result;
+  }
+}
+
+/// The values that Google Benchmark's JSON would hold for `run`, as far as rows use them.
+template <class Run>
+BenchmarkRun values_of(const Run& run) {
+  static_assert(benchmark::kNanosecond == 0 && benchmark::kSecond == 3);
+  BenchmarkRun own{.name = run.run_name.str(),
+                   .label = run.report_label,
+                   .statistic = run.run_type == Run::RT_Aggregate ? run.aggregate_name : "",
+                   .time_unit = static_cast<std::size_t>(run.time_unit)};
+  if (const Status status = status_of(run); status != Status::ok) {
+    if constexpr (requires { run.skip_message; }) {
+      own.set_message(run.skip_message, status == Status::skipped);
+    } else {
+      own.set_message(run.error_message, status == Status::skipped);
+    }
+  }
+  own.set_number("real_time", run.GetAdjustedRealTime());
+  for (const auto& [name, counter] : run.counters) own.set_number(name, counter.value);
+  if (const benchmark::MemoryManager::Result* memory = memory_of(run)) {
+    own.set_number("allocs_per_iter", run.allocs_per_iter);
+    for (const auto& [name, bytes] : {std::pair{"max_bytes_used", memory->max_bytes_used},
+                                      {"total_allocated_bytes", memory->total_allocated_bytes},
+                                      {"net_heap_growth", memory->net_heap_growth}}) {
+      // The largest value stands for "not measured".
+      if (bytes != INT64_MAX) own.set_number(name, static_cast<double>(bytes));
+    }
+  }
+  return own;
 }
 
 std::unique_ptr<benchmark::BenchmarkReporter> file_reporter(const std::string& format) {
@@ -44,11 +87,8 @@ bool Reporter::ReportContext(const Context& context) {
   next_->SetOutputStream(&GetOutputStream());
   next_->SetErrorStream(&GetErrorStream());
   if (format_ == "json") before_json();
-  const bool goes_on = next_->ReportContext(context);
-  if (transcript == nullptr) return goes_on;
-  before_json();
-  transcript->start(context);
-  return goes_on;
+  if (transcript != nullptr) transcript->start();
+  return next_->ReportContext(context);
 }
 
 void Reporter::ReportRuns(const std::vector<Run>& runs) {
@@ -57,7 +97,11 @@ void Reporter::ReportRuns(const std::vector<Run>& runs) {
     ++(status == Status::ok ? measured_ : status == Status::skipped ? skipped_ : failed_);
   }
   if (on_benchmark_end) on_benchmark_end();
-  if (transcript != nullptr) transcript->add(runs);
+  if (transcript != nullptr) {
+    std::vector<BenchmarkRun> values;
+    std::ranges::transform(runs, std::back_inserter(values), values_of<Run>);
+    transcript->add(values);
+  }
   if (next_ == nullptr) return;
   if (format_ != "csv") return next_->ReportRuns(runs);
   const std::scoped_lock lock(mutex_);

@@ -14,9 +14,9 @@ namespace wirelap::gbench {
 /// Passes Google Benchmark's reports on to one of its own reporters, and counts the outcomes.
 class Reporter final : public benchmark::BenchmarkReporter {
  public:
-  /// For the display, in the format of that name, on rank 0 if `shows`.
+  /// Makes the display's reporter, which prints only if `shows`, as on rank 0.
   Reporter(const std::string& format, bool shows);
-  /// For the file of `--benchmark_out`.
+  /// Makes the reporter for the file of `--benchmark_out`.
   explicit Reporter(const std::string& format);
 
   std::function<void()> before_json;       ///< Precedes any context that is written as JSON.

@@ -9,6 +9,7 @@
 #include "embed/trials.hpp"
 #include "files/benchmark_keys.hpp"
 #include "files/write.hpp"
+#include "launch/signals.hpp"
 #include "measure/context.hpp"
 #include "reports/formats.hpp"
 
@@ -17,10 +18,8 @@ namespace {
 
 using cli::Words;
 
-/// Gives what adds wirelap's own context to Google Benchmark's, once. It is too long for a console.
-/// Collective.
-std::function<void()> context_adder(Job& job, const Registry& registry, const Plan& plan,
-                                    Mode mode) {
+/// The run's context, with the facts that the fixtures' rows need. Collective.
+Context fixture_context(Job& job, const Registry& registry, const Plan& plan, Mode mode) {
   Context context = make_context(job, registry, plan.spec);
   Words backends;
   for (const BackendChoice& choice : plan.backends)
@@ -29,6 +28,12 @@ std::function<void()> context_adder(Job& job, const Registry& registry, const Pl
   facts::fixture::backends.set(context.run, join(backends, ","));
   facts::fixture::mode.set(context.run, mode);
   facts::fixture::checks_data.set(context.run, !plan.spec.settings.value(axes::no_verify));
+  return context;
+}
+
+/// Returns a function that adds `context` to Google Benchmark's own, once. Only a JSON reporter
+/// calls it, since the text is too long for a console.
+std::function<void()> context_adder(const Context& context) {
   return [text = std::make_shared<std::string>(write_json({context}))] {
     if (!text->empty())
       benchmark::AddCustomContext(benchmark_keys::context, std::exchange(*text, ""));
@@ -46,7 +51,7 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   cli::warn_of_ignored_options(job, request, plan);
   const Settings& settings = plan.spec.settings;
   const Mode mode = settings.has(axes::mode) ? settings.value(axes::mode) : Mode::nonblocking;
-  const std::function<void()> add_context = context_adder(job, registry, plan, mode);
+  const Context context = fixture_context(job, registry, plan, mode);
   Trials trials(process, session, plan, mode);
   trials.add_cases();
   benchmark::AddCustomContext(benchmark_keys::ranks, std::to_string(job.size()));
@@ -63,8 +68,8 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   Reporter display(flags.value("format").value_or("console"), job.rank() == 0);
   Reporter file(flags.value("out_format").value_or("json"));
   display.on_benchmark_end = [&] { trials.end_benchmark(); };
-  display.before_json = file.before_json = add_context;
-  Transcript transcript(registry, request.outputs);
+  display.before_json = file.before_json = context_adder(context);
+  Transcript transcript(registry, request.outputs, context, job.size());
   if (job.rank() == 0 && !request.outputs.empty()) file.transcript = &transcript;
   const std::string file_name = job.rank() == 0 ? flags.value("out").value_or("") : "";
   process.watchdog().on_abort([&] {
@@ -96,8 +101,8 @@ int run(int argc, char** argv, const Registry& registry) {
   return cli::exit_code_after([&] {
     const Flags flags(argc, argv);
     if (cli::print_help_if_asked(syntax_of(registry, argv[0]), flags.ours)) return ExitCode::ok;
-    const auto make = [&](const Words& /*line*/) { return request_of(registry, argv[0], flags); };
-    return cli::as_ranks(registry, {argv, argv + argc}, make,
+    const cli::Parsed<cli::RunRequest> parsed([&] { return request_of(registry, argv[0], flags); });
+    return cli::as_ranks(registry, {argv, argv + argc}, parsed,
                          [&](cli::RankProcess& process, const cli::RunRequest& request) {
                            initialize_benchmark(process, argv[0], flags, request.outputs);
                            return run_benchmarks(process, registry, request, flags);

@@ -35,7 +35,7 @@ void skip(State& state, const std::string& reason) {
   }
 }
 
-/// As in "latency/send/mpi/nonblocking/8/window:4".
+/// A case's name as a benchmark, as in "latency/send/mpi/nonblocking/8/window:4".
 std::string benchmark_name(const CaseKey& key) {
   std::string name = fmt::format("{}/{}/{}/{}", key.test, key.op, key.backend, name_of(key.mode));
   if (key.bytes) name += fmt::format("/{}", *key.bytes);
@@ -149,15 +149,15 @@ void Trials::trial(benchmark::State& state, const std::string& name,
 }
 
 void Trials::report(benchmark::State& state, double seconds) {
-  // Google Benchmark would raise the iterations for ever.
+  // Given no time, Google Benchmark would raise the iterations for ever.
   constexpr benchmark::IterationCount plenty = 100'000;
   if (seconds <= 0 && state.max_iterations >= plenty) throw Unsupported("too short for the clock");
   while (state.KeepRunningBatch(state.max_iterations))
     state.SetIterationTime(std::max(seconds, 0.0));
 }
 
-// Google Benchmark asks for more until the timed part is long enough, and sees nothing of the rest,
-// such as the barriers between collectives.
+// Google Benchmark asks for more iterations until the timed part is long enough, and sees nothing
+// of the rest, such as the barriers between collectives.
 std::size_t Trials::affordable(std::size_t iterations) const {
   constexpr double most_wall_per_timed = 3;
   constexpr double always_affordable = 0.02;

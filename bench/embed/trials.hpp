@@ -15,7 +15,7 @@
 namespace wirelap::gbench {
 
 /// Google Benchmark registers fixtures before `main`, when nobody knows the command line yet. This
-/// takes back those whose back end or mode the plan leaves out, and adds its kinds of memory.
+/// disables those whose back end or mode the plan leaves out, and adds the plan's kinds of memory.
 void fit_fixtures_to(const Plan& plan);
 
 /// This rank's part in a run of benchmarks. A trial is one call of a benchmark's function. Google
@@ -34,16 +34,17 @@ class Trials {
 
   [[nodiscard]] Job& job() { return process_.job(); }
   [[nodiscard]] Mode default_mode() const { return mode_; }
-  /// The first of `--wait`.
+  /// The first value of `--wait`.
   [[nodiscard]] Wait wait() const { return plan_.spec.settings.value(axes::wait); }
-  /// Of that family, or the first. Throws `Unsupported` if the command line leaves it out.
+  /// The plan's back end of `family`, or its first if `family` is empty. Throws `Unsupported` if
+  /// the command line leaves the family out.
   [[nodiscard]] const BackendChoice& backend_of(const std::string& family) const;
   Backend& open(const BackendChoice& choice, Needs needs);
 
   /// If `body` skips or returns early on any rank, the trial ends as skipped on all. An exception
   /// that the ranks have not agreed on ends the job.
   void trial(benchmark::State& state, const std::string& name, const std::function<void()>& body);
-  /// Before each collective step of a trial. It leaves the body if another rank has left it.
+  /// Call this before each collective step of a trial. It unwinds the body if any rank has left.
   void sync_or_leave();
   /// Gives Google Benchmark its iterations, and the time that they took on the slowest rank.
   static void report(benchmark::State& state, double seconds);
@@ -51,10 +52,10 @@ class Trials {
   /// Registers a benchmark for each case of the plan.
   void add_cases(const std::function<void(Benchmark*)>& configure = {});
 
-  /// Follows a benchmark's last repetition.
+  /// Call this after a benchmark's last repetition.
   void end_benchmark() { skips_repetitions_ = false; }
 
-  /// Ends the run, in step with the others.
+  /// Ends the run, in step with the other ranks.
   void close();
   [[nodiscard]] bool failed() const { return failed_; }
 
@@ -75,8 +76,8 @@ class Trials {
   /// The case whose trials are under way, and what they have learned of it.
   const Group* current_ = nullptr;
   detail::CaseState state_;
-  double timed_each_ = 0;  ///< Seconds for an iteration of its last trial: those that count,
-  double wall_each_ = 0;   ///< and all.
+  double timed_each_ = 0;  ///< The timed seconds for an iteration of the last trial.
+  double wall_each_ = 0;   ///< The same iteration's wall seconds, with the untimed work.
   /// After a skip, Google Benchmark would time the other repetitions with a single iteration.
   bool skips_repetitions_ = false;
   double trial_mark_ = 0;

@@ -14,21 +14,21 @@
 
 namespace wirelap::benchmark_keys {
 
-// In Google Benchmark's context.
+// Keys in Google Benchmark's context.
 inline constexpr const char* ranks = "ranks";
-/// The text of a results file without rows.
+/// This key's value is the text of a results file without rows.
 inline constexpr const char* context = "wirelap";
 
 /// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
 inline constexpr std::string_view skip_prefix = "skipped: ";
 
-/// The reason of a skip, from the message of an error. Nothing if that is no skip.
+/// Returns the reason in an error's message that stands for a skip, and nothing for a real error.
 inline std::optional<std::string> skip_in(const std::string& message) {
   if (!message.starts_with(skip_prefix)) return std::nullopt;
   return message.substr(skip_prefix.size());
 }
 
-/// Seconds for an iteration on the team's slowest rank.
+/// Names the counter that holds the seconds for an iteration on a team's slowest rank.
 inline std::string counter_of_team(std::int64_t colour) {
   return "team_" + std::to_string(colour) + "_time";
 }
@@ -40,15 +40,15 @@ inline std::optional<std::int64_t> team_of_counter(const std::string& name) {
 
 }  // namespace wirelap::benchmark_keys
 
-/// In the context of the results file that Google Benchmark's context holds. Its reader drops them.
+/// Facts in a run's context that `results_of_benchmarks` needs for its rows, and then drops.
 namespace wirelap::facts::fixture {
 
-/// The first is the default.
+/// The run's back ends, with commas between. A fixture that names none runs on the first.
 inline constexpr Fact<std::string> backends{"fixture_backends"};
-/// The default.
+/// The mode of a fixture that names none.
 inline constexpr Fact<Mode> mode{.name = "fixture_mode", .spellings = "blocking|nonblocking"};
 inline constexpr Fact<bool> checks_data{"checks_data"};
-/// Of every row, a line for each.
+/// The warnings that every row gets, one on each line.
 inline constexpr Fact<std::string> warnings{"warnings"};
 
 inline constexpr auto all = std::to_array<AnyFact>({backends, mode, checks_data, warnings});

@@ -62,7 +62,7 @@ CaseKey key_of_benchmark(const std::string& name, const std::string& label, cons
       ++at;
     } else if (part.starts_with("memory:") &&
                !number_in<std::int64_t>(part.substr(part.find(':') + 1))) {
-      add_argument(key, part, 0);  // It comes before a fixture's own arguments.
+      add_argument(key, part, 0);  // "memory:" is not among a fixture's own arguments.
     } else if (number_in<std::int64_t>(part) || part.find(':') != std::string::npos) {
       add_argument(key, part, ++arguments);
     } else {
@@ -70,7 +70,7 @@ CaseKey key_of_benchmark(const std::string& name, const std::string& label, cons
     }
   }
   if (key.op.empty()) key.op = "-";
-  // Unless the fixture has set a label of its own, this also has the provider.
+  // Unless the fixture has set a label of its own, the label also names the provider.
   const std::vector<std::string> words = split(label, ' ');
   if (const std::optional<Mode> mode = mode_named(words.size() > 1 ? words[1] : "")) {
     key.backend = lower_case(words.front());

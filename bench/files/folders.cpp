@@ -18,7 +18,7 @@ bool is_numbered(const fs::path& file) {
   return file.stem().string().find_first_not_of("0123456789") == std::string::npos;
 }
 
-/// Without hidden ones. Numbered ones come first, by their number.
+/// Lists a folder without its hidden entries. Numbered entries come first, by their number.
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
   std::error_code unreadable;
@@ -65,7 +65,7 @@ void read_failures(const fs::path& folder, std::size_t planned, Launches& launch
   launches.missing = std::max(launches.missing, launches.lost);
 }
 
-/// What a campaign wrote into the launches counts for more than the names of their folders.
+/// Takes the job, variant and failure from the launches' contexts, which override folder names.
 void read_stamps(Launches& launches) {
   for (std::size_t index = 0; index < launches.runs.size(); ++index) {
     const Fields& run = launches.runs[index].context.run;
@@ -80,7 +80,6 @@ void read_stamps(Launches& launches) {
   }
 }
 
-/// The folder so many levels above `folder`.
 fs::path above(const fs::path& folder, int levels) {
   fs::path path = (fs::absolute(folder) / "").lexically_normal().parent_path();
   for (; levels > 0; --levels) path = path.parent_path();
@@ -109,7 +108,7 @@ Launches read_job(const fs::path& folder, const MetricUnits& units, bool of_camp
   return launches;
 }
 
-/// In the campaign's order. Nothing unless `folder` is a campaign's or a variant's.
+/// The job folders that a manifest plans. Empty unless `folder` is a campaign's or a variant's.
 std::vector<fs::path> planned_jobs_in(const fs::path& folder) {
   std::vector<fs::path> jobs;
   if (const std::optional<Manifest> own = read_manifest(folder)) {
@@ -130,7 +129,7 @@ Launches read_one_file(const fs::path& file, const MetricUnits& units, const Log
   Launches one{.name = file.stem(), .job = file.stem(), .is_folder = false};
   std::string text = read_file(file, largest_results_file);
   if (!read_logs || has_json_name(file) || trim(without_byte_order_mark(text)).starts_with('{')) {
-    one.runs.push_back(parse_results(text, file, units));
+    one.runs.push_back(parse_results(std::move(text), file, units));
     one.files.push_back(file);
     read_stamps(one);
     return one;
@@ -166,15 +165,16 @@ Launches read_folder(const fs::path& folder, const MetricUnits& units) {
   std::map<std::size_t, std::string> names_by_hash;
   for (const fs::path& file : entries_of(folder)) {
     if (!has_json_name(file)) continue;
-    const std::string text = read_file(file, largest_results_file);
+    std::string text = read_file(file, largest_results_file);
+    const std::size_t hash = std::hash<std::string>()(text);
     try {
-      launches.runs.push_back(parse_results(text, file.string(), units));
+      launches.runs.push_back(parse_results(std::move(text), file.string(), units));
     } catch (const HoldsVerdicts&) {
       continue;
     }
     launches.files.push_back(file);
     if (is_median(launches.runs.back())) continue;
-    const auto [first, is_new] = names_by_hash.emplace(std::hash<std::string>()(text), file);
+    const auto [first, is_new] = names_by_hash.emplace(hash, file);
     if (is_new) continue;
     launches.warnings.push_back(fmt::format(
         "'{}' is a copy of '{}', so one launch counts twice and the intervals are too narrow; "

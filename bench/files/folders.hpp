@@ -36,41 +36,41 @@ inline constexpr const char* failures_extension = ".failed";
 
 /// The launches of one job.
 struct Launches {
-  std::string name{};  ///< Tells it from the other jobs of its input.
+  std::string name{};  ///< Unique among the jobs of one input.
   std::string job{};
   std::string variant{};
-  /// Equal for the jobs of one campaign's folder. Empty for any others.
+  /// Identifies the campaign that the job belongs to. Empty for a job outside any campaign.
   std::string campaign{};
   bool is_folder = true;
   std::vector<Results> runs{};
-  std::vector<std::filesystem::path> files{};  ///< Of each run.
-  std::vector<std::string> warnings{};         ///< About the files.
+  std::vector<std::filesystem::path> files{};  ///< The file of each run.
+  std::vector<std::string> warnings{};         ///< Warnings about the files.
   std::vector<std::string> failures{};         ///< A sentence for each launch that failed.
-  std::size_t missing = 0;                     ///< Planned launches that have no results,
-  std::size_t lost = 0;                        ///< and those among them that were tried.
+  std::size_t missing = 0;                     ///< Planned launches that have no results.
+  std::size_t lost = 0;                        ///< Missing launches that were tried.
   std::size_t failed = 0;  ///< Launches that have results, and failed all the same.
 
   [[nodiscard]] bool succeeded() const { return missing + failed == 0; }
 };
 
 using TextOf = std::function<std::string(const std::filesystem::path&)>;
-/// Adds the runs and the warnings that `files` give, as logs of other programs.
+/// Reads `files` as logs of other programs, and adds their runs and warnings to the launches.
 using LogReader = std::function<void(std::span<const std::filesystem::path> files,
                                      const TextOf& text_in, Launches&)>;
 
-/// One job for a results file or a folder of them, and every job for a campaign's folder or a
-/// variant's. Verdicts in a folder are passed over, and so are medians unless it holds nothing
+/// Returns one job for a results file or a folder of them, and every job for a campaign's folder or
+/// a variant's. Verdicts in a folder are passed over, and so are medians unless it holds nothing
 /// else. `read_logs` gets a file that is no JSON, and the files of a folder without results.
 std::vector<Launches> read_jobs(const std::filesystem::path& path, const MetricUnits& units,
                                 const LogReader& read_logs = {});
 
-/// Only the runs that lie in `folder` itself, if any.
+/// Reads only the runs that lie in `folder` itself, which may be none.
 Launches read_folder(const std::filesystem::path& folder, const MetricUnits& units);
 
 /// The folders up to two levels below `folder` that hold numbered launches.
 std::vector<std::filesystem::path> job_folders_in(const std::filesystem::path& folder);
 
-/// The last part of a path as it was typed, or for "." and the like the folder's real name.
+/// The last part of a path as it was typed. For "." and the like, it is the folder's real name.
 std::string last_part_of(const std::filesystem::path& path);
 
 }  // namespace wirelap

@@ -7,8 +7,8 @@
 
 namespace wirelap {
 
-/// Calls `work(index)` for each index below `count`, on several threads if all of it is about
-/// enough `rows` to be worth that. It throws what the call with the lowest index threw.
+/// Calls `work(index)` for each index below `count`, on several threads if the `rows` that all
+/// calls handle together are worth that. Throws what the call with the lowest index threw.
 template <class Work>
 void in_parallel(std::size_t count, std::size_t rows, Work work) {
   constexpr std::size_t rows_worth_a_thread = 10'000;

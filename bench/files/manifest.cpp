@@ -2,9 +2,27 @@
 
 #include "files/folders.hpp"
 #include "files/json.hpp"
+#include "files/json_input.hpp"
 #include "files/read.hpp"
 
 namespace wirelap {
+namespace {
+
+/// Returns nothing for a manifest of another version.
+std::optional<Manifest> parse_manifest(const std::string& text) {
+  const simdjson::dom::document document = parse_json(text, Manifest::file_name);
+  const JsonValue root(document, Manifest::file_name);
+  if (root.at("version").scalar().number() != 1) return {};
+  const auto texts = [&](const char* key) {
+    std::vector<std::string> all;
+    root.at(key).each_item([&](const JsonValue& item) { all.push_back(item.text()); });
+    return all;
+  };
+  return Manifest{root.at("name").text(), root.at("launches").count(INT64_MAX), texts("variants"),
+                  texts("jobs")};
+}
+
+}  // namespace
 
 std::optional<Manifest> read_manifest(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / Manifest::file_name;
@@ -17,17 +35,18 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& folder) {
     return {};
   }
   if (text.find(campaign_format) == std::string::npos) return {};
+  std::optional<Manifest> manifest;
   try {
-    const Json json = Json::parse(text);
-    if (json.at("version") != 1)
-      throw UsageError(file.string() + ": a newer wirelap wrote this campaign; use that one");
-    Manifest manifest{json.at("name"), json.at("launches"), json.at("variants"), json.at("jobs")};
-    if (manifest.launches <= most_launches) return manifest;
-    throw UsageError(fmt::format("{}: over {} launches", file.string(), most_launches));
-  } catch (const Json::exception& error) {
+    manifest = parse_manifest(text);
+  } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: damaged ({}); remove it, and run the campaign again",
                                  file.string(), error.what()));
   }
+  if (!manifest)
+    throw UsageError(file.string() + ": a newer wirelap wrote this campaign; use that one");
+  if (manifest->launches > most_launches)
+    throw UsageError(fmt::format("{}: over {} launches", file.string(), most_launches));
+  return manifest;
 }
 
 std::string write_json(const Manifest& manifest) {

@@ -33,7 +33,7 @@ fs::path draft_of(const fs::path& target) {
   return target.parent_path() / fmt::format(".wirelap-{}.tmp", ::getpid());
 }
 
-/// Gives errno, or 0.
+/// Returns errno, or 0 on success.
 int write_all(const fs::path& file, std::string_view content) {
   const int descriptor = ::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor < 0) return errno;

@@ -6,13 +6,13 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <utility>
 #include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
 #include "files/in_parallel.hpp"
 #include "files/json.hpp"
-#include "files/json_node.hpp"
-#include "files/outline.hpp"
+#include "files/json_input.hpp"
 #include "files/read_benchmarks.hpp"
 #include "job/distances.hpp"
 
@@ -21,24 +21,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Fields read_fields(const JsonNode& node, bool lower_keys) {
+Fields read_fields(const JsonValue& node, bool lower_keys) {
   Fields fields;
-  node.each_member([&](const std::string& key, const JsonNode& member) {
-    if (!member.is_null()) fields[lower_keys ? lower_case(key) : key] = member.scalar();
+  node.each_member([&](std::string_view key, const JsonValue& member) {
+    if (!member.is_null())
+      fields[lower_keys ? lower_case(key) : std::string(key)] = member.scalar();
   });
   return fields;
 }
 
-Metrics read_metrics(const JsonNode& node, const MetricUnits& known, const std::string& test) {
+Metrics read_metrics(const JsonValue& node, const MetricUnits& known, const std::string& test) {
   static const std::vector<std::string> keys{"unit", "value", "better", "ci", "mean"};
   static const std::vector<std::string> lower_units{"s", "b/s", "1/s", "1", "s/b"};
   static const std::vector<std::string> units{"s", "B/s", "1/s", "1", "s/B"};
   static const std::vector<std::string> directions{"lower", "higher"};
   Metrics metrics;
-  node.each_member([&](const std::string& written, const JsonNode& entry) {
-    const std::string name = known.name_for(written, test);
+  node.each_member([&](std::string_view written, const JsonValue& entry) {
+    const std::string name = known.name_for(std::string(written), test);
     Metric& metric = metrics[name];
-    entry.members(keys, 2, [&](std::string_view key, const JsonNode& member) {
+    entry.members(keys, 2, [&](std::string_view key, const JsonValue& member) {
       if (key == "unit") {
         metric.unit = units[member.choice(lower_units)];
         const auto found = known.by_name.find(name);
@@ -58,7 +59,7 @@ Metrics read_metrics(const JsonNode& node, const MetricUnits& known, const std::
         metric.better = static_cast<Better>(member.choice(directions));
       } else {
         std::vector<double> ends;
-        member.each_item([&](const JsonNode& end) { ends.push_back(end.number()); });
+        member.each_item([&](const JsonValue& end) { ends.push_back(end.number()); });
         if (ends.size() != 2 || ends[0] > ends[1])
           member.refuse("an interval is its low end and its high end");
         metric.ci = {ends[0], ends[1]};
@@ -68,29 +69,29 @@ Metrics read_metrics(const JsonNode& node, const MetricUnits& known, const std::
   return metrics;
 }
 
-RankMetrics read_rank(const JsonNode& node, const MetricUnits& units, const std::string& test) {
+RankMetrics read_rank(const JsonValue& node, const MetricUnits& units, const std::string& test) {
   static const std::vector<std::string> keys{"rank", "metrics"};
   RankMetrics own;
-  node.members(keys, 2, [&](std::string_view key, const JsonNode& member) {
+  node.members(keys, 2, [&](std::string_view key, const JsonValue& member) {
     if (key == "rank") own.rank = static_cast<int>(member.count());
     if (key == "metrics") own.metrics = read_metrics(member, units, test);
   });
   return own;
 }
 
-Row read_row(const JsonNode& node, const MetricUnits& units) {
+Row read_row(const JsonValue& node, const MetricUnits& units) {
   static const std::vector<std::string> keys{
       "test",     "op",     "backend",  "mode",     "bytes",   "ranks",   "status",  "params",
       "resolved", "reason", "verified", "warnings", "metrics", "samples", "per_rank"};
   static const std::vector<std::string> modes{"blocking", "nonblocking"};
   static const std::vector<std::string> statuses{"ok", "skipped", "failed"};
   Row row;
-  // First, since the names of the metrics depend on it.
-  node.members(keys, 7, [&](std::string_view key, const JsonNode& member) {
+  // The test is read first, since the names of the metrics depend on it.
+  node.members(keys, 7, [&](std::string_view key, const JsonValue& member) {
     if (key == "test") row.key.test = member.name();
   });
   const std::string& test = row.key.test;
-  node.members(keys, 7, [&](std::string_view key, const JsonNode& member) {
+  node.members(keys, 7, [&](std::string_view key, const JsonValue& member) {
     if (key == "op") row.key.op = member.name();
     if (key == "backend") row.key.backend = member.name();
     if (key == "mode") row.key.mode = static_cast<Mode>(member.choice(modes));
@@ -105,22 +106,24 @@ Row read_row(const JsonNode& node, const MetricUnits& units) {
     if (key == "metrics") row.metrics = read_metrics(member, units, test);
     if (key == "warnings")
       member.each_item(
-          [&](const JsonNode& item) { row.warnings.push_back(stored_warning(item.text())); });
-    if (key == "samples")
-      member.each_item([&](const JsonNode& item) { row.samples.push_back(item.number()); });
+          [&](const JsonValue& item) { row.warnings.push_back(stored_warning(item.text())); });
+    if (key == "samples") {
+      row.samples.reserve(member.size());
+      member.each_item([&](const JsonValue& item) { row.samples.push_back(item.number()); });
+    }
     if (key == "per_rank")
       member.each_item(
-          [&](const JsonNode& item) { row.per_rank.push_back(read_rank(item, units, test)); });
+          [&](const JsonValue& item) { row.per_rank.push_back(read_rank(item, units, test)); });
   });
   if (row.has_wrong_data()) row.reason.code = ReasonCode::wrong_data;
   return row;
 }
 
-Nic read_nic(const JsonNode& node) {
+Nic read_nic(const JsonValue& node) {
   static const std::vector<std::string> keys{"domain",          "network",       "pci",
                                              "bits_per_second", "numa_distance", "device_distance"};
   Nic nic;
-  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+  node.members(keys, 1, [&](std::string_view key, const JsonValue& member) {
     if (member.is_null()) return;
     if (key == "domain") nic.name = member.text();
     if (key == "network") nic.network = member.text();
@@ -136,11 +139,11 @@ Nic read_nic(const JsonNode& node) {
   return nic;
 }
 
-DeviceFacts read_device(const JsonNode& node) {
+DeviceFacts read_device(const JsonValue& node) {
   static const std::vector<std::string> keys{"index", "name", "pci", "numa_distance"};
   DeviceFacts device;
   if (node.is_null()) return device;
-  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+  node.members(keys, 1, [&](std::string_view key, const JsonValue& member) {
     if (member.is_null()) return;
     if (key == "index") device.index = static_cast<int>(member.count());
     if (key == "name") device.name = member.text();
@@ -151,16 +154,16 @@ DeviceFacts read_device(const JsonNode& node) {
 }
 
 /// Adds one item of `ranks`.
-void read_place(const JsonNode& node, Context& context) {
+void read_place(const JsonValue& node, Context& context) {
   static const std::vector<std::string> keys{"host", "cpus", "rank", "nics", "devices"};
   Place& place = context.ranks.emplace_back();
-  node.members(keys, 1, [&](std::string_view key, const JsonNode& member) {
+  node.members(keys, 1, [&](std::string_view key, const JsonValue& member) {
     if (key == "host") place.host = member.text();
     if (key == "cpus")
       member.each_item(
-          [&](const JsonNode& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
+          [&](const JsonValue& cpu) { place.cpus.push_back(static_cast<int>(cpu.count())); });
     const auto read_each = [&](auto& by_name, auto read) {
-      member.each_member([&](const std::string& name, const JsonNode& own) {
+      member.each_member([&](std::string_view name, const JsonValue& own) {
         auto& by_rank = by_name[lower_case(name)];
         by_rank.resize(context.ranks.size());
         by_rank.back() = read(own);
@@ -171,9 +174,9 @@ void read_place(const JsonNode& node, Context& context) {
   });
 }
 
-Context read_context(const JsonNode& node) {
+Context read_context(const JsonValue& node) {
   Context context;
-  node.each_member([&](const std::string& written, const JsonNode& member) {
+  node.each_member([&](std::string_view written, const JsonValue& member) {
     const std::string key = lower_case(written);
     if (member.is_null()) return;
     if (key == "libraries") {
@@ -181,15 +184,15 @@ Context read_context(const JsonNode& node) {
     } else if (key == "environment") {
       context.environment = read_fields(member, false);
     } else if (key == "backends") {
-      member.each_member([&](const std::string& name, const JsonNode& own) {
+      member.each_member([&](std::string_view name, const JsonValue& own) {
         context.backends[lower_case(name)] = read_fields(own, true);
       });
     } else if (key == "clock") {
-      member.members({"resolution", "cost"}, 2, [&](std::string_view name, const JsonNode& time) {
+      member.members({"resolution", "cost"}, 2, [&](std::string_view name, const JsonValue& time) {
         (name == "cost" ? context.clock.cost : context.clock.resolution) = time.number();
       });
     } else if (key == "ranks") {
-      member.each_item([&](const JsonNode& item) { read_place(item, context); });
+      member.each_item([&](const JsonValue& item) { read_place(item, context); });
     } else {
       context.run[key] = member.scalar();
     }
@@ -197,38 +200,30 @@ Context read_context(const JsonNode& node) {
   return context;
 }
 
-/// `list` is the outline's.
-std::vector<Row> read_rows(const JsonNode& list, const Outline& outline, const MetricUnits& units) {
-  const std::vector<const RowText*> texts = rows_in(list, outline);
-  std::vector<Row> rows(texts.size());
-  in_parallel(rows.size(), rows.size(), [&](std::size_t index) {
-    std::vector<double> samples;
-    thread_local std::vector<JsonToken> tokens;
-    parse_json(take_samples(*texts[index], samples), tokens);
-    rows[index] = read_row(JsonNode(tokens.front(), list, index), units);
-    if (!samples.empty()) rows[index].samples = std::move(samples);
-  });
+std::vector<Row> read_rows(const JsonValue& list, const MetricUnits& units) {
+  std::vector<JsonValue> items;
+  list.each_item([&](const JsonValue& item) { items.push_back(item); });
+  std::vector<Row> rows(items.size());
+  in_parallel(rows.size(), rows.size(),
+              [&](std::size_t index) { rows[index] = read_row(items[index], units); });
   return rows;
 }
 
-Results read_own_format(const JsonNode& root, const Outline& outline, const MetricUnits& units) {
+Results read_own_format(const JsonValue& root, const MetricUnits& units) {
   Results results;
   root.members({"format", "version", "results", "complete", "context"}, 4,
-               [&](std::string_view key, const JsonNode& member) {
+               [&](std::string_view key, const JsonValue& member) {
                  if (key == "complete") results.complete = member.flag();
                  if (key == "context") results.context = read_context(member);
-                 if (key == "results") results.rows = read_rows(member, outline, units);
+                 if (key == "results") results.rows = read_rows(member, units);
                });
   return results;
 }
 
-Results read_results(const Outline& outline, const std::string& name, const MetricUnits& units) {
-  std::vector<JsonToken> tokens;
-  parse_json(outline.rest, tokens);
-  const JsonNode root(tokens.front(), name);
+Results read_results(const JsonValue& root, const std::string& name, const MetricUnits& units) {
   bool holds_benchmarks = false;
-  // These first, since a newer file may differ in everything else.
-  root.each_member([&](const std::string& key, const JsonNode& member) {
+  // The format and version are checked first, since a newer file may differ in everything else.
+  root.each_member([&](std::string_view key, const JsonValue& member) {
     holds_benchmarks = holds_benchmarks || key == "benchmarks";
     if (lower_case(key) == "format" && member.name() != results_format) {
       if (member.name() == comparison_format || member.name() == acceptance_format)
@@ -241,11 +236,7 @@ Results read_results(const Outline& outline, const std::string& name, const Metr
                       member.count(), results_version));
     }
   });
-  Results results = holds_benchmarks ? read_benchmarks(root, outline, name, units)
-                                     : read_own_format(root, outline, units);
-  results.name = facts::run::label.text(results.context.run);
-  if (results.name.empty()) results.name = fs::path(name).stem().string();
-  return results;
+  return holds_benchmarks ? read_benchmarks(root, name, units) : read_own_format(root, units);
 }
 
 }  // namespace
@@ -255,7 +246,8 @@ std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
   std::string text;
   std::error_code unknown;
   const std::uintmax_t stated = fs::file_size(file, unknown);
-  if (!unknown && stated <= most_bytes) text.reserve(stated);
+  // The padding saves `parse_json` a copy of the text.
+  if (!unknown && stated <= most_bytes) text.reserve(stated + simdjson::SIMDJSON_PADDING);
   std::string chunk(std::size_t{1} << 16, '\0');
   while (stream && (unknown ? text.size() : stated) <= most_bytes) {
     text.append(chunk, 0,
@@ -272,24 +264,23 @@ std::string read_file(const fs::path& file, std::uintmax_t most_bytes) {
   return text;
 }
 
-Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units) {
-  try {
-    try {
-      return read_results(outline_of(text, name), name, units);
-    } catch (const BadJson&) {
-      // Only the whole text can tell the line of the fault.
-      std::vector<JsonToken> tokens;
-      parse_json(text, tokens);
-      throw;
-    }
-  } catch (const BadJson& error) {
-    const bool holds_benchmarks = text.find("\"benchmarks\": [") != std::string::npos;
-    throw UsageError(fmt::format(
-        "{}: not whole, valid JSON: {}{}", name, error.what(),
-        holds_benchmarks
-            ? "; a run that is cut short leaves --benchmark_out so, and -o keeps its rows"
-            : ""));
-  }
+std::string name_of_run(const Context& context, const std::string& otherwise) {
+  const std::string label = facts::run::label.text(context.run);
+  return label.empty() ? otherwise : label;
+}
+
+Results parse_results(std::string text, const std::string& name, const MetricUnits& units) {
+  // On a large file, `memmem` is many times faster than `std::string::find`.
+  constexpr std::string_view list = "\"benchmarks\": [";
+  const bool is_of_benchmarks =
+      ::memmem(text.data(), text.size(), list.data(), list.size()) != nullptr;
+  // The text is freed here, so that it does not take memory beside the rows.
+  const simdjson::dom::document document = is_of_benchmarks
+                                               ? parse_benchmarks_json(std::move(text), name)
+                                               : parse_json(std::exchange(text, {}), name);
+  Results results = read_results(JsonValue(document, name), name, units);
+  results.name = name_of_run(results.context, fs::path(name).stem());
+  return results;
 }
 
 }  // namespace wirelap

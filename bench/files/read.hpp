@@ -16,9 +16,12 @@ inline constexpr int deepest_nesting = 32;
 
 std::string read_file(const std::filesystem::path& file, std::uintmax_t most_bytes);
 
-/// `name` is for messages, and labels a run that has no label. A metric must have its one of
-/// `units`.
-Results parse_results(const std::string& text, const std::string& name, const MetricUnits& units);
+/// The run's label, or `otherwise` if it has none.
+std::string name_of_run(const Context& context, const std::string& otherwise);
+
+/// Reads wirelap's JSON or Google Benchmark's. `name` is the file's: it stands in messages, and
+/// names a run that has no label. A metric must have the unit that `units` gives for it.
+Results parse_results(std::string text, const std::string& name, const MetricUnits& units);
 
 /// `parse_results` throws this for the JSON that `check` and `compare` write.
 struct HoldsVerdicts : UsageError {

@@ -1,47 +1,24 @@
 #include "files/read_benchmarks.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
-#include <wirelap/plan/common_axes.hpp>
-#include <wirelap/results/facts.hpp>
-#include <wirelap/results/statistics.hpp>
 
-#include "base/grouped.hpp"
 #include "base/number.hpp"
 #include "files/benchmark_keys.hpp"
-#include "files/benchmark_name.hpp"
+#include "files/benchmark_runs.hpp"
 #include "files/read.hpp"
 
 namespace wirelap {
 namespace {
 
-/// One repetition of a benchmark, or a statistic over them.
-struct BenchmarkRun {
-  std::string name{};
-  std::string label{};
-  std::string statistic{};
-  Status status = Status::ok;
-  std::string reason{};
-  double time = 0;
-  std::map<std::string, double> counters{};
-};
-
-BenchmarkRun read_run(const JsonNode& node) {
+BenchmarkRun read_run(const JsonValue& node) {
   static const std::vector<std::string> time_units{"ns", "us", "ms", "s"};
-  static const std::vector<std::string> no_counters{"family_index", "per_family_instance_index",
-                                                    "repetitions",  "repetition_index",
-                                                    "threads",      "iterations",
-                                                    "cpu_time"};
   BenchmarkRun run;
-  double seconds_in_unit = 1e-9;
-  node.each_member([&](const std::string& key, const JsonNode& member) {
-    if (member.is_null() || std::ranges::count(no_counters, key) > 0) return;
-    // A counter may have any name, even one of those below.
-    if (!std::isnan(member.scalar().number())) {
-      (key == "real_time" ? run.time : run.counters[key]) = member.number();
+  node.each_member([&](std::string_view key, const JsonValue& member) {
+    if (member.is_null()) return;
+    // A counter may have any name, even one of the keys below.
+    if (const double number = member.scalar().number(); !std::isnan(number)) {
+      run.set_number(key, number);
     } else if (key == "run_name") {
       run.name = member.text();
     } else if (key == "label") {
@@ -49,134 +26,22 @@ BenchmarkRun read_run(const JsonNode& node) {
     } else if (key == "aggregate_name") {
       run.statistic = member.text();
     } else if (key == "error_message" || key == "skip_message") {
-      const std::optional<std::string> skip = benchmark_keys::skip_in(member.text());
-      run.status = skip || key == "skip_message" ? Status::skipped : Status::failed;
-      run.reason = skip.value_or(member.text());
+      run.set_message(member.text(), key == "skip_message");
     } else if (key == "real_time") {
       member.refuse("expected a number");
     } else if (key == "time_unit") {
-      seconds_in_unit = 1e-9 * std::pow(1000, member.choice(time_units));
+      run.time_unit = member.choice(time_units);
     }
   });
   if (run.name.empty()) node.refuse("the key 'run_name' is missing");
-  run.time *= seconds_in_unit;
   return run;
 }
 
-std::vector<BenchmarkRun> read_runs(const JsonNode& list, const Outline& outline) {
-  std::vector<BenchmarkRun> runs;
-  std::vector<JsonToken> tokens;
-  for (const RowText* row : rows_in(list, outline)) {
-    std::string text(row->whole);
-    // JSON has no such numbers, but the spread of a counter that is always 0 is written as one.
-    for (const std::string number : {"NaN", "-NaN", "Infinity", "-Infinity"})
-      boost::replace_all(text, "\": " + number, "\": null");
-    parse_json(text, tokens);
-    runs.push_back(read_run(JsonNode(tokens.front(), list, runs.size())));
-  }
-  return runs;
-}
-
-/// A name of wirelap's has its unit, and any other counter is a plain number.
-void add_counter(Row& row, const std::string& written, std::vector<double> values,
-                 std::span<const double> times, const MetricUnits& units) {
-  std::string name = written == "bytes_per_second"   ? "bandwidth"
-                     : written == "items_per_second" ? "rate"
-                                                     : units.name_for(written, row.key.test);
-  while (row.metrics.contains(name)) name += "_counter";
-  const auto known = units.by_name.find(name);
-  const std::string unit = benchmark_keys::team_of_counter(name) ? "s"
-                           : known == units.by_name.end()        ? "1"
-                                                                 : known->second;
-  if (unit.ends_with("/s") && values.size() == times.size()) {
-    // By way of the median time, or of an even count the two medians would not agree.
-    for (std::size_t index = 0; index < values.size(); ++index) values[index] *= times[index];
-    row.metrics[name] = per_second(median(values), row.metrics["time"], unit);
-  } else {
-    row.metrics[name] = summarize(values, unit, unit == "s" ? Better::lower : Better::neither);
-  }
-}
-
-void note_slowest_team(Row& row) {
-  double slowest = -1;
-  for (const auto& [name, metric] : row.metrics) {
-    const std::optional<std::int64_t> colour = benchmark_keys::team_of_counter(name);
-    if (!colour || metric.value <= slowest) continue;
-    slowest = metric.value.value_or(0);
-    facts::slowest_team.set(row.resolved, *colour);
-  }
-}
-
-/// A fixture's label may have "device_path=direct" and the like.
-void note_device_words(Row& row, const std::string& label) {
-  for (const std::string& word : split(label, ' ')) {
-    const std::vector<std::string> parts = split(word, '=');
-    if (parts.front() == facts::device_path.name || parts.front() == facts::reduced_on.name)
-      row.resolved[parts.front()] = parts.back();
-  }
-}
-
-/// Any error fails the benchmark, and otherwise any skip skips it.
-void set_status(Row& row, std::span<const BenchmarkRun> runs) {
-  for (const BenchmarkRun& run : runs) {
-    if (run.status <= row.status) continue;
-    row.status = run.status;
-    row.reason = run.reason;
-  }
-}
-
-/// `runs` are repetitions, or else their one median.
-void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& of_run,
-                 const MetricUnits& units) {
-  std::vector<double> times;
-  std::map<std::string, std::vector<double>> counters;
-  for (const BenchmarkRun& run : runs) {
-    times.push_back(run.time);
-    for (const auto& [name, value] : run.counters) counters[name].push_back(value);
-  }
-  row.metrics["time"] = time_metric(times);
-  if (runs.front().statistic.empty()) row.samples = times;
-  // One of wirelap's own cases has all of its metrics as counters.
-  const bool is_own_case = counters.contains("rank_mean_time");
-  if (is_own_case) {
-    for (const char* stand_in : {"bytes_per_second", "items_per_second"}) counters.erase(stand_in);
-  }
-  if (!is_own_case || row.key.bytes)
-    row.verified = is_own_case && facts::fixture::checks_data.holds(of_run);
-  for (const auto& [name, values] : counters) add_counter(row, name, values, times, units);
-  note_slowest_team(row);
-  const std::string warnings = facts::fixture::warnings.text(of_run);
-  if (warnings.empty()) return;
-  for (std::string& text : split(warnings, '\n'))
-    row.warnings.push_back(stored_warning(std::move(text)));
-}
-
-/// The two modes were measured one after the other, so this ratio is of no paired samples.
-void add_ratios_to_blocking(std::vector<Row>& rows) {
-  std::map<std::string, const Row*> by_key;
-  for (const Row& row : rows) by_key[row.key.text()] = &row;
-  for (Row& row : rows) {
-    CaseKey key = row.key;
-    key.mode = Mode::blocking;
-    axes::wait.clear(key);
-    const auto twin = by_key.find(key.text());
-    if (key == row.key || twin == by_key.end() || !row.value("time")) continue;
-    const Metric* blocking = twin->second->metric("time");
-    if (blocking == nullptr || blocking->value.value_or(0) <= 0) continue;
-    const Metric& own = row.metrics["time"];
-    Metric ratio{.value = own.value.value_or(0) / blocking->value.value_or(0)};
-    if (own.ci && blocking->ci && blocking->ci->low > 0)
-      ratio.ci = {own.ci->low / blocking->ci->high, own.ci->high / blocking->ci->low};
-    row.metrics["vs_blocking"] = ratio;
-    facts::modes.set(row.resolved, "one after the other, so drift between them is in nb/b");
-  }
-}
-
-/// Earlier releases wrote no more of their own than the ranks and the libraries.
-Context read_benchmark_context(const JsonNode& node, const std::string& name,
+/// Also sets `ranks`, which a file must have. wirelap's own context may be absent.
+Context read_benchmark_context(const JsonValue& node, const std::string& name,
                                const MetricUnits& units, int& ranks) {
   Context context;
-  node.each_member([&](const std::string& key, const JsonNode& member) {
+  node.each_member([&](std::string_view key, const JsonValue& member) {
     if (key == benchmark_keys::ranks) ranks = leading_number<int>(member.text()).value_or(0);
     if (key == benchmark_keys::context) context = parse_results(member.text(), name, units).context;
   });
@@ -190,41 +55,26 @@ Context read_benchmark_context(const JsonNode& node, const std::string& name,
 
 }  // namespace
 
-Results read_benchmarks(const JsonNode& root, const Outline& outline, const std::string& name,
-                        const MetricUnits& units) {
-  Results results{.complete = true};
-  CaseKey usual;
-  std::vector<BenchmarkRun> runs;
-  root.members({"context", "benchmarks"}, 2, [&](std::string_view key, const JsonNode& member) {
-    if (key == "benchmarks") runs = read_runs(member, outline);
-    if (key == "context")
-      results.context = read_benchmark_context(member, name, units, usual.ranks);
-  });
-  Fields& of_run = results.context.run;
-  const std::vector<std::string> backends =
-      split(facts::fixture::backends.text(of_run, "unknown"), ',');
-  usual.backend = backends.front();
-  usual.mode = axes::mode.from_text(facts::fixture::mode.text(of_run, "nonblocking"));
+simdjson::dom::document parse_benchmarks_json(std::string text, const std::string& name) {
+  for (const std::string number : {"NaN", "-NaN", "Infinity", "-Infinity"})
+    boost::replace_all(text, "\": " + number, "\": null");
+  return parse_json(text, name,
+                    "; a run that is cut short leaves --benchmark_out so, and -o keeps its rows");
+}
 
-  std::map<std::string, int> uses;
-  for (auto& own : grouped(runs, [](const BenchmarkRun& run) { return run.name; })) {
-    Row row{.key = key_of_benchmark(own.front().name, own.front().label, usual)};
-    const auto chosen = std::ranges::find(backends, row.key.backend, family_of);
-    if (chosen != backends.end()) row.key.backend = *chosen;
-    set_status(row, own);
-    note_device_words(row, own.front().label);
-    const bool has_repetitions = std::ranges::count(own, "", &BenchmarkRun::statistic) > 0;
-    std::erase_if(own,
-                  [&](auto& run) { return run.statistic != (has_repetitions ? "" : "median"); });
-    if (own.empty()) continue;  // A fit of complexity, which is no benchmark.
-    if (row.status == Status::ok) add_figures(row, own, of_run, units);
-    // Two benchmarks may differ only in what the key leaves out, such as their iterations.
-    if (const int use = ++uses[row.key.text()]; use > 1) row.key.params["instance"] = use;
-    results.rows.push_back(std::move(row));
-  }
-  for (const AnyFact& fact : facts::fixture::all) of_run.erase(std::string(fact.name));
-  add_ratios_to_blocking(results.rows);
-  return results;
+Results read_benchmarks(const JsonValue& root, const std::string& name, const MetricUnits& units) {
+  Context context;
+  int ranks = 0;
+  std::vector<BenchmarkRun> runs;
+  root.members({"context", "benchmarks"}, 2, [&](std::string_view key, const JsonValue& member) {
+    if (key == "context") {
+      context = read_benchmark_context(member, name, units, ranks);
+    } else {
+      runs.clear();
+      member.each_item([&](const JsonValue& item) { runs.push_back(read_run(item)); });
+    }
+  });
+  return results_of_benchmarks(std::move(context), ranks, runs, units);
 }
 
 }  // namespace wirelap

@@ -20,7 +20,7 @@ std::vector<std::string> words_of_command(const Context& context) {
   }
 }
 
-/// `run --launches` ends the command of each launch in this way.
+/// `run --launches` ends the command of each launch with "--quiet -o DIR/launch-...".
 bool is_of_launches_option(const std::vector<std::string>& words) {
   return words.size() > 3 && words[words.size() - 3] == "--quiet" &&
          words[words.size() - 2] == "-o" &&

@@ -8,7 +8,7 @@
 
 namespace wirelap {
 
-/// The run's own words, without those that say where its results go.
+/// The words of the run's command, without the options that say where its results go.
 std::vector<std::string> measuring_command(const Context& context);
 
 /// What goes before a command to give it these environment variables.
@@ -16,14 +16,14 @@ std::string with_variables(const Fields& variables);
 
 struct Repetition {
   std::string command;
-  std::string results;  ///< Where it leaves them, as a word for a shell.
+  std::string results;  ///< The file or folder that the command writes, quoted for a shell.
 };
 
-/// Repeats the launch of `context`, or all that it is the median of, with its tuning variables. The
-/// results go to `place`, with an ending if they are one file.
+/// The command that repeats the launch of `context`, or all launches of a median, with the same
+/// tuning variables. The results go to the folder `place`, or to `place`.json if they are one file.
 Repetition repetition_of(const Context& context, const std::string& place);
 
-/// Such commands, after a comment that explains `$LAUNCHER` if any of them has it.
+/// Puts a shell comment that explains `$LAUNCHER` before `commands`, if any of them uses it.
 std::vector<std::string> with_launcher_note(std::vector<std::string> commands);
 
 }  // namespace wirelap

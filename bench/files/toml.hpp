@@ -23,13 +23,13 @@ struct TomlValue {
 
   std::string file;
   int line = 0;
-  std::string key{};  ///< As written. Empty in a list.
+  std::string key{};  ///< The key as written. Empty for an item of a list.
   Kind kind = Kind::scalar;
   std::string scalar{};
-  std::vector<TomlValue> items{};  ///< Of a list or a table, in the order of the file.
+  std::vector<TomlValue> items{};  ///< A list's or table's values, in the file's order.
 
   [[noreturn]] void refuse(const std::string& why) const;
-  /// Gives what `step` gives. Its `UsageError` gets this value's place.
+  /// Returns `step()`. A `UsageError` from it is thrown again with this value's file and line.
   auto at(const auto& step) const {
     try {
       return step();

@@ -12,7 +12,7 @@ std::string MetricUnits::name_for(const std::string& written, const std::string&
 }
 
 MetricUnits metric_units(const Registry& registry) {
-  // The sampler's own, and those that most tests have.
+  // These metrics are the sampler's own, or common to most tests.
   MetricUnits units{.by_name = {{"time", "s"},
                                 {"rank_mean_time", "s"},
                                 {"worst_time", "s"},

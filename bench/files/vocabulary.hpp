@@ -15,7 +15,7 @@ struct MetricUnits {
   [[nodiscard]] std::string name_for(const std::string& written, const std::string& test) const;
 
   std::map<std::string, std::string> by_name{};
-  /// Each a test, and a metric of it that is one capital letter.
+  /// The pairs of a test and a metric whose name is one capital letter, as in {"model", "G"}.
   std::set<std::pair<std::string, std::string>> capitals{};
 };
 

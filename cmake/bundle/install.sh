@@ -85,20 +85,20 @@ step() {
   fail "$1 failed; all of its output is in $log"
 }
 
-# Usage: unpack NAME. It goes into the archive's one folder.
+# Usage: unpack NAME. Unpacks that archive in a build folder of its own, and changes to that folder.
 unpack() {
   mkdir -p "$build/$1" "$libraries/licences/$1"
   cd "$build/$1"
   [[ -n $(ls) ]] || cmake -E tar xf "$bundle/third-party/$1"*.tar.*
 }
 
-# What a program that embeds wirelap must link as well. It is kept apart from the user's own.
+# This folder holds the libraries that an embedding program must link, apart from the user's own.
 libraries=$prefix/lib/wirelap
 
 build_hwloc() {
   unpack hwloc
   cd hwloc-*
-  # Under other names, so that it cannot be mixed up with the hwloc that the site's MPI uses.
+  # The symbols get a prefix, so that they cannot be mixed up with the hwloc that the site's MPI uses.
   [[ -f Makefile ]] || ./configure --enable-static --disable-shared --with-pic --with-hwloc-symbol-prefix=wirelap_ \
     --disable-{libxml2,libudev,pci,cairo,opencl,cuda,nvml,rsmi,levelzero,gl,plugins}
   make -C hwloc -j "$jobs"
@@ -113,7 +113,7 @@ build_hwloc() {
 build_with_cmake() {
   unpack "$1"
   cd ./*/
-  # Without warnings: Google Benchmark makes errors of those that newer compilers give.
+  # Warnings are off, since Google Benchmark makes errors of those that newer compilers give.
   CXXFLAGS="${CXXFLAGS:-} -w" cmake -S . -B built -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
     -DCMAKE_INSTALL_PREFIX="$libraries" -DCMAKE_INSTALL_LIBDIR=lib "${@:2}"
   cmake --build built --parallel "$jobs" --target install
@@ -150,6 +150,7 @@ write_module_file() {
 step headers unpack_headers
 step hwloc build_hwloc
 step fmt build_with_cmake fmtlib -DFMT_TEST=OFF -DFMT_DOC=OFF
+step simdjson build_with_cmake simdjson
 step benchmark build_with_cmake benchmark -DBENCHMARK_ENABLE_{TESTING,WERROR}=OFF -DBENCHMARK_INSTALL_DOCS=OFF
 step configure configure_wirelap
 sed -n 's/^-- wirelap: /install: /p' "$build/configure.log" >&2

@@ -31,12 +31,12 @@ echo "bundle: fetching the libraries of $codename" >&2
 cd "$work/downloads"
 apt-get "${own_lists[@]}" update >&2
 
-# Of those that must be compiled, their authors' own archives.
-apt-get "${own_lists[@]}" source --download-only hwloc fmtlib benchmark >&2
+# The libraries that must be compiled come as their authors' own archives.
+apt-get "${own_lists[@]}" source --download-only hwloc fmtlib simdjson benchmark >&2
 rm -f ./*.asc
 mv ./*.orig.tar.* "$third_party"
 
-# The others are nothing but headers, which come with their licences and CMake packages.
+# The other libraries are nothing but headers, which come with their licences and CMake packages.
 boost=$(apt-cache "${own_lists[@]}" depends libboost-dev | sed -n 's/.*Depends: \(libboost[0-9.]\+-dev\)$/\1/p')
 apt-get "${own_lists[@]}" download "$boost" libcli11-dev nlohmann-json3-dev libtomlplusplus-dev >&2
 for package in *.deb; do dpkg-deb --extract "$package" headers; done

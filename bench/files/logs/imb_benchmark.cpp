@@ -47,7 +47,7 @@ CaseKey Benchmark::case_of(std::uint64_t size, int processes, int groups) const 
               .op = std::string(op),
               .mode = mode,
               .ranks = processes * groups};
-  // That operation's size is the sum of all ranks' parts.
+  // The size of reduce-scatterv is the sum of all ranks' parts.
   if (kind != Kind::barrier)
     key.bytes = size * static_cast<std::uint64_t>(op == "reduce-scatterv" ? processes : 1);
   if (kind == Kind::reduction) axes::type.set(key, ElementType::float32);

@@ -9,7 +9,7 @@
 
 namespace wirelap::cli::imb_front_end {
 
-/// The release whose defaults and output these are.
+/// The release of IMB whose defaults and output wirelap follows.
 inline constexpr const char* release = "2021.11";
 
 /// Messages in flight in Uniband and Biband.
@@ -17,8 +17,8 @@ inline constexpr std::size_t window = 256;
 
 enum class Kind : unsigned char {
   pair,   ///< Two ranks, and one time.
-  chain,  ///< Any number, with a bandwidth.
-  flood,  ///< Half the ranks to the others, with a bandwidth and a rate.
+  chain,  ///< Any number of ranks, with a bandwidth.
+  flood,  ///< Half the ranks send to the others, with a bandwidth and a rate.
   collective,
   reduction,  ///< A collective on floats.
   barrier
@@ -29,19 +29,19 @@ struct Benchmark {
   Kind kind;
   std::string_view op;
   Mode mode = Mode::blocking;
-  int messages = 1;  ///< That its Mbytes/sec counts for each operation.
+  int messages = 1;  ///< The messages that IMB's Mbytes/sec counts for each operation.
 
-  /// Otherwise its ranks work in pairs.
+  /// False for a benchmark whose ranks work in pairs.
   [[nodiscard]] bool runs_in_teams() const { return op != "send"; }
 
-  /// The row of the line for `size`, with so many `groups` of `processes` each. It has no back end,
-  /// and its ranks are those that take part.
+  /// The case of the table's line for `size`, with `groups` of `processes` each. It has no back
+  /// end, and its ranks are those that take part.
   [[nodiscard]] CaseKey case_of(std::uint64_t size, int processes, int groups) const;
 };
 
-/// In the order of a run that names none, which leaves out the floods.
+/// All benchmarks, in IMB's default order. A run that names none leaves out the floods.
 std::span<const Benchmark> benchmarks();
-/// In any letter case. Null if there is none.
+/// Finds `name` in any letter case. Returns null if no benchmark has it.
 const Benchmark* find_benchmark(std::string_view name);
 
 }  // namespace wirelap::cli::imb_front_end

@@ -17,7 +17,7 @@ namespace {
 
 namespace imb = imb_front_end;
 
-/// What the head of the output tells of all its tables.
+/// The settings in the head of the output, which hold for all its tables.
 struct ImbHead {
   std::string version{};
   std::string backend = "mpi";
@@ -87,7 +87,8 @@ class ImbRun final : public RunReader {
       run_.fault = "its sizes depend on the ranks, which only --ranks N can tell";
   }
 
-  /// IMB's own lines for a size that it would not run.
+  /// Adds a skipped row if `line` is IMB's note on a size that it would not run, and returns
+  /// whether it is.
   bool read_refusal(const Line& line) {
     const auto is_refusal = [](const std::string& word) {
       return word.starts_with("time-out") || word.starts_with("out-of-mem") ||
@@ -153,7 +154,7 @@ class ImbRun final : public RunReader {
     if (row.status != Status::ok) return;
     if (is_first) means_.clear();
     means_.push_back(cells.number("t_avg[usec]").value_or(most));
-    // Without that column it tells only the slowest's time, unless no other rank took one.
+    // Without t_avg, IMB prints only the slowest time, which is the mean if one rank is timed.
     if (cells.number("t_avg[usec]") || benchmark_->name == "PingPong" ||
         (benchmark_->name == "Uniband" && row.key.ranks == 2))
       set_time(row, "rank_mean_time",

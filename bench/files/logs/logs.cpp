@@ -1,4 +1,4 @@
-// From a log's runs to launches.
+// Finds the runs in logs, and sorts them into launches.
 
 #include "files/logs/logs.hpp"
 
@@ -93,7 +93,7 @@ class Sorter {
     return launch;
   }
 
-  /// Only what holds for every run stays.
+  /// Keeps in `context` only what holds for `run` too, and adds the run's program and file.
   static void join_contexts(Context& context, const Run& run, const std::filesystem::path& file) {
     if (!std::ranges::equal(context.ranks, run.context.ranks, {}, &Place::host, &Place::host))
       context.ranks.clear();
@@ -115,7 +115,7 @@ class Sorter {
   bool lacks_a_run_ = false;
 };
 
-/// Tells whether it has any run.
+/// Gives the runs in `text` to `sorter`. Returns whether there were any.
 bool read_log(const Registry& registry, int ranks, const std::filesystem::path& file,
               std::string_view text, Sorter& sorter) {
   const std::array formats{osu_format(registry, ranks), imb_format(ranks),

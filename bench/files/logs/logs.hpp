@@ -10,11 +10,11 @@
 
 namespace wirelap::cli {
 
-/// `ranks` stands in where a log does not tell them. The registry must outlive the reader.
+/// `ranks` is used where a log does not state its ranks. The registry must outlive the reader.
 LogReader log_reader(const Registry& registry, std::optional<int> ranks);
 
-/// The params that say how a case was measured and not what, and that a log seldom tells. Each has
-/// its default.
+/// The params that say how a case was measured and not what, and that a log seldom states. Each
+/// maps to its default.
 Fields params_of_method();
 
 }  // namespace wirelap::cli

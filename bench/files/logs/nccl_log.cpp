@@ -17,7 +17,7 @@ struct NcclProgram {
   const char* op;
   bool reduces;
   bool rooted;
-  bool counts_blocks;  ///< Its count is of one rank's block, and its size of all.
+  bool counts_blocks;  ///< The count column is one rank's block, and the size is all blocks.
   bool checks_in_place;
 
   [[nodiscard]] bool is_chain() const { return op == std::string_view("shift"); }
@@ -34,7 +34,7 @@ constexpr std::array nccl_programs{
     NcclProgram{"gather_perf", "gather", false, true, true, true},
     NcclProgram{"scatter_perf", "scatter", false, true, true, true}};
 
-/// 0 for a type that is not known.
+/// Returns 0 for a type that is not known.
 std::uint64_t bytes_in_type(const std::string& name) {
   if (name == "half" || name == "bfloat16") return 2;
   if (name == "float" || name.ends_with("int32")) return 4;
@@ -42,9 +42,9 @@ std::uint64_t bytes_in_type(const std::string& name) {
   return name.ends_with("int8") || name.starts_with("f8") || name.starts_with("fp8") ? 1 : 0;
 }
 
-/// What the lines above a table tell.
+/// The settings in the lines above a table.
 struct NcclHead {
-  Words programs{};  ///< That the last line with any such name has.
+  Words programs{};  ///< The programs named in the last line that names any.
   std::vector<Place> devices{};
   int ranks = 0;
   bool has_groups = false;
@@ -160,7 +160,7 @@ class NcclRun final : public RunReader {
     if (const std::optional<double> time = row.value("rank_mean_time")) {
       const double bandwidth = static_cast<double>(key.bytes.value_or(0)) / *time;
       set_speed(row, "bandwidth", "B/s", is_chain ? 2 * bandwidth : bandwidth);
-      // Below 1 GB/s its two decimals are too few, and the time has more digits.
+      // Below 1 GB/s the two decimals of busbw are too few, and the time has more digits.
       const double printed = 1e9 * cells.number("busbw", from).value_or(0);
       if (!is_chain)
         set_speed(row, "bus_bandwidth", "B/s",
@@ -183,11 +183,11 @@ class NcclRun final : public RunReader {
   const Registry& registry_;
   NcclHead head_;
   int ranks_;
-  std::vector<std::size_t> times_;  ///< The columns: out of place, and in place.
+  std::vector<std::size_t> times_;  ///< The time columns: out of place, then in place.
   const NcclProgram* program_ = nullptr;
   std::vector<Cells> lines_;
   std::size_t last_line_ = 0;
-  std::optional<std::string> verdict_;  ///< It ends the table.
+  std::optional<std::string> verdict_;  ///< The "Out of bounds values" that end the table.
 };
 
 class NcclFormat final : public Format {
@@ -200,7 +200,8 @@ class NcclFormat final : public Format {
     if (line.text.starts_with("# nThread")) head_ = {.programs = head_.programs};
     if (const auto device = line.after("# Rank "))
       read_device({"# Rank " + *device, line.number, false});
-    // A command or a newer release's first line, but not the last line of the run before.
+    // A command or a newer release's first line names the program. So does the previous run's last
+    // line, which must not count.
     Words names;
     for (const std::string& word : line.after("concluded") ? Words{} : line.words) {
       const std::string name = word.substr(word.rfind('/') + 1);
@@ -213,7 +214,7 @@ class NcclFormat final : public Format {
   }
 
  private:
-  /// As in "# Rank 3 Group 0 Pid 77 on node2 device 3 [0x07] NVIDIA A100".
+  /// Reads a line such as "# Rank 3 Group 0 Pid 77 on node2 device 3 [0x07] NVIDIA A100".
   void read_device(const Line& line) {
     const std::optional<int> rank = line.count_after("# Rank");
     const std::optional<std::string> place = line.after(" on ");

@@ -75,7 +75,7 @@ struct Title {
 
 class OsuRun final : public RunReader {
  public:
-  /// Without a `program`, `fault` tells why.
+  /// Without a `program`, `fault` says why the run is left out.
   OsuRun(const Title& title, const Program* program, int ranks, std::string fault)
       : title_(title),
         method_(program != nullptr ? *program : Program{}, title.backend == "mpi"),
@@ -86,7 +86,7 @@ class OsuRun final : public RunReader {
     if (method_.program.takes_two_ranks()) ranks_ = 2;
     run_.tells_ranks = method_.program.takes_two_ranks() || method_.program.info.gridded ||
                        method_.program.kind == Kind::message_rate;
-    // Before they named their type, reductions had no choice of it.
+    // Releases that print no type always reduce floats.
     if (method_.program.info.reduces) method_.type = ElementType::float32;
     if (ranks_ == 0 && method_.program.divides_size())
       run_.fault = "its sizes are shared among the ranks, which only --ranks N can tell";
@@ -116,7 +116,7 @@ class OsuRun final : public RunReader {
   }
 
  private:
-  /// As far as can be told without its flags.
+  /// Whether the table has reached the program's default largest size. A log does not show `-m`.
   [[nodiscard]] bool has_last_size() const {
     const Program& program = method_.program;
     if (!last_size_) return false;
@@ -146,7 +146,7 @@ class OsuRun final : public RunReader {
     if (line.after("Buffer on") || line.after("Memory on")) read_places(line);
   }
 
-  /// As in "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)".
+  /// Reads a line such as "Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)".
   void read_places(const Line& line) {
     Words places;
     for (const std::string& word : line.words) {
@@ -287,7 +287,7 @@ class OsuFormat final : public Format {
   std::map<std::string, Program> by_title_;
   int ranks_;
   Words grid_;
-  std::optional<std::string> heading_;  ///< Of the last title's table. Empty before that comes.
+  std::optional<std::string> heading_;  ///< The last title's heading, or "" until it comes.
   std::set<std::string> types_;
   bool may_repeat_ = false;
 };

@@ -47,7 +47,7 @@ RmaSync rma_sync_of(const Method& method) {
   const OperationInfo& info = method.program.info;
   switch (method.sync) {
     case Sync::lock:
-      // The atomics that fetch.
+      // OSU takes an exclusive lock for the atomics that fetch.
       return info.needs.atomics && !info.completing ? RmaSync::lock_exclusive : RmaSync::lock;
     case Sync::fence:
       return RmaSync::fence;

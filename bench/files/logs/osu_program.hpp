@@ -9,7 +9,7 @@
 
 namespace wirelap::cli::osu_front_end {
 
-/// The release whose defaults and titles these are.
+/// The release of OSU whose defaults and titles wirelap follows.
 inline constexpr const char* release = "7.5";
 
 enum class Kind : unsigned char {
@@ -27,11 +27,11 @@ enum class Kind : unsigned char {
 struct Program {
   Kind kind{};
   std::string op{};
-  std::string title{};  ///< Between "OSU " and " Test".
+  std::string title{};  ///< The title's words between "OSU " and " Test".
   bool both_ways = false;
   bool persistent = false;
-  std::string name{};    ///< Without "osu_".
-  OperationInfo info{};  ///< Of `op`.
+  std::string name{};    ///< The program's name without "osu_".
+  OperationInfo info{};  ///< Describes `op`.
 
   [[nodiscard]] bool measures() const { return !op.empty(); }
   [[nodiscard]] bool floods() const {
@@ -45,18 +45,18 @@ struct Program {
     return kind == Kind::message_rate || kind == Kind::pairs_latency;
   }
   [[nodiscard]] bool takes_two_ranks() const { return !is_collective() && !has_many_pairs(); }
-  /// Unless `-m` says otherwise.
+  /// The largest size of a run without `-m`.
   [[nodiscard]] std::uint64_t largest_size() const { return is_collective() ? 1 << 20 : 4 << 20; }
-  /// A rank's block is the size over the ranks.
+  /// Whether a rank's block is the size divided by the ranks.
   [[nodiscard]] bool divides_size() const { return op == "reduce-scatter"; }
 };
 
-/// By name.
+/// All of OSU's programs, by their names without "osu_".
 std::map<std::string, Program> programs(const Registry& registry);
 
 enum class Sync : unsigned char { flush, lock, fence, pscw, flush_local, lock_all };
 
-// What the header calls each `Sync`, `RmaMemory` and type.
+// What the head of OSU's output calls each `Sync`, `RmaMemory` and type.
 inline constexpr std::array sync_calls{"MPI_Win_flush",       "MPI_Win_lock/unlock",
                                        "MPI_Win_fence",       "MPI_Win_post/start/complete/wait",
                                        "MPI_Win_flush_local", "MPI_Win_lock_all/unlock_all"};
@@ -67,9 +67,9 @@ inline constexpr std::array<std::pair<ElementType, std::string_view>, 3> datatyp
      {ElementType::int32, "MPI_INT"},
      {ElementType::float32, "MPI_FLOAT"}}};
 
-/// What decides which case a line of a table is.
+/// The options of a run that decide which case a line of its table is.
 struct Method {
-  /// The program's defaults. Only MPI has a choice of windows.
+  /// Starts with the program's defaults. Only MPI has a choice of windows.
   explicit Method(Program of, bool on_mpi = true);
 
   /// The case of the line for `size`. It has no back end.

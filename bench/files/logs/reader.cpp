@@ -19,7 +19,7 @@ void RunReader::start_table(std::vector<Column> columns) {
 }
 
 Row& RunReader::add_row(CaseKey key, const std::string& name, const std::string& method) {
-  if (key.backend != "mpi") axes::wait.clear(key);  // No other has the choice.
+  if (key.backend != "mpi") axes::wait.clear(key);  // Only MPI has a choice of how to wait.
   Row& row = run_.rows.emplace_back(Row{.key = std::move(key)});
   facts::source.set(row.resolved, run_.program + " " + name);
   facts::source_method.set(row.resolved, method);

@@ -16,8 +16,8 @@ struct Run {
   std::vector<Row> rows{};
   Context context{};
   std::vector<std::size_t> damaged_lines{};
-  std::string fault{};       ///< Why it gives no rows, where the reader knows.
-  std::size_t stops_at = 0;  ///< The line that shows that it did not reach its end, if any does.
+  std::string fault{};       ///< Why the run gives no rows, where the reader knows.
+  std::size_t stops_at = 0;  ///< The line that shows that the run was cut short, or 0.
   bool tells_ranks = true;
 };
 
@@ -30,7 +30,7 @@ class RunReader {
   virtual ~RunReader() = default;
 
   virtual void read(const Line& line) = 0;
-  /// `last_line` is that of the file, or 0 where another run follows.
+  /// `last_line` is the number of the file's last line, or 0 where another run follows.
   virtual Run finish(std::size_t last_line);
 
  protected:
@@ -43,7 +43,7 @@ class RunReader {
   std::optional<Table> table_;
 };
 
-/// One of the programs' outputs. It sees every line, since some before a run tell of it.
+/// Recognises one program's output. It sees every line, since lines before a run describe that run.
 class Format {
  public:
   Format() = default;
@@ -51,16 +51,16 @@ class Format {
   Format& operator=(const Format&) = delete;
   virtual ~Format() = default;
 
-  /// Null unless a run starts at `line`.
+  /// Returns a reader for the run that starts at `line`, or null if none does.
   virtual std::unique_ptr<RunReader> run_at(const Line& line) = 0;
 };
 
-// `ranks` is 0 where the user has not told them.
+// `ranks` is 0 where the user gave no --ranks.
 std::unique_ptr<Format> osu_format(const Registry& registry, int ranks);
 std::unique_ptr<Format> imb_format(int ranks);
 std::unique_ptr<Format> nccl_format(const Registry& registry, int ranks);
 
-/// A log's figure is a mean, and has no interval. One that was rounded to 0 is left out.
+/// A log's figure is a mean, and has no interval. A figure that was rounded to 0 is left out.
 void set_time(Row& row, const std::string& metric, std::optional<double> microseconds);
 void set_speed(Row& row, const std::string& metric, const char* unit, double value);
 void set_wrong_data(Row& row);
@@ -68,7 +68,7 @@ void set_wrong_data(Row& row);
 /// The back end that a title names after "(wirelap on", or else MPI.
 std::string backend_in(const Line& title);
 
-/// For `Run::fault`.
+/// The `Run::fault` of a benchmark that wirelap does not know.
 inline constexpr const char* no_such_case = "wirelap has no case like this benchmark's";
 
 }  // namespace wirelap::cli::logs

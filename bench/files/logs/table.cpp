@@ -14,8 +14,8 @@ constexpr std::string_view digits = "0123456789";
 
 bool starts_with_digit(std::string_view word) { return word.find_first_of(digits) == 0; }
 
-/// srun --label, and the tags of mpirun and mpiexec: "3: ", "[1,3]<stdout>:" and "[3] ". Also the
-/// marks of a quotation in a mail.
+/// Strips the rank that srun, mpirun or mpiexec put in front: "3: ", "[1,3]<stdout>:" or "[3] ".
+/// Also strips the marks of a quotation in a mail.
 std::string_view without_rank(std::string_view line) {
   line = trim(line);
   while (line.starts_with('>')) line = trim(line.substr(1));
@@ -63,7 +63,7 @@ Line::Line(std::string_view whole, std::size_t place, bool is_last)
   // No line of a table is nearly so long.
   constexpr std::size_t longest = 4096;
   std::string own(without_rank(without_byte_order_mark(whole.substr(0, longest))));
-  boost::replace_all(own, "\xc2\xa0", " ");  // From a page or a mail.
+  boost::replace_all(own, "\xc2\xa0", " ");  // Pages and mails have no-break spaces.
   for (std::size_t colour = 0; (colour = own.find("\x1b[", colour)) != std::string::npos;)
     own.erase(colour, std::min(own.find('m', colour), own.size()) - colour + 1);
   boost::split(words, own, boost::is_any_of(" \t\r"), boost::token_compress_on);

@@ -1,7 +1,7 @@
 #pragma once
 
-// A log's lines, and the tables among them. Other text may stand anywhere, so a table tells its own
-// lines from that, and both from a line of its own that is damaged.
+// A log's lines, and the tables among them. Other text may stand anywhere, so a table sorts each
+// line into a whole row, a damaged row or other text.
 
 #include <optional>
 #include <string>
@@ -12,27 +12,27 @@ namespace wirelap::cli::logs {
 using Words = std::vector<std::string>;
 
 struct Line {
-  /// Without the rank that a launcher may have put in front.
+  /// Drops the rank that a launcher may have put in front.
   Line(std::string_view whole, std::size_t place, bool is_last);
 
-  /// The rest of its text after `part`, if it has that.
+  /// The rest of the line after `part`. Returns nothing if the line lacks `part`.
   [[nodiscard]] std::optional<std::string> after(std::string_view part) const;
   /// The whole number that follows `word`.
   [[nodiscard]] std::optional<int> count_after(std::string_view word) const;
 
   std::size_t number;
-  bool is_unended;  ///< The file stops in it.
+  bool is_unended;  ///< The file ends in this line, without a line ending.
   Words words;
   std::string text;  ///< The words, with one space between them.
 };
 
-/// Nothing unless it is a whole number that a size or a count could be.
+/// Returns nothing unless `word` is a whole number that a size or a count could be.
 std::optional<std::uint64_t> count_in(std::string_view word);
 
 enum class Holds : unsigned char {
   count,
   figure,   ///< A number with a fixed count of decimals, or nan.
-  number,   ///< Any other, or N/A.
+  number,   ///< Any other number, or N/A.
   verdict,  ///< Pass, Fail and the like.
   word
 };
@@ -40,7 +40,7 @@ enum class Holds : unsigned char {
 struct Column {
   std::string heading;
   Holds holds = Holds::figure;
-  bool is_optional = false;  ///< Lines may end before it.
+  bool is_optional = false;  ///< A line may end before this column.
 };
 
 /// One line of a table. Where a heading stands twice, `from` is a column to start at.
@@ -49,9 +49,9 @@ class Cells {
   Cells(const std::vector<Column>& columns, Words words)
       : columns_(&columns), words_(std::move(words)) {}
 
-  /// Empty if there is no such column.
+  /// Returns "" if there is no such column.
   [[nodiscard]] std::string word(std::string_view heading, std::size_t from = 0) const;
-  /// Nothing unless it is there, and finite.
+  /// Returns nothing unless the column is there and holds a finite number.
   [[nodiscard]] std::optional<double> number(std::string_view heading, std::size_t from = 0) const;
   [[nodiscard]] std::uint64_t count(std::string_view heading) const {
     return count_in(word(heading)).value_or(0);
@@ -66,7 +66,7 @@ class Table {
  public:
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-  /// Nothing for any other line than a whole one of this table.
+  /// Returns nothing unless `line` is a whole row of this table.
   std::optional<Cells> read(const Line& line);
   /// The lines that seem to be this table's, and could not be read.
   [[nodiscard]] std::vector<std::size_t> damaged_lines() const;
@@ -80,7 +80,7 @@ class Table {
   [[nodiscard]] bool seems_a_row(const Line& line) const;
 
   std::vector<Column> columns_;
-  Words last_{};  ///< Of the last row.
+  Words last_{};  ///< The words of the last row.
   std::optional<std::uint64_t> next_size_{};
   std::vector<std::size_t> damaged_{};
   /// A line that starts with the next size, and is other text if that size's row follows.

@@ -1,5 +1,5 @@
 #include <wirelap/asio.hpp>
-// Then the rest of Asio.
+// The rest of Asio comes second, since Boost 1.74 needs the <utility> that asio.hpp includes.
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <wirelap/backends.hpp>

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <cmath>
 #include <thread>
 #include <wirelap/gbench.hpp>
 
@@ -31,6 +32,13 @@ wirelap::Task put_round(Net& net, wirelap::Buffer data, wirelap::Region& region,
 
 void ordinary(benchmark::State& state) {
   for (auto step : state) benchmark::DoNotOptimize(step);
+}
+
+/// Has counters that JSON cannot hold or that have a reserved name.
+void odd_counters(benchmark::State& state) {
+  ordinary(state);
+  state.counters = {{"endless", HUGE_VAL}, {"threads", 7}, {"label", 2}, {"Zero", 0}};
+  state.SetComplexityN(state.range(0));
 }
 
 /// A kernel whose times are given. Its operation "padded" reads 1 us and really takes at least 1
@@ -73,6 +81,7 @@ void add_paper_test(wirelap::Registry& registry) {
 }  // namespace
 
 BENCHMARK(ordinary);
+BENCHMARK(odd_counters)->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond)->Complexity();
 
 BENCHMARK_DEFINE_F(WithRma, good)(benchmark::State& state) {
   const wirelap::Buffer data = allocate(state.range(0));
@@ -87,7 +96,7 @@ BENCHMARK_F(Plain, skips)(benchmark::State& state) {
   measure(state, [](auto& net, std::size_t times) { return meet(net, times); });
 }
 
-// Its first argument tells which repetition skips.
+// The benchmark's argument is the repetition that skips.
 BENCHMARK_DEFINE_F(Plain, moody)(benchmark::State& state) {
   static std::array<int, 4> repetitions{};
   if (repetitions.at(static_cast<std::size_t>(state.range(0)))++ == state.range(0))

@@ -107,6 +107,21 @@ TEST_CASE("fixtures' results go into report, compare and check, with repetitions
   check_refusal("example-halo -o a.txt", "cannot tell the format");
 }
 
+TEST_CASE("-o and --benchmark_out give the same results for skips and odd counters",
+          "[embedding]") {
+  const Sandbox box;
+  CHECK(box.run("$MPIRUN -n 3 awkward-benchmarks --benchmark_filter='odd|moody|skips|instant' "
+                "--benchmark_repetitions=2 --benchmark_out=g.json -o w.json" +
+                short_time)
+            .code == 0);
+  box.output_of("wirelap report g.json -o converted.json");
+  const json results = box.read_json("w.json");
+  CHECK(results == box.read_json("converted.json"));
+  const json& metrics = results["results"].at(0)["metrics"];
+  CHECK(metrics.at("label")["value"] == 2);
+  CHECK(!metrics.contains("endless"));
+}
+
 TEST_CASE("a fixture's results hold every team, beside wirelap's tests on its communicator",
           "[embedding]") {
   const Sandbox box;

@@ -46,6 +46,13 @@ TEST_CASE("a bad results file is refused with its place") {
   refusal(replaced(clean, "\"unit\":\"s\"", "\"unit\":\"B/s\""), "wrong unit");
   refusal(replaced(clean, "\"ranks\":4", "\"ranks\":-4"), "results[0].ranks");
   refusal(std::string(1'000'000, '['), "nested");
+  refusal("\n\n" + std::string(33, '[') + "1" + std::string(33, ']'),
+          "line 3: nested more than 32");
+  refusal(std::string(32, '[') + "1" + std::string(32, ']'), "expected an object");
+  refusal("{\n\"version\": 100000000000000000000\n}", "line 2: a whole number has over 64 bits");
+  refusal(replaced(clean, "\"version\": 1", "\"version\": NaN"), "line 3");
+  refusal(replaced(clean, "\"ranks\":4", "\"ranks\":4.0"), "in range, and found 4.0");
+  refusal(replaced(clean, "latency", "late\xff"), "UTF-8");
   CHECK_THROWS_WITH(read_file("/dev/zero", 1 << 20), says("over the limit"));
 }
 

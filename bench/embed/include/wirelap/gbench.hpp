@@ -16,18 +16,18 @@
 
 namespace wirelap::gbench {
 
-/// What `BENCHMARK_REGISTER_F` gives. Its namespace differs between versions.
+/// The class that `BENCHMARK_REGISTER_F` returns. Its namespace differs between versions.
 using Benchmark = std::remove_pointer_t<decltype(std::declval<benchmark::Fixture&>().Arg(0))>;
 
 /// Runs the registered benchmarks, and the cases of the registry's tests, as one rank of a job:
 /// the launcher's, the one that the program has initialised MPI for, or one that it starts itself.
-/// Only rank 0 reports. It gives the exit code.
+/// Only rank 0 reports. Returns the exit code.
 int run(int argc, char** argv, const Registry& registry = backend_registry());
 
 /// A team that a fixture has made ahead of its timing. It lasts until the end of the trial.
 class Team {
  public:
-  /// Its network, given any other of the same back end: the one that `measure` gives.
+  /// The team's network. Pass the network that `measure` gives, which only supplies the type.
   template <Messaging Net>
   [[nodiscard]] Net& network(const Net& /*other*/) const {
     return *static_cast<Net*>(network_);
@@ -50,7 +50,7 @@ class Fixture : public benchmark::Fixture {
   void spread(const std::function<void(Benchmark*)>& configure);
 
  protected:
-  /// Call it from a constructor, to have RMA for example.
+  /// Asks the back end for abilities, such as RMA. Call it from a constructor.
   void require(Needs needs) { needs_ = needs; }
 
   [[nodiscard]] int rank() const;
@@ -59,15 +59,15 @@ class Fixture : public benchmark::Fixture {
   /// Registered memory, filled with zeros, that lasts until the end of this trial. It lies where
   /// `--memory` says, so read and write it with `copy_memory`.
   Buffer allocate(std::int64_t bytes) { return allocate(bytes, own_kind()); }
-  /// The same in memory of a given kind: the host's, for what the fixture's own code works on.
+  /// Allocates in a given kind of memory, such as the host's for data that the fixture computes on.
   Buffer allocate(std::int64_t bytes, MemoryKind kind);
-  /// As the first, for other ranks to access. Collective.
+  /// Like `allocate(bytes)`, but other ranks may access the memory. Collective.
   Region& expose(std::int64_t bytes);
 
-  /// This rank's team, of those that give the same `colour`. Collective.
+  /// Makes a team of the ranks that give the same `colour`, and returns this rank's. Collective.
   Team make_team(int colour);
-  /// The same, and `measure` then gives the body that team as its network. All teams run at once,
-  /// and the results have each one's time.
+  /// Like `make_team`, and `measure` then gives the body that team as its network. All teams run at
+  /// once, and the results have each team's time.
   void split_ranks(int colour);
 
   /// Warms up, lines the ranks up, and times the coroutine `body(net, iterations)`.
@@ -87,12 +87,12 @@ class Fixture : public benchmark::Fixture {
     });
   }
 
-  /// The macros call this, and so it learns the name.
+  /// Google Benchmark's macros call this, which is how the fixture learns its name.
   void SetName(const std::string& name);  // NOLINT(readability-identifier-naming)
 
  private:
   struct Variant {
-    std::string family{};  ///< Empty for the first that the command line selects.
+    std::string family{};  ///< Empty for the first back end that the command line selects.
     Mode mode = Mode::nonblocking;
     MemoryKinds memory{};
   };
