@@ -110,10 +110,11 @@ TEST_CASE("fixtures' results go into report, compare and check, with repetitions
 TEST_CASE("-o and --benchmark_out give the same results for skips and odd counters",
           "[embedding]") {
   const Sandbox box;
+  // The error of rank 1 in Plain/skips fails the run.
   CHECK(box.run("$MPIRUN -n 3 awkward-benchmarks --benchmark_filter='odd|moody|skips|instant' "
                 "--benchmark_repetitions=2 --benchmark_out=g.json -o w.json" +
                 short_time)
-            .code == 0);
+            .code == 1);
   box.output_of("wirelap report g.json -o converted.json");
   const json results = box.read_json("w.json");
   CHECK(results == box.read_json("converted.json"));
