@@ -103,7 +103,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.cpp)
   wirelap_test_program(rank-tests support/ranks.cpp bench/embed/asio_test.cpp ${sources}
-    bench/launch/host_list_test.cpp)
+    bench/launch/host_list_test.cpp bench/launch/supervise_test.cpp)
   target_link_libraries(rank-tests
     PRIVATE test_support wirelap::asio wirelap::command wirelap::standard imitation ${CMAKE_DL_LIBS})
   target_compile_definitions(rank-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -130,7 +130,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS bench/files/logs/commands_test.cpp bench/launch/*_test.cpp
     bench/command/*_test.cpp bench/embed/gbench_test.cpp bench/examples/*_test.cpp cmake/*_test.cpp
     formats/*_test.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(host_list|vocabulary)_test")
+  list(FILTER sources EXCLUDE REGEX "/(host_list|supervise|vocabulary)_test")
   wirelap_test_program(command-tests ${sources})
   target_link_libraries(command-tests PRIVATE process_support Boost::headers)
 

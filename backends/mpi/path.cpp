@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
-#include "facts.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -61,7 +61,7 @@ std::string path_of(const Traffic& traffic) {
   const std::string osc = facts::one_sided.text(traffic.resolved);
   const bool has_shared_btl = !shared_memory_btl(traffic).empty();
   std::string messages = path_of_messages(traffic);
-  if (facts::mpi::algorithm.find(traffic.resolved) == facts::mpi::Algorithm::native &&
+  if (facts::algorithm.find(traffic.resolved) == wirelap::axes::Algorithm::native &&
       !has_shared_btl && messages != untold)
     return messages + ", unless a coll component bypasses that";
   if (osc.empty() || osc == "osc pt2pt") return messages;

@@ -2,11 +2,11 @@
 #include <wirelap/error.hpp>
 #include <wirelap/job/together.hpp>
 #include <wirelap/mpi/transport.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/transport/pages.hpp>
 
 #include "components.hpp"
 #include "device_support.hpp"
-#include "facts.hpp"
 #include "job/host.hpp"
 #include "window_room.hpp"
 
@@ -158,8 +158,7 @@ void Transport::require_support(const Op& op, int peer) const {
 void Transport::note_completion(Completion completion, Fields& resolved) const {
   if (!is_flush(needs_.sync)) return;  // The end of the epoch completes it.
   const bool remote = completion == Completion::remote && needs_.sync == RmaSync::flush;
-  using facts::mpi::Confirmed;
-  facts::mpi::completion.set(resolved, remote ? Confirmed::flush : Confirmed::local);
+  facts::completion.set(resolved, remote ? "flush" : "local");
 }
 
 void Transport::explain(const op::Put& op, Fields& resolved) const {

@@ -2,8 +2,7 @@
 #include <wirelap/error.hpp>
 #include <wirelap/ofi/quirks.hpp>
 #include <wirelap/ofi/transport.hpp>
-
-#include "facts.hpp"
+#include <wirelap/results/facts.hpp>
 
 namespace wirelap::ofi {
 namespace {
@@ -55,7 +54,7 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
   if (op.operand.size > limit) facts::bytes_per_call.set(resolved, limit);
   if (op.operand.size == 0) facts::bytes_moved.set(resolved, size_of(op.type));
   if (op.kind == AtomicKind::accumulate)
-    facts::ofi::completion.set(resolved, endpoint_.config.confirmation(op).name());
+    facts::completion.set(resolved, endpoint_.config.confirmation(op).name());
 }
 
 void Transport::post(const op::Atomic& op, Request& record) {

@@ -84,7 +84,7 @@ void Transport::explain(const op::Put& op, Fields& resolved) const {
   if (op.source.size == 0) facts::bytes_moved.set(resolved, 1);
   const bool local = op.completion == Completion::local;
   facts::ofi::inject.set(resolved, local && injects_write(op.source.size));
-  facts::ofi::completion.set(resolved, endpoint_.config.confirmation(op).name());
+  facts::completion.set(resolved, endpoint_.config.confirmation(op).name());
 }
 
 void Transport::explain(const op::Get& op, Fields& resolved) {

@@ -5,12 +5,10 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <cerrno>
-#include <cstring>
+#include <algorithm>
 
 #include "base/words.hpp"
-#include "launch/launch.hpp"
-#include "launch/signals.hpp"
+#include "launch/launchers.hpp"
 #include "reports/text_grid.hpp"
 
 namespace wirelap::cli {
@@ -56,16 +54,6 @@ bool print_help_if_asked(const Syntax& syntax, const Words& words) {
   if (launched().value_or(Launched{}).rank == 0)
     print(help_of(syntax.basics && !has("--help-all") ? *syntax.basics : syntax));
   return true;
-}
-
-int exit_code_after(const std::function<ExitCode()>& work) {
-  const ExitOnSignal interruptible;
-  try {
-    return static_cast<int>(work());
-  } catch (const std::exception& error) {
-    print_error(error.what());
-    return static_cast<int>(exit_code_of(error));
-  }
 }
 
 Arguments parse(const Syntax& syntax, const Words& words) {

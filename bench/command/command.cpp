@@ -6,6 +6,7 @@
 
 #include "base/words.hpp"
 #include "command/commands.hpp"
+#include "launch/signals.hpp"
 #include "measure/context.hpp"
 
 namespace wirelap {

@@ -49,7 +49,8 @@ constexpr const char* results_help =
     "Results files, folders of launches, whose median is taken, a campaign's folder, or logs of "
     "OSU, IMB-MPI1 or nccl-tests";
 
-/// The arguments, with `least` to `most` operands and outputs that can be written.
+/// Parses the arguments, and checks that there are `least` to `most` operands and that the outputs
+/// can be written.
 Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
                   std::size_t most, const Words& formats) {
   Arguments arguments = parse(syntax, line.words);
@@ -84,7 +85,8 @@ std::vector<Launches> read_input(const Registry& registry, const Arguments& argu
   return jobs;
 }
 
-/// The jobs of all operands. Those of several campaigns have their operand's name in front.
+/// Reads the jobs of all operands. If there are several operands, a campaign's jobs get their
+/// operand's name in front.
 std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arguments) {
   std::vector<Launches> all;
   for (const std::string& path : arguments.operands) {

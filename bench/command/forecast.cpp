@@ -14,8 +14,9 @@
 namespace wirelap::cli {
 namespace {
 
-/// Seconds for `sweeps` over each case's buffers at a speed that most fabrics reach, or else
-/// for that share of its sampling time, or of the operations that the user has fixed.
+/// Expected seconds for a part of a group's work. Each case counts with the longer of two times:
+/// that of `sweeps` over its buffers, at a speed that most fabrics reach, and `share` of its
+/// sampling time or of the operations that the user has fixed.
 double expected_time(const Group& group, double sweeps, double share) {
   constexpr double bytes_per_second = 5e9;
   const Sampling& sampling = group.sampling;
@@ -33,7 +34,7 @@ double expected_time(const Group& group, double sweeps, double share) {
   return total;
 }
 
-// Sweeps for the data check and the pilot, and for the samples.
+// Sweeps over a case's buffers: once for the data check and the pilot, and then for the samples.
 constexpr double sweeps_once = 4;
 constexpr double sweeps_sampling = 10;
 

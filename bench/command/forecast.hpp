@@ -9,7 +9,7 @@
 
 namespace wirelap::cli {
 
-/// On a fast fabric.
+/// How long the groups are expected to take, on a fast fabric.
 double expected_seconds(std::span<const Group> plan);
 
 /// The plan for `--dry-run`, with its memory and time.
@@ -23,7 +23,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  /// A visit to `group`, in a pass that counts from 1.
+  /// Call before each visit to `group`. `pass` counts from 1.
   void starting(const Group& group, std::size_t pass, std::size_t passes);
   void clear() const;
 

@@ -9,13 +9,15 @@
 
 #include "command/job_options.hpp"
 #include "command/run_options.hpp"
+#include "files/vocabulary.hpp"
+#include "plan/planner.hpp"
 #include "plan/selection.hpp"
 #include "results/mean.hpp"
 
 namespace wirelap::cli {
 namespace {
 
-/// Only some back ends have a choice of how to wait.
+/// The key's text without its back end and `--wait`, which only some back ends have.
 std::string text_on_any_backend(CaseKey key) {
   key.backend.clear();
   axes::wait.clear(key);
@@ -38,7 +40,7 @@ OptionGroup front_end_options(const Registry& registry) {
 }
 
 RunRequest front_end_request(const Registry& registry, const Arguments& given) {
-  RunSpec spec{.lists_every_rank = true};
+  RunSpec spec;
   spec.settings.set(axes::backend, {"mpi"});
   for (const AnyAxis& ours : run_axes(registry, {})) {
     if (given.has(ours)) spec.settings.set_text(ours, given.given.at(ours.name));
@@ -52,20 +54,29 @@ RunRequest front_end_request(const Registry& registry, const Arguments& given) {
   return request;
 }
 
-RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseKey& key,
-                      RunSpec::Counts counts) {
-  RunSpec spec{.tests = {key.test},
-               .settings = base.settings,
-               .counts = [counts](std::uint64_t /*bytes*/) { return counts; }};
+RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseKey& key) {
+  RunSpec spec{.tests = {key.test}, .settings = base.settings};
   spec.settings.set(axes::op, {key.op})
       .set(axes::mode, {key.mode})
       .set(axes::sizes, {key.bytes.value_or(0)})
       .set(axes::samples, {1})
       .set(axes::passes, {1});
   const std::map<std::string, AnyAxis> params = param_axes(registry);
-  for (const auto& [name, value] : key.params)
-    spec.settings.set_text(params.at(name), value.text());
+  for (const auto& [name, value] : key.params) spec.settings.set_stored(params.at(name), {value});
   return spec;
+}
+
+std::vector<Group> groups_with_counts(const Registry& registry, const RunSpec& spec,
+                                      const Plan& plan, const Placement& placement,
+                                      const Counts& counts) {
+  std::vector<Group> groups = plan_groups(registry, spec, plan.backends, placement);
+  for (Group& group : groups) {
+    group.sampling.iterations = counts.iterations;
+    group.sampling.warmup = counts.warmup;
+    group.sampling.longest_batch = counts.longest;
+    group.lists_every_rank = true;
+  }
+  return groups;
 }
 
 std::string signature_of(const Results& results) {
@@ -91,10 +102,10 @@ OverRanks::OverRanks(const Row& row, const std::string& metric,
   for (const RankMetrics& own : row.per_rank) {
     const auto found = own.metrics.find(metric);
     if (found == own.metrics.end() || (counts && !counts(own.rank))) continue;
-    // The overlap has samples so that a stall in one of them does not count.
+    // The overlap test goes by the median, so that a stall in one sample does not count.
     const std::optional<double> value =
         row.key.test == "overlap" ? found->second.value : found->second.mean;
-    // A call that costs less than a read of the clock varies may come out below zero.
+    // The clock's cost is subtracted and varies, so a very cheap call may come out below zero.
     if (value) values.push_back(std::max(*value, 0.0));
   }
   if (values.empty()) return;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What `wirelap osu` and `wirelap imb` share. Each names the rows that its tables need, by their
-// keys, and afterwards looks them up.
+// What `wirelap osu` and `wirelap imb` share. Each plans a group for every line of its tables, and
+// afterwards looks the rows up by their keys.
 
 #include <map>
 #include <string>
@@ -17,9 +17,21 @@ OptionGroup front_end_options(const Registry& registry);
 /// A request on the one back end that `given` names, without anything to measure yet.
 RunRequest front_end_request(const Registry& registry, const Arguments& given);
 
-/// One stretch of the case `key`, with those counts. `base` is a `front_end_request`'s.
-RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseKey& key,
-                      RunSpec::Counts counts);
+/// A spec for one sample of the case `key`, in one pass. `base` is a `front_end_request`'s spec.
+RunSpec spec_for_case(const Registry& registry, const RunSpec& base, const CaseKey& key);
+
+/// The counts of operations that OSU or IMB uses for a case, in place of a pilot's.
+struct Counts {
+  std::size_t iterations = 1;
+  std::size_t warmup = 0;
+  std::optional<Duration> longest{};  ///< Both counts shrink if the iterations would take longer.
+};
+
+/// The groups of `spec` on the back ends of `plan`, with those counts. Their rows list every rank,
+/// since the tables show the extremes and the mean over the ranks.
+std::vector<Group> groups_with_counts(const Registry& registry, const RunSpec& spec,
+                                      const Plan& plan, const Placement& placement,
+                                      const Counts& counts);
 
 /// As in "(wirelap on ofi:tcp)", for the end of a title.
 std::string signature_of(const Results& results);
@@ -28,16 +40,17 @@ std::string signature_of(const Results& results);
 class RowsByCase {
  public:
   explicit RowsByCase(const Results& results);
-  /// Null for a case that the run did not reach.
+  /// Returns null for a case that the run did not reach.
   [[nodiscard]] const Row* find(const CaseKey& key) const;
 
  private:
   std::map<std::string, const Row*> rows_;
 };
 
-/// The means of a metric, over the ranks that have it. All are NaN if none has.
+/// The least, the mean and the most of the ranks' own means of a metric. All are NaN if no rank has
+/// the metric.
 struct OverRanks {
-  /// Only the ranks that `counts`, if that is given.
+  /// If `counts` is given, only the ranks for which it returns true are included.
   OverRanks(const Row& row, const std::string& metric, const std::function<bool(int)>& counts = {});
 
   double least;

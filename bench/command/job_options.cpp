@@ -12,13 +12,13 @@ namespace wirelap::cli {
 
 namespace {
 
-/// For a host's ranks in turn: those of `--cpus`, or else those that `launch` chose.
+/// The processors for a host's ranks in turn: those of `--cpus`, or else those that `launch` chose.
 std::vector<int> cpus_of(const Arguments& arguments) {
   const std::optional<std::string> text =
       arguments.has(options::cpus) ? arguments.given.at(options::cpus.name) : chosen_cpus();
   std::vector<int> cpus;
   try {
-    // Not through `Settings`, since a processor may stand in the list twice.
+    // `Settings` would drop a processor that stands in the list twice.
     for (const std::string& item : text.value_or("").empty() ? Words{} : split(*text, ',')) {
       const auto [first, last, step] = options::CpuRange::parse(item);
       for (int cpu = first; cpu <= last; cpu += step) cpus.push_back(cpu);
@@ -53,9 +53,10 @@ std::vector<AnyAxis> job_options() {
 }
 
 JobSettings job_settings(const Arguments& arguments) {
-  JobSettings settings{arguments.value(axes::timeout), cpus_of(arguments)};
-  if (arguments.has(options::ranks))
-    settings.ranks = static_cast<int>(arguments.value(options::ranks));
+  JobSettings settings{.timeout = arguments.value(axes::timeout),
+                       .cpus = cpus_of(arguments),
+                       .ranks = static_cast<int>(arguments.value(options::ranks)),
+                       .ranks_are_asked = arguments.has(options::ranks)};
   const auto meet_at = [&](std::string_view address) {
     return Rendezvous::at(address, environment("WIRELAP_TOKEN").value_or(""), settings.timeout);
   };

@@ -40,10 +40,10 @@ inline constexpr Axis<CpuRange> cpus{
 
 }  // namespace options
 
-/// Those, and `--timeout`.
+/// The options above, and `--timeout`.
 std::vector<AnyAxis> job_options();
 
-/// Throws `UsageError`.
+/// Reads the job's options. Throws `UsageError`.
 JobSettings job_settings(const Arguments& arguments);
 
 }  // namespace wirelap::cli

@@ -12,7 +12,7 @@ namespace wirelap::cli {
 /// The folder of `--output-dir`, which is to hold a file for each launch and no other results.
 class LaunchFolder {
  public:
-  /// Makes it. Throws `UsageError`.
+  /// Makes the folder. Throws `UsageError` if that fails, or if it holds results already.
   explicit LaunchFolder(std::filesystem::path path) : path_(std::move(path)) {
     std::error_code error;
     std::filesystem::create_directories(path_, error);

@@ -24,7 +24,8 @@
 namespace wirelap::cli {
 namespace {
 
-/// Says what went wrong, since the table may be silenced or in a file.
+/// Returns the run's exit code, and prints what went wrong, since the table may be silenced or in a
+/// file.
 ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) {
   const auto first = [&](Status status) { return std::ranges::find(rows, status, &Row::status); };
   const auto report = [&](Status status, const std::string& what) {
@@ -39,7 +40,7 @@ ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) 
   if (first(Status::failed) != rows.end())
     return report(Status::failed, share(Status::failed) + " failed");
   if (first(Status::ok) == rows.end()) return report(Status::skipped, "no case could run");
-  // A barrier, or a test that has no --memory, does not make up for what was asked.
+  // Rows in host memory, such as a barrier's, do not make up for device memory that was asked for.
   const std::vector<MemoryKinds> asked = request.spec.settings.values(axes::memory_kinds);
   const auto is_on_device = [](const Row& row) {
     return row.key.params.contains(axes::memory_kinds.name);
@@ -64,7 +65,7 @@ ExitCode exit_code_for(const std::vector<Row>& rows, const RunRequest& request) 
   return ExitCode::ok;
 }
 
-/// On rank 0 it shows progress and saves the rows. On every rank it ends the process on an error.
+/// Shows progress and saves the rows on rank 0, and ends the process on an error on any rank.
 class RunObserver final : public Observer {
  public:
   RunObserver(const Registry& registry, RankProcess& process, const RunRequest& request,
@@ -77,7 +78,7 @@ class RunObserver final : public Observer {
           if (!request.show(results) || !on_terminal()) warn(warnings_of(results));
         }) {
     if (leads_) process.watchdog().on_tick([this] { recorder_.show_life(); });
-    // What is known already is said now, and the rest with the results.
+    // The warnings that are known already are printed now, and the rest with the results.
     warn(process.job().placement().warnings);
     warn(build_warnings());
     for (const BackendChoice& choice : plan.backends) warn(choice.warnings);
@@ -114,7 +115,7 @@ class RunObserver final : public Observer {
                                                              job.activity(), error.what()));
   }
 
-  /// False if a file could not be written.
+  /// Saves and shows the results. Returns false if a file could not be written.
   bool finish(const Results& results) {
     bar_.clear();
     bool saved = true;
@@ -123,7 +124,7 @@ class RunObserver final : public Observer {
   }
 
  private:
-  /// Each text once.
+  /// Prints each warning that has not been printed yet.
   void warn(const Words& texts) {
     for (const std::string& text : texts) {
       if (leads_ && warned_.insert(text).second) print_warning(text);
@@ -144,6 +145,15 @@ class RunObserver final : public Observer {
   Recorder recorder_;
 };
 
+/// Collective; it throws `UsageError` on all ranks.
+Plan plan_for(Job& job, const Registry& registry, const RunRequest& request,
+              const Placement& placement) {
+  Plan plan = start_plan(job, registry, request.spec, placement);
+  together(job, [&] { plan.groups = request.make_groups(plan, placement); });
+  finish_plan(job, registry, plan);
+  return plan;
+}
+
 ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
   Job& job = process.job();
   together(job, [&] {
@@ -151,9 +161,8 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
   });
   require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
   Session session(registry, job);
-  RunSpec spec = request.spec;
-  spec.command = process.line();
-  const Plan plan = session.plan(spec);
+  Plan plan = plan_for(job, registry, request, job.placement());
+  plan.spec.command = process.line();
   warn_of_ignored_options(job, request, plan);
   if (request.dry_run) {
     if (job.rank() == 0) print(describe_plan(plan.groups, job.placement()));
@@ -171,27 +180,25 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
 void plan_before_launch(const Registry& registry, const RunRequest& request) {
   const Place here = this_place();
   const Placement placement =
-      assess(std::vector(static_cast<std::size_t>(request.job.ranks_to_start()), here));
+      assess(std::vector(static_cast<std::size_t>(request.job.ranks), here));
   SoloControl alone;
   Job job(alone, here, {});
-  const Plan plan = make_plan(job, registry, request.spec, placement);
+  const Plan plan = plan_for(job, registry, request, placement);
   check_outputs(request.outputs);
   if (!request.dry_run) return;
   warn_of_ignored_options(job, request, plan);
   print(describe_plan(plan.groups, placement));
 }
 
-ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make) {
-  if (!launched()) {
-    const RunRequest request = make(line);
-    // A rank that connects has no plan until its listener sends one.
-    if (!request.job.rendezvous || request.job.listens) {
-      plan_before_launch(registry, request);
-      if (request.dry_run) return ExitCode::ok;
-    }
+ExitCode launch_and_measure(const Registry& registry, const Words& line,
+                            const Parsed<RunRequest>& request) {
+  // A rank that connects has no plan until its listener sends one.
+  if (!launched() && !request.get().follow_listener) {
+    plan_before_launch(registry, request.get());
+    if (request.get().dry_run) return ExitCode::ok;
   }
-  return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
-    return measure(registry, process, request);
+  return as_ranks(registry, line, request, [&](RankProcess& process, const RunRequest& agreed) {
+    return measure(registry, process, agreed);
   });
 }
 

@@ -12,6 +12,7 @@
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
 #include "launch/launch.hpp"
+#include "launch/signals.hpp"
 #include "measure/context.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
@@ -19,38 +20,25 @@
 namespace wirelap::cli {
 namespace {
 
-/// A rank that has bad arguments joins all the same, so that the job reports them once and ends
-/// cleanly. Only ranks that are started one by one can afford to refuse alone.
-JobSettings settings_to_join(const Registry& registry, const Words& line, const MakeRequest& make,
-                             bool started) {
-  try {
-    RunRequest request = make(line);
-    request.job.run_settings = request.spec.settings;
-    return request.job;
-  } catch (const UsageError&) {
-    if (!launched() && !started) throw;
-    JobSettings settings = job_settings({});
+/// A rank whose arguments were refused joins all the same, with the default settings.
+JobSettings settings_to_join(const Registry& registry, const Parsed<RunRequest>& request) {
+  JobSettings settings = request.ok() ? request.get().job : job_settings({});
+  if (request.ok()) {
+    settings.run_settings = request.get().spec.settings;
+  } else {
     settings.meet_through_slurm(registry);
-    return settings;
   }
+  return settings;
 }
 
 }  // namespace
 
-bool is_a_rank(const Registry& registry, const Words& line) {
-  const auto meets = [](const std::string& word) {
-    const std::string name = word.substr(0, word.find('='));
-    return name == "--listen" || name == "--connect";
-  };
-  return launched() || (registry.launcher() && registry.launcher()->started()) ||
-         std::ranges::any_of(line, meets);
-}
-
-ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make,
+ExitCode as_ranks(const Registry& registry, const Words& line, const Parsed<RunRequest>& request,
                   const RankWork& work) {
-  if (!is_a_rank(registry, line)) return launch(registry, make(line).job.ranks_to_start(), line);
-  const bool started = registry.launcher() && registry.launcher()->started();
-  RankProcess process(registry, settings_to_join(registry, line, make, started), line);
+  // Outside a job no other rank waits for this process, so `get` may refuse at once.
+  if (!is_in_a_job(registry) && !request.get().job.rendezvous)
+    return launch(registry, request.get().job.ranks, line);
+  RankProcess process(registry, settings_to_join(registry, request), line);
   return process.work_and_leave([&] {
     process.job().set_activity("checking the arguments");
     const Fields build = build_facts();
@@ -59,19 +47,20 @@ ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest
                  "install the same wirelap on every host");
     std::optional<RunRequest> made;
     together(process.job(), [&] {
-      made = make(process.line());
+      const RunRequest& own = request.get();
+      made = own.follow_listener ? own.follow_listener(process.line()) : own;
       const int size = process.job().size();
-      if (made->job.ranks.value_or(size) == size) return;
+      if (!made->job.ranks_are_asked || made->job.ranks == size) return;
       throw UsageError(
           fmt::format("-n asks for {} ranks, and the launcher started {}; ask the launcher for "
                       "them, and leave out -n",
-                      made->job.ranks.value_or(0), size));
+                      made->job.ranks, size));
     });
-    const RunRequest& request = made.value();
-    process.watchdog().set_timeout(request.job.timeout);
-    process.bind(request.job.cpus);
+    const RunRequest& agreed = made.value();
+    process.watchdog().set_timeout(agreed.job.timeout);
+    process.bind(agreed.job.cpus);
     process.job().set_activity("agreeing on the plan");
-    return work(process, request);
+    return work(process, agreed);
   });
 }
 
@@ -93,7 +82,12 @@ int wirelap::run_on_backends(const Registry& registry, int argc, char** argv, Ne
       const Arguments arguments = parse(syntax, {words.begin() + 1, words.end()});
       return RunRequest(registry, make_spec(registry, {}, arguments.given), arguments);
     };
-    return as_ranks(registry, line, make, [&](RankProcess& process, const RunRequest& request) {
+    const Parsed<RunRequest> parsed([&] {
+      RunRequest own = make(line);
+      if (own.arguments.has(options::connect)) own.follow_listener = make;
+      return own;
+    });
+    return as_ranks(registry, line, parsed, [&](RankProcess& process, const RunRequest& request) {
       Job& job = process.job();
       Plan plan{request.spec,
                 choose_backends(job, registry, request.spec.settings, job.placement())};

@@ -24,15 +24,15 @@ class Recorder {
   void set_context(const Context& context);
   /// A row takes the place of an earlier one of the same case.
   void add(std::span<const Row> rows);
-  /// Saves the files, unless that was done within the last second or is taking too much of the run.
-  /// `make`, if given, stands for the rows that were added.
+  /// Saves the files, unless that was done within the last second or is taking over 5% of the run.
+  /// If `make` is given, its results are saved in place of the rows that were added.
   void save_now_and_then(const std::function<Results()>& make = {});
   /// Touches the files if they have not been saved for some seconds, so that a campaign can tell a
   /// long case from a hang.
   void show_life();
 
-  /// Saves the files and shows the results, once: `whole`, or else those so far. False if a file
-  /// could not be written.
+  /// Saves the files and shows the results, on the first call only. Without `whole` it takes the
+  /// results so far. Returns false if a file could not be written.
   bool finish(const Results* whole = nullptr);
 
  private:

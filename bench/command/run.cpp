@@ -50,8 +50,8 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   ExitCode worst = ExitCode::ok;
   for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
     once.words.back() = folder.file_of(number);
-    if (on_terminal()) print_error(fmt::format("launch {} of {}", number, launches));
-    worst = std::max(worst, launch(registry, request.job.ranks_to_start(), once.all()));
+    if (on_terminal()) print_progress(fmt::format("launch {} of {}", number, launches));
+    worst = std::max(worst, launch(registry, request.job.ranks, once.all()));
   }
   Words shown{std::filesystem::absolute(folder.path())};
   const bool briefly = arguments.value(options::summary);
@@ -61,9 +61,10 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   return worst;
 }
 
-/// The listener's arguments, but for those that are each host's own business.
-Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arguments& own,
-                       const Words& listeners) {
+/// The request of a rank that connects to a listener. Only the options that concern its own host
+/// may be among `own`, and they replace the listener's.
+RunRequest connecting_request(const Registry& registry, const Syntax& syntax,
+                              const Arguments& own) {
   std::vector<AnyAxis> local = backend_options(registry);
   local.insert(local.end(), {options::connect, options::cpus, axes::device, axes::timeout});
   const auto refuse = [](const std::string& word) {
@@ -71,14 +72,18 @@ Arguments as_connected(const Registry& registry, const Syntax& syntax, const Arg
         fmt::format("with --connect, the listener's plan is the job's; give '{}' there", word));
   };
   if (!own.operands.empty()) throw refuse(own.operands.front());
-  Arguments merged = parse(syntax, listeners);
-  merged.given.erase(options::listen.name);
   if (own.has(options::listen)) throw UsageError("give --listen or --connect, not both");
   for (const auto& [name, text] : own.given) {
     if (std::ranges::count(local, name, &AnyAxis::name) == 0) throw refuse("--" + name);
-    merged.given[name] = text;
   }
-  return merged;
+  RunRequest request = request_of(registry, own);
+  request.follow_listener = [&registry, syntax, own](const Words& line) {
+    Arguments merged = parse(syntax, {line.begin() + 2, line.end()});
+    merged.given.erase(options::listen.name);
+    for (const auto& [name, text] : own.given) merged.given[name] = text;
+    return request_of(registry, merged);
+  };
+  return request;
 }
 
 }  // namespace
@@ -93,21 +98,23 @@ RunRequest request_of_run(const Registry& registry, const Words& words) {
 ExitCode run(const Registry& registry, const CommandLine& line) {
   const Syntax syntax = run_syntax(registry);
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
-  if (!is_a_rank(registry, line.all())) {
-    const Arguments own = parse(syntax, line.words);
-    if (asks_for_launches(own)) return launch_repeatedly(registry, line, own);
+  const Parsed<Arguments> arguments([&] { return parse(syntax, line.words); });
+  if (!is_in_a_job(registry)) {
+    const Arguments& own = arguments.get();
+    if (asks_for_launches(own) && !own.has(options::listen) && !own.has(options::connect))
+      return launch_repeatedly(registry, line, own);
   }
-  return launch_and_measure(registry, line.all(), [&](const Words& job_line) {
-    const Arguments own = parse(syntax, line.words);
+  const Parsed<RunRequest> request([&] {
+    const Arguments& own = arguments.get();
     if (asks_for_launches(own)) {
       throw UsageError(
           "--launches and --output-dir work only where wirelap starts the ranks; in a batch job, "
           "use `wirelap campaign`, or loop over the launcher with -o DIR/$i.json");
     }
-    if (!own.has(options::connect)) return request_of(registry, own);
-    return request_of(registry,
-                      as_connected(registry, syntax, own, {job_line.begin() + 2, job_line.end()}));
+    return own.has(options::connect) ? connecting_request(registry, syntax, own)
+                                     : request_of(registry, own);
   });
+  return launch_and_measure(registry, line.all(), request);
 }
 
 }  // namespace wirelap::cli

@@ -22,8 +22,10 @@ AnyAxis reworded(AnyAxis option, const char* placeholder, const char* help) {
   return option;
 }
 
-/// What a first run needs, and the options that a program has added itself.
+/// The short help: what a first run needs, and the options that a program has added itself.
 Syntax basics_of(const Syntax& whole, const Registry& registry) {
+  AnyAxis ranks = options::ranks;
+  ranks.help = "Ranks to start on this host";
   Syntax basics{
       .program = whole.program,
       .summary = "Measures, as one rank under mpirun or srun. Alone, it starts ranks on this host.",
@@ -38,7 +40,7 @@ Syntax basics_of(const Syntax& whole, const Registry& registry) {
                    reworded(axes::mode, "LIST", "blocking, nonblocking (default: both)"),
                    reworded(axes::memory_kinds, "LIST",
                             "Where the buffers lie: host (the default), cuda or rocm"),
-                   reworded(options::ranks, "N", "Ranks to start on this host (default 2)"),
+                   ranks,
                    reworded(options::output, "FILE", "Save the results as .json, .csv or .html"),
                    options::summary,
                    reworded(options::dry_run, "", "Print the plan, and measure nothing"),
@@ -82,7 +84,8 @@ std::vector<OptionGroup> test_options(const Registry& registry) {
       if (takers[axis.name].empty()) all.push_back(axis);
       takers[axis.name].push_back(test.name);
       AnyAxis& first = *std::ranges::find(all, axis.name, &AnyAxis::name);
-      // A program's own flag keeps working if a standard test gains an option of its name.
+      // If one test has a flag and another an option of the same name, the flag's syntax serves
+      // both.
       if (axis.placeholder.empty() && !first.placeholder.empty()) first = axis;
       if (axis.identity == first.identity && axis.default_text != first.default_text)
         other_defaults[axis.name] += "; " + test.name + " " + axis.default_text;

@@ -42,7 +42,7 @@ std::vector<OptionGroup> test_options(const Registry& registry);
 
 Syntax run_syntax(const Registry& registry);
 
-/// Prints the tables, or the summary alone, and tells whether that included the results' warnings.
+/// Prints the tables, or the summary alone. Returns whether that included the results' warnings.
 bool print_results(const Results& results, const Registry& registry, const Arguments& arguments);
 
 }  // namespace wirelap::cli

@@ -5,6 +5,7 @@
 #include "base/words.hpp"
 #include "command/job_options.hpp"
 #include "command/run_options.hpp"
+#include "plan/planner.hpp"
 #include "plan/selection.hpp"
 
 namespace wirelap::cli {
@@ -28,6 +29,9 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
   show = [&registry, given = arguments](const Results& results) {
     const bool prints = !given.value(options::quiet) || given.value(options::summary);
     return prints && print_results(results, registry, given);
+  };
+  make_groups = [&registry](const Plan& plan, const Placement& placement) {
+    return plan_groups(registry, plan.spec, plan.backends, placement);
   };
 }
 

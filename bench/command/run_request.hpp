@@ -22,10 +22,16 @@ struct RunRequest {
   Words outputs;
   bool strict;
   bool dry_run;
-  /// The warnings that go unsaid, since they are about a method that the user has named.
+  /// Warnings that are not printed, since they are about a method that the user has asked for.
   std::vector<WarningCode> unsaid{};
-  /// Prints the results for a person, and tells whether that included their warnings.
+  /// Prints the results for a person, and returns whether that included their warnings.
   std::function<bool(const Results&)> show;
+  /// Returns the groups for a plan that has its spec and back ends. By default they are the groups
+  /// of that spec; `osu` and `imb` build their own. Throws `UsageError`.
+  std::function<std::vector<Group>(const Plan&, const Placement&)> make_groups;
+  /// Set under `--connect`: returns the request that the listener's command line makes on this
+  /// rank.
+  std::function<RunRequest(const Words& listeners_line)> follow_listener{};
 };
 
 /// What one launch of `wirelap run WORDS`, `osu` or `imb` would do. Throws `UsageError`.
@@ -36,18 +42,13 @@ RunRequest request_of_imb(const Registry& registry, const Words& words);
 /// Warns, on rank 0, of each option that was typed and changes nothing. Collective.
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan);
 
-/// Reads a command line: this process's own, or its listener's.
-using MakeRequest = std::function<RunRequest(const Words& line)>;
 using RankWork = std::function<ExitCode(RankProcess&, const RunRequest&)>;
 
 // ranks.cpp
 
-/// Whether this process is to be a rank itself, and not to start some.
-bool is_a_rank(const Registry& registry, const Words& line);
-
-/// Does `work` as a rank of the job that this process was started in, or else starts one with
-/// `line`.
-ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest& make,
+/// Does `work` as a rank, if this process is in a job or is to listen or connect. Otherwise it
+/// starts ranks with `line`. `request` is what `line` asks for.
+ExitCode as_ranks(const Registry& registry, const Words& line, const Parsed<RunRequest>& request,
                   const RankWork& work);
 
 // measure.cpp
@@ -57,6 +58,7 @@ ExitCode as_ranks(const Registry& registry, const Words& line, const MakeRequest
 void plan_before_launch(const Registry& registry, const RunRequest& request);
 
 /// `as_ranks` for a request that is to be measured and recorded.
-ExitCode launch_and_measure(const Registry& registry, const Words& line, const MakeRequest& make);
+ExitCode launch_and_measure(const Registry& registry, const Words& line,
+                            const Parsed<RunRequest>& request);
 
 }  // namespace wirelap::cli

@@ -146,10 +146,10 @@ void initialize_benchmark(cli::RankProcess& process, std::string program, const 
             fmt::format("-o and --benchmark_out both name '{}'; give one of them", file));
     }
   });
-  // It keeps a pointer to the program's name.
+  // The words are static because Google Benchmark keeps a pointer to the program's name.
   static Words words;
   words = flags.theirs;
-  // The launcher gives its ranks a terminal whether or not there is one.
+  // The launcher gives its ranks a pseudo-terminal even if the user has no terminal.
   if (cli::self_launched() && !cli::on_terminal() && !flags.value("color"))
     words.emplace_back("--benchmark_color=false");
   words.insert(words.begin(), std::move(program));

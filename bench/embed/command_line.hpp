@@ -9,19 +9,20 @@
 
 namespace wirelap::gbench {
 
+/// A command line, divided into Google Benchmark's words (`theirs`) and wirelap's (`ours`).
 struct Flags {
   Flags(int argc, char** argv);
 
-  /// A flag of Google Benchmark's, which may also come from the environment.
+  /// The value of `--benchmark_NAME`, or else of the variable `BENCHMARK_NAME`.
   [[nodiscard]] std::optional<std::string> value(const std::string& name) const;
-  /// Everything that steers Google Benchmark.
+  /// All flags and variables that steer Google Benchmark, as one text for the ranks to compare.
   [[nodiscard]] std::string all_settings() const;
 
   cli::Words theirs;
   cli::Words ours;
 };
 
-/// `wirelap run`'s, without what Google Benchmark decides.
+/// The options of `wirelap run`, without those that Google Benchmark decides, such as the sampling.
 cli::Syntax syntax_of(const Registry& registry, const std::string& program);
 
 cli::RunRequest request_of(const Registry& registry, const std::string& program,

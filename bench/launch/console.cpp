@@ -1,24 +1,64 @@
 #include "launch/console.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <istream>
 #include <wirelap/error.hpp>
 
-namespace wirelap::cli {
+#include "job/host.hpp"
 
-void print_error(const std::string& text) {
-  std::fputs(fmt::format("wirelap: {}\n", text).c_str(), stderr);
+namespace wirelap::cli {
+namespace {
+
+constexpr std::string_view line_start = "wirelap: ";
+constexpr std::string_view warning_start = "warning: ";
+
+}  // namespace
+
+void print_progress(const std::string& text) {
+  std::fputs(fmt::format("{}{}\n", line_start, text).c_str(), stderr);
 }
 
-void print_warning(const std::string& text) { print_error("warning: " + text); }
+void print_warning(const std::string& text) { print_progress(std::string(warning_start) + text); }
+
+void print_error(const std::string& text) {
+  print_progress(text);
+  note_error(text);
+}
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
   }
+}
+
+// A failure is not reported: a host need not see the campaign's folder, and the log has the text.
+void note_error(const std::string& text) {
+  const std::optional<std::string> file = environment(error_file_variable);
+  if (!file) return;
+  const int descriptor = ::open(file->c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) return;
+  ::dprintf(descriptor, "%s\n", text.c_str());
+  ::close(descriptor);
+}
+
+std::string line_to_quote(std::istream& output) {
+  std::string foreign;
+  for (std::string line; std::getline(output, line);) {
+    // A launcher may run the ranks' lines together.
+    if (const std::size_t at = line.rfind(line_start); at != std::string::npos) {
+      line.erase(0, at + line_start.size());
+      if (!line.starts_with(warning_start)) return line;
+    } else if (foreign.empty() && line.find_first_not_of("-= \r") != std::string::npos) {
+      foreign = line;
+    }
+  }
+  return foreign;
 }
 
 }  // namespace wirelap::cli

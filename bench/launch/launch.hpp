@@ -1,5 +1,7 @@
 #pragma once
 
+// Starts ranks on this host, for a wirelap that no launcher has started.
+
 #include <optional>
 #include <wirelap/error.hpp>
 #include <wirelap/plan/registry.hpp>
@@ -9,11 +11,15 @@
 
 namespace wirelap::cli {
 
+/// Whether a launcher started this process, or the program has joined a job by itself.
+bool is_in_a_job(const Registry& registry);
 /// Whether `launch` started this process.
 bool self_launched();
-/// For ranks that it started, where a batch system had given them more hosts.
+/// The warning for ranks that `launch` started on one host, if a batch system had given the job
+/// more.
 std::optional<std::string> allocation_warning(const Placement& placement);
-/// Whether a person is watching standard error, be it through a launcher of ours.
+/// Whether standard error is a terminal. In a rank that `launch` started, that of its parent
+/// counts.
 bool on_terminal();
 
 /// Runs this program again with `line`, as `ranks` ranks on this host, and waits for them.

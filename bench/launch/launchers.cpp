@@ -19,7 +19,8 @@ struct LauncherSign {
   SetBy set_by;
 };
 
-/// One launcher may start another, as mpirun does in a step of Slurm's. The inner one comes first.
+/// The variables by which each launcher numbers its ranks. One launcher may start another, as
+/// mpirun does in a step of Slurm's, so the inner launchers come first.
 constexpr auto launcher_signs = std::to_array<LauncherSign>({
     {rank_variable, ranks_variable, SetBy::own_launcher},
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", SetBy::own_launcher},
@@ -38,7 +39,7 @@ constexpr auto launcher_signs = std::to_array<LauncherSign>({
 
 std::optional<Launched> launched() {
   const SlurmRole role = slurm_role();
-  // Of those that set PMI_RANK, only Hydra adds this.
+  // Of the launchers that set PMI_RANK, only Hydra also sets this variable.
   const bool by_hydra = environment("MPI_LOCALRANKID").has_value();
   for (const LauncherSign& sign : launcher_signs) {
     const std::optional<int> rank = environment_number(sign.rank);
@@ -52,7 +53,7 @@ std::optional<Launched> launched() {
 }
 
 std::size_t launched_local_rank() {
-  // Again the inner launcher comes first.
+  // As in `launcher_signs`, the inner launchers come first.
   for (const char* name :
        {rank_variable, "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
         "FLUX_TASK_LOCAL_ID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {

@@ -15,9 +15,10 @@ inline constexpr const char* ranks_variable = "WIRELAP_LAUNCHED_RANKS";
 struct Launched {
   int rank = 0;
   std::optional<int> ranks;
-  const char* variable = "";  ///< The one that holds the rank.
+  const char* variable = "";  ///< The variable that holds the rank.
   bool by_srun = false;
 };
+/// Returns nothing if no launcher started this process.
 std::optional<Launched> launched();
 
 /// How many lower ranks share this process's host, or else a guess.

@@ -37,7 +37,7 @@ void OutputRelay::copy() {
 
   std::string chunk(std::size_t{1} << 16, '\0');
   for (;;) {
-    // A stray child of the launcher may keep the pipe open, so its end alone is not waited for.
+    // A stray child of the launcher may keep the pipe open, so `stop` ends the loop too.
     const bool is_last_look = stopping_;
     pollfd readable{output_, POLLIN, 0};
     if (::poll(&readable, 1, is_last_look ? 0 : 1000) <= 0) {

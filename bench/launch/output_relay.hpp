@@ -6,8 +6,8 @@
 
 namespace wirelap::cli {
 
-/// Copies what a launcher prints to this process's standard output. mpirun would take a full disk
-/// in silence, and exit with 0.
+/// Copies what a launcher prints to this process's standard output, and notices if that fails.
+/// mpirun itself ignores a full disk, and exits with 0.
 class OutputRelay {
  public:
   OutputRelay();

@@ -20,8 +20,9 @@ namespace wirelap::cli {
 
 namespace {
 
-/// A rank that asked for `--help`, or runs another program, never joins. That should cost the
-/// others little more than their timeout, and yet a launcher takes its time over a large job.
+/// How long the ranks have to meet. A rank that asked for `--help`, or runs another program, never
+/// joins. That should cost the others little more than their timeout, and yet a launcher takes its
+/// time over a large job.
 Duration time_to_start(const JobSettings& settings) {
   using namespace std::chrono_literals;
   const std::optional<int> ranks = launched().value_or(Launched{}).ranks;
@@ -36,7 +37,8 @@ void expect_ranks(const JobSettings& settings, int ranks) {
   }
 }
 
-/// False if the launcher has bound this rank already, to another core than its own of `cpus`.
+/// Binds this rank to its processor among `cpus`. Returns false if the launcher has bound it to
+/// another core already.
 bool bind_unless_bound(const std::vector<int>& cpus, std::size_t local_rank) {
   if (cpus.empty()) return true;
   const int cpu = cpus[local_rank % cpus.size()];
@@ -46,7 +48,8 @@ bool bind_unless_bound(const std::vector<int>& cpus, std::size_t local_rank) {
   return true;
 }
 
-/// The nearest device depends on the binding, so that comes early too. `bind` reports a bad one.
+/// Takes this rank's devices before it joins. The nearest device depends on the binding, so the
+/// rank is bound first; `RankProcess::bind` reports a bad binding later.
 void take_devices(const JobSettings& settings) {
   if (device_kinds(settings.run_settings).empty()) return;
   const std::size_t local_rank = launched_local_rank();
@@ -64,8 +67,8 @@ void meet_as_launched(Rendezvous rendezvous, JobSettings& settings) {
   settings.rendezvous = std::move(rendezvous);
 }
 
-/// For a process that a launcher started, and that finds itself a job of one rank. Only the
-/// launcher's numbering can pick one to report it.
+/// The error for a process that a launcher started, and that finds itself a job of one rank. It is
+/// empty for all processes but one, going by the launcher's numbering, so that it is printed once.
 std::string why_alone(const Launched& told) {
   constexpr const char* remedy =
       "use the launcher that `wirelap info` names, or --listen and --connect";
@@ -104,6 +107,11 @@ RankProcess::RankProcess(const Registry& registry, const JobSettings& settings, 
       line_(std::move(line)),
       own_terminal_(settings.rendezvous && !launched()) {
   if (self_launched()) ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  watchdog_.on_error([](ExitCode code, const std::string& why) {
+    // A launcher stops this rank when another has failed. That rank has the real cause, and on
+    // another host it may have been unable to note it.
+    if (code != ExitCode::interrupted || self_launched()) note_error(why);
+  });
   try {
     join(registry, settings);
     start_job();
@@ -116,9 +124,9 @@ void RankProcess::join(const Registry& registry, const JobSettings& settings) {
   const std::optional<Launched> told = launched();
   if (settings.rendezvous) {
     const bool numbered = settings.rendezvous->rank && told && told->ranks;
-    const int ranks = numbered ? *told->ranks : settings.ranks_to_start();
+    const int ranks = numbered ? *told->ranks : settings.ranks;
     Words listeners_line;
-    // A launcher has given each rank its own arguments.
+    // A rank that a launcher has numbered has its own arguments, and ignores the listener's.
     control_ = settings.listens
                    ? listen_for_ranks(*settings.rendezvous, ranks, line_)
                    : connect_to_listener(*settings.rendezvous, numbered ? listeners_line : line_);
@@ -131,8 +139,9 @@ void RankProcess::join(const Registry& registry, const JobSettings& settings) {
   if (!programs_own) take_devices(settings);
   control_ = launcher ? launcher->join() : std::make_unique<SoloControl>();
   if (programs_own || !told || control_->size() > 1) return;
-  if (told->rank > 0 || (told->ranks ? told->ranks : settings.ranks) != 1)
-    watchdog_.end(ExitCode::usage, why_alone(*told));
+  const bool one_is_meant =
+      told->ranks ? told->ranks == 1 : settings.ranks_are_asked && settings.ranks == 1;
+  if (told->rank > 0 || !one_is_meant) watchdog_.end(ExitCode::usage, why_alone(*told));
 }
 
 void RankProcess::start_job() {

@@ -10,25 +10,24 @@
 
 namespace wirelap::cli {
 
-inline constexpr int usual_ranks = 2;
-
 /// How a process finds its job, and its place in it.
 struct JobSettings {
   Duration timeout{};
   std::vector<int> cpus{};
-  std::optional<int> ranks{};  ///< Where they were asked for.
+  int ranks = 0;  ///< How many ranks to start, or to listen for.
+  bool ranks_are_asked =
+      false;  ///< The user gave `ranks`, so a launcher must have started as many.
   /// Where the ranks meet, if not through the registry's launcher.
   std::optional<Rendezvous> rendezvous{};
   bool listens = false;
-  std::vector<const BackendFamily*> families{};  ///< Those that the run will use.
-  Settings run_settings{};  ///< For the devices, which a rank takes before it joins.
+  std::vector<const BackendFamily*> families{};  ///< The back ends that the run will use.
+  Settings run_settings{};  ///< Names the devices, which a rank takes before it joins.
 
   /// Makes a rank that `launch` started without a launcher meet the others where it was told to.
   void meet_as_told();
-  /// Makes the tasks of a Slurm step meet by its variables, where they have no other way and do not
-  /// need the registry's launcher.
+  /// Makes the tasks of a Slurm step meet at an address that follows from the step's variables, if
+  /// they have no other way and do not need the registry's launcher.
   void meet_through_slurm(const Registry& registry);
-  [[nodiscard]] int ranks_to_start() const { return ranks.value_or(usual_ranks); }
 };
 
 /// This process as one rank of a job, under a watchdog.

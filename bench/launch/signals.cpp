@@ -1,16 +1,18 @@
 #include "launch/signals.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <wirelap/error.hpp>
 
 #include "job/host.hpp"
+#include "launch/console.hpp"
 
 namespace wirelap::cli {
 namespace {
 
 constexpr std::array stop_signals{SIGINT, SIGTERM};
 
-/// Gives the earlier action.
+/// Returns the earlier action.
 struct sigaction set_handler(int signal, void (*handler)(int)) {
   struct sigaction action{};
   struct sigaction before{};
@@ -19,7 +21,19 @@ struct sigaction set_handler(int signal, void (*handler)(int)) {
   return before;
 }
 
-}  // namespace
+/// While this object lives, SIGINT and SIGTERM end the process at once, with code 130.
+/// libinfinipath, which libfabric may load, installs handlers that call `exit`. That deadlocks on a
+/// lock of libfabric's if the signal falls into one of its calls.
+class ExitOnSignal {
+ public:
+  ExitOnSignal();
+  ExitOnSignal(const ExitOnSignal&) = delete;
+  ExitOnSignal& operator=(const ExitOnSignal&) = delete;
+  ~ExitOnSignal();
+
+ private:
+  std::array<struct sigaction, 2> before_{};
+};
 
 ExitOnSignal::ExitOnSignal() {
   sigset_t handled;
@@ -37,11 +51,23 @@ ExitOnSignal::~ExitOnSignal() {
     ::sigaction(signal, &before_.at(index++), nullptr);
 }
 
+}  // namespace
+
+int exit_code_after(const std::function<ExitCode()>& work) {
+  const ExitOnSignal interruptible;
+  try {
+    return static_cast<int>(work());
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return static_cast<int>(exit_code_of(error));
+  }
+}
+
 // Where SIGCHLD is ignored, children end without a signal and leave no status to wait for.
 HeldSignals::HeldSignals() : on_child_before_(set_handler(SIGCHLD, SIG_DFL)) {
   sigemptyset(&held_);
   for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&held_, signal);
-  // Held, a signal arrives even if it is ignored, as nohup has this one.
+  // A blocked signal arrives even if it is ignored, and under nohup SIGHUP must stay ignored.
   if (!is_ignored(SIGHUP)) sigaddset(&held_, SIGHUP);
   ::pthread_sigmask(SIG_BLOCK, &held_, &before_);
 }
@@ -60,12 +86,6 @@ bool HeldSignals::stop_comes_within(Duration wait) const {
   int signal = SIGCHLD;
   while (signal == SIGCHLD) signal = next(wait);
   return is_stop(signal);
-}
-
-void unblock_signals() {
-  sigset_t none;
-  sigemptyset(&none);
-  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
 }  // namespace wirelap::cli

@@ -1,26 +1,18 @@
 #pragma once
 
-#include <array>
 #include <csignal>
+#include <functional>
+#include <wirelap/error.hpp>
 #include <wirelap/job/clock.hpp>
 
 namespace wirelap::cli {
 
-/// While one lives, SIGINT and SIGTERM end the process at once, with `ExitCode::interrupted`.
-/// libinfinipath, which libfabric may load, installs handlers that call `exit`. That deadlocks on a
-/// lock of libfabric's if the signal falls into one of its calls.
-class ExitOnSignal {
- public:
-  ExitOnSignal();
-  ExitOnSignal(const ExitOnSignal&) = delete;
-  ExitOnSignal& operator=(const ExitOnSignal&) = delete;
-  ~ExitOnSignal();
+/// Returns the exit code that `work` returns, or reports its exception and returns the code for
+/// that. Meanwhile SIGINT and SIGTERM end the process, unless `work` handles them itself.
+int exit_code_after(const std::function<ExitCode()>& work);
 
- private:
-  std::array<struct sigaction, 2> before_{};
-};
-
-/// Blocks the signals that a launch waits for, for as long as it lives.
+/// Blocks the signals that `supervise` waits for, for as long as it lives: SIGCHLD, and those that
+/// ask this process to stop.
 class HeldSignals {
  public:
   HeldSignals();
@@ -28,7 +20,7 @@ class HeldSignals {
   HeldSignals& operator=(const HeldSignals&) = delete;
   ~HeldSignals();
 
-  /// Negative if none comes in time.
+  /// Returns the next signal, or a negative number if none comes in time.
   [[nodiscard]] int next(Duration wait = std::chrono::seconds(1)) const;
   [[nodiscard]] bool stop_comes_within(Duration wait) const;
 
@@ -40,8 +32,5 @@ class HeldSignals {
 
 /// Whether what `HeldSignals::next` gave asks this process to stop.
 inline bool is_stop(int signal) { return signal > 0 && signal != SIGCHLD; }
-
-/// For a child before its `exec`, which would inherit the blocked signals.
-void unblock_signals();
 
 }  // namespace wirelap::cli

@@ -18,8 +18,8 @@ std::uint32_t slurm_id(const char* variable) {
   return leading_number<std::uint32_t>(environment(variable).value_or("")).value_or(0);
 }
 
-/// One of those that `srun --resv-ports` gave, or else one that follows from the step's number,
-/// below the ports that Linux hands out by itself.
+/// The first port that `srun --resv-ports` reserved, or else one that follows from the step's
+/// number, below the ports that Linux hands out by itself.
 int step_port() {
   if (const auto reserved = environment_number("SLURM_STEP_RESV_PORTS")) return *reserved;
   const std::uint64_t step =
@@ -90,13 +90,13 @@ Rendezvous step_rendezvous(Duration timeout) {
         "without MPI, task 0 must run on the step's first node; change --distribution");
   const std::string host =
       one_host ? "127.0.0.1" : first_host_in(environment("SLURM_STEP_NODELIST").value_or(""));
-  // It keeps other steps out. Only a secret of the user's keeps other people out.
+  // The token keeps other steps out. Only a secret in WIRELAP_TOKEN keeps other people out.
   std::string token;
   for (const char* name :
        {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_LAUNCHER_PORT", "WIRELAP_TOKEN"})
     token += environment(name).value_or("") + " ";
   Rendezvous rendezvous = Rendezvous::at(fmt::format("{}:{}", host, step_port()), token, timeout);
-  // On a node itself, its name may stand for loopback.
+  // On the listener's own node, the node's name may resolve to loopback.
   rendezvous.listens_everywhere = !one_host;
   return rendezvous;
 }

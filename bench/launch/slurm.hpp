@@ -23,7 +23,7 @@ bool is_from_slurms_shell(const char* variable);
 /// Whether srun offers its tasks a PMI, through which an MPI finds its ranks.
 bool step_has_pmi();
 
-/// "n008" of "n[008-011,020],gpu1". Throws `UsageError`.
+/// Returns "n008" for "n[008-011,020],gpu1". Throws `UsageError`.
 std::string first_host_in(std::string_view list);
 
 /// Where the tasks of this step meet without MPI. Throws `UsageError`.

@@ -1,26 +1,46 @@
 #pragma once
 
-// Runs a command that is not ours to trust: it may hang, and its processes may outlive it.
+// Runs other processes: the ranks that wirelap starts itself, and a campaign's launches. They may
+// hang, and their own children may outlive them.
+
+#include <unistd.h>
 
 #include <functional>
+#include <map>
+#include <string>
+#include <vector>
 
+#include "launch/console.hpp"
 #include "launch/signals.hpp"
-#include "launch/spawn.hpp"
 
 namespace wirelap::cli {
 
-/// How long a command has to end by itself, once it is asked to.
-inline constexpr Duration time_to_end = std::chrono::seconds(5);
-
-struct Ending {
-  int code = 0;              ///< As `exit_code_in` gives it.
-  bool hung = false;         ///< We ended it for that,
-  bool interrupted = false;  ///< or because of a signal.
+/// A program to start, without a shell and with nothing on its standard input.
+struct Child {
+  Words words;
+  std::map<std::string, std::string> variables{};  ///< Added to the environment that it inherits.
+  int output = STDOUT_FILENO;
+  int errors = STDERR_FILENO;
+  std::string remedy{};  ///< Ends the message if the program cannot be run.
 };
 
-/// Waits for `child`, and asks `has_hung` about once a second. None of its processes on this host
-/// is left afterwards, even if this one is killed meanwhile.
-Ending supervise(const Child& child, const HeldSignals& signals,
-                 const std::function<bool()>& has_hung);
+struct Ending {
+  /// The exit code of the first child that failed, or 0. As in a shell, signal N gives 128 + N.
+  int code = 0;
+  bool hung = false;         ///< The children were ended because `has_hung` said so.
+  bool interrupted = false;  ///< This process got a signal to stop.
+};
+
+/// Runs `children` until all have ended, one has failed, a signal asks this process to stop, or
+/// `has_hung`, which is asked about once a second, returns true. Whatever is left of them on this
+/// host then gets SIGTERM, and SIGKILL after `time_to_end`, even if this process has been killed.
+Ending supervise(const std::vector<Child>& children, const HeldSignals& signals,
+                 Duration time_to_end, const std::function<bool()>& has_hung = {});
+
+/// "exit code 4", or a signal's name.
+std::string describe_exit(int code);
+
+/// The path of the program that this process runs.
+const std::string& own_program();
 
 }  // namespace wirelap::cli

@@ -68,6 +68,7 @@ struct Watchdog::State {
   Duration last_progress = monotonic_now();
   std::optional<Duration> touched_device;  ///< When a fault in device memory was first seen.
   std::function<void()> on_abort;
+  std::function<void(ExitCode, const std::string&)> on_error;
   std::function<void()> on_tick;
 
   /// The rank's own thread runs on until the process ends, and may be about to open a back end.
@@ -83,6 +84,7 @@ struct Watchdog::State {
     remove_files_for_good();
     if (on_abort) on_abort();
     if (!why.empty()) std::fputs(fmt::format("wirelap: {}\n", why).c_str(), stderr);
+    if (!why.empty() && on_error) on_error(code, why);
     std::fflush(nullptr);
     std::_Exit(static_cast<int>(code));
   }
@@ -146,6 +148,11 @@ void Watchdog::pause(bool paused) {
 void Watchdog::on_abort(std::function<void()> save) {
   const std::scoped_lock lock(state_->mutex);
   state_->on_abort = std::move(save);
+}
+
+void Watchdog::on_error(std::function<void(ExitCode, const std::string&)> call) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->on_error = std::move(call);
 }
 
 void Watchdog::on_tick(std::function<void()> call) {

@@ -34,6 +34,8 @@ class Watchdog {
   void pause(bool paused);
   /// `save` runs before the watchdog ends the process: on either thread, and at most once.
   void on_abort(std::function<void()> save);
+  /// `call` gets the error that the watchdog has printed, just before it ends the process.
+  void on_error(std::function<void(ExitCode, const std::string&)> call);
   /// Runs on the watchdog's thread, a few times a second, until the rank times out.
   void on_tick(std::function<void()> call);
 

@@ -28,7 +28,8 @@ Batches::Batches(Job& job)
       shortest_(clock_costs_per_batch *
                 job.max(std::max(job.clock().cost, job.clock().resolution))) {}
 
-// Only where the case changes, so that nothing comes between a lead-in and its sample.
+// The activity is set only when the case changes, so that nothing comes between a lead-in and its
+// sample.
 void Batches::set_current(const ActiveCase& active) {
   if (std::exchange(current_, &active) == &active) return;
   const std::optional<int> peer = active.traits().peer;
@@ -46,8 +47,8 @@ Reading Batches::run_here(ActiveCase& active, std::size_t iterations, std::span<
   return active.kernel->run(iterations, laps);
 }
 
-// A timed loop polls only its own transport. In this barrier all open transports are polled, so
-// each can finish what its peers still wait for.
+// A timed loop polls only its own transport. `Job::max` is a barrier that polls all open
+// transports, so each can finish what its peers still wait for.
 double Batches::run(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
   return job_.max(run_here(active, iterations, laps).elapsed);
 }

@@ -21,8 +21,8 @@ struct ActiveCase {
   std::unique_ptr<CaseKernel> kernel;
   /// Cases with the same number must do the same work, and so share one calibration.
   std::size_t calibration_group = 0;
-  bool shares_memory = false;     ///< With the other cases of its back end.
-  bool has_new_memory = true;     ///< Since its last pass, on any rank.
+  bool shares_memory = false;     ///< The buffers are shared with the other cases of the back end.
+  bool has_new_memory = true;     ///< Some rank has allocated memory since the case's last pass.
   std::string name = key.text();  ///< For messages.
 
   [[nodiscard]] const CaseTraits& traits() const { return *state.traits; }
@@ -45,14 +45,15 @@ class Batches {
 
   /// Gives the kernel fresh data.
   void fill(ActiveCase& active, bool to_check);
-  /// One batch. A barrier of the job must follow before another kernel runs.
+  /// Runs one batch. A barrier of the job must follow before another kernel runs.
   Reading run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
-  /// One batch, and that barrier. Gives the slowest rank's elapsed seconds.
+  /// Runs one batch and a barrier. Returns the slowest rank's elapsed seconds.
   double run(ActiveCase& active, std::size_t iterations, std::span<double> laps = {});
 
   /// Adds `reading` to this rank's samples.
   static void record(CaseState& state, const Reading& reading);
-  /// The samples since the last call make a pass. Brings the series over the ranks up to date.
+  /// Makes a pass of the samples since the last call, and updates their maxima and means over the
+  /// ranks.
   void end_pass(CaseState& state);
   /// Rank 0's `count`, on every rank.
   std::size_t count_of_rank0(double count);

@@ -17,7 +17,7 @@ struct Stretch {
 /// Seconds that a case has had so far.
 struct TimeSpent {
   double total = 0;
-  double agreeing = 0;  ///< On whether to stop.
+  double agreeing = 0;  ///< The part of `total` spent on agreeing whether to stop.
 };
 
 /// All that is known of a case, as plain data. It outlives the case's kernel: a new kernel goes on
@@ -25,7 +25,7 @@ struct TimeSpent {
 struct CaseState {
   Status status = Status::ok;
   Reason reason{};
-  std::optional<CaseTraits> traits{};  ///< Nothing where no kernel could be made.
+  std::optional<CaseTraits> traits{};  ///< Empty if no kernel could be made.
 
   bool prepared = false;  ///< The data has been checked, and the kernel calibrated.
   std::optional<bool> verified{};
@@ -36,21 +36,21 @@ struct CaseState {
 
   // The pilot's choices; zero until it has run.
   std::size_t iterations = 0;  ///< Timed operations in a sample.
-  std::size_t lead_in = 0;     ///< Untimed ones before each sample, to refill the caches.
+  std::size_t lead_in = 0;     ///< Untimed operations before each sample, to refill the caches.
   std::size_t rounds = 0;      ///< Samples to take, in all passes together.
-  std::size_t laps = 0;        ///< Operations to time singly, likewise.
+  std::size_t laps = 0;        ///< Operations to time singly, in all passes together.
   double cost = 0;             ///< Seconds that one sample takes, with all that surrounds it.
 
-  std::vector<Stretch> passes{};               ///< When each was sampled, by this rank's clock.
+  std::vector<Stretch> passes{};  ///< When each pass was sampled, by this rank's clock.
   std::map<double, std::size_t> lap_counts{};  ///< How many single operations took each time.
-  TimeSpent spent{};                           ///< Where the case runs for a set time.
+  TimeSpent spent{};                           ///< Only a soak keeps this.
 
-  Samples own{};       ///< This rank's.
-  Samples slowest{};   ///< The largest over the ranks.
-  Samples mean{};      ///< The mean over the ranks.
+  Samples own{};       ///< This rank's samples.
+  Samples slowest{};   ///< Each sample's maximum over the ranks.
+  Samples mean{};      ///< Each sample's mean over the ranks.
   Series mean_time{};  ///< The mean of `time` over the ranks that took one.
   Metrics extras{};    ///< Figures that come from the way of sampling, such as percentiles.
-  std::optional<DevicePath> device_path{};  ///< Nothing for a case in host memory.
+  std::optional<DevicePath> device_path{};  ///< Empty for a case in host memory.
 
   [[nodiscard]] bool ok() const { return status == Status::ok; }
 };

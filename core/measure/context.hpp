@@ -11,7 +11,7 @@ namespace wirelap {
 
 /// This build's version, commit, compiler and build type.
 Fields build_facts();
-/// What about this build spoils a measurement.
+/// Warnings about this build, such as that it is not optimised.
 std::vector<std::string> build_warnings();
 
 /// The variables among `variables` ("NAME=value", ending in null) that tune a back end's library.
@@ -20,7 +20,8 @@ Fields tuning_variables(const char* const* variables, std::span<const BackendFam
 /// The context of a run, before any back end has been opened. Collective; only rank 0 gets it.
 Context make_context(Job& job, const Registry& registry, const RunSpec& spec);
 
-/// Each distinct text of the ranks' once, in the order of the ranks. Likewise collective.
+/// Joins the ranks' distinct texts in the order of the ranks, as in "0 | 1". Collective; only rank
+/// 0 gets the result.
 std::string distinct_over_ranks(Job& job, const std::string& own);
 
 }  // namespace wirelap

@@ -15,7 +15,8 @@ namespace {
 
 using Visit = DriftLog::Visit;
 
-/// Visits that stood apart in one direction, with at most two others between any two of them.
+/// Visits that were all slower, or all faster, than usual, with at most two usual ones between
+/// neighbours.
 struct Spell {
   double start = 0;
   double end = 0;
@@ -38,7 +39,7 @@ std::vector<Spell> spells_in(std::span<const Visit> visits) {
   return spells;
 }
 
-/// The longest few, in order.
+/// Describes the three longest spells, in order of time.
 std::string describe(std::vector<Spell> spells) {
   constexpr std::size_t most_told = 3;
   const std::size_t count = spells.size();
@@ -83,7 +84,7 @@ void DriftLog::set(const Group& group, std::span<const Row> rows,
     std::vector<double>& factors = by_pass[pass];
     const std::size_t judged = factors.size();
     std::erase(factors, 1.0);
-    // One row is enough where it is spoiled, so that its mark has an explanation.
+    // One row is enough if it is marked unsteady, so that the mark has an explanation.
     const bool apart = !factors.empty() && (2 * factors.size() >= judged || entry.spoiled_rows > 0);
     entry.visits.push_back({seconds(sampled.passes[pass].start - run_start_),
                             seconds(sampled.passes[pass].end - run_start_),
@@ -103,7 +104,7 @@ std::string DriftLog::warning(std::size_t spoiled) const {
     visits.insert(visits.end(), entry.visits.begin(), entry.visits.end());
   std::ranges::sort(visits, {}, &Visit::start);
   std::vector<Spell> spells = spells_in(visits);
-  // Among many visits, or with few samples, one stands apart now and then by chance.
+  // Among many visits, or with few samples, a visit differs now and then by chance.
   const auto is_chance = [&](const Spell& spell) {
     return spell.samples < 3 ||
            (spell.factors.size() < 4 && 20 * spell.factors.size() < visits.size());

@@ -16,10 +16,11 @@ class DriftLog {
  public:
   explicit DriftLog(Duration run_start) : run_start_(run_start) {}
 
-  /// All that is known of a group so far, in place of what was known before. `rows` have been
-  /// judged, and `sampled` is any of its cases that is ok.
+  /// Replaces what the log holds of `group`. `rows` have been through `judge_samples`, and
+  /// `sampled` is any of the group's cases that is ok.
   void set(const Group& group, std::span<const Row> rows, const detail::CaseState& sampled);
-  /// When the machine was unsteady, by how much, and what to do. Empty if it was not.
+  /// Says when the machine was unsteady, by how much, and what to do; empty if it was steady.
+  /// `spoiled` counts the rows that are marked unsteady.
   [[nodiscard]] std::string warning(std::size_t spoiled) const;
   [[nodiscard]] std::size_t spoiled_rows() const;
 
@@ -27,7 +28,7 @@ class DriftLog {
   struct Visit {
     double start = 0;  ///< In seconds from the start of the run.
     double end = 0;
-    double factor = 1;  ///< As in `pass_factors`, for most of its rows.
+    double factor = 1;  ///< The median of the group's `pass_factors` that are not 1, or else 1.
     std::size_t samples = 0;
   };
 

@@ -22,20 +22,21 @@ struct GroupState {
                           : std::min(planned.sampling.passes,
                                      planned.sampling.samples.value_or(SIZE_MAX))} {}
 
-  /// A group with fewer passes than the run has them spread over all of it.
+  /// Whether the run's pass `of_run` visits the group. A group with fewer passes than the run has
+  /// them spread over the whole run.
   [[nodiscard]] bool is_due_in(Pass of_run) const {
     return !is_finished() && of_run.share_of(next.count) > 0;
   }
   [[nodiscard]] bool is_finished() const { return next.index >= next.count; }
 
   const Group& group;
-  std::vector<detail::CaseState> cases;  ///< Given up after the last visit.
+  std::vector<detail::CaseState> cases;  ///< Emptied after the last visit.
   Pass next;
-  std::vector<Row> rows;  ///< From the last visit on.
+  std::vector<Row> rows;  ///< Empty until the last visit.
 };
 
-/// The plan's order, but with those together that need the same of the same back ends. So a pass
-/// opens each back end once for each set of needs.
+/// The groups in the plan's order, except that those with the same back ends and needs stand
+/// together. So a pass opens each back end once for each set of needs.
 inline std::vector<GroupState*> in_order_of_visits(std::span<GroupState> all) {
   std::vector<GroupState*> order;
   for (GroupState& own : all) order.push_back(&own);

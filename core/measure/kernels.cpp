@@ -10,8 +10,8 @@
 namespace wirelap {
 namespace {
 
-/// Throws on all ranks. The caller destroys `kernel` after catching that, since an RMA window is
-/// not freed while an exception unwinds.
+/// Makes the case's kernel and its memory, or throws on all ranks. The caller destroys `kernel`
+/// after catching that, since an RMA window is not freed while an exception unwinds.
 void make_kernel(Job& job, const Registry& registry, const OpenBackends& backends,
                  const Case& planned, std::unique_ptr<CaseKernel>& kernel) {
   job.set_activity("setting up " + planned.key.text() +

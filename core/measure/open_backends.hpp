@@ -19,18 +19,18 @@ class OpenBackends {
  public:
   explicit OpenBackends(Job& job) : job_(job) {}
 
-  /// Nothing happens if just this is open already, with these needs.
+  /// Opens `choice` alone. Nothing happens if it alone is open already, with these needs.
   Backend& open(const BackendChoice& choice, Needs needs);
-  /// Those of `choices` on which the group has a case to run.
+  /// Opens those of `choices` on which the group has a case to run.
   void open_for(const Group& group, std::span<const BackendChoice> choices);
-  /// Also forgets their `MemoryHistory`.
+  /// Closes all back ends, and forgets their `MemoryHistory`.
   void close();
 
-  /// Throws, on every rank, the error that kept the back end from opening.
+  /// The case's back end. If that could not be opened, this throws its error, on every rank.
   [[nodiscard]] Backend& of(const Case& planned) const;
   /// Adds what each open back end says of itself to what it has said before.
   void describe(std::map<std::string, Fields>& descriptions) const;
-  /// Adds those that hold this rank's buffers.
+  /// Adds the NUMA nodes that hold this rank's buffers.
   void add_numa_nodes(std::set<int>& nodes) const;
 
  private:
@@ -47,7 +47,7 @@ class OpenBackends {
   std::vector<Key> keys_;
   std::map<Key, std::unique_ptr<Backend>> open_;
   std::map<Key, std::exception_ptr> errors_;
-  /// So that a back end which is opened again in each pass need not grow its workspaces size by
+  /// Kept so that a back end which is reopened in each pass need not grow its workspaces size by
   /// size.
   std::map<std::pair<Key, Needs>, MemoryHistory> histories_;
 };

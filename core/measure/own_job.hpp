@@ -19,7 +19,7 @@ class OwnJob {
   /// Collective.
   void leave();
 
-  /// While one lives, the timeout applies to `job`, if there is one.
+  /// While this object lives, the watchdog applies `timeout` to `job`, which may be null.
   class [[nodiscard]] Watching {
    public:
     Watching(OwnJob* job, Duration timeout);
@@ -34,7 +34,7 @@ class OwnJob {
  private:
   std::unique_ptr<Control> control_;
   std::unique_ptr<Job> job_;
-  Watchdog watchdog_;  // Last, so that it stops looking before the job is destroyed.
+  Watchdog watchdog_;  // Declared last, so that it stops before the job is destroyed.
 };
 
 }  // namespace wirelap

@@ -4,7 +4,7 @@
 
 namespace wirelap {
 
-/// One of `count` passes, which share out whatever is to be done as evenly as they can.
+/// One of `count` passes, which divide a case's samples among them as evenly as they can.
 struct Pass {
   std::size_t index = 0;
   std::size_t count = 1;

@@ -12,7 +12,7 @@ namespace {
 constexpr double batches_per_cap = 120;
 constexpr double longest_batch = 0.02;
 constexpr std::size_t fewest_rounds = 10;
-/// With fewer, a pass cannot show its own noise.
+/// With fewer rounds than this, a pass cannot show its own noise.
 constexpr std::size_t wanted_in_pass = 3;
 constexpr std::size_t most_rounds = 10'000;
 constexpr std::size_t pilot_rounds = 8;
@@ -26,11 +26,11 @@ double rounds_for(std::span<const double> pilot, double precision) {
   std::vector<double> deviations;
   for (const double value : pilot) deviations.push_back(std::abs(value - middle));
   std::ranges::sort(deviations);
-  // The second largest deviation: one stall should not buy rounds, and a median would miss a
-  // spread that a short pilot has only begun to show.
+  // The spread is the second largest deviation: one stall should not add rounds, and a median would
+  // miss a spread that a short pilot has only begun to show.
   const double spread = deviations[deviations.size() - 2] / middle;
   constexpr double median_error = 1.96 * 1.253;
-  constexpr double margin = 4;  // For drift, which a pilot is too short to see.
+  constexpr double margin = 4;  // Allows for drift, which a pilot is too short to see.
   const double rounds = margin * std::pow(median_error * spread / precision, 2);
   return std::isfinite(rounds) ? rounds : most_rounds;
 }
@@ -44,7 +44,8 @@ void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling)
   const double steps = static_cast<double>(*sampling.iterations) / static_cast<double>(step);
   double each = batches.run(active, step);
   if (each * steps <= longest) return;
-  // One step may have met a stall, and has a batch's whole start in it.
+  // A single step may have met a stall, and bears a batch's whole start-up cost, so a longer trial
+  // follows.
   const std::size_t trial = batches.count_of_rank0(std::max(1.0, longest / 10 / each));
   each = std::min(each, batches.run(active, trial * step) / static_cast<double>(trial));
   active.state.affordable = std::min(1.0, longest / each / steps);

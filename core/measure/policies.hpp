@@ -20,9 +20,9 @@ void check_data(Batches& batches, ActiveCase& active);
 
 // pilot.cpp
 
-/// Sets the case's `affordable`.
+/// Sets `CaseState::affordable`, so that a batch stays within `Sampling::longest_batch`.
 void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
-/// That share of `count`, in whole steps.
+/// Scales `count` by `CaseState::affordable`, in whole steps.
 std::size_t affordable(const ActiveCase& active, std::size_t count);
 /// Sets the case's `iterations`, `lead_in` and `cost`.
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
@@ -32,8 +32,8 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
 
 // rounds.cpp
 
-/// Adds the pass's share of `rounds` samples to each case. A round takes one of each, so that drift
-/// hits all alike.
+/// Adds the pass's share of `rounds` samples to each case. A round takes one sample of each case,
+/// so that drift hits all alike.
 void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds, Pass pass = {});
 /// Which of `count` cases has this turn of a round.
 std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count);
@@ -46,11 +46,11 @@ void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling, P
 // soak.cpp
 
 using IntervalReport = std::function<void(const std::string& line)>;
-/// In place of `choose_rounds`: into how many intervals to cut `sampling.time`.
+/// Returns into how many intervals a soak cuts `sampling.time`. It replaces `choose_rounds`.
 std::size_t choose_intervals(Batches& batches, ActiveCases cases, const Sampling& sampling,
                              std::size_t passes);
-/// In place of `take_rounds`: each case runs for the pass's share of `sampling.time`, and is
-/// checked on the way.
+/// Runs each case for the pass's share of `sampling.time`, with data checks in between. It replaces
+/// `take_rounds`.
 void soak(Batches& batches, ActiveCases cases, const Sampling& sampling, Pass pass,
           const IntervalReport& report);
 

@@ -2,8 +2,8 @@
 
 namespace wirelap {
 
-// Rotated, and reversed every other round: a case gains from following one that shares its buffers,
-// so each must follow the other equally often.
+// The order rotates, and is reversed every other round: a case gains from following one that shares
+// its buffers, so each must follow the other equally often.
 std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count) {
   return ((round % 2 == 0 ? turn : count - 1 - turn) + round / 2) % count;
 }

@@ -15,7 +15,8 @@ class RunRecord {
  public:
   RunRecord(Job& job, const Registry& registry, const Plan& plan, Observer& observer);
 
-  /// After a visit, while its back ends are open. After the group's last, `own` has the rows.
+  /// Call after each visit, while its back ends are open. After the group's last visit, `own` holds
+  /// the rows.
   void add_visit(GroupState& own, const OpenBackends& backends);
   /// Adds to the context what only a whole pass tells.
   void end_pass();
@@ -33,7 +34,7 @@ class RunRecord {
   const Plan& plan_;
   Observer& observer_;
   DriftLog drift_;
-  std::set<int> numa_nodes_;  ///< Of this rank's buffers.
+  std::set<int> numa_nodes_;  ///< The NUMA nodes of this rank's buffers.
   Results results_;
   bool is_first_visit_ = true;
   Duration next_drift_note_{};

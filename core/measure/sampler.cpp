@@ -7,10 +7,10 @@
 namespace wirelap {
 namespace {
 
-/// Each check may bring other roots or other buffers into play. In a case that endures, a check
-/// is a part of one step.
+/// A warm-up has a step for each data check, since each check may bring other roots or buffers into
+/// play. A soak's single step covers what all its checks do.
 std::size_t steps_to_warm(const CaseTraits& traits, const Sampling& sampling) {
-  return static_cast<std::size_t>(sampling.endures ? 1 : std::max(1, traits.checks));
+  return static_cast<std::size_t>(sampling.soaks ? 1 : std::max(1, traits.checks));
 }
 
 void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sampling) {
@@ -39,7 +39,7 @@ void warm_up_again(Batches& batches, ActiveCase& active, const Sampling& samplin
 void run_pilot(Batches& batches, ActiveCases cases, const Sampling& sampling, std::size_t passes) {
   for (ActiveCase* active : cases) size_batch(batches, *active, sampling);
   const std::size_t rounds =
-      (sampling.endures ? choose_intervals : choose_rounds)(batches, cases, sampling, passes);
+      (sampling.soaks ? choose_intervals : choose_rounds)(batches, cases, sampling, passes);
   for (ActiveCase* active : cases) active->state.rounds = rounds;
 }
 
@@ -48,7 +48,7 @@ void refresh_traits(ActiveCase& active) { active.state.traits = active.kernel->t
 
 }  // namespace
 
-// Nonblocking first: its speed sets the work for both modes.
+// Nonblocking cases come first, because their speed calibrates the work for both modes.
 void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling) {
   std::map<std::size_t, std::any> calibrations;
   for (const Mode mode : {Mode::nonblocking, Mode::blocking}) {
@@ -85,7 +85,7 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
   if (passing.empty()) return;
   if (passing.front()->state.rounds == 0) run_pilot(batches, passing, sampling, pass.count);
   const Duration start = batches.job().now();
-  if (sampling.endures) {
+  if (sampling.soaks) {
     soak(batches, passing, sampling, pass, report);
   } else {
     take_rounds(batches, passing, passing.front()->state.rounds, pass);
@@ -101,12 +101,12 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
                  const Sampling& sampling) {
   if (!active.state.ok()) return;
-  // Whole steps, or a flood would have less than its window in flight.
+  // The count is rounded up to whole steps, or a flood would have less than its window in flight.
   active.state.iterations = round_up(iterations, active.traits().step);
   active.state.lead_in = std::clamp<std::size_t>(iterations / 10, 1, 1000);
   active.state.own.clear();
   take_rounds(batches, std::array{&active}, 1);
-  if (sampling.endures && sampling.verify) check_data(batches, active);
+  if (sampling.soaks && sampling.verify) check_data(batches, active);
 }
 
 }  // namespace wirelap

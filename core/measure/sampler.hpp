@@ -14,7 +14,7 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
 void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass = {},
             const IntervalReport& report = {});
 
-/// One sample of at least a count that somebody else has chosen, in place of any before it.
+/// Takes one sample of at least `iterations` operations, which replaces the case's earlier samples.
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
                  const Sampling& sampling);
 

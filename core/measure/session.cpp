@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <list>
 #include <optional>
+#include <wirelap/job/together.hpp>
 #include <wirelap/session.hpp>
 
 #include "measure/kernels.hpp"
@@ -27,7 +28,12 @@ class Session::Parts {
   Plan plan(RunSpec spec) {
     const OwnJob::Watching watching = watch(&spec);
     try {
-      return make_plan(job_, registry_, std::move(spec), job_.placement());
+      const Placement& placement = job_.placement();
+      Plan made = start_plan(job_, registry_, std::move(spec), placement);
+      together(job_,
+               [&] { made.groups = plan_groups(registry_, made.spec, made.backends, placement); });
+      finish_plan(job_, registry_, made);
+      return made;
     } catch (const UsageError&) {
       all_refused_ = true;
       throw;
@@ -80,14 +86,15 @@ class Session::Parts {
   }
 
   void leave() {
-    // The other ranks know nothing of an exception here, unless it is the refusal of a spec.
+    // The other ranks know nothing of an exception that is unwinding here, unless it is the refusal
+    // of a spec, so this rank must not wait for them.
     if (!backends_ || (std::uncaught_exceptions() > 0 && !all_refused_)) return;
     const OwnJob::Watching watching = watch();
     close();
     if (own_job_) own_job_->leave();
   }
 
-  /// Begins a call, under the timeout of `spec` or else of the last one.
+  /// Begins a call of the session, under the timeout of `spec` or else of the last spec.
   OwnJob::Watching watch(const RunSpec* spec = nullptr) {
     if (!backends_) throw Error("an earlier error left this session's ranks out of step");
     all_refused_ = false;
@@ -157,11 +164,12 @@ class Session::Parts {
   const Registry& registry_;
   std::unique_ptr<OwnJob> own_job_;
   Job& job_;
-  std::optional<OpenBackends> backends_;  ///< Nothing once the ranks are out of step.
+  std::optional<OpenBackends> backends_;  ///< Empty once the ranks are out of step.
   Batches batches_;
   Duration timeout_ = Settings().value(axes::timeout);
   bool all_refused_ = false;  ///< The last call threw on every rank.
-  /// The last group's kernels. They are kept here so that an error does not destroy them unseen.
+  /// The last group's kernels. They are members so that an exception does not destroy them before
+  /// `Observer::on_abort` has run.
   std::vector<ActiveCase> cases_;
 };
 

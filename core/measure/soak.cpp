@@ -60,7 +60,7 @@ void soak(Batches& batches, ActiveCases cases, const Sampling& sampling, Pass pa
       if (sampling.verify && (is_long || round + 1 == pass.end(rounds)))
         check_data(batches, active);
       if (!is_long) continue;
-      // Fresh data for the next interval, so that a message which goes missing shows too.
+      // The next interval gets fresh data, so that a message which goes missing shows too.
       if (sampling.verify) verify(batches, active);
       const double time = job.max(active.state.own.at("time").back());
       if (job.rank() != 0 || !report) continue;

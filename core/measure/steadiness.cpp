@@ -13,9 +13,11 @@
 namespace wirelap {
 namespace {
 
-constexpr double least_apart = 1.1;     ///< A pass over its row's value, or the other way round.
-constexpr double least_levels = 1.25;   ///< The slow level over the fast one.
-constexpr double spoiling_width = 0.5;  ///< Of an interval's wider half, over the value.
+/// The least ratio at which a pass differs from its row's value.
+constexpr double least_apart = 1.1;
+constexpr double least_levels = 1.25;  ///< The least ratio of a slow level to a fast one.
+/// A row is unreliable if its interval's wider half exceeds this share of its value.
+constexpr double spoiling_width = 0.5;
 
 double quantile_of(std::span<const double> sorted, double share) {
   return sorted[static_cast<std::size_t>(share * static_cast<double>(sorted.size()))];
@@ -93,7 +95,8 @@ std::vector<double> pass_factors(const Series& times) {
     const double allowed =
         std::max(std::log(least_apart),
                  errors_allowed * noise / std::sqrt(static_cast<double>(logs.size())));
-    // Three quarters of its samples must be beyond that, so that a stall or two count for nothing.
+    // Three quarters of the pass's samples must lie beyond the allowance, so that a stall or two
+    // count for nothing.
     if (quantile_of(logs, 0.25) > middle + allowed || quantile_of(logs, 0.75) < middle - allowed)
       factors[index] = std::exp(median(logs) - middle);
   }
@@ -128,7 +131,7 @@ void judge_samples(Row& row, const Series& times, const Sampling& sampling) {
   if (error <= wanted) return;
   const bool drifted =
       time->ci && (has_stray_pass || (times.size() >= 2 * factors.size() && !passes_agree(times)));
-  // A very wide interval gets one mark or the other.
+  // A very wide interval is marked either as unsteady or as imprecise, never as mere drift.
   const bool needs_star = error > spoiling_width && !facts::unsteady.holds(row.resolved);
   if (drifted && !needs_star && !sampling.precision_is_asked)
     facts::drifted.set(row.resolved, true);

@@ -9,12 +9,12 @@
 
 namespace wirelap {
 
-/// For each pass, its median over that of all `times`. It is exactly 1 unless the pass stands
-/// apart: by over 10%, and by more than the noise within passes explains.
+/// Returns each pass's median over the median of all `times`. A factor is exactly 1 unless its pass
+/// differs by over 10%, and by more than the noise within passes explains.
 std::vector<double> pass_factors(const Series& times);
 
-/// Notes in the row whether it met the precision, its two levels if it has them, and whether drift
-/// spoils it. `times` are its samples.
+/// Notes in the row whether it met the precision, whether its samples lie at two levels, and
+/// whether the machine was unsteady. `times` are the row's samples.
 void judge_samples(Row& row, const Series& times, const Sampling& sampling);
 
 }  // namespace wirelap

@@ -6,7 +6,8 @@
 namespace wirelap {
 namespace {
 
-/// p999 needs a thousand operations, and gets them unless they take very much longer than the cap.
+/// How many operations to time singly. p999 needs a thousand, and gets them unless they take very
+/// much longer than the time cap.
 double laps_wanted(const CaseState& state, const Sampling& sampling) {
   const auto batch = static_cast<double>(state.iterations);
   if (sampling.iterations) return batch * static_cast<double>(state.rounds);

@@ -35,25 +35,31 @@ std::vector<Value> AnyAxis::parse_list(std::string_view text) const {
   }
 }
 
-Settings::Settings(Text text, std::span<const AnyAxis> axes) : text_(std::move(text)) {
+Settings::Settings(const Text& text, std::span<const AnyAxis> axes) {
+  for (const auto& [name, typed] : text) names_.insert(name);
   for (const AnyAxis& axis : axes) {
-    const auto given = text_.find(axis.name);
-    if (given != text_.end() && axis.kind != AxisKind::label)
-      values_[axis.identity] = axis.parse_list(given->second);
+    const auto given = text.find(axis.name);
+    if (given != text.end() && axis.kind != AxisKind::label) set_text(axis, given->second);
   }
 }
 
-void Settings::set_text(const AnyAxis& axis, std::string text) {
+void Settings::set_text(const AnyAxis& axis, std::string_view text) {
   values_[axis.identity] = axis.parse_list(text);
-  text_[axis.name] = std::move(text);
+  names_.insert(axis.name);
 }
 
-// Through the parser, so that a value from code is held to the same bounds as a typed one.
 void Settings::set_stored(const AnyAxis& axis, const std::vector<Value>& values) {
   if (values.empty()) throw UsageError(fmt::format("--{}: give at least one value", axis.name));
-  std::vector<std::string> items;
-  for (const Value& value : values) items.push_back(value.text());
-  set_text(axis, join(items, {&axis.separator, 1}));
+  if (values.size() > 1 && axis.kind == AxisKind::setting)
+    throw UsageError(fmt::format("--{}: this option takes one value, not a list", axis.name));
+  std::vector<Value> distinct;
+  for (const Value& value : values) {
+    // Only the axis's parser knows its bounds, so it is asked whether it would refuse the value.
+    static_cast<void>(axis.parse_list(value.text()));
+    if (std::ranges::count(distinct, value) == 0) distinct.push_back(value);
+  }
+  values_[axis.identity] = std::move(distinct);
+  names_.insert(axis.name);
 }
 
 std::vector<Value> Settings::stored(const AnyAxis& axis) const {

@@ -9,13 +9,14 @@
 namespace wirelap {
 namespace {
 
-/// Not with zeros, which some processors and networks move faster than other data.
+/// Fills `buffer`, and not with zeros, which some processors and networks move faster than other
+/// data.
 void write_all(Buffer buffer, Pulse& pulse) {
   constexpr std::size_t piece = std::size_t{64} << 20;
   for (std::size_t start = 0; start < buffer.size; start += piece) {
     const Buffer part = buffer.slice(start, std::min(piece, buffer.size - start));
 #ifdef MADV_POPULATE_WRITE
-    // Quicker than a fault for each page.
+    // This is quicker than a fault for each page.
     if (!detail::is_on_device(part)) ::madvise(part.data, part.size, MADV_POPULATE_WRITE);
 #endif
     fill_memory(part, std::byte{0x3f});

@@ -25,7 +25,7 @@ namespace {
 /// What `take_devices_early` took.
 std::map<MemoryKind, int> early_devices;
 
-/// The one that `--device` names, or else the nearest.
+/// The index of the device that `--device` names, or else of the nearest.
 int choose_among(std::span<const DeviceFacts> visible, MemoryKind kind, const Settings& settings,
                  std::size_t local_rank) {
   if (!settings.has(axes::device)) return nearest_device(visible, local_rank);
@@ -37,7 +37,7 @@ int choose_among(std::span<const DeviceFacts> visible, MemoryKind kind, const Se
       name_of_kind(kind), index, counted(visible.size(), "device")));
 }
 
-/// What a rank can see, and which of those it has.
+/// The devices that a rank can see, and the index of the one that it has taken, or -1.
 struct DeviceOptions {
   [[nodiscard]] DeviceFacts taken() const {
     return own < 0 ? DeviceFacts{} : visible[static_cast<std::size_t>(own)];
@@ -47,8 +47,8 @@ struct DeviceOptions {
   int own = -1;
 };
 
-/// A rank whose device a lower rank of its host has too takes the nearest idle one, if there is
-/// one.
+/// Moves each rank that shares a device with a lower rank of its host to the nearest idle device,
+/// if there is one.
 void use_idle_devices(std::vector<DeviceOptions>& by_rank, const Placement& placement) {
   std::set<std::pair<int, std::string>> used;
   std::vector<std::size_t> sharing;
@@ -66,7 +66,7 @@ void use_idle_devices(std::vector<DeviceOptions>& by_rank, const Placement& plac
   }
 }
 
-/// One for each kind of fault, which names the first rank that has it.
+/// Warns once of shared devices and once of distant ones, naming the first rank concerned.
 void warn_of_devices(std::span<const DeviceFacts> by_rank, const Placement& placement,
                      std::vector<std::string>& warnings) {
   std::map<std::pair<int, std::string>, std::size_t> first_user;

@@ -14,8 +14,8 @@ std::vector<MemoryKind> device_kinds(const Settings& settings);
 /// The device for a rank that knows nothing of the others' choices. `visible` is not empty.
 int nearest_device(std::span<const DeviceFacts> visible, std::size_t local_rank);
 
-/// For a process that has yet to initialise its library, which may look at the current device then.
-/// What goes wrong is left for `agree_on_devices` to find, on all ranks.
+/// Takes this rank's devices before the communication library is initialised, since that may look
+/// at the current device. Errors are left for `agree_on_devices` to report on all ranks.
 void take_devices_early(const Settings& settings, std::size_t local_rank);
 
 /// Gives each rank a device of each kind, where it can see one, and tells the job. Collective.

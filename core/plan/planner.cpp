@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <wirelap/job/together.hpp>
 
 #include "base/words.hpp"
 #include "plan/device_choice.hpp"
@@ -23,9 +22,7 @@ Sampling sampling_of(const Test& test, std::span<const AnyAxis> own_axes, const 
                     .samples = chosen(axes::samples),
                     .warmup = chosen(axes::warmup),
                     .verify = !spec.settings.value(axes::no_verify),
-                    .tail = chosen(axes::tail).value_or(false),
-                    .percentiles = spec.percentiles,
-                    .tail_of_mean = spec.tail_of_mean};
+                    .tail = chosen(axes::tail).value_or(false)};
   sampling.passes = chosen(axes::passes).value_or(sampling.passes);
   if (const auto precision = chosen(axes::precision);
       precision && spec.settings.has(axes::precision)) {
@@ -81,29 +78,8 @@ std::vector<Group> plan_test(const Registry& registry, const Test& test, const R
       test.plan({registry, placement, test.name, select_operations(test, spec.settings), backends,
                  sampling_of(test, own_axes, spec), follow_up, settings_for(test, spec.settings)});
   std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
-  for (Group& group : groups) {
-    skip_what_cannot_run(group, registry, placement);
-    for (Case& planned : group.cases) {
-      if (spec.name_row) spec.name_row(planned.row_key.emplace(planned.key));
-    }
-    if (!spec.counts) continue;
-    const RunSpec::Counts counts = spec.counts(group.cases.front().key.bytes.value_or(0));
-    group.sampling.iterations = counts.iterations;
-    group.sampling.warmup = counts.warmup;
-    group.sampling.longest_batch = counts.longest;
-  }
+  for (Group& group : groups) skip_what_cannot_run(group, registry, placement);
   return groups;
-}
-
-/// Adds the groups of every test of `spec`, or of its parts.
-void plan_tests(const Registry& registry, const RunSpec& spec, const Placement& placement,
-                const std::vector<std::string>& backends, std::vector<Group>& groups) {
-  for (const RunSpec& part : spec.parts ? spec.parts(placement.ranks()) : std::vector{spec}) {
-    for (const Test* test : select_tests(registry, part)) {
-      std::ranges::move(plan_test(registry, *test, part, placement, backends, {}),
-                        std::back_inserter(groups));
-    }
-  }
 }
 
 std::string text_of_memory(const Settings& settings) {
@@ -112,7 +88,7 @@ std::string text_of_memory(const Settings& settings) {
   return join(values, ",");
 }
 
-/// Equal for equal plans.
+/// A hash of the cases and their sampling, for the ranks to compare.
 std::string fingerprint(std::span<const Group> groups) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
   const auto mix = [&](const std::string& text) {
@@ -130,40 +106,34 @@ std::string fingerprint(std::span<const Group> groups) {
 
 }  // namespace
 
-Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement) {
+Plan start_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement) {
   Plan plan{std::move(spec)};
-  // Before the back ends, whose NICs follow the devices.
+  // The devices come first, because a back end chooses each rank's NIC by its device.
   require_same(job, text_of_memory(plan.spec.settings), "--memory");
   agree_on_devices(job, device_kinds(plan.spec.settings), plan.spec.settings);
   plan.backends = choose_backends(job, registry, plan.spec.settings, placement);
-  std::vector<const Test*> tests;
-  together(job, [&] {
-    tests = select_tests(registry, plan.spec);
-    for (const std::vector<std::string>& backends : open_together(plan.backends))
-      plan_tests(registry, plan.spec, placement, backends, plan.groups);
-  });
-  require_same(job, fingerprint(plan.groups), "plan");
-  if (plan.groups.empty() && !tests.empty())
-    throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
-  plan.unused_options = unused_options(registry, plan);
   return plan;
 }
 
-std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks,
-                               int hosts) {
-  Placement placement;
-  placement.one_machine = hosts == 1;
-  placement.memory = UINT64_MAX;
-  for (int host = 0; host < hosts; ++host) placement.hosts.push_back(std::to_string(host));
-  for (std::int64_t rank = 0; rank < ranks; ++rank)
-    placement.host_of.push_back(static_cast<int>(rank * hosts / ranks));
-  std::vector<std::string> backends;
-  for (const BackendRequest& request : select_backends(registry, spec.settings))
-    backends.push_back(request.family->name +
-                       (request.provider.empty() ? "" : ":" + request.provider));
+std::vector<Group> plan_groups(const Registry& registry, const RunSpec& spec,
+                               std::span<const BackendChoice> backends,
+                               const Placement& placement) {
+  const std::vector<const Test*> tests = select_tests(registry, spec);
   std::vector<Group> groups;
-  plan_tests(registry, spec, placement, backends, groups);
+  for (const std::vector<std::string>& names : open_together(backends)) {
+    for (const Test* test : tests) {
+      std::ranges::move(plan_test(registry, *test, spec, placement, names, {}),
+                        std::back_inserter(groups));
+    }
+  }
   return groups;
+}
+
+void finish_plan(Job& job, const Registry& registry, Plan& plan) {
+  require_same(job, fingerprint(plan.groups), "plan");
+  if (plan.groups.empty() && !select_tests(registry, plan.spec).empty())
+    throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
+  plan.unused_options = unused_options(registry, plan);
 }
 
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,

@@ -1,5 +1,8 @@
 #pragma once
 
+// From a `RunSpec` to a `Plan`, in three steps: `start_plan`, `plan_groups` and `finish_plan`. A
+// front end may take the second step for several specs, and adjust the groups that it gets.
+
 #include <span>
 #include <string>
 #include <vector>
@@ -10,16 +13,21 @@
 
 namespace wirelap {
 
-/// The plan for ranks in `placement`: `job`'s own, or those of a job that is yet to be started.
-/// Collective; it throws on all ranks.
-Plan make_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement);
+/// Returns a plan with the back ends that the ranks agree on, and no groups yet. `placement` is
+/// `job`'s own, or that of a job that is yet to be started. Collective; it throws on all ranks.
+Plan start_plan(Job& job, const Registry& registry, RunSpec spec, const Placement& placement);
 
-/// The groups that `spec` would have on so many ranks of unknown hosts, as far as can be told
-/// without asking a back end. For a forecast.
-std::vector<Group> sketch_plan(const Registry& registry, const RunSpec& spec, int ranks, int hosts);
+/// The groups that the tests of `spec` have on `backends`. It asks no back end and no other rank,
+/// and may throw `UsageError` on this rank alone, so a job calls it within `together`.
+std::vector<Group> plan_groups(const Registry& registry, const RunSpec& spec,
+                               std::span<const BackendChoice> backends, const Placement& placement);
 
-/// What the tests want measured again, going by rank 0's `rows`, after `round` such
-/// requests. Collective.
+/// Sets `unused_options`. Throws `UsageError` on all ranks if they have different groups, or if the
+/// options leave no case. Collective.
+void finish_plan(Job& job, const Registry& registry, Plan& plan);
+
+/// The groups that the tests want measured again, going by rank 0's `rows`. `round` counts the
+/// earlier follow-ups of this run. Collective.
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,
                                   std::span<const Row> rows, std::size_t round);
 

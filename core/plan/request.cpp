@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t most_combinations = 10'000;
 
-/// The axis's values for one operation. Nothing stands for the one that `params` leaves out.
+/// The axis's values for one operation. An empty optional stands for the default, which `params`
+/// leaves out.
 std::vector<std::optional<Value>> values_for(const AnyAxis& axis, const Settings& settings,
                                              const OperationEntry& operation) {
   std::vector<Value> usual = Settings().stored(axis);
@@ -83,7 +84,8 @@ void add_ratios(Group& group, const Registry& registry, const Test* test) {
       });
   for (const BackendFamily& reference : registry.families()) {
     if (!reference.is_reference) continue;
-    // The reference may have choices that the others lack, and then its first one counts.
+    // The reference back end may have options that the others lack. Its first case is then the
+    // baseline.
     std::vector<AnyAxis> choices = reference.axes;
     for (const AnyAxis& axis : test != nullptr ? axes_of(*test) : std::vector<AnyAxis>{}) {
       if (axis.kind == AxisKind::list && axis.identity != &axes::memory_kinds)
@@ -104,7 +106,8 @@ bool takes_memory(const Test* test) {
          std::ranges::count(test->axes, &axes::memory_kinds, &AnyAxis::identity) > 0;
 }
 
-/// Each of `models` in each kind of memory. One without data, such as a barrier, stays on the host.
+/// Each of `models` in each kind of memory. A case without data, such as a barrier, stays on the
+/// host.
 std::vector<Case> in_each_memory(std::span<const Case> models, const Settings& settings) {
   std::vector<Case> all;
   for (const Case& model : models) {

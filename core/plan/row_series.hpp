@@ -10,12 +10,12 @@ struct RowSeries {
   std::vector<const Row*> rows;
 };
 
-/// The family of its back end, also where the series has a provider, params or a run in its name.
+/// The family of the series' back end: its name without a provider, params or a run.
 inline std::string family_in(const RowSeries& series) {
   return series.name.substr(0, series.name.find_first_of(": "));
 }
 
-/// In order of first appearance.
+/// Splits `rows` by back end and by the values of `series_params`, in order of first appearance.
 std::vector<RowSeries> split_series(Rows rows, const std::vector<std::string>& series_params = {});
 
 }  // namespace wirelap::detail

@@ -31,7 +31,7 @@ void refuse_unused_options(const Registry& registry, std::span<const Test* const
   std::map<std::string, std::vector<std::string>> takers;
   for (const Test& test : registry.tests()) {
     for (const AnyAxis& axis : axes_of(test)) {
-      if (axis.kind != AxisKind::label && settings.text().contains(axis.name))
+      if (axis.kind != AxisKind::label && settings.mentions(axis.name))
         takers[axis.name].push_back(test.name);
     }
   }
@@ -72,8 +72,7 @@ std::vector<AnyAxis> selection_axes(const Registry& registry) {
   all.front().help = all.front().help + ". This build has " + join(names);
   for (const BackendFamily& family : registry.families()) {
     for (const AnyAxis& axis : family.axes) {
-      if (!axis.parse || std::ranges::count(all, axis.identity, &AnyAxis::identity) == 0)
-        all.push_back(axis);
+      if (std::ranges::count(all, axis.identity, &AnyAxis::identity) == 0) all.push_back(axis);
     }
   }
   return all;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which tests, operations and back ends a run's settings select. Each throws `UsageError`.
+// Which tests, operations and back ends a run's settings select. These functions throw `UsageError`
+// for a bad choice.
 
 #include <span>
 #include <string>
@@ -17,12 +18,13 @@ std::vector<AnyAxis> axes_of(const Test& test);
 /// Every axis that a run of `tests` reads.
 std::vector<AnyAxis> run_axes(const Registry& registry, std::span<const Test* const> tests);
 
-/// From a command line's tests and options. Only the selected tests read an option, since two
-/// tests may each have one of the same name.
+/// Makes a spec from a command line's tests and options. Only the selected tests read an option,
+/// since two tests may each have one of the same name.
 RunSpec make_spec(const Registry& registry, std::vector<std::string> tests,
                   const Settings::Text& options);
 
-/// It also refuses an option or an operation that none of the selected tests has.
+/// The tests that `spec` names, or the default ones. Refuses an option or an operation that none of
+/// them has.
 std::vector<const Test*> select_tests(const Registry& registry, const RunSpec& spec);
 
 /// `settings`, with the test's own defaults where they have no value.
@@ -37,11 +39,12 @@ struct BackendRequest {
   std::string provider;
 };
 
-/// Asks no library. Without `launched`, the launcher's own back end is not to be had.
+/// The items of `--backend`, or by default every family; no library is asked. `launched` is false
+/// for ranks that met without the launcher, and so cannot use the launcher's own back end.
 std::vector<BackendRequest> select_backends(const Registry& registry, const Settings& settings,
                                             bool launched = true);
 
-/// That of a back end's name, such as "FAMILY:PROVIDER", or null.
+/// The family of a back end's name, such as "FAMILY:PROVIDER", or null.
 const BackendFamily* family_named(const Registry& registry, const std::string& backend);
 
 }  // namespace wirelap

@@ -1,5 +1,7 @@
 #pragma once
 
+// The reasons for which a case is skipped.
+
 #include <string>
 #include <wirelap/plan/registry.hpp>
 

@@ -8,15 +8,14 @@
 namespace wirelap {
 namespace {
 
-/// The options that are set, until each is found to apply.
+/// The names of the options that are set, less those that have been found to apply to a case.
 class Unused {
  public:
   explicit Unused(const Settings& settings) : settings_(settings) {}
 
   void add(std::span<const AnyAxis> axes) {
     for (const AnyAxis& axis : axes) {
-      if (axis.kind != AxisKind::label && settings_.text().contains(axis.name))
-        names.insert(axis.name);
+      if (axis.kind != AxisKind::label && settings_.mentions(axis.name)) names.insert(axis.name);
     }
   }
   void remove_applying(std::span<const AnyAxis> axes, const CaseKey& key,

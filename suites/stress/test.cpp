@@ -31,7 +31,7 @@ void add_groups(const PlanRequest& request, Case model, std::vector<Group>& grou
   for (std::uint64_t number = 1; number <= count; ++number) {
     if (random) pattern_number.set(model.key, number);
     Sampling& sampling = groups.emplace_back(request.group(model)).sampling;
-    sampling.endures = true;
+    sampling.soaks = true;
     sampling.time = request.settings.value(axes::duration) / static_cast<Duration::rep>(count);
     sampling.time_option = "--duration";
     if (!random) continue;

@@ -48,6 +48,12 @@ TEST_CASE("core, verdicts and reports name no test, no option of one, and no bac
   words.erase("rounds");  // A comparison counts a campaign's rounds, in one file.
   auto files = files_by_word({"core", "bench/verdicts", "bench/reports"});
   CHECK(files["rounds"].size() == 1);
+  // Back ends report these two facts, so core declares them.
+  for (const char* fact : {"algorithm", "completion"}) {
+    CHECK(words.erase(fact) == 1);
+    CHECK(files[fact] ==
+          std::set<std::string>{WIRELAP_SOURCE "/core/results/include/wirelap/results/facts.hpp"});
+  }
   for (const std::string& word : words) {
     CAPTURE(word);
     CHECK(files[word] == std::set<std::string>());

@@ -57,7 +57,8 @@ Variables variables_set(const Arguments& arguments) {
   return given;
 }
 
-/// With the tuning variables that it inherits, and without its folder.
+/// The command that repeats the campaign, with the tuning variables that it inherited and without
+/// `--output-dir`.
 std::string command_to_repeat(const Registry& registry, const std::string& file,
                               const Variables& given) {
   Words words{"wirelap", "campaign", file};
@@ -66,14 +67,15 @@ std::string command_to_repeat(const Registry& registry, const std::string& file,
   return with_variables(tuning_variables(environ, registry.families())) + shell_line(words);
 }
 
-/// In a dry run, a job that is sure to fail is an error. Otherwise the others may as well run.
+/// Estimates each setup, and prints the warnings. A job that is sure to fail is an error in a dry
+/// run, and otherwise a warning, since the other jobs may as well run.
 std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& campaign,
                                     bool dry_run) {
   std::vector<Estimate> estimates;
   Words warnings = campaign.warnings;
   if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
-  for (const Task& task : campaign.tasks) {
-    const Estimate& own = estimates.emplace_back(estimate(registry, task));
+  for (const Setup& setup : campaign.setups) {
+    const Estimate& own = estimates.emplace_back(estimate(registry, setup));
     if (dry_run && !own.fault.empty()) throw UsageError(own.fault);
     for (const std::string& text : {own.fault, own.doubt}) {
       if (!text.empty()) add_once(warnings, text);
@@ -84,7 +86,7 @@ std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& ca
   return estimates;
 }
 
-/// Writes report.html and prints the same. Tells whether all is well.
+/// Writes report.html, and prints the same if `prints`. Returns whether the campaign has passed.
 bool conclude(const Registry& registry, const Arguments& arguments, const Campaign& campaign,
               const CampaignFolder& folder, bool prints) {
   const std::filesystem::path path = arguments.value(folder_option);

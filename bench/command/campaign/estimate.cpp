@@ -1,6 +1,7 @@
 #include "command/campaign/estimate.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <wirelap/text/units.hpp>
@@ -10,7 +11,7 @@
 #include "base/words.hpp"
 #include "command/forecast.hpp"
 #include "command/run_request.hpp"
-#include "plan/planner.hpp"
+#include "plan/selection.hpp"
 #include "reports/text_grid.hpp"
 #include "verdicts/coverage.hpp"
 
@@ -39,7 +40,7 @@ struct JobSize {
   int hosts = 1;
 };
 
-/// As far as the usual flags of srun and mpirun tell.
+/// The size of a launcher's job, as far as the usual flags of srun and mpirun tell.
 JobSize size_under(const Words& launcher) {
   const bool is_srun =
       std::ranges::any_of(launcher, [](auto& word) { return word.ends_with("srun"); });
@@ -52,6 +53,21 @@ JobSize size_under(const Words& launcher) {
   return {ranks, std::clamp(hosts, 1, ranks)};
 }
 
+/// The groups that `request` would have on hosts that are not known yet. No back end is asked.
+std::vector<Group> sketch_groups(const Registry& registry, const RunRequest& request,
+                                 JobSize size) {
+  Placement placement;
+  placement.one_machine = size.hosts == 1;
+  placement.memory = UINT64_MAX;
+  for (int host = 0; host < size.hosts; ++host) placement.hosts.push_back(std::to_string(host));
+  for (std::int64_t rank = 0; rank < size.ranks; ++rank)
+    placement.host_of.push_back(static_cast<int>(rank * size.hosts / size.ranks));
+  Plan plan{request.spec};
+  for (const auto& [family, provider] : select_backends(registry, request.spec.settings))
+    plan.backends.push_back({family->name + (provider.empty() ? "" : ":" + provider)});
+  return request.make_groups(plan, placement);
+}
+
 std::string roughly(double seconds) {
   if (seconds < 100) return format_number(seconds, 2) + " s";
   return seconds < 6000 ? format_number(seconds / 60, 2) + " min"
@@ -60,23 +76,23 @@ std::string roughly(double seconds) {
 
 }  // namespace
 
-Estimate estimate(const Registry& registry, const Task& task) {
+Estimate estimate(const Registry& registry, const Setup& setup) {
   Estimate result{seconds_to_start};
   Duration timeout = Settings().value(axes::timeout);
   // Another build may have other options, and a launcher's ranks are only a guess.
-  std::string* complaint = task.program ? &result.doubt : &result.fault;
+  std::string* complaint = setup.program ? &result.doubt : &result.fault;
   try {
-    const auto request_of = task.command == "osu"   ? request_of_osu
-                            : task.command == "imb" ? request_of_imb
-                                                    : request_of_run;
-    const RunRequest request = request_of(registry, task.arguments);
+    const auto request_of = setup.command == "osu"   ? request_of_osu
+                            : setup.command == "imb" ? request_of_imb
+                                                     : request_of_run;
+    const RunRequest request = request_of(registry, setup.arguments);
     if (request.dry_run) throw UsageError("--dry-run would measure nothing");
     timeout = request.job.timeout;
     const JobSize size =
-        task.launcher.empty() ? JobSize{request.job.ranks_to_start()} : size_under(task.launcher);
+        setup.launcher.empty() ? JobSize{request.job.ranks} : size_under(setup.launcher);
     result.ranks = size.ranks;
-    if (!task.launcher.empty()) complaint = &result.doubt;
-    const std::vector<Group> plan = sketch_plan(registry, request.spec, size.ranks, size.hosts);
+    if (!setup.launcher.empty()) complaint = &result.doubt;
+    const std::vector<Group> plan = sketch_groups(registry, request, size);
     result.seconds += expected_seconds(plan);
     for (const Group& group : plan) {
       for (const Case& planned : group.cases)
@@ -85,26 +101,26 @@ Estimate estimate(const Registry& registry, const Task& task) {
     }
   } catch (const UsageError& error) {
     *complaint = fmt::format(
-        "{}: {}{}", task.place,
+        "{}: {}{}", setup.place,
         result.ranks > 0 ? "on " + counted(static_cast<std::size_t>(result.ranks), "rank") + ", "
                          : "",
         error.what());
   }
-  const bool is_path = task.program.value_or("").find('/') != std::string::npos;
-  if (is_path && ::access(task.program->c_str(), X_OK) != 0)
+  const bool is_path = setup.program.value_or("").find('/') != std::string::npos;
+  if (is_path && ::access(setup.program->c_str(), X_OK) != 0)
     result.doubt =
-        fmt::format("variant {}: there is no program '{}' here", task.variant, *task.program);
-  // The ranks give up after their own timeout, so this one is for a launcher that does not.
+        fmt::format("variant {}: there is no program '{}' here", setup.variant, *setup.program);
+  // The ranks give up after their own timeout. The campaign's is for a launcher that hangs.
   result.patience =
-      task.timeout.value_or(std::max<Duration>(5 * timeout, std::chrono::seconds(20)) +
-                            std::chrono::seconds(std::llround(std::min(result.seconds, 1e8))));
+      setup.timeout.value_or(std::max<Duration>(5 * timeout, std::chrono::seconds(20)) +
+                             std::chrono::seconds(std::llround(std::min(result.seconds, 1e8))));
   return result;
 }
 
 Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estimates) {
   Words warnings;
   for (Clause clause : campaign.clauses) {
-    // Only the run itself settles the rest.
+    // Only the run itself settles a clause's other selectors.
     std::erase_if(clause.selects, [](const auto& own) {
       return own.first != "test" && own.first != "op" && own.first != "mode" &&
              own.first != axes::memory_kinds.name;
@@ -113,8 +129,8 @@ Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estim
     bool covered = false;
     bool unverified = false;
     for (std::size_t index = 0; index < estimates.size(); ++index) {
-      const Task& task = campaign.tasks[index];
-      if (!covers_job(clause, {.job = task.job, .variant = task.variant})) continue;
+      const Setup& setup = campaign.setups[index];
+      if (!covers_job(clause, {.job = setup.job, .variant = setup.variant})) continue;
       covered = covered || estimates[index].rows.empty();
       for (const Row& row : estimates[index].rows) {
         if (!covers_case(clause, row)) continue;
@@ -137,22 +153,22 @@ std::string describe_campaign(const Campaign& campaign, std::span<const Estimate
   std::string text;
   std::size_t all = 0;
   double seconds = 0;
-  for (std::size_t index = 0; index < campaign.tasks.size(); ++index) {
-    const Task& task = campaign.tasks[index];
+  for (std::size_t index = 0; index < campaign.setups.size(); ++index) {
+    const Setup& setup = campaign.setups[index];
     const Estimate& own = estimates[index];
     std::size_t left = 0;
     for (std::size_t round = 1; round <= manifest.launches; ++round)
-      left += folder.has(task, round) ? 0U : 1U;
+      left += folder.has(setup, round) ? 0U : 1U;
     all += left;
     seconds += static_cast<double>(left) * own.seconds;
-    Words words = task.words();
-    words.insert(words.end(), {"-o", folder.file(task, 1, "").replace_filename("N.json")});
-    text += fmt::format("{}: {} of about {}{}\n  {}\n", task.name(),
+    Words words = setup.words();
+    words.insert(words.end(), {"-o", folder.file(setup, 1, "").replace_filename("N.json")});
+    text += fmt::format("{}: {} of about {}{}\n  {}\n", setup.name(),
                         counted(left, "launch", "launches"), roughly(own.seconds),
                         own.ranks > 0 ? fmt::format(", for {} ranks", own.ranks) : "",
                         printable(shell_line(words)));
   }
-  const std::size_t done = campaign.tasks.size() * manifest.launches - all;
+  const std::size_t done = campaign.setups.size() * manifest.launches - all;
   return text + "\n" +
          paragraph(fmt::format(
              "{}: {}{}{}. Expected time: about {}, on a fast "

@@ -12,7 +12,7 @@
 namespace wirelap::cli {
 namespace {
 
-constexpr std::size_t most_tasks = 1000;
+constexpr std::size_t most_setups = 1000;
 
 const TomlValue* entry_of(const TomlValue::Entries& entries, const std::string& key) {
   return entries.contains(key) ? entries.at(key) : nullptr;
@@ -40,19 +40,19 @@ std::string read_folder_name(const TomlValue& table, const TomlValue::Entries& e
   return others.emplace_back(name);
 }
 
-/// The keys that a variant may set in place of a job.
-void read_launching(const TomlValue::Entries& entries, Substitution& variables, Task& task) {
+/// Reads `launcher`, `program` and `env`: the keys with which a variant may override a job.
+void read_launching(const TomlValue::Entries& entries, Substitution& variables, Setup& setup) {
   if (const TomlValue* launcher = entry_of(entries, "launcher"))
-    task.launcher = variables.words_of(*launcher);
+    setup.launcher = variables.words_of(*launcher);
   if (const TomlValue* program = entry_of(entries, "program")) {
-    task.program = trim(variables.text_of(*program));
-    if (task.program->empty()) program->refuse("name a wirelap program, or leave the key out");
+    setup.program = trim(variables.text_of(*program));
+    if (setup.program->empty()) program->refuse("name a wirelap program, or leave the key out");
   }
   if (!entries.contains("env")) return;
   for (const TomlValue& setting : entries.at("env")->members()) {
     if (!is_made_of(setting.key, "_"))
       setting.refuse(fmt::format("'{}' is no name of an environment variable", setting.key));
-    task.environment[setting.key] = variables.text_of(setting);
+    setup.environment[setting.key] = variables.text_of(setting);
   }
 }
 
@@ -62,24 +62,24 @@ std::optional<Duration> timeout_in(const TomlValue::Entries& entries) {
   return value->at([&] { return parse_duration(value->text()); });
 }
 
-Task read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
+Setup read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
   const auto entries =
       table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout", "when"});
-  Task task{"default", read_folder_name(table, entries, "job", names)};
+  Setup setup{"default", read_folder_name(table, entries, "job", names)};
   Words commands{"run", "osu", "imb"};
   std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
   if (commands.size() != 1)
     table.refuse("a job needs either run or osu or imb, with the arguments of that command");
-  task.command = commands.front();
-  const TomlValue& arguments = *entries.at(task.command);
-  task.arguments = variables.words_of(arguments);
-  task.place = fmt::format("{}, line {}", arguments.file, arguments.line);
-  task.timeout = timeout_in(entries);
-  read_launching(entries, variables, task);
-  return task;
+  setup.command = commands.front();
+  const TomlValue& arguments = *entries.at(setup.command);
+  setup.arguments = variables.words_of(arguments);
+  setup.place = fmt::format("{}, line {}", arguments.file, arguments.line);
+  setup.timeout = timeout_in(entries);
+  read_launching(entries, variables, setup);
+  return setup;
 }
 
-/// Whether its `when` is anything but nothing, 0 or false.
+/// Whether the job has no `when`, or one that is not empty, 0 or false.
 bool is_wanted(const TomlValue& job, Substitution& variables) {
   const auto when = std::ranges::find(job.items, "when", &TomlValue::name);
   if (when == job.items.end()) return true;
@@ -95,7 +95,7 @@ void leave_out(const Words& jobs, Campaign& campaign) {
     return std::ranges::count(jobs, lower_case(job), lower_case) > 0;
   };
   std::erase_if(campaign.manifest.jobs, is_left_out);
-  std::erase_if(campaign.tasks, [&](const Task& task) { return is_left_out(task.job); });
+  std::erase_if(campaign.setups, [&](const Setup& setup) { return is_left_out(setup.job); });
   const std::size_t clauses = std::erase_if(campaign.clauses, [&](const Clause& clause) {
     return clause.job && is_left_out(*clause.job);
   });
@@ -104,7 +104,8 @@ void leave_out(const Words& jobs, Campaign& campaign) {
                                   counted(clauses, "clause"), join(jobs));
 }
 
-/// A clause for a job that is not there could only be missed, after all the others have run.
+/// Refuses a clause that names an unknown job or variant. It could only be missed, after all the
+/// jobs have run.
 void check_clause_names(const TomlValue& table, const Clause& clause, const Manifest& manifest) {
   for (const TomlValue& value : table.items) {
     const bool of_job = value.name() == "job";
@@ -141,9 +142,9 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
   const std::vector<TomlValue>& jobs = top.at("job")->tables();
   const auto variants = top.contains("variant") ? std::span(top.at("variant")->tables())
                                                 : std::span<const TomlValue>();
-  if (jobs.size() * std::max<std::size_t>(1, variants.size()) > most_tasks)
+  if (jobs.size() * std::max<std::size_t>(1, variants.size()) > most_setups)
     throw UsageError(
-        fmt::format("{}: jobs times variants may be at most {}", root.file, most_tasks));
+        fmt::format("{}: jobs times variants may be at most {}", root.file, most_setups));
   std::vector<TomlValue::Entries> changes;
   for (const TomlValue& table : variants) {
     changes.push_back(table.entries({"name", "env", "program", "launcher"}));
@@ -155,15 +156,15 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
   }
   Words unwanted;
   for (const TomlValue& table : jobs) {
-    Task job = read_job_table(table, variables, manifest.jobs);
+    Setup job = read_job_table(table, variables, manifest.jobs);
     // `check` lacks the variables that the campaign ran with, so a job that has results is kept.
     const bool has_results = std::ranges::count(results, job.job, &Launches::job) > 0;
     if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
     if (!job.timeout) job.timeout = timeout;
     for (std::size_t index = 0; index < changes.size(); ++index) {
-      Task& task = campaign.tasks.emplace_back(job);
-      task.variant = manifest.variants[index];
-      read_launching(changes[index], variables, task);
+      Setup& setup = campaign.setups.emplace_back(job);
+      setup.variant = manifest.variants[index];
+      read_launching(changes[index], variables, setup);
     }
   }
   campaign.warnings = variables.warnings();
@@ -173,7 +174,7 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
       check_clause_names(limit->items[index], campaign.clauses[index], manifest);
   }
   leave_out(unwanted, campaign);
-  if (campaign.tasks.empty())
+  if (campaign.setups.empty())
     throw UsageError(root.file + ": each job's `when` leaves it out, so nothing would run");
   return campaign;
 }

@@ -5,23 +5,24 @@
 #include <span>
 #include <vector>
 
-#include "command/campaign/task.hpp"
+#include "command/campaign/setup.hpp"
 #include "verdicts/clauses.hpp"
 
 namespace wirelap::cli {
 
 struct Campaign {
   Manifest manifest;
-  std::vector<Task> tasks{};  ///< Job by job, each with all its variants.
+  std::vector<Setup> setups{};  ///< Job by job, each with all its variants.
   std::vector<Clause> clauses{};
   Words warnings{};
   std::string left_out{};  ///< A sentence on the jobs whose `when` does not hold, if there are any.
 };
 
-/// Whether a file holds more than clauses.
+/// Whether a TOML file has jobs, and not only clauses.
 bool is_campaign(const TomlValue& root);
 
-/// `given` replace the values of the file's variables. Throws `UsageError`.
+/// The values in `given` replace those of the file's variables. A job that has `results` is kept
+/// whatever its `when`. Throws `UsageError`.
 Campaign read_campaign(const TomlValue& root, const Variables& given, const Registry& registry,
                        std::span<const Launches> results = {});
 

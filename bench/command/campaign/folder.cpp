@@ -48,13 +48,13 @@ void CampaignFolder::check_launches() {
   };
   bool has_own = false;
   std::vector<fs::path> folders = job_folders_in(path_);
-  for (const Task& task : campaign_.tasks) {
-    if (std::ranges::count(folders, path_ / task.name()) == 0)
-      folders.push_back(path_ / task.name());
+  for (const Setup& setup : campaign_.setups) {
+    if (std::ranges::count(folders, path_ / setup.name()) == 0)
+      folders.push_back(path_ / setup.name());
   }
   for (const fs::path& folder : folders) {
-    const auto task = std::ranges::find(campaign_.tasks, folder,
-                                        [&](const Task& own) { return path_ / own.name(); });
+    const auto setup = std::ranges::find(campaign_.setups, folder,
+                                         [&](const Setup& own) { return path_ / own.name(); });
     const Launches launches = read_folder(folder, units_);
     for (std::size_t index = 0; index < launches.runs.size(); ++index) {
       const Fields& run = launches.runs[index].context.run;
@@ -63,10 +63,11 @@ void CampaignFolder::check_launches() {
       const std::string name = facts::run::campaign.text(run);
       if (name != campaign_.manifest.name)
         refuse(foreign + (name.empty() ? " is of none" : " is of '" + name + "'"));
-      if (task == campaign_.tasks.end())
+      if (setup == campaign_.setups.end())
         refuse(foreign + " is of a job or variant that this one lacks");
-      if (const std::string line = facts::run::launch_command.text(run); line != task->line())
-        refuse(fmt::format("{} is of `{}`, where this one runs `{}`", foreign, line, task->line()));
+      if (const std::string line = facts::run::launch_command.text(run); line != setup->line())
+        refuse(
+            fmt::format("{} is of `{}`, where this one runs `{}`", foreign, line, setup->line()));
       has_own = true;
     }
   }
@@ -89,7 +90,7 @@ void CampaignFolder::claim() {
   lock_.emplace(path_ / ".lock");
   // The last launch of a campaign that was killed keeps the lock while it ends. A file system
   // without locks gives another error.
-  const Duration deadline = monotonic_now() + time_to_end + std::chrono::seconds(1);
+  const Duration deadline = monotonic_now() + time_for_launch_to_end + std::chrono::seconds(1);
   while (::flock(lock_->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     if (monotonic_now() > deadline)
       throw UsageError(fmt::format("a campaign is running in '{}' already", path_.string()));
@@ -99,33 +100,33 @@ void CampaignFolder::claim() {
   std::random_device random;
   id_ = fmt::format("{:08x}{:08x}", random(), random());
   replace_file(path_ / Manifest::file_name, write_json(campaign_.manifest));
-  for (const Task& task : campaign_.tasks) {
-    make(path_ / task.name());
+  for (const Setup& setup : campaign_.setups) {
+    make(path_ / setup.name());
     for (std::size_t round = 1; round <= campaign_.manifest.launches; ++round) {
-      if (fs::exists(draft(task, round)) && !has(task, round))
-        record(task, round, {.code = 128 + SIGKILL, .interrupted = true},
+      if (fs::exists(draft(setup, round)) && !has(setup, round))
+        record(setup, round, {.code = 128 + SIGKILL, .interrupted = true},
                "the campaign was killed during it");
     }
   }
 }
 
-fs::path CampaignFolder::file(const Task& task, std::size_t round, const char* extension) const {
-  return path_ / task.name() / fmt::format("{}{}", round, extension);
+fs::path CampaignFolder::file(const Setup& setup, std::size_t round, const char* extension) const {
+  return path_ / setup.name() / fmt::format("{}{}", round, extension);
 }
 
-bool CampaignFolder::has(const Task& task, std::size_t round) const {
+bool CampaignFolder::has(const Setup& setup, std::size_t round) const {
   std::error_code absent;
-  return fs::exists(file(task, round, ".json"), absent);
+  return fs::exists(file(setup, round, ".json"), absent);
 }
 
-// Absolute, since a launcher may start the ranks in another folder.
-fs::path CampaignFolder::draft(const Task& task, std::size_t round) const {
-  return fs::absolute(path_ / task.name() / fmt::format(".{}.json", round));
+// The path is absolute, since a launcher may start the ranks in another folder.
+fs::path CampaignFolder::draft(const Setup& setup, std::size_t round) const {
+  return fs::absolute(path_ / setup.name() / fmt::format(".{}.json", round));
 }
 
-std::string CampaignFolder::record(const Task& task, std::size_t round, const Ending& ending,
+std::string CampaignFolder::record(const Setup& setup, std::size_t round, const Ending& ending,
                                    std::string failure) {
-  const fs::path own = draft(task, round);
+  const fs::path own = draft(setup, round);
   // Opening the folder makes NFS look again for a file that another host has made.
   const fs::directory_iterator afresh(own.parent_path());
   Results results;
@@ -146,18 +147,19 @@ std::string CampaignFolder::record(const Task& task, std::size_t round, const En
     facts::run::campaign.set(run, campaign_.manifest.name);
     facts::run::campaign_id.set(run, id_);
     facts::run::campaign_command.set(run, command_);
-    facts::run::job.set(run, task.job);
-    facts::run::variant.set(run, task.variant);
-    facts::run::launch_command.set(run, task.line());
+    facts::run::job.set(run, setup.job);
+    facts::run::variant.set(run, setup.variant);
+    facts::run::launch_command.set(run, setup.line());
     if (!failure.empty()) facts::run::failure.set(run, failure);
-    replace_file(file(task, round, ".json"), write_json(results));
-    fs::remove(file(task, round, ".partial"));
+    replace_file(file(setup, round, ".json"), write_json(results));
+    fs::remove(file(setup, round, ".partial"));
   } else {
-    if (!results.rows.empty()) fs::rename(own, file(task, round, ".partial"));
+    if (!results.rows.empty()) fs::rename(own, file(setup, round, ".partial"));
     if (ending.interrupted) failure.clear();
-    if (!failure.empty()) AppendedFile(file(task, round, failures_extension)).add_line(failure);
+    if (!failure.empty()) AppendedFile(file(setup, round, failures_extension)).add_line(failure);
   }
   fs::remove(own);
+  fs::remove(error_file(setup, round));
   return failure;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a campaign keeps its launches. Launch N of a task has these files in DIR/VARIANT/JOB:
+// Where a campaign keeps its launches. Launch N of a setup has these files in DIR/VARIANT/JOB:
 //   N.json     Its results. A launch that has them is never made again.
 //   N.log      The output of every attempt.
 //   N.failed   Why attempts left no results.
@@ -15,7 +15,10 @@
 
 namespace wirelap::cli {
 
-/// A file that is open to add to. Throws `Error`.
+/// How long a launch has to end by itself, once it is asked to.
+inline constexpr Duration time_for_launch_to_end = std::chrono::seconds(5);
+
+/// A file that is open for appending. Its members throw `Error`.
 class AppendedFile {
  public:
   explicit AppendedFile(const std::filesystem::path& file);
@@ -35,8 +38,8 @@ class AppendedFile {
 
 class CampaignFolder {
  public:
-  /// Changes nothing. Throws `UsageError` if the folder holds launches that are not this
-  /// campaign's. `command` is what runs the campaign, but for --output-dir.
+  /// Changes nothing on disk. Throws `UsageError` if the folder holds launches that are not this
+  /// campaign's. `command` is what runs the campaign, without --output-dir.
   CampaignFolder(std::filesystem::path path, const Campaign& campaign, std::string command,
                  const Registry& registry);
 
@@ -45,15 +48,19 @@ class CampaignFolder {
   void claim();
 
   [[nodiscard]] std::filesystem::path report() const { return path_ / "report.html"; }
-  [[nodiscard]] std::filesystem::path file(const Task& task, std::size_t round,
+  [[nodiscard]] std::filesystem::path file(const Setup& setup, std::size_t round,
                                            const char* extension) const;
-  [[nodiscard]] bool has(const Task& task, std::size_t round) const;
+  [[nodiscard]] bool has(const Setup& setup, std::size_t round) const;
   /// Where a launch writes its results until `record` has looked at them.
-  [[nodiscard]] std::filesystem::path draft(const Task& task, std::size_t round) const;
+  [[nodiscard]] std::filesystem::path draft(const Setup& setup, std::size_t round) const;
+  /// Where a launch notes its first error. `record` removes the file.
+  [[nodiscard]] std::filesystem::path error_file(const Setup& setup, std::size_t round) const {
+    return draft(setup, round).replace_extension(".error");
+  }
 
-  /// Files what a launch has left. `failure` is why it failed, if it did, and the same comes back
-  /// unless the results tell otherwise.
-  std::string record(const Task& task, std::size_t round, const Ending& ending,
+  /// Moves a launch's draft to N.json or N.partial, and records its failure. `failure` is why the
+  /// launch failed, if it did. Returns that, unless the results show another outcome.
+  std::string record(const Setup& setup, std::size_t round, const Ending& ending,
                      std::string failure);
 
  private:

@@ -10,27 +10,21 @@
 namespace wirelap::cli {
 namespace {
 
-/// So that a job which always hangs does not use up the allocation.
+/// A setup is left out after so many failures, so that one which always hangs does not use up the
+/// allocation.
 constexpr int most_failures_in_a_row = 3;
 
-/// The log's first error of wirelap's from `start` on, or else its first line that says anything.
-std::string complaint_in(const std::filesystem::path& log, std::uintmax_t start) {
-  constexpr std::string_view ours = "wirelap: ";
+/// Why a launch failed: the error that it noted in `error_file`, or else a line of its `log` from
+/// `start` on. A launcher, a script or another wirelap program may note nothing.
+std::string error_of_launch(const std::filesystem::path& error_file,
+                            const std::filesystem::path& log, std::uintmax_t start) {
   constexpr std::size_t longest = 400;
-  std::ifstream stream(log);
-  stream.seekg(static_cast<std::streamoff>(start));
-  std::string first;
-  for (std::string line; std::getline(stream, line);) {
-    // A launcher may run the ranks' lines together.
-    const std::size_t at = line.rfind(ours);
-    if (at != std::string::npos && !line.substr(at + ours.size()).starts_with("warning"))
-      return line.substr(at + ours.size(), longest);
-    if (first.empty() && at == std::string::npos &&
-        line.find_first_not_of("-= \r") != std::string::npos)
-      first = line;
+  std::string error;
+  if (std::ifstream noted(error_file); !std::getline(noted, error)) {
+    std::ifstream output(log);
+    error = line_to_quote(output.seekg(static_cast<std::streamoff>(start)));
   }
-  const bool is_table = first.starts_with("wirelap ") || first.starts_with("# wirelap");
-  return is_table ? "" : first.substr(0, longest);
+  return printable(error.substr(0, longest));
 }
 
 struct Attempt {
@@ -38,20 +32,25 @@ struct Attempt {
   std::string failure;
 };
 
-Attempt launch_once(const Task& task, std::size_t round, Duration patience, CampaignFolder& folder,
-                    const HeldSignals& signals) {
-  const std::filesystem::path draft = folder.draft(task, round);
-  const std::filesystem::path log_file = folder.file(task, round, ".log");
+Attempt launch_once(const Setup& setup, std::size_t round, Duration patience,
+                    CampaignFolder& folder, const HeldSignals& signals) {
+  const std::filesystem::path draft = folder.draft(setup, round);
+  const std::filesystem::path log_file = folder.file(setup, round, ".log");
   const AppendedFile log(log_file);
-  log.add_line("$ " + task.line());
+  log.add_line("$ " + setup.line());
   const std::uintmax_t log_start = std::filesystem::file_size(log_file);
-  Words words = task.words();
-  words.insert(words.end(), {"-o", draft});
+  const std::filesystem::path error_file = folder.error_file(setup, round);
+  std::filesystem::remove(error_file);  // A campaign that was killed may have left one.
+  Child child{.words = setup.words(),
+              .variables = {{error_file_variable, error_file.string()}},
+              .output = log.descriptor(),
+              .errors = log.descriptor()};
+  child.words.insert(child.words.end(), {"-o", draft});
 
   // Rank 0 saves or touches the draft every few seconds, for as long as it sees progress.
   Duration last_sign = monotonic_now();
   auto last_saved = std::filesystem::file_time_type::min();
-  const Ending ending = supervise({words, log.descriptor(), log.descriptor()}, signals, [&] {
+  const Ending ending = supervise({child}, signals, time_for_launch_to_end, [&] {
     std::error_code absent;
     const auto saved = std::filesystem::last_write_time(draft, absent);
     if (std::exchange(last_saved, saved) != saved) last_sign = monotonic_now();
@@ -64,10 +63,10 @@ Attempt launch_once(const Task& task, std::size_t round, Duration patience, Camp
         fmt::format("it hung, and was ended after {} without progress (the key timeout sets that)",
                     format_seconds(seconds(patience)));
   } else if (ending.code != 0) {
-    const std::string complaint = printable(complaint_in(log_file, log_start));
-    failure = describe_exit(ending.code) + (complaint.empty() ? "" : ": " + complaint);
+    const std::string error = error_of_launch(error_file, log_file, log_start);
+    failure = describe_exit(ending.code) + (error.empty() ? "" : ": " + error);
   }
-  failure = folder.record(task, round, ending, failure);
+  failure = folder.record(setup, round, ending, failure);
   if (!failure.empty()) log.add_line("The launch failed: " + failure);
   return {ending.interrupted, failure};
 }
@@ -79,25 +78,25 @@ bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
   const HeldSignals signals;
   const std::size_t rounds = campaign.manifest.launches;
   const std::size_t variants = campaign.manifest.variants.size();
-  std::vector<int> failures(campaign.tasks.size());
+  std::vector<int> failures(campaign.setups.size());
   for (std::size_t round = 1; round <= rounds; ++round) {
-    for (std::size_t turn = 0; turn < campaign.tasks.size(); ++turn) {
+    for (std::size_t turn = 0; turn < campaign.setups.size(); ++turn) {
       // A job's variants take turns to go first.
       const std::size_t index = turn - turn % variants + (turn + round - 1) % variants;
-      const Task& task = campaign.tasks[index];
-      if (folder.has(task, round) || failures[index] == most_failures_in_a_row) continue;
-      if (!quiet) print_error(fmt::format("round {} of {}: {}", round, rounds, task.name()));
-      const Attempt attempt = launch_once(task, round, estimates[index].patience, folder, signals);
+      const Setup& setup = campaign.setups[index];
+      if (folder.has(setup, round) || failures[index] == most_failures_in_a_row) continue;
+      if (!quiet) print_progress(fmt::format("round {} of {}: {}", round, rounds, setup.name()));
+      const Attempt attempt = launch_once(setup, round, estimates[index].patience, folder, signals);
       if (!attempt.failure.empty()) {
         print_error(fmt::format("launch {} of {} FAILED: {}; its output is in {}", round,
-                                task.name(), attempt.failure,
-                                folder.file(task, round, ".log").string()));
+                                setup.name(), attempt.failure,
+                                folder.file(setup, round, ".log").string()));
       }
       if (attempt.interrupted) return false;
-      failures[index] = folder.has(task, round) ? 0 : failures[index] + 1;
+      failures[index] = folder.has(setup, round) ? 0 : failures[index] + 1;
       if (failures[index] == most_failures_in_a_row && round < rounds)
         print_error(
-            fmt::format("{} is left out from now on, until the campaign is resumed", task.name()));
+            fmt::format("{} is left out from now on, until the campaign is resumed", setup.name()));
     }
   }
   return true;

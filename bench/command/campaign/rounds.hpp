@@ -4,7 +4,7 @@
 
 namespace wirelap::cli {
 
-/// Makes the launches that `folder` lacks, round by round. False if a signal stopped that.
+/// Makes the launches that `folder` lacks, round by round. Returns false if a signal stopped it.
 bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
                 CampaignFolder& folder, bool quiet);
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "command/campaign/task.hpp"
+#include "command/campaign/setup.hpp"
 #include "files/toml.hpp"
 
 namespace wirelap::cli {
@@ -17,11 +17,11 @@ class Substitution {
   Substitution(const TomlValue* table, const Variables& given);
 
   std::string text_of(const TomlValue& value);
-  /// It is cut into words first, so that a variable's value stays within one.
+  /// Cuts the value into words first, so that a variable's value stays within one word.
   Words words_of(const TomlValue& value);
 
-  /// Of variables that nothing has used. A key that was meant for the top of the file is one, if it
-  /// stands below `[variables]`.
+  /// A warning for each variable that nothing has used. That also catches a key which was meant for
+  /// the top of the file, and stands below `[variables]`.
   [[nodiscard]] Words warnings() const;
 
  private:

@@ -103,7 +103,7 @@ std::vector<const Benchmark*> benchmarks_named(const Words& lists) {
   return chosen;
 }
 
-/// The fewest, twice that and so on, and then all.
+/// The process counts of a benchmark's tables: `fewest`, twice that and so on, and then all ranks.
 std::vector<int> process_counts(Kind kind, int fewest, int ranks) {
   if (kind == Kind::pair) return {2};
   if (kind == Kind::flood) {

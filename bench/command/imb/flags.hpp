@@ -19,7 +19,7 @@ Arguments parse_flags(const Registry& registry, const Words& words);
 struct Table {
   const Benchmark* benchmark;
   axes::Groups groups;
-  std::vector<int> ranks;  ///< Of all its groups, in order.
+  std::vector<int> ranks;  ///< The ranks of all its groups, in order.
   std::vector<std::uint64_t> sizes;
   bool off_cache;
 
@@ -29,7 +29,7 @@ struct Table {
   [[nodiscard]] CaseKey case_of(std::uint64_t size) const;
 };
 
-/// What the flags come to.
+/// The flags' values, checked and typed.
 struct Choices {
   /// Throws `UsageError`.
   explicit Choices(const Arguments& arguments);
@@ -50,7 +50,7 @@ struct Choices {
   bool off_cache;
 };
 
-/// All that IMB-MPI1 prints, where it was given `words`. In table.cpp.
+/// All that IMB-MPI1 prints. `words` are the arguments, which its heading repeats. In table.cpp.
 std::string output_of(const Registry& registry, const Choices& choices, const Words& words,
                       const Results& results);
 

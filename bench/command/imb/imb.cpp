@@ -1,6 +1,7 @@
 // `wirelap imb`: from IMB's tables to a request.
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "command/commands.hpp"
@@ -11,9 +12,8 @@ namespace wirelap::cli {
 namespace imb_front_end {
 namespace {
 
-/// A tenth as many repetitions warm up. A flood counts in windows.
-RunSpec::Counts repetitions_of(const Choices& choices, const Benchmark& benchmark,
-                               std::uint64_t size) {
+/// IMB's counts for a size. A tenth as many repetitions warm up, and a flood counts in windows.
+Counts repetitions_of(const Choices& choices, const Benchmark& benchmark, std::uint64_t size) {
   const std::uint64_t timed = size == 0 ? choices.most_repetitions
                                         : std::clamp<std::uint64_t>(choices.most_volume / size, 1,
                                                                     choices.most_repetitions);
@@ -34,26 +34,35 @@ axes::Pairs pairs_of(const Table& table) {
   return pairs;
 }
 
-RunSpec spec_of(const Registry& registry, const RunSpec& base, const Choices& choices,
-                const Table& table, std::uint64_t size, int ranks) {
+/// The groups for one line of a table.
+std::vector<Group> groups_of_size(const Registry& registry, const Plan& plan,
+                                  const Placement& placement, const Choices& choices,
+                                  const Table& table, std::uint64_t size) {
   const Benchmark& benchmark = *table.benchmark;
   const CaseKey of_row = table.case_of(size);
   CaseKey in_job = of_row;
   axes::groups.clear(in_job);
-  if (table.processes() < ranks || table.groups.stride > 1 || !benchmark.runs_in_teams()) {
+  if (table.processes() < placement.ranks() || table.groups.stride > 1 ||
+      !benchmark.runs_in_teams()) {
     benchmark.runs_in_teams() ? axes::groups.set(in_job, table.groups)
                               : axes::pairs.set(in_job, pairs_of(table));
   }
-  RunSpec spec = spec_for_case(registry, base, in_job, repetitions_of(choices, benchmark, size));
+  RunSpec spec = spec_for_case(registry, plan.spec, in_job);
   // A check would need a buffer for each message of the window.
   spec.settings.set(axes::no_verify, {benchmark.kind == Kind::flood});
-  spec.name_row = [of_row](CaseKey& key) {
-    axes::pairs.clear(key);
-    axes::groups.clear(key);
-    if (const auto groups = axes::groups.find(of_row)) axes::groups.set(key, *groups);
-    key.ranks = of_row.ranks;
-  };
-  return spec;
+  std::vector<Group> groups =
+      groups_with_counts(registry, spec, plan, placement, repetitions_of(choices, benchmark, size));
+  for (Group& group : groups) {
+    // A row has the key that a line of IMB's own log gets, so that the two can be compared.
+    for (Case& planned : group.cases) {
+      CaseKey& key = planned.row_key.emplace(planned.key);
+      axes::pairs.clear(key);
+      axes::groups.clear(key);
+      if (const auto teams = axes::groups.find(of_row)) axes::groups.set(key, *teams);
+      key.ranks = of_row.ranks;
+    }
+  }
+  return groups;
 }
 
 }  // namespace
@@ -63,18 +72,19 @@ RunRequest request_of_imb(const Registry& registry, const Words& words) {
   using namespace imb_front_end;
   const Arguments arguments = parse_flags(registry, words);
   RunRequest request = front_end_request(registry, arguments);
-  request.strict = false;  // The table tells of each size that cannot run.
+  request.strict = false;  // The table itself reports each size that cannot run.
   const Choices choices(arguments);
-  request.spec.parts = [&registry, base = request.spec, choices](int ranks) {
-    std::vector<RunSpec> parts;
-    for (const Table& table : choices.tables(ranks)) {
+  request.make_groups = [&registry, choices](const Plan& plan, const Placement& placement) {
+    std::vector<Group> groups;
+    for (const Table& table : choices.tables(placement.ranks())) {
       std::set<std::uint64_t> done;
       for (const std::uint64_t size : table.sizes) {
-        if (done.insert(size).second)
-          parts.push_back(spec_of(registry, base, choices, table, size, ranks));
+        if (!done.insert(size).second) continue;
+        std::ranges::move(groups_of_size(registry, plan, placement, choices, table, size),
+                          std::back_inserter(groups));
       }
     }
-    return parts;
+    return groups;
   };
   request.show = [&registry, choices, words](const Results& results) {
     print(output_of(registry, choices, words, results));
@@ -87,8 +97,8 @@ ExitCode imb(const Registry& registry, const CommandLine& line) {
   Words words = line.words;
   std::ranges::replace(words, std::string("-help"), "--help");
   if (print_help_if_asked(imb_front_end::syntax_of(registry), words)) return ExitCode::ok;
-  return launch_and_measure(registry, line.all(),
-                            [&](const Words& /*line*/) { return request_of_imb(registry, words); });
+  const Parsed<RunRequest> request([&] { return request_of_imb(registry, words); });
+  return launch_and_measure(registry, line.all(), request);
 }
 
 }  // namespace wirelap::cli

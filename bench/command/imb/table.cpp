@@ -24,7 +24,7 @@ std::string rule_over(std::size_t columns) {
 
 std::string mpi_version(const Registry& registry) {
   const auto mpi = std::ranges::find(registry.families(), "mpi", &BackendFamily::name);
-  // Its survey starts as in "standard 3.1".
+  // The first line of the survey reads as in "standard 3.1".
   return mpi == registry.families().end() ? "none" : split(mpi->survey().front(), ' ').back();
 }
 
@@ -69,7 +69,7 @@ std::string lines_of_ranks(const std::string& label, std::span<const int> ranks)
   return text + "\n";
 }
 
-/// Which ranks take part.
+/// The lines of a table's heading that say which ranks take part.
 std::string processes_of(const Table& table, int ranks) {
   std::string text;
   if (table.group_count() > 1) {
@@ -88,7 +88,7 @@ std::string processes_of(const Table& table, int ranks) {
   } else {
     text = fmt::format("# #processes = {} \n", table.processes());
   }
-  // A flood leaves an odd rank out without a word.
+  // IMB's floods leave an odd rank out, and do not count it as waiting.
   const int known = ranks - (table.benchmark->kind == Kind::flood ? ranks % 2 : 0);
   const auto idle = static_cast<std::size_t>(known) - table.ranks.size();
   return text + (idle == 0
@@ -124,7 +124,7 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices
   return cells;
 }
 
-/// As IMB tells of a size that it will not run.
+/// The end of the line for a skipped size, in IMB's form.
 std::string refusal_of(const Row& row) {
   const ReasonCode code = row.reason.code;
   return fmt::format(" {}; {}",
@@ -134,7 +134,7 @@ std::string refusal_of(const Row& row) {
                      row.reason);
 }
 
-/// Nothing if none of its rows was measured.
+/// Returns an empty text if the run reached none of the table's rows.
 std::string text_of_table(const Choices& choices, const Table& table, const RowsByCase& rows,
                           int ranks) {
   const bool by_group = choices.multi == 1;

@@ -37,7 +37,8 @@ axes::Root parse_root(std::string_view text) {
 enum class Accelerator : unsigned char { cuda, rocm };
 enum class BufferCount : unsigned char { single, multiple };
 enum class Types : unsigned char { mpi_char, mpi_int, mpi_float, all };
-/// In more dimensions OSU's neighbours include the diagonal ones, and ours do not.
+/// Only a ring is offered: in more dimensions OSU's neighbours include the diagonal ones, and
+/// wirelap's do not.
 enum class Topology : unsigned char { ring };
 
 namespace flags {
@@ -110,7 +111,7 @@ std::vector<AnyAxis> flags_of(const Program* program) {
   add(own.is_collective(), {flags::full, flags::memory_limit, flags::array_size});
   add(own.info.rooted, {flags::root});
   add(own.info.in_place != InPlace::never, {flags::in_place});
-  // The programs of bandwidth take it to no effect.
+  // OSU's bandwidth programs accept -t, to no effect.
   add(own.kind == Kind::overlap || (own.kind == Kind::bandwidth && !own.is_one_sided()),
       {flags::polls});
   add(own.is_one_sided(), {flags::sync, flags::memory});
@@ -118,15 +119,16 @@ std::vector<AnyAxis> flags_of(const Program* program) {
   return all;
 }
 
-/// Each option as `--name` or `--name=value`, and then the other words. Letters may be joined, a
-/// name may be cut short, and the list of `-z` is optional.
+/// Rewrites OSU's words for `parse`: each option as `--name` or `--name=value`, and then the other
+/// words. As with OSU, letters may be joined, a name may be cut short, and the list of `-z` is
+/// optional.
 Words spelled_out(const Syntax& syntax, const std::string& program, Words words) {
   std::vector<AnyAxis> known;
   for (const OptionGroup& group : syntax.groups)
     known.insert(known.end(), group.options.begin(), group.options.end());
   const std::size_t taken = known.size();
   known.insert(known.end(), refused_flags.begin(), refused_flags.end());
-  // getopt_long gives an option's letter, or else this and its place.
+  // getopt_long returns an option's letter, or else `first_code` plus the option's index.
   constexpr int first_code = 256;
   std::string letters = ":";
   std::vector<option> names;
@@ -144,9 +146,8 @@ Words spelled_out(const Syntax& syntax, const std::string& program, Words words)
   words.insert(words.begin(), program);
   std::vector<char*> argv;
   for (std::string& word : words) {
-    // The names that these two had in wirelap's first release.
+    // The help of OSU 5 spells this flag with underscores.
     if (word.starts_with("--num_test_calls")) word.replace(0, 16, "--num-test-calls");
-    if (word.starts_with("--neighborhood")) word.replace(0, 14, "--nhbr");
     argv.push_back(word.data());
   }
   Words spelled;
@@ -217,8 +218,8 @@ std::vector<ElementType> types_in(const Method& method, const Arguments& argumen
   return types;
 }
 
-/// Collectives go by `-d` alone. The others also by two letters, for the first ranks and the
-/// others.
+/// Where the buffers lie. Collectives go by `-d` alone. Other programs also take two letters, H or
+/// D, for the first rank of a pair and for the second.
 MemoryKinds memory_kinds_in(const Program& program, MemoryKind device, const Words& letters) {
   if (device == MemoryKind::host) return {};
   if (program.is_collective()) return {program.info.sized ? device : MemoryKind::host};
@@ -300,7 +301,7 @@ Choices::Choices(const Program& program, const Arguments& arguments)
                                                    : checks_sums ? "-c in a nonblocking reduction"
                                                                  : "-k rotate"));
   }
-  // These change nothing, but a bad value is refused.
+  // These flags change nothing, but a bad value is refused.
   static_cast<void>(std::tuple(arguments.find(flags::topology), arguments.find(flags::array_size),
                                arguments.find(flags::validation_warmup)));
 }

@@ -17,7 +17,7 @@ Arguments parse_flags(const Registry& registry, const Program& program, const Wo
 
 bool asks_for_version(const Arguments& arguments);
 
-/// What the flags come to.
+/// The flags' values, checked and typed.
 struct Choices {
   /// Throws `UsageError`.
   Choices(const Program& program, const Arguments& arguments);
@@ -26,7 +26,7 @@ struct Choices {
   [[nodiscard]] std::vector<std::uint64_t> sizes_for(ElementType type, int ranks) const;
   /// The largest size that `-M` allows, where that is below the one asked for.
   [[nodiscard]] std::optional<std::uint64_t> limited_size(int ranks) const;
-  /// The ranks that take part.
+  /// How many of the job's `ranks` take part.
   [[nodiscard]] int active_of(int ranks) const { return pairs ? 2 * *pairs : ranks; }
   /// The metric that gives the column of a percentile, and its share of the operations.
   [[nodiscard]] std::pair<std::string, double> tail_metric(int percentile) const;
@@ -40,7 +40,8 @@ struct Choices {
   std::optional<std::uint64_t> memory_limit;
   std::optional<int> pairs{};
   std::vector<int> percentiles{};
-  MemoryKind accelerator = MemoryKind::host;  ///< Of `-d`, even if no buffer lies there.
+  /// The memory that `-d` names, even if no buffer lies there.
+  MemoryKind accelerator = MemoryKind::host;
   bool validates;
   bool full;
   bool prints_rate;
@@ -48,7 +49,7 @@ struct Choices {
 
 // table.cpp
 
-/// As in "# OSU MPI Latency Test v7.5 (wirelap)", and the end of the line.
+/// The title and its newline, as in "# OSU MPI Latency Test v7.5 (wirelap)".
 std::string title_line(const Program& program, const Results& results,
                        MemoryKind accelerator = MemoryKind::host);
 /// All that the program prints.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <wirelap/results/facts.hpp>
 
@@ -18,12 +19,11 @@ namespace {
 
 struct Schedule {
   std::size_t samples;
-  RunSpec::Counts counts;
+  Counts counts;
 };
 
 /// OSU's counts, which are lower above 8 KiB. A flood counts in windows.
 Schedule schedule_of(const Choices& choices, const Method& method, std::uint64_t size) {
-  using Counts = RunSpec::Counts;
   const Program& program = method.program;
   const bool large = size > 8192;
   const Counts usual = program.floods()          ? (large ? Counts{20, 2} : Counts{100, 10})
@@ -33,7 +33,7 @@ Schedule schedule_of(const Choices& choices, const Method& method, std::uint64_t
   std::size_t samples = 1;
   // One stall would spoil the overlap of a single mean.
   if (program.kind == Kind::overlap && iterations >= 10) samples = 10;
-  // OSU has a barrier before each of their iterations, as wirelap has before each sample.
+  // In these programs OSU has a barrier before each iteration, as wirelap has before each sample.
   if (program.has_many_pairs()) samples = std::min<std::size_t>(iterations, 100'000);
   const std::size_t window = program.floods() ? method.window : 1;
   return {samples,
@@ -42,41 +42,47 @@ Schedule schedule_of(const Choices& choices, const Method& method, std::uint64_t
 }
 
 /// The first half of the ranks that take part pair up with the second, wherever they lie.
-void pair_up(RunSpec& spec, int active) {
+axes::Pairs pairs_among(int active) {
   axes::Pairs pairs;
   for (int rank = 0; rank < active / 2; ++rank) pairs.list.push_back({rank, rank + active / 2});
-  spec.settings.set(axes::pairs, {pairs});
-  spec.name_row = [active](CaseKey& key) {
-    axes::pairs.clear(key);
-    key.ranks = active;
-  };
+  return pairs;
 }
 
-/// The rows do not name that choice, so that they pair up with those of any release.
-void start_at_window(RunSpec& spec) {
-  spec.settings.set(axes::rma_start, {axes::RmaStart::window});
-  spec.name_row = [](CaseKey& key) { axes::rma_start.clear(key); };
-}
-
-RunSpec spec_of(const Registry& registry, const RunSpec& base, const Choices& choices,
-                const Method& method, std::uint64_t size, int ranks) {
+/// The groups for one line of a table.
+std::vector<Group> groups_of_size(const Registry& registry, const Plan& plan,
+                                  const Placement& placement, const Choices& choices,
+                                  const Method& method, std::uint64_t size) {
+  const Program& program = method.program;
+  const int active = choices.active_of(placement.ranks());
   const Schedule schedule = schedule_of(choices, method, size);
-  RunSpec spec = spec_for_case(registry, base, method.case_of(size, ranks), schedule.counts);
+  RunSpec spec = spec_for_case(registry, plan.spec, method.case_of(size, placement.ranks()));
   spec.settings.set(axes::samples, {schedule.samples}).set(axes::no_verify, {!choices.validates});
-  if (method.program.has_many_pairs()) pair_up(spec, choices.active_of(ranks));
-  if (method.program.is_one_sided() && method.is_on_mpi && method.memory == RmaMemory::allocate)
-    start_at_window(spec);
-  if (choices.percentiles.empty()) return spec;
-  spec.settings.set(axes::tail, {true});
-  spec.tail_of_mean = true;
-  spec.percentiles = {{"max", 1}};
-  for (const int percentile : choices.percentiles)
-    spec.percentiles.push_back(choices.tail_metric(percentile));
-  return spec;
+  if (program.has_many_pairs()) spec.settings.set(axes::pairs, {pairs_among(active)});
+  if (program.is_one_sided() && method.is_on_mpi && method.memory == RmaMemory::allocate)
+    spec.settings.set(axes::rma_start, {axes::RmaStart::window});
+  if (!choices.percentiles.empty()) spec.settings.set(axes::tail, {true});
+
+  std::vector<Group> groups = groups_with_counts(registry, spec, plan, placement, schedule.counts);
+  for (Group& group : groups) {
+    // A row has the key that a line of OSU's own log gets, so that the two can be compared.
+    for (Case& planned : group.cases) {
+      CaseKey& key = planned.row_key.emplace(planned.key);
+      axes::pairs.clear(key);
+      axes::rma_start.clear(key);
+      key.ranks = active;
+    }
+    if (choices.percentiles.empty()) continue;
+    group.sampling.tail_of_mean = true;
+    group.sampling.percentiles = {{"max", 1}};
+    for (const int percentile : choices.percentiles)
+      group.sampling.percentiles.push_back(choices.tail_metric(percentile));
+  }
+  return groups;
 }
 
-std::vector<RunSpec> parts_of(const Registry& registry, const RunSpec& base, const Choices& choices,
-                              int ranks) {
+std::vector<Group> groups_of(const Registry& registry, const Plan& plan, const Placement& placement,
+                             const Choices& choices) {
+  const int ranks = placement.ranks();
   Method method = choices.method;
   const Program& program = method.program;
   if (ranks != 2 && program.takes_two_ranks())
@@ -88,31 +94,32 @@ std::vector<RunSpec> parts_of(const Registry& registry, const RunSpec& base, con
     throw UsageError(fmt::format("-M leaves no size: it allows at most {} bytes", *most));
   if (choices.sizes_for(choices.types.front(), ranks).empty() && choices.types.size() == 1)
     throw UsageError("-m leaves no size that holds an element; raise it, or give -T mpi_char");
-  std::vector<RunSpec> parts;
+  std::vector<Group> groups;
   std::set<std::string> cases;
   for (const ElementType type : choices.types) {
     method.type = type;
     for (const std::uint64_t size : choices.sizes_for(type, ranks)) {
       for (const std::uint64_t window : choices.windows) {
         method.window = window;
-        if (cases.insert(method.case_of(size, ranks).text()).second)
-          parts.push_back(spec_of(registry, base, choices, method, size, ranks));
+        if (!cases.insert(method.case_of(size, ranks).text()).second) continue;
+        std::ranges::move(groups_of_size(registry, plan, placement, choices, method, size),
+                          std::back_inserter(groups));
       }
     }
   }
-  return parts;
+  return groups;
 }
 
-RunRequest request_of(const Registry& registry, const Program& program, const Words& words) {
-  const Arguments arguments = parse_flags(registry, program, words);
+RunRequest request_of(const Registry& registry, const Program& program,
+                      const Arguments& arguments) {
   RunRequest request = front_end_request(registry, arguments);
   const Choices choices(program, arguments);
   if (choices.method.buffers.has_device())
     request.spec.settings.set(axes::memory_kinds, {choices.method.buffers});
   if (arguments.has(axes::device))
     request.spec.settings.set(axes::device, {arguments.value(axes::device)});
-  request.spec.parts = [&registry, base = request.spec, choices](int ranks) {
-    return parts_of(registry, base, choices, ranks);
+  request.make_groups = [&registry, choices](const Plan& plan, const Placement& placement) {
+    return groups_of(registry, plan, placement, choices);
   };
   request.show = [=,
                   has_d = std::ranges::count(arguments.operands, "D") > 0](const Results& results) {
@@ -130,8 +137,8 @@ RunRequest request_of(const Registry& registry, const Program& program, const Wo
   return request;
 }
 
-/// osu_hello and osu_init.
-ExitCode tell_of_start(const Registry& registry, const Program& program, Job& job) {
+/// Prints the output of osu_hello or osu_init. Collective.
+ExitCode print_start(const Registry& registry, const Program& program, Job& job) {
   std::string text = fmt::format("This is a test with {} processes\n", job.size());
   if (program.kind == Kind::init) {
     const std::optional<Launcher>& launcher = registry.launcher();
@@ -150,7 +157,7 @@ ExitCode tell_of_start(const Registry& registry, const Program& program, Job& jo
   return ExitCode::ok;
 }
 
-/// The one that the first word names, with or without "osu_".
+/// The program that the first word names, with or without "osu_".
 Program program_in(const Registry& registry, const Words& words) {
   const std::string word = words.empty() ? "" : words.front();
   const std::string name = word.starts_with("osu_") ? word.substr(4) : word;
@@ -168,37 +175,32 @@ Program program_in(const Registry& registry, const Words& words) {
 RunRequest request_of_osu(const Registry& registry, const Words& words) {
   const osu_front_end::Program program = osu_front_end::program_in(registry, words);
   if (!program.measures()) throw UsageError(fmt::format("osu_{} gives no results", program.name));
-  return osu_front_end::request_of(registry, program, {words.begin() + 1, words.end()});
+  return osu_front_end::request_of(
+      registry, program,
+      osu_front_end::parse_flags(registry, program, {words.begin() + 1, words.end()}));
 }
 
 ExitCode osu(const Registry& registry, const CommandLine& line) {
   using namespace osu_front_end;
-  // Bad words are refused further on, where a job's ranks do so together.
-  std::optional<Program> program;
-  bool wants_version = false;
-  const auto flags = [&] { return Words(line.words.begin() + 1, line.words.end()); };
-  try {
-    program = program_in(registry, line.words);
-    wants_version = asks_for_version(parse_flags(registry, *program, flags()));
-  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
-  }
-  if (print_help_if_asked(syntax_of(registry, program ? &*program : nullptr), line.words))
+  const Parsed<Program> program([&] { return program_in(registry, line.words); });
+  if (print_help_if_asked(syntax_of(registry, program.ok() ? &program.get() : nullptr), line.words))
     return ExitCode::ok;
-  if (program && wants_version) {
-    if (launched().value_or(Launched{}).rank == 0) print(title_line(*program, {}));
+  const Parsed<Arguments> arguments([&] {
+    const Program& named = program.get();  // Without a program, there may be no first word.
+    return parse_flags(registry, named, {line.words.begin() + 1, line.words.end()});
+  });
+  if (arguments.ok() && asks_for_version(arguments.get())) {
+    if (launched().value_or(Launched{}).rank == 0) print(title_line(program.get(), {}));
     return ExitCode::ok;
   }
-  if (!program || program->measures()) {
-    return launch_and_measure(registry, line.all(), [&](const Words& /*line*/) {
-      return request_of_osu(registry, line.words);
-    });
-  }
-  return as_ranks(
-      registry, line.all(),
-      [&](const Words& /*line*/) { return osu_front_end::request_of(registry, *program, flags()); },
-      [&](RankProcess& process, const RunRequest& /*request*/) {
-        return tell_of_start(registry, *program, process.job());
-      });
+  const Parsed<RunRequest> request(
+      [&] { return osu_front_end::request_of(registry, program.get(), arguments.get()); });
+  if (!program.ok() || program.get().measures())
+    return launch_and_measure(registry, line.all(), request);
+  return as_ranks(registry, line.all(), request,
+                  [&](RankProcess& process, const RunRequest& /*request*/) {
+                    return print_start(registry, program.get(), process.job());
+                  });
 }
 
 }  // namespace wirelap::cli

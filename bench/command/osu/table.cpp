@@ -1,5 +1,5 @@
-// OSU's output. No number stands in a comment that OSU does not have there, since some sites'
-// patterns are not anchored.
+// OSU's output. Its comment lines hold no number that OSU's do not, since some sites parse the
+// output with patterns that are not anchored.
 
 #include <fmt/format.h>
 
@@ -43,7 +43,8 @@ double megabytes(const Row& row, double rate) {
 
 double bandwidth_of(const Row& row) { return megabytes(row, rate_of(row)); }
 
-/// Scripts expect a number here whatever the noise. One from medians is near the truth even then.
+/// The overlap in percent. Scripts expect a number however noisy the row is, so where the row has
+/// none it is worked out from the medians, which stay near the truth.
 double overlap_of(const Row& row) {
   const auto time = [&](const char* metric) { return row.value(metric).value_or(NAN); };
   const double from_medians = (time("comm_time") + time("work_time") - time("time")) /
@@ -169,8 +170,9 @@ class Output {
                 : "");
   }
 
-  /// OSU 7.5 has one only for one-sided programs. For the others it is that of earlier releases,
-  /// without which host memory would stand under a device's title.
+  /// The line that says where the buffers lie. OSU 7.5 prints it only for one-sided programs. The
+  /// others get the line of OSU's earlier releases, or host memory would stand under a device's
+  /// title.
   [[nodiscard]] std::string places_line() const {
     if (choices_.accelerator == MemoryKind::host || program_.is_collective()) return "";
     const auto place = [](MemoryKind kind) {

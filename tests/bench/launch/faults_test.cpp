@@ -38,7 +38,7 @@ struct LongRun {
   }
 
   /// Removes what libfabric's shm has left of a rank, and tells whether there was any.
-  static bool sweep_litter(pid_t rank) {
+  static bool remove_shm_files(pid_t rank) {
     bool found = false;
     for (const auto& entry : fs::directory_iterator("/dev/shm")) {
       if (entry.path().filename().string().starts_with(std::to_string(rank) + ":"))
@@ -69,8 +69,8 @@ TEST_CASE("a rank that is killed or stopped ends the job with code 3", "[faults]
   CHECK_THAT(outcome.err, says(could_act ? "latency send " + backend : "a rank was lost"));
   if (could_act) CHECK_THAT(outcome.err, says("waiting for rank 1"));
   run.check_aftermath();
-  CHECK((!LongRun::sweep_litter(run.ranks[0]) || !could_act));
-  LongRun::sweep_litter(run.ranks[1]);
+  CHECK((!LongRun::remove_shm_files(run.ranks[0]) || !could_act));
+  LongRun::remove_shm_files(run.ranks[1]);
 }
 
 TEST_CASE("a signal at any moment leaves valid results, and no stray file if the ranks could act",
@@ -83,8 +83,8 @@ TEST_CASE("a signal at any moment leaves valid results, and no stray file if the
   CAPTURE(backend, signal);
   CHECK(run.process.wait().code == (signal == SIGKILL ? 128 + SIGKILL : 130));
   run.check_aftermath();
-  CHECK((!LongRun::sweep_litter(run.ranks[0]) || signal == SIGKILL));
-  CHECK(!LongRun::sweep_litter(run.ranks[1]));
+  CHECK((!LongRun::remove_shm_files(run.ranks[0]) || signal == SIGKILL));
+  CHECK(!LongRun::remove_shm_files(run.ranks[1]));
 }
 
 TEST_CASE("a signal leaves no stray file while passes close and open back ends", "[faults]") {
@@ -102,7 +102,7 @@ TEST_CASE("a signal leaves no stray file while passes close and open back ends",
     // To the ranks, as a scheduler does it: mpirun would wait a second before it passed it on.
     for (const pid_t rank : ranks) ::kill(rank, SIGTERM);
     CHECK(process.wait().code == 130);
-    for (const pid_t rank : ranks) CHECK(!LongRun::sweep_litter(rank));
+    for (const pid_t rank : ranks) CHECK(!LongRun::remove_shm_files(rank));
   }
 }
 

@@ -81,7 +81,10 @@ TEST_CASE("a value from code is held to the same bounds as a typed one") {
   settings.set(axes::time, {std::chrono::microseconds(1500)}).set(axes::precision, {{0.005}});
   CHECK(settings.value(axes::time) == std::chrono::microseconds(1500));
   CHECK(settings.value(axes::precision).share == exactly(0.005));
-  CHECK(settings.set(axes::window, {1, axes::WindowSize::all()}).text().at("window") == "1,all");
+  CHECK(settings.set(axes::window, {1, axes::WindowSize::all(), 1}).stored(axes::window) ==
+        std::vector<Value>{1, "all"});
+  CHECK(settings.mentions("window"));
+  CHECK(settings.set(axes::op, {"a,b"}).values(axes::op) == std::vector<std::string>{"a,b"});
 }
 
 TEST_CASE("every standard axis reads its own default, and what it stores") {

@@ -4,7 +4,7 @@
 
 namespace wirelap {
 
-/// The `wirelap` command, over whatever `registry` holds. It gives the exit code.
+/// Runs the `wirelap` command over whatever `registry` holds, and returns the exit code.
 int run_command(const Registry& registry, int argc, char** argv);
 
 /// For a program with communication of its own: joins or starts a job as `wirelap run` does, and

@@ -24,25 +24,26 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  /// At the start, and whenever a back end may have told more of itself. On rank 0 only.
+  /// Called at the start, and whenever the context may have changed. On rank 0 only.
   virtual void on_context(const Context& /*context*/) {}
-  /// Before each group is first measured.
+  /// Called before each group is first measured.
   virtual void on_group(const Group& /*group*/) {}
-  /// Before each visit to a group, in one of the run's `passes`, which count from 1.
+  /// Called before each visit to a group. `pass` counts from 1 to `passes`.
   virtual void on_visit(const Group& /*group*/, std::size_t /*pass*/, std::size_t /*passes*/) {}
-  /// After a visit that is not the group's last: its rows so far. Later ones have the same keys.
+  /// Gets a group's rows so far, after each visit but the last. Later rows have the same keys.
   virtual void on_draft(std::span<const Row> /*rows*/) {}
-  /// After a group's last visit. Tests may still reorder and add to the rows at the end of the run.
+  /// Gets a group's rows after its last visit. Tests may still reorder and add to the rows at the
+  /// end of the run.
   virtual void on_rows(std::span<const Row> /*rows*/) {}
-  /// A line for each interval of a case that runs for long. On rank 0 only.
+  /// Gets a line of progress for each interval of a long soak. On rank 0 only.
   virtual void on_interval(const std::string& /*line*/) {}
-  /// An error ends the run, and other ranks may be waiting for this one. Nothing has been freed
-  /// yet, so this is the place to end the process.
+  /// Called when an error ends the run, while other ranks may be waiting for this one. Nothing has
+  /// been freed yet, so this is the place to end the process.
   virtual void on_abort(const std::exception& /*error*/) {}
 };
 
-/// Every call is collective, and so are making a session and destroying it. The registry must
-/// outlive it.
+/// Plans and measures. Every call is collective, and so are making a session and destroying it. The
+/// registry must outlive the session.
 class Session {
  public:
   /// Runs on the ranks of the registry's launcher, or alone if it has none. A call that sees no
@@ -56,7 +57,7 @@ class Session {
 
   [[nodiscard]] Job& job() const;
 
-  /// Throws `UsageError` on all ranks for a bad spec, or if they have different ones.
+  /// Throws `UsageError` on all ranks for a bad spec, or if the ranks have different plans.
   [[nodiscard]] Plan plan(RunSpec spec);
 
   /// A case that fails or cannot run gives a row that says so. Rank 0 has the whole results. The
@@ -65,8 +66,8 @@ class Session {
   Results run(const Plan& plan);
   Results run(const Plan& plan, Observer& observer);
 
-  /// One of the plan's back ends, for communication of your own, until the session's next call.
-  /// `Limits::lacking` tells whether it has all of `needs`.
+  /// Opens one of the plan's back ends for communication of your own, until the session's next
+  /// call. `Limits::lacking` tells whether it has all of `needs`.
   Backend& open(const BackendChoice& backend, Needs needs = {});
   /// Closes what `open` or `sample` left open.
   void close();

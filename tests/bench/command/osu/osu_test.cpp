@@ -156,6 +156,7 @@ TEST_CASE("OSU's other flags are refused by name", "[osu]") {
            {"latency --graph png", "-o FILE.html"},
            {"latency -W 4", "does not support '-W'"},
            {"latency --nonsense", "does not support '--nonsense'"},
+           {"neighbor_alltoall --neighborhood cart:1:1", "does not support '--neighborhood'"},
            {"latency -m", "-m needs a value"},
            {"latency -z 50", "no space follows -z"},
            {"latency -z101", "--tail-lat"},

@@ -24,18 +24,18 @@ namespace wirelap {
 /// What one rank measured in one batch.
 class Reading {
  public:
-  /// For a rank that takes no time of its own. It loses every maximum.
+  /// The time of a rank that measures nothing. Any real time is larger, so a maximum ignores it.
   static constexpr double not_timed = -std::numeric_limits<double>::infinity();
 
   Reading() = default;
-  /// Of `operations` that took `batch` in all.
+  /// The reading for `operations` operations that took `batch` in all.
   Reading(Duration batch, double operations)
       : elapsed(seconds(batch)), time(elapsed / operations) {}
 
   double elapsed = 0;       ///< Seconds for the whole batch.
   double time = not_timed;  ///< Seconds for one operation.
 
-  /// A further value, for one of `CaseTraits::series`. The name is not copied, so give a literal.
+  /// Sets the value of one of `CaseTraits::series`. The name is not copied, so give a literal.
   void set(std::string_view series, double value) {
     std::size_t at = 0;
     while (at < count_ && others_[at].first != series) ++at;
@@ -65,7 +65,7 @@ using Samples = std::map<std::string, Series, std::less<>>;
 /// outlives the kernel, so its functions capture values, and never the kernel.
 struct CaseTraits {
   std::size_t step = 1;           ///< The pilot chooses multiples of this many iterations.
-  bool takes_part_steps = false;  ///< It may be warmed up with fewer iterations than a step.
+  bool takes_part_steps = false;  ///< A warm-up may have fewer iterations than a step.
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
@@ -79,16 +79,16 @@ struct CaseTraits {
   /// Adds the metrics beside `time`, from the slowest rank's value in each batch, or the mean one.
   std::function<void(const Samples& slowest, const Samples& mean, Row& row)> row_metrics{};
 
-  /// Empty on a rank that took no time.
+  /// The default `rank_metrics`: the metric `time`, or nothing on a rank that took no time.
   static Metrics time_only(const Samples& own) {
     Metric time = time_metric(own.at("time"));
     return time.value ? Metrics{{"time", std::move(time)}} : Metrics{};
   }
 };
 
-/// The constructor communicates with nobody. It and `allocate` may throw `Unsupported`. All ranks
-/// call each of the other members together, in the order in which they stand here. Each pass makes
-/// a new kernel, and only the first one is checked.
+/// The code that runs one case. The constructor must not communicate; it and `allocate` may throw
+/// `Unsupported`. All ranks call each of the other members together, in the order in which they
+/// stand here. Each pass makes a new kernel, and only the first one's data is checked.
 class CaseKernel {
  public:
   CaseKernel() = default;
@@ -106,7 +106,7 @@ class CaseKernel {
   virtual std::optional<std::string> check() {
     throw std::logic_error("a kernel must override `check`, or say `checks = 0` in its traits");
   }
-  /// Follows the last check, and comes before the warm-up.
+  /// Called after the last check, and before the warm-up.
   virtual void end_checks() {}
 
   /// Fixes whatever depends on the warm operation's speed, and keeps that in `calibration`. A value

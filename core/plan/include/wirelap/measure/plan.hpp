@@ -12,23 +12,28 @@
 
 namespace wirelap {
 
+/// How the cases of a group are sampled. The pilot chooses the counts that are not set.
 struct Sampling {
   Duration time = std::chrono::milliseconds(30);  ///< The cap for each case, over all passes.
-  std::string time_option = "--time";  ///< The one that sets `time`, for a warning to name.
+  std::string time_option = "--time";  ///< The option that sets `time`, for a warning to name.
   double precision = 0.01;             ///< The half-width of the interval that the pilot aims at.
-  bool precision_is_asked = false;     ///< Otherwise a row may well miss it, and is not marked.
+  /// The user gave `precision`, so a row that misses it is marked.
+  bool precision_is_asked = false;
   std::optional<std::size_t> iterations{};
-  Duration shortest_batch{};  ///< Where `iterations` is open, however little `time` there is.
-  std::optional<Duration> longest_batch{};  ///< Where `iterations` is fixed: fewer, if need be.
+  Duration shortest_batch{};  ///< The pilot makes no batch shorter, however little `time` there is.
+  /// Fixed `iterations` and `warmup` shrink if a batch would take longer than this.
+  std::optional<Duration> longest_batch{};
   std::optional<std::size_t> samples{};
   std::optional<std::size_t> warmup{};
   std::size_t passes = 8;  ///< Visits to each case, spread over the run.
   bool verify = true;
+  /// Whether single operations are timed too. Each of `percentiles` then names a metric, and gives
+  /// the share of the operations that are at most that slow.
   bool tail = false;
   std::vector<std::pair<std::string, double>> percentiles{
       {"p50", 0.5}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1.0}};
   bool tail_of_mean = false;  ///< Percentiles are of each operation's mean over the ranks.
-  bool endures = false;       ///< Each case runs for all of `time`, and is checked on the way.
+  bool soaks = false;         ///< Each case runs for all of `time`, with data checks in between.
 };
 
 /// A ratio for a case's row: `metric` is its time over that of case `index` of the same group.
@@ -50,7 +55,8 @@ struct Demands {
   /// Even in nonblocking mode the timing includes a wait inside the library, such as a flush.
   bool waits_in_library = false;
 
-  /// The first that the limits do not meet, as the reason for a skip, or nothing.
+  /// The reason to skip the case: the first demand that `limits` do not meet. Empty if they meet
+  /// all.
   [[nodiscard]] Reason unmet_by(const std::string& backend, const Limits& limits) const;
 };
 
@@ -59,23 +65,25 @@ struct Case {
   std::string variant{};      ///< Chooses among several kernels of one test and operation.
   double memory = 0;          ///< Bytes of buffers on every rank.
   double root_memory = 0;     ///< Further bytes on one rank.
-  bool shares_memory = true;  ///< With the other cases of its back end.
+  bool shares_memory = true;  ///< The buffers are shared with the other cases of the back end.
   Reason skip{};              ///< Why the case cannot run, where the plan knows.
-  std::optional<std::size_t> iterations{};  ///< Of a sample, where the user has fixed them.
-  Fields settings{};  ///< Read by the kernel as params are, but they identify nothing.
+  std::optional<std::size_t> iterations{};  ///< Operations in a sample, if the user has fixed them.
+  Fields settings{};  ///< Values for the kernel that are no part of the case's identity.
   std::vector<Baseline> baselines{};
   Demands demands{};
-  std::optional<CaseKey> row_key{};  ///< Where its row is to have another than `key`.
+  std::optional<CaseKey> row_key{};  ///< The key of the case's row, if that is not `key`.
 };
 
 /// Cases that people compare. They are sampled in interleaved rounds.
 struct Group {
   std::vector<Case> cases{};
   Sampling sampling{};
-  bool keeps_rank_samples = false;  ///< For a test that makes a row of each rank's figures.
+  /// Rows keep each rank's samples, so that a test can make rows of them.
+  bool keeps_rank_samples = false;
+  bool lists_every_rank = false;  ///< `per_rank` is not cut short, however large the job.
 
-  /// What its back ends are opened with: every ability that a case asks for, and the first case's
-  /// choices, such as its pages. Each case has its own kinds of memory.
+  /// What the group's back ends are opened with: every ability that a case asks for, and the first
+  /// case's choices, such as its pages. Each case has its own kinds of memory.
   [[nodiscard]] Needs needs() const {
     Needs all = cases.empty() ? Needs{} : cases.front().demands.abilities;
     all.buffers = {};

@@ -41,12 +41,12 @@ std::uint64_t count_between(std::string_view text) {
 /// enumeration, an integer, a `Duration`, a string, or a type with `Value stored() const`.
 template <class T>
 struct Axis {
-  const char* name;  ///< Without the dashes.
+  const char* name;  ///< The option's name, without the dashes.
   /// Stands for the value in the help. An enumeration gives its names here, in order:
   /// "poll|native".
   const char* placeholder = "";
   const char* help = "";
-  /// As a user would type it. A case with this value leaves it out of its `params`.
+  /// The default, as a user would type it. A case with this value leaves it out of its `params`.
   const char* default_text = std::same_as<T, bool> ? "false" : "";
   /// Reads one value, or throws `UsageError`. Flags, enumerations and strings need none.
   T (*parse)(std::string_view) = nullptr;
@@ -58,10 +58,10 @@ struct Axis {
   T (*default_for)(const OperationEntry&) = nullptr;
   /// Throws `UsageError` if a job of so many ranks cannot have the value.
   void (*check)(const T&, int ranks) = nullptr;
-  /// Without a value the run chooses one, and a clause goes by the row's `resolved`.
+  /// If no value is given, the run chooses one, and a clause goes by the row's `resolved`.
   bool chosen_by_run = false;
   bool in_params = true;  ///< False where the values go to another part of the key, as sizes do.
-  char separator = ',';   ///< Between the values of a list.
+  char separator = ',';   ///< The character between the values of a list.
   char letter = 0;        ///< A short flag, as in `-n`.
 
   /// The value of a planned case or of a row, or else the default, which there must be.
@@ -90,7 +90,7 @@ struct Axis {
     }
   }
   void clear(CaseKey& key) const { key.params.erase(name); }
-  /// Tells the case's kernel `value`, which identifies nothing.
+  /// Passes `value` to the case's kernel, without making it a part of the case's identity.
   void pass_to(Case& planned, const T& value) const { planned.settings[name] = to_stored(value); }
 
   [[nodiscard]] T from_text(std::string_view text) const {

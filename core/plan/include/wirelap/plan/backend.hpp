@@ -11,12 +11,13 @@
 
 namespace wirelap {
 
-/// What a run remembers of a back end's memory, also where it closes and opens the back end.
+/// What a run remembers of a back end's memory, even after it closes and reopens the back end.
 struct MemoryHistory {
-  // The most bytes that each workspace has had. A new one is made no smaller.
+  // The most bytes that each workspace has had. A new workspace is made no smaller.
   std::size_t local = 0;
   std::size_t exposed = 0;
-  std::size_t allocations = 0;  ///< Of any kind. While this stays the same, no memory is new.
+  /// Counts all allocations. While it stays the same, no memory is new.
+  std::size_t allocations = 0;
 };
 
 /// An open transport, with its type erased. All ranks open and close it together.
@@ -34,12 +35,12 @@ class Backend {
   /// At least `bytes` of memory that the cases of this back end share, one batch at a time.
   /// It is kept between cases, since faulting pages in costs more than most cases do.
   std::shared_ptr<Memory> workspace(std::size_t bytes, MemoryKind kind = MemoryKind::host);
-  /// The same for memory that other ranks access. Collective.
+  /// Like `workspace`, for memory that other ranks access. Collective.
   std::shared_ptr<Region> exposed_workspace(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   /// Writes to all of each workspace that is new, so that a case need not fill its buffers before
   /// it is timed. Pages that were never written all map to one, which would flatter the caches.
   void write_new_workspaces();
-  /// Collective.
+  /// Releases both workspaces. Collective.
   void drop_workspaces();
   MemoryHistory history;
   /// How far the cases that rotate through the workspaces have come since those were new.
@@ -49,16 +50,17 @@ class Backend {
   std::unique_ptr<Memory> allocate(std::size_t bytes) {
     return allocate_in(MemoryKind::host, bytes);
   }
-  /// The same of any kind that the back end's `Needs` had. Each rank gives its own.
+  /// Memory for one case alone, of any kind in the back end's `Needs`. Ranks may ask for different
+  /// kinds.
   virtual std::unique_ptr<Memory> allocate_in(MemoryKind kind, std::size_t bytes) = 0;
-  /// The same for other ranks to access. Collective.
+  /// Like `allocate_in`, for memory that other ranks access. Collective.
   virtual std::unique_ptr<Region> expose_in(MemoryKind kind, std::size_t bytes) = 0;
-  /// If not, it is never open for more than host memory.
+  /// If this is false, the back end is only ever opened for host memory.
   [[nodiscard]] virtual bool takes_device_memory() const = 0;
 
-  /// For the results' context: a case's own memory, once it has been written.
+  /// Notes the NUMA node of a case's own memory for the results' context. Write the buffer first.
   void note_numa_nodes(Buffer buffer);
-  /// Of that memory, and of the workspaces.
+  /// The NUMA nodes noted so far, and those of the workspaces.
   const std::set<int>& numa_nodes();
 
  private:
@@ -92,7 +94,8 @@ class BackendOf final : public Backend {
   /// and as long as all ranks give the same `name` again, they get it back.
   std::shared_ptr<Network<T>> team(const std::string& name, int colour, int key = 0) {
     if (!team_ || name != team_name_) {
-      // A split may block in one library, so first the others finish what their peers wait for.
+      // A split may block in one library, so the other libraries first finish what their peers wait
+      // for.
       job().barrier();
       team_.reset();
       team_ = net_.split_shared(colour, key);

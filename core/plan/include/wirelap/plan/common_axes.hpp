@@ -15,7 +15,7 @@ struct Percentage {
   [[nodiscard]] Value stored() const;
 };
 
-/// The whole list is one value, so that a device can repeat, as in `--device 0,0,1`.
+/// The value of `--device`. The whole list is one value, so that a device can repeat, as in 0,0,1.
 struct DeviceList {
   static DeviceList parse(std::string_view text);
   [[nodiscard]] Value stored() const;
@@ -43,7 +43,7 @@ inline constexpr Axis<Mode> mode{.name = "mode",
                                  .default_text = "blocking,nonblocking",
                                  .kind = AxisKind::list};
 
-/// It changes the cases of those back ends that list it.
+/// This axis changes only the cases of the back ends that list it.
 inline constexpr Axis<Wait> wait{
     .name = "wait",
     .placeholder = "poll|native",
@@ -53,14 +53,14 @@ inline constexpr Axis<Wait> wait{
       return key.mode != Mode::blocking;
     }};
 
-/// A test that lists it passes it on in `Needs`.
+/// A test that lists this axis passes its value on in `Needs`.
 inline constexpr Axis<PageSize> pages{.name = "pages",
                                       .placeholder = "normal|huge",
                                       .help = "The buffers' pages; a row tells which it got",
                                       .default_text = "normal"};
 
-/// For a test that lists it, `PlanRequest::group` makes a case for each value, with the ratio
-/// `vs_host`. Its kernels find the value in the case's `demands.abilities.buffers`.
+/// If a test lists this axis, `PlanRequest::group` makes a case for each value, with the ratio
+/// `vs_host`. Kernels find the value in the case's `demands.abilities.buffers`.
 inline constexpr Axis<MemoryKinds> memory_kinds{
     .name = "memory",
     .placeholder = "host|cuda|rocm|A:B",
@@ -90,16 +90,16 @@ inline constexpr Axis<Duration> timeout{.name = "timeout",
                                         .parse = parse_duration,
                                         .kind = AxisKind::setting};
 
-// A test that lists these lets the user steer its sampling.
+// A test that lists the axes below lets the user steer its sampling.
 
-/// Its default is `Test::time`.
+/// The default is `Test::time`.
 inline constexpr Axis<Duration> time{.name = "time",
                                      .placeholder = "DURATION",
                                      .help = "Cap on sampling time per case",
                                      .parse = parse_duration,
                                      .kind = AxisKind::setting};
 
-/// Where it is not given, its default only marks rows: sampling aims at `Sampling::precision`.
+/// The default only marks rows. Unless the option is given, sampling aims at `Sampling::precision`.
 inline constexpr Axis<Percentage> precision{
     .name = "precision",
     .placeholder = "PERCENT",
@@ -138,7 +138,7 @@ inline constexpr Axis<std::uint64_t> passes{
     .parse = count_between<1, 1000>,
     .kind = AxisKind::setting};
 
-/// For a test whose kernel fills `laps`.
+/// A test may list this axis if its kernel fills `laps`.
 inline constexpr Axis<bool> tail{.name = "tail",
                                  .help = "Add p50, p99, p999 and max from per-operation times",
                                  .kind = AxisKind::setting};

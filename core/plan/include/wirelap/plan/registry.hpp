@@ -40,7 +40,7 @@ class Registry {
   [[nodiscard]] const std::vector<BackendFamily>& families() const { return families_; }
   [[nodiscard]] const std::optional<Launcher>& launcher() const { return launcher_; }
 
-  // Null where there is none.
+  // Each `find_` function returns null if there is no match.
   [[nodiscard]] const Test* find_test(std::string_view name) const;
   [[nodiscard]] Test* find_test(std::string_view name);
   [[nodiscard]] const CaseKernelFactory* find_kernel(const Case& planned) const;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,12 +13,12 @@ namespace wirelap {
 /// The values that were chosen for some axes, in code or on a command line.
 class Settings {
  public:
-  /// By the option's name.
+  /// Each option's text as it was typed, by the option's name.
   using Text = std::map<std::string, std::string, std::less<>>;
 
   Settings() = default;
-  /// Reads those of `text` that `axes` declare. Throws `UsageError`.
-  Settings(Text text, std::span<const AnyAxis> axes);
+  /// Parses the options in `text` that `axes` declare. Throws `UsageError`.
+  Settings(const Text& text, std::span<const AnyAxis> axes);
 
   /// As in `set(axes::window, {1, 8, 64})`. Throws `UsageError` where the command line would.
   template <class T>
@@ -27,8 +28,10 @@ class Settings {
     set_stored(axis, stored);
     return *this;
   }
-  /// As on the command line. Throws `UsageError`.
-  void set_text(const AnyAxis& axis, std::string text);
+  /// `set`, for values in the form that a case's `params` hold.
+  void set_stored(const AnyAxis& axis, const std::vector<Value>& values);
+  /// Parses `text` as the command line does. Throws `UsageError`.
+  void set_text(const AnyAxis& axis, std::string_view text);
 
   template <class T>
   [[nodiscard]] bool has(const Axis<T>& axis) const {
@@ -41,28 +44,27 @@ class Settings {
     for (const Value& value : stored(axis)) typed.push_back(axis.from_stored(value));
     return typed;
   }
-  /// The first of them.
+  /// The first of `values(axis)`, if there is any.
   template <class T>
   [[nodiscard]] std::optional<T> find(const Axis<T>& axis) const {
     const std::vector<T> all = values(axis);
     return all.empty() ? std::nullopt : std::optional<T>(all.front());
   }
-  /// The same, for an axis with a default.
+  /// The first of `values(axis)`, for an axis with a default.
   template <class T>
   [[nodiscard]] T value(const Axis<T>& axis) const {
     return values(axis).at(0);
   }
 
   [[nodiscard]] bool has(const AnyAxis& axis) const { return values_.contains(axis.identity); }
+  /// `values`, in the form that a case's `params` hold.
   [[nodiscard]] std::vector<Value> stored(const AnyAxis& axis) const;
-  /// Every option that was given, as it would be typed.
-  [[nodiscard]] const Text& text() const { return text_; }
+  /// Whether an option of this name was given, even if no axis has read it.
+  [[nodiscard]] bool mentions(const std::string& name) const { return names_.contains(name); }
 
  private:
-  void set_stored(const AnyAxis& axis, const std::vector<Value>& values);
-
   std::map<const void*, std::vector<Value>> values_;
-  Text text_;
+  std::set<std::string> names_;
 };
 
 }  // namespace wirelap

@@ -26,7 +26,7 @@ struct OperationEntry {
   bool by_default = false;
   Needs needs{};
   std::any details{};  ///< Whatever else its test needs in order to plan.
-  /// Neither its group nor "all" selects it.
+  /// If set, neither the operation's group nor "all" selects it.
   bool only_by_name = false;
 };
 
@@ -38,7 +38,7 @@ struct PlanRequest {
   std::vector<const OperationEntry*> operations;
   std::vector<std::string> backends;
   Sampling sampling;
-  /// Where set, only the groups that the test's `follow_up` asked for in these bytes are wanted.
+  /// Set in a follow-up, to what `Test::follow_up` returned. The test then plans only those groups.
   std::optional<std::string> follow_up{};
   Settings settings{};
 
@@ -48,7 +48,7 @@ struct PlanRequest {
 
   /// A group with one case like `model` for each back end and mode, with their ratios.
   [[nodiscard]] Group group(const Case& model) const;
-  /// The same for several models. `takes` may leave some of their cases out, and `refine` may
+  /// One group for several models. `takes` may leave some of their cases out, and `refine` may
   /// adjust the others.
   [[nodiscard]] Group group(std::span<const Case> models,
                             const std::function<bool(Case&)>& takes = {},
@@ -61,7 +61,7 @@ struct Test {
   bool by_default = false;
   Duration time = std::chrono::milliseconds(30);  ///< The default of `--time`.
   std::vector<OperationEntry> operations{};
-  /// Throws `UsageError` for a bad option.
+  /// Returns the groups to measure. Throws `UsageError` for a bad option.
   std::function<std::vector<Group>(const PlanRequest&)> plan{};
   /// May rework one group's rows, on rank 0.
   std::function<void(std::vector<Row>&, const Placement&)> expand{};
@@ -73,11 +73,12 @@ struct Test {
   /// May reorder and add to the test's rows, once all are measured.
   std::function<void(std::vector<Row>&)> conclude{};
   View view{};
-  /// Its options, and the labels that its plan sets.
+  /// The test's options, and the labels that its plan sets.
   std::vector<AnyAxis> axes{};
-  /// The unit of each of its metrics. Readers of results and limits hold files to these.
+  /// The unit of each of the test's metrics. Results files and clauses are checked against these.
   std::map<std::string, std::string> units{};
-  /// The facts of its rows that can fall short, or that launches do not merge in the usual way.
+  /// The facts of the test's rows that can fall short, or that launches do not merge in the usual
+  /// way.
   std::vector<AnyFact> facts{};
 };
 

@@ -17,6 +17,11 @@ enum class Waited : unsigned char { natively, by_polling };
 /// Where a reduction of device memory did its arithmetic, if not on the device.
 enum class ReducedOn : unsigned char { host };
 
+namespace axes {
+/// Whose algorithm runs a collective: the library's own, or wirelap's over messages.
+enum class Algorithm : unsigned char { native, portable };
+}  // namespace axes
+
 }  // namespace wirelap
 
 namespace wirelap::facts {
@@ -58,6 +63,11 @@ inline constexpr Fact<Waited> wait{.name = "wait",
                                    .spellings = "native|poll, while several are in flight",
                                    .shortfall = Shortfall::if_different};
 inline constexpr Fact<ReducedOn> reduced_on{.name = "reduced_on", .spellings = "host"};
+/// Every row of a collective has this fact.
+inline constexpr Fact<axes::Algorithm> algorithm{.name = "algorithm",
+                                                 .spellings = "native|portable"};
+/// How a write was confirmed, in the back end's own terms.
+inline constexpr Fact<std::string> completion{"completion"};
 
 // From a back end's `explain`, for the tests and front ends that read them.
 

@@ -6,6 +6,7 @@
 #include <vector>
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/plan/test.hpp>
+#include <wirelap/results/facts.hpp>
 #include <wirelap/suites/operation.hpp>
 
 namespace wirelap::detail {
@@ -170,12 +171,10 @@ inline constexpr Axis<std::uint64_t> seed{
     .default_text = "1",
     .parse = count_between<0, INT64_MAX>};
 
-enum class Algorithm : unsigned char { native, portable };
-
 /// It identifies a case only where the back end has both, and then only the portable one.
 inline constexpr Axis<Algorithm> algorithm{
-    .name = "algorithm",
-    .placeholder = "native|portable",
+    .name = facts::algorithm.name,
+    .placeholder = facts::algorithm.spellings,
     .help = "Collectives and ssend: the library's own or wirelap's (default: native if it has one)",
     .kind = AxisKind::list,
     .applies =

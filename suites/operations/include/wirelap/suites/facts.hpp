@@ -24,12 +24,6 @@ inline constexpr Fact<std::uint64_t> neighbors{"neighbors"};
 inline constexpr Fact<std::uint64_t> seed{axes::seed.name};
 /// The rank whose time a collective's is.
 inline constexpr Fact<std::uint64_t> slowest_rank{"slowest_rank"};
-/// Every collective has it. A back end may not include this header, so the one that reads the fact
-/// declares it too.
-inline constexpr Fact<axes::Algorithm> algorithm{.name = axes::algorithm.name,
-                                                 .spellings = axes::algorithm.placeholder};
-/// How a write was confirmed. Each back end declares it too, and writes it in its own terms.
-inline constexpr Fact<std::string> completion{axes::completion.name};
 
 // Under `--groups`.
 

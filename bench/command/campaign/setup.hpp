@@ -10,22 +10,22 @@ namespace wirelap::cli {
 
 using Variables = std::map<std::string, std::string>;
 
-/// One job of one variant. Each round launches it once.
-struct Task {
+/// How one job runs in one variant. Each round launches each setup once.
+struct Setup {
   std::string variant;
   std::string job;
-  std::string place{};  ///< Of the job's arguments in the file, for messages.
+  std::string place{};  ///< The file and line of the job's arguments, for messages.
   Variables environment{};
   Words launcher{};
-  std::optional<std::string> program{};  ///< Otherwise this one.
+  std::optional<std::string> program{};  ///< By default, the program that runs the campaign.
   std::string command{};                 ///< "run", "osu" or "imb".
   Words arguments{};
   std::optional<Duration> timeout{};
 
   [[nodiscard]] std::string name() const { return variant + "/" + job; }
-  /// What is run, but for the option that names the results file.
+  /// The command to run, without the option that names the results file.
   [[nodiscard]] Words words() const;
-  /// The same as a line that may be saved: without secrets, and with no path to this program.
+  /// `words` as a line that may be saved: without secrets, and with no path to this program.
   [[nodiscard]] std::string line() const;
 };
 

@@ -1,0 +1,33 @@
+#include "launch/supervise.hpp"
+
+#include <poll.h>
+
+#include <array>
+
+#include "support/catch.hpp"
+
+namespace wirelap::test {
+
+TEST_CASE("the first child to fail gives the code, and no process is left behind", "[two]") {
+  // Every process inherits the pipe as its output, so the pipe ends when the last of them has.
+  std::array<int, 2> ends{};
+  REQUIRE(::pipe(ends.data()) == 0);
+  const auto shell = [&](const char* script) {
+    return cli::Child{
+        .words = {"sh", "-c", script}, .variables = {{"CODE", "7"}}, .output = ends[1]};
+  };
+  const cli::HeldSignals signals;
+  const cli::Ending ending =
+      cli::supervise({shell("exit 0"), shell("sleep 600 & exit $CODE"), shell("exec sleep 600")},
+                     signals, std::chrono::seconds(20));
+  CHECK(ending.code == 7);
+  CHECK(!ending.hung);
+  CHECK(!ending.interrupted);
+  ::close(ends[1]);
+  pollfd output{ends[0], POLLIN, 0};
+  CHECK(::poll(&output, 1, 0) == 1);
+  CHECK(output.revents == POLLHUP);
+  ::close(ends[0]);
+}
+
+}  // namespace wirelap::test
