@@ -5,7 +5,7 @@
 
 namespace wirelap {
 
-// Without allocating where it succeeds, since kernels read their mode before each batch.
+// This must not allocate unless it throws, since kernels read their mode before each batch.
 std::size_t detail::place_among(std::string_view choices, std::string_view word) {
   for (std::size_t place = 0; !choice_at(choices, place).empty(); ++place) {
     if (choice_at(choices, place) == word) return place;

@@ -1,16 +1,16 @@
 #pragma once
 
-// Users' text stays text.
+// Escapes users' text, so that a report never reads it as markup or as a formula.
 
 #include <string>
 #include <string_view>
 
 namespace wirelap {
 
-/// For an element or an attribute of HTML or XML.
+/// Escapes `text` for an element or an attribute of HTML or XML.
 std::string escaped(std::string_view text);
 
-/// Quoted where CSV needs it, and with an apostrophe where a spreadsheet would see a formula.
+/// `text` as a CSV field: quoted if need be, and with an apostrophe if it looks like a formula.
 std::string csv_text(std::string text);
 
 }  // namespace wirelap

@@ -6,7 +6,7 @@
 
 namespace wirelap {
 
-/// Items with the same key together, in order of first appearance.
+/// Returns a group of items for each `key_of(item)`, in the order in which the keys first appear.
 template <class Range, class KeyOf>
 auto grouped(const Range& items, KeyOf key_of) {
   std::map<decltype(key_of(*items.begin())), std::size_t> index;

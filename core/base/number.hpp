@@ -9,7 +9,7 @@
 
 namespace wirelap {
 
-/// The whole number that `text` starts with, if it does and `T` can hold it.
+/// The integer that `text` starts with. Nothing if there is none, or if `T` cannot hold it.
 template <class T>
 std::optional<T> leading_number(std::string_view text) {
   T number{};
@@ -17,7 +17,7 @@ std::optional<T> leading_number(std::string_view text) {
   return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// The number that is all of `text`.
+/// `text` as a number. Nothing if any of it is left over, as in "8K".
 template <class T>
 std::optional<T> number_in(std::string_view text) {
   T number{};
@@ -34,7 +34,8 @@ struct Quantity {
 /// A finite number and whatever follows it; nothing if the text does not start with one.
 std::optional<Quantity> split_quantity(std::string_view text);
 
-/// Adds `first`, or the sizes that double from it up to `last`, where `sizes` lacks them.
+/// Appends `first` or, with `last`, the sizes that double from `first` up to `last`. A size that
+/// `sizes` already holds is not repeated.
 void add_sizes(std::vector<Size>& sizes, std::uint64_t first, std::optional<std::uint64_t> last);
 
 }  // namespace wirelap

@@ -102,7 +102,7 @@ std::vector<Size> parse_sizes(std::string_view text) {
 }
 
 double parse_seconds(std::string_view text) {
-  // As a count per second or a number of seconds, so that "30ms" is the double nearest 0.03.
+  // Units below a second divide rather than multiply, so that "30ms" is the double nearest 0.03.
   static const std::map<std::string, double> per_second{
       {"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}, {"s", 1}};
   static const std::map<std::string, double> in_seconds{{"m", 60}, {"min", 60}, {"h", 3600}};
@@ -172,7 +172,7 @@ std::string format_seconds(double seconds) {
 
 std::string format_number(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
-  // Nudged, so that 9.996 counts as the 10.0 that it rounds to.
+  // The value is nudged up, so that 9.996 counts as the 10.0 that it rounds to.
   const double rounded = std::abs(value) * (1 + 0.5 * std::pow(10.0, -digits));
   const int before_point = static_cast<int>(std::floor(std::log10(rounded))) + 1;
   return fmt::format("{:.{}f}", value, std::clamp(digits - before_point, 0, 12));

@@ -16,19 +16,19 @@ std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");
 
-/// The characters in UTF-8 text.
+/// The number of characters in UTF-8 text.
 std::size_t width_of(std::string_view text);
 
-/// "1 row", "2 rows". `several` is for a word that takes more than an s.
+/// "1 row", "2 rows". `several` is the plural, for a word that does not just add an s.
 std::string counted(std::size_t count, std::string_view one, std::string_view several = "");
 
-/// A list that may be long, by its ends.
+/// Joins up to four items, and shortens a longer list to "FIRST to LAST".
 std::string abridged(const std::vector<std::string>& items);
 
 /// Appends `item` unless it is there already.
 void add_once(std::vector<std::string>& items, const std::string& item);
 
-/// "unknown KIND 'WORD'", with the nearest known word or else all of them.
+/// The error "unknown KIND 'WORD'". It suggests a close word of `known`, or else lists them all.
 UsageError unknown_word(std::string_view kind, std::string_view word,
                         std::span<const std::string> known);
 

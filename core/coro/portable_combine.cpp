@@ -17,7 +17,7 @@ template <class Number>
   for (std::size_t i = 0; i < results.size(); ++i) results[i] = operation(left[i], right[i]);
 }
 
-// MPI libraries pick these loops by the processor too, so a fair comparison needs the same.
+// MPI libraries vectorise reductions for the processor at hand, so a fair comparison must too.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__clang__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
@@ -28,7 +28,7 @@ void combine_on_host(const Buffer& result, const Buffer& a, const Buffer& b, Ele
       return combine_as<T>(result, a, b, [](T x, T y) { return std::min(x, y); });
     if (how == ReduceOp::max)
       return combine_as<T>(result, a, b, [](T x, T y) { return std::max(x, y); });
-    // Unsigned, so that whatever a buffer holds, no sum is undefined.
+    // Integers are added as unsigned, so that an overflow is never undefined.
     using Number = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
                                                std::type_identity<T>>::type;
     combine_as<Number>(result, a, b, [](Number x, Number y) { return static_cast<Number>(x + y); });

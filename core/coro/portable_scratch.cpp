@@ -9,7 +9,7 @@ std::unique_ptr<Memory> ScratchPool::take(std::size_t bytes, MemoryKind kind) {
     return memory->buffer().size >= bytes && is_of_kind(memory);
   });
   if (fitting == free_.rend()) {
-    // It replaces one that is too small, so the pool holds no more than were ever in use at once.
+    // Drop a buffer that is too small, so the pool holds no more than were ever in use at once.
     if (const auto small = std::ranges::find_if(free_, is_of_kind); small != free_.end())
       free_.erase(small);
     free_.reserve(++allocations_);

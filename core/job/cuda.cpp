@@ -1,4 +1,4 @@
-// NVIDIA's driver interface. Its functions without _v2 are older ones, with 32-bit addresses.
+// NVIDIA's driver API. Where a function has a _v2 form, the plain name takes 32-bit addresses.
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ class Cuda final : public Driver {
   std::byte* allocate(std::size_t bytes) override {
     std::byte* memory = nullptr;
     call("cuMemAlloc_v2", &memory, bytes);
-    // Without this a NIC can overtake a copy. Some providers set it, and others expect it.
+    // Without SYNC_MEMOPS a NIC can overtake a copy. Some providers set it, and others expect it.
     constexpr int sync_memops = 6;
     const int on = 1;
     call("cuPointerSetAttribute", &on, sync_memops, memory);

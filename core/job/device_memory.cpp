@@ -20,7 +20,7 @@ struct DeviceAllocation {
   MemoryKind kind;
 };
 
-/// There are only a few at a time.
+/// The live allocations. There are only a few at a time, so a linear search will do.
 std::vector<DeviceAllocation>& device_allocations() {
   static auto& all = *new std::vector<DeviceAllocation>();
   return all;
@@ -42,7 +42,7 @@ void on_memory_fault(int signal, siginfo_t* fault, void* /*context*/) {
   std::_Exit(static_cast<int>(ExitCode::failed));
 }
 
-/// After MPI and libfabric have set their own handlers, so that this one comes first.
+/// Call this after MPI and libfabric have set their SIGSEGV handlers, so that this one runs first.
 void catch_memory_faults() {
   struct sigaction action{};
   action.sa_sigaction = on_memory_fault;

@@ -16,13 +16,13 @@ namespace {
 
 constexpr int distance_within_node = 10;
 
-/// Apart from the topology of processors, since scanning the buses takes time.
+/// The topology with I/O devices. It is separate from host.cpp's, since scanning buses takes time.
 hwloc_topology_t with_devices() {
   static const Topology loaded = load_topology([](hwloc_topology_t topology) {
     // A device may lie in a socket that the job was not given.
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL);
-    // These would start a GPU's driver, or call an X server.
+    // These plugins would start a GPU's driver, or call an X server.
     for (const char* plugin : {"cuda", "nvml", "rsmi", "levelzero", "opencl", "gl"})
       hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, plugin);
   });
@@ -44,13 +44,13 @@ bool hangs_from(const hwloc_obj* device, const hwloc_obj* bridge) {
   return device != nullptr;
 }
 
-/// The part of the machine that a device hangs from, or null.
+/// The socket or other non-I/O object that a device is attached to. Null if the device is unknown.
 const hwloc_obj* holder_of(const std::string& pci, const std::string& name) {
   hwloc_obj_t device = find_device(pci, name);
   return device != nullptr ? hwloc_get_non_io_ancestor_obj(with_devices(), device) : nullptr;
 }
 
-/// The least between a NUMA node of `from` and one of `to`.
+/// The least distance between a NUMA node of `from` and one of `to`, or 0 if unknown.
 int distance_between(hwloc_const_nodeset_t from, hwloc_const_nodeset_t to) {
   if (hwloc_bitmap_intersects(from, to) != 0) return distance_within_node;
   unsigned count = 1;
@@ -71,7 +71,7 @@ int distance_between(hwloc_const_nodeset_t from, hwloc_const_nodeset_t to) {
   return least == INT_MAX ? 0 : least;
 }
 
-/// The sockets that hold some of `cpus`.
+/// How many sockets hold some of `cpus`.
 int sockets_of(hwloc_const_cpuset_t cpus) {
   int sockets = 0;
   for (hwloc_obj_t socket = nullptr; (socket = hwloc_get_next_obj_covering_cpuset_by_type(
@@ -86,7 +86,7 @@ int numa_distance_to(const std::string& pci, const std::string& name) {
   const hwloc_obj* holder = holder_of(pci, name);
   if (holder == nullptr) return 0;
   const Bitmap cpus = allowed_cpus(with_devices());
-  // A device whose place the firmware does not tell hangs from the whole machine.
+  // hwloc attaches a device to the whole machine if the firmware does not give its place.
   if (sockets_of(cpus.get()) > 1 || sockets_of(holder->cpuset) > 1) return 0;
   const Bitmap nodes = new_bitmap();
   hwloc_cpuset_to_nodeset(with_devices(), cpus.get(), nodes.get());
@@ -105,7 +105,7 @@ DeviceDistance distance_to_gpu(const std::string& pci, const std::string& name,
   const hwloc_obj* nic = find_device(pci, name);
   const hwloc_obj* other = find_device(gpu, "");
   if (nic == nullptr || other == nullptr) return DeviceDistance::unknown;
-  // A switch is two bridges deep: the port that a device hangs from, and its own way up.
+  // A PCI switch is two bridges deep: the device's downstream port, and the upstream port.
   int bridges = 0;
   for (const hwloc_obj* above = nic->parent; above != nullptr; above = above->parent) {
     if (above->type != HWLOC_OBJ_BRIDGE) continue;

@@ -8,28 +8,28 @@
 
 namespace wirelap {
 
-/// The least distance between two sockets.
+/// The least NUMA distance between two sockets.
 inline constexpr int distance_between_sockets = 20;
 
-/// `Nic::numa_distance` from the calling thread to the device with this PCI address, or else with
-/// this name in the kernel. 0 if there is none, or if the thread may run in several sockets.
+/// The NUMA distance from the calling thread to the device with this PCI address, or else with this
+/// kernel name. 0 if the device is not found, or if the thread may run in several sockets.
 int numa_distance_to(const std::string& pci, const std::string& name);
 
-/// The processors that are nearest to that device, as in "0-15,32-47", or nothing.
+/// The processors nearest to a device, as in "0-15,32-47". Empty if the device is not found.
 std::string cpus_near(const std::string& pci, const std::string& name);
 
-/// From that device, a NIC, to the GPU with the PCI address `gpu`.
+/// The distance from the NIC with this PCI address or kernel name to the GPU at PCI address `gpu`.
 DeviceDistance distance_to_gpu(const std::string& pci, const std::string& name,
                                const std::string& gpu);
-/// As results spell each `DeviceDistance`.
+/// How results spell each `DeviceDistance`.
 inline constexpr const char* device_distance_names =
     "same PCI switch|through PCI switches|same host bridge|same NUMA node|same "
     "socket|unknown|other socket";
 std::string to_text(DeviceDistance distance);
 
-/// "device 0 (NVIDIA H100, PCI 0000:41:00.0, NUMA distance 10)", as far as that is known.
+/// "device 0 (NVIDIA H100, PCI 0000:41:00.0, NUMA distance 10)", without an unknown distance.
 std::string to_text(const DeviceFacts& device);
-/// "mlx5_0 (200 Gbit/s, NUMA distance 10)", as far as that is known.
+/// "mlx5_0 (200 Gbit/s, NUMA distance 10)", without the parts that are unknown.
 std::string to_text(const Nic& nic);
 
 }  // namespace wirelap

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kind_names = "host|cuda|rocm";
 
-/// Those that are set, as in "CUDA_VISIBLE_DEVICES is ''".
+/// Lists the variables that are set and can hide GPUs, as in "; CUDA_VISIBLE_DEVICES is ''".
 std::string variables_that_hide_devices() {
   std::string text;
   for (const char* name : {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
@@ -57,7 +57,7 @@ Value MemoryKinds::stored() const {
 }
 
 DriverLibrary::DriverLibrary(std::initializer_list<const char*> names) {
-  // One that MPI has loaded comes first, since two releases cannot share memory.
+  // Prefer a library that MPI has already loaded, since two releases cannot share memory.
   for (const char* name : names) {
     if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW | RTLD_NOLOAD);
   }
@@ -65,7 +65,7 @@ DriverLibrary::DriverLibrary(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW);
     if (handle_ != nullptr) return;
-    // An error starts with the bare name only if no such file was found. Any other says more.
+    // `dlerror` starts with the bare name only if no such file was found. Other errors say more.
     if (const std::string own = ::dlerror(); cause.empty() || !own.starts_with(name)) cause = own;
   }
   throw Unsupported(

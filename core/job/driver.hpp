@@ -11,7 +11,7 @@
 
 namespace wirelap {
 
-/// "cuda", as options and results spell it.
+/// The kind's name in options and results, such as "cuda".
 std::string name_of_kind(MemoryKind kind);
 
 /// One vendor's driver. A call that fails throws `Error`, with the driver's own text.
@@ -24,27 +24,27 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
   virtual ~Driver() = default;
 
-  /// Loads it, once. Throws `Unsupported`, with the cause, where it cannot or finds no device.
+  /// Loads the driver on first use. Throws `Unsupported` if that fails or finds no device.
   static Driver& of(MemoryKind kind);
-  /// The same, with this rank's device current in the calling thread.
+  /// Like `of`, and also makes this rank's device current in the calling thread.
   static Driver& in_use(MemoryKind kind);
 
-  /// Those that this process may see, with their distances from the calling thread.
+  /// The devices that this process may see, with their distances from the calling thread.
   [[nodiscard]] std::vector<DeviceFacts> devices();
-  /// This rank's, among them.
+  /// The index of this rank's device in `devices()`.
   int own = 0;
 
   virtual int count() = 0;
   virtual std::string name_of(int device) = 0;
   virtual std::string pci_of(int device) = 0;
-  /// What the vendor's other calls take for a device.
+  /// The handle by which the vendor's other calls name a device.
   virtual int handle_of(int device) { return device; }
 
   // These work on the current device.
 
   virtual std::byte* allocate(std::size_t bytes) = 0;
   virtual void free(std::byte* memory) = 0;
-  /// It may return before the copy is complete.
+  /// May return before the copy is complete.
   virtual void copy(std::byte* to, const std::byte* from, std::size_t bytes, Direction way) = 0;
   virtual void synchronize() = 0;
   /// A file descriptor by which a NIC's driver can reach these whole pages.
@@ -54,7 +54,7 @@ class Driver {
   virtual void make_current(int device) = 0;
 };
 
-/// What `Driver::of(kind).devices()` gives, or none.
+/// `Driver::of(kind).devices()`, or an empty list if there is no driver or no device.
 std::vector<DeviceFacts> visible_devices(MemoryKind kind);
 
 }  // namespace wirelap

@@ -10,17 +10,17 @@ namespace wirelap {
 /// A vendor's shared library. It stays loaded, since MPI and libfabric use it too.
 class DriverLibrary {
  public:
-  /// Takes the first of `names` that loads. Throws `Unsupported`.
+  /// Opens the first of `names` that loads. Throws `Unsupported` if none does.
   DriverLibrary(std::initializer_list<const char*> names);
 
-  /// Each argument must have the type of the function's parameter.
+  /// Calls `function` by name. Each argument must have exactly the type of its parameter.
   template <class Result = int, class... Arguments>
   Result call(const char* function, Arguments... arguments) const {
     return reinterpret_cast<Result (*)(Arguments...)>(find(function))(arguments...);
   }
 
  private:
-  /// Throws `Error` if the library lacks it.
+  /// Throws `Error` if the library lacks `function`.
   void* find(const char* function) const;
 
   void* handle_ = nullptr;

@@ -33,7 +33,7 @@ void for_each_cpu(Visit visit) {
   while ((cpu = hwloc_get_next_obj_by_type(topology(), HWLOC_OBJ_PU, cpu)) != nullptr) {
     if (hwloc_bitmap_isset(allowed.get(), cpu->os_index) == 0) continue;
     const hwloc_obj* core = hwloc_get_ancestor_obj_by_type(topology(), HWLOC_OBJ_CORE, cpu);
-    // A core goes by its first processor: that number is the same in every cgroup's view.
+    // A core is numbered by its first processor, which is the same in every cgroup's view.
     visit(hwloc_bitmap_first((core != nullptr ? core : cpu)->cpuset),
           static_cast<int>(cpu->os_index));
   }
@@ -45,7 +45,7 @@ bool bind_to(const std::vector<int>& cpus) {
   return hwloc_set_cpubind(topology(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
-/// The smallest memory limit on the way up from this process's control group: a batch job's share.
+/// The smallest memory limit of this process's cgroup and its ancestors, as a batch system sets it.
 std::uint64_t cgroup_limit() {
   std::uint64_t limit = std::numeric_limits<std::uint64_t>::max();
   std::ifstream groups("/proc/self/cgroup");

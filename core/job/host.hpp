@@ -10,15 +10,15 @@
 
 namespace wirelap {
 
-/// The calling thread's place.
+/// Where the calling thread runs.
 Place this_place();
 
-/// What else about this host moves a figure: its processor, kernel, system, frequency governor and
-/// policy for huge pages.
+/// The host's properties that affect timings: its processor, kernel, operating system, frequency
+/// governor and policy for huge pages.
 Fields host_facts();
 /// How many threads were running or waiting to, on average over the last minute.
 double host_load();
-/// The NUMA nodes that hold `memory`, where the system tells. One may be named twice.
+/// The NUMA nodes that hold the two ends of `memory`, if the system says. A node may appear twice.
 std::vector<int> numa_nodes_of(std::span<const std::byte> memory);
 
 /// One logical processor of each core that this process may use.
@@ -29,7 +29,7 @@ void bind_to_cpu(int cpu);
 
 enum class CoreChoice : unsigned char { first, last };
 
-/// While one lives, the calling thread keeps to one of its usable cores.
+/// Binds the calling thread to the first or last of its usable cores, until it is destroyed.
 class TemporaryBinding {
  public:
   explicit TemporaryBinding(CoreChoice core);
@@ -38,10 +38,10 @@ class TemporaryBinding {
   ~TemporaryBinding();
 
  private:
-  std::vector<int> before_;  ///< Empty where the thread had only one core.
+  std::vector<int> before_;  ///< The binding to restore. Empty if the thread had only one core.
 };
 
-/// Raises the soft limit on open files to make room for so many, as far as the hard limit lets it.
+/// Raises the soft limit on open files to make room for `count` sockets, up to the hard limit.
 void allow_connections(std::size_t count);
 
 /// The first word or number in a file, such as one of the kernel's.

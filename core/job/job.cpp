@@ -11,7 +11,7 @@ template <>
 inline constexpr auto wire::members<Place> = std::tuple(
     &Place::host, &Place::machine, &Place::cpus, &Place::cores, &Place::memory, &Place::last_cache);
 
-/// What `assess` works out.
+/// Only the members that `assess` fills in are sent.
 template <>
 inline constexpr auto wire::members<Placement> =
     std::tuple(&Placement::host_of, &Placement::hosts, &Placement::one_machine,
@@ -22,7 +22,7 @@ Job::Job(Control& control, const Place& here, ClockQuality clock)
     : control_(control), rank_(control.rank()), size_(control.size()), clock_(clock) {
   // Until the placement is known, ranks may be sharing cores.
   pulse_.yields_ = true;
-  // Each control-plane call shows progress, so a note is sent only if none was made lately.
+  // Any control-plane call shows progress, so announce it only if there was no such call lately.
   pulse_.on_answer_ = [this] {
     if (pulse_.ticks_ - last_met_ > 1) control_.announce_progress();
   };
@@ -44,7 +44,7 @@ void Job::between_polls() {
   for (const auto& [owner, progress] : attached_) progress();
   listen();
   if (!sleeps_) return pulse_.relax();
-  // Longer and longer, so that a short wait ends promptly and a long one seldom takes a core.
+  // The naps grow, so that a short wait ends promptly and a long one seldom takes a core.
   const Duration nap = std::clamp<Duration>(slept_ / 2, 20us, 1ms);
   std::this_thread::sleep_for(nap);
   slept_ += nap;

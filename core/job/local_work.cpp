@@ -4,7 +4,7 @@
 
 namespace wirelap {
 
-// Only the main thread may tell the other ranks of progress, so the work goes to another.
+// Only the main thread may announce progress to other ranks, so the work runs on another thread.
 void work_locally(Job& job, const std::function<void()>& work) {
   std::future<void> done = std::async(std::launch::async, work);
   while (done.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready)

@@ -5,7 +5,7 @@
 
 namespace wirelap {
 
-/// Sums up where the ranks run, with a warning for whatever spoils a measurement.
+/// Sums up where the ranks run, and warns of ranks that share a core or are not bound to one.
 Placement assess(std::span<const Place> places);
 
 }  // namespace wirelap

@@ -115,17 +115,17 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-/// Somebody who has connected, and has not yet shown the token.
+/// A connection that has not yet sent the token.
 struct PendingConnection {
   TcpLink link;
   Duration deadline;
 };
 
-/// By rank, from 1 on.
+/// The accepted connections, by rank from 1 on.
 using Admitted = std::map<int, TcpLink>;
 
-/// Whether the connection is dealt with: admitted, or to be dropped. After the greeting comes the
-/// token, and then, behind a zero byte, the rank if the sender knows it.
+/// Reads a greeting, and returns true once the connection is admitted or is to be dropped. The
+/// frame holds `greeting`, the token, and then a zero byte and the rank if the sender knows it.
 bool read_greeting(PendingConnection& connection, const std::string& token, int ranks,
                    Admitted& admitted) {
   connection.link.poll();
@@ -161,7 +161,7 @@ tcp::acceptor listening(asio::io_context& io, const Rendezvous& rendezvous) {
   }
 }
 
-/// Takes some of the waiting connections. The result is an error that will not pass by itself.
+/// Accepts some of the waiting connections. Returns an error only if retrying cannot help.
 error_code accept_some(tcp::acceptor& acceptor, std::list<PendingConnection>& pending,
                        std::size_t most) {
   error_code error;
@@ -178,7 +178,7 @@ error_code accept_some(tcp::acceptor& acceptor, std::list<PendingConnection>& pe
   return lacks_room && pending.empty() ? error : error_code();
 }
 
-/// A connection to one of `addresses`, or the reason why not.
+/// Connects to one of `addresses`. On failure returns nothing, and sets `why`.
 std::optional<TcpLink> try_to_connect(asio::io_context& io,
                                       const tcp::resolver::results_type& addresses,
                                       std::string& why) {
@@ -237,7 +237,7 @@ std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int rank
                                       : "start the others with --connect " + address),
           ExitCode::lost);
     }
-    // One that leaves, or sends anything, before the job starts gives up its place.
+    // A rank that disconnects, or sends anything, before the job starts loses its place.
     for (auto next = admitted.begin(); next != admitted.end();) {
       TcpLink& link = next->second;
       link.poll();
@@ -300,7 +300,7 @@ std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
       ExitCode::lost);
 }
 
-// Bound and not listening, which leaves the child free to bind it as well.
+// The socket is bound but does not listen, which leaves the child free to bind the port as well.
 ReservedPort::ReservedPort() {
   struct Held {
     asio::io_context io;

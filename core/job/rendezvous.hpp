@@ -1,7 +1,7 @@
 #pragma once
 
-// A job without MPI: ranks find each other over TCP, and the control plane is a star around the
-// one that listens.
+// Starts a job without MPI: ranks find each other over TCP, and the control plane is a star around
+// rank 0, which listens.
 
 #include <memory>
 #include <optional>
@@ -16,19 +16,19 @@ struct Rendezvous {
   std::string port;
   std::string token;  ///< Must be the same on all ranks.
   Duration timeout;
-  /// Where a launcher has numbered the ranks. Otherwise they count in the order of their coming.
+  /// This rank's number, if a launcher gave one. Otherwise ranks are numbered as they connect.
   std::optional<int> rank{};
-  bool listens_everywhere = false;  ///< On all of the host's addresses, and not only on `host`.
+  bool listens_everywhere = false;  ///< Listen on all of the host's addresses, not only on `host`.
 
-  /// "HOST:PORT", or "[IPV6]:PORT". Throws `UsageError`.
+  /// Parses "HOST:PORT" or "[IPV6]:PORT". Throws `UsageError`.
   static Rendezvous at(std::string_view address, std::string token, Duration timeout);
 };
 
-/// Becomes rank 0, and waits for `ranks - 1` others, who are given `words`.
+/// Becomes rank 0, waits for `ranks - 1` others, and sends them the command's `words`.
 std::unique_ptr<Control> listen_for_ranks(const Rendezvous& rendezvous, int ranks,
                                           const std::vector<std::string>& words);
 
-/// Tries until the listener is there, and takes its `words`.
+/// Connects to rank 0, retrying until the timeout, and receives the command's `words` from it.
 std::unique_ptr<Control> connect_to_listener(const Rendezvous& rendezvous,
                                              std::vector<std::string>& words);
 

@@ -5,7 +5,7 @@
 
 namespace wirelap {
 
-/// Throws a `UsageError` on all ranks unless they have the same `own`.
+/// Throws `UsageError` on all ranks unless all pass the same `own`, which `what` names. Collective.
 void require_same(Job& job, const std::string& own, const char* what,
                   const char* remedy = "give every rank the same arguments");
 

@@ -27,7 +27,7 @@ class Rocm final : public Driver {
   }
   void free(std::byte* memory) override { call("hipFree", memory); }
   void copy(std::byte* to, const std::byte* from, std::size_t bytes, Direction way) override {
-    // HIP's hipMemcpyKind has the same order, after one for copies within the host.
+    // hipMemcpyKind has the order of `Direction`, after a first value for copies within the host.
     call("hipMemcpy", to, from, bytes, static_cast<int>(way) + 1);
   }
   void synchronize() override { call("hipDeviceSynchronize"); }

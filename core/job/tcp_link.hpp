@@ -13,8 +13,9 @@
 
 namespace wirelap {
 
-/// Frames over a TCP socket, without ever blocking. A frame is a 32-bit little-endian length and
-/// that many bytes; the largest length, with no bytes, is a note of progress.
+/// Sends and receives frames over a TCP socket, without ever blocking. A frame is a 32-bit
+/// little-endian length and that many bytes. The largest length, with no bytes, is a *note*, which
+/// says that the sender is making progress.
 class TcpLink {
  public:
   using Socket = boost::asio::ip::tcp::socket;
@@ -34,12 +35,12 @@ class TcpLink {
   void send(const std::string& bytes) { queue(static_cast<std::uint32_t>(bytes.size()), bytes); }
   void send_note() { queue(note, ""); }
 
-  /// Writes and reads what it can.
+  /// Writes and reads as much as the socket takes without blocking.
   void poll() {
     flush();
     boost::system::error_code error;
     std::array<char, 16384> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    // Bounded, so that a peer that never stops sending cannot hold the caller here.
+    // The reads are counted, so that a peer that never stops sending cannot hold the caller here.
     for (int reads = 0; reads < 64 && !error && !error_; ++reads) {
       in_.append(chunk.data(), socket_.read_some(boost::asio::buffer(chunk), error));
       cut_frames();
@@ -56,7 +57,7 @@ class TcpLink {
   bool take_notes() { return std::exchange(noted_, false); }
 
   [[nodiscard]] bool sending() const { return !out_.empty(); }
-  /// Nothing more will come.
+  /// Whether the connection has failed and all of its frames have been taken.
   [[nodiscard]] bool lost() const { return error_ && frames_.empty(); }
   [[nodiscard]] bool broken() const { return static_cast<bool>(error_); }
   [[nodiscard]] std::string why() const { return error_.message(); }

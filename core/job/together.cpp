@@ -18,7 +18,7 @@ void together(Job& job, const std::function<void()>& step) {
     const ExitCode code = exit_code_of(error);
     if (code == ExitCode::lost) throw;
     failure = wire::pack(code, std::string(error.what()));
-    // The others may be stuck inside the step, and then a timeout is all that gets reported.
+    // If other ranks are stuck inside the step, only a timeout is reported, so it names the error.
     job.set_activity(job.activity() + ", after the error: " + error.what());
   }
   if (!job.any(failure || unsupported)) return;

@@ -13,7 +13,7 @@ using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destro
 
 inline Bitmap new_bitmap() { return {hwloc_bitmap_alloc(), &hwloc_bitmap_free}; }
 
-/// This host's. `configure` may choose what it holds.
+/// Loads this host's topology. `configure` may set hwloc's flags and filters first.
 Topology load_topology(void (*configure)(hwloc_topology_t) = nullptr);
 
 /// The logical processors that the calling thread may use.

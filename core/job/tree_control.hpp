@@ -14,12 +14,12 @@ class TreeControl : public Control {
   void reduce(std::span<double> values, Reduction how) override;
 
  protected:
-  /// The binomial tree by default. Each subtree is a run of ranks that starts at its root, and
-  /// children are in rank order.
+  /// The tree is binomial unless these are overridden. Each subtree must be a run of consecutive
+  /// ranks that starts at its root, and children must be in rank order.
   [[nodiscard]] virtual int parent() const;
   [[nodiscard]] virtual std::vector<int> children() const;
 
-  /// Both wait until they are done, and call `idle` meanwhile.
+  /// `send` and `receive` wait until they are done, and call `idle` meanwhile.
   virtual void send(int to, const std::string& bytes) = 0;
   virtual std::string receive(int from) = 0;
 };

@@ -24,7 +24,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration longest_tick = 250ms;
 
-/// So that a fault is reported once: rank 0 is first, then rank 1 in case rank 0 was lost.
+/// Staggers the ranks so that a fault is reported once: by rank 0, or by rank 1 if rank 0 is lost.
 Duration report_delay(int rank) { return std::min(rank, 2) * 1600ms; }
 
 /// Leaves the watchdog's thread the time to save the results and to end the process.
@@ -35,8 +35,8 @@ void wait_for_the_end(int /*signal*/) {
 
 void (*asio_handler)(int) = nullptr;
 
-/// Ranks that are stopped remove their shared memory at once, and a library may crash on a peer's
-/// that is gone. That is then no lost rank.
+/// A stopped rank removes its shared memory at once, and a peer's library may then crash on it. So
+/// after a stop signal, SIGSEGV ends the process as interrupted, and not as a lost rank.
 void on_stop_signal(int signal) {
   std::signal(SIGSEGV, wait_for_the_end);
   asio_handler(signal);
@@ -64,7 +64,7 @@ struct Watchdog::State {
   int rank = 0;
   bool paused = false;
   Duration timeout{};
-  std::optional<Duration> time_to_start;  ///< Until there has been a job.
+  std::optional<Duration> time_to_start;  ///< Cleared once a job is watched.
   Duration last_progress = monotonic_now();
   std::optional<Duration> touched_device;  ///< When a fault in device memory was first seen.
   std::function<void()> on_abort;
@@ -73,7 +73,7 @@ struct Watchdog::State {
   /// The rank's own thread runs on until the process ends, and may be about to open a back end.
   void remove_files_for_good() const {
     if (job == nullptr) return;
-    // Not for longer, since that thread may be stuck in its library.
+    // The wait is short, since the rank's thread may be stuck in its library.
     static_cast<void>(job->temporary_files_mutex().try_lock_for(500ms));
     job->remove_temporary_files();
   }
@@ -97,7 +97,7 @@ Watchdog::Watchdog(Duration timeout, int rank, Signals signals,
   if (signals == Signals::handled) {
     add_stop_signal(state_->signals, SIGINT);
     add_stop_signal(state_->signals, SIGTERM);
-    if (!is_ignored(SIGHUP)) add_stop_signal(state_->signals, SIGHUP);  // It is, under nohup.
+    if (!is_ignored(SIGHUP)) add_stop_signal(state_->signals, SIGHUP);  // nohup ignores SIGHUP.
   }
   state_->signals.async_wait([this](const boost::system::error_code& error, int) {
     if (error) return;

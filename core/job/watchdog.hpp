@@ -16,25 +16,25 @@ class Watchdog {
   /// Whether SIGINT, SIGTERM and SIGHUP also end the process through the watchdog.
   enum class Signals : unsigned char { handled, left_alone };
 
-  /// Beyond the timeout: launchers take their time over a large job.
+  /// Added to the timeout while a job starts or ends, since launchers are slow with a large job.
   static constexpr std::chrono::seconds usual_time_to_start{20};
 
-  /// `rank` is the best guess until `watch` brings the job. `time_to_start`, where given, is all
-  /// the time that the ranks have to meet.
+  /// `rank` is a guess, used until `watch` is given the job. `time_to_start`, if given, is the
+  /// whole time that the ranks have to meet.
   Watchdog(Duration timeout, int rank, Signals signals = Signals::handled,
            std::optional<Duration> time_to_start = {});
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
-  /// Follows `job`'s pulse. Without a job, the time allowed is for starting or ending one.
+  /// Watches `job`'s pulse. With null, the watchdog allows the time for starting or ending a job.
   void watch(Job* job);
   void set_timeout(Duration timeout);
-  /// While a program does work of its own, only signals are watched for.
+  /// Suspends the timeout while a program does work of its own. Signals are still handled.
   void pause(bool paused);
-  /// `save` runs before the watchdog ends the process: on either thread, and at most once.
+  /// `save` runs at most once, before the process ends, on the main thread or the watchdog's.
   void on_abort(std::function<void()> save);
-  /// Runs on the watchdog's thread, a few times a second, until the rank times out.
+  /// `call` runs on the watchdog's thread, a few times a second, until the rank times out.
   void on_tick(std::function<void()> call);
 
   /// Ends the process without unwinding, since operations may be in flight and peers blocked.

@@ -9,10 +9,10 @@
 #include <vector>
 #include <wirelap/error.hpp>
 
-// Plain values on the control plane. Ranks run one build, so byte order and layout agree.
+// Serialises values for the control plane. Ranks run one build, so byte order and layout agree.
 namespace wirelap::wire {
 
-/// A struct that holds text or lists specialises this, as a tuple of the members that travel.
+/// Specialise this for a struct that holds text or lists, as a tuple of the members to send.
 template <class T>
 inline constexpr std::tuple<> members{};
 

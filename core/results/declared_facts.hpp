@@ -1,6 +1,6 @@
 #pragma once
 
-// What the declarations of facts say of whole rows.
+// Applies what each `Fact` declares (`merge`, `of_one_launch`, `shortfall`) to whole rows.
 
 #include <span>
 #include <string>
@@ -14,14 +14,14 @@ using DeclaredFacts = std::span<const AnyFact>;
 
 bool is_of_one_launch(std::string_view key, DeclaredFacts declared);
 
-/// `merged` starts as the `resolved` of one of `rows`. An undeclared key stays, and if it is a flag
-/// goes by the majority.
+/// Merges the facts of `rows` into `merged`, which starts as the `resolved` of one of them. An
+/// undeclared key keeps its value, except that a flag follows the majority.
 void merge_facts(Fields& merged, std::span<const Row* const> rows, DeclaredFacts declared);
 
-/// Removes the facts and the warnings that tell only how the samples of one launch went.
+/// Removes the facts and the warnings that describe only the samples of one launch.
 void forget_launch(Row& row, DeclaredFacts declared);
 
-/// As in "window ran as 1024", for the first param that the row falls short of. Otherwise empty.
+/// Names the first param that the run did not meet, as in "window ran as 1024". Empty if none.
 std::string shortfall_of(const Row& row, DeclaredFacts declared);
 
 }  // namespace wirelap

@@ -9,7 +9,7 @@
 namespace wirelap {
 namespace {
 
-/// Those that have the metric, from its lowest value to its highest.
+/// The ranks that have the metric `name`, from its lowest value to its highest.
 std::vector<const RankMetrics*> sorted_by(const std::vector<RankMetrics>& ranks,
                                           const std::string& name) {
   std::vector<std::pair<double, const RankMetrics*>> values;

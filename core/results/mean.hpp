@@ -5,7 +5,7 @@
 
 namespace wirelap {
 
-/// Of at least one value.
+/// `values` must not be empty.
 double mean_of(std::span<const double> values);
 
 /// Student's 95% interval for the mean of at least two independent values.

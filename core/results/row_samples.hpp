@@ -5,7 +5,7 @@
 
 namespace wirelap {
 
-/// The samples of a row that was sampled in rounds, cut into its passes.
+/// The row's samples, cut into its passes. Only for a row whose group was sampled in rounds.
 Series samples_in_passes(const Row& row);
 
 }  // namespace wirelap

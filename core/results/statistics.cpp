@@ -52,7 +52,7 @@ double correlation_time(std::span<const double> values, double middle) {
   return std::max(1.0, (2 * sum - 1) / (1 - hidden));
 }
 
-/// From order statistics, where each `worth` of the values count as one independent one.
+/// The median's interval from order statistics, counting every `worth` values as one independent.
 Interval interval_of_values(std::span<const double> values, double worth) {
   const auto independent = static_cast<std::size_t>(static_cast<double>(values.size()) / worth);
   const std::size_t cut =
@@ -61,15 +61,15 @@ Interval interval_of_values(std::span<const double> values, double worth) {
   return {sorted[cut], sorted[sorted.size() - 1 - cut]};
 }
 
-/// For values of one pass, in the order of their taking.
+/// The median's interval for the values of one pass, which must be in the order they were taken.
 std::optional<Interval> interval_of_one_pass(std::span<const double> values) {
   if (values.size() < fewest_for_interval) return std::nullopt;
   return interval_of_values(values, correlation_time(values, median(values)));
 }
 
-/// From the passes' medians, in the order of their taking. It reaches at least the second lowest
-/// and the second highest. Neighbouring passes are more alike than so few values can show, so each
-/// half is stretched, as far as the passes go. One stray pass then widens nothing.
+/// The median's interval from the passes' medians, in the order they were taken. It spans at least
+/// the second lowest to the second highest. So few values understate how alike neighbouring passes
+/// are, so each half is stretched, up to the extreme medians. One outlying pass widens nothing.
 Interval interval_of_passes(std::span<const double> medians, double middle) {
   const std::vector<double> sorted = sorted_copy(medians);
   Interval inner = interval_of_one_pass(medians).value_or(Interval{sorted.front(), sorted.back()});
@@ -80,7 +80,7 @@ Interval interval_of_passes(std::span<const double> medians, double middle) {
           std::min(sorted.back(), middle + stretch * (inner.high - middle))};
 }
 
-/// Too few for order statistics: Student's interval, within the range of the samples.
+/// For too few passes to use order statistics: Student's interval, clipped to the samples' range.
 Interval interval_of_few_passes(std::span<const double> medians, std::span<const double> values) {
   const Interval interval = mean_interval(medians);
   return {std::max(std::ranges::min(values), interval.low),

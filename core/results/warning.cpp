@@ -13,7 +13,7 @@ struct WarningOpening {
   std::string_view words;
 };
 
-/// Stored files hold these words, so they never change.
+/// `stored_warning` recognises the warnings of saved results by these words, so never change them.
 constexpr std::array warning_openings{
     WarningOpening{WarningCode::missed_precision, "missed the wanted precision"},
     WarningOpening{WarningCode::unsteady_row, "unsteady: this row's passes"},

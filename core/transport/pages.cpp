@@ -18,7 +18,7 @@ namespace wirelap {
 
 namespace {
 
-/// Empty if the system refuses.
+/// Returns an empty span if the system refuses.
 std::span<std::byte> map_pages(std::size_t bytes, int flags) {
   void* start =
       ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
@@ -26,7 +26,7 @@ std::span<std::byte> map_pages(std::size_t bytes, int flags) {
                              : std::span(static_cast<std::byte*>(start), bytes);
 }
 
-/// A mapping's first line in smaps starts with its addresses, as in "7f00-7f80".
+/// Whether `address` lies in `range`, which is written as in /proc/self/smaps: "7f00-7f80".
 bool holds(const std::string& range, std::uintptr_t address) {
   const std::size_t dash = range.find('-');
   return std::stoull(range, nullptr, 16) <= address &&
@@ -67,7 +67,7 @@ Pages::~Pages() {
 
 std::size_t bytes_in(PageSize size) {
   const auto normal = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-  // A huge page stands in for a page of page-table entries: 2 MiB where pages are 4 KiB.
+  // A huge page spans what one page of page-table entries maps: 2 MiB where pages are 4 KiB.
   return size == PageSize::huge ? normal * (normal / sizeof(void*)) : normal;
 }
 
@@ -86,7 +86,7 @@ double share_in_huge_pages(const std::byte* address) {
     std::istringstream(line) >> key >> kibibytes;
     if (!key.ends_with(':')) inside = holds(key, reinterpret_cast<std::uintptr_t>(address));
     if (!inside) continue;
-    const bool reserved = key.ends_with("_Hugetlb:");  // These are no part of Rss.
+    const bool reserved = key.ends_with("_Hugetlb:");  // Rss does not count hugetlb pages.
     if (reserved || key == "Rss:") resident += kibibytes;
     if (reserved || key == "AnonHugePages:" || key.ends_with("PmdMapped:")) huge += kibibytes;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// For host code that reads or writes a buffer which may lie on a device.
+// Lets host code read or write a buffer that may lie on a device, by copying it in pieces.
 
 #include <algorithm>
 #include <vector>
@@ -8,10 +8,10 @@
 
 namespace wirelap {
 
-/// A multiple of every element's size.
+/// The bytes that are copied through the host at a time: a multiple of every element's size.
 inline constexpr std::size_t staged_piece = std::size_t{1} << 20;
 
-/// Calls `visit(part, start)` for parts of `buffer` in order, until it gives false.
+/// Calls `visit(part, start)` for parts of `buffer` in order, until it returns false.
 inline void in_staged_pieces(Buffer buffer, auto visit) {
   for (std::size_t start = 0; start < buffer.size; start += staged_piece) {
     if (!visit(buffer.slice(start, std::min(staged_piece, buffer.size - start)), start)) return;
@@ -29,7 +29,7 @@ inline void write_by_host(Buffer buffer, auto write) {
   });
 }
 
-/// `read(bytes, start)` sees what `buffer` holds from `start` on, and tells whether to go on.
+/// `read(bytes, start)` sees what `buffer` holds from `start` on, and returns whether to go on.
 inline void read_by_host(Buffer buffer, auto read) {
   if (!detail::is_on_device(buffer)) return static_cast<void>(read(buffer.as(), std::size_t{0}));
   std::vector<std::byte> staged(std::min(buffer.size, staged_piece));

@@ -7,7 +7,7 @@
 namespace wirelap {
 namespace {
 
-/// The factors of `count` whose largest is smallest, from the largest down.
+/// Splits `count` into `factors` factors, with the largest as small as possible. Largest first.
 std::vector<int> squarest(int count, std::size_t factors) {
   if (factors == 1) return {count};
   for (int first = 1;; ++first) {

@@ -6,8 +6,8 @@
 
 namespace wirelap {
 
-/// A text for people, with a code for programs, which never go by its words. A plain text converts
-/// to one with `Code::other`, and a copy to `std::string` leaves the code behind.
+/// A text for people, with a code for programs, which must test the code and never the words. A
+/// plain text gets `Code::other`, and a copy to `std::string` loses the code.
 template <class Code>
 struct Coded : std::string {
   // NOLINTBEGIN(google-explicit-constructor): `model.skip = "why"` is the intended use.
@@ -20,7 +20,7 @@ struct Coded : std::string {
   Code code = Code::other;
 };
 
-/// A results file keeps only a reason's text. Its reader can tell `wrong_data` from the row's
+/// A results file keeps only a reason's text. Reading the file restores `wrong_data` from the row's
 /// `verified`, and gives any other reason the code `other`.
 enum class ReasonCode : unsigned char {
   other,

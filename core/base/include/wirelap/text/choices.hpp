@@ -6,7 +6,7 @@
 
 namespace wirelap::detail {
 
-/// The place of `word` in `choices`, which are as in "remote|local". Throws `UsageError`.
+/// The index of `word` in `choices`, as 1 for "local" in "remote|local". Throws `UsageError`.
 std::size_t place_among(std::string_view choices, std::string_view word);
 std::string_view choice_at(std::string_view choices, std::size_t place);
 

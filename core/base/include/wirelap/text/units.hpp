@@ -24,7 +24,7 @@ std::vector<Size> parse_sizes(std::string_view text);
 
 /// "30ms", "1.5 us", "10m"; in seconds.
 double parse_seconds(std::string_view text);
-/// The same, and above zero.
+/// Like `parse_seconds`, but accepts only 1 ns to a year.
 Duration parse_duration(std::string_view text);
 
 /// "1%" as 0.01.
@@ -33,13 +33,13 @@ double parse_percent(std::string_view text);
 std::uint64_t parse_count(std::string_view text, std::uint64_t least = 1,
                           std::uint64_t most = 1'000'000'000'000);
 
-/// Exact, and read back by `parse_size`: "1000", "4K", "2G".
+/// The exact size, which `parse_size` reads back: "1000", "4K", "2G".
 std::string format_size(std::uint64_t bytes);
-/// Rounded: "1.50 GiB".
+/// The rounded size: "1.5 GiB".
 std::string format_memory(double bytes);
-/// Rounded: "312 ns", "30 ms".
+/// The rounded time: "312 ns", "30 ms".
 std::string format_seconds(double seconds);
-/// With at least `digits` significant digits and no exponent.
+/// Writes `value` with at least `digits` significant digits and no exponent.
 std::string format_number(double value, int digits = 3);
 
 }  // namespace wirelap

@@ -10,7 +10,7 @@ namespace wirelap::detail {
 
 // NOLINTBEGIN(modernize-use-nodiscard): what they return is only for chaining.
 
-/// What a collective demands of its arguments. Each member throws an `Error` that names the call.
+/// Checks a collective's arguments. A check that fails throws `Error`.
 struct ArgumentCheck {
   bool is_root(int root) const {
     if (root < 0 || root >= ranks) fail_not_a_rank(root, ranks);

@@ -1,14 +1,14 @@
 #pragma once
 
-// `co_await net.allreduce(...)` and its kin. Each is the library's own call where it has one, and
-// otherwise a portable algorithm. All ranks of the network start them in the same order. `out` is
-// what this rank sends, and `in` is where it receives.
+// A network's collectives, such as `co_await net.allreduce(...)`. Each is the library's own call if
+// it has one, and otherwise a portable algorithm. All ranks of the network start them in the same
+// order. `out` is what this rank sends, and `in` is where it receives.
 
 #include <wirelap/coro/argument_check.hpp>
 
 namespace wirelap::detail {
 
-/// The members of `Net`, which derives from this, that check their arguments and `perform`.
+/// A base class of `Net`. Each member checks its arguments, and calls `Net::perform`.
 template <class Net>
 class CollectiveCalls {
  public:
@@ -18,7 +18,7 @@ class CollectiveCalls {
     return net().perform(op::Bcast{data, root});
   }
 
-  // These three may be given one buffer as both `out` and `in`, on all ranks or on none.
+  // The next three may be given one buffer as both `out` and `in`, on all ranks or on none.
 
   auto allreduce(Buffer out, Buffer in, ElementType type, ReduceOp how = ReduceOp::sum) {
     check("allreduce").reduction(out, in, type);
@@ -33,7 +33,7 @@ class CollectiveCalls {
     return net().perform(op::Scan{out, in, type, how});
   }
 
-  // In these, the larger buffer has an equal block for each rank.
+  // In the next five, the larger buffer has an equal block for each rank.
 
   auto reduce_scatter(Buffer out, Buffer in, ElementType type, ReduceOp how = ReduceOp::sum) {
     check("reduce_scatter").elements(in, type).equal_blocks("out", out, in);
@@ -56,7 +56,7 @@ class CollectiveCalls {
     return net().perform(op::Alltoall{out, in});
   }
 
-  // In these, `Blocks` cut the buffer that precedes them.
+  // In the next four, each `Blocks` describes the buffer that precedes it.
 
   auto scatterv(Buffer out, Blocks blocks, Buffer in, int root) {
     if (const auto own = check("scatterv"); own.is_root(root))

@@ -7,7 +7,7 @@ namespace wirelap::detail {
 
 /// A suspended coroutine and the test for what it awaits. It lives in that coroutine's frame.
 struct Waiter {
-  /// With `may_block`, nothing else is waiting, so the test may use the library's own wait.
+  /// Tests for completion. With `may_block`, nothing else waits, so it may use the library's wait.
   bool (*finished)(Waiter&, bool may_block);
   std::coroutine_handle<> coroutine;
   Waiter* next;
@@ -27,7 +27,7 @@ class Loop {
     tail_ = &waiter.next;
   }
 
-  /// Tests each waiter once, in order, and tells whether any was resumed. The list is detached
+  /// Tests each waiter once, in order, and returns whether any was resumed. The list is detached
   /// first, so a resumed coroutine may wait again or call this itself.
   [[gnu::always_inline]] bool poll_waiters(bool may_block) {
     Waiter* waiter = std::exchange(head_, nullptr);

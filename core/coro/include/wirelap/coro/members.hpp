@@ -18,12 +18,12 @@ inline constexpr int most_tag_spaces = 64;
 struct SplitEntry {
   std::int32_t colour;
   std::int32_t key;
-  std::uint64_t tag_spaces_in_use;  ///< A bit for each. The first is the job's.
+  std::uint64_t tag_spaces_in_use;  ///< A bit for each tag space. Bit 0 is the job's.
 };
 
-/// Who is in a team. The job's own network has no `ranks`.
+/// The ranks of a team. For the job's own network, `ranks` is empty.
 struct Members {
-  /// The team of the ranks of `parent` whose entry has the colour of `own`'s, by their keys.
+  /// The team of `parent`'s ranks that have the same colour as rank `own`, ordered by their keys.
   static Members split_from(const Members& parent, std::span<const SplitEntry> entries, int own);
 
   [[nodiscard]] int in_job(int member) const {
@@ -33,7 +33,7 @@ struct Members {
     return ranks[static_cast<std::size_t>(member)];
   }
 
-  /// Gives an operation the job's number for its peer, and a tag in the team's own space.
+  /// Rewrites `op`'s peer as a rank of the job, and moves its tag into the team's tag space.
   template <class Op>
   void translate(Op& op) const {
     if constexpr (requires { op.send; }) {
@@ -49,13 +49,13 @@ struct Members {
     }
   }
 
-  std::vector<int> ranks{};  ///< In the job, in order.
-  int own = 0;               ///< This rank's place among them.
+  std::vector<int> ranks{};  ///< Each member's rank in the job.
+  int own = 0;               ///< This rank's index in `ranks`.
   int tag_space = 0;
-  bool is_reordered = false;  ///< Their order is not that of the parent.
+  bool is_reordered = false;  ///< The members are in another order than in the parent.
 };
 
-/// `Op` names a peer that `T` must be given as a rank of the job. A region is always the job's.
+/// `T` needs the peer of `Op` as a rank of the job. RMA always does: a region spans the whole job.
 template <class T, class Op>
 concept NeedsJobRanks =
     OneOf<Op, op::Put, op::Get, op::Flush, op::Atomic, op::Epoch> ||

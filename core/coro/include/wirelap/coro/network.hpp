@@ -17,8 +17,8 @@
 
 namespace wirelap {
 
-/// An operation of several steps, such as a portable broadcast, that has not begun: each call makes
-/// a new coroutine of it. A single step that the transport posts itself is a "primitive".
+/// A function that makes a new `Task` for an operation of several steps, such as a portable
+/// broadcast. By contrast, a single step that the transport posts itself is a *primitive*.
 template <class R, class Net>
 concept Recipe = std::is_invocable_r_v<Task, const R&, Net&>;
 
@@ -56,7 +56,7 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     Awaiter& operator=(const Awaiter&) = delete;
     [[gnu::always_inline]] ~Awaiter() {
       if (coroutine) [[unlikely]] {
-        net_->abandon();  // Its coroutine is being destroyed in mid-wait.
+        net_->abandon();  // The awaiting coroutine is being destroyed in mid-wait.
       }
     }
 
@@ -106,12 +106,12 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   Network& operator=(const Network&) = delete;
   ~Network() { std::erase(whole_.teams_, this); }
 
-  /// The team of the ranks that give the same `colour`, numbered by `key` and then in their order
-  /// here. It has tags of its own, and shares the job's mode, progress loop and memory. All ranks
-  /// of this network call this together, and later destroy their teams together, before the job's
-  /// network.
+  /// Returns the team of the ranks that pass the same `colour`, ordered by `key` and then by their
+  /// rank here. It has tags of its own, and shares the job's mode, progress loop and memory. All
+  /// ranks of this network call this together, and later destroy their teams together, before the
+  /// job's network.
   [[nodiscard]] Network split(int colour, int key = 0);
-  /// The same, for a team that must outlive a scope: a network cannot be moved.
+  /// Like `split`, for a team that must outlive a scope: a network cannot be moved.
   [[nodiscard]] std::shared_ptr<Network> split_shared(int colour, int key = 0) {
     // NOLINTNEXTLINE(modernize-make-shared)
     return std::shared_ptr<Network>(new Network(split(colour, key)));
@@ -128,7 +128,7 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard, gnu::always_inline]] bool blocking() const { return mode_ == Mode::blocking; }
 
-  /// Only while nothing is in flight.
+  /// Sets the mode of the job's network and of all its teams. Nothing may be in flight.
   void set_mode(Mode mode, Wait wait = Wait::poll) {
     whole_.mode_ = mode;
     whole_.wait_ = wait;
@@ -148,8 +148,8 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     }
   }
 
-  /// A primitive that has a name is not copied, so it must live until it is complete. That is the
-  /// faster way in a loop: g++ makes its copies through the coroutine's frame.
+  /// An lvalue `op` is not copied, so it must live until it is complete. An lvalue is faster in a
+  /// loop, since g++ copies a temporary through the coroutine's frame.
   template <class Op>
     requires Posts<T, std::remove_cvref_t<Op>>
   [[gnu::always_inline]] Awaiter<Op> perform(Op&& op) {
@@ -199,15 +199,15 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     }
   }
 
-  /// What `transport()` must be given, for it to carry out `op` on this network.
+  /// `op` with the peer and the tag that `transport()` needs, which may differ in a team.
   template <class Op>
   [[nodiscard]] Op for_transport(Op op) const {
     if constexpr (detail::NeedsJobRanks<T, Op>) members_.translate(op);
     return op;
   }
 
-  /// `co_await perform(op)`, so many times in a row, while no other coroutine waits. It is not
-  /// inlined, because in a coroutine each pass would store its state in the frame.
+  /// Does `co_await perform(op)` `times` times in a row. No other coroutine may be waiting. It is
+  /// not inlined, because in a coroutine each iteration would store its state in the frame.
   template <class Op>
     requires Posts<T, Op>
   [[gnu::noinline]] void repeat(const Op& given, std::size_t times) {
@@ -286,7 +286,7 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   friend class detail::Channel;
 
   Network(Network& parent, detail::Members members);
-  /// Null where the team uses this network's transport.
+  /// Makes a transport for `team`, or returns null if the team shares this network's.
   std::unique_ptr<T> transport_for(detail::Members& team);
 
   [[nodiscard, gnu::always_inline]] detail::Loop& loop() const { return whole_.loop_; }
@@ -311,13 +311,14 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     transport_.post(op, record);
   }
 
-  /// Whether this is the coroutine that `run` was given, and no other waits. Then it can poll
+  /// Whether `waiting` is the coroutine that `run` was given, and no other waits. Then it can poll
   /// without suspending, which keeps the cost of a resume out of every latency.
   [[nodiscard, gnu::always_inline]] bool is_only_waiter(std::coroutine_handle<> waiting) const {
     return waiting == whole_.root_ && loop().has_no_waiters();
   }
 
-  /// The one test before a coroutine suspends. `Wait::native` leaves even that to the library.
+  /// Tests a record once, before a coroutine suspends. Under `Wait::native` it skips the test, and
+  /// leaves all waiting to the library.
   template <class Record>
   [[gnu::always_inline]] bool finish_if_complete(Record& record) {
     if constexpr (WaitsNatively<T>) {
@@ -381,7 +382,7 @@ class Network : public detail::CollectiveCalls<Network<T>> {
     pulse_.beat();
   }
 
-  std::unique_ptr<T> own_transport_;  ///< A team's, where the library makes teams itself.
+  std::unique_ptr<T> own_transport_;  ///< A team's transport, if the library makes teams itself.
   T& transport_;
   Job& job_;
   Pulse& pulse_;

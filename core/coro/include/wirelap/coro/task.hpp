@@ -39,8 +39,8 @@ class [[nodiscard]] Task {
     Final final_suspend() noexcept { return {}; }
     void return_void() noexcept {}
 
-    /// If no coroutine awaits this task yet, the error goes at once to whoever resumed it. Stored,
-    /// it might never be seen: the parent may be awaiting a task that needs this one's messages.
+    /// If no coroutine awaits this task yet, the error goes at once to whoever resumed it. A stored
+    /// error might never be seen: the parent may be awaiting a task that needs this one's messages.
     void unhandled_exception() {
       if (!parent) throw;
       error = std::current_exception();

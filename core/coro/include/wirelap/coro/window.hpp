@@ -9,8 +9,8 @@
 
 namespace wirelap {
 
-/// Post now, await later: a completion record for any number of operations, with one resume.
-/// In blocking mode each `post` completes before it returns. A window can be reused once awaited.
+/// Posts any number of operations, and awaits them together with one resume. In blocking mode each
+/// `post` completes before it returns. A window can be reused once it has been awaited.
 template <Messaging Net>
 class Window : detail::Waiter {
   using T = typename Net::TransportType;
@@ -60,7 +60,7 @@ class Window : detail::Waiter {
   void post(const Op& op) {
     post(net_.perform(op));
   }
-  /// What a network's member gives, as in `window.post(net.allreduce(...))`.
+  /// Posts what a network's member returns, as in `window.post(net.allreduce(...))`.
   template <class Unstarted>
     requires std::same_as<typename Unstarted::NetworkType, Net>
   [[gnu::always_inline]] void post(const Unstarted& awaiter) {
@@ -123,8 +123,8 @@ class Window : detail::Waiter {
   /// Completes when everything posted has.
   Awaiter wait() { return {this}; }
 
-  /// Whether `wait` would find all complete. It never blocks, and only `poll` takes a composed
-  /// operation further.
+  /// Whether everything posted is complete. It never blocks, and advances no composed operation:
+  /// `poll` does that.
   [[nodiscard]] bool done() {
     return (!posted_ || transport_.test(batch_)) && drop_finished_tasks();
   }

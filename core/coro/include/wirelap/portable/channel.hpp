@@ -5,8 +5,8 @@
 // A libfabric provider may report sends as complete only in the order of their posting, and a large
 // send completes only once it is received. If each of several collectives in flight awaited a send
 // before its next step, a send that nobody has matched yet would hold back the others, and three or
-// more ranks could wait for each other in a circle. So there, a collective that is not alone awaits
-// only its receives, and its sends at its end.
+// more ranks could wait for each other in a cycle. So on such a transport, while other coroutines
+// wait too, a collective awaits only its receives at each step, and its sends at its end.
 
 #include <forward_list>
 #include <wirelap/coro/loop.hpp>
@@ -74,7 +74,7 @@ class Channel {
   Net& net;
 
  private:
-  /// Other coroutines wait too, and there are enough ranks for a circle.
+  /// Whether sends could deadlock: other coroutines wait too, and there are over two ranks.
   [[nodiscard]] bool must_defer_sends() const {
     return !net.loop().has_no_waiters() && !net.blocking() && net.whole().size() > 2;
   }

@@ -1,8 +1,9 @@
 #pragma once
 
 // Collectives over tagged messages, for any number of ranks and any root. None relies on a message
-// being buffered, so they are safe in blocking mode. Some need scratch memory, which they take
-// from the network unless their last argument is as large as they state.
+// being buffered, so they are safe in blocking mode. Each comment names the algorithm and the
+// scratch memory that it needs. Scratch comes from `given` if that is large enough, and otherwise
+// from the network's pool.
 
 #include <wirelap/portable/steps.hpp>
 
@@ -83,7 +84,7 @@ Task run(Net& net, op::Allreduce op, Buffer given = {}) {
     co_await channel.finish();
     co_return;
   }
-  // Ranks beyond the largest power of two are represented by one below it.
+  // Each rank beyond the largest power of two hands its data to a rank below, and gets the result.
   const auto doubling = static_cast<int>(std::bit_floor(static_cast<unsigned>(net.size())));
   if (rank >= doubling) {
     co_await channel.send(rank - doubling, op.out);
@@ -201,7 +202,7 @@ Task run(Net& net, op::ReduceScatter op, Buffer given = {}) {
   co_await channel.finish();
 }
 
-/// The same.
+/// An exchange with each rank in turn. Scratch: as `in`.
 template <Messaging Net>
 Task run(Net& net, op::ReduceScatterv op, Buffer given = {}) {
   detail::Channel channel(net);
@@ -235,7 +236,8 @@ Task run(Net& net, op::Scan op, Buffer given = {}) {
   copy_memory(op.in, so_far);
 }
 
-// Only the ends know these blocks' sizes, so each goes straight to its rank. No scratch.
+// In the next four, only a block's sender and receiver know its size, so each block goes straight
+// to its rank. No scratch.
 
 template <Messaging Net>
 Task run(Net& net, op::Scatterv op, Buffer /*given*/ = {}) {
@@ -274,7 +276,7 @@ Task run(Net& net, op::Allgatherv op, Buffer /*given*/ = {}) {
   co_await channel.finish();
 }
 
-// An exchange with each neighbour in turn. No scratch.
+// The neighbourhood collectives exchange with each neighbour in turn. No scratch.
 
 template <Messaging Net>
 Task run(Net& net, op::NeighborAllgather op, Buffer /*given*/ = {}) {

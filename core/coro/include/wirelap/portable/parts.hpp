@@ -9,8 +9,8 @@
 
 namespace wirelap::detail {
 
-/// The scratch bytes for passing `all_blocks` along a tree. Beyond a few pages, the copies on the
-/// way cost more than the rounds that they save, and blocks go straight to their ranks.
+/// The scratch bytes for passing `all_blocks` bytes along a tree, or 0 above 64 KiB. There the
+/// copies on the way cost more than the rounds that they save, so blocks are sent directly.
 constexpr std::size_t tree_scratch(std::size_t all_blocks) {
   return all_blocks <= std::size_t{64} * 1024 ? all_blocks : 0;
 }
@@ -20,9 +20,9 @@ constexpr bool is_large(std::size_t bytes, int ranks) {
   return bytes >= std::size_t{32} * 1024 && bytes / static_cast<std::size_t>(ranks) >= 1024;
 }
 
-/// `result[i]` becomes the sum, the lesser or the greater of `a[i]` and `b[i]`. It may be `a`.
-/// The host does the arithmetic, so numbers that lie on a device go there and back.
-/// They come by reference: to copy a `Buffer` that was just put together stalls the processor.
+/// Sets `result[i]` to the sum, the lesser or the greater of `a[i]` and `b[i]`. `result` may be
+/// `a`. The host does the arithmetic, so numbers on a device are copied to the host and back. The
+/// buffers are references, because copying a `Buffer` that was just built stalls the processor.
 void combine(const Buffer& result, const Buffer& a, const Buffer& b, ElementType type,
              ReduceOp how);
 /// How many calls of `combine` have copied their numbers from a device and back.
@@ -58,7 +58,7 @@ struct GivenParts {
 };
 
 /// A rank's place in the binomial tree under `root`. Its subtree is the `size()` ranks from itself
-/// on, and a child stands at each power of two below that.
+/// on, and it has a child at each distance that is a power of two below `size()`.
 class Tree {
  public:
   Tree(int rank, int ranks, int root)
@@ -75,7 +75,7 @@ class Tree {
   }
   [[nodiscard]] int child(int distance) const { return (rank_ + distance) % ranks_; }
 
-  /// Of `held`, with a block of `bytes` for each rank of this subtree, those of a child's subtree.
+  /// The part of `held` for a child's subtree. `held` has `bytes` for each rank of this subtree.
   [[nodiscard]] Buffer blocks_of_child(Buffer held, int distance, std::size_t bytes) const {
     const auto count = static_cast<std::size_t>(std::min(distance, size() - distance));
     return held.slice(static_cast<std::size_t>(distance) * bytes, count * bytes);

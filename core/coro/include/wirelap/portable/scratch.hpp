@@ -28,8 +28,8 @@ class ScratchPool {
   std::size_t allocations_ = 0;
 };
 
-/// `bytes` for one call: from what its caller has `given`, or else from the network's pool, of
-/// the same kind of memory as `like`.
+/// `bytes` of scratch for one collective. They come from `given` if that is large enough, and
+/// otherwise from the network's pool, in the same kind of memory as `like`.
 class Scratch {
  public:
   Scratch(auto& net, Buffer given, std::size_t bytes, Buffer like = {})

@@ -1,7 +1,7 @@
 #pragma once
 
-// The bandwidth-optimal building blocks: each moves every byte once, in P - 1 steps. Those
-// that take a channel are part of a collective, which finishes that channel.
+// The portable collectives' bandwidth-optimal building blocks: each moves every byte once, in P - 1
+// steps. A function that takes a channel leaves `Channel::finish` to its caller.
 
 #include <wirelap/coro/task.hpp>
 #include <wirelap/portable/channel.hpp>
@@ -19,7 +19,7 @@ int behind(const Net& net, int distance) {
   return (net.rank() - distance + net.size()) % net.size();
 }
 
-/// Whether `all_blocks` go through scratch memory, in log P rounds.
+/// Whether blocks of `all_blocks` bytes in all are passed through scratch memory, in log P rounds.
 template <Messaging Net>
 bool goes_along_tree(const Net& net, std::size_t all_blocks) {
   return net.size() > 3 && tree_scratch(all_blocks) == all_blocks &&
@@ -52,8 +52,8 @@ Task gather_directly(Channel<Net>& channel, Buffer out, Parts in, int root) {
   }
 }
 
-/// Each rank starts with its own part, and ends with all. With a `full` rank, which has them all
-/// already, the ring is open just before it.
+/// Each rank starts with its own part, and ends with all parts. The rank `full`, if given, has them
+/// all already, so nothing is sent to it.
 template <Messaging Net, class Parts>
 Task ring_allgather(Channel<Net>& channel, Parts parts, int full = -1) {
   const Net& net = channel.net;
@@ -84,8 +84,8 @@ Task exchange_with_each(Net& net, Parts out, Parts in) {
   co_await channel.finish();
 }
 
-/// One step for each way along each dimension. With `own_blocks`, `out` holds a block for each
-/// neighbour, and otherwise one for all.
+/// Exchanges with each neighbour on `grid` in turn. With `own_blocks`, `out` holds a block for each
+/// neighbour, and otherwise one block for all.
 template <Messaging Net>
 Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool own_blocks) {
   Channel channel(net);
@@ -99,7 +99,7 @@ Task exchange_on_grid(Net& net, Buffer out, Buffer in, const Torus* grid, bool o
   co_await channel.finish();
 }
 
-/// `result` becomes the reduction of every rank's part for this one. It may be that part of `out`.
+/// Reduces every rank's part for this rank into `result`, which may be that part of `out`.
 template <Messaging Net>
 Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer given,
                      ElementType type, ReduceOp how) {
@@ -117,8 +117,8 @@ Task reduce_own_part(Channel<Net>& channel, EvenParts out, Buffer result, Buffer
   copy_memory(result, so_far);
 }
 
-/// The next partial result of recursive doubling: `so_far`, which may just have been sent, with
-/// `received`. It lies in the operation's `in` where it can.
+/// Combines `so_far`, which may still be being sent, with `received`, for recursive doubling.
+/// Returns the result: `op.in`, or scratch while a send is unfinished.
 template <Messaging Net>
 const Buffer& combined(Channel<Net>& channel, const auto& op, const Buffer& so_far,
                        const Buffer& received) {

@@ -11,7 +11,7 @@ namespace wirelap {
 
 enum class Reduction : unsigned char { max, sum };
 
-/// The untimed channel between the ranks of a job. Rank 0 is the root of everything.
+/// The control plane: the untimed channel between a job's ranks. Rank 0 is the root of every call.
 class Control {
  public:
   Control() = default;
@@ -23,7 +23,7 @@ class Control {
   [[nodiscard]] virtual int size() const = 0;
 
   virtual void broadcast(std::string& bytes) = 0;
-  /// Every rank's bytes on rank 0, and nothing elsewhere.
+  /// Returns every rank's bytes on rank 0, and nothing elsewhere.
   virtual std::vector<std::string> gather(const std::string& bytes) = 0;
   /// Combines `values` element by element, and gives every rank the result.
   virtual void reduce(std::span<double> values, Reduction how) = 0;

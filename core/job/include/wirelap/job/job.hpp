@@ -19,24 +19,24 @@ namespace wirelap {
 
 /// What every rank knows of where the others run.
 struct Placement {
-  std::vector<int> host_of;  ///< By rank; hosts are numbered in order of their first rank.
+  std::vector<int> host_of;  ///< Each rank's host. Hosts are numbered in order of their first rank.
   std::vector<std::string> hosts;
   bool one_machine = true;
   bool oversubscribed = false;
-  /// Of the machine with the least memory for each of its ranks.
+  /// The available bytes of the machine that has the least memory per rank.
   std::uint64_t memory = 0;
   int ranks_sharing_memory = 1;
   std::vector<std::string> warnings;
-  /// Where oversubscribed, by rank: the lowest rank that is bound to the same single processor.
+  /// If oversubscribed: for each rank, the lowest rank that is bound to the same single processor.
   std::vector<int> first_on_processor{};
-  std::uint64_t last_cache = 0;                ///< The largest of any rank's.
-  NicsByBackend nics{};                        ///< Of the plan that was last made or run.
+  std::uint64_t last_cache = 0;                ///< The largest `Place::last_cache` of any rank.
+  NicsByBackend nics{};                        ///< The NICs of the plan last made or run.
   bool self_launched = false;                  ///< wirelap started the ranks itself.
-  DevicesByKind devices{};                     ///< Of the plan that was last made.
-  std::vector<std::string> device_warnings{};  ///< For the rows that use them.
+  DevicesByKind devices{};                     ///< The GPUs of the plan last made.
+  std::vector<std::string> device_warnings{};  ///< Warnings for the rows that use `devices`.
 
   [[nodiscard]] int ranks() const { return static_cast<int>(host_of.size()); }
-  /// How many lower ranks share its host.
+  /// How many lower ranks share the host of `rank`.
   [[nodiscard]] std::size_t local_rank(int rank) const {
     const auto own = host_of.begin() + rank;
     return static_cast<std::size_t>(std::count(host_of.begin(), own, *own));
@@ -68,7 +68,7 @@ class Job {
   [[nodiscard]] Duration now() const { return control_.now(); }
   [[nodiscard]] Pulse& pulse() { return pulse_; }
 
-  // What is learnt of the placement after the job has begun. Every rank must be told the same.
+  // These add to the placement after the job has begun. Every rank must pass the same values.
   void set_nics(NicsByBackend nics);
   void set_devices(DevicesByKind devices, std::vector<std::string> warnings) {
     placement_.devices = std::move(devices);
@@ -86,19 +86,19 @@ class Job {
   void reduce(std::span<double> values, Reduction how);
   double max(double value);
   bool any(bool flag) { return max(flag ? 1 : 0) > 0; }
-  /// The text of the lowest rank that has one, on every rank.
+  /// Returns, on every rank, the `text` of the lowest rank that passes one. Collective.
   std::optional<std::string> first(const std::optional<std::string>& text);
 
-  /// For a rank that has no part in a batch. Where ranks share cores, it then sleeps between the
-  /// polls of its next wait, which leaves the cores to the ranks that are timed.
+  /// A rank that has no part in a batch calls this. If ranks share cores, it then sleeps between
+  /// the polls of its next wait, which leaves the cores to the ranks that are timed.
   void sleep_in_next_wait() { sleeps_ = placement_.oversubscribed; }
 
   /// `progress` is called in every wait of the job until `detach`.
   void attach(const void* owner, std::function<void()> progress);
   void detach(const void* owner);
 
-  /// While one lives, the rank only waits for others, so it does not time out as long as they
-  /// report progress. Call `listen` between polls, to take their reports.
+  /// Marks a scope in which the rank only waits for others. The rank does not time out there as
+  /// long as they report progress. Call `listen` between polls, to take their reports.
   class Following {
    public:
     explicit Following(Job& job);
@@ -116,17 +116,17 @@ class Job {
     }
   }
 
-  /// What a timeout message says that this rank was doing.
+  /// Sets what a timeout message will say that this rank was doing.
   void set_activity(std::string text);
   [[nodiscard]] std::string activity() const;
-  /// Whether that message should also suspect the choice of NICs.
+  /// Whether a back end's ranks use NICs of different names. A timeout message then says so.
   [[nodiscard]] bool is_on_several_nics() const { return on_several_nics_; }
 
-  /// A file to remove if the process must end without closing its transports.
+  /// Registers a file to remove if the process must end without closing its transports.
   void set_temporary_file(const void* owner, std::optional<std::string> path);
   void remove_temporary_files() const;
-  /// Hold it from before such a file is made until it is set. A process that is ending takes it for
-  /// good, so that no file appears after the others were removed.
+  /// Hold this from before a temporary file is made until `set_temporary_file`. A process that is
+  /// ending locks it for good, so that no file appears after the others were removed.
   [[nodiscard]] std::recursive_timed_mutex& temporary_files_mutex() { return making_file_; }
 
  private:
@@ -143,9 +143,9 @@ class Job {
   Placement placement_;
   std::vector<Place> places_;
   std::map<const void*, std::function<void()>> attached_;
-  unsigned last_met_ = 0;  ///< The watchdog's tick at the last meeting in the control plane.
+  unsigned last_met_ = 0;  ///< The watchdog's tick when the last control-plane call returned.
   bool sleeps_ = false;
-  Duration slept_{};  ///< In the present wait.
+  Duration slept_{};  ///< How long the present wait has slept.
 
   mutable std::mutex shared_with_watchdog_;
   std::string activity_;

@@ -10,7 +10,8 @@ namespace wirelap {
 /// Where a buffer lies: on the host, or on this rank's NVIDIA or AMD GPU, its *device*.
 enum class MemoryKind : unsigned char { host, cuda, rocm };
 
-/// Where the ranks' buffers lie: "cuda" for all, or "cuda:host" for origins and targets.
+/// Where the ranks' buffers lie: "cuda" on all ranks, or "cuda:host" for cuda on origins and host
+/// memory on targets.
 struct MemoryKinds {
   static MemoryKinds parse(std::string_view text);
   [[nodiscard]] Value stored() const;

@@ -11,21 +11,21 @@ namespace wirelap {
 /// sets a flag at each tick, and the next completed operation clears it: one load on the hot path.
 class Pulse {
  public:
-  /// An operation has completed.
+  /// Call this when an operation has completed.
   [[gnu::always_inline]] void beat() {
     if (asked_.load(std::memory_order_relaxed)) [[unlikely]] {
       answer();
     }
   }
 
-  /// A poll found nothing. Where ranks share cores, the awaited rank may need this one.
+  /// Call this when a poll found nothing. If ranks share cores, it yields to the awaited rank.
   [[gnu::always_inline]] void relax() const {
     if (yields_) [[unlikely]] {
       std::this_thread::yield();
     }
   }
 
-  /// Whether `relax` gives the core away.
+  /// Whether `relax` yields the core.
   [[nodiscard]] bool yields() const { return yields_; }
 
  private:
@@ -38,7 +38,7 @@ class Pulse {
   }
 
   std::atomic<bool> asked_ = false;
-  std::atomic<bool> overdue_ = false;    ///< The flag has stayed set for a whole tick.
+  std::atomic<bool> overdue_ = false;    ///< `asked_` has stayed set for a whole tick.
   std::atomic<bool> following_ = false;  ///< The rank waits for others, with no work of its own.
   std::atomic<unsigned> ticks_ = 0;
   bool yields_ = false;

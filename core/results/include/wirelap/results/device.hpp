@@ -6,15 +6,15 @@
 
 namespace wirelap {
 
-/// The GPU that one rank uses. What is not known is empty or 0.
+/// The GPU that one rank uses. A member that is not known is empty or 0.
 struct DeviceFacts {
-  int index = -1;  ///< Among those that the rank may see. Negative if it has none.
+  int index = -1;  ///< Among the GPUs that the rank may see. Negative if it has none.
   std::string name{};
   std::string pci{};
-  int numa_distance = 0;  ///< As for a `Nic`.
+  int numa_distance = 0;  ///< See `Nic::numa_distance`.
 };
 
-/// By the name of a kind of memory, and then by rank. A kind that the run does not use is absent.
+/// Each rank's GPU, under the name of each kind of memory that the run uses, such as "cuda".
 using DevicesByKind = std::map<std::string, std::vector<DeviceFacts>>;
 
 }  // namespace wirelap

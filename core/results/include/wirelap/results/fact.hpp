@@ -15,34 +15,34 @@
 
 namespace wirelap {
 
-/// What becomes of a fact when several rows become one. That row starts as a copy of one of them.
+/// How a fact is merged when several rows become one. The merged row starts as a copy of one row.
 enum class Merge : unsigned char {
   keep,      ///< The copied value stays.
-  majority,  ///< A copied flag is true if it is in over half of the rows.
-  all,       ///< A copied flag is true if it is in every row.
+  majority,  ///< A copied flag becomes true only if it is true in over half of the rows.
+  all,       ///< A copied flag becomes true only if it is true in every row.
   any,       ///< Where the copy has no value, it gets that of the first row that has one.
   mark,      ///< The flag is present if it is true in over half of the rows, and otherwise absent.
   drop,      ///< The merged row has no value.
 };
 
-/// When a row ran with less than its param of the same name asked. No clause passes on such a row.
+/// When a fact shows that the run did not meet the param of the same name, such as a smaller window
+/// than was asked. No clause passes on such a row.
 enum class Shortfall : unsigned char { never, if_smaller, if_different };
 
-/// Declare one as `inline constexpr`, in `wirelap::facts`. `T` is `bool`, an integer, `double`, a
-/// string or an enumeration, or `Value` for a fact that is a number in one row and a text in
-/// another.
+/// Declare a fact as `inline constexpr`, in `wirelap::facts`. `T` is `bool`, an integer, `double`,
+/// a string, an enumeration, or `Value` for a fact that may be a number or a text.
 template <class T>
 struct Fact {
   static constexpr bool is_integer = std::integral<T> && !std::same_as<T, bool>;
 
-  const char* name;            ///< As files hold it.
+  const char* name;            ///< The key in results files.
   const char* spellings = "";  ///< An enumeration's names, in order: "direct|staged".
   Merge merge = std::same_as<T, bool> ? Merge::majority : Merge::keep;
-  /// It tells how one launch went. A median of rows lacks it, and contexts may differ in it.
+  /// The fact describes one launch only. A median of rows drops it, and contexts may differ in it.
   bool of_one_launch = false;
   Shortfall shortfall = Shortfall::never;
 
-  /// Nothing, for "unknown", where `fields` lack the fact or hold no `T` under its name.
+  /// Returns nothing if `fields` lack the fact, or hold no `T` under its name.
   [[nodiscard]] std::optional<T> find(const Fields& fields) const {
     const auto found = fields.find(name);
     return found == fields.end() ? std::nullopt : from_stored(found->second);
@@ -53,9 +53,9 @@ struct Fact {
   {
     return find(fields) == true;
   }
-  /// Whether `fields` hold anything under its name, of whatever type.
+  /// Whether `fields` hold the fact's key, with a value of any type.
   [[nodiscard]] bool is_in(const Fields& fields) const { return fields.contains(name); }
-  /// Whatever `fields` hold under its name, for people to read.
+  /// The fact's value as text for people, whatever its type, or `otherwise` if it is absent.
   [[nodiscard]] std::string text(const Fields& fields, std::string_view otherwise = "") const {
     return text_of(fields, name, otherwise);
   }

@@ -7,8 +7,8 @@
 
 namespace wirelap {
 
-/// The smallest part of a host that holds both a NIC and a GPU. The nearest come first, since
-/// the choice of a NIC compares them.
+/// The smallest part of a host that holds both a NIC and a GPU. The values go from near to far,
+/// since the choice of a NIC compares them.
 enum class DeviceDistance : unsigned char {
   same_pci_switch,
   through_pci_switches,
@@ -19,19 +19,19 @@ enum class DeviceDistance : unsigned char {
   other_socket
 };
 
-/// The network interface that one rank uses. What is not known is empty or 0.
+/// The network interface that one rank uses. A member that is not known is empty or 0.
 struct Nic {
   std::string name{};
   std::string network{};  ///< The subnet or fabric that it is plugged into.
   std::string pci{};      ///< As in "0000:41:00.0".
   std::uint64_t bits_per_second = 0;
-  /// From the rank's processors, in the firmware's terms: 10 within a NUMA node, and 20 or more
-  /// between sockets.
+  /// The distance from the rank's processors, in the firmware's terms: 10 within a NUMA node, and
+  /// 20 or more between sockets.
   int numa_distance = 0;
   DeviceDistance device_distance = DeviceDistance::unknown;  ///< From the rank's GPU.
 };
 
-/// By a back end's name, and then by rank. A back end that uses none, or does not tell, is absent.
+/// Each rank's NIC, under the back end's name. A back end that uses or reports no NIC is absent.
 using NicsByBackend = std::map<std::string, std::vector<Nic>>;
 
 }  // namespace wirelap

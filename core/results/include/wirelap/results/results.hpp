@@ -31,8 +31,8 @@ struct Results {
   Context context{};
   std::vector<Row> rows{};
   bool complete = false;
-  std::string name{};                  ///< For a report of several runs.
-  std::vector<Context> merged_from{};  ///< Where this is several runs side by side.
+  std::string name{};                  ///< The run's name in a report of several runs.
+  std::vector<Context> merged_from{};  ///< Each run's context, if several runs were merged.
 
   [[nodiscard]] std::span<const Context> contexts() const {
     return merged_from.empty() ? std::span(&context, 1) : std::span(merged_from);

@@ -19,18 +19,18 @@ struct CaseKey {
   std::string backend{};
   Mode mode = Mode::blocking;
   std::optional<std::uint64_t> bytes{};
-  int ranks = 0;  ///< 0 where a log does not tell them.
+  int ranks = 0;  ///< 0 if an imported log does not give the count.
   /// Options that change what is measured, by flag name. A default is left out.
   Fields params{};
 
   /// The test, operation, back end, mode, size and params, in a line.
   [[nodiscard]] std::string text() const;
-  /// Tells any two cases apart.
+  /// `text` and the number of ranks, which together are unique to a case.
   [[nodiscard]] std::string text_with_ranks() const;
   friend bool operator==(const CaseKey&, const CaseKey&) = default;
 };
 
-/// "FAMILY" of "FAMILY:PROVIDER".
+/// A back end's name without its provider: "ofi" for "ofi:shm".
 std::string family_of(std::string_view backend);
 
 struct Interval {
@@ -40,15 +40,15 @@ struct Interval {
 
 enum class Better : unsigned char { lower, higher, neither };
 
-/// A figure that describes itself. Units are "s", "s/B", "B/s", "1/s" and "1".
+/// A figure with its unit, which is "s", "s/B", "B/s", "1/s" or "1".
 struct Metric {
   std::string unit = "1";
   Better better = Better::neither;
   std::optional<double> value{};
-  std::optional<Interval> ci{};  ///< 95%.
+  std::optional<Interval> ci{};  ///< The 95% confidence interval.
   std::optional<double> mean{};
 
-  /// The further end of the interval from the value, as a share of the value.
+  /// The distance from the value to the further end of its interval, as a share of the value.
   [[nodiscard]] std::optional<double> relative_error() const;
 };
 
@@ -57,7 +57,7 @@ using Metrics = std::map<std::string, Metric, std::less<>>;
 struct RankMetrics {
   int rank = 0;
   Metrics metrics{};
-  std::vector<double> samples{};  ///< Only where a group asks for them, and never saved.
+  std::vector<double> samples{};  ///< Filled only if the group asks for it, and never saved.
 };
 
 enum class Status : unsigned char { ok, skipped, failed };
@@ -66,7 +66,7 @@ std::string_view name_of(Status status);
 
 struct Row {
   CaseKey key{};
-  Fields resolved{};  ///< What the run found out, as facts. It identifies nothing.
+  Fields resolved{};  ///< The facts that the run found out. They do not identify the row.
   Status status = Status::ok;
   Reason reason{};
   std::optional<bool> verified{};

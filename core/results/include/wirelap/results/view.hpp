@@ -14,13 +14,13 @@ namespace wirelap {
 
 enum class Shown : unsigned char { value, with_interval, percent };
 
-/// One metric of one mode. It is repeated for each back end, and left out where it is empty.
+/// A column shows one metric of one mode. It is repeated for each back end, and left out if empty.
 struct Column {
   std::string heading;
   std::string metric;
   Mode mode = Mode::blocking;
   Shown shown = Shown::value;
-  /// It stands for one column for each back end, whose name ends `heading` and `metric`.
+  /// Expands to a column for each back end, whose name is appended to `heading` and `metric`.
   bool over_backend = false;
 };
 
@@ -30,7 +30,7 @@ struct Panel {
   std::vector<Column> columns;
   /// Which rows belong here; all do by default.
   std::function<bool(const Row&)> takes{};
-  bool series_apart = false;  ///< Each series has lines of its own, and so a table of its own.
+  bool series_apart = false;  ///< Gives each series a table of its own, as their lines differ.
   std::string key{};          ///< What the headings mean.
 };
 
@@ -55,9 +55,9 @@ struct Chart {
   std::string corner{};
   Label down{};
   Label across{};
-  Label detail{};       ///< Continues the caption; each value gets a map of its own.
-  bool square = false;  ///< Of a heat map: `down` and `across` name the same things.
-  // For `fits`. Each function gives nothing for a row that is no point, or no line.
+  Label detail{};       ///< Continues the caption. Each distinct label gets its own heat map.
+  bool square = false;  ///< A heat map's `down` and `across` name the same things, such as ranks.
+  // Only `fits` uses these. `x` and `fit` return nothing for a row that has no point, or no line.
   std::string x_label{};
   std::function<std::optional<double>(const Row&)> x{};
   std::function<std::optional<Line>(const Row&)> fit{};
@@ -65,13 +65,13 @@ struct Chart {
 
 /// A sentence on a section. It stands under the section's tables, and in the run's summary.
 struct Answer {
-  /// Where it goes in the summary.
+  /// The part of the summary that shows the answer.
   enum Topic : unsigned char {
     backends,  ///< One back end against another.
     modes,     ///< Nonblocking against blocking.
     findings,
     doubts,   ///< What looks wrong.
-    details,  ///< Nowhere.
+    details,  ///< Left out of the summary.
   };
 
   Topic topic = findings;
@@ -80,16 +80,17 @@ struct Answer {
 
 /// A cell in the summary's table of figures.
 struct Headline {
-  std::string series;  ///< With the section's operation and params, it names the line.
+  std::string series;  ///< Names the cell's line, together with the section's operation and params.
   std::string heading;
   std::string text;
 };
 
 using Rows = std::span<const Row* const>;
 
-/// Rows with the same operation and params form a section. Within it, `line_params` tell the lines
-/// of a table apart, and the back end and `series_params` its groups of columns, or series.
-/// From 20,000 rows on, several threads may call its functions at once.
+/// A test's layout. Rows with the same operation and params form a section. Within it,
+/// `line_params` tell the lines of a table apart. The back end and `series_params` tell apart its
+/// *series*, or groups of columns. From 20,000 rows on, several threads may call a view's functions
+/// at once.
 struct View {
   std::vector<Panel> panels{};
   std::vector<Chart> charts{};
@@ -103,12 +104,12 @@ struct View {
   std::vector<AnyFact> noted{};
   /// Sentences on what a section's figures support.
   std::function<std::vector<std::string>(Rows)> findings{};
-  /// Like `findings`, each with its topic.
+  /// Sentences like those of `findings`, each with its topic.
   std::function<std::vector<Answer>(Rows)> answers{};
   std::function<std::vector<Headline>(Rows)> headlines{};
-  std::vector<std::string> headline_notes{};  ///< What a reader must know of them.
-  /// The rows whose size is the first of a new protocol. Every chart of curves over the size marks
-  /// those of its operation and back ends.
+  std::vector<std::string> headline_notes{};  ///< What a reader must know of the headlines.
+  /// Whether a row's size is the first of a new protocol. Every chart of curves over the size marks
+  /// such rows of its operation and back ends.
   std::function<bool(const Row&)> is_switch{};
 };
 

@@ -8,11 +8,11 @@
 
 namespace wirelap {
 
-/// Each but `other` has opening words of its own, in warning.cpp.
+/// A warning's text opens with fixed words for its code, except for `other`. See warning.cpp.
 enum class WarningCode : unsigned char {
   other,
   missed_precision,  ///< The row's interval is wider than was wanted.
-  unsteady_row,      ///< An unsteady machine spoiled the row.
+  unsteady_row,      ///< The machine's speed changed while the row was measured.
   shared_buffers,    ///< The operations in flight use one buffer.
   may_send_nothing,  ///< The library need not communicate for 0 bytes.
   work_missed,       ///< The computation took far more or less time than was asked.
@@ -23,10 +23,10 @@ using Warning = Coded<WarningCode>;
 /// The warning "SUBJECT OPENING REST", with the code's own opening. `subject` is one word, or none.
 Warning make_warning(WarningCode code, std::string_view rest, std::string_view subject = "");
 
-/// For readers of files, which keep only a warning's text. The code comes from its opening words.
+/// Rebuilds a warning from a file, which keeps only its text. The opening words give the code.
 Warning stored_warning(std::string text);
 
-/// Such a warning is about one row's own samples. A table has a mark in its place.
+/// Whether the warning is about one row's own samples. A table shows a mark instead of its text.
 inline bool is_about_samples(const Warning& warning) {
   return warning.code == WarningCode::missed_precision || warning.code == WarningCode::unsteady_row;
 }

@@ -30,7 +30,7 @@ class Torus {
 
   [[nodiscard]] std::span<const int> extents() const { return {extents_.data(), dimensions_}; }
   [[nodiscard]] std::span<const int> neighbors() const { return {neighbors_.data(), count_}; }
-  /// Where this rank stands among the neighbours of its neighbour `index`.
+  /// This rank's index in the `neighbors()` of its neighbour `index`.
   [[nodiscard]] std::size_t opposite(std::size_t index) const { return opposites_[index]; }
 
  private:
@@ -78,7 +78,7 @@ struct ReduceScatter {
   ElementType type;
   ReduceOp how = ReduceOp::sum;
 };
-/// Over the ranks up to and including this one.
+/// An inclusive scan: it reduces over the ranks up to and including this one.
 struct Scan {
   Buffer out, in;
   ElementType type;
@@ -103,12 +103,12 @@ struct Alltoallv {
   Buffer out, in;
   Blocks out_blocks, in_blocks;
 };
-/// By the call that also takes a type for each block, where the library has one.
+/// An `Alltoallv` through the call that also takes a type for each block, if the library has one.
 struct Alltoallw {
   Alltoallv bytes;
 };
 /// `out` is cut into a part for each rank, as evenly as whole elements allow, with the longer parts
-/// first. `counts` has each part's elements.
+/// first. `counts` holds the number of elements in each part.
 struct ReduceScatterv {
   Buffer out, in;
   std::span<const int> counts;
@@ -116,8 +116,8 @@ struct ReduceScatterv {
   ReduceOp how = ReduceOp::sum;
 };
 
-// These hold a block for each neighbour, in the grid's order. The first one on a grid may wait for
-// all ranks, in either mode.
+// The neighbourhood collectives have a block for each neighbour, in the order of `neighbors()`. The
+// first such collective on a grid may wait for all ranks, in either mode.
 
 struct NeighborAllgather {
   Buffer out, in;

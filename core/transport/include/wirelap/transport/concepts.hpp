@@ -17,7 +17,7 @@
 
 namespace wirelap {
 
-/// How MPI orders access to a region. `lock` is a shared one.
+/// How MPI synchronises access to a region. `lock` takes a shared lock.
 enum class RmaSync : unsigned char {
   flush,
   lock,
@@ -28,59 +28,59 @@ enum class RmaSync : unsigned char {
   flush_local
 };
 
-/// The others take their operations as `op::Epoch`.
+/// Whether `sync` completes accesses by a flush. The other kinds take them as `op::Epoch`.
 constexpr bool is_flush(RmaSync sync) {
   return sync == RmaSync::flush || sync == RmaSync::flush_local;
 }
 /// Whether the target of an access takes part in it.
 constexpr bool is_active(RmaSync sync) { return sync == RmaSync::fence || sync == RmaSync::pscw; }
 
-/// Whether MPI allocates a region's memory, makes a region of memory that exists, or attaches that
-/// to an empty one.
+/// How MPI makes a region: by MPI_Win_allocate, by MPI_Win_create on memory that exists, or by
+/// attaching that memory to a dynamic window.
 enum class RmaMemory : unsigned char { allocate, create, dynamic };
 
 /// Abilities to ask a library for. Each one excludes providers, so a case asks only for its own.
 struct Needs {
   bool rma = false;
-  bool atomics = false;  ///< With `rma`.
+  bool atomics = false;  ///< Only together with `rma`.
   RmaSync sync = RmaSync::flush;
   RmaMemory memory = RmaMemory::allocate;
-  PageSize pages = PageSize::normal;  ///< A wish: a transport may ignore it, and rows then say so.
+  PageSize pages = PageSize::normal;  ///< A transport may ignore this, and rows then say so.
   /// A region starts where the library's window does, and not at its first whole page.
   bool starts_with_window = false;
-  /// Of the operations' data. A back end that cannot take them is `Unsupported` when it is opened.
+  /// Where the operations' data lies. Opening a back end that cannot use it throws `Unsupported`.
   MemoryKinds buffers{};
   friend auto operator<=>(const Needs&, const Needs&) = default;
 };
 
-/// What an open transport can do. A `without_` text is empty, or the reason why it cannot.
+/// What an open transport can do. A `without_` text says why it lacks that ability, or is empty.
 struct Limits {
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
   std::size_t message = unlimited;     ///< Bytes in one call.
   std::size_t in_flight = unlimited;   ///< Operations that the library's queues hold.
-  std::size_t unexpected = unlimited;  ///< Messages from one sender that it keeps unmatched.
+  std::size_t unexpected = unlimited;  ///< Unmatched messages that are kept from one sender.
   std::size_t remote_put = unlimited;  ///< Bytes in a put whose arrival can be confirmed.
   std::size_t pieces = 1;              ///< Separate buffers in one message.
   bool flushes_in_order = true;        ///< A `Flush` cannot overtake the puts before it.
   std::string without_rma{};
   std::string without_remote_completion{};
   std::string without_atomics{};
-  bool waits_yield = true;  ///< Where ranks share cores, the library's own waits give theirs away.
+  bool waits_yield = true;  ///< The library's own waits yield the core if ranks share cores.
 
-  /// It copes with more messages than `in_flight`, if the transport holds the excess back.
+  /// The library copes with more messages than `in_flight`, if the transport holds the excess back.
   bool takes_backlog = true;
 
-  /// How many operations may be under way, if each can bring `early_messages` to a rank that has
-  /// not posted their receives. Unmatched messages take the entries of the receive queue, of which
-  /// a few are left for those of a barrier.
+  /// How many operations may be in flight, if each can bring `early_messages` to a rank that has
+  /// not posted their receives. Unmatched messages fill the receive queue, so a few of its entries
+  /// are left for a barrier's messages.
   [[nodiscard]] std::size_t most_unmatched(std::size_t early_messages) const {
     const std::size_t room = in_flight - std::min<std::size_t>(in_flight / 2, 24);
     return std::min(unexpected,
                     std::max<std::size_t>(1, room / std::max<std::size_t>(1, early_messages)));
   }
 
-  /// Why `needs` are not met, or nothing.
+  /// Why `needs` are not met. Empty if they are.
   [[nodiscard]] std::string lacking(Needs needs) const {
     if (needs.atomics && !without_atomics.empty()) return without_atomics;
     return needs.rma ? without_rma : "";
@@ -102,14 +102,14 @@ namespace detail {
 template <class Op, class... Ops>
 concept OneOf = (std::same_as<Op, Ops> || ...);
 
-// A transport's optional hooks. A mistyped one would just not be found, so a back end asserts those
-// that it means to have.
+// A transport's optional hooks. A hook with a wrong name or signature is silently ignored, so a
+// back end asserts the concepts that it means to satisfy.
 
 /// `explain` notes in `resolved` how `op` will be carried out, or throws `Unsupported`.
 template <class T, class Op>
 concept Explains = requires(T& t, const Op& op, Fields& resolved) { t.explain(op, resolved); };
 
-/// `resolve` works out the library's arguments before the timing. Its result is posted for `op`.
+/// `resolve` works out the library's arguments before timing. Its result is posted instead of `op`.
 template <class T, class Op>
 concept ResolvesAhead = requires(T& t, const Op& op) { t.resolve(op); };
 
@@ -124,14 +124,14 @@ concept PostsWindows = requires(T& t, std::span<const Op> operations, typename T
   t.post_each(operations, many);
 };
 
-/// `split(colour)` gives a transport over the ranks of that colour, numbered in their order. With a
-/// `split(colour, key)` they can be numbered otherwise.
+/// `split(colour)` returns a transport over the ranks of that colour, in their present order. A
+/// transport that also has `split(colour, key)` can reorder them.
 template <class T>
 concept SplitsNatively = requires(T& t, int colour) {
   { t.split(colour) } -> std::same_as<std::unique_ptr<T>>;
 };
 
-/// It takes tags below `tag_spaces() * (max_tag + 1)`, so that each team can have its own.
+/// The transport takes tags below `tag_spaces() * (max_tag + 1)`, so each team can have its own.
 template <class T>
 concept HasTagSpaces = requires(const T& t) {
   { t.tag_spaces() } -> std::same_as<int>;
@@ -217,7 +217,7 @@ concept WaitsNatively = requires(T& t, typename T::Request& one, typename T::Bat
   t.wait(many);
 };
 
-/// A transport on a virtual clock. Computation takes no time there unless it says how much.
+/// A transport on a virtual clock. Computation advances that clock only by calling `compute`.
 template <class T>
 concept Simulated = requires(T& t, std::chrono::nanoseconds time) {
   { t.now() } -> std::same_as<std::chrono::nanoseconds>;

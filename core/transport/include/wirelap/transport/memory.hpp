@@ -20,7 +20,7 @@ struct Buffer {
   }
   [[nodiscard]] Buffer first(std::size_t bytes) const { return slice(0, bytes); }
 
-  /// Block `index` of equal blocks of `bytes`.
+  /// Block `index`, if the buffer is cut into blocks of `bytes` each.
   [[nodiscard]] Buffer block(int index, std::size_t bytes) const {
     return slice(static_cast<std::size_t>(index) * bytes, bytes);
   }
@@ -42,8 +42,8 @@ void copy_by_driver(Buffer to, Buffer from);
 
 }  // namespace detail
 
-/// Copies all of `from` to the start of `to`, wherever each lies. They are the same, or apart. A
-/// copy to or from a device sees all that has arrived there, and is complete when this returns.
+/// Copies all of `from` to the start of `to`, on the host or a device. The two are identical or do
+/// not overlap. A device copy sees all data that has arrived, and is complete when this returns.
 [[gnu::always_inline]] inline void copy_memory(Buffer to, Buffer from) {
   if (from.size == 0 || to.data == from.data) return;
   if (detail::is_on_device(to) || detail::is_on_device(from)) [[unlikely]] {

@@ -13,7 +13,7 @@ enum class PageSize : unsigned char { normal, huge };
 class Pages {
  public:
   /// Huge pages come from the system's reserve if that has enough, or else by `ask_for_huge_pages`.
-  /// A device has pages of its own, and is `Unsupported` if this rank has none.
+  /// Device memory ignores `size`. Throws `Unsupported` if this rank has no device of that `kind`.
   explicit Pages(std::size_t bytes, PageSize size = PageSize::normal,
                  MemoryKind kind = MemoryKind::host);
   Pages(const Pages&) = delete;
@@ -33,9 +33,9 @@ class Pages {
 
 /// The bytes in one page.
 std::size_t bytes_in(PageSize size);
-/// For memory that nobody has touched or registered yet. The system may give none, or only some.
+/// Asks for huge pages for untouched, unregistered memory. The system may give none, or only some.
 void ask_for_huge_pages(std::span<std::byte> memory);
-/// Of the resident part of the mapping that holds `address`, from 0 to 1.
+/// The share, from 0 to 1, of huge pages in the resident part of the mapping that holds `address`.
 double share_in_huge_pages(const std::byte* address);
 
 constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {

@@ -8,8 +8,8 @@
 
 namespace wirelap {
 
-/// A transport's handle for one, such as MPI's persistent request. It must not outlive its
-/// transport or its buffers.
+/// A transport's handle for a prepared operation, such as MPI's persistent request. It must not
+/// outlive its transport or its buffers.
 class Prepared {
  public:
   Prepared() = default;
@@ -25,8 +25,8 @@ struct Start {
   std::shared_ptr<Prepared> prepared;
 };
 
-// A message in equal parts, which are marked as ready one by one. These can only be prepared, and
-// that may wait until the peer prepares its end.
+// A partitioned message has equal parts, which are marked as ready one by one. It must be prepared
+// before it is started, and preparing may wait until the peer prepares its end.
 
 struct PartitionedSend {
   Send message;
@@ -39,7 +39,7 @@ struct PartitionedReceive {
 
 }  // namespace op
 
-/// Preparing a collective is collective.
+/// `T` can set `Op` up once, to start it many times. Preparing a collective is collective.
 template <class T, class Op>
 concept Prepares = requires(T& t, const Op& op) {
   { t.prepare(op) } -> std::same_as<op::Start>;

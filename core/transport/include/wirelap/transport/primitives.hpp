@@ -32,7 +32,7 @@ constexpr bool is_integer(ElementType type) {
   return type != ElementType::float32 && type != ElementType::float64;
 }
 
-/// With shifts, since a division would be a good part of a fast atomic's time.
+/// Divides by constants, which are shifts: a real division is a good part of a fast atomic's time.
 constexpr std::size_t elements_in(Buffer buffer, ElementType type) {
   if (size_of(type) == 1) return buffer.size;
   return size_of(type) == 4 ? buffer.size / 4 : buffer.size / 8;
@@ -88,12 +88,12 @@ struct Flush {
   Region* region;
 };
 
-/// Changes each element at the target indivisibly. The kinds that fetch give its earlier value.
+/// Updates each element at the target atomically. A fetch stores the old value in `fetched`.
 struct Atomic {
   enum class Kind : unsigned char {
     accumulate,      ///< Adds `operand`.
     get_accumulate,  ///< Adds `operand`, and fetches.
-    fetch_add,       ///< The same for one element.
+    fetch_add,       ///< Adds `operand` to one element, and fetches.
     compare_swap,    ///< Fetches one integer, and replaces it if it equals `comparand`.
   };
   Kind kind;
@@ -103,7 +103,7 @@ struct Atomic {
   ElementType type;
   Buffer fetched{};
   Buffer comparand{};
-  Completion completion = Completion::remote;  ///< Of `accumulate`.
+  Completion completion = Completion::remote;  ///< Only `accumulate` uses this.
 };
 
 /// One-sided access to a region that synchronises by lock, fence or pscw. The first in a `Window`
