@@ -4,7 +4,7 @@
 
 namespace wirelap::axes {
 
-/// Each value gives a fit of its own, and identifies only that.
+/// Each value gives a fit of its own. Only the rows of fits have the value in their keys.
 inline constexpr Axis<std::uint64_t> max_h{.name = "max-h",
                                            .placeholder = "N",
                                            .help = "The largest h-relation, in doubles",

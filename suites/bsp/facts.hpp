@@ -4,7 +4,7 @@
 
 namespace wirelap::facts {
 
-/// A smaller `--max-h` of the list ends its fit with this row.
+/// Marks the last point of the fit for a `--max-h` other than the largest, and that fit's row.
 inline constexpr Fact<bool> ends_fit{"ends_fit"};
 /// How many rows a fit goes through.
 inline constexpr Fact<std::uint64_t> points{"points"};

@@ -1,4 +1,4 @@
-// BSP's g and l, as the line through the measured supersteps.
+// Fits BSP's g and l: the slope and the intercept of a superstep's time over h.
 
 #include <algorithm>
 #include <cmath>

@@ -9,8 +9,8 @@ namespace wirelap::detail::bsp_test {
 
 enum class Call : unsigned char { put, get, send };
 
-/// An h-relation: the calls by which each rank sends h doubles, spread over the others, and their
-/// data.
+/// An h-relation, in which each rank sends h doubles, spread over the other ranks. The class makes
+/// the BSP calls, and owns and checks their data.
 class Relation {
  public:
   Relation(const Case& planned, int rank, Call call);
@@ -20,13 +20,13 @@ class Relation {
   std::optional<std::string> check();
 
   void register_areas(bsp::Superstep& process);
-  /// The calls before a sync.
+  /// Makes a superstep's puts, gets or sends. Call it before the sync.
   void issue(bsp::Superstep& process);
-  /// The calls after it, which take the messages that have come.
+  /// Takes the messages that have arrived out of the queue. Call it after the sync.
   void collect(bsp::Superstep& process);
 
  private:
-  /// What goes to, or comes from, the rank `shift` places on. It lies at the same offset there.
+  /// The data for rank + `shift`, or for a get from it. `offset` is the same on both ranks.
   struct Share {
     int shift;
     std::size_t offset;

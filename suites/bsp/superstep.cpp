@@ -7,7 +7,7 @@
 
 namespace wirelap::bsp {
 
-/// What precedes each put, get and message in a stream.
+/// The header of each put, get and message in a stream.
 struct Superstep::Entry {
   static constexpr std::uint32_t is_get = 1U << 31;
   static constexpr std::uint32_t is_message = 1U << 30;
@@ -21,7 +21,7 @@ struct Superstep::Entry {
 
   std::uint64_t offset;
   std::uint32_t length;
-  std::uint32_t area;  ///< With one of the flags above, or neither for a put.
+  std::uint32_t area;  ///< The area's index, with `is_get` for a get; or `is_message` alone.
 };
 
 Superstep::Superstep(int rank, int ranks) : peers_(static_cast<std::size_t>(ranks)), rank_(rank) {}

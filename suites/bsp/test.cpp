@@ -15,8 +15,8 @@ namespace {
 
 using axes::BspSeries;
 
-/// From 0 to `last` with the bits reversed, so that a drift of the machine's speed is not read as
-/// slope.
+/// Returns 0 to `last` in bit-reversed order (0, 2, 1, 3), so that a drift of the machine's speed
+/// does not look like a slope.
 std::vector<std::uint64_t> scattered_up_to(std::uint64_t last) {
   std::vector<std::uint64_t> order;
   const auto bits = std::bit_width(last);
@@ -85,7 +85,7 @@ std::string line_label(const Row& row) {
   return label;
 }
 
-/// The fits have no intervals, so the summary has the empty superstep in their place.
+/// The summary shows the empty superstep's time, and not g and l, which have no intervals.
 std::vector<Headline> headlines(Rows rows) {
   std::vector<Headline> cells;
   for (RowSeries& series : split_series(rows)) {

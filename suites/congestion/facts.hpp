@@ -4,7 +4,7 @@
 
 namespace wirelap::facts {
 
-/// Whose operations were timed.
+/// The ranks whose operations were timed, in words: "even ranks".
 inline constexpr Fact<std::string> victims{"victims"};
 
 }  // namespace wirelap::facts

@@ -16,7 +16,7 @@ using axes::Load;
 
 void without_load(CaseKey& key) { axes::load.set(key, Load::none); }
 
-/// The quiet case, and each load beside it.
+/// Returns a group of the case without load, and a case for each `--load`.
 Group group_of(const PlanRequest& request, Case model) {
   const int ranks = request.placement.ranks();
   model.key.bytes = victim_bytes;
@@ -26,7 +26,7 @@ Group group_of(const PlanRequest& request, Case model) {
     model.skip = fmt::format("needs four ranks, and the job has {}; start it with -n 4", ranks);
   without_load(model.key);
   std::vector<Case> models{model};
-  // A send and a receive, beside the receive that is always posted for the word to stop.
+  // An aggressor needs a send, a receive, and the receive that stays posted for the notice to stop.
   model.demands.in_flight = 3;
   for (const Load load : request.settings.values(axes::load)) {
     axes::load.set(model.key, load);

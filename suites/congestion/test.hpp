@@ -44,7 +44,8 @@ class Congestion final : public CaseKernel {
   }
 
  private:
-  /// Rank 1 tells rank 0 that the flood is under way, and rank 0 tells it that the timing is over.
+  /// The tag of two notices: rank 1 reports to rank 0 that the flood is under way, and rank 0
+  /// reports back that the timing is over.
   static constexpr int notice_tag = signal_tag + 2;
 
   Task run_victim(std::size_t count, std::span<double> laps, Reading& reading) {
@@ -70,7 +71,7 @@ class Congestion final : public CaseKernel {
     if (takes_notices) co_await net_.send(1, no_data, notice_tag);
   }
 
-  /// Bursts, until the first aggressor broadcasts that the victims are done.
+  /// Sends bursts until the first aggressor broadcasts that the victims are done.
   Task run_aggressor() {
     const bool takes_notices = half_->rank() == 0;
     const op::Bcast done{traffic_.scratch.first(1), 0};

@@ -12,7 +12,7 @@
 namespace wirelap::detail::congestion_test {
 
 inline constexpr std::size_t victim_bytes = 8;
-/// Messages that each aggressor sends to each of its targets, before they agree on whether to stop.
+/// The messages that an aggressor sends to each target before all agree on whether to stop.
 inline constexpr int burst = 4;
 
 enum class VictimOperation : unsigned char { ping_pong, allreduce };
@@ -22,7 +22,7 @@ class Traffic {
  public:
   Traffic(Backend& backend, const Case& planned, VictimOperation victims_do);
 
-  // As in `CaseKernel`.
+  // These four implement the functions of `CaseKernel` with the same names.
   void allocate();
   [[nodiscard]] CaseTraits traits() const;
   void fill(std::uint64_t seed);
@@ -38,7 +38,7 @@ class Traffic {
   axes::Load load;
   VictimOperation operation;
   bool is_victim;
-  int partner = Site::nobody;  ///< A victim's, for the ping-pong.
+  int partner = Site::nobody;  ///< The rank with which this victim plays ping-pong.
   Buffer out, in, scratch;
 
  private:

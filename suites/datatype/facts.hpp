@@ -4,9 +4,9 @@
 
 namespace wirelap::facts {
 
-/// The pieces that the back end takes in one message.
+/// The most pieces (iovec entries) that the back end takes in one message.
 inline constexpr Fact<std::uint64_t> iov_limit{"iov_limit"};
-/// The messages that carry all of the pieces.
+/// How many messages it takes to carry all of the pieces.
 inline constexpr Fact<std::uint64_t> messages{"messages"};
 
 }  // namespace wirelap::facts

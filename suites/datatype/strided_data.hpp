@@ -10,7 +10,7 @@
 
 namespace wirelap::detail::datatype_test {
 
-/// In the order of `wirelap list`.
+/// The ways to move strided data, in the order of `method_names` and of `wirelap list`.
 enum class Method : unsigned char {
   contiguous,
   vector,

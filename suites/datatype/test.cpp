@@ -14,7 +14,7 @@
 namespace wirelap::detail::datatype_test {
 namespace {
 
-/// Why no memory can have this shape, or nothing.
+/// Returns why no buffer can have this shape, or "" if one can.
 std::string impossible(const Strided& shape) {
   if (shape.block > shape.stride) {
     return fmt::format("--block: blocks of {} doubles would overlap at a --stride of {}",
@@ -24,7 +24,7 @@ std::string impossible(const Strided& shape) {
   return doubles < 1e18 ? "" : "--count times --stride is too large for 63 bits of bytes";
 }
 
-/// Every method on one shape, side by side.
+/// Returns a group with a case for each method, all on the shape of `model`.
 Group group_of(const PlanRequest& request, Case model) {
   const Strided shape = shape_of(model);
   const auto count = static_cast<double>(shape.count);
@@ -36,7 +36,7 @@ Group group_of(const PlanRequest& request, Case model) {
   std::vector<Case> models;
   for (const OperationEntry* method : request.operations) {
     model.key.op = method->name;
-    // Two strided buffers, two packed ones, and at worst a record for each block.
+    // A rank has two strided buffers and two packed ones, and with iovec a record for each block.
     model.memory = 2 * sizeof(double) * count * static_cast<double>(shape.stride + shape.block) +
                    (method->name == "iovec" ? 256 * count : 0);
     models.push_back(model);
@@ -56,7 +56,7 @@ std::vector<Group> plan(const PlanRequest& request) {
   return groups;
 }
 
-/// The methods that are not surely slower than the best one.
+/// Names the fastest method, and with it all that are not surely over 10% slower.
 std::vector<std::string> findings(Rows rows) {
   std::vector<std::string> sentences;
   for (RowSeries& series : split_series(rows)) {

@@ -11,7 +11,7 @@
 
 namespace wirelap::detail::datatype_test {
 
-/// `pack` fills the outgoing buffer before each send, and `unpack` empties the incoming one.
+/// A ping-pong message that calls `pack` before each send, and `unpack` after each arrival.
 template <class Pack, class Unpack>
 struct PackedMessage {
   [[nodiscard]] const op::Send& next_send() const {
@@ -27,7 +27,7 @@ struct PackedMessage {
   Unpack unpack;
 };
 
-/// Each double in turn.
+/// A ping-pong message that carries one double: the next of the strided data in each round trip.
 class ElementMessage {
  public:
   ElementMessage(const Strided& shape, int peer, const Slot& slot)
@@ -55,7 +55,7 @@ class ElementMessage {
   std::size_t arrived_ = 0;
 };
 
-/// How the transport is told of the strided memory, for the methods that tell it.
+/// Returns how `method` describes the strided memory to the transport, or nothing if it does not.
 constexpr std::optional<TypeMethod> type_method_of(Method method) {
   if (method == Method::vector || method == Method::mpi_pack) return TypeMethod::vector;
   if (method == Method::structure) return TypeMethod::structure;

@@ -35,7 +35,8 @@ inline constexpr Axis<Value> link_to{
 
 namespace wirelap::detail::links_test {
 
-// These identify a round of several links. Its row is kept only if the round could not be measured.
+// The axes below identify a round, which measures several links at once. A round's own row is kept
+// only if the round could not be measured.
 
 inline constexpr Axis<std::uint64_t> link_round{
     .name = "round", .parse = count_between<0, 1'000'000'000>, .kind = AxisKind::label};
@@ -47,7 +48,7 @@ inline constexpr Axis<LinkDirection> link_direction{
 /// The suspect link that a round measures again, with no other traffic.
 inline constexpr Axis<axes::Pairs> link_alone{
     .name = "alone", .parse = axes::Pairs::parse, .kind = AxisKind::label};
-/// Where set, the case measures this sound link instead, in turn with the suspect.
+/// The sound link that the case measures instead of the suspect, for comparison with it.
 inline constexpr Axis<axes::Pairs> link_beside{
     .name = "beside", .parse = axes::Pairs::parse, .kind = AxisKind::label};
 

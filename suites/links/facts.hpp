@@ -7,15 +7,15 @@
 namespace wirelap::facts {
 
 inline constexpr Fact<std::uint64_t> rounds{axes::rounds.name};
-/// How many rails a map of NICs has.
+/// How many rails a map of NICs has. A rail is every host's first NIC, or its second, and so on.
 inline constexpr Fact<std::uint64_t> rails{"rails"};
 /// The link's rail, where there are several.
 inline constexpr Fact<std::uint64_t> rail{"rail"};
-/// The hosts, NICs or ranks on the link's rail.
+/// How many hosts, NICs or ranks the link's rail has.
 inline constexpr Fact<std::uint64_t> ends{"ends"};
 /// The link was measured again, with no other traffic.
 inline constexpr Fact<bool> alone{"alone"};
-/// The verdict on the link. A run that did not finish has none.
+/// Whether the link was judged slow. A run that did not finish lacks this fact.
 inline constexpr Fact<bool> slow{"slow"};
 /// Some ranks of the job share cores.
 inline constexpr Fact<bool> oversubscribed{"oversubscribed"};

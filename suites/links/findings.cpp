@@ -1,4 +1,4 @@
-// The verdict: which hosts, NICs or links are slow.
+// The findings of links: which hosts, NICs or links are slow.
 
 #include <fmt/format.h>
 
@@ -18,12 +18,12 @@ namespace {
 bool is_slow(const Row* row) { return facts::slow.holds(row->resolved); }
 
 std::string verdict_of(Rows series) {
-  // A link is slow only if every mode says so, for one of the measurements.
+  // Each slow link's time over the median. All modes must find it slow, at one operation and size.
   std::map<std::pair<std::string, std::string>, double> slow;
   const auto measurement = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, from_of(*row), to_of(*row));
   };
-  // By an end's name, and whether it is the one that sends.
+  // The peers of each end, keyed by the end's name and by whether it is the sender.
   std::map<std::pair<std::string, bool>, std::set<std::string>> peers, slow_peers;
   for (const auto& modes : grouped(series, measurement)) {
     const Row& row = *modes.front();

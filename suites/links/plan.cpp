@@ -12,13 +12,13 @@ namespace {
 
 constexpr std::uint64_t latency_bytes = 8;
 constexpr std::size_t most_ends = 32'768;
-/// Of a trial where ranks share cores. The idle ones hold the cores for about 0.1 ms of each batch,
-/// until they sleep, and that slows some pairs more than others.
+/// The shortest batch of a trial where ranks share cores. Idle ranks hold the cores for about 0.1
+/// ms of each batch, until they sleep, and that slows some pairs more than others.
 constexpr Duration shortest_crowded_batch = std::chrono::milliseconds(3);
 
 std::size_t rounds_for(const Rail& ends) { return ends.size() - 1 + ends.size() % 2; }
 
-/// As in a round-robin tournament: one end stays in its place, and the others move round it.
+/// Pairs the ends as in a round-robin tournament: one stays in place, and the others rotate.
 void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs) {
   const std::size_t circle = rounds_for(ends);
   for (std::size_t step = 0; round < circle && 2 * step < circle; ++step) {
@@ -83,7 +83,7 @@ std::vector<Group> plan_suspects(const PlanRequest& request) {
   return groups;
 }
 
-/// One skipped row for each operation.
+/// Plans a skipped row for each operation, with the reason why there is no map of NICs.
 void plan_no_rails(const PlanRequest& request, CaseKey key, std::vector<Group>& groups) {
   const std::string reason =
       request.placement.hosts.size() == 1
@@ -95,7 +95,7 @@ void plan_no_rails(const PlanRequest& request, CaseKey key, std::vector<Group>& 
   }
 }
 
-/// The request's back ends must have the same rails.
+/// Plans the rounds of one `--map`. All of the request's back ends must have the same rails.
 void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& groups) {
   CaseKey model{.backend = request.backends.front(), .bytes = latency_bytes};
   axes::link_map.set(model, map);
@@ -108,7 +108,7 @@ void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& group
   }
   std::size_t rounds = rounds_for(longest);
   if (const std::optional<std::uint64_t> asked = request.settings.find(axes::rounds)) {
-    // Of an odd number of ends, another one sits out each round.
+    // With an odd number of ends, a different end sits out each round, so one more is needed.
     const bool one_sits_out =
         std::ranges::any_of(rails, [](const Rail& rail) { return rail.size() % 2 != 0; });
     rounds = std::min<std::size_t>(rounds, *asked + (one_sits_out ? 1 : 0));
@@ -134,7 +134,7 @@ void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& group
   }
 }
 
-/// Adds what the verdict needs to know of a round's map.
+/// Adds to a round's row the facts about its map that the verdict needs.
 void describe_map(Row& round, const Placement& placement) {
   CaseKey by_nic = round.key;
   axes::link_map.set(by_nic, LinkMap::nic);
@@ -162,7 +162,7 @@ std::vector<Group> plan(const PlanRequest& request) {
     }
     for (const std::string& backend : request.backends) {
       const NicsByBackend& nics = request.placement.nics;
-      // One that runs only by default gets no skipped rows beside one that can be mapped.
+      // Drop a back end that reports no NICs, unless the user named it or no back end reports any.
       if (!request.settings.has(axes::backend) && !nics.empty() && !nics.contains(backend))
         continue;
       PlanRequest one_backend = request;
@@ -200,7 +200,7 @@ void split_rounds(std::vector<Row>& rows, const Placement& placement) {
     for (std::size_t rail = 0; rail < rails.size(); ++rail) {
       for (const int rank : rails[rail]) rail_by_rank[static_cast<std::size_t>(rank)] = rail;
     }
-    // A link is the same case however it was drawn.
+    // A link's key must not depend on how it was drawn, so `--rounds` and `--seed` become facts.
     if (const std::optional<std::uint64_t> rounds = axes::rounds.find(round)) {
       facts::rounds.set(round.resolved, *rounds);
       facts::seed.set(round.resolved, axes::seed.of(round));

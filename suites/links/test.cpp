@@ -13,7 +13,7 @@ std::function<bool(const Row&)> measures(const char* op) {
   return [op](const Row& row) { return row.key.op == op; };
 }
 
-/// Of many links, only those that were measured again.
+/// Returns a filter for the table. With many ends, it takes only links that were measured again.
 std::function<bool(const Row&)> in_table(const char* op) {
   return [op](const Row& row) {
     const bool many = facts::ends.find(row.resolved) > most_ends_in_table;

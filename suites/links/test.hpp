@@ -16,31 +16,31 @@ inline std::string to_of(const Row& row) { return axes::link_to.find(row).value_
 
 // rails.cpp
 
-/// Ranks, of which every two make a link.
+/// A set of ranks, of which every two make a link to measure.
 using Rail = std::vector<int>;
-/// One rail for a map of hosts. For a map of NICs, one with each host's first NIC, one with each
-/// host's second, and so on; or none, if the key's back end does not tell its NICs.
+/// Returns one rail for `--map host`. For `--map nic`, returns a rail of each host's first NIC, one
+/// of each host's second, and so on; or none, if the key's back end does not report its NICs.
 std::vector<Rail> rails_of(const CaseKey& key, const Placement& placement);
 Value name_of_end(int rank, const CaseKey& key, const Placement& placement);
 
 // plan.cpp
 
 std::vector<Group> plan(const PlanRequest& request);
-/// `kernels`, given the pairs of each case's round. A plan that held them would grow with the
-/// square of the job.
+/// Wraps `kernels` so that each case gets the pairs of its round when its kernel is made. A plan
+/// that held the pairs would grow with the square of the job's size.
 CaseKernelFactory with_pairs(CaseKernelFactory kernels);
 void split_rounds(std::vector<Row>& rows, const Placement& placement);
 
 // ends_apart.cpp
 
-/// `kernel`, with the two ends of `link` on different cores in each batch. Left to itself, the
-/// scheduler can keep both on one core for seconds, and that halves a sound link's speed.
+/// Wraps `kernel` so that the two ends of `link` are on different cores in each batch. Otherwise
+/// the scheduler can keep both on one core for seconds, which halves a sound link's speed.
 std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, const Job& job,
                                             const axes::Pairs& link);
 
 // trials.cpp
 
-/// A link to measure again, in turn with a sound one.
+/// A suspect link to measure again, in turn with a sound link: one whose time was near the median.
 struct LinkTrial {
   std::string backend{};
   std::string op{};
@@ -51,10 +51,11 @@ struct LinkTrial {
   axes::Pairs::Pair sound{};
 };
 
-/// The trials that the rounds call for, as bytes for `trials_in`. Empty if there are none.
+/// Returns the trials that the rounds call for, packed for `trials_in`, or "" if there are none.
 std::string suspects_among(std::span<const Row> measured);
 std::vector<LinkTrial> trials_in(const std::string& follow_up);
-/// A link's middle trial replaces the figure from its round. Only trials can show it to be slow.
+/// Leaves one row for each link, with its verdict: the row of its median trial, or else that from
+/// its round. Only a link that had trials can be judged slow.
 void judge_links(std::vector<Row>& rows);
 
 // findings.cpp

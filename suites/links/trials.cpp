@@ -1,4 +1,4 @@
-// Which links to measure again, and which of those are slow.
+// Chooses the suspect links to measure again in trials, and judges which of them are slow.
 
 #include <fmt/format.h>
 
@@ -26,12 +26,13 @@ inline constexpr auto wire::members<detail::links_test::LinkTrial> = [] {
 namespace wirelap::detail::links_test {
 namespace {
 
-// Times over a sound link's. A link at half speed, the classic fault, is well beyond them all.
-constexpr double suspect_factor = 1.4;     ///< In its round, for a link to be measured again.
-constexpr double slow_factor = 1.5;        ///< Then, in turn with a sound link, to be called slow.
-constexpr double least_slow_factor = 1.2;  ///< And at the least, in any trial and for any noise.
+// Thresholds on a link's time over a sound link's. A link at half speed, the classic fault, is well
+// beyond them all.
+constexpr double suspect_factor = 1.4;     ///< A link over this in its round gets trials.
+constexpr double slow_factor = 1.5;        ///< A slow link is over this in its median trial.
+constexpr double least_slow_factor = 1.2;  ///< A slow link is over this in every trial.
 
-// A suspect is tried beside several sound links, at different times: for a while, one of them can
+// A suspect is tried beside several sound links, at different times. For a while a sound link can
 // be as far ahead as a bad link is behind, as when the scheduler places its ranks well.
 constexpr std::size_t trials = 3;
 
@@ -39,9 +40,11 @@ double time_over(const Row& link, const Row& sound) {
   return link.value("time").value_or(0) / sound.value("time").value_or(0);
 }
 
-/// One of `sorted` for each trial: the median link, then the sound ones that are nearest to it.
+/// Returns a sound link for each trial: the median link, and then those nearest to it in time.
+/// `sorted` has the fastest link first.
 std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
-  // With three ends, one slow host is two links in three. With four it is half of them.
+  // One slow host slows two of the three links among three ends, so the fastest stands in for the
+  // median. Among four ends it slows half of the links, so the lower median is still sound.
   const bool three_ends = facts::ends.find(sorted.front()->resolved) == 3U;
   const Row& median = *sorted[three_ends ? 0 : (sorted.size() - 1) / 2];
   std::erase_if(sorted, [&](const Row* row) { return time_over(*row, median) > suspect_factor; });
@@ -53,14 +56,15 @@ std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
   return sound;
 }
 
-/// Calls `visit(link, sound)` for each link's row, with `sound_among` those like it.
+/// Calls `visit(link, sound)` for each link's row. `sound` is the result of `sound_among` for the
+/// rows that are comparable with it.
 template <class Links, class Visit>
 void for_each_link(Links& rows, Visit visit) {
   std::vector<decltype(&rows.front())> links;
   for (auto& row : rows) {
     if (row.key.test == Entry::name && row.value("time")) links.push_back(&row);
   }
-  // Two ranks that are bound to one core are slower for that alone.
+  // Links whose two ranks share one core are slower for that alone, so they are compared apart.
   const auto kind = [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
                       axes::wait.of(*row), axes::link_map.of(*row), axes::memory_kinds.of(*row),
@@ -73,9 +77,9 @@ void for_each_link(Links& rows, Visit visit) {
   }
 }
 
-/// From the paired `ratio` of a link's time to a sound link's. One stall of the sound link pulls
-/// the ratio's interval down. A stall never makes a link faster, so the link's own best times count
-/// too.
+/// Judges by the paired `ratio` of a link's time to a sound link's. One stall of the sound link
+/// pulls the ratio's interval down. A stall never makes a link faster, so the low end of the link's
+/// own `time` counts too.
 bool is_surely_slower(const Metric& time, const Metric& ratio) {
   const double factor = ratio.value.value_or(0);
   if (factor <= slow_factor) return false;
@@ -84,7 +88,8 @@ bool is_surely_slower(const Metric& time, const Metric& ratio) {
   return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
 }
 
-/// Only a small --iterations makes it so: see `shortest_crowded_batch`.
+/// Whether a trial's batches were too short for ranks that share cores, which only a small
+/// `--iterations` can cause. See `shortest_crowded_batch` in plan.cpp.
 bool is_too_short(const Row& trial) {
   constexpr double shortest = 250e-6;
   return facts::oversubscribed.holds(trial.resolved) &&
@@ -93,7 +98,8 @@ bool is_too_short(const Row& trial) {
              shortest;
 }
 
-/// The row to keep of those of one link: that of its middle trial, or else that of its round.
+/// Returns the row to keep for one link, with its verdict: that of its median trial, or else that
+/// from its round.
 Row& judged(std::vector<Row*> measured) {
   Row& from_round = *measured.front();
   const auto factor = [](const Row* row) { return row->value("vs_median"); };
@@ -126,7 +132,7 @@ void add_host_ratios(std::vector<Row>& links) {
     axes::memory_kinds.clear(key);
     if (key == link.key || !link.value("time") || !by_key.contains(key.text())) continue;
     const Row& host = *by_key.at(key.text());
-    // Only in a round were the two sampled in turn.
+    // Only rounds sample a link in device and host memory in turn, so only their samples pair up.
     link.metrics["vs_host"] = is_of_trial(link) || is_of_trial(host)
                                   ? Metric{.value = time_over(link, host)}
                                   : ratio_metric(samples_in_passes(link), host.samples);
@@ -137,7 +143,7 @@ axes::Pairs::Pair ranks_of(const Row& link) {
   return axes::Pairs::parse(facts::pairs.text(link.resolved, "0:1")).list.front();
 }
 
-/// What the rounds showed of links that are alike.
+/// The ends that the rounds showed to be sound, among links that are comparable.
 struct Survey {
   void add_sound(const Row& link) {
     const auto [origin, target] = ranks_of(link);
@@ -149,8 +155,8 @@ struct Survey {
     sound_targets.insert(origin);
   }
 
-  /// `link`, and a further one for each of its ends that has had no sound link. With few rounds, a
-  /// sound end may have met only slow ones.
+  /// Returns the pairs to give trials: `link`, and for each of its ends that has had no sound link,
+  /// a pair with a sound end. With few rounds, a sound end may have met only slow ones.
   [[nodiscard]] std::vector<axes::Pairs::Pair> to_try_for(const Row& link) const {
     const auto [origin, target] = ranks_of(link);
     std::vector<axes::Pairs::Pair> pairs{{origin, target}};
@@ -170,13 +176,13 @@ struct Survey {
 
   std::set<int> sound_origins;
   std::set<int> sound_targets;
-  std::map<std::uint64_t, std::pair<int, int>> by_rail;  ///< One sound link of each.
+  std::map<std::uint64_t, std::pair<int, int>> by_rail;  ///< One sound link of each rail.
 };
 
 }  // namespace
 
 std::string suspects_among(std::span<const Row> measured) {
-  std::map<const Row*, Survey> surveys;  // By the median link.
+  std::map<const Row*, Survey> surveys;  // Keyed by the median link.
   for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
     if (time_over(link, *sound.front()) <= suspect_factor) surveys[sound.front()].add_sound(link);
   });

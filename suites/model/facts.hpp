@@ -4,11 +4,11 @@
 
 namespace wirelap::facts {
 
-/// Of a fit: the end of its range.
+/// The last size in a fit's range.
 inline constexpr Fact<std::uint64_t> last_bytes{"last_bytes"};
-/// Of a fit: the sizes in its range where a step could be neither shown nor ruled out.
+/// The sizes in a fit's range where a switch could be neither shown nor ruled out.
 inline constexpr Fact<std::string> unsettled_steps{"unsettled_steps"};
-/// Of a switch: true if sends wait for their receiver from here on, and false if they stop to.
+/// True if sends start to wait for their receiver at this switch, and false if they stop waiting.
 inline constexpr Fact<bool> waits_from_here{"waits_from_here"};
 
 }  // namespace wirelap::facts

@@ -28,8 +28,8 @@ double added_by_a_send(const Row& several, const Row& single, std::size_t round)
   return 2 * (several.samples[round] - single.samples[round]) / further_sends;
 }
 
-/// The gaps of one round, by least squares. Each size is weighted by its own time, or the largest
-/// would decide alone.
+/// Fits the line g + s G to the gaps in one round of samples. The errors are relative to each
+/// size's time, or the largest size would decide alone.
 FittedLine gap_line(std::span<const Point> points, std::size_t round) {
   std::vector<WeightedPoint> gaps;
   for (const Point& point : points) {
@@ -46,7 +46,7 @@ Metric over_rounds(const Row& any, const char* unit, auto value) {
   return summarize(values, unit, Better::lower);
 }
 
-/// By how much the model misses the round trips at `points`, at worst, as a share of them.
+/// Returns the model's worst error at `points`, as a share of the measured time.
 Metric worst_error(const Row& fit, std::span<const Point> points) {
   Metric worst{.better = Better::lower};
   if (!fit.value("G")) return worst;
@@ -66,12 +66,12 @@ Metric worst_error(const Row& fit, std::span<const Point> points) {
   return worst;
 }
 
-/// A row that the search made: `from`, as what it has turned out to be.
+/// Returns a copy of the trial's row `from`, relabelled as a switch or a fit.
 Row finding_from(const Row& from, Purpose kind, std::string what) {
   Row row = from;
   purpose.set(row.key, kind);
   trial_number.clear(row.key);
-  // The verdicts on the samples are of the time at one size, which is not what the row is about.
+  // Marks and warnings on the samples concern the time at one size, and not the switch or fit.
   forget_launch(row, facts::of_rows);
   facts::found.set(row.resolved, std::move(what));
   return row;

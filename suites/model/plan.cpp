@@ -21,7 +21,7 @@ inline constexpr auto wire::members<detail::model_test::Trial> = [] {
 namespace wirelap::detail::model_test {
 namespace {
 
-/// From the smallest of `--sizes` to the largest, with four for each doubling.
+/// Returns sizes from the smallest of `--sizes` to the largest, four for each doubling.
 std::vector<std::uint64_t> curve_sizes(const Settings& settings) {
   std::vector<std::uint64_t> named;
   for (const axes::SizeRange& range : settings.values(axes::sizes))
@@ -71,7 +71,7 @@ Group group_of(const PlanRequest& request, Case link, const Trial& trial) {
       added.baselines.push_back({"step", before - 1});
     }
   }
-  // Only the ratios of these are used, which no drift reaches.
+  // Only the ratios between a probe's sizes are used, and drift cancels in them, so one pass does.
   if (trial.kind == Purpose::probe) group.sampling.passes = 1;
   return group;
 }

@@ -1,5 +1,6 @@
-// The search for switches. The time of a smooth curve rises less and less between two sizes as they
-// close in, and that of a switch does not. So each suspect step is cut up until it is a byte wide.
+// The search for switches. A step is the ratio of the times at two neighbouring sizes. As the sizes
+// close in, it shrinks on a smooth curve but not at a switch. So each suspect step is cut up until
+// it is one byte wide.
 
 #include <cmath>
 
@@ -9,31 +10,33 @@
 namespace wirelap::detail::model_test {
 namespace {
 
-// Factors between the time at a size and what the slope around it would give.
-/// To look closer, if the interval shows a difference.
+/// A step is suspect if it differs by this factor from what the slope around it predicts, and its
+/// interval excludes the prediction.
 constexpr double least_suspect = 1.12;
-/// To look closer whatever the interval, and with one beyond `least_sure` to be a switch.
+/// A step that differs by this factor is suspect whatever its interval. If it is one byte wide and
+/// its interval is beyond `least_sure`, it is a switch.
 constexpr double least_switch = 1.2;
 
-/// Of a curve. Each later trial gives at most two. That bounds the time which noise can cost.
+/// The most suspect steps to follow from a curve. A later trial adds at most two. This bounds the
+/// time that noise can cost.
 constexpr std::size_t most_suspects = 12;
 
 /// The stretch between two sizes that were sampled next to each other.
 struct Step {
   std::uint64_t below = 0;
   std::uint64_t above = 0;
-  double factor = 1;  ///< At least 1, whether the time rises or falls.
+  double factor = 1;  ///< How far the ratio is from the predicted one: at least 1, either way.
 };
 
 double either_way(double ratio) { return std::max(ratio, 1 / ratio); }
 
-/// Seconds per byte from the size before `index` to that one, from their paired samples.
+/// The seconds per byte between the sizes at `index - 1` and `index`, from their paired samples.
 double slope_at(const TrialRows& rows, std::size_t index) {
   return (rows[index]->value("step").value_or(1) - 1) * rows[index - 1]->value("time").value_or(0) /
          static_cast<double>(bytes_of(rows[index]) - bytes_of(rows[index - 1]));
 }
 
-/// The ratio that the size at `index` would have over the one before, at its neighbours' slope.
+/// Predicts the step at `index` on a smooth curve, from the median slope of the steps around it.
 double smooth_step(const TrialRows& rows, std::size_t index) {
   constexpr std::size_t reach = 3;
   std::vector<double> slopes;
@@ -58,8 +61,8 @@ void add_suspects(const TrialRows& rows, std::vector<Step>& suspects) {
   }
 }
 
-/// The step's ends, its middle, and the middles of its halves: two bisections at once, which also
-/// show the slope on either side.
+/// Returns the step's ends and the sizes that cut it into quarters. That is two bisections at once,
+/// and also shows the slope on either side.
 std::vector<std::uint64_t> quarters_of(const Step& step) {
   std::vector<std::uint64_t> sizes;
   for (std::uint64_t quarter = 0; quarter <= 4; ++quarter)
@@ -68,7 +71,7 @@ std::vector<std::uint64_t> quarters_of(const Step& step) {
   return sizes;
 }
 
-/// Whether a later trial lies within the step.
+/// Whether a later trial has already measured the sizes across `step`.
 bool was_followed(const Step& step, std::span<const TrialRows> later) {
   return std::ranges::any_of(later, [&](const TrialRows& rows) {
     return bytes_of(rows.front()) == step.below && bytes_of(rows.back()) == step.above;
@@ -142,7 +145,7 @@ Edge judge_edge(const Row& below, const Row& at) {
 
 std::string next_trials(std::span<const Row> measured) {
   const auto links = trials_by_link(measured);
-  // The fits wait until all are due, so that their passes are spread over a longer time.
+  // No fit starts until every link's search is over, so that the fits' passes span a longer time.
   for (const auto next_for : {closer_looks, fits_between_switches}) {
     std::vector<Trial> wanted;
     for (const std::vector<TrialRows>& trials : links) {

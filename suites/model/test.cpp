@@ -3,7 +3,8 @@
 namespace wirelap::detail::model_test {
 namespace {
 
-/// Each round cuts a step into quarters, and then come the edges and the fits.
+/// A round cuts a step into quarters, which settles two of a size's 64 bits. The edges and the fits
+/// take one more round each.
 constexpr std::size_t most_rounds = 64 / 2 + 2;
 
 OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, bool /*portable*/,

@@ -1,7 +1,8 @@
 #pragma once
 
-// model: where a link changes its protocol, and LogGP for each range of sizes between. The search
-// is in search.cpp, the fit in fit.cpp, and docs/reference/tests/model.md has the definitions.
+// model: the sizes at which a link changes its protocol, called switches, and LogGP between them.
+// The search is in search.cpp, and the fit in fit.cpp.
+// docs/reference/tests/model.md has the definition.
 
 #include <wirelap/coro/window.hpp>
 #include <wirelap/suites/line_up.hpp>
@@ -21,10 +22,11 @@ inline constexpr const char* send_waits = "send_waits";
 
 extern const PatternInfo pattern_info;
 
-/// Whether its rows serve the search for switches, and not a fit.
+/// Whether rows with this purpose serve the search for switches, and not a fit.
 inline bool is_searching(Purpose own) { return own < Purpose::single; }
 
-/// Times round trips of several sends and one reply. Its `time` is half of one, less its pauses.
+/// Times round trips of one or more sends and one reply. `time` is half a round trip, not counting
+/// the pauses between sends.
 template <class B>
 class RoundTrips final : public Pattern {
   using Net = Network<typename B::TransportType>;
@@ -56,7 +58,8 @@ class RoundTrips final : public Pattern {
   }
 
  private:
-  // In round trips. A send that need not wait ends within one.
+  // The receive is posted `lateness` round trips late, and a send that takes over `least_wait`
+  // round trips has waited for it. A send that need not wait ends within one.
   static constexpr int lateness = 8;
   static constexpr int least_wait = 5;
 
@@ -105,8 +108,8 @@ class RoundTrips final : public Pattern {
     }
   }
 
-  // Eager and rendezvous sends can be equally fast at the size where one takes over. They still
-  // differ where the receiver is late: only the second kind waits for it.
+  // The next two coroutines measure `send_waits`. Eager and rendezvous sends can be equally fast at
+  // the size where one takes over, but only a rendezvous send waits for a late receiver.
 
   Task send_early(Reading& reading) {
     co_await net_.receive(parts_.roles.site.peer, no_data, signal_tag);
@@ -118,7 +121,7 @@ class RoundTrips final : public Pattern {
 
   Task receive_late() {
     co_await net_.send(parts_.roles.site.peer, no_data, signal_tag);
-    // It polls, since an eager send may need the receiver's library to hand a buffer back.
+    // Poll meanwhile, since an eager send may need the receiver's library to hand a buffer back.
     for (const Duration due = net_.now() + lateness * round_trip_; net_.now() < due;) {
       net_.poll();
       net_.job().pulse().relax();
@@ -132,7 +135,7 @@ class RoundTrips final : public Pattern {
   BoundOperation<B> operation_;
   Window<Net> window_;
   Purpose purpose_;
-  Duration round_trip_{};  ///< Zero until it is calibrated.
+  Duration round_trip_{};  ///< Zero until `calibrate` has run.
 };
 
 /// Sizes that are to be sampled in turn with each other, on one link.
@@ -145,9 +148,9 @@ struct Trial {
 
 // plan.cpp
 
-/// Equal for the cases of one back end, mode and pairing.
+/// Returns a text that identifies the case's link: its back end, mode and pair, but not its size.
 std::string link_of(CaseKey key);
-/// The bytes in which `next_trials` hands them to `plan` on every rank.
+/// Serializes `trials`, so that `next_trials` can hand them to `plan` on every rank.
 std::string pack_trials(const std::vector<Trial>& trials);
 std::vector<Group> plan(const PlanRequest& request);
 
@@ -157,14 +160,15 @@ enum class Edge : unsigned char { smooth, unsettled, jumps };
 
 /// Whether the protocol changes between the two rows of an `edge` trial.
 Edge judge_edge(const Row& below, const Row& at);
-/// What to measure next, going by all that has been: narrower steps, and in the end the fits.
+/// Returns the packed trials to measure next: narrower steps, then the fits, and then nothing.
 std::string next_trials(std::span<const Row> measured);
 
 // fit.cpp
 
-/// The sizes of a fit to the range from `first` to `last`. Every second one only tests the fit.
+/// Returns the sizes to measure for a fit from `first` to `last`. Every second size is held out, to
+/// test the fit.
 std::vector<std::uint64_t> sizes_to_fit(std::uint64_t first, std::uint64_t last);
-/// Puts the switches and the fits in place of the trials behind them.
+/// Replaces the rows of the trials with a row for each switch and each fit. The curve's rows stay.
 void draw_conclusions(std::vector<Row>& rows);
 
 // view.cpp

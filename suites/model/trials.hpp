@@ -1,6 +1,6 @@
 #pragma once
 
-// The rows of the trials so far, in order.
+// What the search, the fit and the view share: the measured rows, grouped by link and by trial.
 
 #include <algorithm>
 
@@ -8,12 +8,13 @@
 
 namespace wirelap::detail::model_test {
 
-/// The factor beyond which the interval of a step shows that there is one.
+/// A step is sure if its whole interval is above this ratio, or below its inverse.
 inline constexpr double least_sure = 1.1;
 
 using TrialRows = std::vector<const Row*>;
 
-/// For each link its trials, of which the first is the curve. A trial has its rows by size.
+/// Groups `rows` by link, and then by trial. A link's first trial is its curve, and a trial's rows
+/// are in order of size.
 std::vector<std::vector<TrialRows>> trials_by_link(std::span<const Row> rows);
 
 inline Purpose purpose_of(const Row& row) { return purpose.find(row).value_or(Purpose::curve); }

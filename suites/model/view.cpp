@@ -10,7 +10,8 @@
 namespace wirelap::detail::model_test {
 namespace {
 
-/// It goes by the text, since another release's rows may have other series.
+/// Returns a filter for rows of one purpose. It compares the param's text, since a file from
+/// another release may have values that do not parse.
 std::function<bool(const Row&)> of_kind(Purpose kind) {
   return [name = purpose.to_stored(kind).text()](const Row& row) {
     return text_of(row.key.params, purpose.name) == name;
@@ -23,7 +24,8 @@ std::string size_label(const Row& row) {
   return last ? first + "-" + format_size(*last) : first;
 }
 
-/// Without the size of the step, which differs between launches far more than its place does.
+/// Describes a switch. The step's size is left out: it varies between launches far more than the
+/// switch's place does.
 std::string switch_in_words(const Row& row) {
   const Metric* step = row.metric("step");
   const Interval factor = step != nullptr ? range_of(*step) : Interval{1, 1};
@@ -36,7 +38,7 @@ std::string switch_in_words(const Row& row) {
          (effects.empty() ? "" : " (" + join(effects, "; ") + ")");
 }
 
-/// Of one mode. Empty if nothing was measured.
+/// Describes the switches in the rows of one mode. Returns "" if nothing was measured.
 std::string switches_in_words(Rows rows) {
   std::vector<std::string> switches;
   std::vector<std::string> unsettled;

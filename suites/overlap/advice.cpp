@@ -1,4 +1,5 @@
-// Whether to go nonblocking, in words. It rests on `gain`, which needs no `overlap`.
+// The summary's advice on whether to go nonblocking. It is based on `gain`, so it is given even
+// where `overlap` is not measurable.
 
 #include <fmt/format.h>
 
@@ -17,7 +18,8 @@
 namespace wirelap::detail::overlap_test {
 namespace {
 
-// Gains. The gap between the first two keeps one run from saying go where the next says stay.
+// Thresholds on `gain`. The gap between the first two keeps one run from advising "go nonblocking"
+// where the next advises "stay blocking".
 constexpr double most_to_stay = 0.01;
 constexpr double least_to_go = 0.03;
 constexpr double most_to_shrug = 0.05;
@@ -50,11 +52,11 @@ std::string with_polls(const Row* row) {
 }
 
 struct Advice {
-  Claim stretch;  ///< Its span is the time saved.
+  Claim stretch;  ///< The verdict. Its `span` is the microseconds that a step saves.
   const Row* best;
 };
 
-/// From the nonblocking rows of one size, by their polls.
+/// Returns the advice for one size. `rows` are its nonblocking rows, in order of `--polls`.
 Advice advice_for(Rows rows) {
   const Row* best = std::ranges::max(rows, {}, [](const Row* row) { return gain_of(row).low; });
   const double most =
@@ -62,7 +64,7 @@ Advice advice_for(Rows rows) {
   const bool is_close = most < most_to_shrug && gain_of(best).low > -most_to_shrug;
   std::string verdict = most < most_to_stay ? stay : is_close ? either : unsettled;
   if (const double sure = gain_of(best).low; sure > least_to_go) {
-    // The fewest polls that are not surely worse.
+    // Recommend the fewest polls whose gain is not surely below the best.
     best = *std::ranges::find_if(rows, [&](const Row* row) {
       return gain_of(row).low > least_to_go && gain_of(row).high >= sure;
     });
@@ -90,7 +92,8 @@ std::string sentence_for(const Advice& advice) {
       effect_in_words(advice.stretch.span), verdict == unsettled ? "; raise --time" : "");
 }
 
-/// For many sizes, the stretches where there is advice to give.
+/// Sums up many sizes in one sentence: the three longest ranges of sizes with firm advice, and a
+/// count of the other sizes.
 std::string overview_of(const std::vector<Claim>& by_size) {
   const auto is_open = [](const Claim& own) {
     return own.verdict == either || own.verdict == unsettled;

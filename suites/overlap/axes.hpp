@@ -9,7 +9,7 @@ struct WorkAmount {
   [[nodiscard]] Value stored() const;
 
   double amount = 1;
-  bool relative = true;  ///< A multiple of the communication's time, or else seconds.
+  bool relative = true;  ///< `amount` multiplies the communication's time; else it is seconds.
 };
 
 inline constexpr Axis<WorkAmount> work{

@@ -9,8 +9,9 @@
 
 namespace wirelap::detail::overlap_test {
 
-/// Starts all ranks at one instant, outside the library. Ranks leave a plain barrier up to a
-/// latency apart, and one that is still in it serves the others' traffic, which reads as overlap.
+/// Starts all ranks at one instant, while none is inside the library. Ranks leave a plain barrier
+/// up to a latency apart, and a rank still in it progresses the others' traffic, which would look
+/// like overlap.
 template <Messaging Net>
 class CommonStart {
  public:
@@ -43,7 +44,7 @@ class CommonStart {
     }
   }
 
-  /// Fixes how long before a start it must be announced.
+  /// Measures how far in advance a start must be announced for every rank to hear of it in time.
   void calibrate() {
     synchronize_clocks();
     lead_time_ = {};
@@ -56,7 +57,7 @@ class CommonStart {
                  std::chrono::microseconds(1);
   }
 
-  /// Waits for the next start, and gives the time at which this rank saw it.
+  /// Waits for the next start, and returns the time at which this rank saw it. Collective.
   Duration wait() {
     keep_quiet();
     return compute_until(net_, announce());
@@ -65,8 +66,8 @@ class CommonStart {
  private:
   Duration& shared_time() const { return word_.as<Duration>().front(); }
 
-  /// A sender is done before its receiver. Its next message, that of the barrier, would slow the
-  /// receiver down in the communication alone but not with the work, and read as overlap.
+  /// Delays the next barrier. A sender finishes before its receiver, and its barrier message would
+  /// slow the receiver in the communication alone but not with the work, which looks like overlap.
   void keep_quiet() {
     if constexpr (!Simulated<typename Net::TransportType>) {
       for (const Duration until = net_.now() + lead_time_; net_.now() < until;) {

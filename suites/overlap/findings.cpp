@@ -1,4 +1,4 @@
-// Whether an operation overlaps at all, and whether it needs polls for that.
+// The findings of overlap: whether an operation overlaps at all, and whether that takes polls.
 
 #include <fmt/format.h>
 
@@ -16,11 +16,11 @@
 namespace wirelap::detail::overlap_test {
 namespace {
 
-/// Of several amounts of work at one size, the last that any of them has counts.
+/// The order matters: a size that ran with several amounts of work gets the greatest verdict.
 enum class Overlaps : unsigned char { no, unknown, yes };
 
-/// Whether half of the shorter time is hidden. A yes also needs an interval that rules out much
-/// less.
+/// Judges whether at least half of the shorter of communication and work is hidden. A yes also
+/// needs an interval that rules out less than a quarter.
 Overlaps judge_overlap(const Metric& overlap) {
   if (!overlap.value) return Overlaps::unknown;
   const Interval range = range_of(overlap);
@@ -28,11 +28,11 @@ Overlaps judge_overlap(const Metric& overlap) {
   return range.high < 0.5 ? Overlaps::no : Overlaps::unknown;
 }
 
-/// The sizes of one number of polls.
+/// The verdict at each size, for one value of `--polls`.
 struct Sweep {
   std::map<std::optional<std::uint64_t>, Overlaps> by_size;
 
-  /// In a sweep of many sizes, one that overlaps between two that do not may be noise.
+  /// Marks as unknown a size that overlaps between two that do not, since it may be noise.
   void doubt_lone_sizes() {
     if (by_size.size() <= 3) return;
     for (auto size = std::next(by_size.begin()); std::next(size) != by_size.end(); ++size) {
@@ -46,7 +46,7 @@ struct Sweep {
         std::ranges::count(by_size, wanted, [](const auto& entry) { return entry.second; }));
   }
 
-  /// " from 64K to 4M bytes", or " at 8 bytes, at 1M".
+  /// Names the sizes that overlap, as in " from 64K to 4M bytes" or " at 8 bytes, at 1M".
   [[nodiscard]] std::string where() const {
     std::vector<Claim> sizes;
     for (const auto& [bytes, overlaps] : by_size) {
@@ -60,7 +60,8 @@ struct Sweep {
   }
 };
 
-/// `best` is the most that an interval allows, of the rows that surely hide under half.
+/// Words the verdict for a series in which no size overlaps. `best` is the highest end of an
+/// interval among the rows that surely hide under half.
 std::string without_overlap(const std::map<std::uint64_t, Sweep>& by_polls, double best) {
   std::size_t unknown = 0;
   std::size_t all = 0;

@@ -1,4 +1,4 @@
-// The untimed side of the kernel: who computes, how much, and what the times come to.
+// The untimed side of overlap: who computes, how much, and the metrics that come from the times.
 
 #include <algorithm>
 #include <cmath>
@@ -9,11 +9,12 @@
 namespace wirelap::detail::overlap_test {
 namespace {
 
-/// The shorter of the two times must be worth this many reads of the clock.
+/// The communication and the work must each last longer than this many reads of the clock.
 constexpr double least_clock_costs = 10;
 /// An interval wider than this says nothing about whether there is overlap.
 constexpr double widest_interval = 0.5;
-/// Blocking calls hide nothing. Where they seem to hide or lose more than this, the method fails.
+/// Blocking calls hide nothing, so their `overlap` is a control. If it is further from zero than
+/// this, the method has failed.
 constexpr double most_in_control = 0.1;
 /// Work that is longer or shorter than asked by this factor gets a warning.
 constexpr double most_work_error = 1.5;
@@ -22,15 +23,15 @@ axes::Side side_of(const PatternParts& parts) {
   return axes::side.find(parts.planned).value_or(axes::usual_side(parts.operation.info.shape));
 }
 
-/// Whether the overlap is known to within `widest_interval`. Too few samples for an interval must
-/// agree with each other, and each one's iterations among themselves.
+/// Whether the overlap is known to within `widest_interval`. With too few samples for an interval,
+/// their spread counts instead, widened on each side by the error of one sample.
 bool is_certain(const Metric& overlap, std::span<const double> overlaps, double error_of_one) {
   if (overlap.ci) return overlap.ci->high - overlap.ci->low <= widest_interval;
   const auto [least, most] = std::ranges::minmax(overlaps);
   return most - least + 2 * error_of_one <= widest_interval;
 }
 
-/// `why_not` gets the reason where `overlap` is null.
+/// Sets `why_not` to the reason if it leaves the `overlap` metric without a value.
 Metrics metrics_of(const Samples& samples, ClockQuality clock, std::string& why_not) {
   Metrics metrics = CaseTraits::time_only(samples);
   if (metrics.empty()) return metrics;
@@ -116,7 +117,7 @@ void hold_against_blocking(std::vector<Row>& rows) {
     blocking.mode = Mode::blocking;
     axes::wait.clear(blocking);
     const auto control = std::ranges::find(rows, blocking, &Row::key);
-    // With another side than the usual one, a blocking call may well overlap its peer's work.
+    // With an unusual `--side`, a blocking call may really overlap its peer's work: no control.
     if (control == rows.end() || axes::side.find(row) || !row.value("overlap")) continue;
     if (!control->value("overlap")) {
       spoiled.emplace_back(
@@ -146,7 +147,7 @@ double HiddenTimes::error() const {
 
 void judge_group(std::vector<Row>& rows, const Placement& /*placement*/) {
   hold_against_blocking(rows);
-  // Where both modes run, the nonblocking one sets the work.
+  // Where both modes run, the work is calibrated on the nonblocking case, so only it is checked.
   const bool has_nonblocking =
       std::ranges::any_of(rows, [](const Row& row) { return row.key.mode != Mode::blocking; });
   for (Row& row : rows) {

@@ -9,7 +9,7 @@ namespace {
 
 std::string size_label(const Row& row) { return row.key.bytes ? format_size(*row.key.bytes) : "-"; }
 
-/// As in "polls=2 work=5us  64K", without the values that are the defaults.
+/// Returns a label such as "polls=2 work=5us  64K". Options at their defaults are left out.
 std::string line_label(const Row& row) {
   CaseKey swept;
   axes::work.set(swept, axes::work.of(row));

@@ -15,16 +15,16 @@
 
 namespace wirelap::detail::overlap_test {
 
-// The series beside `time`, which is that of both together.
+// The series that a reading has besides `time`, which covers communication and work together.
 inline constexpr const char* comm_time = "comm_time";
 inline constexpr const char* work_time = "work_time";
 inline constexpr const char* post_time = "post_time";
 inline constexpr const char* poll_time = "poll_time";
 inline constexpr const char* wait_time = "wait_time";
-/// A series that gives no metric: see `HiddenTimes::error`.
+/// A series that does not become a metric: see `HiddenTimes::error`.
 inline constexpr const char* hidden_time_error = "hidden_time_error";
 
-/// A metric: the work's time over what `--work` asked for.
+/// A metric: the work's measured time, divided by the time that `--work` asked for.
 inline constexpr const char* work_vs_asked = "work_vs_asked";
 
 extern const PatternInfo pattern_info;
@@ -32,13 +32,14 @@ extern const PatternInfo pattern_info;
 /// Whether this rank is on the side that `--side` names.
 bool computes(const PatternParts& parts);
 
-/// The steps of work that take as long as `--work` asks. `communicate` gives the reading of so many
-/// iterations, and `time_work` the seconds of so many steps. Collective.
+/// Returns the steps of work between two polls that make all the work last as long as `--work`
+/// asks. `communicate(n)` runs n iterations, and `time_work(n)` times n steps. Collective.
 std::size_t steps_per_stretch(const PatternParts& parts,
                               const std::function<Reading(std::size_t)>& communicate,
                               const std::function<double(std::size_t)>& time_work);
 
-/// The time that each iteration of a batch hid: both parts alone, less both together.
+/// The time that each iteration of a batch hid: the communication alone plus the work alone, minus
+/// the two together.
 class HiddenTimes {
  public:
   void add(Duration hidden) {
@@ -46,7 +47,7 @@ class HiddenTimes {
     sum_ += seconds(hidden);
     squares_ += seconds(hidden) * seconds(hidden);
   }
-  /// How far their mean may be off: three standard errors, or without limit for under three times.
+  /// Returns three standard errors of the mean hidden time, or infinity with under three times.
   [[nodiscard]] double error() const;
 
  private:
@@ -55,8 +56,8 @@ class HiddenTimes {
   double squares_ = 0;
 };
 
-/// The operation, as the loop sees it. So one loop serves all operations: what is long enough to
-/// overlap does not notice a virtual call.
+/// Hides the operation's type, so that one `OverlapLoop` serves all operations. A virtual call is
+/// negligible beside an operation that is long enough to overlap.
 template <Transport T>
 struct AnyOperation {
   virtual ~AnyOperation() = default;
@@ -80,7 +81,8 @@ class OverlapLoop {
         pauses_(axes::polls.of(parts.planned)),
         polls_(parts.planned.key.mode == Mode::nonblocking) {}
 
-  /// Both modes do the same steps of work, or their ratio would mean nothing.
+  /// Chooses the amount of work. Both modes share it through `calibration`, or the ratio of their
+  /// times would mean nothing.
   void calibrate(std::any& calibration, Fields& resolved) {
     start_.calibrate();
     if (axes::work_kind.of(parts_.planned) == axes::WorkKind::memory) work_.use_memory();
@@ -126,7 +128,8 @@ class OverlapLoop {
     HiddenTimes hidden{};
   };
 
-  /// Between two starts a rank is in a barrier, which is where a passive target makes progress.
+  /// Each iteration times the communication, the work, and both together. Between these a rank is
+  /// in the barrier of `CommonStart`, which is where a passive target makes progress.
   Task iterate(std::size_t count, std::span<double> laps, Totals& totals) {
     const Site& site = parts_.roles.site;
     const Slot& slot = parts_.slots.front();
@@ -158,7 +161,7 @@ class OverlapLoop {
       totals.hidden.add(communicating + computing - together);
       if (flushes) co_await flush_puts(net_, site, slot);
 
-      // Once more to see where the time goes, since these reads of the clock would add to it.
+      // Run both again to time the post, polls and wait, whose clock reads would inflate `time`.
       operation_.choose_buffers();
       start = start_.wait();
       operation_.post(window_);
@@ -206,7 +209,7 @@ class OverlapLoop {
   CommonStart<Net> start_;
   Work work_;
   bool computes_;
-  std::size_t pauses_;  ///< In the work: `--polls`.
+  std::size_t pauses_;  ///< The breaks in the work: the value of `--polls`.
   bool polls_;
   std::size_t stretch_ = 0;  ///< Steps of work between two polls.
 };
@@ -247,8 +250,8 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
 };
 
 std::vector<Group> plan(const PlanRequest& request);
-/// Gives each nonblocking row its `gain`, takes `overlap` away where the blocking one is off, and
-/// warns where the work is.
+/// Adds `gain` to each nonblocking row. Clears `overlap` where that of the blocking row, the
+/// control, is unknown or far from zero. Warns where the work's time is far from `--work`.
 void judge_group(std::vector<Row>& rows, const Placement& placement);
 std::vector<std::string> findings(Rows rows);
 std::vector<Answer> advice(Rows rows);

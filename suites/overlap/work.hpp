@@ -9,7 +9,7 @@ namespace wirelap::detail::overlap_test {
 /// Computation in steps that the compiler cannot remove or shorten.
 class Work {
  public:
-  /// What a step touches to compete for memory bandwidth: larger than most caches.
+  /// The size of the array that `use_memory` walks through: larger than most caches.
   static constexpr std::size_t memory_bytes = std::size_t{64} << 20;
 
   /// From now on a step updates the next cache line of a large array, instead of a register.

@@ -20,7 +20,8 @@ inline bool is_random(const CaseKey& key) {
   return axes::partners.of(key) >= axes::Partners::random_ring;
 }
 
-/// Which of the random patterns a case measures, from 1. Their rows become one at the end of a run.
+/// Which random ring or pairing, called a pattern, a case measures, counted from 1. The rows of all
+/// patterns are merged at the end of a run.
 inline constexpr Axis<std::uint64_t> pattern_number{.name = "pattern",
                                                     .default_text = "0",
                                                     .parse = count_between<0, 1000>,

@@ -18,7 +18,8 @@ using axes::Partners;
 /// A series: the bytes that a rank sends in a step, on average.
 constexpr const char* bytes_sent = "bytes_sent";
 
-/// The ranks leave a barrier at different times, which few steps would show. Large ones take long.
+/// Ranks leave a barrier at different times, which would distort a batch of few steps. Large
+/// messages need fewer steps, since each takes long.
 std::size_t fewest_steps_of_pattern(std::size_t bytes) {
   return std::clamp<std::size_t>((std::size_t{5} << 20) / std::max<std::size_t>(bytes, 1), 4, 20);
 }
@@ -30,7 +31,8 @@ Metrics time_and_bandwidth(const Samples& own) {
   return metrics;
 }
 
-/// The ends of their intervals add up too, since the ranks share the drift.
+/// Returns the sum of the ranks' bandwidths, times `factor`. The ends of the intervals are summed
+/// too, since all ranks see the same drift.
 Metric summed_bandwidth(std::span<const RankMetrics> ranks, double factor) {
   Metric sum{.unit = "B/s", .better = Better::higher, .value = 0, .ci = Interval{}};
   for (const RankMetrics& rank : ranks) {
@@ -48,7 +50,7 @@ std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) 
   std::vector<Step> cycle;
   for (int d = 1; partners == Partners::ring && d < (shifts ? ranks : 2); ++d)
     cycle.push_back({d, (rank + d) % ranks, (rank - d + ranks) % ranks});
-  // Only with two ranks is there a step, k = 0, in which every rank is its own partner.
+  // With two ranks, k = 2 would make each rank its own partner, so only k = 1 is used.
   for (int k = 1; partners == Partners::pairwise && k <= (shifts && ranks > 2 ? ranks : 1); ++k) {
     const int partner = (k - rank + ranks) % ranks;
     cycle.push_back({k, partner, partner});
@@ -126,7 +128,7 @@ void Exchanges::allocate() {
   constexpr std::size_t page = 4096;
   const std::size_t size = bytes_ * static_cast<std::size_t>(blocks_in_buffer(partners, ranks_));
   const std::size_t boundary = std::max(page, align_);
-  // Aligned to `align_` and to nothing larger within a page, so that 1 really misaligns.
+  // The buffers are aligned to `align_` and no more within a page, so `--align 1` misaligns them.
   const std::size_t skew = align_ % page;
   const std::size_t span = round_up(size + skew, boundary);
   memory_ = backend_.allocate_in(kind_, 2 * span + boundary);

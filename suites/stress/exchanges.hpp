@@ -1,7 +1,7 @@
 #pragma once
 
-// The untimed side of stress. Each step sends on what the last one received, for as long as the
-// case runs, so a check at any time finds what any earlier step has corrupted.
+// The untimed side of stress. Each step forwards what the previous step received, for as long as
+// the case runs, so a check at any time finds what any earlier step has corrupted.
 
 #include <memory>
 #include <vector>
@@ -12,18 +12,18 @@
 
 namespace wirelap::detail::stress_test {
 
-// Metrics.
+// The names of metrics.
 inline constexpr const char* rank_bandwidth = "rank_bandwidth";
 inline constexpr const char* worst_pattern_bandwidth = "worst_pattern_bandwidth";
 inline constexpr const char* best_pattern_bandwidth = "best_pattern_bandwidth";
 
-/// The ranks in the order of the case's pattern. Given several hosts, no two neighbours share one,
-/// and ranks are left out where that takes it. Random pairs are the first two, the next two and so
-/// on.
+/// Returns the ranks in the order of the case's random pattern. With several hosts, no two
+/// neighbours share a host, and ranks are left out if need be. Random pairs are the first two
+/// ranks, the next two, and so on.
 std::vector<int> random_ring(const Case& planned, const Placement& placement);
 
 struct Step {
-  int shift;  ///< The ring's d, or the pairs' k.
+  int shift;  ///< A ring sends to rank + shift, and pairs exchange with shift - rank.
   int to;
   int from;
 };
@@ -31,23 +31,23 @@ struct Step {
 /// The ranks among which a rank's data goes round: all of them, a random ring, or a pair.
 struct Circle {
   [[nodiscard]] int size() const { return static_cast<int>(ranks.size()); }
-  /// `place` may lie beyond either end.
+  /// Returns the rank at `place`, which wraps round at either end.
   [[nodiscard]] int at(int place) const {
     return ranks[static_cast<std::size_t>((place % size() + size()) % size())];
   }
 
   std::vector<int> ranks;
-  int own = 0;  ///< This rank's place.
+  int own = 0;  ///< This rank's index in `ranks`.
 };
 
-/// Whose data this rank holds, after any number of steps.
+/// Works out whose data this rank should hold after any number of steps.
 class PayloadTracker {
  public:
   PayloadTracker(axes::Partners partners, const Circle& circle)
       : partners_(partners), circle_(&circle) {}
 
   void follow(const Step& step);
-  /// Says what `buffer` holds, in blocks of `bytes`.
+  /// Adds to `expected` what `buffer` should hold now, in blocks of `bytes`.
   void expect(Buffer buffer, std::size_t bytes, Expectation& expected) const;
 
  private:
@@ -66,16 +66,16 @@ int blocks_in_buffer(axes::Partners partners, int ranks);
 class Exchanges {
  public:
   Exchanges(Backend& backend, const Case& planned);
-  Exchanges(const Exchanges&) = delete;  // Its tracker points into it.
+  Exchanges(const Exchanges&) = delete;  // `tracker_` points to `circle_`.
   Exchanges& operator=(const Exchanges&) = delete;
 
-  // As in `CaseKernel`.
+  // These four implement the functions of `CaseKernel` with the same names.
   void allocate();
   [[nodiscard]] CaseTraits traits() const;
   void fill(std::uint64_t seed, bool to_check);
   std::optional<std::string> check();
 
-  /// The steps that a batch should take: one where a check follows.
+  /// The steps that a batch should take: only one if its data is about to be checked.
   [[nodiscard]] std::size_t steps_for(std::size_t iterations) const {
     return checking_ ? 1 : iterations;
   }
@@ -84,7 +84,7 @@ class Exchanges {
 
   axes::Partners partners;
   std::vector<Step> cycle;  ///< The steps, which repeat.
-  std::size_t next = 0;     ///< In the cycle.
+  std::size_t next = 0;     ///< The next step's index in `cycle`.
   Buffer out;
   Buffer in;
 
@@ -99,7 +99,7 @@ class Exchanges {
   std::size_t align_;
   MemoryKind kind_;
   bool is_random_;
-  std::size_t active_ranks_;  ///< Those that a random pattern does not leave out.
+  std::size_t active_ranks_;  ///< The ranks that a random pattern does not leave out.
   std::string drawn_;
   Circle circle_;
   bool checking_ = false;

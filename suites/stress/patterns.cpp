@@ -1,4 +1,4 @@
-// From the rows of single random patterns to one row for them all.
+// Merges the rows of a case's random rings or pairings, called patterns, into one row.
 
 #include <fmt/format.h>
 
@@ -22,7 +22,7 @@ std::vector<double> values_of(Rows patterns, const std::string& metric) {
   return values;
 }
 
-/// With an interval for what other patterns would give.
+/// Returns the mean of the patterns' bandwidths, with an interval for the choice of patterns.
 Metric average(std::vector<double> values, bool geometric) {
   Metric metric{.unit = "B/s", .better = Better::higher};
   for (double& value : values) value = geometric ? std::log(value) : value;
@@ -37,7 +37,8 @@ Metric average(std::vector<double> values, bool geometric) {
   return metric;
 }
 
-/// All patterns were sampled through the same drift, so averaging them does not lessen it.
+/// Widens the interval of `metric` to that of a typical pattern. All patterns were sampled through
+/// the same drift, so averaging them does not lessen it.
 void widen_by_drift(Metric& metric, Rows patterns, const std::string& name) {
   std::vector<double> lows, highs;
   for (const Row* row : patterns) {

@@ -7,7 +7,8 @@
 namespace wirelap::detail::stress_test {
 namespace {
 
-/// No ring keeps a host's ranks apart if it has more than all the others together.
+/// Drops ranks of the fullest host until it has no more than all other hosts together. Otherwise no
+/// ring could keep its ranks apart.
 void drop_surplus(std::vector<int>& ranks, const Placement& placement) {
   std::vector<std::ptrdiff_t> on_host(placement.hosts.size());
   for (const int host : placement.host_of) ++on_host[static_cast<std::size_t>(host)];
@@ -19,7 +20,8 @@ void drop_surplus(std::vector<int>& ranks, const Placement& placement) {
   });
 }
 
-/// Two neighbours on one host change partners with two that are both elsewhere.
+/// Reorders `ring` so that no neighbours share a host: two that do swap partners with two
+/// neighbours that are both on other hosts.
 void part_neighbors(std::vector<int>& ring, const Placement& placement, Draws& draws) {
   const std::size_t count = ring.size();
   const auto on_one_host = [&](std::size_t place, std::size_t other) {
@@ -29,7 +31,7 @@ void part_neighbors(std::vector<int>& ring, const Placement& placement, Draws& d
     if (!on_one_host(place, place + 1)) continue;
     std::size_t other = draws.below(count);
     while (on_one_host(place, other) || on_one_host(place, other + 1)) other = (other + 1) % count;
-    // Any edge that this moves to before `place` was looked at already.
+    // The reversal moves to before `place` only edges that have been checked already.
     const auto [first, last] = std::minmax(place, other);
     std::ranges::reverse(std::span(ring).subspan(first + 1, last - first));
   }

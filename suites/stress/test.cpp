@@ -24,7 +24,7 @@ std::vector<Size> sizes_for(const Case& model, const Settings& settings) {
   return sizes;
 }
 
-/// One group, or one for each random pattern.
+/// Adds a group for `model`, or one for each of its random patterns.
 void add_groups(const PlanRequest& request, Case model, std::vector<Group>& groups) {
   const bool random = is_random(model.key);
   const std::uint64_t count = random ? axes::patterns.of(model) : 1;
@@ -64,7 +64,8 @@ std::function<bool(const Row&)> has_partners(axes::Partners partners) {
   return [partners](const Row& row) { return axes::partners.of(row) == partners; };
 }
 
-/// Single patterns have rows in a run that was cut short, and in Google Benchmark.
+/// Names the pattern if the row has one. Patterns stay unmerged in a run that was cut short, and in
+/// Google Benchmark.
 std::string line_of_row(const Row& row) {
   const std::optional<std::uint64_t> number = pattern_number.find(row);
   return format_size(row.key.bytes.value_or(0)) +

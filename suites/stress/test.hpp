@@ -60,7 +60,8 @@ class Stress final : public CaseKernel {
     reading = watch.stop(steps);
   }
 
-  /// A pair has one block. In a ring, a second one goes the other way round.
+  /// Exchanges with the neighbours in a random pattern. A pair swaps one block, and a ring sends
+  /// one block each way round.
   Task with_neighbors(std::size_t steps, Reading& reading) {
     const std::array<int, 2> neighbors{exchanges_.cycle.front().to, exchanges_.cycle.front().from};
     const int blocks = blocks_in_buffer(exchanges_.partners, net_.size());
@@ -104,7 +105,7 @@ class Stress final : public CaseKernel {
   Window<Network<T>> window_;
 };
 
-/// Replaces the rows of a case's random patterns with one.
+/// Replaces the rows of a case's random patterns with one row for them all.
 void merge_patterns(std::vector<Row>& rows);
 
 struct Entry : TestEntry {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Bulk-synchronous supersteps with BSPlib's meaning, over any transport.
+// Bulk-synchronous supersteps with BSPlib's semantics, over any transport.
 
 #include <cstddef>
 #include <cstdint>
@@ -15,24 +15,26 @@ namespace wirelap::bsp {
 using Bytes = std::span<std::byte>;
 using ConstBytes = std::span<const std::byte>;
 
-/// All of BSP that needs no communication. A misuse throws `Error`: here, or in `sync` on the rank
-/// that finds it out.
+/// The BSP calls that need no communication; `Process` adds `sync`. A misuse throws `Error`, either
+/// from the call itself or from `sync` on the rank that detects it.
 class Superstep {
  public:
   Superstep(int rank, int ranks);
 
-  /// Collective, in the same order everywhere, and in force after the next sync. Sizes may differ.
+  /// Registers `area` for puts and gets, from the next sync on. Collective: all ranks register in
+  /// the same order, but their areas may differ in size.
   void push_reg(Bytes area);
-  /// Removes the latest registration at `base`, after the next sync.
+  /// Removes the latest registration at `base`, from the next sync on. Collective.
   void pop_reg(const void* base);
 
-  /// Copies `source` now. It lands at the end of the next sync, in `rank`'s twin of the area that
-  /// is registered here at `base`.
+  /// Copies `source` now, and writes it at the end of the next sync, `offset` bytes into the area
+  /// that `rank` registered when this rank registered `base`.
   void put(int rank, ConstBytes source, const void* base, std::size_t offset);
-  /// Reads at the start of the next sync, and writes `destination` before any put lands.
+  /// Reads from `rank`'s area at the start of the next sync, and writes `destination` before any
+  /// put lands. `base` and `offset` are as for `put`.
   void get(int rank, const void* base, std::size_t offset, Bytes destination);
 
-  /// Collective, and in force after the next sync. Gives the size that was set before.
+  /// Sets the size of tags from the next sync on, and returns the size set before. Collective.
   std::size_t set_tagsize(std::size_t bytes);
   /// Copies the tag and the payload now. The message is in `rank`'s queue for the next superstep.
   void send(int rank, ConstBytes tag, ConstBytes payload);
@@ -42,13 +44,13 @@ class Superstep {
     std::size_t payload_bytes = 0;
   };
   [[nodiscard]] QueueSize qsize() const { return {queue_.size() - moved_, queued_bytes_}; }
-  /// Copies the first message's tag, and gives its payload's size; nothing if the queue is empty.
+  /// Copies the first message's tag, and returns its payload's size, or nothing if none is queued.
   std::optional<std::size_t> get_tag(Bytes tag) const;
   /// Copies as much of the first message as fits, and removes it.
   void move(Bytes destination);
 
  protected:
-  /// Bytes that keep their room when they are cleared.
+  /// A growing byte buffer that keeps its capacity when it is cleared.
   class Stream {
    public:
     [[nodiscard]] const std::byte* data() const { return room_.data(); }
@@ -69,7 +71,7 @@ class Superstep {
     std::size_t size_ = 0;
   };
 
-  /// A superstep's traffic with one rank, as one stream each way, and one of replies to gets.
+  /// A superstep's traffic with one rank. Each way has a stream of requests and one of replies.
   struct Peer {
     Stream out, in;
     Stream replies_out, replies_in;
@@ -117,8 +119,8 @@ class Superstep {
 template <Messaging Net>
 class Process : public Superstep {
  public:
-  /// Streams pass through `staging`: at least 128 bytes from `net`'s transport, and the same size
-  /// on every rank. Half of it is the longest message.
+  /// Streams pass through `staging`, in messages of up to half its size. It must be at least 128
+  /// bytes of memory from `net`'s transport, and the same size on every rank.
   Process(Net& net, Buffer staging)
       : Superstep(net.rank(), net.size()),
         net_(net),
@@ -163,7 +165,7 @@ class Process : public Superstep {
   [[nodiscard]] int ahead(int distance) const { return detail::ahead(net_, distance); }
   Peer& peer(int rank) { return peers_[static_cast<std::size_t>(rank)]; }
 
-  /// Sends one stream while it receives another, a message at a time. Either may be absent.
+  /// Sends `out` while it receives `in`, a message at a time. Either may be null.
   Task exchange_streams(int to, const Stream* out, int from, Stream* in, int tag) {
     const std::size_t room = out_.size - sizeof(Header);
     std::size_t sent = 0;
