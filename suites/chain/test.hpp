@@ -23,7 +23,8 @@ struct Step {
                                       .by_default = true,
                                       .of_messages = true};
 
-  /// The rank that gets this one's block of `direction`, or with `sign` -1 that sends it one.
+  /// Returns the rank that this rank sends to (`sign` 1) or receives from (`sign` -1) in
+  /// `direction`.
   static int neighbor(const Site& site, int direction, int sign) {
     return (site.rank + site.ranks + (direction == 0 ? sign : -sign)) % site.ranks;
   }

@@ -8,7 +8,7 @@ namespace wirelap::axes {
 struct WindowSize {
   // NOLINTNEXTLINE(google-explicit-constructor): `settings.set(axes::window, 8)` converts.
   WindowSize(std::uint64_t operations) : count(operations) {}
-  /// Every operation of a sample.
+  /// The value of `--window all`: one window holds every operation of a sample.
   static WindowSize all() { return {}; }
 
   static WindowSize parse(std::string_view text) {
@@ -16,7 +16,7 @@ struct WindowSize {
   }
   [[nodiscard]] Value stored() const { return count ? Value(*count) : Value("all"); }
 
-  std::optional<std::uint64_t> count;  ///< Nothing for all.
+  std::optional<std::uint64_t> count;  ///< Empty for `--window all`.
 
  private:
   WindowSize() = default;

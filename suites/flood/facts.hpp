@@ -6,7 +6,7 @@
 
 namespace wirelap::facts {
 
-/// The operations that were in flight.
+/// How many operations were in flight at a time.
 inline constexpr Fact<std::uint64_t> window{.name = axes::window.name,
                                             .shortfall = Shortfall::if_smaller};
 

@@ -14,7 +14,7 @@ constexpr std::size_t usual_window = 64;
 /// Portable collectives in flight need a tag each, and a fast rank may be a window ahead.
 constexpr std::size_t most_portable_in_flight = 8192;
 
-/// Under `--window all`, the iterations are the window, and so they identify the case.
+/// Under `--window all`, the iterations set the window's size, so they go into the case's key.
 constexpr Axis<std::uint64_t> window_of_all{.name = "iterations",
                                             .default_text = "1000",
                                             .parse = axes::iterations.parse,
@@ -31,8 +31,9 @@ Layout busiest_layout(const Case& planned, const OperationRecord& operation) {
   return operation.layout(busiest);
 }
 
-/// How many messages of one portable collective may wait unmatched at a rank. Two ranks count
-/// none: their messages come in the order of the receives, so a full queue only slows the sender.
+/// Returns how many messages of one portable collective may wait unmatched at a rank. With two
+/// ranks it is 0: messages come in the order of their receives, so a full queue only slows the
+/// sender.
 std::size_t early_messages(const Case& planned, const OperationRecord& operation) {
   const int ranks = site_of(planned).ranks;
   if (ranks <= 2 || operation.info.shape != Shape::collective) return 0;
@@ -79,7 +80,7 @@ OperationUse use(const Case& planned, const OperationRecord& operation, bool por
 
 void refine(Case& planned, const OperationRecord& operation) {
   if (!posts_all(planned)) return;
-  // A window of all cannot shrink, so the case is skipped where it does not fit.
+  // Under `--window all` the window cannot shrink, so the case is skipped where it does not fit.
   if (planned.iterations) window_of_all.set(planned.key, *planned.iterations);
   const std::size_t window = window_of_all.of(planned);
   if (operation.info.shape != Shape::one_sided) planned.demands.backlog = window;
@@ -117,7 +118,8 @@ void describe_metrics(const PatternParts& parts, CaseTraits& traits) {
   traits.row_metrics = [=](const Samples& slowest, const Samples& /*mean*/, Row& row) {
     add_rates(row.metrics, "", pairs * directions, bytes);
     if (!collective) return add_rates(row.metrics, "pair_", directions, bytes);
-    // The other ranks' time in a barrier is mostly a wait for the busiest one.
+    // Take the barriers' share from the busiest rank: the others' time in a barrier is mostly spent
+    // waiting for it.
     Series in_barriers = slowest.at("time");
     for (std::size_t index = 0; index < in_barriers.size(); ++index)
       in_barriers[index] -= slowest.at(issue_time)[index];

@@ -14,14 +14,15 @@
 
 namespace wirelap::detail::flood_test {
 
-// Two series of a collective: the part of its time that is spent in barriers, and the rest.
+// The two series into which a collective's time is split: in barriers, and outside them.
 inline constexpr const char* barrier_time = "barrier_time";
 inline constexpr const char* issue_time = "issue_time";
 
 extern const PatternInfo pattern_info;
 
-/// A gather's senders need no answer, and would bury the root in unmatched messages. So the ranks
-/// of such a collective meet in a barrier after this many windows.
+/// Returns how many windows run between two barriers, or `SIZE_MAX` if no barrier is needed.
+/// Without barriers, senders that need no answer, as in a gather, would swamp the root with
+/// unmatched messages.
 std::size_t windows_between_barriers(const PatternParts& parts);
 
 template <class B>
@@ -76,7 +77,8 @@ class Flood final : public Pattern {
       window_.post_each(operation_.next_issues(now));
       co_await window_.wait();
       if constexpr (acknowledged && !B::TransportType::preposts_receives) {
-        // Only now, since MPI waits for a window more slowly if a receive is among its sends.
+        // Receive the acknowledgement only after the wait: MPI waits for a window more slowly if a
+        // receive is among its sends.
         if (net.wait() == Wait::native) {
           net.call(acknowledgement);
         } else {
@@ -104,9 +106,10 @@ class Flood final : public Pattern {
     }
   }
 
-  /// Each acknowledgement asks for a window. Where receives are pre-posted, that window's are
-  /// there already, and the next one's are posted while it is on its way. They name the same
-  /// buffers, which is safe since their messages are not yet asked for.
+  /// The target's side of a flood of messages. Each acknowledgement asks the origin for a window.
+  /// If the transport pre-posts receives, that window's are posted already, and the next window's
+  /// are posted while it arrives. Both windows name the same buffers, which is safe since the next
+  /// window's messages are not yet asked for.
   Task receive_all(std::size_t count) {
     const auto take = [this](std::size_t& left) {
       const std::size_t now = std::min(left, depth_);
@@ -143,7 +146,8 @@ class Flood final : public Pattern {
   Window<Net> next_window_;
 };
 
-/// For a message: `one_way`, or under `--bidirectional` `both_ways`, if there is that.
+/// Returns a factory that uses `both_ways` under `--bidirectional`, and otherwise `one_way`. If
+/// `both_ways` is needed but null, the factory throws `Unsupported`.
 CaseKernelFactory by_direction(CaseKernelFactory one_way, CaseKernelFactory both_ways);
 
 View view();

@@ -11,13 +11,13 @@
 
 namespace wirelap::detail::latency_test {
 
-// The series of a collective, beside its time.
+// The series that a sized collective records beside its time.
 inline constexpr const char* time_with_barrier = "time_with_barrier";
 inline constexpr const char* barrier_time = "barrier_time";
 
 extern const PatternInfo pattern_info;
 
-/// For a cold cache: each message leaves from another buffer, and arrives in another.
+/// The `PingPongMessage` for `--cache cold`: each round uses the next buffers in the rings.
 template <class B>
 struct RotatingMessage {
   const auto& next_send() { return operation->next_issues(1).front(); }
@@ -93,8 +93,8 @@ class Latency final : public Pattern {
     }
   }
 
-  /// The ranks of a pair take turns to access each other. As in OSU's programs, a round trip by
-  /// fences begins with an empty epoch.
+  /// The ranks of a pair take turns to access each other's memory. As in OSU's programs, a round
+  /// trip under `--rma-sync fence` begins with an empty epoch.
   Task to_and_fro(std::size_t count, std::span<double> laps, Reading& reading) {
     Net& net = net_;
     const bool by_fences = axes::rma_sync.of(parts_.planned) == RmaSync::fence;
@@ -120,7 +120,7 @@ class Latency final : public Pattern {
     Net& together = parts_.roles.meets_in_group ? net : net.whole();
     Duration in_calls{};
     const Duration start = net.now();
-    // Nothing but the call lies between the two reads: the rest counts as the barrier's.
+    // Only the call lies between the two reads of the clock. All else counts as `barrier_time`.
     for (std::size_t call = 0; call < count; ++call) {
       const auto& issue = operation_.next_issues(1).front();
       const Duration before = net.now();

@@ -20,7 +20,7 @@ std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 32);
 }
 
-/// What the ranks from `first` to `last` send, reduced.
+/// Generates the data that the ranks from `first` to `last` send, reduced to one block.
 class Source {
  public:
   Source(const Payload& payload, int first, int last)
@@ -33,8 +33,8 @@ class Source {
       seed_ = seed_of(first);
       return;
     }
-    // A number is its rank's share plus its place's. All ranks' together stay below 2^24, or in a
-    // single byte below 2^6.
+    // Each number is a term for its rank plus a term for its position. The mask keeps the sum over
+    // all ranks below 2^24, or below 2^6 for elements of one byte.
     const std::uint64_t room = size_of(*type_) == 1 ? 1U << 4 : 1U << 22;
     while (mask_ > 0 && mask_ * static_cast<std::uint64_t>(payload.ranks) >= room) mask_ /= 2;
     seed_ = seed_of(-1);
@@ -69,8 +69,8 @@ class Source {
     return scramble(origin_ + static_cast<unsigned>(rank));
   }
 
-  /// For a minimum, the rank whose turn it is sends a negative number, and each rank after it a
-  /// larger positive one than the last. For a maximum, the signs are the other way round.
+  /// Writes the data of a min or max reduction. For min, each element's `winner` sends a negative
+  /// number, and the ranks after it ever larger positive ones. For max, the signs are swapped.
   template <class T>
   void write_extremes(std::span<std::byte> to, std::size_t index) const {
     const int ranks = payload_.ranks;
@@ -111,8 +111,8 @@ class Source {
   std::uint64_t ranks_share_ = 0;
 };
 
-/// An earlier pass's data differs from this one's nearly everywhere, but a short message could
-/// match by chance. So both ends get the opposite of what should arrive.
+/// Writes the complement of the expected data to the first and last 64 bytes of `buffer`. Stale
+/// data differs from the expected nearly everywhere, but a short message could match by chance.
 void spoil(const Source& source, Buffer buffer, std::size_t offset) {
   const std::size_t length = std::min<std::size_t>(buffer.size, 64);
   for (const std::size_t start : {std::size_t{0}, buffer.size - length}) {

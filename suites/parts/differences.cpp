@@ -18,7 +18,8 @@ namespace wirelap::detail {
 namespace {
 
 constexpr double least_difference = 1.1;
-/// Among many sizes one or two stand out by chance, and times that were not paired differ by drift.
+/// The factor that a difference at only one or two sizes must exceed. Among many sizes a few stand
+/// out by chance, and times that were not sampled in turn also differ by drift.
 constexpr double least_lone_difference = 1.25;
 constexpr std::size_t most_stretches_told = 3;
 
@@ -58,7 +59,7 @@ std::string stretch_in_words(const Claim& own, const std::string& than, bool is_
   if (!falls && own.last.low <= 2 * own.first.high)
     return fmt::format("{} times {}{}{}", span_text(own.span), own.verdict, than,
                        sizes_text(own, is_first));
-  // One span would say little of a factor that changes so much.
+  // The factor changes more than twofold over these sizes, so give it at both ends.
   return fmt::format("{} times {}{}{}, {} to {} at {}", span_text(own.first), own.verdict, than,
                      sizes_text({"", {}, {own.sizes.front()}}, is_first),
                      falls ? "falling" : "rising", span_text(own.last),
@@ -75,7 +76,8 @@ std::vector<Claim> shown_differences(const std::vector<Claim>& by_size) {
   return shown;
 }
 
-/// Of both modes at once, unless only one at a time shows a difference.
+/// Describes how the reference back end `family` compares with `series`. The words cover both modes
+/// together, unless a difference shows only when each mode is taken alone.
 std::string against_reference(const RowSeries& series, const std::string& family) {
   const std::string metric = "vs_" + family;
   const bool is_portable = std::ranges::any_of(series.rows, [](const Row* row) {
@@ -97,7 +99,8 @@ std::string against_reference(const RowSeries& series, const std::string& family
   return join(parts, "; ");
 }
 
-/// The largest sure fall among one mode's rows, as a factor, from one size to another.
+/// Returns the largest factor by which `metric` falls from one size to a larger one, among the rows
+/// of one mode. Returns nothing unless the intervals show a fall beyond `least_lone_difference`.
 std::optional<Claim> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
   std::erase_if(rows, [&](const Row* row) {
     const Metric* own = row->metric(metric);

@@ -7,7 +7,8 @@
 
 namespace wirelap::detail {
 
-/// Unlike the standard's distributions and `std::shuffle`, it draws the same with every library.
+/// Seeded random numbers that are the same with every standard library, unlike those of the
+/// standard's distributions and `std::shuffle`.
 class Draws {
  public:
   explicit Draws(std::uint64_t seed, std::uint64_t stream = 0) {

@@ -25,7 +25,8 @@ std::ptrdiff_t groups_across_hosts(const Grouping& grouping, const Placement& pl
   return std::ranges::count(spans, true);
 }
 
-/// A group's time is that of its slowest rank. Only rank 0 has the ranks' times.
+/// Records the slowest group and the fastest group's time in `row`. A group's time is that of its
+/// slowest rank. Only rank 0 has the ranks' times, so this does nothing on the others.
 void name_slowest(const axes::Groups& groups, const Placement& placement, Row& row) {
   const Grouping grouping(groups, placement);
   std::map<int, Metric> times;

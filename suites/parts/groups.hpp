@@ -1,6 +1,6 @@
 #pragma once
 
-// What `--groups` makes of a job. Each group runs the collective as a team of its own.
+// Splits a job's ranks for `--groups`. Each group of ranks runs the collective as its own team.
 
 #include <string>
 #include <vector>
@@ -9,7 +9,7 @@
 
 namespace wirelap::detail {
 
-/// Groups are numbered from 0, and none is empty.
+/// The group of each rank. Groups are numbered from 0, and none is empty.
 struct Grouping {
   Grouping(const axes::Groups& groups, const Placement& placement);
 
@@ -17,27 +17,30 @@ struct Grouping {
 
   [[nodiscard]] int group_of(int rank) const { return by_rank[static_cast<std::size_t>(rank)]; }
   [[nodiscard]] int size_of(int group) const { return sizes[static_cast<std::size_t>(group)]; }
-  /// Its rank in its group.
+  /// Returns the number that the job's `rank` has within its group.
   [[nodiscard]] int place_of(int rank) const { return places[static_cast<std::size_t>(rank)]; }
 
-  std::vector<int> by_rank;  ///< `none` for a rank that idles.
+  std::vector<int> by_rank;  ///< Each rank's group, or `none` if the rank idles.
   std::vector<int> places;
   std::vector<int> sizes;
 };
 
-// The plan passes these to a case that has groups, so that all ranks size their windows alike.
+// The sizes of the smallest and largest group. The plan passes them to a case that has groups, so
+// that all ranks choose the same window.
 inline constexpr Axis<std::uint64_t> smallest_group{
     .name = "smallest_group", .parse = count_between<1, INT32_MAX>, .kind = AxisKind::label};
 inline constexpr Axis<std::uint64_t> largest_group{
     .name = "largest_group", .parse = smallest_group.parse, .kind = AxisKind::label};
 
-/// Passes those two to `planned`, and tells why it cannot run in its groups, if so.
+/// Passes `smallest_group` and `largest_group` to `planned`. Returns why the case cannot run in its
+/// groups, or an empty string.
 std::string plan_groups(Case& planned, const Placement& placement);
 
-/// Adds what a row tells of the groups, and of the slowest one. `placement` must outlive `traits`.
+/// Adds the facts about the groups, and about the slowest one. `placement` must outlive `traits`.
 void describe_groups(const axes::Groups& groups, const Placement& placement, CaseTraits& traits);
 
-/// Whose interval lies over 10% above those of all others. There must be two or more.
+/// Returns the number of the rank or group whose interval lies over 10% above all others, if there
+/// is one. `times` must have two or more entries.
 std::optional<int> standing_out(std::vector<std::pair<Interval, int>> times);
 
 }  // namespace wirelap::detail

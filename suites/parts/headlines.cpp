@@ -26,7 +26,8 @@ BySize best_by_size(Rows rows, const std::string& metric) {
 
 std::string at_size_of(const Row& row) { return " at " + format_size(row.key.bytes.value_or(0)); }
 
-/// "8K..32K": all sizes to the first are surely below half, and the second is surely above.
+/// Returns the sizes between which the bandwidth reaches half of the peak. In "8K..32K", the
+/// intervals up to 8K lie wholly below half, and the one at 32K lies wholly above.
 std::string half_of_peak(const BySize& by_size, const Row& peak) {
   const Interval whole = range_of(*peak.metric("bandwidth"));
   std::string below = "up to ";
@@ -40,7 +41,7 @@ std::string half_of_peak(const BySize& by_size, const Row& peak) {
   return "n/m";
 }
 
-/// Whether a larger size may well be faster still: none up to half the largest comes near the peak.
+/// Whether a larger size may be faster still: no size up to half the largest has 80% of the peak.
 bool still_rises(const BySize& by_size, const Row& peak) {
   const std::uint64_t half = by_size.rbegin()->first.value_or(0) / 2;
   return std::ranges::none_of(by_size, [&](const auto& size) {

@@ -14,7 +14,8 @@ Implementation library_implementation(const Case& planned) {
   return is_flush(axes::rma_sync.of(planned)) ? Implementation::native : Implementation::epochs;
 }
 
-/// Why the back end cannot do what only some MPIs have calls for, or nothing.
+/// Returns why the back end lacks the calls that the case needs (MPI's windows, or persistent or
+/// partitioned requests), or an empty string if it has them.
 std::string why_no_library_call(const Case& planned, const OperationInfo& info, auto has) {
   const CaseKey& key = planned.key;
   const char* option = axes::rma_sync.find(key)     ? axes::rma_sync.name

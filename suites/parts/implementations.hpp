@@ -12,11 +12,11 @@ inline constexpr const char* persistent_is_native =
 
 bool asks_for(const Settings& settings, axes::Algorithm algorithm);
 
-/// The case by the library's own calls, and by the portable algorithm.
+/// Returns two copies of `model`: one for the library's own calls, one for the portable algorithm.
 std::array<Case, 2> candidates(const Case& model);
 
-/// Whether the back end of `planned`, one of the candidates, gives it a row. That is a skipped row
-/// where the options ask for calls that the back end lacks.
+/// Whether `planned`, one of the `candidates`, gets a row on its back end. Marks it as skipped if
+/// the options ask for calls that the back end lacks.
 bool takes_candidate(Case& planned, const OperationInfo& info, const PlanRequest& request);
 
 }  // namespace wirelap::detail

@@ -10,11 +10,11 @@ struct WeightedPoint {
   double weight = 1;
 };
 
-/// Its members are not finite where the points do not determine them.
+/// The result of `least_squares`. A member that the points do not determine is not finite.
 struct FittedLine {
   double intercept = 0;
   double slope = 0;
-  double r2 = 0;  ///< The share of the variance of y that it explains.
+  double r2 = 0;  ///< The share of the variance of y that the line explains.
 };
 
 inline FittedLine least_squares(std::span<const WeightedPoint> points) {

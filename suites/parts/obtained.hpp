@@ -5,9 +5,10 @@
 
 namespace wirelap::detail {
 
-/// What a case's buffers are really like, on the rank and in the pass where they fell shortest.
+/// The alignment and the share of huge pages that a case's buffers really got. Each is the minimum
+/// over all ranks and passes.
 struct Obtained {
-  /// Takes in the buffers of this pass. Collective.
+  /// Includes this pass's buffers in the minima. Collective.
   void add(Job& job, const Case& planned, Slots& slots);
   void describe(const Case& planned, const Spacing& spacing, CaseTraits& traits) const;
 

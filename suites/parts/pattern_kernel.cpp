@@ -10,13 +10,13 @@
 namespace wirelap::detail {
 namespace {
 
-/// A series: a rank's time for each byte that counts towards `bus_bandwidth`. Groups may differ in
-/// size, so the largest of these need not be the slowest rank's.
+/// The series of a rank's time for each byte that counts towards `bus_bandwidth`. Groups of ranks
+/// may differ in size, so the largest value need not be the slowest rank's.
 constexpr const char* bus_byte_time = "bus_byte_time";
 
 /// What one pass's kernel hands on to the next.
 struct Kept {
-  std::any calibration;  ///< The pattern's.
+  std::any calibration;  ///< The state of `Pattern::calibrate`.
   Obtained obtained;
 };
 
@@ -56,7 +56,7 @@ class PatternKernel final : public CaseKernel {
     parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
     const std::string component = facts::one_sided.text(parts_.backend.describe());
     if (parts_.slots.exposed() && !component.empty()) facts::one_sided.set(resolved_, component);
-    // The transport needs only the sizes, which an idle rank's own slots lack.
+    // `explain` needs only the buffers' sizes. An idle rank's own slots are empty, so make one up.
     const Buffer sized{.size = site().bytes};
     if (spec_.explain != nullptr)
       spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
@@ -157,7 +157,7 @@ class PatternKernel final : public CaseKernel {
            !facts::bytes_moved.is_in(resolved_);
   }
 
-  /// Not where the operation only stands in for the case's, as an exchange does for two sends.
+  /// False if another operation stands in for the case's, as an exchange does for two sends.
   [[nodiscard]] bool has_bus_bandwidth() const {
     return spec_.pattern->times_operation_alone && info().bus_blocks != nullptr &&
            site().bytes > 0 && info().name == parts_.planned.key.op;
@@ -172,7 +172,7 @@ class PatternKernel final : public CaseKernel {
     };
   }
 
-  /// The same in every group.
+  /// Returns `CaseTraits::checks`. It goes by the largest group, so that all groups check as often.
   [[nodiscard]] int checks() const {
     const int ranks = site_of(parts_.planned).ranks;
     if (parts_.roots.rotates()) return ranks;
@@ -182,7 +182,7 @@ class PatternKernel final : public CaseKernel {
     return std::max(restarts ? 2 : 1, verifier_.checks_for(ranks));
   }
 
-  /// For `--in-place`.
+  /// Makes each slot's `in` and `out` overlap, under `--in-place`.
   void join_buffers() {
     if (!axes::in_place.of(parts_.planned) || site().bytes == 0 || !site().origin) return;
     for (Slot& slot : parts_.slots.all()) {
@@ -195,6 +195,7 @@ class PatternKernel final : public CaseKernel {
     }
   }
 
+  /// Runs untimed operations that use the buffers for the first time, then evicts the buffers.
   void cool_down() {
     Job& job = parts_.backend.job();
     const double uses = job.max(site().origin || !parts_.slots.exposed()
@@ -207,7 +208,8 @@ class PatternKernel final : public CaseKernel {
 
   void bind(bool shared) {
     if (std::exchange(bound_as_shared_, shared) == shared && !is_cold()) return;
-    // Binding may block in one library, so first the others finish what their peers wait for.
+    // Binding may block in this library. The barrier first lets every rank finish whatever its
+    // peers wait for in another one.
     parts_.backend.job().barrier();
     if (parts_.on_new_buffers) parts_.on_new_buffers();
   }
@@ -232,9 +234,9 @@ Demands demands_of(const Case& planned, const OperationInfo& info) {
   demands.abilities.memory = axes::rma_memory.of(planned);
   demands.abilities.starts_with_window = axes::rma_start.of(planned) == axes::RmaStart::window;
   demands.abilities.pages = axes::pages.of(planned);
-  // For a flush, the end of an epoch, or the barriers between collectives.
+  // These shapes wait in the library: in a flush, at an epoch's end, or between collectives.
   demands.waits_in_library = info.shape == Shape::one_sided || info.shape == Shape::collective;
-  // A back end that has atomics can confirm them, or it would not say that it has them.
+  // Only puts need this demand: a back end offers atomics only if it can confirm their completion.
   const bool writes = info.completing && !info.needs.atomics;
   if (writes && axes::completion.of(planned) == Completion::remote)
     demands.confirmed_write = demands.message;
@@ -248,7 +250,7 @@ std::string variant_of(Implementation implementation) {
 
 CaseKernelFactory pattern_kernel_factory(PatternKernelSpec spec) {
   return [spec = std::move(spec)](Backend& backend, const Case& planned) {
-    // A program's own plan may use this kernel, and state no demands.
+    // Check the demands again, since a program's own plan may use this kernel and state none.
     const Reason reason =
         demands_of(planned, spec.operation->info).unmet_by(planned.key.backend, backend.limits());
     if (!reason.empty()) throw Unsupported(reason);

@@ -14,7 +14,7 @@
 namespace wirelap::detail {
 namespace {
 
-/// Why these values cannot go together, or nothing.
+/// Returns why these values cannot go together, or an empty string.
 std::string contradiction(Completion completion, RmaSync sync, bool persistent, axes::Root root) {
   if (completion == Completion::local && !is_flush(sync)) {
     return fmt::format("--rma-sync {} always completes at the target; leave out --completion local",
@@ -25,7 +25,8 @@ std::string contradiction(Completion completion, RmaSync sync, bool persistent, 
   return "";
 }
 
-/// Where lists leave some sound combination, only the other cases are skipped.
+/// Throws `UsageError` for options that contradict each other. If lists of values leave a valid
+/// combination, the run goes ahead, and only the contradictory cases are skipped.
 void refuse_contradictions(const Settings& settings) {
   const auto usual_if_listed = [&](const auto& axis) {
     const bool listed = std::ranges::count(settings.stored(axis), Settings().stored(axis)[0]) > 0;
@@ -41,7 +42,7 @@ void refuse_contradictions(const Settings& settings) {
     throw UsageError(persistent_is_native);
 }
 
-/// Why the operation cannot move the case's bytes, or nothing.
+/// Returns why the operation cannot move the case's bytes, or an empty string.
 std::string size_misfit(const Case& planned, const OperationInfo& info) {
   const std::size_t bytes = planned.key.bytes.value_or(0);
   const ElementType type = axes::type.of(planned);
@@ -57,7 +58,7 @@ std::string size_misfit(const Case& planned, const OperationInfo& info) {
   return "";
 }
 
-/// Why the case cannot have the buffers that it asks for, or nothing.
+/// Returns why the case cannot have the buffers that it asks for, or an empty string.
 std::string buffer_misfit(const Case& planned, const OperationInfo& info, const OperationUse& use,
                           const Placement& placement) {
   const ElementType type = axes::type.of(planned);
@@ -81,7 +82,7 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
              : "the hosts do not tell the size of their caches, which --cache cold needs";
 }
 
-/// Why the case cannot work in place, or its data cannot be checked, or nothing.
+/// Returns why the case cannot work in place or have its data checked, or an empty string.
 std::string data_misfit(const Case& planned, const OperationInfo& info, const OperationUse& use) {
   const bool checks_sums = info.reduces && !axes::no_verify.of(planned);
   if (checks_sums && axes::type.of(planned) == ElementType::int8 && site_of(planned).ranks > 100)
@@ -97,7 +98,7 @@ std::string data_misfit(const Case& planned, const OperationInfo& info, const Op
              : "";
 }
 
-/// Why no back end can run the case, whose size fits, or nothing.
+/// Returns why no back end can run a case that has passed `size_misfit`, or an empty reason.
 Reason other_obstacle(const Case& planned, const OperationInfo& info) {
   const CaseKey& key = planned.key;
   if (key.ranks < 2) return without_two_ranks(key.ranks);
@@ -108,13 +109,14 @@ Reason other_obstacle(const Case& planned, const OperationInfo& info) {
                        axes::root.of(key));
 }
 
+/// Adds an estimate of the bytes that the case needs on one rank to `planned`.
 void add_memory(Case& planned, const OperationRecord& operation, const OperationUse& use,
                 const Spacing& spacing) {
   const auto bytes_for = [&](bool origin, bool target) {
     Site site = site_of(planned);
     site.origin = origin;
     site.target = target;
-    // In mebibytes where it must be, so that no product of a size and the ranks overflows.
+    // Count a huge size in mebibytes, so that its product with the ranks cannot overflow.
     const std::size_t scale = site.bytes >> 40 != 0 ? std::size_t{1} << 20 : 1;
     site.bytes /= scale;
     const Layout layout = operation.layout(site);
@@ -135,7 +137,7 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
   const double each = one_way ? std::max(bytes_for(true, false), bytes_for(false, true))
                               : bytes_for(!one_root, true);
   planned.root_memory = one_root ? bytes_for(true, true) - each : 0;
-  // Also the slots themselves, and the records of the operations in flight.
+  // Allow 1 KiB for each slot itself and the record of its operation in flight.
   planned.memory += each + 1024 * static_cast<double>(use.in_flight);
   planned.memory += static_cast<double>(spacing.cold_bytes);
   if (axes::align.find(planned)) planned.memory += 4 * static_cast<double>(spacing.boundary());
@@ -199,7 +201,8 @@ std::vector<Group> plan_pattern(const PlanRequest& request, const PatternInfo& p
       for (const Size size : info.sized && !info.single ? sizes : one_element) {
         if (info.sized) model.key.bytes = size.bytes;
         model.skip = size_misfit(model, info);
-        // A range may pass over sizes that do not fit. A size that was named gets its reason.
+        // A size that does not fit is left out if it is from a range, and is a skipped row if
+        // named.
         if (model.skip.empty() || size.named)
           groups.push_back(group_of(request, pattern, refine, operation, model));
       }

@@ -16,7 +16,8 @@
 namespace wirelap::detail {
 namespace {
 
-/// Of two ranks, the slower is just the one with the longer part, such as a broadcast's receiver.
+/// Returns the rank that the intervals show to be a collective's slowest. That takes three ranks or
+/// more: of two, the slower merely has the longer part, such as a broadcast's receiver.
 std::optional<int> surely_slowest_rank(const Row& row) {
   std::vector<std::pair<Interval, int>> times;
   for (const RankMetrics& own : row.per_rank) {
@@ -27,7 +28,7 @@ std::optional<int> surely_slowest_rank(const Row& row) {
   return times.size() >= 3 && is_collective(row) ? standing_out(times) : std::nullopt;
 }
 
-/// As in "rank 3" or "group node7".
+/// Names the rank or group that stands out as slowest, as in "rank 3" or "group node7", if any.
 std::string surely_slowest(const Row& row) {
   if (facts::group_stands_out.holds(row.resolved))
     return "group " + facts::slowest_group.text(row.resolved);
@@ -49,7 +50,8 @@ std::vector<Column> pattern_columns(const std::string& metric) {
 }
 
 View pattern_view(View view, const std::vector<AnyFact>& own_notes) {
-  // It is what a log's readers know, and may be its only time.
+  // Show an imported row's mean over the ranks: that is the figure which people know from the log,
+  // and it may be the row's only time.
   const auto has_own_mean = [](const Row& row) {
     return imported::is(row) && row.value("rank_mean_time") &&
            row.value("rank_mean_time") != row.value("time");

@@ -11,27 +11,29 @@ namespace wirelap::detail {
 
 inline bool is_collective(const Row& row) { return facts::algorithm.is_in(row.resolved); }
 
-/// A series for each back end, and for each algorithm where it has two.
+/// Splits `rows` into a series for each back end, and for each algorithm where a back end has two.
 std::vector<RowSeries> pattern_series(Rows rows);
 
-/// `side_by_side`, and the portable algorithm over the native one.
+/// The columns of `side_by_side`, and the ratios of the portable algorithm to the native one.
 std::vector<Column> pattern_columns(const std::string& metric);
 
-/// `view`, with those series, and with the notes of every pattern and `own_notes`.
+/// Returns `view` with what all patterns share: the series of `pattern_series`, the mean time of
+/// imported rows, and the facts to show as notes, to which `own_notes` are added.
 View pattern_view(View view, const std::vector<AnyFact>& own_notes = {});
 
-/// `view`, with a table, a chart before its last, and a headline.
+/// Adds a table, a chart and a headline of bus bandwidth. The chart goes before the view's last.
 View with_bus_bandwidth(View view);
 
-/// `view`, with the tables of `--tail`.
+/// Adds the tables of percentiles that `--tail` fills.
 View with_percentiles(View view);
 
-/// Records in `resolved` whose time a collective's is.
+/// Sets `facts::slowest_rank` to the rank with the longest time.
 void note_slowest_rank(Row& row);
-/// Only a rank or a group that the intervals show to be the slowest, in most of a series' rows.
+/// Returns a sentence for each series in which the intervals of most rows show the same rank or
+/// group to be the slowest.
 std::vector<std::string> name_slowest_ranks(Rows rows);
 
-/// How the back ends and the modes compare, and where `metric` falls with size.
+/// Reports how the back ends and the modes compare, and where `metric` falls as the size grows.
 std::vector<Answer> pattern_answers(Rows rows, const std::string& metric);
 
 }  // namespace wirelap::detail

@@ -11,7 +11,7 @@ namespace wirelap::detail {
 /// Every size of `--sizes`, in the order given, each once.
 std::vector<Size> chosen_sizes(const Settings& settings);
 
-/// The reason to skip a case in a job of one rank, and otherwise nothing.
+/// Returns the reason to skip a case in a job of one rank, and otherwise an empty string.
 std::string without_two_ranks(int ranks);
 
 }  // namespace wirelap::detail

@@ -13,8 +13,8 @@
 namespace wirelap::detail {
 namespace {
 
-/// Across hosts as far as possible. With the ranks in order of their hosts, two that lie half the
-/// job apart share a host only if it holds more than half the job.
+/// Pairs ranks across hosts as far as possible. With the ranks sorted by host, two that lie half
+/// the job apart share a host only if it holds more than half the job.
 axes::Pairs default_pairs(const Placement& placement) {
   std::vector<int> order(placement.host_of.size());
   std::iota(order.begin(), order.end(), 0);
@@ -87,7 +87,7 @@ void Roles::pair_up(const Case& planned, const Placement& placement, bool both_w
   for (std::size_t rank = 0; rank < paired.size(); ++rank) {
     if (!paired[rank]) idle_ranks.push_back(rank);
   }
-  // Pairs that a test chose are in no param, so only this list tells them.
+  // Never shorten a list of pairs that a test chose: no param has them, so only this fact does.
   const bool are_too_many_to_list =
       2 * pairs > most_ranks_listed && !axes::pairs.find(planned.settings);
   if (are_too_many_to_list) chosen->list.resize(2);
@@ -109,7 +109,7 @@ void Roles::join_collective(const Case& planned, const Job& job, const Operation
   bool takes_part = true;
   if (const std::optional<axes::Groups> groups = axes::groups.find(planned)) {
     const Grouping grouping(*groups, job.placement());
-    // Those that idle make a team too, which does nothing.
+    // The ranks that idle form one more team, which does nothing.
     takes_part = grouping.group_of(job.rank()) != Grouping::none;
     group = takes_part ? grouping.group_of(job.rank()) : static_cast<int>(grouping.sizes.size());
     site = takes_part ? site_of(planned, grouping.place_of(job.rank()), grouping.size_of(*group))

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t small_page = 4096;
 
-/// The bytes to pass over in `memory`, for a start on a multiple of `boundary`.
+/// Returns how many bytes to skip at the start of `memory` to reach a multiple of `boundary`.
 std::size_t padding_in(const Memory& memory, std::size_t boundary) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory.buffer().data);
   return boundary > small_page ? round_up(address, boundary) - address : 0;
@@ -22,7 +22,7 @@ Slots::Ring::Ring(const Spacing& spacing, std::size_t each, std::size_t slots)
       stride(each > 0 ? spacing.stride(each) : 0),
       places(spacing.places(each, slots)) {
   if (spacing.cold_bytes == 0) return;
-  // Long steps give a prefetcher nothing to follow, and these visit every place.
+  // A long step defeats the prefetcher, and one that is coprime to `places` visits every place.
   step = std::max<std::size_t>(1, places * 618 / 1000);
   while (std::gcd(step, places) != 1) --step;
 }
@@ -41,7 +41,7 @@ void Slots::allocate(Backend& backend, const Layout& layout, Exposes exposes, co
   Ring* exposed = exposes == Exposes::out ? &out_ : exposes == Exposes::in ? &in_ : nullptr;
   std::vector<Ring*> local{&out_, &in_, &fetched_, &scratch_, &spare_};
   std::erase(local, exposed);
-  // MPI may refuse one address for both `out` and `in`, even where they are empty.
+  // Even an empty `out` takes room, since MPI may refuse the same address for `out` and `in`.
   const auto size_of = [&](const Ring* ring) {
     const bool counts = ring->bytes > 0 || ring == &out_;
     return counts ? round_up(std::max<std::size_t>(ring->span(), 1), boundary) : 0;
@@ -107,7 +107,7 @@ std::size_t Slots::first_uses() const {
     if (ring->stride >= small_page) uses = std::max(uses, ring->places);
   }
   // An origin may have to map each of its target's pages. Small buffers share pages, and the ring's
-  // steps spread so evenly that twice as many as there are pages reach them all.
+  // steps spread so evenly that two operations for each page reach them all.
   const std::size_t pages = std::min(remote_.places, 2 * remote_.span() / small_page);
   return exposed() && backend_->rotation < pages ? std::max(uses, pages) : uses;
 }

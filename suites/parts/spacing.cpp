@@ -6,14 +6,15 @@
 namespace wirelap::detail {
 
 Spacing Spacing::of(const Case& planned, const Placement& placement) {
-  // Twice the cache, since few caches drop strictly what was used longest ago.
+  // A cold ring is twice the size of the cache, since few caches evict in strict LRU order.
   const bool cold = axes::cache.of(planned) == axes::Cache::cold;
   return {axes::align.of(planned), cold ? 2 * placement.last_cache : 0};
 }
 
 std::size_t Spacing::boundary() const { return std::max<std::size_t>(4096, align); }
 
-// Another alignment than the usual one is exact within a page, so that 1 really misaligns.
+// Any `--align` but the default is exact within a page: 8 gives an address that is not a multiple
+// of 16, and 1 an odd address.
 std::size_t Spacing::skew() const { return align == slot_alignment ? 0 : align % boundary(); }
 
 std::size_t Spacing::stride(std::size_t bytes) const {

@@ -10,9 +10,9 @@ Verifier::Verifier(Job& job, const Roles& roles, Slots& slots, std::optional<Ele
 
 Payload Verifier::payload_of(std::size_t slot) const {
   const Site& site = roles_.site;
-  // Data from another group is wrong data.
+  // Each group gets different data, so that data from another group fails the check.
   const std::uint64_t pass = seed_ + (static_cast<std::uint64_t>(roles_.group.value_or(0)) << 32);
-  // With 1 added, a root that rotates is not always the rank that has the minimum.
+  // The 1 keeps a rotating root from always being the rank that holds the minimum.
   const std::uint64_t turn = 1 + (seed_ * slots_.size() + slot) * elements();
   return {pass, slot, site.ranks, type_, site.reduction, turn};
 }
@@ -25,14 +25,14 @@ int Verifier::checks_for(int ranks) const {
   return static_cast<int>((static_cast<std::size_t>(ranks) + each - 1) / each);
 }
 
-// Large slots take long, so each one counts as progress.
+// Large slots take long to fill and check, so the loops below report progress to the watchdog.
 
 void Verifier::fill(std::uint64_t seed) {
   seed_ = seed;
   for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {
     const Slot& slot = slots_.all()[index];
     payload_of(index).spoil([&](Expectation& expected) { expect_(slot, expected); });
-    // Last, since in place the two buffers overlap.
+    // Write `out` last, since under `--in-place` it overlaps `in`.
     payload_of(index).write(slot.out, roles_.site.rank);
     job_.pulse().beat();
   }

@@ -11,11 +11,11 @@ namespace wirelap::detail {
 
 namespace {
 
-/// To two digits, or to a whole number, in the direction of `to_whole`.
+/// Formats `value` to two digits, or from 100 on as a whole number. `to_whole` is floor or ceil.
 std::string rounded(double value, double (*to_whole)(double)) {
   if (value == 0 || !std::isfinite(value)) return format_number(value);
   const double unit = std::min(1.0, std::pow(10, std::floor(std::log10(std::abs(value))) - 1));
-  // The inner rounding keeps 1.3 from becoming 1.4.
+  // The inner rounding removes floating-point error, which could round 1.3 up to 1.4.
   return format_number(to_whole(std::round(1e6 * value / unit) / 1e6) * unit, 2);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Figures and sizes, as the tests' sentences give them.
+// Formats the figures and ranges of sizes in the tests' findings and summaries.
 
 #include <optional>
 #include <string>
@@ -10,30 +10,32 @@
 namespace wirelap::detail {
 
 std::string rounded_up(double value);
-/// "1.3 to 2.8", rounded outwards, or one number where both ends agree.
+/// Formats an interval as "1.3 to 2.8", rounded outwards, or as one number if both ends agree.
 std::string span_text(Interval interval);
-/// "0.442 ±3%", or with a wide interval "0.54 (0.29..0.58)". In units of `scale`.
+/// Formats the metric `name` in units of `scale`, as "0.442 ±3%", or with a wide interval as
+/// "0.54 (0.29..0.58)".
 std::string figure_text(const Row& row, const std::string& name, double scale);
 
-/// The metric's interval, or without one its value.
+/// Returns the metric's interval, or if it has none, an interval of just its value.
 Interval range_of(const Metric& metric);
-/// The least interval that holds both.
+/// Returns the smallest interval that contains both arguments.
 Interval hull_of(Interval one, Interval other);
 
-/// Neighbouring sizes of which the same is to be said.
+/// A verdict, such as "slower", that holds for a stretch of neighbouring sizes.
 struct Claim {
   std::string verdict;
-  Interval span{};                     ///< It holds the interval at each size.
-  std::vector<std::uint64_t> sizes{};  ///< None for an operation without a size.
-  Interval first = span;               ///< At the first size,
-  Interval last = span;                ///< and at the last.
+  Interval span{};                     ///< Contains the intervals at all the sizes.
+  std::vector<std::uint64_t> sizes{};  ///< Empty for an operation without a size.
+  Interval first = span;               ///< The interval at the first size.
+  Interval last = span;                ///< The interval at the last size.
 };
 
-/// Each run of equal verdicts as one.
+/// Merges neighbouring claims that have the same verdict.
 std::vector<Claim> merged(const std::vector<Claim>& by_size);
-/// Those with the most sizes, in their order.
+/// Returns the `count` claims that cover the most sizes, in order of size.
 std::vector<Claim> longest(std::vector<Claim> stretches, std::size_t count);
-/// " at 8", " at 8 and 1M", " from 1 to 2K", or nothing; with " bytes" if it is the first.
+/// Formats a claim's sizes as " at 8", " at 8 and 1M" or " from 1 to 2K", or as nothing if it has
+/// none. With `is_first`, for a sentence's first claim, " bytes" follows.
 std::string sizes_text(const Claim& stretch, bool is_first);
 
 }  // namespace wirelap::detail

@@ -21,7 +21,7 @@ void add_to_patterns(Registry& registry) {
   });
 }
 
-/// In each implementation that the transport has for it.
+/// Registers the patterns' kernels for `Op`, in each `Implementation` that `T` has for it.
 template <class Op, Transport T>
 void add_operation_on(Registry& registry) {
   using enum Implementation;
@@ -41,7 +41,7 @@ void add_operation_on(Registry& registry) {
 
 }  // namespace detail
 
-/// Gives `Op` every pattern, in both modes and in each way that the transports can carry it out.
+/// Registers `Op` with every pattern, in both modes and each implementation that a transport has.
 template <class Op, Transport... Transports>
 void add_operation(Registry& registry) {
   detail::declare_operation(registry, detail::record_of<Op>);

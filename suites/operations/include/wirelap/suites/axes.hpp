@@ -1,6 +1,6 @@
 #pragma once
 
-// The axes that several tests have. A test's own are in its folder, in axes.hpp.
+// The axes that several tests share. A test's own axes are in axes.hpp in its folder.
 
 #include <optional>
 #include <vector>
@@ -10,23 +10,23 @@
 
 namespace wirelap::detail {
 
-/// Null unless `add_operation` made the entry.
+/// Returns null if the entry has no `OperationRecord`. Those from `add_operation` all have one.
 const OperationRecord* record_in(const OperationEntry& entry);
 
 std::uint64_t parse_alignment(std::string_view text);
 
-/// For `Axis::applies`: the operations whose `OperationInfo` has this flag.
+/// An `Axis::applies` that selects the operations whose `OperationInfo` has `Flag` set.
 template <bool OperationInfo::* Flag>
 bool where(const CaseKey& /*key*/, const OperationEntry& entry) {
   return record_in(entry) != nullptr && record_in(entry)->info.*Flag;
 }
-/// The same for the operations of these shapes.
+/// An `Axis::applies` that selects the operations of one of `Shapes`.
 template <Shape... Shapes>
 bool where_shape(const CaseKey& /*key*/, const OperationEntry& entry) {
   return record_in(entry) != nullptr && ((record_in(entry)->info.shape == Shapes) || ...);
 }
 
-/// The same for all that move data, with those of tests that have no `OperationInfo`.
+/// An `Axis::applies` that selects the operations that move data, or have no `OperationInfo`.
 inline bool where_data_moves(const CaseKey& /*key*/, const OperationEntry& entry) {
   return record_in(entry) == nullptr || record_in(entry)->info.sized;
 }
@@ -60,7 +60,7 @@ inline constexpr Axis<SizeRange> sizes{
         },
     .in_params = false};
 
-/// Ranks in pairs, none in more than one.
+/// A value of `--pairs`. No rank is in more than one pair.
 struct Pairs {
   struct Pair {
     int origin;
@@ -123,20 +123,21 @@ inline constexpr Axis<Root> root{.name = "root",
                                  .applies = detail::where<&OperationInfo::rooted>,
                                  .check = Root::check};
 
-/// How the ranks form groups, all of which run a collective at once.
+/// A value of `--groups`: how the ranks split into groups, which all run a collective at once.
 struct Groups {
   enum class By : unsigned char { mod, div, host, rail, first, each };
   static Groups parse(std::string_view text);
   [[nodiscard]] Value stored() const;
 
   By by = By::host;
-  int number = 1;  ///< The N, as of `mod:N`.
+  int number = 1;  ///< The N in `mod:N`, `div:N`, `first:N` or `each:N`.
   /// `first:N:S` and `each:N:S` count the ranks as 0, S, 2S and so on, then 1, S + 1 and so on.
   int stride = 1;
 
-  /// Its groups have just `number` ranks, and do not wait for each other. Other ranks idle.
+  /// Whether every group has exactly `number` ranks. Such groups do not wait for each other, and
+  /// the ranks that are left over idle.
   [[nodiscard]] bool is_exact() const { return by == By::first || by == By::each; }
-  /// Those of so many ranks that are in a group, in the order in which they count.
+  /// Returns the ranks that are in a group, in the order in which they are assigned to groups.
   [[nodiscard]] std::vector<int> order(int ranks) const;
 };
 
@@ -172,7 +173,8 @@ inline constexpr Axis<std::uint64_t> seed{
 
 enum class Algorithm : unsigned char { native, portable };
 
-/// It identifies a case only where the back end has both, and then only the portable one.
+/// This axis is in a case's key only if the case is portable and its back end also has a native
+/// implementation.
 inline constexpr Axis<Algorithm> algorithm{
     .name = "algorithm",
     .placeholder = "native|portable",

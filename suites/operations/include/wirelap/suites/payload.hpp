@@ -1,7 +1,7 @@
 #pragma once
 
-// Data that depends on its sender, its offset, its slot and the pass, so that stale, misplaced or
-// missing data shows.
+// Writes and checks test data. The data depends on its sender, its offset, its slot and `pass`, so
+// that a check finds stale, misplaced or missing data.
 
 #include <cstddef>
 #include <cstdint>
@@ -18,10 +18,11 @@ struct Payload {
   std::uint64_t pass = 0;
   std::size_t slot = 0;
   int ranks = 1;
-  /// Numbers are small and whole, so that no sum over the ranks overflows or rounds.
+  /// With a type, the data are small whole numbers, so that no sum over the ranks overflows or
+  /// rounds. Without one, they are arbitrary bytes.
   std::optional<ElementType> type{};
-  /// For a minimum or a maximum, one rank alone has each element's. The first element's is rank
-  /// `turn % ranks`, and then each rank's in turn.
+  /// For min or max, exactly one rank holds the extreme of each element: of element `i`, rank
+  /// `(turn + i) % ranks`.
   ReduceOp reduction = ReduceOp::sum;
   std::uint64_t turn = 0;
 
@@ -29,13 +30,15 @@ struct Payload {
   void write(Buffer to, int rank, std::size_t offset = 0) const;
 
   using Expect = std::function<void(Expectation&)>;
-  /// Before an operation: makes the buffers that `expect` names differ from what it says of them.
+  /// Call before the operation. Makes each buffer that `expect` names differ from its expected
+  /// contents, so that the check fails if nothing arrives.
   void spoil(const Expect& expect) const;
-  /// Afterwards: the first difference.
+  /// Call after the operation. Describes the first wrong byte, or returns nothing if all are right.
   [[nodiscard]] std::optional<std::string> fault(const Expect& expect) const;
 };
 
-/// Says what buffers must hold after an operation.
+/// Takes statements of what buffers must hold after an operation. `Payload::spoil` prepares the
+/// buffers from those statements, and `Payload::fault` checks them.
 class Expectation {
  public:
   /// `buffer` holds what `rank` sent, from `offset` on.
@@ -43,10 +46,10 @@ class Expectation {
   /// `buffer` holds the sum, or other reduction, of what ranks `first` to `last` sent from `offset`
   /// on.
   void sum(Buffer buffer, int first, int last, std::size_t offset = 0);
-  /// `buffer` holds the numbers of `rank`, with those of `adder` added `times`.
+  /// `buffer` holds the numbers of `rank`, plus `times` times those of `adder`.
   void added(Buffer buffer, int rank, int adder, int times);
 
-  /// Before the operation, `buffer` is to hold the data of `rank`. Say this last.
+  /// `buffer` starts with the data of `rank`. Call this last, or another statement overwrites it.
   void starts_as(Buffer buffer, int rank);
   /// The operation leaves `buffer`, which lies at `offset` of a larger one, as it was.
   void untouched(Buffer buffer, std::size_t offset);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The origin's `out` works on the target's `in`, which starts as the target's own numbers.
+// The atomic operations. Each applies the origin's `out` to the target's `in`, which starts with
+// the target's own numbers.
 
 #include <wirelap/suites/operation.hpp>
 
@@ -59,7 +60,7 @@ struct FetchAdd : detail::Addition<detail::AtomicKind::fetch_add> {
       detail::AtomicKind::fetch_add, "fetch-add", "Adds to one element, and fetches the old value");
 };
 
-/// The first one on a slot swaps. Later ones find the origin's value there, and leave it.
+/// Only the first operation on a slot swaps. Later ones find the origin's value, and leave it.
 struct CompareSwap {
   static constexpr OperationInfo info =
       detail::atomic_info(detail::AtomicKind::compare_swap, "compare-swap",
@@ -70,6 +71,7 @@ struct CompareSwap {
     layout.fetched *= 2;
     return layout;
   }
+  /// Half 0 of `fetched` receives the old value, and half 1 holds the value to compare with.
   static Buffer half(const Slot& slot, int which) {
     return slot.fetched.block(which, slot.fetched.size / 2);
   }

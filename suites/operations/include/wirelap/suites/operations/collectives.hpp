@@ -6,24 +6,27 @@
 
 namespace wirelap::detail {
 
-/// `in` holds a block from each rank, taken from `offset` of what that rank sent.
+/// Expects `in` to hold a block from each rank, taken from `offset` of what that rank sent.
 inline void expect_blocks(const Site& site, Buffer in, std::size_t offset, Expectation& expected) {
   for (int from = 0; from < site.ranks; ++from) {
     expected.copy(in.block(from, site.bytes), from, offset);
   }
 }
 
-/// For `Layout::early_messages`: a tree, or recursive doubling, brings one message in each round.
+/// `Layout::early_messages` for a tree or recursive doubling, which bring one message in each
+/// round.
 inline std::size_t one_per_round(const Site& site) {
   return std::bit_width(static_cast<unsigned>(site.ranks - 1));
 }
 
-/// The same where a large block is cut into parts, which come from every rank.
+/// `Layout::early_messages` for a reduction. A large block is cut into parts, which come from every
+/// rank.
 inline std::size_t unless_large(const Site& site) {
   return is_large(site.bytes, site.ranks) ? 0 : one_per_round(site);
 }
 
-/// The same where blocks go straight to their ranks if they are too many for a tree.
+/// `Layout::early_messages` for a gather. Blocks that are too much data for a tree come straight
+/// from every rank.
 inline std::size_t if_along_tree(const Site& site) {
   return tree_scratch(site.all_blocks()) == site.all_blocks() ? one_per_round(site) : 0;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+// The operations between a pair of ranks: messages, put and get.
+
 #include <wirelap/suites/operation.hpp>
 
 namespace wirelap::detail {
 
-/// The origin's `out` becomes the target's `in`.
+/// The base of the operations that copy the origin's `out` to the target's `in`.
 struct OriginToTarget {
   static Layout layout(const Site& site) {
     return {.out = site.origin ? site.bytes : 0, .in = site.target ? site.bytes : 0};
@@ -34,7 +36,7 @@ struct Send : detail::OriginToTarget {
                                       .summary = "A tagged message and its receive",
                                       .shape = Shape::message,
                                       .by_default = true};
-  /// Two blocking sends that face each other would deadlock.
+  /// `--bidirectional` runs an exchange, since two blocking sends to each other could deadlock.
   using BothWays = Exchange;
 
   static op::Send issue(const Site& site, const Slot& slot) { return {site.peer, slot.out}; }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The collectives that take a size and an offset for each rank. Their blocks are as equal as can
-// be, so that each compares with its plain twin.
+// The collectives that take a size for each rank, such as scatterv. Their blocks are as equal as
+// can be, so that each can be compared with its plain form, such as scatter.
 
 #include <wirelap/suites/operations/collectives.hpp>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// Before any timing, an operation is bound to each slot. That gives something which a network can
+// Before any timing, an operation is bound to each slot. The result is an object that a network can
 // perform any number of times: a primitive, a portable algorithm's arguments, a persistent request
-// or an epoch. A pattern is compiled for the type of that thing, so all portable collectives share
-// one copy of it, and so do all persistent ones.
+// or an epoch. A pattern is compiled for that object's type, so all portable collectives share one
+// instantiation of the pattern, and so do all persistent ones.
 
 #include <wirelap/portable/collectives.hpp>
 #include <wirelap/portable/messages.hpp>
@@ -11,7 +11,7 @@
 
 namespace wirelap::detail {
 
-/// `Op::issue` gives a primitive. Otherwise it also takes the network, and is a coroutine.
+/// Whether `Op::issue` returns a primitive. If not, it is a coroutine that also takes the network.
 template <class Op>
 concept IssuesPrimitive = requires(const Site& site, const Slot& slot) { Op::issue(site, slot); };
 
@@ -22,7 +22,7 @@ template <class Op, class T>
 concept HasPortable =
     requires(Network<T>& net, PrimitiveOf<Op> op) { portable::run(net, op, Buffer{}); };
 
-/// Each call makes a new coroutine that carries the operation out on one slot.
+/// A callable that returns a new `Task`, which carries the operation out on one slot.
 template <Transport T>
 struct SlotRecipe {
   Task operator()(Network<T>& net) const { return begin(net, *site, *slot); }
@@ -83,7 +83,7 @@ struct Binder {
   Arrival (*arrival)(Network<T>&, const Site&, const Slot&);
 };
 
-/// The operation of `B`, a `Binder`, bound to each slot, and bound anew when their buffers change.
+/// Holds the operation of `B`, a `Binder`, bound to each slot. Binds it again when buffers change.
 template <class B>
 class BoundOperation {
  public:
@@ -92,17 +92,18 @@ class BoundOperation {
     parts.on_new_buffers = [this] { bind(); };
   }
 
-  /// The first `count` slots' operations, with the roots and the buffers whose turn it is.
+  /// Returns the operations of the first `count` slots, after moving them on to their next root
+  /// (`--root rotate`) and their next buffers (`--cache cold`).
   std::span<const typename B::Issue> next_issues(std::size_t count) {
     rotate_roots(count);
     if (parts_.slots.rotates()) [[unlikely]]
       rotate_issues(count);
     return {issues_.data(), count};
   }
-  /// The first slot's, as it was last.
+  /// Returns the first slot's operation, without moving it on.
   [[nodiscard]] const typename B::Issue& issue() const { return issues_.front(); }
 
-  /// The same for the slots' receives.
+  /// Returns the receives of the first `count` slots, after moving them on to their next buffers.
   std::span<const typename B::Arrival> next_arrivals(std::size_t count) {
     if (parts_.slots.rotates()) [[unlikely]]
       rotate_arrivals(count);
@@ -120,7 +121,7 @@ class BoundOperation {
       }
     }
   }
-  /// For a cold cache: other buffers for the first `count` slots' operations.
+  /// Moves the operations of the first `count` slots on to their next buffers, for `--cache cold`.
   [[gnu::noinline]] void rotate_issues(std::size_t count) {
     for (std::size_t index = 0; index < std::min(count, issues_.size()); ++index) {
       Slot& slot = parts_.slots.all()[index];
@@ -142,7 +143,8 @@ class BoundOperation {
     issues_.clear();
     arrivals_.clear();
     const bool receives = B::shape == Shape::message && roles.site.target;
-    // Preparing may wait for the other end, so a pair takes its two directions in one order.
+    // Preparing a persistent request may wait for the peer, so both ranks of a pair bind the two
+    // directions in the same order.
     for (const Slot& slot : parts_.slots.all()) {
       if (receives && !roles.leads) arrivals_.push_back(binder_.arrival(net_, roles.site, slot));
       if (roles.issues) issues_.push_back(binder_.issue(net_, roles.site, slot));
@@ -187,7 +189,8 @@ auto pattern_maker(const B& binder) {
   return [binder](PatternParts& parts) { return std::make_unique<P>(parts, binder); };
 }
 
-/// Kernels that run `Op` under the pattern `P`, which is made from the parts and a `Binder`.
+/// Returns the factory of kernels that run `Op` under the pattern `P`. The constructor of `P` takes
+/// the `PatternParts` and a `Binder`.
 template <template <class> class P, Implementation I, class Op, Transport T>
 CaseKernelFactory kernels_for(const PatternInfo& pattern) {
   using Other = std::conditional_t<Op::info.shape == Shape::message, ArrivalOf<Op>, Op>;

@@ -1,19 +1,20 @@
 #pragma once
 
-// What a batch of one-sided operations needs beside them.
+// The synchronisation around a batch of one-sided operations.
 
 #include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/operation.hpp>
 
 namespace wirelap::detail {
 
-/// The same epoch, in which this rank only synchronises.
+/// Returns `epoch` without its put, get or atomic, so that this rank only synchronises.
 inline op::Epoch without_access(op::Epoch epoch) {
   epoch.access = {};
   return epoch;
 }
 
-/// A passive target keeps the library progressing until its origin says that the batch is over.
+/// Ends a batch with an empty message from origin to target. A passive target waits here for that
+/// message, which keeps its library progressing.
 template <Messaging Net>
 Task release_target(Net& net, const Site& site) {
   if (site.origin && site.target) {

@@ -15,16 +15,16 @@ namespace wirelap::detail {
 
 /// How a back end carries an operation out.
 enum class Implementation : unsigned char {
-  native,      ///< By the library's own call.
-  portable,    ///< By wirelap's algorithm over messages.
-  persistent,  ///< By a request that is set up once, and started each time.
-  epochs,      ///< One-sided, between the calls that open and close an access epoch.
+  native,      ///< The library's own call.
+  portable,    ///< wirelap's algorithm over messages.
+  persistent,  ///< A request that is set up once, and started each time.
+  epochs,      ///< A one-sided call, between the calls that open and close an access epoch.
 };
 
-/// Its name as a `Case::variant`.
+/// Returns the implementation's name for `Case::variant`. That of `native` is empty.
 std::string variant_of(Implementation implementation);
 
-/// Whose turn it is to be a collective's root.
+/// Gives the root of each collective in a batch: one rank, or under `--root rotate` each in turn.
 class RootTurns {
  public:
   RootTurns(axes::Root root, int ranks) : next_(root.rank), ranks_(ranks), rotates_(root.rotates) {}
@@ -54,15 +54,16 @@ struct PatternParts {
   RootTurns roots{{}, 1};
   /// Called on all ranks together, whenever the slots have new buffers.
   std::function<void()> on_new_buffers{};
-  std::shared_ptr<void> team{};  ///< This rank's group, under `--groups`.
+  std::shared_ptr<void> team{};  ///< The `Network` of this rank's group, under `--groups`.
 
-  /// The operation's network: the team, or else the job's.
+  /// Returns the network to run the operation on: the team if there is one, or else the job's.
   template <Transport T>
   [[nodiscard]] Network<T>& net() const {
     return team ? *static_cast<Network<T>*>(team.get()) : static_cast<BackendOf<T>&>(backend).net();
   }
 };
 
+/// The timed code of a pattern, for one case.
 class Pattern {
  public:
   Pattern() = default;
@@ -70,7 +71,7 @@ class Pattern {
   Pattern& operator=(const Pattern&) = delete;
   virtual ~Pattern() = default;
 
-  // As in `CaseKernel`.
+  // These have the contracts of `CaseKernel::calibrate` and `CaseKernel::run`.
   virtual void calibrate(std::any& /*calibration*/, Fields& /*resolved*/) {}
   virtual Reading run(std::size_t iterations, std::span<double> laps) = 0;
 };
@@ -78,9 +79,9 @@ class Pattern {
 /// How a pattern uses the operation in one case.
 struct OperationUse {
   bool both_ways = false;       ///< Each rank of a pair is origin and target.
-  std::size_t in_flight = 1;    ///< Operations at a time, and so slots.
+  std::size_t in_flight = 1;    ///< How many operations run at a time. Each has a slot.
   bool shares_buffers = false;  ///< Once the data has been checked, all slots use the same ones.
-  int repeats = 1;              ///< How often one iteration carries it out on each slot.
+  int repeats = 1;              ///< How often one iteration runs the operation on each slot.
   bool is_checked = true;
 
   /// How many sets of buffers the slots need.
@@ -89,12 +90,12 @@ struct OperationUse {
   }
 };
 
-/// All of a pattern that is never timed, and so needs no template.
+/// The parts of a pattern that are never timed, and so need not be templates.
 struct PatternInfo {
   OperationUse (*use)(const Case&, const OperationRecord&, bool portable, const Limits&);
-  /// Adds its series, metrics and notes.
+  /// Adds the pattern's series, metrics, facts and warnings to the traits.
   void (*describe)(const PatternParts&, CaseTraits&);
-  /// Its `time` is that of the operation alone, and so gives a `bus_bandwidth`.
+  /// The pattern's `time` covers only the operation, so a `bus_bandwidth` can be derived from it.
   bool times_operation_alone = false;
 };
 
@@ -104,9 +105,9 @@ struct PatternKernelSpec {
   const OperationRecord* operation;
   Implementation implementation;
   std::function<std::unique_ptr<Pattern>(PatternParts&)> make_pattern;
-  /// Notes how the transport will carry the operation out. Throws `Unsupported` if it cannot.
+  /// Records facts on how the transport will run the operation. Throws `Unsupported` if it cannot.
   void (*explain)(Backend&, const Site&, const Slot&, Fields& resolved) = nullptr;
-  /// `BackendOf::team`.
+  /// Calls `BackendOf::team` for the kernel's transport.
   std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour, int key) = nullptr;
   /// Throws `Unsupported` if the library's own call, blocking or not, cannot take device memory.
   void (*check_on_device)(Backend&, const Site&, bool blocks) = nullptr;

@@ -8,8 +8,8 @@
 
 namespace wirelap::detail {
 
-/// What goes to and fro: the operation that sends it next, the one that receives it, and whatever
-/// must follow each arrival, such as unpacking.
+/// The message of a ping-pong. `next_send` and `receive` return the operations that move it, and
+/// `on_arrival` does whatever must follow each arrival, such as unpacking.
 template <class M>
 concept PingPongMessage = requires(M& message) {
   message.next_send();
@@ -17,7 +17,7 @@ concept PingPongMessage = requires(M& message) {
   message.on_arrival();
 };
 
-/// The same message every time.
+/// A `PingPongMessage` that uses the same send and receive in every round.
 template <class Send, class Receive>
 struct FixedMessage {
   [[nodiscard]] const Send& next_send() const { return out; }
@@ -29,8 +29,8 @@ struct FixedMessage {
 template <class Send, class Receive>
 FixedMessage(Send, Receive) -> FixedMessage<Send, Receive>;
 
-/// The leading rank waits until its peer is ready, times `rounds` round trips, and gives half of
-/// one.
+/// The leading rank's side. Waits until the peer is ready, times `rounds` round trips, and stores
+/// the time of half a round trip in `reading`.
 template <Messaging Net, PingPongMessage Message>
 Task ping(Net& net, Window<Net>& window, int peer, Message message, std::size_t rounds,
           std::span<double> laps, Reading& reading) {
@@ -58,7 +58,7 @@ Task pong(Net& net, Window<Net>& window, int peer, Message message, std::size_t 
   }
 }
 
-/// This rank's side of it.
+/// Runs this rank's side of the ping-pong. Only the rank that `leads` sets `reading` and `laps`.
 template <Messaging Net, PingPongMessage Message>
 Task ping_pong(Net& net, Window<Net>& window, int peer, bool leads, const Message& message,
                std::size_t rounds, std::span<double> laps, Reading& reading) {

@@ -6,9 +6,10 @@
 
 namespace wirelap::detail {
 
-/// The site of one of so many `ranks`, but for its role.
+/// Returns the `Site` of `rank` among `ranks`. The members that `Roles` sets, such as `peer` and
+/// `origin`, keep their defaults.
 Site site_of(const Case& planned, int rank, int ranks);
-/// That of the first rank of the job, or of the largest group.
+/// Returns the `Site` of rank 0 of the job, or under `--groups` of the largest group.
 Site site_of(const Case& planned);
 
 /// Who does what in a case, from this rank's point of view.
@@ -16,23 +17,24 @@ class Roles {
  public:
   /// Ranks work in pairs, as `--pairs` says. With `both_ways`, each is origin and target.
   Roles(const Case& planned, const Job& job, bool both_ways);
-  /// For an operation of any shape.
+  /// Pairs the ranks up or makes them join a collective, as the operation's shape requires.
   Roles(const Case& planned, const Job& job, const OperationInfo& info, bool both_ways);
-  Roles(const Roles&) = delete;  // `site` points into it.
+  Roles(const Roles&) = delete;  // `site` points into this object's vectors.
   Roles& operator=(const Roles&) = delete;
 
-  /// It is in no pair or group.
+  /// Whether this rank is in no pair or group.
   [[nodiscard]] bool idle() const { return !site.origin && !site.target; }
-  /// Tells who was paired with whom, or the grid.
+  /// Adds the peer, and the facts and warnings about the pairs or the grid, to `traits`.
   void describe(CaseTraits& traits) const;
 
   Site site;
-  std::optional<int> group;  ///< Its number, under `--groups`.
-  bool leads = false;        ///< It is the first rank of its pair.
-  bool issues = false;       ///< As an origin, in a collective, or for its part in an RMA epoch.
+  std::optional<int> group;  ///< The number of this rank's group, under `--groups`.
+  bool leads = false;        ///< This rank is the first of its pair.
+  /// This rank makes calls: as an origin, in a collective, or for its part in an RMA epoch.
+  bool issues = false;
   bool target_is_passive = false;  ///< The operation is one-sided, and its target calls nothing.
-  bool meets_in_group = false;     ///< The barriers between its collectives are its group's alone.
-  MemoryKind memory = MemoryKind::host;  ///< Of this rank's buffers.
+  bool meets_in_group = false;  ///< The barriers between collectives span only this rank's group.
+  MemoryKind memory = MemoryKind::host;  ///< Where this rank's buffers are.
   int pairs = 1;
   int directions = 1;
 

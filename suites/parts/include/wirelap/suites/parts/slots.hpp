@@ -15,16 +15,16 @@ namespace wirelap::detail {
 class Slots {
  public:
   explicit Slots(std::size_t count = 1, Spacing spacing = {}) : Slots(count, spacing, count) {}
-  /// With room for only so many sets of `buffers`.
+  /// Makes `count` slots with only `buffers` sets of buffers among them.
   Slots(std::size_t count, Spacing spacing, std::size_t buffers)
       : slots_(count), buffers_(buffers), spacing_(spacing) {}
 
-  /// Takes the memory from the back end's workspace. Where anything is exposed, this is collective,
-  /// and `site` tells the peer and the size of its exposed buffer.
+  /// Takes the memory from the back end's workspace. If a buffer is exposed, the call is
+  /// collective, and `site` gives the peer and the size of the peer's exposed buffer.
   void allocate(Backend& backend, const Layout& layout, Exposes exposes = Exposes::nothing,
                 const Site& site = {}, MemoryKind kind = MemoryKind::host);
-  /// Gives each slot buffers of its own, or with `shared` all the same ones. Ranks that give the
-  /// same `turn` choose the same places.
+  /// Gives each slot buffers of its own, or with `shared` gives all slots the same ones. Ranks that
+  /// pass the same `turn` choose the same places in their rings.
   void arrange(bool shared, std::uint64_t turn = 0);
   /// Orders this rank's own access to exposed buffers with the peer's.
   void synchronize();
@@ -34,16 +34,17 @@ class Slots {
   [[nodiscard]] std::span<Slot> all() { return slots_; }
   [[nodiscard]] Slot& front() { return slots_.front(); }
   [[nodiscard]] const Spacing& spacing() const { return spacing_; }
-  /// All that the slots' `out`, `in` and `fetched` may lie in.
+  /// Returns the whole memory of the rings of `out`, `in` and `fetched`.
   [[nodiscard]] std::array<Buffer, 3> rings() const;
 
-  // With a cold cache, each operation gets other buffers, from `resume_rotation` to `arrange`.
+  // Under `--cache cold`, each operation moves on to the next buffers in the rings. This rotation
+  // starts with `resume_rotation`, and ends with `arrange`.
 
   /// How many operations to run first, so that no timed one pays for a buffer's first use.
   [[nodiscard]] std::size_t first_uses() const;
-  /// Pushes the rings out of the caches.
+  /// Evicts the rings from the CPU's caches, by reading a spare buffer.
   void chill() const;
-  /// Goes on from where the back end's last case left off, so as not to use what that has warmed.
+  /// Continues where the back end's last case stopped, to avoid the buffers that it left in cache.
   void resume_rotation();
   [[nodiscard]] bool rotates() const { return rotates_; }
   void rotate_out(Slot& slot) {
@@ -60,7 +61,7 @@ class Slots {
   }
 
  private:
-  /// The places for one of a slot's buffers.
+  /// Equally spaced places in memory, which one kind of buffer, such as `out`, takes in turn.
   struct Ring {
     Ring() = default;
     Ring(const Spacing& spacing, std::size_t each, std::size_t slots);
@@ -79,7 +80,7 @@ class Slots {
     std::size_t bytes = 0;
     std::size_t stride = 0;
     std::size_t places = 1;
-    std::size_t step = 1;  ///< From one turn's place to the next one's.
+    std::size_t step = 1;  ///< How many places the ring advances in one turn.
     std::size_t place = 0;
   };
 
@@ -97,7 +98,7 @@ class Slots {
   Backend* backend_ = nullptr;
   Ring out_, in_, fetched_, scratch_;
   Ring remote_;  ///< The peer's exposed ring, which has no `memory` here.
-  Ring spare_;   ///< What `chill` reads.
+  Ring spare_;   ///< The buffer that `chill` reads.
   bool rotates_ = false;
   std::shared_ptr<Memory> memory_;
   std::shared_ptr<Region> region_;

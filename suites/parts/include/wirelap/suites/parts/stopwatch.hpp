@@ -9,7 +9,7 @@
 
 namespace wirelap::detail {
 
-/// Keeps this rank busy outside the library. Gives the first time that it saw from `due` on.
+/// Spins outside the library until the clock reaches `due`. Returns the clock's last value.
 template <Messaging Net>
 Duration compute_until(Net& net, Duration due) {
   if constexpr (Simulated<typename Net::TransportType>) {
@@ -20,15 +20,15 @@ Duration compute_until(Net& net, Duration due) {
   return now;
 }
 
-/// Times a run of operations, and each of them where `laps` is not empty.
+/// Times a batch of operations. If `laps` is not empty, each operation's own time goes there.
 template <Messaging Net>
 class Stopwatch {
  public:
-  /// `share` is the part of an iteration that counts as one operation.
+  /// `share` is the part of an iteration that counts as one operation, as 0.5 in a ping-pong.
   explicit Stopwatch(const Net& net, double share = 1, std::span<double> laps = {})
       : net_(net), share_(share), laps_(laps), start_(net.now()), last_(start_) {}
 
-  /// The `count` operations from `index` on share the time since the last lap.
+  /// Divides the time since the last lap among the `count` operations from `index` on.
   [[gnu::always_inline]] void lap(std::size_t index, std::size_t count = 1) {
     if (!laps_.empty()) [[unlikely]] {
       const Duration now = net_.now();

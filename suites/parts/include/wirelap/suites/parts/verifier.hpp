@@ -19,11 +19,13 @@ class Verifier {
            Expect expect);
 
   void fill(std::uint64_t seed);
-  /// In place of `fill` where no check follows: only numbers must be sound, for their speed.
+  /// Replaces `fill` where no check follows. Writes only typed data, since arbitrary bits could
+  /// slow the arithmetic down.
   void fill_unchecked(std::uint64_t seed);
-  /// The first difference on this rank.
+  /// Describes the first wrong byte on this rank, or returns nothing if all are right.
   std::optional<std::string> check();
-  /// How many checks in a row show that each of so many ranks has its part in a reduction.
+  /// Returns how many checks it takes to show that each of `ranks` ranks contributes to a
+  /// reduction. A min or max needs several if the slots hold fewer elements than there are ranks.
   [[nodiscard]] int checks_for(int ranks) const;
 
  private:
