@@ -1,4 +1,4 @@
-# Also a project of its own, built against an installed wirelap.
+# This folder also builds as a project of its own, against an installed wirelap.
 cmake_minimum_required(VERSION 3.22)
 if(NOT TARGET wirelap::core)
   project(wirelap-examples LANGUAGES CXX)

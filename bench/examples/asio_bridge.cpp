@@ -1,7 +1,7 @@
 // An Asio coroutine that awaits a timer and a wirelap exchange in turn.
 
 #include <wirelap/asio.hpp>
-// Then the rest of Asio.
+// wirelap/asio.hpp comes first: it includes <utility>, which Boost 1.74's Asio needs.
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>

@@ -1,7 +1,7 @@
 // The wirelap command with an MPI_Send that first waits for a known time, 50 us at its median.
-// KNOWN_DRIFT is "spells", "wander" or "steady", and KNOWN_SEED chooses their course. With
-// "host-spells" the course follows the host's clock, and so goes on from one launch to the next.
-// KNOWN_PERCENT scales the wait.
+// KNOWN_DRIFT is "steady", "wander" (a slow, smooth drift) or "spells" (some seconds at a third of
+// the speed), and KNOWN_SEED seeds their timing. "host-spells" follow the host's clock, and so go
+// on from one launch to the next. KNOWN_PERCENT scales the wait.
 
 #include <mpi.h>
 
@@ -18,14 +18,14 @@ namespace {
 using wirelap::Duration;
 using wirelap::monotonic_now;
 
-/// How many times longer than usual a send takes, so many seconds after the first.
+/// `at(time)` is how many times longer than usual a send takes, `time` seconds after the first.
 class Drift {
  public:
   double at(double time) {
     if (kind_ == "host-spells") return in_spell(host_time_at_first_ + time, 2, 5) ? 3 : 1;
     if (kind_ == "spells") return in_spell(time, 5, 30) ? 3 : 1;
     if (kind_ != "wander") return 1;
-    // Together they stay within a factor of 1.6 either way, and half the time within 1.15.
+    // The three waves together stay within a factor of 1.6 of 1, and half the time within 1.15.
     double sum = 0;
     for (const double period : {5.3, 11.9, 29.0})
       sum += std::sin(2 * std::numbers::pi * (time + phase_) / period);

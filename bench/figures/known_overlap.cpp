@@ -1,5 +1,5 @@
 // The wirelap command with an MPI_Ibcast of known cost and known overlap, which moves no data.
-// KNOWN_US is its duration. KNOWN_SHARE is the share of it that passes in the background, or
+// KNOWN_US is its duration. KNOWN_SHARE is the percentage of it that passes in the background, or
 // "stolen" for a progress thread that does all the work on the caller's own core.
 
 #include <mpi.h>
@@ -28,7 +28,7 @@ std::atomic<bool> thread_busy = false;
 
 void wake_progress_thread() {
   static auto* wake = new std::binary_semaphore(0);
-  // Started from the caller, so bound to the same core.
+  // The thread inherits the caller's binding, and so runs on the same core.
   static const bool started =
       (std::thread([] {
          for (wirelap::detail::overlap_test::Work work;; thread_busy = false) {

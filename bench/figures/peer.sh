@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Stands for wirelap in a variant of a campaign. It does the same work with the program $PEER, and
-# saves that program's figure as results. fabtests takes the provider $PROVIDER.
+# Stands in for wirelap in a variant of a campaign: does the same work with another benchmark,
+# $PEER, and saves its figure as a results file. fabtests uses the provider $PROVIDER.
 # Usage: peer.sh osu|imb|run ARGUMENTS... -o FILE
 set -euo pipefail
 
@@ -15,9 +15,9 @@ ranks() { timeout 300 "$here/../../tests/support/mpirun.sh" mpiexec -n 2 --bind-
 
 value_of() { printf '%s\n' "${words[@]}" | sed -n "/^--$1\$/ { n; p; }"; }
 
-# Each of these prints the seconds of one operation.
+# netpipe and fabtests each print the seconds that one operation takes.
 
-# It reports the best of three trials, in megabits of 2^20.
+# NetPIPE reports the best of three trials, in units of 2^20 bit/s.
 netpipe() {
   ranks -l "$bytes" -u "$bytes" -p 0 -n "$(value_of iterations)" -o netpipe.out >/dev/null 2>&1
   awk '{ print $1 * 8 / ($2 * 2 ^ 20) }' netpipe.out
@@ -34,7 +34,7 @@ fabtests() {
 }
 
 if [[ $1 != run ]]; then
-  # OSU's first word is its program.
+  # The first argument of `osu` names the OSU program, which $PEER already is.
   [[ $1 == imb ]] || words=("${words[@]:1}")
   ranks "${words[@]}" >log
   wirelap report log -o "$output"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# wirelap beside each peer that is on PATH, as lines for tabulate.sh. Both sides get the same
-# counts, buffers, window, completion and cores, and give a mean.
+# Compares wirelap with each peer (OSU, IMB, NetPIPE, fabtests) on PATH, as lines for tabulate.sh.
+# Both sides get the same counts, buffers, window, completion and cores, and report a mean.
 # Usage: peers.sh peers [JOB_PATTERN] | rows
 set -euo pipefail
 
@@ -12,7 +12,7 @@ cd "$scratch"
 
 ratio() { awk -v a="$1" -v b="$2" 'BEGIN { if (a <= 0 || b <= 0) exit 1; printf "%.3f", a / b }'; }
 
-# Prints wirelap's time over the peer's, and the ends of its interval, after so many rounds.
+# Prints wirelap's time over the peer's, and the ends of its interval, after ROUNDS rounds.
 # Usage: campaign PEER COMMAND ARGUMENTS ROUNDS
 campaign() {
   cat >job.toml <<TOML
@@ -68,7 +68,7 @@ on_mpi() {
     "latency --backend mpi --op send --mode blocking --samples 1 --sizes 8 --iterations 100000 --warmup 10000"
 }
 
-# Usage: on_libfabric BACKEND SHARE, where the counts of small messages shrink to 1 in SHARE.
+# Usage: on_libfabric BACKEND SHARE, where SHARE divides the iterations of small messages.
 on_libfabric() {
   local send="--backend $1 --op send --mode nonblocking --samples 1 --no-verify"
   local many="flood $send --window 64 --buffers shared"
@@ -82,7 +82,7 @@ on_libfabric() {
   compare "$1 send bandwidth" fi_rdm_tagged_bw run "$many --sizes 1048576 --iterations 256 --warmup 64"
 }
 
-# Each of these runs the default sweeps of send, put and get on MPI, and prints its count of rows.
+# our_rows and osu_rows each run the default send, put and get sweeps on MPI, and count the rows.
 
 our_rows() {
   timeout 300 "${mpirun[@]}" wirelap run --backend mpi >table 2>/dev/null

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How well figures repeat. Prints lines for tabulate.sh.
+# Measures how well figures repeat, and prints lines for tabulate.sh.
 # Usage: repeat.sh drift|launches|paired; LAUNCH seeds the drift.
 set -euo pipefail
 
@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 figure() { printf '%s\t%s\t%s\t%s\n' "$@"; }
 median() { sort -g | awk '{ all[NR] = $1 } END { print (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }'; }
 
-# A line for each row of a results file: its time, and the ends of that time's interval.
+# Prints a line for each row of a results file: its time, and the ends of that time's interval.
 times() {
   awk 'match($0, /"time":\{[^]]*\]/) {
     text = substr($0, RSTART, RLENGTH)
@@ -21,7 +21,8 @@ times() {
 
 half_width() { awk '{ print 50 * ($3 - $2) / $1 }' | median; }
 
-# 200 sizes of equal cost, in about 27 s. Leaves their times in $scratch/times.
+# Measures 200 sizes of equal cost, in about 27 s, and leaves their times in $scratch/times.
+# Usage: run_known DRIFT PASSES
 run_known() {
   KNOWN_DRIFT=$1 KNOWN_SEED=${LAUNCH:-0} wirelap-known-drift run latency --op send --backend mpi \
     --mode blocking --sizes "$(seq -s , 1 200)" --samples 24 --iterations 50 --passes "$2" \
@@ -31,7 +32,7 @@ run_known() {
 
 steps() { awk 'NR > 1 && ($1 > 1.1 * last || last > 1.1 * $1) { ++steps } { last = $1 } END { print steps + 0 }' "$scratch/times"; }
 
-# The truth is the 50 us of waiting, and about 0.5 us for the send itself.
+# Prints the percentage of intervals that hold the true time: 50 us of waiting, and 0.5 to send.
 coverage() { awk '{ held += $2 <= 50.5e-6 && 50.5e-6 <= $3 } END { print 100 * held / NR }' "$scratch/times"; }
 
 drift() {
@@ -56,7 +57,7 @@ seconds_for() {
   cat "$scratch/time"
 }
 
-# The share of intervals that hold the median of the same row in the other launches.
+# Prints the percentage of intervals that hold the median of the same row in the other launches.
 held() {
   paste -d ' ' "$@" | awk '{
     launches = NF / 3
@@ -74,7 +75,7 @@ held() {
   } END { print 100 * held / all }'
 }
 
-# Twelve launches of the default run, each next to one with a single pass.
+# Launches the default run twelve times, each next to a launch with a single pass.
 launches() {
   local launch passes
   local -A seconds
@@ -96,7 +97,7 @@ launches() {
   figure "with --passes 1: median half-width in %" "$(cat "$scratch"/1-*.times | half_width)" "" ""
 }
 
-# Twenty campaigns with a send that is 20% slower, and twenty with equal variants.
+# Runs twenty campaigns with a send that is 20% slower, and twenty with equal variants.
 paired() {
   local seed percent found=0 alarms=0 spread=""
   cat >"$scratch/paired.toml" <<'TEXT'

@@ -11,10 +11,10 @@ launches=${LAUNCHES:-9}
 
 figure() { printf '%s\t%s\t%s\t%s\n' "$@"; }
 
-# The named column of each row of a results CSV whose text columns hold no comma.
+# Prints the named column of a results CSV, whose text columns must hold no comma.
 column() { awk -F , -v name="$1" 'NR == 1 { for (i = 1; i <= NF; ++i) if ($i == name) at = i; next } { print $at }' "$2"; }
 
-# A reading that is not measurable counts as 999, and so as a miss.
+# Prints the overlap in percent, or 999, which is a miss, if it is not measurable.
 read_overlap() {
   KNOWN_US=$1 KNOWN_SHARE=$2 wirelap-known-overlap run overlap --op bcast --backend mpi \
     --mode nonblocking --sizes 8 --no-verify --quiet -o "$scratch/o.csv" 2>/dev/null
@@ -45,13 +45,13 @@ launch_runs() {
   done
 }
 
-# The first size of each new protocol that a run of the model finds.
+# Runs the model on back end $1, and saves the mode and first size of each new protocol it finds.
 switches_of() {
   command time -f %e -o "$scratch/time" wirelap run model --backend "$1" --quiet -o "$scratch/m.csv" 2>/dev/null
   awk -F , '$8 == "series=switch" { print $5, $6 }' "$scratch/m.csv" >"$scratch/switches"
 }
 
-# How far the nearest of them lies from $1, in the mode where that is further.
+# Prints the bytes from size $1 to the nearest saved switch, in the mode where that is further.
 miss_of() {
   awk -v truth="$1" '{ off = $2 > truth ? $2 - truth : truth - $2; if (!($1 in best) || off < best[$1]) best[$1] = off }
     END { b = "blocking" in best ? best["blocking"] : truth; n = "nonblocking" in best ? best["nonblocking"] : truth
@@ -71,7 +71,7 @@ launch_model() {
   figure "seconds for the model of ofi:shm" "$(<"$scratch/time")" "" 20
 }
 
-# The bandwidth of each row of l.csv. Usage: bandwidths WHAT_THE_LINKS_CARRY LEAST MOST
+# Prints the bandwidth of each row of l.csv. Usage: bandwidths WHAT_THE_LINKS_CARRY LEAST MOST
 bandwidths() {
   paste -d ' ' <(column op "$scratch/l.csv") <(column backend "$scratch/l.csv") <(column bandwidth "$scratch/l.csv") |
     while read -r op backend bandwidth; do
@@ -86,7 +86,8 @@ launch_link() {
   bandwidths "the link carries 47.8" 46.39 49.25
 }
 
-# The same on two NICs for each host. Then one of them is held to half speed, among three hosts.
+# Floods two hosts that have two such NICs each. Then `links` must find one NIC at half speed among
+# three hosts.
 launch_nics() {
   # shellcheck disable=SC2016
   local setup='add_nic 1; RANKS_PER_HOST=2
@@ -100,7 +101,8 @@ launch_nics() {
   figure "1 if links names that NIC, and nothing else" "$(grep -cm 1 'On ofi:tcp: slow NIC h2/eth1\.$' "$scratch/table" || true)" 1 ""
 }
 
-# On how many back ends links gives VERDICT among four hosts. Usage: verdicts_of SHAPING VERDICT
+# Counts the back ends on which the links test reports VERDICT among four hosts.
+# Usage: verdicts_of SHAPING VERDICT
 verdicts_of() {
   "$root/tests/support/hosts.sh" 4 "$1
     across wirelap run links --op latency --summary >$scratch/latency
@@ -117,8 +119,9 @@ launch_suspects() {
   verdicts_of "shape h2 100mbit h4" "slow link h2 to h4"
 }
 
-# Each row's rank_bandwidth in b.json, over what its patterns allow. Links carry $2 MB/s, and the trunk
-# between the two halves of the ranks $3. Usage: over_calculated NAME LINK TRUNK TOLERANCE
+# Prints each row's rank_bandwidth in b.json over what its pairs or rings allow. Links carry LINK
+# MB/s, and the trunk between the two halves of the ranks TRUNK MB/s.
+# Usage: over_calculated NAME LINK TRUNK TOLERANCE
 over_calculated() {
   awk -F '"' -v name="$1" -v link="$2" -v trunk="$3" -v slack="$4" '
     function after(key, i) { for (i = 1; $i != key; ++i); return i }
@@ -143,7 +146,8 @@ over_calculated() {
     }' "$scratch/b.json"
 }
 
-# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst. Unlike 1M, they need no handshake.
+# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst, and unlike messages of 1M
+# need no rendezvous.
 launch_bisection() {
   # shellcheck disable=SC2016
   local shaped='for host in $(seq -f h%g "$HOST_COUNT"); do shape "$host" 200mbit; done'
@@ -157,7 +161,7 @@ launch_bisection() {
   over_calculated "trunk, 32K" 23.9 11.95 0.10
 }
 
-# The rows of a real run, repeated at new sizes.
+# Times `wirelap report` on large files, made by repeating a real run's rows at new sizes.
 launch_report() {
   local rows format output
   wirelap run --sizes 8 --quiet -o "$scratch/seed.json"

@@ -12,7 +12,7 @@
 namespace wirelap {
 namespace {
 
-/// What `texts_in` finds in the launches' contexts, each once and sorted.
+/// The distinct texts that `texts_in` collects from the launches' contexts, sorted.
 std::vector<std::string> distinct_in(std::span<const Launches> jobs, const auto& texts_in) {
   std::set<std::string> texts;
   for (const Launches& job : jobs) {

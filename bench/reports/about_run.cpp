@@ -29,7 +29,7 @@ std::vector<double> numbers_of(const Results& results, const Fact<Number>& fact)
   return numbers;
 }
 
-/// As in "rank 0 on device 0 (...), with mlx5_0 (...); rank 1 on ...".
+/// Describes the first two ranks' devices, as in "rank 0 on device 0 (...), with mlx5_0 (...)".
 std::string first_devices(const Context& context, std::span<const DeviceFacts> by_rank) {
   constexpr std::size_t most = 2;
   std::vector<std::string> parts;
@@ -130,7 +130,7 @@ std::string tally_of(const Results& results) {
       count([](const Row& row) { return facts::precision_met.holds(row.resolved); });
   const auto unchecked = count(&Row::is_unverified);
   const auto checked = count([](const Row& row) { return row.verified == true; });
-  // Scripts look for "rows: ", so even one has it.
+  // Scripts look for "rows: ", so the word stays plural for a single row.
   std::string text = fmt::format("{} rows: {} ok, {} skipped, {} failed.", results.rows.size(),
                                  with_status(Status::ok), with_status(Status::skipped),
                                  with_status(Status::failed));

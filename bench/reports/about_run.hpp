@@ -1,6 +1,6 @@
 #pragma once
 
-// What is said of a run as a whole.
+// Text that describes a run as a whole, for the header and the summary of a report.
 
 #include <string>
 #include <vector>
@@ -10,21 +10,21 @@
 
 namespace wirelap {
 
-/// As in "8 ranks on 2 hosts".
+/// Describes the job, as in "8 ranks on 2 hosts".
 std::string job_of(const Context& context);
-/// As in "OSU 5.8, read from old.log".
+/// Describes an imported log, as in "OSU 5.8, read from old.log".
 std::string origin_of_log(const Context& context);
-/// "2026-03-01 14:05 UTC" for a date as results hold it.
+/// Turns "2026-03-01T14:05:09Z" into "2026-03-01 14:05 UTC". Returns other text unchanged.
 std::string to_the_minute(std::string date);
 std::string date_of(const Context& context);
 /// Each back end's name, and its library and components.
 NamedTexts libraries_of(const Context& context);
-/// The version, the job and the clock, and then the libraries.
+/// The lines above a run's tables: version, job and clock, and then libraries and devices.
 std::vector<std::string> header_of(const Context& context);
 
-/// Empty unless the samples lie too close together in time for an interval to see drift.
+/// A caveat if the samples lie too close in time for an interval to show drift; otherwise empty.
 std::string drift_caveat(const Results& results);
-/// How many rows there are, and how they fared.
+/// The closing count, which starts as in "12 rows: 10 ok, 2 skipped, 0 failed."
 std::string tally_of(const Results& results);
 
 }  // namespace wirelap

@@ -22,7 +22,7 @@ Grid lines_in_doubt(const Grid& grid) {
   return some;
 }
 
-/// A lone case without a fault would only repeat its line of the table.
+/// Lists the doubtful and bad cases, and the faults. A lone case would only repeat the main table.
 std::string text_of_breakdown(const Breakdown& breakdown) {
   const Grid doubts = lines_in_doubt(breakdown.grid);
   const bool with_cases = doubts.lines() > 0 && breakdown.grid.lines() > 1;
@@ -33,7 +33,7 @@ std::string text_of_breakdown(const Breakdown& breakdown) {
   return text + "\n";
 }
 
-/// Longer tables are folded.
+/// On an HTML page, tables and lists with more lines than this start folded.
 constexpr std::size_t most_judged_lines = 40;
 
 std::string judged_table(const Grid& grid, const std::string& key) {

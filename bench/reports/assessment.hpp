@@ -11,10 +11,10 @@
 
 namespace wirelap {
 
-/// Each a name and its text.
+/// Pairs of a name and its text, such as {"Date", "2026-03-01 14:05 UTC"}.
 using NamedTexts = std::vector<std::pair<std::string, std::string>>;
 
-/// The cases behind one line of a table. A terminal gets only what is not good.
+/// The cases behind one line of a table. Text output shows only the doubtful and the bad ones.
 struct Breakdown {
   std::string heading;
   std::string subject;
@@ -34,12 +34,12 @@ struct Assessment {
   std::string legend{};
   std::vector<Breakdown> breakdowns{};
   std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
-  std::vector<std::string> commands{};  ///< Lines for a shell, which reproduce it.
+  std::vector<std::string> commands{};  ///< Shell commands that reproduce the results.
 };
 
-/// The verdict comes last, where it stays on the screen.
+/// Returns plain text. The verdict comes last, where it stays on the screen.
 std::string write_table(const Assessment& assessment);
-/// One file without scripts. Each verdict comes first.
+/// Returns one HTML page without scripts. Each assessment has its verdict at the top.
 std::string write_html(std::span<const Assessment> assessments);
 
 }  // namespace wirelap

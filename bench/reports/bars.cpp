@@ -9,7 +9,8 @@
 namespace wirelap::html {
 namespace {
 
-/// Over the lines and values, and over the intervals as far as they leave room for those.
+/// A scale that covers the bounds, guides and values. Intervals widen it only so far, or a wide one
+/// would squeeze the rest together.
 Scale scale_for(const Bars& bars) {
   std::vector<double> shown = bars.bounds;
   shown.insert(shown.end(), bars.guides.begin(), bars.guides.end());

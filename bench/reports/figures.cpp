@@ -16,7 +16,7 @@ constexpr std::size_t most_ranks_shown = 64;
 
 using AllSeries = std::vector<detail::RowSeries>;
 
-/// An empty curve for each series and mode, beside its rows. A series has one colour in both modes.
+/// An empty curve for each series and mode, paired with its rows. Both modes share a colour.
 std::vector<std::pair<Curve, std::vector<const Row*>>> empty_curves(const AllSeries& all) {
   std::vector<std::pair<Curve, std::vector<const Row*>>> found;
   for (std::size_t colour = 0; colour < all.size(); ++colour) {
@@ -34,7 +34,7 @@ std::string curves(const AllSeries& all, const Chart& chart, Rows switches) {
       if (m == nullptr || m->value.value_or(0) <= 0 || row->key.bytes.value_or(0) == 0) continue;
       const auto shown = [&](double value) { return in_table_unit(value, m->unit); };
       plot.y_label = table_unit(m->unit);
-      // A logarithm would squeeze the plateau, which is what people read off a bandwidth.
+      // A logarithmic axis would squeeze the plateau, which is what people read off a bandwidth.
       plot.logarithmic = m->unit != "B/s";
       curve.points.push_back({static_cast<double>(*row->key.bytes), shown(*m->value)});
       if (m->ci) curve.points.back().band = {shown(m->ci->low), shown(m->ci->high)};
@@ -95,7 +95,7 @@ std::string heat_maps(const AllSeries& all, const Chart& chart) {
   return html;
 }
 
-/// At the smallest and the largest size; in a large job, the slowest ranks only.
+/// Draws each rank's figure at the smallest and largest size; in a large job, only the slowest's.
 std::string ranks(const AllSeries& all, const Chart& chart) {
   std::map<std::optional<std::uint64_t>, std::vector<std::pair<std::string, const Row*>>> by_size;
   for (const auto& [name, rows] : split_modes(all)) {

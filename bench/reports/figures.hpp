@@ -1,5 +1,7 @@
 #pragma once
 
+// The charts of an HTML report: figures.cpp chooses their data, and plot.cpp draws it as SVG.
+
 #include <set>
 #include <string>
 
@@ -7,8 +9,8 @@
 
 namespace wirelap::html {
 
-/// The section's charts, each in a <figure>. `switches` are the rows, of any section, that
-/// `View::is_switch`.
+/// The section's charts, each in a <figure>. `switches` are the rows, of any section, that mark a
+/// change of protocol (`View::is_switch`).
 std::string figures_of(const Section& section, Rows switches);
 
 struct Point {
@@ -19,7 +21,7 @@ struct Point {
 
 struct Curve {
   enum Kind : unsigned char {
-    measured,  ///< Marked points, which are joined where no size between them was left out.
+    measured,  ///< Dots, joined where the next size is at most twice as large.
     cloud,     ///< Many faint points.
     line,
   };
@@ -42,13 +44,13 @@ struct Plot {
   std::string caption;
   std::string x_label;
   std::string y_label;
-  bool over_sizes = true;   ///< Which are spaced logarithmically.
-  bool logarithmic = true;  ///< Upwards. Otherwise it starts at 0.
+  bool over_sizes = true;   ///< The x axis holds message sizes, and is logarithmic.
+  bool logarithmic = true;  ///< The y axis is logarithmic. Otherwise it starts at 0.
   std::vector<Curve> curves{};
   std::set<Switch> switches{};
 };
 
-/// Nothing unless some curve has two points.
+/// Returns a <figure>, or an empty string if no curve has two points.
 std::string draw(const Plot& plot);
 
 }  // namespace wirelap::html

@@ -1,18 +1,20 @@
 #pragma once
 
+// The reports of a run that people read.
+
 #include <string>
 #include <wirelap/plan/registry.hpp>
 #include <wirelap/results/results.hpp>
 
 namespace wirelap {
 
-/// One file without scripts. `warnings` are added to the results' own.
+/// Returns one HTML page without scripts. `warnings` are added to the results' own.
 std::string write_html(const Results& results, const Registry& registry,
                        std::vector<std::string> warnings = {});
 
-/// For a person, in 100 columns. The registry supplies each test's view. It ends with the summary.
+/// Returns tables of 100 columns, and then the summary. The registry supplies each test's view.
 std::string write_table(const Results& results, const Registry& registry, bool per_rank = false);
-/// What the results come to, in at most 40 lines.
+/// Returns only the summary, in at most 40 lines.
 std::string write_summary(const Results& results, const Registry& registry);
 
 }  // namespace wirelap

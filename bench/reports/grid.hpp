@@ -9,7 +9,7 @@
 
 namespace wirelap {
 
-/// How a verdict looks on a page. Later ones are worse.
+/// The colour of a verdict on an HTML page. The values are ordered: later ones are worse.
 enum class Tone : unsigned char { plain, good, doubtful, bad };
 
 /// A chart beside a table on a page: each line's value and interval, on one scale.
@@ -20,11 +20,11 @@ struct Bars {
   };
 
   std::vector<Bar> bars{};
-  std::vector<double> bounds{};  ///< Solid lines through all bars,
-  std::vector<double> guides{};  ///< and dashed ones.
+  std::vector<double> bounds{};  ///< Where solid lines cross all bars.
+  std::vector<double> guides{};  ///< Where dashed lines cross all bars.
   std::string unit{};
-  double scale = 1;          ///< Of that unit.
-  bool logarithmic = false;  ///< Otherwise it starts at 0, unless the values lie far apart.
+  double scale = 1;          ///< The size of `unit` in base units: 1e-6 for "us".
+  bool logarithmic = false;  ///< If false, the scale includes 0, unless the values lie far apart.
 };
 
 /// Text in columns. Neighbouring columns with one `group` stay together under that heading.
@@ -34,22 +34,22 @@ struct Grid {
     std::string heading{};
     std::vector<std::string> cells{};
     bool left = false;
-    bool has_intervals = false;  ///< In each cell, one may follow the first space.
+    bool has_intervals = false;  ///< In each cell, an interval may follow the first space.
   };
 
-  /// Its first and last columns hold words, and the others figures.
+  /// An empty grid whose first and last columns are left-aligned for words; the rest hold figures.
   static Grid with_headings(std::string caption, const std::vector<std::string>& headings);
-  /// The tone is that of its last cell.
+  /// `tone` colours the line's last cell.
   void add_line(const std::vector<std::string>& cells, Tone tone = Tone::plain);
   [[nodiscard]] std::size_t lines() const { return columns.front().cells.size(); }
 
   std::string caption;
   std::vector<Column> columns;  ///< The first holds the lines' labels.
-  std::vector<Tone> tones{};    ///< Of the lines that `add_line` added.
+  std::vector<Tone> tones{};    ///< One tone for each call of `add_line`.
   std::optional<Bars> bars{};
-  std::string key{};                                       ///< What its headings mean.
-  std::string ratios{};                                    ///< What its ratios are of, for its key.
-  std::string figures = "Medians, ± their 95% interval.";  ///< What they are, likewise.
+  std::string key{};     ///< Explains the headings. `key_to` prints it with `ratios` and `figures`.
+  std::string ratios{};  ///< Says whether the ratios are of times or of bandwidths.
+  std::string figures = "Medians, ± their 95% interval.";  ///< Says what the figures are.
 };
 
 }  // namespace wirelap

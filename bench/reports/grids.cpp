@@ -22,7 +22,7 @@ std::string value_text(const Metric& metric, Shown shown) {
     const double error =
         metric.ci ? std::max(*metric.value - metric.ci->low, metric.ci->high - *metric.value) : 0;
     const int decimals = metric.ci && error < 0.01 && std::abs(*metric.value) < 0.1 ? 1 : 0;
-    // The sum turns -0 into 0.
+    // Adding 0.0 turns -0 into 0.
     const auto percent = [&](double share) {
       const double scale = std::pow(10, decimals);
       return fmt::format("{:.{}f}", std::round(100 * share * scale) / scale + 0.0, decimals);
@@ -32,7 +32,8 @@ std::string value_text(const Metric& metric, Shown shown) {
   return format_number(in_table_unit(*metric.value, metric.unit));
 }
 
-/// A row's two levels as values of `metric`, if it has them and the metric follows from its time.
+/// If the row's samples lie at a fast and a slow level, returns both as values of `metric`. Only
+/// the time and the rates that follow from it have levels.
 std::optional<Interval> levels_of(const Metric& metric, const Row& row) {
   const std::optional<double> time = row.value("time");
   const std::optional<double> fast = facts::fast_time.find(row.resolved);
@@ -51,7 +52,7 @@ std::string marks_of(const Row& row) {
   return marks.empty() ? " " : marks;
 }
 
-/// What follows the value. A wide interval is lopsided, so a percentage would mislead.
+/// The interval and marks after a value. A wide interval is lopsided, so it is shown by its ends.
 std::string interval_text(const Metric& metric, const Row& row) {
   constexpr double widest_as_percentage = 0.25;
   const auto ends = [&](Interval both, const char* between) {
@@ -67,7 +68,7 @@ std::string interval_text(const Metric& metric, const Row& row) {
   } else if (metric.ci) {
     text = ends(*metric.ci, "..");
   }
-  // The marks are about the row's time. A ratio is paired, and has no part in its drift.
+  // A ratio gets no marks: they are about the row's time, whose drift paired samples cancel.
   return text + (metric.unit == "1" ? " " : marks_of(row));
 }
 
@@ -77,7 +78,7 @@ struct Cell {
   std::string interval{};
 };
 
-/// With all intervals of one width, so that the values line up.
+/// The cells as text, with all intervals padded to one width so that the values line up.
 std::vector<std::string> lined_up(const std::vector<Cell>& cells) {
   std::size_t width = 6;
   for (const Cell& cell : cells) width = std::max(width, width_of(cell.interval));
@@ -116,7 +117,7 @@ Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   return {leads && facts::unsteady.holds(row.resolved) ? value + "!" : value};
 }
 
-/// The panel's columns, with one for each of the section's back ends where it asks for that.
+/// The panel's columns. One with `over_backend` is repeated for each family of back ends.
 std::vector<Column> columns_of(const Section& section, const Panel& panel) {
   std::vector<std::string> families;
   for (const detail::RowSeries& series : section.series) add_once(families, family_in(series));
@@ -209,7 +210,7 @@ std::vector<std::string> key_to(const Grid& grid) {
 
 std::vector<Grid> grids_of(const Section& section) {
   std::vector<Grid> grids;
-  // A row without figures stands only in the first panel that takes it.
+  // A failed or skipped row appears only in the first panel that takes it.
   std::set<const Row*> told;
   for (const Panel& panel : section.panels()) {
     std::vector<const Row*> rows;

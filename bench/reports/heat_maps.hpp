@@ -9,8 +9,8 @@
 namespace wirelap::html {
 
 /// Tables of shaded figures that are meant to be compared: all have the same lines, columns and
-/// colours. The shades go from white to blue, and to orange below zero, so that their order
-/// survives any eye and any printer.
+/// colours. The shades go from white to blue, and to orange below zero, so that colour-blind
+/// readers and grey printers keep their order.
 class HeatMaps {
  public:
   /// A `square` map has the same names down and across.
@@ -22,7 +22,7 @@ class HeatMaps {
   [[nodiscard]] std::string draw() const;
 
  private:
-  /// In order of first appearance.
+  /// Numbers names in order of first appearance.
   struct Names {
     std::size_t place_of(const std::string& name);
     std::map<std::string, std::size_t> places;

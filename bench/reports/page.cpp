@@ -20,10 +20,10 @@
 namespace wirelap {
 namespace {
 
-/// Longer tables and lists are folded.
+/// Tables and lists with more lines than this start folded.
 constexpr std::size_t most_lines_shown = 12;
 
-/// When and where a run was made.
+/// A table of when and where a run was made.
 std::string system_of(const Context& context, bool is_one_of_several) {
   std::vector<std::string> system{job_of(context)};
   for (const auto& fact : {facts::run::processor, facts::run::system, facts::run::kernel_release}) {
@@ -53,7 +53,7 @@ std::string html_of_summary(const Summary& summary) {
   return html + html::element("p", "", summary.tally) + "</section>\n";
 }
 
-/// All but its heading.
+/// The section's HTML, without its heading.
 std::string html_of_section(const Section& section, Rows switches) {
   std::vector<std::string> answers;
   std::vector<std::string> details;

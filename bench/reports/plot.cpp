@@ -24,7 +24,8 @@ std::string stroke_of(const Curve& curve) {
                      curve.dashed ? R"( stroke-dasharray="5 3")" : "");
 }
 
-/// `places` is a path of empty lines, whose round ends are the dots. A dashed curve's are hollow.
+/// `places` is an SVG path of zero-length lines, whose round caps are the dots. A dashed curve gets
+/// hollow dots.
 std::string dots_of(const Curve& curve, const std::string& places, double width) {
   const auto dots = [&](const char* colour, double across) {
     return fmt::format(R"(<path class="dots" d="{}" stroke="{}" stroke-width="{:.1f}"/>)", places,
@@ -79,7 +80,7 @@ class Canvas {
                escaped(plot_.x_label), escaped(plot_.y_label));
   }
 
-  /// Those within the measured sizes. Their labels take turns on four lines.
+  /// Marks the protocol switches within the measured sizes. Their labels rotate over four heights.
   [[nodiscard]] std::string switches() const {
     std::string svg;
     for (int turn = 0; const auto& [bytes, colour] : plot_.switches) {
@@ -113,7 +114,7 @@ class Canvas {
     return fmt::format("{:.1f},{:.1f} ", x_.place(across), y_.place(up));
   }
 
-  /// A line in a band of the intervals, or for a lone point its interval as a bar.
+  /// Draws a line in a band of its intervals, or for a lone point its interval as a bar.
   [[nodiscard]] std::string stretch_of(const Curve& curve, std::span<const Point> points) const {
     std::string line;
     std::string band;

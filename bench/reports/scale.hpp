@@ -6,7 +6,8 @@
 
 namespace wirelap::html {
 
-/// Maps the values that it has been shown onto a stretch of a picture. A linear one includes 0.
+/// Maps the values passed to `include` onto the coordinates `from` to `to`. A linear scale always
+/// includes 0.
 class Scale {
  public:
   Scale(double from, double to, bool logarithmic)
@@ -21,7 +22,7 @@ class Scale {
            (to_ - from_) * (std::clamp((scaled(value) - low_) / span(), -0.04, 1.04) * 0.92 + 0.04);
   }
 
-  /// Round values within the range. Sizes are round in powers of two.
+  /// Returns round values within the range. With `sizes`, a logarithmic scale gets powers of two.
   [[nodiscard]] std::vector<double> ticks(bool sizes) const {
     std::vector<double> values;
     if (logarithmic_ && sizes) {

@@ -34,7 +34,8 @@ std::string promise_of(const Clause& clause) {
          tolerance(clause.min ? "-" : "+");
 }
 
-/// With its share of the nearer allowed end, but for a ratio, where two percentages would confuse.
+/// The margin, and its percentage of the nearer allowed end. A ratio's margin gets no percentage,
+/// since it may be one itself.
 std::string margin_text(const Clause& clause, const RowCheck& row) {
   const double margin = row.margin.value_or(0);
   const Bound unit = clause.written().suited_to(
@@ -48,7 +49,7 @@ std::string margin_text(const Clause& clause, const RowCheck& row) {
 }
 
 std::string case_name(const Acceptance& acceptance, const RowCheck& row) {
-  // A front end or a log may have rows of several sizes of job.
+  // The OSU or IMB front end, or a log, may have rows for several numbers of ranks.
   const std::vector<Results>& runs = row.job->runs;
   const bool of_whole_job = runs.empty() || std::ssize(runs.front().context.ranks) == row.key.ranks;
   return (acceptance.jobs.size() > 1 ? row.job->name + ": " : "") +
@@ -81,7 +82,7 @@ ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const Row
 
 std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
 
-/// As in "pair: 2 ranks on 2 hosts, median of 7 launches: srun …".
+/// Says how a job ran, as in "pair: 2 ranks on 2 hosts, median of 7 launches: srun …".
 std::string origin_of(const Launches& job) {
   const Context& context = job.runs.front().context;
   return fmt::format(

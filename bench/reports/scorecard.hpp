@@ -13,24 +13,25 @@ namespace wirelap {
 struct ScoreLine {
   std::string name{};
   std::string promised{};
-  // In the clause's unit, or else why there is none, or empty.
+  // These three figures are in the clause's unit. A missing one is empty, or says why it is
+  // missing.
   std::string measured{};
   std::string interval{};
   std::string margin{};
   std::string verdict{};
-  std::string note{};  ///< Whose figure it is, and why it misses if the figure does not show that.
+  std::string note{};  ///< The case that is shown, and why it misses if its figure does not say.
   bool passes = false;
   Tone tone = Tone::bad;
   const ClauseCheck* check = nullptr;
 };
 
-/// A line for each clause. One more follows, without a `check`, if the results themselves are
-/// unsound, since then no reader may take a table of passes for a pass.
+/// Returns a line for each clause. If data was wrong or a run is unfinished, a missed line without
+/// a `check` follows, so that no reader takes a table of passes for a pass.
 std::vector<ScoreLine> score_lines(const Acceptance& acceptance);
 
-/// As in "MISS: 2 of 5 clauses missed".
+/// Returns text such as "MISS: 2 of 5 clauses missed".
 std::string overall_verdict(const Acceptance& acceptance);
-/// The system, the date and the limits files.
+/// Describes the system, the date, the limits files and the number of launches.
 NamedTexts about_acceptance(const Acceptance& acceptance);
 
 }  // namespace wirelap

@@ -28,10 +28,10 @@ const View& view_of(const Test* test) {
   return test != nullptr && !test->view.panels.empty() ? test->view : plain_view();
 }
 
-/// A section's title but for its test, as in " put (window=8)".
+/// A section's title without its test, as in " put (window=8)".
 std::string subject_of(const Row& row, const View& view) {
   Fields params = row.key.params;
-  // These differ between cases that stand side by side.
+  // The params erased here differ between cases that stand side by side in one section.
   params.erase(axes::wait.name);
   for (const std::string& name : view.series_params) params.erase(name);
   for (const std::string& name : view.line_params) params.erase(name);
@@ -48,7 +48,7 @@ std::string name_of_part(Rows rows, const detail::RowSeries& series) {
   return series.name + (one_mode ? fmt::format(" {}", name_of(mode)) : "");
 }
 
-/// The lines that `rows` stand in, with "1 to 64" for many in a row.
+/// The labels of the table lines that hold `rows`. Many adjacent ones become a range: "1 to 64".
 std::string lines_of(const View& view, Rows rows, const detail::RowSeries& series) {
   const auto label = [&](const Row* row) { return line_of(view, *row); };
   const std::set<const Row*> wanted(rows.begin(), rows.end());
@@ -68,7 +68,7 @@ std::string lines_of(const View& view, Rows rows, const detail::RowSeries& serie
   return join(texts) + (stretches.size() > most_told ? " and more" : "");
 }
 
-/// "MARK [SERIES; LINES]: REASON" for each reason that `reason_of` gives for some rows.
+/// Returns "MARK [SERIES; LINES]: REASON" for each series and each reason that `reason_of` finds.
 std::vector<std::string> reasons_of(const Section& section, const char* mark,
                                     std::optional<std::string> (*reason_of)(const Row&)) {
   std::vector<std::string> notes;
@@ -84,7 +84,7 @@ std::vector<std::string> reasons_of(const Section& section, const char* mark,
   return notes;
 }
 
-/// "window: 64, 32, 16" for each noted fact that the series has, and its path.
+/// Lists the series' values of each noted fact, as in "window: 64, 32, 16", and then its paths.
 std::string choices_of(const Section& section, const detail::RowSeries& series) {
   std::vector<std::string> parts;
   std::vector<AnyFact> noted = section.view->noted;
@@ -108,7 +108,7 @@ std::string choices_of(const Section& section, const detail::RowSeries& series) 
 
 std::vector<Answer> answers_of(const View& view, Rows rows) {
   std::vector<Answer> answers;
-  // They rest on wirelap's own method and its intervals.
+  // Answers rely on wirelap's own method and intervals, so an imported log gets none.
   if (std::ranges::any_of(rows, [](const Row* row) { return imported::is(*row); })) return answers;
   if (view.findings) {
     for (std::string& text : view.findings(rows))

@@ -16,7 +16,7 @@ namespace {
 
 using Part = Summary::Part;
 
-/// More would leave no room for sentences.
+/// More tables would leave no room for sentences.
 constexpr std::size_t most_tables = 6;
 
 std::string title_for(const Results& results) {
@@ -57,7 +57,7 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
 
 struct Line {
   std::string label;
-  const View* view;  ///< The first to have a cell in it.
+  const View* view;  ///< The view that first put a cell in this line.
   std::vector<Headline> cells{};
   std::vector<std::string> notes{};
 };
@@ -98,7 +98,7 @@ void add_table(const std::vector<Line>& lines, std::vector<Part>& tables) {
                   std::move(grid), tables);
 }
 
-/// A table for each test. One that has the same lines as an earlier one adds its columns there.
+/// A table for each test. A test whose lines are an earlier test's adds its columns to that table.
 std::vector<Part> figures_in(std::span<const Section> sections) {
   std::vector<Line> lines;
   std::map<std::pair<std::string, int>, std::size_t> places;
@@ -148,7 +148,7 @@ std::string heading_for_backends(const Results& results, const Registry& registr
   return join(references) + " against " + join(others);
 }
 
-/// The first few, without their remedies.
+/// The first few warnings, without their remedies.
 std::vector<std::string> warnings_in_brief(const Results& results) {
   constexpr std::size_t most_told = 3;
   std::vector<std::string> brief;
@@ -177,7 +177,8 @@ Part doubts_in(const Results& results, std::span<const Section> sections) {
   return part;
 }
 
-/// Cut short where a name or a reason would crowd out the rest.
+/// Truncates `text` to about `lines` lines, so that a long name or reason cannot crowd out the
+/// rest.
 std::string at_most_lines(std::string text, std::size_t lines) {
   std::size_t end = lines * (page_width - 15);
   if (text.size() <= end + 15) return text;
@@ -204,7 +205,8 @@ void keep_first(std::size_t count, Part& part) {
   });
 }
 
-/// The part that has had the fewest lines so far gets its next item, for as long as there is room.
+/// Cuts `parts` down to `room` lines in all. The part with the fewest lines so far keeps its next
+/// item, for as long as there is room.
 void fit_into(std::size_t room, std::vector<Part>& parts) {
   struct Share {
     std::size_t lines = 0;

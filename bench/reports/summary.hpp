@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run comes to. The tests' views supply the figures and the sentences; this chooses as many
+// The summary of a run. The tests' views supply the figures and the sentences; this chooses as many
 // as fit a screen.
 
 #include "reports/sections.hpp"
@@ -10,7 +10,7 @@ namespace wirelap {
 inline constexpr std::size_t most_summary_lines = 40;
 
 struct Summary {
-  /// It has either sentences or figures.
+  /// A part has either sentences or figures.
   struct Part {
     std::string heading;
     std::vector<std::string> sentences{};

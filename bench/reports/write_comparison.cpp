@@ -109,7 +109,7 @@ Grid ratios_of(const Comparison& comparison, std::vector<CaseComparison> cases) 
   return grid;
 }
 
-/// Nothing for a side without results, or from a log.
+/// How to repeat a side's launches. Returns nothing for a side without results, or from a log.
 std::optional<Repetition> repetition_of(const Contender& side, const std::string& place) {
   const auto job = std::ranges::find_if(side.jobs, [](auto& own) { return !own.runs.empty(); });
   if (job == side.jobs.end() || imported::is(job->runs.front().context)) return std::nullopt;
@@ -128,7 +128,7 @@ std::vector<std::string> commands_for(const Comparison& comparison) {
   auto base = repetition_of(comparison.base, "again");
   auto next = repetition_of(comparison.next, "again");
   if (!base || !next) return {};
-  // Unless they are two parts of one campaign.
+  // Each side needs its own output, unless both are parts of one campaign.
   if (base->command != next->command || base->results == next->results) {
     base = repetition_of(comparison.base, "again-base");
     next = repetition_of(comparison.next, "again-new");

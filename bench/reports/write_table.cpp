@@ -37,7 +37,7 @@ std::vector<std::string> lay_out(std::span<const Grid::Column> columns) {
   return lines;
 }
 
-/// The same in as few parts as each fit the page beside labels of that width.
+/// Splits a group into the fewest parts that each fit the page beside labels of width `labels`.
 std::vector<std::vector<std::string>> lay_out_beside(std::size_t labels,
                                                      std::span<const Grid::Column> columns) {
   std::vector<std::vector<std::string>> parts;
@@ -102,7 +102,8 @@ std::string write_table(const Results& results, const Registry& registry, bool p
     if (grids.empty()) text += "\n" + paragraph(section.title);
     for (const Grid& grid : grids) {
       text += "\n" + paragraph(section.title + ": " + grid.caption) + to_text(grid);
-      // Each sign is explained once. What the ratios are of differs from table to table.
+      // Each sign is explained only once. The sentence on ratios repeats, since tables differ in
+      // it.
       std::vector<std::string> key = key_to(grid);
       std::erase_if(key,
                     [&](auto& own) { return !explained.insert(own).second && own != grid.ratios; });

@@ -4,7 +4,7 @@
 
 namespace wirelap {
 
-// Only declared, so that it is not compiled here again: suites_on.cpp.in instantiates it.
+// This template is only declared, so as not to compile it twice: suites_on.cpp.in instantiates it.
 template <Transport T>
 void add_standard_suites(Registry& registry);
 

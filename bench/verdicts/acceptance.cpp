@@ -26,8 +26,8 @@ class JobRows {
     }
   }
 
-  /// Of the launches that have `row`'s case: how many ran where `clause` asks, and how many did
-  /// not.
+  /// Counts the launches with `row`'s case whose ranks were placed as `clause` asks (first), and
+  /// those placed otherwise (second).
   [[nodiscard]] std::pair<std::size_t, std::size_t> placements(const Clause& clause,
                                                                const Row& row) const {
     std::pair<std::size_t, std::size_t> counts;
@@ -79,7 +79,7 @@ RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, st
   return check;
 }
 
-/// Also notes a reason why no row may match.
+/// Adds the job's rows that the clause covers. Also sets `why_none`, in case no job has any.
 void add_rows(const Launches& job, const JobRows& rows, DeclaredFacts declared,
               ClauseCheck& check) {
   if (job.runs.empty() && check.clause.job)
@@ -127,7 +127,8 @@ void add_absent_variants(std::span<const Launches> jobs, ClauseCheck& check) {
   }
 }
 
-/// One row is enough for a list or a range, so what nobody measured would go unnoticed.
+/// One row is enough to meet a clause with a list or a range of `what` ("bytes" or "ranks"), so
+/// this warns of the values that no row has.
 void warn_of_gaps(const ClauseCheck& check, const std::string& what,
                   std::vector<std::string>& warnings) {
   if (check.rows.empty() || !check.clause.counts.contains(what)) return;
@@ -151,7 +152,7 @@ void warn_of_gaps(const ClauseCheck& check, const std::string& what,
   }
 }
 
-/// What the clauses cannot say: which rows failed, which were never checked, and what is missing.
+/// Records, whatever the clauses, the job's failed and unverified rows and whether it finished.
 void add_faults(const Launches& job, const Results& median, Acceptance& acceptance) {
   const std::string whose = acceptance.jobs.size() > 1 ? job.name + ": " : "";
   for (const Row& row : median.rows) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Results held against clauses, and the scorecard that tells the outcome.
+// Checks results against a contract's clauses. reports/scorecard.hpp presents the outcome.
 
 #include <span>
 #include <string>
@@ -11,28 +11,29 @@
 
 namespace wirelap {
 
-/// One case that a clause covers. Of several launches, the median counts.
+/// The check of one case that a clause covers. With several launches, their median is checked.
 struct RowCheck {
   const Launches* job;
   CaseKey key;
   std::optional<double> value{};
   std::optional<Interval> ci{};
-  std::optional<double> margin{};  ///< To the nearest allowed end, and negative beyond it.
+  /// Distance to the nearer end of `Clause::allowed`; negative outside.
+  std::optional<double> margin{};
   bool passes = false;
-  bool borderline = false;  ///< Its interval straddles such an end.
+  bool borderline = false;  ///< `ci` reaches across an end of `Clause::allowed`.
   std::string absence{};    ///< Why there is no value.
-  std::string shortfall{};  ///< Why the value does not count, whatever it is.
+  std::string shortfall{};  ///< Why the row misses whatever its value, as in "data not verified".
 };
 
 struct ClauseCheck {
   Clause clause;
   std::vector<RowCheck> rows{};
-  std::string why_none{};  ///< Where it covers no row.
+  std::string why_none{};  ///< Why the clause covers no row, if `rows` is empty.
 
   [[nodiscard]] bool passes() const;
-  /// The verdict could be the other one, within the intervals.
+  /// Whether other values within the rows' intervals could reverse the verdict.
   [[nodiscard]] bool borderline() const;
-  /// The row that the scorecard shows. Null if there is none.
+  /// The row that the scorecard shows: the least margin, misses first. Null without rows.
   [[nodiscard]] const RowCheck* worst() const;
 };
 
@@ -41,17 +42,17 @@ struct Acceptance {
   std::vector<ClauseCheck> clauses{};
   std::size_t rows = 0;
   std::size_t unverified = 0;
-  // A sentence for each.
+  // Each entry of these lists is a sentence for the report.
   std::vector<std::string> wrong_data{};
   std::vector<std::string> failed{};      ///< Rows that failed in another way.
-  std::vector<std::string> unfinished{};  ///< Jobs.
+  std::vector<std::string> unfinished{};  ///< Jobs whose results are incomplete.
   std::vector<std::string> warnings{};
 
   [[nodiscard]] bool is_sound() const { return wrong_data.empty() && unfinished.empty(); }
   [[nodiscard]] bool passes() const;
 };
 
-/// It points into `jobs`.
+/// The result points into `jobs`, which must outlive it.
 Acceptance check_clauses(std::span<const Launches> jobs, const std::vector<Clause>& clauses,
                          DeclaredFacts declared);
 

@@ -55,7 +55,7 @@ std::optional<double> rate_scale(std::string unit) {
 }
 
 std::optional<double> time_scale(const std::string& unit) {
-  // Digits here would join the 1, as those of "2 500 us" would.
+  // Digits in `unit` would join the "1" below: "2 500 us" has the unit "500 us".
   if (unit.find_first_of("0123456789") != std::string::npos || unit.starts_with('.'))
     return std::nullopt;
   try {

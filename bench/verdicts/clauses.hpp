@@ -15,26 +15,27 @@ namespace wirelap {
 
 struct Bound {
   double value = 0;  ///< In the metric's base unit.
-  double scale = 1;  ///< Of the unit that it was written in.
+  double scale = 1;  ///< The size of `unit` in base units: 1e-6 for "us".
   std::string unit;
 
   /// `number` with this unit after it.
   [[nodiscard]] std::string with_unit(const std::string& number) const;
-  /// In the unit that the bound was written in.
+  /// Formats `measured`, which is in base units, in the unit that the bound was written in.
   [[nodiscard]] std::string show(double measured) const;
   /// The same bound, in another unit if `measured` would be hard to read in its own.
   [[nodiscard]] Bound suited_to(double measured, std::string_view base_unit) const;
 };
 
-/// "1.5 us", "180 Gbit/s", "20 M/s" or "80%", for a metric in `base_unit`. Throws `UsageError`.
+/// Parses a bound such as "1.5 us", "180 Gbit/s" or "80%". Throws `UsageError` if its unit does not
+/// suit a metric in `base_unit`.
 Bound parse_bound(std::string_view text, std::string_view base_unit);
 
 /// What a name or a param must be, as lower-case text, for a clause to cover a row.
 struct Selector {
   std::string wanted;
-  std::string if_absent{};     ///< What a param is where the row leaves it out.
-  bool chosen_by_run = false;  ///< The row's `resolved` says that instead.
-  std::string fault{};         ///< Why the option would not take this value, if no row matches.
+  std::string if_absent{};     ///< The value assumed for a row that lacks the param.
+  bool chosen_by_run = false;  ///< A row that lacks the param is matched by its `resolved`.
+  std::string fault{};         ///< Why the axis rejects this value. Reported if no row matches.
 };
 
 /// One item of a list such as "8, 1K:1M, >=1G".
@@ -52,13 +53,13 @@ struct Clause {
   int line = 0;
   std::string name{};  ///< As written, or else made from what the clause selects.
 
-  // A row must meet all that are given.
+  // The clause covers a row that matches every one of these that is given.
   std::optional<std::string> job{};
   std::optional<std::string> variant{};
   std::map<std::string, Selector> selects{};
-  std::map<std::string, Ranges> counts{};  ///< Of bytes, ranks, hosts and ranks_per_host.
+  std::map<std::string, Ranges> counts{};  ///< Keyed by bytes, ranks, hosts or ranks_per_host.
   std::optional<bool> across_hosts{};
-  std::string selection{};  ///< All of that, for people.
+  std::string selection{};  ///< The selection as text, such as "test latency, bytes 8".
 
   std::string metric{};
   std::string base_unit{};
@@ -67,14 +68,14 @@ struct Clause {
   double tolerance = 0;  ///< A figure may lie beyond a bound by this share of it.
   bool needs_verified = false;
 
-  /// The bounds, moved by the tolerance. An end that has none is infinite.
+  /// The bounds, widened by the tolerance. An end without a bound is infinite.
   [[nodiscard]] Interval allowed() const;
-  /// For its unit.
+  /// The bound whose unit reports use: `min` if there is one, or else `max`.
   [[nodiscard]] Bound written() const { return min ? *min : max.value_or(Bound{}); }
 };
 
-/// The clauses under `[[limit]]`. `jobs` tell of metrics and params that the registry's tests do
-/// not have. Throws `UsageError`.
+/// Reads the clauses under `[[limit]]`. They may name metrics and params of the registry's tests,
+/// or of the rows in `jobs`. Throws `UsageError`.
 std::vector<Clause> read_clauses(const TomlValue& limit, const Registry& registry,
                                  std::span<const Launches> jobs);
 

@@ -37,7 +37,8 @@ void check_matches(const Comparison& comparison) {
   }
 }
 
-/// Adds a match for each back end that has none: by family where each side has one, else by name.
+/// Matches each base back end that `matches` lacks: by family if each side has exactly one of that
+/// family, or else by name.
 Matches match_backends(const std::set<std::string>& base, const std::set<std::string>& next,
                        Matches matches) {
   std::set<std::string> taken;
@@ -54,7 +55,7 @@ Matches match_backends(const std::set<std::string>& base, const std::set<std::st
   return matches;
 }
 
-/// Counts the ways in which a case that worked in the base gave no time on the new side.
+/// Counts a case that worked in the base as broken, skipped or lost, if it was in a new launch.
 void count_loss(const CaseRows& next, const Launches& job, Comparison& comparison) {
   const Rows rows = next.rows;
   const auto unfinished = std::ranges::count(job.runs, false, &Results::complete);
@@ -67,7 +68,7 @@ void count_loss(const CaseRows& next, const Launches& job, Comparison& compariso
   }
 }
 
-/// Fills in `result`, and gives its p-value if it has one.
+/// Fills in `result`. Returns its p-value, or nothing if there are too few launches.
 std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next, double threshold,
                                    CaseComparison& result) {
   std::vector<double> ours;
@@ -77,7 +78,8 @@ std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next,
     ours.push_back(log);
     theirs.push_back(next.by_round.at(round));
   }
-  // Rounds that were made up later, or for a variant that was added, have no partner.
+  // A launch that was made up later, or of an added variant, has no partner in its round. If most
+  // lack one, the sides are compared unpaired.
   if (2 * ours.size() < std::min(base.logs.size(), next.logs.size())) ours.clear();
   const RatioEstimate estimate =
       ours.empty() ? estimate_unpaired(base.logs, next.logs) : estimate_paired(ours, theirs);
@@ -89,7 +91,7 @@ std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next,
   result.ci = estimate.interval();
   const double most = 1 + threshold;
   if (result.ci->low >= 1 / most && result.ci->high <= most) {
-    // A variant that is slow only now and then must not read as the same for being trimmed.
+    // Trimming must not make a variant that is slow only now and then read as `same`.
     const double of_all = estimate.trimmed > 0 ? estimate_unpaired(ours, theirs).ratio() : 1;
     if (of_all >= 1 / most && of_all <= most) {
       result.verdict = Verdict::same;
@@ -100,7 +102,7 @@ std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next,
   return estimate.p_value(threshold);
 }
 
-/// Each with the place of its case.
+/// Each p-value with the index of its case in `Comparison::cases`.
 using PValues = std::vector<std::pair<double, std::size_t>>;
 
 void compare_job(const Launches& base, const Launches& next, Comparison& comparison,
@@ -116,7 +118,7 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
     CaseKey twin = ours.key;
     twin.backend = matches.contains(twin.backend) ? matches.at(twin.backend) : "";
     CaseRows theirs = new_cases.find(twin, ours.is_imported());
-    // Of several that are near a case, only the nearest meets it.
+    // If several base cases find the same new case, only the nearest is compared with it.
     CaseKey back = theirs.key;
     back.backend = ours.key.backend;
     if (base_cases.find(back, theirs.is_imported()).key != ours.key) theirs = {twin};
@@ -144,7 +146,7 @@ void compare_job(const Launches& base, const Launches& next, Comparison& compari
   }
 }
 
-/// A job that a side lacks meets `none`.
+/// Pairs the sides' jobs. `none` stands in for a job that a side lacks.
 std::vector<std::pair<const Launches*, const Launches*>> meet_jobs(std::span<const Launches> base,
                                                                    std::span<const Launches> next,
                                                                    const Launches& none) {

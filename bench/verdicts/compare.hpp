@@ -1,5 +1,7 @@
 #pragma once
 
+// `wirelap compare`: decides for each case whether the new side is slower or faster than the base.
+
 #include <map>
 #include <span>
 #include <string>
@@ -20,10 +22,11 @@ struct Contender {
 
 struct CompareOptions {
   double threshold = 0.05;
-  std::map<std::string, std::string> matches{};  ///< Back ends by name, base first.
+  std::map<std::string, std::string> matches{};  ///< `--match`: base back end to new back end.
   /// How many comparisons with this base share the 5% chance of a false alarm.
   std::size_t siblings = 1;
-  /// A case from a log also meets one that differs in these. Each has its default.
+  /// Params that only say how a case was measured, with their defaults. A case from another
+  /// program's log also matches one that differs in these.
   Fields params_of_method{};
 };
 
@@ -34,15 +37,15 @@ struct JobCase {
 
 struct CaseComparison {
   std::string job;
-  CaseKey key;  ///< The base's.
+  CaseKey key;  ///< The case's key on the base side.
   std::string new_backend;
-  double base_time = 0;  ///< Geometric means of the launches' medians.
+  double base_time = 0;  ///< Like `new_time`, the geometric mean of the launches' times.
   double new_time = 0;
-  std::optional<Interval> ci{};  ///< 95%, of the ratio of the two.
-  std::size_t rounds = 0;        ///< That pair its launches; 0 where they are not paired.
-  std::size_t trimmed = 0;       ///< Of those, how many are left out at each end.
+  std::optional<Interval> ci{};  ///< The 95% interval of `ratio()`.
+  std::size_t rounds = 0;        ///< Rounds in which both sides ran; 0 if not paired.
+  std::size_t trimmed = 0;       ///< Rounds left out at each end, in order of ratio.
   Verdict verdict = Verdict::unclear;
-  /// With those put back, where it is this that keeps the verdict from being `same`.
+  /// The ratio with the trimmed rounds included. Set only if it prevents the verdict `same`.
   std::optional<double> ratio_of_all{};
 
   [[nodiscard]] double ratio() const { return new_time / base_time; }
@@ -56,26 +59,26 @@ struct Comparison {
   /// Cases with a time on one side only.
   std::vector<JobCase> only_base{};
   std::vector<JobCase> only_new{};
-  // Cases with a time in the base, which in a new launch:
-  std::size_t broken = 0;      ///< failed,
-  std::size_t skipped = 0;     ///< or else were skipped,
-  std::size_t lost = 0;        ///< or else were not reached, since that launch did not finish.
-  std::size_t wrong_data = 0;  ///< Cases of the new side, whether or not the base has them.
-  std::vector<std::string> differences{};  ///< Between the contexts.
-  std::vector<std::string> methods{};      ///< How they differ, where a side is from a log.
+  // The next three count cases that have a time in the base, each under the first that applies.
+  std::size_t broken = 0;      ///< Failed in a new launch.
+  std::size_t skipped = 0;     ///< Skipped in a new launch.
+  std::size_t lost = 0;        ///< Not reached, because a new launch did not finish.
+  std::size_t wrong_data = 0;  ///< New cases with wrong data, even if the base lacks them.
+  std::vector<std::string> differences{};  ///< How the two sides' contexts differ.
+  std::vector<std::string> methods{};      ///< How the methods differ, if a side is a log.
   std::vector<std::string> warnings{};
 
   [[nodiscard]] std::size_t count(Verdict verdict) const;
   /// Whether any case's launches were paired by round.
   [[nodiscard]] bool is_paired() const;
-  /// Whether the new side is worse in any of these ways.
+  /// Whether any case is slower, broken, skipped or lost, or has wrong data.
   [[nodiscard]] bool regressed() const {
     return count(Verdict::slower) + broken + skipped + lost + wrong_data > 0;
   }
 };
 
-/// Jobs meet by name, unless each side has only one. It points into the sides' jobs. Throws
-/// `UsageError` for a back end in `matches` that a side lacks.
+/// Matches jobs by name, unless each side has only one. The result points into the sides' jobs.
+/// Throws `UsageError` for a back end in `matches` that a side lacks.
 Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options);
 
 }  // namespace wirelap

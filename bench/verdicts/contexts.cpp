@@ -50,8 +50,8 @@ Fields flattened(const Context& context) {
   return all;
 }
 
-/// One of each launch's fields. A field that a launch lacks counts as `absent`, and "unknown"
-/// differs from nothing. Each difference is added to `differences`.
+/// Merges the launches' fields into one set, with "A | B" and a line in `differences` where they
+/// disagree. A field that a launch lacks counts as `absent`, and "unknown" agrees with any value.
 Fields merge_fields(std::span<const Fields> each, const std::string& prefix, const char* absent,
                     std::vector<std::string>& differences) {
   Fields merged;
@@ -70,7 +70,7 @@ Fields merge_fields(std::span<const Fields> each, const std::string& prefix, con
   return merged;
 }
 
-/// These differ from launch to launch, so that is no sign of different set-ups.
+/// Merges the load average and the unsteady-machine warning, which vary even within one set-up.
 void merge_states(std::span<const Results> launches, Fields& run) {
   std::vector<double> loads;
   std::size_t unsteady = 0;
@@ -87,7 +87,7 @@ void merge_states(std::span<const Results> launches, Fields& run) {
                                             unsteady, launches.size()));
 }
 
-/// The variants of a job share its arguments.
+/// Replaces the common end of two commands by "...": the variants of a job share its arguments.
 void abridge_common_end(std::string& one, std::string& other) {
   std::vector<std::string> ours = split(one, ' ');
   std::vector<std::string> theirs = split(other, ' ');
@@ -136,14 +136,14 @@ std::vector<std::string> differences_of(const Context& base, const Context& next
   either.insert(theirs.begin(), theirs.end());
   std::vector<std::string> differences;
   for (const auto& [name, value] : either) {
-    // What a log does not tell need not differ.
+    // A field that another program's log does not record is no difference.
     if ((imported::is(base) || imported::is(next)) &&
         !(ours.contains(name) && theirs.contains(name)))
       continue;
     std::string before = text_of(ours, name, "unset");
     std::string after = text_of(theirs, name, "unset");
     if (name == facts::run::launch_command.name) abridge_common_end(before, after);
-    // No two loads are equal. Half a busy thread is a difference.
+    // Load averages are never equal, so they count as different only from 0.5 apart.
     const Fact<double>& load = facts::run::load_average;
     const bool alike = name == load.name && std::abs(load.find(ours).value_or(NAN) -
                                                      load.find(theirs).value_or(NAN)) < 0.5;

@@ -11,10 +11,10 @@ namespace wirelap {
 
 struct MergedContext {
   Context context;      ///< The first launch's, with "A | B" where the launches differ.
-  std::string warning;  ///< Names those places, if there are any.
+  std::string warning;  ///< Lists the fields that differ. Empty if none does.
 };
 
-/// Launches of one set-up differ only in their date, label and command.
+/// Ignores fields that vary within one set-up, such as the date, the label and the command.
 MergedContext merge_contexts(std::span<const Results> launches);
 
 /// A line "NAME: BEFORE -> AFTER" for each difference.

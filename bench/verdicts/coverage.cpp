@@ -24,7 +24,7 @@ bool matches(const Row& row, const std::string& name, const Selector& selector) 
   return lower_case(text_of(key.params, name, otherwise)) == wanted;
 }
 
-/// A count that is not known meets only a clause that asks nothing of it.
+/// Whether `count` lies in the clause's ranges for `what`, if it has any. An unknown one does not.
 bool allows(const Clause& clause, const char* what, std::optional<std::uint64_t> count) {
   const auto found = clause.counts.find(what);
   if (found == clause.counts.end()) return true;
@@ -64,11 +64,11 @@ bool covers_placement(const Clause& clause, const Row& row, const RanksByHost& h
     return allows(clause, "hosts", {}) && allows(clause, "ranks_per_host", {}) &&
            !clause.across_hosts;
   }
-  // A row of pairs tells whether each of them spans two hosts. In any other, all ranks take part.
+  // A row of pairs records whether every pair spans two hosts. In other rows all ranks take part.
   const bool across = hosts.size() > 1 && (!facts::across_hosts.is_in(row.resolved) ||
                                            facts::across_hosts.holds(row.resolved));
   const auto fits = [&](std::uint64_t ranks) { return allows(clause, "ranks_per_host", ranks); };
-  // To ask for several hosts is to ask for traffic between them, unless the clause says otherwise.
+  // A clause that rules out one host wants traffic between hosts, unless it sets `across_hosts`.
   const bool wants_across = clause.across_hosts.value_or(across || !allows(clause, "hosts", 1));
   return allows(clause, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
          wants_across == across;

@@ -20,20 +20,20 @@ std::string round_of(const Launches& job, std::size_t launch) {
                      job.job, job.files[launch].stem().string());
 }
 
-/// 0 where there is none.
+/// The metric's mean, or else its value, or else 0.
 double mean_in(const Metrics& metrics, const char* name) {
   const auto found = metrics.find(name);
   return found == metrics.end() ? 0 : found->second.mean.value_or(found->second.value.value_or(0));
 }
 
-/// Likewise.
+/// The row's time of the kind `figure`, or 0 if it has none.
 double time_of(const Row& row, Figure figure) {
   if (row.status != Status::ok) return 0;
   if (figure == Figure::median_of_slowest) return row.value("time").value_or(0);
   if (figure == Figure::mean_of_slowest) return mean_in(row.metrics, "time");
   double mean = mean_in(row.metrics, "rank_mean_time");
   if (mean > 0) return mean;
-  // The first release's files have only the ranks' own.
+  // A file without `rank_mean_time` may still have each rank's own time.
   for (const RankMetrics& own : row.per_rank)
     mean += mean_in(own.metrics, "time") / static_cast<double>(row.per_rank.size());
   return mean;

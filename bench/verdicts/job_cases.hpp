@@ -10,11 +10,11 @@
 
 namespace wirelap {
 
-/// One case on one side.
+/// One case's rows on one side of a comparison, one for each launch that has the case.
 struct CaseRows {
   CaseKey key;
   std::vector<const Row*> rows{};
-  /// For each row. Equal for launches that a campaign made back to back, and empty for others.
+  /// Each row's round: equal for launches that a campaign ran back to back, and otherwise empty.
   std::vector<std::string> rounds{};
   std::ptrdiff_t of_unfinished = 0;  ///< Rows of launches that did not finish.
 
@@ -22,25 +22,25 @@ struct CaseRows {
   [[nodiscard]] bool has_a_time() const;
 };
 
-/// Which of a row's times is compared. A log's are means, and often over the ranks too.
+/// Which of a row's times is compared. Other programs' logs hold means, often over the ranks too.
 enum class Figure : unsigned char { median_of_slowest, mean_of_slowest, mean_over_ranks };
 
-/// One that both sides have, if there is one.
+/// Chooses the median, unless a side is from a log: then a mean, over the ranks if both have it.
 Figure figure_for(const CaseRows& base, const CaseRows& next);
 
 struct CaseTimes {
   CaseTimes(const CaseRows& own, Figure figure);
 
-  std::vector<double> logs;                ///< Of the times of the rows that have one.
-  std::map<std::string, double> by_round;  ///< The same, by their round.
+  std::vector<double> logs;                ///< The logarithm of each time that the rows have.
+  std::map<std::string, double> by_round;  ///< The logarithms that have a round, keyed by it.
 };
 
 class JobCases {
  public:
   JobCases(const Launches& job, const Fields& params_of_method);
 
-  /// The case with this key. Where either is from a log, and there is none, the nearest that
-  /// differs only in params of the method. It has no rows, if there is neither.
+  /// Returns the case with `key`, or else the nearest that differs only in `params_of_method`, if
+  /// that case or `key` is from a log. If there is neither, the result has no rows.
   [[nodiscard]] CaseRows find(const CaseKey& key, bool from_log) const;
 
   std::vector<CaseRows> cases;  ///< In order of first appearance.

@@ -40,14 +40,14 @@ Row median_row(Rows rows, std::size_t launches, DeclaredFacts declared) {
     row.status = found ? Status::skipped : Status::failed;
     row.reason = fmt::format("only {} of {} launches {}", alike, launches,
                              found ? "found it" : "have this case");
-    row.verified.reset();  // Failed and unverified would read as wrong data.
+    row.verified.reset();  // A failed row with `verified == false` would mean wrong data.
     row.metrics.clear();
   }
   for (auto& [name, metric] : row.metrics) {
     std::vector<double> values;
     for (const Row* own : rows) values.push_back(own->value(name).value_or(NAN));
     metric = summarize(values, metric.unit, metric.better);
-    // Too few launches for a 95% interval still show how far they lie apart.
+    // With too few launches for a 95% interval, their range stands in for it.
     if (metric.value && !metric.ci)
       metric.ci = {std::ranges::min(values), std::ranges::max(values)};
   }
@@ -97,7 +97,7 @@ std::vector<Results> medians_of(std::vector<Launches> jobs, DeclaredFacts declar
     const bool is_its_own = job.runs.size() == 1 && job.missing == 0;
     Results& median =
         medians.emplace_back(is_its_own ? std::move(job.runs.front()) : median_of(job, declared));
-    // Of one launch too, or it would count as a second if it is saved in that folder.
+    // Mark even a median of one launch, or a copy saved in the folder would count as a second.
     if (job.is_folder && (job.runs.size() > 1 || !imported::is(median.context)))
       median.context.run.emplace(facts::run::launches.name, job.runs.size());
     const bool labelled = !facts::run::label.text(median.context.run).empty();

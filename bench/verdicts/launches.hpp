@@ -1,5 +1,7 @@
 #pragma once
 
+// Combines several launches of a job: their medians, their faults and their warnings.
+
 #include <span>
 #include <string>
 #include <vector>
@@ -11,28 +13,27 @@
 
 namespace wirelap {
 
-/// Each case's median over the launches, with an interval between launches. A case is ok only if
-/// it is in every launch, and has a shortfall if it has one in any. Facts merge as they are
-/// `declared`. Each row warns if the launches' contexts differ. One launch is given back as it is.
+/// Returns each case's median over the launches, with an interval between launches. A case is ok
+/// only if it is ok in every launch, and has a shortfall (see `shortfall_of`) if it has one in any.
+/// Facts merge as `declared`. Each row warns if the contexts differ. A lone launch is unchanged.
 Results median_of(std::span<const Results> launches, DeclaredFacts declared);
 
-/// The same for a job. It is incomplete if a planned launch is missing.
+/// The median of a job's launches. The result is incomplete if a planned launch is missing.
 Results median_of(const Launches& job, DeclaredFacts declared);
 
-/// For a report: the median of each job that has results, named so that they can stand side by
-/// side.
+/// The median of each job that has results, named so that a report can show them side by side.
 std::vector<Results> medians_of(std::vector<Launches> jobs, DeclaredFacts declared);
-/// A sentence for each failed launch, and for each job that lacks some.
+/// A sentence for each failed launch, and for each job with missing launches.
 std::vector<std::string> faults_of(std::span<const Launches> jobs);
 
-/// As in "3 of 7 launches finished".
+/// Returns text such as "3 of 7 launches finished".
 std::string progress_of(const Launches& job);
 
 /// The warnings of several jobs, each once.
 class JobWarnings {
  public:
   void add(const std::string& job, const std::vector<std::string>& warnings);
-  /// One that is not every job's starts with those whose it is.
+  /// A warning that only some jobs have starts with their names, as in "pair, ring: WARNING".
   [[nodiscard]] std::vector<std::string> sentences() const;
 
  private:
@@ -44,7 +45,7 @@ class JobWarnings {
 /// unverified rows.
 std::vector<std::string> launch_warnings(std::span<const Results> launches);
 
-/// Several runs as one, with each back end's name followed by its run's.
+/// Joins runs for a side-by-side report. Each back end gets its run's name, as in "mpi [before]".
 Results join_runs(std::vector<Results> runs);
 
 }  // namespace wirelap

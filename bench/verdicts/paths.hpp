@@ -1,6 +1,6 @@
 #pragma once
 
-// Which way the data of some rows took. Each back end puts it in words.
+// The path that a row's data took, such as shared memory or TCP. Each back end supplies the words.
 
 #include <map>
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace wirelap {
 
-/// A back end's name in the rows of one of several runs that stand side by side.
+/// A back end's name in a report of several runs side by side, as in "mpi [before]".
 inline std::string backend_of_run(const std::string& backend, const std::string& run) {
   return backend + " [" + run + "]";
 }
@@ -26,7 +26,7 @@ class Paths {
  public:
   Paths(const Results& results, const Registry& registry);
 
-  /// Each once. Rows that were not measured have none.
+  /// The distinct paths of `rows`. A failed or skipped row has none.
   [[nodiscard]] std::vector<Path> taken_by(Rows rows) const;
 
  private:

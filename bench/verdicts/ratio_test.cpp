@@ -31,7 +31,7 @@ struct Round {
   double base;
 };
 
-/// Of rounds in the order of their differences.
+/// Leaves out `cut` rounds at each end. `rounds` must be sorted by difference.
 RatioEstimate estimate_trimmed(std::span<const Round> rounds, std::size_t cut) {
   const auto kept = rounds.subspan(cut, rounds.size() - 2 * cut);
   const auto count = static_cast<double>(kept.size());
@@ -46,7 +46,8 @@ RatioEstimate estimate_trimmed(std::span<const Round> rounds, std::size_t cut) {
     winsorized.push_back(
         std::clamp(round.difference, kept.front().difference, kept.back().difference));
   estimate.variance = Spread(winsorized).squares / (count * (count - 1));
-  // One fewer than Yuen has, whose tails are too thin for the levels that many cases call for.
+  // A trimmed estimate gets one degree of freedom fewer than in Yuen's test, whose tails are too
+  // thin for the small significance levels that a comparison of many cases needs.
   estimate.freedom = count - (cut > 0 ? 2 : 1);
   return estimate;
 }
@@ -85,7 +86,7 @@ RatioEstimate estimate_paired(std::span<const double> base, std::span<const doub
   for (std::size_t index = 0; index < base.size(); ++index)
     rounds.push_back({next[index] - base[index], base[index]});
   std::ranges::sort(rounds, {}, &Round::difference);
-  // With fewer kept, the rounds that remain could agree by chance.
+  // If fewer rounds were kept, they could agree by chance.
   constexpr std::size_t fewest_kept = 6;
   const std::size_t most =
       std::min(3 * rounds.size() / 10, (std::max(rounds.size(), fewest_kept) - fewest_kept) / 2);

@@ -10,27 +10,27 @@
 namespace wirelap {
 
 struct RatioEstimate {
-  double base = 0;  ///< The mean logarithm of each side.
+  double base = 0;  ///< Like `next`, the mean logarithm of that side's times.
   double next = 0;
-  double variance = 0;      ///< Of their difference.
-  double freedom = 0;       ///< Its degrees; 0 where there are too few launches for an interval.
+  double variance = 0;      ///< The variance of `next - base`.
+  double freedom = 0;       ///< Degrees of freedom; 0 if too few launches for an interval.
   std::size_t trimmed = 0;  ///< Rounds that are left out at each end.
-  /// It is the narrowest of so many estimates, and its interval and p-value allow for that choice.
+  /// The number of estimates that this is the narrowest of. `interval` and `p_value` allow for it.
   double choices = 1;
 
   [[nodiscard]] double ratio() const { return std::exp(next - base); }
-  /// 95%, of the ratio. It needs `freedom`, as `p_value` does.
+  /// The 95% interval of the ratio. Needs `freedom > 0`, as `p_value` does.
   [[nodiscard]] Interval interval() const;
-  /// Of "the ratio is within `threshold` of 1".
+  /// The p-value of the hypothesis that the ratio is within `threshold` of 1.
   [[nodiscard]] double p_value(double threshold) const;
 };
 
-/// Welch's estimate, for launches that have nothing to do with each other.
+/// Welch's estimate, for independent launches.
 RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const double> next);
 
-/// For launches that ran back to back, and stand at the same place in both lists. A jump in speed
-/// that falls between the two spoils their ratio. So where that narrows the interval, the rounds
-/// with the highest and the lowest ratios are left out of both means: Yuen's trimmed estimate.
+/// The estimate for rounds: `base[i]` and `next[i]` ran back to back. A jump in speed between the
+/// two distorts their ratio, so the rounds with the highest and lowest ratios are left out of both
+/// means (Yuen's trimmed estimate) if that narrows the interval.
 RatioEstimate estimate_paired(std::span<const double> base, std::span<const double> next);
 
 }  // namespace wirelap

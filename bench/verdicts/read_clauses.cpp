@@ -14,7 +14,8 @@ namespace {
 
 std::string trimmed_text(const TomlValue& value) { return std::string(trim(value.text())); }
 
-/// `text` as rows hold it: "4K" as 4096. What the axis cannot read may be another test's value.
+/// Selects `text` in the form that rows hold: "4K" as 4096. Text that the axis rejects is no error
+/// yet, since another test's param of that name may take it.
 Selector selector_for(const AnyAxis& axis, const std::string& text) {
   Selector selector{.wanted = lower_case(text), .chosen_by_run = axis.chosen_by_run};
   if (const std::vector<Value> usual = Settings().stored(axis); usual.size() == 1)
@@ -47,7 +48,7 @@ Range parse_range(const std::string& text, bool of_bytes) {
   return range;
 }
 
-/// As "8,192" has.
+/// Whether `text` could be one number with thousands separators, such as "8,192".
 bool has_digit_groups(const std::string& text) {
   const std::vector<std::string> groups = split(text, ',');
   return groups.size() > 1 && groups.front().size() <= 3 &&
@@ -132,7 +133,8 @@ class ClauseReader {
     return table;
   }
 
-  /// A program's own test may have a param that is named like one of the keys here, and keeps it.
+  /// The key's name, or "param" if a test has a param of that name. A program's own test may have
+  /// one named like a clause's key, such as `tolerance`, and the param then wins.
   [[nodiscard]] std::string role_of(const TomlValue& value) const {
     return params_.contains(value.name()) ? "param" : value.name();
   }
@@ -145,7 +147,7 @@ class ClauseReader {
     clause.base_unit = units_.by_name.at(clause.metric);
   }
 
-  /// False for a key that selects rows.
+  /// Reads a key that does not select rows, such as `min`. Returns false for one that does.
   bool read_promise(const TomlValue& value, Clause& clause) const {
     const std::string key = value.name();
     if (key == "min" || key == "max") {
@@ -162,7 +164,7 @@ class ClauseReader {
     return true;
   }
 
-  /// Gives it as "KEY VALUE".
+  /// Reads a key that selects rows. Returns "KEY VALUE", for `Clause::selection`.
   std::string read_selector(const TomlValue& value, Clause& clause) const {
     const std::string key = value.name();
     const std::string role = role_of(value);
@@ -193,7 +195,7 @@ class ClauseReader {
     return join(texts, " or ");
   }
 
-  /// As in "time of latency send, 8 B".
+  /// Makes a name for a clause that has none, as in "time of latency send 8 B".
   static std::string name_for(const Clause& clause, const TomlValue& table) {
     std::vector<std::string> words;
     for (const TomlValue& value : table.items) {

@@ -10,7 +10,7 @@
 
 namespace wirelap::overhead {
 
-/// The variant of their kernels.
+/// The `Case::variant` that selects a hand-written kernel.
 inline constexpr const char* by_hand = "by hand";
 
 void add_mpi_loops(Registry& registry);
@@ -20,11 +20,11 @@ void compare_collective_calls(Session& session);
 void compare_embedding(const Registry& registry, cli::RankProcess& process,
                        const std::string& name);
 
-/// A line for bench/tabulate.sh, from rank 0.
+/// Prints a line for bench/figures/tabulate.sh, on rank 0 only.
 void print_figure(const Job& job, const std::string& name, double figure,
                   std::optional<double> least = {}, std::optional<double> most = {});
 
-/// Times `loop`, which makes `operations`.
+/// Times `loop`, which performs `operations` operations.
 inline Reading timed(double operations, auto loop) {
   const Duration start = monotonic_now();
   loop();
@@ -44,7 +44,7 @@ class HandPattern : public detail::Pattern {
         slots_(parts.slots.all()) {}
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    iterations = round_up(iterations, slots_.size());  // The loops know only whole windows.
+    iterations = round_up(iterations, slots_.size());  // The loops run only whole windows.
     adopt_mode(net_, key_);
     line_up(net_);
     if (shape_ != Shape::one_sided) return loop(iterations);

@@ -35,7 +35,7 @@ double ratio_to_hand(MpiNet& net, Buffer out, Buffer in) {
   };
   std::vector<double> ours, by_hand_times;
   for (int turn = 0; turn < 800; ++turn) {
-    // Each follows the other as often as itself.
+    // The order ABBA makes each loop follow the other as often as it follows itself.
     if (turn % 4 == 0 || turn % 4 == 3) {
       ours.push_back(time([&] { net.run(sum_repeatedly(net, out, in, calls)); }));
     } else {

@@ -1,7 +1,7 @@
 // What Google Benchmark's fixtures and the Asio bridge add to a case.
 
 #include <wirelap/asio.hpp>
-// Then the rest of Asio.
+// wirelap/asio.hpp comes first: it includes <utility>, which Boost 1.74's Asio needs.
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
@@ -110,8 +110,8 @@ void compare_embedding(const Registry& registry, cli::RankProcess& process,
   std::vector<double> run;
   for (int round = 0; round < 101; ++round) {
     run.push_back(session.run(plan).rows.front().value("time").value_or(0));
-    // `run` has closed the back end. Google Benchmark's trials of growing length would warm the
-    // next one; with a fixed count, one trial that is thrown away stands for them.
+    // `Session::run` has closed the back end. Google Benchmark's trials of growing length would
+    // warm up the reopened one; with a fixed count, one discarded trial does that instead.
     benchmark::RunSpecifiedBenchmarks(&unused, "^latency");
     benchmark::RunSpecifiedBenchmarks(&built_in, "^latency");
     benchmark::RunSpecifiedBenchmarks(&own, "^fixture");

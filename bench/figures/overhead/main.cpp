@@ -18,7 +18,7 @@ struct Target {
   double most;
   /// The metric that holds the ratio. For "vs_hand", a hand-written twin joins each case.
   std::string metric = "vs_hand";
-  bool in_ns = false;  ///< It also has a bound on the nanoseconds that the path adds.
+  bool in_ns = false;  ///< Whether the nanoseconds that the coroutine path adds are bounded too.
 };
 
 RunSpec spec_of(const char* test, const char* backend, const std::vector<std::string>& operations,

@@ -43,14 +43,15 @@ class Wire {
     completed_ = posted_ = 0;
   }
 
-  /// For the window before the one that was posted last, while that one is not yet asked for.
+  /// Waits for `count` completions: those of the older of two posted windows. The newer one cannot
+  /// complete yet, since the peer has not been asked to send it.
   void await(std::size_t count) {
     while (completed_ < count) poll();
     completed_ -= count;
   }
   void use_contexts_from(std::size_t first) { posted_ = first; }
 
-  // Apart from the transport's own tags.
+  // These tags do not collide with the transport's own.
   static constexpr std::uint64_t payload_tag = 1ULL << 40;
   static constexpr std::uint64_t ready_tag = payload_tag + 1;
 

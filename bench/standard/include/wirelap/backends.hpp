@@ -6,7 +6,8 @@
 
 namespace wirelap {
 
-/// Calls `visit(network)` with the open back end's `Network`, whichever its type.
+/// Calls `visit(network)` with the open back end's `Network`, whatever its transport. Throws
+/// `Error` if the back end is not one of this build's.
 template <class Visit>
 void with_network(Backend& backend, Visit visit) {
   bool known = false;

@@ -4,10 +4,10 @@
 
 namespace wirelap {
 
-/// Every back end of this build, with every standard test.
+/// Returns a registry with every back end of this build and every standard test.
 Registry standard_registry();
 
-/// Only the tests, compiled for this build's back ends: for a program that adds those itself.
+/// Adds the standard tests, compiled for this build's back ends. The caller adds the back ends.
 void add_standard_suites(Registry& registry);
 
 }  // namespace wirelap
