@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Every test and operation once, on whichever back ends this build has. Usage: short_pass.sh WIRELAP
+# Runs the tests and operations briefly, on whichever back ends this build has.
+# Usage: short_pass.sh WIRELAP
 set -euo pipefail
 
 check() {

@@ -9,7 +9,7 @@ void install_and_move(const Sandbox& box) {
   box.output_of("mv first moved");
 }
 
-/// Commits the sources as they stand to a git repository, and gives the start of a command that
+/// Commits the sources as they stand to a git repository, and returns the start of a command that
 /// configures the consumer in `fetched` to fetch them. CMake's defaults hold, whatever the
 /// environment says.
 std::string fetching_consumer(const Sandbox& box) {
@@ -90,7 +90,7 @@ TEST_CASE("FetchContent needs neither MPI nor Google Benchmark nor Catch2", "[fe
 }
 
 TEST_CASE("FetchContent builds the halo example with CMake's defaults, and it runs", "[fetch]") {
-  // On two cores, the longest command takes up to eight minutes.
+  // The longest command takes up to eight minutes on two cores.
   const Sandbox box(std::chrono::minutes(30));
   box.output_of(fetching_consumer(box) + "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   const json entries = box.read_json("fetched/compile_commands.json");

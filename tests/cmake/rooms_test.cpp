@@ -1,9 +1,12 @@
+// Tests the build's check of includes. A room is a source folder, such as core/plan. The rooms are
+// ordered, and a file may include only from its own room and from earlier ones.
+
 #include "support/process.hpp"
 
 namespace wirelap::test {
 namespace {
 
-/// What the build says of a tree in which `file` includes `header`. Empty if it accepts that.
+/// Returns the build's error for a tree in which `file` includes `header`, or "" if there is none.
 std::string objection(const std::string& file, const std::string& header) {
   const Sandbox box;
   for (const char* other :

@@ -1,10 +1,10 @@
 // Files of format version 1, which every later wirelap must read. Releases of wirelap wrote the
 // results, the verdicts and the campaign's folder, so none of those files may ever change.
 //
-//   results/        Their command gives the same cases when it is run again.
-//   other-results/  Their cases were found by measuring, or they were made from other files.
-//   own-results/    Of tests and back ends that a program added, and that wirelap does not know.
-//   limits/         Each selects from the results of its name, and gave the verdicts/ of that name.
+//   results/        Results whose command gives the same cases when it is run again.
+//   other-results/  Results whose cases were found by measuring, or that came from other files.
+//   own-results/    Results of tests and back ends that a program added, unknown to wirelap.
+//   limits/         Clauses. Each file, checked on the results of its name, gave those verdicts/.
 //   benchmarks/     Google Benchmark's JSON.
 //   campaign/       A campaign's file, its folder with one failed launch, and what was made of it.
 
@@ -79,6 +79,7 @@ void check_same_facts(const json& stored, const json& now) {
 
 /// Runs the command of each file in results/ again, and gives `check_row` each pair of rows.
 void check_reruns(void (*check_row)(const json& stored, const json& now)) {
+  int ok_in_both = 0;
   for (const fs::path& file : files_in("results")) {
     const Sandbox box;
     const json stored = box.read_json(file);
@@ -92,8 +93,12 @@ void check_reruns(void (*check_row)(const json& stored, const json& now)) {
     for (std::size_t row = 0; row < stored["results"].size(); ++row) {
       CAPTURE(row);
       check_row(stored["results"][row], now["results"][row]);
+      if (stored["results"][row]["status"] == "ok" && now["results"][row]["status"] == "ok")
+        ++ok_in_both;
     }
   }
+  // Only rows that ran both times have their metrics compared.
+  CHECK(ok_in_both > 0);
 }
 
 }  // namespace
@@ -153,12 +158,15 @@ TEST_CASE("a campaign's folder of format version 1 opens whole, with the same ve
           "[formats]") {
   const Sandbox box;
   fs::copy(stored_file("campaign"), box.path(), fs::copy_options::recursive);
+  int opened = 0;
   for (const auto& entry : fs::recursive_directory_iterator(box.path() / "folder")) {
     if (entry.path().extension() != ".json") continue;
+    ++opened;
     CAPTURE(entry.path());
     box.output_of("wirelap report " + entry.path().string() + " -o r.json");
     CHECK(box.read_json("r.json") == box.read_json(entry.path()));
   }
+  CHECK(opened > 0);
   CHECK_THAT(box.run("wirelap report folder").out, says("4 rows: 4 ok") && says("INCOMPLETE"));
 
   CHECK(box.run("wirelap check folder --limits campaign.toml -o v.json").code == 1);

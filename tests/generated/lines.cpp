@@ -14,8 +14,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// For the axes that are neither flags nor enumerations. An empty list stands for one that `Line`
-/// sets itself.
+/// The values to draw from, for the axes that are neither flags nor enumerations. An empty list
+/// marks an axis that `Line` sets in another way, or leaves out.
 const std::map<std::string, Words>& open_values() {
   static const std::map<std::string, Words> values{
       {"window", {"1", "2", "7", "64", "300", "1500", "5000", "all"}},
@@ -71,7 +71,7 @@ class Line {
       if (axis.kind != AxisKind::label) draw(axis);
     }
     drop_contradictions();
-    // On libfabric these give only skips, which need not come up often.
+    // On libfabric the options below give only skips, which need not come up often.
     if (!option("backend").starts_with("mpi") && !one_in(10)) {
       for (const char* name : {"persistent", "rma-sync", "rma-memory", "algorithm"})
         options_.erase(name);
@@ -86,7 +86,7 @@ class Line {
   }
 
  private:
-  // Not the standard distributions, which differ between libraries.
+  // The standard distributions differ between libraries, and a seed must give one line everywhere.
   std::size_t below(std::size_t count) { return random_() % count; }
   bool one_in(std::size_t count) { return below(count) == 0; }
   template <class T>
@@ -113,7 +113,7 @@ class Line {
     if (!values.empty()) options_[axis.name] = pick(values);
   }
 
-  /// Mostly just beside the sizes at which libraries change their protocol.
+  /// Picks a size, mostly just beside one at which libraries change their protocol.
   void choose_size() {
     const auto edge =
         pick<std::size_t>({0, 0, 0, 64, 256, 1024, 4096, 4096, 8192, 16384, 32768, 65536, 262144});
@@ -138,7 +138,7 @@ class Line {
     return join(pairs, ",");
   }
 
-  /// Those that docs/reference/options.md says are refused.
+  /// Removes options whose combination is refused, as docs/reference/options.md lists.
   void drop_contradictions() {
     if (option("completion") == "local") options_.erase("rma-sync");
     if (option("root") == "rotate" || option("algorithm") == "portable")
@@ -146,7 +146,7 @@ class Line {
     if (operation_->group == "collectives" && !options_.contains("root")) options_.erase("side");
   }
 
-  /// Often more than any queue holds, as far as a line still takes about a second.
+  /// Picks the counts. Iterations often exceed any queue's depth, but a line takes about a second.
   void choose_counts() {
     const bool is_pattern = test_->name == "latency" || test_->name == "flood";
     const std::string backend = option("backend");
@@ -156,7 +156,7 @@ class Line {
     const std::size_t most = std::max<std::size_t>(
         1, bytes / (bytes_ + 1000) / ranks_ / (is_pattern || test_->name == "stress" ? 1 : 200));
     const auto wanted = pick<std::size_t>({1, 3, 65, 200, 1100, 2500, 5000});
-    // The pilot's own counts, too, where no window is large enough to make them long.
+    // Some lines leave the count to the pilot, but not with a --window, which could make them slow.
     if (!is_pattern || options_.contains("window") || bytes < 1'000'000 || !one_in(5))
       options_["iterations"] = std::to_string(std::min(wanted, most));
     options_["samples"] = std::to_string(1 + below(2));

@@ -1,4 +1,4 @@
-// `./dev lines COUNT FIRST_SEED` runs this.
+// Runs generated command lines. `./dev lines COUNT FIRST_SEED` chooses how many, and which.
 
 #include "generated/lines.hpp"
 
@@ -11,17 +11,17 @@
 namespace wirelap::test {
 namespace {
 
-/// What is wrong with a row, or nothing.
+/// Returns what is wrong with a row, or an empty string.
 std::string fault_of(const json& row) {
   if (row["status"] == "skipped") return row["reason"] == "" ? "skipped without a reason" : "";
   if (row["status"] == "failed") return row["reason"];
   if (row["verified"] == false || (!row["bytes"].is_null() && row["verified"] != true))
     return "not verified";
-  const json time = row["metrics"].value("time", json{{"value", 1}})["value"];  // A fit has none.
+  const json time = row["metrics"].value("time", json{{"value", 1}})["value"];  // Fits lack it.
   return time.is_number() && time > 0 ? "" : "a time of " + time.dump();
 }
 
-/// "verified", "skipped", or what went wrong.
+/// Runs `line`, and returns "verified", "skipped", or what went wrong.
 std::string outcome_of(const std::string& line) {
   const Sandbox box;
   const Outcome outcome =
@@ -55,6 +55,8 @@ TEST_CASE("every valid command line ends verified, or skipped with a reason") {
   std::cout << count << " lines: " << outcomes["verified"] << " verified, " << outcomes["skipped"]
             << " skipped, " << faults << " faults\n";
   CHECK(faults == 0);
+  // Skips alone must not pass, except among the few lines that are run to reproduce a fault.
+  CHECK(outcomes["verified"] >= count / 10);
 }
 
 }  // namespace wirelap::test

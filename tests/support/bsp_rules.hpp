@@ -1,6 +1,6 @@
 #pragma once
 
-// BSPlib's rules, one by one, for any transport and any number of ranks.
+// Checks each of BSPlib's rules, on any transport and for any number of ranks.
 
 #include <numeric>
 #include <wirelap/plan/backend.hpp>

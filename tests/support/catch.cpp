@@ -1,5 +1,5 @@
 #define CATCH_CONFIG_RUNNER
-// Signals and colours are not Catch's to handle where it runs as a rank of a job.
+// Catch may run as a rank of a job, so it must install no signal handlers and print no colours.
 #define CATCH_CONFIG_NO_POSIX_SIGNALS
 #define CATCH_CONFIG_COLOUR_NONE
 #include "support/catch.hpp"

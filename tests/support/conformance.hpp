@@ -1,6 +1,6 @@
 #pragma once
 
-// What every transport must do, in both modes, for any number of ranks.
+// Checks what every transport must do, in both modes and for any number of ranks.
 
 #include <wirelap/coro/when_all.hpp>
 #include <wirelap/coro/window.hpp>
@@ -53,7 +53,7 @@ class Conformance {
  private:
   static constexpr std::size_t word = 8;
 
-  /// Fresh data to send, and a spoiled place for `from`'s.
+  /// Returns a buffer of new data to send, and a receive buffer that does not yet hold `from`'s.
   std::pair<Buffer, Buffer> fresh(std::size_t bytes, int from) {
     ++payload_.pass;
     const Buffer out = memory_->buffer().first(bytes);
@@ -86,7 +86,7 @@ class Conformance {
     }
   }
 
-  /// Round the ring, one rank after the other.
+  /// A message goes round the ring of ranks, one hop at a time.
   Task one_way_messages() {
     for (const std::size_t bytes : sizes()) {
       const auto [out, in] = fresh(bytes, previous_);
@@ -105,7 +105,7 @@ class Conformance {
     CHECK(!fault(in.slice(10, 10), previous_, 10).empty());
   }
 
-  /// With one tag, so each word lands in its place only if order is kept.
+  /// All messages have one tag, so each word lands in its place only if their order is kept.
   Task a_window_deeper_than_any_queue() {
     const int count =
         static_cast<int>(std::min<std::size_t>(largest_ / word, net_.blocking() ? 20 : 2500));
@@ -140,7 +140,7 @@ class Conformance {
     CHECK(fault(in, previous_).empty());
   }
 
-  /// Rank r's block has 3r bytes, and the blocks stand backwards, with gaps.
+  /// Rank r's block has 3r bytes, and the blocks lie in reverse order, with gaps between them.
   void uneven_blocks() {
     const int ranks = net_.size();
     std::vector<int> sizes, offsets, own_sizes;
@@ -209,7 +209,7 @@ class Conformance {
 
   void one_sided() {
     if constexpr (RmaTransport<T>) {
-      // Parts may differ in size.
+      // Each rank exposes a different number of bytes, which a transport must allow.
       const auto region = backend_.exposed_workspace(largest_ + word +
                                                      5000 * static_cast<std::size_t>(net_.rank()));
       const bool confirms = backend_.limits().without_remote_completion.empty();

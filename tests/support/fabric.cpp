@@ -171,7 +171,7 @@ void Fabric::send_control(int to, const std::string& bytes) {
     control_bytes[static_cast<std::size_t>(rank)] += bytes.size();
     ++control_messages[static_cast<std::size_t>(rank)];
   }
-  // Slower than the fabric, so that ranks leave the control plane out of step.
+  // Control messages are slower than data, so that ranks leave the control plane out of step.
   scheduler_.at(scheduler_.now() + 3 * model_.latency, [=, this] {
     port(to).control[from].push_back(bytes);
     scheduler_.wake(to);

@@ -1,5 +1,7 @@
 #pragma once
 
+// A simulated network on a virtual clock, so that tests know the true times and can inject faults.
+
 #include <deque>
 #include <list>
 #include <map>
@@ -13,42 +15,44 @@ namespace wirelap::sim {
 
 using namespace std::chrono_literals;
 
+/// When a posted transfer makes progress.
 enum class Progress : unsigned char {
   background,
   when_polled,     ///< A transfer starts only when its origin next enters the library.
-  takes_the_core,  ///< It runs in the background, and the origin computes nothing meanwhile.
+  takes_the_core,  ///< A transfer runs in the background, but its origin cannot compute meanwhile.
 };
 
+/// The speed and the behaviour of the simulated network and its hosts.
 struct Model {
   Duration latency = 1us;
-  double bytes_per_ns = 0;    ///< Of each rank's link, each way. Zero is without limit.
+  double bytes_per_ns = 0;    ///< The bandwidth of each rank's link, each way. Zero is infinite.
   bool one_backbone = false;  ///< All transfers share one link as well.
   /// How many times slower than usual a link is.
   std::function<double(int from, int to)> slowness{};
-  /// The share of a transfer's time that posting it does not take.
+  /// The share of a transfer's time that passes after the call that posts it has returned.
   double overlap = 1;
   Progress progress = Progress::background;
   /// Without buffers, a send completes only when its receive has been posted.
   bool buffers = true;
   double retries = 0;     ///< The chance that a post must be tried again.
   bool reorders = false;  ///< Completions are reported late, and in any order.
-  /// May change a payload on its way, or throw, as a library would on posting it.
+  /// Called as each transfer starts. It may change the payload, or throw as a library would.
   std::function<void(int from, int to, std::span<std::byte>)> tamper{};
   Limits limits{};
   int ranks_per_host = 1 << 30;
-  bool one_core = false;  ///< All of a host's ranks share it.
-  Duration clock_skew{};  ///< Between one host's clock and the next one's.
+  bool one_core = false;  ///< All of a host's ranks report that they share one core.
+  Duration clock_skew{};  ///< How far each host's clock is ahead of the previous host's.
   std::uint64_t memory = std::uint64_t{1} << 34;
   std::uint64_t last_cache = 8192;
   unsigned seed = 1;
-  Duration poll_cost{};  ///< Of each call of `progress`.
-  /// Beyond so many messages that no receive matches, a rank throws, where shm would deadlock.
+  Duration poll_cost{};  ///< The time that each call of `progress` takes.
+  /// The run throws if a rank has more unmatched messages than this. libfabric's shm would hang.
   std::size_t most_unmatched = Limits::unlimited;
-  /// Sees the buffer that a payload leaves from.
+  /// Called with the source buffer of each transfer that is posted.
   std::function<void(int from, Buffer)> on_post{};
-  // With `latency` and `bytes_per_ns`, these two make it LogGP.
-  Duration overhead{};  ///< Of a transfer, at each end.
-  Duration gap{};       ///< For which a link stays busy after a transfer's last byte.
+  // `overhead` and `gap`, with `latency` and `bytes_per_ns`, are the parameters of the LogGP model.
+  Duration overhead{};  ///< The time that a transfer costs at each end.
+  Duration gap{};       ///< How long a link stays busy after a transfer's last byte.
   /// A send up to this size completes once it is posted, and a larger one once it is received.
   std::optional<std::size_t> eager_limit{};
   /// Further latency for a transfer of so many bytes.
@@ -69,15 +73,18 @@ class Fabric {
   [[nodiscard]] int host_of(int rank) const { return rank / model_.ranks_per_host; }
   Scheduler& scheduler() { return scheduler_; }
 
-  // For the current rank. `pending` is decremented in its `progress`, on completion.
+  // These calls act for the current rank. An operation increments `pending`, and the rank's
+  // `progress` decrements it once the operation is complete.
 
   void send(const op::Send& op, std::size_t& pending);
   void receive(const op::Receive& op, std::size_t& pending);
-  /// One-sided, with `peer`.
+  /// A put or a get: copies `from` to `to`, in the time of a transfer to `peer`.
   void copy(int peer, Buffer to, Buffer from, std::size_t& pending);
+  /// Transfers `data` to `peer`, and calls `land` with it on arrival.
   void deliver(int peer, Buffer data, std::size_t& pending,
                const std::function<void(Buffer)>& land);
-  /// A second call in a row that finds nothing is taken for a wait, and sleeps until there is news.
+  /// Returns whether an operation completed. The second call in a row that finds nothing sleeps
+  /// until the rank is woken, since a spinning rank would stop the virtual clock.
   bool progress();
   void compute(Duration time);
   [[nodiscard]] Duration now() const;
@@ -85,7 +92,7 @@ class Fabric {
   void send_control(int to, const std::string& bytes);
   std::optional<std::string> take_control(int from);
 
-  /// Every rank's part of each region that has been made, by the order of making.
+  /// Every rank's part of each exposed region. The key counts the regions in order of creation.
   std::map<int, std::vector<Buffer>> regions;
   /// Control-plane bytes and messages that each rank has sent or received.
   std::vector<std::size_t> control_bytes;
@@ -122,7 +129,7 @@ class Fabric {
   void transfer(int peer, Buffer data, const std::function<void(std::vector<std::byte>)>& arrive);
   void match(int rank);
   void complete(int rank, std::size_t* pending);
-  /// For the current rank's next send: what to call when it is complete.
+  /// Returns the function to call when the current rank's next send is complete.
   std::function<void()> completion_of_send(std::size_t* pending);
   bool chance(double probability);
 

@@ -14,7 +14,7 @@
 namespace wirelap::sim {
 namespace {
 
-/// Unwinds a rank that will never be woken. It is no `std::exception`, so nothing else catches it.
+/// Thrown to unwind a rank that will never be woken. Handlers of `std::exception` let it pass.
 struct Cancelled {};
 
 Scheduler* running = nullptr;
@@ -71,7 +71,7 @@ void Scheduler::run(int ranks, const std::function<void(int)>& body) {
     fiber.context.uc_stack = {fiber.stack.bytes().data(), 0, fiber.size};
     makecontext(&fiber.context, enter, 0);
 #ifdef __SANITIZE_ADDRESS__
-    // Once, or else the sanitizer would clear its record of the whole stack at every switch.
+    // Unpoison the stack once, and hide it, or the sanitizer would unpoison it at every switch.
     ASAN_UNPOISON_MEMORY_REGION(fiber.bottom, fiber.size);
     fiber.context.uc_stack = {};
 #endif

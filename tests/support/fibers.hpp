@@ -19,14 +19,14 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
-  /// Rethrows the first exception of any rank, and throws if all that are left wait for ever.
+  /// Runs `body` as each rank. Rethrows the first exception of any rank, and throws on a deadlock.
   void run(int ranks, const std::function<void(int rank)>& body);
 
   [[nodiscard]] Duration now() const { return now_; }
   [[nodiscard]] int current() const { return current_; }
   void at(Duration time, std::function<void()> event);
 
-  /// For the current rank.
+  /// Suspends the current rank for `time` on the virtual clock.
   void sleep(Duration time);
   void sleep_until_woken();
   void wake(int rank);

@@ -5,10 +5,10 @@
 #
 # Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
 #   on HOST COMMAND...         run a command there
-#   across COMMAND...          run it under Open MPI, $RANKS_PER_HOST ranks or else one on each host
+#   across COMMAND...          run a command under Open MPI, with $RANKS_PER_HOST (default 1) ranks a host
 #   add_nic NUMBER             give each host ethNUMBER, on a bridge of its own, in 10.77.NUMBER.0/24
 #   shape HOST RATE [PEER]     limit what HOST sends on $NIC or else eth0: everything, or only to PEER
-#   trunk RATE HOST...         move those to a second bridge, which RATE each way joins to the first
+#   trunk RATE HOST...         move the hosts to a second bridge, joined to the first at RATE each way
 #   cut_off HOST               drop all of HOST's traffic, silently
 set -euo pipefail
 
@@ -83,7 +83,7 @@ require_permission() {
 }
 
 case $1 in
-  --shell) # As the launcher's stand-in for ssh.
+  --shell) # mpirun calls this in place of ssh.
     host=$2
     shift 2
     on "$host" sh -c "$*"

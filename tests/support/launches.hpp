@@ -1,6 +1,6 @@
 #pragma once
 
-// Results that are made up, for the tests of what reads them.
+// Made-up results, for the tests of comparisons and clauses.
 
 #include <string>
 #include <vector>
@@ -17,7 +17,7 @@ inline Row timed_row(std::string backend, std::uint64_t bytes, double time) {
           .metrics = {{"time", {"s", Better::lower, time, Interval{0.98 * time, 1.02 * time}}}}};
 }
 
-/// The jobs of one campaign pair up by the order of their runs.
+/// A job with a launch for each of `runs`. Jobs of the same `campaign` are compared round by round.
 inline Launches job_of(std::vector<Results> runs, const std::string& name = "job",
                        const std::string& campaign = "") {
   Launches job{.name = name, .job = name, .campaign = campaign, .runs = std::move(runs)};

@@ -38,7 +38,7 @@ Settings::Text briefly(Settings::Text options) {
 std::string faults_of(std::span<const Row> rows) {
   std::string faults = rows.empty() ? "no rows" : "";
   for (const Row& row : rows) {
-    // MPICH gives no times where ranks share cores, but its data is checked.
+    // On MPICH a row is skipped where ranks share cores, but its data is still checked.
     const bool ran = row.status == Status::ok || row.reason.code == ReasonCode::shared_core;
     if (!ran || (row.key.bytes && row.verified != true)) {
       faults += row.key.text() + ": " +

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Starts ranks on this host as a site's launcher would, but as anyone, on any number of cores, and
-# on loopback only. Usage: mpirun.sh MPIEXEC ARGUMENTS...
+# Starts ranks on this host as a site's launcher would, but even as root, on any number of cores,
+# and on loopback only. Usage: mpirun.sh MPIEXEC ARGUMENTS...
 set -euo pipefail
 
 launcher=$1

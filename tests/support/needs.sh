@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a command if this machine has what the command needs. Exits with 77, which CTest shows as a
-# skip, only if that is absent or not permitted. A probe that breaks is a failure.
+# skip, only if a need is absent or not permitted. A probe that breaks is a failure.
 # Usage: needs.sh WIRELAP NEED[,NEED...] COMMAND...
 set -euo pipefail
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The programs, run as a user runs them.
+// Runs wirelap's programs as a user does: from a shell, in a temporary folder.
 
 #include <sys/types.h>
 
@@ -43,7 +43,7 @@ class Sandbox {
     /// Throws if the command hangs.
     Outcome wait();
     void signal(int number) const;
-    /// The ranks among its descendants, in order.
+    /// The process ids of the ranks that the command has started, in rank order.
     [[nodiscard]] std::vector<pid_t> ranks() const;
 
    private:
@@ -52,7 +52,8 @@ class Sandbox {
     pid_t pid_;
   };
 
-  /// The programs are on PATH, and `$MPIRUN` starts ranks on this host, on loopback.
+  /// Starts a shell command. wirelap's programs are on its PATH, `$SOURCE` and `$BUILD` name the
+  /// two trees, and `$MPIRUN` starts ranks on this host, on loopback.
   [[nodiscard]] Running start(const std::string& command) const { return {*this, command}; }
   [[nodiscard]] Outcome run(const std::string& command) const { return start(command).wait(); }
   /// The standard output of a command that must succeed.
@@ -83,25 +84,25 @@ class FreePort {
   std::string address_;
 };
 
-/// Waits for a running command to bring `condition` about, and tells whether it did. It is not for
-/// repeating a command until that gives the wanted answer.
+/// Waits for a running command to make `condition` true, and returns false if `patience` runs out.
+/// Do not use it to repeat a command until that gives the wanted answer.
 bool eventually(const std::function<bool()>& condition,
                 std::chrono::minutes patience = std::chrono::minutes(1));
 std::size_t occurrences(const std::string& text, const std::string& part);
 
-/// Exit code 2, nothing on standard output, and one line that holds `text`.
+/// Checks that `command` exits with 2, with no standard output and one error that contains `text`.
 void check_refusal(const std::string& command, const std::string& text,
                    const Sandbox& box = Sandbox());
 
-/// For Google Benchmark: a bare number, which every version takes.
+/// Flags for a short run of Google Benchmark. The time has no unit, so that every version takes it.
 inline const std::string short_time = " --benchmark_min_time=0.001 --benchmark_color=false";
 
 inline const std::string brief = " --samples 6 --iterations 4 --warmup 0";
 
-/// Before a command: it finds the imitated GPU drivers, and with the second its MPI takes their
-/// memory.
+/// A prefix that makes a command load the imitated GPU drivers.
 inline const std::string with_driver =
     "env LD_LIBRARY_PATH=" WIRELAP_BUILD "/tests/imitation:$LD_LIBRARY_PATH ";
+/// A prefix that loads the imitated GPU drivers, and makes MPI accept their device memory.
 inline const std::string with_device_mpi = with_driver +
                                            "OMPI_MCA_osc=rdma LD_PRELOAD=" WIRELAP_BUILD
                                            "/tests/imitation/libstaging_mpi.so ";

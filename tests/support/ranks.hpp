@@ -1,6 +1,6 @@
 #pragma once
 
-// These tests run as the ranks of a real job, each rank making the same calls.
+// Support for tests that run as the ranks of a real job. Every rank must make the same calls.
 
 #include <wirelap/plan/registry.hpp>
 
@@ -16,10 +16,10 @@ inline std::vector<Row> measure(const std::string& test, const Settings::Text& o
   return measure(registry(), job(), test, briefly(options));
 }
 
-/// Opens the back end that `--backend name` means, for `use`, and closes it in good order.
+/// Opens the back end that `--backend name` selects, calls `use` with it, and closes it.
 void with_backend(const std::string& name, Needs needs, const std::function<void(Backend&)>& use);
 
-/// Calls of operator new so far.
+/// How often this thread has called operator new.
 std::size_t allocations();
 
 }  // namespace wirelap::test

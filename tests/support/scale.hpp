@@ -10,15 +10,15 @@ namespace wirelap::test {
 
 struct JobLoad {
   double set_up = 0;            ///< Simulated seconds until the first case has had its first visit.
-  double processor_time = 0;    ///< Real seconds for the whole run, for each rank.
-  double heap = 0;              ///< The most bytes that were seen in use, for each rank.
-  double control_bytes = 0;     ///< Of the busiest rank.
-  double control_messages = 0;  ///< Likewise.
-  double file = 0;              ///< Bytes of JSON.
+  double processor_time = 0;    ///< Real processor seconds of the whole run, per rank.
+  double heap = 0;              ///< The most heap bytes that were seen in use, per rank.
+  double control_bytes = 0;     ///< The most control-plane bytes that a rank sent and received.
+  double control_messages = 0;  ///< The most control-plane messages that a rank sent and received.
+  double file = 0;              ///< The bytes of the results as JSON.
   Results results{};
 };
 
-/// Of `wirelap run TEST OPTIONS`, sampled briefly.
+/// Simulates `wirelap run TEST OPTIONS`, sampled briefly, and returns what the run cost.
 JobLoad load_of(int ranks, const sim::Model& model, const std::string& test,
                 Settings::Text options);
 

@@ -1,6 +1,6 @@
 // `./dev bench scale`: what runs cost on 512 and on 4,096 simulated ranks, as lines for
-// bench/tabulate.sh. Eight times the ranks may cost a rank up to eight times as much only where it
-// must know every other: in its placement, and on rank 0 in the results.
+// bench/figures/tabulate.sh. A rank's cost may grow with the number of ranks only where it must
+// know every other rank: in its placement, and on rank 0 in the results.
 
 #include <fmt/format.h>
 

@@ -9,7 +9,7 @@
 namespace wirelap::sim {
 namespace {
 
-/// On the heap, so that AddressSanitizer sees an overrun.
+/// The transport's memory. It comes from the heap, so that AddressSanitizer sees an overrun.
 class Heap final : public Region {
  public:
   Heap(std::size_t bytes, int own_number) : number(own_number) {

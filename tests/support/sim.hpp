@@ -1,6 +1,6 @@
 #pragma once
 
-// The simulated transport, and whole jobs on it.
+// The transport over the simulated network, and functions that run whole jobs on it.
 
 #include <wirelap/plan/registry.hpp>
 
@@ -88,7 +88,7 @@ using Net = Network<Transport>;
 /// Runs `body` as each rank of a job on `fabric`.
 void run_job(Fabric& fabric, const std::function<void(Job&)>& body);
 
-/// The same, with the transport open.
+/// Runs `body` as each rank of a job on a new fabric, and passes it the open back end.
 void run(int ranks, const Model& model, const std::function<void(BackendOf<Transport>&)>& body);
 
 /// Every standard test, on the back end "sim".

@@ -41,7 +41,7 @@ TmpFS=$state/%n
 NodeName=h[1-$HOST_COUNT] $(slurmd -C | sed -n 's/^NodeName=[^ ]* //p')
 PartitionName=all Nodes=ALL Default=YES
 TEXT
-# No cgroup is used. The first version's plugin loads without looking for one.
+# The cluster uses no cgroups, and the plugin for cgroup v1 loads without looking for any.
 echo CgroupPlugin=cgroup/v1 >"$state/cgroup.conf"
 
 on h1 slurmctld -D >"$state/slurmctld.log" 2>&1 &

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a program may expect of collectives and teams, on every transport and in both modes.
+// Checks what a program may expect of collectives and teams, on every transport and in both modes.
 
 #include <numeric>
 #include <wirelap/coro/window.hpp>
@@ -15,7 +15,7 @@ class TeamConformance {
   using Net = Network<T>;
   using Numbers = std::vector<std::int32_t>;
   static constexpr ElementType type = ElementType::int32;
-  static constexpr std::size_t most = 10'000;  // Elements: enough for the large algorithms.
+  static constexpr std::size_t most = 10'000;  // Enough elements for large-message algorithms.
 
  public:
   static constexpr std::size_t largest_message = 4 * most;
@@ -55,7 +55,7 @@ class TeamConformance {
     const std::span all = buffer.as<std::int32_t>();
     return {all.begin(), all.end()};
   }
-  /// The job's numbers of the first ranks of `net`.
+  /// The ranks in the job of the first `count` members of `net`.
   static Numbers members(const Net& net, int count) {
     Numbers ranks;
     for (int rank = 0; rank < count; ++rank) ranks.push_back(net.rank_in_job(rank));
@@ -118,7 +118,7 @@ class TeamConformance {
     CHECK(numbers(turned) == Numbers(all.size(), whole_.rank()));
   }
 
-  /// The team's are sent first, and the job's are received first.
+  /// The team's message is sent first and the job's is received first, so shared tags would show.
   Task the_same_tags_at_once(Net& half) {
     const int next = (half.rank() + 1) % half.size();
     const int previous = (half.rank() + half.size() - 1) % half.size();
@@ -146,7 +146,7 @@ class TeamConformance {
     co_await window.wait();
   }
 
-  /// The others come to the barrier only once the sum is complete, which needs rank 0.
+  /// Rank 0's barrier must advance its allreduce, since the others finish that before they join it.
   Task a_barrier_meanwhile() {
     const Buffer sum = buffer(0, 1, 1);
     Window window(whole_);

@@ -1,4 +1,5 @@
-// A program that leaves MPI_Init to its session. With an argument, one of its ranks hangs.
+// A program that leaves MPI_Init to its session, and then tries to open a second session after MPI
+// has ended. With an argument, one of its ranks hangs in the first session.
 
 #include <iostream>
 #include <thread>

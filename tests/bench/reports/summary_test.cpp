@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// On one line, with single spaces.
+/// Returns the summary of `rows` on one line, with single spaces.
 std::string summary_in_a_line(std::vector<Row> rows) {
   std::vector<std::string> words;
   for (const std::string& line :
@@ -29,7 +29,7 @@ Metric around(double value, double spread, const char* unit = "1",
   return {unit, better, value, Interval{value / spread, value * spread}};
 }
 
-/// Sizes that double from 8, each with one of `values` as `metric`.
+/// Returns a row for each of `values`, with that value as `metric`. Their sizes double from 8.
 std::vector<Row> sweep_of(const char* test, const char* metric, const std::vector<Metric>& values) {
   std::vector<Row> rows;
   for (std::uint64_t bytes = 8; const Metric& own : values) {
@@ -78,7 +78,7 @@ TEST_CASE("a bandwidth that still rises has no peak to take half of") {
                 around(6.5e6, 1.02, "B/s", Better::higher)});
   close[1].key.bytes = 30;
   CHECK_THAT(summary_in_a_line(close), says("no plateau"));
-  // Where the intervals cannot place a size, it lies within the bracket.
+  // If a size's interval includes half the peak, the reported range widens to include that size.
   CHECK_THAT(of_bandwidths({10, 45, 90, 100}, 1.1), says("8..32"));
 }
 

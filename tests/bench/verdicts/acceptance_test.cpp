@@ -25,7 +25,7 @@ std::string scorecard_for(const std::vector<Launches>& jobs, const std::string& 
       check_clauses(jobs, clauses_in(a_clause_on_time + clause, jobs), standard_facts())));
 }
 
-/// A launch with a rank on each of `hosts`.
+/// A launch with a rank for each letter of `hosts`: "aab" has two on host a, and one on host b.
 Results launch_on(const std::string& hosts, Fields resolved = {}) {
   Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
   results.rows[0].resolved = std::move(resolved);
@@ -103,13 +103,13 @@ TEST_CASE("a clause for two hosts does not pass on one") {
     CHECK(verdict({launch_on("aa", together)}, where) == "MISS");
     CHECK(verdict({launch_on("aa")}, where) == "MISS");
     CHECK(verdict({launch_on("", apart)}, where) == "MISS");
-    // Most launches were placed well, and the median would hide the other.
+    // One launch of three ran on a single host, which a median of the launches would hide.
     CHECK(verdict({launch_on("ab", apart), launch_on("aa", together), launch_on("ab", apart)},
                   where) == "MISS");
   }
   for (const char* where : {"across_hosts = true", "hosts = 2"}) {
     CHECK(verdict({launch_on("aabb", together)}, where) == "MISS");
-    // As a saved median has them.
+    // The verdicts must be the same where the launches were saved as one median.
     const Results most = launch_on("aabb", apart);
     CHECK(verdict({median_of(std::vector{most, most}, standard_facts())}, where) == "PASS");
     CHECK(
@@ -197,7 +197,7 @@ TEST_CASE("every format has the same lines, and a clause's name stays text in ea
   CHECK(line["margin"].get<double>() == exactly(1000));
   CHECK(line["unit"] == "ns");
 
-  // A reader who sees only the table must not take it for a pass.
+  // A reader who sees only the table must not take unfinished results for a pass.
   jobs[0].missing = 1;
   const Acceptance unfinished = check_clauses(jobs, clauses, standard_facts());
   CHECK_THAT(write_csv(unfinished), says(",MISS,job: 1 of 2 launches finished"));
@@ -223,7 +223,7 @@ TEST_CASE("wrong data anywhere is no pass, and other failures and unverified row
   CHECK_THAT(report({results}),
              says("MISS: wrong data") && says("1 of 2 rows delivered WRONG DATA"));
   CHECK_THAT(report({with_error, results, with_error}), says("MISS: wrong data"));
-  // A case that one launch lacks has failed, but is no wrong data for being unverified.
+  // A case that one launch lacks counts as failed. Being unverified does not make it wrong data.
   Results longer = with_error;
   longer.rows.push_back(timed_row("mpi", 32, 1e-6));
   longer.rows.back().verified = false;
@@ -248,7 +248,7 @@ TEST_CASE("no clause passes on a row that ran with less than was asked") {
   CHECK_THAT(report({{"align", 4096}}, {{"align", 64}}, ""), says("align ran as 64"));
   CHECK_THAT(report({{"pages", "huge"}}, {{"pages", "mixed"}}, ""), says("pages ran as mixed"));
   CHECK_THAT(report({{"iterations", 9}}, {{"iterations", 8}}, ""), says("iterations ran as 8"));
-  // These keys are smaller too, but only share a param's name.
+  // These facts are also below the param of the same name, but are not declared as shortfalls.
   for (const char* name : {"depth", "passes"})
     CHECK_THAT(report({{name, 9}}, {{name, 8}}, ""), says("PASS: 1 of 1"));
 }

@@ -69,7 +69,7 @@ TEST_CASE("identical sides rarely raise an alarm, and a 20% slowdown is found") 
   int alarms = 0;
   int found = 0;
   for (int trial = 0; trial < trials; ++trial) {
-    // With next to no threshold, only the test and its correction stand in the way.
+    // The threshold is near zero, so only the t-test and Holm's correction prevent false alarms.
     alarms += raises_alarm({launches(5, 0.2, 1, random), launches(4, 0.2, 1, random), {1e-6}});
     const Compared slowed(launches(10, 0.03, 1, random), launches(10, 0.03, 1.2, random));
     found += slowed->cases[0].verdict == Verdict::slower && slowed->count(Verdict::slower) == 1;
@@ -99,7 +99,7 @@ TEST_CASE(
 }
 
 TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
-  // Means 2 and 4, each with a variance of 1/3, and so 4 degrees of freedom: t = 2.776445.
+  // The means are 2 and 4, each with a variance of 1/3. With 4 degrees of freedom, t = 2.776445.
   const CaseComparison result =
       Compared(with_logs("ofi:verbs", {1, 2, 3}), with_logs("ofi:cxi", {3, 4, 5}))->cases.at(0);
   CHECK(result.new_backend == "ofi:cxi");
@@ -123,9 +123,9 @@ TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
 TEST_CASE("paired times and their ratio come from the same rounds") {
   const Launches base = job_of(with_logs("mpi", {0, 10, 20, 30, 40, 50, 60, 70, 80}), "job", "c");
   Launches next = job_of(with_logs("mpi", {-50, 11, 22, 32, 43, 53, 64, 120}), "job", "c");
-  // Round 9 has no partner, and those of -50 and 50 are trimmed. Winsorized, the differences are
-  // 1 1 2 2 3 3 4 4, whose squares about the mean sum to 10. It is the better of two estimates, so
-  // t is that for 97.5%, with 4 degrees of freedom: 3.495406.
+  // Round 9 has no partner, and the differences -50 and 50 are trimmed. Winsorized, the differences
+  // are 1 1 2 2 3 3 4 4, whose squares about the mean sum to 10. The trimmed mean is the better of
+  // two estimates, so its interval is a 97.5% one. With 4 degrees of freedom, t = 3.495406.
   const Compared sides(base, next);
   const CaseComparison& result = sides->cases.at(0);
   CHECK(result.rounds == 8);
@@ -152,7 +152,7 @@ TEST_CASE("a variant that is slow in a few rounds does not read as the same") {
 }
 
 TEST_CASE("the variants of a campaign share its chance of a false alarm") {
-  // A mean of 1 with a standard error of 0.2: p = 0.038.
+  // The differences have a mean of 1 and a standard error of 0.2, so p = 0.038.
   const auto slower_among = [](std::size_t siblings) {
     const double step = 0.2 * std::sqrt(3);
     return Compared(job_of(with_logs("mpi", {0, 0, 0}), "job", "c"),

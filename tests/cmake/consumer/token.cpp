@@ -1,5 +1,5 @@
-// The test `token` of docs/developing/extending.md in a program of one's own, which has to do
-// without Stopwatch, TestEntry and planning.hpp. It holds the names that the page promises.
+// The test `token` of docs/developing/extending.md, as an outside program writes it: without the
+// internal Stopwatch, TestEntry and planning.hpp. It uses the public names that the page promises.
 
 #include <wirelap/backends.hpp>
 #include <wirelap/command.hpp>

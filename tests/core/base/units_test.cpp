@@ -63,6 +63,7 @@ TEST_CASE("random text is read or refused, and nothing else") {
   const std::string alphabet = "0123456789KMGiBsmu:,.-e% x";
   std::mt19937 random(3);
   int read = 0;
+  int refused = 0;
   for (int trial = 0; trial < 10'000; ++trial) {
     std::string text(random() % 6, ' ');
     for (char& letter : text) letter = alphabet[random() % alphabet.size()];
@@ -70,9 +71,11 @@ TEST_CASE("random text is read or refused, and nothing else") {
       read += trial % 2 == 0 ? !parse_sizes(text).empty() : parse_duration(text).count() > 0;
     } catch (const UsageError& error) {
       REQUIRE_THAT(error.what(), says("'"));
+      ++refused;
     }
   }
   CHECK(read > 200);
+  CHECK(refused > 200);
 }
 
 TEST_CASE("figures are rounded to three digits") {

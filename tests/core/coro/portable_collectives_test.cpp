@@ -23,7 +23,7 @@ TEST_CASE("every portable collective is right for 2 to 33 ranks and every root",
       return faults_of(sim::measure(ranks, hostile, test, briefly(options)));
     };
     CHECK(faults("latency", {{"sizes", "24"}, {"root", "rotate"}}) == "");
-    // Large enough for the bandwidth-optimal forms, and no multiple of the ranks.
+    // 34568 bytes take the bandwidth-optimal algorithms, and their elements divide unevenly.
     CHECK(faults("latency", {{"sizes", "0,34568"}, {"root", std::to_string(ranks * 2 / 3)}}) == "");
     CHECK(faults("flood", {{"sizes", "8"},
                            {"iterations", "3"},

@@ -1,4 +1,4 @@
-// Built without optimisation, where g++ makes no tail call of a symmetric transfer.
+// This file is built without optimisation, where g++ makes no tail call of a symmetric transfer.
 
 #include <wirelap/coro/task.hpp>
 #include <wirelap/coro/when_all.hpp>

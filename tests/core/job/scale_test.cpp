@@ -19,7 +19,7 @@ TEST_CASE("the control plane and the results grow no faster than the ranks, up t
   CHECK(faults_of(large.results.rows) == "");
   CHECK(small.results.rows.at(0).per_rank.size() == 256);
   CHECK(large.results.rows.at(0).per_rank.size() < 50);
-  // For sixteen times the ranks.
+  // The large job has sixteen times the ranks of the small one.
   CHECK(large.control_bytes / small.control_bytes <= 16 * 1.1);
   CHECK(large.control_messages / small.control_messages <= 1.5);
   CHECK(large.set_up / small.set_up <= 1.6);
@@ -42,7 +42,7 @@ TEST_CASE("rounds of links and random pairs grow no faster than the hosts", "[la
 TEST_CASE("beyond 256 ranks, a row keeps the outliers and the quantiles") {
   Row row;
   for (int rank = 0; rank <= 1000; ++rank) {
-    // The times are 0 to 1000, the ranks in another order, and one rank is odd in something else.
+    // The times are 0 to 1000, on shuffled ranks. One rank is an outlier in a second metric.
     const double time = rank;
     row.per_rank.push_back(
         {rank * 3 % 1001,

@@ -6,7 +6,7 @@
 namespace wirelap::test {
 namespace {
 
-/// What rows with these `resolved` merge into, where the first is the one that is copied.
+/// Merges the facts of rows whose `resolved` are `each`, into a copy of the first row's.
 Fields merged_fields(const std::vector<Fields>& each, const std::vector<AnyFact>& declared) {
   std::vector<Row> rows(each.size());
   std::vector<const Row*> all;

@@ -30,9 +30,9 @@ TEST_CASE("a chain notices wrong data from either neighbour") {
   model.tamper = [sender = GENERATE(0, 2)](int from, int to, std::span<std::byte> data) {
     if (from == sender && to == 1 && data.size() == 100) data[50] ^= std::byte{1};
   };
-  for (const Row& row :
-       sim::measure(3, model, "chain", briefly({{"op", "halo"}, {"sizes", "100"}})))
-    CHECK(row.has_wrong_data());
+  const auto rows = sim::measure(3, model, "chain", briefly({{"op", "halo"}, {"sizes", "100"}}));
+  REQUIRE(rows.size() == 2);
+  for (const Row& row : rows) CHECK(row.has_wrong_data());
 }
 
 TEST_CASE("a program's own test named chain keeps its name") {

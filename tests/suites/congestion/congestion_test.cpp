@@ -13,12 +13,15 @@ TEST_CASE("congestion has an impact only where the fabric is shared") {
     const auto rows = rows_on(shared);
     CHECK(faults_of(rows) == "");
     CHECK(rows.size() == 2 * 3 * 2);
+    int under_load = 0;
     for (const Row& row : rows) {
       if (text_of(row.key.params, "load") == "none") continue;
+      ++under_load;
       CAPTURE(row.key.text(), shared);
       for (const char* metric : {"impact", "impact_p99"})
         CHECK((shared ? value(row, metric) > 3 : value(row, metric) == exactly(1)));
     }
+    CHECK(under_load > 0);
   }
   CHECK_THAT(sim::measure(3, {}, "congestion", {}).at(0).reason, says("needs four ranks"));
 }

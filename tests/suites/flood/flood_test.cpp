@@ -10,7 +10,7 @@ TEST_CASE("a synchronous send waits for its receiver's answer") {
   const auto rows = sim::measure(
       2, {.latency = 2us}, "flood",
       briefly({{"op", "send,ssend"}, {"sizes", "8"}, {"iterations", "10"}, {"mode", "blocking"}}));
-  // Ten trips one way or there and back. The window's acknowledgement follows the last answer.
+  // Ten sends take 2 us each, and ten ssends 4 us each. The window's acknowledgement adds 2 us.
   CHECK(value(only(rows, {"send"}), "time") == exactly(22e-6 / 10));
   CHECK(value(only(rows, {"ssend"}), "time") == exactly(42e-6 / 10));
 }
@@ -20,7 +20,7 @@ TEST_CASE("a flood ends when the data has arrived, and sums over pairs and direc
   Settings::Text options =
       briefly({{"op", "send,put"}, {"sizes", "1000"}, {"window", "10"}, {"iterations", "20"}});
   const auto rows = sim::measure(4, model, "flood", options);
-  // A window: 10 us on the wire, 2 us for the last message, and 2 us for the acknowledgement.
+  // A window takes 10 us on the wire, 2 us for the last message, and 2 us for the acknowledgement.
   const Row& send = only(rows, {"send", "nonblocking"});
   CHECK(value(send, "time") == exactly(1.4e-6));
   CHECK(value(send, "pair_bandwidth") == exactly(1000 / 1.4e-6));
@@ -92,7 +92,7 @@ TEST_CASE("each window of a list is run, and gives its own time") {
 
 TEST_CASE(
     "in a flood of any collective, a late rank never has more unmatched than its queue holds") {
-  // All that rank 1 sends is late, so the others would run ever further ahead of whoever awaits it.
+  // Rank 1's messages are slow, so the others could run ever further ahead of a rank awaiting them.
   const sim::Model model{.slowness = [](int from, int) { return from == 1 ? 9.0 : 1.0; },
                          .limits = {.in_flight = 40},
                          .most_unmatched = 40};
@@ -101,7 +101,7 @@ TEST_CASE(
       ranks, model, "flood",
       briefly({{"op", every_collective}, {"sizes", "8"}, {"iterations", "130"}, {"samples", "1"}}));
   CHECK(faults_of(rows) == "");
-  // The most that a window of all is allowed: it leaves room for the barrier's messages.
+  // `--window all` may fill only half the queue, which leaves room for the barrier's messages.
   const auto all = [&](int iterations) {
     return faults_of(sim::measure(ranks, model, "flood",
                                   briefly({{"op", "gatherv"},
@@ -138,7 +138,7 @@ TEST_CASE(
                                       {"window", window},
                                       {"iterations", iterations}})));
   };
-  // 64 sends, and a barrier of two rounds. Small windows share that barrier.
+  // Every 64 sends are followed by a barrier of two rounds, even where the window is smaller.
   for (const Row& row : {row_of("64", "64"), row_of("1280", "64"), row_of("1280", "1")}) {
     CHECK(value(row, "time") == exactly(66e-6 / 64));
     CHECK(value(row, "barrier_share") == exactly(2.0 / 66));

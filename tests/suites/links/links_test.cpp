@@ -45,7 +45,7 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
   CHECK_THAT(
       verdict({.slowness = [](int from, int to) { return from == 4 && to == 1 ? 1.9 : 1.0; }}),
       says("On sim: slow link host4 to host1 ("));
-  // Slow in its round, and as fast as any when measured again alone.
+  // Link 1 to 4 is slow in its round, and as fast as any when it is measured again alone.
   int messages = 0;
   CHECK(verdict({.slowness = [&](int from, int to) {
           return from == 1 && to == 4 && ++messages < 40 ? 50.0 : 1.0;
@@ -104,7 +104,7 @@ TEST_CASE("links with --rounds blames no sound host that has met only slow ones"
 }
 
 TEST_CASE("links maps each rail of NICs, and names a slow one") {
-  // Three ranks on each host, and two NICs. The last host's ranks take them the other way round.
+  // Each host has three ranks and two NICs. The last host's ranks take the NICs in the other order.
   sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 3};
   model.nic_of = [](int rank) { return (rank % 3 == 1) == (rank < 6) ? "ib1" : "ib0"; };
   const auto map = [&](int hosts, const char* what = "nic") {
@@ -176,7 +176,7 @@ TEST_CASE("where ranks share cores, links blames no link for a slow start of eac
 }
 
 TEST_CASE("links blames no link for a slow spell that also hits the sound pair beside it") {
-  // The spell starts in the round of ranks 1 and 2, and lasts through their second measurement.
+  // Link 2 to 1 is slow in its round. Once it is measured again, every link is slow.
   int rounds_over = 0;
   bool spell = false;
   sim::Model model{.bytes_per_ns = 1};

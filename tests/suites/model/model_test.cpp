@@ -32,8 +32,8 @@ Sizes sizes_in(const std::vector<Row>& rows, const std::string& series) {
   return sizes;
 }
 
-/// Each transfer is slower or faster by chance. With `drifts`, all are three times slower for
-/// spells of a few hundred.
+/// A `Model::slowness` that makes each transfer slower or faster at random. With `drifts`, there
+/// are also spells of a few hundred transfers that are three times slower.
 std::function<double(int, int)> noise_of(double spread, unsigned seed, bool drifts = false) {
   return [random = std::mt19937(seed), spread, drifts, slow = false](int, int) mutable {
     if (drifts && random() % 300 == 0) slow = !slow;
@@ -63,12 +63,12 @@ TEST_CASE("LogGP's known parameters come back within 5%, in each range and mode"
     CAPTURE(mode);
     const Row& eager = only(rows, {mode, "1", "series=loggp"});
     CHECK(eager.resolved.at("last_bytes").number() == 5000);
-    CHECK(value(eager, "L") == near(2.6e-6));  // With the overhead at both ends.
+    CHECK(value(eager, "L") == near(2.6e-6));  // L includes the overhead at both ends.
     CHECK(value(eager, "o") == near(300e-9));
     CHECK(value(eager, "g") == near(800e-9));
     CHECK(value(eager, "G") == near(0.25e-9));
     CHECK(value(eager, "fit_error") < 0.05);
-    // From here each send waits until it has arrived.
+    // From 5001 bytes on, each send waits until it has arrived.
     const Row& large = only(rows, {mode, "5001", "series=loggp"});
     CHECK(value(large, "L") == near(5.6e-6));
     CHECK(value(large, "g") == near(5.6e-6));
@@ -121,7 +121,7 @@ TEST_CASE("an eager limit is found where it changes no ping-pong's time") {
 TEST_CASE("a smooth curve has no switch, however it bends, drifts or scatters", "[large]") {
   for (unsigned seed = 0; seed < 12; ++seed) {
     CAPTURE(seed);
-    // Beyond a knee, as of a cache, each byte costs several times as much.
+    // Each byte beyond `knee` costs several times as much, as when a message outgrows a cache.
     const std::size_t knee = 3000 * std::size_t{seed};
     const auto rows = model_of({.bytes_per_ns = 2,
                                 .slowness = noise_of(0.1 * (1 + seed % 6), seed, seed % 2 == 0),
@@ -182,7 +182,7 @@ TEST_CASE("a saved model keeps G apart from g, and a switch that one launch lack
       median_of(std::vector{found, {.rows = model_of({}), .complete = true}}, standard_facts());
   CHECK(std::ranges::count(both.rows, Status::failed, &Row::status) == 0);
   CHECK(only(both.rows, {"series=switch"}).reason == "only 1 of 2 launches found it");
-  // Their first ranges end at different sizes, so no median of those fits would be true of either.
+  // The launches' first ranges end at different sizes, so a median of the fits would suit neither.
   CHECK(only(both.rows, {"1", "series=loggp"}).status == Status::skipped);
   CHECK_THAT(sim::findings("model", both.rows).at(0), says("a change at 700 bytes is not settled"));
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -18,7 +19,7 @@ std::vector<Row> overlap_of(const sim::Model& model, Settings::Text options, int
 
 std::string verdict(const std::vector<Row>& rows) { return sim::findings("overlap", rows).at(0); }
 
-/// The tables and the summary, on one line.
+/// Returns the tables and the summary of `rows`, joined into one line.
 std::string printed(const std::vector<Row>& rows) {
   return join(split(write_table({.rows = rows}, standard_tests()), '\n'), " ");
 }
@@ -27,10 +28,12 @@ std::string printed(const std::vector<Row>& rows) {
 
 TEST_CASE("a known overlap is read exactly, and the blocking control reads zero") {
   const double truth = GENERATE(0.0, 0.25, 0.5, 1.0);
-  // On hosts whose clocks disagree.
+  // The hosts' clocks disagree, which must not change the result.
   const sim::Model model{.latency = 20us, .overlap = truth, .ranks_per_host = 1, .clock_skew = 7ms};
   const auto rows = overlap_of(model, {{"op", "send,exchange,put,get,bcast,allreduce"}});
   CHECK(faults_of(rows) == "");
+  for (const Mode mode : {Mode::blocking, Mode::nonblocking})
+    CHECK(std::ranges::any_of(rows, [&](const Row& row) { return row.key.mode == mode; }));
   for (const Row& row : rows) {
     CAPTURE(row.key.text(), truth);
     const bool blocking = row.key.mode == Mode::blocking;
@@ -145,7 +148,7 @@ TEST_CASE("what cannot be told is never taken for a no") {
   CHECK_THAT(printed(overlap_of({.latency = 20us}, {})),
              says("too few samples") && !says("go nonblocking"));
   CHECK_THAT(printed(overlap_of({}, {{"mode", "nonblocking"}})), says("run both modes"));
-  // The advice needs no overlap, and the lack of one has its reason.
+  // Where the overlap is not measurable, the report says why, and still gives advice.
   CHECK_THAT(printed(overlap_of({.latency = 1ns}, {{"work", "50us"}, {"samples", "6"}})),
              says("n/m [sim; work=50us  8]: the operation alone takes under ten reads") &&
                  says("stay blocking") && !says("--sizes"));
@@ -193,7 +196,7 @@ TEST_CASE("where the blocking control is off, neither mode has an overlap") {
 }
 
 TEST_CASE("too few samples for an interval give the true overlap or none, whatever stalls them") {
-  int measurable = 0;
+  std::vector<double> overlaps;
   int not_measurable = 0;
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 random(seed);
@@ -203,10 +206,14 @@ TEST_CASE("too few samples for an interval give the true overlap or none, whatev
                                                {"work", "20us"},
                                                {"samples", std::to_string(1 + seed % 3)},
                                                {"iterations", "8"}}));
-    ++(row.value("overlap") ? measurable : not_measurable);
-    if (row.value("overlap")) CHECK(value(row, "overlap") == exactly(1));
+    if (row.value("overlap")) {
+      overlaps.push_back(value(row, "overlap"));
+    } else {
+      ++not_measurable;
+    }
   }
-  CHECK(measurable >= 10);
+  REQUIRE(overlaps.size() >= 10);
+  for (const double overlap : overlaps) CHECK(overlap == exactly(1));
   CHECK(not_measurable >= 10);
   CHECK(!only(overlap_of({.latency = 20us}, {{"mode", "nonblocking"}, {"iterations", "1"}}))
              .value("overlap"));

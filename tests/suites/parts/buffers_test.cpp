@@ -1,4 +1,4 @@
-// --align, --cache and --pages.
+// Tests of the options that place a case's buffers: --align, --cache and --pages.
 
 #include <set>
 #include <wirelap/suites/parts/slots.hpp>
@@ -23,12 +23,15 @@ TEST_CASE("every pattern and operation verifies its data, however its buffers li
   std::vector<Row> rows = sim::measure(3, {.last_cache = 8192}, test, briefly(options));
   drop_skips(rows, {"a persistent request keeps its buffers", "so far below their --align"});
   CHECK(faults_of(rows) == "");
+  int with_buffers = 0;
   for (const Row& row : rows) {
     if (row.key.op == "barrier") continue;
+    ++with_buffers;
     CAPTURE(row.key.text());
     CHECK(row.resolved.at("align") == Value(parse_size(align)));
     CHECK(text_of(row.resolved, "cache", "warm") == cache);
   }
+  CHECK(with_buffers > 0);
 }
 
 TEST_CASE("an alignment below a page is exact in every slot") {

@@ -10,7 +10,7 @@ namespace wirelap::test {
 using namespace std::chrono_literals;
 
 TEST_CASE("every collective is right in groups, uneven ones and those of one rank too") {
-  // Hosts of 3, 3 and 1 ranks.
+  // The hosts have 3, 3 and 1 ranks.
   const sim::Model hostile{.buffers = false, .retries = 0.2, .reorders = true, .ranks_per_host = 3};
   const auto [test, groups] = GENERATE(std::pair{"latency", "host,rail"},
                                        std::pair{"flood", "div:5"}, std::pair{"overlap", "mod:4"});
@@ -113,10 +113,13 @@ TEST_CASE("bus bandwidth has the factors of nccl-tests") {
       {"reduce-scatter", 4}, {"allgatherv", 4}, {"alltoallv", 4},        {"gatherv", 4},
       {"scatterv", 4},       {"alltoallw", 4},  {"reduce-scatterv", 0.8}};
   const char* test = GENERATE("latency", "flood");
-  for (const Row& row : sim::measure(
-           5, {}, test,
-           briefly({{"op", "collectives,exchange,send"}, {"sizes", "80"}, {"mode", "blocking"}}))) {
+  const std::string operations = std::string(every_collective) + ",exchange,send";
+  const auto rows = sim::measure(
+      5, {}, test, briefly({{"op", operations}, {"sizes", "80"}, {"mode", "blocking"}}));
+  std::set<std::string> seen;
+  for (const Row& row : rows) {
     CAPTURE(row.key.text());
+    seen.insert(row.key.op);
     if (factors.contains(row.key.op)) {
       CHECK(value(row, "bus_bandwidth") * value(row, "time") ==
             exactly(80 * factors.at(row.key.op)));
@@ -124,10 +127,12 @@ TEST_CASE("bus bandwidth has the factors of nccl-tests") {
       CHECK(row.metric("bus_bandwidth") == nullptr);
     }
   }
+  for (const auto& factor : factors) CHECK(seen.contains(factor.first));
+  CHECK(seen.contains("send"));
 }
 
 TEST_CASE("in groups, bus bandwidth counts a group's ranks, and is the lowest of any") {
-  // The group of three takes two steps for two blocks, and the pair is slowed to 1.5 for its one.
+  // The group of three moves two blocks in 2 us. The slowed pair moves its one block in 1.5 us.
   const sim::Model model{
       .slowness = [](int from, int to) { return from > 2 && to > 2 ? 1.5 : 1.0; }};
   const auto rows = sim::measure(5, model, "flood",
@@ -158,7 +163,7 @@ TEST_CASE("any one rank's missing part in a minimum or a maximum shows, even of 
       GENERATE(std::tuple{"latency", "allreduce", "0"}, std::tuple{"flood", "reduce-scatter", "0"},
                std::tuple{"latency", "reduce", "rotate"}, std::tuple{"flood", "scan", "0"});
   for (int lost = 0; lost < 4; ++lost) {
-    // What that rank sends never wins.
+    // The values that rank `lost` sends are replaced by one that is never the minimum or maximum.
     const sim::Model model{.tamper = [&](int from, int, std::span<std::byte> data) {
       const double neutral = reduction == "min" ? 1e30 : -1e30;
       if (from == lost && data.size() == sizeof neutral)

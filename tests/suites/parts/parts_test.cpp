@@ -19,11 +19,12 @@ TEST_CASE("pairs span hosts, and the rank left over is named") {
 }
 
 TEST_CASE("one corrupted byte fails every test and operation") {
-  // Overlap's ranks agree on their start in messages of eight bytes.
+  // Messages of eight bytes stay intact, since the ranks of `overlap` agree on their start in them.
   const auto flip = [](int, int, std::span<std::byte> data) {
     if (data.size() >= 24 || data.size() == 4) data.back() ^= std::byte{1};
   };
   const std::string test = GENERATE("latency", "flood", "overlap", "stress");
+  int checked = 0;
   for (const Row& row :
        sim::measure(3, {.tamper = flip}, test,
                     briefly(test == "stress" ? Settings::Text{{"sizes", "200"}}
@@ -36,7 +37,9 @@ TEST_CASE("one corrupted byte fails every test and operation") {
     CHECK(row.verified == false);
     CHECK_THAT(row.reason, says("wrong data on rank"));
     CHECK(row.metrics.empty());
+    ++checked;
   }
+  CHECK(checked > 0);
 }
 
 TEST_CASE("stale, misplaced and missing data all show") {

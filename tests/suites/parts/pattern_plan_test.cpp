@@ -29,20 +29,21 @@ TEST_CASE("options that contradict each other, or fit no operation, say so") {
 }
 
 TEST_CASE("what cannot run is skipped with its reason, and the rest goes on") {
-  const auto reason = [](int ranks, const sim::Model& model, const char* op, const char* sizes) {
+  const auto reason = [](int ranks, const sim::Model& model, const char* op, const char* sizes,
+                         Status of_last_row = Status::ok) {
     const auto rows = sim::measure(ranks, model, "latency",
                                    briefly({{"op", op}, {"sizes", sizes}, {"mode", "blocking"}}));
     CHECK(rows.front().status == Status::skipped);
-    if (rows.size() > 1) CHECK(rows.back().status == Status::ok);
+    CHECK(rows.back().status == of_last_row);
     return rows.front().reason;
   };
-  CHECK_THAT(reason(1, {}, "bcast", "8"), says("no data crosses between ranks"));
+  CHECK_THAT(reason(1, {}, "bcast", "8", Status::skipped), says("no data crosses between ranks"));
   CHECK_THAT(reason(2, {.limits = {.message = 100}}, "send", "101,100"), says("at most 100 bytes"));
   CHECK_THAT(reason(2, {.limits = {.without_rma = "no RMA here"}}, "get,send", "8"),
              says("no RMA here"));
   CHECK_THAT(reason(2, {}, "allreduce", "12,16"), says("no whole number of double"));
   CHECK_THAT(reason(4, {.memory = 1 << 30}, "alltoall", "64M,8"), says("needs 2 GiB of memory"));
-  CHECK_THAT(reason(4, {}, "alltoall", "4000000T"), says("EiB of memory"));
+  CHECK_THAT(reason(4, {}, "alltoall", "4000000T", Status::skipped), says("EiB of memory"));
   CHECK(sim::measure(2, {}, "latency", briefly({{"op", "reduce"}, {"sizes", "1:8"}})).size() == 2);
 }
 

@@ -22,7 +22,7 @@ Row at_random(int ranks, const sim::Model& model, const char* partners,
   return only(sim::measure(ranks, model, "stress", briefly(options)));
 }
 
-/// Each pattern's pairs, or its one ring.
+/// Returns the ranks that were drawn for each random pattern: its pairs, or its one ring.
 std::vector<std::vector<Circle>> drawn_for(const Row& row) {
   std::vector<std::vector<Circle>> patterns;
   for (const std::string& pattern : split(text_of(row.resolved, "drawn"), '/')) {
