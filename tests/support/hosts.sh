@@ -5,10 +5,10 @@
 #
 # Usage: hosts.sh COUNT SCRIPT, where SCRIPT may call:
 #   on HOST COMMAND...         run a command there
-#   across COMMAND...          run a command under Open MPI, with $RANKS_PER_HOST (default 1) ranks a host
+#   across COMMAND...          run a command under Open MPI, with $RANKS_PER_HOST or 1 ranks a host
 #   add_nic NUMBER             give each host ethNUMBER, on a bridge of its own, in 10.77.NUMBER.0/24
 #   shape HOST RATE [PEER]     limit what HOST sends on $NIC or else eth0: everything, or only to PEER
-#   trunk RATE HOST...         move the hosts to a second bridge, joined to the first at RATE each way
+#   trunk RATE HOST...         move the hosts to a second bridge, whose uplink has RATE each way
 #   cut_off HOST               drop all of HOST's traffic, silently
 set -euo pipefail
 
