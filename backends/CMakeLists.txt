@@ -1,7 +1,7 @@
 # Each folder here is a back end, and adds itself to the build with these two functions.
 
-# Declares the option WIRELAP_NAME. Only this folder and bench may include the headers of its library,
-# whose paths start with HEADERS.
+# Declares the option WIRELAP_NAME. HEADERS is how the paths of the library's headers start, such as
+# rdma/. Only the back end's folder and bench may include them.
 function(wirelap_backend_option name title headers)
   string(TOUPPER ${name} upper)
   option(WIRELAP_${upper} "Build the ${title} back end; AUTO for only if ${title} is found" ON)
@@ -9,9 +9,10 @@ function(wirelap_backend_option name title headers)
   set_property(GLOBAL PROPERTY wirelap_title_${name} ${title})
 endfunction()
 
-# Makes this folder the library wirelap::NAME. Its <wirelap/NAME/backend.hpp> declares NAME::add_backend,
-# its <wirelap/NAME/transport.hpp> has NAME::Transport, and its package.cmake.in finds its library for
-# an installed wirelap. FOUND_AT is for the message that says so.
+# Makes the calling folder the library wirelap::NAME. Its <wirelap/NAME/backend.hpp> declares
+# NAME::add_backend, its <wirelap/NAME/transport.hpp> has NAME::Transport, and its package.cmake.in
+# finds its library for an installed wirelap. FOUND_AT is the library's place, for the status
+# message.
 function(wirelap_backend name found_at)
   wirelap_library(${name} .)
   wirelap_use_private(wirelap_${name} core)

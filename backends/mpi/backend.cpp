@@ -13,7 +13,8 @@
 namespace wirelap::mpi {
 namespace {
 
-/// A rank without such a device has nothing to ask, and an MPI may say no for that alone.
+/// Whether this rank's MPI takes `kind` memory. A rank without such a device answers yes, since its
+/// MPI may say no merely because it finds no device.
 DeviceSupport support_here(MemoryKind kind) {
   return visible_devices(kind).empty() ? DeviceSupport{DeviceSupport::yes}
                                        : support_for(kind, this_mpi());

@@ -59,7 +59,8 @@ std::string selected_transport() {
   return join(parts);
 }
 
-// Most components name their windows, as in "rdma window 3". The sm one names its backing file.
+// Most components name their windows, as in "rdma window 3". osc/sm shows only in the name of the
+// file that backs the memory.
 std::string one_sided_component(MPI_Win window, const void* memory) {
   std::array<char, MPI_MAX_OBJECT_NAME> text{};
   int length = 0;

@@ -4,13 +4,15 @@
 
 #include <string>
 
-// MPI has no call that tells which components it chose. These read the signs that Open MPI leaves,
-// and say "unknown" where there are none.
+// The MPI library's version and components. MPI has no call that reports its components, so these
+// functions infer Open MPI's from its plug-ins and window names, or else return "unknown".
 namespace wirelap::mpi {
 
+/// The start of MPI_Get_library_version's text, such as "Open MPI v4.1.4".
 std::string library_version();
-/// The same with all that follows, such as how the library was configured.
+/// All of MPI_Get_library_version's text, which may include how the library was configured.
 std::string whole_library_version();
+/// The components that carry messages, such as "pml ob1, btl self,vader".
 std::string selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 

@@ -13,8 +13,9 @@ namespace {
 using detail::check;
 using detail::to_count;
 
-/// Nonblocking, so that a wait can keep other transports progressing. Point-to-point only: after
-/// its first nonblocking collective, Open MPI polls for more in every call, timed ones included.
+/// The control plane on MPI. Its calls are nonblocking, so that a wait can keep other transports
+/// progressing. They are all point-to-point: after its first nonblocking collective, Open MPI polls
+/// for more in every call, timed ones included.
 class MpiControl final : public TreeControl {
  public:
   explicit MpiControl(MPI_Comm communicator) : owns_mpi_(initialize()), comm_(communicator) {}
@@ -22,7 +23,7 @@ class MpiControl final : public TreeControl {
   [[nodiscard]] int rank() const override { return comm_.rank(); }
   [[nodiscard]] int size() const override { return comm_.size(); }
 
-  // A "note" tells the ranks that wait that another is still making progress, so that their
+  // A "note" informs waiting ranks that another rank is still making progress, so that their
   // watchdogs do not time out. It is an empty message to rank 0, which passes it on to everyone.
 
   void announce_progress() override {
@@ -89,7 +90,7 @@ class MpiControl final : public TreeControl {
 
   bool receive_notes() {
     const std::uint64_t before = received_;
-    // A probe may fetch a note from the network without reporting it, so it takes two to be sure.
+    // A probe may fetch a note from the network without reporting it, so stop only at two misses.
     for (int misses = 0; misses < 2;) {
       int found = 0;
       MPI_Message note = MPI_MESSAGE_NULL;

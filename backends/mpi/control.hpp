@@ -7,8 +7,8 @@
 
 namespace wirelap::mpi {
 
-/// The control plane over `communicator`. It initialises MPI if nobody has, and then its `close`
-/// finalises it.
+/// The control plane over `communicator`. If MPI is not yet initialised, this initialises it, and
+/// the control plane's `close` finalises it.
 std::unique_ptr<Control> join_job(MPI_Comm communicator);
 
 }  // namespace wirelap::mpi

@@ -31,7 +31,8 @@ bool has_part(const std::string& text, const char* part) {
 }
 bool is_switched_on(const char* variable) { return environment(variable).value_or("0") != "0"; }
 
-/// By their names, since the library that is loaded may have other extensions than its header.
+/// Asks MPICH's or Open MPI's extension whether the library takes device memory. The functions are
+/// looked up by name, since the loaded library may have other extensions than its header.
 std::optional<bool> ask_library(const char* open_mpis_function, int mpichs_kind) {
   if (void* query = ::dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support")) {
     int takes = 0;
@@ -79,8 +80,8 @@ DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
   const std::string remedy =
       fmt::format("use an Open MPI that was built --with-{}{}", name,
                   is_cuda ? " (conda-forge's also needs OMPI_MCA_opal_cuda_support=true)" : "");
-  // Its answer is about its own components, and UCX may have the support that those lack. Where its
-  // components are linked in, as in version 5, it does not show whether it uses UCX.
+  // Open MPI answers only for its own components, and UCX may have the support that they lack. If
+  // the components are linked in, as in version 5, nothing shows whether UCX is in use.
   const bool may_use_ucx =
       has_part(mpi.transport, "pml ucx") || (mpi.transport == "unknown" && mpi.has_loaded_ucx);
   return may_use_ucx ? DeviceSupport{untold.answer, untold.text + "; then " + remedy}

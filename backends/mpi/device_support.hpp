@@ -10,11 +10,11 @@
 
 namespace wirelap::mpi {
 
-/// What a library tells of itself, once it is initialised.
+/// What an MPI library reports about itself, once it is initialised.
 struct MpiFacts {
-  std::string version;      ///< All that MPI_Get_library_version gives.
-  std::string transport{};  ///< As `selected_transport` gives it.
-  /// The answers of its own extension, where it has one.
+  std::string version;      ///< The whole text of MPI_Get_library_version.
+  std::string transport{};  ///< The result of `selected_transport`.
+  /// The answers of the library's extension, such as MPIX_Query_cuda_support, if it has one.
   std::optional<bool> takes_cuda{};
   std::optional<bool> takes_rocm{};
   bool has_loaded_ucx = false;
@@ -24,7 +24,7 @@ const MpiFacts& this_mpi();
 struct DeviceSupport {
   enum Answer : unsigned char { yes, no, unknown };
   Answer answer;
-  std::string text{};  ///< For a user, unless it is yes.
+  std::string text{};  ///< The message for the user. Empty if the answer is yes.
 };
 DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi);
 

@@ -23,7 +23,7 @@ std::vector<fs::path> parameter_files() {
     files.push_back(folder / "openmpi-mca-params.conf");
     files.push_back(folder / "openmpi-mca-params-override.conf");
   }
-  // The last two are how `mpirun -am` and `mpirun --tune` pass their files on.
+  // The last two variables are how `mpirun -am` and `mpirun --tune` pass their files on.
   for (const char* list :
        {"OMPI_MCA_mca_base_param_files", "OMPI_MCA_mca_param_files",
         "OMPI_MCA_mca_base_param_file_prefix", "OMPI_MCA_mca_base_envar_file_prefix"}) {

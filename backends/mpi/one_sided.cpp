@@ -87,7 +87,7 @@ void RmaWindow::synchronize() {
     case RmaSync::fence:
       return complete(SyncCall::fence, rank_);
     case RmaSync::pscw:
-      return;  // MPI_Win_post and MPI_Win_wait see to it.
+      return;  // MPI_Win_post and MPI_Win_wait synchronise the memory.
   }
 }
 
@@ -139,7 +139,7 @@ MPI_Group RmaWindow::group_of(int peer) {
 ResolvedAtomic::ResolvedAtomic(const op::Atomic& atomic) : completion{}, op(atomic) {
   using enum op::Atomic::Kind;
   RmaWindow& window = RmaWindow::of(op.target.region);
-  // One that fetches needs a flush: its request tells only that the old value has arrived.
+  // An atomic that fetches needs a flush: its request shows only that the old value has arrived.
   const Completion level = window.reach(op.kind == accumulate ? op.completion : Completion::remote);
   const bool has_request = op.kind == accumulate || op.kind == get_accumulate;
   completion = {&window,          window.get(), op.peer,

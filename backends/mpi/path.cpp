@@ -16,7 +16,7 @@ namespace {
 
 constexpr const char* untold = "a transport that this MPI does not name";
 
-/// Those of one framework, from a text such as "pml ob1, btl self,tcp".
+/// The components of one framework, such as "btl", from a text such as "pml ob1, btl self,tcp".
 std::vector<std::string> components_of(const Traffic& traffic, const std::string& framework) {
   const std::string all = ", " + facts::transport.text(traffic.backend) + ", ";
   const std::size_t found = all.find(", " + framework + " ");
@@ -25,7 +25,7 @@ std::vector<std::string> components_of(const Traffic& traffic, const std::string
   return split(all.substr(start, all.find(", ", start) - start), ',');
 }
 
-/// Empty where there is no btl for shared memory, or it cannot serve.
+/// The name of the shared-memory btl. Empty if none is loaded, or the traffic crosses hosts.
 std::string shared_memory_btl(const Traffic& traffic) {
   // Before version 5, "sm" is a leftover that stays loaded and carries nothing.
   const bool sm_works = traffic.library.find(" v4.") == std::string::npos &&

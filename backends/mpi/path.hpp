@@ -5,7 +5,8 @@
 
 namespace wirelap::mpi {
 
-/// For `BackendFamily::path`, from the names of the components that Open MPI has selected.
+/// What carries `traffic`, such as "TCP (btl tcp)", judged by the components that Open MPI has
+/// selected. This is MPI's `BackendFamily::path`.
 std::string path_of(const Traffic& traffic);
 
 }  // namespace wirelap::mpi

@@ -64,7 +64,7 @@ bool initialize() {
   const Duration start = monotonic_now();
   check(MPI_Init_thread(nullptr, nullptr, level, &provided), "MPI_Init_thread");
   initialization = monotonic_now() - start;
-  // Some calls on requests report their errors here, whichever communicator the requests are on.
+  // Some calls on requests raise errors on these two communicators, whichever the requests are on.
   for (MPI_Comm shared : {MPI_COMM_WORLD, MPI_COMM_SELF})
     check(MPI_Comm_set_errhandler(shared, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   return true;

@@ -8,15 +8,15 @@
 
 namespace wirelap::mpi {
 
-/// The words that start `ranks` ranks on this host, up to the program's name. It also sets the
-/// environment variables that they should inherit.
+/// The command line that starts `ranks` ranks on this host, up to the program's name. Also sets the
+/// environment variables that the ranks should inherit.
 std::vector<std::string> launch_command(int ranks, bool oversubscribed);
 
 bool is_initialized();
 
-/// Initialises MPI unless the program has, and tells whether it did.
+/// Initialises MPI unless the program has, and returns whether this call did.
 bool initialize();
-/// How long that took.
+/// How long MPI_Init_thread took in `initialize`, or zero if the program initialised MPI.
 Duration time_to_initialize();
 
 }  // namespace wirelap::mpi

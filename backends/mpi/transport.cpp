@@ -133,7 +133,7 @@ std::unique_ptr<Region> Transport::expose(std::size_t bytes, MemoryKind kind) {
   } catch (const Error& error) {
     if (needs_.buffers.has_device())
       throw Error(std::string("this MPI made no window on device memory: ") + error.what());
-    // Only now, since a site may have MPI keep its files elsewhere.
+    // /dev/shm is checked only after a failure, since a site may keep MPI's files elsewhere.
     if (needs_.memory == RmaMemory::allocate) require_shared_memory(mapped);
     throw;
   }
@@ -156,7 +156,7 @@ void Transport::require_support(const Op& op, int peer) const {
 }
 
 void Transport::note_completion(Completion completion, Fields& resolved) const {
-  if (!is_flush(needs_.sync)) return;  // The end of the epoch completes it.
+  if (!is_flush(needs_.sync)) return;  // The end of the epoch completes the operation.
   const bool remote = completion == Completion::remote && needs_.sync == RmaSync::flush;
   using facts::mpi::Confirmed;
   facts::mpi::completion.set(resolved, remote ? Confirmed::flush : Confirmed::local);
@@ -178,7 +178,7 @@ void Transport::explain(const op::PartitionedSend& op, Fields& /*resolved*/) con
 
 void Transport::note_topology(const Torus& grid, Fields& resolved) {
   const std::span<const int> extents = grid.extents();
-  // The grid of a team is not this communicator's to make.
+  // A grid of another size belongs to a team, whose own communicator makes the topology.
   if (std::reduce(extents.begin(), extents.end(), 1, std::multiplies{}) != comm_.size()) return;
   comm_.on(grid);
   facts::topology_time.set(resolved, seconds(comm_.time_for_graph()));

@@ -6,7 +6,8 @@ namespace wirelap::mpi::detail {
 namespace {
 
 /// Open MPI reads its parameter mpi_yield_when_idle only in MPI_Init, before anybody knows where
-/// the ranks run. This is the function behind it, which gives the earlier setting, or else null.
+/// the ranks run. Returns the setter behind that parameter, or null if the library has none. The
+/// setter returns the earlier setting.
 auto yield_setter() {
   using Setter = bool (*)(bool);
   return reinterpret_cast<Setter>(::dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle"));

@@ -10,7 +10,7 @@ namespace {
 
 using AtomicKind = op::Atomic::Kind;
 
-/// In the order of `ElementType`.
+/// libfabric's datatypes, in the order of `ElementType`.
 constexpr std::array datatypes{FI_INT32, FI_INT64, FI_FLOAT, FI_DOUBLE, FI_INT8};
 
 constexpr std::size_t index_of(auto enumerator) { return static_cast<std::size_t>(enumerator); }
@@ -60,7 +60,7 @@ void Transport::explain(const op::Atomic& op, Fields& resolved) const {
 
 void Transport::post(const op::Atomic& op, Request& record) {
   if (op.operand.size == 0) [[unlikely]] {
-    // One spare element stands in. It avoids the byte that empty reads and writes use.
+    // An empty atomic acts on one spare element, clear of the byte that empty reads and writes use.
     op::Atomic stand_in = op;
     stand_in.operand = scratch_.buffer().block(2, size_of(op.type));
     stand_in.fetched = scratch_.buffer().block(8, size_of(op.type));

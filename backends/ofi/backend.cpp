@@ -27,9 +27,9 @@ constexpr const char* mismatch_remedy = "check --backend and FI_PROVIDER on ever
 struct Candidate {
   detail::ProviderNics nics;
   std::string variant;               ///< What follows "ofi:" in `--backend`.
-  std::vector<std::string> domains;  ///< Of `--domain`.
+  std::vector<std::string> domains;  ///< The names in `--domain`.
   Provider own{};                    ///< This rank's NIC: a first guess, until `settle`.
-  Fields facts{};                    ///< What the results say beyond what the endpoint knows.
+  Fields facts{};                    ///< Facts that the endpoint cannot know, such as all NICs.
 };
 
 std::vector<std::string> warnings_for(const Candidate& candidate, int ranks) {
@@ -53,7 +53,7 @@ void take_nic(Candidate& candidate, const std::string& name) {
   candidate.own = *std::ranges::find(candidate.nics, name, &Provider::domain);
 }
 
-/// Each distinct name and address among the job's NICs.
+/// Records the distinct names and PCI addresses of the job's NICs in `facts`.
 void record_nics(std::span<const Nic> all, Fields& facts) {
   for (const auto& [key, part] : {std::pair{facts::domain.name, &Nic::name}, {"pci", &Nic::pci}}) {
     std::set<std::string> distinct;
@@ -64,7 +64,7 @@ void record_nics(std::span<const Nic> all, Fields& facts) {
 }
 
 void settle(Job& job, Candidate& candidate, BackendChoice& choice) {
-  // "ofi:net" is "net" on one rank and "net;ofi_rxm" on another, if FI_PROVIDER hides the one.
+  // "ofi:net" is "net" on one rank and "net;ofi_rxm" on another, if FI_PROVIDER differs.
   require_same(job, candidate.own.name, "libfabric provider", mismatch_remedy);
   if (const auto* row = find_quirk(candidate.own.name, Quirk::picks_its_own_nic)) {
     facts::domain.set(candidate.facts, "unknown");
@@ -113,7 +113,7 @@ std::vector<BackendChoice> find_choices(const std::string& variant, const Settin
                                         const Placement& placement) {
   detail::expect_ranks_late(placement.ranks());
   std::vector<std::string> domains;
-  // Shared memory has no NIC to pick, so it may stand beside a provider that has.
+  // Shared memory has no NIC to pick, so it ignores a `--domain` meant for another provider.
   if (settings.has(axes::domain) && !has_quirk(variant, Quirk::has_no_nic))
     domains = split(settings.value(axes::domain), ',');
   const auto providers = detail::candidates(variant, domains, placement.hosts.size() <= 1);

@@ -75,8 +75,8 @@ fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_a
 DevicePath settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts) {
   if (has_quirk(config.provider(), Quirk::uses_sockets)) return DevicePath::staged;
   if (!between_hosts) return DevicePath::unknown;  // A provider may then bypass its NIC.
-  // A provider that knows this option goes direct by default where it can, and does not say if it
-  // cannot. To require it changes nothing, and gets an answer.
+  // A provider that knows FI_OPT_FI_HMEM_P2P goes direct by default where it can, and silently
+  // stages otherwise. Requiring the direct path changes nothing, but the return code shows which.
   int setting = 0;
   std::size_t size = sizeof setting;
   if (fi_getopt(&endpoint.fid, FI_OPT_ENDPOINT, FI_OPT_FI_HMEM_P2P, &setting, &size) != 0)

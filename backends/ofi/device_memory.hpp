@@ -1,6 +1,6 @@
 #pragma once
 
-// What libfabric calls heterogeneous memory, or HMEM.
+// Device memory, which libfabric calls heterogeneous memory, or HMEM.
 
 #include <wirelap/ofi/endpoint.hpp>
 #include <wirelap/results/facts.hpp>
@@ -8,12 +8,12 @@
 namespace wirelap::ofi::detail {
 
 /// Registers `pages`. `attributes` are filled in as for host memory, and this adds the device's
-/// fields. If the provider takes the pages only as a dmabuf, that stays open in `dmabuf`. Throws
-/// `Unsupported` if libfabric lacks their kind.
+/// fields. If the provider takes the pages only as a dmabuf, its file descriptor stays open in
+/// `dmabuf`. Throws `Unsupported` if libfabric lacks their kind.
 fid_mr* register_on_device(const Endpoint& endpoint, const Pages& pages, fi_mr_attr attributes,
                            std::shared_ptr<int>& dmabuf);
 
-/// For `Endpoint::device_path`, before the endpoint is enabled.
+/// Finds out whether device memory goes direct or through the host. Call it before fi_enable.
 DevicePath settle_device_path(fid_ep& endpoint, const EndpointConfig& config, bool between_hosts);
 
 }  // namespace wirelap::ofi::detail

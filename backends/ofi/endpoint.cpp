@@ -20,6 +20,7 @@ void open_into(Handle<Fid>& handle, const char* call, auto open) {
   handle.reset(raw);
 }
 
+/// The mr_mode bits that registrations must obey.
 int duties_for_memory(const EndpointConfig& config) {
   const int mr_mode = config.info->domain_attr->mr_mode;
   constexpr int basic = 1;  // The old FI_MR_BASIC stands for three of today's bits.
@@ -28,8 +29,8 @@ int duties_for_memory(const EndpointConfig& config) {
                                                                  : mr_mode;
 }
 
-/// All in one call where that can be, since some providers go over the whole table in each. Strings
-/// go singly: providers take the string itself there, and not the manual's array of pointers.
+/// Inserts all addresses in one call if it can, since some providers walk the whole table in each
+/// call. FI_ADDR_STR goes singly: providers take the string, not the manual's array of pointers.
 std::vector<fi_addr_t> insert_addresses(fid_av* table, std::span<const std::string> names,
                                         std::uint32_t format) {
   const auto as_long = [&](const std::string& name) { return name.size() == names.front().size(); };
@@ -58,7 +59,7 @@ Endpoint::Endpoint(Job& own_job, EndpointConfig granted)
 
 std::string Endpoint::open() {
   fi_info* info = config.info.get();
-  // A provider that has a preference may have nothing else.
+  // Keep the type of address vector that the provider prefers, since it may support no other.
   if (info->domain_attr->av_type == FI_AV_UNSPEC) info->domain_attr->av_type = FI_AV_TABLE;
   open_into(fabric, "fi_fabric",
             [&](auto raw) { return fi_fabric(info->fabric_attr, raw, nullptr); });

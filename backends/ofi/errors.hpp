@@ -2,7 +2,7 @@
 
 #include <wirelap/error.hpp>
 
-// Both take a positive libfabric error number.
+// The remedy and the exit code for a libfabric error. `error` is positive, such as FI_ENOMEM.
 namespace wirelap::ofi::detail {
 
 const char* remedy_for(int error);

@@ -15,7 +15,7 @@ std::uint64_t local_access(const Endpoint& endpoint) {
 
 fid_mr* register_on_host(const Endpoint& endpoint, const fi_mr_attr& attributes) {
   fid_mr* raw = nullptr;
-  // lnx has only the first call, and the opx of libfabric 1.15 only the second.
+  // lnx has only fi_mr_regattr, and the opx of libfabric 1.15 only fi_mr_reg.
   int code = fi_mr_regattr(endpoint.domain.get(), &attributes, 0, &raw);
   if (code == -FI_ENOSYS) {
     code = fi_mr_reg(endpoint.domain.get(), attributes.mr_iov->iov_base, attributes.mr_iov->iov_len,
@@ -30,7 +30,7 @@ fid_mr* register_on_host(const Endpoint& endpoint, const fi_mr_attr& attributes)
 Registration::Registration(Endpoint& endpoint, std::size_t bytes, MemoryKind kind,
                            std::uint64_t access)
     : endpoint_(endpoint), pages_(bytes, endpoint.config.pages, kind) {
-  // Keys count up from 1, which suits the shortest ones. Few registrations live at a time.
+  // Keys count up from 1, and wrap if they are short: few registrations live at a time.
   std::uint64_t key = endpoint.next_key++;
   const std::size_t key_bytes = endpoint.config.info->domain_attr->mr_key_size;
   if (key_bytes > 0 && key_bytes < sizeof key) key %= std::uint64_t{1} << (8 * key_bytes);

@@ -11,7 +11,8 @@ namespace {
 
 using Method = Confirmation::Method;
 
-/// Some providers report queues without end, and the completion queue must hold both directions.
+/// A cap on a queue's depth: some providers report no limit, and the completion queue must have
+/// room for both directions.
 constexpr std::size_t deepest_queue = 8192;
 
 /// The one place that decides how the arrival of a put or an accumulate is confirmed. Reading back
@@ -25,7 +26,7 @@ void choose_confirmations(const Provider& provider, std::uint64_t caps, Endpoint
   };
   const auto with_reads_after_writes = [&]() -> Info {
     for (const std::uint64_t order : {FI_ORDER_RMA_RAW, FI_ORDER_RAW}) {
-      if (order == FI_ORDER_RMA_RAW && atomics) continue;  // It says nothing of atomics.
+      if (order == FI_ORDER_RMA_RAW && atomics) continue;  // That order omits atomics.
       Info info = request_info(provider, {.caps = caps, .order = order});
       if (info && info->ep_attr->max_order_raw_size > 0) return info;
     }

@@ -29,7 +29,7 @@ std::vector<HostNics> by_host(std::span<const std::vector<NicOption>> usable,
     host_of(rank).used.emplace(chosen[rank].name, chosen[rank]);
   for (std::size_t rank = 0; rank < chosen.size(); ++rank) {
     for (const NicOption& option : usable[rank]) {
-      // One for management is no loss.
+      // A NIC of under a quarter of the speed is for management, and does not count as idle.
       const std::uint64_t speed = option.nic.bits_per_second;
       if ((speed == 0 || 4 * speed >= chosen[rank].bits_per_second) &&
           !host_of(rank).used.contains(option.nic.name))
@@ -39,7 +39,7 @@ std::vector<HostNics> by_host(std::span<const std::vector<NicOption>> usable,
   return hosts;
 }
 
-/// Adds the first of `cases`, if there is one.
+/// Adds one warning, which quotes the first of `cases` and counts the rest, unless there are none.
 void warn_of(std::vector<std::string>& warnings, const std::vector<std::string>& cases,
              std::string_view unit, std::string_view remedy) {
   if (cases.empty()) return;
@@ -97,7 +97,8 @@ std::vector<std::string> nics_in_one_subnet(std::span<const HostNics> hosts) {
   return cases;
 }
 
-/// Ranks pair up with those of equal local rank, and a collective joins them all.
+/// Lists the ranks that are in another subnet than the first rank of their local rank, with which
+/// they pair up. With `among_all`, each is compared with rank 0, as a collective joins them all.
 std::vector<std::string> crossing_subnets(std::span<const Nic> chosen, const Placement& placement,
                                           bool among_all) {
   std::vector<std::string> cases;

@@ -10,7 +10,8 @@ struct Routing {
   bool has_common_network = false;
 };
 
-/// What spoils or limits a measurement on the `chosen` NICs. Both lists are by rank.
+/// Warnings of what distorts or limits a measurement on the `chosen` NICs, such as an idle or a
+/// distant NIC. `usable` and `chosen` are indexed by rank.
 std::vector<std::string> nic_warnings(std::span<const std::vector<NicOption>> usable,
                                       std::span<const Nic> chosen, const Placement& placement,
                                       Routing routing);

@@ -26,7 +26,7 @@ inline constexpr auto wire::members<ofi::detail::NicOption> =
 namespace wirelap::ofi::detail {
 namespace {
 
-/// Linux's reverse-path filter, whose mode is the higher of two settings.
+/// Whether Linux's reverse-path filter is strict. Its mode is the higher of two settings.
 bool filters_strictly(const std::string& interface) {
   const auto mode = [](const std::string& name) {
     return read_first<int>(fmt::format("/proc/sys/net/ipv4/conf/{}/rp_filter", name)).value_or(0);
@@ -34,7 +34,8 @@ bool filters_strictly(const std::string& interface) {
   return std::max(mode("all"), mode(interface)) == 1;
 }
 
-/// Socket providers tell no speed, and before libfabric 2.0 verbs knows none from HDR on.
+/// The link speed from sysfs, in bit/s, or 0. Socket providers report no speed, and before
+/// libfabric 2.0 verbs reports none for HDR or faster.
 std::uint64_t speed_in_kernel(const std::string& device) {
   const auto gigabits =
       read_first<double>(fmt::format("/sys/class/infiniband/{}/ports/1/rate", device));
@@ -43,7 +44,7 @@ std::uint64_t speed_in_kernel(const std::string& device) {
       std::max({gigabits.value_or(0) * 1e9, megabits.value_or(0) * 1e6, 0.0}));
 }
 
-/// One of `own` for each device that can serve, and the one that is `named`.
+/// Picks one entry of `own` for each usable device. The domain `named` comes first, if it exists.
 std::vector<const Provider*> distinct_devices(std::span<const Provider> own,
                                               const std::string& named) {
   const auto found = std::ranges::find(own, named, &Provider::domain);

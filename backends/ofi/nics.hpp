@@ -9,8 +9,8 @@
 
 namespace wirelap::ofi::detail {
 
-/// With its link speed, and its distances from the calling thread and from the GPU with that PCI
-/// address.
+/// The provider's NIC, with its link speed and its distances from the calling thread and from the
+/// GPU whose PCI address is `gpu`.
 Nic nic_of(const Provider& provider, const std::string& gpu = "");
 
 /// Shares out the NICs of one provider, of which this rank has `own`, best first. `named` is the

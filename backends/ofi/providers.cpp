@@ -17,7 +17,7 @@ Info take_ownership(fi_info* info) {
   return {info, fi_freeinfo};
 }
 
-/// Offers exactly the mode and mr_mode bits that the transport implements.
+/// Calls fi_getinfo, and offers exactly the mode and mr_mode bits that the transport implements.
 Info get_info(const ProviderRequest& request, const std::string& provider) {
   const Info hints = take_ownership(fi_allocinfo());
   hints->caps = FI_TAGGED | request.caps;
@@ -42,7 +42,7 @@ Info get_info(const ProviderRequest& request, const std::string& provider) {
 
 std::string text_or_nothing(const char* text) { return text != nullptr ? text : ""; }
 
-/// As in "10.1.0.0/16", or nothing.
+/// The subnet of this host's address `own`, such as "10.1.0.0/16", or nothing.
 std::string subnet_of(const sockaddr_in& own) {
   ifaddrs* raw = nullptr;
   if (::getifaddrs(&raw) != 0) return "";
@@ -76,7 +76,7 @@ void describe_nic(const fid_nic& nic, Provider& provider) {
     provider.network += fmt::format(" ({})", nic.link_attr->network_type);
 }
 
-/// Just enough to tell it from the others.
+/// A `Provider` with only the fields that `same` compares.
 Provider identity_of(const fi_info& info) {
   return {info.fabric_attr->prov_name, text_or_nothing(info.domain_attr->name), info.addr_format};
 }

@@ -11,23 +11,23 @@ namespace wirelap::ofi::detail {
 
 /// One provider on one NIC.
 struct Provider {
-  std::string name;  ///< As libfabric has it: "tcp;ofi_rxm".
+  std::string name;  ///< libfabric's name, such as "tcp;ofi_rxm".
   std::string domain;
   std::uint32_t address_format = 0;
   bool reaches_other_hosts = true;
-  // What libfabric tells of the NIC, or else nothing.
-  std::string device{};  ///< The kernel's name for it. Several domains may share one.
+  // The remaining fields describe the NIC, and are empty or 0 where libfabric reports nothing.
+  std::string device{};  ///< The kernel's name for the NIC. Several domains may share a NIC.
   std::string network{};
   std::string pci{};
-  std::string ip_address{};  ///< As bytes.
+  std::string ip_address{};  ///< The bytes of the sockaddr, for a socket provider.
   std::uint64_t bits_per_second = 0;
   bool link_is_down = false;
 
-  /// "tcp" of "tcp;ofi_rxm".
+  /// The core provider's name: "tcp" for "tcp;ofi_rxm".
   [[nodiscard]] std::string core() const { return name.substr(0, name.find(';')); }
   [[nodiscard]] bool has(Quirk quirk) const { return has_quirk(name, quirk); }
   [[nodiscard]] bool on_loopback() const { return domain == "lo"; }
-  /// As psm3's "autoselect_one:irdma0;irdma1" does.
+  /// Whether the domain names several NICs, as psm3's "autoselect_one:irdma0;irdma1" does.
   [[nodiscard]] bool stands_for_several() const { return domain.find(';') != std::string::npos; }
   [[nodiscard]] bool runs_over_sockets() const;
 };
@@ -42,14 +42,15 @@ struct ProviderRequest {
 /// The lower of the headers' version and the library's.
 std::uint32_t api_version();
 
-/// Everything here with reliable, ordered, tagged messages, in libfabric's order of preference.
+/// This host's providers with reliable, ordered, tagged messages, in libfabric's order of
+/// preference.
 std::vector<Provider> find_providers();
 
 /// What the provider answers to `request`, or null if it cannot meet it.
 Info request_info(const Provider& provider, const ProviderRequest& request);
 
-/// As much of `needs` as the provider has; the result's limits tell what is missing. Throws
-/// `Unsupported` if it lacks the device memory.
+/// Asks the provider for as much of `needs` as it has. The result's `limits` say what is missing.
+/// Throws `Unsupported` if device memory is needed and the provider takes none.
 EndpointConfig negotiate(const Provider& provider, Needs needs);
 
 }  // namespace wirelap::ofi::detail

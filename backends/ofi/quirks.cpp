@@ -15,7 +15,7 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"shm", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"sm2", Quirk::stays_on_its_host, "it is shared memory, whatever its capabilities say"},
     {"shm", Quirk::has_no_nic, "--domain is then meant for another back end of the same run"},
-    // Users read these reasons.
+    // Users read the next three reasons.
     {"opx", Quirk::picks_its_own_nic, "opx opens whichever NIC it likes; set FI_OPX_HFI_SELECT"},
     {"psm2", Quirk::picks_its_own_nic, "psm2 lists its own choice under a NIC's name; set HFI_UNIT"},
     {"ucx", Quirk::picks_its_own_nic, "ucx has one domain for all NICs; set UCX_NET_DEVICES"},
@@ -60,7 +60,7 @@ constexpr auto quirk_table = std::to_array<QuirkRow>({
      "it makes a request and a reply of each, and then promises no order among them"},
     {"*;ofi_rxd", Quirk::crashes_on_fetching_atomics, "it cannot have several in flight"},
     {"shm", Quirk::crashes_on_delivery_complete_atomics, "it frees a buffer twice after one"},
-    // FI_DELIVERY_COMPLETE goes along with them. Users read this reason.
+    // efa passes FI_DELIVERY_COMPLETE on to shm with the atomics. Users read this reason.
     {.providers = "efa", .quirk = Quirk::passes_local_atomics_to_shm,
      .reason = "efa before libfabric 2.6 passes this to shm, which crashes on it; set "
                "FI_EFA_ENABLE_SHM_TRANSFER=0, or pair ranks across hosts",

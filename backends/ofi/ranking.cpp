@@ -12,7 +12,8 @@
 namespace wirelap::ofi::detail {
 namespace {
 
-/// Lower is better. Within one class, libfabric's own order stands.
+/// A provider's class of preference: lower is better. Within one class, libfabric's own order
+/// stands.
 int class_of(const Provider& provider) {
   if (provider.has(Quirk::first_choice)) return 0;
   if (provider.has(Quirk::uses_sockets)) return 3;

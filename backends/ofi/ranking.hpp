@@ -14,8 +14,8 @@ using ProviderNics = std::vector<Provider>;
 /// Every provider here, best first.
 std::vector<ProviderNics> ranked_providers(bool one_host);
 
-/// Those of them that `ofi:VARIANT` means, and that have all `domains`. Throws `UsageError` if
-/// there is none.
+/// The providers that `ofi:VARIANT` may mean and that have all `domains`, best first. Throws
+/// `UsageError` if there is none.
 std::vector<ProviderNics> candidates(const std::string& variant,
                                      std::span<const std::string> domains, bool one_host);
 

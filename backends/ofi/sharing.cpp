@@ -13,13 +13,13 @@ namespace {
 
 using NicOptions = std::vector<NicOption>;
 
-/// Keeps those that pass, unless none does.
+/// Keeps the options that pass, unless none does.
 void prefer(NicOptions& options, auto passes) {
   if (std::ranges::any_of(options, passes)) std::erase_if(options, std::not_fn(passes));
 }
 
-/// The highest link speed that any host has on a NIC of that network and name. Ranks go by this,
-/// so that a NIC which has lost lanes is measured like its fellows, and not avoided.
+/// The highest link speed that any host has on a NIC of that network and name. Ranks choose by this
+/// speed, so that a NIC which has lost lanes is measured like the others, and not avoided.
 using RatedSpeeds = std::map<std::pair<std::string, std::string>, std::uint64_t>;
 
 RatedSpeeds rated_speeds(const std::vector<NicOptions>& by_rank) {
@@ -56,7 +56,8 @@ void order_as_first(std::vector<NicOptions>& by_rank) {
   }
 }
 
-/// A bridge for containers has the same address on every host, and leads to no other.
+/// Drops NICs whose address several hosts have, such as a container bridge: they reach no other
+/// host.
 void drop_private_bridges(std::vector<NicOptions>& by_rank, const Placement& placement) {
   std::map<std::string, std::set<int>> hosts_by_address;
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
@@ -82,7 +83,7 @@ std::set<std::string> networks_of_all(const std::vector<NicOptions>& by_rank) {
   return networks;
 }
 
-/// The one that has most of the fastest NICs.
+/// The network that has most of the fastest NICs.
 std::string best_network(NicOptions options, const RatedSpeeds& rated) {
   prefer_fastest(options, rated);
   const auto networks = grouped(options, [](const NicOption& own) { return own.nic.network; });

@@ -13,7 +13,7 @@
 namespace wirelap::ofi::detail {
 namespace {
 
-/// As in "; nearest to cuda device 0, 1 (same PCI switch)".
+/// The GPUs nearest to the provider's NIC, as in "; nearest to cuda device 0, 1 (same PCI switch)".
 std::string nearest_gpus(const Provider& provider) {
   std::string text;
   for (const MemoryKind kind : {MemoryKind::cuda, MemoryKind::rocm}) {
@@ -44,7 +44,7 @@ std::vector<std::string> survey() {
       domains.push_back(provider.domain);
       if (!provider.reaches_other_hosts) continue;
       Nic nic = nic_of(provider);
-      nic.numa_distance = 0;  // It depends on where a rank is bound.
+      nic.numa_distance = 0;  // Left out, since it depends on where a rank is bound.
       const std::string cpus = cpus_near(provider.pci, provider.device);
       add_once(nics,
                fmt::format("NIC {}: network {}{}{}{}", to_text(nic), nic.network,

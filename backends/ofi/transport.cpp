@@ -91,7 +91,7 @@ void Transport::explain(const op::Get& op, Fields& resolved) {
   if (op.destination.size == 0) facts::bytes_moved.set(resolved, 1);
 }
 
-// Out of line, so that `post` keeps the resolved arguments in registers.
+// These two are out of line, so that `post` keeps the resolved arguments in registers.
 void Transport::submit(const op::Send& op, Request& record) { submit(resolve(op), record); }
 void Transport::submit(const op::Receive& op, Request& record) { submit(resolve(op), record); }
 

@@ -10,10 +10,11 @@
 
 namespace wirelap::ofi::detail {
 
-/// Sets the variable for a large job, unless the user has. Call it before MPI_Init.
+/// Sets FI_UNIVERSE_SIZE for a large job, unless the user has. Call it before MPI_Init.
 void expect_ranks(int ranks);
 
-/// The same, where libfabric may be in use already.
+/// Calls `expect_ranks` when libfabric may be in use already, and notes for `universe_warning` that
+/// the setting may have come too late.
 void expect_ranks_late(int ranks);
 
 /// A warning, if `provider` may have been told of too few peers.

@@ -1,8 +1,9 @@
-// For LD_PRELOAD: it makes any MPI take the imitation's device memory. Messages and collectives are
-// staged through the host, and windows and persistent requests reach the device as a NIC would.
+// A library for LD_PRELOAD that makes any MPI take the imitated driver's device memory. Messages
+// and collectives are staged through the host, and windows and persistent requests reach the device
+// as a NIC would.
 //
-// With STAGING_MPI=refuses it says that it takes none. With STAGING_MPI=pretends it says that it
-// does, and passes the addresses on.
+// With STAGING_MPI=refuses the MPI reports that it takes no device memory. With
+// STAGING_MPI=pretends it reports that it does, but passes device addresses on without staging.
 
 #include <mpi.h>
 
@@ -39,7 +40,7 @@ class Staged {
  private:
   struct Copy {
     void* on_device;
-    std::vector<char> bytes;  ///< And one more, so that an empty buffer has an address.
+    std::vector<char> bytes;  ///< Has a spare byte, so that an empty buffer has an address.
     bool goes_back;
   };
 
@@ -88,7 +89,7 @@ int neighbors_in(MPI_Comm comm) {
   return count;
 }
 
-/// Of blocks of bytes.
+/// The bytes from a buffer's start to the end of its farthest block.
 std::size_t extent_of(const int* sizes, const int* offsets, int blocks) {
   int end = 0;
   for (int block = 0; block < blocks; ++block) end = std::max(end, offsets[block] + sizes[block]);

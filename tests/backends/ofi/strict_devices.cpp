@@ -7,7 +7,7 @@
 namespace wirelap::test::strict {
 namespace {
 
-// As in the manual of libfabric 1.20.
+// FI_MR_DMABUF and fi_mr_dmabuf, as in the manual of libfabric 1.20.
 constexpr std::uint64_t as_dmabuf = std::uint64_t{1} << 40;
 struct DmabufRange {
   int fd;

@@ -18,7 +18,7 @@ enum class DeliveryLevel : unsigned char { honoured, ignored, refused };
 /// What a provider does with the imitated driver's memory.
 enum class Hmem : unsigned char {
   refused,      ///< It lacks FI_HMEM.
-  not_built,    ///< It has that, in a libfabric that was built for no GPU.
+  not_built,    ///< It has FI_HMEM, in a libfabric that was built for no GPU.
   peer_memory,  ///< It registers the addresses.
   dmabuf,       ///< It registers only a dmabuf.
 };
@@ -31,6 +31,7 @@ struct FakeNic {
   fi_link_state state = FI_LINK_UP;
 };
 
+/// What the imitated provider offers and demands.
 struct Profile {
   std::string name;
   std::uint64_t mode = FI_CONTEXT2;
@@ -46,17 +47,17 @@ struct Profile {
   bool rma = true;
   bool atomics = true;
   std::optional<int> completions_until_error{};
-  bool refuses_missing_caps = true;  ///< Or else it answers without them.
-  bool binds_memory = true;          ///< Whatever its `mr_mode` says.
-  bool has_regattr = true;           ///< Or else only fi_mr_reg, which otherwise is missing.
+  bool refuses_missing_caps = true;  ///< If false, fi_getinfo succeeds without those caps.
+  bool binds_memory = true;          ///< If false, fi_mr_bind fails, whatever `mr_mode` says.
+  bool has_regattr = true;           ///< True: only fi_mr_regattr works. False: only fi_mr_reg.
   fi_av_type only_table = FI_AV_UNSPEC;
   std::optional<std::uint32_t> library_version{};
-  std::vector<FakeNic> nics{};               ///< Or else it has only "lo".
-  std::vector<std::string> listed_before{};  ///< Further providers, as alike as can be.
+  std::vector<FakeNic> nics{};               ///< If empty, the only NIC is "lo".
+  std::vector<std::string> listed_before{};  ///< Copies under other names, listed first.
   Hmem hmem = Hmem::refused;
-  std::optional<std::uint32_t> api_version{};  ///< That of the headers, as if they were others.
+  std::optional<std::uint32_t> api_version{};  ///< Imitates a build with this version's headers.
   bool takes_device_only_flag = true;
-  std::optional<bool> goes_direct{};  ///< Where it has FI_OPT_FI_HMEM_P2P.
+  std::optional<bool> goes_direct{};  ///< Empty if the provider lacks FI_OPT_FI_HMEM_P2P.
 };
 
 class StrictFabric {
@@ -68,11 +69,11 @@ class StrictFabric {
 
   /// One line for each kind of breach so far.
   static std::string breaches();
-  /// Operations that have been checked.
+  /// The number of operations that have been checked.
   static std::size_t checked();
-  /// Calls of fi_av_insert.
+  /// The number of calls of fi_av_insert.
   static std::size_t insertions();
-  /// Domains that have been opened with FI_HMEM, or without.
+  /// The number of domains that have been opened with FI_HMEM, or without.
   static std::size_t domains(bool with_hmem);
 };
 

@@ -26,7 +26,8 @@ fi_ops_av table_ops;
 fi_ops domain_fid_ops;
 fi_ops endpoint_fid_ops;
 
-/// rxm opens its core provider through the same entry points, and must find them unchanged.
+/// Above 0 within a call of the real libfabric. rxm opens its core provider through the same entry
+/// points, and must find them unchanged.
 int depth = 0;
 template <class Call>
 int inside(Call call) {
@@ -50,7 +51,7 @@ void replace(char*& text, const std::string& with) {
   std::free(std::exchange(text, ::strdup(with.c_str())));
 }
 
-/// With the operations by which libfabric copies and frees it.
+/// Makes a fid_nic, with the operations by which libfabric copies and frees it.
 fid_nic* new_nic(const FakeNic& fake) {
   struct Whole {
     fid_nic nic;
@@ -248,7 +249,8 @@ int padded_name(fid* endpoint, void* name, std::size_t* bytes) {
   return code;
 }
 
-/// Tables of one type need a copy each.
+/// Does what `patch` does for a fid's operations. All fids have one type of table, so `Which` gives
+/// each kind of object its own copy.
 template <int Which>
 fi_ops& patch_fid(fid& handle, fi_ops& original) {
   static fi_ops copy;

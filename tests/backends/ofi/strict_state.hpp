@@ -1,5 +1,7 @@
 #pragma once
 
+// What the source files of the checking layer (strict_fabric.hpp) share.
+
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 
@@ -32,8 +34,8 @@ struct State {
   std::map<void*, bool> in_flight{};  ///< By context: whether it is a receive.
   std::size_t posts = 0;
   std::size_t insertions = 0;
-  std::map<const fid*, bool> has_hmem{};  ///< By domain.
-  std::array<std::size_t, 2> domains{};   ///< Without FI_HMEM, and with it.
+  std::map<const fid*, bool> has_hmem{};  ///< Whether each domain has FI_HMEM.
+  std::array<std::size_t, 2> domains{};   ///< The domains opened without FI_HMEM, and with it.
 
   void require(bool holds, const char* breach) {
     if (!holds) breaches.insert(breach);
@@ -46,8 +48,8 @@ inline std::optional<State> state;
 /// A key that the provider chose differs from the real one by this.
 inline constexpr std::uint64_t key_disguise = 0x5a5a0000;
 
-/// Puts a copy of an object's table of operations in its place, to change. `real` keeps the
-/// original.
+/// Replaces an object's table of operations by a copy, and returns the copy for the caller to
+/// change. `real` keeps the original.
 template <class Table>
 Table& patch(Table*& table, Table& real) {
   static Table copy;
@@ -56,7 +58,8 @@ Table& patch(Table*& table, Table& real) {
   return copy;
 }
 
-/// The rules for a registration. Gives the range that it is of, or the provider's refusal.
+/// Checks a registration against the rules for device memory, and sets `range` to its bytes.
+/// Returns 0, or the error code with which the provider refuses it.
 int check_kind_of_memory(const fid* domain, const fi_mr_attr& attributes, std::uint64_t flags,
                          iovec& range);
 void answer_about_p2p(fid_ep& endpoint);

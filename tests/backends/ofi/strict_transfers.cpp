@@ -53,7 +53,7 @@ std::uint64_t real_key(std::uint64_t key) {
   return state->mapped_keys.contains(key) ? state->mapped_keys.at(key) : key;
 }
 
-/// Now and then there is no room, whatever the queues hold.
+/// Counts a post. Every seventh gets -FI_EAGAIN, whatever the queues hold.
 bool has_no_room() { return ++state->posts % 7 == 0; }
 
 template <class Post>
@@ -89,7 +89,7 @@ ssize_t track_inject(const void* data, std::size_t bytes, Post post) {
   return has_no_room() ? -FI_EAGAIN : post();
 }
 
-/// As the provider underneath can reach them.
+/// Returns `pieces` with device addresses translated to host ones, for the real provider.
 std::vector<iovec> on_host(const iovec* pieces, std::size_t count) {
   std::vector<iovec> own(pieces, pieces + count);
   for (iovec& piece : own) piece.iov_base = imitation::host_view(piece.iov_base);
@@ -132,7 +132,7 @@ ssize_t transfer(fid_ep* ep, const fi_msg_rma* message, std::uint64_t flags) {
   });
 }
 
-/// As a NIC has it, an atomic takes few elements.
+/// An atomic takes only a few elements, as on a real NIC.
 constexpr std::size_t most_elements = 100;
 
 iovec bytes_of(const fi_ioc& piece, fi_datatype type) {

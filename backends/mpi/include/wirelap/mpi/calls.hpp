@@ -60,7 +60,7 @@ struct Persistent {
   MPI_Request* request;
 };
 
-// Open MPI 5 has these although it reports MPI 3.1, so the version tells nothing.
+// MPI 4's calls are detected one by one, since Open MPI 5 has them although it reports MPI 3.1.
 
 template <class Comm = MPI_Comm>
 constexpr bool has_persistent_collectives =

@@ -45,19 +45,20 @@ namespace wirelap::mpi::detail {
   return how == ReduceOp::min ? MPI_MIN : MPI_MAX;
 }
 
-/// A reduction's send buffer. MPI forbids naming the receive buffer there too.
+/// A reduction's send buffer: MPI_IN_PLACE if `out` is `in`, since MPI forbids aliasing them.
 [[gnu::always_inline]] inline const void* source_of(Buffer out, Buffer in) {
   return out.data == in.data ? MPI_IN_PLACE : out.data;
 }
 
-/// The buffer of a rank's own blocks, unless they lie in place within the buffer of all blocks.
+/// Returns MPI_IN_PLACE if a rank's `own` blocks lie within the buffer of `all` blocks, and
+/// otherwise their address. `has_all` is false on a rank without that buffer, such as a non-root.
 [[gnu::always_inline]] inline void* unless_within(Buffer own, Buffer all, bool has_all = true) {
   const auto offset =
       reinterpret_cast<std::uintptr_t>(own.data) - reinterpret_cast<std::uintptr_t>(all.data);
   return has_all && own.size > 0 && offset < all.size ? MPI_IN_PLACE : own.data;
 }
 
-/// Throws unless the partitions are equal.
+/// Throws unless `buffer` divides into equal partitions.
 int bytes_of_partition(Buffer buffer, int partitions);
 
 }  // namespace wirelap::mpi::detail

@@ -13,8 +13,8 @@
 
 namespace wirelap::mpi::detail {
 
-/// A private duplicate of a communicator, or its part of one `colour`, in the order of `key`.
-/// Errors on it are returned. Collective.
+/// A private duplicate of a communicator, or its part of one `colour`, in the order of `key`. Its
+/// error handler is MPI_ERRORS_RETURN. Collective.
 class Communicator {
  public:
   explicit Communicator(MPI_Comm original, std::optional<int> colour = {}, int key = 0);
@@ -25,7 +25,8 @@ class Communicator {
   [[nodiscard]] MPI_Comm get() const { return handle_; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
-  /// The same ranks, with the grid as their topology. The first call for a grid is collective.
+  /// A communicator of these ranks, with `grid` as its topology. The first call for each number of
+  /// dimensions is collective.
   MPI_Comm on(const Torus& grid) {
     MPI_Comm& graph = graphs_.at(grid.extents().size() - 1);
     if (graph == MPI_COMM_NULL) graph = make_graph(grid);
@@ -33,7 +34,7 @@ class Communicator {
   }
   /// How long this rank took to make its last topology.
   [[nodiscard]] Duration time_for_graph() const { return time_for_graph_; }
-  /// It stays valid, as a nonblocking call needs.
+  /// The datatypes for MPI_Alltoallw. The array outlives the call, as a nonblocking one needs.
   const MPI_Datatype* byte_for_each_rank() {
     bytes_.resize(static_cast<std::size_t>(size_), MPI_BYTE);
     return bytes_.data();

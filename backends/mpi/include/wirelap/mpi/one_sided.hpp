@@ -23,11 +23,11 @@ constexpr SyncCall flush_for(Completion completion) {
   return completion == Completion::remote ? SyncCall::flush : SyncCall::flush_local;
 }
 
-/// Where flushes complete its operations, it is in one passive epoch for its whole life.
-/// Collective.
+/// An MPI window. If flushes complete its operations, it stays in one MPI_Win_lock_all epoch for
+/// its whole life. Collective.
 class RmaWindow final : public Region {
  public:
-  /// Without `given` pages, the memory is MPI's own.
+  /// If `given` is null, MPI allocates the memory.
   RmaWindow(MPI_Comm communicator, std::size_t bytes, Needs needs, const bool& abandoned,
             std::unique_ptr<Pages> given);
   RmaWindow(const RmaWindow&) = delete;
@@ -39,18 +39,18 @@ class RmaWindow final : public Region {
 
   static RmaWindow& of(Region* region) { return *static_cast<RmaWindow*>(region); }
   [[nodiscard]] MPI_Win get() const { return handle_; }
-  /// A buffer may start at the first whole page of its rank's part, whose alignment differs by
-  /// rank.
+  /// The displacement of byte `offset` of `peer`'s buffer. The buffer may start at the first whole
+  /// page of the peer's part of the window, so the padding before it differs by rank.
   [[nodiscard]] MPI_Aint displacement(int peer, std::size_t offset) const {
     return paddings_[static_cast<std::size_t>(peer)] + static_cast<MPI_Aint>(offset);
   }
 
-  /// How far an operation gets that asks for `level`.
+  /// The completion that an operation really gets when it asks for `level`.
   [[nodiscard]] Completion reach(Completion level) const {
     return sync_ == RmaSync::flush_local ? Completion::local : level;
   }
 
-  /// Opens the epoch, and gives the call that closes it.
+  /// Opens the epoch, and returns the call that closes it.
   SyncCall open(const op::Epoch& epoch);
 
   [[gnu::always_inline]] void complete(SyncCall call, int peer) {
@@ -69,7 +69,7 @@ class RmaWindow final : public Region {
   std::vector<MPI_Aint> paddings_;
   RmaSync sync_;
   int rank_ = 0;
-  void* base_ = nullptr;  ///< Null where it is part of the window, from MPI_Win_allocate.
+  void* base_ = nullptr;  ///< Null if MPI_Win_allocate made the memory, which the window owns.
   std::unique_ptr<Pages> given_;
   bool is_attached_ = false;
   std::map<int, MPI_Group> groups_;
@@ -78,7 +78,7 @@ class RmaWindow final : public Region {
 
 /// How a one-sided operation is completed, whichever operation it is.
 struct RmaCompletion {
-  /// As `RmaWindow::complete`, with one load less on the way to the usual call.
+  /// Does what `RmaWindow::complete` does, with one load less on the way to MPI_Win_flush.
   [[gnu::always_inline]] void call_flush() const {
     if (flush == SyncCall::flush) [[likely]] {
       check(MPI_Win_flush(peer, handle), "MPI_Win_flush");
@@ -91,8 +91,8 @@ struct RmaCompletion {
   MPI_Win handle;
   int peer;
   SyncCall flush;
-  bool has_request;        ///< MPI has a call for it that gives a request.
-  bool request_completes;  ///< That request's completion is the operation's, without a flush.
+  bool has_request;        ///< MPI has a request-based call for the operation, such as MPI_Rput.
+  bool request_completes;  ///< The request alone completes the operation, without a flush.
 };
 
 /// A put or a get, with MPI's arguments worked out before the timing. Within a host, that work
@@ -162,7 +162,7 @@ inline ResolvedAtomic resolve(const op::Atomic& op) { return ResolvedAtomic(op);
 template <class Op>
 concept RmaPrimitive = requires(const Op& op) { resolve(op); };
 
-/// What `resolve` makes of one.
+/// What `resolve` returns for a put, a get or an atomic.
 template <class Op>
 concept ResolvedRma = std::same_as<decltype(Op::completion), RmaCompletion>;
 

@@ -18,7 +18,7 @@ namespace wirelap::mpi::detail {
 using Version = std::array<int, 3>;
 
 struct Library {
-  std::string_view name;  ///< It may go on, as in "Open MPI v4.1.4".
+  std::string_view name;  ///< A version may follow the name, as in "Open MPI v4.1.4".
   Version version{};
 };
 
@@ -34,7 +34,8 @@ inline constexpr Library compiled_library =
     {};
 #endif
 
-/// The library that `text` from MPI_Get_library_version describes. It refers to `text`.
+/// The library that `text` from MPI_Get_library_version describes. The result's name is a view of
+/// `text`.
 Library parse_library(std::string_view text);
 const Library& loaded_library();
 
@@ -63,7 +64,7 @@ struct QuirkRow {
   std::string_view library;
   Version fixed_in;
   Quirk quirk;
-  std::string_view reason;            ///< If it makes `why_unsupported` refuse, users read this.
+  std::string_view reason;            ///< Users read this if the quirk makes a case skip.
   std::string_view launcher_flags{};  ///< "{}" stands for the number of ranks.
 };
 
@@ -86,15 +87,15 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
      "it cannot tell that ranks share cores, and would spin on a core that its peer needs"},
     {"Open MPI", never, Quirk::locks_above_thread_single,
      "any higher thread level turns on locks, which a plain MPI_Init program does not pay for"},
-    // It hands the target an address that is valid only at the origin.
+    // osc/rdma hands the target an address that is valid only at the origin.
     {"Open MPI", {4, 1, 5}, Quirk::crashes_on_local_compare_swap,
      "Open MPI before 4.1.5 crashes on a 64-bit MPI_Compare_and_swap within a host; use --type "
      "int32, --rma-memory create, or `--mca osc sm`"},
-    // It works in pieces of 4 KiB, and does a last one of up to 32 integers by other means.
+    // osc/rdma works in pieces of 4 KiB, and does a last piece of up to 32 integers by other means.
     {"Open MPI", {4, 1, 5}, Quirk::garbles_end_of_get_accumulate,
      "Open MPI before 4.1.5 fetches wrong data in an MPI_Get_accumulate that ends up to 32 "
      "integers past a multiple of 4 KiB; use another size, --type double, or --rma-memory allocate"},
-    // The first one duplicates MPI_COMM_WORLD, which is collective.
+    // The first partitioned send duplicates MPI_COMM_WORLD, which is collective.
     {"Open MPI", {6, 0, 0}, Quirk::partitioned_send_needs_every_rank,
      "Open MPI 5 starts partitioned sends only if every rank has one; pair up all ranks"},
     {"Open MPI", never, Quirk::has_no_atomics_on_device,
@@ -106,7 +107,8 @@ inline constexpr auto quirk_table = std::to_array<QuirkRow>({
     {"Open MPI", {6, 0, 0}, Quirk::has_no_reduce_scatter_on_device,
      "Open MPI before 6.0 has no MPI_Reduce_scatter on device memory; "
      "see `wirelap run --algorithm portable`"},
-    // Each rank chooses alone, and osc/rdma may stand back only where the memory is a device's.
+    // Each rank picks its osc component alone, and osc/rdma may decline on just those ranks that
+    // have device memory.
     {"Open MPI", never, Quirk::splits_over_mixed_windows,
      "Open MPI can hang in making a window of host memory on some ranks and device memory on "
      "others; name one component for it, as with `--mca osc ucx`"},
@@ -131,14 +133,14 @@ constexpr bool has_quirk(const Library& library, Quirk quirk) {
   return !reason_for(library, quirk).empty();
 }
 
-/// The words by which `launcher` starts so many ranks of `library` on this host.
+/// The command line, up to the program's name, by which `launcher` starts `ranks` on this host.
 std::vector<std::string> launcher_words(const Library& library, const std::string& launcher,
                                         int ranks);
 
 /// What decides whether an operation can run, apart from the operation itself.
 struct Circumstances {
   Library library;
-  std::string_view one_sided_component{};  ///< As `Transport::describe` gives it.
+  std::string_view one_sided_component{};  ///< Such as "osc rdma".
   RmaMemory memory = RmaMemory::allocate;
   bool peer_on_this_host = false;
   bool job_is_comm_world = true;
@@ -169,7 +171,8 @@ constexpr std::string_view why_unsupported(const Op& op, const Circumstances& he
   return {};
 }
 
-/// The same for device memory. `blocks` is false for a nonblocking or a persistent call.
+/// Why an operation must be skipped on device memory, or nothing. `blocks` is false for a
+/// nonblocking or a persistent call.
 template <class Op>
 constexpr std::string_view why_not_on_device(const Op& /*op*/, bool blocks,
                                              const Library& library) {

@@ -28,7 +28,7 @@ struct PendingSync {
   SyncCall call{};
 };
 
-/// For any one operation. An exchange takes two requests.
+/// The record of a single operation of any kind. An exchange takes two requests.
 struct Request {
   MPI_Request* add() { return &requests[count++]; }
 
@@ -38,21 +38,21 @@ struct Request {
   PendingSync pending_sync;
 };
 
-// Most operations need less than that, and setting up a record is part of every latency.
+// Most operations use one of the next two, smaller records, since setting up a record is timed.
 
-/// For one send, receive, collective or get, which its request alone completes.
+/// The record of one send, receive, collective or get, which its request alone completes.
 struct PlainRequest {
   MPI_Request* add() { return &request; }
 
   MPI_Request request;
 };
 
-/// For one put or atomic, which may also need a flush.
+/// The record of one put or atomic, which may also need a flush.
 struct RmaRequest : PlainRequest {
   const RmaCompletion* completion;
 };
 
-/// For a window of operations.
+/// The record of several operations that are in flight together.
 struct Batch {
   explicit Batch(std::size_t capacity)
       : single(capacity == 1), requests(2 * capacity, MPI_REQUEST_NULL) {}
@@ -62,7 +62,8 @@ struct Batch {
     *request = MPI_REQUEST_NULL;
     return request;
   }
-  /// Room for `more` requests, which the caller sets. A vector's `resize` would fill them first.
+  /// Returns room for `more` requests, which the caller sets. A vector's `resize` would fill them
+  /// first.
   [[gnu::always_inline]] MPI_Request* add(std::size_t more) {
     if (count + more > requests.size()) [[unlikely]] {
       requests.resize(2 * (count + more), MPI_REQUEST_NULL);
@@ -70,12 +71,12 @@ struct Batch {
     return requests.data() + std::exchange(count, count + more);
   }
 
-  bool single;  ///< One RMA operation is awaited by its request, and several by one flush.
+  bool single;  ///< The capacity is 1, so RMA is awaited by a request, and not a shared flush.
   std::vector<MPI_Request> requests;
-  std::size_t count = 0;      ///< So many of them are in use.
-  std::size_t done = 0;       ///< So many of the first requests are complete.
+  std::size_t count = 0;      ///< The number of `requests` in use.
+  std::size_t done = 0;       ///< The number of leading requests that are complete.
   unsigned failed_tests = 0;  ///< Calls of MPI_Testall since the last that succeeded.
-  bool persistent = false;    ///< Then MPI_Testall is avoided: see `Transport::test_many`.
+  bool persistent = false;    ///< The requests are persistent: see `Transport::test_many`.
   PendingSync pending_sync{};
 };
 

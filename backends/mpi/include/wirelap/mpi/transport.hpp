@@ -32,7 +32,8 @@ class Transport {
   /// Collective over `communicator`, whose ranks must be the job's.
   Transport(Job& job, MPI_Comm communicator, Needs needs = {});
 
-  /// For a team's messages and collectives. Its memory and regions are the job's.
+  /// Makes a transport for a team's messages and collectives, as MPI_Comm_split does. The team
+  /// still takes its memory and regions from the job's transport.
   std::unique_ptr<Transport> split(int colour, int key = 0);
 
   static const Limits& limits();
@@ -91,7 +92,7 @@ class Transport {
     post(op.receive, record);
     post(op.send, record);
   }
-  /// All receives come first, so that fewer messages arrive before theirs.
+  /// Posts all receives first, so that fewer messages arrive unexpected.
   [[gnu::always_inline]] void post_each(std::span<const op::Exchange> operations, Batch& record) {
     MPI_Request* request = record.add(2 * operations.size());
     for (const op::Exchange& op : operations)
@@ -138,7 +139,7 @@ class Transport {
     record.request = MPI_REQUEST_NULL;
     op.start(op.completion.has_request ? &record.request : nullptr);
   }
-  /// Operations in a row on one peer share one flush, so only the first of them notes it.
+  /// Consecutive operations on one peer share one flush, so only the first records it as pending.
   template <detail::ResolvedRma Op>
   [[gnu::always_inline]] static void post_each(std::span<const Op> operations, Batch& record) {
     const detail::RmaCompletion* previous = nullptr;

@@ -2,12 +2,12 @@
 
 namespace wirelap::mpi::detail {
 
-/// While one lives, MPI's blocking calls give the core away between their polls, if the library can
-/// be told to. Otherwise a rank keeps the core that its peer needs until the scheduler takes it,
-/// and a message reads as a time slice.
+/// While a `Yielding` lives, MPI's blocking calls yield the core between their polls, if the
+/// library allows that. Otherwise a rank keeps the core that its peer needs until the scheduler
+/// takes it, and each message seems to take a time slice.
 class Yielding {
  public:
-  /// It does nothing unless `wanted`.
+  /// Does nothing unless `wanted`.
   explicit Yielding(bool wanted);
   Yielding(const Yielding&) = delete;
   Yielding& operator=(const Yielding&) = delete;

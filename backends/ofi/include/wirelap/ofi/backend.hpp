@@ -8,7 +8,7 @@ bool has_nic(const CaseKey& key, const OperationEntry& entry);
 
 namespace wirelap::axes {
 
-/// A setting and no list, since a name may stand in it twice.
+/// `--domain` is a single setting, and not a list of values, since it may name a NIC twice.
 inline constexpr Axis<std::string> domain{.name = "domain",
                                           .placeholder = "LIST",
                                           .help =

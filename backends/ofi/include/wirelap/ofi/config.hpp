@@ -17,30 +17,30 @@ using Info = std::shared_ptr<fi_info>;
 /// How the origin learns that a put or an accumulate is complete.
 struct Confirmation {
   enum class Method : unsigned char {
-    none,               ///< The provider cannot tell.
+    none,               ///< The provider cannot confirm arrival.
     local,              ///< The source may be reused; arrival is not awaited.
-    delivery_complete,  ///< The completion comes only after arrival, as its flag asks.
+    delivery_complete,  ///< FI_DELIVERY_COMPLETE delays the completion until arrival.
     read_back,          ///< A read follows, which the provider orders behind the write.
     acknowledged,       ///< The provider always waits for the target's reply.
   };
 
-  /// As `resolved.completion` and `wirelap info` spell it.
+  /// The method's name in a row's `completion` fact and in `wirelap info`.
   [[nodiscard]] const char* name() const;
 
   Method method = Method::none;
-  std::uint64_t flags = 0;  ///< For the call that posts the operation.
+  std::uint64_t flags = 0;  ///< The flags of the call that posts the operation.
 };
 
 /// What a provider granted for one set of needs, corrected for its quirks.
 struct EndpointConfig {
   [[nodiscard]] const char* provider() const { return info->fabric_attr->prov_name; }
 
-  // Whoever posts an operation, and whoever reports on it, goes by these two.
+  // Both `post` and `explain` use `confirmation`, so a row reports the method that really ran.
 
   [[nodiscard]] Confirmation confirmation(const op::Put& op) const {
     return op.completion == Completion::local ? local_only : remote_put;
   }
-  /// An atomic that fetches needs none: its completion brings the target's answer.
+  /// An atomic that fetches needs no extra step: its completion brings the target's answer.
   [[nodiscard]] Confirmation confirmation(const op::Atomic& op) const {
     if (op.kind != op::Atomic::Kind::accumulate) return {Confirmation::Method::acknowledged};
     return op.completion == Completion::local ? local_only : remote_accumulate;
@@ -55,10 +55,10 @@ struct EndpointConfig {
   PageSize pages = PageSize::normal;
   bool for_device_memory = false;
   bool injects_writes = true;
-  std::size_t completion_queue_size = 0;  ///< The provider chooses for 0.
-  std::size_t inject_size = 0;            ///< The longest message to inject; none for 0.
-  std::size_t most_calls_for_atomic = 0;  ///< Where that is more than `limits.in_flight`.
-  Fields facts{};  ///< What `describe` says of the whole job, such as its NICs.
+  std::size_t completion_queue_size = 0;  ///< 0 lets the provider choose.
+  std::size_t inject_size = 0;            ///< The longest message to inject. 0 injects none.
+  std::size_t most_calls_for_atomic = 0;  ///< Counts only if above `limits.in_flight`.
+  Fields facts{};  ///< Facts of the whole job that `describe` adds, such as its NICs.
 };
 
 /// Why `op` must be skipped, or nothing. `bytes_per_call` is the most that the provider takes of

@@ -46,8 +46,8 @@ class Endpoint {
   int mr_mode;
   bool abandoned = false;
   std::uint64_t next_key = 1;
-  std::optional<DevicePath> device_path;  ///< If it is for device memory.
-  // Closed from the last to the first.
+  std::optional<DevicePath> device_path;  ///< Set only on an endpoint for device memory.
+  // The order matters: these handles are closed from the last to the first.
   Handle<fid_fabric> fabric;
   Handle<fid_domain> domain;
   Handle<fid_cq> queue;

@@ -25,7 +25,7 @@ class Registration {
  private:
   Endpoint& endpoint_;
   Pages pages_;
-  /// An open file descriptor, where the pages are registered by one.
+  /// The open file descriptor, if the pages are registered as a dmabuf.
   std::shared_ptr<int> dmabuf_;
   Handle<fid_mr> handle_;
 };
@@ -45,7 +45,7 @@ class SharedRegion final : public Region {
   static constexpr std::size_t spare = 4096;
 
   struct Peer {
-    std::uint64_t address = 0;  ///< Of the buffer, as the provider wants it given.
+    std::uint64_t address = 0;  ///< The buffer's virtual address or offset, as the provider asks.
     std::uint64_t key = 0;
   };
 

@@ -52,7 +52,7 @@ struct QuirkRow {
   std::string_view providers;
   Quirk quirk;
   std::string_view reason;
-  std::size_t limit = std::numeric_limits<std::size_t>::max();  ///< For a quirk with "few" in it.
+  std::size_t limit = std::numeric_limits<std::size_t>::max();  ///< The "few" in a quirk's name.
   std::uint32_t fixed_in = std::numeric_limits<std::uint32_t>::max();  ///< A version of libfabric.
 };
 

@@ -14,8 +14,8 @@ namespace wirelap::ofi::detail {
 
 /// Counts the operations that a coroutine waits for.
 struct Request {
-  std::size_t pending = 0;  ///< With the read that `unconfirmed` still needs.
-  /// Where writes are confirmed by reading back: the last write that no read has followed yet.
+  std::size_t pending = 0;  ///< Includes the read that `unconfirmed` still needs.
+  /// The last write that no read has followed yet, if writes are confirmed by reading back.
   struct Unconfirmed {
     int peer = -1;  ///< Negative if there is none.
     fi_rma_iov last_byte;
@@ -47,7 +47,8 @@ struct Operation {
     receive_pieces
   };
 
-  /// What its completion needs. A receive is posted with nothing else, in one copy.
+  /// What is needed to handle the operation's completion. A receive that is posted at once stores
+  /// only this, in one copy.
   struct Summary {
     std::size_t size;
     int peer;
@@ -78,7 +79,7 @@ struct ResolvedSend {
   bool injects;
 };
 
-/// The same for a receive.
+/// A receive whose arguments are checked, and in libfabric's terms.
 struct ResolvedReceive {
   std::byte* data;
   void* descriptor;
@@ -89,7 +90,7 @@ struct ResolvedReceive {
 /// The provider's transmit or receive queue. Operations that it has no room for wait in a backlog,
 /// and later ones wait behind them, which keeps their order.
 struct Queue {
-  std::size_t room = 0;  ///< For so many more operations.
+  std::size_t room = 0;  ///< How many more operations the provider's queue can take.
   Operation* backlog_head = nullptr;
   Operation* backlog_tail = nullptr;
 };

@@ -36,7 +36,7 @@ class Transport {
   [[nodiscard]] Fields describe() const;
   std::unique_ptr<Memory> allocate(std::size_t bytes, MemoryKind kind = MemoryKind::host);
   std::unique_ptr<Region> expose(std::size_t bytes, MemoryKind kind = MemoryKind::host);
-  /// For a program that calls libfabric itself, while nothing of the transport's is in flight.
+  /// Lets a program call libfabric itself, but only while the transport has nothing in flight.
   [[nodiscard]] const detail::Endpoint& endpoint() const { return endpoint_; }
   [[nodiscard]] int tag_spaces() const { return static_cast<int>(tags_of_rank_ / (max_tag + 1)); }
   void abandon() { endpoint_.abandoned = true; }
@@ -64,8 +64,8 @@ class Transport {
             {data.size, op.peer, Kind::receive, op.may_be_shorter}};
   }
 
-  // Each first tries the provider directly. Only if that fails does `submit` store the arguments
-  // for a retry.
+  // A send or a receive first tries the provider directly. Only if that fails does `submit` store
+  // the arguments for a retry.
 
   [[gnu::always_inline]] void post(const detail::ResolvedSend& op, Request& record) {
     if (!try_inject(op)) submit(op, record);
@@ -81,7 +81,7 @@ class Transport {
   }
 
   [[gnu::always_inline]] void post(const op::Exchange& op, Request& record) {
-    check_arguments(op.send.peer, op.send.data.size);  // While nothing is in flight yet.
+    check_arguments(op.send.peer, op.send.data.size);  // Throws before the receive is in flight.
     post(op.receive, record);
     post(op.send, record);
   }
@@ -112,13 +112,13 @@ class Transport {
   }
 
   void post(const op::Flush& op, Request& record);
-  /// As many calls as the provider's limit on elements requires.
+  /// Splits the atomic into as many calls as the provider's limit on elements requires.
   void post(const op::Atomic& op, Request& record);
 
   static constexpr bool has_derived_types = false;
   static std::unique_ptr<Datatype> make_datatype(Buffer memory, const Strided& shape,
                                                  TypeMethod method);
-  /// As many messages as the provider's limit on pieces requires.
+  /// Splits the data into as many messages as the provider's limit on iovec entries requires.
   void post(const op::SendTyped& op, Request& record) {
     post_pieces(Kind::send_pieces, op.peer, *op.data, wire_tag(rank_, op.tag), record);
   }
@@ -159,8 +159,8 @@ class Transport {
   using Kind = Operation::Kind;
   using Queue = detail::Queue;
 
-  /// For each term of a condition. With `[[likely]]` on the whole, g++ moves the usual case out of
-  /// line.
+  /// Marks one term of a condition as likely. With `[[likely]]` on the whole condition, g++ moves
+  /// the usual case out of line.
   [[gnu::always_inline]] static bool likely(bool condition) {
     return __builtin_expect(condition, true);
   }
@@ -188,7 +188,7 @@ class Transport {
     return bytes < inject_below_ && endpoint_.config.injects_writes;
   }
 
-  /// Some providers never complete an empty read or write, so one of a spare byte stands in.
+  /// Some providers never complete an empty read or write, so this byte is moved instead.
   [[nodiscard]] Buffer spare_byte() const { return scratch_.buffer().first(1); }
   static Remote spare_page_of(Region* region) { return {region, 0 - detail::SharedRegion::spare}; }
 
@@ -271,7 +271,7 @@ class Transport {
     queue.backlog_tail = &operation;
   }
 
-  /// False if there is no room for it now.
+  /// Returns false if the queue or the provider has no room for `operation` now.
   [[gnu::always_inline]] bool try_start(Operation& operation, Queue& queue) {
     const bool completes =
         operation.summary.kind != Kind::inject && operation.summary.kind != Kind::inject_write;
@@ -337,7 +337,7 @@ class Transport {
     release(*operation);
   }
 
-  /// Takes any other result of fi_cq_read than one entry or -FI_EAGAIN.
+  /// Handles every result of fi_cq_read except one entry and -FI_EAGAIN.
   void complete_several(ssize_t count);
   void submit(const op::Send& op, Request& record);
   void submit(const op::Receive& op, Request& record);
@@ -378,7 +378,7 @@ class Transport {
   Queue sends_;
   Queue receives_;
 
-  std::deque<Operation> pool_;  // Before the endpoint, which may use them until it is closed.
+  std::deque<Operation> pool_;  // Outlives the endpoint, which may use these until it closes.
   detail::Endpoint endpoint_;
   detail::LocalMemory scratch_;
   std::array<fi_cq_tagged_entry, 16> entries_{};
