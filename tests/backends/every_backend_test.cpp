@@ -9,19 +9,20 @@
 namespace wirelap::test {
 namespace {
 
-/// The faults of a run, where on one rank a test may say that it needs two.
+/// Runs `test`, and returns its faults. It ignores expected skips, such as "needs two ranks" in a
+/// job of one.
 std::string faults_in(const std::string& test, const Settings::Text& options) {
   std::vector<Row> rows = measure(test, options);
   if (rows.empty()) return "no rows";
   if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
   if (test == "datatype") drop_skips(rows, {"back end has no"});
   drop_skips(rows, {"no partitioned sends", "equal partitions", "only if every rank has one"});
-  return rows.empty() ? "" : faults_of(rows);
+  return rows.empty() && job().size() == 1 ? "" : faults_of(rows);
 }
 
 using Probe = std::function<void(CaseKernel&, const CaseKey&)>;
 
-/// Hands its kernel to a probe once that is warm and calibrated.
+/// Wraps a kernel, and passes it to a probe once the kernel is calibrated.
 class Probed final : public CaseKernel {
  public:
   Probed(std::unique_ptr<CaseKernel> kernel, CaseKey key, const Probe& probe)
@@ -47,7 +48,7 @@ class Probed final : public CaseKernel {
   const Probe& probe_;
 };
 
-/// Runs `tests` with each kernel probed, and gives the count of those.
+/// Runs `tests` with each kernel probed, and returns the number of kernels.
 int probe_kernels(const std::string& tests, const Settings::Text& options, const Probe& probe) {
   int count = 0;
   Registry probed = registry();
@@ -89,9 +90,6 @@ TEST_CASE("atomics and synchronous sends are right, of every type and beyond one
                            {"sizes", "8,300000"},
                            {"algorithm", "native,portable"}}) == "");
   }
-  std::vector<Row> swaps = measure("latency", {{"op", "compare-swap"}, {"type", "int64"}});
-  drop_skips(swaps, {"Open MPI before 4.1.5"});
-  if (job().size() > 1) CHECK(faults_of(swaps) == "");
   for (const char* type : {"float", "double"}) {
     CHECK(faults_in("latency", {{"op", "accumulate,get-accumulate,fetch-add"},
                                 {"sizes", "24"},
@@ -102,6 +100,12 @@ TEST_CASE("atomics and synchronous sends are right, of every type and beyond one
                             {"type", "int32"},
                             {"bidirectional", ""},
                             {"completion", "local"}}) == "");
+}
+
+TEST_CASE("a compare-and-swap of 64 bits is right", "[two-to-four]") {
+  std::vector<Row> swaps = measure("latency", {{"op", "compare-swap"}, {"type", "int64"}});
+  drop_skips(swaps, {"Open MPI before 4.1.5"});
+  CHECK(faults_of(swaps) == "");
 }
 
 TEST_CASE("empty operations complete", "[any]") {
@@ -134,8 +138,7 @@ TEST_CASE("every collective is right, natively and portably", "[any][many]") {
   }
 }
 
-TEST_CASE("collectives are right in groups, and as minima and maxima", "[any][many]") {
-  if (job().size() < 3) return;
+TEST_CASE("collectives are right in groups, and as minima and maxima", "[three-or-more]") {
   for (const char* test : {"latency", "flood", "overlap"}) {
     Settings::Text options{{"op", every_collective}, {"groups", "mod:2"},
                            {"reduction", "min"},     {"sizes", "40000"},
@@ -190,7 +193,10 @@ TEST_CASE("the workloads run and their data arrives", "[any][many]") {
   CHECK(faults_in("stress", {{"partners", "random-ring,random-pairs"}, {"patterns", "2"}}) == "");
   CHECK(faults_in("datatype", {{"count", "37"}, {"block", "2"}, {"stride", "5"}}) == "");
   CHECK(faults_in("bsp", {{"max-h", "3"}}) == "");
-  if (job().size() >= 4) CHECK(faults_in("congestion", {}) == "");
+}
+
+TEST_CASE("congestion runs and its data arrives", "[four-or-more]") {
+  CHECK(faults_in("congestion", {}) == "");
 }
 
 TEST_CASE("a flood's data is right after any number of windows", "[two]") {
@@ -254,6 +260,7 @@ TEST_CASE("each way of waiting is compared with blocking, and libfabric with the
   CHECK(rows[4].value("vs_mpi") == ratio(4, 1));
   const auto overlaps = measure(
       "overlap", {{"op", "send"}, {"sizes", "64K"}, {"wait", "poll,native"}, {"backend", "mpi"}});
+  REQUIRE(overlaps.size() > 2);
   for (const Row& row : overlaps)
     CHECK(row.resolved.at("work_steps") == overlaps.at(2).resolved.at("work_steps"));
 }

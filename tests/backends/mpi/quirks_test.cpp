@@ -82,6 +82,7 @@ TEST_CASE("a get-accumulate is skipped only where Open MPI would garble it", "[t
                                         {"rma-memory", "allocate,create"},
                                         {"type", "int32,int64,double"},
                                         {"sizes", "8,4096,4104,4232,4352,4360,8200"}});
+  REQUIRE(!rows.empty());
   std::string skipped;
   for (const Row& row : rows) {
     CHECK(row.status != Status::failed);
@@ -90,18 +91,20 @@ TEST_CASE("a get-accumulate is skipped only where Open MPI would garble it", "[t
           text_of(row.key.params, "type") + ":" + std::to_string(row.key.bytes.value_or(0)) + " ";
   }
   using namespace mpi::detail;
-  if (!has_quirk(compiled_library, Quirk::garbles_end_of_get_accumulate)) {
-    CHECK(skipped == "");
-  } else if (text_of(rows.back().resolved, "one_sided") == "osc rdma") {
-    CHECK(skipped == "int32:4104 int32:8200 int64:4104 int64:4232 int64:4352 int64:8200 ");
-  }
+  const bool garbles = has_quirk(compiled_library, Quirk::garbles_end_of_get_accumulate) &&
+                       text_of(rows.back().resolved, "one_sided") == "osc rdma";
+  const std::string garbled = "int32:4104 int32:8200 int64:4104 int64:4232 int64:4352 int64:8200 ";
+  CHECK(skipped == (garbles ? garbled : ""));
 }
 
-TEST_CASE("Open MPI's waits yield for as long as they are told to", "[two]") {
-  using mpi::detail::Yielding;
+TEST_CASE("only Open MPI's waits can be told to yield", "[two]") {
   const bool is_open_mpi = mpi::detail::compiled_library.name == "Open MPI";
-  CHECK(Yielding::is_possible() == is_open_mpi);
-  if (!is_open_mpi) return;
+  CHECK(mpi::detail::Yielding::is_possible() == is_open_mpi);
+}
+
+TEST_CASE("Open MPI's waits yield for as long as they are told to", "[open-mpi]") {
+  using mpi::detail::Yielding;
+  REQUIRE(Yielding::is_possible());
   auto& yields = *static_cast<bool*>(::dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle"));
   const bool before = std::exchange(yields, false);
   for (const bool wanted : {false, true}) {

@@ -92,7 +92,7 @@ extern "C" int MPI_Recv(void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c
   see("Recv", n);
   const int code = PMPI_Recv(b, n, t, p, g, c, s);
   if (corrupting && n == marked) static_cast<char*>(b)[77] ^= 1;
-  // One double past the first block: a gap.
+  // With a derived type, byte 8 lies in the gap after the first block.
   if (corrupting && t != MPI_BYTE) static_cast<char*>(b)[8] ^= 1;
   return code;
 }
@@ -101,7 +101,7 @@ extern "C" int MPI_Recv(void* b, int n, MPI_Datatype t, int p, int g, MPI_Comm c
 namespace wirelap::test {
 namespace {
 
-/// The payload's calls on rank 0, in alphabetical order.
+/// Runs a test, and returns the MPI calls that rank 0 made for the payload, in alphabetical order.
 std::string calls_of(const char* test, const char* op, const char* mode,
                      Settings::Text options = {}) {
   options.insert(
@@ -172,14 +172,11 @@ TEST_CASE("each mode makes the MPI calls that it claims", "[two]") {
   CHECK(calls_of("chain", "shift", "blocking") == "Sendrecv");
   CHECK(calls_of("chain", "halo", "nonblocking") == "Isend Recv");
   CHECK(calls_of("stress", "exchange", "blocking") == "Sendrecv");
-#ifdef WIRELAP_HAS_OFI
   CHECK(calls_of("flood", "send,ssend,put,get,atomics,collectives", "nonblocking",
                  {{"backend", "ofi"}}) == "");
-#endif
 }
 
-TEST_CASE("collectives are right in place, and in a team of another order", "[any]") {
-  if (job().size() == 1) return;
+TEST_CASE("collectives are right in place, and in a team of another order", "[two-to-four]") {
   const std::string reordered = "first:" + std::to_string(job().size()) + ":2";
   for (Settings::Text options :
        {Settings::Text{{"in-place", ""}, {"root", "1"}}, {{"groups", reordered}}}) {
@@ -201,8 +198,7 @@ TEST_CASE("the rarer ways to make and synchronise a window are right", "[two]") 
   CHECK(faults_of(rows) == "");
 }
 
-TEST_CASE("one-sided operations are right under every synchronisation", "[any]") {
-  if (job().size() == 1) return;
+TEST_CASE("one-sided operations are right under every synchronisation", "[two-to-four]") {
   const std::string sync = GENERATE("flush", "lock", "fence", "pscw");
   for (const char* memory : {"allocate", "create"}) {
     CAPTURE(sync, memory);
@@ -228,6 +224,7 @@ TEST_CASE("persistent and partitioned operations run where the library has their
         {"sizes", "8,40000"}, {"persistent", ""}, {"samples", "1"}};
     if (test == "overlap") options.insert({{"work", "1us"}, {"iterations", "1"}});
     std::vector<Row> rows = measure(test, options);
+    REQUIRE(!rows.empty());
     if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
     if (job().size() % 2 == 1) drop_skips(rows, {"only if every rank has one"});
     for (const Row& row : rows) {

@@ -23,7 +23,7 @@ std::string nics_in(const BackendChoice& choice) {
 
 TEST_CASE("plain ofi takes the fabric's own provider, and says what it passed over", "[two]") {
   {
-    // In libfabric's order.
+    // libfabric itself lists psm3 and ucx before verbs.
     const StrictFabric fabric({.name = "verbs;ofi_rxm", .listed_before = {"psm3", "ucx"}});
     CHECK(choice_for({{"backend", "ofi"}}).name == "ofi:verbs");
     with_backend("ofi", {}, [](Backend& backend) {
@@ -93,8 +93,8 @@ TEST_CASE("efa warns of a build that is older than its library", "[two]") {
     return choice_for({{"backend", "ofi"}}).warnings.size();
   };
   CHECK(warnings(FI_VERSION(1, 15)) == 0);
-  if (FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION) < FI_VERSION(1, 18))
-    CHECK(warnings(FI_VERSION(1, 22)) == 1);
+  const bool build_is_old = FI_VERSION(FI_MAJOR_VERSION, FI_MINOR_VERSION) < FI_VERSION(1, 18);
+  CHECK(warnings(FI_VERSION(1, 22)) == (build_is_old ? 1U : 0U));
 }
 
 TEST_CASE("a large job warns unless FI_UNIVERSE_SIZE was set in time", "[two]") {

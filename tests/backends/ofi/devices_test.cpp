@@ -1,4 +1,5 @@
-// Device memory on libfabric: the imitated driver's, through the checking layer.
+// Tests device memory on libfabric, with the imitated GPU driver and the checking layer of
+// strict_fabric.hpp.
 
 #include <wirelap/ofi/transport.hpp>
 
@@ -15,7 +16,8 @@ namespace {
 
 constexpr int basic_duties = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 
-/// hwloc reads the variables once, when it is first asked for a device.
+/// Sets `profile` on the host that gpus.xml describes. hwloc reads the variables once, when it is
+/// first asked for a device.
 StrictFabric on_host_with_gpus(Profile profile) {
   ::setenv("HWLOC_XMLFILE", WIRELAP_SOURCE "/tests/device/gpus.xml", 1);
   ::setenv("HWLOC_THISSYSTEM", "1", 1);
@@ -140,8 +142,8 @@ TEST_CASE("opx gets no flag that it refuses", "[devices]") {
   CHECK(StrictFabric::breaches() == "");
 }
 
-TEST_CASE("each rank takes its nearest device, and the NIC that is nearest to that", "[devices]") {
-  if (job().size() != 2) return;
+TEST_CASE("each rank takes its nearest device, and the NIC that is nearest to that",
+          "[devices-two]") {
   const StrictFabric fabric = on_host_with_gpus(
       {.name = "efa", .nics = {{"nic0"}, {"nic1"}, {"nic2"}}, .hmem = Hmem::peer_memory});
   const auto taken = [](const Settings::Text& options) {
@@ -185,7 +187,7 @@ TEST_CASE("a program's own collectives take their scratch memory from the device
       CHECK(imitation::is_device(scratch->buffer().data) == (kind == MemoryKind::cuda));
       pool.give_back(std::move(scratch));
     }
-    CHECK(pool.allocations() == before + 1);  // Only the host's was new, and only once.
+    CHECK(pool.allocations() == before + 1);  // The one new allocation was of host memory.
   });
   CHECK(StrictFabric::breaches() == "");
 }

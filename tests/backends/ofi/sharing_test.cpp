@@ -18,7 +18,7 @@ struct Shared {
   std::string warnings;
 };
 
-/// On two hosts, a and b. `options_of(host, local rank)` gives a rank's NICs.
+/// Shares out NICs on two hosts, a and b. `options_of(host, local rank)` returns a rank's NICs.
 Shared share(int ranks_per_host, bool routed,
              const std::function<NicOptions(int, int)>& options_of) {
   Placement placement;

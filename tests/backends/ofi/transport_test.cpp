@@ -15,18 +15,28 @@ void conform(const std::string& name) {
     Conformance(typed).check();
     BspRules(typed).check();
   });
-  with_backend(name, {.rma = true, .atomics = true}, [&](Backend& backend) {
-    if (backend.limits().without_atomics.empty() && name != "ofi:udp")
-      Conformance(static_cast<BackendOf<ofi::Transport>&>(backend)).check_atomics();
+}
+
+void check_atomics(const std::string& name) {
+  with_backend(name, {.rma = true, .atomics = true}, [](Backend& backend) {
+    REQUIRE(backend.limits().without_atomics == "");
+    Conformance(static_cast<BackendOf<ofi::Transport>&>(backend)).check_atomics();
   });
 }
 
-/// net came with libfabric 1.16, and from 1.18 on it is part of tcp.
-std::vector<std::string> socket_providers() {
-  std::vector<std::string> names{"ofi:tcp", "ofi:udp", "ofi:sockets"};
-  if (fi_version() >= FI_VERSION(1, 16) && fi_version() < FI_VERSION(1, 18))
-    names.emplace_back("ofi:net");
-  return names;
+void check_socket_provider(const std::string& name) {
+  CAPTURE(name);
+  conform(name);
+  with_backend(name, {},
+               [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
+  for (const char* test : {"latency", "flood"}) {
+    // sockets takes milliseconds for each message where it has to share cores with its threads.
+    const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
+    auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
+    drop_skips(rows, {"no partitioned sends", "; ofi_rxm adds them", "rxd crashes on atomics",
+                      "rxd can have atomics on at most"});
+    CHECK(faults_of(rows) == "");
+  }
 }
 
 void check_put_waits_for_its_target(const std::string& name, bool atomic = false) {
@@ -37,7 +47,7 @@ void check_put_waits_for_its_target(const std::string& name, bool atomic = false
     source->buffer().data[0] = std::byte{1};
     region->buffer().data[0] = std::byte{0};
     job().barrier();
-    // Under manual progress the byte cannot land before the target polls, so nor may the put end.
+    // Under manual progress the byte cannot land before the target polls, so the put must wait.
     Duration stamp{};
     if (job().rank() == 0) {
       const Buffer data = source->buffer().first(8);
@@ -58,7 +68,8 @@ void check_put_waits_for_its_target(const std::string& name, bool atomic = false
   });
 }
 
-/// After the providers' manual pages and sources, and then two that no vendor ships.
+/// Profiles that follow real providers' manual pages and sources, and three that are made up: tiny,
+/// tagged-only and old.
 std::vector<Profile> profiles() {
   constexpr int basic = FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
   return {
@@ -102,27 +113,29 @@ std::vector<Profile> profiles() {
   };
 }
 
+bool confirms_puts(const Profile& profile) {
+  return profile.rma &&
+         (profile.delivery == DeliveryLevel::honoured || profile.orders_reads_after_writes);
+}
+
 }  // namespace
 
 TEST_CASE("libfabric conforms on shm and tcp, and BSP's rules hold on it", "[any]") {
   conform(GENERATE("ofi:shm", "ofi:tcp"));
 }
 
+TEST_CASE("libfabric's atomics conform on shm and on tcp under rxm", "[any]") {
+  check_atomics(GENERATE("ofi:shm", "ofi:tcp;ofi_rxm"));
+}
+
 TEST_CASE("every socket provider conforms and runs the patterns, on loopback", "[two]") {
-  for (const std::string& name : socket_providers()) {
-    CAPTURE(name);
-    conform(name);
-    with_backend(name, {},
-                 [](Backend& backend) { CHECK(text_of(backend.describe(), "domain") == "lo"); });
-    for (const char* test : {"latency", "flood"}) {
-      // sockets takes milliseconds for each message where it has to share cores with its threads.
-      const char* ops = name == "ofi:sockets" ? "send,ssend,put,get,atomics,allreduce" : "all";
-      auto rows = measure(test, {{"backend", name}, {"op", ops}, {"sizes", "0,8,100000"}});
-      drop_skips(rows, {"no partitioned sends", "; ofi_rxm adds them", "rxd crashes on atomics",
-                        "rxd can have atomics on at most"});
-      CHECK(faults_of(rows) == "");
-    }
-  }
+  for (const char* name : {"ofi:tcp", "ofi:udp", "ofi:sockets"}) check_socket_provider(name);
+  check_atomics("ofi:sockets");
+}
+
+// net came with libfabric 1.16, and from 1.18 on it is part of tcp.
+TEST_CASE("the provider net conforms and runs the patterns, on loopback", "[layered-net]") {
+  check_socket_provider("ofi:net");
 }
 
 TEST_CASE("a put's row tells how its arrival was confirmed", "[two]") {
@@ -142,15 +155,22 @@ TEST_CASE("a put or accumulate does not complete before it is visible", "[two]")
   for (const bool atomic : {false, true}) check_put_waits_for_its_target(name, atomic);
 }
 
+TEST_CASE("on strict providers too, a put or accumulate waits until it is visible", "[two]") {
+  for (const Profile& profile : profiles()) {
+    CAPTURE(profile.name);
+    const StrictFabric fabric(profile);
+    if (confirms_puts(profile)) check_put_waits_for_its_target("ofi");
+    if (profile.atomics) check_put_waits_for_its_target("ofi", true);
+    CHECK(StrictFabric::breaches() == "");
+  }
+}
+
 TEST_CASE("the back end obeys providers that demand what real fabrics do", "[strict]") {
   for (const Profile& profile : profiles()) {
     CAPTURE(profile.name);
     const StrictFabric fabric(profile);
     conform("ofi");
-    const bool confirms = profile.rma && (profile.delivery == DeliveryLevel::honoured ||
-                                          profile.orders_reads_after_writes);
-    if (confirms && job().size() == 2) check_put_waits_for_its_target("ofi");
-    if (profile.atomics && job().size() == 2) check_put_waits_for_its_target("ofi", true);
+    if (profile.atomics) check_atomics("ofi");
     std::vector<Row> rows = measure("flood", {{"backend", "ofi"},
                                               {"op", every_operation},
                                               {"sizes", "8,2000"},
@@ -164,7 +184,7 @@ TEST_CASE("the back end obeys providers that demand what real fabrics do", "[str
     }
     std::erase_if(rows, [&](const Row& row) {
       const bool lacked =
-          (row.key.op == "put" && !confirms) || (row.key.op == "get" && !profile.rma);
+          (row.key.op == "put" && !confirms_puts(profile)) || (row.key.op == "get" && !profile.rma);
       if (lacked)
         CHECK_THAT(row.reason,
                    says(profile.rma ? "cannot tell when a write is visible" : "has no RMA"));
