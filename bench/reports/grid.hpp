@@ -3,6 +3,7 @@
 // A table, before it is printed as text or as HTML.
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include <wirelap/results/row.hpp>
@@ -34,7 +35,8 @@ struct Grid {
     std::string heading{};
     std::vector<std::string> cells{};
     bool left = false;
-    bool has_intervals = false;  ///< In each cell, an interval may follow the first space.
+    bool has_intervals = false;      ///< In each cell, an interval may follow the first space.
+    std::set<std::size_t> failed{};  ///< The lines whose cell stands for a row that failed.
   };
 
   /// An empty grid whose first and last columns are left-aligned for words; the rest hold figures.

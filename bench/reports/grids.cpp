@@ -76,6 +76,7 @@ std::string interval_text(const Metric& metric, const Row& row) {
 struct Cell {
   std::string value{};
   std::string interval{};
+  bool failed = false;
 };
 
 /// The cells as text, with all intervals padded to one width so that the values line up.
@@ -107,7 +108,7 @@ bool shows_speeds(const Panel& panel, Rows rows) {
 Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   if (row.status != Status::ok) {
     if (!leads) return {};
-    return {row.status == Status::failed ? "FAILED" : "skipped"};
+    return row.status == Status::failed ? Cell{.value = "FAILED", .failed = true} : Cell{"skipped"};
   }
   const Metric* metric = row.metric(column.metric);
   if (metric == nullptr) return {};
@@ -165,6 +166,9 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
       if (std::ranges::all_of(cells, &std::string::empty, &Cell::value)) continue;
       grid.columns.push_back(
           {series.name, column.heading, lined_up(cells), false, column.shown != Shown::value});
+      for (std::size_t line = 0; line < cells.size(); ++line) {
+        if (cells[line].failed) grid.columns.back().failed.insert(line);
+      }
       if (!is_ratio(column)) continue;
       grid.ratios = of_speeds ? "Ratios here are of bandwidths, so above 1 is faster."
                               : "Ratios here are of times, so above 1 is slower.";

@@ -75,7 +75,7 @@ std::string cells_of(const Grid& grid, std::size_t line) {
   std::string html;
   for (const Grid::Column& column : grid.columns) {
     const std::string& cell = column.cells[line];
-    std::string kind = cell == "FAILED" ? "left bad" : column.left ? "left" : "";
+    std::string kind = column.failed.contains(line) ? "left bad" : column.left ? "left" : "";
     if (&column == &grid.columns.back() && line < grid.tones.size())
       kind += std::string(" ") + class_of(grid.tones[line]);
     const std::size_t value_end = column.has_intervals ? cell.find(' ') : std::string::npos;

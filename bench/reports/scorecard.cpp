@@ -56,7 +56,9 @@ std::string case_name(const Acceptance& acceptance, const RowCheck& row) {
          (of_whole_job ? row.key.text() : row.key.text_with_ranks());
 }
 
-std::string fault_of(const RowCheck& row) { return row.absence + row.shortfall; }
+std::string fault_of(const RowCheck& row) {
+  return (row.absence ? row.absence->text() : "") + row.shortfall;
+}
 
 void set_verdict(ScoreLine& line, bool passes, bool borderline) {
   line.verdict = std::string(passes ? "PASS" : "MISS") + (borderline ? ", borderline" : "");
@@ -68,8 +70,8 @@ ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const Row
   ScoreLine line{.note = case_name(acceptance, row)};
   set_verdict(line, row.passes, row.borderline);
   if (!fault_of(row).empty()) line.note += ": " + fault_of(row);
-  if (!row.absence.empty()) {
-    line.measured = split(row.absence, ':').front();
+  if (row.absence) {
+    line.measured = row.absence->what;
     return line;
   }
   const Bound unit = clause.written().suited_to(row.value.value_or(0), clause.base_unit);
@@ -100,7 +102,7 @@ Bars bars_of(const ClauseCheck& check) {
   const Bound unit = clause.written().suited_to(typical, clause.base_unit);
   Bars bars{.unit = unit.unit, .scale = unit.scale};
   for (const RowCheck& row : check.rows)
-    bars.bars.push_back({row.absence.empty() ? row.value : std::nullopt, row.ci});
+    bars.bars.push_back({row.absence ? std::nullopt : row.value, row.ci});
   for (const std::optional<Bound>& bound : {clause.min, clause.max}) {
     if (bound) bars.bounds.push_back(bound->value);
   }

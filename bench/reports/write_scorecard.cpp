@@ -45,7 +45,7 @@ struct Figures {
     const Bound written = line.check->clause.written();
     unit = written.unit;
     const RowCheck* row = line.check->worst();
-    if (row == nullptr || !row->absence.empty()) return;
+    if (row == nullptr || row->absence) return;
     measured = row->value.value_or(0) / written.scale;
     if (row->ci) interval = {row->ci->low / written.scale, row->ci->high / written.scale};
     if (row->shortfall.empty()) margin = row->margin.value_or(0) / written.scale;

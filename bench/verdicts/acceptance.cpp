@@ -52,13 +52,13 @@ RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, st
                    DeclaredFacts declared) {
   RowCheck check{&job, row.key, row.value(clause.metric)};
   if (row.status != Status::ok) {
-    check.absence = fmt::format("{}: {}", name_of(row.status), row.reason);
+    check.absence = Absence{std::string(name_of(row.status)), row.reason};
     return check;
   }
   if (!check.value) {
-    check.absence = "no value: the row lacks " + clause.metric;
+    check.absence = Absence{"no value", "the row lacks " + clause.metric};
     if (clause.metric == "time" && row.value("rank_mean_time"))
-      check.absence += ", which is the slowest rank's; its log has only rank_mean_time";
+      check.absence->why += ", which is the slowest rank's; its log has only rank_mean_time";
     return check;
   }
   const auto margin_of = [allowed = clause.allowed()](double value) {
@@ -122,7 +122,7 @@ void add_absent_variants(std::span<const Launches> jobs, ClauseCheck& check) {
     if (sibling == check.rows.end() || std::ranges::count(check.rows, &job, &RowCheck::job) > 0)
       continue;
     RowCheck absent{&job, sibling->key};
-    absent.absence = "no row: none of this variant matches";
+    absent.absence = Absence{"no row", "none of this variant matches"};
     check.rows.push_back(std::move(absent));
   }
 }

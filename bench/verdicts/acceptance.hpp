@@ -11,6 +11,14 @@
 
 namespace wirelap {
 
+/// Why a clause has no value to judge.
+struct Absence {
+  std::string what;  ///< Stands in for the figure, as in "skipped" or "no row".
+  std::string why;
+
+  [[nodiscard]] std::string text() const { return what + ": " + why; }
+};
+
 /// The check of one case that a clause covers. With several launches, their median is checked.
 struct RowCheck {
   const Launches* job;
@@ -21,7 +29,7 @@ struct RowCheck {
   std::optional<double> margin{};
   bool passes = false;
   bool borderline = false;  ///< `ci` reaches across an end of `Clause::allowed`.
-  std::string absence{};    ///< Why there is no value.
+  std::optional<Absence> absence{};
   std::string shortfall{};  ///< Why the row misses whatever its value, as in "data not verified".
 };
 

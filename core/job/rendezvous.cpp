@@ -210,8 +210,8 @@ Rendezvous Rendezvous::at(std::string_view address, std::string token, Duration 
   if (colon == 0 || colon == std::string_view::npos) {
     throw UsageError(fmt::format("'{}' is no address; write HOST:PORT, as in node1:7411", address));
   }
-  if (greeting.size() + token.size() > TcpLink::longest_greeting)
-    throw UsageError("WIRELAP_TOKEN is over 4000 bytes long");
+  // That leaves room for the rest of the greeting in `TcpLink::longest_greeting`.
+  if (token.size() > 4000) throw UsageError("WIRELAP_TOKEN is over 4000 bytes long");
   std::string_view host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   return {std::string(host), std::to_string(parse_count(address.substr(colon + 1), 1, 65535)),

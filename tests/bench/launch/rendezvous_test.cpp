@@ -25,6 +25,7 @@ TEST_CASE("ranks meet in any order, whoever else knocks, and run the listener's 
   REQUIRE(eventually([&] { return std::filesystem::exists(box.path() / "knocked"); }));
   CHECK(!std::filesystem::exists(box.path() / "reached-elsewhere"));
   check_refusal("WIRELAP_TOKEN=guess " + connect, "WIRELAP_TOKEN");
+  check_refusal("WIRELAP_TOKEN=" + std::string(4001, 'x') + " " + connect, "over 4000 bytes");
 
   CHECK(box.run("WIRELAP_TOKEN=sesame " + connect).code == 0);
   CHECK(early.wait().code == 0);
