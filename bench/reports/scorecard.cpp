@@ -34,7 +34,8 @@ std::string promise_of(const Clause& clause) {
          tolerance(clause.min ? "-" : "+");
 }
 
-/// With its share of the nearer allowed end, but for a ratio, where two percentages would confuse.
+/// The margin, and its percentage of the nearer allowed end. A ratio's margin gets no percentage,
+/// since it may be one itself.
 std::string margin_text(const Clause& clause, const RowCheck& row) {
   const double margin = row.margin.value_or(0);
   const Bound unit = clause.written().suited_to(
@@ -48,14 +49,16 @@ std::string margin_text(const Clause& clause, const RowCheck& row) {
 }
 
 std::string case_name(const Acceptance& acceptance, const RowCheck& row) {
-  // A front end or a log may have rows of several sizes of job.
+  // The OSU or IMB front end, or a log, may have rows for several numbers of ranks.
   const std::vector<Results>& runs = row.job->runs;
   const bool of_whole_job = runs.empty() || std::ssize(runs.front().context.ranks) == row.key.ranks;
   return (acceptance.jobs.size() > 1 ? row.job->name + ": " : "") +
          (of_whole_job ? row.key.text() : row.key.text_with_ranks());
 }
 
-std::string fault_of(const RowCheck& row) { return row.absence + row.shortfall; }
+std::string fault_of(const RowCheck& row) {
+  return (row.absence ? row.absence->text() : "") + row.shortfall;
+}
 
 void set_verdict(ScoreLine& line, bool passes, bool borderline) {
   line.verdict = std::string(passes ? "PASS" : "MISS") + (borderline ? ", borderline" : "");
@@ -67,8 +70,8 @@ ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const Row
   ScoreLine line{.note = case_name(acceptance, row)};
   set_verdict(line, row.passes, row.borderline);
   if (!fault_of(row).empty()) line.note += ": " + fault_of(row);
-  if (!row.absence.empty()) {
-    line.measured = split(row.absence, ':').front();
+  if (row.absence) {
+    line.measured = row.absence->what;
     return line;
   }
   const Bound unit = clause.written().suited_to(row.value.value_or(0), clause.base_unit);
@@ -81,7 +84,7 @@ ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const Row
 
 std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
 
-/// As in "pair: 2 ranks on 2 hosts, median of 7 launches: srun …".
+/// Says how a job ran, as in "pair: 2 ranks on 2 hosts, median of 7 launches: srun …".
 std::string origin_of(const Launches& job) {
   const Context& context = job.runs.front().context;
   return fmt::format(
@@ -99,7 +102,7 @@ Bars bars_of(const ClauseCheck& check) {
   const Bound unit = clause.written().suited_to(typical, clause.base_unit);
   Bars bars{.unit = unit.unit, .scale = unit.scale};
   for (const RowCheck& row : check.rows)
-    bars.bars.push_back({row.absence.empty() ? row.value : std::nullopt, row.ci});
+    bars.bars.push_back({row.absence ? std::nullopt : row.value, row.ci});
   for (const std::optional<Bound>& bound : {clause.min, clause.max}) {
     if (bound) bars.bounds.push_back(bound->value);
   }

@@ -26,8 +26,8 @@ class JobRows {
     }
   }
 
-  /// Of the launches that have `row`'s case: how many ran where `clause` asks, and how many did
-  /// not.
+  /// Counts the launches with `row`'s case whose ranks were placed as `clause` asks (first), and
+  /// those placed otherwise (second).
   [[nodiscard]] std::pair<std::size_t, std::size_t> placements(const Clause& clause,
                                                                const Row& row) const {
     std::pair<std::size_t, std::size_t> counts;
@@ -52,13 +52,13 @@ RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, st
                    DeclaredFacts declared) {
   RowCheck check{&job, row.key, row.value(clause.metric)};
   if (row.status != Status::ok) {
-    check.absence = fmt::format("{}: {}", name_of(row.status), row.reason);
+    check.absence = Absence{std::string(name_of(row.status)), row.reason};
     return check;
   }
   if (!check.value) {
-    check.absence = "no value: the row lacks " + clause.metric;
+    check.absence = Absence{"no value", "the row lacks " + clause.metric};
     if (clause.metric == "time" && row.value("rank_mean_time"))
-      check.absence += ", which is the slowest rank's; its log has only rank_mean_time";
+      check.absence->why += ", which is the slowest rank's; its log has only rank_mean_time";
     return check;
   }
   const auto margin_of = [allowed = clause.allowed()](double value) {
@@ -79,7 +79,7 @@ RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, st
   return check;
 }
 
-/// Also notes a reason why no row may match.
+/// Adds the job's rows that the clause covers. Also sets `why_none`, in case no job has any.
 void add_rows(const Launches& job, const JobRows& rows, DeclaredFacts declared,
               ClauseCheck& check) {
   if (job.runs.empty() && check.clause.job)
@@ -122,12 +122,13 @@ void add_absent_variants(std::span<const Launches> jobs, ClauseCheck& check) {
     if (sibling == check.rows.end() || std::ranges::count(check.rows, &job, &RowCheck::job) > 0)
       continue;
     RowCheck absent{&job, sibling->key};
-    absent.absence = "no row: none of this variant matches";
+    absent.absence = Absence{"no row", "none of this variant matches"};
     check.rows.push_back(std::move(absent));
   }
 }
 
-/// One row is enough for a list or a range, so what nobody measured would go unnoticed.
+/// One row is enough to meet a clause with a list or a range of `what` ("bytes" or "ranks"), so
+/// this warns of the values that no row has.
 void warn_of_gaps(const ClauseCheck& check, const std::string& what,
                   std::vector<std::string>& warnings) {
   if (check.rows.empty() || !check.clause.counts.contains(what)) return;
@@ -151,7 +152,7 @@ void warn_of_gaps(const ClauseCheck& check, const std::string& what,
   }
 }
 
-/// What the clauses cannot say: which rows failed, which were never checked, and what is missing.
+/// Records, whatever the clauses, the job's failed and unverified rows and whether it finished.
 void add_faults(const Launches& job, const Results& median, Acceptance& acceptance) {
   const std::string whose = acceptance.jobs.size() > 1 ? job.name + ": " : "";
   for (const Row& row : median.rows) {
