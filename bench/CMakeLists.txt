@@ -63,7 +63,7 @@ endif()
 
 if(WIRELAP_TESTS AND TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap::gbench)
   add_subdirectory(examples)
-  foreach(example new-operation asio-bridge halo own-session teams)
+  foreach(example new-operation own-test asio-bridge halo own-session teams)
     wirelap_settings(example-${example})
   endforeach()
 

@@ -46,15 +46,15 @@ std::optional<bool> ask_library(const char* open_mpis_function, int mpichs_kind)
 
 }  // namespace
 
-const MpiFacts& this_mpi() {
-  static const MpiFacts facts{whole_library_version(), selected_transport(),
+const MpiSetup& this_mpi() {
+  static const MpiSetup facts{whole_library_version(), selected_transport(),
                               ask_library("MPIX_Query_cuda_support", 0),
                               ask_library("MPIX_Query_rocm_support", 2),
                               ::dlsym(RTLD_DEFAULT, "ucp_init_version") != nullptr};
   return facts;
 }
 
-DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
+DeviceSupport support_for(MemoryKind kind, const MpiSetup& mpi) {
   const bool is_cuda = kind == MemoryKind::cuda;
   const std::string name = name_of_kind(kind);
   const auto refusal = [&](const std::string& remedy) {
@@ -88,7 +88,7 @@ DeviceSupport support_for(MemoryKind kind, const MpiFacts& mpi) {
                      : refusal(remedy);
 }
 
-DevicePath device_path_of(const MpiFacts& mpi, const Placement& placement) {
+DevicePath device_path_of(const MpiSetup& mpi, const Placement& placement) {
   const bool only_tcp = mpi.transport == "pml ob1, btl self,tcp";
   const bool ofi_without_hmem = mpi.version.starts_with("MPICH") &&
                                 has_part(mpi.version, "ch4:ofi") &&

@@ -65,7 +65,7 @@ std::vector<const Provider*> distinct_devices(std::span<const Provider> own,
 /// The PCI address of this rank's GPU, or nothing.
 std::string own_gpu(const Job& job) {
   for (const auto& [kind, by_rank] : job.placement().devices) {
-    const DeviceFacts& own = by_rank[static_cast<std::size_t>(job.rank())];
+    const DeviceInfo& own = by_rank[static_cast<std::size_t>(job.rank())];
     if (own.index >= 0) return own.pci;
   }
   return "";

@@ -18,7 +18,7 @@ std::string nearest_gpus(const Provider& provider) {
   std::string text;
   for (const MemoryKind kind : {MemoryKind::cuda, MemoryKind::rocm}) {
     std::map<DeviceDistance, std::vector<std::string>> by_distance;
-    for (const DeviceFacts& device : visible_devices(kind))
+    for (const DeviceInfo& device : visible_devices(kind))
       by_distance[nic_of(provider, device.pci).device_distance].push_back(
           std::to_string(device.index));
     by_distance.erase(DeviceDistance::unknown);

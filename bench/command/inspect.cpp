@@ -60,10 +60,10 @@ std::string operation_table(const Registry& registry, std::span<const BackendCho
 
 std::string devices_of(MemoryKind kind) {
   try {
-    const std::vector<DeviceFacts> devices = Driver::of(kind).devices();
+    const std::vector<DeviceInfo> devices = Driver::of(kind).devices();
     std::string text =
         fmt::format("{}: {}\n", name_of_kind(kind), counted(devices.size(), "device"));
-    for (DeviceFacts device : devices) {
+    for (DeviceInfo device : devices) {
       device.numa_distance = 0;  // It depends on where a rank is bound.
       const std::string cpus = cpus_near(device.pci, "");
       text += paragraph(to_text(device) + (cpus.empty() ? "" : "; near processors " + cpus), 2);

@@ -8,6 +8,9 @@ endif()
 add_executable(example-new-operation new_operation.cpp)
 target_link_libraries(example-new-operation PRIVATE wirelap::command wirelap::standard)
 
+add_executable(example-own-test own_test.cpp)
+target_link_libraries(example-own-test PRIVATE wirelap::command wirelap::standard)
+
 add_executable(example-asio-bridge asio_bridge.cpp)
 target_link_libraries(example-asio-bridge PRIVATE wirelap::asio wirelap::backends wirelap::command)
 

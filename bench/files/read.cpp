@@ -139,9 +139,9 @@ Nic read_nic(const JsonValue& node) {
   return nic;
 }
 
-DeviceFacts read_device(const JsonValue& node) {
+DeviceInfo read_device(const JsonValue& node) {
   static const std::vector<std::string> keys{"index", "name", "pci", "numa_distance"};
-  DeviceFacts device;
+  DeviceInfo device;
   if (node.is_null()) return device;
   node.members(keys, 1, [&](std::string_view key, const JsonValue& member) {
     if (member.is_null()) return;

@@ -48,7 +48,7 @@ Json to_json(const Nic& nic) {
   return json;
 }
 
-Json to_json(const DeviceFacts& device) {
+Json to_json(const DeviceInfo& device) {
   if (device.index < 0) return {};
   return {{"index", device.index},
           {"name", device.name},

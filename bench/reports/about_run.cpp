@@ -30,7 +30,7 @@ std::vector<double> numbers_of(const Results& results, const Fact<Number>& fact)
 }
 
 /// Describes the first two ranks' devices, as in "rank 0 on device 0 (...), with mlx5_0 (...)".
-std::string first_devices(const Context& context, std::span<const DeviceFacts> by_rank) {
+std::string first_devices(const Context& context, std::span<const DeviceInfo> by_rank) {
   constexpr std::size_t most = 2;
   std::vector<std::string> parts;
   for (std::size_t rank = 0; rank < std::min(most, by_rank.size()); ++rank) {
@@ -103,7 +103,7 @@ std::vector<std::string> header_of(const Context& context) {
   for (const auto& [name, text] : libraries_of(context))
     lines.push_back(fmt::format("{}: {}", name, text));
   for (const auto& [kind, by_rank] : context.devices) {
-    if (std::ranges::any_of(by_rank, [](const DeviceFacts& own) { return own.index >= 0; }))
+    if (std::ranges::any_of(by_rank, [](const DeviceInfo& own) { return own.index >= 0; }))
       lines.push_back(fmt::format("{}: {}", kind, first_devices(context, by_rank)));
   }
   return lines;

@@ -25,7 +25,7 @@ Fields shape_of_job(const Context& context) {
                {"hosts", fmt::format("{}", fmt::join(hosts, ","))}};
   for (const auto& [kind, by_rank] : context.devices) {
     std::set<std::string> models;
-    for (const DeviceFacts& device : by_rank) models.insert(device.name);
+    for (const DeviceInfo& device : by_rank) models.insert(device.name);
     shape[kind + " devices"] = fmt::format("{}", fmt::join(models, ","));
   }
   return shape;

@@ -129,7 +129,7 @@ std::string to_text(DeviceDistance distance) {
   return std::string(detail::choice_at(device_distance_names, static_cast<std::size_t>(distance)));
 }
 
-std::string to_text(const DeviceFacts& device) {
+std::string to_text(const DeviceInfo& device) {
   if (device.index < 0) return "no device";
   return fmt::format(
       "device {} ({}, PCI {}{})", device.index, device.name, device.pci,

@@ -28,7 +28,7 @@ inline constexpr const char* device_distance_names =
 std::string to_text(DeviceDistance distance);
 
 /// "device 0 (NVIDIA H100, PCI 0000:41:00.0, NUMA distance 10)", without an unknown distance.
-std::string to_text(const DeviceFacts& device);
+std::string to_text(const DeviceInfo& device);
 /// "mlx5_0 (200 Gbit/s, NUMA distance 10)", without the parts that are unknown.
 std::string to_text(const Nic& nic);
 

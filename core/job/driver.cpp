@@ -93,8 +93,8 @@ Driver& Driver::in_use(MemoryKind kind) {
   return driver;
 }
 
-std::vector<DeviceFacts> Driver::devices() {
-  std::vector<DeviceFacts> all;
+std::vector<DeviceInfo> Driver::devices() {
+  std::vector<DeviceInfo> all;
   for (int index = 0; index < count(); ++index) {
     const std::string pci = lower_case(pci_of(index));
     all.push_back({index, name_of(index), pci, numa_distance_to(pci, "")});
@@ -102,7 +102,7 @@ std::vector<DeviceFacts> Driver::devices() {
   return all;
 }
 
-std::vector<DeviceFacts> visible_devices(MemoryKind kind) {
+std::vector<DeviceInfo> visible_devices(MemoryKind kind) {
   try {
     return Driver::of(kind).devices();
   } catch (const Unsupported&) {

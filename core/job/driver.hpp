@@ -30,7 +30,7 @@ class Driver {
   static Driver& in_use(MemoryKind kind);
 
   /// The devices that this process may see, with their distances from the calling thread.
-  [[nodiscard]] std::vector<DeviceFacts> devices();
+  [[nodiscard]] std::vector<DeviceInfo> devices();
   /// The index of this rank's device in `devices()`.
   int own = 0;
 
@@ -55,6 +55,6 @@ class Driver {
 };
 
 /// `Driver::of(kind).devices()`, or an empty list if there is no driver or no device.
-std::vector<DeviceFacts> visible_devices(MemoryKind kind);
+std::vector<DeviceInfo> visible_devices(MemoryKind kind);
 
 }  // namespace wirelap

@@ -8,7 +8,7 @@
 
 #include "base/grouped.hpp"
 #include "measure/case_state.hpp"
-#include "measure/pass.hpp"
+#include "results/pass.hpp"
 
 namespace wirelap {
 

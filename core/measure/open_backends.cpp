@@ -18,7 +18,7 @@ void require_devices(Job& job, MemoryKinds kinds) {
     if (kind == MemoryKind::host) continue;
     if (!job.placement().devices.contains(name_of_kind(kind)))
       agree_on_devices(job, std::array{kind}, {});
-    const auto has_one = [](const DeviceFacts& own) { return own.index >= 0; };
+    const auto has_one = [](const DeviceInfo& own) { return own.index >= 0; };
     const auto& by_rank = job.placement().devices.at(name_of_kind(kind));
     const bool is_needed = kinds.origin == kinds.target || std::ranges::none_of(by_rank, has_one) ||
                            has_one(by_rank[static_cast<std::size_t>(job.rank())]);

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "measure/batches.hpp"
-#include "measure/pass.hpp"
+#include "results/pass.hpp"
 
 namespace wirelap {
 

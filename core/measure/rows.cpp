@@ -5,8 +5,7 @@
 
 #include "job/wire.hpp"
 #include "measure/context.hpp"
-#include "measure/pass.hpp"
-#include "results/row_samples.hpp"
+#include "results/pass.hpp"
 
 namespace wirelap {
 
@@ -78,14 +77,6 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
 }
 
 }  // namespace
-
-Series samples_in_passes(const Row& row) {
-  Series samples(row.samples);
-  const std::size_t passes = facts::passes.find(row.resolved).value_or(0);
-  for (Pass pass{.count = passes}; pass.index < pass.count; ++pass.index)
-    samples.pass_ends.push_back(pass.end(samples.size()));
-  return samples;
-}
 
 std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail::CaseState> states,
                            std::span<const BackendChoice> backends) {

@@ -46,7 +46,7 @@ void RunRecord::add_visit(GroupState& own, const OpenBackends& backends) {
   if (job_.rank() == 0) {
     const Test* test = registry_.find_test(group.cases.front().key.test);
     if (test != nullptr && test->expand) test->expand(rows, job_.placement());
-    if (!group.lists_every_rank) std::ranges::for_each(rows, keep_telling_ranks);
+    if (!group.lists_every_rank) std::ranges::for_each(rows, shorten_per_rank);
     backends.describe(results_.context.backends);
   }
   backends.add_numa_nodes(numa_nodes_);

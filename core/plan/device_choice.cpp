@@ -17,8 +17,8 @@
 namespace wirelap {
 
 template <>
-inline constexpr auto wire::members<DeviceFacts> = std::tuple(
-    &DeviceFacts::index, &DeviceFacts::name, &DeviceFacts::pci, &DeviceFacts::numa_distance);
+inline constexpr auto wire::members<DeviceInfo> =
+    std::tuple(&DeviceInfo::index, &DeviceInfo::name, &DeviceInfo::pci, &DeviceInfo::numa_distance);
 
 namespace {
 
@@ -26,7 +26,7 @@ namespace {
 std::map<MemoryKind, int> early_devices;
 
 /// The index of the device that `--device` names, or else of the nearest.
-int choose_among(std::span<const DeviceFacts> visible, MemoryKind kind, const Settings& settings,
+int choose_among(std::span<const DeviceInfo> visible, MemoryKind kind, const Settings& settings,
                  std::size_t local_rank) {
   if (!settings.has(axes::device)) return nearest_device(visible, local_rank);
   const std::vector<int> named = settings.value(axes::device).indices;
@@ -39,11 +39,11 @@ int choose_among(std::span<const DeviceFacts> visible, MemoryKind kind, const Se
 
 /// The devices that a rank can see, and the index of the one that it has taken, or -1.
 struct DeviceOptions {
-  [[nodiscard]] DeviceFacts taken() const {
-    return own < 0 ? DeviceFacts{} : visible[static_cast<std::size_t>(own)];
+  [[nodiscard]] DeviceInfo taken() const {
+    return own < 0 ? DeviceInfo{} : visible[static_cast<std::size_t>(own)];
   }
 
-  std::vector<DeviceFacts> visible{};
+  std::vector<DeviceInfo> visible{};
   int own = -1;
 };
 
@@ -57,23 +57,23 @@ void use_idle_devices(std::vector<DeviceOptions>& by_rank, const Placement& plac
       sharing.push_back(rank);
   }
   for (const std::size_t rank : sharing) {
-    std::vector<DeviceFacts> idle = by_rank[rank].visible;
+    std::vector<DeviceInfo> idle = by_rank[rank].visible;
     std::erase_if(idle,
                   [&](auto& own) { return used.contains({placement.host_of[rank], own.pci}); });
     if (idle.empty()) continue;
-    by_rank[rank].own = std::ranges::min(idle, {}, &DeviceFacts::numa_distance).index;
+    by_rank[rank].own = std::ranges::min(idle, {}, &DeviceInfo::numa_distance).index;
     used.emplace(placement.host_of[rank], by_rank[rank].taken().pci);
   }
 }
 
 /// Warns once of shared devices and once of distant ones, naming the first rank concerned.
-void warn_of_devices(std::span<const DeviceFacts> by_rank, const Placement& placement,
+void warn_of_devices(std::span<const DeviceInfo> by_rank, const Placement& placement,
                      std::vector<std::string>& warnings) {
   std::map<std::pair<int, std::string>, std::size_t> first_user;
   std::string shared;
   std::string distant;
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
-    const DeviceFacts& own = by_rank[rank];
+    const DeviceInfo& own = by_rank[rank];
     if (own.index < 0) continue;
     const auto [first, is_new] = first_user.try_emplace({placement.host_of[rank], own.pci}, rank);
     if (!is_new && shared.empty()) {
@@ -94,7 +94,7 @@ void warn_of_devices(std::span<const DeviceFacts> by_rank, const Placement& plac
   }
 }
 
-std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings& settings) {
+std::vector<DeviceInfo> agree_on_kind(Job& job, MemoryKind kind, const Settings& settings) {
   const std::size_t local_rank = job.placement().local_rank(job.rank());
   DeviceOptions options;
   together(job, [&] {
@@ -110,7 +110,7 @@ std::vector<DeviceFacts> agree_on_kind(Job& job, MemoryKind kind, const Settings
     wire::unpack(bytes, other.own, other.visible);
   }
   if (!settings.has(axes::device)) use_idle_devices(all, job.placement());
-  std::vector<DeviceFacts> by_rank;
+  std::vector<DeviceInfo> by_rank;
   for (const DeviceOptions& own : all) by_rank.push_back(own.taken());
   std::string bytes = wire::pack(by_rank);
   job.broadcast(bytes);
@@ -137,9 +137,9 @@ std::vector<MemoryKind> device_kinds(const Settings& settings) {
   return {kinds.begin(), kinds.end()};
 }
 
-int nearest_device(std::span<const DeviceFacts> visible, std::size_t local_rank) {
-  std::vector<DeviceFacts> nearest(visible.begin(), visible.end());
-  const int least = std::ranges::min(nearest, {}, &DeviceFacts::numa_distance).numa_distance;
+int nearest_device(std::span<const DeviceInfo> visible, std::size_t local_rank) {
+  std::vector<DeviceInfo> nearest(visible.begin(), visible.end());
+  const int least = std::ranges::min(nearest, {}, &DeviceInfo::numa_distance).numa_distance;
   if (least > 0) std::erase_if(nearest, [&](auto& own) { return own.numa_distance > least; });
   // A launcher fills one socket after the other, or deals ranks to the sockets in turn. With this
   // shift, the ranks of a socket come to different devices either way.

@@ -12,7 +12,7 @@ namespace wirelap {
 std::vector<MemoryKind> device_kinds(const Settings& settings);
 
 /// The device for a rank that knows nothing of the others' choices. `visible` is not empty.
-int nearest_device(std::span<const DeviceFacts> visible, std::size_t local_rank);
+int nearest_device(std::span<const DeviceInfo> visible, std::size_t local_rank);
 
 /// Takes this rank's devices before the communication library is initialised, since that may look
 /// at the current device. Errors are left for `agree_on_devices` to report on all ranks.

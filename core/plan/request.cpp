@@ -131,8 +131,8 @@ std::vector<Case> PlanRequest::cases(const OperationEntry& operation) const {
 
 Group PlanRequest::group(const Case& model) const { return group(std::span(&model, 1)); }
 
-Group PlanRequest::group(std::span<const Case> models, const std::function<bool(Case&)>& takes,
-                         const std::function<void(Case&)>& refine) const {
+Group PlanRequest::group(std::span<const Case> models, const std::function<void(Case&)>& refine,
+                         const std::function<bool(Case&)>& takes) const {
   Group made{.sampling = sampling};
   const Test* own = registry.find_test(test);
   const std::vector<Case> starts = takes_memory(own) ? in_each_memory(models, settings)

@@ -27,7 +27,7 @@ std::vector<const RankMetrics*> sorted_by(const std::vector<RankMetrics>& ranks,
 
 }  // namespace
 
-void keep_telling_ranks(Row& row) {
+void shorten_per_rank(Row& row) {
   if (std::ssize(row.per_rank) <= most_ranks_listed) return;
   constexpr std::size_t slowest_kept = 32;
   std::set<int> kept;

@@ -15,6 +15,6 @@ inline constexpr std::pair<const char*, double> rank_quantiles[] = {  // NOLINT(
     {"rank_p75_time", 0.75}, {"rank_p99_time", 0.99}, {"rank_max_time", 1}};
 
 /// If `per_rank` has over `most_ranks_listed` ranks, keeps only the outliers and the quantiles.
-void keep_telling_ranks(Row& row);
+void shorten_per_rank(Row& row);
 
 }  // namespace wirelap

@@ -153,14 +153,15 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
   const auto takes = [&](Case& planned) {
     return takes_candidate(planned, operation.info, request);
   };
-  Group group = request.group(candidates(model), takes, [&](Case& planned) {
+  const auto complete = [&](Case& planned) {
     if (refine) refine(planned, operation);
     const OperationUse use = pattern.use(planned, operation, is_portable(planned), {});
     if (planned.skip.empty())
       planned.skip = buffer_misfit(planned, operation.info, use, request.placement);
     if (planned.skip.empty()) planned.skip = data_misfit(planned, operation.info, use);
     add_memory(planned, operation, use, Spacing::of(planned, request.placement));
-  });
+  };
+  Group group = request.group(candidates(model), complete, takes);
   group.compare("vs_native", [](CaseKey& key) { axes::algorithm.clear(key); });
   return group;
 }

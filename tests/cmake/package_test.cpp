@@ -74,9 +74,11 @@ TEST_CASE("the examples, the manual's test and every header build against a move
   box.output_of("cmake --build installed --parallel 2");
   CHECK_THAT(box.output_of("installed/examples/example-halo --benchmark_filter=/64/" + short_time),
              says("ofi:shm nonblocking"));
-  CHECK_THAT(box.output_of("installed/token run token --sizes 8,1K -n 3 -o token.html" + brief),
-             says("token send: one round in us") && says("The ring has 3 ranks.") &&
-                 says("8 rows: 8 ok, 0 skipped, 0 failed. All data verified."));
+  CHECK_THAT(
+      box.output_of(
+          "installed/examples/example-own-test run token --sizes 8,1K -n 3 -o token.html" + brief),
+      says("token send: one round in us") && says("The ring has 3 ranks.") &&
+          says("8 rows: 8 ok, 0 skipped, 0 failed. All data verified."));
   CHECK_THAT(box.read("token.html"), says("hops") && says("<svg"));
 }
 

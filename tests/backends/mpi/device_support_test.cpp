@@ -7,7 +7,7 @@
 namespace wirelap::test {
 
 TEST_CASE("each MPI is asked in its own way whether it takes device memory", "[two]") {
-  const auto answer = [](const mpi::MpiFacts& facts, MemoryKind kind = MemoryKind::cuda) {
+  const auto answer = [](const mpi::MpiSetup& facts, MemoryKind kind = MemoryKind::cuda) {
     const mpi::DeviceSupport support = mpi::support_for(kind, facts);
     return std::array{"yes", "no: ", "unknown: "}.at(support.answer) + support.text;
   };
@@ -25,7 +25,7 @@ TEST_CASE("each MPI is asked in its own way whether it takes device memory", "[t
   CHECK_THAT(answer({"MPICH Version: 3.4.2"}), says("unknown: "));
   CHECK_THAT(answer({"MVAPICH2 Version : 2.3.7"}, MemoryKind::rocm),
              says("no: ") && says("set MV2_USE_ROCM=1"));
-  const mpi::MpiFacts cray{"MPI VERSION    : CRAY MPICH version 8.1.28"};
+  const mpi::MpiSetup cray{"MPI VERSION    : CRAY MPICH version 8.1.28"};
   CHECK_THAT(answer(cray), says("no: ") && says("set MPICH_GPU_SUPPORT_ENABLED=1"));
   ::setenv("MPICH_GPU_SUPPORT_ENABLED", "1", 1);
   CHECK_THAT(answer(cray), says("unknown: "));
@@ -35,7 +35,7 @@ TEST_CASE("each MPI is asked in its own way whether it takes device memory", "[t
 TEST_CASE("MPI's path for device memory is called staged only where it is known to be", "[two]") {
   const Placement apart{.host_of = {0, 1}, .hosts = {"a", "b"}, .warnings = {}};
   const Placement together{.host_of = {0, 0}, .hosts = {"a"}, .warnings = {}};
-  const mpi::MpiFacts mpich{"MPICH Version: 4.2.0\nMPICH Device: ch4:ofi"};
+  const mpi::MpiSetup mpich{"MPICH Version: 4.2.0\nMPICH Device: ch4:ofi"};
   CHECK(mpi::device_path_of(mpich, apart) == DevicePath::staged);
   CHECK(mpi::device_path_of(mpich, together) == DevicePath::unknown);
   CHECK(mpi::device_path_of({"Open MPI v4.1.4", "pml ob1, btl self,tcp"}, together) ==

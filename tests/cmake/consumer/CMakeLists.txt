@@ -17,9 +17,6 @@ else()
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp ${headers})
   add_library(every-header OBJECT ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
   target_link_libraries(every-header PRIVATE wirelap::gbench wirelap::asio)
-
-  add_executable(token token.cpp)
-  target_link_libraries(token PRIVATE wirelap::command wirelap::standard)
 endif()
 
 add_subdirectory(../../../bench/examples examples)

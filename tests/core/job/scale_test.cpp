@@ -48,7 +48,7 @@ TEST_CASE("beyond 256 ranks, a row keeps the outliers and the quantiles") {
         {rank * 3 % 1001,
          {{"time", {.value = time}}, {"other", {.value = rank == 77 ? 9.0 : 1.0}}}});
   }
-  keep_telling_ranks(row);
+  shorten_per_rank(row);
   CHECK(facts::ranks_timed.find(row.resolved) == 1001U);
   for (const auto& [name, share] : rank_quantiles) CHECK(value(row, name) == exactly(1000 * share));
   std::vector<double> kept;

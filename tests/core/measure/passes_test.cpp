@@ -124,12 +124,15 @@ TEST_CASE("only the rows that have several slow passes are marked, and they show
   const Results results = run_at(spell(1, 5.5));
   CHECK(share_of(results, is_spoiled) > 0.3);
   CHECK(share_of(results, is_spoiled) < 0.7);
+  int with_two_levels = 0;
   for (const Row& row : results.rows) {
     if (!row.resolved.contains("slow_time")) continue;
+    ++with_two_levels;
     CHECK(is_spoiled(row));
     CHECK(row.resolved.at("fast_time").number() == Approx(usual_time).epsilon(0.03));
     CHECK(row.resolved.at("slow_time").number() == Approx(3 * usual_time).epsilon(0.05));
   }
+  CHECK(with_two_levels > 0);
   const std::string table = table_of(results);
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(results.rows, is_spoiled));
   CHECK(count_in(table, "!\n") == spoiled);

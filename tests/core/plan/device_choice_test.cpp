@@ -16,7 +16,7 @@ TEST_CASE("ranks come to near devices of their own, however a launcher deals the
         std::set<int> taken;
         for (int rank = 0; rank < sockets * each; ++rank) {
           const int socket = in_turn ? rank % sockets : rank / each;
-          std::vector<DeviceFacts> visible;
+          std::vector<DeviceInfo> visible;
           for (int index = 0; index < sockets * each; ++index)
             visible.push_back({.index = index, .numa_distance = index / each == socket ? 10 : 32});
           const int own = nearest_device(visible, static_cast<std::size_t>(rank));

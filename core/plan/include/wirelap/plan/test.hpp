@@ -48,11 +48,11 @@ struct PlanRequest {
 
   /// A group with one case like `model` for each back end and mode, with their ratios.
   [[nodiscard]] Group group(const Case& model) const;
-  /// One group for several models. `takes` may leave some of their cases out, and `refine` may
+  /// One group for several models. `takes` may leave some of their cases out, and then `refine` may
   /// adjust the others.
   [[nodiscard]] Group group(std::span<const Case> models,
-                            const std::function<bool(Case&)>& takes = {},
-                            const std::function<void(Case&)>& refine = {}) const;
+                            const std::function<void(Case&)>& refine = {},
+                            const std::function<bool(Case&)>& takes = {}) const;
 };
 
 struct Test {

@@ -1,5 +1,5 @@
-// The test `token` of docs/developing/extending.md, as an outside program writes it: without the
-// internal Stopwatch, TestEntry and planning.hpp. It uses the public names that the page promises.
+// The wirelap command with one more test, `token`, in which a message goes round a ring.
+// docs/developing/extending.md explains each part.
 
 #include <wirelap/backends.hpp>
 #include <wirelap/command.hpp>
