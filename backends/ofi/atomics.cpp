@@ -43,8 +43,7 @@ std::size_t Transport::atomic_limit(const op::Atomic& op) const {
 void Transport::require_support(const op::Atomic& op) const {
   const bool peer_on_this_host = op.peer >= 0 && op.peer < endpoint_.job.size() &&
                                  endpoint_.job.placement().on_one_host(rank_, op.peer);
-  const std::string reason =
-      why_unsupported(op, endpoint_.config, atomic_limit(op), peer_on_this_host);
+  const Reason reason = why_unsupported(op, endpoint_.config, atomic_limit(op), peer_on_this_host);
   if (!reason.empty()) throw Unsupported(reason);
 }
 

@@ -14,8 +14,8 @@ const char* Confirmation::name() const {
   return names[static_cast<std::size_t>(method)];
 }
 
-std::string why_unsupported(const op::Atomic& op, const EndpointConfig& config,
-                            std::size_t bytes_per_call, bool peer_on_this_host) {
+Reason why_unsupported(const op::Atomic& op, const EndpointConfig& config,
+                       std::size_t bytes_per_call, bool peer_on_this_host) {
   if (!config.limits.without_atomics.empty()) return config.limits.without_atomics;
   const std::string provider = config.provider();
   const bool fetches = op.kind != op::Atomic::Kind::accumulate;
@@ -27,7 +27,8 @@ std::string why_unsupported(const op::Atomic& op, const EndpointConfig& config,
   // The excess would wait in the transport's own queue, and the figure would time that queue.
   const std::size_t calls = std::max(config.limits.in_flight, config.most_calls_for_atomic);
   if (const std::size_t most = bytes_per_call * calls; op.operand.size > most) {
-    return fmt::format("{} can have atomics on at most {} bytes in flight", provider, most);
+    return {fmt::format("{} can have atomics on at most {} bytes in flight", provider, most),
+            ReasonCode::too_large};
   }
   const QuirkRow* via_shm = find_quirk(provider, Quirk::passes_local_atomics_to_shm);
   if (via_shm != nullptr && !fetches && op.completion == Completion::remote && peer_on_this_host &&

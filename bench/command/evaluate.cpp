@@ -241,7 +241,7 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
     std::ranges::move(read_clause_file(registry, file, jobs, warnings),
                       std::back_inserter(clauses));
   }
-  Acceptance acceptance = check_clauses(jobs, clauses, declared_facts(registry));
+  Acceptance acceptance = check_clauses(jobs, clauses, facts_to_judge(registry, jobs));
   std::ranges::move(warnings, std::back_inserter(acceptance.warnings));
   save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
     if (format == ".xml") return write_junit(acceptance);

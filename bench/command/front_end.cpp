@@ -49,8 +49,8 @@ RunRequest front_end_request(const Registry& registry, const Arguments& given) {
     throw UsageError("--backend: this output has room for one");
   RunRequest request(registry, spec, given);
   request.strict = true;
-  request.unsaid = {WarningCode::shared_buffers, WarningCode::may_send_nothing,
-                    WarningCode::work_missed};
+  request.suppressed_warnings = {WarningCode::shared_buffers, WarningCode::may_send_nothing,
+                                 WarningCode::work_missed};
   return request;
 }
 

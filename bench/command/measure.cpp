@@ -72,7 +72,7 @@ class RunObserver final : public Observer {
               const Plan& plan)
       : process_(process),
         leads_(process.job().rank() == 0),
-        unsaid_(request.unsaid),
+        unsaid_(request.suppressed_warnings),
         bar_(plan.groups, leads_ && on_terminal()),
         recorder_(registry, leads_ ? request.outputs : Words{}, [&](const Results& results) {
           if (!request.show(results) || !on_terminal()) warn(warnings_of(results));

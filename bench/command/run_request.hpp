@@ -23,7 +23,7 @@ struct RunRequest {
   bool strict;
   bool dry_run;
   /// Warnings that are not printed, since they are about a method that the user has asked for.
-  std::vector<WarningCode> unsaid{};
+  std::vector<WarningCode> suppressed_warnings{};
   /// Prints the results for a person, and returns whether that included their warnings.
   std::function<bool(const Results&)> show;
   /// Returns the groups for a plan that has its spec and back ends. By default they are the groups

@@ -185,11 +185,34 @@ launch_report() {
   done
 }
 
+# Prints the seconds that it takes to bring wirelap up to date in the build folder $1.
+seconds_to_build() {
+  command time -f %e -o "$scratch/time" cmake --build "$1" --parallel 2 --target wirelap >/dev/null
+  cat "$scratch/time"
+}
+
+# Usage: seconds_for_cold_build CMAKE_ARGUMENT...
+seconds_for_cold_build() {
+  rm -rf "$scratch/build"
+  cmake -S "$scratch/source" -B "$scratch/build" "$@" >/dev/null
+  seconds_to_build "$scratch/build"
+}
+
+# It builds a copy of the source, since it touches files.
 launch_build() {
-  SECONDS=0
-  cmake -S "$root" --preset release -B "$scratch/build" >/dev/null
-  cmake --build "$scratch/build" --parallel 2 --target wirelap >/dev/null
-  figure "seconds for a cold build of wirelap" $SECONDS "" 180
+  local slowest file
+  mkdir "$scratch/source"
+  git -C "$root" ls-files -z | tar -C "$root" --null -T - -cf - | tar -C "$scratch/source" -xf -
+  figure "seconds for a cold build of wirelap" "$(seconds_for_cold_build --preset release)" "" 180
+  figure "the same without unity" "$(seconds_for_cold_build --preset release -DCMAKE_UNITY_BUILD=OFF)" "" ""
+  figure "the same for editing" "$(seconds_for_cold_build --preset edit)" "" ""
+  # Ninja's log has each object's start and end. suites_on_*.cpp are generated, and nobody edits them.
+  slowest=$(awk '$4 ~ /\.cpp\.o$/ && $4 !~ /suites_on_/ && $2 - $1 > most { most = $2 - $1; object = $4 }
+    END { sub(/CMakeFiles\/[^\/]*\//, "", object); sub(/\.o$/, "", object); print object }' "$scratch/build/.ninja_log")
+  for file in "$slowest" suites/latency/test.cpp suites/latency/test.hpp; do
+    touch "$scratch/source/$file"
+    figure "seconds to rebuild after a change to $file" "$(seconds_to_build "$scratch/build")" "" 20
+  done
 }
 
 if [[ ${1:-} == --launch ]]; then

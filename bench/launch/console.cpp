@@ -58,7 +58,8 @@ std::string line_to_quote(std::istream& output) {
       foreign = line;
     }
   }
-  return foreign;
+  // The title of a run's table, or of `osu`'s or `imb`'s, names no cause.
+  return foreign.starts_with("wirelap ") || foreign.starts_with("# wirelap") ? "" : foreign;
 }
 
 }  // namespace wirelap::cli

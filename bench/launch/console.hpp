@@ -19,7 +19,8 @@ void print_error(const std::string& text);
 void print(const std::string& text);
 
 /// The environment variable by which a campaign names a file for its launch's first error.
-inline constexpr const char* error_file_variable = "WIRELAP_ERROR_FILE";
+/// Open MPI's launcher passes a variable on to other hosts only if its name starts like this.
+inline constexpr const char* error_file_variable = "OMPI_WIRELAP_ERROR_FILE";
 /// Writes `text` to that file, if one is named and no process of the launch has made it yet.
 void note_error(const std::string& text);
 

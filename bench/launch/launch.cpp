@@ -88,6 +88,7 @@ ExitCode launch(const Registry& registry, int ranks, const Words& line) {
   if (::isatty(STDOUT_FILENO) != 0) return run_ranks({child}, *signals);
   OutputRelay relay;
   child.output = relay.input();
+  child.output_reader = relay.output();
   const ExitCode outcome = run_ranks({child}, *signals);
   signals.reset();  // `finish` waits for whoever reads the output, and a signal may cut that short.
   try {

@@ -17,6 +17,7 @@ class OutputRelay {
 
   /// The descriptor for the launcher to write to.
   [[nodiscard]] int input() const { return input_; }
+  [[nodiscard]] int output() const { return output_; }
 
   /// Call it once the launcher has ended. Throws `Error` if any output was lost.
   void finish();

@@ -78,7 +78,10 @@ std::set<pid_t> with_adopted(std::set<pid_t> known) {
 int keep(const std::vector<Child>& children, const HeldSignals& signals, Duration time_to_end) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::set<pid_t> running;
-  for (const Child& child : children) running.insert(spawn(child));
+  for (const Child& child : children) {
+    if (child.output_reader) ::close(*child.output_reader);
+    running.insert(spawn(child));
+  }
   int code = 0;
   const auto any_left = [&] {
     int status = 0;

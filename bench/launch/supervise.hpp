@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Child {
   std::map<std::string, std::string> variables{};  ///< Added to the environment that it inherits.
   int output = STDOUT_FILENO;
   int errors = STDERR_FILENO;
+  /// The read end of `output`, if that is a pipe. Only the caller may keep it open, so that the
+  /// program's writes fail, and do not block, once the caller has been killed.
+  std::optional<int> output_reader{};
   std::string remedy{};  ///< Ends the message if the program cannot be run.
 };
 

@@ -149,7 +149,7 @@ std::vector<std::string> caveats_of(const Acceptance& acceptance) {
       caveats.push_back(fmt::format("{} of {} rows {}.", count, acceptance.rows, what));
   };
   add(acceptance.wrong_data.size(),
-      "delivered WRONG DATA, so the results cannot pass, whatever the clauses");
+      "delivered WRONG DATA, so the results cannot pass, whatever the limits");
   add(acceptance.failed.size(),
       "FAILED with an error, which misses only the clauses that cover them");
   add(acceptance.unverified,
@@ -229,8 +229,8 @@ Assessment assessment_of(const Acceptance& acceptance) {
                         .warnings = acceptance.warnings,
                         .legend =
                             "A clause that covers several cases shows its worst. The margin is "
-                            "the room left to the bound. Borderline: the interval reaches across "
-                            "the bound."};
+                            "the room left to the limit. Borderline: the interval reaches across "
+                            "the limit."};
   for (const ScoreLine& line : score_lines(acceptance)) {
     table.add_line({line.name, line.promised, or_dash(line.measured), or_dash(line.interval),
                     or_dash(line.margin), line.verdict},

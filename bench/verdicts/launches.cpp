@@ -177,4 +177,23 @@ Results join_runs(std::vector<Results> runs) {
   return merged;
 }
 
+std::vector<AnyFact> facts_to_judge(const Registry& registry, std::span<const Launches> jobs) {
+  std::vector<AnyFact> all = declared_facts(registry);
+  const auto add_params_of = [&](const Row& row) {
+    for (const auto& [name, asked] : row.key.params) {
+      if (std::ranges::count(all, name, &AnyFact::name) == 0)
+        all.emplace_back(Fact<double>{
+            .name = name.c_str(), .merge = Merge::majority, .shortfall = Shortfall::if_smaller});
+    }
+  };
+  for (const Launches& job : jobs) {
+    for (const Results& run : job.runs) {
+      for (const Row& row : run.rows) {
+        if (registry.find_test(row.key.test) == nullptr) add_params_of(row);
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace wirelap

@@ -48,4 +48,9 @@ std::vector<std::string> launch_warnings(std::span<const Results> launches);
 /// Joins runs for a side-by-side report. Each back end gets its run's name, as in "mpi [before]".
 Results join_runs(std::vector<Results> runs);
 
+/// The registry's facts, for judging `jobs`. Nothing declares the facts of a test that another
+/// program added, so each of its params counts as not met where the fact of that name is smaller.
+/// The result points into `jobs`.
+std::vector<AnyFact> facts_to_judge(const Registry& registry, std::span<const Launches> jobs);
+
 }  // namespace wirelap

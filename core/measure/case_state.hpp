@@ -32,7 +32,8 @@ struct CaseState {
   std::any calibration{};
   std::size_t allocations = 0;  ///< Its back end's `MemoryHistory::allocations` in the last pass.
 
-  double affordable = 1;  ///< The share of its fixed counts that `longest_batch` allows.
+  /// Below 1 if the iterations that were asked for would outlast `Sampling::longest_batch`.
+  double count_scale = 1;
 
   // The pilot's choices; zero until it has run.
   std::size_t iterations = 0;  ///< Timed operations in a sample.

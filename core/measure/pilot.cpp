@@ -48,13 +48,14 @@ void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling)
   // follows.
   const std::size_t trial = batches.count_of_rank0(std::max(1.0, longest / 10 / each));
   each = std::min(each, batches.run(active, trial * step) / static_cast<double>(trial));
-  active.state.affordable = std::min(1.0, longest / each / steps);
+  active.state.count_scale = std::min(1.0, longest / each / steps);
 }
 
 std::size_t affordable(const ActiveCase& active, std::size_t count) {
-  if (active.state.affordable >= 1 || count == 0) return count;
+  if (active.state.count_scale >= 1 || count == 0) return count;
   const std::size_t step = active.traits().step;
-  const auto share = static_cast<std::size_t>(static_cast<double>(count) * active.state.affordable);
+  const auto share =
+      static_cast<std::size_t>(static_cast<double>(count) * active.state.count_scale);
   return std::max(step, share / step * step);
 }
 

@@ -20,9 +20,9 @@ void check_data(Batches& batches, ActiveCase& active);
 
 // pilot.cpp
 
-/// Sets `CaseState::affordable`, so that a batch stays within `Sampling::longest_batch`.
+/// Sets `CaseState::count_scale`, so that a batch stays within `Sampling::longest_batch`.
 void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
-/// Scales `count` by `CaseState::affordable`, in whole steps.
+/// Scales `count` by `CaseState::count_scale`, in whole steps.
 std::size_t affordable(const ActiveCase& active, std::size_t count);
 /// Sets the case's `iterations`, `lead_in` and `cost`.
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);

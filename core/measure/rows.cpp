@@ -46,7 +46,7 @@ void describe_devices(const Placement& placement, DevicePath path, Row& row) {
   facts::device_path.set(row.resolved, path);
   append(row.warnings, placement.device_warnings);
   if (path != DevicePath::staged) return;
-  row.warnings.push_back(
+  row.warnings.emplace_back(
       row.key.backend +
       " stages device memory through the host's, so its times include those copies");
 }

@@ -7,8 +7,9 @@
 namespace wirelap {
 namespace {
 
-/// A warm-up has a step for each data check, since each check may bring other roots or buffers into
-/// play. A soak's single step covers what all its checks do.
+/// A warm-up has a step, the kernel's smallest batch, for each data check, since each check may use
+/// other roots or buffers. A soak, which is a long run with checks between its batches, uses them
+/// all in one step.
 std::size_t steps_to_warm(const CaseTraits& traits, const Sampling& sampling) {
   return static_cast<std::size_t>(sampling.soaks ? 1 : std::max(1, traits.checks));
 }
@@ -48,7 +49,8 @@ void refresh_traits(ActiveCase& active) { active.state.traits = active.kernel->t
 
 }  // namespace
 
-// Nonblocking cases come first, because their speed calibrates the work for both modes.
+// Nonblocking cases come first, because a kernel that overlaps computation sizes it by their speed,
+// and then uses the same amount in both modes.
 void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling) {
   std::map<std::size_t, std::any> calibrations;
   for (const Mode mode : {Mode::nonblocking, Mode::blocking}) {
@@ -56,9 +58,9 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
       if (state.prepared) {
-        const bool follows_twin = calibrations.contains(active.calibration_group);
+        const bool other_mode_ran_first = calibrations.contains(active.calibration_group);
         warm_up_again(batches, active, sampling,
-                      !active.has_new_memory || (active.shares_memory && follows_twin));
+                      !active.has_new_memory || (active.shares_memory && other_mode_ran_first));
       } else {
         check_and_warm_up(batches, active, sampling);
       }

@@ -54,9 +54,10 @@ void Settings::set_stored(const AnyAxis& axis, const std::vector<Value>& values)
     throw UsageError(fmt::format("--{}: this option takes one value, not a list", axis.name));
   std::vector<Value> distinct;
   for (const Value& value : values) {
-    // Only the axis's parser knows its bounds, so it is asked whether it would refuse the value.
-    static_cast<void>(axis.parse_list(value.text()));
-    if (std::ranges::count(distinct, value) == 0) distinct.push_back(value);
+    // Only the axis's parser knows its bounds, so a value from code passes it as a typed one does.
+    for (const Value& checked : axis.parse_list(value.text())) {
+      if (std::ranges::count(distinct, checked) == 0) distinct.push_back(checked);
+    }
   }
   values_[axis.identity] = std::move(distinct);
   names_.insert(axis.name);

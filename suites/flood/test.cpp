@@ -136,14 +136,14 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   facts::window.set(traits.resolved, window);
   if (posts_all(planned)) traits.iterations = window;
   if (const auto asked = axes::window.find(planned.key); asked && asked->count > window) {
-    traits.warnings.push_back(
-        fmt::format("--window {} runs as {} on {}, since {}; no clause passes on such a row",
+    traits.warnings.emplace_back(
+        fmt::format("--window {} runs as {} on {}, since {}; no limit passes on such a row",
                     *asked->count, window, planned.key.backend,
                     planned.iterations == window ? "a sample has no more --iterations"
                                                  : "its queues hold no more"));
   }
   if (const std::size_t queue = parts.backend.limits().in_flight; window > queue) {
-    traits.warnings.push_back(fmt::format(
+    traits.warnings.emplace_back(fmt::format(
         "--window all posts {} operations, of which {} takes {} at a time; the others wait in "
         "wirelap's own queue",
         window, planned.key.backend, queue));
@@ -151,13 +151,13 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
   if (parts.portable && window > 1 && axes::wait.of(planned) == Wait::native) {
     facts::wait.set(traits.resolved, Waited::by_polling);
     traits.warnings.emplace_back(
-        "--wait native runs as poll where several portable operations are in flight; no clause "
+        "--wait native runs as poll where several portable operations are in flight; no limit "
         "passes on such a row");
   }
   if (traits.arrives_late && !parts.backend.limits().flushes_in_order) {
-    traits.warnings.push_back(planned.key.backend +
-                              " does not order writes, so with --completion local the clock may "
-                              "stop before the last have arrived; leave the option out");
+    traits.warnings.emplace_back(planned.key.backend +
+                                 " does not order writes, so with --completion local the clock may "
+                                 "stop before the last have arrived; leave the option out");
   }
   if (axes::buffers.of(planned) == axes::Buffers::shared) {
     traits.warnings.push_back(
@@ -169,7 +169,7 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
 
 }  // namespace
 
-const PatternInfo pattern_info{use, describe, true};
+const PatternInfo pattern_info{.use = use, .describe = describe, .times_operation_alone = true};
 
 std::size_t windows_between_barriers(const PatternParts& parts) {
   const OperationInfo& info = parts.operation.info;

@@ -57,7 +57,7 @@ View view() {
 
 }  // namespace
 
-const PatternInfo pattern_info{use, describe, true};
+const PatternInfo pattern_info{.use = use, .describe = describe, .times_operation_alone = true};
 
 Test Entry::test() {
   return {.name = name,

@@ -139,8 +139,9 @@ void add_host_ratios(std::vector<Row>& links) {
   }
 }
 
+/// A row has room for its two ranks only in the fact `pairs`, as in "0:1".
 axes::Pairs::Pair ranks_of(const Row& link) {
-  return axes::Pairs::parse(facts::pairs.text(link.resolved, "0:1")).list.front();
+  return axes::Pairs::parse(facts::pairs.find(link.resolved).value()).list.front();
 }
 
 /// The ends that the rounds showed to be sound, among links that are comparable.

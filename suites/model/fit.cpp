@@ -67,13 +67,13 @@ Metric worst_error(const Row& fit, std::span<const Point> points) {
 }
 
 /// Returns a copy of the trial's row `from`, relabelled as a switch or a fit.
-Row finding_from(const Row& from, Purpose kind, std::string what) {
+Row finding_from(const Row& from, Purpose kind, const std::string& what) {
   Row row = from;
   purpose.set(row.key, kind);
   trial_number.clear(row.key);
   // Marks and warnings on the samples concern the time at one size, and not the switch or fit.
   forget_launch(row, facts::of_rows);
-  facts::found.set(row.resolved, std::move(what));
+  facts::found.set(row.resolved, what);
   return row;
 }
 

@@ -70,7 +70,7 @@ Grouping::Grouping(const axes::Groups& groups, const Placement& placement)
   }
 }
 
-std::string plan_groups(Case& planned, const Placement& placement) {
+std::string plan_rank_groups(Case& planned, const Placement& placement) {
   const std::optional<axes::Groups> groups = axes::groups.find(planned);
   if (!groups) return "";
   if (groups->is_exact() && groups->number > placement.ranks())

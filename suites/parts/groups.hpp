@@ -32,9 +32,9 @@ inline constexpr Axis<std::uint64_t> smallest_group{
 inline constexpr Axis<std::uint64_t> largest_group{
     .name = "largest_group", .parse = smallest_group.parse, .kind = AxisKind::label};
 
-/// Passes `smallest_group` and `largest_group` to `planned`. Returns why the case cannot run in its
-/// groups, or an empty string.
-std::string plan_groups(Case& planned, const Placement& placement);
+/// Stores the sizes of the smallest and the largest group of ranks in `planned`. Returns why the
+/// case cannot run in its groups, or an empty string.
+std::string plan_rank_groups(Case& planned, const Placement& placement);
 
 /// Adds the facts about the groups, and about the slowest one. `placement` must outlive `traits`.
 void describe_groups(const axes::Groups& groups, const Placement& placement, CaseTraits& traits);

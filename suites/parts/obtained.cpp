@@ -42,8 +42,8 @@ void Obtained::describe(const Case& planned, const Spacing& spacing, CaseTraits&
   facts::huge_share.set(traits.resolved, huge_share);
   if (all) return;
   const bool of_mpi = facts::one_sided.is_in(traits.resolved) && !axes::rma_memory.find(planned);
-  traits.warnings.push_back(
-      fmt::format("--pages huge: some buffers on {} lie in normal pages, and no clause passes on "
+  traits.warnings.emplace_back(
+      fmt::format("--pages huge: some buffers on {} lie in normal pages, and no limit passes on "
                   "such a row; {}",
                   planned.key.backend,
                   of_mpi ? "MPI_Win_allocate chooses its own memory, so try --rma-memory create"

@@ -157,7 +157,8 @@ class PatternKernel final : public CaseKernel {
            !facts::bytes_moved.is_in(resolved_);
   }
 
-  /// False if another operation stands in for the case's, as an exchange does for two sends.
+  /// Whether the row gets `bus_bandwidth`. It does not where another operation stands in, as an
+  /// exchange does for two sends.
   [[nodiscard]] bool has_bus_bandwidth() const {
     return spec_.pattern->times_operation_alone && info().bus_blocks != nullptr &&
            site().bytes > 0 && info().name == parts_.planned.key.op;

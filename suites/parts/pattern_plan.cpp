@@ -145,7 +145,7 @@ void add_memory(Case& planned, const OperationRecord& operation, const Operation
 
 Group group_of(const PlanRequest& request, const PatternInfo& pattern, const RefineCase& refine,
                const OperationRecord& operation, Case model) {
-  const std::string why_no_groups = plan_groups(model, request.placement);
+  const std::string why_no_groups = plan_rank_groups(model, request.placement);
   if (model.skip.empty()) model.skip = other_obstacle(model, operation.info);
   if (model.skip.empty()) model.skip = why_no_groups;
   if (!request.sampling.verify) axes::no_verify.pass_to(model, true);

@@ -167,7 +167,7 @@ CaseTraits Exchanges::traits_of_pattern() const {
   const std::size_t idle = static_cast<std::size_t>(ranks_) - active_ranks_;
   if (idle > 0) facts::ranks_left_out.set(traits.resolved, idle);
   if (idle > 1) {
-    traits.warnings.push_back(fmt::format(
+    traits.warnings.emplace_back(fmt::format(
         "one host has most of the ranks, so each random pattern leaves {} out; place them evenly",
         idle));
   }

@@ -203,4 +203,20 @@ TEST_CASE("a campaign resumes from a stored folder, and repeats no launch that f
   box.output_of(against_stored + "/eager/osu folder/eager/osu --exclude='3.*'");
 }
 
+TEST_CASE("a row of an unknown test that ran with less than was asked misses its clause",
+          "[formats]") {
+  const Sandbox box;
+  json results = box.read_json(WIRELAP_SOURCE "/tests/formats/own-results/relay.json");
+  box.write("limits.toml", "[[limit]]\ntest = 'relay'\nmetric = 'time'\nmax = '100 s'\n");
+  for (const int depth : {64, 16}) {
+    for (json& row : results["results"]) {
+      row["params"]["depth"] = 64;
+      row["resolved"]["depth"] = depth;
+    }
+    box.write("r.json", results.dump());
+    CHECK_THAT(box.run("wirelap check r.json --limits limits.toml").out,
+               says(depth == 64 ? "PASS" : "depth ran as 16"));
+  }
+}
+
 }  // namespace wirelap::test

@@ -68,7 +68,7 @@ std::string command_to_repeat(const Registry& registry, const std::string& file,
 }
 
 /// Estimates each setup, and prints the warnings. A job that is sure to fail is an error in a dry
-/// run, and otherwise a warning, since the other jobs may as well run.
+/// run, and otherwise a warning, since the other jobs may as passed run.
 std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& campaign,
                                     bool dry_run) {
   std::vector<Estimate> estimates;
@@ -92,13 +92,13 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
   const std::filesystem::path path = arguments.value(folder_option);
   const Words& names = campaign.manifest.variants;
   const std::vector<Launches> all = read_jobs(path, metric_units(registry));
-  bool well = std::ranges::all_of(all, &Launches::succeeded);
+  bool passed = std::ranges::all_of(all, &Launches::succeeded);
   std::vector<Assessment> assessments;
   if (!campaign.clauses.empty()) {
-    Acceptance acceptance = check_clauses(all, campaign.clauses, declared_facts(registry));
+    Acceptance acceptance = check_clauses(all, campaign.clauses, facts_to_judge(registry, all));
     if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
     assessments.push_back(assessment_of(acceptance));
-    well = well && acceptance.passes();
+    passed = passed && acceptance.passes();
   }
   std::vector<std::vector<Launches>> variants;
   for (const std::string& name : names.size() > 1 ? names : Words{})
@@ -109,7 +109,7 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
         {.threshold = arguments.value(options::threshold).share, .siblings = variants.size() - 1});
     assessments.push_back(assessment_of(comparison));
     const bool worse = comparison.regressed() || comparison.cases.empty();
-    well = well && !(worse && arguments.value(slower_option));
+    passed = passed && !(worse && arguments.value(slower_option));
   }
   std::string text;
   if (assessments.empty()) {
@@ -125,7 +125,7 @@ bool conclude(const Registry& registry, const Arguments& arguments, const Campai
     if (prints && !job.succeeded())
       print_error(fmt::format("the job {} did not succeed in every launch", job.name));
   }
-  return well;
+  return passed;
 }
 
 }  // namespace
@@ -160,8 +160,8 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   const bool quiet = arguments.value(options::quiet);
   const bool finished = run_rounds(campaign, estimates, folder, quiet);
   if (!finished) print_error("the campaign was stopped; the same command resumes it");
-  const bool well = conclude(registry, arguments, campaign, folder, finished && !quiet);
-  return !finished ? ExitCode::interrupted : well ? ExitCode::ok : ExitCode::failed;
+  const bool passed = conclude(registry, arguments, campaign, folder, finished && !quiet);
+  return !finished ? ExitCode::interrupted : passed ? ExitCode::ok : ExitCode::failed;
 }
 
 }  // namespace wirelap::cli

@@ -191,7 +191,9 @@ TEST_CASE("a job that fails or hangs is recorded, the others go on, and it can b
 TEST_CASE("a launch hands its error over, and its log is quoted only if it cannot", "[campaign]") {
   const Sandbox box;
   box.write("muted.sh", R"(echo "wirelap: a line of the site's"; exec "$@" >/dev/null 2>&1)");
-  box.write("deaf.sh", R"(echo "wirelap: warning: no cause"; exec env -u WIRELAP_ERROR_FILE "$@")");
+  box.write("deaf.sh",
+            R"(echo "wirelap: warning: no cause"; exec env -u OMPI_WIRELAP_ERROR_FILE "$@")");
+  box.write("sulky.sh", R"("$@"; exit 5)");
   const FreePort port;
   const auto job = [](const std::string& name, const std::string& script, const std::string& run) {
     return "[[job]]\nname = '" + name + "'\nlauncher = 'bash " + script + "'\nrun = '" + run +
@@ -200,13 +202,15 @@ TEST_CASE("a launch hands its error over, and its log is quoted only if it canno
   box.write("c.toml", "launches = 1\n" + job("refused", "muted.sh", "--size 8") +
                           job("alone", "muted.sh",
                               "--backend ofi --timeout 200ms --listen " + port.address()) +
-                          job("quoted", "deaf.sh", "--size 8"));
+                          job("quoted", "deaf.sh", "--size 8") +
+                          job("silent", "sulky.sh", "latency --op send --sizes 8 --samples 1"));
   box.write("out/default/refused/.1.error", "left by a campaign that was killed\n");
   CHECK(box.run(Rehearsal::command).code == 1);
   CHECK_THAT(box.read("out/default/refused/1.failed"), says("code 2: unknown option '--size'"));
   // The watchdog ends this one.
   CHECK_THAT(box.read("out/default/alone/1.failed"), says("code 3: ") && says("only 1 of 2 ranks"));
   CHECK(box.read("out/default/quoted/1.failed") == box.read("out/default/refused/1.failed"));
+  CHECK(box.read_json("out/default/silent/1.json")["context"]["failure"] == "exit code 5");
   CHECK(box.output_of("find out/default -name '.*'").empty());
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <wirelap/reason.hpp>
 #include <wirelap/results/fields.hpp>
 #include <wirelap/transport/concepts.hpp>
 
@@ -63,7 +64,7 @@ struct EndpointConfig {
 
 /// Why `op` must be skipped, or nothing. `bytes_per_call` is the most that the provider takes of
 /// this kind and type, or 0. Atomics are the only operations that `Limits` cannot answer for.
-std::string why_unsupported(const op::Atomic& op, const EndpointConfig& config,
-                            std::size_t bytes_per_call, bool peer_on_this_host);
+Reason why_unsupported(const op::Atomic& op, const EndpointConfig& config,
+                       std::size_t bytes_per_call, bool peer_on_this_host);
 
 }  // namespace wirelap::ofi::detail
