@@ -139,9 +139,11 @@ void add_host_ratios(std::vector<Row>& links) {
   }
 }
 
-/// A row has room for its two ranks only in the fact `pairs`, as in "0:1".
+/// A row has room for its two ranks only in the fact `pairs`, as in "0:1". A skipped row lacks
+/// it, and sorts first.
 axes::Pairs::Pair ranks_of(const Row& link) {
-  return axes::Pairs::parse(facts::pairs.find(link.resolved).value()).list.front();
+  const std::optional<std::string> pair = facts::pairs.find(link.resolved);
+  return pair ? axes::Pairs::parse(*pair).list.front() : axes::Pairs::Pair{0, 1};
 }
 
 /// The ends that the rounds showed to be sound, among links that are comparable.

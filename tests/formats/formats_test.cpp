@@ -207,7 +207,7 @@ TEST_CASE("a row of an unknown test that ran with less than was asked misses its
           "[formats]") {
   const Sandbox box;
   json results = box.read_json(WIRELAP_SOURCE "/tests/formats/own-results/relay.json");
-  box.write("limits.toml", "[[limit]]\ntest = 'relay'\nmetric = 'time'\nmax = '100 s'\n");
+  box.write("limits.toml", "[[limit]]\ntest = 'relay'\nh = 2\nmetric = 'time'\nmax = '100 s'\n");
   for (const int depth : {64, 16}) {
     for (json& row : results["results"]) {
       row["params"]["depth"] = 64;

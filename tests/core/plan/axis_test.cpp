@@ -84,7 +84,7 @@ TEST_CASE("a value from code is held to the same bounds as a typed one") {
   CHECK(settings.set(axes::window, {1, axes::WindowSize::all(), 1}).stored(axes::window) ==
         std::vector<Value>{1, "all"});
   CHECK(settings.mentions("window"));
-  CHECK(settings.set(axes::op, {"a,b"}).values(axes::op) == std::vector<std::string>{"a,b"});
+  CHECK(settings.set(axes::op, {"a,b"}).values(axes::op) == std::vector<std::string>{"a", "b"});
 }
 
 TEST_CASE("every standard axis reads its own default, and what it stores") {

@@ -35,13 +35,10 @@ TEST_CASE("a chain notices wrong data from either neighbour") {
   for (const Row& row : rows) CHECK(row.has_wrong_data());
 }
 
-TEST_CASE("a program's own test named chain keeps its name") {
+TEST_CASE("a program's own test may not have the name of a standard one") {
   Registry registry;
-  const bool is_first = GENERATE(false, true);
-  if (!is_first) add_standard_tests(registry);
-  registry.add(Test{.name = "chain", .summary = "mine"});
   add_standard_tests(registry);
-  CHECK(registry.find_test("chain")->summary == "mine");
+  CHECK_THROWS_WITH(registry.add(Test{.name = "chain", .summary = "mine"}), says("added twice"));
 }
 
 }  // namespace wirelap::test

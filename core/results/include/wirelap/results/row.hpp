@@ -30,7 +30,7 @@ struct CaseKey {
   friend bool operator==(const CaseKey&, const CaseKey&) = default;
 };
 
-/// A back end's name without its provider: "ofi" for "ofi:shm".
+/// A back end's name without its provider: "FAMILY" for "FAMILY:PROVIDER".
 std::string family_of(std::string_view backend);
 
 struct Interval {
