@@ -100,7 +100,7 @@ TEST_CASE("FetchContent builds the halo example with CMake's defaults, and it ru
   for (const json& entry : entries) {
     const std::string command = entry["command"];
     CAPTURE(command);
-    CHECK_THAT(command, !says("_test.cpp") && !says("/Unity/") && !says("cmake_pch"));
+    CHECK_THAT(command, !says("wirelap-src/tests") && !says("/Unity/") && !says("cmake_pch"));
     if (occurrences(command, "example-") > 0) CHECK_THAT(command, !says(" -W"));
   }
 

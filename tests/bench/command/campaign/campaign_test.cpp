@@ -210,7 +210,7 @@ TEST_CASE("a launch hands its error over, and its log is quoted only if it canno
   // The watchdog ends this one.
   CHECK_THAT(box.read("out/default/alone/1.failed"), says("code 3: ") && says("only 1 of 2 ranks"));
   CHECK(box.read("out/default/quoted/1.failed") == box.read("out/default/refused/1.failed"));
-  CHECK(box.read_json("out/default/silent/1.json")["context"]["failure"] == "exit code 5");
+  CHECK(box.read("out/default/silent/1.failed") == "exit code 5\n");
   CHECK(box.output_of("find out/default -name '.*'").empty());
 }
 
