@@ -11,6 +11,7 @@
 #include <vector>
 #include <wirelap/results/results.hpp>
 
+#include "files/damage.hpp"
 #include "files/vocabulary.hpp"
 
 namespace wirelap {
@@ -45,10 +46,11 @@ struct Launches {
   std::vector<Results> runs{};
   std::vector<std::filesystem::path> files{};  ///< The file of each run.
   std::vector<std::string> warnings{};         ///< Warnings about the files.
-  std::vector<std::string> failures{};         ///< A sentence for each launch that failed.
-  std::size_t missing = 0;                     ///< Planned launches that have no results.
-  std::size_t lost = 0;                        ///< Missing launches that were tried.
-  std::size_t failed = 0;  ///< Launches that have results, and failed all the same.
+  std::vector<Damage> damage{};
+  std::vector<std::string> failures{};  ///< A sentence for each launch that failed.
+  std::size_t missing = 0;              ///< Planned launches that have no results.
+  std::size_t lost = 0;                 ///< Missing launches that were tried.
+  std::size_t failed = 0;               ///< Launches that have results, and failed all the same.
 
   [[nodiscard]] bool succeeded() const { return missing + failed == 0; }
 };

@@ -13,8 +13,6 @@ inline constexpr Fact<std::uint64_t> rails{"rails"};
 inline constexpr Fact<std::uint64_t> rail{"rail"};
 /// How many hosts, NICs or ranks the link's rail has.
 inline constexpr Fact<std::uint64_t> ends{"ends"};
-/// The link was measured again, with no other traffic.
-inline constexpr Fact<bool> alone{"alone"};
 /// Whether the link was judged slow. A run that did not finish lacks this fact.
 inline constexpr Fact<bool> slow{"slow"};
 /// Some ranks of the job share cores.

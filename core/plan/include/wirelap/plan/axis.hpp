@@ -60,6 +60,8 @@ struct Axis {
   void (*check)(const T&, int ranks) = nullptr;
   /// If no value is given, the run chooses one, and a clause goes by the row's `resolved`.
   bool chosen_by_run = false;
+  /// The values choose who takes part, so a clause on `ranks` or `hosts` counts across them.
+  bool picks_ranks = false;
   bool in_params = true;  ///< False where the values go to another part of the key, as sizes do.
   char separator = ',';   ///< The character between the values of a list.
   char letter = 0;        ///< A short flag, as in `-n`.
@@ -139,6 +141,7 @@ struct AnyAxis {
         default_text(axis.default_text),
         kind(axis.kind),
         chosen_by_run(axis.chosen_by_run),
+        picks_ranks(axis.picks_ranks),
         in_params(axis.in_params),
         separator(axis.separator),
         letter(axis.letter),
@@ -167,6 +170,7 @@ struct AnyAxis {
   bool has_own_default = false;
   AxisKind kind = AxisKind::setting;
   bool chosen_by_run = false;
+  bool picks_ranks = false;
   bool in_params = true;
   char separator = ',';
   char letter = 0;

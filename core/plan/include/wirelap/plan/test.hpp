@@ -55,6 +55,13 @@ struct PlanRequest {
                             const std::function<bool(Case&)>& takes = {}) const;
 };
 
+/// The ranks whose traffic a row's figures are of.
+struct Participants {
+  std::vector<int> ranks;
+  /// Each pair that exchanges messages, and each group of a collective, spans hosts.
+  bool across_hosts = false;
+};
+
 struct Test {
   std::string name;
   std::string summary;
@@ -80,6 +87,12 @@ struct Test {
   /// The facts of the test's rows that can fall short, or that launches do not merge in the usual
   /// way.
   std::vector<AnyFact> facts{};
+  /// Who took part in a row, which may be from a file, or nothing if the row does not tell. Of the
+  /// placement, only `hosts` and `host_of` are known. By default, all ranks do as in a collective.
+  std::function<std::optional<Participants>(const Registry&, const Row&, const Placement&)>
+      participants{};
+  /// The metric by which `compare` judges a case. By default it is `time`.
+  std::function<std::string(const CaseKey&)> compared_by{};
 };
 
 }  // namespace wirelap

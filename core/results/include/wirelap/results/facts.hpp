@@ -50,6 +50,12 @@ inline constexpr Fact<std::string> not_measurable{.name = "not_measurable", .mer
 /// What the run found, where the row is no case of the plan. Another launch may find something
 /// else.
 inline constexpr Fact<std::string> found{"found"};
+/// The row was measured again with no other traffic, for a reason that another launch may lack.
+inline constexpr Fact<bool> alone{"alone"};
+/// How many operations had their data checked.
+inline constexpr Fact<std::uint64_t> checked{"checked"};
+/// How many launches a median row is of, where that is fewer than its job's.
+inline constexpr Fact<std::uint64_t> launches{"launches"};
 /// How many ranks `per_rank` had, where it is cut short.
 inline constexpr Fact<std::uint64_t> ranks_timed{"ranks_timed"};
 
@@ -147,6 +153,14 @@ inline constexpr Fact<std::uint64_t> launches{"launches"};
 /// The ranks of a median's launches lay differently over the hosts.
 inline constexpr Fact<bool> mixed_hosts{"mixed_hosts"};
 
+/// What was wrong with the files that these results were made from, a line for each.
+inline constexpr Fact<std::string> damage{.name = "damage", .of_one_launch = true};
+/// How many rows a finished run had, without those that it found. It shows if any are removed.
+inline constexpr Fact<std::uint64_t> cases{.name = "cases", .of_one_launch = true};
+/// How many launches the run is one of, by `--launches` or by its campaign.
+inline constexpr Fact<std::uint64_t> planned_launches{.name = "planned_launches",
+                                                      .of_one_launch = true};
+
 // A campaign adds these to each launch.
 inline constexpr Fact<std::string> campaign{.name = "campaign", .of_one_launch = true};
 /// Anew each time that the command is started, so equal only for launches that took turns.
@@ -156,6 +170,8 @@ inline constexpr Fact<std::string> campaign_command{.name = "campaign_command",
 inline constexpr Fact<std::string> job{.name = "job", .of_one_launch = true};
 inline constexpr Fact<std::string> variant{.name = "variant", .of_one_launch = true};
 inline constexpr Fact<std::string> launch_command{"launch_command"};
+/// A digest of the program and its environment, which is equal for launches of one set-up.
+inline constexpr Fact<std::string> setup{.name = "setup", .of_one_launch = true};
 /// Why the launch counts as failed.
 inline constexpr Fact<std::string> failure{.name = "failure", .of_one_launch = true};
 
@@ -165,8 +181,8 @@ inline constexpr Fact<std::string> imported{"imported"};
 inline constexpr Fact<std::string> imported_from{.name = "imported_from", .of_one_launch = true};
 
 /// The facts above that merging must find by name.
-inline constexpr auto of_runs =
-    std::to_array<AnyFact>({label, date, unsteady, campaign, campaign_id, campaign_command, job,
-                            variant, failure, imported_from});
+inline constexpr auto of_runs = std::to_array<AnyFact>(
+    {label, date, unsteady, campaign, campaign_id, campaign_command, job, variant, setup, failure,
+     imported_from, damage, cases, planned_launches});
 
 }  // namespace wirelap::facts::run
