@@ -161,7 +161,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     wirelap_test(command.${tag} command-tests [${tag}] ${ARGN})
   endfunction()
 
-  foreach(tag run answers launchers rendezvous formats)
+  foreach(tag run answers evidence launchers rendezvous formats)
     wirelap_command_test(${tag})
   endforeach()
   # The jobs of these are mostly start-up, or they have none.

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
-#include "command/campaign/file.hpp"
+#include "command/campaign/planned_jobs.hpp"
 #include "command/commands.hpp"
 #include "command/launch_folder.hpp"
 #include "command/run_options.hpp"
@@ -33,6 +34,8 @@ constexpr auto scorecard_output =
                       "Also write .html, .csv, .json, or .xml for JUnit; repeatable", 'o');
 constexpr auto match_option =
     repeatable_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
+constexpr auto metric_option =
+    text_option("metric", "NAME", "The metric to compare (default: each test's own)");
 constexpr auto limits_option = repeatable_option(
     "limits", "FILE", "A file of limits, or a campaign that has some; repeatable");
 
@@ -80,8 +83,19 @@ std::vector<Launches> read_input(const Registry& registry, const Arguments& argu
   std::vector<Launches> jobs = read_jobs(path, metric_units(registry), log_reader(registry, ranks));
   for (const Launches& job : jobs) {
     for (const std::filesystem::path& file : job.files) refuse_overwriting(arguments, file);
-    std::ranges::for_each(job.warnings, print_warning);
   }
+  return jobs;
+}
+
+/// Takes out the logs that lie beside results files, whose damage those have already.
+std::vector<Launches> without_logs_beside(std::vector<Launches> jobs) {
+  for (std::size_t index = 1; index < jobs.size(); ++index) {
+    if (!jobs[index].is_beside) continue;
+    jobs[index - 1].warnings.push_back(fmt::format(
+        "the figures of logs such as '{}' are left out, since results files lie beside them",
+        jobs[index].files.front().string()));
+  }
+  std::erase_if(jobs, [](const Launches& job) { return job.is_beside; });
   return jobs;
 }
 
@@ -100,39 +114,77 @@ std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arg
   return all;
 }
 
-std::vector<Clause> read_clause_file(const Registry& registry, const std::string& file,
-                                     std::span<const Launches> jobs, Words& warnings) {
-  const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
-  std::vector<Clause> clauses;
-  if (is_campaign(root)) {
-    const Campaign campaign = read_campaign(root, {}, registry, jobs);
-    clauses = campaign.clauses;
-    if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
-  } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
-    clauses = read_clauses(*entries.at("limit"), registry, jobs);
+/// What the files of --limits ask for.
+struct Contract {
+  std::vector<Clause> clauses{};
+  std::vector<TomlValue> campaigns{};  ///< The files that also have jobs.
+  Words warnings{};
+};
+
+Contract read_contract(const Registry& registry, const Arguments& arguments,
+                       std::span<const Launches> jobs) {
+  Contract contract;
+  for (const std::string& file : arguments.each(limits_option)) {
+    refuse_overwriting(arguments, file);
+    TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
+    std::vector<Clause> clauses;
+    if (is_campaign(root)) {
+      const Campaign campaign = read_campaign(root, variables_set(arguments), registry, jobs);
+      clauses = campaign.clauses;
+      if (!campaign.left_out.empty()) contract.warnings.push_back(campaign.left_out);
+      contract.campaigns.push_back(std::move(root));
+    } else if (const TomlValue::Entries entries = root.entries({"limit"}); !entries.empty()) {
+      clauses = read_clauses(*entries.at("limit"), registry, jobs);
+    }
+    if (clauses.empty())
+      throw UsageError(file + ": there is no [[limit]], so nothing would be checked");
+    std::ranges::move(clauses, std::back_inserter(contract.clauses));
   }
-  if (clauses.empty())
-    throw UsageError(file + ": there is no [[limit]], so nothing would be checked");
-  return clauses;
+  if (arguments.has(set_option) && contract.campaigns.empty())
+    throw UsageError("--set needs a campaign's file among those of --limits");
+  return contract;
 }
 
-/// Saves the assessment as a page, or as `write` gives it for a file's ending, and prints it. The
-/// files come first, since a reader that has closed its pipe ends this process.
-void save_and_print(const Arguments& arguments, const Assessment& assessment,
+/// The metric of --metric as rows name it, or "" without that option.
+std::string metric_to_compare(const Arguments& arguments, std::span<const Launches> base) {
+  const std::optional<std::string> wanted = arguments.find(metric_option);
+  if (!wanted) return "";
+  std::set<std::string> known;
+  for (const Launches& job : base) {
+    for (const Results& run : job.runs) {
+      for (const Row& row : run.rows) {
+        for (const auto& [name, metric] : row.metrics) known.insert(name);
+      }
+    }
+  }
+  for (const std::string& name : {*wanted, lower_case(*wanted)}) {
+    if (known.contains(name)) return name;
+  }
+  throw unknown_word("metric of the base", *wanted, Words(known.begin(), known.end()));
+}
+
+/// Saves the assessments as a page, or as `write` gives them for a file's ending, and prints
+/// `text`. The files come first, since a reader that has closed its pipe ends this process.
+void save_and_print(const Arguments& arguments, std::span<const Assessment> assessments,
+                    const std::string& text,
                     const std::function<std::string(const std::string& format)>& write) {
   Words errors;
   for (const std::string& file : arguments.each(options::output)) {
     const std::string format = lower_case(std::filesystem::path(file).extension().string());
     try {
-      replace_file(file, format == ".html" ? write_html({&assessment, 1}) : write(format));
+      replace_file(file, format == ".html" ? write_html(assessments) : write(format));
     } catch (const Error& error) {
       errors.emplace_back(error.what());
     }
   }
   if (arguments.value(options::quiet)) {
-    for (const std::string& warning : assessment.warnings) print_warning(warning);
+    Words warnings;
+    for (const Assessment& assessment : assessments) {
+      for (const std::string& warning : assessment.warnings) add_once(warnings, warning);
+    }
+    std::ranges::for_each(warnings, print_warning);
   } else {
-    print(write_table(assessment));
+    print(text);
   }
   if (!errors.empty()) throw Error(join(errors, "; "));
 }
@@ -150,16 +202,18 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "  wirelap report osu_allreduce.log --ranks 64 -o allreduce.json\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
-  std::vector<Launches> jobs = read_inputs(registry, arguments);
+  std::vector<Launches> jobs = without_logs_beside(read_inputs(registry, arguments));
   if (const auto folder = arguments.find(launches_output)) {
     if (jobs.size() > 1)
       throw UsageError("--output-dir holds the launches of one job; give one RESULTS");
     const LaunchFolder files(*folder);
-    for (std::size_t number = 1; const Results& launch : jobs.front().runs)
+    for (std::size_t number = 1; Results launch : jobs.front().runs) {
+      keep_damage(launch.context, jobs.front().damage);
       replace_file(files.file_of(number++), write_json(launch));
+    }
   }
   const Words faults = faults_of(jobs);
-  std::vector<Results> runs = medians_of(std::move(jobs), declared_facts(registry));
+  std::vector<Results> runs = medians_of(std::move(jobs), registry);
   std::ranges::for_each(faults, print_warning);
   if (runs.empty()) throw UsageError("no launch there has results");
   const Words outputs = arguments.each(options::output);
@@ -188,12 +242,13 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap compare",
       "Tells for each case whether NEW is faster or slower than BASE. The exit code is 1 if any is "
-      "slower, or no longer gives a time.",
+      "slower or no longer gives a figure, or if either side's evidence is damaged.",
       {"BASE NEW", "BASE NEW",
        "Each a results file, a folder with one file per launch, the folder of a campaign's "
        "variant, or a log of OSU, IMB-MPI1 or nccl-tests"},
       {{"Options",
-        {options::threshold, match_option, verdict_output, options::quiet, ranks_of_logs}}},
+        {options::threshold, metric_option, match_option, verdict_output, options::quiet,
+         ranks_of_logs}}},
       "  wirelap campaign two-mpis.toml --output-dir ab\n"
       "  wirelap compare ab/open-mpi ab/mpich -o change.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
@@ -207,46 +262,52 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Launches> base = read_input(registry, arguments, paths[0]);
-  const std::vector<Launches> next = read_input(registry, arguments, paths[1]);
-  const Comparison comparison = wirelap::compare(
-      {paths[0], base}, {paths[1], next},
-      {.threshold = threshold, .matches = matches, .params_of_method = params_of_method()});
-  save_and_print(arguments, assessment_of(comparison),
+  const std::vector<Launches> base = without_logs_beside(read_input(registry, arguments, paths[0]));
+  const std::vector<Launches> next = without_logs_beside(read_input(registry, arguments, paths[1]));
+  const Comparison comparison = wirelap::compare({paths[0], base}, {paths[1], next},
+                                                 {.threshold = threshold,
+                                                  .matches = matches,
+                                                  .params_of_method = params_of_method(),
+                                                  .metric = metric_to_compare(arguments, base)},
+                                                 registry);
+  const Assessment assessment = assessment_of(comparison);
+  save_and_print(arguments, {&assessment, 1}, write_table(assessment),
                  [&](const std::string& /*format*/) { return write_json(comparison); });
-  if (comparison.cases.empty())
+  if (comparison.cases.empty() && comparison.damage.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
         "back ends --match, and a log may need --ranks");
-  return comparison.regressed() ? ExitCode::failed : ExitCode::ok;
+  return comparison.passes() ? ExitCode::ok : ExitCode::failed;
 }
 
 ExitCode check(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap check",
-      "Holds results against promised figures, and gives a scorecard. The exit code "
-      "is 1 if any is missed, or any data was wrong.",
+      "Holds results against promised figures, and gives a scorecard for each system, vendor or "
+      "variant among them. The exit code "
+      "is 1 if any clause is missed, or the evidence is damaged, as by wrong data.",
       {"RESULTS", "RESULTS... --limits FILE", results_help},
-      {{"Options", {limits_option, scorecard_output, options::quiet, ranks_of_logs}}},
+      {{"Options", {limits_option, set_option, scorecard_output, options::quiet, ranks_of_logs}}},
       "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments =
       checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".csv", ".xml"});
   if (!arguments.has(limits_option)) throw UsageError("name the file of clauses with --limits");
-  const std::vector<Launches> jobs = read_inputs(registry, arguments);
-  std::vector<Clause> clauses;
-  Words warnings;
-  for (const std::string& file : arguments.each(limits_option)) {
-    refuse_overwriting(arguments, file);
-    std::ranges::move(read_clause_file(registry, file, jobs, warnings),
-                      std::back_inserter(clauses));
+  std::vector<Launches> jobs = read_inputs(registry, arguments);
+  const Contract contract = read_contract(registry, arguments, jobs);
+  std::vector<Subject> subjects = subjects_of(
+      jobs, std::ranges::any_of(contract.clauses, [](auto& own) { return own.job.has_value(); }));
+  for (Subject& subject : subjects) {
+    for (const TomlValue& campaign : contract.campaigns)
+      hold_to_jobs(campaign, variables_set(arguments), registry, subject);
   }
-  Acceptance acceptance = check_clauses(jobs, clauses, facts_to_judge(registry, jobs));
-  std::ranges::move(warnings, std::back_inserter(acceptance.warnings));
-  save_and_print(arguments, assessment_of(acceptance), [&](const std::string& format) {
-    if (format == ".xml") return write_junit(acceptance);
-    return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);
-  });
+  Acceptance acceptance = judge(subjects, contract.clauses, registry);
+  acceptance.warnings = contract.warnings;
+  save_and_print(arguments, assessments_of(acceptance), write_table(acceptance),
+                 [&](const std::string& format) {
+                   if (format == ".xml") return write_junit(acceptance);
+                   return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);
+                 });
   return acceptance.passes() ? ExitCode::ok : ExitCode::failed;
 }
 

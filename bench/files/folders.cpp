@@ -6,6 +6,7 @@
 #include <set>
 #include <wirelap/results/facts.hpp>
 
+#include "base/number.hpp"
 #include "base/words.hpp"
 #include "files/read.hpp"
 
@@ -14,8 +15,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_numbered(const fs::path& file) {
-  return file.stem().string().find_first_not_of("0123456789") == std::string::npos;
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+}
+
+bool is_numbered(const fs::path& file) { return is_digits(file.stem().string()); }
+
+/// The N of "launch-N.json", as `--output-dir` names its files.
+std::optional<std::size_t> launch_number_of(const fs::path& file) {
+  constexpr std::string_view start = "launch-";
+  const std::string stem = file.stem();
+  if (!stem.starts_with(start) || stem.size() != start.size() + 4) return std::nullopt;
+  const std::string_view number = std::string_view(stem).substr(start.size());
+  return is_digits(number) ? leading_number<std::size_t>(number) : std::nullopt;
+}
+
+bool has_json_name(const fs::path& file) {
+  return lower_case(file.extension().string()) == ".json";
 }
 
 /// Lists a folder without its hidden entries. Numbered entries come first, by their number.
@@ -29,55 +45,6 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
     return std::pair(is_numbered(entry) ? entry.stem().string().size() : SIZE_MAX, entry);
   });
   return entries;
-}
-
-bool is_median(const Results& results) { return facts::run::launches.is_in(results.context.run); }
-
-void drop_medians(Launches& launches) {
-  if (std::ranges::all_of(launches.runs, is_median)) return;
-  for (std::ptrdiff_t index = std::ssize(launches.runs); index-- > 0;) {
-    const auto run = launches.runs.begin() + index;
-    const auto file = launches.files.begin() + index;
-    if (!is_median(*run)) continue;
-    launches.warnings.push_back(
-        fmt::format("'{}' is a median of launches, and does not count as one", file->string()));
-    launches.runs.erase(run);
-    launches.files.erase(file);
-  }
-}
-
-/// A failure stays on record even if the launch was repeated with success.
-void read_failures(const fs::path& folder, std::size_t planned, Launches& launches) {
-  std::set<fs::path> with_results;
-  for (const fs::path& file : launches.files) with_results.insert(file.stem());
-  for (std::size_t round = 1; round <= planned; ++round)
-    launches.missing += with_results.contains(std::to_string(round)) ? 0U : 1U;
-  for (const fs::path& file : entries_of(folder)) {
-    if (file.extension() != failures_extension || !is_numbered(file)) continue;
-    const bool repeated = with_results.contains(file.stem());
-    const bool is_wanted =
-        planned == 0 || std::strtoull(file.stem().c_str(), nullptr, 10) <= planned;
-    launches.lost += is_wanted && !repeated ? 1U : 0U;
-    const std::string why = split(trim(read_file(file, std::uintmax_t{1} << 20)), '\n').back();
-    launches.failures.push_back(fmt::format("launch {} failed{}: {}", file.stem().string(),
-                                            repeated ? ", and was repeated" : "", why));
-  }
-  launches.missing = std::max(launches.missing, launches.lost);
-}
-
-/// Takes the job, variant and failure from the launches' contexts, which override folder names.
-void read_stamps(Launches& launches) {
-  for (std::size_t index = 0; index < launches.runs.size(); ++index) {
-    const Fields& run = launches.runs[index].context.run;
-    launches.job = facts::run::job.text(run, launches.job);
-    launches.variant = facts::run::variant.text(run, launches.variant);
-    if (launches.campaign.empty()) launches.campaign = facts::run::campaign_command.text(run);
-    if (!facts::run::failure.is_in(run)) continue;
-    ++launches.failed;
-    launches.failures.push_back(fmt::format("launch {} failed: {}",
-                                            launches.files[index].stem().string(),
-                                            facts::run::failure.text(run)));
-  }
 }
 
 fs::path above(const fs::path& folder, int levels) {
@@ -96,18 +63,6 @@ std::optional<Manifest> manifest_above(const fs::path& folder, int levels) {
   return listed ? manifest : std::nullopt;
 }
 
-Launches read_job(const fs::path& folder, const MetricUnits& units, bool of_campaign) {
-  const std::optional<Manifest> manifest = manifest_above(folder, 2);
-  Launches launches = read_folder(folder, units);
-  if (of_campaign || manifest) {
-    launches.variant = above(folder, 1).filename();
-    launches.campaign = above(folder, 2);
-  }
-  read_failures(folder, manifest ? manifest->launches : 0, launches);
-  read_stamps(launches);
-  return launches;
-}
-
 /// The job folders that a manifest plans. Empty unless `folder` is a campaign's or a variant's.
 std::vector<fs::path> planned_jobs_in(const fs::path& folder) {
   std::vector<fs::path> jobs;
@@ -121,39 +76,192 @@ std::vector<fs::path> planned_jobs_in(const fs::path& folder) {
   return jobs;
 }
 
-bool has_json_name(const fs::path& file) {
-  return lower_case(file.extension().string()) == ".json";
-}
-
-Launches read_one_file(const fs::path& file, const MetricUnits& units, const LogReader& read_logs) {
-  Launches one{.name = file.stem(), .job = file.stem(), .is_folder = false};
-  std::string text = read_file(file, largest_results_file);
-  if (!read_logs || has_json_name(file) || trim(without_byte_order_mark(text)).starts_with('{')) {
-    one.runs.push_back(parse_results(std::move(text), file, units));
-    one.files.push_back(file);
-    read_stamps(one);
-    return one;
+void drop_medians(Launches& launches) {
+  if (std::ranges::all_of(launches.runs, is_median)) return;
+  for (std::ptrdiff_t index = std::ssize(launches.runs); index-- > 0;) {
+    const auto run = launches.runs.begin() + index;
+    const auto file = launches.files.begin() + index;
+    if (!is_median(*run)) continue;
+    launches.warnings.push_back(
+        fmt::format("'{}' is a median of launches, and does not count as one", file->string()));
+    launches.runs.erase(run);
+    launches.files.erase(file);
   }
-  read_logs({&file, 1}, [&](const fs::path& /*file*/) { return std::move(text); }, one);
-  if (!one.runs.empty()) return one;
-  throw UsageError(one.warnings.empty()
-                       ? file.string() +
-                             ": neither wirelap's JSON, nor a log of OSU, IMB-MPI1 or nccl-tests"
-                       : one.warnings.front());
 }
 
-/// Pages and tables that were made of the logs may lie beside them.
-Launches read_folder_of_logs(const fs::path& folder, const LogReader& read_logs) {
-  Launches logs{.name = last_part_of(folder), .job = last_part_of(folder)};
+/// Returns how many launches have no results, among a manifest's `rounds` or else among those that
+/// were tried. A failure stays on record even if the launch was repeated with success.
+std::size_t read_failures(std::size_t rounds, Launches& launches) {
+  std::set<fs::path> missing;
+  for (std::size_t round = 1; round <= rounds; ++round) missing.insert(std::to_string(round));
+  for (const fs::path& file : entries_of(launches.path)) {
+    if (file.extension() != failures_extension || !is_numbered(file)) continue;
+    if (rounds == 0) missing.insert(file.stem());
+    const bool repeated = std::ranges::count(launches.files, file.stem(), &fs::path::stem) > 0;
+    const std::string why = split(trim(read_file(file, std::uintmax_t{1} << 20)), '\n').back();
+    launches.warnings.push_back(fmt::format("launch {} failed{}: {}", file.stem().string(),
+                                            repeated ? ", and was repeated" : "", why));
+  }
+  for (const fs::path& file : launches.files) missing.erase(file.stem());
+  return missing.size();
+}
+
+/// Takes the job and the variant from the launches' contexts, which override the folders' names.
+/// Returns how many launches the files say that there are.
+std::size_t read_stamps(Launches& launches) {
+  std::uint64_t planned = 0;
+  for (std::size_t index = 0; index < launches.runs.size(); ++index) {
+    const Fields& run = launches.runs[index].context.run;
+    const fs::path& file = launches.files[index];
+    launches.job = facts::run::job.text(run, launches.job);
+    launches.variant = facts::run::variant.text(run, launches.variant);
+    if (launches.campaign.empty()) launches.campaign = facts::run::campaign_command.text(run);
+    if (is_median(launches.runs[index])) continue;
+    const bool is_round = facts::run::job.is_in(run) && is_numbered(file);
+    if (facts::run::job.is_in(run))
+      launches.home = above(file, is_round || launches.is_folder ? 2 : 1);
+    const auto number =
+        is_round ? leading_number<std::size_t>(file.stem().string()) : launch_number_of(file);
+    planned =
+        std::max(planned, facts::run::planned_launches.find(run).value_or(number.value_or(0)));
+  }
+  return planned;
+}
+
+/// The folder's files that may be logs. Pages and tables that were made of those may lie there too.
+std::vector<fs::path> logs_in(const fs::path& folder) {
   std::vector<fs::path> files = entries_of(folder);
   std::erase_if(files, [](const fs::path& file) {
     std::error_code absent;
     return !fs::is_regular_file(file, absent) || has_json_name(file) ||
            file.extension() == ".html" || file.extension() == ".csv";
   });
-  read_logs(
-      files, [](const fs::path& file) { return read_file(file, largest_results_file); }, logs);
-  return logs;
+  return files;
+}
+
+class JobReader {
+ public:
+  JobReader(const MetricUnits& units, const LogReader& read_logs)
+      : units_(units), read_logs_(read_logs) {}
+
+  void add_file(const fs::path& file) {
+    Launches one{.name = file.stem(), .job = file.stem(), .path = file, .is_folder = false};
+    std::string text = read_file(file, largest_results_file);
+    if (!read_logs_ || has_json_name(file) ||
+        trim(without_byte_order_mark(text)).starts_with('{')) {
+      one.runs.push_back(parse_results(std::move(text), file, units_));
+      one.files.push_back(file);
+    } else {
+      read_logs_({&file, 1}, [&](const fs::path& /*file*/) { return std::move(text); }, one);
+    }
+    if (one.runs.empty() && one.damage.empty()) {
+      throw UsageError(one.warnings.empty() ? file.string() +
+                                                  ": neither wirelap's JSON, nor a log of OSU, "
+                                                  "IMB-MPI1 or nccl-tests"
+                                            : one.warnings.front());
+    }
+    if (const std::size_t planned = read_stamps(one); planned > 1)
+      one.warnings.push_back(fmt::format("this is one of {} launches; give their folder", planned));
+    find_damage(one);
+    jobs.push_back(std::move(one));
+  }
+
+  /// `is_nested` says that the folder was found within another, whose jobs belong together.
+  void add_folder(const fs::path& folder, bool is_nested) {
+    const std::optional<Manifest> manifest = manifest_above(folder, 2);
+    Launches job = read_folder(folder, units_);
+    if (is_nested || manifest) {
+      job.home = above(folder, 1);
+      job.variant = job.home.filename();
+      job.campaign = above(folder, 2);
+    }
+    const std::size_t missing = read_failures(manifest ? manifest->launches : 0, job);
+    const std::size_t planned = read_stamps(job);
+    Launches logs = logs_beside(job);
+    if (!logs.runs.empty() && std::ranges::all_of(job.runs, is_median)) {
+      job.runs = std::exchange(logs.runs, {});
+      job.files = logs.files;
+    }
+    if (logs.runs.empty() && job.files == logs.files)
+      std::ranges::move(logs.warnings, std::back_inserter(job.warnings));
+    find_damage(logs);
+    std::ranges::copy(std::exchange(logs.damage, {}), std::back_inserter(job.damage));
+    // A campaign may be resumed with fewer launches than its first ones tell.
+    if (manifest && manifest->launches < planned && job.runs.size() < planned)
+      job.warnings.push_back(fmt::format("{} launches were planned at first", planned));
+    find_damage(job, manifest ? 0 : planned, missing);
+    jobs.push_back(std::move(job));
+    if (!logs.runs.empty()) jobs.push_back(std::move(logs));
+  }
+
+  std::vector<Launches> jobs;
+
+ private:
+  /// Reads the logs in the job's folder. A campaign's logs have the rows of its results again, and
+  /// those of attempts that were repeated, so only their wrong data counts.
+  [[nodiscard]] Launches logs_beside(const Launches& job) const {
+    Launches logs{.name = job.name + " (logs)",
+                  .job = job.job,
+                  .variant = job.variant,
+                  .campaign = job.campaign,
+                  .home = job.home,
+                  .path = job.path,
+                  .is_beside = true};
+    if (!read_logs_) return logs;
+    const auto text_in = [](const fs::path& file) { return read_file(file, largest_results_file); };
+    std::vector<fs::path> others;
+    for (const fs::path& file : logs_in(job.path)) {
+      if (job.campaign.empty() || !is_numbered(file)) {
+        others.push_back(file);
+        continue;
+      }
+      Launches output;
+      read_logs_({&file, 1}, text_in, output);
+      find_damage(output);
+      std::ranges::copy_if(output.damage, std::back_inserter(logs.damage),
+                           [](const Damage& own) { return own.kind == Damage::wrong_data; });
+    }
+    read_logs_(others, text_in, logs);
+    return logs;
+  }
+
+  const MetricUnits& units_;
+  const LogReader& read_logs_;
+};
+
+/// The jobs that manifests plan in `folder` or in a folder within it, and any others that are
+/// there.
+std::vector<fs::path> all_jobs_in(const fs::path& folder) {
+  std::vector<fs::path> jobs = planned_jobs_in(folder);
+  const auto add = [&](const std::vector<fs::path>& more) {
+    for (const fs::path& job : more) {
+      if (std::ranges::count(jobs, job) == 0) jobs.push_back(job);
+    }
+  };
+  for (const fs::path& child : entries_of(folder)) {
+    if (read_manifest(child)) add(all_jobs_in(child));
+  }
+  add(job_folders_in(folder));
+  return jobs;
+}
+
+/// Warns of each folder beside a job, or beside a variant or vendor, in which no job was found.
+void warn_of_other_folders(const fs::path& folder, std::span<const fs::path> jobs,
+                           std::vector<std::string>& warnings) {
+  for (const fs::path& child : entries_of(folder)) {
+    if (std::error_code absent;
+        !fs::is_directory(child, absent) || std::ranges::count(jobs, child) > 0)
+      continue;
+    const auto is_within = [&](const fs::path& job) {
+      return job.string().starts_with((child / "").string());
+    };
+    if (std::ranges::any_of(jobs, is_within)) {
+      warn_of_other_folders(child, jobs, warnings);
+    } else {
+      warnings.push_back(
+          fmt::format("'{}' holds no numbered launches, and is passed over", child.string()));
+    }
+  }
 }
 
 }  // namespace
@@ -161,25 +269,15 @@ Launches read_folder_of_logs(const fs::path& folder, const LogReader& read_logs)
 std::string last_part_of(const fs::path& path) { return above(path, 0).filename(); }
 
 Launches read_folder(const fs::path& folder, const MetricUnits& units) {
-  Launches launches{.name = last_part_of(folder), .job = last_part_of(folder)};
-  std::map<std::size_t, std::string> names_by_hash;
+  Launches launches{.name = last_part_of(folder), .job = last_part_of(folder), .path = folder};
   for (const fs::path& file : entries_of(folder)) {
     if (!has_json_name(file)) continue;
-    std::string text = read_file(file, largest_results_file);
-    const std::size_t hash = std::hash<std::string>()(text);
     try {
-      launches.runs.push_back(parse_results(std::move(text), file.string(), units));
+      launches.runs.push_back(parse_results(read_file(file, largest_results_file), file, units));
     } catch (const HoldsVerdicts&) {
       continue;
     }
     launches.files.push_back(file);
-    if (is_median(launches.runs.back())) continue;
-    const auto [first, is_new] = names_by_hash.emplace(hash, file);
-    if (is_new) continue;
-    launches.warnings.push_back(fmt::format(
-        "'{}' is a copy of '{}', so one launch counts twice and the intervals are too narrow; "
-        "remove it",
-        file.string(), first->second));
   }
   drop_medians(launches);
   return launches;
@@ -188,7 +286,7 @@ Launches read_folder(const fs::path& folder, const MetricUnits& units) {
 std::vector<fs::path> job_folders_in(const fs::path& folder) {
   const auto holds_launches = [](const fs::path& own) {
     return std::ranges::any_of(entries_of(own), [](const fs::path& file) {
-      return is_numbered(file) &&
+      return (is_numbered(file) || launch_number_of(file)) &&
              (file.extension() == ".json" || file.extension() == failures_extension);
     });
   };
@@ -202,33 +300,42 @@ std::vector<fs::path> job_folders_in(const fs::path& folder) {
 
 std::vector<Launches> read_jobs(const fs::path& path, const MetricUnits& units,
                                 const LogReader& read_logs) {
-  std::vector<Launches> jobs;
+  JobReader reader(units, read_logs);
+  std::vector<Launches>& jobs = reader.jobs;
   if (std::error_code absent; !fs::is_directory(path, absent)) {
-    jobs.push_back(read_one_file(path, units, read_logs));
-    return jobs;
+    reader.add_file(path);
+    return std::move(jobs);
   }
-  std::vector<fs::path> folders = planned_jobs_in(path);
-  Launches logs;
+  std::vector<std::string> warnings;
+  if (planned_jobs_in(path).empty()) {
+    reader.add_folder(path, false);
+    const Launches& own = jobs.front();
+    if (std::ranges::any_of(own.files, has_json_name)) return std::move(jobs);
+    warnings = own.warnings;
+    if (own.runs.empty() && own.damage.empty()) jobs.clear();
+  }
+  const std::vector<fs::path> folders = all_jobs_in(path);
   if (folders.empty()) {
-    Launches& own = jobs.emplace_back(read_job(path, units, false));
-    if (own.missing > 0 || !std::ranges::all_of(own.runs, is_median)) return jobs;
-    if (own.runs.empty()) folders = job_folders_in(path);
-    if (read_logs && folders.empty()) logs = read_folder_of_logs(path, read_logs);
-    if (!logs.runs.empty()) own = logs;
-    if (!own.runs.empty()) return jobs;
-    jobs.clear();
+    if (!jobs.empty()) return std::move(jobs);
+    throw UsageError(!warnings.empty()
+                         ? warnings.front()
+                         : fmt::format("the folder '{}' holds no .json file of results, "
+                                       "and no log; see `wirelap run --launches`",
+                                       path.string()));
   }
-  if (folders.empty() && !logs.warnings.empty()) throw UsageError(logs.warnings.front());
-  if (folders.empty()) {
-    throw UsageError(fmt::format(
-        "the folder '{}' holds no .json file of results, and no log; see `wirelap run --launches`",
-        path.string()));
+  // Logs that lie beside the jobs' folders are no job, since they may be a batch script's output.
+  std::vector<Damage> damage = jobs.empty() ? std::vector<Damage>() : jobs.front().damage;
+  jobs.clear();
+  for (const fs::path& folder : folders) reader.add_folder(folder, true);
+  std::ranges::copy_if(damage, std::back_inserter(jobs.front().damage),
+                       [](const Damage& own) { return own.kind == Damage::wrong_data; });
+  warn_of_other_folders(path, folders, jobs.front().warnings);
+  const bool one_home =
+      std::ranges::count(jobs, jobs.front().home, &Launches::home) == std::ssize(jobs);
+  for (Launches& own : jobs) {
+    if (!one_home) own.name = own.path.lexically_relative(path).replace_filename(own.name);
   }
-  for (const fs::path& folder : folders) jobs.push_back(read_job(folder, units, true));
-  const bool one_variant =
-      std::ranges::count(jobs, jobs.front().variant, &Launches::variant) == std::ssize(jobs);
-  for (Launches& own : jobs) own.name = one_variant ? own.job : own.variant + "/" + own.job;
-  return jobs;
+  return std::move(jobs);
 }
 
 }  // namespace wirelap

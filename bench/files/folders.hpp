@@ -9,14 +9,11 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <wirelap/results/results.hpp>
 
-#include "files/damage.hpp"
+#include "files/launches.hpp"
 #include "files/vocabulary.hpp"
 
 namespace wirelap {
-
-inline constexpr std::size_t most_launches = 9999;
 
 /// What a campaign means to launch. Readers learn from it what is missing.
 struct Manifest {
@@ -35,38 +32,18 @@ std::string write_json(const Manifest& manifest);
 /// at launch N that failed and left no results.
 inline constexpr const char* failures_extension = ".failed";
 
-/// The launches of one job.
-struct Launches {
-  std::string name{};  ///< Unique among the jobs of one input.
-  std::string job{};
-  std::string variant{};
-  /// Identifies the campaign that the job belongs to. Empty for a job outside any campaign.
-  std::string campaign{};
-  bool is_folder = true;
-  std::vector<Results> runs{};
-  std::vector<std::filesystem::path> files{};  ///< The file of each run.
-  std::vector<std::string> warnings{};         ///< Warnings about the files.
-  std::vector<Damage> damage{};
-  std::vector<std::string> failures{};  ///< A sentence for each launch that failed.
-  std::size_t missing = 0;              ///< Planned launches that have no results.
-  std::size_t lost = 0;                 ///< Missing launches that were tried.
-  std::size_t failed = 0;               ///< Launches that have results, and failed all the same.
-
-  [[nodiscard]] bool succeeded() const { return missing + failed == 0; }
-};
-
 using TextOf = std::function<std::string(const std::filesystem::path&)>;
-/// Reads `files` as logs of other programs, and adds their runs and warnings to the launches.
+/// Reads `files` as logs of other programs, and adds their runs, damage and warnings.
 using LogReader = std::function<void(std::span<const std::filesystem::path> files,
                                      const TextOf& text_in, Launches&)>;
 
-/// Returns one job for a results file or a folder of them, and every job for a campaign's folder or
-/// a variant's. Verdicts in a folder are passed over, and so are medians unless it holds nothing
-/// else. `read_logs` gets a file that is no JSON, and the files of a folder without results.
+/// Returns one job for a results file or a folder of them, and every job for a folder of such
+/// folders, each with all its damage. Verdicts in a folder are passed over, and so are medians
+/// unless it holds nothing else. `read_logs` gets the files that are no JSON.
 std::vector<Launches> read_jobs(const std::filesystem::path& path, const MetricUnits& units,
                                 const LogReader& read_logs = {});
 
-/// Reads only the runs that lie in `folder` itself, which may be none.
+/// Reads only the runs that lie in `folder` itself, which may be none, and looks for no damage.
 Launches read_folder(const std::filesystem::path& folder, const MetricUnits& units);
 
 /// The folders up to two levels below `folder` that hold numbered launches.

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <wirelap/results/results.hpp>
 
+#include "files/damage.hpp"
+
 namespace wirelap {
 
 using Json = nlohmann::ordered_json;
@@ -15,6 +17,7 @@ inline constexpr int results_version = 1;
 
 Json to_json(const CaseKey& key);
 Json to_json(const Context& context);
+Json to_json(std::span<const Damage> damage);
 Json to_json(const std::optional<double>& value);
 Json to_json(const std::optional<Interval>& interval);
 

@@ -115,6 +115,10 @@ Row read_row(const JsonValue& node, const MetricUnits& units) {
       member.each_item(
           [&](const JsonValue& item) { row.per_rank.push_back(read_rank(item, units, test)); });
   });
+  // A fixture's row has said so only in its reason.
+  if (row.status == Status::failed &&
+      lower_case(row.reason).find("wrong data") != std::string::npos)
+    row.verified = false;
   if (row.has_wrong_data()) row.reason.code = ReasonCode::wrong_data;
   return row;
 }

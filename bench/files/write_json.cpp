@@ -80,6 +80,13 @@ Json to_json(const std::optional<Interval>& interval) {
   return interval ? Json::array({interval->low, interval->high}) : Json();
 }
 
+Json to_json(std::span<const Damage> damage) {
+  Json json = Json::array();
+  for (const Damage& own : damage)
+    json.push_back({{"kind", name_of(own.kind)}, {"text", own.text}});
+  return json;
+}
+
 Json to_json(const CaseKey& key) {
   Json json;
   json["test"] = key.test;

@@ -8,6 +8,7 @@
 
 #include "base/words.hpp"
 #include "reports/about_run.hpp"
+#include "verdicts/cases.hpp"
 
 namespace wirelap {
 namespace {
@@ -68,18 +69,31 @@ NamedTexts describe_system(std::span<const Launches> jobs) {
           {"Date", parts_joined({join(dates, " to ")})}};
 }
 
-std::size_t launches_behind(const Launches& job) {
-  if (job.runs.size() != 1) return job.runs.size();
-  const std::uint64_t count = facts::run::launches.find(job.runs.front().context.run).value_or(1);
-  return count >= 1 && count < 1'000'000'000 ? count : 1;
-}
-
 std::string count_launches(std::span<const Launches> jobs) {
   std::vector<std::size_t> counts;
   for (const Launches& job : jobs) counts.push_back(launches_behind(job));
   const auto [fewest, most] = std::ranges::minmax(counts);
   return (fewest < most ? fmt::format("{} to ", fewest) : "") +
          counted(most, "launch", "launches") + (jobs.size() > 1 ? " for each job" : "");
+}
+
+bool is_provisional(std::size_t launches) { return launches > 0 && launches < firm_launches; }
+
+std::string provisional_note(std::size_t launches) {
+  return is_provisional(launches) ? "; provisional, from " + counted(launches, "launch", "launches")
+                                  : "";
+}
+
+std::string why_provisional() {
+  return fmt::format(
+      "Provisional: launches differ far more than the samples of one, and under {0} give no 95% "
+      "interval. Use a campaign, or `wirelap run --launches {0} --output-dir DIR`.",
+      firm_launches);
+}
+
+std::string headline_of(const Damage& damage) {
+  if (damage.kind == Damage::incomplete) return "the results are incomplete";
+  return std::string(name_of(damage.kind));
 }
 
 }  // namespace wirelap

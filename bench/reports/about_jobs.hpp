@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "files/folders.hpp"
+#include "files/launches.hpp"
 #include "reports/assessment.hpp"
 
 namespace wirelap {
@@ -16,10 +16,16 @@ std::string title_of(const std::string& kind, std::span<const Launches> jobs);
 /// Describes the hosts, the software and the dates of the launches.
 NamedTexts describe_system(std::span<const Launches> jobs);
 
-/// The number of the job's launches. A lone saved median counts as those that it was made from.
-std::size_t launches_behind(const Launches& job);
-
 /// Returns text such as "7 launches" or "5 to 7 launches for each job".
 std::string count_launches(std::span<const Launches> jobs);
+
+/// Whether a verdict from this many launches is provisional. With none, it rests on no figure.
+bool is_provisional(std::size_t launches);
+/// The end of such a verdict's headline, as in "; provisional, from 2 launches". Otherwise empty.
+std::string provisional_note(std::size_t launches);
+std::string why_provisional();
+
+/// A few words for a headline, such as "the results are incomplete".
+std::string headline_of(const Damage& damage);
 
 }  // namespace wirelap

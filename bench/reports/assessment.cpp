@@ -49,7 +49,7 @@ std::string html_of_breakdown(const Breakdown& breakdown, html::Contents& conten
     html +=
         judged_table(breakdown.grid, breakdown.grid.bars
                                          ? "A dot is a figure, and its bar the interval. The solid "
-                                           "line is the limit, and a dashed one its tolerance."
+                                           "line is the bound, and a dashed one its tolerance."
                                          : "");
   }
   for (const std::string& fault : breakdown.faults) html += html::element("p", "note bad", fault);

@@ -142,9 +142,13 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
     if (is_new) grid.columns.front().cells.push_back(line->first);
     line_of_row[row] = line->second;
   }
+  if (section.has_ranges)
+    grid.figures = "Medians, ± their launches' range. Under six launches give no interval.";
   if (std::ranges::all_of(rows, [](const Row* row) { return imported::is(*row); })) {
     grid.key.clear();
-    grid.figures = "The log's own figures. Only several runs give medians, and an interval.";
+    grid.figures =
+        "The log's own figures. Several runs give medians and their range, and from six on an "
+        "interval.";
   }
   const std::vector<Column> columns = columns_of(section, panel);
   const bool of_speeds = shows_speeds(panel, rows);

@@ -155,8 +155,9 @@ std::string draw(const Plot& plot) {
         fmt::format(R"(<span><svg width="24" height="8"><path d="M0,4H24" {}/>{}</svg> {}</span> )",
                     stroke_of(curve), dots_of(curve, "M12,4h0", 4.6), escaped(curve.name));
   }
-  legend += plot.over_sizes ? "<br>Dots are measured medians, and shading their 95% intervals."
-                            : "<br>Dots are measured medians, and lines are fitted to them.";
+  legend += plot.over_sizes
+                ? "<br>Dots are measured medians, and shading the intervals of the tables."
+                : "<br>Dots are measured medians, and lines are fitted to them.";
   if (!switches.empty()) legend += " An upright line is the first size of a new protocol.";
   return svg + R"(</svg><p class="legend">)" + legend + "</p></figure>\n";
 }

@@ -15,6 +15,8 @@
 #include "reports/about_run.hpp"
 #include "reports/verdicts.hpp"
 #include "results/imported.hpp"
+#include "verdicts/cases.hpp"
+#include "verdicts/contexts.hpp"
 #include "verdicts/coverage.hpp"
 
 namespace wirelap {
@@ -67,8 +69,8 @@ void set_verdict(ScoreLine& line, bool passes, bool borderline) {
 }
 
 ScoreLine line_for(const Acceptance& acceptance, const Clause& clause, const RowCheck& row) {
-  ScoreLine line{.note = case_name(acceptance, row)};
-  set_verdict(line, row.passes, row.borderline);
+  ScoreLine line{.note = case_name(acceptance, row), .row = &row};
+  set_verdict(line, row.passes(), row.borderline());
   if (!fault_of(row).empty()) line.note += ": " + fault_of(row);
   if (row.absence) {
     line.measured = row.absence->what;
@@ -88,7 +90,7 @@ std::string or_dash(const std::string& text) { return text.empty() ? "-" : text;
 std::string origin_of(const Launches& job) {
   const Context& context = job.runs.front().context;
   return fmt::format(
-      "{}: {}, {}: {}", job.name, describe_hosts(ranks_by_host(context)),
+      "{}: {}, {}: {}", job.name, extent_of(placement_of(context)).text(),
       launches_behind(job) > 1 ? fmt::format("median of {} launches", launches_behind(job))
                                : "one launch",
       imported::is(context)
@@ -97,7 +99,7 @@ std::string origin_of(const Launches& job) {
 }
 
 Bars bars_of(const ClauseCheck& check) {
-  const Clause& clause = check.clause;
+  const Clause& clause = *check.clause;
   const double typical = check.worst()->value.value_or(0);
   const Bound unit = clause.written().suited_to(typical, clause.base_unit);
   Bars bars{.unit = unit.unit, .scale = unit.scale};
@@ -112,14 +114,15 @@ Bars bars_of(const ClauseCheck& check) {
   return bars;
 }
 
-Breakdown breakdown_of(const Acceptance& acceptance, const ClauseCheck& check) {
-  const Clause& clause = check.clause;
+Breakdown breakdown_of(const Acceptance& acceptance, const Scorecard& card,
+                       const ClauseCheck& check) {
+  const Clause& clause = *check.clause;
   Breakdown breakdown{
       clause.name,
       fmt::format("{} {}{}, for {} ({}, line {})", clause.metric, promise_of(clause),
                   clause.needs_verified ? " on verified data" : "", clause.selection, clause.file,
                   clause.line),
-      Grid::with_headings("", {"case", "measured", "interval", "margin", "verdict"})};
+      Grid::with_headings("", {"case", "measured", interval_heading(card), "margin", "verdict"})};
   for (const RowCheck& row : check.rows) {
     const ScoreLine line = line_for(acceptance, clause, row);
     breakdown.grid.add_line({case_name(acceptance, row), or_dash(line.measured),
@@ -134,116 +137,212 @@ Breakdown breakdown_of(const Acceptance& acceptance, const ClauseCheck& check) {
                     alike.size() > 1 ? fmt::format(", and {} more", alike.size() - 1) : "",
                     fault_of(alike.front())));
   }
-  if (check.rows.empty()) {
-    breakdown.faults.push_back(check.why_none);
-  } else {
-    breakdown.grid.bars = bars_of(check);
-  }
+  constexpr std::size_t most_gaps = 10;
+  std::copy_n(check.gaps.begin(), std::min(most_gaps, check.gaps.size()),
+              std::back_inserter(breakdown.faults));
+  if (check.gaps.size() > most_gaps)
+    breakdown.faults.push_back(fmt::format("and {} more", check.gaps.size() - most_gaps));
+  if (!check.rows.empty()) breakdown.grid.bars = bars_of(check);
   return breakdown;
 }
 
-std::vector<std::string> caveats_of(const Acceptance& acceptance) {
-  std::vector<std::string> caveats;
-  const auto add = [&](std::size_t count, const char* what) {
-    if (count > 0)
-      caveats.push_back(fmt::format("{} of {} rows {}.", count, acceptance.rows, what));
-  };
-  add(acceptance.wrong_data.size(),
-      "delivered WRONG DATA, so the results cannot pass, whatever the limits");
-  add(acceptance.failed.size(),
-      "FAILED with an error, which misses only the clauses that cover them");
-  add(acceptance.unverified,
-      "had their data not verified, so their figures may be those of transfers that went wrong. "
-      "Run without --no-verify, or OSU's programs with -c");
-  for (const Launches& job : acceptance.jobs) {
-    if (job.failed > 0)
-      caveats.push_back(fmt::format("{} of {} FAILED; the warnings tell why.",
-                                    counted(job.failed, "launch", "launches"), job.name));
+ScoreLine line_of_clause(const Acceptance& acceptance, const ClauseCheck& check) {
+  const RowCheck* worst = check.worst();
+  // The figure of a row that passes would only distract from the row that is absent.
+  ScoreLine line = !check.gaps.empty() && (worst == nullptr || worst->passes())
+                       ? ScoreLine{.measured = "no row", .note = check.gaps.front()}
+                       : line_for(acceptance, *check.clause, *worst);
+  set_verdict(line, check.passes(), check.borderline());
+  line.name = check.clause->name;
+  line.promised = promise_of(*check.clause);
+  line.check = &check;
+  return line;
+}
+
+Tone tone_of(const Acceptance& acceptance, const Scorecard& card) {
+  Tone tone = is_provisional(card.launches()) ? Tone::doubtful : Tone::good;
+  for (const ScoreLine& line : score_lines(acceptance, card)) tone = std::max(tone, line.tone);
+  return tone;
+}
+
+Assessment assessment_of(const Acceptance& acceptance, const Scorecard& card) {
+  const bool is_alone = acceptance.subjects.size() == 1;
+  const Subject& subject = *card.subject;
+  Grid table = Grid::with_headings(
+      "", {"clause", "promised", "measured", interval_heading(card), "margin", "verdict"});
+  Assessment assessment{
+      .title = is_alone ? title_of("Scorecard", subject.jobs) : "Scorecard of " + subject.name,
+      .verdict = (is_alone ? "" : subject.name + ": ") + headline_of({&card, 1}),
+      .tone = tone_of(acceptance, card),
+      .about = about_subject(acceptance, card),
+      .findings = caveats_of(card),
+      .warnings = warnings_of(acceptance, card),
+      .legend = fmt::format("A clause that covers several cases shows its worst. The margin is the "
+                            "room left to its bound. Borderline: the {} reaches across the bound.",
+                            interval_heading(card))};
+  for (const ScoreLine& line : score_lines(acceptance, card)) {
+    table.add_line({line.name, line.promised, or_dash(line.measured), or_dash(line.interval),
+                    or_dash(line.margin), line.verdict},
+                   line.tone);
   }
-  if (!acceptance.unfinished.empty())
-    caveats.emplace_back("The results are incomplete, so they cannot pass.");
-  return caveats;
+  assessment.tables.push_back(std::move(table));
+  for (const ClauseCheck& check : card.clauses)
+    assessment.breakdowns.push_back(breakdown_of(acceptance, card, check));
+  assessment.lists = {{"Damage", texts_of(card.damage)}, {"Failed", card.failed}};
+  return assessment;
+}
+
+Assessment overview_of(const Acceptance& acceptance) {
+  Assessment overview{.title = title_of("Scorecard", acceptance.jobs),
+                      .verdict = headline_of(acceptance.subjects),
+                      .legend = "Each is judged alone, and all must pass."};
+  Grid table = Grid::with_headings("", {"subject", "verdict"});
+  for (const Scorecard& card : acceptance.subjects) {
+    table.add_line({card.subject->name, headline_of({&card, 1})}, tone_of(acceptance, card));
+    overview.tone = std::max(overview.tone, tone_of(acceptance, card));
+  }
+  overview.tables.push_back(std::move(table));
+  return overview;
 }
 
 }  // namespace
 
-std::vector<ScoreLine> score_lines(const Acceptance& acceptance) {
+const char* interval_heading(const Scorecard& card) {
+  return card.launches() > 1 && is_provisional(card.launches()) ? "range" : "interval";
+}
+
+std::vector<ScoreLine> score_lines(const Acceptance& acceptance, const Scorecard& card) {
   std::vector<ScoreLine> lines;
-  for (const ClauseCheck& check : acceptance.clauses) {
-    ScoreLine& line = lines.emplace_back(ScoreLine{.measured = "no row", .note = check.why_none});
-    if (const RowCheck* worst = check.worst()) line = line_for(acceptance, check.clause, *worst);
-    set_verdict(line, check.passes(), check.borderline());
-    line.name = check.clause.name;
-    line.promised = promise_of(check.clause);
-    line.check = &check;
-  }
-  if (acceptance.is_sound()) return lines;
-  const bool wrong = !acceptance.wrong_data.empty();
-  lines.push_back({.name = "Finished runs, right data",
-                   .promised = "always",
-                   .measured = wrong ? "wrong data" : "incomplete",
-                   .verdict = "MISS",
-                   .note = (wrong ? acceptance.wrong_data : acceptance.unfinished).front()});
+  for (const ClauseCheck& check : card.clauses) lines.push_back(line_of_clause(acceptance, check));
+  const auto add_miss = [&](const char* name, std::string_view measured, const std::string& note) {
+    lines.push_back({.name = name,
+                     .promised = "always",
+                     .measured = std::string(measured),
+                     .verdict = "MISS",
+                     .note = note});
+  };
+  if (!card.damage.empty())
+    add_miss("Finished runs, right data", name_of(card.damage.front().kind),
+             card.damage.front().text);
+  if (!card.regression.empty()) add_miss("No worse than the base", "worse", card.regression);
+  for (ScoreLine& line : lines) line.card = &card;
   return lines;
 }
 
-std::string overall_verdict(const Acceptance& acceptance) {
-  const std::size_t all = acceptance.clauses.size();
-  const auto count = [&](auto holds) {
-    return static_cast<std::size_t>(std::ranges::count_if(acceptance.clauses, holds));
+std::vector<ScoreLine> worst_lines(const Acceptance& acceptance) {
+  const auto place_of = [&](const ScoreLine& line) {
+    return line.check != nullptr
+               ? std::pair(line.check->clause - acceptance.clauses.data(), std::string())
+               : std::pair(std::ssize(acceptance.clauses), line.name);
   };
-  const std::size_t missed = all - count(&ClauseCheck::passes);
-  const std::size_t doubtful = count(&ClauseCheck::borderline);
-  std::string text = fmt::format("{} of {} {}", missed > 0 ? missed : all, counted(all, "clause"),
-                                 missed > 0 ? "missed" : "met");
-  if (!acceptance.is_sound()) {
-    text = fmt::format("{}; {}",
-                       acceptance.wrong_data.empty() ? "the results are incomplete" : "wrong data",
-                       text);
+  const auto standing = [](const ScoreLine& line) {
+    return std::pair(line.passes,
+                     line.row != nullptr ? line.row->margin.value_or(-HUGE_VAL) : -HUGE_VAL);
+  };
+  std::map<std::pair<std::ptrdiff_t, std::string>, ScoreLine> worst;
+  for (const Scorecard& card : acceptance.subjects) {
+    for (const ScoreLine& line : score_lines(acceptance, card)) {
+      ScoreLine& so_far = worst.try_emplace(place_of(line), line).first->second;
+      if (standing(line) <= standing(so_far)) so_far = line;
+    }
   }
-  return fmt::format("{}: {}{}", acceptance.passes() ? "PASS" : "MISS", text,
-                     doubtful > 0 ? fmt::format("; {} borderline", doubtful) : "");
+  std::vector<ScoreLine> lines;
+  for (auto& [place, line] : worst) lines.push_back(std::move(line));
+  return lines;
 }
 
-NamedTexts about_acceptance(const Acceptance& acceptance) {
+std::size_t launches_of(std::span<const Scorecard> cards) {
+  std::set<std::size_t> counts;
+  for (const Scorecard& card : cards) counts.insert(card.launches());
+  counts.erase(0);
+  return counts.empty() ? 0 : *counts.begin();
+}
+
+std::string headline_of(std::span<const Scorecard> cards) {
+  std::set<const Clause*> all, missed, doubtful;
+  const Damage* gravest = nullptr;
+  bool regressed = false;
+  for (const Scorecard& card : cards) {
+    for (const ClauseCheck& check : card.clauses) {
+      all.insert(check.clause);
+      if (!check.passes()) missed.insert(check.clause);
+      if (check.borderline()) doubtful.insert(check.clause);
+    }
+    if (!card.damage.empty() && (gravest == nullptr || card.damage.front().kind < gravest->kind))
+      gravest = &card.damage.front();
+    regressed = regressed || !card.regression.empty();
+  }
+  // No further launch undoes wrong data.
+  const bool is_final = gravest != nullptr && gravest->kind == Damage::wrong_data;
+  return fmt::format(
+      "{}: {}{}{} of {} {}{}{}", std::ranges::all_of(cards, &Scorecard::passes) ? "PASS" : "MISS",
+      gravest != nullptr ? headline_of(*gravest) + "; " : "",
+      regressed ? "worse than the base; " : "", missed.empty() ? all.size() : missed.size(),
+      counted(all.size(), "clause"), missed.empty() ? "met" : "missed",
+      doubtful.empty() ? "" : fmt::format("; {} borderline", doubtful.size()),
+      is_final ? "" : provisional_note(launches_of(cards)));
+}
+
+NamedTexts about_acceptance(const Acceptance& acceptance, std::span<const Launches> jobs) {
   std::vector<std::string> files;
-  for (const ClauseCheck& check : acceptance.clauses) add_once(files, check.clause.file);
-  NamedTexts about = describe_system(acceptance.jobs);
+  for (const Clause& clause : acceptance.clauses) add_once(files, clause.file);
+  NamedTexts about = describe_system(jobs);
   about.emplace_back("Limits", join(files));
   const auto is_one_launch = [](const Launches& job) { return launches_behind(job) == 1; };
-  about.emplace_back("Figures", std::ranges::all_of(acceptance.jobs, is_one_launch)
-                                    ? "of one launch (launches differ; several are firmer)"
-                                    : "medians of " + count_launches(acceptance.jobs) +
-                                          ", with intervals between launches");
+  about.emplace_back(
+      "Figures", std::ranges::all_of(jobs, is_one_launch)
+                     ? "of one launch (launches differ; several are firmer)"
+                     : "medians of " + count_launches(jobs) + ", with intervals between launches");
   return about;
 }
 
-Assessment assessment_of(const Acceptance& acceptance) {
-  Grid table =
-      Grid::with_headings("", {"clause", "promised", "measured", "interval", "margin", "verdict"});
-  Assessment assessment{.title = title_of("Scorecard", acceptance.jobs),
-                        .verdict = overall_verdict(acceptance),
-                        .tone = Tone::good,
-                        .about = about_acceptance(acceptance),
-                        .findings = caveats_of(acceptance),
-                        .warnings = acceptance.warnings,
-                        .legend =
-                            "A clause that covers several cases shows its worst. The margin is "
-                            "the room left to the limit. Borderline: the interval reaches across "
-                            "the limit."};
-  for (const ScoreLine& line : score_lines(acceptance)) {
-    table.add_line({line.name, line.promised, or_dash(line.measured), or_dash(line.interval),
-                    or_dash(line.margin), line.verdict},
-                   line.tone);
-    assessment.tone = std::max(assessment.tone, line.tone);
+NamedTexts about_subject(const Acceptance& acceptance, const Scorecard& card) {
+  NamedTexts about{{"Subject", card.subject->name}};
+  std::ranges::copy(card.subject->about, std::back_inserter(about));
+  std::ranges::move(about_acceptance(acceptance, card.subject->jobs), std::back_inserter(about));
+  return about;
+}
+
+std::vector<std::string> caveats_of(const Scorecard& card) {
+  std::vector<std::string> caveats;
+  const auto add = [&](std::size_t count, const char* what) {
+    if (count > 0)
+      caveats.push_back(fmt::format("{} of {} {}.", count, counted(card.rows, "row"), what));
+  };
+  add(card.failed.size(), "FAILED with an error, which misses the clauses that cover them");
+  add(card.unverified,
+      "had their data not verified, so their figures may be those of transfers that went wrong. "
+      "Run without --no-verify, or OSU's programs with -c");
+  if (!card.damage.empty()) {
+    caveats.emplace_back(
+        card.damage.front().kind == Damage::wrong_data
+            ? "WRONG DATA was delivered, so the results cannot pass, whatever the clauses."
+            : "The evidence is damaged, so it cannot pass, whatever the clauses.");
+  } else if (is_provisional(card.launches())) {
+    caveats.push_back(why_provisional());
   }
-  assessment.tables.push_back(std::move(table));
-  for (const ClauseCheck& check : acceptance.clauses)
-    assessment.breakdowns.push_back(breakdown_of(acceptance, check));
-  assessment.lists = {{"Wrong data", acceptance.wrong_data},
-                      {"Failed", acceptance.failed},
-                      {"Unfinished", acceptance.unfinished}};
-  return assessment;
+  return caveats;
+}
+
+std::vector<std::string> warnings_of(const Acceptance& acceptance, const Scorecard& card) {
+  std::vector<std::string> warnings = card.warnings;
+  std::ranges::copy(acceptance.warnings, std::back_inserter(warnings));
+  return warnings;
+}
+
+std::vector<Assessment> assessments_of(const Acceptance& acceptance) {
+  std::vector<Assessment> assessments;
+  if (acceptance.subjects.size() > 1) assessments.push_back(overview_of(acceptance));
+  for (const Scorecard& card : acceptance.subjects)
+    assessments.push_back(assessment_of(acceptance, card));
+  return assessments;
+}
+
+std::string write_table(const Acceptance& acceptance) {
+  const std::vector<Assessment> all = assessments_of(acceptance);
+  std::string text;
+  for (const Assessment& own : std::span(all).subspan(1)) text += write_table(own) + "\n";
+  return text + write_table(all.front());
 }
 
 }  // namespace wirelap

@@ -13,6 +13,7 @@
 #include "plan/row_series.hpp"
 #include "reports/assessment.hpp"
 #include "results/imported.hpp"
+#include "verdicts/cases.hpp"
 
 namespace wirelap {
 namespace {
@@ -169,6 +170,12 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
   const auto groups = grouped(all, identity);
   const bool ranks_differ = std::ranges::any_of(
       all, [&](const Row* row) { return row->key.ranks != all.front()->key.ranks; });
+  const auto are_few = [](std::optional<std::uint64_t> launches) {
+    return launches > 1U && launches < firm_launches;
+  };
+  const bool of_few = std::ranges::any_of(results.contexts(), [&](const Context& context) {
+    return are_few(facts::run::launches.find(context.run));
+  });
   std::vector<Section> sections(groups.size());
   in_parallel(groups.size(), all.size(), [&](std::size_t index) {
     const std::vector<const Row*>& rows = groups[index];
@@ -185,7 +192,10 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
                        .rows = rows,
                        .series = detail::split_series(rows, view.series_params),
                        .paths = paths.taken_by(rows),
-                       .answers = answers_of(view, rows)};
+                       .answers = answers_of(view, rows),
+                       .has_ranges = of_few || std::ranges::any_of(rows, [&](const Row* row) {
+                                       return are_few(facts::launches.find(row->resolved));
+                                     })};
   });
   return sections;
 }

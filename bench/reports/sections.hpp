@@ -25,6 +25,7 @@ struct Section {
   std::vector<detail::RowSeries> series;
   std::vector<Path> paths;
   std::vector<Answer> answers;  ///< The view's findings, and then its answers.
+  bool has_ranges = false;      ///< The figures are medians of too few launches for an interval.
 
   /// The view's panels. A test without a view also gets one for each further metric, such as a
   /// fixture's counters.

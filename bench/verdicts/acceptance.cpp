@@ -4,43 +4,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
-#include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
-#include "verdicts/coverage.hpp"
+#include "verdicts/contexts.hpp"
 #include "verdicts/launches.hpp"
-#include "verdicts/warnings.hpp"
+#include "verdicts/obligation.hpp"
 
 namespace wirelap {
 namespace {
 
-/// A job's median, and each launch's own row of every case.
-class JobRows {
- public:
-  JobRows(const Launches& job, DeclaredFacts declared) : median(median_of(job, declared)) {
-    for (const Results& run : job.runs) {
-      for (const Row& row : run.rows)
-        rows_[row.key.text_with_ranks()].emplace_back(&row, hosts.size());
-      hosts.push_back(ranks_by_host(run.context));
-    }
+/// A job's cases, ready for any clause.
+struct JobEvidence {
+  JobEvidence(const Launches& own, const Registry& registry) : job(&own), cases(cases_of(own)) {
+    for (const CaseRows& rows : cases) medians.push_back(median_of(rows, registry));
+    for (const Results& run : own.runs) placements.push_back(placement_of(run.context));
   }
 
-  /// Counts the launches with `row`'s case whose ranks were placed as `clause` asks (first), and
-  /// those placed otherwise (second).
-  [[nodiscard]] std::pair<std::size_t, std::size_t> placements(const Clause& clause,
-                                                               const Row& row) const {
-    std::pair<std::size_t, std::size_t> counts;
-    for (const auto& [own, launch] : rows_.at(row.key.text_with_ranks()))
-      ++(covers_placement(clause, *own, hosts[launch]) ? counts.first : counts.second);
-    return counts;
-  }
-
-  Results median;
-  std::vector<RanksByHost> hosts;
-
- private:
-  std::map<std::string, std::vector<std::pair<const Row*, std::size_t>>> rows_;
+  const Launches* job;
+  std::vector<CaseRows> cases;
+  std::vector<Row> medians;           ///< One for each case.
+  std::vector<Placement> placements;  ///< One for each run.
 };
 
 /// A row without a size, such as a barrier's, has no data to verify.
@@ -48,122 +31,168 @@ bool lacks_verification(const Row& row) {
   return !row.verified.value_or(row.key.bytes.value_or(0) == 0);
 }
 
-RowCheck check_row(const Launches& job, const Row& row, const Clause& clause, std::size_t misplaced,
-                   DeclaredFacts declared) {
-  RowCheck check{&job, row.key, row.value(clause.metric)};
-  if (row.status != Status::ok) {
-    check.absence = Absence{std::string(name_of(row.status)), row.reason};
-    return check;
+double margin_of(const Clause& clause, double value) {
+  const double margin = std::min(value - clause.allowed().low, clause.allowed().high - value);
+  // A bound in other units than the figure's comes with a rounding error.
+  return std::abs(margin) <= 1e-12 * std::abs(value) ? 0 : margin;
+}
+
+/// Holds one clause to the jobs of one subject.
+class ClauseJudge {
+ public:
+  ClauseJudge(const Clause& clause, const Registry& registry)
+      : clause_(clause), registry_(registry), obligation_(clause, registry), check_{&clause} {}
+
+  void add(const JobEvidence& evidence) {
+    const Launches& job = *evidence.job;
+    add_once(job_names_, lower_case(job.job));
+    if (!covers_job(clause_, job)) return;
+    if (job.runs.empty() && clause_.job)
+      why_none_ = fmt::format("the job {} has no results", job.name);
+    for (std::size_t index = 0; index < evidence.cases.size(); ++index) {
+      if (!evidence.cases[index].is_rare)
+        add_case(evidence, evidence.cases[index], evidence.medians[index]);
+    }
   }
-  if (!check.value) {
-    check.absence = Absence{"no value", "the row lacks " + clause.metric};
-    if (clause.metric == "time" && row.value("rank_mean_time"))
-      check.absence->why += ", which is the slowest rank's; its log has only rank_mean_time";
-    return check;
+
+  ClauseCheck finish() {
+    check_.gaps = check_.rows.empty() ? std::vector{why_no_rows()} : obligation_.gaps();
+    return std::move(check_);
   }
-  const auto margin_of = [allowed = clause.allowed()](double value) {
-    const double margin = std::min(value - allowed.low, allowed.high - value);
-    // A bound in other units than the figure's comes with a rounding error.
-    return std::abs(margin) <= 1e-12 * std::abs(value) ? 0 : margin;
+
+ private:
+  /// How a case's launches stand to the clause.
+  struct Tally {
+    std::size_t outside = 0;
+    std::string unknown{};  ///< What a launch does not tell.
+    Extent extent{};
   };
-  check.ci = row.metric(clause.metric)->ci;
-  check.margin = margin_of(*check.value);
-  check.shortfall = shortfall_of(row, declared);
-  if (clause.needs_verified && lacks_verification(row)) check.shortfall = "data not verified";
-  if (misplaced > 0)
-    check.shortfall = counted(misplaced, "launch", "launches") + " placed otherwise";
-  if (!check.shortfall.empty()) return check;
-  check.passes = *check.margin >= 0;
-  check.borderline = check.ci && ((margin_of(check.ci->low) >= 0) != check.passes ||
-                                  (margin_of(check.ci->high) >= 0) != check.passes);
-  return check;
-}
 
-/// Adds the job's rows that the clause covers. Also sets `why_none`, in case no job has any.
-void add_rows(const Launches& job, const JobRows& rows, DeclaredFacts declared,
-              ClauseCheck& check) {
-  if (job.runs.empty() && check.clause.job)
-    check.why_none = fmt::format("the job {} has no results", job.name);
-  for (const Row& row : rows.median.rows) {
-    if (!covers_case(check.clause, row)) continue;
-    const auto [placed, misplaced] = rows.placements(check.clause, row);
-    if (placed > 0) {
-      check.rows.push_back(check_row(job, row, check.clause, misplaced, declared));
+  [[nodiscard]] Tally tally_of(const JobEvidence& evidence, const CaseRows& own) {
+    Tally tally;
+    for (std::size_t index = 0; index < own.rows.size(); ++index) {
+      const Row& row = *own.rows[index];
+      const Known selected = covers_series(clause_, row, registry_);
+      Known placed = Known::yes;
+      if (selected != Known::no && asks_for_extent(clause_)) {
+        tally.extent = extent_of(row, evidence.placements[own.runs[index]], registry_);
+        placed = covers_extent(clause_, tally.extent);
+      }
+      if (std::min(selected, placed) == Known::no) {
+        ++tally.outside;
+      } else if (placed == Known::unknown) {
+        tally.unknown = tally.extent.ranks ? "its hosts are unknown" : "its ranks are unknown";
+      } else if (selected == Known::unknown) {
+        tally.unknown = "its options are unknown";
+      }
+    }
+    return tally;
+  }
+
+  void add_case(const JobEvidence& evidence, const CaseRows& own, const Row& median) {
+    const bool has_size = covers_size(clause_, own.key);
+    if (!has_size && !(own.is_imported() && own.key.bytes && median.value(clause_.metric))) return;
+    const Tally tally = tally_of(evidence, own);
+    if (tally.outside == own.rows.size()) {
+      const Extent& extent = tally.extent;
+      if (has_size && extent.ranks) {
+        why_none_ = fmt::format(
+            "no row matches: {} had {}{}", evidence.job->name, extent.text(),
+            extent.hosts() > 1U && extent.across_hosts == false ? ", with traffic inside one" : "");
+      }
+    } else if (has_size) {
+      obligation_.add(own, tally.extent);
+      check_.rows.push_back(check_row(*evidence.job, own, median, tally));
     } else {
-      const bool within = rows.hosts.front().size() > 1;
-      check.why_none = fmt::format(
-          "no row matches: {} had {}{}", job.name, describe_hosts(rows.hosts.front()),
-          within && facts::across_hosts.find(row.resolved) == false ? ", with a pair inside one"
-                                                                    : "");
+      obligation_.add_smaller(own);
     }
   }
-}
 
-std::string why_no_rows(const Clause& clause, std::span<const Launches> jobs) {
-  std::vector<std::string> names;
-  for (const Launches& job : jobs) add_once(names, lower_case(job.job));
-  if (clause.job && std::ranges::count(names, clause.job) == 0)
-    return fmt::format("no row matches: {}", unknown_word("job", *clause.job, names).what());
-  for (const auto& [name, selector] : clause.selects) {
-    if (!selector.fault.empty())
-      return fmt::format("no row matches ({}: {})", name, selector.fault);
-  }
-  return "no row matches";
-}
-
-/// Every variant of a campaign must meet a clause, so one that lacks the others' rows misses it.
-void add_absent_variants(std::span<const Launches> jobs, ClauseCheck& check) {
-  for (const Launches& job : jobs) {
-    if (job.campaign.empty() || !covers_job(check.clause, job)) continue;
-    const auto is_of_job = [&](const RowCheck& row) {
-      return row.job->campaign == job.campaign && row.job->job == job.job;
-    };
-    const auto sibling = std::ranges::find_if(check.rows, is_of_job);
-    if (sibling == check.rows.end() || std::ranges::count(check.rows, &job, &RowCheck::job) > 0)
-      continue;
-    RowCheck absent{&job, sibling->key};
-    absent.absence = Absence{"no row", "none of this variant matches"};
-    check.rows.push_back(std::move(absent));
-  }
-}
-
-/// One row is enough to meet a clause with a list or a range of `what` ("bytes" or "ranks"), so
-/// this warns of the values that no row has.
-void warn_of_gaps(const ClauseCheck& check, const std::string& what,
-                  std::vector<std::string>& warnings) {
-  if (check.rows.empty() || !check.clause.counts.contains(what)) return;
-  for (const Range& range : check.clause.counts.at(what)) {
-    std::set<std::uint64_t> found;
-    for (const RowCheck& row : check.rows) {
-      const auto count =
-          what == "bytes" ? row.key.bytes.value_or(0) : static_cast<std::uint64_t>(row.key.ranks);
-      if (range.holds(count)) found.insert(count);
+  [[nodiscard]] RowCheck check_row(const Launches& job, const CaseRows& own, const Row& median,
+                                   const Tally& tally) const {
+    RowCheck check{&job, own.key, own.launches, own.is_discovered};
+    if (median.status != Status::ok) {
+      check.absence = Absence{std::string(name_of(median.status)), median.reason};
+      return check;
     }
-    const std::string start =
-        fmt::format("'{}' asks for {} {}", check.clause.name, range.text, what);
-    if (found.empty()) {
-      warnings.push_back(start + ", which no row has");
-    } else if (range.text.find(':') != std::string::npos &&
-               (*found.begin() / 2 >= std::max<std::uint64_t>(range.low, 1) ||
-                *found.rbegin() <= range.high / 2)) {
-      warnings.push_back(fmt::format("{}, and the rows reach only from {} to {}", start,
-                                     *found.begin(), *found.rbegin()));
+    check.value = median.value(clause_.metric);
+    if (!check.value) {
+      check.absence = Absence{"no value", "the row lacks " + clause_.metric};
+      if (clause_.metric == "time" && median.value("rank_mean_time"))
+        check.absence->why += ", which is the slowest rank's; its log has only rank_mean_time";
+      return check;
     }
+    check.ci = median.metric(clause_.metric)->ci;
+    check.margin = margin_of(clause_, *check.value);
+    const auto meets = [&](double value) { return margin_of(clause_, value) >= 0; };
+    check.straddles = check.ci && (meets(check.ci->low) != meets(*check.value) ||
+                                   meets(check.ci->high) != meets(*check.value));
+    check.shortfall = shortfall_in(job, median, tally);
+    if (check.passes() && !meets(median_of(own.distinct, clause_.metric).value.value_or(NAN)))
+      check.shortfall = "met only by launches that may be copies";
+    return check;
   }
+
+  [[nodiscard]] std::string shortfall_in(const Launches& job, const Row& median,
+                                         const Tally& tally) const {
+    if (std::ranges::count(job.damage, Damage::other_job, &Damage::kind) > 0)
+      return "not this job's results";
+    if (tally.outside > 0) return counted(tally.outside, "launch", "launches") + " ran otherwise";
+    if (!tally.unknown.empty()) return tally.unknown;
+    if (clause_.needs_verified && lacks_verification(median)) return "data not verified";
+    return shortfall_of(median, registry_);
+  }
+
+  [[nodiscard]] std::string why_no_rows() const {
+    if (!why_none_.empty()) return why_none_;
+    if (clause_.job && std::ranges::count(job_names_, clause_.job) == 0)
+      return fmt::format("no row matches: {}",
+                         unknown_word("job", *clause_.job, job_names_).what());
+    for (const auto& [name, selector] : clause_.selects) {
+      if (!selector.fault.empty())
+        return fmt::format("no row matches ({}: {})", name, selector.fault);
+    }
+    return "no row matches";
+  }
+
+  const Clause& clause_;
+  const Registry& registry_;
+  Obligation obligation_;
+  ClauseCheck check_;
+  std::vector<std::string> job_names_;
+  std::string why_none_;
+};
+
+/// A clause for one variant of a campaign spares its other variants, and no other subject.
+bool is_spared(const Subject& subject, const Clause& clause, std::span<const Subject> all) {
+  if (!clause.variant || is_of_variant(subject.jobs.front(), *clause.variant)) return false;
+  const std::filesystem::path& home = subject.jobs.front().home;
+  return !home.empty() && std::ranges::any_of(all, [&](const Subject& other) {
+    const Launches& job = other.jobs.front();
+    return job.home.parent_path() == home.parent_path() && is_of_variant(job, *clause.variant);
+  });
 }
 
-/// Records, whatever the clauses, the job's failed and unverified rows and whether it finished.
-void add_faults(const Launches& job, const Results& median, Acceptance& acceptance) {
-  const std::string whose = acceptance.jobs.size() > 1 ? job.name + ": " : "";
-  for (const Row& row : median.rows) {
-    if (row.status != Status::failed) continue;
-    (row.has_wrong_data() ? acceptance.wrong_data : acceptance.failed)
-        .push_back(whose + row.key.text() + ": " + row.reason);
+/// Records what holds whatever the clauses: the job's damage, and its failed and unverified rows.
+void add_faults(const JobEvidence& evidence, const std::string& whose, Scorecard& card) {
+  for (const Damage& damage : evidence.job->damage)
+    card.damage.push_back({damage.kind, whose + damage.text});
+  for (const Row& row : evidence.medians) {
+    if (row.status == Status::failed && !row.has_wrong_data())
+      card.failed.push_back(whose + row.key.text() + ": " + row.reason);
+    card.unverified += row.is_unverified() ? 1U : 0U;
   }
-  acceptance.rows += median.rows.size();
-  acceptance.unverified +=
-      static_cast<std::size_t>(std::ranges::count_if(median.rows, &Row::is_unverified));
-  if (!median.complete) acceptance.unfinished.push_back(job.name + ": " + progress_of(job));
+  card.rows += evidence.medians.size();
+}
+
+std::vector<std::string> warnings_about(const JobEvidence& evidence) {
+  std::vector<std::string> warnings = warnings_of(*evidence.job);
+  if (const auto rare = std::ranges::count_if(evidence.cases, &CaseRows::is_rare); rare > 0) {
+    warnings.push_back(
+        fmt::format("{} that no more than half of the launches discovered {} not judged",
+                    counted(static_cast<std::size_t>(rare), "row"), rare > 1 ? "are" : "is"));
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -174,48 +203,63 @@ Interval Clause::allowed() const {
 }
 
 bool ClauseCheck::passes() const {
-  return !rows.empty() && std::ranges::all_of(rows, &RowCheck::passes);
+  return !rows.empty() && gaps.empty() && std::ranges::all_of(rows, &RowCheck::passes);
 }
 
 bool ClauseCheck::borderline() const {
-  const auto surely_misses = [](const RowCheck& row) { return !row.passes && !row.borderline; };
-  return std::ranges::any_of(rows, &RowCheck::borderline) &&
+  const auto surely_misses = [](const RowCheck& row) { return !row.passes() && !row.borderline(); };
+  return gaps.empty() && std::ranges::any_of(rows, &RowCheck::borderline) &&
          std::ranges::none_of(rows, surely_misses);
 }
 
 const RowCheck* ClauseCheck::worst() const {
   if (rows.empty()) return nullptr;
   return &*std::ranges::min_element(rows, {}, [](const RowCheck& row) {
-    return std::pair(row.passes, row.margin.value_or(-HUGE_VAL));
+    return std::pair(row.passes(), row.margin.value_or(-HUGE_VAL));
   });
 }
 
-bool Acceptance::passes() const {
-  return is_sound() && std::ranges::all_of(clauses, &ClauseCheck::passes);
+bool Scorecard::passes() const {
+  return damage.empty() && regression.empty() && std::ranges::all_of(clauses, &ClauseCheck::passes);
 }
 
-Acceptance check_clauses(std::span<const Launches> jobs, const std::vector<Clause>& clauses,
-                         DeclaredFacts declared) {
-  Acceptance acceptance{jobs};
-  for (const Clause& clause : clauses) acceptance.clauses.push_back({clause});
-  JobWarnings warnings;
-  for (const Launches& job : jobs) {
-    const JobRows rows(job, declared);
-    for (ClauseCheck& check : acceptance.clauses) {
-      if (covers_job(check.clause, job)) add_rows(job, rows, declared, check);
-    }
-    add_faults(job, rows.median, acceptance);
-    for (const std::string& failure : job.failures)
-      acceptance.warnings.push_back(job.name + ": " + failure);
-    warnings.add(job.name, texts_of(warnings_of(rows.median)));
+std::size_t Scorecard::launches() const {
+  std::set<std::size_t> counts;
+  for (const ClauseCheck& check : clauses) {
+    for (const RowCheck& row : check.rows)
+      counts.insert(row.is_discovered ? launches_behind(*row.job) : row.launches);
   }
-  std::ranges::move(warnings.sentences(), std::back_inserter(acceptance.warnings));
-  for (ClauseCheck& check : acceptance.clauses) {
-    if (!check.rows.empty()) check.why_none.clear();
-    if (check.rows.empty() && check.why_none.empty())
-      check.why_none = why_no_rows(check.clause, jobs);
-    add_absent_variants(jobs, check);
-    for (const char* what : {"bytes", "ranks"}) warn_of_gaps(check, what, acceptance.warnings);
+  if (counts.empty()) {
+    for (const Launches& job : subject->jobs) counts.insert(launches_behind(job));
+  }
+  counts.erase(0);
+  return counts.empty() ? 0 : *counts.begin();
+}
+
+bool Acceptance::passes() const {
+  return !subjects.empty() && std::ranges::all_of(subjects, &Scorecard::passes);
+}
+
+Acceptance judge(std::span<const Subject> subjects, std::span<const Clause> clauses,
+                 const Registry& registry) {
+  Acceptance acceptance{{subjects.front().jobs.data(), std::to_address(subjects.back().jobs.end())},
+                        clauses};
+  for (const Subject& subject : subjects) {
+    Scorecard& card = acceptance.subjects.emplace_back(Scorecard{&subject, {}, subject.damage});
+    std::vector<ClauseJudge> judges;
+    for (const Clause& clause : clauses) {
+      if (!is_spared(subject, clause, subjects)) judges.emplace_back(clause, registry);
+    }
+    JobWarnings warnings;
+    for (const Launches& job : subject.jobs) {
+      const JobEvidence evidence(job, registry);
+      for (ClauseJudge& own : judges) own.add(evidence);
+      add_faults(evidence, acceptance.jobs.size() > 1 ? job.name + ": " : "", card);
+      warnings.add(job.name, warnings_about(evidence));
+    }
+    for (ClauseJudge& own : judges) card.clauses.push_back(own.finish());
+    std::ranges::stable_sort(card.damage, {}, &Damage::kind);
+    card.warnings = warnings.sentences();
   }
   return acceptance;
 }

@@ -43,6 +43,7 @@ struct Range {
   std::string text;
   std::uint64_t low = 0;
   std::uint64_t high = 0;
+  bool has_two_ends = false;  ///< It is written with a colon, so rows must reach both.
 
   [[nodiscard]] bool holds(std::uint64_t number) const { return low <= number && number <= high; }
 };

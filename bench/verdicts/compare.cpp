@@ -1,16 +1,16 @@
 #include "verdicts/compare.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/results/statistics.hpp>
 
 #include "base/words.hpp"
+#include "results/imported.hpp"
+#include "verdicts/case_verdict.hpp"
 #include "verdicts/contexts.hpp"
 #include "verdicts/job_cases.hpp"
 #include "verdicts/launches.hpp"
-#include "verdicts/ratio_test.hpp"
 
 namespace wirelap {
 namespace {
@@ -55,96 +55,176 @@ Matches match_backends(const std::set<std::string>& base, const std::set<std::st
   return matches;
 }
 
-/// Counts a case that worked in the base as broken, skipped or lost, if it was in a new launch.
-void count_loss(const CaseRows& next, const Launches& job, Comparison& comparison) {
-  const Rows rows = next.rows;
-  const auto unfinished = std::ranges::count(job.runs, false, &Results::complete);
-  if (std::ranges::count(rows, Status::failed, &Row::status) > 0) {
-    ++comparison.broken;
-  } else if (std::ranges::count(rows, Status::skipped, &Row::status) > 0) {
-    ++comparison.skipped;
-  } else if (job.lost > 0 || next.of_unfinished < unfinished) {
-    ++comparison.lost;
+/// Turns figures into the logarithms of costs. Figures that are not all above 0 have no ratio, so
+/// their differences stand in: as they are for a plain number, and otherwise over the largest.
+class CostScale {
+ public:
+  CostScale(const Metric& metric, std::vector<double> figures, const std::vector<double>& more)
+      : sign_(metric.better == Better::higher ? -1 : 1) {
+    figures.insert(figures.end(), more.begin(), more.end());
+    const auto [low, high] = std::ranges::minmax(figures);
+    if (low <= 0) unit_ = metric.unit == "1" || low == high ? 1 : std::max(-low, high);
   }
-}
 
-/// Fills in `result`. Returns its p-value, or nothing if there are too few launches.
-std::optional<double> compare_case(const CaseTimes& base, const CaseTimes& next, double threshold,
-                                   CaseComparison& result) {
-  std::vector<double> ours;
-  std::vector<double> theirs;
-  for (const auto& [round, log] : base.by_round) {
-    if (!next.by_round.contains(round)) continue;
-    ours.push_back(log);
-    theirs.push_back(next.by_round.at(round));
+  [[nodiscard]] bool has_ratios() const { return !unit_; }
+  double operator()(double figure) const {
+    return sign_ * (unit_ ? figure / *unit_ : std::log(figure));
   }
-  // A launch that was made up later, or of an added variant, has no partner in its round. If most
-  // lack one, the sides are compared unpaired.
-  if (2 * ours.size() < std::min(base.logs.size(), next.logs.size())) ours.clear();
-  const RatioEstimate estimate =
-      ours.empty() ? estimate_unpaired(base.logs, next.logs) : estimate_paired(ours, theirs);
-  result.base_time = std::exp(estimate.base);
-  result.new_time = std::exp(estimate.next);
-  result.rounds = ours.size();
-  result.trimmed = estimate.trimmed;
-  if (estimate.freedom == 0) return std::nullopt;
-  result.ci = estimate.interval();
-  const double most = 1 + threshold;
-  if (result.ci->low >= 1 / most && result.ci->high <= most) {
-    // Trimming must not make a variant that is slow only now and then read as `same`.
-    const double of_all = estimate.trimmed > 0 ? estimate_unpaired(ours, theirs).ratio() : 1;
-    if (of_all >= 1 / most && of_all <= most) {
-      result.verdict = Verdict::same;
-    } else {
-      result.ratio_of_all = of_all;
-    }
-  }
-  return estimate.p_value(threshold);
-}
+
+ private:
+  double sign_;
+  std::optional<double> unit_;
+};
 
 /// Each p-value with the index of its case in `Comparison::cases`.
 using PValues = std::vector<std::pair<double, std::size_t>>;
 
-void compare_job(const Launches& base, const Launches& next, Comparison& comparison,
-                 PValues& p_values) {
-  const Matches matches =
-      match_backends(backends_of({&base, 1}), backends_of({&next, 1}), comparison.options.matches);
+/// Compares one job of each side.
+class JobComparer {
+ public:
+  JobComparer(const Launches& base, const Launches& next, const Registry& registry,
+              Comparison& comparison)
+      : base_(base),
+        next_(next),
+        registry_(registry),
+        comparison_(comparison),
+        base_cases_(base, comparison.options.params_of_method),
+        new_cases_(next, comparison.options.params_of_method),
+        matches_(match_backends(backends_of({&base, 1}), backends_of({&next, 1}),
+                                comparison.options.matches)),
+        is_whole_(is_surely_whole(next)) {}
 
-  const JobCases base_cases(base, comparison.options.params_of_method);
-  const JobCases new_cases(next, comparison.options.params_of_method);
-  std::set<std::string> compared;
-  for (const CaseRows& ours : base_cases.cases) {
-    if (!ours.has_a_time()) continue;
+  void run(PValues& p_values) {
+    std::set<std::string> compared;
+    for (const CaseRows& ours : base_cases_.cases) {
+      const CaseRows theirs = partner_of(ours);
+      const Figure figure = figure_of(ours, theirs);
+      if (figure.in(ours.rows).empty()) continue;
+      count_loss(ours, theirs, figure);
+      if (figure.in(theirs.distinct).empty() || figure.in(ours.distinct).empty()) {
+        comparison_.only_base.push_back({base_.name, ours.key});
+        continue;
+      }
+      compared.insert(theirs.key.text_with_ranks());
+      for (const std::string& sentence :
+           method_differences(ours, theirs, figure, comparison_.options.params_of_method))
+        add_once(comparison_.methods, sentence);
+      if (const std::optional<double> p = add_case(ours, theirs, figure))
+        p_values.emplace_back(*p, comparison_.cases.size() - 1);
+    }
+    for (const CaseRows& theirs : new_cases_.cases) {
+      if (!compared.contains(theirs.key.text_with_ranks()) &&
+          !figure_of(theirs, theirs).in(theirs.rows).empty())
+        comparison_.only_new.push_back({next_.name, theirs.key});
+    }
+  }
+
+ private:
+  [[nodiscard]] CaseRows partner_of(const CaseRows& ours) const {
     CaseKey twin = ours.key;
-    twin.backend = matches.contains(twin.backend) ? matches.at(twin.backend) : "";
-    CaseRows theirs = new_cases.find(twin, ours.is_imported());
+    twin.backend = matches_.contains(twin.backend) ? matches_.at(twin.backend) : "";
+    const CaseRows theirs = new_cases_.find(twin, ours.is_imported());
     // If several base cases find the same new case, only the nearest is compared with it.
     CaseKey back = theirs.key;
     back.backend = ours.key.backend;
-    if (base_cases.find(back, theirs.is_imported()).key != ours.key) theirs = {twin};
-    count_loss(theirs, next, comparison);
-    const Figure figure = figure_for(ours, theirs);
-    const CaseTimes before(ours, figure);
-    const CaseTimes after(theirs, figure);
-    if (before.logs.empty() || after.logs.empty()) {
-      comparison.only_base.push_back({base.name, ours.key});
-      continue;
+    return base_cases_.find(back, theirs.is_imported()).key == ours.key ? theirs : CaseRows{twin};
+  }
+
+  [[nodiscard]] Figure figure_of(const CaseRows& ours, const CaseRows& theirs) const {
+    if (!comparison_.options.metric.empty())
+      return {comparison_.options.metric, ours.is_imported() || theirs.is_imported()};
+    const Test* test = registry_.find_test(ours.key.test);
+    if (test != nullptr && test->compared_by) {
+      Figure own = figure_for(test->compared_by(ours.key), ours, theirs);
+      if (!own.in(ours.rows).empty() && !own.in(theirs.rows).empty()) return own;
     }
-    compared.insert(theirs.key.text_with_ranks());
-    for (const std::string& sentence :
-         method_differences(ours, theirs, figure, comparison.options.params_of_method))
-      add_once(comparison.methods, sentence);
-    CaseComparison& result =
-        comparison.cases.emplace_back(CaseComparison{base.name, ours.key, twin.backend});
-    if (const auto p = compare_case(before, after, comparison.options.threshold, result))
-      p_values.emplace_back(*p, comparison.cases.size() - 1);
+    return figure_for("time", ours, theirs);
   }
-  for (const CaseRows& theirs : new_cases.cases) {
-    if (std::ranges::any_of(theirs.rows, &Row::has_wrong_data)) ++comparison.wrong_data;
-    if (theirs.has_a_time() && !compared.contains(theirs.key.text_with_ranks()))
-      comparison.only_new.push_back({next.name, theirs.key});
+
+  /// Whether the new side shows that it was never meant to have the base's case.
+  [[nodiscard]] bool is_left_out(const CaseRows& ours, const CaseRows& theirs) const {
+    if (ours.is_discovered || is_whole_) return true;
+    // A log has fewer back ends and modes than a run, and each of its cases only one partner.
+    const bool is_log = !next_.runs.empty() && imported::is(next_.runs.front().context);
+    return is_log && !ours.is_imported() &&
+           (!new_cases_.has_series(theirs.key) || !new_cases_.find(theirs.key, false).rows.empty());
   }
-}
+
+  /// Counts a case that worked in the base as broken, skipped or lost, if it is in a new launch.
+  void count_loss(const CaseRows& ours, const CaseRows& theirs, const Figure& figure) {
+    const Rows rows = theirs.rows;
+    const bool lacks_figures = figure.in(rows).size() < rows.size() && !theirs.is_discovered;
+    if (std::ranges::count(rows, Status::failed, &Row::status) > 0) {
+      ++comparison_.broken;
+    } else if (std::ranges::count(rows, Status::skipped, &Row::status) > 0) {
+      ++comparison_.skipped;
+    } else if (std::ranges::count(next_.damage, Damage::incomplete, &Damage::kind) > 0 ||
+               theirs.lacking > 0 || lacks_figures ||
+               (rows.empty() && !is_left_out(ours, theirs))) {
+      ++comparison_.lost;
+    }
+  }
+
+  [[nodiscard]] Costs costs_of(const CaseRows& ours, const CaseRows& theirs, const Figure& figure,
+                               const CostScale& scale) const {
+    Costs costs{{}, {}, true};
+    const std::map<std::string, double> new_rounds = by_round(next_, theirs, figure);
+    for (const auto& [round, value] : by_round(base_, ours, figure)) {
+      if (!new_rounds.contains(round)) continue;
+      costs.base.push_back(value);
+      costs.next.push_back(new_rounds.at(round));
+    }
+    // A launch that was made up later, or of an added variant, has no partner in its round. If most
+    // lack one, the sides are compared unpaired.
+    if (2 * costs.base.size() < std::min(ours.rows.size(), theirs.rows.size()) ||
+        costs.base.empty())
+      costs = {figure.in(ours.distinct), figure.in(theirs.distinct)};
+    for (std::vector<double>* side : {&costs.base, &costs.next})
+      std::ranges::transform(*side, side->begin(), scale);
+    return costs;
+  }
+
+  std::optional<double> add_case(const CaseRows& ours, const CaseRows& theirs,
+                                 const Figure& figure) {
+    // Only a time can be worked out for a row that lacks its metric.
+    const auto having =
+        std::ranges::find_if(ours.rows, [&](const Row* row) { return row->metric(figure.metric); });
+    const Metric kind =
+        having == ours.rows.end() ? time_metric({}) : *(*having)->metric(figure.metric);
+    const auto middle = [&](const CaseRows& own, const Figure& which) {
+      return summarize(which.in(own.rows), kind.unit, kind.better);
+    };
+    const Figure time = figure_for("time", ours, theirs);
+    CaseComparison& result = comparison_.cases.emplace_back(
+        CaseComparison{.job = base_.name,
+                       .key = ours.key,
+                       .new_backend = theirs.key.backend,
+                       .metric = figure.metric,
+                       .base = middle(ours, figure),
+                       .next = middle(theirs, figure),
+                       .base_time = middle(ours, time).value,
+                       .new_time = middle(theirs, time).value,
+                       .launches = std::min(ours.launches, theirs.launches)});
+    const CostScale scale(kind, figure.in(ours.rows), figure.in(theirs.rows));
+    const std::optional<double> p =
+        weigh(costs_of(ours, theirs, figure, scale), comparison_.options.threshold, result);
+    if (!scale.has_ratios()) {
+      result.ratio.reset();
+      result.ci.reset();
+      result.middle_and_all.reset();
+    }
+    return p;
+  }
+
+  const Launches& base_;
+  const Launches& next_;
+  const Registry& registry_;
+  Comparison& comparison_;
+  JobCases base_cases_;
+  JobCases new_cases_;
+  Matches matches_;
+  bool is_whole_;
+};
 
 /// Pairs the sides' jobs. `none` stands in for a job that a side lacks.
 std::vector<std::pair<const Launches*, const Launches*>> meet_jobs(std::span<const Launches> base,
@@ -163,15 +243,29 @@ std::vector<std::pair<const Launches*, const Launches*>> meet_jobs(std::span<con
   return pairs;
 }
 
-void add_warnings(const Contender& side, const char* which, Comparison& comparison) {
+/// Adds what holds whatever the other side has: the side's damage and its warnings.
+void add_faults(const Contender& side, const std::string& which, Comparison& comparison) {
   JobWarnings warnings;
   for (const Launches& job : side.jobs) {
-    if (!job.runs.empty()) warnings.add(job.name, launch_warnings(job.runs));
+    const std::string whose = which + ": " + (side.jobs.size() > 1 ? job.name + ": " : "");
+    for (const Damage& damage : job.damage)
+      comparison.damage.push_back({damage.kind, whose + damage.text});
+    warnings.add(job.name, warnings_of(job));
+    std::size_t failed = 0;
+    std::size_t unverified = 0;
+    for (const Results& launch : job.runs) {
+      failed +=
+          static_cast<std::size_t>(std::ranges::count(launch.rows, Status::failed, &Row::status));
+      unverified +=
+          static_cast<std::size_t>(std::ranges::count_if(launch.rows, &Row::is_unverified));
+    }
+    if (failed > 0)
+      warnings.add(job.name, {counted(failed, "row") + " failed; `wirelap report` tells why"});
+    if (unverified > 0)
+      warnings.add(job.name, {"the data of " + counted(unverified, "row") + " was not verified"});
   }
-  for (const auto& some : {faults_of(side.jobs), warnings.sentences()}) {
-    for (const std::string& warning : some)
-      comparison.warnings.push_back(fmt::format("{}: {}", which, warning));
-  }
+  for (const std::string& warning : warnings.sentences())
+    comparison.warnings.push_back(which + ": " + warning);
 }
 
 }  // namespace
@@ -189,16 +283,25 @@ bool Comparison::is_paired() const {
   return std::ranges::any_of(cases, [](const CaseComparison& own) { return own.rounds > 0; });
 }
 
-Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options) {
+std::size_t Comparison::launches() const {
+  return cases.empty() ? 0 : std::ranges::min(cases, {}, &CaseComparison::launches).launches;
+}
+
+Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options,
+                   const Registry& registry) {
   Comparison comparison{base, next, options};
   check_matches(comparison);
-  add_warnings(base, "base", comparison);
-  add_warnings(next, "new", comparison);
+  add_faults(base, "base", comparison);
+  add_faults(next, "new", comparison);
+  std::ranges::stable_sort(comparison.damage, {}, &Damage::kind);
+  for (const Launches& job : next.jobs)
+    comparison.wrong_data +=
+        static_cast<std::size_t>(std::ranges::count(job.damage, Damage::wrong_data, &Damage::kind));
   PValues p_values;
   JobWarnings differences;
   const Launches none;
   for (const auto& [ours, theirs] : meet_jobs(base.jobs, next.jobs, none)) {
-    compare_job(*ours, *theirs, comparison, p_values);
+    JobComparer(*ours, *theirs, registry, comparison).run(p_values);
     if (ours->runs.empty() || theirs->runs.empty()) continue;
     differences.add(ours->name, differences_of(merge_contexts(ours->runs).context,
                                                merge_contexts(theirs->runs).context));
@@ -211,7 +314,7 @@ Comparison compare(const Contender& base, const Contender& next, const CompareOp
   for (std::size_t left = p_values.size(); const auto& [p, index] : p_values) {
     if (p * static_cast<double>(left--) > level) break;
     CaseComparison& result = comparison.cases[index];
-    result.verdict = result.ratio() > 1 ? Verdict::slower : Verdict::faster;
+    result.verdict = result.is_worse ? Verdict::slower : Verdict::faster;
   }
   return comparison;
 }

@@ -6,8 +6,9 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <wirelap/plan/registry.hpp>
 
-#include "files/folders.hpp"
+#include "files/launches.hpp"
 
 namespace wirelap {
 
@@ -28,6 +29,7 @@ struct CompareOptions {
   /// Params that only say how a case was measured, with their defaults. A case from another
   /// program's log also matches one that differs in these.
   Fields params_of_method{};
+  std::string metric{};  ///< `--metric`. If it is empty, each test names its own.
 };
 
 struct JobCase {
@@ -39,16 +41,22 @@ struct CaseComparison {
   std::string job;
   CaseKey key;  ///< The case's key on the base side.
   std::string new_backend;
-  double base_time = 0;  ///< Like `new_time`, the geometric mean of the launches' times.
-  double new_time = 0;
-  std::optional<Interval> ci{};  ///< The 95% interval of `ratio()`.
+  std::string metric;
+  // Each side's median over its launches, as a scorecard has it.
+  Metric base{};
+  Metric next{};
+  std::optional<double> base_time{};
+  std::optional<double> new_time{};
+  /// How many times worse the new side is. Absent where a figure is not above 0.
+  std::optional<double> ratio{};
+  std::optional<Interval> ci{};  ///< The 95% interval of `ratio`.
+  bool is_worse = false;         ///< The estimate leans to the new side being slower.
+  std::size_t launches = 0;      ///< The distinct launches of the side that has fewer.
   std::size_t rounds = 0;        ///< Rounds in which both sides ran; 0 if not paired.
   std::size_t trimmed = 0;       ///< Rounds left out at each end, in order of ratio.
   Verdict verdict = Verdict::unclear;
-  /// The ratio with the trimmed rounds included. Set only if it prevents the verdict `same`.
-  std::optional<double> ratio_of_all{};
-
-  [[nodiscard]] double ratio() const { return new_time / base_time; }
+  /// Set where the rounds in the middle tell another story than all of them: those two ratios.
+  std::optional<std::pair<double, double>> middle_and_all{};
 };
 
 struct Comparison {
@@ -56,14 +64,15 @@ struct Comparison {
   Contender next;
   CompareOptions options;
   std::vector<CaseComparison> cases{};
-  /// Cases with a time on one side only.
+  /// Cases with a figure on one side only.
   std::vector<JobCase> only_base{};
   std::vector<JobCase> only_new{};
-  // The next three count cases that have a time in the base, each under the first that applies.
-  std::size_t broken = 0;      ///< Failed in a new launch.
-  std::size_t skipped = 0;     ///< Skipped in a new launch.
-  std::size_t lost = 0;        ///< Not reached, because a new launch did not finish.
-  std::size_t wrong_data = 0;  ///< New cases with wrong data, even if the base lacks them.
+  // The next three count cases that have a figure in the base, each under the first that applies.
+  std::size_t broken = 0;   ///< Failed in a new launch.
+  std::size_t skipped = 0;  ///< Skipped in a new launch.
+  std::size_t lost = 0;     ///< Lacks its figure in a new launch, and nothing shows that was meant.
+  std::size_t wrong_data = 0;              ///< How many of `damage` are wrong data on the new side.
+  std::vector<Damage> damage{};            ///< Of both sides.
   std::vector<std::string> differences{};  ///< How the two sides' contexts differ.
   std::vector<std::string> methods{};      ///< How the methods differ, if a side is a log.
   std::vector<std::string> warnings{};
@@ -71,14 +80,18 @@ struct Comparison {
   [[nodiscard]] std::size_t count(Verdict verdict) const;
   /// Whether any case's launches were paired by round.
   [[nodiscard]] bool is_paired() const;
-  /// Whether any case is slower, broken, skipped or lost, or has wrong data.
-  [[nodiscard]] bool regressed() const {
-    return count(Verdict::slower) + broken + skipped + lost + wrong_data > 0;
+  /// The fewest launches that any case rests on, or 0 without cases.
+  [[nodiscard]] std::size_t launches() const;
+  /// Whether sound evidence shows cases in common, and none is slower, broken, skipped or lost.
+  [[nodiscard]] bool passes() const {
+    return !cases.empty() && damage.empty() &&
+           count(Verdict::slower) + broken + skipped + lost == 0;
   }
 };
 
 /// Matches jobs by name, unless each side has only one. The result points into the sides' jobs.
 /// Throws `UsageError` for a back end in `matches` that a side lacks.
-Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options);
+Comparison compare(const Contender& base, const Contender& next, const CompareOptions& options,
+                   const Registry& registry);
 
 }  // namespace wirelap

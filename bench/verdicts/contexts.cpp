@@ -124,9 +124,20 @@ MergedContext merge_contexts(std::span<const Results> launches) {
     entry.second = merge(own, entry.first + " ");
   }
   if (differences.empty()) return {merged, ""};
-  return {merged, fmt::format("the launches' contexts differ, so their median mixes different "
-                              "set-ups ({}); keep a folder for each",
+  return {merged, fmt::format("the launches' contexts differ, so their median mixes them ({})",
                               join(differences, "; "))};
+}
+
+Placement placement_of(const Context& context) {
+  Placement placement;
+  if (facts::run::mixed_hosts.holds(context.run)) return placement;
+  std::map<std::string, int> numbers;
+  for (const Place& place : context.ranks) {
+    const auto [number, is_new] = numbers.try_emplace(place.host, std::ssize(numbers));
+    if (is_new) placement.hosts.push_back(place.host);
+    placement.host_of.push_back(number->second);
+  }
+  return placement;
 }
 
 std::vector<std::string> differences_of(const Context& base, const Context& next) {

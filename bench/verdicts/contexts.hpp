@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <wirelap/job/job.hpp>
 #include <wirelap/results/results.hpp>
 
 namespace wirelap {
@@ -16,6 +17,9 @@ struct MergedContext {
 
 /// Ignores fields that vary within one set-up, such as the date, the label and the command.
 MergedContext merge_contexts(std::span<const Results> launches);
+
+/// The context's `hosts` and `host_of`, which are empty where the hosts are not known.
+Placement placement_of(const Context& context);
 
 /// A line "NAME: BEFORE -> AFTER" for each difference.
 std::vector<std::string> differences_of(const Context& base, const Context& next);

@@ -6,72 +6,135 @@
 #include <numeric>
 #include <wirelap/results/facts.hpp>
 
-#include "base/grouped.hpp"
 #include "base/words.hpp"
 
 namespace wirelap {
 namespace {
 
-bool matches(const Row& row, const std::string& name, const Selector& selector) {
-  const std::string& wanted = selector.wanted;
-  const CaseKey& key = row.key;
-  if (name == "test") return key.test == wanted;
-  if (name == "op") return key.op == wanted;
-  if (name == "backend") return key.backend == wanted || family_of(key.backend) == wanted;
-  if (name == "mode") return name_of(key.mode) == wanted;
-  const std::string otherwise =
-      selector.chosen_by_run ? text_of(row.resolved, name) : selector.if_absent;
-  return lower_case(text_of(key.params, name, otherwise)) == wanted;
+Known known(bool holds) { return holds ? Known::yes : Known::no; }
+
+/// Whether the row's test has the option `name` for this case.
+bool has_option(const CaseKey& key, const std::string& name, const Registry& registry) {
+  const Test* test = registry.find_test(key.test);
+  if (test == nullptr) return false;
+  const auto axis = std::ranges::find(test->axes, name, &AnyAxis::name);
+  const auto operation = std::ranges::find(test->operations, key.op, &OperationEntry::name);
+  return axis != test->axes.end() &&
+         (axis->applies == nullptr ||
+          (operation != test->operations.end() && axis->applies(key, *operation)));
 }
 
-/// Whether `count` lies in the clause's ranges for `what`, if it has any. An unknown one does not.
-bool allows(const Clause& clause, const char* what, std::optional<std::uint64_t> count) {
+Known matches(const Row& row, const std::string& name, const Selector& selector,
+              const Registry& registry) {
+  const std::string& wanted = selector.wanted;
+  const CaseKey& key = row.key;
+  if (name == "test") return known(key.test == wanted);
+  if (name == "op") return known(key.op == wanted);
+  if (name == "backend") return known(key.backend == wanted || family_of(key.backend) == wanted);
+  if (name == "mode") return known(name_of(key.mode) == wanted);
+  if (key.params.contains(name) || !selector.chosen_by_run)
+    return known(lower_case(text_of(key.params, name, selector.if_absent)) == wanted);
+  if (row.resolved.contains(name)) return known(lower_case(text_of(row.resolved, name)) == wanted);
+  return has_option(key, name, registry) ? Known::unknown : Known::no;
+}
+
+/// Whether `count` lies in the clause's ranges for `what`, if it has any.
+Known allows(const Clause& clause, const char* what, std::optional<std::uint64_t> count) {
   const auto found = clause.counts.find(what);
-  if (found == clause.counts.end()) return true;
-  return count && std::ranges::any_of(found->second, [&](auto& own) { return own.holds(*count); });
+  if (found == clause.counts.end()) return Known::yes;
+  if (!count) return Known::unknown;
+  return known(std::ranges::any_of(found->second, [&](auto& own) { return own.holds(*count); }));
+}
+
+Extent extent_of_ranks(std::span<const int> ranks, const Placement& placement) {
+  std::map<int, std::uint64_t> by_host;
+  for (const int rank : ranks) ++by_host[placement.host_of.at(static_cast<std::size_t>(rank))];
+  Extent extent{ranks.size()};
+  for (const auto& [host, count] : by_host) extent.ranks_by_host.push_back(count);
+  return extent;
+}
+
+std::vector<int> first_ranks(int count) {
+  std::vector<int> ranks(static_cast<std::size_t>(count));
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+std::optional<Participants> participants_of(const Row& row, const Placement& placement,
+                                            const Registry& registry) {
+  const Test* test = registry.find_test(row.key.test);
+  if (test != nullptr && test->participants) return test->participants(registry, row, placement);
+  return Participants{first_ranks(row.key.ranks), placement.hosts.size() > 1};
 }
 
 }  // namespace
 
-RanksByHost ranks_by_host(const Context& context) {
-  RanksByHost hosts;
-  if (facts::run::mixed_hosts.holds(context.run)) return hosts;
-  for (const auto& host : grouped(context.ranks, [](const Place& place) { return place.host; }))
-    hosts.push_back(host.size());
-  return hosts;
+std::optional<std::uint64_t> Extent::hosts() const {
+  return ranks_by_host.empty() ? std::nullopt : std::optional(ranks_by_host.size());
 }
 
-std::string describe_hosts(const RanksByHost& hosts) {
-  if (hosts.empty()) return "unknown hosts";
-  return fmt::format("{} on {}", counted(std::reduce(hosts.begin(), hosts.end()), "rank"),
-                     counted(hosts.size(), "host"));
+std::string Extent::text() const {
+  if (ranks_by_host.empty()) return "unknown hosts";
+  return fmt::format("{} on {}", counted(ranks.value_or(0), "rank"),
+                     counted(ranks_by_host.size(), "host"));
+}
+
+Extent extent_of(const Placement& placement) {
+  return extent_of_ranks(first_ranks(placement.ranks()), placement);
+}
+
+Extent extent_of(const Row& row, const Placement& placement, const Registry& registry) {
+  constexpr int most_ranks = 1 << 24;
+  if (row.key.ranks <= 0 || row.key.ranks > most_ranks) return {};
+  if (placement.ranks() < row.key.ranks) {
+    Placement anywhere;
+    anywhere.host_of.resize(static_cast<std::size_t>(row.key.ranks));
+    anywhere.hosts = {""};
+    return {extent_of(row, anywhere, registry).ranks};
+  }
+  const std::optional<Participants> who = participants_of(row, placement, registry);
+  if (!who) return {};
+  Extent extent = extent_of_ranks(who->ranks, placement);
+  extent.across_hosts = who->across_hosts && extent.ranks_by_host.size() > 1 &&
+                        facts::across_hosts.find(row.resolved) != false;
+  return extent;
+}
+
+bool is_of_variant(const Launches& job, const std::string& variant) {
+  return variant == lower_case(job.variant) || variant == lower_case(job.home.filename().string());
 }
 
 bool covers_job(const Clause& clause, const Launches& job) {
   return (!clause.job || clause.job == lower_case(job.job)) &&
-         (!clause.variant || clause.variant == lower_case(job.variant));
+         (!clause.variant || is_of_variant(job, *clause.variant));
 }
 
-bool covers_case(const Clause& clause, const Row& row) {
-  const auto holds = [&](const auto& wanted) { return matches(row, wanted.first, wanted.second); };
-  const auto ranks = row.key.ranks > 0 ? std::optional(row.key.ranks) : std::nullopt;
-  return allows(clause, "bytes", row.key.bytes) && allows(clause, "ranks", ranks) &&
-         std::ranges::all_of(clause.selects, holds);
+Known covers_series(const Clause& clause, const Row& row, const Registry& registry) {
+  Known all = Known::yes;
+  for (const auto& [name, selector] : clause.selects)
+    all = std::min(all, matches(row, name, selector, registry));
+  return all;
 }
 
-bool covers_placement(const Clause& clause, const Row& row, const RanksByHost& hosts) {
-  if (hosts.empty()) {
-    return allows(clause, "hosts", {}) && allows(clause, "ranks_per_host", {}) &&
-           !clause.across_hosts;
-  }
-  // A row of pairs records whether every pair spans two hosts. In other rows all ranks take part.
-  const bool across = hosts.size() > 1 && (!facts::across_hosts.is_in(row.resolved) ||
-                                           facts::across_hosts.holds(row.resolved));
-  const auto fits = [&](std::uint64_t ranks) { return allows(clause, "ranks_per_host", ranks); };
+bool covers_size(const Clause& clause, const CaseKey& key) {
+  return allows(clause, "bytes", key.bytes) == Known::yes;
+}
+
+bool asks_for_extent(const Clause& clause) {
+  return clause.across_hosts || clause.counts.size() > clause.counts.count("bytes");
+}
+
+Known covers_extent(const Clause& clause, const Extent& extent) {
+  Known all =
+      std::min(allows(clause, "ranks", extent.ranks), allows(clause, "hosts", extent.hosts()));
+  if (extent.ranks_by_host.empty()) all = std::min(all, allows(clause, "ranks_per_host", {}));
+  for (const std::uint64_t ranks : extent.ranks_by_host)
+    all = std::min(all, allows(clause, "ranks_per_host", ranks));
   // A clause that rules out one host wants traffic between hosts, unless it sets `across_hosts`.
-  const bool wants_across = clause.across_hosts.value_or(across || !allows(clause, "hosts", 1));
-  return allows(clause, "hosts", hosts.size()) && std::ranges::all_of(hosts, fits) &&
-         wants_across == across;
+  std::optional<bool> wanted = clause.across_hosts;
+  if (!wanted && allows(clause, "hosts", 1) == Known::no) wanted = true;
+  if (!wanted) return all;
+  return std::min(all, extent.across_hosts ? known(extent.across_hosts == wanted) : Known::unknown);
 }
 
 }  // namespace wirelap

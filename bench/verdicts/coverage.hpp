@@ -1,7 +1,8 @@
 #pragma once
 
-// Which rows a clause covers.
+// Which rows a clause covers. Each question has three answers, and unknown is never yes.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,16 +10,33 @@
 
 namespace wirelap {
 
-/// How many ranks each host of a launch had. Empty if that is not known.
-using RanksByHost = std::vector<std::uint64_t>;
-RanksByHost ranks_by_host(const Context& context);
-/// Returns text such as "4 ranks on 2 hosts".
-std::string describe_hosts(const RanksByHost& hosts);
+/// In this order, the answer to "this and that" is the lesser one.
+enum class Known : unsigned char { no, unknown, yes };
+
+/// Who took part in a row. What the evidence does not tell is absent.
+struct Extent {
+  std::optional<std::uint64_t> ranks{};
+  std::vector<std::uint64_t> ranks_by_host{};
+  std::optional<bool> across_hosts{};
+
+  [[nodiscard]] std::optional<std::uint64_t> hosts() const;
+  /// Returns text such as "4 ranks on 2 hosts".
+  [[nodiscard]] std::string text() const;
+};
+
+/// `placement` is that of the row's launch, from `placement_of`.
+Extent extent_of(const Row& row, const Placement& placement, const Registry& registry);
+/// The extent of a whole launch.
+Extent extent_of(const Placement& placement);
 
 bool covers_job(const Clause& clause, const Launches& job);
-/// Whether the clause selects the row's test, operation, back end, mode, params, size and ranks.
-bool covers_case(const Clause& clause, const Row& row);
-/// Whether the ranks of the row's launch were placed on hosts as the clause asks.
-bool covers_placement(const Clause& clause, const Row& row, const RanksByHost& hosts);
+bool is_of_variant(const Launches& job, const std::string& variant);
+
+/// Whether the clause selects the row's test, operation, back end, mode and params.
+Known covers_series(const Clause& clause, const Row& row, const Registry& registry);
+bool covers_size(const Clause& clause, const CaseKey& key);
+/// Whether the clause says anything of ranks or hosts.
+bool asks_for_extent(const Clause& clause);
+Known covers_extent(const Clause& clause, const Extent& extent);
 
 }  // namespace wirelap

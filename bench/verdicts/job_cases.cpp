@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 #include <wirelap/results/facts.hpp>
 
@@ -14,33 +13,15 @@ namespace wirelap {
 namespace {
 
 std::string round_of(const Launches& job, std::size_t launch) {
-  if (job.campaign.empty()) return "";
   return fmt::format("{} {} {}",
                      facts::run::campaign_id.text(job.runs[launch].context.run, job.campaign),
                      job.job, job.files[launch].stem().string());
 }
 
-/// The metric's mean, or else its value, or else 0.
-double mean_in(const Metrics& metrics, const char* name) {
+std::optional<double> mean_in(const Metrics& metrics, const std::string& name) {
   const auto found = metrics.find(name);
-  return found == metrics.end() ? 0 : found->second.mean.value_or(found->second.value.value_or(0));
-}
-
-/// The row's time of the kind `figure`, or 0 if it has none.
-double time_of(const Row& row, Figure figure) {
-  if (row.status != Status::ok) return 0;
-  if (figure == Figure::median_of_slowest) return row.value("time").value_or(0);
-  if (figure == Figure::mean_of_slowest) return mean_in(row.metrics, "time");
-  double mean = mean_in(row.metrics, "rank_mean_time");
-  if (mean > 0) return mean;
-  // A file without `rank_mean_time` may still have each rank's own time.
-  for (const RankMetrics& own : row.per_rank)
-    mean += mean_in(own.metrics, "time") / static_cast<double>(row.per_rank.size());
-  return mean;
-}
-
-bool has_figure(const CaseRows& own, Figure figure) {
-  return std::ranges::any_of(own.rows, [&](const Row* row) { return time_of(*row, figure) > 0; });
+  if (found == metrics.end()) return std::nullopt;
+  return found->second.mean ? found->second.mean : found->second.value;
 }
 
 std::vector<std::string> differing_params(const CaseKey& one, const CaseKey& other) {
@@ -56,42 +37,61 @@ std::vector<std::string> differing_params(const CaseKey& one, const CaseKey& oth
 
 }  // namespace
 
-bool CaseRows::is_imported() const { return !rows.empty() && imported::is(*rows.front()); }
-
-bool CaseRows::has_a_time() const {
-  return has_figure(*this, Figure::median_of_slowest) ||
-         (is_imported() && has_figure(*this, Figure::mean_over_ranks));
-}
-
-Figure figure_for(const CaseRows& base, const CaseRows& next) {
-  if (!base.is_imported() && !next.is_imported()) return Figure::median_of_slowest;
-  const bool both_have_it =
-      has_figure(base, Figure::mean_over_ranks) && has_figure(next, Figure::mean_over_ranks);
-  return both_have_it ? Figure::mean_over_ranks : Figure::mean_of_slowest;
-}
-
-CaseTimes::CaseTimes(const CaseRows& own, Figure figure) {
-  for (std::size_t index = 0; index < own.rows.size(); ++index) {
-    const double time = time_of(*own.rows[index], figure);
-    if (time <= 0) continue;
-    logs.push_back(std::log(time));
-    if (!own.rounds[index].empty()) by_round[own.rounds[index]] = std::log(time);
+std::optional<double> Figure::in(const Row& row) const {
+  if (row.status != Status::ok) return std::nullopt;
+  if (!is_mean) return row.value(metric);
+  std::optional<double> mean = mean_in(row.metrics, metric);
+  if (mean || metric != "rank_mean_time") return mean;
+  // A file without `rank_mean_time` may still have each rank's own time.
+  for (const RankMetrics& own : row.per_rank) {
+    if (const std::optional<double> time = mean_in(own.metrics, "time"))
+      mean = mean.value_or(0) + *time / static_cast<double>(row.per_rank.size());
   }
+  return mean;
+}
+
+std::vector<double> Figure::in(Rows rows) const {
+  std::vector<double> figures;
+  for (const Row* row : rows) {
+    if (const std::optional<double> figure = in(*row)) figures.push_back(*figure);
+  }
+  return figures;
+}
+
+Figure figure_for(const std::string& metric, const CaseRows& base, const CaseRows& next) {
+  if (!base.is_imported() && !next.is_imported()) return {metric};
+  Figure over_ranks{"rank_mean_time", true};
+  if (metric == "time" && !over_ranks.in(base.rows).empty() &&
+      (next.rows.empty() || !over_ranks.in(next.rows).empty()))
+    return over_ranks;
+  return {metric, true};
+}
+
+std::map<std::string, double> by_round(const Launches& job, const CaseRows& own,
+                                       const Figure& figure) {
+  std::map<std::string, double> figures;
+  for (std::size_t index = 0; index < own.rows.size() && !job.campaign.empty(); ++index) {
+    if (const std::optional<double> value = figure.in(*own.rows[index]))
+      figures[round_of(job, own.runs[index])] = *value;
+  }
+  return figures;
 }
 
 JobCases::JobCases(const Launches& job, const Fields& params_of_method)
-    : params_of_method_(params_of_method) {
-  for (std::size_t launch = 0; launch < job.runs.size(); ++launch) {
-    const std::string round = round_of(job, launch);
-    for (const Row& row : job.runs[launch].rows) {
-      const auto [place, is_new] = places_.try_emplace(row.key.text_with_ranks(), cases.size());
-      if (is_new) places_by_work_.emplace(work_of(row.key), cases.size());
-      CaseRows& own = is_new ? cases.emplace_back(CaseRows{row.key}) : cases[place->second];
-      own.rows.push_back(&row);
-      own.rounds.push_back(round);
-      own.of_unfinished += job.runs[launch].complete ? 0 : 1;
-    }
+    : cases(cases_of(job)), params_of_method_(params_of_method) {
+  std::erase_if(cases, [](const CaseRows& own) { return own.is_rare; });
+  for (std::size_t place = 0; place < cases.size(); ++place) {
+    CaseKey key = cases[place].key;
+    places_.emplace(key.text_with_ranks(), place);
+    places_by_work_.emplace(work_of(key), place);
+    key.bytes.reset();
+    series_.insert(work_of(key));
   }
+}
+
+bool JobCases::has_series(CaseKey key) const {
+  key.bytes.reset();
+  return series_.contains(work_of(std::move(key)));
 }
 
 std::string JobCases::work_of(CaseKey key) const {
@@ -115,9 +115,9 @@ CaseRows JobCases::find(const CaseKey& key, bool from_log) const {
 }
 
 std::vector<std::string> method_differences(const CaseRows& base, const CaseRows& next,
-                                            Figure figure, const Fields& defaults) {
+                                            const Figure& figure, const Fields& defaults) {
   std::vector<std::string> sentences;
-  if (figure == Figure::median_of_slowest) return sentences;
+  if (!figure.is_mean) return sentences;
   const std::string subject = base.key.test + " " + base.key.op;
   const auto method_of = [](const CaseRows& own) {
     const Fields& resolved = own.rows.front()->resolved;
@@ -126,7 +126,7 @@ std::vector<std::string> method_differences(const CaseRows& base, const CaseRows
     return fmt::format("{}: {}", facts::source.text(resolved), facts::source_method.text(resolved));
   };
   const char* of_ranks =
-      figure == Figure::mean_over_ranks ? "means over the ranks" : "the slowest rank's";
+      figure.metric == "rank_mean_time" ? "means over the ranks" : "the slowest rank's";
   sentences.push_back(
       method_of(base) == method_of(next)
           ? fmt::format("{}: times are {}. Both sides have {}.", subject, of_ranks, method_of(base))

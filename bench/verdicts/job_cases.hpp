@@ -1,39 +1,32 @@
 #pragma once
 
-// One side of a comparison: a job's cases, and the times that its launches give them.
+// One side of a comparison: a job's cases, and the figures that its launches give them.
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "files/folders.hpp"
+#include "verdicts/cases.hpp"
 
 namespace wirelap {
 
-/// One case's rows on one side of a comparison, one for each launch that has the case.
-struct CaseRows {
-  CaseKey key;
-  std::vector<const Row*> rows{};
-  /// Each row's round: equal for launches that a campaign ran back to back, and otherwise empty.
-  std::vector<std::string> rounds{};
-  std::ptrdiff_t of_unfinished = 0;  ///< Rows of launches that did not finish.
+/// Which number of a row is compared. Other programs' logs hold means, often over the ranks too.
+struct Figure {
+  std::string metric;
+  bool is_mean = false;
 
-  [[nodiscard]] bool is_imported() const;
-  [[nodiscard]] bool has_a_time() const;
+  /// Nothing if the row is not ok, or lacks the figure.
+  [[nodiscard]] std::optional<double> in(const Row& row) const;
+  [[nodiscard]] std::vector<double> in(Rows rows) const;
 };
 
-/// Which of a row's times is compared. Other programs' logs hold means, often over the ranks too.
-enum class Figure : unsigned char { median_of_slowest, mean_of_slowest, mean_over_ranks };
+/// The figure for `metric`. Where a side is from a log it is a mean, and a time is then the mean
+/// over the ranks if both sides have that.
+Figure figure_for(const std::string& metric, const CaseRows& base, const CaseRows& next);
 
-/// Chooses the median, unless a side is from a log: then a mean, over the ranks if both have it.
-Figure figure_for(const CaseRows& base, const CaseRows& next);
-
-struct CaseTimes {
-  CaseTimes(const CaseRows& own, Figure figure);
-
-  std::vector<double> logs;                ///< The logarithm of each time that the rows have.
-  std::map<std::string, double> by_round;  ///< The logarithms that have a round, keyed by it.
-};
+/// The case's figures by round. Launches that a campaign ran back to back have the same round.
+std::map<std::string, double> by_round(const Launches& job, const CaseRows& own,
+                                       const Figure& figure);
 
 class JobCases {
  public:
@@ -42,8 +35,10 @@ class JobCases {
   /// Returns the case with `key`, or else the nearest that differs only in `params_of_method`, if
   /// that case or `key` is from a log. If there is neither, the result has no rows.
   [[nodiscard]] CaseRows find(const CaseKey& key, bool from_log) const;
+  /// Whether a case has this key with any size.
+  [[nodiscard]] bool has_series(CaseKey key) const;
 
-  std::vector<CaseRows> cases;  ///< In order of first appearance.
+  std::vector<CaseRows> cases;  ///< In order of first appearance, without the rare ones.
 
  private:
   [[nodiscard]] std::string work_of(CaseKey key) const;
@@ -51,10 +46,11 @@ class JobCases {
   const Fields& params_of_method_;
   std::map<std::string, std::size_t> places_;
   std::multimap<std::string, std::size_t> places_by_work_;
+  std::set<std::string> series_;
 };
 
 /// A sentence for each way in which the two sides of a case were measured differently.
 std::vector<std::string> method_differences(const CaseRows& base, const CaseRows& next,
-                                            Figure figure, const Fields& defaults);
+                                            const Figure& figure, const Fields& defaults);
 
 }  // namespace wirelap

@@ -31,6 +31,14 @@ struct Round {
   double base;
 };
 
+std::vector<Round> sorted_rounds(std::span<const double> base, std::span<const double> next) {
+  std::vector<Round> rounds;
+  for (std::size_t index = 0; index < base.size(); ++index)
+    rounds.push_back({next[index] - base[index], base[index]});
+  std::ranges::sort(rounds, {}, &Round::difference);
+  return rounds;
+}
+
 /// Leaves out `cut` rounds at each end. `rounds` must be sorted by difference.
 RatioEstimate estimate_trimmed(std::span<const Round> rounds, std::size_t cut) {
   const auto kept = rounds.subspan(cut, rounds.size() - 2 * cut);
@@ -72,7 +80,12 @@ double RatioEstimate::p_value(double threshold) const {
 RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const double> next) {
   const Spread ours(base);
   const Spread theirs(next);
-  if (base.size() < 2 || next.size() < 2) return {ours.mean, theirs.mean};
+  if (base.size() < 2 && next.size() < 2) return {ours.mean, theirs.mean};
+  if (base.size() < 2 || next.size() < 2) {
+    const Spread& several = base.size() < 2 ? theirs : ours;
+    return {ours.mean, theirs.mean, several.variance_of_mean() * (several.count + 1),
+            several.count - 1};
+  }
   const double variance = ours.variance_of_mean() + theirs.variance_of_mean();
   const auto share = [&](const Spread& side) {
     return std::pow(side.variance_of_mean() / variance, 2) / (side.count - 1);
@@ -81,11 +94,12 @@ RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const do
           variance > no_variance ? 1 / (share(ours) + share(theirs)) : 1};
 }
 
+RatioEstimate estimate_untrimmed(std::span<const double> base, std::span<const double> next) {
+  return estimate_trimmed(sorted_rounds(base, next), 0);
+}
+
 RatioEstimate estimate_paired(std::span<const double> base, std::span<const double> next) {
-  std::vector<Round> rounds;
-  for (std::size_t index = 0; index < base.size(); ++index)
-    rounds.push_back({next[index] - base[index], base[index]});
-  std::ranges::sort(rounds, {}, &Round::difference);
+  const std::vector<Round> rounds = sorted_rounds(base, next);
   // If fewer rounds were kept, they could agree by chance.
   constexpr std::size_t fewest_kept = 6;
   const std::size_t most =

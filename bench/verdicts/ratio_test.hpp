@@ -25,12 +25,15 @@ struct RatioEstimate {
   [[nodiscard]] double p_value(double threshold) const;
 };
 
-/// Welch's estimate, for independent launches.
+/// Welch's estimate, for independent launches. A side with one launch is taken to vary as the
+/// other.
 RatioEstimate estimate_unpaired(std::span<const double> base, std::span<const double> next);
 
 /// The estimate for rounds: `base[i]` and `next[i]` ran back to back. A jump in speed between the
 /// two distorts their ratio, so the rounds with the highest and lowest ratios are left out of both
 /// means (Yuen's trimmed estimate) if that narrows the interval.
 RatioEstimate estimate_paired(std::span<const double> base, std::span<const double> next);
+/// The estimate from all of those rounds.
+RatioEstimate estimate_untrimmed(std::span<const double> base, std::span<const double> next);
 
 }  // namespace wirelap

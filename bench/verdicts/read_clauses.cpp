@@ -12,6 +12,8 @@
 namespace wirelap {
 namespace {
 
+constexpr std::size_t most_combinations = 1000;
+
 std::string trimmed_text(const TomlValue& value) { return std::string(trim(value.text())); }
 
 /// Selects `text` in the form that rows hold: "4K" as 4096. Text that the axis rejects is no error
@@ -42,7 +44,8 @@ Range parse_range(const std::string& text, bool of_bytes) {
   if (text.starts_with('>')) return {text, after(">") + 1, UINT64_MAX};
   if (text.starts_with('<') && after("<") > 0) return {text, 0, after("<") - 1};
   const std::size_t colon = text.find(':');
-  const Range range{text, number(text.substr(0, colon)), number(text.substr(colon + 1))};
+  const Range range{text, number(text.substr(0, colon)), number(text.substr(colon + 1)),
+                    colon != std::string::npos};
   if (range.high < range.low)
     throw UsageError(fmt::format("the range '{}' ends below its start", text));
   return range;
@@ -105,6 +108,12 @@ class ClauseReader {
         if (!read_promise(value, clause)) selection.push_back(read_selector(value, clause));
       });
     }
+    std::size_t combinations = 1;
+    for (const auto& [what, ranges] : clause.counts)
+      combinations = std::min(combinations * ranges.size(), most_combinations + 1);
+    if (combinations > most_combinations)
+      table.refuse(
+          fmt::format("the clause's lists may have at most {} combinations", most_combinations));
     if (clause.min && clause.max && clause.min->value > clause.max->value)
       table.refuse("min is above max");
     clause.selection = selection.empty() ? "every row" : join(selection);

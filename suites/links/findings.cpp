@@ -15,7 +15,9 @@
 namespace wirelap::detail::links_test {
 namespace {
 
-bool is_slow(const Row* row) { return facts::slow.holds(row->resolved); }
+bool is_slow(const Row* row) {
+  return facts::slow.holds(row->resolved) && !facts::rare.holds(row->resolved);
+}
 
 std::string verdict_of(Rows series) {
   // Each slow link's time over the median. All modes must find it slow, at one operation and size.

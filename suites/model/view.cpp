@@ -10,12 +10,16 @@
 namespace wirelap::detail::model_test {
 namespace {
 
-/// Returns a filter for rows of one purpose. It compares the param's text, since a file from
-/// another release may have values that do not parse.
+/// This compares the param's text, since a file from another release may have values that do not
+/// parse.
+bool has_purpose(const Row& row, Purpose kind) {
+  return text_of(row.key.params, purpose.name) == purpose.to_stored(kind).text();
+}
+
+/// Returns a filter for rows of one purpose, without those that most launches did not find.
 std::function<bool(const Row&)> of_kind(Purpose kind) {
-  return [name = purpose.to_stored(kind).text()](const Row& row) {
-    return text_of(row.key.params, purpose.name) == name;
-  };
+  return
+      [kind](const Row& row) { return has_purpose(row, kind) && !facts::rare.holds(row.resolved); };
 }
 
 std::string size_label(const Row& row) {
@@ -45,9 +49,10 @@ std::string switches_in_words(Rows rows) {
   std::vector<std::uint64_t> searched;
   bool is_fitted = false;
   for (const Row* row : rows) {
-    const bool is_ok = row->status == Status::ok;
+    const bool is_ok = row->status == Status::ok && !facts::rare.holds(row->resolved);
     if (of_kind(Purpose::change)(*row) && is_ok) switches.push_back(switch_in_words(*row));
-    if (of_kind(Purpose::change)(*row) && !is_ok) add_once(unsettled, format_size(bytes_of(row)));
+    if (has_purpose(*row, Purpose::change) && !is_ok)
+      add_once(unsettled, format_size(bytes_of(row)));
     if (facts::unsettled_steps.is_in(row->resolved))
       add_once(unsettled, facts::unsettled_steps.text(row->resolved));
     if (of_kind(Purpose::curve)(*row) && is_ok) searched.push_back(bytes_of(row));

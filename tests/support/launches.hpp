@@ -9,6 +9,7 @@
 #include "support/measure.hpp"
 #include "verdicts/acceptance.hpp"
 #include "verdicts/compare.hpp"
+#include "verdicts/launches.hpp"
 
 namespace wirelap::test {
 
@@ -26,12 +27,22 @@ inline Launches job_of(std::vector<Results> runs, const std::string& name = "job
   return job;
 }
 
+/// `job` as a reader would give it, where `missing` more launches were planned.
+inline Launches with_damage(Launches job, std::size_t missing = 0) {
+  find_damage(job, 0, missing);
+  return job;
+}
+
+inline Results median_of(std::vector<Results> runs) {
+  return medians_of({job_of(std::move(runs))}, standard_tests()).at(0);
+}
+
 /// A comparison, and the launches that it points into.
 struct Compared {
   Compared(Launches base_job, Launches new_job, const CompareOptions& options = {})
       : base(std::move(base_job)),
         next(std::move(new_job)),
-        result(compare({"old", {&base, 1}}, {"new", {&next, 1}}, options)) {}
+        result(compare({"old", {&base, 1}}, {"new", {&next, 1}}, options, standard_tests())) {}
   Compared(std::vector<Results> base_runs, std::vector<Results> new_runs,
            const CompareOptions& options = {})
       : Compared(job_of(std::move(base_runs)), job_of(std::move(new_runs)), options) {}
@@ -50,5 +61,22 @@ inline std::vector<Clause> clauses_in(const std::string& text,
   const TomlValue root = parse_toml(text, "l.toml");
   return read_clauses(*root.entries({"limit"}).at("limit"), standard_tests(), jobs);
 }
+
+/// The verdict on some jobs, and all that it points into.
+struct Judged {
+  Judged(std::vector<Launches> own, const std::string& limits)
+      : jobs(std::move(own)),
+        clauses(clauses_in(limits, jobs)),
+        subjects(subjects_of(jobs, true)),
+        result(judge(subjects, clauses, standard_tests())) {}
+  Judged(const Judged&) = delete;
+
+  [[nodiscard]] const ClauseCheck& first() const { return result.subjects.at(0).clauses.at(0); }
+
+  std::vector<Launches> jobs;
+  std::vector<Clause> clauses;
+  std::vector<Subject> subjects;
+  Acceptance result;
+};
 
 }  // namespace wirelap::test

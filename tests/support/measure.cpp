@@ -5,7 +5,6 @@
 #include <wirelap/session.hpp>
 #include <wirelap/suites/tests.hpp>
 
-#include "files/vocabulary.hpp"
 #include "plan/selection.hpp"
 
 namespace wirelap::test {
@@ -23,11 +22,6 @@ const Registry& standard_tests() {
     return made;
   }();
   return registry;
-}
-
-std::span<const AnyFact> standard_facts() {
-  static const std::vector<AnyFact> declared = declared_facts(standard_tests());
-  return declared;
 }
 
 Settings::Text briefly(Settings::Text options) {

@@ -17,9 +17,6 @@ std::vector<Row> measure(const Registry& registry, Job& job, const std::string& 
 /// The standard tests, without kernels or back ends.
 const Registry& standard_tests();
 
-/// The facts that core and the standard tests declare.
-std::span<const AnyFact> standard_facts();
-
 /// Adds very small counts of samples, iterations and warm-up, where `options` does not set them.
 Settings::Text briefly(Settings::Text options);
 

@@ -6,6 +6,7 @@
 
 #include "base/command_line.hpp"
 #include "base/words.hpp"
+#include "command/campaign/conclusion.hpp"
 #include "command/campaign/rounds.hpp"
 #include "command/commands.hpp"
 #include "command/run_options.hpp"
@@ -14,19 +15,12 @@
 #include "files/repeat.hpp"
 #include "launch/launch.hpp"
 #include "measure/context.hpp"
-#include "reports/formats.hpp"
-#include "reports/verdicts.hpp"
-#include "verdicts/acceptance.hpp"
-#include "verdicts/compare.hpp"
-#include "verdicts/launches.hpp"
 
 namespace wirelap::cli {
 namespace {
 
 constexpr auto folder_option =
     text_option(options::output_dir.name, "DIR", "Where the launches and report.html go");
-constexpr auto set_option = repeatable_option(
-    "set", "NAME=VALUE", "Give one of the file's variables another value; repeatable");
 constexpr auto plan_option =
     flag_option(options::dry_run.name, "Print each command and the expected time, and run nothing");
 constexpr auto slower_option =
@@ -44,17 +38,6 @@ Syntax campaign_syntax() {
          options::quiet}}},
       "  wirelap campaign acceptance.toml --set nodes=64 --dry-run\n"
       "  wirelap campaign two-mpis.toml --output-dir ab --fail-if-slower\n"};
-}
-
-Variables variables_set(const Arguments& arguments) {
-  Variables given;
-  for (const std::string& setting : arguments.each(set_option)) {
-    const std::size_t sign = setting.find('=');
-    if (sign == std::string::npos)
-      throw UsageError(fmt::format("--set: write '{}' as in nodes=16", setting));
-    given[lower_case(trim(setting.substr(0, sign)))] = setting.substr(sign + 1);
-  }
-  return given;
 }
 
 /// The command that repeats the campaign, with the tuning variables that it inherited and without
@@ -82,50 +65,8 @@ std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& ca
     }
   }
   std::ranges::for_each(warnings, print_warning);
-  std::ranges::for_each(hopeless_clauses(campaign, estimates), print_warning);
+  std::ranges::for_each(hopeless_clauses(registry, campaign, estimates), print_warning);
   return estimates;
-}
-
-/// Writes report.html, and prints the same if `prints`. Returns whether the campaign has passed.
-bool conclude(const Registry& registry, const Arguments& arguments, const Campaign& campaign,
-              const CampaignFolder& folder, bool prints) {
-  const std::filesystem::path path = arguments.value(folder_option);
-  const Words& names = campaign.manifest.variants;
-  const std::vector<Launches> all = read_jobs(path, metric_units(registry));
-  bool passed = std::ranges::all_of(all, &Launches::succeeded);
-  std::vector<Assessment> assessments;
-  if (!campaign.clauses.empty()) {
-    Acceptance acceptance = check_clauses(all, campaign.clauses, facts_to_judge(registry, all));
-    if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
-    assessments.push_back(assessment_of(acceptance));
-    passed = passed && acceptance.passes();
-  }
-  std::vector<std::vector<Launches>> variants;
-  for (const std::string& name : names.size() > 1 ? names : Words{})
-    variants.push_back(read_jobs(path / name, metric_units(registry)));
-  for (std::size_t index = 1; index < variants.size(); ++index) {
-    const Comparison comparison = wirelap::compare(
-        {names.front(), variants.front()}, {names[index], variants[index]},
-        {.threshold = arguments.value(options::threshold).share, .siblings = variants.size() - 1});
-    assessments.push_back(assessment_of(comparison));
-    const bool worse = comparison.regressed() || comparison.cases.empty();
-    passed = passed && !(worse && arguments.value(slower_option));
-  }
-  std::string text;
-  if (assessments.empty()) {
-    const Results results = join_runs(medians_of(all, declared_facts(registry)));
-    replace_file(folder.report(), write_html(results, registry, faults_of(all)));
-    if (!results.rows.empty()) text = write_table(results, registry) + "\n";
-  } else {
-    replace_file(folder.report(), write_html(assessments));
-    for (const Assessment& assessment : assessments) text += write_table(assessment) + "\n";
-  }
-  if (prints) print(text + "The report is " + folder.report().string() + "\n");
-  for (const Launches& job : all) {
-    if (prints && !job.succeeded())
-      print_error(fmt::format("the job {} did not succeed in every launch", job.name));
-  }
-  return passed;
 }
 
 }  // namespace
@@ -160,8 +101,17 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   const bool quiet = arguments.value(options::quiet);
   const bool finished = run_rounds(campaign, estimates, folder, quiet);
   if (!finished) print_error("the campaign was stopped; the same command resumes it");
-  const bool passed = conclude(registry, arguments, campaign, folder, finished && !quiet);
-  return !finished ? ExitCode::interrupted : passed ? ExitCode::ok : ExitCode::failed;
+  const Conclusion conclusion =
+      conclude(registry, campaign, arguments.value(folder_option),
+               arguments.value(options::threshold).share, arguments.value(slower_option));
+  replace_file(folder.report(), conclusion.page);
+  if (!finished) return ExitCode::interrupted;
+  if (!quiet) {
+    print(conclusion.text + "The report is " + folder.report().string() + "\n");
+    for (const std::string& job : conclusion.damaged_jobs)
+      print_error(fmt::format("the job {} did not succeed in every launch", job));
+  }
+  return conclusion.passes ? ExitCode::ok : ExitCode::failed;
 }
 
 }  // namespace wirelap::cli

@@ -38,19 +38,24 @@ std::optional<int> count_after(const Words& words, std::initializer_list<std::st
 struct JobSize {
   int ranks = 0;
   int hosts = 1;
+  bool is_told = true;
 };
 
 /// The size of a launcher's job, as far as the usual flags of srun and mpirun tell.
-JobSize size_under(const Words& launcher) {
+JobSize size_under(const Words& launcher, int usual_ranks) {
   const bool is_srun =
       std::ranges::any_of(launcher, [](auto& word) { return word.ends_with("srun"); });
   constexpr int most = 1'000'000;
   const int hosts = is_srun ? count_after(launcher, {"-N", "--nodes"}).value_or(0) : 0;
-  const double each = count_after(launcher, {"--ntasks-per-node"}).value_or(1);
-  const int usual = hosts > 0 ? static_cast<int>(std::min<double>(hosts * each, most)) : 2;
-  const int ranks =
-      std::min(most, count_after(launcher, {"-n", "-np", "--np", "--ntasks"}).value_or(usual));
-  return {ranks, std::clamp(hosts, 1, ranks)};
+  const std::optional<int> each = count_after(launcher, {"--ntasks-per-node"});
+  const std::optional<int> all = count_after(launcher, {"-n", "-np", "--np", "--ntasks"});
+  const int usual = hosts > 0
+                        ? static_cast<int>(std::min(1.0 * hosts * each.value_or(1), 1.0 * most))
+                        : usual_ranks;
+  const int ranks = std::min(most, all.value_or(usual));
+  // With a colon, mpirun starts several sets of ranks.
+  return {ranks, std::clamp(hosts, 1, ranks),
+          (all || (hosts > 0 && each)) && std::ranges::count(launcher, ":") == 0};
 }
 
 /// The groups that `request` would have on hosts that are not known yet. No back end is asked.
@@ -76,7 +81,7 @@ std::string roughly(double seconds) {
 
 }  // namespace
 
-Estimate estimate(const Registry& registry, const Setup& setup) {
+Estimate estimate(const Registry& registry, const Setup& setup, int usual_ranks) {
   Estimate result{seconds_to_start};
   Duration timeout = Settings().value(axes::timeout);
   // Another build may have other options, and a launcher's ranks are only a guess.
@@ -88,16 +93,18 @@ Estimate estimate(const Registry& registry, const Setup& setup) {
     const RunRequest request = request_of(registry, setup.arguments);
     if (request.dry_run) throw UsageError("--dry-run would measure nothing");
     timeout = request.job.timeout;
-    const JobSize size =
-        setup.launcher.empty() ? JobSize{request.job.ranks} : size_under(setup.launcher);
+    const JobSize size = setup.launcher.empty() ? JobSize{request.job.ranks}
+                                                : size_under(setup.launcher, usual_ranks);
     result.ranks = size.ranks;
+    result.tells_ranks = size.is_told;
     if (!setup.launcher.empty()) complaint = &result.doubt;
     const std::vector<Group> plan = sketch_groups(registry, request, size);
     result.seconds += expected_seconds(plan);
     for (const Group& group : plan) {
       for (const Case& planned : group.cases)
-        result.rows.push_back(
-            {.key = planned.row_key.value_or(planned.key), .verified = group.sampling.verify});
+        result.rows.push_back({.key = planned.row_key.value_or(planned.key),
+                               .status = planned.skip.empty() ? Status::ok : Status::skipped,
+                               .verified = group.sampling.verify});
     }
   } catch (const UsageError& error) {
     *complaint = fmt::format(
@@ -117,7 +124,8 @@ Estimate estimate(const Registry& registry, const Setup& setup) {
   return result;
 }
 
-Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estimates) {
+Words hopeless_clauses(const Registry& registry, const Campaign& campaign,
+                       std::span<const Estimate> estimates) {
   Words warnings;
   for (Clause clause : campaign.clauses) {
     // Only the run itself settles a clause's other selectors.
@@ -125,7 +133,6 @@ Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estim
       return own.first != "test" && own.first != "op" && own.first != "mode" &&
              own.first != axes::memory_kinds.name;
     });
-    clause.counts.erase("ranks");
     bool covered = false;
     bool unverified = false;
     for (std::size_t index = 0; index < estimates.size(); ++index) {
@@ -133,7 +140,8 @@ Words hopeless_clauses(const Campaign& campaign, std::span<const Estimate> estim
       if (!covers_job(clause, {.job = setup.job, .variant = setup.variant})) continue;
       covered = covered || estimates[index].rows.empty();
       for (const Row& row : estimates[index].rows) {
-        if (!covers_case(clause, row)) continue;
+        if (!covers_size(clause, row.key) || covers_series(clause, row, registry) == Known::no)
+          continue;
         covered = true;
         unverified =
             unverified || (clause.needs_verified && row.verified == false && row.key.bytes);

@@ -119,6 +119,17 @@ void check_clause_names(const TomlValue& table, const Clause& clause, const Mani
 
 }  // namespace
 
+Variables variables_set(const Arguments& arguments) {
+  Variables given;
+  for (const std::string& setting : arguments.each(set_option)) {
+    const std::size_t sign = setting.find('=');
+    if (sign == std::string::npos)
+      throw UsageError(fmt::format("--set: write '{}' as in nodes=16", setting));
+    given[lower_case(trim(setting.substr(0, sign)))] = setting.substr(sign + 1);
+  }
+  return given;
+}
+
 bool is_campaign(const TomlValue& root) {
   return std::ranges::count(root.items, "job", &TomlValue::name) > 0;
 }
@@ -158,7 +169,8 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
   for (const TomlValue& table : jobs) {
     Setup job = read_job_table(table, variables, manifest.jobs);
     // `check` lacks the variables that the campaign ran with, so a job that has results is kept.
-    const bool has_results = std::ranges::count(results, job.job, &Launches::job) > 0;
+    const bool has_results = std::ranges::any_of(
+        results, [&](const Launches& own) { return lower_case(own.job) == lower_case(job.job); });
     if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
     if (!job.timeout) job.timeout = timeout;
     for (std::size_t index = 0; index < changes.size(); ++index) {

@@ -18,6 +18,10 @@ struct Campaign {
   std::string left_out{};  ///< A sentence on the jobs whose `when` does not hold, if there are any.
 };
 
+inline constexpr auto set_option = repeatable_option(
+    "set", "NAME=VALUE", "Give one of a campaign file's variables another value; repeatable");
+Variables variables_set(const Arguments& arguments);
+
 /// Whether a TOML file has jobs, and not only clauses.
 bool is_campaign(const TomlValue& root);
 

@@ -62,7 +62,7 @@ TEST_CASE("launches are saved, compared and checked", "[evaluate]") {
   CHECK(entry["verdict"] == "slower");
   CHECK(entry["bytes"] == 8);
   CHECK(box.run("wirelap compare slow shm").code == 0);
-  CHECK(box.run("wirelap compare shm/launch-0001.json slow/launch-0001.json").code == 0);
+  CHECK(box.run("wirelap compare shm/launch-0001.json slow/launch-0001.json").code == 1);
 
   box.write("lax.toml", "[[limit]]\nmetric = 'time'\nmax = '1 s'\n");
   box.write("strict.toml", "[[limit]]\nmetric = 'time'\nmax = '1 ns'\n");
@@ -161,7 +161,7 @@ TEST_CASE("in a browser, a scorecard tells its verdicts apart, and draws each li
       colours: new Set(all('.judged:not(.charted) td:last-child').map(e => getComputedStyle(e).backgroundColor)).size,
       within: all('td.bars').map(e => middle(e.querySelector('circle')) < middle(e.querySelector('.limit'))),
       bars: drawn('.interval'))");
-  CHECK(facts["top"] == "MISS: 1 of 3 clauses missed; 1 borderline");
+  CHECK(facts["top"] == "MISS: 1 of 3 clauses missed; 1 borderline; provisional, from 1 launch");
   CHECK(facts["colours"] == 3);
   CHECK(facts["within"] == json{true, true, false});
   CHECK(facts["bars"] == 3);

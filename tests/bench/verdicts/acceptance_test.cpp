@@ -12,23 +12,21 @@ namespace {
 
 const std::string a_clause_on_time = "[[limit]]\nmetric = 'time'\n";
 
+/// The line's pointers must not be followed.
 ScoreLine line_of_clause(const std::vector<Launches>& jobs, const std::string& clause) {
-  ScoreLine line = score_lines(check_clauses(jobs, clauses_in(a_clause_on_time + clause, jobs),
-                                             standard_facts()))
-                       .at(0);
-  line.check = nullptr;
-  return line;
+  return worst_lines(Judged(jobs, a_clause_on_time + clause).result).at(0);
 }
 
-std::string scorecard_for(const std::vector<Launches>& jobs, const std::string& clause) {
-  return write_table(assessment_of(
-      check_clauses(jobs, clauses_in(a_clause_on_time + clause, jobs), standard_facts())));
+std::string scorecard_for(std::vector<Launches> jobs, const std::string& clause) {
+  for (Launches& job : jobs) find_damage(job);
+  return write_table(Judged(jobs, a_clause_on_time + clause).result);
 }
 
 /// A launch with a rank for each letter of `hosts`: "aab" has two on host a, and one on host b.
 Results launch_on(const std::string& hosts, Fields resolved = {}) {
   Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
   results.rows[0].resolved = std::move(resolved);
+  if (!hosts.empty()) results.rows[0].key.ranks = static_cast<int>(hosts.size());
   for (const char host : hosts) results.context.ranks.emplace_back().host = host;
   return results;
 }
@@ -68,10 +66,8 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
   Results results{.complete = true};
   for (const std::uint64_t bytes : {8U, 1024U, 3000U, 1U << 20})
     results.rows.push_back(timed_row("mpi", bytes, 1e-6));
-  const std::vector jobs{job_of({results})};
   const auto check = [&](const std::string& bytes) {
-    return check_clauses(jobs, clauses_in(a_clause_on_time + "max = '1 s'\nbytes = " + bytes),
-                         standard_facts());
+    return Judged({job_of({results})}, a_clause_on_time + "max = '1 s'\nbytes = " + bytes);
   };
   for (const auto& [bytes, rows] : {std::pair{"[8, '1M']", 2U},
                                     {"'8, 1K'", 2},
@@ -82,11 +78,66 @@ TEST_CASE("sizes are selected by a list, a range or a bound") {
                                     {"'<1K'", 1},
                                     {"['<9', '2K:4K']", 2}}) {
     CAPTURE(bytes);
-    CHECK(check(bytes).clauses.at(0).rows.size() == rows);
+    CHECK(check(bytes).first().rows.size() == rows);
   }
-  CHECK(check("[8, '1K:1M', '>=2K']").warnings.empty());
-  CHECK_THAT(check("[8, '16K']").warnings.at(0), says("asks for 16K bytes, which no row has"));
-  CHECK_THAT(check("'1K:4M'").warnings.at(0), says("reach only from 1024 to 1048576"));
+  for (const char* reached : {"[8, '1K:1M', '>=2K']", "'5:1500K'", "'1000:4000'", "'3000:4000'"})
+    CHECK(check(reached).result.passes());
+  for (const auto& [bytes, lacking] :
+       {std::pair{"[8, '16K']", "16K"}, {"'1K:4M'", "4M"}, {"'4:1M'", "4"}, {"'1K:2M'", "2M"}}) {
+    CHECK_THAT(check(bytes).first().gaps.at(0),
+               says(std::string("has no row with bytes ") + lacking));
+    CHECK(!check(bytes).result.passes());
+  }
+  // One back end's sizes do not make up for another's.
+  results.rows.push_back(timed_row("ofi:shm", 8, 1e-6));
+  CHECK_THAT(check("'8:1M'").first().gaps.at(0), says("ofi:shm"));
+}
+
+TEST_CASE("a list of ranks or hosts needs each member, and a range both ends") {
+  const std::vector jobs{job_of({launch_on("ab")}, "two"), job_of({launch_on("abcd")}, "four")};
+  for (const std::string key : {"ranks", "hosts"}) {
+    for (const auto& [counts, verdict] : {std::pair{"[2, 4]", "PASS"},
+                                          {"'2:4'", "PASS"},
+                                          {"'>=3'", "PASS"},
+                                          {"[2, 3, 4]", "MISS"},
+                                          {"'2:6'", "MISS"},
+                                          {"'3:4'", "MISS"}})
+      CHECK(line_of_clause(jobs, "max = '1 s'\n" + key + " = " + counts).verdict == verdict);
+  }
+}
+
+TEST_CASE("only the ranks that took part count") {
+  const auto verdict = [](const std::string& hosts, const CaseKey& key, const std::string& where) {
+    Results launch = launch_on(hosts);
+    launch.rows[0].key = key;
+    return line_of_clause({job_of({launch})}, "max = '1 s'\n" + where).verdict;
+  };
+  const auto key = [](const char* test, const char* op, Fields params) {
+    return CaseKey{test, op, "mpi", Mode::blocking, 8, 4, std::move(params)};
+  };
+  for (const CaseKey& two : {key("latency", "send", {{"pairs", "0:1"}}),
+                             key("latency", "allreduce", {{"groups", "first:2"}})}) {
+    CHECK(verdict("abcd", two, "hosts = 4") == "MISS");
+    CHECK(verdict("abcd", two, "ranks = 4") == "MISS");
+    CHECK(verdict("abcd", two, "hosts = 2\nranks = 2") == "PASS");
+  }
+  const CaseKey neighbours =
+      key("stress", "exchange", {{"partners", "pairwise"}, {"no-shift", true}});
+  CHECK(verdict("aabb", neighbours, "across_hosts = true") == "MISS");
+  CHECK(verdict("abab", neighbours, "across_hosts = true") == "PASS");
+}
+
+TEST_CASE("a row that may be covered misses, whatever other rows pass") {
+  CHECK(line_of_clause({job_of({launch_on("ab")}, "told"), job_of({launch_on("")}, "untold")},
+                       "max = '1 s'\nhosts = 2")
+            .margin == "its hosts are unknown");
+  Results floods = launch_on("ab", {{"window", 64}});
+  floods.rows[0].key.test = "flood";
+  floods.rows.push_back(floods.rows[0]);
+  floods.rows[1].key.op = "put";
+  CHECK(line_of_clause({job_of({floods})}, "max = '1 s'\nwindow = 64").verdict == "PASS");
+  floods.rows[1].resolved.clear();
+  CHECK(line_of_clause({job_of({floods})}, "max = '1 s'\nwindow = 64").verdict == "MISS");
 }
 
 TEST_CASE("a clause for two hosts does not pass on one") {
@@ -111,12 +162,9 @@ TEST_CASE("a clause for two hosts does not pass on one") {
     CHECK(verdict({launch_on("aabb", together)}, where) == "MISS");
     // The verdicts must be the same where the launches were saved as one median.
     const Results most = launch_on("aabb", apart);
-    CHECK(verdict({median_of(std::vector{most, most}, standard_facts())}, where) == "PASS");
-    CHECK(
-        verdict({median_of(std::vector{most, most, launch_on("aabb", together)}, standard_facts())},
-                where) == "MISS");
-    CHECK(verdict({median_of(std::vector{launch_on("ab"), launch_on("aa")}, standard_facts())},
-                  where) == "MISS");
+    CHECK(verdict({median_of({most, most})}, where) == "PASS");
+    CHECK(verdict({median_of({most, most, launch_on("aabb", together)})}, where) == "MISS");
+    CHECK(verdict({median_of({launch_on("ab"), launch_on("aa")})}, where) == "MISS");
   }
   CHECK(verdict({launch_on("aabb", together)}, "hosts = 2\nacross_hosts = false") == "PASS");
   CHECK(verdict({launch_on("aa", together)}, "across_hosts = false") == "PASS");
@@ -148,7 +196,7 @@ TEST_CASE("a clause holds the job that it names, or else every job") {
   CHECK_THAT(line_of_clause(jobs, "max = '2 us'").note, says("far: latency send"));
   CHECK_THAT(line_of_clause(jobs, "max = '2 us'\njob = 'neer'").note, says("did you mean 'near'"));
   jobs[1].runs.clear();
-  jobs[1].missing = 7;
+  jobs[1] = with_damage(jobs[1], 7);
   CHECK_THAT(line_of_clause(jobs, "max = '2 us'\njob = 'far'").note, says("far has no results"));
   CHECK_THAT(scorecard_for(jobs, "max = '2 us'"),
              says("MISS: the results are incomplete") && says("far: 0 of 7 launches finished"));
@@ -158,12 +206,13 @@ TEST_CASE("every variant must have the rows of a clause") {
   std::vector jobs{job_of({launch_on("ab")}, "pair", "c"), job_of({launch_on("aa")}, "pair", "c")};
   jobs[0].variant = "apart";
   jobs[1].variant = "together";
+  for (Launches& job : jobs) job.home = "/c/" + job.variant;
   CHECK(line_of_clause(jobs, "max = '1 s'\nhosts = 2").verdict == "MISS");
   CHECK(line_of_clause(jobs, "max = '1 s'\nhosts = 2\nvariant = 'apart'").verdict == "PASS");
 }
 
 TEST_CASE("a saved median tells how many launches it is of") {
-  const Results median = median_of(std::vector<Results>(6, launch_on("ab")), standard_facts());
+  const Results median = median_of(std::vector<Results>(6, launch_on("ab")));
   CHECK_THAT(scorecard_for({job_of({median})}, "max = '1 s'"), says("medians of 6 launches"));
 }
 
@@ -185,23 +234,21 @@ TEST_CASE("a clause's line has its worst figure and its margin, in its own unit"
 
 TEST_CASE("every format has the same lines, and a clause's name stays text in each") {
   std::vector jobs{job_of({launch_on("ab")})};
-  const std::vector<Clause> clauses =
-      clauses_in(a_clause_on_time + "name = '=1+1, <b>'\nmax = '2000 ns'");
-  const Acceptance passed = check_clauses(jobs, clauses, standard_facts());
+  const std::string clause = a_clause_on_time + "name = '=1+1, <b>'\nmax = '2000 ns'";
+  const Judged judged(jobs, clause);
+  const Acceptance& passed = judged.result;
   CHECK_THAT(write_csv(passed), says("\n\"'=1+1, <b>\",<= 2000 ns,1000,980,1020,1000,ns,PASS,"));
   CHECK_THAT(write_junit(passed),
              says(R"(tests="1" failures="0")") && !says("<b>") && says("measured 1000 ns"));
-  const Assessment page = assessment_of(passed);
-  CHECK_THAT(write_html({&page, 1}), says("=1+1, &#60;b&#62;") && !says("<b>"));
+  CHECK_THAT(write_html(assessments_of(passed)), says("=1+1, &#60;b&#62;") && !says("<b>"));
   const Json line = Json::parse(write_json(passed))["scorecard"][0];
   CHECK(line["margin"].get<double>() == exactly(1000));
   CHECK(line["unit"] == "ns");
 
   // A reader who sees only the table must not take unfinished results for a pass.
-  jobs[0].missing = 1;
-  const Acceptance unfinished = check_clauses(jobs, clauses, standard_facts());
-  CHECK_THAT(write_csv(unfinished), says(",MISS,job: 1 of 2 launches finished"));
-  CHECK_THAT(write_junit(unfinished), says(R"(tests="2" failures="1")"));
+  const Judged unfinished({with_damage(jobs[0], 1)}, clause);
+  CHECK_THAT(write_csv(unfinished.result), says(",MISS,1 of 2 launches finished"));
+  CHECK_THAT(write_junit(unfinished.result), says(R"(tests="2" failures="1")"));
 }
 
 TEST_CASE("wrong data anywhere is no pass, and other failures and unverified rows are said") {
@@ -221,7 +268,7 @@ TEST_CASE("wrong data anywhere is no pass, and other failures and unverified row
   const Results with_error = results;
   results.rows[1].verified = false;
   CHECK_THAT(report({results}),
-             says("MISS: wrong data") && says("1 of 2 rows delivered WRONG DATA"));
+             says("MISS: wrong data") && says("16 B: no memory") && says("WRONG DATA"));
   CHECK_THAT(report({with_error, results, with_error}), says("MISS: wrong data"));
   // A case that one launch lacks counts as failed. Being unverified does not make it wrong data.
   Results longer = with_error;

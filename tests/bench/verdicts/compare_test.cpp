@@ -98,21 +98,18 @@ TEST_CASE(
   CHECK(found_unpaired <= campaigns / 5);
 }
 
-TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
+TEST_CASE("the interval is Welch's, and sides pair by their back ends") {
   // The means are 2 and 4, each with a variance of 1/3. With 4 degrees of freedom, t = 2.776445.
   const CaseComparison result =
       Compared(with_logs("ofi:verbs", {1, 2, 3}), with_logs("ofi:cxi", {3, 4, 5}))->cases.at(0);
   CHECK(result.new_backend == "ofi:cxi");
-  CHECK(std::log(result.ratio()) == exactly(2));
+  CHECK(std::log(result.ratio.value()) == exactly(2));
   CHECK(std::log(result.ci.value().high) == Approx(2 + 2.776445 * std::sqrt(2.0 / 3)));
   CHECK(result.verdict == Verdict::unclear);
   CHECK(Compared(with_logs("mpi", {0, 0.001}), with_logs("mpi", {0.001, 0.002}))
             ->count(Verdict::same) == 1);
   CHECK(Compared(with_logs("mpi", {1, 1}), with_logs("mpi", {0, 0}))->count(Verdict::faster) == 1);
 
-  const Compared single(with_logs("mpi", {0}), with_logs("mpi", {5}));
-  CHECK(single->cases.at(0).verdict == Verdict::unclear);
-  CHECK_THAT(single.text(), says("--launches") && says("not paired"));
   const Compared apart(with_logs("mpi", {0}), with_logs("ofi:shm", {0}));
   CHECK(apart->only_base.size() + apart->only_new.size() == 2);
   CHECK(
@@ -120,7 +117,7 @@ TEST_CASE("the interval is Welch's, and one launch gives no verdict") {
           ->cases.size() == 1);
 }
 
-TEST_CASE("paired times and their ratio come from the same rounds") {
+TEST_CASE("a ratio comes from the paired rounds, and each side's figure is its median") {
   const Launches base = job_of(with_logs("mpi", {0, 10, 20, 30, 40, 50, 60, 70, 80}), "job", "c");
   Launches next = job_of(with_logs("mpi", {-50, 11, 22, 32, 43, 53, 64, 120}), "job", "c");
   // Round 9 has no partner, and the differences -50 and 50 are trimmed. Winsorized, the differences
@@ -129,8 +126,8 @@ TEST_CASE("paired times and their ratio come from the same rounds") {
   const Compared sides(base, next);
   const CaseComparison& result = sides->cases.at(0);
   CHECK(result.rounds == 8);
-  CHECK(std::log(result.base_time) == exactly(35));
-  CHECK(std::log(result.new_time) == exactly(37.5));
+  CHECK(std::log(result.ratio.value()) == exactly(2.5));
+  CHECK(result.base.value == std::exp(40));
   CHECK(std::log(result.ci.value().high) == Approx(2.5 + 3.495406 * std::sqrt(10.0 / (6 * 5))));
   const Launches even = job_of(with_logs("mpi", {1, 11, 21, 31, 42, 52, 62, 72}), "job", "c");
   CHECK(Compared(base, even)->cases.at(0).trimmed == 0);
@@ -148,7 +145,55 @@ TEST_CASE("a variant that is slow in a few rounds does not read as the same") {
   logs[5] = 1;
   const Compared sides(base, job_of(with_logs("mpi", logs), "job", "c"));
   CHECK(sides->count(Verdict::unclear) == 1);
-  CHECK_THAT(sides.text(), says("in spite of a narrow interval") && says("1.15"));
+  CHECK_THAT(sides.text(), says("1.00 without them, and 1.15 with all rounds"));
+}
+
+TEST_CASE("trimming hides no rounds that turn the ratio, in either direction") {
+  const auto verdict = [](double usual, double stray) {
+    std::vector<double> logs(14, std::log(usual));
+    for (const std::size_t round : {1U, 4U, 8U, 13U}) logs[round] = std::log(stray);
+    const Compared sides(job_of(with_logs("mpi", std::vector<double>(14)), "job", "c"),
+                         job_of(with_logs("mpi", logs), "job", "c"));
+    CHECK(sides->cases.at(0).ratio.value() ==
+          Approx(std::pow(usual, 10.0 / 14) * std::pow(stray, 4.0 / 14)));
+    return sides->cases.at(0).verdict;
+  };
+  CHECK(verdict(0.75, 19.6) == Verdict::slower);
+  CHECK(verdict(0.75, 2.1) == Verdict::unclear);
+  CHECK(verdict(1 / 0.75, 1 / 19.6) == Verdict::unclear);
+}
+
+TEST_CASE("one launch is judged by the other side's spread, and against one other by tenfold") {
+  const auto launches_at = [](std::vector<double> times) {
+    for (double& time : times) time = std::log(time);
+    return with_logs("mpi", times);
+  };
+  const auto verdict = [&](const std::vector<double>& base, const std::vector<double>& next) {
+    return Compared(launches_at(base), launches_at(next))->cases.at(0).verdict;
+  };
+  const std::vector six{0.13, 0.14, 0.15, 0.16, 0.18, 0.19};
+  CHECK(verdict(six, {5.3}) == Verdict::slower);
+  CHECK(verdict(six, {0.4}) == Verdict::slower);
+  CHECK(verdict(six, {0.2}) == Verdict::unclear);
+  CHECK(verdict({0.4}, six) == Verdict::faster);
+  CHECK(verdict({0.13}, {1.3}) == Verdict::slower);
+  CHECK(verdict({1.3}, {0.13}) == Verdict::faster);
+  CHECK(verdict({0.13}, {1.2}) == Verdict::unclear);
+  CHECK(verdict({1, 3}, {100, 900}) == Verdict::slower);
+  CHECK_THAT(Compared(launches_at(six), launches_at({0.2})).text(),
+             says("provisional, from 1 launch") && says("--launches") && says("not paired"));
+}
+
+TEST_CASE("a figure that falls to zero is worse, though it has no ratio") {
+  const auto overlaps = [](const std::vector<double>& shares) {
+    std::vector<Results> all = with_logs("mpi", shares);
+    for (std::size_t index = 0; index < all.size(); ++index)
+      all[index].rows[0].metrics["overlap"] = {"1", Better::higher, shares[index]};
+    return all;
+  };
+  const Compared sides(overlaps({0.9, 0.91, 0.92}), overlaps({0, 0.01, 0}), {.metric = "overlap"});
+  CHECK(sides->cases.at(0).verdict == Verdict::slower);
+  CHECK(!sides->cases.at(0).ratio);
 }
 
 TEST_CASE("the variants of a campaign share its chance of a false alarm") {
@@ -164,12 +209,16 @@ TEST_CASE("the variants of a campaign share its chance of a false alarm") {
   CHECK(slower_among(2) == 0);
 }
 
-TEST_CASE("a case that no longer gives a time is a regression, unless it was left out on purpose") {
-  const Results whole{.rows = {timed_row("mpi", 8, 1e-6), timed_row("mpi", 16, 1e-6)},
-                      .complete = true};
-  Launches next = job_of({whole, whole});
+TEST_CASE("a case that no longer gives a figure fails, unless it was surely left out on purpose") {
+  const auto launch = [](double time) {
+    return Results{.rows = {timed_row("mpi", 8, time), timed_row("mpi", 16, time)},
+                   .complete = true};
+  };
+  Launches next = job_of({launch(1e-6), launch(1.001e-6)});
   Results& changed = next.runs.back();
-  std::string finding;
+  std::size_t missing = 0;
+  std::string finding =
+      "LOST, since the base has a figure that a launch of the new side lacks: 1 case";
   SECTION("failed") {
     changed.rows[1].status = Status::failed;
     finding = "FAILED on the new side, and worked in the base: 1 case";
@@ -178,25 +227,36 @@ TEST_CASE("a case that no longer gives a time is a regression, unless it was lef
     changed.rows[1].status = Status::skipped;
     finding = "SKIPPED on the new side, and worked in the base: 1 case";
   }
-  SECTION("not reached") {
-    changed.rows.pop_back();
-    changed.complete = false;
-    finding = "LOST, since a launch of the new side did not finish: 1 case";
-  }
-  SECTION("a launch that left nothing") {
-    next.missing = next.lost = 1;
-    finding = "did not finish: 2 cases";
+  SECTION("absent from one launch") { changed.rows.pop_back(); }
+  SECTION("without its metric") { changed.rows[1].metrics.clear(); }
+  SECTION("a launch that is missing") {
+    missing = 1;
+    finding = "new: 2 of 3 launches finished";
   }
   SECTION("wrong data in a new case") {
     changed.rows.push_back({.key = {"flood"}, .status = Status::failed, .verified = false});
     finding = "WRONG DATA on the new side: 1 case";
   }
-  SECTION("left out") { changed.rows.pop_back(); }
-  SECTION("incomplete, with every case") { changed.complete = false; }
-  SECTION("a launch that is yet to be made") { next.missing = 1; }
-  const Compared sides(job_of({whole, whole}), next);
-  CHECK(sides->regressed() == !finding.empty());
+  SECTION("absent from each launch") {
+    const bool are_whole = GENERATE(true, false);
+    for (Results& run : next.runs) {
+      run.rows.pop_back();
+      if (are_whole) run.context.run["cases"] = 1;
+    }
+    if (are_whole) finding.clear();
+  }
+  const Compared sides(job_of({launch(1e-6), launch(1.002e-6)}), with_damage(next, missing));
+  CHECK(sides->passes() == finding.empty());
   CHECK_THAT(sides.text(), says(finding));
+}
+
+TEST_CASE("a job that the new side lacks is lost") {
+  const std::vector base{job_of(with_logs("mpi", {0, 0.01}), "one"),
+                         job_of(with_logs("mpi", {0, 0.01}), "two")};
+  const Comparison comparison =
+      compare({"old", base}, {"new", {base.data(), 1}}, {}, standard_tests());
+  CHECK(comparison.lost == 1);
+  CHECK(!comparison.passes());
 }
 
 }  // namespace wirelap::test

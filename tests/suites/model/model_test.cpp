@@ -5,6 +5,7 @@
 #include "files/write.hpp"
 #include "reports/formats.hpp"
 #include "support/catch.hpp"
+#include "support/launches.hpp"
 #include "support/sim.hpp"
 #include "verdicts/launches.hpp"
 
@@ -178,12 +179,11 @@ TEST_CASE("a saved model keeps G apart from g, and a switch that one launch lack
   const std::string text = write_json(found);
   CHECK(write_json(parse_results(text, "m.json", metric_units(standard_tests()))) == text);
 
-  const Results both =
-      median_of(std::vector{found, {.rows = model_of({}), .complete = true}}, standard_facts());
-  CHECK(std::ranges::count(both.rows, Status::failed, &Row::status) == 0);
-  CHECK(only(both.rows, {"series=switch"}).reason == "only 1 of 2 launches found it");
-  // The launches' first ranges end at different sizes, so a median of the fits would suit neither.
-  CHECK(only(both.rows, {"1", "series=loggp"}).status == Status::skipped);
+  const Results plain{.rows = model_of({}), .complete = true};
+  const Results both = median_of({found, plain});
+  CHECK(std::ranges::count(both.rows, Status::ok, &Row::status) == std::ssize(both.rows));
+  for (const auto& launches : {std::vector{found, found, plain}, {found, plain, plain}})
+    CHECK(Judged({job_of(launches)}, "[[limit]]\nmetric = 'time'\nmax = '1 s'").result.passes());
   CHECK_THAT(sim::findings("model", both.rows).at(0), says("a change at 700 bytes is not settled"));
 }
 

@@ -4,9 +4,9 @@
 #include <wirelap/suites/parts/slots.hpp>
 
 #include "base/words.hpp"
-#include "results/declared_facts.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
+#include "verdicts/cases.hpp"
 
 namespace wirelap::test {
 
@@ -110,7 +110,7 @@ TEST_CASE("a transport that gives no huge pages is found out") {
   // Where the system hands out huge pages unasked, the heap may have some.
   const std::string got = text_of(row.resolved, "pages");
   CHECK(got == (row.resolved.at("huge_share").number() > 0 ? "mixed" : "normal"));
-  CHECK(shortfall_of(row, standard_facts()) == "pages ran as " + got);
+  CHECK(shortfall_of(row, standard_tests()) == "pages ran as " + got);
   CHECK_THAT(join(texts_of(row.warnings)), says("lie in normal pages"));
 }
 

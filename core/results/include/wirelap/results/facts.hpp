@@ -56,6 +56,8 @@ inline constexpr Fact<bool> alone{"alone"};
 inline constexpr Fact<std::uint64_t> checked{"checked"};
 /// How many launches a median row is of, where that is fewer than its job's.
 inline constexpr Fact<std::uint64_t> launches{"launches"};
+/// No more than half of a median's launches discovered the row, so no verdict rests on it.
+inline constexpr Fact<bool> rare{"rare"};
 /// How many ranks `per_rank` had, where it is cut short.
 inline constexpr Fact<std::uint64_t> ranks_timed{"ranks_timed"};
 
@@ -170,6 +172,8 @@ inline constexpr Fact<std::string> campaign_command{.name = "campaign_command",
 inline constexpr Fact<std::string> job{.name = "job", .of_one_launch = true};
 inline constexpr Fact<std::string> variant{.name = "variant", .of_one_launch = true};
 inline constexpr Fact<std::string> launch_command{"launch_command"};
+/// The launch's round.
+inline constexpr Fact<std::uint64_t> launch_number{.name = "launch_number", .of_one_launch = true};
 /// A digest of the program and its environment, which is equal for launches of one set-up.
 inline constexpr Fact<std::string> setup{.name = "setup", .of_one_launch = true};
 /// Why the launch counts as failed.
@@ -182,7 +186,7 @@ inline constexpr Fact<std::string> imported_from{.name = "imported_from", .of_on
 
 /// The facts above that merging must find by name.
 inline constexpr auto of_runs = std::to_array<AnyFact>(
-    {label, date, unsteady, campaign, campaign_id, campaign_command, job, variant, setup, failure,
-     imported_from, damage, cases, planned_launches});
+    {label, date, unsteady, campaign, campaign_id, campaign_command, job, variant, launch_number,
+     setup, failure, imported_from, damage, cases, planned_launches});
 
 }  // namespace wirelap::facts::run

@@ -1,0 +1,66 @@
+#include "command/campaign/conclusion.hpp"
+
+#include <algorithm>
+
+#include "base/words.hpp"
+#include "files/logs/logs.hpp"
+#include "reports/formats.hpp"
+#include "reports/verdicts.hpp"
+#include "verdicts/coverage.hpp"
+#include "verdicts/launches.hpp"
+
+namespace wirelap::cli {
+
+Conclusion conclude(const Registry& registry, const Campaign& campaign,
+                    const std::filesystem::path& folder, double threshold, bool fails_if_slower) {
+  const auto read = [&](const std::filesystem::path& path) {
+    return read_jobs(path, metric_units(registry), log_reader(registry, {}));
+  };
+  std::vector<Launches> all = read(folder);
+  Conclusion conclusion;
+  for (const Launches& job : all) {
+    if (!job.damage.empty()) conclusion.damaged_jobs.push_back(job.name);
+  }
+  const Words& names = campaign.manifest.variants;
+  std::vector<std::vector<Launches>> variants;
+  for (const std::string& name : names.size() > 1 ? names : Words{})
+    variants.push_back(read(folder / name));
+  if (campaign.clauses.empty() && variants.empty()) {
+    const Results results = join_runs(medians_of(all, registry));
+    conclusion.passes = conclusion.damaged_jobs.empty();
+    conclusion.page = write_html(results, registry, faults_of(all));
+    if (!results.rows.empty()) conclusion.text = write_table(results, registry) + "\n";
+    return conclusion;
+  }
+
+  const std::vector<Subject> subjects = subjects_of(all, true);
+  Acceptance acceptance = judge(subjects, campaign.clauses, registry);
+  if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
+  std::vector<Assessment> comparisons;
+  for (std::size_t index = 1; index < variants.size(); ++index) {
+    const Comparison comparison =
+        compare({names.front(), variants.front()}, {names[index], variants[index]},
+                {.threshold = threshold,
+                 .siblings = variants.size() - 1,
+                 .params_of_method = params_of_method()},
+                registry);
+    comparisons.push_back(assessment_of(comparison));
+    conclusion.text += write_table(comparisons.back()) + "\n";
+    for (Scorecard& card : acceptance.subjects) {
+      if (fails_if_slower && !comparison.passes() &&
+          is_of_variant(card.subject->jobs.front(), lower_case(names[index])))
+        card.regression = headline_of(comparison);
+    }
+  }
+  conclusion.passes = acceptance.passes();
+  std::vector<Assessment> parts;
+  if (!campaign.clauses.empty()) {
+    parts = assessments_of(acceptance);
+    conclusion.text += write_table(acceptance) + "\n";
+  }
+  std::ranges::move(comparisons, std::back_inserter(parts));
+  conclusion.page = write_html(parts);
+  return conclusion;
+}
+
+}  // namespace wirelap::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+// What a campaign makes of its folder: the verdicts of `check` and `compare`, in one report.
+
+#include "command/campaign/folder.hpp"
+
+namespace wirelap::cli {
+
+struct Conclusion {
+  bool passes = false;
+  std::string page;
+  std::string text;
+  Words damaged_jobs;
+};
+
+/// With `fails_if_slower`, a variant passes only if its comparison with the first does.
+Conclusion conclude(const Registry& registry, const Campaign& campaign,
+                    const std::filesystem::path& folder, double threshold, bool fails_if_slower);
+
+}  // namespace wirelap::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+// The launches of one job, as every reader gives them.
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+#include <wirelap/results/results.hpp>
+
+#include "files/damage.hpp"
+
+namespace wirelap {
+
+inline constexpr std::size_t most_launches = 9999;
+
+struct Launches {
+  std::string name{};  ///< Unique among the jobs of one input.
+  std::string job{};
+  std::string variant{};
+  /// Identifies the campaign that the job belongs to. Empty for a job outside any campaign.
+  std::string campaign{};
+  /// The folder that holds the jobs of one variant or vendor. Empty where nothing shows one.
+  std::filesystem::path home{};
+  std::filesystem::path path{};  ///< The job's own file or folder.
+  bool is_folder = true;
+  bool is_beside = false;  ///< These are logs, from a folder that also holds results files.
+
+  std::vector<Results> runs{};
+  std::vector<std::filesystem::path> files{};  ///< The file of each run.
+  std::vector<std::string> warnings{};
+  std::vector<Damage> damage{};
+  /// The runs that have the figures of an earlier one, and need not be copies of it. Each is an
+  /// index of `runs` with a `facts::source`, since a launch may be made of several programs' logs.
+  std::set<std::pair<std::size_t, std::string>> repeats{};
+};
+
+/// Whether the results were saved as the median of several launches.
+bool is_median(const Results& results);
+
+/// The value of `facts::run::cases` for a finished run with these rows.
+std::size_t count_cases(std::span<const Row> rows);
+
+/// Adds the damage that the runs show, alone and beside each other, and takes copies out of them.
+/// `planned` launches should be there, and `missing` of them are known not to be.
+void find_damage(Launches& launches, std::size_t planned = 0, std::size_t missing = 0);
+
+/// The part of `find_damage` that looks for runs with the same figures.
+void find_copies(Launches& launches);
+
+/// Whether each launch shows that no row was taken out of it. A log cannot.
+bool is_surely_whole(const Launches& launches);
+
+}  // namespace wirelap

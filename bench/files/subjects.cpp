@@ -1,0 +1,132 @@
+#include "files/subjects.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <wirelap/results/facts.hpp>
+
+#include "base/grouped.hpp"
+#include "base/words.hpp"
+#include "files/folders.hpp"
+
+namespace wirelap {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The cases of a job's first launch, in a form that is equal for any vendor's provider.
+struct MeasuredCases {
+  explicit MeasuredCases(const Launches& job) {
+    if (job.runs.empty()) return;
+    hosts = job.runs.front().context.hosts();
+    for (const Row& row : job.runs.front().rows) {
+      CaseKey key = row.key;
+      key.backend = family_of(key.backend);
+      all.insert(key.text_with_ranks());
+      if (all.size() == 1) first = *all.begin();
+    }
+  }
+
+  /// Whether both look like answers to one request, of which one may be cut short.
+  [[nodiscard]] bool rivals(const MeasuredCases& other) const {
+    return hosts == other.hosts && (first == other.first || std::ranges::includes(all, other.all) ||
+                                    std::ranges::includes(other.all, all));
+  }
+
+  std::size_t hosts = 0;
+  std::string first;
+  std::set<std::string> all;
+};
+
+fs::path folder_around(const Launches& job) {
+  return (fs::current_path() / job.path / "").lexically_normal().parent_path().parent_path();
+}
+
+/// Whether loose results of one name and with the same cases lie in different folders.
+bool lie_in_rival_folders(std::span<const Launches> jobs) {
+  std::map<std::string, const Launches*> by_name;
+  return std::ranges::any_of(jobs, [&](const Launches& job) {
+    if (!job.home.empty()) return false;
+    const Launches& first = *by_name.try_emplace(job.name, &job).first->second;
+    return folder_around(first) != folder_around(job) &&
+           MeasuredCases(first).rivals(MeasuredCases(job));
+  });
+}
+
+/// Whether each job is the first one again: by its campaign's name for it, or else by its cases.
+bool are_all_rivals(std::span<const Launches> jobs, bool jobs_are_named) {
+  const MeasuredCases first(jobs.front());
+  return std::ranges::all_of(jobs, [&](const Launches& job) {
+    if (job.is_beside || job.runs.empty()) return false;
+    if (facts::run::job.is_in(job.runs.front().context.run)) return job.job == jobs.front().job;
+    return !jobs_are_named && first.rivals(MeasuredCases(job));
+  });
+}
+
+/// A subject's identity as a path, whose last parts name it. Empty for loose results.
+fs::path identity_of(const Launches& job, bool by_folder) {
+  if (job.home.empty() && by_folder) return folder_around(job);
+  if (job.home.empty())
+    return job.runs.empty() ? "" : facts::run::label.text(job.runs.front().context.run);
+  // A campaign without variants has the one named "default", which tells nobody anything.
+  fs::path home = job.home.filename() == "default" ? job.home.parent_path() : job.home;
+  if (job.variant != "default" && job.variant != job.home.filename())
+    home += " (" + job.variant + ")";
+  return home;
+}
+
+/// A label as it is, and a folder from below the one that holds all of the subjects.
+std::string name_among(const fs::path& own, std::span<const fs::path> all) {
+  if (own.is_relative()) return own;
+  fs::path common = own.parent_path();
+  const auto is_outside = [&](const fs::path& other) {
+    return other.is_absolute() && !other.string().starts_with((common / "").string());
+  };
+  while (common.has_relative_path() && std::ranges::any_of(all, is_outside))
+    common = common.parent_path();
+  return own.lexically_relative(common);
+}
+
+}  // namespace
+
+std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_named) {
+  const bool by_folder = lie_in_rival_folders(jobs);
+  std::vector<fs::path> identities;
+  for (const Launches& job : jobs) identities.push_back(identity_of(job, by_folder));
+  // The logs beside a job's results are of the same subject.
+  for (std::size_t index = 1; index < jobs.size(); ++index) {
+    if (jobs[index].is_beside) identities[index] = identities[index - 1];
+  }
+  const bool stand_alone = jobs.size() > 1 &&
+                           std::ranges::count(identities, identities.front()) == std::ssize(jobs) &&
+                           are_all_rivals(jobs, jobs_are_named);
+  std::vector<std::size_t> places(jobs.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto groups = grouped(places, [&](std::size_t index) {
+    return std::pair(identities[index], stand_alone ? index : 0);
+  });
+  std::vector<fs::path> distinct;
+  for (const auto& group : groups) distinct.push_back(identities[group.front()]);
+
+  std::vector<Launches> unsorted = std::exchange(jobs, {});
+  jobs.reserve(unsorted.size());
+  std::vector<Subject> subjects;
+  for (const std::vector<std::size_t>& group : groups) {
+    std::vector<std::string> names;
+    for (const std::size_t index : group) {
+      names.push_back(unsorted[index].name);
+      jobs.push_back(std::move(unsorted[index]));
+    }
+    const fs::path& identity = identities[group.front()];
+    Subject& subject = subjects.emplace_back(
+        Subject{stand_alone || identity.empty() ? abridged(names) : name_among(identity, distinct),
+                std::span(jobs).last(group.size())});
+    if (stand_alone) {
+      subject.about.emplace_back("Results", "judged alone, since the others have the same cases");
+    } else if (group.size() > 1 && subject.jobs.front().home.empty()) {
+      subject.about.emplace_back("Results", abridged(names) + ", judged together as one system");
+    }
+  }
+  return subjects;
+}
+
+}  // namespace wirelap

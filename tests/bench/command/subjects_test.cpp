@@ -1,0 +1,190 @@
+// Whose evidence is it, and is it what was asked for?
+
+#include "evidence.hpp"
+
+namespace wirelap::test::evidence {
+namespace {
+
+const std::string both_sizes =
+    "[[limit]]\nname = 'Sizes'\nbytes = [1024, 2048]\nmetric = 'time'\nmax = '50 us'\n";
+
+std::vector<Launch> some_launches(std::size_t count, const std::vector<std::uint64_t>& sizes) {
+  static std::mt19937_64 random(1);
+  std::vector<Launch> launches;
+  while (launches.size() < count) launches.push_back(launch_of(sizes, 10, random));
+  return launches;
+}
+
+/// Each subject's name, with whether it passes.
+json subjects_in(const Sandbox& box, const std::string& operands) {
+  const Outcome outcome = box.run("wirelap check --limits l.toml -o v.json " + operands);
+  CAPTURE(outcome.out, outcome.err);
+  REQUIRE(outcome.code <= 1);
+  json subjects = json::object();
+  const json verdict = box.read_json("v.json");
+  for (const json& subject : verdict["subjects"])
+    subjects[subject["name"].get<std::string>()] = subject["pass"];
+  return subjects;
+}
+
+}  // namespace
+
+TEST_CASE("each vendor is judged alone and by name, however its folders lie", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  const json only_c{{"C", true}, {"D", false}};
+  for (const std::string vendor : {"C", "D"}) {
+    const auto launches = some_launches(6, vendor == "C" ? std::vector<std::uint64_t>{1024, 2048}
+                                                         : std::vector<std::uint64_t>{1024});
+    write(box, "campaigns/" + vendor, files_of(Source::campaign, launches));
+    write(box, "plain/" + vendor + "/pair", files_of(Source::launches, launches));
+    write(box, "flat/" + vendor, files_of(Source::launches, launches));
+    box.write(vendor + ".log", log_of(Source::osu, launches[0]));
+    box.output_of("mkdir -p moved");
+    box.output_of("cp -r campaigns/" + vendor + "/default moved/" + vendor);
+    json labelled = results_of(launches[0], vendor == "C" ? "send" : "put");
+    labelled["context"]["label"] = vendor;
+    box.write("run-" + vendor + ".json", labelled.dump());
+  }
+  for (const char* operands : {"campaigns/C campaigns/D", "campaigns", "moved", "plain",
+                               "plain/C plain/D", "plain/C/pair plain/D/pair", "flat",
+                               "flat/C flat/D", "C.log D.log", "run-C.json run-D.json"}) {
+    CAPTURE(operands);
+    CHECK(subjects_in(box, operands) == only_c);
+  }
+  const Outcome outcome = box.run("wirelap check campaigns --limits l.toml");
+  CHECK_THAT(outcome.out, says("C: PASS: 1 of 1 clause met.") && says("D: MISS") &&
+                              says("has no row with bytes 2048") && !says("rovisional"));
+
+  box.write("small.json", results_of(some_launches(1, {1024})[0]).dump());
+  box.write("large.json", results_of(some_launches(1, {2048})[0]).dump());
+  CHECK(subjects_in(box, "small.json large.json") == json{{"small, large", true}});
+}
+
+TEST_CASE("clauses that come with their jobs pass only on those jobs' results", "[evidence]") {
+  const Sandbox box;
+  const auto job = [](const std::string& name, const std::string& run) {
+    return "[[job]]\nname = '" + name + "'\nrun = '" + run + "'\n";
+  };
+  const std::string pair = "latency --backend mpi --mode blocking --op send --sizes ";
+  box.write("l.toml", "[variables]\nsize = '4K'\n" + job("large", pair + "{size}") +
+                          "[[limit]]\nmetric = 'time'\nmax = '1 s'\n");
+  const auto verdict = [&](const std::string& run, const std::string& file,
+                           const std::string& more = "") {
+    box.output_of("wirelap run " + run + brief + " -o " + file);
+    return box.run("wirelap check --limits l.toml " + file + more).out;
+  };
+  CHECK_THAT(verdict(pair + "8,4K", "large.json"), says("PASS: 1 of 1"));
+  CHECK_THAT(verdict(pair + "4K", "other.json"), says("PASS: 1 of 1"));
+  CHECK_THAT(verdict(pair + "8", "large.json", " --set size=8"), says("PASS: 1 of 1"));
+  CHECK_THAT(verdict(pair + "8", "large.json"),
+             says("1 of 1 clause missed") && says("they lack latency send mpi blocking 4096 B"));
+  CHECK_THAT(verdict(pair + "4K --cache cold", "large.json"), says("1 of 1 clause missed"));
+  CHECK_THAT(verdict(pair + "4K -n 3", "large.json"), says("4096 B on 2 ranks"));
+  CHECK_THAT(verdict(pair + "8", "other.json"),
+             says("MISS") && says("the job large has no results"));
+
+  // The plans of these differ most from their rows.
+  for (const std::string run :
+       {"links --backend mpi --sizes 1K",
+        "stress --backend mpi --partners random-pairs --patterns 2 --sizes 1K"}) {
+    box.write("l.toml", job("large", run) +
+                            "[[limit]]\nmode = 'nonblocking'\nmetric = 'time'\nmax = '1 s'\n");
+    CHECK_THAT(verdict(run, "large.json"), says("PASS: 1 of 1"));
+  }
+}
+
+TEST_CASE("a folder's launches must be all there, distinct, and of one set-up", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  Files files = files_of(Source::launches, some_launches(7, {1024, 2048}));
+  const auto change = [&](const std::function<void(json&)>& edit) {
+    json results = json::parse(files.at("launch-0003.json"));
+    edit(results);
+    files["launch-0003.json"] = results.dump(2);
+  };
+  std::string expected = "PASS: 1 of 1 clause met.";
+  SECTION("other hosts, as a scheduler gives") {
+    change([](json& results) {
+      for (json& rank : results["context"]["ranks"])
+        rank["host"] = "other " + rank["host"].get<std::string>();
+    });
+  }
+  SECTION("a row that one launch discovered") {
+    change([](json& results) {
+      json found = results["results"][0];
+      found["params"]["pairs"] = "0:2";
+      found["resolved"]["found"] = "a link";
+      results["results"].push_back(found);
+    });
+  }
+  SECTION("stopped early") {
+    files.erase(files.find("launch-0004.json"), files.end());
+    expected = "3 of 7 launches finished";
+  }
+  SECTION("copies") {
+    for (auto& [path, text] : files)
+      text = json::parse(files.begin()->second).dump(path.at(10) - '0');
+    expected = "MISS: copied launch; 1 of 1 clause met; provisional, from 1 launch";
+  }
+  SECTION("another set-up") {
+    change([](json& results) { results["context"]["environment"]["OMPI_MCA_btl"] = "tcp"; });
+    expected = "OMPI_MCA_btl: unset | tcp";
+  }
+  SECTION("a negative time") {
+    change([](json& results) { results["results"][0]["metrics"]["time"]["value"] = -1; });
+    expected = "MISS: impossible figure";
+  }
+  SECTION("a log with wrong data beside them") {
+    Launch wrong = some_launches(1, {1024, 2048})[0];
+    wrong.wrong_size = 2048;
+    files["osu.txt"] = log_of(Source::osu, wrong);
+    expected = "MISS: wrong data";
+  }
+  write(box, "all", files);
+  const Outcome outcome = box.run("wirelap check all --limits l.toml");
+  CHECK_THAT(outcome.out, says(expected));
+  CHECK(outcome.code == (expected.starts_with("PASS") ? 0 : 1));
+}
+
+TEST_CASE("every format has the warnings, and says where a verdict is provisional", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  Files files = files_of(Source::launches, some_launches(2, {1024, 2048}));
+  json warned = json::parse(files.begin()->second);
+  warned["results"][0]["warnings"] = {"ranks share cores"};
+  files.begin()->second = warned.dump();
+  write(box, "two", files);
+  box.output_of("wirelap report two -o two/median.json");
+  const Outcome outcome =
+      box.run("wirelap check two --limits l.toml -o v.json -o v.csv -o v.xml -o v.html");
+  CHECK(outcome.code == 0);
+  CHECK(outcome.err.empty());
+  for (const std::string& text : {outcome.out, box.read("v.json"), box.read("v.csv"),
+                                  box.read("v.xml"), box.read("v.html")}) {
+    CHECK_THAT(text, says("PASS: 1 of 1 clause met; provisional, from 2 launches") &&
+                         says("ranks share cores") && says("is a median of launches"));
+  }
+  CHECK_THAT(box.output_of("wirelap report two"), says("their launches' range") && !says("95%"));
+}
+
+TEST_CASE("a flood is compared by its rate, with the figure that a scorecard has", "[evidence]") {
+  const Sandbox box;
+  std::vector<Launch> launches = some_launches(7, {1024});
+  launches[0].times[1024] *= 3;
+  write(box, "base", files_of(Source::launches, launches));
+  for (Launch& launch : launches) launch.times[1024] *= 4;
+  write(box, "new", files_of(Source::launches, launches));
+  box.write("l.toml", "[[limit]]\nmetric = 'rate'\nmin = '1 /s'\n");
+  box.output_of("wirelap check base --limits l.toml -o v.json");
+  CHECK_THAT(box.run("wirelap compare base new -o c.json").out,
+             says("rate in millions a second") && says("1 slower"));
+  const json compared = box.read_json("c.json")["comparisons"].at(0);
+  CHECK(compared["base"] == box.read_json("v.json")["limits"][0]["rows"][0]["value"]);
+  CHECK(compared["ratio"].get<double>() == Approx(4));
+  CHECK_THAT(box.output_of("wirelap compare new base --metric Rank_Mean_Time"),
+             says("rank_mean_time in us") && says("1 faster"));
+  check_refusal("wirelap compare base new --metric rat", "did you mean 'rate'", box);
+}
+
+}  // namespace wirelap::test::evidence
