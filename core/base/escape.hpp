@@ -7,7 +7,8 @@
 
 namespace wirelap {
 
-/// Escapes `text` for an element or an attribute of HTML or XML.
+/// Escapes `text` for an element or an attribute of HTML or XML. A byte that is not UTF-8, and a
+/// character that XML forbids, is replaced.
 std::string escaped(std::string_view text);
 
 /// `text` as a CSV field: quoted if need be, and with an apostrophe if it looks like a formula.
