@@ -86,8 +86,15 @@ int keep(const std::vector<Child>& children, const HeldSignals& signals, Duratio
   const auto any_left = [&] {
     int status = 0;
     pid_t ended = 0;
-    while ((ended = ::waitpid(-1, &status, WNOHANG)) > 0) {
-      if (running.erase(ended) > 0 && code == 0) code = exit_code_in(status);
+    while ((ended = ::waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
+      if (WIFSTOPPED(status)) {
+        // Ranks notice if one of them is stopped, but nobody notices that of their launcher. One
+        // that was stopped for reading the terminal would only stop again.
+        if (children.size() == 1 && running.contains(ended) && WSTOPSIG(status) != SIGTTIN)
+          ::kill(ended, SIGCONT);
+      } else if (running.erase(ended) > 0 && code == 0) {
+        code = exit_code_in(status);
+      }
     }
     return ended == 0;
   };
@@ -124,14 +131,26 @@ Ending supervise(const std::vector<Child>& children, const HeldSignals& signals,
       std::_Exit(static_cast<int>(ExitCode::failed));
     }
   }
-  Ending ending;
-  int status = 0;
-  while (::waitpid(keeper, &status, WNOHANG) != keeper) {
+  Ending ending{.code = 128 + SIGKILL};
+  std::optional<Duration> deadline;
+  for (int status = 0;;) {
+    if (::waitpid(keeper, &status, WNOHANG | WUNTRACED) == keeper) {
+      if (!WIFSTOPPED(status)) {
+        ending.code = exit_code_in(status);
+        break;
+      }
+      ::kill(keeper, SIGCONT);
+    }
     ending.interrupted = is_stop(signals.next()) || ending.interrupted;
     ending.hung = ending.hung || (!ending.interrupted && has_hung && has_hung());
-    if (ending.hung || ending.interrupted) ask_to_end(keeper);
+    if (!ending.hung && !ending.interrupted) continue;
+    ask_to_end(keeper);
+    // SIGCONT does not wake a keeper that is frozen or traced. Its death signals its children.
+    if (!deadline) deadline = monotonic_now() + 3 * time_to_end;
+    if (monotonic_now() < *deadline) continue;
+    ::kill(keeper, SIGKILL);
+    break;
   }
-  ending.code = exit_code_in(status);
   // At the end of an allocation, a child may get its signal just before this process does.
   const std::chrono::milliseconds lag(ending.code == 0 ? 0 : 300);
   ending.interrupted = ending.interrupted || signals.stop_comes_within(lag);

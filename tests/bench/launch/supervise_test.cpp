@@ -30,4 +30,11 @@ TEST_CASE("the first child to fail gives the code, and no process is left behind
   ::close(ends[0]);
 }
 
+TEST_CASE("a keeper or a launcher that is stopped goes on", "[two]") {
+  const char* script = GENERATE("kill -STOP $PPID; exit 7", "kill -STOP $$; exit 7");
+  const cli::HeldSignals signals;
+  CHECK(cli::supervise({{.words = {"sh", "-c", script}}}, signals, std::chrono::seconds(20)).code ==
+        7);
+}
+
 }  // namespace wirelap::test
