@@ -4,6 +4,7 @@
 
 #include <wirelap/plan/common_axes.hpp>
 
+#include "base/over_limit.hpp"
 #include "base/words.hpp"
 #include "job/host.hpp"
 #include "launch/launch.hpp"
@@ -16,16 +17,19 @@ namespace {
 std::vector<int> cpus_of(const Arguments& arguments) {
   const std::optional<std::string> text =
       arguments.has(options::cpus) ? arguments.given.at(options::cpus.name) : chosen_cpus();
+  constexpr std::size_t most = 10'000;
   std::vector<int> cpus;
   try {
     // `Settings` would drop a processor that stands in the list twice.
     for (const std::string& item : text.value_or("").empty() ? Words{} : split(*text, ',')) {
       const auto [first, last, step] = options::CpuRange::parse(item);
-      for (int cpu = first; cpu <= last; cpu += step) cpus.push_back(cpu);
+      for (int cpu = first; cpu <= last && cpus.size() <= most; cpu += step) cpus.push_back(cpu);
     }
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("--{}: {}", options::cpus.name, error.what()));
   }
+  if (cpus.size() > most)
+    throw OverLimit(fmt::format("--cpus: the list is over the limit of {} processors", most));
   return cpus;
 }
 

@@ -17,6 +17,7 @@
 #include "job/solo_control.hpp"
 #include "launch/launch.hpp"
 #include "measure/context.hpp"
+#include "plan/case_count.hpp"
 #include "plan/planner.hpp"
 #include "reports/formats.hpp"
 #include "verdicts/warnings.hpp"
@@ -149,7 +150,10 @@ class RunObserver final : public Observer {
 Plan plan_for(Job& job, const Registry& registry, const RunRequest& request,
               const Placement& placement) {
   Plan plan = start_plan(job, registry, request.spec, placement);
-  together(job, [&] { plan.groups = request.make_groups(plan, placement); });
+  together(job, [&] {
+    const CaseCount count;  // A front end plans each line of its table apart.
+    plan.groups = request.make_groups(plan, placement);
+  });
   finish_plan(job, registry, plan);
   return plan;
 }

@@ -11,6 +11,9 @@
 namespace wirelap {
 namespace {
 
+constexpr std::size_t most_items = 1000;
+constexpr std::size_t longest_text = 1000;
+
 /// The parser recurses over dotted keys without a limit of its own.
 void check_depth(const std::string& text, const std::string& file) {
   int number = 0;
@@ -23,13 +26,26 @@ void check_depth(const std::string& text, const std::string& file) {
 
 TomlValue converted(const toml::node& node, const std::string& file, std::string_view key) {
   TomlValue value{file, static_cast<int>(node.source().begin.line), std::string(key)};
+  const auto check_count = [&](std::size_t items) {
+    if (items <= most_items) return;
+    value.refuse(fmt::format("{} has {} entries, over the limit of {}",
+                             key.empty() ? "a list or table" : "'" + value.key + "'", items,
+                             most_items));
+  };
   if (const toml::table* table = node.as_table()) {
+    check_count(table->size());
     value.kind = TomlValue::Kind::table;
     for (const auto& [name, member] : *table) value.items.push_back(converted(member, file, name));
     std::ranges::stable_sort(value.items, {}, &TomlValue::line);
   } else if (const toml::array* list = node.as_array()) {
+    check_count(list->size());
     value.kind = TomlValue::Kind::list;
-    for (const toml::node& item : *list) value.items.push_back(converted(item, file, ""));
+    std::size_t bytes = 0;
+    for (const toml::node& item : *list) {
+      bytes += value.items.emplace_back(converted(item, file, "")).scalar.size();
+      if (bytes > longest_text)
+        value.refuse(fmt::format("the list is over the limit of {} bytes", longest_text));
+    }
   } else if (const auto* text = node.as_string()) {
     value.scalar = text->get();
   } else if (const auto* whole = node.as_integer()) {
@@ -53,6 +69,12 @@ void TomlValue::refuse(const std::string& why) const {
 std::string TomlValue::name() const { return lower_case(trim(key)); }
 
 const std::string& TomlValue::text() const {
+  if (long_text().size() > longest_text)
+    refuse(fmt::format("the text is over the limit of {} bytes", longest_text));
+  return scalar;
+}
+
+const std::string& TomlValue::long_text() const {
   if (kind != Kind::scalar) refuse("expected one text, number or true or false");
   if (scalar.find('\0') != std::string::npos) refuse("a text cannot hold the null character");
   return scalar;

@@ -42,8 +42,10 @@ struct TomlValue {
 
   /// The key, trimmed and in lower case.
   [[nodiscard]] std::string name() const;
-  /// A text, a number, or true or false.
+  /// A text of up to 1,000 bytes, a number, or true or false.
   [[nodiscard]] const std::string& text() const;
+  /// `text` of any length, for a caller that has limits of its own.
+  [[nodiscard]] const std::string& long_text() const;
   /// The tables that stand under `[[KEY]]`.
   [[nodiscard]] const std::vector<TomlValue>& tables() const;
   /// A table's values, whatever their keys.
@@ -52,7 +54,8 @@ struct TomlValue {
   [[nodiscard]] Entries entries(const std::vector<std::string>& known) const;
 };
 
-/// The file's outermost table. `file` is for messages. Throws `UsageError`.
+/// The file's outermost table. `file` is for messages. Throws `UsageError`, also for a list or a
+/// table of over 1,000 entries.
 TomlValue parse_toml(const std::string& text, const std::string& file);
 
 }  // namespace wirelap

@@ -9,6 +9,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "base/number.hpp"
+#include "base/over_limit.hpp"
 #include "base/words.hpp"
 
 namespace wirelap {
@@ -80,6 +81,8 @@ void add_sizes(std::vector<Size>& sizes, std::uint64_t first, std::optional<std:
       known->named = known->named || !last;
     }
   }
+  constexpr std::size_t most = 10'000;
+  if (sizes.size() > most) throw OverLimit(fmt::format("over the limit of {} sizes", most));
 }
 
 std::vector<Size> parse_sizes(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <wirelap/plan/common_axes.hpp>
 #include <wirelap/plan/settings.hpp>
 
+#include "base/over_limit.hpp"
 #include "base/words.hpp"
 
 namespace wirelap {
@@ -20,12 +21,16 @@ AnyAxis AnyAxis::with_default(std::string text) const {
 }
 
 std::vector<Value> AnyAxis::parse_list(std::string_view text) const {
+  constexpr std::ptrdiff_t most = 10'000;
+  if (kind != AxisKind::setting && std::ranges::count(text, separator) >= most)
+    throw OverLimit(fmt::format("--{}: the list is over the limit of {} values", name, most));
   try {
     if (kind == AxisKind::setting) return {parse(text)};
     std::vector<Value> values;
+    std::set<Value::Variant> seen;
     for (const std::string& item : split(text, separator)) {
       const Value value = parse(item);
-      if (std::ranges::count(values, value) == 0) values.push_back(value);
+      if (seen.insert(value.variant()).second) values.push_back(value);
     }
     return values;
   } catch (const UsageError& error) {

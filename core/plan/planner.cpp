@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "plan/case_count.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/selection.hpp"
 #include "plan/support.hpp"
@@ -119,6 +120,7 @@ std::vector<Group> plan_groups(const Registry& registry, const RunSpec& spec,
                                std::span<const BackendChoice> backends,
                                const Placement& placement) {
   const std::vector<const Test*> tests = select_tests(registry, spec);
+  const CaseCount count;
   std::vector<Group> groups;
   for (const std::vector<std::string>& names : open_together(backends)) {
     for (const Test* test : tests) {

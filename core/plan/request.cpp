@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/over_limit.hpp"
+#include "plan/case_count.hpp"
 #include "plan/selection.hpp"
 
 namespace wirelap {
@@ -44,8 +46,8 @@ std::vector<Case> sweep(const Case& start, std::span<const AnyAxis> axes, const 
         if (value) added.key.params[axis.name] = *value;
       }
       if (cases.size() > most_combinations) {
-        throw UsageError(fmt::format("--{}: the lists make over {} combinations; shorten one",
-                                     axis.name, most_combinations));
+        throw OverLimit(fmt::format("--{}: the lists make over {} combinations; shorten one",
+                                    axis.name, most_combinations));
       }
     }
   }
@@ -145,6 +147,8 @@ Group PlanRequest::group(std::span<const Case> models, const std::function<void(
       start.key.backend = backend;
       start.key.ranks = placement.ranks();
       start.iterations = sampling.iterations;
+      // Each case has its own copy of the params, so long ones count as further cases.
+      const std::size_t weight = 1 + to_text(start.key.params).size() / 1000;
       const auto known = std::ranges::find(operations, start.key.op, &OperationEntry::name);
       const OperationEntry operation =
           known != operations.end() ? **known : OperationEntry{start.key.op, ""};
@@ -152,6 +156,7 @@ Group PlanRequest::group(std::span<const Case> models, const std::function<void(
         start.key.mode = mode;
         for (Case& planned : sweep(start, own_axes, settings, operation)) {
           if (takes && !takes(planned)) continue;
+          CaseCount::add(weight, placement.ranks());
           if (refine) refine(planned);
           made.cases.push_back(std::move(planned));
         }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/over_limit.hpp"
 #include "base/words.hpp"
 
 namespace wirelap {
@@ -163,6 +164,10 @@ std::vector<BackendRequest> select_backends(const Registry& registry, const Sett
     }
     requests.push_back({&*family, item.substr(std::min(item.size(), name.size() + 1))});
   }
+  // The cases of a group are matched with each other, which takes the square of their number.
+  constexpr std::size_t most = 100;
+  if (requests.size() > most)
+    throw OverLimit(fmt::format("--backend: over the limit of {} back ends", most));
   return requests;
 }
 

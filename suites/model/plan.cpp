@@ -6,6 +6,7 @@
 
 #include "job/wire.hpp"
 #include "parts/planning.hpp"
+#include "plan/case_count.hpp"
 #include "test.hpp"
 
 namespace wirelap {
@@ -71,6 +72,7 @@ Group group_of(const PlanRequest& request, Case link, const Trial& trial) {
       added.baselines.push_back({"step", before - 1});
     }
   }
+  CaseCount::add(group.cases.size(), request.placement.ranks());
   // Only the ratios between a probe's sizes are used, and drift cancels in them, so one pass does.
   if (trial.kind == Purpose::probe) group.sampling.passes = 1;
   return group;

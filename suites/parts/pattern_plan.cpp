@@ -10,6 +10,7 @@
 #include "parts/groups.hpp"
 #include "parts/implementations.hpp"
 #include "parts/planning.hpp"
+#include "plan/case_count.hpp"
 
 namespace wirelap::detail {
 namespace {
@@ -197,7 +198,10 @@ std::vector<Group> plan_pattern(const PlanRequest& request, const PatternInfo& p
     if (record_in(*entry) == nullptr) throw Error("add '" + entry->name + "' with add_operation");
     const OperationRecord& operation = *record_in(*entry);
     const OperationInfo& info = operation.info;
-    for (Case model : request.cases(*entry)) {
+    const std::vector<Case> models = request.cases(*entry);
+    if (info.sized && !info.single)
+      CaseCount::expect(models.size() * sizes.size(), request.placement.ranks());
+    for (Case model : models) {
       const std::vector<Size> one_element{{size_of(axes::type.of(model)), true}};
       for (const Size size : info.sized && !info.single ? sizes : one_element) {
         if (info.sized) model.key.bytes = size.bytes;

@@ -15,6 +15,7 @@
 #include "files/repeat.hpp"
 #include "launch/launch.hpp"
 #include "measure/context.hpp"
+#include "plan/case_count.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -57,6 +58,7 @@ std::vector<Estimate> estimates_for(const Registry& registry, const Campaign& ca
   std::vector<Estimate> estimates;
   Words warnings = campaign.warnings;
   if (!campaign.left_out.empty()) warnings.push_back(campaign.left_out);
+  const CaseCount count;
   for (const Setup& setup : campaign.setups) {
     const Estimate& own = estimates.emplace_back(estimate(registry, setup));
     if (dry_run && !own.fault.empty()) throw UsageError(own.fault);

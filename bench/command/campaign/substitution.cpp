@@ -8,6 +8,19 @@
 #include "base/words.hpp"
 
 namespace wirelap::cli {
+namespace {
+
+constexpr std::size_t longest_value = 100'000;
+constexpr std::size_t most_words = 1000;
+constexpr std::size_t most_bytes_in_all = std::size_t{16} << 20;
+
+void check_length(std::size_t bytes) {
+  if (bytes <= longest_value) return;
+  throw UsageError(
+      fmt::format("with its variables, the text is over the limit of {} bytes", longest_value));
+}
+
+}  // namespace
 
 bool is_made_of(std::string_view text, std::string_view signs) {
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
@@ -19,7 +32,7 @@ Substitution::Substitution(const TomlValue* table, const Variables& given) {
   for (const TomlValue& variable : table != nullptr ? table->members() : std::vector<TomlValue>{}) {
     if (!is_made_of(variable.name(), "_-"))
       variable.refuse("a variable's name may hold only letters, digits, '_' and '-'");
-    if (!values_.emplace(variable.name(), variable.text()).second)
+    if (!values_.emplace(variable.name(), variable.long_text()).second)
       variable.refuse(fmt::format("'{}' is given twice", variable.name()));
   }
   for (const auto& [name, value] : given) {
@@ -32,15 +45,40 @@ Substitution::Substitution(const TomlValue* table, const Variables& given) {
 }
 
 std::string Substitution::text_of(const TomlValue& value) {
-  return value.at([&] { return filled(value.text()); });
+  return value.at([&] {
+    count_bytes(value.key.size());
+    return filled(value.long_text());
+  });
 }
 
 Words Substitution::words_of(const TomlValue& value) {
   return value.at([&] {
-    Words words = split_command(value.text());
-    for (std::string& word : words) word = filled(word);
+    Words words = split_command(value.long_text());
+    if (words.size() > most_words)
+      throw UsageError(fmt::format("the command is over the limit of {} words", most_words));
+    std::size_t bytes = 0;
+    for (std::string& word : words) {
+      word = filled(word);
+      check_length(bytes += word.size());
+    }
     return words;
   });
+}
+
+void Substitution::count_copy(const Setup& job) {
+  for (const Words* words : {&job.launcher, &job.arguments}) {
+    for (const std::string& word : *words) count_bytes(word.size());
+  }
+  for (const auto& [name, value] : job.environment) count_bytes(name.size() + value.size());
+}
+
+// Even an empty text takes memory.
+void Substitution::count_bytes(std::size_t bytes) {
+  bytes_ += std::max(bytes, sizeof(std::string));
+  if (bytes_ <= most_bytes_in_all) return;
+  throw UsageError(
+      fmt::format("the commands of all jobs in all variants are over the limit of {} MiB",
+                  most_bytes_in_all >> 20));
 }
 
 Words Substitution::warnings() const {
@@ -64,7 +102,6 @@ std::string& Substitution::value_of(std::string_view name) {
 }
 
 std::string Substitution::filled(std::string_view text) {
-  constexpr std::size_t longest_word = 100'000;
   std::string result;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t end = rest.front() == '{' ? rest.find('}') : std::string_view::npos;
@@ -83,9 +120,9 @@ std::string Substitution::filled(std::string_view text) {
       result += rest.front();
       rest.remove_prefix(1);
     }
-    if (result.size() > longest_word)
-      throw UsageError(fmt::format("a word of a command may have {} bytes", longest_word));
+    check_length(result.size());
   }
+  count_bytes(std::max(text.size(), result.size()));
   return result;
 }
 

@@ -10,7 +10,8 @@ namespace wirelap::cli {
 /// Whether `text` is one or more letters, digits and `signs`.
 bool is_made_of(std::string_view text, std::string_view signs);
 
-/// Puts the variables' values in place of `{name}`. Each member may throw `UsageError`.
+/// Puts the variables' values in place of `{name}`. Each member may throw `UsageError`, also
+/// where one text, or all together, grow beyond their limit.
 class Substitution {
  public:
   /// `table` is the file's `[variables]`, or null. `given` replace its values.
@@ -19,6 +20,8 @@ class Substitution {
   std::string text_of(const TomlValue& value);
   /// Cuts the value into words first, so that a variable's value stays within one word.
   Words words_of(const TomlValue& value);
+  /// Counts a further copy of what was read for `job` towards the limit.
+  void count_copy(const Setup& job);
 
   /// A warning for each variable that nothing has used. That also catches a key which was meant for
   /// the top of the file, and stands below `[variables]`.
@@ -27,7 +30,9 @@ class Substitution {
  private:
   std::string& value_of(std::string_view name);
   std::string filled(std::string_view text);
+  void count_bytes(std::size_t bytes);
 
+  std::size_t bytes_ = 0;
   Variables values_;
   std::set<std::string> used_;
 };
