@@ -9,6 +9,7 @@
 #include <wirelap/session.hpp>
 
 #include "command/job_options.hpp"
+#include "command/recorder.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
 #include "launch/launch.hpp"
@@ -36,8 +37,11 @@ JobSettings settings_to_join(const Registry& registry, const Parsed<RunRequest>&
 ExitCode as_ranks(const Registry& registry, const Words& line, const Parsed<RunRequest>& request,
                   const RankWork& work) {
   // Outside a job no other rank waits for this process, so `get` may refuse at once.
-  if (!is_in_a_job(registry) && !request.get().job.rendezvous)
-    return launch(registry, request.get().job.ranks, line);
+  if (!is_in_a_job(registry) && !request.get().job.rendezvous) {
+    const ExitCode code = launch(registry, request.get().job.ranks, line);
+    if (code != ExitCode::ok) tell_of_kept_files(request.get().outputs);
+    return code;
+  }
   RankProcess process(registry, settings_to_join(registry, request), line);
   return process.work_and_leave([&] {
     process.job().set_activity("checking the arguments");

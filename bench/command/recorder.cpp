@@ -1,13 +1,20 @@
 #include "command/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <fstream>
+#include <wirelap/results/facts.hpp>
 
 #include "files/output_file.hpp"
 #include "files/write.hpp"
+#include "launch/launch.hpp"
 #include "reports/formats.hpp"
 
 namespace wirelap::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 const Words& formats() {
   static const Words known{".json", ".csv", ".html"};
@@ -21,7 +28,40 @@ std::string render(const std::string& file, const Results& results, const Regist
   return format == ".json" ? write_json(results) : write_csv({&results, 1});
 }
 
+/// Only JSON tells whether it is finished. Another file is unfinished if one is kept beside it.
+bool is_worth_keeping(const std::string& file) {
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent) || fs::is_empty(file, absent)) return false;
+  return format_of(file, formats()) == ".json" ? !is_unfinished(file)
+                                               : !fs::exists(kept_file(file), absent);
+}
+
+void stamp(Results& results) {
+  Fields& run = results.context.run;
+  if (const auto launches = planned_launches()) facts::run::planned_launches.set(run, *launches);
+  if (!results.complete) return;
+  facts::run::cases.set(run, std::ranges::count_if(results.rows, [](const Row& row) {
+                          return !facts::found.is_in(row.resolved);
+                        }));
+}
+
 }  // namespace
+
+bool is_unfinished(const fs::path& file) {
+  constexpr std::string_view ending = "\"complete\": false\n}\n";
+  std::string last(ending.size(), '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(-std::ssize(last), std::ios::end).read(last.data(), std::ssize(last));
+  return last == ending;
+}
+
+void tell_of_kept_files(const Words& files) {
+  for (const std::string& file : files) {
+    if (std::error_code absent; !fs::exists(kept_file(file), absent)) continue;
+    print_warning(fmt::format("'{}' is unfinished; the earlier run's file is kept as '{}'", file,
+                              kept_file(file).string()));
+  }
+}
 
 void check_outputs(const Words& files) {
   for (const std::string& file : files) {
@@ -44,13 +84,21 @@ void Recorder::add(std::span<const Row> rows) {
     const auto [place, is_new] = place_of_case_.try_emplace(row.key.text(), so_far_.rows.size());
     (is_new ? so_far_.rows.emplace_back() : so_far_.rows[place->second]) = row;
   }
+  if (std::ranges::none_of(rows, &Row::has_wrong_data)) return;
+  std::error_code absent;
+  for (const std::string& file : files_)
+    fs::rename(file + right_data_ending, file + wrong_data_ending, absent);
 }
 
-Words Recorder::save(const Results& results) {
+Words Recorder::save() {
+  stamp(so_far_);
   Words errors;
   for (const std::string& file : files_) {
     try {
-      replace_file(file, render(file, results, registry_));
+      const bool keeps = !so_far_.complete && !replaced_.contains(file) && is_worth_keeping(file);
+      replace_file(file, render(file, so_far_, registry_), keeps ? OldFile::keep : OldFile::drop);
+      replaced_.insert(file);
+      if (std::error_code absent; so_far_.complete) fs::remove(kept_file(file), absent);
     } catch (const Error& error) {
       errors.emplace_back(error.what());
     }
@@ -63,7 +111,8 @@ void Recorder::save_now_and_then(const std::function<Results()>& make) {
   const std::scoped_lock lock(mutex_);
   const Duration start = monotonic_now();
   if (start < next_save_ || finished_) return;
-  make ? save(make()) : save(so_far_);
+  if (make) so_far_ = make();
+  save();
   const Duration end = last_touch_ = monotonic_now();
   next_save_ = end + std::max<Duration>(std::chrono::seconds(1), 19 * (end - start));
 }
@@ -75,21 +124,23 @@ void Recorder::show_life() {
   if (!lock || now < last_touch_ + period) return;
   last_touch_ = now;
   std::error_code absent;
-  for (const std::string& file : files_)
-    std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), absent);
+  for (const std::string& file : replaced_)
+    fs::last_write_time(file, fs::file_time_type::clock::now(), absent);
 }
 
 bool Recorder::finish(const Results* whole) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(finished_, true)) return true;
-  const Results& results = whole != nullptr ? *whole : so_far_;
-  Words errors = save(results);
+  if (whole != nullptr) so_far_ = *whole;
+  Words errors = save();
   try {
-    if (!results.rows.empty()) show_(results);
+    if (!so_far_.rows.empty()) show_(so_far_);
   } catch (const Error& error) {
     errors.emplace_back(error.what());
   }
   for (const std::string& error : errors) print_error(error);
+  // The process that started the ranks says it, since it outlives a rank that is killed.
+  if (!self_launched()) tell_of_kept_files(files_);
   return errors.empty();
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <wirelap/results/results.hpp>
@@ -14,8 +16,20 @@ namespace wirelap::cli {
 /// Throws `UsageError` unless each file is of a known format and can be written.
 void check_outputs(const Words& files);
 
+/// Whether `file` is the JSON that a run saves before it has finished.
+bool is_unfinished(const std::filesystem::path& file);
+
+/// Says where the earlier results of these files are kept, for a run that ends unfinished.
+void tell_of_kept_files(const Words& files);
+
+/// A campaign puts an empty file with the first ending beside a launch's results. The launch gives
+/// it the second ending as soon as it sees wrong data, since renaming works on a full disk too.
+inline constexpr const char* right_data_ending = ".data-right";
+inline constexpr const char* wrong_data_ending = ".data-wrong";
+
 /// Keeps a copy of rank 0's results so far, and the output files up to date with it, for a run that
-/// is cut short. Any thread may call it.
+/// is cut short. An earlier run's file is kept beside each until this run is complete. Any thread
+/// may call it.
 class Recorder {
  public:
   /// `show` prints the results for a person.
@@ -25,7 +39,7 @@ class Recorder {
   /// A row takes the place of an earlier one of the same case.
   void add(std::span<const Row> rows);
   /// Saves the files, unless that was done within the last second or is taking over 5% of the run.
-  /// If `make` is given, its results are saved in place of the rows that were added.
+  /// If `make` is given, its results take the place of the rows that were added.
   void save_now_and_then(const std::function<Results()>& make = {});
   /// Touches the files if they have not been saved for some seconds, so that a campaign can tell a
   /// long case from a hang.
@@ -36,10 +50,12 @@ class Recorder {
   bool finish(const Results* whole = nullptr);
 
  private:
-  Words save(const Results& results);
+  /// Saves `so_far_`, and returns the errors.
+  Words save();
 
   const Registry& registry_;
   Words files_;
+  std::set<std::string> replaced_;  ///< The files that hold this run's results.
   std::function<void(const Results&)> show_;
   std::mutex mutex_;
   Results so_far_;

@@ -8,9 +8,11 @@
 #include "command/commands.hpp"
 #include "command/job_options.hpp"
 #include "command/launch_folder.hpp"
+#include "command/recorder.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
 #include "launch/launch.hpp"
+#include "launch/signals.hpp"
 #include "plan/selection.hpp"
 
 namespace wirelap::cli {
@@ -25,7 +27,26 @@ bool asks_for_launches(const Arguments& arguments) {
          !arguments.value(options::dry_run);
 }
 
-/// Runs the same command once for each launch, each time with a results file of its own.
+/// Runs `line` once for each launch, each time with a results file of its own.
+ExitCode launch_each(const Registry& registry, int ranks, Words line, std::uint64_t launches,
+                     const LaunchFolder& folder) {
+  const HeldSignals signals;  // A signal between two launches waits for the next.
+  line.insert(line.end(), {"--quiet", "-o", ""});
+  ExitCode worst = ExitCode::ok;
+  std::uint64_t finished = 0;
+  for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
+    const std::filesystem::path file = folder.file_of(number);
+    line.back() = file;
+    if (on_terminal()) print_progress(fmt::format("launch {} of {}", number, launches));
+    worst = std::max(worst, launch(registry, ranks, line, launches));
+    if (std::error_code absent; std::filesystem::exists(file, absent) && !is_unfinished(file))
+      ++finished;
+  }
+  if (finished < launches && worst != ExitCode::usage)
+    print_error(fmt::format("only {} of {} launches finished", finished, launches));
+  return worst;
+}
+
 ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
                            const Arguments& arguments) {
   const std::uint64_t launches = arguments.value(options::launches);
@@ -46,13 +67,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
       ++word;
     }
   }
-  once.words.insert(once.words.end(), {"--quiet", "-o", ""});
-  ExitCode worst = ExitCode::ok;
-  for (std::uint64_t number = 1; number <= launches && worst < ExitCode::usage; ++number) {
-    once.words.back() = folder.file_of(number);
-    if (on_terminal()) print_progress(fmt::format("launch {} of {}", number, launches));
-    worst = std::max(worst, launch(registry, request.job.ranks, once.all()));
-  }
+  const ExitCode worst = launch_each(registry, request.job.ranks, once.all(), launches, folder);
   Words shown{std::filesystem::absolute(folder.path())};
   const bool briefly = arguments.value(options::summary);
   if (briefly) shown.emplace_back("--summary");

@@ -50,8 +50,7 @@ int write_all(const fs::path& file, std::string_view content) {
 }
 
 std::string complaint(const fs::path& file, int error) {
-  return fmt::format("cannot write '{}': {}; choose another place with -o", file.string(),
-                     std::strerror(error));
+  return fmt::format("cannot write '{}': {}", file.string(), std::strerror(error));
 }
 
 }  // namespace
@@ -77,14 +76,19 @@ void check_writable(const fs::path& file) {
     error = write_all(draft_of(target), "");
     ::unlink(draft_of(target).c_str());
   }
-  if (error != 0) throw UsageError(complaint(file, error));
+  if (error != 0) throw UsageError(complaint(file, error) + "; choose another place with -o");
 }
 
-void replace_file(const fs::path& file, std::string_view content) {
+fs::path kept_file(const fs::path& file) { return target_of(file) += ".kept"; }
+
+void replace_file(const fs::path& file, std::string_view content, OldFile old) {
   const fs::path target = target_of(file);
   const fs::path draft = is_special(target) ? target : draft_of(target);
   int error = write_all(draft, content);
   if (draft != target) {
+    if (error == 0 && old == OldFile::keep &&
+        ::rename(target.c_str(), kept_file(file).c_str()) != 0)
+      error = errno;
     if (error == 0 && ::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) ::unlink(draft.c_str());
   }

@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "base/number.hpp"
 #include "job/host.hpp"
 #include "job/rendezvous.hpp"
 #include "launch/output_relay.hpp"
@@ -71,11 +72,17 @@ std::optional<std::string> chosen_cpus() { return environment(cpus_variable); }
 
 std::optional<std::string> chosen_rendezvous() { return environment(rendezvous_variable); }
 
-ExitCode launch(const Registry& registry, int ranks, const Words& line) {
+std::optional<std::uint64_t> planned_launches() {
+  return leading_number<std::uint64_t>(environment(planned_launches_variable).value_or(""));
+}
+
+ExitCode launch(const Registry& registry, int ranks, const Words& line,
+                std::optional<std::uint64_t> one_of) {
   const std::vector<int> cores = usable_cores();
   const bool oversubscribed = std::cmp_greater(ranks, cores.size());
   Child child{line, {{launch_variable, on_terminal() ? "terminal" : "plain"}}};
   child.words.front() = own_program();
+  if (one_of) child.variables[planned_launches_variable] = std::to_string(*one_of);
   if (!oversubscribed) child.variables[cpus_variable] = fmt::format("{}", fmt::join(cores, ","));
 
   std::optional<HeldSignals> signals(std::in_place);

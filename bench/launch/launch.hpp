@@ -2,6 +2,7 @@
 
 // Starts ranks on this host, for a wirelap that no launcher has started.
 
+#include <cstdint>
 #include <optional>
 #include <wirelap/error.hpp>
 #include <wirelap/plan/registry.hpp>
@@ -22,8 +23,14 @@ std::optional<std::string> allocation_warning(const Placement& placement);
 /// counts.
 bool on_terminal();
 
-/// Runs this program again with `line`, as `ranks` ranks on this host, and waits for them.
-ExitCode launch(const Registry& registry, int ranks, const Words& line);
+/// Runs this program again with `line`, as `ranks` ranks on this host, and waits for them. Their
+/// `planned_launches` gives `one_of`.
+ExitCode launch(const Registry& registry, int ranks, const Words& line,
+                std::optional<std::uint64_t> one_of = {});
+
+/// Tells a launch how many were planned with it. It is named as `error_file_variable` is.
+inline constexpr const char* planned_launches_variable = "OMPI_WIRELAP_PLANNED_LAUNCHES";
+std::optional<std::uint64_t> planned_launches();
 
 /// The processors that `launch` chose for the ranks, if it did.
 std::optional<std::string> chosen_cpus();

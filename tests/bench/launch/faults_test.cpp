@@ -106,6 +106,54 @@ TEST_CASE("a signal leaves no stray file while passes close and open back ends",
   }
 }
 
+TEST_CASE("finished files are kept beside those of a run, until a run is complete", "[faults]") {
+  const Sandbox box;
+  const std::string run =
+      "wirelap run latency --op send --backend mpi -o r.csv -o r.html -o r.json";
+  const auto all_with = [&](const std::string& ending) {
+    return box.read("r.csv" + ending) + box.read("r.html" + ending) + box.read("r.json" + ending);
+  };
+  const auto interrupt = [&](const std::string& launcher, const std::string& label, int signal) {
+    Sandbox::Running process =
+        box.start(launcher + run + " --time 10s --precision 0.0001% --label " + label);
+    REQUIRE(eventually([&] { return occurrences(box.read("r.json"), label) > 0; }));
+    ::kill(process.ranks().at(0), signal);
+    return process.wait().err;
+  };
+  box.output_of(run + " --sizes 8" + brief);
+  const std::string finished = all_with("");
+  for (const std::string& said :
+       {interrupt("", "second-run", SIGKILL), interrupt("$MPIRUN -n 2 ", "third-run", SIGTERM)})
+    CHECK(occurrences(said, "is kept as '") == 3);
+  CHECK(all_with(".kept") == finished);
+  CHECK(box.read_json("r.json")["complete"] == false);
+  CHECK(!box.read_json("r.json")["context"].contains("cases"));
+
+  CHECK_THAT(box.run(run + " --sizes 8,16" + brief).err, !says("kept"));
+  CHECK(all_with(".kept").empty());
+  CHECK(box.read_json("r.json")["context"]["cases"] == 4);
+}
+
+TEST_CASE("launches that are stopped say how many were planned, and how many finished",
+          "[faults]") {
+  const Sandbox box;
+  Sandbox::Running process = box.start(
+      "wirelap run latency --op send --backend mpi --sizes 8 --launches 9999 --output-dir L" +
+      brief);
+  REQUIRE(eventually([&] { return !box.read("L/launch-0002.json").empty(); }));
+  process.signal(SIGINT);
+  const Outcome outcome = process.wait();
+  CHECK(outcome.code == 130);
+  int finished = 0;
+  for (const fs::path& file : fs::directory_iterator(box.path() / "L")) {
+    if (file.filename().string().starts_with('.')) continue;
+    const json launch = box.read_json(file);
+    CHECK(launch["context"]["planned_launches"] == 9999);
+    finished += launch["complete"] == true ? 1 : 0;
+  }
+  CHECK_THAT(outcome.err, says("only " + std::to_string(finished) + " of 9999 launches finished"));
+}
+
 TEST_CASE("a signal while the job starts ends it", "[faults]") {
   const Sandbox box;
   for (int milliseconds = 100; milliseconds < 400; milliseconds += 30) {
