@@ -150,11 +150,14 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_library(late_signal MODULE bench/launch/late_signal.cpp)
   wirelap_test_settings(late_signal)
+  add_library(spoiled_send MODULE bench/command/campaign/spoiled_send.cpp)
+  wirelap_test_settings(spoiled_send)
+  target_link_libraries(spoiled_send PRIVATE MPI::MPI_CXX)
 
   add_dependencies(for-usual-tests rank-tests command-tests)
   add_dependencies(for-long-tests rank-tests command-tests wirelap wirelap-gbench awkward-benchmarks
     awkward-sessions late_signal staging_mpi example-asio-bridge example-halo example-new-operation
-    example-own-session example-teams)
+    example-own-session example-teams spoiled_send)
 
   # The test command.TAG, of the cases that have that tag.
   function(wirelap_command_test tag)
@@ -178,6 +181,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   wirelap_command_test(devices-open-mpi LABELS long NEEDS open-mpi)
   wirelap_command_test(hosts LABELS long NEEDS open-mpi-4,hosts)
   wirelap_command_test(slurm LABELS long NEEDS open-mpi-4,slurm)
+  wirelap_command_test(full-disk LABELS long NEEDS mounts)
   wirelap_command_test(deb LABELS long NEEDS system-mpi)
   # Only these two start a compiler.
   wirelap_command_test(consumer LABELS long ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")

@@ -78,7 +78,7 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
       // Job identities, contact addresses and keys.
       .launcher_prefixes = {"OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_pmix",
                             "OMPI_MCA_initial_wdir", "OMPI_MCA_plm", "OMPI_MCA_shmem_RUNTIME",
-                            "PRTE_MCA_prte_", "I_MPI_INFO_", "I_MPI_HYDRA_"},
+                            "PRTE_MCA_prte_", "PRTE_MCA_plm", "I_MPI_INFO_", "I_MPI_HYDRA_"},
       .path = path_of,
       .title = "MPI"});
   registry.set_launcher({.family = "mpi",

@@ -29,17 +29,20 @@ std::vector<std::string> build_warnings() {
 #endif
 }
 
+bool is_tuning_variable(std::string_view name, std::span<const BackendFamily> families) {
+  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return std::ranges::any_of(families, [&](const BackendFamily& family) {
+    return std::ranges::any_of(family.tuning_prefixes, begins) &&
+           std::ranges::none_of(family.launcher_prefixes, begins);
+  });
+}
+
 Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families) {
   Fields tuning;
   for (; *variables != nullptr; ++variables) {
     const std::string_view entry = *variables;
     const std::string name(entry.substr(0, entry.find('=')));
-    const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
-    const auto tunes = [&](const BackendFamily& family) {
-      return std::ranges::any_of(family.tuning_prefixes, begins) &&
-             std::ranges::none_of(family.launcher_prefixes, begins);
-    };
-    if (std::ranges::any_of(families, tunes) && !suggests_secret(name)) {
+    if (is_tuning_variable(name, families) && !suggests_secret(name)) {
       tuning[name] = entry.substr(std::min(entry.size(), name.size() + 1));
     }
   }

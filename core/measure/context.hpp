@@ -14,7 +14,9 @@ Fields build_facts();
 /// Warnings about this build, such as that it is not optimised.
 std::vector<std::string> build_warnings();
 
-/// The variables among `variables` ("NAME=value", ending in null) that tune a back end's library.
+/// Whether an environment variable of this name tunes a back end's library.
+bool is_tuning_variable(std::string_view name, std::span<const BackendFamily> families);
+/// The tuning variables among `variables` ("NAME=value", ending in null), without secrets.
 Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families);
 
 /// The context of a run, before any back end has been opened. Collective; only rank 0 gets it.

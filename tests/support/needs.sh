@@ -28,6 +28,12 @@ for need in ${needs//,/ }; do
     layered-net) require_info 'net;ofi_rxm' "libfabric's provider net, both alone and under ofi_rxm" ;;
     stored-libraries) require_info 'Open MPI v4\.1\.4\b.*libfabric 1\.17\b' "Open MPI 4.1.4 and libfabric 1.17" ;;
     hosts) "$(dirname "$0")/hosts.sh" 1 true ;;
+    mounts)
+      if ! refusal=$(LC_ALL=C unshare --mount true 2>&1); then
+        [[ ${refusal,,} =~ "not permitted"|"permission denied" ]] || exit 1
+        skip "root"
+      fi
+      ;;
     slurm) "$(dirname "$0")/slurm.sh" 1 true ;;
     *)
       echo "needs.sh: unknown need '$need'" >&2

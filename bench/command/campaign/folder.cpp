@@ -10,6 +10,9 @@
 #include <thread>
 #include <wirelap/results/facts.hpp>
 
+#include "base/number.hpp"
+#include "base/words.hpp"
+#include "command/recorder.hpp"
 #include "files/output_file.hpp"
 #include "files/read.hpp"
 #include "files/write.hpp"
@@ -18,6 +21,40 @@
 namespace wirelap::cli {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* conditions_extension = ".setup";
+constexpr std::size_t most_launches_in_all = 100'000;
+
+std::string new_campaign_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+std::optional<Conditions> conditions_in(const fs::path& file) {
+  if (std::error_code absent; !fs::exists(file, absent)) return {};
+  return Conditions(read_file(file, largest_results_file));
+}
+
+void refuse_changes(const fs::path& launch, const Words& changes) {
+  if (changes.empty()) return;
+  throw UsageError(
+      fmt::format("{} is of another set-up: {}; go back to that set-up, or name another folder",
+                  launch.string(), join(changes)));
+}
+
+/// Why a finished launch failed, where its exit code is unknown or may be a signal's doing. A skip
+/// is a failure if the launch has noted an error.
+std::string failure_in(const Results& results, bool noted_error) {
+  for (const Row& row : results.rows) {
+    if (row.status == Status::failed || (row.status == Status::skipped && noted_error))
+      return fmt::format("{} is {}: {}", row.key.text(), name_of(row.status), row.reason);
+  }
+  return "";
+}
+
+}  // namespace
 
 AppendedFile::AppendedFile(const fs::path& file)
     : file_(file),
@@ -38,8 +75,29 @@ CampaignFolder::CampaignFolder(fs::path path, const Campaign& campaign, std::str
     : path_(std::move(path)),
       campaign_(campaign),
       command_(std::move(command)),
-      units_(metric_units(registry)) {
+      units_(metric_units(registry)),
+      families_(registry.families()) {
+  if (campaign.setups.size() * campaign.manifest.launches > most_launches_in_all)
+    throw UsageError(fmt::format("jobs times variants times launches are over the limit of {}",
+                                 most_launches_in_all));
   check_launches();
+}
+
+const Conditions& CampaignFolder::conditions_of(const Setup& setup) {
+  return conditions_.try_emplace(setup.name(), setup, families_).first->second;
+}
+
+void CampaignFolder::check_conditions(const Setup& setup, const fs::path& launch,
+                                      const Fields& run) {
+  if (!facts::run::setup.is_in(run)) {
+    return refuse_changes(
+        launch, changes_since_command(facts::run::campaign_command.text(run), setup, families_));
+  }
+  const Conditions& now = conditions_of(setup);
+  if (facts::run::setup.text(run) == now.digest()) return;
+  const auto earlier = conditions_in(fs::path(launch).replace_extension(conditions_extension));
+  if (earlier) refuse_changes(launch, now.changes_since(*earlier));
+  refuse_changes(launch, {"the program or a variable has changed"});
 }
 
 void CampaignFolder::check_launches() {
@@ -68,7 +126,17 @@ void CampaignFolder::check_launches() {
       if (const std::string line = facts::run::launch_command.text(run); line != setup->line())
         refuse(
             fmt::format("{} is of `{}`, where this one runs `{}`", foreign, line, setup->line()));
+      check_conditions(*setup, launches.files[index], run);
+      if (const auto date = facts::run::date.find(run)) dates_.insert(*date);
       has_own = true;
+    }
+  }
+  for (const Setup& setup : campaign_.setups) {
+    for (const std::size_t round : unrecorded_rounds(setup)) {
+      const Draft left = read_draft(setup, round);
+      const auto earlier = conditions_in(file(setup, round, conditions_extension));
+      if (earlier && (left.results.complete || left.saw_wrong_data))
+        refuse_changes(file(setup, round, ""), conditions_of(setup).changes_since(*earlier));
     }
   }
   if (read_manifest(path_)) return;
@@ -97,17 +165,17 @@ void CampaignFolder::claim() {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   check_launches();
-  std::random_device random;
-  id_ = fmt::format("{:08x}{:08x}", random(), random());
+  // What an earlier start has left did not take turns with the launches of this one.
+  id_ = new_campaign_id();
   replace_file(path_ / Manifest::file_name, write_json(campaign_.manifest));
   for (const Setup& setup : campaign_.setups) {
     make(path_ / setup.name());
-    for (std::size_t round = 1; round <= campaign_.manifest.launches; ++round) {
-      if (fs::exists(draft(setup, round)) && !has(setup, round))
-        record(setup, round, {.code = 128 + SIGKILL, .interrupted = true},
-               "the campaign was killed during it");
+    for (const std::size_t round : unrecorded_rounds(setup)) {
+      if (!has(setup, round)) record(setup, round, {.interrupted = true}, "");
+      remove_draft(setup, round);
     }
   }
+  id_ = new_campaign_id();
 }
 
 fs::path CampaignFolder::file(const Setup& setup, std::size_t round, const char* extension) const {
@@ -124,25 +192,71 @@ fs::path CampaignFolder::draft(const Setup& setup, std::size_t round) const {
   return fs::absolute(path_ / setup.name() / fmt::format(".{}.json", round));
 }
 
-std::string CampaignFolder::record(const Setup& setup, std::size_t round, const Ending& ending,
-                                   std::string failure) {
+std::string CampaignFolder::dates() const {
+  if (dates_.size() < 2) return "at " + (dates_.empty() ? "an unknown time" : *dates_.begin());
+  return fmt::format("from {} to {}", *dates_.begin(), *dates_.rbegin());
+}
+
+std::set<std::size_t> CampaignFolder::unrecorded_rounds(const Setup& setup) const {
+  std::set<std::size_t> rounds;
+  std::error_code absent;
+  for (const fs::path& entry : fs::directory_iterator(path_ / setup.name(), absent)) {
+    const std::string name = entry.filename();
+    if (!name.starts_with('.')) continue;
+    if (const auto round = leading_number<std::size_t>(name.substr(1))) rounds.insert(*round);
+  }
+  return rounds;
+}
+
+CampaignFolder::Draft CampaignFolder::read_draft(const Setup& setup, std::size_t round) const {
   const fs::path own = draft(setup, round);
   // Opening the folder makes NFS look again for a file that another host has made.
   const fs::directory_iterator afresh(own.parent_path());
-  Results results;
+  Draft left;
   try {
-    results = parse_results(read_file(own, largest_results_file), own, units_);
-    if (!results.complete && failure.empty()) failure = "its results are incomplete";
+    left.results = parse_results(read_file(own, largest_results_file), own, units_);
   } catch (const UsageError& error) {
-    if (failure.empty())
-      failure =
-          fmt::format("it left no results, so rank 0 may not see the folder ({})", error.what());
+    left.why_none = error.what();
   }
+  left.saw_wrong_data = std::ranges::any_of(left.results.rows, &Row::has_wrong_data) ||
+                        fs::exists(own.string() + wrong_data_ending);
+  return left;
+}
+
+void CampaignFolder::remove_draft(const Setup& setup, std::size_t round) const {
+  for (const char* ending : {"", right_data_ending, wrong_data_ending})
+    fs::remove(draft(setup, round) += ending);
+  fs::remove(error_file(setup, round));
+}
+
+void CampaignFolder::prepare(const Setup& setup, std::size_t round) {
+  const Conditions now(setup, families_);
+  if (const Words changes = now.changes_since(conditions_of(setup)); !changes.empty())
+    throw UsageError(fmt::format("while the campaign ran, {}", join(changes)));
+  replace_file(file(setup, round, conditions_extension), now.text());
+  replace_file(draft(setup, round) += right_data_ending, "");
+}
+
+std::string CampaignFolder::record(const Setup& setup, std::size_t round, const Ending& ending,
+                                   std::string failure) {
+  auto [results, why_none, saw_wrong_data] = read_draft(setup, round);
+  if (ending.interrupted) {
+    // A launcher that is interrupted may exit with any code.
+    failure = results.complete || saw_wrong_data
+                  ? failure_in(results, fs::exists(error_file(setup, round)))
+                  : "";
+  } else if (failure.empty() && !results.complete) {
+    failure =
+        why_none.empty()
+            ? "its results are incomplete"
+            : fmt::format("it left no results, so rank 0 may not see the folder ({})", why_none);
+  }
+  if (saw_wrong_data && std::ranges::none_of(results.rows, &Row::has_wrong_data))
+    failure = "it saw wrong data, and could not save that row";
+  const bool finished =
+      results.complete && (ending.interrupted || ending.code <= static_cast<int>(ExitCode::failed));
   // Wrong data is kept however the launch ended, or a second try could hide it.
-  // A launcher that is interrupted may exit with the code of failed rows.
-  const ExitCode worst = ending.interrupted ? ExitCode::ok : ExitCode::failed;
-  const bool finished = results.complete && ending.code <= static_cast<int>(worst);
-  if (finished || std::ranges::any_of(results.rows, &Row::has_wrong_data)) {
+  if (finished || saw_wrong_data) {
     Fields& run = results.context.run;
     facts::run::campaign.set(run, campaign_.manifest.name);
     facts::run::campaign_id.set(run, id_);
@@ -150,16 +264,18 @@ std::string CampaignFolder::record(const Setup& setup, std::size_t round, const 
     facts::run::job.set(run, setup.job);
     facts::run::variant.set(run, setup.variant);
     facts::run::launch_command.set(run, setup.line());
+    facts::run::planned_launches.set(run, campaign_.manifest.launches);
+    if (const auto own = conditions_in(file(setup, round, conditions_extension)))
+      facts::run::setup.set(run, own->digest());
     if (!failure.empty()) facts::run::failure.set(run, failure);
     replace_file(file(setup, round, ".json"), write_json(results));
     fs::remove(file(setup, round, ".partial"));
+    if (const auto date = facts::run::date.find(run)) dates_.insert(*date);
   } else {
-    if (!results.rows.empty()) fs::rename(own, file(setup, round, ".partial"));
-    if (ending.interrupted) failure.clear();
+    if (!results.rows.empty()) fs::rename(draft(setup, round), file(setup, round, ".partial"));
     if (!failure.empty()) AppendedFile(file(setup, round, failures_extension)).add_line(failure);
   }
-  fs::remove(own);
-  fs::remove(error_file(setup, round));
+  remove_draft(setup, round);
   return failure;
 }
 

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <wirelap/text/units.hpp>
 
+#include "base/words.hpp"
+#include "launch/launch.hpp"
 #include "reports/text_grid.hpp"
 
 namespace wirelap::cli {
@@ -32,17 +34,18 @@ struct Attempt {
   std::string failure;
 };
 
-Attempt launch_once(const Setup& setup, std::size_t round, Duration patience,
+Attempt launch_once(const Setup& setup, std::size_t round, std::size_t rounds, Duration patience,
                     CampaignFolder& folder, const HeldSignals& signals) {
+  folder.prepare(setup, round);
   const std::filesystem::path draft = folder.draft(setup, round);
   const std::filesystem::path log_file = folder.file(setup, round, ".log");
   const AppendedFile log(log_file);
   log.add_line("$ " + setup.line());
   const std::uintmax_t log_start = std::filesystem::file_size(log_file);
   const std::filesystem::path error_file = folder.error_file(setup, round);
-  std::filesystem::remove(error_file);  // A campaign that was killed may have left one.
   Child child{.words = setup.words(),
-              .variables = {{error_file_variable, error_file.string()}},
+              .variables = {{error_file_variable, error_file.string()},
+                            {planned_launches_variable, std::to_string(rounds)}},
               .output = log.descriptor(),
               .errors = log.descriptor()};
   child.words.insert(child.words.end(), {"-o", draft});
@@ -66,6 +69,9 @@ Attempt launch_once(const Setup& setup, std::size_t round, Duration patience,
     const std::string error = error_of_launch(error_file, log_file, log_start);
     failure = describe_exit(ending.code) + (error.empty() ? "" : ": " + error);
   }
+  // If the log has no room for this line, the launch may have failed only in printing its table.
+  // The error then leaves its draft for the next start of the campaign, which goes by the rows.
+  if (ending.code == static_cast<int>(ExitCode::failed)) log.add_line("It ended with exit code 1.");
   failure = folder.record(setup, round, ending, failure);
   if (!failure.empty()) log.add_line("The launch failed: " + failure);
   return {ending.interrupted, failure};
@@ -79,6 +85,7 @@ bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
   const std::size_t rounds = campaign.manifest.launches;
   const std::size_t variants = campaign.manifest.variants.size();
   std::vector<int> failures(campaign.setups.size());
+  bool has_launched = false;
   for (std::size_t round = 1; round <= rounds; ++round) {
     for (std::size_t turn = 0; turn < campaign.setups.size(); ++turn) {
       // A job's variants take turns to go first.
@@ -86,7 +93,15 @@ bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
       const Setup& setup = campaign.setups[index];
       if (folder.has(setup, round) || failures[index] == most_failures_in_a_row) continue;
       if (!quiet) print_progress(fmt::format("round {} of {}: {}", round, rounds, setup.name()));
-      const Attempt attempt = launch_once(setup, round, estimates[index].patience, folder, signals);
+      has_launched = true;
+      Attempt attempt;
+      try {
+        attempt = launch_once(setup, round, rounds, estimates[index].patience, folder, signals);
+      } catch (const Error& error) {
+        throw Error(fmt::format("{}; once that is mended, the same command resumes the campaign",
+                                error.what()),
+                    error.code());
+      }
       if (!attempt.failure.empty()) {
         print_error(fmt::format("launch {} of {} FAILED: {}; its output is in {}", round,
                                 setup.name(), attempt.failure,
@@ -98,6 +113,11 @@ bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
         print_error(
             fmt::format("{} is left out from now on, until the campaign is resumed", setup.name()));
     }
+  }
+  if (!has_launched) {
+    print_warning(fmt::format("nothing was launched, since the folder holds {} already, made {}",
+                              counted(rounds * campaign.setups.size(), "launch", "launches"),
+                              folder.dates()));
   }
   return true;
 }

@@ -343,6 +343,93 @@ TEST_CASE("a folder with other launches is refused, and more launches or jobs ar
   }
 }
 
+TEST_CASE("another set-up is refused, and another shell or allocation is not", "[campaign]") {
+  const Rehearsal stage;
+  const Sandbox& box = stage.box;
+  const std::string rest =
+      "[variables]\nkey = 'hush'\n[[variant]]\nname = 'own'\n"
+      "[[variant]]\nname = 'other'\nprogram = './other'\n" +
+      Rehearsal::job("fine") + "env = { MY_KEY = '{key}', FI_SET = 1 }\n";
+  box.write("c.toml", "launches = 1\n" + rest);
+  box.write("other", "one build");
+  box.output_of(
+      "sh -c 'chmod +x other; cp $(command -v wirelap) moved; cp moved rebuilt; echo >>rebuilt'");
+  const std::string words = " campaign c.toml --output-dir out";
+  const std::string tuned = "OMPI_MCA_btl=self,tcp UCX_AUTH_KEY=hush ";
+  box.output_of(tuned + "SLURM_JOB_ID=1 FI_OPX_UUID=1 FI_SET=2 wirelap" + words);
+  box.write("c.toml", "launches = 2\n" + rest);
+  box.output_of("cp -r out before");
+  for (const auto& [command, why] : std::vector<std::pair<std::string, std::string>>{
+           {"UCX_AUTH_KEY=hush wirelap" + words, "OMPI_MCA_btl was 'self,tcp' and is now unset"},
+           {tuned + "FI_NEW=1 wirelap" + words, "FI_NEW was unset and is now '1'"},
+           {tuned + "UCX_AUTH_KEY=other wirelap" + words, ": UCX_AUTH_KEY has changed;"},
+           {tuned + "LD_PRELOAD=libm.so.6 wirelap" + words, "and is now 'libm.so.6'"},
+           {tuned + "LD_LIBRARY_PATH=/opt/mpi:$LD_LIBRARY_PATH wirelap" + words, "now '/opt/mpi:"},
+           {tuned + "wirelap" + words + " --set key=other", ": MY_KEY has changed;"},
+           {tuned + "./rebuilt" + words, "own/fine/1.json is of another set-up: the program has"}})
+    check_refusal(command, why, box);
+  box.write("other", "another build");
+  check_refusal(tuned + "wirelap" + words, "other/fine/1.json is of another set-up: the program",
+                box);
+  box.write("other", "one build");
+  box.output_of("diff -r out before");
+
+  const Outcome resumed =
+      box.run(tuned + "SLURM_JOB_ID=2 FI_OPX_UUID=2 HOSTNAME=b ./moved" + words);
+  CHECK(resumed.code == 0);
+  CHECK_THAT(resumed.err, !says("nothing was launched"));
+  CHECK(box.run("grep -r hush out").code == 1);
+  const auto context = [&](const char* file) { return box.read_json(file)["context"]; };
+  CHECK(context("out/own/fine/2.json")["setup"] == context("out/own/fine/1.json")["setup"]);
+  CHECK(context("out/own/fine/2.json")["setup"] != context("out/other/fine/2.json")["setup"]);
+  CHECK(context("out/own/fine/2.json")["planned_launches"] == 2);
+  CHECK_THAT(box.run(tuned + "wirelap" + words + " --quiet").err,
+             says("nothing was launched, since the folder holds 4 launches already, made at " +
+                  context("seed.json")["date"].get<std::string>()));
+}
+
+TEST_CASE("a launch that was not yet recorded is kept, and only for its own set-up", "[campaign]") {
+  const Rehearsal stage;
+  const Sandbox& box = stage.box;
+  box.write("c.toml", "launches = 1\n" + Rehearsal::job("ends-late"));
+  const std::string tuned = std::string("FI_OLD=1 ") + Rehearsal::command;
+  Sandbox::Running process = box.start(tuned);
+  REQUIRE(eventually([&] { return stage.has("done"); }));
+  process.signal(SIGKILL);
+  process.wait();
+  stage.end_trouble();
+  check_refusal(Rehearsal::command, "FI_OLD was '1' and is now unset", box);
+  box.output_of(tuned);
+  CHECK(occurrences(box.read("order"), "\n") == 1);
+}
+
+TEST_CASE("a program that changes while its campaign runs is not launched", "[campaign]") {
+  const Rehearsal stage;
+  const Sandbox& box = stage.box;
+  box.write("stand-in.sh", "echo more >>other\n" + box.read("stand-in.sh"));
+  box.write("other", "");
+  box.write("c.toml", "[[variant]]\nname = 'a'\nprogram = './other'\n" + Rehearsal::job("fine"));
+  const Outcome outcome = stage.run();
+  CHECK(outcome.code == 2);
+  CHECK_THAT(outcome.err, says("while the campaign ran, the program has changed"));
+  CHECK(occurrences(box.read("order"), "\n") == 1);
+}
+
+TEST_CASE("launches without a digest are held to the variables that they noted", "[campaign]") {
+  const Rehearsal stage;
+  const Sandbox& box = stage.box;
+  box.write("c.toml", "launches = 1\n" + Rehearsal::job("fine"));
+  const std::string tuned = std::string("OMPI_MCA_btl=self,tcp ") + Rehearsal::command;
+  box.output_of(tuned);
+  json launch = box.read_json("out/default/fine/1.json");
+  launch["context"].erase("setup");
+  box.write("out/default/fine/1.json", launch.dump());
+  fs::remove(box.path() / "out/default/fine/1.setup");
+  check_refusal(Rehearsal::command, "OMPI_MCA_btl was 'self,tcp' and is now unset", box);
+  check_refusal("FI_NEW=1 " + tuned, "FI_NEW was unset and is now '1'", box);
+  box.output_of(tuned);
+}
+
 TEST_CASE("a bad campaign is refused with its place before anything starts", "[campaign]") {
   const Sandbox box;
   const std::string job = "[[job]]\nname = 'pair'\nrun = 'latency'\n";
