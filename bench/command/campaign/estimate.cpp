@@ -8,6 +8,7 @@
 
 #include "base/command_line.hpp"
 #include "base/number.hpp"
+#include "base/over_limit.hpp"
 #include "base/words.hpp"
 #include "command/forecast.hpp"
 #include "command/run_request.hpp"
@@ -106,6 +107,8 @@ Estimate estimate(const Registry& registry, const Setup& setup, int usual_ranks)
                                .status = planned.skip.empty() ? Status::ok : Status::skipped,
                                .verified = group.sampling.verify});
     }
+  } catch (const OverLimit& error) {
+    throw UsageError(fmt::format("{}: {}", setup.place, error.what()));
   } catch (const UsageError& error) {
     *complaint = fmt::format(
         "{}: {}{}", setup.place,

@@ -174,6 +174,7 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
     if (!is_wanted(table, variables) && !has_results) unwanted.push_back(job.job);
     if (!job.timeout) job.timeout = timeout;
     for (std::size_t index = 0; index < changes.size(); ++index) {
+      if (index > 0) table.at([&] { variables.count_copy(job); });
       Setup& setup = campaign.setups.emplace_back(job);
       setup.variant = manifest.variants[index];
       read_launching(changes[index], variables, setup);
