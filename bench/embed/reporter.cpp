@@ -21,6 +21,28 @@ Status status_of(const Run& run) {
   }
 }
 
+/// Makes `run` tell of its benchmark's `failure`. Google Benchmark may report only the statistics,
+/// which pass over a repetition that failed.
+template <class Run>
+void note_failure(Run& run, const std::string& failure) {
+  const bool has_failed = status_of(run) == Status::failed;
+  if (!has_failed && run.run_type != Run::RT_Aggregate) return;
+  const auto amend = [&](std::string& message) {
+    if (!has_failed) {
+      message = failure;
+    } else if (message != failure && !benchmark_keys::tells_of_wrong_data(message)) {
+      message = failure + ": " + message;
+    }
+  };
+  if constexpr (requires { run.skip_message; }) {
+    run.skipped = decltype(run.skipped)::SkippedWithError;
+    amend(run.skip_message);
+  } else {
+    run.error_occurred = true;
+    amend(run.error_message);
+  }
+}
+
 /// What a `benchmark::MemoryManager` measured, or null. Later versions hold it by value.
 template <class Run>
 const benchmark::MemoryManager::Result* memory_of(const Run& run) {
@@ -91,12 +113,14 @@ bool Reporter::ReportContext(const Context& context) {
   return next_->ReportContext(context);
 }
 
-void Reporter::ReportRuns(const std::vector<Run>& runs) {
-  for (const Run& run : runs) {
+void Reporter::ReportRuns(const std::vector<Run>& reported) {
+  std::vector<Run> runs = reported;
+  for (Run& run : runs) {
+    const std::string failure = on_benchmark_end ? on_benchmark_end(run.run_name.str()) : "";
+    if (!failure.empty()) note_failure(run, failure);
     const Status status = status_of(run);
     ++(status == Status::ok ? measured_ : status == Status::skipped ? skipped_ : failed_);
   }
-  if (on_benchmark_end) on_benchmark_end();
   if (transcript != nullptr) {
     std::vector<BenchmarkRun> values;
     std::ranges::transform(runs, std::back_inserter(values), values_of<Run>);

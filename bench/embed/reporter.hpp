@@ -19,12 +19,13 @@ class Reporter final : public benchmark::BenchmarkReporter {
   /// Makes the reporter for the file of `--benchmark_out`.
   explicit Reporter(const std::string& format);
 
-  std::function<void()> before_json;       ///< Precedes any context that is written as JSON.
-  std::function<void()> on_benchmark_end;  ///< Follows a benchmark's last repetition.
-  Transcript* transcript = nullptr;        ///< Gets all runs too.
+  std::function<void()> before_json;  ///< Precedes any context that is written as JSON.
+  /// Follows the last repetition of the benchmark that it names, and returns its failure or "".
+  std::function<std::string(const std::string&)> on_benchmark_end;
+  Transcript* transcript = nullptr;  ///< Gets all runs too.
 
   bool ReportContext(const Context& context) override;
-  void ReportRuns(const std::vector<Run>& runs) override;
+  void ReportRuns(const std::vector<Run>& reported) override;
   void Finalize() override;
 
   /// Writes the runs that were held back. Any thread may call it.

@@ -67,7 +67,8 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   }
   Reporter display(flags.value("format").value_or("console"), job.rank() == 0);
   Reporter file(flags.value("out_format").value_or("json"));
-  display.on_benchmark_end = [&] { trials.end_benchmark(); };
+  display.on_benchmark_end =
+      file.on_benchmark_end = [&](const std::string& name) { return trials.end_benchmark(name); };
   display.before_json = file.before_json = context_adder(context);
   Transcript transcript(registry, request.outputs, context, job.size());
   if (job.rank() == 0 && !request.outputs.empty()) file.transcript = &transcript;

@@ -88,17 +88,18 @@ Backend& Trials::open(const BackendChoice& choice, Needs needs) {
   return backend;
 }
 
-Trials::TrialStatus Trials::gather(bool left, bool skipping) {
+Trials::TrialStatus Trials::gather(bool left, bool skipping, bool objecting) {
   const double nobody = job().size();
   std::array values{left ? 0.0 : 1.0, left ? 1.0 : 0.0, skipping ? -job().rank() : -nobody,
-                    trial_mark_, -trial_mark_};
+                    trial_mark_,      -trial_mark_,     objecting ? -job().rank() : -nobody};
   job().reduce(values, Reduction::max);
   if (values[3] != -values[4]) {
     throw Error(
         "the ranks are in different benchmarks or at different counts of iterations; register "
         "the same benchmarks on all, and keep their manual time");
   }
-  return {values[0] == 0, values[1] > 0, static_cast<int>(-values[2])};
+  return {values[0] == 0, values[1] > 0, static_cast<int>(-values[2]),
+          static_cast<int>(-values[5])};
 }
 
 void Trials::sync_or_leave() {
@@ -116,16 +117,19 @@ void Trials::trial(benchmark::State& state, const std::string& name,
         std::hash<std::string>()(fmt::format("{} {}", name, state.max_iterations));
     trial_mark_ = static_cast<double>(1 + mark % 1'000'000'007);
     bool cut_short = false;
+    bool objects = false;
     try {
       sync_or_leave();
       if (skips_repetitions_) throw Unsupported("an earlier repetition was not measured");
       body();
+      objects = is_skipping(state) && state.iterations() > 0;
     } catch (const AnotherRankLeft&) {
       cut_short = true;
     } catch (const Unsupported& reason) {
       skip(state, reason.what());
     } catch (const AgreedFailure& failure) {
       failed_ = true;
+      failure_ = failure.what();
       state.SkipWithError(failure.what());
     }
     if (!cut_short && !is_skipping(state) && state.iterations() == 0) {
@@ -133,7 +137,13 @@ void Trials::trial(benchmark::State& state, const std::string& name,
       state.SkipWithError("the benchmark returned without calling measure");
     }
     TrialStatus status{};
-    while (!status.all_left) status = gather(true, is_skipping(state));
+    while (!status.all_left) status = gather(true, is_skipping(state), objects);
+    // No rank can read another's message, so it is the moment of an error that marks wrong data.
+    if (status.first_objecting < job().size()) {
+      failure_ = fmt::format("wrong data on rank {}, which reported an error after measure",
+                             status.first_objecting);
+      if (!is_skipping(state)) state.SkipWithError(failure_.c_str());
+    }
     if (!is_skipping(state) && (cut_short || status.first_skipping < job().size())) {
       skip(state,
            fmt::format("rank {} skipped this benchmark, or failed in it", status.first_skipping));
@@ -176,6 +186,8 @@ void Trials::run_case(benchmark::State& state, const Group& group, const std::st
     const auto iterations = static_cast<std::size_t>(state.max_iterations);
     const Row row = session_.sample(plan_, group, affordable(iterations), state_);
     if (row.status == Status::skipped) throw Unsupported(row.reason);
+    if (row.has_wrong_data() && !benchmark_keys::tells_of_wrong_data(row.reason))
+      throw AgreedFailure("wrong data: " + row.reason);
     if (row.status == Status::failed) throw AgreedFailure(row.reason);
     timed_each_ = row.value("time").value_or(0);
     wall_each_ = job().max(state_.cost) / static_cast<double>(state_.iterations + state_.lead_in);
@@ -202,6 +214,13 @@ void Trials::add_cases(const std::function<void(Benchmark*)>& configure) {
       if (configure) configure(added);
     }
   }
+}
+
+std::string Trials::end_benchmark(const std::string& name) {
+  skips_repetitions_ = false;
+  if (!failure_.empty()) failures_[name] = std::exchange(failure_, "");
+  const auto found = failures_.find(name);
+  return found == failures_.end() ? "" : found->second;
 }
 
 void Trials::close() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -52,8 +53,9 @@ class Trials {
   /// Registers a benchmark for each case of the plan.
   void add_cases(const std::function<void(Benchmark*)>& configure = {});
 
-  /// Call this after a benchmark's last repetition.
-  void end_benchmark() { skips_repetitions_ = false; }
+  /// Call this after a benchmark's last repetition, as often as you like. Returns the failure that
+  /// the ranks agreed on in any of its trials, or "".
+  std::string end_benchmark(const std::string& name);
 
   /// Ends the run, in step with the other ranks.
   void close();
@@ -64,8 +66,9 @@ class Trials {
     bool all_left;
     bool any_left;
     int first_skipping;
+    int first_objecting;  ///< The first rank that reported an error after it had measured.
   };
-  TrialStatus gather(bool left, bool skipping);
+  TrialStatus gather(bool left, bool skipping, bool objecting = false);
   [[nodiscard]] std::size_t affordable(std::size_t iterations) const;
   void run_case(benchmark::State& state, const Group& group, const std::string& name);
 
@@ -82,6 +85,8 @@ class Trials {
   bool skips_repetitions_ = false;
   double trial_mark_ = 0;
   bool failed_ = false;
+  std::string failure_;                          ///< Of the benchmark that is under way.
+  std::map<std::string, std::string> failures_;  ///< Of those that have ended, by their names.
   std::set<std::string> warned_;
 };
 

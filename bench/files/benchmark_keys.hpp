@@ -28,6 +28,11 @@ inline std::optional<std::string> skip_in(const std::string& message) {
   return message.substr(skip_prefix.size());
 }
 
+/// Whether an error's message tells of wrong data, as "wrong data on rank 1" and "a wrong sum" do.
+inline bool tells_of_wrong_data(const std::string& message) {
+  return message.find("wrong data") != std::string::npos || message.starts_with("a wrong ");
+}
+
 /// Names the counter that holds the seconds for an iteration on a team's slowest rank.
 inline std::string counter_of_team(std::int64_t colour) {
   return "team_" + std::to_string(colour) + "_time";

@@ -54,9 +54,16 @@ void note_device_words(Row& row, const std::string& label) {
   }
 }
 
-/// Any error fails the benchmark, and otherwise any skip skips it.
+/// Any error fails the benchmark, and otherwise any skip skips it. Wrong data outranks other
+/// errors.
 void set_status(Row& row, std::span<const BenchmarkRun> runs) {
   for (const BenchmarkRun& run : runs) {
+    if (run.status == Status::failed && benchmark_keys::tells_of_wrong_data(run.reason)) {
+      row.status = Status::failed;
+      row.reason = {run.reason, ReasonCode::wrong_data};
+      row.verified = false;
+      return;
+    }
     if (run.status <= row.status) continue;
     row.status = run.status;
     row.reason = run.reason;

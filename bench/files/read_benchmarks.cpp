@@ -18,6 +18,7 @@ BenchmarkRun read_run(const JsonValue& node) {
     if (member.is_null()) return;
     // A counter may have any name, even one of the keys below.
     if (const double number = member.scalar().number(); !std::isnan(number)) {
+      if (key == "real_time" && number < 0) member.refuse("a time cannot be negative");
       run.set_number(key, number);
     } else if (key == "run_name") {
       run.name = member.text();

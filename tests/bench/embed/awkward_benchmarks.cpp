@@ -105,6 +105,15 @@ BENCHMARK_DEFINE_F(Plain, moody)(benchmark::State& state) {
 }
 BENCHMARK_REGISTER_F(Plain, moody)->Arg(0)->Arg(2)->Arg(3)->Iterations(5)->Repetitions(3);
 
+// The benchmark's argument is the rank that finds fault with the last repetition's result.
+BENCHMARK_DEFINE_F(Plain, objects)(benchmark::State& state) {
+  static std::array<int, 2> repetitions{};
+  measure(state, [](auto& net, std::size_t times) { return meet(net, times); });
+  if (++repetitions.at(static_cast<std::size_t>(state.range(0))) == 3 && rank() == state.range(0))
+    state.SkipWithError("the checksum differs");
+}
+BENCHMARK_REGISTER_F(Plain, objects)->Arg(0)->Arg(1)->Iterations(5)->Repetitions(3);
+
 BENCHMARK_F(Plain, waits)(benchmark::State& state) {
   measure(state, [&](auto& net, std::size_t times) {
     state.counters["native"] = net.wait() == wirelap::Wait::native ? 1 : 0;

@@ -67,6 +67,25 @@ TEST_CASE("a fixture may skip any repetition, and waits as it is told", "[embedd
   CHECK_THAT(out, says("native=1 mpi nonblocking wait=native"));
 }
 
+TEST_CASE("an error after measure is wrong data, on any rank and under mere statistics",
+          "[embedding]") {
+  const Sandbox box;
+  const std::string only_statistics = GENERATE("false", "true");
+  CHECK(box.run("$MPIRUN -n 3 awkward-benchmarks --benchmark_filter=objects -o w.json "
+                "--benchmark_out=g.json --benchmark_report_aggregates_only=" +
+                only_statistics)
+            .code == 1);
+  box.output_of("wirelap report g.json -o converted.json");
+  for (const char* file : {"w.json", "converted.json"}) {
+    const json rows = box.read_json(file)["results"];
+    REQUIRE(rows.size() == 2);
+    for (const json& row : rows) {
+      CHECK((row["status"] == "failed" && row["verified"] == false));
+      CHECK_THAT(row["reason"].dump(), says("wrong data on rank " + row["bytes"].dump()));
+    }
+  }
+}
+
 TEST_CASE("a back end or a mode that the command line leaves out is not registered",
           "[embedding]") {
   const Outcome outcome = Sandbox().run("example-halo --backend ofi --mode blocking" + short_time);

@@ -75,9 +75,21 @@ TEST_CASE("a benchmark's skip stays a skip, and its error a failure") {
   CHECK(row_with(R"("error_occurred": true, "error_message": "skipped: no RMA")").reason ==
         "no RMA");
   CHECK(row_with(R"("skipped": true, "skip_message": "not here")").status == Status::skipped);
-  const Row failed = row_with(R"("error_occurred": true, "error_message": "a wrong sum")");
-  CHECK(failed.status == Status::failed);
+  const Row failed = row_with(R"("error_occurred": true, "error_message": "no route")");
+  CHECK((failed.status == Status::failed && !failed.has_wrong_data()));
   CHECK(failed.metrics.empty());
+}
+
+TEST_CASE("wrong data in any repetition makes the benchmark's row one of wrong data") {
+  const std::string message = GENERATE("wrong data on rank 1: byte 5 differs", "a wrong sum");
+  const auto failing = [](const std::string& why) {
+    return benchmark_run("A/b/manual_time", R"("error_message": ")" + why + "\"");
+  };
+  const Row row = only(rows_of_runs({benchmark_run("A/b/manual_time"), failing("no route"),
+                                     failing(message), failing("skipped: not now")}));
+  CHECK((row.has_wrong_data() && row.reason == message && row.metrics.empty()));
+  CHECK(row.reason.code == ReasonCode::wrong_data);
+  CHECK(only(rows_of_runs({failing("skipped: it fetches wrong data")})).status == Status::skipped);
 }
 
 TEST_CASE("benchmarks that differ only in their timing stay apart, and others' files are refused") {
@@ -88,6 +100,7 @@ TEST_CASE("benchmarks that differ only in their timing stay apart, and others' f
   CHECK_THROWS_WITH(rows_of_runs({benchmark_run("A")}, R"("num_cpus": 2)"),
                     says("b.json") && says("not from wirelap::gbench::run"));
   CHECK_THROWS_WITH(rows_of_runs({benchmark_run("A", R"("time_unit": "weeks")")}), says("weeks"));
+  CHECK_THROWS_WITH(rows_of_runs({benchmark_run("A", R"("real_time": -2)")}), says("negative"));
 }
 
 }  // namespace wirelap::test
