@@ -124,13 +124,15 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Choices& choices
   return cells;
 }
 
-/// The end of the line for a skipped size, in IMB's form.
+/// The end of the line for a size that has no figures, in the form of IMB's line for a skipped one.
 std::string refusal_of(const Row& row) {
   const ReasonCode code = row.reason.code;
-  return fmt::format(" {}; {}",
-                     code == ReasonCode::out_of_memory ? "out-of-mem."
-                     : code == ReasonCode::too_large   ? "int-overflow"
-                                                       : "skipped",
+  return fmt::format(" {} {}",
+                     row.has_wrong_data()                ? wrong_data_word
+                     : row.status == Status::failed      ? failed_word
+                     : code == ReasonCode::out_of_memory ? "out-of-mem.;"
+                     : code == ReasonCode::too_large     ? "int-overflow;"
+                                                         : skipped_word,
                      row.reason);
 }
 
@@ -150,14 +152,14 @@ std::string text_of_table(const Choices& choices, const Table& table, const Rows
       auto cells = cells_of(choices, table, size, *row,
                             {*row, "time", [&](int rank) { return counted.contains(rank); }});
       if (by_group) cells.emplace(cells.begin(), "Group", std::to_string(group));
-      const bool is_skipped = row->status == Status::skipped;
+      const bool is_measured = row->status == Status::ok;
       headings.clear();
       for (const auto& [heading, text] : cells) {
         headings.push_back(fmt::format("{:>{}}", heading, column_width));
-        if (!is_skipped || heading == "Group" || heading == "#bytes")
+        if (is_measured || heading == "Group" || heading == "#bytes")
           body += fmt::format(" {:>{}}", text, column_width - 1);
       }
-      body += (is_skipped ? refusal_of(*row) : "") + "\n";
+      body += (is_measured ? "" : refusal_of(*row)) + "\n";
     }
   }
   if (headings.empty()) return "";

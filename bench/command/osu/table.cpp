@@ -10,6 +10,7 @@
 
 #include "command/front_end.hpp"
 #include "command/osu/flags.hpp"
+#include "files/logs/failures.hpp"
 
 namespace wirelap::cli::osu_front_end {
 namespace {
@@ -83,11 +84,11 @@ std::vector<Field> main_fields(const Choices& choices) {
       return overlap_fields(choices.full);
     default:
       if (!choices.full) return {microseconds("Avg Latency(us)", "time")};
-      return {
-          microseconds("Avg Latency(us)", "time"),
-          microseconds("Min Latency(us)", "time", &OverRanks::least),
-          microseconds("Max Latency(us)", "time", &OverRanks::most),
-          {"Iterations", [](const Row& row) { return facts::iterations.text(row.resolved); }, 12}};
+      return {microseconds("Avg Latency(us)", "time"),
+              microseconds("Min Latency(us)", "time", &OverRanks::least),
+              microseconds("Max Latency(us)", "time", &OverRanks::most),
+              {"Iterations",
+               [](const Row& row) { return facts::iterations.text(row.resolved, "0"); }, 12}};
   }
 }
 
@@ -128,6 +129,7 @@ class Output {
   [[nodiscard]] std::string text() const {
     std::string text = program_.is_one_sided() ? "" : head();
     for (const ElementType type : choices_.types) {
+      if (choices_.sizes_for(type, ranks_).empty()) continue;
       if (program_.is_one_sided()) text += head();
       if (program_.info.sized && program_.name != "get_acc_latency") {
         text += fmt::format("# Datatype: {}.\n", std::ranges::find(datatypes, type, [](auto& own) {
@@ -137,7 +139,8 @@ class Output {
       text += places_line();
       text += choices_.windows.size() > 1 ? tables_by_window(type) : table(type);
     }
-    return text + (choices_.validates && program_.info.needs.atomics ? atomic_verdicts() : "");
+    if (choices_.validates && program_.info.needs.atomics) text += atomic_verdicts();
+    return text + failure_line();
   }
 
  private:
@@ -202,7 +205,7 @@ class Output {
     text.front() = '#';
     for (const std::uint64_t size : choices_.sizes_for(type, ranks_)) {
       const Row* row = row_for(type, size, choices_.method.window);
-      if (row == nullptr || row->status == Status::skipped) continue;
+      if (row == nullptr || (row->status != Status::ok && !row->has_wrong_data())) continue;
       text += sized ? fmt::format("\n{:<10}", size) : "\n";
       for (const Field& field : fields)
         text +=
@@ -241,6 +244,17 @@ class Output {
                  : "FAILED: standard error tells why.");
     }
     return text;
+  }
+
+  /// Without this line, a table that lacks its last rows would look like one of a run with `-m`.
+  [[nodiscard]] std::string failure_line() const {
+    const std::vector<Row>& rows = results_.rows;
+    if (std::ranges::any_of(rows, &Row::has_wrong_data))
+      return fmt::format("{}: standard error tells where.\n", logs::wrong_data_words);
+    if (results_.complete && std::ranges::count(rows, Status::ok, &Row::status) == std::ssize(rows))
+      return "";
+    return fmt::format("{}: not every case was measured, and standard error tells why.\n",
+                       logs::incomplete_words);
   }
 
   const Choices& choices_;

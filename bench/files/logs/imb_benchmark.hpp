@@ -15,6 +15,11 @@ inline constexpr const char* release = "2021.11";
 /// Messages in flight in Uniband and Biband.
 inline constexpr std::size_t window = 256;
 
+/// What `wirelap imb` prints in place of a case's figures. IMB itself has no such words.
+inline constexpr const char* skipped_word = "skipped;";
+inline constexpr const char* failed_word = "failed;";
+inline constexpr const char* wrong_data_word = "wrong-data;";
+
 enum class Kind : unsigned char {
   pair,   ///< Two ranks, and one time.
   chain,  ///< Any number of ranks, with a bandwidth.

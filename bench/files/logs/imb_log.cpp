@@ -25,7 +25,19 @@ struct ImbHead {
   Words command{};
   ElementType reduces = ElementType::float32;
   Context context{};
+  bool sends_bytes = true;
+  std::optional<std::uint64_t> least{};
+  std::optional<std::uint64_t> most{};  ///< Absent where the sizes came from a file.
 
+  /// The size that follows 0 in a table of bytes. Returns nothing if the command does not tell.
+  [[nodiscard]] std::optional<std::uint64_t> least_above_zero() const {
+    const auto uses = std::ranges::count_if(
+        command, [](const std::string& word) { return word.find("-msglog") != word.npos; });
+    const Words ends = split(value_of("-msglog"), ':');
+    const std::optional<std::uint64_t> power = count_in(ends.front());
+    if (command.empty() || uses > 1 || (uses == 1 && (!power || *power > 62))) return std::nullopt;
+    return std::uint64_t{1} << (ends.size() > 1 ? power.value_or(0) : 0);
+  }
   /// What follows `flag` in the command, or nothing.
   [[nodiscard]] std::string value_of(const char* flag) const {
     const auto found = std::ranges::find(command, flag);
@@ -39,68 +51,133 @@ bool is_imb_title(const Line& line) {
   return line.text.starts_with('#') && line.after("MPI Benchmark") && line.after(" part");
 }
 
+bool is_imb_end(const Line& line) { return line.after("All processes entering").has_value(); }
+
 class ImbRun final : public RunReader {
  public:
-  ImbRun(ImbHead head, const std::string& name, int ranks)
-      : head_(std::move(head)),
-        benchmark_(imb::find_benchmark(name.substr(name.starts_with("Multi-") ? 6 : 0))),
-        processes_(ranks) {
+  /// `name` lacks any "Multi-", and stands in `line`.
+  ImbRun(ImbHead head, const std::string& name, std::size_t line, int ranks)
+      : head_(std::move(head)), benchmark_(imb::find_benchmark(name)), processes_(ranks) {
     run_.program = std::string(trim("IMB " + head_.version));
     run_.context = head_.context;
-    if (benchmark_ == nullptr || !head_.is_mpi1) run_.fault = no_such_case;
+    awaits_row_ = line;
+    if (benchmark_ == nullptr || !head_.is_mpi1) run_.left_out = no_such_case;
     if (benchmark_ != nullptr && benchmark_->kind == imb::Kind::pair) processes_ = 2;
   }
 
   void read(const Line& line) override {
-    if (!run_.fault.empty() || has_ended_) return;
-    has_ended_ = line.after("All processes entering").has_value();
-    if (is_imb_title(line) && !head_.version.empty() && run_.stops_at == 0)
-      run_.stops_at = line.number;
+    has_ended_ = has_ended_ || is_imb_end(line) || is_imb_title(line);
+    if (has_ended_) return;
     if (line.after("#repetitions")) return read_heading(line);
     if (const auto groups = line.count_after("# ("); groups && line.after("groups of")) {
       groups_ = std::clamp(*groups, 1, 1'000'000);
       processes_ = line.count_after("groups of").value_or(0);
     }
     processes_ = line.count_after("#processes =").value_or(processes_);
-    if (std::int64_t{processes_} * groups_ > 100'000'000) run_.fault = "it has too many processes";
-    if (!table_ || !run_.fault.empty() || read_refusal(line)) return;
-    if (const std::optional<Cells> cells = table_->read(line)) {
-      is_cut(*cells, line) ? table_->mark_damaged(line) : add(*cells);
+    if (std::int64_t{processes_} * groups_ > 100'000'000) {
+      run_.left_out = "it has too many processes";
+      spoil({Damage::impossible_figure, line.number, "no job has so many processes"});
     }
+    if (!table_ || read_refusal(line)) return;
+    const std::optional<Cells> cells = table_->read(line);
+    if (!cells) return;
+    if (is_cut(*cells, line)) return table_->mark_damaged(line);
+    follow(cells->count("#bytes"), cells->count("Group"), line);
+    was_refused_ = false;
+    const bool is_wrong = !cells->word("defects").empty() && cells->number("defects") != 0.0;
+    if (is_wrong) spoil(wrong_data_at(line.number));
+    if ((is_wrong || is_possible(*cells, line)) && run_.left_out.empty()) add(*cells, is_wrong);
   }
 
-  /// A table without the head is an excerpt, which has no end to reach.
-  Run finish(std::size_t last_line) override {
-    if (!has_ended_ && !head_.version.empty() && run_.stops_at == 0) run_.stops_at = last_line;
-    return RunReader::finish(last_line);
+  Run finish(bool ends_file) override {
+    if (next_group_ > 0) miss_group(last_row_);
+    // IMB ends a table at the first size that it refuses.
+    if (next_size_ && next_size_ <= head_.most && !was_refused_ && last_row_ > 0) {
+      spoil({Damage::incomplete, last_row_ + 1,
+             fmt::format("the run stops here, before its row for {} bytes", *next_size_)});
+    }
+    return RunReader::finish(ends_file);
   }
 
  private:
   void read_heading(const Line& line) {
     std::vector<Column> columns;
     for (const std::string& word : line.words) {
-      const bool is_count = word.starts_with('#') || word == "Group" || word == "Msg/sec";
-      columns.push_back({word, is_count ? Holds::count : Holds::figure});
+      const bool is_count = word.starts_with('#') || word == "Group";
+      columns.push_back({.heading = word,
+                         .holds = is_count            ? Holds::count
+                                  : word == "Msg/sec" ? Holds::number
+                                                      : Holds::figure,
+                         .may_be_any = word == "overlap[%]"});
     }
     start_table(std::move(columns));
-    if (processes_ == 0 && benchmark_->op == "reduce-scatterv")
-      run_.fault = "its sizes depend on the ranks, which only --ranks N can tell";
+    has_groups_ = line.words.front() == "Group";
+    has_sizes_ = line.after("#bytes").has_value();
+    // Under -zero_size, a head may name 0 although the tables lack it.
+    if (doubles_sizes() && head_.least && head_.value_of("-zero_size").empty())
+      next_size_ = head_.least == 0U ? 0 : std::max(*head_.least, element_size());
+    if (run_.left_out.empty() && processes_ == 0 && benchmark_->op == "reduce-scatterv")
+      run_.left_out = "its sizes depend on the ranks, which only --ranks N can tell";
   }
 
-  /// Adds a skipped row if `line` is IMB's note on a size that it would not run, and returns
-  /// whether it is.
+  [[nodiscard]] bool doubles_sizes() const { return has_sizes_ && head_.is_mpi1 && head_.most; }
+
+  /// Where the type is not known, this is the most that an element could have.
+  [[nodiscard]] std::uint64_t element_size() const {
+    if (benchmark_ != nullptr && benchmark_->kind == imb::Kind::reduction)
+      return size_of(head_.reduces);
+    return benchmark_ != nullptr && head_.sends_bytes ? 1 : sizeof(double);
+  }
+
+  void miss_group(std::size_t line) {
+    spoil({Damage::incomplete, line, fmt::format("group {} lacks a row here", next_group_)});
+  }
+
+  /// Notes a line of the table, and spoils the run if a size or a group is missing before it.
+  void follow(std::uint64_t size, std::uint64_t group, const Line& line) {
+    awaits_row_ = 0;
+    last_row_ = line.number;
+    if (has_groups_) {
+      if (group != next_group_) miss_group(line.number);
+      next_group_ = (group + 1) % static_cast<std::uint64_t>(groups_);
+    }
+    if (!doubles_sizes()) return;
+    if (next_size_ && size > *next_size_) miss_size(*next_size_, line.number);
+    next_size_ = size > 0 ? 2 * size : head_.least_above_zero();
+    if (next_size_ && size == 0) next_size_ = std::max(*next_size_, element_size());
+  }
+
+  /// Adds a row without figures if `line` tells why a size has none, and returns whether it does.
   bool read_refusal(const Line& line) {
-    const auto is_refusal = [](const std::string& word) {
-      return word.starts_with("time-out") || word.starts_with("out-of-mem") ||
-             word.starts_with("int-overflow") || word == "skipped;";
-    };
-    const auto why = std::ranges::find_if(line.words, is_refusal);
-    if (why == line.words.end() || why == line.words.begin() || !count_in(*(why - 1))) return false;
+    const auto why = std::ranges::find_if(line.words, [](auto& word) { return !count_in(word); });
+    if (why == line.words.end()) return false;
+    const bool is_wrong = *why == imb::wrong_data_word;
+    const bool has_failed = is_wrong || *why == imb::failed_word;
+    if (!has_failed && *why != imb::skipped_word && !why->starts_with("time-out") &&
+        !why->starts_with("out-of-mem") && !why->starts_with("int-overflow"))
+      return false;
+    if (why - line.words.begin() < (has_groups_ ? 1 : 0) + (has_sizes_ ? 1 : 0)) return false;
+    const std::uint64_t size = has_sizes_ ? count_in(*(why - 1)).value_or(0) : 0;
+    const std::uint64_t group = has_groups_ ? count_in(line.words.front()).value_or(0) : 0;
+    follow(size, group, line);
+    was_refused_ = true;
+    if (has_failed) {
+      spoil(is_wrong ? wrong_data_at(line.number)
+                     : Flaw{Damage::failed_launch, line.number, "this case failed"});
+    }
     // With a line for each group, the first says it for all.
-    if (why - line.words.begin() > 1 && line.words.front() != "0") return true;
-    Row& row = new_row(count_in(*(why - 1)).value_or(0));
-    row.status = Status::skipped;
-    row.reason = "IMB left it out: " + why->substr(0, why->find_first_of(".;"));
+    if (group > 0 || !run_.left_out.empty()) return true;
+    Row& row = new_row(size);
+    if (is_wrong) {
+      set_wrong_data(row);
+    } else if (has_failed) {
+      row.status = Status::failed;
+      row.verified.reset();
+      row.reason = "the log reports a failure";
+    } else {
+      row.status = Status::skipped;
+      row.reason = "IMB left it out: " + why->substr(0, why->find_first_of(".;"));
+    }
     return true;
   }
 
@@ -109,7 +186,8 @@ class ImbRun final : public RunReader {
     const std::optional<double> rate = cells.number("Msg/sec");
     const auto bytes = static_cast<double>(cells.count("#bytes"));
     if (!rate || bytes == 0) return rate && line.is_unended;
-    return (*rate + 1) * bytes < 0.5e6 * (cells.number("Mbytes/sec").value_or(0) - 0.01);
+    return *rate >= 0 &&
+           (*rate + 1) * bytes < 0.5e6 * (cells.number("Mbytes/sec").value_or(0) - 0.01);
   }
 
   Row& new_row(std::uint64_t size) {
@@ -136,7 +214,7 @@ class ImbRun final : public RunReader {
     return row;
   }
 
-  void add(const Cells& cells) {
+  void add(const Cells& cells, bool is_wrong) {
     const std::uint64_t size = cells.count("#bytes");
     const bool floods = benchmark_->kind == imb::Kind::flood;
     const int streams = floods ? processes_ / 2 * benchmark_->messages : 1;
@@ -149,9 +227,12 @@ class ImbRun final : public RunReader {
         floods ? (rate > 0 ? 1e6 * streams / rate : 0)
                : cells.number("t_max[usec]").value_or(cells.number("t[usec]").value_or(0));
     // Each group has a line under -multi 1. The slowest stands for the row.
-    const bool is_first = cells.count("Group") == 0 || run_.rows.empty();
+    const bool is_first = std::exchange(size_of_row_, size) != size || cells.count("Group") == 0;
     Row& row = is_first ? new_row(size) : run_.rows.back();
+    if (is_wrong) set_wrong_data(row);
     if (row.status != Status::ok) return;
+    // IMB prints no defects for its floods because it does not check them.
+    if (cells.number("defects") && !floods) row.verified = true;
     if (is_first) means_.clear();
     means_.push_back(cells.number("t_avg[usec]").value_or(most));
     // Without t_avg, IMB prints only the slowest time, which is the mean if one rank is timed.
@@ -176,7 +257,14 @@ class ImbRun final : public RunReader {
   const imb::Benchmark* benchmark_;
   int processes_;
   int groups_ = 1;
+  std::optional<std::uint64_t> size_of_row_;  ///< The size of the last row that has figures.
   std::vector<double> means_;
+  bool has_groups_ = false;
+  bool has_sizes_ = false;
+  std::optional<std::uint64_t> next_size_;
+  std::uint64_t next_group_ = 0;
+  std::size_t last_row_ = 0;
+  bool was_refused_ = false;  ///< The last row has no figures.
   bool has_ended_ = false;
 };
 
@@ -186,15 +274,24 @@ class ImbFormat final : public Format {
 
   std::unique_ptr<RunReader> run_at(const Line& line) override {
     if (line.words.empty()) return nullptr;
-    if (std::exchange(command_follows_, line.after("# Calling sequence").has_value()))
-      head_.command = line.words;
+    read_command(line);
+    read_list(line);
     if (is_imb_title(line)) {
+      if (awaits_end_) flaws_.push_back(stop_at(line.number));
+      listed_.clear();
       head_ = {.backend = backend_in(line), .is_mpi1 = line.after("MPI-1 part").has_value()};
       const std::string rest = line.after("MPI Benchmark").value_or("");
       const std::string version =
           rest.substr(std::min(rest.find_first_of("0123456789"), rest.size()));
       head_.version = version.substr(0, version.find_first_of(" ,"));
+      awaits_end_ = head_.is_mpi1;
     }
+    if (const auto size = line.after("# Minimum message length in bytes:"))
+      head_.least = count_in(*size);
+    if (const auto size = line.after("# Maximum message length in bytes:"))
+      head_.most = count_in(*size);
+    if (const auto type = line.after("# MPI_Datatype :"))
+      head_.sends_bytes = type == "MPI_BYTE" || type == "MPI_CHAR";
     if (const auto date = line.after("# Date :")) facts::run::date.set(head_.context.run, *date);
     if (const auto release = line.after("# Release :"))
       facts::run::kernel_release.set(head_.context.run, *release);
@@ -204,15 +301,53 @@ class ImbFormat final : public Format {
                       : type == "MPI_DOUBLE" ? ElementType::float64
                                              : ElementType::float32;
     }
-    const std::optional<std::string> name = line.after("# Benchmarking ");
+    std::optional<std::string> name = line.after("# Benchmarking ");
     if (!name || name->find(' ') != std::string::npos) return nullptr;
-    return std::make_unique<ImbRun>(head_, *name, ranks_);
+    if (name->starts_with("Multi-")) name->erase(0, name->find('-') + 1);
+    listed_.erase(lower_case(*name));
+    in_command_ = in_list_ = false;
+    // A table without the head is an excerpt, which has no end to reach.
+    awaits_end_ = awaits_end_ || !head_.version.empty();
+    return std::make_unique<ImbRun>(head_, *name, line.number, ranks_);
+  }
+
+  std::vector<Flaw> finish(std::size_t last_line) override {
+    if (awaits_end_) flaws_.push_back(stop_at(last_line));
+    return std::move(flaws_);
   }
 
  private:
+  /// Some releases break the command into several lines.
+  void read_command(const Line& line) {
+    if (line.after("essage length") || line.after("# MPI_Datatype")) in_command_ = false;
+    if (in_command_ && line.words.front() == "#")
+      head_.command.insert(head_.command.end(), line.words.begin() + 1, line.words.end());
+    if (!line.after("# Calling sequence")) return;
+    in_command_ = true;
+    head_.command.clear();
+  }
+
+  /// Keeps the benchmarks that the head lists, and at the run's end misses those without a table.
+  void read_list(const Line& line) {
+    if (in_list_ && line.words.size() == 2 && line.words.front() == "#") {
+      const std::string& word = line.words.back();
+      const std::string name = word.substr(word.starts_with("(Multi-)") ? word.find(')') + 1 : 0);
+      listed_[lower_case(name)] = {Damage::incomplete, line.number,
+                                   "the head lists this benchmark, but it has no table"};
+    }
+    if (line.after("# List of Benchmarks to run")) in_list_ = head_.is_mpi1;
+    if (!is_imb_end(line)) return;
+    for (const auto& [name, flaw] : std::exchange(listed_, {})) flaws_.push_back(flaw);
+    awaits_end_ = in_list_ = false;
+  }
+
   int ranks_;
   ImbHead head_;
-  bool command_follows_ = false;
+  bool in_command_ = false;
+  bool in_list_ = false;
+  bool awaits_end_ = false;
+  std::map<std::string, Flaw> listed_;
+  std::vector<Flaw> flaws_;
 };
 
 }  // namespace

@@ -5,12 +5,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <wirelap/results/facts.hpp>
 #include <wirelap/suites/tests/flood/axes.hpp>
 #include <wirelap/suites/tests/latency/axes.hpp>
 
 #include "base/words.hpp"
+#include "files/logs/failures.hpp"
 #include "files/logs/reader.hpp"
 
 namespace wirelap::cli {
@@ -23,26 +25,12 @@ class Sorter {
   explicit Sorter(Launches& launches) : launches_(launches) {}
 
   void add(Run run, const std::filesystem::path& file, std::size_t first_line) {
-    const auto tell = [&](std::size_t line, const std::string& what) {
-      launches_.warnings.push_back(fmt::format("{}, line {}: {}", file.string(), line, what));
-    };
-    std::ranges::sort(run.damaged_lines);
-    if (!run.damaged_lines.empty()) {
-      const std::size_t more = run.damaged_lines.size() - 1;
-      tell(run.damaged_lines.front(),
-           fmt::format("this row is cut short, damaged or out of order, and is left out{}",
-                       more > 0 ? fmt::format(", as are {} more up to line {}", more,
-                                              run.damaged_lines.back())
-                                : ""));
-    } else if (run.stops_at > 0 && run.fault.empty()) {
-      tell(run.stops_at, "the run stops here, before its end");
-    } else if (!run.fault.empty() || run.rows.empty()) {
-      tell(first_line, run.fault.empty()
-                           ? "this run has no rows, or other text stands before each of them"
-                           : run.fault + ", so the run is left out");
+    for (Flaw& flaw : std::views::values(run.flaws)) flaws_.push_back(std::move(flaw));
+    if (!run.left_out.empty()) {
+      launches_.warnings.push_back(fmt::format("{}, line {}: {}, so the run is left out",
+                                               file.string(), first_line, run.left_out));
+      return;
     }
-    if (!run.fault.empty()) return;
-    const bool is_whole = run.damaged_lines.empty() && run.stops_at == 0;
     // A table that goes through its sizes again is another run.
     std::set<std::string> seen;
     std::vector<Row> rows;
@@ -54,11 +42,24 @@ class Sorter {
       seen.insert(row.key.text_with_ranks());
       rows.push_back(std::move(row));
     }
-    if (rows.empty()) {
-      lacks_a_run_ = true;
-    } else if (Results& launch = place(std::move(rows), run, file); !is_whole) {
-      launch.complete = false;
+    if (!rows.empty()) place(std::move(rows), run, file);
+  }
+
+  void add(const Flaw& flaw) { flaws_.push_back(flaw); }
+
+  /// Reports the flaws since the last call as damage of `file`, and returns whether it had any. Its
+  /// launches become incomplete, so that a results file that is made of them cannot pass either.
+  bool end_file(const std::filesystem::path& file) {
+    const std::set<std::size_t> own = std::exchange(launches_of_file_, {});
+    if (flaws_.empty()) return false;
+    std::ranges::stable_sort(flaws_, {}, &Flaw::line);
+    for (const Flaw& flaw : std::exchange(flaws_, {})) {
+      launches_.damage.push_back(
+          {flaw.kind, fmt::format("{}, line {}: {}", file.string(), flaw.line, flaw.text)});
     }
+    for (const std::size_t index : own) launches_.runs[index].complete = false;
+    lacks_a_run_ = lacks_a_run_ || own.empty();
+    return true;
   }
 
   void finish() {
@@ -66,7 +67,7 @@ class Sorter {
   }
 
  private:
-  Results& place(std::vector<Row> rows, const Run& run, const std::filesystem::path& file) {
+  void place(std::vector<Row> rows, const Run& run, const std::filesystem::path& file) {
     std::size_t index = 0;
     for (const Row& row : rows) index = std::max(index, next_launch_[row.key.text_with_ranks()]);
     if (index >= most_launches)
@@ -90,7 +91,7 @@ class Sorter {
       next_launch_[row.key.text_with_ranks()] = index + 1;
       launch.rows.push_back(std::move(row));
     }
-    return launch;
+    launches_of_file_.insert(index);
   }
 
   /// Keeps in `context` only what holds for `run` too, and adds the run's program and file.
@@ -112,20 +113,35 @@ class Sorter {
 
   Launches& launches_;
   std::map<std::string, std::size_t> next_launch_;
+  std::vector<Flaw> flaws_;
+  std::set<std::size_t> launches_of_file_;
   bool lacks_a_run_ = false;
 };
 
-/// Gives the runs in `text` to `sorter`. Returns whether there were any.
+/// The text above a log's first run, where a launcher may report a failure too.
+class Preamble final : public RunReader {
+ public:
+  void read(const Line& /*line*/) override {}
+};
+
+/// Quotes the start of a line, without the bytes that a terminal or an XML file cannot take.
+std::string quotation_of(const Line& line) {
+  constexpr std::size_t longest = 120;
+  std::string text = line.text.substr(0, longest);
+  std::ranges::replace_if(text, [](char own) { return own < ' ' || own > '~'; }, '?');
+  return fmt::format("'{}{}'", text, line.text.size() > longest ? "..." : "");
+}
+
+/// Gives the runs and flaws in `text` to `sorter`. Returns whether there were any.
 bool read_log(const Registry& registry, int ranks, const std::filesystem::path& file,
               std::string_view text, Sorter& sorter) {
+  // A benchmark's program may lie beside its logs, and holds all the words of a failure.
+  if (text.starts_with("\177ELF")) return false;
   const std::array formats{osu_format(registry, ranks), imb_format(ranks),
                            nccl_format(registry, ranks)};
-  std::unique_ptr<RunReader> current;
+  std::unique_ptr<RunReader> current = std::make_unique<Preamble>();
   std::size_t first_line = 0;
   std::size_t number = 0;
-  const auto end_run = [&](std::size_t last_line) {
-    if (current) sorter.add(current->finish(last_line), file, first_line);
-  };
   // A lone carriage return ends lines only in a file that has no other ending.
   const char ending = text.find('\n') == text.npos ? '\r' : '\n';
   while (!text.empty()) {
@@ -135,14 +151,23 @@ bool read_log(const Registry& registry, int ranks, const std::filesystem::path& 
     for (const std::unique_ptr<Format>& format : formats) {
       std::unique_ptr<RunReader> next = format->run_at(line);
       if (!next) continue;
-      end_run(0);
+      sorter.add(current->finish(false), file, first_line);
       current = std::move(next);
       first_line = number;
     }
-    if (current) current->read(line);
+    current->read(line);
+    if (const std::optional<Damage::Kind> kind = damage_told_by(line)) {
+      current->spoil({*kind, number,
+                      fmt::format("the log reports {}: {}",
+                                  kind == Damage::wrong_data ? "wrong data" : "a failure",
+                                  quotation_of(line))});
+    }
   }
-  end_run(number);
-  return current != nullptr;
+  sorter.add(current->finish(true), file, first_line);
+  for (const std::unique_ptr<Format>& format : formats) {
+    for (const Flaw& flaw : format->finish(number)) sorter.add(flaw);
+  }
+  return sorter.end_file(file) || first_line > 0;
 }
 
 }  // namespace

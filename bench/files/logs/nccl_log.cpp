@@ -6,6 +6,7 @@
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/facts.hpp>
 
+#include "base/number.hpp"
 #include "base/words.hpp"
 #include "files/logs/reader.hpp"
 
@@ -49,6 +50,20 @@ struct NcclHead {
   int ranks = 0;
   bool has_groups = false;
   std::string memory = "cuda";
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+  std::uint64_t step = 0;
+  bool multiplies = false;
+
+  /// The rows that each type, reduction and root has. Returns 0 if the head does not tell.
+  [[nodiscard]] std::uint64_t count_of_sizes() const {
+    const std::uint64_t first = std::min(least, most);
+    if (step == 0 || !multiplies) return step == 0 ? 0 : (most - first) / step + 1;
+    std::uint64_t count = 0;
+    for (std::uint64_t rest = first > 0 && step > 1 ? most / first : 0; rest > 0; rest /= step)
+      ++count;
+    return count;
+  }
 };
 
 class NcclRun final : public RunReader {
@@ -56,45 +71,62 @@ class NcclRun final : public RunReader {
   NcclRun(const Registry& registry, NcclHead head, int ranks, const Line& heading)
       : registry_(registry), head_(std::move(head)), ranks_(head_.ranks > 0 ? head_.ranks : ranks) {
     run_.program = "nccl-tests";
+    awaits_row_ = heading.number;
     if (std::ssize(head_.devices) == ranks_) run_.context.ranks = head_.devices;
     run_.tells_ranks = head_.ranks > 0;
-    if (head_.has_groups) run_.fault = "its ranks ran in several groups, which is not read";
+    if (head_.has_groups) run_.left_out = "its ranks ran in several groups, which is not read";
     std::vector<Column> columns;
     for (const std::string& word : std::span(heading.words).subspan(1)) {
       const bool is_count = word == "size" || word == "count";
       const bool is_word = word == "type" || word == "redop" || word == "timestamp";
       // A timestamp is a date and a time.
-      columns.resize(columns.size() + (word == "timestamp" ? 2 : 1),
-                     {word, is_count  ? Holds::count
-                            : is_word ? Holds::word
-                                      : Holds::number});
+      columns.resize(columns.size() + (word == "timestamp" ? 2 : 1), {word,
+                                                                      is_count  ? Holds::count
+                                                                      : is_word ? Holds::word
+                                                                                : Holds::number,
+                                                                      false, word == "root"});
       if (word == "time") times_.push_back(columns.size() - 1);
     }
-    if (times_.empty()) run_.fault = "it has the processor's times, and not the collective's";
+    if (times_.empty()) run_.left_out = "it has the processor's times, and not the collective's";
     start_table(std::move(columns));
   }
 
   void read(const Line& line) override {
-    if (verdict_ || !run_.fault.empty()) return;
+    if (verdict_) return;
     last_line_ = line.number;
     verdict_ = line.after("Out of bounds values :");
+    if (verdict_ && !verdict_->ends_with("OK") && !verdict_->ends_with("FAILED")) verdict_.reset();
     const std::optional<Cells> cells = table_->read(line);
-    if (!cells || cells->count("count") == 0) return;
+    if (!cells) return;
+    awaits_row_ = 0;
+    ++row_count_;
+    bool is_wrong = false;
+    for (std::size_t from = 0; from < line.words.size(); ++from)
+      is_wrong = is_wrong || cells->number("#wrong", from).value_or(0) != 0;
+    if (is_wrong) spoil(wrong_data_at(line.number));
+    if ((!is_wrong && !is_possible(*cells, line)) || cells->count("count") == 0) return;
     bytes_in_type(cells->word("type")) > 0 ? lines_.push_back(*cells) : table_->mark_damaged(line);
   }
 
-  Run finish(std::size_t last_line) override {
-    if (!lines_.empty()) choose_program();
+  Run finish(bool ends_file) override {
+    if (!lines_.empty() && run_.left_out.empty()) choose_program();
     for (const Cells& cells : program_ != nullptr ? lines_ : std::vector<Cells>{}) {
       add(cells, false);
       if (times_.size() > 1) add(cells, true);
     }
-    if (!verdict_) run_.stops_at = last_line_;
+    // Sizes are rounded to whole elements and blocks, so the rows are only counted.
+    if (const std::uint64_t sizes = head_.count_of_sizes(); !verdict_) {
+      spoil(stop_at(last_line_));
+    } else if (sizes > 0 && row_count_ % sizes != 0) {
+      spoil({Damage::incomplete, last_line_,
+             fmt::format("the table above has {}, but its head plans {}",
+                         counted(row_count_, "row"), counted(sizes, "size"))});
+    }
     // Older releases give each row its largest error, and judge only all of them.
     if (verdict_.value_or("").ends_with("FAILED") &&
         std::ranges::none_of(run_.rows, &Row::has_wrong_data))
       std::ranges::for_each(run_.rows, set_wrong_data);
-    return RunReader::finish(last_line);
+    return RunReader::finish(ends_file);
   }
 
  private:
@@ -129,10 +161,11 @@ class NcclRun final : public RunReader {
     const auto* found = std::ranges::find(nccl_programs, join(names), &NcclProgram::name);
     if (found != nccl_programs.end()) program_ = found;
     if (program_ != nullptr) return;
-    run_.fault = names.size() < 2
-                     ? no_such_case
-                     : fmt::format("it may be {}, and no line above it, such as '# {}', says which",
-                                   join(names, " or "), names.front());
+    run_.left_out =
+        names.size() < 2
+            ? no_such_case
+            : fmt::format("it may be {}, and no line above it, such as '# {}', says which",
+                          join(names, " or "), names.front());
   }
 
   void add(const Cells& cells, bool in_place) {
@@ -186,6 +219,7 @@ class NcclRun final : public RunReader {
   std::vector<std::size_t> times_;  ///< The time columns: out of place, then in place.
   const NcclProgram* program_ = nullptr;
   std::vector<Cells> lines_;
+  std::size_t row_count_ = 0;  ///< With the rows that `lines_` leaves out.
   std::size_t last_line_ = 0;
   std::optional<std::string> verdict_;  ///< The "Out of bounds values" that end the table.
 };
@@ -195,9 +229,19 @@ class NcclFormat final : public Format {
   NcclFormat(const Registry& registry, int ranks) : registry_(registry), ranks_(ranks) {}
 
   std::unique_ptr<RunReader> run_at(const Line& line) override {
-    if (line.text.starts_with("# size count type"))
+    if (line.text.starts_with("# size count type")) {
+      lines_of_head_ = 0;
       return std::make_unique<NcclRun>(registry_, std::exchange(head_, {}), ranks_, line);
-    if (line.text.starts_with("# nThread")) head_ = {.programs = head_.programs};
+    }
+    follow_head(line);
+    if (line.text.starts_with("# nThread")) {
+      head_ = {.programs = head_.programs,
+               .least = size_after(line, "minBytes"),
+               .most = size_after(line, "maxBytes"),
+               .step = size_after(line, "step:"),
+               .multiplies = line.after("(factor)").has_value()};
+    }
+    if (line.after("# Reducing maxBytes")) head_.most = size_after(line, "maxBytes to");
     if (const auto device = line.after("# Rank "))
       read_device({"# Rank " + *device, line.number, false});
     // A command or a newer release's first line names the program. So does the previous run's last
@@ -213,7 +257,26 @@ class NcclFormat final : public Format {
     return nullptr;
   }
 
+  std::vector<Flaw> finish(std::size_t last_line) override {
+    if (lines_of_head_ > 0) flaws_.push_back(stop_at(last_line));
+    return std::move(flaws_);
+  }
+
  private:
+  static std::uint64_t size_after(const Line& line, std::string_view label) {
+    return leading_number<std::uint64_t>(line.after(label).value_or("")).value_or(0);
+  }
+
+  /// A head that starts anew shows that the run before it never came to its table.
+  void follow_head(const Line& line) {
+    constexpr std::array starts{"# nccl-tests version", "# Collective test starting", "# nThread"};
+    for (std::size_t index = 0; index < starts.size(); ++index) {
+      if (!line.text.starts_with(starts.at(index))) continue;
+      if (index < lines_of_head_) flaws_.push_back(stop_at(line.number));
+      lines_of_head_ = index + 1;
+    }
+  }
+
   /// Reads a line such as "# Rank 3 Group 0 Pid 77 on node2 device 3 [0x07] NVIDIA A100".
   void read_device(const Line& line) {
     const std::optional<int> rank = line.count_after("# Rank");
@@ -228,6 +291,8 @@ class NcclFormat final : public Format {
   const Registry& registry_;
   int ranks_;
   NcclHead head_;
+  std::size_t lines_of_head_ = 0;  ///< How far `follow_head` has come in a head without a table.
+  std::vector<Flaw> flaws_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <set>
 #include <wirelap/suites/facts.hpp>
 
+#include "base/number.hpp"
 #include "base/words.hpp"
 #include "files/logs/osu_program.hpp"
 #include "files/logs/reader.hpp"
@@ -30,7 +31,7 @@ std::vector<Column> osu_columns(const Line& line) {
                        is_count               ? Holds::count
                        : word == "Validation" ? Holds::verdict
                                               : Holds::figure,
-                       is_tail});
+                       is_tail, word == "Overlap(%)"});
   }
   return columns;
 }
@@ -40,12 +41,12 @@ bool is_osu_heading(const Line& line) {
          line.text.starts_with("# Overall(us)") || line.text.starts_with("Overall(us)");
 }
 
-/// OSU prints nothing at its end, so only a launcher's words show that a run was ended.
-bool tells_of_abort(const Line& line) {
-  constexpr std::array signs{"CANCELLED AT",     ": Killed",        "Segmentation fault",
-                             "exited on signal", "BAD TERMINATION", "MPI_ABORT",
-                             "job killed"};
-  return std::ranges::any_of(signs, [&](const char* sign) { return line.after(sign).has_value(); });
+/// Whether `line` is a row whose validation failed, whatever its table's columns are.
+bool fails_validation(const Line& line) {
+  return line.words.size() > 2 && count_in(line.words[0]) && number_in<double>(line.words[1]) &&
+         std::ranges::any_of(line.words, [](const std::string& word) {
+           return word == "Fail" || lower_case(word) == "failed";
+         });
 }
 
 template <class Enum>
@@ -75,73 +76,109 @@ struct Title {
 
 class OsuRun final : public RunReader {
  public:
-  /// Without a `program`, `fault` says why the run is left out.
-  OsuRun(const Title& title, const Program* program, int ranks, std::string fault)
+  /// Without a `program`, the run is left out.
+  OsuRun(const Title& title, const Program* program, int ranks)
       : title_(title),
         method_(program != nullptr ? *program : Program{}, title.backend == "mpi"),
         ranks_(ranks),
         memory_(title.device) {
     run_.program = std::string(trim("OSU " + title.version));
-    run_.fault = std::move(fault);
+    if (program == nullptr) run_.left_out = no_such_case;
     if (method_.program.takes_two_ranks()) ranks_ = 2;
     run_.tells_ranks = method_.program.takes_two_ranks() || method_.program.info.gridded ||
                        method_.program.kind == Kind::message_rate;
     // Releases that print no type always reduce floats.
     if (method_.program.info.reduces) method_.type = ElementType::float32;
     if (ranks_ == 0 && method_.program.divides_size())
-      run_.fault = "its sizes are shared among the ranks, which only --ranks N can tell";
+      run_.left_out = "its sizes are shared among the ranks, which only --ranks N can tell";
+  }
+
+  void lack_title(const Line& heading) {
+    run_.left_out = "its program is unknown";
+    spoil({Damage::incomplete, heading.number, "no title above this table names its program"});
   }
 
   void read(const Line& line) override {
-    if (!run_.fault.empty()) return;
     if (line.text.starts_with("FAILED:")) has_failed_ = true;
-    if (tells_of_abort(line) && run_.stops_at == 0 && !has_last_size()) run_.stops_at = line.number;
+    if (line.text.starts_with("FAILED:") || fails_validation(line))
+      spoil(wrong_data_at(line.number));
+    if (line.text.starts_with("PASSED:") || line.text.starts_with("SKIPPED:")) ++verdicts_;
+    // OSU prints nothing at its end, so only a missing line ending shows most cuts.
+    if (line.is_unended && !line.words.empty())
+      spoil({Damage::incomplete, line.number, "this line has no ending, so the log is cut short"});
+    if (line.after("# OSU ") && line.after(" Test")) awaits_row_ = line.number;
     if (is_osu_heading(line)) {
       start_table(osu_columns(line));
-      last_size_.reset();
-      if (line.after("Transmit Size")) run_.fault = "it has derived types, which are not read";
+      start_sizes(line);
+      if (line.after("Transmit Size")) run_.left_out = "it has derived types, which are not read";
     } else if (line.text.starts_with('#')) {
       read_comment(line);
-    } else if (const std::optional<Cells> cells = table_ ? table_->read(line) : std::nullopt) {
-      // Where the sizes do not rise, the lines of two runs are mixed.
-      const std::uint64_t size = cells->count("Size");
-      last_size_&& size <= *last_size_ ? table_->mark_damaged(line) : add(*cells, size);
+    } else if (!table_) {
+      // Some programs that wirelap does not know print no table, or one under another heading.
+      if (!run_.left_out.empty() && !line.words.empty()) awaits_row_ = 0;
+    } else if (const std::optional<Cells> cells = table_->read(line)) {
+      read_row(*cells, line);
     }
   }
 
-  /// The atomics' column has only the origin's verdict, and the target's follows the table.
-  Run finish(std::size_t last_line) override {
-    if (has_failed_) std::ranges::for_each(run_.rows, set_wrong_data);
-    return RunReader::finish(last_line);
+  /// The atomics' column has only the origin's verdict. Each rank's follows the last table.
+  Run finish(bool ends_file) override {
+    if (has_failed_) {
+      std::ranges::for_each(run_.rows, set_wrong_data);
+    } else if (ends_file && method_.program.info.needs.atomics && validated_line_ > 0 &&
+               verdicts_ < 2) {
+      spoil({Damage::incomplete, validated_line_, "a rank's validation is missing after this row"});
+    }
+    return RunReader::finish(ends_file);
   }
 
  private:
-  /// Whether the table has reached the program's default largest size. A log does not show `-m`.
-  [[nodiscard]] bool has_last_size() const {
-    const Program& program = method_.program;
-    if (!last_size_) return false;
-    return !program.info.sized || program.info.single || *last_size_ == program.largest_size();
+  void start_sizes(const Line& line) {
+    last_size_.reset();
+    if (awaits_row_ == 0) awaits_row_ = line.number;
+  }
+
+  /// Sizes double, and 0 is followed by one element.
+  [[nodiscard]] std::uint64_t size_after(std::uint64_t size) const {
+    if (size > 0) return 2 * size;
+    if (!run_.left_out.empty()) return sizeof(double);
+    return has_type_ || method_.program.is_collective() ? size_of(method_.type) : 1;
+  }
+
+  void read_row(const Cells& cells, const Line& line) {
+    const std::uint64_t size = cells.count("Size");
+    // Where the sizes do not rise, the lines of two runs are mixed.
+    if (last_size_ && size <= *last_size_) return table_->mark_damaged(line);
+    if (const std::uint64_t last = last_size_.value_or(size); size > size_after(last))
+      miss_size(size_after(last), line.number);
+    last_size_ = size;
+    awaits_row_ = 0;
+    const std::string verdict = lower_case(cells.word("Validation"));
+    if (!verdict.empty()) validated_line_ = line.number;
+    if (verdict.starts_with("fail")) spoil(wrong_data_at(line.number));
+    if ((verdict.starts_with("fail") || is_possible(cells, line)) && run_.left_out.empty())
+      add(cells, size, verdict);
   }
 
   void read_comment(const Line& line) {
     choose_by_call(window_calls, line.after("Window creation:"), method_.memory);
     choose_by_call(sync_calls, line.after("Synchronization:"), method_.sync);
     if (auto name = line.after("Datatype:")) {
+      start_sizes(line);
       boost::erase_first(*name, "SIGNED_");
       const auto known = std::ranges::find(datatypes, name->substr(0, name->find('.')),
                                            [](auto& own) { return own.second; });
       if (known == datatypes.end()) {
-        run_.fault = fmt::format("the type in line {} is none that is read", line.number);
+        run_.left_out = fmt::format("the type in line {} is none that is read", line.number);
         return;
       }
       method_.type = known->first;
       has_type_ = true;
-      last_size_.reset();
     }
     if (const auto pairs = line.count_after("[ pairs:")) {
       ranks_ = 2 * *pairs;
       method_.window = static_cast<std::uint64_t>(line.count_after("window size:").value_or(0));
-      if (method_.window == 0) run_.fault = "its window varies, which is not read";
+      if (method_.window == 0) run_.left_out = "its window varies, which is not read";
     }
     if (line.after("Buffer on") || line.after("Memory on")) read_places(line);
   }
@@ -157,8 +194,7 @@ class OsuRun final : public RunReader {
     memory_ = places == Words{"host"} ? "" : join(places, ":");
   }
 
-  void add(const Cells& cells, std::uint64_t size) {
-    last_size_ = size;
+  void add(const Cells& cells, std::uint64_t size, const std::string& verdict) {
     const Program& program = method_.program;
     if (program.info.single && !has_type_)
       method_.type = size == 8 ? ElementType::int64 : ElementType::int8;
@@ -177,7 +213,6 @@ class OsuRun final : public RunReader {
     // Between two ranks there is only one time.
     if (!program.is_collective() && ranks_ == 2 && row.metrics.contains("rank_mean_time"))
       row.metrics["time"] = row.metrics["rank_mean_time"];
-    const std::string verdict = lower_case(cells.word("Validation"));
     if (verdict.starts_with("pass")) row.verified = true;
     if (verdict.starts_with("fail")) set_wrong_data(row);
   }
@@ -239,6 +274,8 @@ class OsuRun final : public RunReader {
   std::string memory_;
   bool has_type_ = false;
   bool has_failed_ = false;
+  std::size_t validated_line_ = 0;  ///< The last row that has a verdict, or 0.
+  int verdicts_ = 0;                ///< The ranks whose verdict has followed the table.
   std::optional<std::uint64_t> last_size_;
 };
 
@@ -256,9 +293,11 @@ class OsuFormat final : public Format {
     if (line.text.starts_with("Dimensions size ="))
       grid_ = {line.words.begin() + 3, line.words.end()};
     if (line.after("# Datatype:")) may_repeat_ = types_.insert(line.text).second;
-    if (is_osu_heading(line) && !belongs_to_title(line))
-      return std::make_unique<OsuRun>(Title(line), nullptr, 0,
-                                      "no title above this table names its program");
+    if (is_osu_heading(line) && !belongs_to_title(line)) {
+      auto run = std::make_unique<OsuRun>(Title(line), nullptr, 0);
+      run->lack_title(line);
+      return run;
+    }
     if (!line.after("# OSU ")) return nullptr;
     heading_ = "";
     types_.clear();
@@ -268,11 +307,11 @@ class OsuFormat final : public Format {
     // One of the programs on a grid has the title of its twin without one.
     const bool is_known = found != by_title_.end() && found->second.measures() &&
                           (grid.empty() || (found->second.info.gridded && grid.size() == 1));
-    if (!is_known) return std::make_unique<OsuRun>(title, nullptr, 0, no_such_case);
+    if (!is_known) return std::make_unique<OsuRun>(title, nullptr, 0);
     const std::uint64_t in_ring = grid.empty() ? 0 : count_in(grid.front()).value_or(0);
     return std::make_unique<OsuRun>(
         title, &found->second,
-        in_ring > 0 && in_ring < INT32_MAX ? static_cast<int>(in_ring) : ranks_, "");
+        in_ring > 0 && in_ring < INT32_MAX ? static_cast<int>(in_ring) : ranks_);
   }
 
  private:

@@ -35,6 +35,14 @@ std::size_t decimals_of(std::string_view word) {
          std::min(word.size(), word.find('.') == word.npos ? word.size() : word.find('.') + 1);
 }
 
+/// No figure that was measured comes near this.
+constexpr double beyond_any_figure = 1e30;
+
+bool is_impossible(std::string_view word) {
+  const double value = number_in<double>(word).value_or(0);
+  return std::isnan(value) || value < 0 || value >= beyond_any_figure;
+}
+
 bool suits(const std::string& word, const Column& column) {
   switch (column.holds) {
     case Holds::count:
@@ -92,7 +100,16 @@ std::string Cells::word(std::string_view heading, std::size_t from) const {
 
 std::optional<double> Cells::number(std::string_view heading, std::size_t from) const {
   const std::optional<double> value = number_in<double>(word(heading, from));
-  return value && std::abs(*value) < 1e30 ? value : std::nullopt;
+  return value && std::abs(*value) < beyond_any_figure ? value : std::nullopt;
+}
+
+std::string Cells::impossible_figure() const {
+  for (std::size_t index = 0; index < words_.size(); ++index) {
+    const Column& column = (*columns_)[index];
+    if (column.holds != Holds::word && !column.may_be_any && is_impossible(words_[index]))
+      return words_[index];
+  }
+  return "";
 }
 
 bool Table::suit_figures(const Words& words, std::size_t first) const {
@@ -126,8 +143,9 @@ bool Table::seems_a_row(const Line& line) const {
     return last_.empty() &&
            (is_figure(words.front()) || (line.is_unended && starts_with_digit(words.front())));
   if (count_in(words.front()))
-    return line.is_unended || (words.size() > 1 && starts_with_digit(words[1]) &&
-                               std::ranges::any_of(words, is_figure));
+    return line.is_unended ||
+           (words.size() > 1 && (starts_with_digit(words[1]) || is_impossible(words[1])) &&
+            (std::ranges::any_of(words, is_figure) || std::ranges::any_of(words, is_impossible)));
   // Other text runs into the size.
   if (words.size() < columns_.size()) return false;
   const std::size_t first = words.size() - columns_.size() + 1;

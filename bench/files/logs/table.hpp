@@ -41,6 +41,7 @@ struct Column {
   std::string heading;
   Holds holds = Holds::figure;
   bool is_optional = false;  ///< A line may end before this column.
+  bool may_be_any = false;   ///< The number is no time or speed, and may be negative or nan.
 };
 
 /// One line of a table. Where a heading stands twice, `from` is a column to start at.
@@ -56,6 +57,8 @@ class Cells {
   [[nodiscard]] std::uint64_t count(std::string_view heading) const {
     return count_in(word(heading)).value_or(0);
   }
+  /// The first figure that is negative or not finite, or "" if all could have been measured.
+  [[nodiscard]] std::string impossible_figure() const;
 
  private:
   const std::vector<Column>* columns_;
@@ -72,6 +75,7 @@ class Table {
   [[nodiscard]] std::vector<std::size_t> damaged_lines() const;
   void mark_damaged(const Line& line) { damaged_.push_back(line.number); }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] bool has_rows() const { return !last_.empty(); }
 
  private:
   /// Whether the words from `first` on suit the columns from the second on.

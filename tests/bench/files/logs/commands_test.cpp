@@ -95,4 +95,25 @@ TEST_CASE("check passes a log only on what it tells", "[logs]") {
   CHECK_THAT(verdict("cut.txt", mean), says("MISS: the results are incomplete"));
 }
 
+TEST_CASE("a front end's table tells of wrong data, and reads back as that", "[logs]") {
+  const auto [arguments, words] = GENERATE(table<std::string, std::string>(
+      {{"imb PingPong -iter 2 -msglog 9:10", "\n         1024 wrong-data; "},
+       {"osu latency -c -i 2 -m 512:1024", "Fail\nDATA VALIDATION ERROR: "}}));
+  const Sandbox box;
+  CHECK(box.run("SPOIL='1 1' LD_PRELOAD=$BUILD/tests/libspoiling_mpi.so wirelap " + arguments +
+                " >log")
+            .code == 1);
+  CHECK_THAT(box.read("log"), says(words));
+  box.output_of("wirelap report log -o r.json");
+  const json row = box.read_json("r.json")["results"].back();
+  CHECK((row["bytes"] == 1024 && row["status"] == "failed" && row["verified"] == false));
+}
+
+TEST_CASE("an OSU table that lacks a case says so", "[logs]") {
+  const Outcome outcome =
+      Sandbox().run("wirelap osu alltoallv -m 1073741824:1073741824 -M 17179869184");
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, says("\nINCOMPLETE RUN: "));
+}
+
 }  // namespace wirelap::test

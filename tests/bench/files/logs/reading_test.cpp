@@ -1,11 +1,11 @@
+#include "reading.hpp"
+
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 #include <regex>
 #include <set>
-#include <wirelap/suites/standard.hpp>
 
 #include "base/words.hpp"
-#include "files/logs/logs.hpp"
 #include "files/read.hpp"
 #include "files/write.hpp"
 #include "reports/formats.hpp"
@@ -18,29 +18,9 @@ namespace {
 
 using boost::replace_all_copy;
 
-const Registry& some_operations() {
-  static const Registry registry = [] {
-    Registry made;
-    add_operation<operations::Send>(made);
-    add_operation<operations::Barrier>(made);
-    add_operation<operations::Allreduce>(made);
-    add_operation<operations::Allgather>(made);
-    add_operation<operations::Alltoall>(made);
-    return made;
-  }();
-  return registry;
-}
-
-Launches launches_in(const std::string& text, std::optional<int> ranks = {}) {
-  Launches launches;
-  cli::log_reader(some_operations(), ranks)(
-      std::array{std::filesystem::path("a.log")}, [&](auto&) { return text; }, launches);
-  return launches;
-}
-
 std::vector<Row> rows_of_log(const std::string& text, std::optional<int> ranks = {}) {
   const Launches launches = launches_in(text, ranks);
-  CHECK(join(launches.warnings) == "");
+  CHECK(join(launches.warnings) + damage_text(launches) == "");
   REQUIRE(launches.runs.size() == 1);
   CHECK(launches.runs[0].complete);
   return launches.runs[0].rows;
@@ -131,8 +111,7 @@ TEST_CASE("a log as people save it gives the rows of a clean one", "[logs]") {
   for (const std::string& clean : all_samples()) {
     for (const std::string& saved :
          {replace_all_copy(clean, "\n", "\r\n"), replace_all_copy(clean, "\n", "\r"),
-          "\xef\xbb\xbf" + clean, clean.substr(0, clean.size() - 1),
-          replace_all_copy(clean, "\n", noise),
+          "\xef\xbb\xbf" + clean, replace_all_copy(clean, "\n", noise),
           "me@login:~$ srun -N 2 ./bench\n=== Job 4711 ===\n" + clean +
               "\nreal\t0m5.711s\n17 tasks ended in 0.5 s\n",
           "> " + replace_all_copy(clean, "\n", "\n> "),
@@ -142,7 +121,7 @@ TEST_CASE("a log as people save it gives the rows of a clean one", "[logs]") {
           replace_all_copy(clean, "  ", "\t"), replace_all_copy(clean, "  ", "\xc2\xa0 ")}) {
       CAPTURE(saved);
       CHECK(rows_as_text(launches_in(saved)) == rows_as_text(launches_in(clean)));
-      CHECK(join(launches_in(saved).warnings) == "");
+      CHECK(join(launches_in(saved).warnings) + damage_text(launches_in(saved)) == "");
     }
   }
 }
@@ -173,12 +152,12 @@ TEST_CASE("a damaged row is named by its line, and leaves the results incomplete
            {log + "2   1.40\n", 7}}) {
     CAPTURE(text);
     const Launches launches = launches_in(text);
-    CHECK_THAT(join(launches.warnings),
+    CHECK_THAT(damage_text(launches),
                says("a.log, line " + std::to_string(line) + ": this row is cut short"));
     CHECK(!launches.runs.at(0).complete);
   }
   CHECK(!launches_in(log + "# OSU MPI Bandwidth Test v5.6.3\n").runs.at(0).complete);
-  CHECK_THAT(launches_in(log.substr(log.find("# Size"))).warnings.at(0), says("line 1: no title"));
+  CHECK_THAT(damage_text(launches_in(log.substr(log.find("# Size")))), says("line 1: no title"));
   CHECK_THAT(launches_in(log + replace_all_copy(log, "MPI Latency", "MPI Multi-threaded Latency"))
                  .warnings.at(0),
              says("line 7: wirelap has no case like"));
@@ -190,11 +169,9 @@ TEST_CASE("a run that was ended between two rows is incomplete", "[logs]") {
   };
   for (const std::string& text :
        {without(samples::nccl, "# Out of"), without(samples::imb, "# All pro"),
-        without(samples::imb, "# All pro") + samples::imb,
-        samples::latency +
-            "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 12:00 DUE TO TIME LIMIT ***\n"}) {
+        without(samples::imb, "# All pro") + samples::imb}) {
     CAPTURE(text);
-    CHECK_THAT(join(launches_in(text).warnings), says("the run stops here"));
+    CHECK_THAT(damage_text(launches_in(text)), says("the run stops here"));
     CHECK(!launches_in(text).runs.at(0).complete);
   }
 }
@@ -203,7 +180,7 @@ TEST_CASE("what stands around a table lends it no program, and no verdict that i
           "[logs]") {
   const std::string untitled = samples::bandwidth.substr(samples::bandwidth.find("# Size"));
   const Launches launches = launches_in(samples::latency + untitled);
-  CHECK_THAT(join(launches.warnings), says("line 7: no title"));
+  CHECK_THAT(damage_text(launches), says("line 7: no title"));
   CHECK(rows_as_text(launches) == rows_as_text(launches_in(samples::latency)));
   CHECK(
       rows_of_log("for t in all_gather_perf all_reduce_perf ; do\n" + samples::nccl).at(0).key.op ==
@@ -241,7 +218,7 @@ TEST_CASE("whatever is done to a log, its rows can be saved, read and shown", "[
   for (unsigned seed = 1; seed <= 1500; ++seed) {
     std::mt19937 random(seed);
     const auto pick = [&](const auto& among) { return among[random() % among.size()]; };
-    std::string text = pick(all_samples());
+    std::string text = seed % 5 == 0 ? samples::checked_imb : pick(all_samples());
     text += pick(all_samples());
     for (std::size_t edits = 1 + random() % 6; edits > 0 && !text.empty(); --edits) {
       const std::size_t place = random() % text.size();

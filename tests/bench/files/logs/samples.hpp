@@ -62,8 +62,53 @@ inline const std::string imb = R"(#    Intel(R) MPI Benchmarks 2019 Update 9, MP
 # All processes entering MPI_Finalize
 )";
 
+/// From a build that checks its data, with a line for each group.
+inline const std::string checked_imb = R"(#    Intel(R) MPI Benchmarks 2018, MPI-1 part
+# Calling sequence was:
+
+# IMB-MPI1 PingPong Reduce Barrier -multi 1
+#          -msglog 1:3
+
+# Minimum message length in bytes:   0
+# Maximum message length in bytes:   8
+# MPI_Datatype                   :   MPI_BYTE
+# MPI_Datatype for reductions    :   MPI_FLOAT
+
+# List of Benchmarks to run:
+
+# (Multi-)PingPong
+# (Multi-)Reduce
+# (Multi-)Barrier
+
+# Benchmarking Multi-PingPong
+# ( 2 groups of 2 processes each running simultaneous )
+        Group       #bytes #repetitions      t[usec]   Mbytes/sec      defects
+            0            0         1000         1.00         0.00         0.00
+            1            0         1000         1.00         0.00         0.00
+            0            2         1000         1.00         2.00         0.00
+            1            2         1000         2.00         1.00         0.00
+            0            4         1000         1.00         4.00         0.00
+            1            4         1000         1.00         4.00         0.00
+            0            8         1000         1.00         8.00         0.00
+            1            8         1000         4.00         2.00         0.00
+
+# Benchmarking Reduce
+# #processes = 4
+       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]      defects
+            0         1000         0.10         0.30         0.20         0.00
+            4         1000         1.10         1.30         1.20         0.00
+            8         1000         2.10         2.30         2.20         0.00
+
+# Benchmarking Barrier
+# #processes = 4
+ #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+         1000         3.10         3.30         3.20
+
+# All processes entering MPI_Finalize
+)";
+
 inline const std::string nccl =
-    R"(# nThread 1 nGpus 2 minBytes 8 maxBytes 4096 step: 2(factor) warmup iters: 5 iters: 20
+    R"(# nThread 1 nGpus 2 minBytes 4 maxBytes 4000000 step: 1000(factor) warmup iters: 5 iters: 20
 #  Rank  0 Group  0 Pid 11 on  one device  0 [0x07] A device
 #  Rank  1 Group  0 Pid 11 on  one device  1 [0x46] A device
 #  Rank  2 Group  0 Pid 12 on  two device  0 [0x07] A device
