@@ -6,6 +6,7 @@
 
 #include "facts.hpp"
 #include "parts/headlines.hpp"
+#include "parts/participants.hpp"
 #include "parts/planning.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
@@ -97,6 +98,10 @@ std::vector<Headline> headlines(Rows rows) {
   return cells;
 }
 
+Participants participants(const Row& row, const Placement& placement) {
+  return participants_in({first_ranks(row.key.ranks)}, placement);
+}
+
 View view() {
   std::vector<Column> fit_columns;
   for (const Mode mode : {Mode::blocking, Mode::nonblocking}) {
@@ -136,7 +141,8 @@ Test Entry::test() {
           .conclude = add_fits,
           .view = view(),
           .axes = axes::with_sampling({axes::max_h, axes::include_self, axes::bsp_series, axes::h}),
-          .units = {{"g", "s"}, {"l", "s"}, {"r2", "1"}}};
+          .units = {{"g", "s"}, {"l", "s"}, {"r2", "1"}},
+          .participants = in_whole_job(participants)};
 }
 
 }  // namespace wirelap::detail::bsp_test

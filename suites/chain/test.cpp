@@ -1,6 +1,7 @@
 #include "test.hpp"
 
 #include "parts/headlines.hpp"
+#include "parts/participants.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
 
@@ -53,7 +54,8 @@ Test Entry::test() {
           .axes = axes::with_sampling(
               {axes::sizes, axes::groups, axes::cache, axes::pages, axes::align, axes::tail}),
           .units = pattern_units({}),
-          .facts = pattern_facts()};
+          .facts = pattern_facts(),
+          .participants = pattern_participants};
 }
 
 }  // namespace wirelap::detail::chain_test

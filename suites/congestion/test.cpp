@@ -7,6 +7,7 @@
 #include "base/grouped.hpp"
 #include "facts.hpp"
 #include "parts/differences.hpp"
+#include "parts/participants.hpp"
 #include "plan/row_series.hpp"
 
 namespace wirelap::detail::congestion_test {
@@ -77,6 +78,11 @@ std::vector<std::string> findings(Rows rows) {
   return sentences;
 }
 
+Participants participants(const Row& row, const Placement& placement) {
+  using enum VictimOperation;
+  return timed_victims(row.key.op == "allreduce" ? allreduce : ping_pong, placement);
+}
+
 View view() {
   View view{.axis = "load",
             .line = load_label,
@@ -104,7 +110,8 @@ Test Entry::test() {
           .expand = add_tail_impact,
           .view = view(),
           .axes = axes::with_sampling({axes::load, axes::load_size}),
-          .units = {{"impact", "1"}, {"impact_p99", "1"}}};
+          .units = {{"impact", "1"}, {"impact_p99", "1"}},
+          .participants = in_whole_job(participants)};
 }
 
 }  // namespace wirelap::detail::congestion_test

@@ -1,24 +1,50 @@
 #include "traffic.hpp"
 
-#include <array>
-#include <set>
 #include <wirelap/transport/pages.hpp>
 
 #include "facts.hpp"
+#include "parts/participants.hpp"
 
 namespace wirelap::detail::congestion_test {
+namespace {
+
+std::vector<int> every_other_rank(int first, const Placement& placement) {
+  std::vector<int> ranks;
+  for (int rank = first; rank < placement.ranks(); rank += 2) ranks.push_back(rank);
+  return ranks;
+}
+
+/// The first half of the victims play ping-pong with the second. One may be left over.
+int partner_of(int rank, int ranks) {
+  const int pairs = (ranks + 1) / 2 / 2;
+  return rank % 2 == 0 && rank / 2 < 2 * pairs ? (rank + 2 * pairs) % (4 * pairs) : Site::nobody;
+}
+
+}  // namespace
+
+Participants timed_victims(VictimOperation operation, const Placement& placement) {
+  std::vector<std::vector<int>> groups{every_other_rank(0, placement)};
+  if (operation == VictimOperation::ping_pong) {
+    const std::vector<int> all = std::exchange(groups, {}).front();
+    for (const int rank : all) {
+      const int partner = partner_of(rank, placement.ranks());
+      if (partner > rank) groups.push_back({rank, partner});
+    }
+  }
+  Participants victims = participants_in(groups, placement);
+  if (!spans_hosts(every_other_rank(1, placement), placement)) victims.across_hosts = false;
+  return victims;
+}
 
 Traffic::Traffic(Backend& backend, const Case& planned, VictimOperation victims_do)
     : load(axes::load.find(planned).value_or(axes::Load::none)),
       operation(victims_do),
       is_victim(backend.job().rank() % 2 == 0),
+      partner(partner_of(backend.job().rank(), planned.key.ranks)),
       backend_(backend),
       rank_(backend.job().rank()),
       ranks_(planned.key.ranks),
-      load_bytes_(axes::load_size.of(planned)) {
-  const int pairs = (ranks_ + 1) / 2 / 2;
-  if (is_victim && rank_ / 2 < 2 * pairs) partner = (rank_ + 2 * pairs) % (4 * pairs);
-}
+      load_bytes_(axes::load_size.of(planned)) {}
 
 void Traffic::allocate() {
   const std::size_t block = is_victim ? victim_bytes : load_bytes_;
@@ -32,10 +58,7 @@ void Traffic::allocate() {
 
 CaseTraits Traffic::traits() const {
   const Placement& placement = backend_.job().placement();
-  std::array<std::set<int>, 2> hosts;
-  for (std::size_t rank = 0; rank < placement.host_of.size(); ++rank)
-    hosts[rank % 2].insert(placement.host_of[rank]);
-  const bool across = hosts[0].size() > 1 && hosts[1].size() > 1;
+  const bool across = timed_victims(operation, placement).across_hosts;
   CaseTraits traits;
   facts::across_hosts.set(traits.resolved, across);
   facts::victims.set(traits.resolved, "even ranks");
@@ -43,8 +66,8 @@ CaseTraits Traffic::traits() const {
     facts::algorithm.set(traits.resolved, axes::Algorithm::portable);
   if (!across && placement.hosts.size() > 1) {
     traits.warnings.emplace_back(
-        "the even or the odd ranks all share one host, so their traffic misses the "
-        "fabric; place ranks in blocks, as with --map-by ppr:2:node");
+        "a pair of victims, or all even or all odd ranks, share one host, so their traffic misses "
+        "the fabric; place ranks in equal blocks, as with --map-by ppr:2:node");
   }
   return traits;
 }

@@ -17,6 +17,10 @@ inline constexpr int burst = 4;
 
 enum class VictimOperation : unsigned char { ping_pong, allreduce };
 
+/// Returns the victims that are timed. They count as across hosts only if the aggressors span hosts
+/// too, since otherwise the fabric has no load.
+Participants timed_victims(VictimOperation operation, const Placement& placement);
+
 /// Who sends what to whom, and the buffers for it. Aggressors are numbered among themselves.
 class Traffic {
  public:
@@ -38,7 +42,7 @@ class Traffic {
   axes::Load load;
   VictimOperation operation;
   bool is_victim;
-  int partner = Site::nobody;  ///< The rank with which this victim plays ping-pong.
+  int partner;  ///< The rank with which this victim plays ping-pong, or `Site::nobody`.
   Buffer out, in, scratch;
 
  private:

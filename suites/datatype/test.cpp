@@ -7,6 +7,7 @@
 #include "base/words.hpp"
 #include "facts.hpp"
 #include "parts/headlines.hpp"
+#include "parts/participants.hpp"
 #include "parts/planning.hpp"
 #include "parts/wording.hpp"
 #include "plan/row_series.hpp"
@@ -80,6 +81,10 @@ std::vector<std::string> findings(Rows rows) {
   return sentences;
 }
 
+Participants participants(const Row& row, const Placement& placement) {
+  return participants_in(axes::pairs.find(row).value_or(default_pairs(placement)), placement);
+}
+
 View view() {
   return {.panels = {{"half a round trip in us, and over contiguous",
                       {{"blocking", "time", Mode::blocking, Shown::with_interval},
@@ -120,7 +125,8 @@ Test Entry::test() {
           .units = {{"best_time", "s"},
                     {"best_bandwidth", "B/s"},
                     {"pair_bandwidth", "B/s"},
-                    {"vs_contiguous", "1"}}};
+                    {"vs_contiguous", "1"}},
+          .participants = in_whole_job(participants)};
 }
 
 }  // namespace wirelap::detail::datatype_test

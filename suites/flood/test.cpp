@@ -4,6 +4,7 @@
 
 #include "facts.hpp"
 #include "parts/groups.hpp"
+#include "parts/participants.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
 
@@ -204,7 +205,9 @@ Test Entry::test() {
                               {"pair_rate", "1/s"},
                               {barrier_time, "s"},
                               {"barrier_share", "1"}}),
-      .facts = pattern_facts({facts::window})};
+      .facts = pattern_facts({facts::window}),
+      .participants = pattern_participants,
+      .compared_by = [](const CaseKey& key) { return key.bytes < 4096U ? "rate" : "bandwidth"; }};
 }
 
 }  // namespace wirelap::detail::flood_test

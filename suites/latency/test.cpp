@@ -3,6 +3,7 @@
 #include <wirelap/suites/operations/pairs.hpp>
 
 #include "parts/headlines.hpp"
+#include "parts/participants.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
 
@@ -67,7 +68,8 @@ Test Entry::test() {
           .view = view(),
           .axes = pattern_axes({axes::round_trip, axes::tail}),
           .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}}),
-          .facts = pattern_facts()};
+          .facts = pattern_facts(),
+          .participants = pattern_participants};
 }
 
 }  // namespace wirelap::detail::latency_test

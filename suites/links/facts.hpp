@@ -9,6 +9,8 @@ namespace wirelap::facts {
 inline constexpr Fact<std::uint64_t> rounds{axes::rounds.name};
 /// How many rails a map of NICs has. A rail is every host's first NIC, or its second, and so on.
 inline constexpr Fact<std::uint64_t> rails{"rails"};
+/// How many NICs those rails have together.
+inline constexpr Fact<std::uint64_t> nics{"nics"};
 /// The link's rail, where there are several.
 inline constexpr Fact<std::uint64_t> rail{"rail"};
 /// How many hosts, NICs or ranks the link's rail has.

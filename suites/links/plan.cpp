@@ -138,10 +138,13 @@ void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& group
 void describe_map(Row& round, const Placement& placement) {
   CaseKey by_nic = round.key;
   axes::link_map.set(by_nic, LinkMap::nic);
-  const std::size_t rails = rails_of(by_nic, placement).size();
+  const std::vector<Rail> rails = rails_of(by_nic, placement);
   if (by_nic == round.key) {
-    facts::rails.set(round.resolved, rails);
-  } else if (rails > 1) {
+    std::size_t nics = 0;
+    for (const Rail& rail : rails) nics += rail.size();
+    facts::rails.set(round.resolved, rails.size());
+    facts::nics.set(round.resolved, nics);
+  } else if (rails.size() > 1) {
     round.warnings.emplace_back("a map of hosts measures one NIC of each; --map nic has them all");
   }
   if (placement.oversubscribed) facts::oversubscribed.set(round.resolved, true);

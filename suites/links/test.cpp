@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "facts.hpp"
+#include "parts/participants.hpp"
 
 namespace wirelap::detail::links_test {
 namespace {
@@ -37,6 +38,24 @@ Chart map_of(const char* op, const char* caption, const char* metric, Chart::Lab
           .across = to_of,
           .detail = std::move(detail),
           .square = true};
+}
+
+/// A link is judged among all others, so every end of its survey counts. A row does not tell which
+/// of a host's ranks had its NICs, and the first stand for them.
+Participants ends_of_survey(const Row& row, const Placement& placement) {
+  const std::size_t hosts = placement.hosts.size();
+  if (axes::link_map.of(row) == LinkMap::host) return {rails_of(row.key, placement)[0], hosts > 1};
+  const std::optional<std::uint64_t> nics = facts::nics.find(row.resolved);
+  std::vector<int> ends = first_ranks(placement.ranks());
+  if (hosts == ends.size() || nics == ends.size()) return {ends, hosts > 1};
+  const std::uint64_t rails = facts::rails.find(row.resolved).value_or(0);
+  std::vector<std::uint64_t> taken(hosts);
+  std::erase_if(ends, [&](int rank) {
+    const int host = placement.host_of[static_cast<std::size_t>(rank)];
+    return ++taken[static_cast<std::size_t>(host)] > rails;
+  });
+  // Where hosts have unequal numbers of NICs, the row does not tell which have fewer.
+  return rails == 1 || nics == ends.size() ? Participants{ends, hosts > 1} : Participants{};
 }
 
 View view() {
@@ -76,7 +95,11 @@ Test Entry::test() {
           .view = view(),
           .axes = axes::with_sampling({sizes, axes::link_map, axes::rounds, seed, axes::link_from,
                                        axes::link_to, axes::memory_kinds, axes::device}),
-          .units = {{"vs_median", "1"}}};
+          .units = {{"vs_median", "1"}},
+          .participants = in_whole_job(ends_of_survey),
+          .compared_by = [](const CaseKey& key) {
+            return key.op == "bandwidth" && key.bytes > 0U ? "bandwidth" : "time";
+          }};
 }
 
 }  // namespace wirelap::detail::links_test

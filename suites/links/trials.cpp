@@ -221,8 +221,13 @@ void judge_links(std::vector<Row>& rows) {
   std::vector<Row> measured = std::exchange(rows, {});
   std::vector<Row*> all;
   for (Row& row : measured) all.push_back(&row);
-  for (const auto& alike : grouped(all, [](const Row* row) { return row->key.text(); }))
-    rows.push_back(std::move(judged(alike)));
+  for (const auto& alike : grouped(all, [](const Row* row) { return row->key.text(); })) {
+    // The rounds come first. Whether a case that they lack gets trials depends on the timings.
+    const Row& first = *alike.front();
+    const bool is_found = facts::alone.holds(first.resolved) || link_alone.find(first);
+    Row& kept = rows.emplace_back(std::move(judged(alike)));
+    if (is_found) facts::found.set(kept.resolved, "a link to try");
+  }
   for_each_link(rows, [](Row& link, const std::vector<const Row*>& sound) {
     link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
   });

@@ -146,8 +146,10 @@ void draw_conclusions(std::vector<Row>& rows) {
       const Purpose kind = purpose_of(*trial.front());
       if (kind == Purpose::curve || !has_times(trial)) {
         for (const Row* row : trial) {
-          if (kind == Purpose::curve || row->status != Status::ok)
-            rows.emplace_back(*row).metrics.erase("step");
+          if (kind != Purpose::curve && row->status == Status::ok) continue;
+          Row& kept = rows.emplace_back(*row);
+          kept.metrics.erase("step");
+          if (kind != Purpose::curve) facts::found.set(kept.resolved, "a size to look at");
         }
       } else if (kind == Purpose::edge) {
         const Edge edge = judge_edge(*trial.front(), *trial.back());

@@ -5,9 +5,10 @@
 #include <bit>
 
 #include "job/wire.hpp"
+#include "parts/participants.hpp"
 #include "parts/planning.hpp"
 #include "plan/case_count.hpp"
-#include "test.hpp"
+#include "trials.hpp"
 
 namespace wirelap {
 
@@ -36,17 +37,20 @@ std::vector<std::uint64_t> curve_sizes(const Settings& settings) {
   return sizes;
 }
 
+/// Pairs rank 0 with the first rank of another host, or else with rank 1.
+axes::Pairs first_link(const Placement& placement) {
+  const auto elsewhere = std::ranges::find(placement.host_of, 1);
+  if (elsewhere == placement.host_of.end()) return {{{0, 1}}};
+  return {{{0, static_cast<int>(elsewhere - placement.host_of.begin())}}};
+}
+
 /// A case for each back end, mode and pairing, without a size.
 std::vector<Case> links_to_model(const PlanRequest& request) {
   const Placement& placement = request.placement;
-  const auto elsewhere = std::ranges::find(placement.host_of, 1);
-  const int peer = elsewhere == placement.host_of.end()
-                       ? 1
-                       : static_cast<int>(elsewhere - placement.host_of.begin());
   std::vector<Case> links;
   for (Case model : request.cases(*request.operations.front())) {
     model.skip = without_two_ranks(placement.ranks());
-    if (!axes::pairs.find(model)) axes::pairs.pass_to(model, {{{0, peer}}});
+    if (!axes::pairs.find(model)) axes::pairs.pass_to(model, first_link(placement));
     std::ranges::move(request.group(model).cases, std::back_inserter(links));
   }
   return links;
@@ -85,6 +89,10 @@ std::string link_of(CaseKey key) {
   purpose.clear(key);
   trial_number.clear(key);
   return key.text();
+}
+
+Participants participants(const Row& row, const Placement& placement) {
+  return participants_in(axes::pairs.find(row).value_or(first_link(placement)), placement);
 }
 
 std::string pack_trials(const std::vector<Trial>& trials) { return wire::pack(trials); }

@@ -1,5 +1,8 @@
 #include "test.hpp"
 
+#include "parts/participants.hpp"
+#include "trials.hpp"
+
 namespace wirelap::detail::model_test {
 namespace {
 
@@ -42,7 +45,8 @@ Test Entry::test() {
                     {"o", "s"},
                     {"g", "s"},
                     {"G", "s/B"},
-                    {"fit_error", "1"}}};
+                    {"fit_error", "1"}},
+          .participants = in_whole_job(participants)};
 }
 
 }  // namespace wirelap::detail::model_test

@@ -17,6 +17,8 @@ using TrialRows = std::vector<const Row*>;
 /// are in order of size.
 std::vector<std::vector<TrialRows>> trials_by_link(std::span<const Row> rows);
 
+Participants participants(const Row& row, const Placement& placement);
+
 inline Purpose purpose_of(const Row& row) { return purpose.find(row).value_or(Purpose::curve); }
 inline std::uint64_t bytes_of(const Row* row) { return row->key.bytes.value_or(0); }
 

@@ -1,6 +1,7 @@
 #include "test.hpp"
 
 #include "facts.hpp"
+#include "parts/participants.hpp"
 #include "parts/pattern_plan.hpp"
 #include "parts/pattern_view.hpp"
 
@@ -83,7 +84,8 @@ Test Entry::test() {
                                   {post_time, "s"},
                                   {poll_time, "s"},
                                   {wait_time, "s"}}),
-          .facts = pattern_facts()};
+          .facts = pattern_facts(),
+          .participants = pattern_participants};
 }
 
 }  // namespace wirelap::detail::overlap_test

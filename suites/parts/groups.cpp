@@ -7,23 +7,12 @@
 #include <wirelap/suites/facts.hpp>
 
 #include "base/words.hpp"
+#include "parts/participants.hpp"
 
 namespace wirelap::detail {
 namespace {
 
 using By = axes::Groups::By;
-
-std::ptrdiff_t groups_across_hosts(const Grouping& grouping, const Placement& placement) {
-  std::vector<int> first(grouping.sizes.size(), -1);
-  std::vector<bool> spans(first.size());
-  for (int rank = 0; rank < placement.ranks(); ++rank) {
-    if (grouping.group_of(rank) == Grouping::none) continue;
-    const auto group = static_cast<std::size_t>(grouping.group_of(rank));
-    if (first[group] < 0) first[group] = rank;
-    if (!placement.on_one_host(rank, first[group])) spans[group] = true;
-  }
-  return std::ranges::count(spans, true);
-}
 
 /// Records the slowest group and the fastest group's time in `row`. A group's time is that of its
 /// slowest rank. Only rank 0 has the ranks' times, so this does nothing on the others.
@@ -70,6 +59,15 @@ Grouping::Grouping(const axes::Groups& groups, const Placement& placement)
   }
 }
 
+std::vector<std::vector<int>> Grouping::members() const {
+  std::vector<std::vector<int>> groups(sizes.size());
+  for (int rank = 0; const int group : by_rank) {
+    if (group != none) groups[static_cast<std::size_t>(group)].push_back(rank);
+    ++rank;
+  }
+  return groups;
+}
+
 std::string plan_rank_groups(Case& planned, const Placement& placement) {
   const std::optional<axes::Groups> groups = axes::groups.find(planned);
   if (!groups) return "";
@@ -101,7 +99,8 @@ void describe_groups(const axes::Groups& groups, const Placement& placement, Cas
       traits.resolved, fewest == most ? Value(most) : Value(fmt::format("{} to {}", fewest, most)));
   const std::ptrdiff_t untimed = std::ranges::count(grouping.sizes, 1);
   if (untimed > 0) facts::untimed_groups.set(traits.resolved, untimed);
-  const std::ptrdiff_t across = groups_across_hosts(grouping, placement);
+  const std::ptrdiff_t across = std::ranges::count_if(
+      grouping.members(), [&](const auto& group) { return spans_hosts(group, placement); });
   facts::across_hosts.set(traits.resolved, across + untimed == std::ssize(grouping.sizes));
   if (across == 0) facts::within_hosts.set(traits.resolved, true);
   traits.row_metrics = [=, &placement, others = traits.row_metrics](const Samples& slowest,

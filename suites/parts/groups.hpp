@@ -19,6 +19,8 @@ struct Grouping {
   [[nodiscard]] int size_of(int group) const { return sizes[static_cast<std::size_t>(group)]; }
   /// Returns the number that the job's `rank` has within its group.
   [[nodiscard]] int place_of(int rank) const { return places[static_cast<std::size_t>(rank)]; }
+  /// Returns the ranks of each group.
+  [[nodiscard]] std::vector<std::vector<int>> members() const;
 
   std::vector<int> by_rank;  ///< Each rank's group, or `none` if the rank idles.
   std::vector<int> places;

@@ -1,33 +1,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <numeric>
 #include <wirelap/portable/parts.hpp>
 #include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/parts/roles.hpp>
 
 #include "parts/groups.hpp"
+#include "parts/participants.hpp"
 #include "results/many_ranks.hpp"
 
 namespace wirelap::detail {
-namespace {
-
-/// Pairs ranks across hosts as far as possible. With the ranks sorted by host, two that lie half
-/// the job apart share a host only if it holds more than half the job.
-axes::Pairs default_pairs(const Placement& placement) {
-  std::vector<int> order(placement.host_of.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(
-      order, {}, [&](int rank) { return placement.host_of[static_cast<std::size_t>(rank)]; });
-  const std::size_t count = order.size() / 2;
-  const std::size_t apart = placement.hosts.size() > 1 ? order.size() - count : count;
-  axes::Pairs pairs;
-  for (std::size_t i = 0; i < count; ++i) pairs.list.push_back({order[i], order[i + apart]});
-  return pairs;
-}
-
-}  // namespace
 
 Site site_of(const Case& planned) {
   const std::optional<std::uint64_t> largest = largest_group.find(planned);

@@ -16,6 +16,8 @@ inline constexpr Axis<Partners> partners{
 
 namespace wirelap::detail::stress_test {
 
+inline constexpr std::uint64_t most_patterns = 1000;
+
 inline bool is_random(const CaseKey& key) {
   return axes::partners.of(key) >= axes::Partners::random_ring;
 }
@@ -24,7 +26,7 @@ inline bool is_random(const CaseKey& key) {
 /// patterns are merged at the end of a run.
 inline constexpr Axis<std::uint64_t> pattern_number{.name = "pattern",
                                                     .default_text = "0",
-                                                    .parse = count_between<0, 1000>,
+                                                    .parse = count_between<0, most_patterns>,
                                                     .kind = AxisKind::label};
 
 }  // namespace wirelap::detail::stress_test
@@ -36,7 +38,7 @@ inline constexpr Axis<std::uint64_t> patterns{
     .placeholder = "N",
     .help = "How many random rings or pairings to draw",
     .default_text = "30",
-    .parse = count_between<1, 1000>,
+    .parse = count_between<1, detail::stress_test::most_patterns>,
     .applies = [](const CaseKey& key, auto&) { return detail::stress_test::is_random(key); }};
 
 inline constexpr Axis<bool> no_shift{

@@ -4,10 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 #include <wirelap/transport/pages.hpp>
 
 #include "facts.hpp"
+#include "parts/participants.hpp"
 #include "results/many_ranks.hpp"
 
 namespace wirelap::detail::stress_test {
@@ -58,7 +59,35 @@ std::vector<Step> cycle_of(Partners partners, bool shifts, int rank, int ranks) 
   return cycle;
 }
 
+/// Returns the ranks of the key's one pattern, or else of all its patterns.
+std::vector<int> drawn_ranks(CaseKey key, const Placement& placement) {
+  const std::optional<std::uint64_t> only = pattern_number.find(key);
+  const std::uint64_t count = only ? 1 : axes::patterns.of(key);
+  if (count > most_patterns) return {};
+  std::set<int> ranks;
+  for (std::uint64_t number = 1; number <= count && std::ssize(ranks) < key.ranks; ++number) {
+    pattern_number.set(key, only.value_or(number));
+    for (const int rank : random_ring(key, placement)) ranks.insert(rank);
+  }
+  return {ranks.begin(), ranks.end()};
+}
+
 }  // namespace
+
+Participants exchanging_ranks(const CaseKey& key, const Placement& placement) {
+  const int ranks = placement.ranks();
+  const Partners partners = axes::partners.of(key);
+  if (is_random(key)) return {drawn_ranks(key, placement), placement.hosts.size() > 1};
+  if (partners == Partners::alltoall) return participants_in({first_ranks(ranks)}, placement);
+  // As the partners shift, each rank meets every other.
+  if (!axes::no_shift.of(key)) return {first_ranks(ranks), std::ssize(placement.hosts) == ranks};
+  std::vector<std::vector<int>> pairs;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int to = cycle_of(partners, false, rank, ranks).front().to;
+    if (to != rank) pairs.push_back({rank, to});
+  }
+  return participants_in(pairs, placement);
+}
 
 int blocks_in_buffer(Partners partners, int ranks) {
   if (partners == Partners::alltoall) return ranks;
@@ -97,20 +126,20 @@ Exchanges::Exchanges(Backend& backend, const Case& planned)
       align_(axes::align.of(planned)),
       kind_(planned.demands.abilities.buffers.of_rank(rank_, ranks_)),
       is_random_(is_random(planned.key)),
+      across_hosts_(exchanging_ranks(planned.key, backend.job().placement()).across_hosts),
       active_ranks_(static_cast<std::size_t>(ranks_)),
       tracker_(partners, circle_) {
   if (is_random_) {
     draw_circle(planned);
     cycle = {{1, circle_.at(circle_.own + 1), circle_.at(circle_.own - 1)}};
   } else {
-    circle_ = {std::vector<int>(active_ranks_), rank_};
-    std::iota(circle_.ranks.begin(), circle_.ranks.end(), 0);
+    circle_ = {first_ranks(ranks_), rank_};
     cycle = cycle_of(partners, !axes::no_shift.of(planned), rank_, ranks_);
   }
 }
 
 void Exchanges::draw_circle(const Case& planned) {
-  const std::vector<int> ring = random_ring(planned, backend_.job().placement());
+  const std::vector<int> ring = random_ring(planned.key, backend_.job().placement());
   active_ranks_ = ring.size();
   const std::size_t length = partners == Partners::random_pairs ? 2 : ring.size();
   circle_ = {{rank_}};
@@ -146,7 +175,8 @@ CaseTraits Exchanges::traits() const {
       .checks = static_cast<int>(cycle.size()),
       .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
       .series = {bytes_sent},
-      .resolved = {{facts::partners.name, facts::partners.to_stored(partners)}},
+      .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
+                   {facts::across_hosts.name, across_hosts_}},
       .rank_metrics = time_and_bandwidth,
       .row_metrics = [ranks = ranks_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
         const double sent = median(mean.at(bytes_sent));
@@ -157,11 +187,10 @@ CaseTraits Exchanges::traits() const {
 
 // Pairs do not wait for each other, so each has its own speed. In a ring the slowest rank counts.
 CaseTraits Exchanges::traits_of_pattern() const {
-  const Placement& placement = backend_.job().placement();
   CaseTraits traits{.step = fewest_steps_of_pattern(bytes_),
                     .series = {bytes_sent},
                     .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
-                                 {facts::across_hosts.name, placement.hosts.size() > 1}},
+                                 {facts::across_hosts.name, across_hosts_}},
                     .rank_metrics = time_and_bandwidth};
   if (!drawn_.empty()) facts::drawn.set(traits.resolved, drawn_);
   const std::size_t idle = static_cast<std::size_t>(ranks_) - active_ranks_;

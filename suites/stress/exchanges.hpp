@@ -20,7 +20,10 @@ inline constexpr const char* best_pattern_bandwidth = "best_pattern_bandwidth";
 /// Returns the ranks in the order of the case's random pattern. With several hosts, no two
 /// neighbours share a host, and ranks are left out if need be. Random pairs are the first two
 /// ranks, the next two, and so on.
-std::vector<int> random_ring(const Case& planned, const Placement& placement);
+std::vector<int> random_ring(const CaseKey& key, const Placement& placement);
+
+/// Returns the ranks that exchange in any step of the case, or in any of its random patterns.
+Participants exchanging_ranks(const CaseKey& key, const Placement& placement);
 
 struct Step {
   int shift;  ///< A ring sends to rank + shift, and pairs exchange with shift - rank.
@@ -99,6 +102,7 @@ class Exchanges {
   std::size_t align_;
   MemoryKind kind_;
   bool is_random_;
+  bool across_hosts_;
   std::size_t active_ranks_;  ///< The ranks that a random pattern does not leave out.
   std::string drawn_;
   Circle circle_;

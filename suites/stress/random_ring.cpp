@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
 #include "exchanges.hpp"
 #include "parts/draws.hpp"
+#include "parts/participants.hpp"
 
 namespace wirelap::detail::stress_test {
 namespace {
@@ -39,14 +39,13 @@ void part_neighbors(std::vector<int>& ring, const Placement& placement, Draws& d
 
 }  // namespace
 
-std::vector<int> random_ring(const Case& planned, const Placement& placement) {
-  std::vector<int> ring(placement.host_of.size());
-  std::iota(ring.begin(), ring.end(), 0);
-  Draws draws(axes::seed.of(planned), pattern_number.of(planned));
+std::vector<int> random_ring(const CaseKey& key, const Placement& placement) {
+  std::vector<int> ring = first_ranks(placement.ranks());
+  Draws draws(axes::seed.of(key), pattern_number.of(key));
   draws.shuffle(ring);
   const bool has_hosts = placement.hosts.size() > 1;
   if (has_hosts) drop_surplus(ring, placement);
-  if (axes::partners.of(planned) == axes::Partners::random_pairs) ring.resize(ring.size() / 2 * 2);
+  if (axes::partners.of(key) == axes::Partners::random_pairs) ring.resize(ring.size() / 2 * 2);
   if (has_hosts) part_neighbors(ring, placement, draws);
   return ring;
 }

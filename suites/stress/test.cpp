@@ -7,6 +7,7 @@
 #include "facts.hpp"
 #include "parts/differences.hpp"
 #include "parts/headlines.hpp"
+#include "parts/participants.hpp"
 #include "parts/planning.hpp"
 #include "plan/row_series.hpp"
 
@@ -124,21 +125,26 @@ View view() {
 Test Entry::test() {
   AnyAxis seed = axes::seed;
   seed.applies = axes::patterns.applies;
-  return {.name = name,
-          .summary =
-              "All ranks exchange at once: rings, bisection, or with a long --duration a soak test",
-          .operations = {{.name = "exchange",
-                          .summary = "A send and a receive together",
-                          .by_default = true}},
-          .plan = plan,
-          .conclude = merge_patterns,
-          .view = view(),
-          .axes = {axes::sizes, axes::partners, axes::patterns, seed, axes::no_shift, axes::align,
-                   axes::duration, axes::precision, axes::iterations, axes::samples, axes::warmup,
-                   axes::passes, axes::memory_kinds, axes::device},
-          .units = {{rank_bandwidth, "B/s"},
-                    {worst_pattern_bandwidth, "B/s"},
-                    {best_pattern_bandwidth, "B/s"}}};
+  return {
+      .name = name,
+      .summary =
+          "All ranks exchange at once: rings, bisection, or with a long --duration a soak test",
+      .operations = {{.name = "exchange",
+                      .summary = "A send and a receive together",
+                      .by_default = true}},
+      .plan = plan,
+      .conclude = merge_patterns,
+      .view = view(),
+      .axes = {axes::sizes, axes::partners, axes::patterns, seed, axes::no_shift, axes::align,
+               axes::duration, axes::precision, axes::iterations, axes::samples, axes::warmup,
+               axes::passes, axes::memory_kinds, axes::device},
+      .units = {{rank_bandwidth, "B/s"},
+                {worst_pattern_bandwidth, "B/s"},
+                {best_pattern_bandwidth, "B/s"}},
+      .participants = in_whole_job([](const Row& row, const Placement& placement) {
+        return exchanging_ranks(row.key, placement);
+      }),
+      .compared_by = [](const CaseKey& key) { return key.bytes > 0U ? rank_bandwidth : "time"; }};
 }
 
 }  // namespace wirelap::detail::stress_test

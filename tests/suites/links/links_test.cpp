@@ -103,6 +103,32 @@ TEST_CASE("links with --rounds blames no sound host that has met only slow ones"
   }
 }
 
+TEST_CASE("whatever the timings, links has the same rows but for those that it marks as found") {
+  const auto rows_of = [](bool found, sim::Model model) {
+    model.bytes_per_ns = 1;
+    model.ranks_per_host = 1;
+    std::set<std::string> keys;
+    for (const Row& row : sim::measure(
+             8, model, "links", briefly({{"sizes", "10K"}, {"mode", "blocking"}, {"rounds", "1"}})))
+      if (facts::found.is_in(row.resolved) == found) keys.insert(row.key.text());
+    return keys;
+  };
+  const sim::Model slow{.slowness = [](int from, int) { return from == 3 ? 3.0 : 1.0; }};
+  CHECK(rows_of(true, {}).empty());
+  CHECK(!rows_of(true, slow).empty());
+  CHECK(rows_of(false, slow) == rows_of(false, {}));
+
+  // Host 3 spoils its data for all but its partner in the round, so only trials fail.
+  sim::Model spoiling = slow;
+  spoiling.tamper = [partner = -1](int from, int to, std::span<std::byte> data) mutable {
+    if (from != 3 || data.empty()) return;
+    if (partner < 0) partner = to;
+    if (to != partner) data[0] ^= std::byte{1};
+  };
+  CHECK(rows_of(true, spoiling) != rows_of(true, slow));
+  CHECK(rows_of(false, spoiling) == rows_of(false, {}));
+}
+
 TEST_CASE("links maps each rail of NICs, and names a slow one") {
   // Each host has three ranks and two NICs. The last host's ranks take the NICs in the other order.
   sim::Model model{.bytes_per_ns = 1, .ranks_per_host = 3};

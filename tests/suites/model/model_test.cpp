@@ -187,4 +187,26 @@ TEST_CASE("a saved model keeps G apart from g, and a switch that one launch lack
   CHECK_THAT(sim::findings("model", both.rows).at(0), says("a change at 700 bytes is not settled"));
 }
 
+TEST_CASE("whatever model finds, only the rows of its curve are not marked as found") {
+  const auto planned_in = [](const std::vector<Row>& rows) {
+    std::vector<std::string> keys;
+    for (const Row& row : rows) {
+      if (!row.resolved.contains("found")) keys.push_back(row.key.text());
+    }
+    return keys;
+  };
+  const Settings::Text sizes{{"sizes", "1K:2K"}};
+  const std::vector<std::string> curve = planned_in(model_of({}, sizes));
+  CHECK(curve.size() == 5);
+  sim::Model model{.delay = step_at(1100, 0us, 3us)};
+  CHECK(planned_in(model_of(model, sizes)) == curve);
+  // Only the search for the switch has a message of this size.
+  model.tamper = [](int, int, std::span<std::byte> data) {
+    if (data.size() == 1088) data[0] ^= std::byte{1};
+  };
+  const std::vector<Row> spoiled = model_of(model, sizes);
+  CHECK(std::ranges::any_of(spoiled, &Row::has_wrong_data));
+  CHECK(planned_in(spoiled) == curve);
+}
+
 }  // namespace wirelap::test

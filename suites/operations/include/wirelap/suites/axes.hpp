@@ -82,6 +82,7 @@ inline constexpr Axis<Pairs> pairs{
     .applies = [](auto& key,
                   auto& entry) { return !detail::where_shape<Shape::collective>(key, entry); },
     .check = Pairs::check,
+    .picks_ranks = true,
     .separator = '/'};
 
 inline constexpr Axis<Completion> completion{
@@ -149,7 +150,8 @@ inline constexpr Axis<Groups> groups{
         "Run collectives in groups, all at once: ranks with the same rank % N, rank / N, "
         "host, or place on their host; or only the first N, or each whole N",
     .parse = Groups::parse,
-    .applies = detail::where_shape<Shape::collective>};
+    .applies = detail::where_shape<Shape::collective>,
+    .picks_ranks = true};
 
 inline constexpr Axis<ReduceOp> reduction{.name = "reduction",
                                           .placeholder = "sum|min|max",
