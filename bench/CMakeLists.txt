@@ -22,7 +22,7 @@ wirelap_headers(wirelap_backends ${CMAKE_CURRENT_BINARY_DIR}/include)
 
 # These rooms are a library apart from the command, so that tests can link them without it.
 wirelap_library(reports files verdicts reports)
-wirelap_use_private(wirelap_reports core bench)
+wirelap_use_private(wirelap_reports core suites bench)
 wirelap_cold(wirelap_reports)
 # Most of the time of a large report goes into these files.
 wirelap_optimise(-O2 files/read.cpp files/json_input.cpp)

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <wirelap/results/facts.hpp>
 
+#include "files/launches.hpp"
 #include "files/output_file.hpp"
 #include "files/write.hpp"
 #include "launch/launch.hpp"
@@ -40,9 +41,7 @@ void stamp(Results& results) {
   Fields& run = results.context.run;
   if (const auto launches = planned_launches()) facts::run::planned_launches.set(run, *launches);
   if (!results.complete) return;
-  facts::run::cases.set(run, std::ranges::count_if(results.rows, [](const Row& row) {
-                          return !facts::found.is_in(row.resolved);
-                        }));
+  facts::run::cases.set(run, count_cases(results.rows));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 
 constexpr auto names_of_damage = std::to_array<std::string_view>(
     {"wrong data", "incomplete", "failed launch", "impossible figure", "copied launch",
-     "mixed set-ups", "another job's results"});
+     "mixed set-ups", "other job"});
 
 }  // namespace
 

@@ -134,7 +134,7 @@ std::vector<fs::path> logs_in(const fs::path& folder) {
   std::erase_if(files, [](const fs::path& file) {
     std::error_code absent;
     return !fs::is_regular_file(file, absent) || has_json_name(file) ||
-           file.extension() == ".html" || file.extension() == ".csv";
+           file.extension() == ".html" || file.extension() == ".csv" || file.extension() == ".kept";
   });
   return files;
 }

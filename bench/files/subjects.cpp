@@ -62,6 +62,14 @@ bool are_all_rivals(std::span<const Launches> jobs, bool jobs_are_named) {
   });
 }
 
+/// The processor and the software of a job's hosts. Empty for a log, which does not tell.
+std::string system_of(const Launches& job) {
+  if (job.runs.empty() || !job.home.empty()) return "";
+  const Context& context = job.runs.front().context;
+  return facts::run::processor.text(context.run) + facts::run::kernel_release.text(context.run) +
+         to_text(context.libraries);
+}
+
 /// A subject's identity as a path, whose last parts name it. Empty for loose results.
 fs::path identity_of(const Launches& job, bool by_folder) {
   if (job.home.empty() && by_folder) return folder_around(job);
@@ -92,17 +100,20 @@ std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_name
   const bool by_folder = lie_in_rival_folders(jobs);
   std::vector<fs::path> identities;
   for (const Launches& job : jobs) identities.push_back(identity_of(job, by_folder));
-  // The logs beside a job's results are of the same subject.
-  for (std::size_t index = 1; index < jobs.size(); ++index) {
-    if (jobs[index].is_beside) identities[index] = identities[index - 1];
-  }
   const bool stand_alone = jobs.size() > 1 &&
                            std::ranges::count(identities, identities.front()) == std::ssize(jobs) &&
                            are_all_rivals(jobs, jobs_are_named);
   std::vector<std::size_t> places(jobs.size());
   std::iota(places.begin(), places.end(), 0);
+  std::set<std::string> systems;
+  for (const Launches& job : jobs) systems.insert(system_of(job));
+  systems.erase("");
+  const bool by_system = !jobs_are_named && systems.size() > 1;
   const auto groups = grouped(places, [&](std::size_t index) {
-    return std::pair(identities[index], stand_alone ? index : 0);
+    // The logs beside a job's results are of the same subject.
+    const std::size_t own = jobs[index].is_beside ? index - 1 : index;
+    return std::tuple(identities[own], by_system ? system_of(jobs[own]) : "",
+                      stand_alone ? own : 0);
   });
   std::vector<fs::path> distinct;
   for (const auto& group : groups) distinct.push_back(identities[group.front()]);
@@ -122,6 +133,9 @@ std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_name
                 std::span(jobs).last(group.size())});
     if (stand_alone) {
       subject.about.emplace_back("Results", "judged alone, since the others have the same cases");
+    } else if (by_system && subject.jobs.front().home.empty()) {
+      subject.about.emplace_back(
+          "Results", abridged(names) + ", without those of another processor, kernel or library");
     } else if (group.size() > 1 && subject.jobs.front().home.empty()) {
       subject.about.emplace_back("Results", abridged(names) + ", judged together as one system");
     }

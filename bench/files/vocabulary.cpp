@@ -57,4 +57,14 @@ std::map<std::string, AnyAxis> param_axes(const Registry& registry) {
   return found;
 }
 
+CaseKey ChosenParams::of(CaseKey key, bool with_ranks) const {
+  if (registry_.find_test(key.test) == nullptr) return key;
+  std::erase_if(key.params, [&](const auto& param) {
+    const auto axis = axes_.find(param.first);
+    return axis == axes_.end() || axis->second.kind == AxisKind::label ||
+           (axis->second.picks_ranks && !with_ranks);
+  });
+  return key;
+}
+
 }  // namespace wirelap

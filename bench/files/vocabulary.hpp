@@ -27,4 +27,20 @@ std::vector<AnyFact> declared_facts(const Registry& registry);
 /// The axes whose values may stand in a row's `params`, by name.
 std::map<std::string, AnyAxis> param_axes(const Registry& registry);
 
+/// Tells the params that a user chose from the labels that a test's plan adds, such as a link's
+/// ends.
+class ChosenParams {
+ public:
+  explicit ChosenParams(const Registry& registry)
+      : registry_(registry), axes_(param_axes(registry)) {}
+
+  /// `key` without its labels, and if `with_ranks` is false without the params that pick its ranks.
+  /// A test that the registry lacks keeps all of its params.
+  [[nodiscard]] CaseKey of(CaseKey key, bool with_ranks = true) const;
+
+ private:
+  const Registry& registry_;
+  std::map<std::string, AnyAxis> axes_;
+};
+
 }  // namespace wirelap

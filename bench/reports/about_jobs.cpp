@@ -93,6 +93,7 @@ std::string why_provisional() {
 
 std::string headline_of(const Damage& damage) {
   if (damage.kind == Damage::incomplete) return "the results are incomplete";
+  if (damage.kind == Damage::other_job) return "the results are another job's";
   return std::string(name_of(damage.kind));
 }
 

@@ -40,8 +40,11 @@ double margin_of(const Clause& clause, double value) {
 /// Holds one clause to the jobs of one subject.
 class ClauseJudge {
  public:
-  ClauseJudge(const Clause& clause, const Registry& registry)
-      : clause_(clause), registry_(registry), obligation_(clause, registry), check_{&clause} {}
+  ClauseJudge(const Clause& clause, const Registry& registry, const ChosenParams& chosen)
+      : clause_(clause),
+        registry_(registry),
+        obligation_(clause, registry, chosen),
+        check_{&clause} {}
 
   void add(const JobEvidence& evidence) {
     const Launches& job = *evidence.job;
@@ -136,7 +139,7 @@ class ClauseJudge {
   [[nodiscard]] std::string shortfall_in(const Launches& job, const Row& median,
                                          const Tally& tally) const {
     if (std::ranges::count(job.damage, Damage::other_job, &Damage::kind) > 0)
-      return "not this job's results";
+      return "of another job";
     if (tally.outside > 0) return counted(tally.outside, "launch", "launches") + " ran otherwise";
     if (!tally.unknown.empty()) return tally.unknown;
     if (clause_.needs_verified && lacks_verification(median)) return "data not verified";
@@ -244,11 +247,12 @@ Acceptance judge(std::span<const Subject> subjects, std::span<const Clause> clau
                  const Registry& registry) {
   Acceptance acceptance{{subjects.front().jobs.data(), std::to_address(subjects.back().jobs.end())},
                         clauses};
+  const ChosenParams chosen(registry);
   for (const Subject& subject : subjects) {
     Scorecard& card = acceptance.subjects.emplace_back(Scorecard{&subject, {}, subject.damage});
     std::vector<ClauseJudge> judges;
     for (const Clause& clause : clauses) {
-      if (!is_spared(subject, clause, subjects)) judges.emplace_back(clause, registry);
+      if (!is_spared(subject, clause, subjects)) judges.emplace_back(clause, registry, chosen);
     }
     JobWarnings warnings;
     for (const Launches& job : subject.jobs) {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
+#include "parts/participants.hpp"
 
 namespace wirelap {
 namespace {
@@ -54,17 +54,14 @@ Extent extent_of_ranks(std::span<const int> ranks, const Placement& placement) {
   return extent;
 }
 
-std::vector<int> first_ranks(int count) {
-  std::vector<int> ranks(static_cast<std::size_t>(count));
-  std::iota(ranks.begin(), ranks.end(), 0);
-  return ranks;
-}
-
 std::optional<Participants> participants_of(const Row& row, const Placement& placement,
                                             const Registry& registry) {
   const Test* test = registry.find_test(row.key.test);
   if (test != nullptr && test->participants) return test->participants(registry, row, placement);
-  return Participants{first_ranks(row.key.ranks), placement.hosts.size() > 1};
+  // A test of another program that is made of wirelap's parts names its pairs.
+  if (facts::across_hosts.is_in(row.resolved))
+    return detail::pattern_participants(registry, row, placement);
+  return Participants{detail::first_ranks(row.key.ranks), true};
 }
 
 }  // namespace
@@ -80,7 +77,7 @@ std::string Extent::text() const {
 }
 
 Extent extent_of(const Placement& placement) {
-  return extent_of_ranks(first_ranks(placement.ranks()), placement);
+  return extent_of_ranks(detail::first_ranks(placement.ranks()), placement);
 }
 
 Extent extent_of(const Row& row, const Placement& placement, const Registry& registry) {

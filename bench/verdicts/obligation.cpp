@@ -29,7 +29,8 @@ std::array<Range, 2> ends_of(const Range& range, bool of_bytes) {
 
 }  // namespace
 
-Obligation::Obligation(const Clause& clause, const Registry& registry) : registry_(registry) {
+Obligation::Obligation(const Clause& clause, const Registry& registry, const ChosenParams& chosen)
+    : registry_(registry), chosen_(chosen) {
   for (std::size_t dimension = 0; dimension < counted_keys.size(); ++dimension) {
     const auto found = clause.counts.find(counted_keys.at(dimension));
     if (found == clause.counts.end()) continue;
@@ -46,15 +47,12 @@ Obligation::Obligation(const Clause& clause, const Registry& registry) : registr
 
 std::string Obligation::series_of(CaseKey key) const {
   const bool counts_ranks = !targets_[1].empty() || !targets_[2].empty();
+  key = chosen_.of(std::move(key), !counts_ranks);
   key.bytes.reset();
-  if (const Test* test = registry_.find_test(key.test)) {
-    for (const AnyAxis& axis : test->axes) {
-      if (axis.kind == AxisKind::label || (axis.picks_ranks && counts_ranks))
-        key.params.erase(axis.name);
-    }
-    // The sizes of a test without that option follow from its others.
-    if (std::ranges::count(test->axes, axes::sizes.name, &AnyAxis::name) == 0) key.params.clear();
-  }
+  // The sizes of a test without that option follow from its others.
+  const Test* test = registry_.find_test(key.test);
+  if (test != nullptr && std::ranges::count(test->axes, axes::sizes.name, &AnyAxis::name) == 0)
+    key.params.clear();
   return counts_ranks || key.ranks == 0 ? key.text() : key.text_with_ranks();
 }
 

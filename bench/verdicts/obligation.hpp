@@ -16,7 +16,7 @@ namespace wirelap {
 /// them: the cases that differ only in their size and in who took part.
 class Obligation {
  public:
-  Obligation(const Clause& clause, const Registry& registry);
+  Obligation(const Clause& clause, const Registry& registry, const ChosenParams& chosen);
 
   /// Notes a case that the clause covers. `extent` is that of any of its launches.
   void add(const CaseRows& own, const Extent& extent);
@@ -37,6 +37,7 @@ class Obligation {
                                                        std::size_t dimension) const;
 
   const Registry& registry_;
+  const ChosenParams& chosen_;
   std::array<Ranges, counted_keys.size()> targets_;  ///< A case must lie within each.
   std::map<std::string, std::vector<Counts>> series_;
   std::map<std::string, std::uint64_t> ends_of_logs_;

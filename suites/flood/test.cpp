@@ -205,7 +205,7 @@ Test Entry::test() {
                               {"pair_rate", "1/s"},
                               {barrier_time, "s"},
                               {"barrier_share", "1"}}),
-      .facts = pattern_facts({facts::window}),
+      .facts = pattern_facts({facts::window, facts::wait, facts::iterations}),
       .participants = pattern_participants,
       .compared_by = [](const CaseKey& key) { return key.bytes < 4096U ? "rate" : "bandwidth"; }};
 }

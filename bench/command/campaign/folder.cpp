@@ -263,6 +263,7 @@ std::string CampaignFolder::record(const Setup& setup, std::size_t round, const 
     facts::run::campaign_command.set(run, command_);
     facts::run::job.set(run, setup.job);
     facts::run::variant.set(run, setup.variant);
+    facts::run::launch_number.set(run, round);
     facts::run::launch_command.set(run, setup.line());
     facts::run::planned_launches.set(run, campaign_.manifest.launches);
     if (const auto own = conditions_in(file(setup, round, conditions_extension)))

@@ -9,6 +9,7 @@
 #include "base/words.hpp"
 #include "command/campaign/estimate.hpp"
 #include "files/logs/logs.hpp"
+#include "plan/case_count.hpp"
 #include "results/imported.hpp"
 #include "verdicts/coverage.hpp"
 
@@ -38,7 +39,7 @@ Variables variables_of(const Subject& subject, const TomlValue& root) {
 class CasesAtHand {
  public:
   CasesAtHand(std::span<Launches* const> jobs, bool ranks_count, const Registry& registry)
-      : registry_(registry), ranks_count_(ranks_count) {
+      : chosen_(registry), ranks_count_(ranks_count) {
     for (const Launches* job : jobs) {
       for (const Results& run : job->runs) {
         for (const Row& row : run.rows) add(row.key, imported::is(row));
@@ -50,6 +51,10 @@ class CasesAtHand {
     return cases_.contains(plain(planned, false)) || cases_.contains(plain(planned, true));
   }
 
+  [[nodiscard]] std::string name_of(const CaseKey& planned) const {
+    return plain(planned, false).first;
+  }
+
  private:
   void add(CaseKey key, bool is_of_log) {
     cases_.insert(plain(key, is_of_log));
@@ -59,17 +64,13 @@ class CasesAtHand {
 
   /// Leaves out what only a run settles, and what a log cannot be held to.
   [[nodiscard]] std::pair<std::string, bool> plain(CaseKey key, bool is_of_log) const {
-    if (const Test* test = registry_.find_test(key.test)) {
-      for (const AnyAxis& axis : test->axes) {
-        if (axis.kind == AxisKind::label) key.params.erase(axis.name);
-      }
-    }
+    key = chosen_.of(std::move(key));
     if (is_of_log)
       std::erase_if(key.params, [&](auto& own) { return of_method_.contains(own.first); });
     return {ranks_count_ ? key.text_with_ranks() : key.text(), is_of_log};
   }
 
-  const Registry& registry_;
+  ChosenParams chosen_;
   bool ranks_count_;
   Fields of_method_ = params_of_method();
   std::set<std::pair<std::string, bool>> cases_;
@@ -92,7 +93,7 @@ std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
   const CasesAtHand at_hand(results, planned.tells_ranks, registry);
   for (const Row& row : planned.rows) {
     if (row.status == Status::ok && !at_hand.has(row.key))
-      return "they lack " + (planned.tells_ranks ? row.key.text_with_ranks() : row.key.text());
+      return "they lack " + at_hand.name_of(row.key);
   }
   return "";
 }
@@ -125,6 +126,7 @@ void hold_to_jobs(const TomlValue& root, const Variables& given, const Registry&
   const std::vector<Launches*> unnamed = results_named([&](const std::string& name) {
     return std::ranges::count(campaign.manifest.jobs, name, lower_case) == 0;
   });
+  const CaseCount count;
   for (const Setup& setup : campaign.setups) {
     if (setup.variant != (own == variants.end() ? variants.front() : *own)) continue;
     const std::vector<Launches*> named =

@@ -24,6 +24,7 @@ struct Launch {
   std::uint64_t window = 64;  ///< What it got, where 64 were asked.
   bool stays_within_a_host = false;
   bool is_verified = true;
+  std::string processor = "one kind";
   std::uint64_t wrong_size = 0;  ///< The size that had wrong data, if any.
 };
 
@@ -42,6 +43,9 @@ inline json results_of(const Launch& launch, const std::string& op = "send") {
   for (const auto& [bytes, microseconds] : launch.times) {
     const json time{{"unit", "s"}, {"better", "lower"}, {"value", microseconds / 1e6}};
     const json rate{{"unit", "1/s"}, {"better", "higher"}, {"value", 1e6 / microseconds}};
+    const json bandwidth{{"unit", "B/s"},
+                         {"better", "higher"},
+                         {"value", 1e6 * static_cast<double>(bytes) / microseconds}};
     json& row = rows.emplace_back(json{
         {"test", "flood"},
         {"op", op},
@@ -54,12 +58,14 @@ inline json results_of(const Launch& launch, const std::string& op = "send") {
         {"status", "ok"},
         {"verified", launch.is_verified},
         {"samples", {microseconds / 1e6}},
-        {"metrics", {{"time", time}, {"rank_mean_time", time}, {"rate", rate}}}});
+        {"metrics",
+         {{"time", time}, {"rank_mean_time", time}, {"rate", rate}, {"bandwidth", bandwidth}}}});
     if (launch.stays_within_a_host) row["params"]["pairs"] = "0:1,2:3";
     if (bytes == launch.wrong_size)
       row.update({{"status", "failed"}, {"verified", false}, {"reason", "wrong data on rank 1"}});
   }
   json context{{"date", "2026-03-01T10:00:" + std::to_string(10 + launch.number) + "Z"},
+               {"processor", launch.processor},
                {"planned_launches", launch.planned},
                {"cases", rows.size()}};
   for (const char* host : {"one", "one", "two", "two"})

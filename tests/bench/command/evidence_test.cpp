@@ -68,6 +68,7 @@ class Trial {
       Launch& launch = launches[index];
       if (flaw == Flaw::slow && 2 * index < count_) launch.times[weak_size_] *= 1000;
       if (flaw == Flaw::short_of_sizes) launch.times.erase(sizes_.back());
+      launch.processor = "another kind";
       launch.stays_within_a_host = flaw == Flaw::within_a_host;
     }
     if (flaw == Flaw::small_window) launches.front().window = 16;

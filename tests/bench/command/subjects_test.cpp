@@ -78,7 +78,7 @@ TEST_CASE("clauses that come with their jobs pass only on those jobs' results", 
   CHECK_THAT(verdict(pair + "4K", "other.json"), says("PASS: 1 of 1"));
   CHECK_THAT(verdict(pair + "8", "large.json", " --set size=8"), says("PASS: 1 of 1"));
   CHECK_THAT(verdict(pair + "8", "large.json"),
-             says("1 of 1 clause missed") && says("they lack latency send mpi blocking 4096 B"));
+             says("1 of 1 clause missed") && says("they lack") && says("4096 B"));
   CHECK_THAT(verdict(pair + "4K --cache cold", "large.json"), says("1 of 1 clause missed"));
   CHECK_THAT(verdict(pair + "4K -n 3", "large.json"), says("4096 B on 2 ranks"));
   CHECK_THAT(verdict(pair + "8", "other.json"),
