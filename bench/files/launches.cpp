@@ -84,27 +84,33 @@ void find_mixed_setups(Launches& launches) {
                    join(differences, "; "))});
 }
 
-/// OSU's programs print no last line, so a run that ends early shows only beside a longer one.
+/// OSU's programs tell neither their first size nor their last, so a run that has lost one shows
+/// only beside a whole run, with which it shares its other end.
 void find_short_runs(Launches& launches) {
-  // The last size of each run, by its case without a size and by its first size.
-  std::map<std::pair<std::string, std::uint64_t>, std::set<std::uint64_t>> ends;
+  using Sizes = std::set<std::uint64_t>;
+  std::map<std::tuple<std::string, bool, std::uint64_t>, Sizes> by_end;
   for (const Results& run : launches.runs) {
-    std::map<std::string, std::set<std::uint64_t>> sizes;
+    std::map<std::string, Sizes> by_series;
     for (const Row& row : run.rows) {
       if (!imported::is(row) || !row.key.bytes) continue;
       CaseKey series = row.key;
       series.bytes.reset();
-      sizes[series.text_with_ranks()].insert(*row.key.bytes);
+      by_series[series.text_with_ranks()].insert(*row.key.bytes);
     }
-    for (const auto& [series, own] : sizes) ends[{series, *own.begin()}].insert(*own.rbegin());
-  }
-  for (const auto& [series, last] : ends) {
-    if (last.size() == 1) continue;
-    launches.damage.push_back(
-        {Damage::incomplete,
-         fmt::format("a run of {} ends at {} bytes, and another at {}; if that was meant, give "
-                     "each a file, and name those",
-                     series.first, *last.begin(), *last.rbegin())});
+    for (const auto& [series, sizes] : by_series) {
+      for (const bool is_first : {true, false}) {
+        const std::uint64_t end = is_first ? *sizes.begin() : *sizes.rbegin();
+        const Sizes& other = by_end.try_emplace({series, is_first, end}, sizes).first->second;
+        std::vector<std::uint64_t> odd;
+        std::ranges::set_symmetric_difference(sizes, other, std::back_inserter(odd));
+        if (odd.empty()) continue;
+        launches.damage.push_back(
+            {Damage::incomplete,
+             fmt::format("only some runs of {} have {} bytes; if that was meant, give each a "
+                         "file, and name those",
+                         series, odd.front())});
+      }
+    }
   }
 }
 

@@ -84,9 +84,9 @@ class ClauseJudge {
       if (std::min(selected, placed) == Known::no) {
         ++tally.outside;
       } else if (placed == Known::unknown) {
-        tally.unknown = tally.extent.ranks ? "its hosts are unknown" : "its ranks are unknown";
+        tally.unknown = tally.extent.ranks ? "hosts unknown" : "ranks unknown";
       } else if (selected == Known::unknown) {
-        tally.unknown = "its options are unknown";
+        tally.unknown = "options unknown";
       }
     }
     return tally;
@@ -132,7 +132,7 @@ class ClauseJudge {
                                    meets(check.ci->high) != meets(*check.value));
     check.shortfall = shortfall_in(job, median, tally);
     if (check.passes() && !meets(median_of(own.distinct, clause_.metric).value.value_or(NAN)))
-      check.shortfall = "met only by launches that may be copies";
+      check.shortfall = "met only by repeats";
     return check;
   }
 

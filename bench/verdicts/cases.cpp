@@ -141,7 +141,7 @@ std::string shortfall_of(const Row& row, const Registry& registry) {
     const auto fact = std::ranges::find(test->facts, name, &AnyFact::name);
     if (fact != test->facts.end() && fact->shortfall != Shortfall::never &&
         !row.resolved.contains(name) && !imported::is(row))
-      return fmt::format("the {} that it got is unknown", name);
+      return fmt::format("{} unknown", name);
   }
   return shortfall_of(row, declared);
 }

@@ -92,23 +92,26 @@ inline json benchmarks_of(const Launch& launch) {
 
 /// The first line is the program's title, and each row has a line that starts with a space.
 inline std::string log_of(Source source, const Launch& launch) {
-  const std::string sizes = "minBytes " + std::to_string(launch.times.begin()->first) +
-                            " maxBytes " + std::to_string(launch.times.rbegin()->first);
-  std::string text = source == Source::osu ? "# OSU MPI Latency Test v7.5\n# Datatype: "
-                                             "MPI_CHAR.\n# Size  Avg Latency(us)  Validation\n"
-                     : source == Source::imb
-                         ? "#    Intel(R) MPI Benchmarks 2021.7, MPI-1 part\n\n# Benchmarking "
-                           "PingPong\n# #processes = 2\n"
-                           "#bytes #repetitions  t[usec]  Mbytes/sec  defects\n"
-                         : "# nThread 1 nGpus 1 " + sizes +
-                               " step: 2(factor) warmup iters: 5 iters: 20\n"
-                               "# Collective test starting: all_reduce_perf\n"
-                               "#  Rank  0 Group  0 Pid 11 on  one device  0 [0x07] A device\n"
-                               "#  Rank  1 Group  0 Pid 12 on  two device  0 [0x07] A device\n"
-                               "#  out-of-place  in-place\n"
-                               "#  size  count  type  redop  root  time  algbw  busbw #wrong  time "
-                               " algbw  busbw #wrong\n"
-                               "#  (B)  (elements)  (us)  (GB/s)  (GB/s)  (us)  (GB/s)  (GB/s)\n";
+  const std::string least = std::to_string(launch.times.begin()->first);
+  const std::string most = std::to_string(launch.times.rbegin()->first);
+  std::string text =
+      "# OSU MPI Latency Test v7.5\n# Datatype: MPI_CHAR.\n# Size  Avg Latency(us)  Validation\n";
+  if (source == Source::imb) {
+    text = "#    Intel(R) MPI Benchmarks 2021.7, MPI-1 part\n# Minimum message length in bytes: " +
+           least + "\n# Maximum message length in bytes: " + most +
+           "\n\n# Benchmarking PingPong\n# #processes = 2\n"
+           "#bytes #repetitions  t[usec]  Mbytes/sec  defects\n";
+  } else if (source == Source::nccl) {
+    text =
+        "# Collective test starting: all_reduce_perf\n# nThread 1 nGpus 1 minBytes " + least +
+        " maxBytes " + most +
+        " step: 2(factor) warmup iters: 5 iters: 20\n"
+        "#  Rank  0 Group  0 Pid 11 on  one device  0 [0x07] A device\n"
+        "#  Rank  1 Group  0 Pid 12 on  two device  0 [0x07] A device\n"
+        "#  out-of-place  in-place\n"
+        "#  size  count  type  redop  root  time  algbw  busbw #wrong  time  algbw  busbw #wrong\n"
+        "#  (B)  (elements)  (us)  (GB/s)  (GB/s)  (us)  (GB/s)  (GB/s)\n";
+  }
   for (const auto& [bytes, microseconds] : launch.times) {
     const bool is_wrong = bytes == launch.wrong_size;
     const std::string time = "  " + std::to_string(microseconds);

@@ -27,6 +27,10 @@ Results launch_on(const std::string& hosts, Fields resolved = {}) {
   Results results{.rows = {timed_row("mpi", 8, 1e-6)}, .complete = true};
   results.rows[0].resolved = std::move(resolved);
   if (!hosts.empty()) results.rows[0].key.ranks = static_cast<int>(hosts.size());
+  if (hosts.size() == 4) {
+    const bool is_together = text_of(results.rows[0].resolved, "across_hosts") == "false";
+    results.rows[0].resolved["pairs"] = is_together ? "0:1,2:3" : "0:2,1:3";
+  }
   for (const char host : hosts) results.context.ranks.emplace_back().host = host;
   return results;
 }
@@ -130,7 +134,7 @@ TEST_CASE("only the ranks that took part count") {
 TEST_CASE("a row that may be covered misses, whatever other rows pass") {
   CHECK(line_of_clause({job_of({launch_on("ab")}, "told"), job_of({launch_on("")}, "untold")},
                        "max = '1 s'\nhosts = 2")
-            .margin == "its hosts are unknown");
+            .margin == "hosts unknown");
   Results floods = launch_on("ab", {{"window", 64}});
   floods.rows[0].key.test = "flood";
   floods.rows.push_back(floods.rows[0]);
@@ -280,7 +284,7 @@ TEST_CASE("wrong data anywhere is no pass, and other failures and unverified row
 TEST_CASE("no clause passes on a row that ran with less than was asked") {
   const auto report = [](const Fields& asked, const Fields& ran, const std::string& selector) {
     std::vector<Results> launches(3, launch_on("ab"));
-    for (Results& launch : launches) launch.rows[0].key.params = asked;
+    for (Results& launch : launches) launch.rows[0].key.params = launch.rows[0].resolved = asked;
     launches[1].rows[0].resolved = ran;
     return scorecard_for({job_of(launches)}, "max = '1 s'\n" + selector);
   };
@@ -293,6 +297,7 @@ TEST_CASE("no clause passes on a row that ran with less than was asked") {
   CHECK_THAT(report({{"wait", "native"}}, {{"wait", "poll, while several are in flight"}}, ""),
              says("wait ran as poll  MISS"));
   CHECK_THAT(report({{"align", 4096}}, {{"align", 64}}, ""), says("align ran as 64"));
+  CHECK_THAT(report({{"align", 4096}}, {}, ""), says("align unknown"));
   CHECK_THAT(report({{"pages", "huge"}}, {{"pages", "mixed"}}, ""), says("pages ran as mixed"));
   CHECK_THAT(report({{"iterations", 9}}, {{"iterations", 8}}, ""), says("iterations ran as 8"));
   // These facts are also below the param of the same name, but are not declared as shortfalls.

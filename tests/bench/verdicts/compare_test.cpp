@@ -145,7 +145,7 @@ TEST_CASE("a variant that is slow in a few rounds does not read as the same") {
   logs[5] = 1;
   const Compared sides(base, job_of(with_logs("mpi", logs), "job", "c"));
   CHECK(sides->count(Verdict::unclear) == 1);
-  CHECK_THAT(sides.text(), says("1.00 without them, and 1.15 with all rounds"));
+  CHECK_THAT(sides.text(), says("1.00 without them, and 1.15 with"));
 }
 
 TEST_CASE("trimming hides no rounds that turn the ratio, in either direction") {

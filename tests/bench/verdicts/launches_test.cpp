@@ -31,7 +31,7 @@ TEST_CASE("short runs with equal figures stay in the median, and make it no firm
   CHECK_THAT(write_table(met.result),
              says("PASS: 1 of 1 clause met; provisional, from 3 launches"));
   CHECK_THAT(write_table(Judged({job}, "[[limit]]\nmetric = 'time'\nmax = '1.02 us'").result),
-             says("may be copies") && says("MISS: 1 of 1"));
+             says("met only by repeats") && says("MISS: 1 of 1"));
 }
 
 TEST_CASE("a launch's load and unsteadiness are no difference of set-up") {
