@@ -27,7 +27,7 @@ struct RunFigures {
     std::optional<std::size_t> fewest;
     for (const auto& [name, metric] : row.metrics) {
       if (!metric.value) continue;
-      text += fmt::format(" {}", *metric.value);
+      text += fmt::format(" {} {}", *metric.value, metric.mean.value_or(0));
       fewest = std::min(fewest.value_or(SIZE_MAX), chance_digits(*metric.value));
     }
     digits += fewest.value_or(0);

@@ -208,13 +208,13 @@ std::string write_json(const Comparison& comparison) {
             {"version", 1},
             {"pass", comparison.passes()},
             {"verdict", headline_of(comparison)},
-            {"provisional", is_provisional(comparison.launches())},
             {"base", comparison.base.name},
             {"new", comparison.next.name},
             {"threshold", comparison.options.threshold},
             {"paired", comparison.is_paired()},
             {"base_launches", most_launches_of(comparison.base)},
             {"new_launches", most_launches_of(comparison.next)}};
+  if (is_provisional(comparison.launches())) json["provisional"] = true;
   Json& cases = json["comparisons"] = Json::array();
   for (const CaseComparison& own : comparison.cases) {
     cases.emplace_back(to_json(own.key))

@@ -110,13 +110,13 @@ Json json_of_verdict(std::span<const Scorecard> cards, const std::vector<std::st
   };
   Json json{{"pass", std::ranges::all_of(cards, &Scorecard::passes)},
             {"verdict", headline_of(cards)},
-            {"provisional", is_provisional(launches_of(cards))},
             {"complete", count(Damage::incomplete) == 0},
             {"wrong_data", count(Damage::wrong_data)},
             {"failed", count(Damage::wrong_data) + failed},
             {"unverified", unverified},
             {"damage", to_json(damage)},
             {"warnings", warnings}};
+  if (is_provisional(launches_of(cards))) json["provisional"] = true;
   for (const auto& [name, text] : about) json["about"][lower_case(name)] = text;
   json["scorecard"] = json_of_lines(lines);
   return json;

@@ -38,6 +38,16 @@ void check_only_keys_added(const json& stored, const json& now) {
   }
 }
 
+/// Each stored verdict is from under six launches, which its headline now adds.
+void check_same_verdict(json stored, const json& now) {
+  if (stored.contains("verdict")) {
+    const std::string headline = stored["verdict"].get<std::string>() + "; provisional, from ";
+    CHECK(now["verdict"].get<std::string>().starts_with(headline));
+    stored.erase("verdict");
+  }
+  check_only_keys_added(stored, now);
+}
+
 void check_same_metrics(const json& stored, const json& now) {
   for (const auto& [name, metric] : stored.items()) {
     CAPTURE(name);
@@ -141,7 +151,7 @@ TEST_CASE("stored limits select the same rows, with the same verdicts", "[format
                                     limits.filename().string() + " -o v.json");
     const json stored = box.read_json(stored_file("verdicts") / name);
     CHECK(outcome.code == (stored["pass"] == true ? 0 : 1));
-    check_only_keys_added(stored, box.read_json("v.json"));
+    check_same_verdict(stored, box.read_json("v.json"));
   }
 }
 
@@ -170,11 +180,17 @@ TEST_CASE("a campaign's folder of format version 1 opens whole, with the same ve
   CHECK_THAT(box.run("wirelap report folder").out, says("4 rows: 4 ok") && says("INCOMPLETE"));
 
   CHECK(box.run("wirelap check folder --limits campaign.toml -o v.json").code == 1);
-  check_only_keys_added(box.read_json("verdicts.json"), box.read_json("v.json"));
+  check_same_verdict(box.read_json("verdicts.json"), box.read_json("v.json"));
 
   CHECK(box.run("wirelap compare folder/usual folder/eager -o c.json").code == 1);
-  const json stored = box.read_json("comparison.json").flatten();
+  json stored = box.read_json("comparison.json").flatten();
   json now = box.read_json("c.json").flatten();
+  // The stored times are geometric means. They are now the medians that the scorecard has.
+  const json rows = box.read_json("verdicts.json")["limits"][0]["rows"];
+  stored.update({{"/comparisons/0/base_time", rows[0]["value"]},
+                 {"/comparisons/0/new_time", rows[1]["value"]},
+                 {"/comparisons/1/base_time", 6.93092e-7},
+                 {"/comparisons/1/new_time", 7.13426e-7}});
   // These figures pass through logarithms, whose last digit differs between C libraries.
   for (const auto& [path, figure] : stored.items()) {
     if (figure.is_number_float() && now.at(path).get<double>() == exactly(figure.get<double>()))
