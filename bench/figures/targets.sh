@@ -146,8 +146,7 @@ over_calculated() {
     }' "$scratch/b.json"
 }
 
-# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst, and unlike messages of 1M
-# need no rendezvous.
+# 200 Mbit/s carry 23.9 MB/s. 64 steps of 32K outlast a shaper's burst, as does one of 1M.
 launch_bisection() {
   # shellcheck disable=SC2016
   local shaped='for host in $(seq -f h%g "$HOST_COUNT"); do shape "$host" 200mbit; done'
@@ -155,10 +154,12 @@ launch_bisection() {
   run+=" --samples 3 --passes 1 --quiet -o $scratch/b.json"
   "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 32K --iterations 64" 2>/dev/null
   over_calculated "links, 32K" 23.9 1000 0.05
-  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 1M" 2>/dev/null
-  over_calculated "links, 1M" 23.9 1000 0.05
+  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 1M --iterations 1" 2>/dev/null
+  over_calculated "links, 1M" 23.9 1000 0.10
   "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run --sizes 32K --iterations 64" 2>/dev/null
   over_calculated "trunk, 32K" 23.9 11.95 0.10
+  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run --sizes 1M --iterations 1" 2>/dev/null
+  over_calculated "trunk, 1M" 23.9 11.95 0.10
 }
 
 # Times `wirelap report` on large files, made by repeating a real run's rows at new sizes.

@@ -29,6 +29,10 @@ inline constexpr Axis<std::uint64_t> pattern_number{.name = "pattern",
                                                     .parse = count_between<0, most_patterns>,
                                                     .kind = AxisKind::label};
 
+/// How many messages a step sends to each random partner at once. Only large messages have it.
+inline constexpr Axis<std::uint64_t> in_flight{
+    .name = "in-flight", .parse = count_between<1, 8>, .kind = AxisKind::label};
+
 }  // namespace wirelap::detail::stress_test
 
 namespace wirelap::axes {

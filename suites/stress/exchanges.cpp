@@ -16,7 +16,7 @@ namespace {
 
 using axes::Partners;
 
-/// A series: the bytes that a rank sends in a step, on average.
+/// A series: the bytes that a rank sends in the `time` of a `Reading`, on average.
 constexpr const char* bytes_sent = "bytes_sent";
 
 /// Ranks leave a barrier at different times, which would distort a batch of few steps. Large
@@ -119,10 +119,11 @@ void PayloadTracker::expect(Buffer buffer, std::size_t bytes, Expectation& expec
 
 Exchanges::Exchanges(Backend& backend, const Case& planned)
     : partners(axes::partners.of(planned)),
+      messages(in_flight.find(planned).value_or(1)),
       backend_(backend),
       rank_(backend.job().rank()),
       ranks_(planned.key.ranks),
-      bytes_(planned.key.bytes.value_or(0)),
+      bytes_(planned.key.bytes.value_or(0) * messages),
       align_(axes::align.of(planned)),
       kind_(planned.demands.abilities.buffers.of_rank(rank_, ranks_)),
       is_random_(is_random(planned.key)),
@@ -187,7 +188,7 @@ CaseTraits Exchanges::traits() const {
 
 // Pairs do not wait for each other, so each has its own speed. In a ring the slowest rank counts.
 CaseTraits Exchanges::traits_of_pattern() const {
-  CaseTraits traits{.step = fewest_steps_of_pattern(bytes_),
+  CaseTraits traits{.step = (fewest_steps_of_pattern(bytes_ / messages) + messages - 1) / messages,
                     .series = {bytes_sent},
                     .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
                                  {facts::across_hosts.name, across_hosts_}},
@@ -242,7 +243,7 @@ void Exchanges::advance(std::size_t steps, Reading& reading) {
   const int blocks =
       partners == Partners::alltoall ? ranks_ - 1 : blocks_in_buffer(partners, ranks_);
   reading.set(bytes_sent, static_cast<double>(bytes_) * static_cast<double>(active) /
-                              static_cast<double>(steps) * blocks);
+                              static_cast<double>(steps * messages) * blocks);
   if (is_random_ && active == 0) reading.time = Reading::not_timed;
 }
 

@@ -62,7 +62,7 @@ class PayloadTracker {
   bool transposed_ = false;
 };
 
-/// How many blocks of the case's size each of a rank's buffers has.
+/// How many blocks each of a rank's buffers has: one for each rank that it sends to in a step.
 int blocks_in_buffer(axes::Partners partners, int ranks);
 
 /// A rank's two buffers, and the steps that pass their data on.
@@ -86,6 +86,7 @@ class Exchanges {
   void advance(std::size_t steps, Reading& reading);
 
   axes::Partners partners;
+  std::size_t messages;     ///< How many messages of the case's size make one block.
   std::vector<Step> cycle;  ///< The steps, which repeat.
   std::size_t next = 0;     ///< The next step's index in `cycle`.
   Buffer out;
@@ -98,7 +99,7 @@ class Exchanges {
   Backend& backend_;
   int rank_;
   int ranks_;
-  std::size_t bytes_;
+  std::size_t bytes_;  ///< The size of a block.
   std::size_t align_;
   MemoryKind kind_;
   bool is_random_;

@@ -25,13 +25,40 @@ std::vector<Size> sizes_for(const Case& model, const Settings& settings) {
   return sizes;
 }
 
+/// Sets how many messages `model` has in flight, if they are large enough to need a handshake.
+void choose_in_flight(Case& model) {
+  constexpr std::uint64_t largest_alone = 32 << 10;
+  constexpr std::uint64_t bytes_in_flight = 8 << 20;
+  const std::uint64_t bytes = model.key.bytes.value_or(0);
+  if (!is_random(model.key) || bytes <= largest_alone) return;
+  model.demands.backlog = std::clamp<std::uint64_t>(bytes_in_flight / bytes, 1, 8);
+  in_flight.set(model.key, model.demands.backlog);
+}
+
+/// Blocking calls cannot keep large messages from taking turns. Such a case is left out, or is a
+/// skipped row if the mode was named.
+Group group_of(const PlanRequest& request, const Case& model) {
+  const auto takes_turns = [](const Case& planned) {
+    return planned.key.mode == Mode::blocking && in_flight.find(planned);
+  };
+  const auto skip = [&](Case& planned) {
+    if (!takes_turns(planned) || !planned.skip.empty()) return;
+    planned.skip =
+        "in blocking calls, messages over 32K to random partners can take turns with those that "
+        "come back, which halves the figure; use --mode nonblocking";
+  };
+  return request.group(std::span(&model, 1), skip, [&](const Case& planned) {
+    return request.settings.has(axes::mode) || !takes_turns(planned);
+  });
+}
+
 /// Adds a group for `model`, or one for each of its random patterns.
 void add_groups(const PlanRequest& request, Case model, std::vector<Group>& groups) {
   const bool random = is_random(model.key);
   const std::uint64_t count = random ? axes::patterns.of(model) : 1;
   for (std::uint64_t number = 1; number <= count; ++number) {
     if (random) pattern_number.set(model.key, number);
-    Sampling& sampling = groups.emplace_back(request.group(model)).sampling;
+    Sampling& sampling = groups.emplace_back(group_of(request, model)).sampling;
     sampling.soaks = true;
     sampling.time = request.settings.value(axes::duration) / static_cast<Duration::rep>(count);
     sampling.time_option = "--duration";
@@ -52,10 +79,13 @@ std::vector<Group> plan(const PlanRequest& request) {
     model.skip = without_two_ranks(ranks);
     const int blocks = blocks_in_buffer(axes::partners.of(model), ranks);
     for (const Size size : sizes_for(model, settings)) {
-      model.key.bytes = model.demands.message = size.bytes;
-      model.memory = 2 * static_cast<double>(size.bytes) * blocks +
-                     4 * static_cast<double>(axes::align.of(model));
-      add_groups(request, model, groups);
+      Case sized = model;
+      sized.key.bytes = sized.demands.message = size.bytes;
+      choose_in_flight(sized);
+      const std::uint64_t block = size.bytes * in_flight.find(sized).value_or(1);
+      sized.memory =
+          2 * static_cast<double>(block) * blocks + 4 * static_cast<double>(axes::align.of(model));
+      add_groups(request, sized, groups);
     }
   }
   return groups;
@@ -69,7 +99,9 @@ std::function<bool(const Row&)> has_partners(axes::Partners partners) {
 /// Google Benchmark.
 std::string line_of_row(const Row& row) {
   const std::optional<std::uint64_t> number = pattern_number.find(row);
+  const std::optional<std::uint64_t> messages = in_flight.find(row);
   return format_size(row.key.bytes.value_or(0)) +
+         (messages ? fmt::format(", {} in flight", *messages) : "") +
          (number ? fmt::format(", pattern {}", *number) : "");
 }
 
@@ -102,7 +134,8 @@ View view() {
             "Each is the slowest rank's: the geometric mean over the rings, unless its line names "
             "one."},
            {"MB/s per rank in the worst and the best pattern", spread, at_random},
-           {"us per step of the slowest rank", in_both_modes("time"), at_random},
+           {"us for a message to each partner, on the slowest rank", in_both_modes("time"),
+            at_random},
            {"summed bandwidth in MB/s", side_by_side("bandwidth"), std::not_fn(at_random)},
            {"us per step, also in the worst interval, and MB/s per rank", details,
             std::not_fn(at_random)}},
@@ -112,7 +145,7 @@ View view() {
                  {Chart::curves, "summed bandwidth", "bandwidth"},
                  {Chart::curves, "time per step", "time"}},
       .line = line_of_row,
-      .line_params = {pattern_number.name},
+      .line_params = {pattern_number.name, in_flight.name},
       .noted = {facts::partners, facts::patterns, facts::seed, facts::across_hosts,
                 facts::ranks_left_out},
       .answers = [](Rows rows) { return compare_series(split_series(rows)); },
@@ -137,7 +170,7 @@ Test Entry::test() {
       .view = view(),
       .axes = {axes::sizes, axes::partners, axes::patterns, seed, axes::no_shift, axes::align,
                axes::duration, axes::precision, axes::iterations, axes::samples, axes::warmup,
-               axes::passes, axes::memory_kinds, axes::device},
+               axes::passes, axes::memory_kinds, axes::device, in_flight},
       .units = {{rank_bandwidth, "B/s"},
                 {worst_pattern_bandwidth, "B/s"},
                 {best_pattern_bandwidth, "B/s"}},

@@ -15,7 +15,11 @@ template <Transport T>
 class Stress final : public CaseKernel {
  public:
   Stress(BackendOf<T>& backend, const Case& planned)
-      : net_(backend.net()), key_(planned.key), exchanges_(backend, planned), window_(net_, 4) {}
+      : net_(backend.net()),
+        key_(planned.key),
+        exchanges_(backend, planned),
+        window_(net_, 2 * exchanges_.messages + 2),
+        keeps_early_sends_(backend.limits().most_unmatched(1) > exchanges_.messages) {}
 
   void allocate() override { exchanges_.allocate(); }
   [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
@@ -29,6 +33,8 @@ class Stress final : public CaseKernel {
     Reading reading;
     if (exchanges_.partners == axes::Partners::alltoall) {
       net_.run(all_to_all(steps, reading));
+    } else if (in_flight.find(key_)) {
+      net_.run(in_windows(steps, reading));
     } else if (is_random(key_)) {
       net_.run(with_neighbors(steps, reading));
     } else {
@@ -78,8 +84,6 @@ class Stress final : public CaseKernel {
       if (net_.blocking()) {
         for (int block = 0; block < blocks; ++block) net_.call(exchange(block));
       } else {
-        // Sends first: on a stream such as TCP, a large message's handshake would otherwise wait
-        // behind the data that comes the other way, and the two would take turns.
         for (int block = 0; block < blocks; ++block) window_.post(exchange(block).send);
         for (int block = 0; block < blocks; ++block) window_.post(exchange(block).receive);
         co_await window_.wait();
@@ -87,6 +91,49 @@ class Stress final : public CaseKernel {
       std::swap(out, in);
     }
     reading = watch.stop(steps);
+  }
+
+  /// As `with_neighbors`, for large messages. On a stream such as TCP, the answer to a message's
+  /// handshake can wait behind data that goes the other way, and the directions then take turns. So
+  /// a ring sends one way round at a time, and a pair answers all handshakes before any data flows.
+  Task in_windows(std::size_t steps, Reading& reading) {
+    const int blocks = blocks_in_buffer(exchanges_.partners, net_.size());
+    const int count = static_cast<int>(exchanges_.messages);
+    const std::size_t bytes = key_.bytes.value_or(0);
+    Step step = exchanges_.cycle.front();
+    Buffer out = exchanges_.out;
+    Buffer in = exchanges_.in;
+    const Stopwatch watch(net_);
+    for (std::size_t done = 0; done < steps && step.to != net_.rank(); ++done) {
+      for (int first = 0; first < blocks * count; first += count) {
+        const Duration start = net_.now();
+        for (int tag = first; tag < first + count; ++tag)
+          window_.post(op::Send{step.to, out.block(tag, bytes), tag});
+        if (step.to == step.from && keeps_early_sends_) {
+          window_.post(op::Send{step.to, no_data, signal_tag});
+          co_await net_.receive(step.from, no_data, signal_tag);
+          let_partner_stop_polling();
+        }
+        for (int tag = first; tag < first + count; ++tag)
+          window_.post(op::Receive{step.from, in.block(tag, bytes), tag});
+        co_await window_.wait();
+        last_window_ = net_.now() - start;
+        std::swap(step.to, step.from);
+      }
+      std::swap(out, in);
+    }
+    reading = watch.stop(steps * exchanges_.messages);
+  }
+
+  /// Posting a receive answers its handshake. A partner that read the answer while it still polled
+  /// for the signal would send its data ahead of its own answers. No message can tell that it has
+  /// stopped polling, so this waits outside the library, for a hundredth of a window's time.
+  void let_partner_stop_polling() {
+    const Duration pause = last_window_ / 100;
+    for (const Duration due = net_.now() + pause; net_.now() < due;) {
+      net_.job().pulse().relax();
+      compute_until(net_, std::min(due, net_.now() + pause / 16 + Duration(1)));
+    }
   }
 
   Task all_to_all(std::size_t steps, Reading& reading) {
@@ -103,6 +150,9 @@ class Stress final : public CaseKernel {
   CaseKey key_;
   Exchanges exchanges_;
   Window<Network<T>> window_;
+  bool
+      keeps_early_sends_;  ///< A signal can pass a window's sends before their receives are posted.
+  Duration last_window_{};
 };
 
 /// Replaces the rows of a case's random patterns with one row for them all.

@@ -103,6 +103,59 @@ TEST_CASE(
   CHECK(value(ring, "rank_bandwidth") == Approx(2e7 / std::pow(product, 1.0 / 8)).epsilon(0.02));
 }
 
+TEST_CASE("large messages go several at a time, and read the link's rate") {
+  const int ranks = GENERATE(2, 3, 4);
+  // The second library reads no further once it holds four unexpected messages.
+  const Limits limits = GENERATE(Limits{}, Limits{.unexpected = 4});
+  const sim::Model link{.bytes_per_ns = 0.1,
+                        .limits = limits,
+                        .ranks_per_host = 1,
+                        .eager_limit = 1000,
+                        .orders_sends = true};
+  for (const char* partners : {"random-pairs", "random-ring"}) {
+    const Row row = at_random(ranks, link, partners,
+                              {{"sizes", "33K"}, {"patterns", "2"}, {"iterations", "30"}});
+    CAPTURE(row.key.text(), ranks, limits.unexpected);
+    CHECK(faults_of({&row, 1}) == "");
+    CHECK(text_of(row.key.params, "in-flight") == "8");
+    CHECK(value(row, "rank_bandwidth") > 0.97e8);
+    CHECK(value(row, "rank_bandwidth") <= 1e8);
+    const double sent = partners == std::string("random-ring") ? 66 << 10 : 33 << 10;
+    CHECK(value(row, "time") == Approx(sent / 1e8).epsilon(0.04));
+  }
+}
+
+TEST_CASE("each large message in flight has its data checked") {
+  const char* partners = GENERATE("random-pairs", "random-ring");
+  for (int spoiled = 0; spoiled < 48; spoiled += 5) {
+    int sent = 0;
+    const sim::Model model{.tamper = [&](int from, int, std::span<std::byte> data) {
+      if (from == 1 && data.size() > 1000 && sent++ == spoiled) data.back() ^= std::byte{1};
+    }};
+    const Row row =
+        at_random(4, model, partners, {{"sizes", "33K"}, {"patterns", "1"}, {"iterations", "8"}});
+    CAPTURE(partners, spoiled);
+    CHECK(row.has_wrong_data());
+  }
+}
+
+TEST_CASE("blocking calls give no figure for large messages to random partners") {
+  const auto rows_of = [](Settings::Text options) {
+    options.insert({{"partners", "random-pairs"}, {"patterns", "1"}, {"sizes", "32K,33K"}});
+    return sim::measure(2, {}, "stress", briefly(options));
+  };
+  const std::vector<Row> usual = rows_of({});
+  CHECK(faults_of(usual) == "");
+  CHECK(usual.size() == 3);
+  CHECK(only(usual, {"in-flight=8"}).key.mode == Mode::nonblocking);
+  CHECK(only(usual, {"in-flight=8"}).metric("vs_blocking") == nullptr);
+
+  const std::vector<Row> blocking = rows_of({{"mode", "blocking"}});
+  CHECK(blocking.at(0).status == Status::ok);
+  CHECK(blocking.at(1).status == Status::skipped);
+  CHECK_THAT(blocking.at(1).reason, says("take turns"));
+}
+
 TEST_CASE("empty messages give a ring no bandwidth, and a sound interval") {
   const Row row = at_random(3, {}, "random-ring", {{"sizes", "0"}});
   CHECK(value(row, "rank_bandwidth") == 0);
