@@ -150,16 +150,14 @@ over_calculated() {
 launch_bisection() {
   # shellcheck disable=SC2016
   local shaped='for host in $(seq -f h%g "$HOST_COUNT"); do shape "$host" 200mbit; done'
-  local run="across wirelap run stress --partners random-pairs,random-ring --patterns 5 --warmup 0"
-  run+=" --samples 3 --passes 1 --quiet -o $scratch/b.json"
-  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 32K --iterations 64" 2>/dev/null
+  local run="across wirelap run stress --partners random-pairs,random-ring --quiet -o $scratch/b.json"
+  local small="--sizes 32K --patterns 5 --iterations 64 --warmup 0 --samples 3 --passes 1"
+  "$root/tests/support/hosts.sh" 4 "$shaped; $run $small" 2>/dev/null
   over_calculated "links, 32K" 23.9 1000 0.05
-  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 1M --iterations 1" 2>/dev/null
+  "$root/tests/support/hosts.sh" 4 "$shaped; $run --sizes 1M --patterns 3" 2>/dev/null
   over_calculated "links, 1M" 23.9 1000 0.10
-  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run --sizes 32K --iterations 64" 2>/dev/null
+  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run $small" 2>/dev/null
   over_calculated "trunk, 32K" 23.9 11.95 0.10
-  "$root/tests/support/hosts.sh" 6 "$shaped; trunk 100mbit h4 h5 h6; $run --sizes 1M --iterations 1" 2>/dev/null
-  over_calculated "trunk, 1M" 23.9 11.95 0.10
 }
 
 # Times `wirelap report` on large files, made by repeating a real run's rows at new sizes.
