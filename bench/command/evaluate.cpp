@@ -87,13 +87,13 @@ std::vector<Launches> read_input(const Registry& registry, const Arguments& argu
   return jobs;
 }
 
-/// Takes out the logs that lie beside results files, whose damage those have already.
-std::vector<Launches> without_logs_beside(std::vector<Launches> jobs) {
-  for (std::size_t index = 1; index < jobs.size(); ++index) {
-    if (!jobs[index].is_beside) continue;
-    jobs[index - 1].warnings.push_back(fmt::format(
-        "the figures of logs such as '{}' are left out, since results files lie beside them",
-        jobs[index].files.front().string()));
+/// Takes out the logs and folders that lie beside results files, which only `check` judges.
+std::vector<Launches> without_those_beside(std::vector<Launches> jobs) {
+  for (const Launches& job : jobs) {
+    if (!job.is_beside || job.files.empty()) continue;
+    jobs.front().warnings.push_back(fmt::format(
+        "figures such as those of '{}' are left out, since results files lie beside them",
+        job.files.front().string()));
   }
   std::erase_if(jobs, [](const Launches& job) { return job.is_beside; });
   return jobs;
@@ -202,7 +202,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "  wirelap report osu_allreduce.log --ranks 64 -o allreduce.json\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
-  std::vector<Launches> jobs = without_logs_beside(read_inputs(registry, arguments));
+  std::vector<Launches> jobs = without_those_beside(read_inputs(registry, arguments));
   if (const auto folder = arguments.find(launches_output)) {
     if (jobs.size() > 1)
       throw UsageError("--output-dir holds the launches of one job; give one RESULTS");
@@ -262,8 +262,10 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Launches> base = without_logs_beside(read_input(registry, arguments, paths[0]));
-  const std::vector<Launches> next = without_logs_beside(read_input(registry, arguments, paths[1]));
+  const std::vector<Launches> base =
+      without_those_beside(read_input(registry, arguments, paths[0]));
+  const std::vector<Launches> next =
+      without_those_beside(read_input(registry, arguments, paths[1]));
   const Comparison comparison = wirelap::compare({paths[0], base}, {paths[1], next},
                                                  {.threshold = threshold,
                                                   .matches = matches,
@@ -295,8 +297,7 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   if (!arguments.has(limits_option)) throw UsageError("name the file of clauses with --limits");
   std::vector<Launches> jobs = read_inputs(registry, arguments);
   const Contract contract = read_contract(registry, arguments, jobs);
-  std::vector<Subject> subjects = subjects_of(
-      jobs, std::ranges::any_of(contract.clauses, [](auto& own) { return own.job.has_value(); }));
+  std::vector<Subject> subjects = subjects_of(jobs, ways_to_pick_jobs(contract.clauses));
   for (Subject& subject : subjects) {
     for (const TomlValue& campaign : contract.campaigns)
       hold_to_jobs(campaign, variables_set(arguments), registry, subject);

@@ -44,9 +44,13 @@ void add_damage_of_run(const Results& run, const std::filesystem::path& file,
 /// scheduler chooses them.
 Fields setup_of(const Context& context) {
   Fields setup;
-  for (const Fact<std::string>& fact : {facts::run::version, facts::run::commit, facts::run::job,
-                                        facts::run::variant, facts::run::launch_command})
+  for (const Fact<std::string>& fact :
+       {facts::run::job, facts::run::variant, facts::run::launch_command})
     setup[fact.name] = fact.text(context.run, "none");
+  // A campaign has its digest for this, and may finish a folder that an earlier release began.
+  if (!facts::run::job.is_in(context.run))
+    setup["wirelap"] =
+        facts::run::version.text(context.run) + " " + facts::run::commit.text(context.run);
   if (facts::run::setup.is_in(context.run))
     setup["the digest of the program and its environment"] = facts::run::setup.text(context.run);
   for (const auto& [name, value] : context.libraries) setup["library of " + name] = value;
@@ -82,6 +86,26 @@ void find_mixed_setups(Launches& launches) {
       {Damage::mixed_setups,
        fmt::format("the launches are of different set-ups ({}); keep a folder for each",
                    join(differences, "; "))});
+}
+
+/// Finished launches of one job have the same cases, but for those that they discovered.
+void find_lacking_cases(Launches& launches) {
+  std::map<std::string, std::size_t> uses;
+  std::set<std::string> owed;
+  std::size_t finished = 0;
+  for (const Results& run : launches.runs) {
+    if (!run.complete || imported::is(run.context)) continue;
+    ++finished;
+    for (const Row& row : run.rows) {
+      const std::string key = row.key.text_with_ranks();
+      ++uses[key];
+      if (!facts::found.is_in(row.resolved) && !facts::alone.holds(row.resolved)) owed.insert(key);
+    }
+  }
+  const auto lacking = std::ranges::find_if(owed, [&](auto& key) { return uses[key] < finished; });
+  if (lacking == owed.end()) return;
+  launches.damage.push_back({Damage::incomplete, fmt::format("only {} of {} launches have {}",
+                                                             uses[*lacking], finished, *lacking)});
 }
 
 /// OSU's programs tell neither their first size nor their last, so a run that has lost one shows
@@ -136,6 +160,7 @@ void find_damage(Launches& launches, std::size_t planned, std::size_t missing) {
     add_damage_of_run(runs[index], launches.files[index], launches.damage);
   if (runs.size() > 1) {
     find_mixed_setups(launches);
+    find_lacking_cases(launches);
     find_short_runs(launches);
     find_copies(launches);
   }

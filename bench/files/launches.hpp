@@ -22,9 +22,11 @@ struct Launches {
   std::string campaign{};
   /// The folder that holds the jobs of one variant or vendor. Empty where nothing shows one.
   std::filesystem::path home{};
+  bool home_is_sure = false;  ///< Otherwise `home` may as well hold the results of several vendors.
   std::filesystem::path path{};  ///< The job's own file or folder.
   bool is_folder = true;
-  bool is_beside = false;  ///< These are logs, from a folder that also holds results files.
+  bool is_beside =
+      false;  ///< The job is only logs or a folder, beside the results files that were named.
 
   std::vector<Results> runs{};
   std::vector<std::filesystem::path> files{};  ///< The file of each run.

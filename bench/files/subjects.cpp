@@ -15,13 +15,13 @@ namespace fs = std::filesystem;
 
 /// The cases of a job's first launch, in a form that is equal for any vendor's provider.
 struct MeasuredCases {
-  explicit MeasuredCases(const Launches& job) {
+  MeasuredCases(const Launches& job, JobPicking picking) {
     if (job.runs.empty()) return;
-    hosts = job.runs.front().context.hosts();
+    if (picking.by_extent) hosts = job.runs.front().context.hosts();
     for (const Row& row : job.runs.front().rows) {
       CaseKey key = row.key;
       key.backend = family_of(key.backend);
-      all.insert(key.text_with_ranks());
+      all.insert(picking.by_extent ? key.text_with_ranks() : key.text());
       if (all.size() == 1) first = *all.begin();
     }
   }
@@ -42,39 +42,41 @@ fs::path folder_around(const Launches& job) {
 }
 
 /// Whether loose results of one name and with the same cases lie in different folders.
-bool lie_in_rival_folders(std::span<const Launches> jobs) {
+bool lie_in_rival_folders(std::span<const Launches> jobs, JobPicking picking) {
   std::map<std::string, const Launches*> by_name;
   return std::ranges::any_of(jobs, [&](const Launches& job) {
     if (!job.home.empty()) return false;
     const Launches& first = *by_name.try_emplace(job.name, &job).first->second;
     return folder_around(first) != folder_around(job) &&
-           MeasuredCases(first).rivals(MeasuredCases(job));
+           MeasuredCases(first, picking).rivals({job, picking});
   });
 }
 
 /// Whether each job is the first one again: by its campaign's name for it, or else by its cases.
-bool are_all_rivals(std::span<const Launches> jobs, bool jobs_are_named) {
-  const MeasuredCases first(jobs.front());
+bool are_all_rivals(std::span<const Launches> jobs, JobPicking picking) {
+  const MeasuredCases first(jobs.front(), picking);
   return std::ranges::all_of(jobs, [&](const Launches& job) {
     if (job.is_beside || job.runs.empty()) return false;
     if (facts::run::job.is_in(job.runs.front().context.run)) return job.job == jobs.front().job;
-    return !jobs_are_named && first.rivals(MeasuredCases(job));
+    return !picking.by_name && first.rivals({job, picking});
   });
 }
 
 /// The processor and the software of a job's hosts. Empty for a log, which does not tell.
 std::string system_of(const Launches& job) {
-  if (job.runs.empty() || !job.home.empty()) return "";
+  if (job.runs.empty() || job.home_is_sure) return "";
   const Context& context = job.runs.front().context;
   return facts::run::processor.text(context.run) + facts::run::kernel_release.text(context.run) +
          to_text(context.libraries);
 }
 
-/// A subject's identity as a path, whose last parts name it. Empty for loose results.
+/// A subject's identity: a folder, whose last parts name it, or a label. Empty for loose results.
 fs::path identity_of(const Launches& job, bool by_folder) {
-  if (job.home.empty() && by_folder) return folder_around(job);
-  if (job.home.empty())
-    return job.runs.empty() ? "" : facts::run::label.text(job.runs.front().context.run);
+  const bool may_be_labelled = !job.home_is_sure && !job.runs.empty();
+  if (may_be_labelled && !facts::run::label.text(job.runs.front().context.run).empty() &&
+      !by_folder)
+    return facts::run::label.text(job.runs.front().context.run);
+  if (job.home.empty()) return by_folder ? folder_around(job) : "";
   // A campaign without variants has the one named "default", which tells nobody anything.
   fs::path home = job.home.filename() == "default" ? job.home.parent_path() : job.home;
   if (job.variant != "default" && job.variant != job.home.filename())
@@ -96,24 +98,27 @@ std::string name_among(const fs::path& own, std::span<const fs::path> all) {
 
 }  // namespace
 
-std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_named) {
-  const bool by_folder = lie_in_rival_folders(jobs);
+std::vector<Subject> subjects_of(std::vector<Launches>& jobs, JobPicking picking) {
+  const bool by_folder = lie_in_rival_folders(jobs, picking);
   std::vector<fs::path> identities;
-  for (const Launches& job : jobs) identities.push_back(identity_of(job, by_folder));
+  std::set<std::string> systems;
+  for (const Launches& job : jobs) {
+    identities.push_back(identity_of(job, by_folder));
+    if (!system_of(job).empty()) systems.insert(system_of(job));
+  }
+  const bool by_system = !picking.by_name && systems.size() > 1;
   const bool stand_alone = jobs.size() > 1 &&
                            std::ranges::count(identities, identities.front()) == std::ssize(jobs) &&
-                           are_all_rivals(jobs, jobs_are_named);
+                           are_all_rivals(jobs, picking);
   std::vector<std::size_t> places(jobs.size());
   std::iota(places.begin(), places.end(), 0);
-  std::set<std::string> systems;
-  for (const Launches& job : jobs) systems.insert(system_of(job));
-  systems.erase("");
-  const bool by_system = !jobs_are_named && systems.size() > 1;
   const auto groups = grouped(places, [&](std::size_t index) {
-    // The logs beside a job's results are of the same subject.
-    const std::size_t own = jobs[index].is_beside ? index - 1 : index;
-    return std::tuple(identities[own], by_system ? system_of(jobs[own]) : "",
-                      stand_alone ? own : 0);
+    // The logs in a job's folder are of the same subject.
+    const std::size_t own =
+        jobs[index].is_beside && jobs[index].path == jobs[index - 1].path ? index - 1 : index;
+    // One label in the folders of two vendors is still two subjects.
+    return std::tuple(identities[own], identities[own].is_relative() ? jobs[own].home : "",
+                      by_system ? system_of(jobs[own]) : "", stand_alone ? own : 0);
   });
   std::vector<fs::path> distinct;
   for (const auto& group : groups) distinct.push_back(identities[group.front()]);
@@ -128,15 +133,16 @@ std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_name
       jobs.push_back(std::move(unsorted[index]));
     }
     const fs::path& identity = identities[group.front()];
+    const bool has_own_name = !identity.empty() && std::ranges::count(distinct, identity) == 1;
     Subject& subject = subjects.emplace_back(
-        Subject{stand_alone || identity.empty() ? abridged(names) : name_among(identity, distinct),
+        Subject{has_own_name ? name_among(identity, distinct) : abridged(names),
                 std::span(jobs).last(group.size())});
     if (stand_alone) {
       subject.about.emplace_back("Results", "judged alone, since the others have the same cases");
-    } else if (by_system && subject.jobs.front().home.empty()) {
+    } else if (by_system && !subject.jobs.front().home_is_sure) {
       subject.about.emplace_back(
           "Results", abridged(names) + ", without those of another processor, kernel or library");
-    } else if (group.size() > 1 && subject.jobs.front().home.empty()) {
+    } else if (group.size() > 1 && !subject.jobs.front().home_is_sure) {
       subject.about.emplace_back("Results", abridged(names) + ", judged together as one system");
     }
   }

@@ -19,8 +19,14 @@ struct Subject {
   std::vector<std::pair<std::string, std::string>> about{};
 };
 
-/// Reorders `jobs`, into which the result points. If `jobs_are_named`, clauses pick jobs by name,
-/// which shows that results with the same cases are still parts of one system.
-std::vector<Subject> subjects_of(std::vector<Launches>& jobs, bool jobs_are_named);
+/// How a contract's clauses tell one system's jobs apart. Results that have the same cases, and
+/// differ in such a way, may still be parts of one system.
+struct JobPicking {
+  bool by_name = true;
+  bool by_extent = true;  ///< By their ranks and hosts.
+};
+
+/// Reorders `jobs`, into which the result points.
+std::vector<Subject> subjects_of(std::vector<Launches>& jobs, JobPicking picking = {});
 
 }  // namespace wirelap

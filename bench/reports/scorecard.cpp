@@ -185,7 +185,7 @@ Assessment assessment_of(const Acceptance& acceptance, const Scorecard& card) {
                     or_dash(line.margin), line.verdict},
                    line.tone);
   }
-  assessment.tables.push_back(std::move(table));
+  if (table.lines() > 0) assessment.tables.push_back(std::move(table));
   for (const ClauseCheck& check : card.clauses)
     assessment.breakdowns.push_back(breakdown_of(acceptance, card, check));
   assessment.lists = {{"Damage", texts_of(card.damage)}, {"Failed", card.failed}};
@@ -272,6 +272,7 @@ std::string headline_of(std::span<const Scorecard> cards) {
       gravest = &card.damage.front();
     regressed = regressed || !card.regression.empty();
   }
+  if (all.empty() && gravest == nullptr && !regressed) return "PASS: no clause is for this variant";
   // No further launch undoes wrong data.
   const bool is_final = gravest != nullptr && gravest->kind == Damage::wrong_data;
   return fmt::format(

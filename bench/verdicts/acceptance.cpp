@@ -44,7 +44,10 @@ class ClauseJudge {
       : clause_(clause),
         registry_(registry),
         obligation_(clause, registry, chosen),
-        check_{&clause} {}
+        check_{&clause} {
+    for (const auto& [name, selector] : clause.selects)
+      names_ranks_ = names_ranks_ || selector.picks_ranks;
+  }
 
   void add(const JobEvidence& evidence) {
     const Launches& job = *evidence.job;
@@ -78,7 +81,8 @@ class ClauseJudge {
       const Known selected = covers_series(clause_, row, registry_);
       Known placed = Known::yes;
       if (selected != Known::no && asks_for_extent(clause_)) {
-        tally.extent = extent_of(row, evidence.placements[own.runs[index]], registry_);
+        tally.extent =
+            extent_of(row, evidence.placements[own.runs[index]], registry_, names_ranks_);
         placed = covers_extent(clause_, tally.extent);
       }
       if (std::min(selected, placed) == Known::no) {
@@ -164,6 +168,7 @@ class ClauseJudge {
   ClauseCheck check_;
   std::vector<std::string> job_names_;
   std::string why_none_;
+  bool names_ranks_ = false;  ///< The clause itself says how the ranks are paired or grouped.
 };
 
 /// A clause for one variant of a campaign spares its other variants, and no other subject.
@@ -241,6 +246,23 @@ std::size_t Scorecard::launches() const {
 
 bool Acceptance::passes() const {
   return !subjects.empty() && std::ranges::all_of(subjects, &Scorecard::passes);
+}
+
+JobPicking ways_to_pick_jobs(std::span<const Clause> clauses) {
+  JobPicking picking{false, false};
+  std::set<std::string> extents;
+  for (const Clause& clause : clauses) {
+    picking.by_name = picking.by_name || clause.job;
+    std::string extent = clause.across_hosts ? fmt::format("{}", *clause.across_hosts) : "";
+    for (const auto& [what, ranges] : clause.counts) {
+      if (what == "bytes") continue;
+      picking.by_extent = picking.by_extent || ranges.size() > 1 || ranges.front().has_two_ends;
+      extent += what + ranges.front().text;
+    }
+    extents.insert(extent);
+  }
+  picking.by_extent = picking.by_extent || extents.size() > 1;
+  return picking;
 }
 
 Acceptance judge(std::span<const Subject> subjects, std::span<const Clause> clauses,

@@ -76,6 +76,8 @@ struct Acceptance {
   [[nodiscard]] bool passes() const;
 };
 
+JobPicking ways_to_pick_jobs(std::span<const Clause> clauses);
+
 /// Judges each subject alone. `subjects` are from `subjects_of`. The result points into them and
 /// into `clauses`.
 Acceptance judge(std::span<const Subject> subjects, std::span<const Clause> clauses,

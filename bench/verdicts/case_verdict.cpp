@@ -14,12 +14,13 @@ int side_of(double ratio, double threshold) {
   return ratio > 1 + threshold ? 1 : ratio < 1 / (1 + threshold) ? -1 : 0;
 }
 
-/// How many of `costs` are beyond all of `others`, and tenfold their median. No drift explains
+/// How many more of `costs` than of `others` are tenfold the median of `others`. No drift explains
 /// that.
-std::size_t count_tenfold(const std::vector<double>& costs, const std::vector<double>& others) {
-  const double least = std::max(median(others) + std::log(10) - 1e-9, std::ranges::max(others));
-  return static_cast<std::size_t>(
-      std::ranges::count_if(costs, [&](double own) { return own > least; }));
+std::ptrdiff_t count_tenfold(const std::vector<double>& costs, const std::vector<double>& others) {
+  const auto is_tenfold = [least = median(others) + std::log(10) - 1e-9](double own) {
+    return own > least;
+  };
+  return std::ranges::count_if(costs, is_tenfold) - std::ranges::count_if(others, is_tenfold);
 }
 
 /// Whether each side has been about as slow, and as fast, as the other, once `ratio` is allowed
@@ -40,27 +41,32 @@ RatioEstimate estimate_rounds(const Costs& costs, double threshold, CaseComparis
   const int side = side_of(middle.ratio(), threshold);
   if (side == side_of(all.ratio(), threshold)) return middle;
   result.middle_and_all = {middle.ratio(), all.ratio()};
-  return side != 0 && share_their_range(costs, middle.ratio()) ? middle : all;
+  const bool may_stand = side > 0 || (side < 0 && side_of(all.ratio(), threshold) == 0);
+  return may_stand && share_their_range(costs, middle.ratio()) ? middle : all;
 }
 
 }  // namespace
 
-std::optional<double> weigh(const Costs& costs, double threshold, CaseComparison& result) {
-  RatioEstimate estimate = costs.is_paired ? estimate_rounds(costs, threshold, result)
-                                           : estimate_unpaired(costs.base, costs.next);
+std::optional<double> weigh(const Costs& all, const Costs& rounds, double threshold,
+                            CaseComparison& result) {
+  const auto side = [&](const RatioEstimate& own) { return side_of(own.ratio(), threshold); };
+  RatioEstimate whole = estimate_unpaired(all.base, all.next);
+  // Launches that have no partner in their round must not take a slowdown away with them.
+  const bool is_paired =
+      !rounds.base.empty() && side(whole) <= side(estimate_untrimmed(rounds.base, rounds.next));
+  RatioEstimate estimate = is_paired ? estimate_rounds(rounds, threshold, result) : whole;
+  if (is_paired) whole = estimate_untrimmed(rounds.base, rounds.next);
   // One tenfold launch among several may be a stall of the machine. Two, or the only one, are not.
-  const std::size_t slow = count_tenfold(costs.next, costs.base);
-  const RatioEstimate all = costs.is_paired ? estimate_untrimmed(costs.base, costs.next) : estimate;
-  if (slow >= std::min<std::size_t>(2, costs.next.size()) && side_of(all.ratio(), threshold) > 0) {
+  if (count_tenfold(all.next, all.base) >= std::min<std::ptrdiff_t>(2, std::ssize(all.next)) &&
+      side(whole) > 0) {
     result.verdict = Verdict::slower;
-    if (side_of(estimate.ratio(), threshold) <= 0) estimate = all;
-  } else if (count_tenfold(costs.base, costs.next) == costs.base.size() &&
-             side_of(all.ratio(), threshold) < 0) {
+    if (side(estimate) <= 0) estimate = whole;
+  } else if (count_tenfold(all.base, all.next) == std::ssize(all.base) && side(whole) < 0) {
     result.verdict = Verdict::faster;
   }
   result.ratio = estimate.ratio();
   result.is_worse = estimate.ratio() > 1;
-  result.rounds = costs.is_paired ? costs.base.size() : 0;
+  result.rounds = is_paired ? rounds.base.size() : 0;
   result.trimmed = estimate.trimmed;
   if (estimate.freedom == 0) return std::nullopt;
   result.ci = estimate.interval();

@@ -13,11 +13,12 @@ namespace wirelap {
 struct Costs {
   std::vector<double> base;
   std::vector<double> next;
-  bool is_paired = false;  ///< `base[i]` and `next[i]` ran back to back.
 };
 
-/// Sets the ratio of `result` with its interval and its rounds, and a verdict if that needs no
-/// test. Returns the p-value of a difference beyond `threshold`, if there is one to test.
-std::optional<double> weigh(const Costs& costs, double threshold, CaseComparison& result);
+/// Sets the ratio of `result` with its interval, and a verdict if that needs no test. Returns the
+/// p-value of a difference beyond `threshold`, if there is one to test. In `rounds`, `base[i]` and
+/// `next[i]` ran back to back. It is empty if the sides are not paired.
+std::optional<double> weigh(const Costs& all, const Costs& rounds, double threshold,
+                            CaseComparison& result);
 
 }  // namespace wirelap

@@ -21,6 +21,17 @@ std::size_t launches_in(const Context& context) {
 
 bool is_found(const Row* row) { return facts::found.is_in(row->resolved); }
 
+/// Whether two of wirelap's own rows differ in nothing that both have.
+bool have_same_figures(const Row& one, const Row& other) {
+  const auto is_shared = [&](const auto& metric) {
+    const Metric* theirs = other.metric(metric.first);
+    return theirs == nullptr ||
+           (theirs->value == metric.second.value && theirs->mean == metric.second.mean);
+  };
+  return !imported::is(one) && std::ranges::all_of(one.metrics, is_shared) &&
+         (one.samples.empty() || other.samples.empty() || one.samples == other.samples);
+}
+
 void count_launches_of(const Launches& job, CaseRows& own) {
   const std::size_t having = own.rows.size();
   const auto is_optional = [&](const Row* row) {
@@ -58,8 +69,11 @@ std::vector<CaseRows> cases_of(const Launches& job) {
       CaseRows& own = is_new ? cases.emplace_back(CaseRows{row.key}) : cases[place->second];
       own.rows.push_back(&row);
       own.runs.push_back(run);
-      if (own.distinct.empty() || !job.repeats.contains({run, facts::source.text(row.resolved)}))
-        own.distinct.push_back(&row);
+      const bool repeats = job.repeats.contains({run, facts::source.text(row.resolved)}) ||
+                           std::ranges::any_of(own.distinct, [&](auto* other) {
+                             return have_same_figures(row, *other);
+                           });
+      if (own.distinct.empty() || !repeats) own.distinct.push_back(&row);
     }
   }
   for (CaseRows& own : cases) count_launches_of(job, own);

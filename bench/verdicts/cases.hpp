@@ -18,7 +18,7 @@ struct CaseRows {
   CaseKey key;
   std::vector<const Row*> rows{};
   std::vector<std::size_t> runs{};     ///< For each row, its index in `Launches::runs`.
-  std::vector<const Row*> distinct{};  ///< The rows without those of `Launches::repeats`.
+  std::vector<const Row*> distinct{};  ///< The rows that do not repeat an earlier one's figures.
   std::size_t launches = 0;  ///< The distinct launches behind the rows. A saved median has several.
   std::size_t lacking = 0;   ///< The launches that ought to have the case, and do not.
   bool is_discovered = false;  ///< The runs chose to measure it, so no launch owes it.

@@ -35,6 +35,7 @@ struct Selector {
   std::string wanted;
   std::string if_absent{};     ///< The value assumed for a row that lacks the param.
   bool chosen_by_run = false;  ///< A row that lacks the param is matched by its `resolved`.
+  bool picks_ranks = false;    ///< See `Axis::picks_ranks`.
   std::string fault{};         ///< Why the axis rejects this value. Reported if no row matches.
 };
 

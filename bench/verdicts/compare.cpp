@@ -165,23 +165,18 @@ class JobComparer {
     }
   }
 
-  [[nodiscard]] Costs costs_of(const CaseRows& ours, const CaseRows& theirs, const Figure& figure,
-                               const CostScale& scale) const {
-    Costs costs{{}, {}, true};
+  /// Empty if most launches have no partner, as those of a variant that was added later.
+  [[nodiscard]] Costs rounds_of(const CaseRows& ours, const CaseRows& theirs, const Figure& figure,
+                                const CostScale& scale) const {
+    Costs rounds;
     const std::map<std::string, double> new_rounds = by_round(next_, theirs, figure);
     for (const auto& [round, value] : by_round(base_, ours, figure)) {
       if (!new_rounds.contains(round)) continue;
-      costs.base.push_back(value);
-      costs.next.push_back(new_rounds.at(round));
+      rounds.base.push_back(scale(value));
+      rounds.next.push_back(scale(new_rounds.at(round)));
     }
-    // A launch that was made up later, or of an added variant, has no partner in its round. If most
-    // lack one, the sides are compared unpaired.
-    if (2 * costs.base.size() < std::min(ours.rows.size(), theirs.rows.size()) ||
-        costs.base.empty())
-      costs = {figure.in(ours.distinct), figure.in(theirs.distinct)};
-    for (std::vector<double>* side : {&costs.base, &costs.next})
-      std::ranges::transform(*side, side->begin(), scale);
-    return costs;
+    return 2 * rounds.base.size() < std::min(ours.rows.size(), theirs.rows.size()) ? Costs{}
+                                                                                   : rounds;
   }
 
   std::optional<double> add_case(const CaseRows& ours, const CaseRows& theirs,
@@ -205,9 +200,14 @@ class JobComparer {
                        .base_time = middle(ours, time).value,
                        .new_time = middle(theirs, time).value,
                        .launches = std::min(ours.launches, theirs.launches)});
-    const CostScale scale(kind, figure.in(ours.rows), figure.in(theirs.rows));
-    const std::optional<double> p =
-        weigh(costs_of(ours, theirs, figure, scale), comparison_.options.threshold, result);
+    Costs all{launch_figures(ours, figure), launch_figures(theirs, figure)};
+    const CostScale scale(kind, all.base, all.next);
+    const Costs rounds = rounds_of(ours, theirs, figure, scale);
+    // A campaign has seen its rounds run, so there equal figures are no copies.
+    if (!rounds.base.empty()) all = {figure.in(ours.rows), figure.in(theirs.rows)};
+    for (std::vector<double>* side : {&all.base, &all.next})
+      std::ranges::transform(*side, side->begin(), scale);
+    const std::optional<double> p = weigh(all, rounds, comparison_.options.threshold, result);
     if (!scale.has_ratios()) {
       result.ratio.reset();
       result.ci.reset();

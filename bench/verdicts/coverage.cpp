@@ -80,25 +80,30 @@ Extent extent_of(const Placement& placement) {
   return extent_of_ranks(detail::first_ranks(placement.ranks()), placement);
 }
 
-Extent extent_of(const Row& row, const Placement& placement, const Registry& registry) {
+Extent extent_of(const Row& row, const Placement& placement, const Registry& registry,
+                 bool counts_all_groups) {
   constexpr int most_ranks = 1 << 24;
   if (row.key.ranks <= 0 || row.key.ranks > most_ranks) return {};
   if (placement.ranks() < row.key.ranks) {
     Placement anywhere;
     anywhere.host_of.resize(static_cast<std::size_t>(row.key.ranks));
     anywhere.hosts = {""};
-    return {extent_of(row, anywhere, registry).ranks};
+    return {extent_of(row, anywhere, registry, counts_all_groups).ranks};
   }
   const std::optional<Participants> who = participants_of(row, placement, registry);
   if (!who) return {};
-  Extent extent = extent_of_ranks(who->ranks, placement);
+  Extent extent = extent_of_ranks(
+      counts_all_groups || who->smallest_group.empty() ? who->ranks : who->smallest_group,
+      placement);
   extent.across_hosts = who->across_hosts && extent.ranks_by_host.size() > 1 &&
                         facts::across_hosts.find(row.resolved) != false;
   return extent;
 }
 
 bool is_of_variant(const Launches& job, const std::string& variant) {
-  return variant == lower_case(job.variant) || variant == lower_case(job.home.filename().string());
+  // The launches of a campaign without variants go by the folder that they were put into.
+  return variant == lower_case(job.variant) ||
+         (job.variant == "default" && variant == lower_case(job.home.filename().string()));
 }
 
 bool covers_job(const Clause& clause, const Launches& job) {

@@ -24,8 +24,10 @@ struct Extent {
   [[nodiscard]] std::string text() const;
 };
 
-/// `placement` is that of the row's launch, from `placement_of`.
-Extent extent_of(const Row& row, const Placement& placement, const Registry& registry);
+/// `placement` is that of the row's launch, from `placement_of`. A collective in several groups is
+/// only as large as the smallest, unless `counts_all_groups`.
+Extent extent_of(const Row& row, const Placement& placement, const Registry& registry,
+                 bool counts_all_groups);
 /// The extent of a whole launch.
 Extent extent_of(const Placement& placement);
 

@@ -67,6 +67,14 @@ Figure figure_for(const std::string& metric, const CaseRows& base, const CaseRow
   return {metric, true};
 }
 
+std::vector<double> launch_figures(const CaseRows& own, const Figure& figure) {
+  const Metric* saved = own.rows.front()->metric(figure.metric);
+  if (own.rows.size() > 1 || own.launches < 2 || saved == nullptr || !saved->ci || !saved->value)
+    return figure.in(own.distinct);
+  if (own.launches == 2) return {saved->ci->low, saved->ci->high};
+  return {saved->ci->low, *saved->value, saved->ci->high};
+}
+
 std::map<std::string, double> by_round(const Launches& job, const CaseRows& own,
                                        const Figure& figure) {
   std::map<std::string, double> figures;

@@ -24,6 +24,10 @@ struct Figure {
 /// over the ranks if both sides have that.
 Figure figure_for(const std::string& metric, const CaseRows& base, const CaseRows& next);
 
+/// A figure for each distinct launch. A saved median has lost those, so the ends of its interval
+/// stand in for them, with the median itself between if it is of three or more.
+std::vector<double> launch_figures(const CaseRows& own, const Figure& figure);
+
 /// The case's figures by round. Launches that a campaign ran back to back have the same round.
 std::map<std::string, double> by_round(const Launches& job, const CaseRows& own,
                                        const Figure& figure);

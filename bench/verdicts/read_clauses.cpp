@@ -19,7 +19,9 @@ std::string trimmed_text(const TomlValue& value) { return std::string(trim(value
 /// Selects `text` in the form that rows hold: "4K" as 4096. Text that the axis rejects is no error
 /// yet, since another test's param of that name may take it.
 Selector selector_for(const AnyAxis& axis, const std::string& text) {
-  Selector selector{.wanted = lower_case(text), .chosen_by_run = axis.chosen_by_run};
+  Selector selector{.wanted = lower_case(text),
+                    .chosen_by_run = axis.chosen_by_run,
+                    .picks_ranks = axis.picks_ranks};
   if (const std::vector<Value> usual = Settings().stored(axis); usual.size() == 1)
     selector.if_absent = usual.front().text();
   try {

@@ -84,11 +84,19 @@ Participants however_arranged(const Row& row, const Placement& placement, Partic
 Participants of_collective(const Row& row, const Placement& placement) {
   const std::optional<axes::Groups> groups = axes::groups.find(row);
   if (!groups) return participants_in({counted_ranks(row, placement)}, placement);
-  Participants by_key = participants_in(Grouping(*groups, placement).members(), placement);
+  std::vector<std::vector<int>> members = Grouping(*groups, placement).members();
+  Participants found = participants_in(members, placement);
   if (groups->by == axes::Groups::By::div && groups->number > 1 && groups->number < row.key.ranks &&
-      row.key.ranks % groups->number == 0)
-    return however_arranged(row, placement, std::move(by_key));
-  return row.key.ranks == placement.ranks() ? std::move(by_key) : Participants{};
+      row.key.ranks % groups->number == 0) {
+    found = however_arranged(row, placement, std::move(found));
+  } else if (row.key.ranks != placement.ranks()) {
+    return {};
+  }
+  std::erase_if(members, [](const std::vector<int>& group) { return group.size() < 2; });
+  if (members.size() > 1)
+    found.smallest_group =
+        std::ranges::min(members, {}, [](const auto& own) { return own.size(); });
+  return found;
 }
 
 Participants of_pairs(const Row& row, const Placement& placement) {

@@ -67,7 +67,7 @@ struct Judged {
   Judged(std::vector<Launches> own, const std::string& limits)
       : jobs(std::move(own)),
         clauses(clauses_in(limits, jobs)),
-        subjects(subjects_of(jobs, true)),
+        subjects(subjects_of(jobs)),
         result(judge(subjects, clauses, standard_tests())) {}
   Judged(const Judged&) = delete;
 

@@ -7,6 +7,7 @@
 #include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "command/campaign/conclusion.hpp"
+#include "command/campaign/planned_jobs.hpp"
 #include "command/campaign/rounds.hpp"
 #include "command/commands.hpp"
 #include "command/run_options.hpp"
@@ -90,8 +91,8 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
 
   const std::string& file = arguments.operands.front();
   const Variables given = variables_set(arguments);
-  const Campaign campaign =
-      read_campaign(parse_toml(read_file(file, largest_toml_file), file), given, registry);
+  const TomlValue root = parse_toml(read_file(file, largest_toml_file), file);
+  const Campaign campaign = read_campaign(root, given, registry);
   CampaignFolder folder(arguments.find(folder_option).value_or("DIR"), campaign,
                         command_to_repeat(registry, file, given), registry);
   const std::vector<Estimate> estimates = estimates_for(registry, campaign, dry_run);
@@ -103,14 +104,15 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   const bool quiet = arguments.value(options::quiet);
   const bool finished = run_rounds(campaign, estimates, folder, quiet);
   if (!finished) print_error("the campaign was stopped; the same command resumes it");
-  const Conclusion conclusion =
-      conclude(registry, campaign, arguments.value(folder_option),
-               arguments.value(options::threshold).share, arguments.value(slower_option));
+  const Conclusion conclusion = conclude(
+      registry, campaign, [&](Subject& subject) { hold_to_jobs(root, given, registry, subject); },
+      arguments.value(folder_option), arguments.value(options::threshold).share,
+      arguments.value(slower_option));
   replace_file(folder.report(), conclusion.page);
   if (!finished) return ExitCode::interrupted;
   if (!quiet) {
     print(conclusion.text + "The report is " + folder.report().string() + "\n");
-    for (const std::string& job : conclusion.damaged_jobs)
+    for (const std::string& job : conclusion.failed_jobs)
       print_error(fmt::format("the job {} did not succeed in every launch", job));
   }
   return conclusion.passes ? ExitCode::ok : ExitCode::failed;

@@ -12,14 +12,16 @@
 namespace wirelap::cli {
 
 Conclusion conclude(const Registry& registry, const Campaign& campaign,
-                    const std::filesystem::path& folder, double threshold, bool fails_if_slower) {
+                    const std::function<void(Subject&)>& hold, const std::filesystem::path& folder,
+                    double threshold, bool fails_if_slower) {
   const auto read = [&](const std::filesystem::path& path) {
     return read_jobs(path, metric_units(registry), log_reader(registry, {}));
   };
   std::vector<Launches> all = read(folder);
   Conclusion conclusion;
   for (const Launches& job : all) {
-    if (!job.damage.empty()) conclusion.damaged_jobs.push_back(job.name);
+    const auto is_failure = [](const Damage& own) { return own.kind <= Damage::failed_launch; };
+    if (std::ranges::any_of(job.damage, is_failure)) conclusion.failed_jobs.push_back(job.name);
   }
   const Words& names = campaign.manifest.variants;
   std::vector<std::vector<Launches>> variants;
@@ -27,13 +29,14 @@ Conclusion conclude(const Registry& registry, const Campaign& campaign,
     variants.push_back(read(folder / name));
   if (campaign.clauses.empty() && variants.empty()) {
     const Results results = join_runs(medians_of(all, registry));
-    conclusion.passes = conclusion.damaged_jobs.empty();
+    conclusion.passes = std::ranges::all_of(all, [](auto& job) { return job.damage.empty(); });
     conclusion.page = write_html(results, registry, faults_of(all));
     if (!results.rows.empty()) conclusion.text = write_table(results, registry) + "\n";
     return conclusion;
   }
 
-  const std::vector<Subject> subjects = subjects_of(all, true);
+  std::vector<Subject> subjects = subjects_of(all);
+  if (!campaign.clauses.empty()) std::ranges::for_each(subjects, hold);
   Acceptance acceptance = judge(subjects, campaign.clauses, registry);
   if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
   std::vector<Assessment> comparisons;

@@ -2,7 +2,8 @@
 
 // What a campaign makes of its folder: the verdicts of `check` and `compare`, in one report.
 
-#include "command/campaign/folder.hpp"
+#include "command/campaign/file.hpp"
+#include "files/subjects.hpp"
 
 namespace wirelap::cli {
 
@@ -10,11 +11,13 @@ struct Conclusion {
   bool passes = false;
   std::string page;
   std::string text;
-  Words damaged_jobs;
+  Words failed_jobs;  ///< Those with a launch that failed, or is missing.
 };
 
-/// With `fails_if_slower`, a variant passes only if its comparison with the first does.
+/// `hold` holds a subject to the campaign's jobs. With `fails_if_slower`, a variant passes only if
+/// its comparison with the first does.
 Conclusion conclude(const Registry& registry, const Campaign& campaign,
-                    const std::filesystem::path& folder, double threshold, bool fails_if_slower);
+                    const std::function<void(Subject&)>& hold, const std::filesystem::path& folder,
+                    double threshold, bool fails_if_slower);
 
 }  // namespace wirelap::cli

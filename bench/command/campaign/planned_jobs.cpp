@@ -11,6 +11,7 @@
 #include "files/logs/logs.hpp"
 #include "plan/case_count.hpp"
 #include "results/imported.hpp"
+#include "verdicts/cases.hpp"
 #include "verdicts/coverage.hpp"
 
 namespace wirelap::cli {
@@ -76,26 +77,55 @@ class CasesAtHand {
   std::set<std::pair<std::string, bool>> cases_;
 };
 
+/// The first of the job's variables that a launch does not show, or "" if it shows them all.
+std::string variable_unset(const Setup& setup, const Context& context) {
+  const Words launched = split_command(facts::run::launch_command.text(context.run));
+  for (const auto& [name, value] : setup.environment) {
+    const std::string setting = masked_setting(name, value);
+    if (std::ranges::count(launched, setting) == 0 &&
+        text_of(context.environment, name, "unset") != value)
+      return setting;
+  }
+  return "";
+}
+
 /// Why `results` are not those of `setup`. Empty if they are.
 std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
                         const Registry& registry) {
   bool is_stamped = true;
-  std::size_t ranks = 2;
+  std::size_t ranks = 0;
+  std::set<std::string> families;
   for (const Launches* job : results) {
     for (const Results& run : job->runs) {
+      if (const std::string setting = variable_unset(setup, run.context); !setting.empty())
+        return "nothing shows that they ran with " + setting;
       is_stamped = is_stamped && facts::run::launch_command.text(run.context.run) == setup.line();
-      ranks = std::max(ranks, run.context.ranks.size());
+      ranks = std::max({ranks, run.context.ranks.size(), std::size_t{2}});
+      for (const auto& [name, fields] : run.context.backends) families.insert(family_of(name));
     }
   }
-  if (is_stamped) return "";
+  if (ranks == 0) return "";  // A job without launches has its damage already.
   const Estimate planned = estimate(registry, setup, static_cast<int>(ranks));
-  if (planned.rows.empty()) return "its cases are unknown: " + planned.fault + planned.doubt;
+  if (planned.rows.empty() && !is_stamped)
+    return "its cases are unknown: " + planned.fault + planned.doubt;
   const CasesAtHand at_hand(results, planned.tells_ranks, registry);
   for (const Row& row : planned.rows) {
-    if (row.status == Status::ok && !at_hand.has(row.key))
-      return "they lack " + at_hand.name_of(row.key);
+    // The job's own command leaves out a back end that its program or its hosts lack.
+    const bool is_owed =
+        row.status == Status::ok && (!is_stamped || families.contains(family_of(row.key.backend)));
+    if (is_owed && !at_hand.has(row.key)) return "they lack " + at_hand.name_of(row.key);
   }
   return "";
+}
+
+/// Notes each other command that the job's results were made with.
+void note_commands(const Setup& setup, Launches& job) {
+  for (const Results& run : job.runs) {
+    const std::string line = facts::run::launch_command.text(run.context.run, setup.line());
+    if (line != setup.line())
+      add_once(job.warnings,
+               fmt::format("it ran as `{}`, where the file has `{}`", line, setup.line()));
+  }
 }
 
 }  // namespace
@@ -126,21 +156,35 @@ void hold_to_jobs(const TomlValue& root, const Variables& given, const Registry&
   const std::vector<Launches*> unnamed = results_named([&](const std::string& name) {
     return std::ranges::count(campaign.manifest.jobs, name, lower_case) == 0;
   });
+  const bool states_launches = std::ranges::count(root.items, "launches", &TomlValue::name) > 0;
   const CaseCount count;
   for (const Setup& setup : campaign.setups) {
     if (setup.variant != (own == variants.end() ? variants.front() : *own)) continue;
     const std::vector<Launches*> named =
         results_named([&](const std::string& name) { return name == lower_case(setup.job); });
-    if (named.empty()) {
-      if (unnamed.empty() || !mismatch_of(setup, unnamed, registry).empty())
-        subject.damage.push_back(
-            {Damage::incomplete, fmt::format("the job {} has no results", setup.job)});
-    } else if (const std::string why = mismatch_of(setup, named, registry); !why.empty()) {
-      for (Launches* job : named) {
-        job->damage.push_back(
-            {Damage::other_job, fmt::format("these are not the results of the job {} ({}); {}",
-                                            setup.job, setup.place, why)});
-      }
+    const std::vector<Launches*>& results = named.empty() ? unnamed : named;
+    const std::string why = results.empty() ? "" : mismatch_of(setup, results, registry);
+    if (named.empty() && (unnamed.empty() || !why.empty())) {
+      subject.damage.push_back(
+          {Damage::incomplete, fmt::format("the job {} has no results", setup.job)});
+      continue;
+    }
+    std::size_t launches = 0;
+    for (Launches* job : results) {
+      launches += job->runs.size() == 1 ? launches_behind(*job) : job->runs.size();
+      if (!named.empty()) note_commands(setup, *job);
+      if (why.empty()) continue;
+      job->damage.push_back(
+          {Damage::other_job, fmt::format("these are not the results of the job {} ({}); {}",
+                                          setup.job, setup.place, why)});
+    }
+    const auto is_told = [](const Launches* job) { return !job->damage.empty(); };
+    if (states_launches && launches < campaign.manifest.launches &&
+        std::ranges::none_of(results, is_told)) {
+      subject.damage.push_back(
+          {Damage::incomplete,
+           fmt::format("the job {} has {} of the {} that {} asks for", setup.job, launches,
+                       counted(campaign.manifest.launches, "launch", "launches"), root.file)});
     }
   }
 }

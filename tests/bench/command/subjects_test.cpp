@@ -56,6 +56,14 @@ TEST_CASE("each vendor is judged alone and by name, however its folders lie", "[
   CHECK_THAT(outcome.out, says("C: PASS: 1 of 1 clause met.") && says("D: MISS") &&
                               says("has no row with bytes 2048") && !says("rovisional"));
 
+  // A vendor's lone file may lie beside another's folder, and a log with wrong data above the jobs.
+  box.output_of("sh -c 'mkdir mixed; cp run-C.json mixed; cp -r campaigns/D mixed'");
+  CHECK(subjects_in(box, "mixed") == only_c);
+  Launch wrong = some_launches(1, {1024})[0];
+  wrong.wrong_size = 1024;
+  box.write("campaigns/C/logs/osu.txt", log_of(Source::osu, wrong));
+  CHECK_THAT(box.run("wirelap check campaigns/C --limits l.toml").out, says("MISS: wrong data"));
+
   box.write("small.json", results_of(some_launches(1, {1024})[0]).dump());
   box.write("large.json", results_of(some_launches(1, {2048})[0]).dump());
   CHECK(subjects_in(box, "small.json large.json") == json{{"small, large", true}});
@@ -83,6 +91,17 @@ TEST_CASE("clauses that come with their jobs pass only on those jobs' results", 
   CHECK_THAT(verdict(pair + "4K -n 3", "large.json"), says("4096 B on 2 ranks"));
   CHECK_THAT(verdict(pair + "8", "other.json"),
              says("MISS") && says("the job large has no results"));
+
+  const std::string limits =
+      job("large", pair + "8") +
+      "env = { OMPI_MCA_btl = 'self,vader' }\n[[limit]]\nmetric = 'time'\nmax = '1 s'\n";
+  box.write("l.toml", limits);
+  CHECK_THAT(verdict(pair + "8", "large.json"), says("MISS") && says("OMPI_MCA_btl=self,vader"));
+  box.output_of("OMPI_MCA_btl=self,vader wirelap run " + pair + "8" + brief + " -o large.json");
+  box.output_of("wirelap check --limits l.toml large.json");
+  box.write("l.toml", "launches = 7\n" + limits);
+  CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out,
+             says("has 1 of the 7 launches"));
 
   // The plans of these differ most from their rows.
   for (const std::string run :
@@ -118,6 +137,9 @@ TEST_CASE("a folder's launches must be all there, distinct, and of one set-up", 
       results["results"].push_back(found);
     });
   }
+  SECTION("notes that speak of failures") {
+    files["notes.txt"] = "srun: error: one: task 1: Exited with exit code 1\n";
+  }
   SECTION("stopped early") {
     files.erase(files.find("launch-0004.json"), files.end());
     expected = "3 of 7 launches finished";
@@ -126,6 +148,16 @@ TEST_CASE("a folder's launches must be all there, distinct, and of one set-up", 
     for (auto& [path, text] : files)
       text = json::parse(files.begin()->second).dump(path.at(10) - '0');
     expected = "MISS: copied launch; 1 of 1 clause met; provisional, from 1 launch";
+  }
+  SECTION("copies that differ in what they have") {
+    const json first = json::parse(files.begin()->second);
+    for (std::size_t count = 0; auto& [path, text] : files) {
+      json copy = first;
+      copy["results"][0]["metrics"]["other" + std::to_string(++count)] = {{"unit", "1"},
+                                                                          {"value", count}};
+      text = copy.dump();
+    }
+    expected = "PASS: 1 of 1 clause met; provisional, from 1 launch";
   }
   SECTION("another set-up") {
     change([](json& results) { results["context"]["environment"]["OMPI_MCA_btl"] = "tcp"; });

@@ -125,6 +125,10 @@ TEST_CASE("only the ranks that took part count") {
     CHECK(verdict("abcd", two, "ranks = 4") == "MISS");
     CHECK(verdict("abcd", two, "hosts = 2\nranks = 2") == "PASS");
   }
+  const CaseKey halves = key("latency", "allreduce", {{"groups", "mod:2"}});
+  CHECK(verdict("abcd", halves, "ranks = 4") == "MISS");
+  CHECK(verdict("abcd", halves, "ranks = 2") == "PASS");
+  CHECK(verdict("abcd", halves, "hosts = 4\ngroups = 'mod:2'") == "PASS");
   const CaseKey neighbours =
       key("stress", "exchange", {{"partners", "pairwise"}, {"no-shift", true}});
   CHECK(verdict("aabb", neighbours, "across_hosts = true") == "MISS");
@@ -278,7 +282,8 @@ TEST_CASE("wrong data anywhere is no pass, and other failures and unverified row
   Results longer = with_error;
   longer.rows.push_back(timed_row("mpi", 32, 1e-6));
   longer.rows.back().verified = false;
-  CHECK_THAT(report({longer, with_error}), says("PASS: 1 of 1"));
+  CHECK_THAT(report({longer, with_error}),
+             says("MISS: the results are incomplete; 1 of 1 clause met"));
 }
 
 TEST_CASE("no clause passes on a row that ran with less than was asked") {

@@ -163,6 +163,31 @@ TEST_CASE("trimming hides no rounds that turn the ratio, in either direction") {
   CHECK(verdict(1 / 0.75, 1 / 19.6) == Verdict::unclear);
 }
 
+TEST_CASE("slow rounds count although the base lacks them, or has a stall of its own") {
+  std::vector<double> base;
+  std::vector<double> next;
+  for (int round = 0; round < 14; ++round) {
+    base.push_back(0.001 * round);
+    next.push_back(base.back() + std::log(round < 10 ? 0.75 : 19.6));
+  }
+  SECTION("lacks them") { base.resize(10); }
+  SECTION("has a stall") { base[0] = std::log(24); }
+  CHECK(Compared(job_of(with_logs("mpi", base), "job", "c"),
+                 job_of(with_logs("mpi", next), "job", "c"))
+            ->cases.at(0)
+            .verdict == Verdict::slower);
+}
+
+TEST_CASE("saved medians are compared by their intervals") {
+  const auto saved = [](double shift) {
+    std::vector<double> logs{0, 0.05, 0.1, 0.12, 0.2, 0.3};
+    for (double& log : logs) log += shift;
+    return std::vector{median_of(with_logs("mpi", logs))};
+  };
+  CHECK(Compared(saved(0), saved(1))->cases.at(0).verdict == Verdict::slower);
+  CHECK(Compared(saved(0), saved(0.1))->cases.at(0).verdict == Verdict::unclear);
+}
+
 TEST_CASE("one launch is judged by the other side's spread, and against one other by tenfold") {
   const auto launches_at = [](std::vector<double> times) {
     for (double& time : times) time = std::log(time);

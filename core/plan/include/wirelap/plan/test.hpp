@@ -60,6 +60,8 @@ struct Participants {
   std::vector<int> ranks;
   /// Each pair that exchanges messages, and each group of a collective, spans hosts.
   bool across_hosts = false;
+  /// Where several groups each ran a collective of their own, the ranks of the smallest.
+  std::vector<int> smallest_group{};
 };
 
 struct Test {
