@@ -150,21 +150,22 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   add_library(late_signal MODULE bench/launch/late_signal.cpp)
   wirelap_test_settings(late_signal)
-  add_library(spoiled_send MODULE bench/command/campaign/spoiled_send.cpp)
-  wirelap_test_settings(spoiled_send)
-  target_link_libraries(spoiled_send PRIVATE MPI::MPI_CXX)
+  add_library(spoiling_mpi MODULE bench/command/spoiling_mpi.cpp)
+  wirelap_test_settings(spoiling_mpi)
+  target_link_libraries(spoiling_mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(command-tests spoiling_mpi)
 
   add_dependencies(for-usual-tests rank-tests command-tests)
   add_dependencies(for-long-tests rank-tests command-tests wirelap wirelap-gbench awkward-benchmarks
     awkward-sessions late_signal staging_mpi example-asio-bridge example-halo example-new-operation
-    example-own-session example-teams spoiled_send)
+    example-own-session example-teams)
 
   # The test command.TAG, of the cases that have that tag.
   function(wirelap_command_test tag)
     wirelap_test(command.${tag} command-tests [${tag}] ${ARGN})
   endfunction()
 
-  foreach(tag run answers evidence launchers rendezvous formats)
+  foreach(tag run answers data evidence launchers rendezvous formats)
     wirelap_command_test(${tag})
   endforeach()
   # The jobs of these are mostly start-up, or they have none.

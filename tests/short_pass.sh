@@ -7,7 +7,7 @@ check() {
   local table
   table=$(timeout 300 "$wirelap" run "$@" --samples 1 --iterations 2 --warmup 0)
   tail -n 2 <<<"$table"
-  [[ $table == *" 0 failed. All data verified."* ]]
+  [[ $table == *" 0 failed. Data verified in "* ]]
 }
 
 wirelap=$1

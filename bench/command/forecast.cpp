@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/text/units.hpp>
 
 #include "base/grouped.hpp"
@@ -19,19 +20,22 @@ namespace {
 /// sampling time or of the operations that the user has fixed.
 double expected_time(const Group& group, double sweeps, double share) {
   constexpr double bytes_per_second = 5e9;
+  constexpr double cost_with_check = 4;  // Of an operation that is filled and checked by itself.
   const Sampling& sampling = group.sampling;
   double total = 0;
   for (const Case& planned : group.cases) {
     if (!planned.skip.empty()) continue;
     const double per_operation =
-        1e-6 + static_cast<double>(planned.key.bytes.value_or(0)) / bytes_per_second;
+        (1e-6 + static_cast<double>(planned.key.bytes.value_or(0)) / bytes_per_second) *
+        (axes::verify_all.of(planned) ? cost_with_check : 1);
     const double fixed =
         static_cast<double>(planned.iterations.value_or(sampling.iterations.value_or(0))) *
         static_cast<double>(sampling.samples.value_or(sampling.passes)) * per_operation;
     total += std::max(share * std::max(seconds(sampling.time), fixed),
-                      sweeps * planned.memory / bytes_per_second);
+                      sweeps * planned.memory / bytes_per_second *
+                          (axes::verify_all.of(planned) ? cost_with_check : 1));
   }
-  return total;
+  return total * (sampling.verify ? 1 + share / 10 : 1);  // The further checks take a tenth.
 }
 
 // Sweeps over a case's buffers: once for the data check and the pilot, and then for the samples.

@@ -57,6 +57,10 @@ void add_counters(benchmark::State& state, const Row& row) {
     // A counter of zero would put a NaN, which is not JSON, among the repetitions' statistics.
     if (name != "time" && metric.value.value_or(0) != 0) state.counters[name] = *metric.value;
   }
+  for (const auto& count : benchmark_keys::counts) {
+    if (const std::uint64_t own = count.find(row.resolved).value_or(0); own > 0)
+      state.counters[count.name] = static_cast<double>(own);
+  }
 }
 
 }  // namespace

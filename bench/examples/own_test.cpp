@@ -28,9 +28,10 @@ class Token final : public CaseKernel {
 
   [[nodiscard]] CaseTraits traits() const override {
     const auto hops = static_cast<double>(net_.size());
-    return {.row_metrics = [hops](const Samples& /*slowest*/, const Samples& /*mean*/, Row& row) {
-      row.metrics["rate"] = per_second(hops, row.metrics["time"], "1/s");
-    }};
+    return {.repeats_data = true,
+            .row_metrics = [hops](const Samples& /*slowest*/, const Samples& /*mean*/, Row& row) {
+              row.metrics["rate"] = per_second(hops, row.metrics["time"], "1/s");
+            }};
   }
 
   void fill(std::uint64_t seed, bool /*to_check*/) override {

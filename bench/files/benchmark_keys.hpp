@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 #include <wirelap/mode.hpp>
-#include <wirelap/results/fact.hpp>
+#include <wirelap/results/facts.hpp>
 
 #include "base/number.hpp"
 
@@ -18,6 +18,9 @@ namespace wirelap::benchmark_keys {
 inline constexpr const char* ranks = "ranks";
 /// This key's value is the text of a results file without rows.
 inline constexpr const char* context = "wirelap";
+
+/// The facts that wirelap's own cases have as counters. Each adds up over a benchmark's trials.
+inline constexpr std::array counts{facts::checked, facts::all_operations};
 
 /// What a skip's message starts with. Google Benchmark 1.7 knows only errors.
 inline constexpr std::string_view skip_prefix = "skipped: ";

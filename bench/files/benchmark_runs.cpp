@@ -85,6 +85,11 @@ void add_figures(Row& row, std::span<const BenchmarkRun> runs, const Fields& of_
   const bool is_own_case = counters.contains("rank_mean_time");
   if (is_own_case) {
     for (const char* stand_in : {"bytes_per_second", "items_per_second"}) counters.erase(stand_in);
+    for (const auto& count : benchmark_keys::counts) {
+      const auto found = counters.extract(count.name);
+      const double most = found ? std::ranges::max(found.mapped()) : 0;
+      if (most >= 1 && most < 1e18) count.set(row.resolved, std::llround(most));
+    }
   }
   if (!is_own_case || row.key.bytes)
     row.verified = is_own_case && facts::fixture::checks_data.holds(of_run);

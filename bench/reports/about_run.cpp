@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/results/facts.hpp>
 #include <wirelap/results/statistics.hpp>
 #include <wirelap/text/units.hpp>
@@ -13,6 +14,7 @@
 #include "base/words.hpp"
 #include "job/distances.hpp"
 #include "reports/formats.hpp"
+#include "results/declared_facts.hpp"
 #include "results/imported.hpp"
 
 namespace wirelap {
@@ -41,6 +43,23 @@ std::string first_devices(const Context& context, std::span<const DeviceInfo> by
   }
   if (by_rank.size() > most) parts.emplace_back("the results file has the others");
   return join(parts, "; ");
+}
+
+/// Says how many operations were checked, where no row has wrong or unchecked data.
+std::string how_much_verified(const Results& results) {
+  // A row that is made of others, such as a fit, has no operations of its own.
+  std::vector<const Row*> rows;
+  for (const Row& row : results.rows) {
+    if (row.verified == true && facts::all_operations.is_in(row.resolved)) rows.push_back(&row);
+  }
+  if (rows.empty()) return "Data verified in an unknown share of the operations.";
+  const bool is_all = std::ranges::all_of(results.rows, [](const Row& row) {
+    return row.verified != true || axes::verify_all.of(row);
+  });
+  const std::uint64_t checked = total_of(facts::checked, rows);
+  if (is_all) return fmt::format("All data verified, in {}.", counted(checked, "operation"));
+  return fmt::format("Data verified in {} of {} operations.", checked,
+                     total_of(facts::all_operations, rows));
 }
 
 }  // namespace
@@ -137,7 +156,7 @@ std::string tally_of(const Results& results) {
   if (unchecked > 0) {
     text += " Data was not verified.";
   } else if (checked > 0 && with_status(Status::failed) == 0) {
-    text += " All data verified.";
+    text += " " + how_much_verified(results);
   }
   if (sampled > 0) text += fmt::format(" {} of {} met the precision.", precise, sampled);
   if (results.complete) return text;

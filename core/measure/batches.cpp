@@ -39,12 +39,77 @@ void Batches::set_current(const ActiveCase& active) {
 void Batches::fill(ActiveCase& active, bool to_check) {
   set_current(active);
   active.kernel->fill(++seed_, to_check);
+  active.unchecked = 0;
   job_.barrier();
+}
+
+std::size_t Batches::fill_for_batches(ActiveCase& active, std::size_t iterations) {
+  set_current(active);
+  const std::size_t seen = active.kernel->fill_for_batches(++seed_, iterations);
+  if (seen == 0) return 0;
+  active.unchecked = 0;
+  job_.barrier();
+  return seen;
+}
+
+void Batches::check(ActiveCase& active, std::size_t seen) {
+  CaseState& state = active.state;
+  if (!state.ok()) return;
+  constexpr Duration time_for_late_data = std::chrono::seconds(2);
+  const Duration deadline = job_.now() + time_for_late_data;
+  std::optional<std::string> fault;
+  do {
+    fault = active.kernel->check();
+    if (fault) fault = fmt::format("wrong data on rank {}: {}", job_.rank(), *fault);
+    fault = job_.first(fault);
+  } while (fault && active.traits().arrives_late && !job_.any(job_.now() > deadline));
+  const std::size_t unchecked = std::exchange(active.unchecked, 0);
+  state.checked += active.traits().relays_data ? unchecked : std::min(seen, unchecked);
+  state.verified = !fault;
+  if (!fault) return;
+  state.status = Status::failed;
+  state.reason = {*fault, ReasonCode::wrong_data};
+}
+
+Reading Batches::run_checked_step(ActiveCase& active, std::span<double> laps) {
+  fill(active, true);
+  const Reading reading = run_kernel(active, active.checked_step(), laps);
+  job_.barrier();
+  check(active, active.checked_step());
+  return reading;
+}
+
+void Batches::check_and_fill(ActiveCase& active) {
+  job_.barrier();
+  check(active, 0);
+  fill(active, true);
+}
+
+Reading Batches::run_kernel(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
+  const Reading reading = active.kernel->run(iterations, laps);
+  active.state.operations += iterations;
+  active.unchecked += iterations;
+  return reading;
 }
 
 Reading Batches::run_here(ActiveCase& active, std::size_t iterations, std::span<double> laps) {
   set_current(active);
-  return active.kernel->run(iterations, laps);
+  if (!active.checks_all) return run_kernel(active, iterations, laps);
+  const Duration start = job_.now();
+  const std::size_t step = active.checked_step();
+  const std::size_t steps = (iterations + step - 1) / step;
+  Reading mean;
+  for (std::size_t done = 0; done < steps; ++done) {
+    const Reading own =
+        run_checked_step(active, laps.empty() ? laps : laps.subspan(done * step, step));
+    const auto plus = [&](double sum, double value) {
+      return (done == 0 ? 0 : sum) + value / static_cast<double>(steps);
+    };
+    mean.time = plus(mean.time, own.time);
+    for (const auto& [name, value] : own.others()) mean.set(name, plus(mean.get(name), value));
+  }
+  mean.elapsed = seconds(job_.now() - start);
+  return mean;
 }
 
 // A timed loop polls only its own transport. `Job::max` is a barrier that polls all open

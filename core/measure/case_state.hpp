@@ -21,7 +21,7 @@ struct TimeSpent {
 };
 
 /// All that is known of a case, as plain data. It outlives the case's kernel: a new kernel goes on
-/// from here, without another data check or pilot, and a row is made from this alone.
+/// from here, without another pilot, and a row is made from this alone.
 struct CaseState {
   Status status = Status::ok;
   Reason reason{};
@@ -31,6 +31,13 @@ struct CaseState {
   std::optional<bool> verified{};
   std::any calibration{};
   std::size_t allocations = 0;  ///< Its back end's `MemoryHistory::allocations` in the last pass.
+
+  std::size_t operations = 0;             ///< All that have run, timed or not.
+  std::size_t checked = 0;                ///< The operations whose data a check has seen.
+  double time_to_check = 0;               ///< Seconds that further checks may still take.
+  std::optional<double> cost_of_check{};  ///< Seconds to fill, run and check a step.
+  /// Untimed operations after fresh data, where a fixed warm-up leaves a sample no lead-in.
+  std::size_t settling = 0;
 
   /// Below 1 if the iterations that were asked for would outlast `Sampling::longest_batch`.
   double count_scale = 1;

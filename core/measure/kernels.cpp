@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <wirelap/job/together.hpp>
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/results/facts.hpp>
 
 #include "plan/support.hpp"
@@ -58,6 +60,10 @@ std::vector<ActiveCase> make_kernels(Job& job, const Registry& registry,
             facts::device_path.find(backend.describe()).value_or(DevicePath::unknown);
       cases.push_back({planned.row_key.value_or(planned.key), state, std::move(kernel),
                        calibration_group_of(group, index), planned.shares_memory});
+      ActiveCase& active = cases.back();
+      active.checks_all = axes::verify_all.of(planned) && active.traits().checks > 0;
+      if (const auto bytes = planned.key.bytes)
+        active.largest_message = std::max<std::size_t>(*bytes, planned.demands.message);
     } catch (const Unsupported& skip) {
       state.status = Status::skipped;
       state.reason = skip.reason();

@@ -82,11 +82,10 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
   }
   active.state.cost = elapsed;
   if (sampling.warmup) return;
-  // Buffers that fit a cache need a few steps to settle back into it after another case's turn.
   const double step_time =
       elapsed * static_cast<double>(traits.step) / static_cast<double>(iterations);
   const std::size_t steps =
-      batches.count_of_rank0(std::min(3.0, seconds(sampling.time) / 8 / step_time));
+      std::min(steps_to_settle, batches.count_of_rank0(seconds(sampling.time) / 8 / step_time));
   active.state.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
 

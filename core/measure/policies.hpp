@@ -15,10 +15,18 @@ namespace wirelap {
 
 /// Fills, runs a step and checks, as often as the kernel asks. Wrong data fails the case.
 void verify(Batches& batches, ActiveCase& active);
-/// Checks what the last batch left.
-void check_data(Batches& batches, ActiveCase& active);
+/// Gives fresh data to the next timed batch, of `iterations`, and to its lead-in. Returns how many
+/// operations `Batches::check` will see afterwards, or 0 if no check is to follow.
+std::size_t fill_for_batch(Batches& batches, ActiveCase& active, std::size_t iterations);
+/// Checks further steps for a tenth of `time`, the seconds that the case had in this pass. What is
+/// left over goes to the next pass.
+void check_further(Batches& batches, ActiveCase& active, double time, bool is_last_pass);
 
 // pilot.cpp
+
+/// Buffers that fit a cache need a few steps to settle back into it after another case's turn, or
+/// after they were written.
+inline constexpr std::size_t steps_to_settle = 3;
 
 /// Sets `CaseState::count_scale`, so that a batch stays within `Sampling::longest_batch`.
 void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
@@ -33,7 +41,7 @@ std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& s
 // rounds.cpp
 
 /// Adds the pass's share of `rounds` samples to each case. A round takes one sample of each case,
-/// so that drift hits all alike.
+/// so that drift hits all alike. The data that the last round leaves is checked.
 void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds, Pass pass = {});
 /// Which of `count` cases has this turn of a round.
 std::size_t whose_turn(std::size_t round, std::size_t turn, std::size_t count);

@@ -15,12 +15,17 @@ void take_rounds(Batches& batches, ActiveCases cases, std::size_t rounds, Pass p
     for (std::size_t turn = 0; turn < cases.size(); ++turn) {
       const std::size_t index = whose_turn(round, turn, cases.size());
       ActiveCase& active = *cases[index];
+      // Cases share buffers, so each needs its own data, and its check before the next one's turn.
+      const std::size_t seen = round + 1 == pass.end(rounds)
+                                   ? fill_for_batch(batches, active, active.state.iterations)
+                                   : 0;
       const Duration start = job.now();
       if (active.state.lead_in > 0) batches.run_here(active, active.state.lead_in);
       const Reading reading = batches.run_here(active, active.state.iterations);
       job.barrier();
       Batches::record(active.state, reading);
       costs[index].push_back(seconds(job.now() - start));
+      if (seen > 0) batches.check(active, seen);
     }
   }
   for (std::size_t index = 0; index < cases.size(); ++index) {

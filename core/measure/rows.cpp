@@ -56,6 +56,8 @@ Row make_row(Job& job, const Group& group, const CaseKey& key, const detail::Cas
   Row row{.key = key, .status = state.status, .reason = state.reason, .verified = state.verified};
   if (!state.traits) return row;
   row.resolved = state.traits->resolved;
+  facts::checked.set(row.resolved, state.checked);
+  facts::all_operations.set(row.resolved, state.operations);
   append(row.warnings, job.placement().warnings);
   append(row.warnings, build_warnings());
   append(row.warnings, std::ranges::find(backends, key.backend, &BackendChoice::name)->warnings);

@@ -7,6 +7,9 @@
 namespace wirelap {
 namespace {
 
+/// A soak checks its data as it goes, so only so many of a pass's seconds earn further checks.
+constexpr double most_time_of_soak = 0.1;
+
 /// A warm-up has a step, the kernel's smallest batch, for each data check, since each check may use
 /// other roots or buffers. A soak, which is a long run with checks between its batches, uses them
 /// all in one step.
@@ -19,7 +22,7 @@ void check_and_warm_up(Batches& batches, ActiveCase& active, const Sampling& sam
   const CaseTraits& traits = active.traits();
   if (sampling.verify && traits.checks > 0) {
     verify(batches, active);
-    if (state.ok()) active.kernel->end_checks();
+    if (state.ok() && !active.checks_all) active.kernel->end_checks();
   } else {
     batches.fill(active, false);
     batches.run(active, traits.step * steps_to_warm(traits, sampling));
@@ -57,6 +60,8 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
     for (ActiveCase& active : cases) {
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
+      if (active.checks_all)
+        active.kernel->check_within([&batches, &active] { batches.check_and_fill(active); });
       if (state.prepared) {
         const bool other_mode_ran_first = calibrations.contains(active.calibration_group);
         warm_up_again(batches, active, sampling,
@@ -66,8 +71,9 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
       }
       if (!state.ok()) continue;
       if (!state.prepared) limit_batch(batches, active, sampling);
-      if (sampling.warmup.value_or(0) > 0)
-        batches.run(active, affordable(active, *sampling.warmup));
+      const std::size_t warmup = affordable(active, sampling.warmup.value_or(0));
+      if (warmup > 0) batches.run(active, warmup);
+      state.settling = std::min(warmup, steps_to_settle * active.traits().step);
       if (!state.prepared) state.calibration = calibrations[active.calibration_group];
       active.kernel->calibrate(state.calibration);
       batches.job().barrier();
@@ -95,9 +101,14 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
   const Duration end = batches.job().now();
   for (ActiveCase* active : passing) {
     active->state.passes.push_back({start, end});
-    if (sampling.tail) take_tail(batches, *active, sampling, pass);
+    if (sampling.tail && active->state.ok()) take_tail(batches, *active, sampling, pass);
     refresh_traits(*active);
   }
+  // The further checks come last, so that no sample follows them.
+  double time = seconds(end - start) / static_cast<double>(passing.size());
+  if (sampling.soaks) time = std::min(time, most_time_of_soak);
+  for (ActiveCase* active : passing)
+    check_further(batches, *active, time, pass.index + 1 == pass.count);
 }
 
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
@@ -108,7 +119,11 @@ void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,
   active.state.lead_in = std::clamp<std::size_t>(iterations / 10, 1, 1000);
   active.state.own.clear();
   take_rounds(batches, std::array{&active}, 1);
-  if (sampling.soaks && sampling.verify) check_data(batches, active);
+  if (active.state.verified != true || active.checks_all) return;
+  if (sampling.soaks) batches.check(active, active.traits().step);
+  check_further(batches, active, active.state.cost, true);
+  // The next sample uses this kernel again.
+  active.kernel->end_checks();
 }
 
 }  // namespace wirelap

@@ -58,7 +58,7 @@ void soak(Batches& batches, ActiveCases cases, const Sampling& sampling, Pass pa
       if (!active.state.ok()) continue;
       take_interval(batches, active, sampling.iterations ? 0 : until);
       if (sampling.verify && (is_long || round + 1 == pass.end(rounds)))
-        check_data(batches, active);
+        batches.check(active, active.traits().step);
       if (!is_long) continue;
       // The next interval gets fresh data, so that a message which goes missing shows too.
       if (sampling.verify) verify(batches, active);

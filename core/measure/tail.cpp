@@ -23,8 +23,10 @@ void take_tail(Batches& batches, ActiveCase& active, const Sampling& sampling, P
     state.laps = batches.count_of_rank0(std::min(laps_wanted(state, sampling), 1e7));
   Series laps(round_up(pass.share_of(state.laps), active.traits().step), Reading::not_timed);
   if (laps.empty()) return;
+  const std::size_t seen = fill_for_batch(batches, active, laps.size());
   if (state.lead_in > 0) batches.run(active, state.lead_in);
   batches.run(active, laps.size(), laps);
+  if (seen > 0) batches.check(active, seen);
   if (sampling.tail_of_mean) laps = mean_over_timed_ranks(batches.job(), laps);
   // Every case keeps its laps until the last pass. Clocks tick, so few of them are distinct.
   for (const double lap : laps) ++state.lap_counts[lap];

@@ -79,7 +79,12 @@ std::vector<Group> plan_test(const Registry& registry, const Test& test, const R
       test.plan({registry, placement, test.name, select_operations(test, spec.settings), backends,
                  sampling_of(test, own_axes, spec), follow_up, settings_for(test, spec.settings)});
   std::erase_if(groups, [](const Group& group) { return group.cases.empty(); });
-  for (Group& group : groups) skip_what_cannot_run(group, registry, placement);
+  for (Group& group : groups) {
+    // A test may have made its cases without `PlanRequest::group`, which sets this param.
+    for (Case& planned : group.cases)
+      axes::verify_all.set(planned.key, spec.settings.value(axes::verify_all));
+    skip_what_cannot_run(group, registry, placement);
+  }
   return groups;
 }
 

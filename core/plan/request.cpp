@@ -146,6 +146,7 @@ Group PlanRequest::group(std::span<const Case> models, const std::function<void(
       start.key.test = test;
       start.key.backend = backend;
       start.key.ranks = placement.ranks();
+      axes::verify_all.set(start.key, settings.value(axes::verify_all));
       start.iterations = sampling.iterations;
       // Each case has its own copy of the params, so long ones count as further cases.
       const std::size_t weight = 1 + to_text(start.key.params).size() / 1000;

@@ -67,7 +67,8 @@ void refuse_unknown_operations(const Registry& registry, std::span<const Test* c
 }  // namespace
 
 std::vector<AnyAxis> selection_axes(const Registry& registry) {
-  std::vector<AnyAxis> all{axes::backend, axes::op, axes::mode, axes::wait, axes::no_verify};
+  std::vector<AnyAxis> all{axes::backend, axes::op,        axes::mode,
+                           axes::wait,    axes::no_verify, axes::verify_all};
   std::vector<std::string> names;
   for (const BackendFamily& family : registry.families()) names.push_back(family.name);
   all.front().help = all.front().help + ". This build has " + join(names);
@@ -106,6 +107,8 @@ RunSpec make_spec(const Registry& registry, std::vector<std::string> tests,
 
 std::vector<const Test*> select_tests(const Registry& registry, const RunSpec& spec) {
   std::vector<const Test*> tests = tests_named(registry, spec.tests);
+  if (spec.settings.value(axes::verify_all) && spec.settings.value(axes::no_verify))
+    throw UsageError("--verify-all checks all data, and --no-verify none; give one");
   refuse_unused_options(registry, tests, spec.settings);
   refuse_unknown_operations(registry, tests, spec.settings);
   return tests;

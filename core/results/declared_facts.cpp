@@ -52,6 +52,12 @@ void merge_facts(Fields& merged, std::span<const Row* const> rows, DeclaredFacts
   }
 }
 
+std::uint64_t total_of(const Fact<std::uint64_t>& count, std::span<const Row* const> rows) {
+  std::uint64_t total = 0;
+  for (const Row* row : rows) total += count.find(row->resolved).value_or(0);
+  return total;
+}
+
 void forget_launch(Row& row, DeclaredFacts declared) {
   std::erase_if(row.resolved,
                 [&](const auto& field) { return is_of_one_launch(field.first, declared); });

@@ -24,4 +24,7 @@ void forget_launch(Row& row, DeclaredFacts declared);
 /// Names the first param that the run did not meet, as in "window ran as 1024". Empty if none.
 std::string shortfall_of(const Row& row, DeclaredFacts declared);
 
+/// The sum of `count` over those of `rows` that have it.
+std::uint64_t total_of(const Fact<std::uint64_t>& count, std::span<const Row* const> rows);
+
 }  // namespace wirelap

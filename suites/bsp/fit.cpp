@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <wirelap/results/facts.hpp>
 
 #include "base/grouped.hpp"
 #include "facts.hpp"
 #include "parts/least_squares.hpp"
+#include "results/declared_facts.hpp"
 #include "test.hpp"
 
 namespace wirelap::detail::bsp_test {
@@ -22,6 +24,7 @@ Row fit_of(Rows points) {
   axes::max_h.set(fit.key, points.size() - 1);
   fit.resolved.clear();
   facts::points.set(fit.resolved, points.size());
+  facts::checked.set(fit.resolved, total_of(facts::checked, points));
   if (facts::ends_fit.holds(points.back()->resolved)) facts::ends_fit.set(fit.resolved, true);
   fit.metrics = {};
   fit.samples = {};

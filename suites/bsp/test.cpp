@@ -125,7 +125,7 @@ View view() {
 }  // namespace
 
 CaseTraits traits_of(const Case& planned, const Relation& relation) {
-  CaseTraits traits{.checks = relation.empty() ? 0 : 1};
+  CaseTraits traits{.checks = relation.empty() ? 0 : 1, .repeats_data = true};
   if (axes::max_h.find(planned)) facts::ends_fit.set(traits.resolved, true);
   return traits;
 }

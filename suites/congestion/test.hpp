@@ -77,6 +77,7 @@ class Congestion final : public CaseKernel {
     const op::Bcast done{traffic_.scratch.first(1), 0};
     if (takes_notices) stop_.post(op::Receive{0, no_data, notice_tag});
     for (bool first = true; first || done.data.data[0] == std::byte{0}; first = false) {
+      if (!first) traffic_.before_next_burst();
       post_burst();
       co_await window_.wait();
       if (takes_notices && first) co_await net_.send(0, no_data, notice_tag);

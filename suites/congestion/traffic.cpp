@@ -1,5 +1,6 @@
 #include "traffic.hpp"
 
+#include <wirelap/plan/common_axes.hpp>
 #include <wirelap/transport/pages.hpp>
 
 #include "facts.hpp"
@@ -44,7 +45,8 @@ Traffic::Traffic(Backend& backend, const Case& planned, VictimOperation victims_
       backend_(backend),
       rank_(backend.job().rank()),
       ranks_(planned.key.ranks),
-      load_bytes_(axes::load_size.of(planned)) {}
+      load_bytes_(axes::load_size.of(planned)),
+      checks_all_(axes::verify_all.of(planned)) {}
 
 void Traffic::allocate() {
   const std::size_t block = is_victim ? victim_bytes : load_bytes_;
@@ -59,7 +61,7 @@ void Traffic::allocate() {
 CaseTraits Traffic::traits() const {
   const Placement& placement = backend_.job().placement();
   const bool across = timed_victims(operation, placement).across_hosts;
-  CaseTraits traits;
+  CaseTraits traits{.repeats_data = true};
   facts::across_hosts.set(traits.resolved, across);
   facts::victims.set(traits.resolved, "even ranks");
   if (operation == VictimOperation::allreduce)
@@ -87,12 +89,20 @@ void Traffic::expect(Expectation& expected) const {
 void Traffic::fill(std::uint64_t seed) {
   payload_ = {seed, is_victim ? 0U : 1U, ranks_,
               is_victim ? std::optional(ElementType::float64) : std::nullopt};
+  fault_of_burst_.reset();
   payload_.write(out, rank_ / 2);
   payload_.spoil([&](Expectation& expected) { expect(expected); });
 }
 
 std::optional<std::string> Traffic::check() const {
+  if (fault_of_burst_) return fault_of_burst_;
   return payload_.fault([&](Expectation& expected) { expect(expected); });
+}
+
+void Traffic::before_next_burst() {
+  if (!checks_all_) return;
+  fault_of_burst_ = check();
+  payload_.spoil([&](Expectation& expected) { expect(expected); });
 }
 
 }  // namespace wirelap::detail::congestion_test

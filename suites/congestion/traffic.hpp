@@ -31,6 +31,8 @@ class Traffic {
   [[nodiscard]] CaseTraits traits() const;
   void fill(std::uint64_t seed);
   [[nodiscard]] std::optional<std::string> check() const;
+  /// Under `--verify-all`, an aggressor checks the last burst before the next overwrites it.
+  void before_next_burst();
 
   [[nodiscard]] bool floods(int from, int to) const {
     return from != to && (load == axes::Load::alltoall || to == 0);
@@ -52,7 +54,9 @@ class Traffic {
   int rank_;
   int ranks_;
   std::size_t load_bytes_;
+  bool checks_all_;
   Payload payload_;
+  std::optional<std::string> fault_of_burst_;
   std::shared_ptr<Memory> memory_;
 };
 

@@ -66,7 +66,7 @@ void StridedData::expect(const Slot& slot, Expectation& expected) const {
 }
 
 CaseTraits StridedData::traits() const {
-  CaseTraits traits;
+  CaseTraits traits{.repeats_data = true};
   roles.describe(traits);
   if (method_ == Method::iovec) {
     const std::size_t pieces = backend_.limits().pieces;

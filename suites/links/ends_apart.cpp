@@ -12,6 +12,9 @@ class OnCore final : public CaseKernel {
   void allocate() override { kernel_->allocate(); }
   [[nodiscard]] CaseTraits traits() const override { return kernel_->traits(); }
   void fill(std::uint64_t seed, bool to_check) override { kernel_->fill(seed, to_check); }
+  std::size_t fill_for_batches(std::uint64_t seed, std::size_t iterations) override {
+    return kernel_->fill_for_batches(seed, iterations);
+  }
   std::optional<std::string> check() override { return kernel_->check(); }
   void end_checks() override { kernel_->end_checks(); }
   void calibrate(std::any& calibration) override { kernel_->calibrate(calibration); }

@@ -63,7 +63,7 @@ Group group_of(const PlanRequest& request, Case link, const Trial& trial) {
   const auto add = [&](Purpose kind, std::uint64_t bytes) -> Case& {
     purpose.set(link.key, kind);
     link.key.bytes = link.demands.message = bytes;
-    link.memory = 2 * static_cast<double>(bytes);
+    link.memory = 2 * static_cast<double>(bytes) * static_cast<double>(slots_for(link));
     return group.cases.emplace_back(link);
   };
   for (const std::uint64_t bytes : trial.sizes) {

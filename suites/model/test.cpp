@@ -1,5 +1,7 @@
 #include "test.hpp"
 
+#include <cmath>
+
 #include "parts/participants.hpp"
 #include "trials.hpp"
 
@@ -10,16 +12,19 @@ namespace {
 /// take one more round each.
 constexpr std::size_t most_rounds = 64 / 2 + 2;
 
-OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, bool /*portable*/,
+OperationUse use(const Case& planned, const OperationRecord& /*operation*/, bool /*portable*/,
                  const Limits& /*limits*/) {
-  return {.both_ways = true};
+  return {.both_ways = true, .in_flight = slots_for(planned)};
 }
 
 void describe(const PatternParts& parts, CaseTraits& traits) {
   if (!is_searching(purpose.of(parts.planned))) return;
   traits.series = {send_waits};
   traits.row_metrics = [](const Samples& slowest, const Samples& /*mean*/, Row& row) {
-    row.metrics[send_waits] = summarize(slowest.at(send_waits), "1", Better::neither);
+    // Under --verify-all a sample is a mean of steps, and the majority decides.
+    Series waits = slowest.at(send_waits);
+    for (double& own : waits) own = std::round(own);
+    row.metrics[send_waits] = summarize(waits, "1", Better::neither);
   };
 }
 

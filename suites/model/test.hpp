@@ -25,6 +25,15 @@ extern const PatternInfo pattern_info;
 /// Whether rows with this purpose serve the search for switches, and not a fit.
 inline bool is_searching(Purpose own) { return own < Purpose::single; }
 
+inline std::size_t sends_in_round_trip(Purpose own) {
+  return own == Purpose::burst || own == Purpose::spaced ? burst_sends : 1;
+}
+
+/// The sends of a round trip share one slot, unless all their data is to be checked.
+inline std::size_t slots_for(const Case& planned) {
+  return axes::verify_all.of(planned) ? sends_in_round_trip(purpose.of(planned)) : 1;
+}
+
 /// Times round trips of one or more sends and one reply. `time` is half a round trip, not counting
 /// the pauses between sends.
 template <class B>
@@ -37,7 +46,8 @@ class RoundTrips final : public Pattern {
         net_(parts.net<typename B::TransportType>()),
         operation_(parts, binder),
         window_(net_),
-        purpose_(purpose.of(parts.planned)) {}
+        purpose_(purpose.of(parts.planned)),
+        checks_all_(axes::verify_all.of(parts.planned)) {}
 
   void calibrate(std::any& calibration, Fields& /*resolved*/) override {
     if (!calibration.has_value()) {
@@ -49,11 +59,13 @@ class RoundTrips final : public Pattern {
   }
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    const bool several = purpose_ == Purpose::burst || purpose_ == Purpose::spaced;
-    Reading reading = time_round_trips(iterations, several ? burst_sends : 1,
+    Reading reading = time_round_trips(iterations, sends_in_round_trip(purpose_),
                                        purpose_ == Purpose::spaced ? round_trip_ : Duration{});
-    if (is_searching(purpose_) && round_trip_ > Duration{} && !parts_.roles.idle())
-      net_.run(parts_.roles.leads ? send_early(reading) : receive_late());
+    if (!is_searching(purpose_) || round_trip_ == Duration{}) return reading;
+    parts_.before_use();
+    if (parts_.roles.idle()) return reading;
+    net_.run(parts_.roles.leads ? send_early(reading) : receive_late());
+    use_other_slots(1, 0);
     return reading;
   }
 
@@ -64,17 +76,34 @@ class RoundTrips final : public Pattern {
   static constexpr int least_wait = 5;
 
   Reading time_round_trips(std::size_t count, std::size_t sends, Duration pause) {
+    parts_.before_use();
     adopt_mode(net_, parts_.planned.key);
     line_up(net_);
     Reading reading;
     if (parts_.roles.idle()) return reading;
     net_.run(parts_.roles.leads ? ask(count, sends, pause, reading) : reply(count, sends));
+    use_other_slots(sends, 1);
     return reading;
+  }
+
+  /// A check expects data in every slot on both ranks, so this sends what the timed code has not.
+  void use_other_slots(std::size_t asked, std::size_t replied) {
+    if (!checks_all_) return;
+    net_.run(move_slots(asked, parts_.roles.leads));
+    net_.run(move_slots(replied, !parts_.roles.leads));
+  }
+
+  Task move_slots(std::size_t first, bool sends) {
+    for (std::size_t slot = first; slot < parts_.slots.size(); ++slot) {
+      if (sends) co_await net_.perform(operation_.issue(slot));
+      if (!sends) co_await net_.perform(operation_.arrival(slot));
+    }
   }
 
   Duration usual_round_trip(std::size_t sends) {
     std::array<double, 5> halves{};
-    for (double& half : halves) half = net_.job().max(time_round_trips(2, sends, {}).time);
+    for (double& half : halves)
+      half = net_.job().max(time_round_trips(checks_all_ ? 1 : 2, sends, {}).time);
     return Duration(static_cast<Duration::rep>(2e9 * median(halves)));
   }
 
@@ -82,6 +111,7 @@ class RoundTrips final : public Pattern {
     Net& net = net_;
     co_await net.receive(parts_.roles.site.peer, no_data, signal_tag);
     double paused = 0;
+    const std::size_t stride = checks_all_ ? 1 : 0;
     const Stopwatch watch(net, 0.5);
     for (std::size_t round = 0; round < count; ++round) {
       window_.announce(operation_.arrival());
@@ -90,7 +120,7 @@ class RoundTrips final : public Pattern {
           const Duration start = net.now();
           paused += seconds(compute_until(net, start + pause) - start) + net.job().clock().cost;
         }
-        co_await net.perform(operation_.issue());
+        co_await net.perform(operation_.issue((sends - 1 - sent) * stride));
       }
       co_await window_.receive(operation_.arrival());
     }
@@ -98,12 +128,15 @@ class RoundTrips final : public Pattern {
     reading.time -= paused / 2 / static_cast<double>(count);
   }
 
+  // Where all data is checked, `count` is 1, and the sends take the slots from the last to the
+  // first.
   Task reply(std::size_t count, std::size_t sends) {
-    window_.announce(operation_.arrival());
+    const std::size_t stride = checks_all_ ? 1 : 0;
+    window_.announce(operation_.arrival((sends - 1) * stride));
     co_await net_.send(parts_.roles.site.peer, no_data, signal_tag);
     for (std::size_t left = count * sends; left-- > 0;) {
-      co_await window_.receive(operation_.arrival());
-      if (left > 0) window_.announce(operation_.arrival());
+      co_await window_.receive(operation_.arrival(left * stride));
+      if (left > 0) window_.announce(operation_.arrival((left - 1) * stride));
       if (left % sends == 0) co_await net_.perform(operation_.issue());
     }
   }
@@ -135,6 +168,7 @@ class RoundTrips final : public Pattern {
   BoundOperation<B> operation_;
   Window<Net> window_;
   Purpose purpose_;
+  bool checks_all_;
   Duration round_trip_{};  ///< Zero until `calibrate` has run.
 };
 

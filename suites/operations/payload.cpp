@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstring>
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/payload.hpp>
@@ -13,6 +14,7 @@ namespace wirelap {
 namespace {
 
 constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+constexpr std::uint64_t widest_mask = 0xffff;
 
 std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93;
@@ -56,11 +58,16 @@ class Source {
     with_element(*type_, [&]<class T>(T) {
       if (payload_.reduction != ReduceOp::sum) return write_extremes<T>(to, offset / sizeof(T));
       std::uint64_t state = seed_ + offset / sizeof(T) * golden;
-      for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
-        const auto number = static_cast<T>(
-            static_cast<std::int32_t>(ranks_share_ + senders_ * ((state >> 40) & mask_)));
-        std::memcpy(&to[at], &number, sizeof number);
-      }
+      const auto write_through = [&]<class Whole>(Whole) {
+        for (std::size_t at = 0; at + sizeof(T) <= to.size(); at += sizeof(T), state += golden) {
+          const auto number =
+              static_cast<T>(static_cast<Whole>(ranks_share_ + senders_ * ((state >> 40) & mask_)));
+          std::memcpy(&to[at], &number, sizeof number);
+        }
+      };
+      // Only the narrow conversion can be vectorised.
+      ranks_share_ + senders_* mask_ <= INT32_MAX ? write_through(std::int32_t{})
+                                                  : write_through(std::int64_t{});
     });
   }
 
@@ -107,7 +114,7 @@ class Source {
   std::uint64_t origin_;
   std::uint64_t senders_ = 0;
   std::uint64_t seed_ = 0;
-  std::uint64_t mask_ = 0xffff;
+  std::uint64_t mask_ = widest_mask;
   std::uint64_t ranks_share_ = 0;
 };
 
@@ -143,6 +150,14 @@ std::optional<std::string> compare(const Source& source, Buffer buffer, std::siz
 }
 
 }  // namespace
+
+std::size_t Payload::most_additions(ElementType type) {
+  // A number is at most twice the mask, plus one. An int8 has room only for a single iteration.
+  constexpr std::uint64_t largest = 2 * (widest_mask + 1);
+  if (size_of(type) == 1) return 0;
+  if (size_of(type) == 8) return INT_MAX - 1;
+  return (is_integer(type) ? INT32_MAX : 1U << 24) / largest - 1;
+}
 
 void Payload::write(Buffer to, int rank, std::size_t offset) const {
   Source(*this, rank, rank).write(to, offset);

@@ -62,9 +62,10 @@ Metrics metrics_of(const Samples& samples, ClockQuality clock, std::string& why_
   return metrics;
 }
 
-OperationUse use(const Case& /*planned*/, const OperationRecord& /*operation*/, bool /*portable*/,
+OperationUse use(const Case& planned, const OperationRecord& /*operation*/, bool /*portable*/,
                  const Limits& /*limits*/) {
-  return {.repeats = 3};  // Alone, with the work, and once more to see where the time goes.
+  // The operation runs alone, with the work, and once more to see where the time goes.
+  return {.repeats = axes::verify_all.of(planned) ? 1 : 3};
 }
 
 void describe(const PatternParts& parts, CaseTraits& traits) {

@@ -135,6 +135,7 @@ class OverlapLoop {
     const Slot& slot = parts_.slots.front();
     const bool flushes = site.origin && site.completion == Completion::local;
     for (std::size_t iteration = 0; iteration < count; ++iteration) {
+      parts_.before_use();
       operation_.choose_root();
 
       operation_.choose_buffers();
@@ -148,7 +149,7 @@ class OverlapLoop {
       compute([] {});
       const Duration computing = net_.now() - start;
 
-      operation_.choose_buffers();
+      before_repeat();
       start = start_.wait();
       operation_.post(window_);
       compute([this] { window_.poll(); });
@@ -162,7 +163,7 @@ class OverlapLoop {
       if (flushes) co_await flush_puts(net_, site, slot);
 
       // Run both again to time the post, polls and wait, whose clock reads would inflate `time`.
-      operation_.choose_buffers();
+      before_repeat();
       start = start_.wait();
       operation_.post(window_);
       totals.posting += net_.now() - start;
@@ -176,6 +177,11 @@ class OverlapLoop {
       totals.waiting += net_.now() - start;
       if (flushes) co_await flush_puts(net_, site, slot);
     }
+  }
+
+  void before_repeat() {
+    if (parts_.before_use()) operation_.choose_root();  // Fresh data is for a new root.
+    operation_.choose_buffers();
   }
 
   /// The polls cut the work into equal stretches. A blocking program has nothing to poll for.

@@ -1,5 +1,7 @@
 // The kernel of every pattern: the shared parts, around the pattern's timed code.
 
+#include <algorithm>
+#include <climits>
 #include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
@@ -13,6 +15,10 @@ namespace {
 /// The series of a rank's time for each byte that counts towards `bus_bandwidth`. Groups of ranks
 /// may differ in size, so the largest value need not be the slowest rank's.
 constexpr const char* bus_byte_time = "bus_byte_time";
+
+/// Of the slots that a timed batch leaves, so many bytes are checked, and at least one slot.
+constexpr std::size_t most_bytes_after_batch = std::size_t{1} << 20;
+constexpr Duration time_for_stray_writes = std::chrono::milliseconds(2);
 
 /// What one pass's kernel hands on to the next.
 struct Kept {
@@ -35,10 +41,7 @@ class PatternKernel final : public CaseKernel {
             Slots(use_.in_flight, Spacing::of(planned, backend.job().placement()), use_.buffers())},
         verifier_(backend.job(), parts_.roles, parts_.slots,
                   info().typed ? std::optional(site().type) : std::nullopt,
-                  [this](const Slot& slot, Expectation& expected) {
-                    parts_.operation.expect(site(), slot, expected);
-                  }) {
-    parts_.roles.site.repeats = use_.repeats;
+                  [this](const Slot& slot, Expectation& expected) { expect(slot, expected); }) {
     parts_.roots = {axes::root.of(planned), site().ranks};
     if (is_on_device() && !is_portable() && spec_.check_on_device != nullptr) {
       const bool blocks = parts_.planned.key.mode == Mode::blocking &&
@@ -95,7 +98,10 @@ class PatternKernel final : public CaseKernel {
 
   void fill(std::uint64_t seed, bool to_check) override {
     const bool shared = use_.shares_buffers && !to_check;
+    if (to_check && !checking_) await_stray_writes();
     checking_ = to_check;
+    parts_.is_used = false;
+    uses_.clear();
     parts_.slots.arrange(shared, is_cold() ? seed : 0);
     // Each slot gets the root that it will have in the next batch.
     parts_.roots.restart(seed);
@@ -105,10 +111,31 @@ class PatternKernel final : public CaseKernel {
     bind(shared);
   }
 
+  // Large slots take turns, since to fill and check them all would take longer than the batch.
+  std::size_t fill_for_batches(std::uint64_t seed, std::size_t iterations) override {
+    if (!can_check_after(iterations)) return 0;
+    await_stray_writes();
+    const int blocks = info().shape == Shape::collective ? site_of(parts_.planned).ranks : 1;
+    const std::size_t each = site().bytes * static_cast<std::size_t>(blocks);
+    const std::size_t slots = use_.shares_buffers ? 1 : parts_.slots.size();
+    const std::size_t count = std::clamp<std::size_t>(
+        most_bytes_after_batch / std::max<std::size_t>(each, 1024), 1, slots);
+    // The factor keeps seeds that advance in even steps from choosing the same slots each time.
+    first_slot_ = (seed * 0x9e3779b97f4a7c15 >> 32) % (slots - count + 1);
+    uses_.clear();
+    verifier_.fill(seed, first_slot_, count);
+    uses_.resize(count);
+    return count;
+  }
+
   std::optional<std::string> check() override { return verifier_.check(); }
 
+  void check_within(const std::function<void()>& check_and_fill) override {
+    parts_.check_and_fill = check_and_fill;
+  }
+
   void end_checks() override {
-    checking_ = false;
+    if (!std::exchange(checking_, false)) return;
     parts_.slots.arrange(use_.shares_buffers);
     join_buffers();
     if (is_cold()) verifier_.fill_unchecked(0);
@@ -123,12 +150,16 @@ class PatternKernel final : public CaseKernel {
     obtained_ = kept.obtained;
     parts_.slots.resume_rotation();
     pattern_->calibrate(kept.calibration, resolved_);
+    if (parts_.is_used) parts_.check_and_fill();
   }
 
   Reading run(std::size_t iterations, std::span<double> laps) override {
     if (!checking_) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
     Reading reading = pattern_->run(iterations, laps);
+    const std::size_t window = parts_.slots.size();
+    for (std::size_t slot = first_slot_; std::size_t& uses : uses_)
+      uses += (iterations + window - 1 - slot++) / window;
     if (groups_ && (site().ranks == 1 || parts_.roles.idle()))
       return {};  // No data has left this rank.
     if (has_bus_bandwidth()) {
@@ -183,6 +214,38 @@ class PatternKernel final : public CaseKernel {
     return std::max(restarts ? 2 : 1, verifier_.checks_for(ranks));
   }
 
+  void expect(const Slot& slot, Expectation& expected) {
+    const auto index = static_cast<std::size_t>(&slot - &parts_.slots.front());
+    const std::size_t uses = uses_.empty() ? 1 : uses_[index - first_slot_];
+    if (uses == 0) return;
+    parts_.roles.site.repeats = static_cast<int>(
+        std::min<std::size_t>(uses * static_cast<std::size_t>(use_.repeats), INT_MAX));
+    parts_.operation.expect(site(), slot, expected);
+  }
+
+  /// Whether it is known what the slots must hold after so many iterations.
+  [[nodiscard]] bool can_check_after(std::size_t iterations) const {
+    const bool overwrites_out =
+        axes::in_place.of(parts_.planned) && info().in_place == InPlace::in_starts_out;
+    if (is_cold() || overwrites_out) return false;
+    // Operations that share buffers while in flight disturb each other, unless they only copy.
+    if (use_.shares_buffers && (info().shape == Shape::collective || info().needs.atomics))
+      return false;
+    // Each of up to three batches may end in a part of a window.
+    const std::size_t uses = iterations / parts_.slots.size() + 3;
+    return !info().needs.atomics || info().integral ||
+           uses * static_cast<std::size_t>(use_.repeats) <= Payload::most_additions(site().type);
+  }
+
+  /// Where a flush can overtake writes, those of an unchecked batch could land on fresh data.
+  void await_stray_writes() {
+    if (site().completion != Completion::local || parts_.backend.limits().flushes_in_order) return;
+    Job& job = parts_.backend.job();
+    const Duration until = job.now() + time_for_stray_writes;
+    while (job.any(job.now() < until)) {
+    }
+  }
+
   /// Makes each slot's `in` and `out` overlap, under `--in-place`.
   void join_buffers() {
     if (!axes::in_place.of(parts_.planned) || site().bytes == 0 || !site().origin) return;
@@ -224,6 +287,9 @@ class PatternKernel final : public CaseKernel {
   Fields resolved_;
   std::optional<Obtained> obtained_;
   std::optional<bool> bound_as_shared_;
+  /// How often each slot of `fill_for_batches`, from `first_slot_` on, has been used since.
+  std::vector<std::size_t> uses_;
+  std::size_t first_slot_ = 0;
   bool checking_ = false;  ///< The buffers stay in place, so that they can be checked.
 };
 

@@ -70,6 +70,9 @@ std::string buffer_misfit(const Case& planned, const OperationInfo& info, const 
   const bool is_warm = axes::cache.of(planned) == axes::Cache::warm;
   if (planned.demands.abilities.buffers.has_device() && (!is_warm || axes::pages.find(planned)))
     return "--cache cold and --pages huge are only for host memory";
+  if (axes::verify_all.of(planned) && info.sized && (!is_warm || use.shares_buffers))
+    return "--verify-all writes fresh data to a buffer for each operation; leave out --cache cold "
+           "and --buffers shared";
   if (is_warm) return "";
   if (info.partitioned || axes::persistent.of(planned))
     return "a persistent request keeps its buffers; leave out --cache cold";

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <wirelap/suites/parts/verifier.hpp>
 
 namespace wirelap::detail {
@@ -27,9 +28,11 @@ int Verifier::checks_for(int ranks) const {
 
 // Large slots take long to fill and check, so the loops below report progress to the watchdog.
 
-void Verifier::fill(std::uint64_t seed) {
+void Verifier::fill(std::uint64_t seed, std::size_t first, std::size_t count) {
   seed_ = seed;
-  for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {
+  first_ = first;
+  end_ = first + std::min(count, slots_.size() - first);
+  for (std::size_t index = first_; index < end_ && !roles_.idle(); ++index) {
     const Slot& slot = slots_.all()[index];
     payload_of(index).spoil([&](Expectation& expected) { expect_(slot, expected); });
     // Write `out` last, since under `--in-place` it overlaps `in`.
@@ -52,7 +55,7 @@ void Verifier::fill_unchecked(std::uint64_t seed) {
 
 std::optional<std::string> Verifier::check() {
   slots_.synchronize();
-  for (std::size_t index = 0; index < slots_.size() && !roles_.idle(); ++index) {
+  for (std::size_t index = first_; index < end_ && !roles_.idle(); ++index) {
     const Slot& slot = slots_.all()[index];
     const auto fault =
         payload_of(index).fault([&](Expectation& expected) { expect_(slot, expected); });

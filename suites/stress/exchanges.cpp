@@ -174,6 +174,7 @@ CaseTraits Exchanges::traits() const {
   return {
       .step = cycle.size(),
       .checks = static_cast<int>(cycle.size()),
+      .relays_data = true,
       .peer = ranks_ == 2 ? std::optional(1 - rank_) : std::nullopt,
       .series = {bytes_sent},
       .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
@@ -189,6 +190,7 @@ CaseTraits Exchanges::traits() const {
 // Pairs do not wait for each other, so each has its own speed. In a ring the slowest rank counts.
 CaseTraits Exchanges::traits_of_pattern() const {
   CaseTraits traits{.step = (fewest_steps_of_pattern(bytes_ / messages) + messages - 1) / messages,
+                    .relays_data = true,
                     .series = {bytes_sent},
                     .resolved = {{facts::partners.name, facts::partners.to_stored(partners)},
                                  {facts::across_hosts.name, across_hosts_}},

@@ -68,6 +68,8 @@ Row merged(Rows patterns) {
   const Row& worst = *std::ranges::max(patterns, {}, [](const Row* own) { return own->status; });
   Row row = worst;
   pattern_number.clear(row.key);
+  for (const auto& count : {facts::checked, facts::all_operations})
+    count.set(row.resolved, total_of(count, patterns));
   if (row.status == Status::failed)
     row.reason = {fmt::format("in pattern {}: {}", pattern_number.of(worst), worst.reason),
                   worst.reason.code};

@@ -78,7 +78,7 @@ TEST_CASE("the examples, the manual's test and every header build against a move
       box.output_of(
           "installed/examples/example-own-test run token --sizes 8,1K -n 3 -o token.html" + brief),
       says("token send: one round in us") && says("The ring has 3 ranks.") &&
-          says("8 rows: 8 ok, 0 skipped, 0 failed. All data verified."));
+          says("8 rows: 8 ok, 0 skipped, 0 failed. Data verified in "));
   CHECK_THAT(box.read("token.html"), says("hops") && says("<svg"));
 }
 

@@ -48,9 +48,9 @@ constexpr auto sizes = text_option("message-size", "[MIN:]MAX", "Sizes, doubling
 constexpr auto iterations =
     osu_flag('i', "iterations", "N", "Timed iterations", "", count_between<1, 1'000'000'000>);
 constexpr auto warmup = osu_flag('x', "warmup", "N", "Untimed iterations", "", any_count);
-constexpr auto validation = flag_option("validation", "Check the data", 'c');
+constexpr auto validation = flag_option("validation", "Check every operation's data", 'c');
 constexpr auto validation_warmup = osu_flag(
-    'u', "validation-warmup", "N", "No effect: the check is outside the timing", "0", any_count);
+    'u', "validation-warmup", "N", "No effect: no operation goes unchecked", "0", any_count);
 constexpr auto tail = text_option("tail-lat", "[LIST]",
                                   "Add percentiles: 50,90,99, or up to five as in -z50,99", 'z');
 constexpr auto types = [] {

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <set>
 #include <wirelap/results/facts.hpp>
+#include <wirelap/suites/tests/flood/axes.hpp>
 
 #include "base/words.hpp"
 #include "command/commands.hpp"
@@ -55,8 +56,12 @@ std::vector<Group> groups_of_size(const Registry& registry, const Plan& plan,
   const Program& program = method.program;
   const int active = choices.active_of(placement.ranks());
   const Schedule schedule = schedule_of(choices, method, size);
-  RunSpec spec = spec_for_case(registry, plan.spec, method.case_of(size, placement.ranks()));
-  spec.settings.set(axes::samples, {schedule.samples}).set(axes::no_verify, {!choices.validates});
+  const CaseKey in_log = method.case_of(size, placement.ranks());
+  CaseKey measured = in_log;
+  if (choices.validates) axes::buffers.clear(measured);  // Each message needs a buffer of its own.
+  RunSpec spec = spec_for_case(registry, plan.spec, measured);
+  spec.settings.set(axes::samples, {schedule.samples})
+      .set(choices.validates ? axes::verify_all : axes::no_verify, {true});
   if (program.has_many_pairs()) spec.settings.set(axes::pairs, {pairs_among(active)});
   if (program.is_one_sided() && method.is_on_mpi && method.memory == RmaMemory::allocate)
     spec.settings.set(axes::rma_start, {axes::RmaStart::window});
@@ -69,6 +74,8 @@ std::vector<Group> groups_of_size(const Registry& registry, const Plan& plan,
       CaseKey& key = planned.row_key.emplace(planned.key);
       axes::pairs.clear(key);
       axes::rma_start.clear(key);
+      axes::verify_all.clear(key);
+      axes::buffers.set(key, axes::buffers.of(in_log));
       key.ranks = active;
     }
     if (choices.percentiles.empty()) continue;

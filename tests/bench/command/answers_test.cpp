@@ -72,7 +72,7 @@ TEST_CASE("the path is told as far as the stored components show it", "[answers]
 TEST_CASE("the model runs on both back ends, and fits a range from the first size", "[answers]") {
   const Sandbox box;
   CHECK_THAT(box.output_of("wirelap run model --sizes 2K:8K -o m.json" + brief),
-             says(" 0 failed. All data verified."));
+             says(" 0 failed. Data verified in "));
   const json rows = box.read_json("m.json")["results"];
   CHECK(std::ranges::count_if(rows, [](const json& row) {
           return row["params"].value("series", "") == "loggp" && row["bytes"] == 2048;

@@ -88,7 +88,7 @@ TEST_CASE("where device memory cannot be had, the cause is named and nothing is 
     const Outcome outcome = box.run(command);
     CAPTURE(command, outcome.err);
     CHECK(outcome.code == 1);
-    CHECK_THAT(outcome.out, !says("All data verified"));
+    CHECK_THAT(outcome.out, !says("Data verified in"));
     return outcome.err;
   };
   box.write("libcuda.so.1", "");
@@ -119,7 +119,7 @@ TEST_CASE("under Open MPI, a window on one side's device needs one named compone
                     "OMPI_MCA_osc=^sm wirelap run latency --op put --sizes 8 --backend mpi "
                     "--memory cuda:host");
   CHECK(outcome.code == 1);
-  CHECK_THAT(outcome.out, !says("All data verified"));
+  CHECK_THAT(outcome.out, !says("Data verified in"));
   CHECK_THAT(outcome.err, says("name one component"));
 }
 

@@ -65,7 +65,7 @@ TEST_CASE("a run prints a table and saves results that describe themselves", "[r
   CHECK(occurrences(outcome.err, "wirelap: ") == occurrences(outcome.err, "wirelap: warning: "));
   CHECK_THAT(outcome.out, says("clock resolution") && says("flood put: bandwidth in MB/s") &&
                               says("p999") &&
-                              says("48 rows: 48 ok, 0 skipped, 0 failed. All data verified."));
+                              says("48 rows: 48 ok, 0 skipped, 0 failed. Data verified in "));
   std::istringstream table(outcome.out);
   for (std::string line; std::getline(table, line);)
     CHECK(line.size() - occurrences(line, "±") <= 100);

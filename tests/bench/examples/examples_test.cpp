@@ -12,7 +12,7 @@ TEST_CASE("the examples do what they say", "[embedding]") {
   CHECK_THAT(halo.out, says("Solver/step/ofi/blocking/4096/manual_time"));
   const Outcome shift =
       box.run("example-new-operation run latency flood overlap --op shift --sizes 4K -n 3" + brief);
-  CHECK_THAT(shift.out, says("12 rows: 12 ok, 0 skipped, 0 failed. All data verified."));
+  CHECK_THAT(shift.out, says("12 rows: 12 ok, 0 skipped, 0 failed. Data verified in "));
   CHECK(box.run("example-asio-bridge -n 4").out ==
         "mpi: the ranks sum to 6\nofi: the ranks sum to 6\n");
 }

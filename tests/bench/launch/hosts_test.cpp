@@ -42,8 +42,7 @@ TEST_CASE("both back ends run over TCP between hosts", "[hosts]") {
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
   CHECK_THAT(outcome.out, says(std::to_string(hosts) + " hosts") && says("one-sided osc pt2pt") &&
-                              says("fell back to the socket provider") &&
-                              says("All data verified"));
+                              says("fell back to the socket provider") && says("Data verified in"));
   const json results = box.read_json("r.json");
   CHECK(results["context"]["backends"]["ofi:tcp"]["domain"] == "eth0");
   CHECK(results["results"][0]["resolved"]["across_hosts"] == true);
@@ -59,7 +58,7 @@ TEST_CASE("groups and random partners follow the hosts", "[hosts]") {
           brief);
   CAPTURE(outcome.err);
   REQUIRE(outcome.code == 0);
-  CHECK_THAT(outcome.out, says("within each host through") && says("All data verified"));
+  CHECK_THAT(outcome.out, says("within each host through") && says("Data verified in"));
   const json results = box.read_json("r.json");
   for (const json& row : results["results"]) {
     const bool by_host = row["params"].value("groups", "") == "host";

@@ -24,12 +24,12 @@ using Speed = std::function<double(double)>;
 constexpr double usual_time = 1e-3;
 
 /// Sends of equal cost, with 3% of noise. By default there are 40 sizes, which take 8 s in all: a
-/// second for each pass.
+/// second for each pass. No data check adds to that.
 Results run_at(const Speed& speed, Settings::Text options = {}, unsigned seed = 1,
                Observer* observer = nullptr) {
   std::string sizes = "1";
   for (int size = 2; size <= 40; ++size) sizes += "," + std::to_string(size);
-  options.insert({{"op", "send"}, {"mode", "blocking"}, {"sizes", sizes}});
+  options.insert({{"op", "send"}, {"mode", "blocking"}, {"sizes", sizes}, {"no-verify", ""}});
   if (!options.contains("time"))
     options.insert({{"samples", "48"}, {"iterations", "1"}, {"warmup", "0"}});
   std::mt19937_64 random(seed);

@@ -118,7 +118,7 @@ TEST_CASE("rounds interleave the cases, and each follows each equally often") {
   CHECK(log == "abccbabcaacb");
 }
 
-TEST_CASE("a later kernel adds samples without a check or a pilot, and the row needs no kernel") {
+TEST_CASE("a later kernel adds samples without a pilot, and the row needs no kernel") {
   sim::Fabric fabric(1, {});
   sim::run_job(fabric, [&](Job& job) {
     Batches batches(job);
@@ -131,11 +131,12 @@ TEST_CASE("a later kernel adds samples without a check or a pilot, and the row n
       sample(batches, {&active, 1}, {});
       return static_cast<const Scripted&>(*active.kernel).checks;
     };
-    CHECK(visit(1us, 'a') == 1);
+    CHECK(visit(1us, 'a') > 1);
     const std::size_t iterations = state.iterations;
-    CHECK(visit(3us, 'b') == 0);
-    // One batch to warm up, and ten samples, each after its lead-in.
-    CHECK(std::ranges::count(log, 'b') == 1 + 2 * 10);
+    const int checks = visit(3us, 'b');
+    CHECK(checks > 0);
+    // One batch to warm up, ten samples, each after its lead-in, and a step for each check.
+    CHECK(std::ranges::count(log, 'b') == 1 + 2 * 10 + checks);
 
     const Row row =
         make_rows(job, {.cases = {{}}}, {&state, 1}, std::array{BackendChoice{""}}).at(0);

@@ -69,6 +69,11 @@ struct CaseTraits {
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
+  /// Every iteration delivers the same data to the same buffers, so `check` holds after a batch.
+  bool repeats_data = false;
+  /// Every iteration sends on what the last one received, so `check` covers all since the `fill`.
+  /// A run to check is then of one iteration, and not of a step.
+  bool relays_data = false;
   std::optional<int> peer{};  ///< The one rank that this rank waits for, for a timeout's message.
   std::vector<std::string> series{};  ///< What a `Reading` holds beside `time`; at most eight.
   Fields resolved{};
@@ -87,8 +92,8 @@ struct CaseTraits {
 };
 
 /// The code that runs one case. The constructor must not communicate; it and `allocate` may throw
-/// `Unsupported`. All ranks call each of the other members together, in the order in which they
-/// stand here. Each pass makes a new kernel, and only the first one's data is checked.
+/// `Unsupported`. All ranks call each of the other members together. Each pass makes a new kernel,
+/// whose data is checked after its timed batches, and in the first pass before them too.
 class CaseKernel {
  public:
   CaseKernel() = default;
@@ -102,12 +107,24 @@ class CaseKernel {
   /// Writes data that depends on `seed`, and other data where it should arrive. With `to_check`,
   /// the next `run` is of one step, and `check` follows it.
   virtual void fill(std::uint64_t /*seed*/, bool /*to_check*/) {}
+  /// Like `fill`, before timed batches of `iterations` in all, which `check` then follows. Returns
+  /// how many operations' data that check will see, or 0 if there can be none; the same on all
+  /// ranks.
+  virtual std::size_t fill_for_batches(std::uint64_t seed, std::size_t /*iterations*/) {
+    if (!traits().repeats_data) return 0;
+    fill(seed, false);
+    return 1;
+  }
   /// What is wrong with the data that this rank received, if anything.
   virtual std::optional<std::string> check() {
     throw std::logic_error("a kernel must override `check`, or say `checks = 0` in its traits");
   }
-  /// Called after the last check, and before the warm-up.
+  /// Called between a step that was checked and a batch that is not.
   virtual void end_checks() {}
+  /// Called under `--verify-all`, where every `run` is of one step. A kernel that overwrites data
+  /// within a step, or in `calibrate`, first calls `check_and_fill` on all ranks, outside its
+  /// timing.
+  virtual void check_within(const std::function<void()>& /*check_and_fill*/) {}
 
   /// Fixes whatever depends on the warm operation's speed, and keeps that in `calibration`. A value
   /// that is there already is to be used: it is from an earlier kernel of this case, or from the

@@ -83,6 +83,11 @@ inline constexpr Axis<DeviceList> device{
 inline constexpr Axis<bool> no_verify{
     .name = "no-verify", .help = "Leave out the data check", .kind = AxisKind::setting};
 
+/// Each step is then timed alone, on fresh data, so this setting is a param of every case.
+inline constexpr Axis<bool> verify_all{.name = "verify-all",
+                                       .help = "Check every operation's data, and time each alone",
+                                       .kind = AxisKind::setting};
+
 inline constexpr Axis<Duration> timeout{.name = "timeout",
                                         .placeholder = "DURATION",
                                         .help = "Longest time without progress",

@@ -54,6 +54,8 @@ inline constexpr Fact<std::string> found{"found"};
 inline constexpr Fact<bool> alone{"alone"};
 /// How many operations had their data checked.
 inline constexpr Fact<std::uint64_t> checked{"checked"};
+/// How many operations ran, timed or not.
+inline constexpr Fact<std::uint64_t> all_operations{"all_operations"};
 /// How many launches a median row is of, where that is fewer than its job's.
 inline constexpr Fact<std::uint64_t> launches{"launches"};
 /// No more than half of a median's launches discovered the row, so no verdict rests on it.

@@ -70,7 +70,7 @@ struct Site {
   ElementType type = ElementType::float64;
   Completion completion = Completion::remote;
   int partitions = 1;
-  int repeats = 1;  ///< How often a checked iteration carries out the operation on each slot.
+  int repeats = 1;  ///< How often the operation has run on the slot that is being checked.
   Blocks blocks{};  ///< A size of `bytes` and an offset for each rank, in rank order.
   Torus grid{};
   ReduceOp reduction = ReduceOp::sum;

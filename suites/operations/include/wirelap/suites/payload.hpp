@@ -26,6 +26,9 @@ struct Payload {
   ReduceOp reduction = ReduceOp::sum;
   std::uint64_t turn = 0;
 
+  /// How often one rank's numbers can be added to another's before `type` overflows or rounds.
+  static std::size_t most_additions(ElementType type);
+
   /// Writes what `rank` sends, from `offset` on.
   void write(Buffer to, int rank, std::size_t offset = 0) const;
 

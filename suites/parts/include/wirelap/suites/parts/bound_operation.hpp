@@ -100,8 +100,8 @@ class BoundOperation {
       rotate_issues(count);
     return {issues_.data(), count};
   }
-  /// Returns the first slot's operation, without moving it on.
-  [[nodiscard]] const typename B::Issue& issue() const { return issues_.front(); }
+  /// Returns a slot's operation, without moving it on.
+  [[nodiscard]] const typename B::Issue& issue(std::size_t slot = 0) const { return issues_[slot]; }
 
   /// Returns the receives of the first `count` slots, after moving them on to their next buffers.
   std::span<const typename B::Arrival> next_arrivals(std::size_t count) {
@@ -109,7 +109,9 @@ class BoundOperation {
       rotate_arrivals(count);
     return {arrivals_.data(), count};
   }
-  [[nodiscard]] const typename B::Arrival& arrival() const { return arrivals_.front(); }
+  [[nodiscard]] const typename B::Arrival& arrival(std::size_t slot = 0) const {
+    return arrivals_[slot];
+  }
 
   void rotate_roots([[maybe_unused]] std::size_t count) {
     if constexpr (B::shape == Shape::collective) {

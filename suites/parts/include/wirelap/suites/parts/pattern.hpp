@@ -55,6 +55,19 @@ struct PatternParts {
   /// Called on all ranks together, whenever the slots have new buffers.
   std::function<void()> on_new_buffers{};
   std::shared_ptr<void> team{};  ///< The `Network` of this rank's group, under `--groups`.
+  std::function<void()> check_and_fill{};  ///< Set under `--verify-all`.
+  bool is_used = false;  ///< `before_use` has been called since the slots were filled.
+
+  /// A pattern that uses a slot more than once in an iteration calls this before each use, on all
+  /// ranks and outside its timing. Under `--verify-all`, it checks the last use. Returns whether it
+  /// has, and so has filled the slots again.
+  bool before_use() {
+    if (!check_and_fill) return false;
+    const bool was_used = is_used;
+    if (was_used) check_and_fill();
+    is_used = true;
+    return was_used;
+  }
 
   /// Returns the network to run the operation on: the team if there is one, or else the job's.
   template <Transport T>
@@ -80,7 +93,7 @@ class Pattern {
 struct OperationUse {
   bool both_ways = false;       ///< Each rank of a pair is origin and target.
   std::size_t in_flight = 1;    ///< How many operations run at a time. Each has a slot.
-  bool shares_buffers = false;  ///< Once the data has been checked, all slots use the same ones.
+  bool shares_buffers = false;  ///< All slots use the same ones, except in a step that is checked.
   int repeats = 1;              ///< How often one iteration runs the operation on each slot.
   bool is_checked = true;
 

@@ -18,7 +18,8 @@ class Verifier {
   Verifier(Job& job, const Roles& roles, Slots& slots, std::optional<ElementType> type,
            Expect expect);
 
-  void fill(std::uint64_t seed);
+  /// Fills the `count` slots from `first` on, or else all. The next `check` looks only at those.
+  void fill(std::uint64_t seed, std::size_t first = 0, std::size_t count = SIZE_MAX);
   /// Replaces `fill` where no check follows. Writes only typed data, since arbitrary bits could
   /// slow the arithmetic down.
   void fill_unchecked(std::uint64_t seed);
@@ -38,6 +39,8 @@ class Verifier {
   std::optional<ElementType> type_;
   Expect expect_;
   std::uint64_t seed_ = 0;
+  std::size_t first_ = 0;
+  std::size_t end_ = 0;
 };
 
 }  // namespace wirelap::detail
