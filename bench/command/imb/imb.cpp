@@ -48,8 +48,10 @@ std::vector<Group> groups_of_size(const Registry& registry, const Plan& plan,
                               : axes::pairs.set(in_job, pairs_of(table));
   }
   RunSpec spec = spec_for_case(registry, plan.spec, in_job);
-  // A check would need a buffer for each message of the window.
-  spec.settings.set(axes::no_verify, {benchmark.kind == Kind::flood});
+  // A check needs a buffer for each message of a flood's window, which IMB's users do not expect.
+  constexpr std::uint64_t most_memory_for_check = std::uint64_t{64} << 20;
+  spec.settings.set(axes::no_verify,
+                    {benchmark.kind == Kind::flood && size > most_memory_for_check / window});
   std::vector<Group> groups =
       groups_with_counts(registry, spec, plan, placement, repetitions_of(choices, benchmark, size));
   for (Group& group : groups) {

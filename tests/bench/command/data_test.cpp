@@ -62,8 +62,9 @@ TEST_CASE("osu -c checks every message, and prints Fail for a single one", "[dat
 }
 
 TEST_CASE("imb fails if MPI spoils one message in 25", "[data]") {
+  const std::string benchmark = GENERATE("PingPong", "Uniband");
   const Sandbox box;
-  const Outcome outcome = spoiled(box, "200 25", "wirelap imb PingPong -msglog 10:10");
+  const Outcome outcome = spoiled(box, "300 25", "wirelap imb " + benchmark + " -msglog 10:10");
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.err, says("wrong data"));
 }
