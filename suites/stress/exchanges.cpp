@@ -218,9 +218,8 @@ CaseTraits Exchanges::traits_of_pattern() const {
   return traits;
 }
 
-void Exchanges::fill(std::uint64_t seed, bool to_check) {
+void Exchanges::fill(std::uint64_t seed) {
   payload_ = {.pass = seed, .ranks = ranks_};
-  checking_ = to_check;
   payload_.write(out, rank_);
   backend_.note_numa_nodes(out);
   tracker_ = {partners, circle_};
@@ -229,8 +228,7 @@ void Exchanges::fill(std::uint64_t seed, bool to_check) {
   payload_.spoil([&](Expectation& expected) { after_one_step.expect(in, bytes_, expected); });
 }
 
-std::optional<std::string> Exchanges::check() {
-  checking_ = false;
+std::optional<std::string> Exchanges::check() const {
   return payload_.fault([&](Expectation& expected) { tracker_.expect(out, bytes_, expected); });
 }
 

@@ -75,13 +75,9 @@ class Exchanges {
   // These four implement the functions of `CaseKernel` with the same names.
   void allocate();
   [[nodiscard]] CaseTraits traits() const;
-  void fill(std::uint64_t seed, bool to_check);
-  std::optional<std::string> check();
+  void fill(std::uint64_t seed);
+  [[nodiscard]] std::optional<std::string> check() const;
 
-  /// The steps that a batch should take: only one if its data is about to be checked.
-  [[nodiscard]] std::size_t steps_for(std::size_t iterations) const {
-    return checking_ ? 1 : iterations;
-  }
   /// Follows the data through the steps just taken, and adds the bytes sent to `reading`.
   void advance(std::size_t steps, Reading& reading);
 
@@ -107,7 +103,6 @@ class Exchanges {
   std::size_t active_ranks_;  ///< The ranks that a random pattern does not leave out.
   std::string drawn_;
   Circle circle_;
-  bool checking_ = false;
   Payload payload_;
   PayloadTracker tracker_;
   std::unique_ptr<Memory> memory_;

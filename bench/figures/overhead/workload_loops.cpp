@@ -14,11 +14,10 @@ class HandRing final : public CaseKernel {
 
   void allocate() override { exchanges_.allocate(); }
   [[nodiscard]] CaseTraits traits() const override { return exchanges_.traits(); }
-  void fill(std::uint64_t seed, bool to_check) override { exchanges_.fill(seed, to_check); }
+  void fill(std::uint64_t seed, bool /*to_check*/) override { exchanges_.fill(seed); }
   std::optional<std::string> check() override { return exchanges_.check(); }
 
-  Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
-    const std::size_t steps = exchanges_.steps_for(iterations);
+  Reading run(std::size_t steps, std::span<double> /*laps*/) override {
     MPI_Comm comm = net_.transport().communicator();
     const auto bytes = static_cast<int>(exchanges_.out.size);
     const int rank = net_.rank();

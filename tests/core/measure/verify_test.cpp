@@ -217,7 +217,19 @@ TEST_CASE("--verify-all checks the pilot and the tail too") {
 TEST_CASE("stress finds any single transfer by default") {
   for (const Workload& workload : relaying_workloads()) {
     CAPTURE(workload.options);
-    check_finds_any_single_transfer(with(workload, {{"duration", "2ms"}, {"passes", "2"}}));
+    check_finds_any_single_transfer(with(workload, {{"duration", "500us"}, {"passes", "2"}}));
+  }
+}
+
+TEST_CASE("stress follows each of several large messages in flight") {
+  for (const char* partners : {"random-pairs", "random-ring"}) {
+    const Workload workload{
+        "stress", briefly({{"partners", partners}, {"patterns", "1"}, {"sizes", "33K"}}), 33 << 10};
+    check_finds_any_single_transfer(workload);
+    check_finds_any_single_transfer(with(workload, {{"verify-all", ""}, {"iterations", "1"}}));
+    // An even number of these flips would leave the data right.
+    const std::size_t start = run_sound(workload).transfers / 2;
+    CHECK(run_spoiling(workload, [&](const Transfer& own) { return own.number > start; }).found());
   }
 }
 
