@@ -86,7 +86,8 @@ std::string provisional_note(std::size_t launches) {
 
 std::string why_provisional() {
   return fmt::format(
-      "This is provisional, since launches differ far more than the samples of one. A firm verdict needs {0}: "
+      "This is provisional, since launches differ far more than the samples of one. A firm verdict "
+      "needs {0}: "
       "use a campaign, or `wirelap run --launches {0} --output-dir DIR`.",
       firm_launches);
 }

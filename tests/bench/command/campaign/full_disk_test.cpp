@@ -9,12 +9,12 @@ void fill_and_resume(const Sandbox& box, const std::string& attempt,
                      const std::string& options = "") {
   box.write("c.toml",
             "launches = 1\n[[job]]\nname = 'pair'\nlauncher = 'bash launcher.sh " WIRELAP_MPIRUN
-            " -n 2'\nrun = 'latency --op send --backend mpi --mode blocking --sizes 1000" +
+            " -n 2'\nrun = 'latency --op send --backend mpi --mode blocking --sizes 1K" +
                 brief + options + "'\n");
   box.write("launcher.sh", R"(
     echo >>launched
     fill() { cat /dev/zero >disk/filler 2>/dev/null || true; }
-    spoiled() { LD_PRELOAD=)" WIRELAP_BUILD R"(/tests/libspoiled_send.so "$@"; }
+    spoiled() { SPOIL='1 1' LD_PRELOAD=)" WIRELAP_BUILD R"(/tests/libspoiling_mpi.so "$@"; }
     [[ -e first ]] && exec "$@"
     )" + attempt);
   box.write("both.sh", R"(
