@@ -67,11 +67,9 @@ std::size_t planned_in(const Launches& job) {
   return planned;
 }
 
-/// The folder's files that may be logs. The others are wirelap's own, or notes and scripts, which
-/// may well speak of a failure.
+/// The folder's files that may be logs. wirelap's own pages and tables may lie beside those.
 std::vector<fs::path> logs_in(const fs::path& folder) {
-  static const std::set<fs::path> others{".csv",    ".html", ".kept", ".md", ".py",
-                                         ".sbatch", ".sh",   ".toml", ".xml"};
+  static const std::set<fs::path> others{".csv", ".html", ".kept", ".xml"};
   std::vector<fs::path> files = entries_of(folder);
   std::erase_if(files, [](const fs::path& file) {
     std::error_code absent;
@@ -79,6 +77,12 @@ std::vector<fs::path> logs_in(const fs::path& folder) {
            others.contains(file.extension());
   });
   return files;
+}
+
+/// Notes and scripts read as empty, since they may well speak of a failure.
+std::string text_of_log(const fs::path& file, std::uintmax_t most_bytes) {
+  static const std::set<fs::path> notes{".md", ".py", ".sbatch", ".sh", ".toml"};
+  return notes.contains(file.extension()) ? "" : read_file(file, most_bytes);
 }
 
 /// The folders up to `levels` below `folder`, and up to two below a campaign's among those.
@@ -241,7 +245,8 @@ class JobReader {
     }
     if (read_logs_)
       read_logs_(
-          others, [](const fs::path& file) { return read_file(file, largest_results_file); }, logs);
+          others, [](const fs::path& file) { return text_of_log(file, largest_results_file); },
+          logs);
     return logs;
   }
 
@@ -251,7 +256,7 @@ class JobReader {
     Launches log;
     try {
       if (read_logs_)
-        read_logs_({&file, 1}, [](const fs::path& own) { return read_file(own, largest); }, log);
+        read_logs_({&file, 1}, [](const fs::path& own) { return text_of_log(own, largest); }, log);
     } catch (const UsageError&) {
       return {};
     }

@@ -45,8 +45,9 @@ class ClauseJudge {
         registry_(registry),
         obligation_(clause, registry, chosen),
         check_{&clause} {
-    for (const auto& [name, selector] : clause.selects)
-      names_ranks_ = names_ranks_ || selector.picks_ranks;
+    const auto picks_ranks = [](const auto& own) { return own.second.picks_ranks; };
+    counts_all_groups_ = clause.counts.size() == clause.counts.count("bytes") ||
+                         std::ranges::any_of(clause.selects, picks_ranks);
   }
 
   void add(const JobEvidence& evidence) {
@@ -82,7 +83,7 @@ class ClauseJudge {
       Known placed = Known::yes;
       if (selected != Known::no && asks_for_extent(clause_)) {
         tally.extent =
-            extent_of(row, evidence.placements[own.runs[index]], registry_, names_ranks_);
+            extent_of(row, evidence.placements[own.runs[index]], registry_, counts_all_groups_);
         placed = covers_extent(clause_, tally.extent);
       }
       if (std::min(selected, placed) == Known::no) {
@@ -168,7 +169,8 @@ class ClauseJudge {
   ClauseCheck check_;
   std::vector<std::string> job_names_;
   std::string why_none_;
-  bool names_ranks_ = false;  ///< The clause itself says how the ranks are paired or grouped.
+  /// The clause counts no ranks or hosts, or itself says how they are grouped.
+  bool counts_all_groups_ = false;
 };
 
 /// A clause for one variant of a campaign spares its other variants, and no other subject.

@@ -47,10 +47,11 @@ Known allows(const Clause& clause, const char* what, std::optional<std::uint64_t
 }
 
 Extent extent_of_ranks(std::span<const int> ranks, const Placement& placement) {
-  std::map<int, std::uint64_t> by_host;
-  for (const int rank : ranks) ++by_host[placement.host_of.at(static_cast<std::size_t>(rank))];
-  Extent extent{ranks.size()};
-  for (const auto& [host, count] : by_host) extent.ranks_by_host.push_back(count);
+  Extent extent{ranks.size(), std::vector<std::uint64_t>(placement.hosts.size())};
+  for (const int rank : ranks)
+    ++extent.ranks_by_host.at(
+        static_cast<std::size_t>(placement.host_of.at(static_cast<std::size_t>(rank))));
+  std::erase(extent.ranks_by_host, 0U);
   return extent;
 }
 

@@ -108,7 +108,8 @@ TEST_CASE("the interval is Welch's, and sides pair by their back ends") {
   CHECK(result.verdict == Verdict::unclear);
   CHECK(Compared(with_logs("mpi", {0, 0.001}), with_logs("mpi", {0.001, 0.002}))
             ->count(Verdict::same) == 1);
-  CHECK(Compared(with_logs("mpi", {1, 1}), with_logs("mpi", {0, 0}))->count(Verdict::faster) == 1);
+  CHECK(Compared(with_logs("mpi", {1, 1.001}), with_logs("mpi", {0, 0.001}))
+            ->count(Verdict::faster) == 1);
 
   const Compared apart(with_logs("mpi", {0}), with_logs("ofi:shm", {0}));
   CHECK(apart->only_base.size() + apart->only_new.size() == 2);
@@ -252,7 +253,10 @@ TEST_CASE("a case that no longer gives a figure fails, unless it was surely left
     changed.rows[1].status = Status::skipped;
     finding = "SKIPPED on the new side, and worked in the base: 1 case";
   }
-  SECTION("absent from one launch") { changed.rows.pop_back(); }
+  SECTION("absent from one launch") {
+    changed.rows.pop_back();
+    finding = "only 1 of 2 launches have latency send mpi blocking 16 B";
+  }
   SECTION("without its metric") { changed.rows[1].metrics.clear(); }
   SECTION("a launch that is missing") {
     missing = 1;

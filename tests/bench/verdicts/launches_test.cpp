@@ -39,6 +39,8 @@ TEST_CASE("a launch's load and unsteadiness are no difference of set-up") {
   all[0].context.run = {{"load_average", 0.1}, {"unsteady", "the machine was unsteady at 3 s"}};
   all[1].context.run = {{"load_average", 0.3}, {"unsteady", "the machine was unsteady at 7 s"}};
   all[2].context.run = {{"load_average", 9.0}};
+  all[1].rows = {timed_row("mpi", 8, 2e-6)};
+  all[2].rows = {timed_row("mpi", 8, 3e-6)};
   all[0].rows[0].resolved = {{"unsteady", true}, {"span", 0.1}, {"passes", 8}};
   const Results median = median_of(all);
   CHECK(median.rows[0].resolved == Fields{{"passes", 8}});
