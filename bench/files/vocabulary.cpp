@@ -60,6 +60,7 @@ std::map<std::string, AnyAxis> param_axes(const Registry& registry) {
 CaseKey ChosenParams::of(CaseKey key, bool with_ranks) const {
   if (registry_.find_test(key.test) == nullptr) return key;
   std::erase_if(key.params, [&](const auto& param) {
+    if (param.first == axes::verify_all.name) return false;  // The one setting that is a param.
     const auto axis = axes_.find(param.first);
     return axis == axes_.end() || axis->second.kind == AxisKind::label ||
            (axis->second.picks_ranks && !with_ranks);
