@@ -9,6 +9,7 @@
 
 #include "base/grouped.hpp"
 #include "base/words.hpp"
+#include "measure/policies.hpp"
 #include "plan/planner.hpp"
 #include "reports/text_grid.hpp"
 
@@ -30,12 +31,13 @@ double expected_time(const Group& group, double sweeps, double share) {
         (axes::verify_all.of(planned) ? cost_with_check : 1);
     const double fixed =
         static_cast<double>(planned.iterations.value_or(sampling.iterations.value_or(0))) *
-        static_cast<double>(sampling.samples.value_or(sampling.passes)) * per_operation;
+        static_cast<double>(sampling.samples.value_or(sampling.passes)) * per_operation *
+        (sampling.verify ? 1 + share_to_check : 1);
     total += std::max(share * std::max(seconds(sampling.time), fixed),
                       sweeps * planned.memory / bytes_per_second *
                           (axes::verify_all.of(planned) ? cost_with_check : 1));
   }
-  return total * (sampling.verify ? 1 + share / 10 : 1);  // The further checks take a tenth.
+  return total;
 }
 
 // Sweeps over a case's buffers: once for the data check and the pilot, and then for the samples.

@@ -92,7 +92,8 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
 std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
                           std::size_t passes) {
   if (sampling.samples) return *sampling.samples;
-  const double time = seconds(sampling.time) * (passes > 1 ? share_planned : 1);
+  const double time = seconds(sampling.time) * (passes > 1 ? share_planned : 1) /
+                      (sampling.verify ? 1 + share_to_check : 1);
   const auto rounds_in_time = [&] {
     double round = 0;
     for (const ActiveCase* active : cases) round += active->state.cost;

@@ -13,12 +13,15 @@ namespace wirelap {
 
 // verify.cpp
 
+/// The time for further checks, over the time of the samples.
+inline constexpr double share_to_check = 0.1;
+
 /// Fills, runs a step and checks, as often as the kernel asks. Wrong data fails the case.
 void verify(Batches& batches, ActiveCase& active);
 /// Gives fresh data to the next timed batch, of `iterations`, and to its lead-in. Returns how many
 /// operations `Batches::check` will see afterwards, or 0 if no check is to follow.
 std::size_t fill_for_batch(Batches& batches, ActiveCase& active, std::size_t iterations);
-/// Checks further steps for a tenth of `time`, the seconds that the case had in this pass. What is
+/// Checks further steps for a share of `time`, the seconds that the case had in this pass. What is
 /// left over goes to the next pass.
 void check_further(Batches& batches, ActiveCase& active, double time, bool is_last_pass);
 

@@ -52,7 +52,7 @@ void check_further(Batches& batches, ActiveCase& active, double time, bool is_la
   const auto steps_in = [&](std::size_t operations) {
     return static_cast<double>(operations) / static_cast<double>(active.checked_step());
   };
-  state.time_to_check += time / 10;
+  state.time_to_check += share_to_check * time;
   const auto fewest = static_cast<double>(is_last_pass ? fewest_steps(active) : 0);
   const double most = std::ceil(steps_in(state.operations));
   double done = 0;
