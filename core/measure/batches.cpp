@@ -69,6 +69,7 @@ void Batches::check(ActiveCase& active, std::size_t seen) {
   if (!fault) return;
   state.status = Status::failed;
   state.reason = {*fault, ReasonCode::wrong_data};
+  if (on_wrong_data) on_wrong_data(active);
 }
 
 Reading Batches::run_checked_step(ActiveCase& active, std::span<double> laps) {

@@ -26,7 +26,8 @@ struct ActiveCase {
   bool checks_all = false;     ///< Every step is filled, run and checked by itself.
   std::optional<std::size_t> largest_message{};  ///< In bytes. Empty for a case without a size.
   std::size_t unchecked = 0;                     ///< Operations since the last fill or check.
-  std::string name = key.text();                 ///< For messages.
+  bool has_unchecked_batch = false;  ///< What a batch of this pass left could not be checked.
+  std::string name = key.text();     ///< For messages.
 
   [[nodiscard]] const CaseTraits& traits() const { return *state.traits; }
   /// The operations in a run that is checked by itself.
@@ -49,6 +50,9 @@ class Batches {
   [[nodiscard]] Job& job() const { return job_; }
   /// Seconds that a batch must last for the clock's own cost not to matter.
   [[nodiscard]] double shortest() const { return shortest_; }
+
+  /// Gets a case as soon as it has failed on wrong data, since the run may not outlast its group.
+  std::function<void(const ActiveCase&)> on_wrong_data;
 
   /// Gives the kernel fresh data.
   void fill(ActiveCase& active, bool to_check);

@@ -60,8 +60,7 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
     for (ActiveCase& active : cases) {
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
-      if (active.checks_all)
-        active.kernel->check_within([&batches, &active] { batches.check_and_fill(active); });
+      active.kernel->check_within([&batches, &active] { batches.check_and_fill(active); });
       if (state.prepared) {
         const bool other_mode_ran_first = calibrations.contains(active.calibration_group);
         warm_up_again(batches, active, sampling,

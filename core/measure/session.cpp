@@ -46,6 +46,12 @@ class Session::Parts {
       close();
       job_.set_nics(nics_of(plan.backends));
       RunRecord record(job_, registry_, plan, observer);
+      batches_.on_wrong_data = [&](const ActiveCase& own) {
+        observer.on_draft(std::array{Row{.key = own.key,
+                                         .status = Status::failed,
+                                         .reason = own.state.reason,
+                                         .verified = false}});
+      };
       measure(plan, plan.groups, observer, record);
       // The record knows a group by its address, so all are kept to the end.
       std::list<std::vector<Group>> follow_ups;
@@ -55,6 +61,7 @@ class Session::Parts {
         measure(plan, follow_ups.back(), observer, record);
       } while (!follow_ups.back().empty());
       close();
+      batches_.on_wrong_data = {};
       return record.finish();
     } catch (const std::exception& error) {
       if (const ActiveCase* blamed = batches_.current()) {

@@ -8,10 +8,10 @@
 namespace wirelap {
 namespace {
 
-/// So many steps are checked on end, which finds any fault that recurs within so many messages.
+/// So many steps are checked on end, which finds a fault in one of so many operations.
 constexpr std::size_t steps_on_end = 25;
-/// A step may take several messages, of which a recurring fault could always hit the same, harmless
-/// one. The agreement between two runs of steps shifts the count, and there are five such runs.
+/// A step may also take messages without data, and a recurring fault could always hit one of those.
+/// The agreement between two runs of steps shifts such a count, and there are five such runs.
 constexpr std::size_t fewest_small_operations = 5 * steps_on_end;
 constexpr std::size_t largest_small_message = 4096;
 /// Before a step's cost has been measured: filling and checking each take about as long as it does.
@@ -42,6 +42,7 @@ std::size_t fill_for_batch(Batches& batches, ActiveCase& active, std::size_t ite
   const CaseState& state = active.state;
   const std::size_t seen =
       batches.fill_for_batches(active, state.settling + state.lead_in + iterations);
+  active.has_unchecked_batch = seen == 0;
   if (seen > 0 && state.settling > 0) batches.run(active, state.settling);
   return seen;
 }
@@ -53,7 +54,8 @@ void check_further(Batches& batches, ActiveCase& active, double time, bool is_la
     return static_cast<double>(operations) / static_cast<double>(active.checked_step());
   };
   state.time_to_check += share_to_check * time;
-  const auto fewest = static_cast<double>(is_last_pass ? fewest_steps(active) : 0);
+  const auto fewest = static_cast<double>(std::max<std::size_t>(
+      is_last_pass ? fewest_steps(active) : 0, active.has_unchecked_batch ? 1 : 0));
   const double most = std::ceil(steps_in(state.operations));
   double done = 0;
   while (state.ok()) {

@@ -62,7 +62,7 @@ class RoundTrips final : public Pattern {
     Reading reading = time_round_trips(iterations, sends_in_round_trip(purpose_),
                                        purpose_ == Purpose::spaced ? round_trip_ : Duration{});
     if (!is_searching(purpose_) || round_trip_ == Duration{}) return reading;
-    parts_.before_use();
+    if (checks_all_) parts_.before_use();
     if (parts_.roles.idle()) return reading;
     net_.run(parts_.roles.leads ? send_early(reading) : receive_late());
     use_other_slots(1, 0);
@@ -76,7 +76,7 @@ class RoundTrips final : public Pattern {
   static constexpr int least_wait = 5;
 
   Reading time_round_trips(std::size_t count, std::size_t sends, Duration pause) {
-    parts_.before_use();
+    if (checks_all_) parts_.before_use();
     adopt_mode(net_, parts_.planned.key);
     line_up(net_);
     Reading reading;

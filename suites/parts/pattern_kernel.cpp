@@ -98,8 +98,8 @@ class PatternKernel final : public CaseKernel {
 
   void fill(std::uint64_t seed, bool to_check) override {
     const bool shared = use_.shares_buffers && !to_check;
-    if (to_check && !checking_) await_stray_writes();
-    checking_ = to_check;
+    if (to_check && !parts_.is_checking) await_stray_writes();
+    parts_.is_checking = to_check;
     parts_.is_used = false;
     uses_.clear();
     parts_.slots.arrange(shared, is_cold() ? seed : 0);
@@ -135,7 +135,8 @@ class PatternKernel final : public CaseKernel {
   }
 
   void end_checks() override {
-    if (!std::exchange(checking_, false)) return;
+    if (!std::exchange(parts_.is_checking, false)) return;
+    parts_.is_used = false;
     parts_.slots.arrange(use_.shares_buffers);
     join_buffers();
     if (is_cold()) verifier_.fill_unchecked(0);
@@ -154,7 +155,7 @@ class PatternKernel final : public CaseKernel {
   }
 
   Reading run(std::size_t iterations, std::span<double> laps) override {
-    if (!checking_) parts_.slots.resume_rotation();
+    if (!parts_.is_checking) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
     Reading reading = pattern_->run(iterations, laps);
     const std::size_t window = parts_.slots.size();
@@ -218,8 +219,8 @@ class PatternKernel final : public CaseKernel {
     const auto index = static_cast<std::size_t>(&slot - &parts_.slots.front());
     const std::size_t uses = uses_.empty() ? 1 : uses_[index - first_slot_];
     if (uses == 0) return;
-    parts_.roles.site.repeats = static_cast<int>(
-        std::min<std::size_t>(uses * static_cast<std::size_t>(use_.repeats), INT_MAX));
+    const auto repeats = static_cast<std::size_t>(parts_.is_checking ? 1 : use_.repeats);
+    parts_.roles.site.repeats = static_cast<int>(std::min<std::size_t>(uses * repeats, INT_MAX));
     parts_.operation.expect(site(), slot, expected);
   }
 
@@ -290,7 +291,6 @@ class PatternKernel final : public CaseKernel {
   /// How often each slot of `fill_for_batches`, from `first_slot_` on, has been used since.
   std::vector<std::size_t> uses_;
   std::size_t first_slot_ = 0;
-  bool checking_ = false;  ///< The buffers stay in place, so that they can be checked.
 };
 
 }  // namespace

@@ -149,8 +149,8 @@ class Stress final : public CaseKernel {
   CaseKey key_;
   Exchanges exchanges_;
   Window<Network<T>> window_;
-  bool
-      keeps_early_sends_;  ///< A signal can pass a window's sends before their receives are posted.
+  /// A signal can pass a window's sends before their receives are posted.
+  bool keeps_early_sends_;
   Duration last_window_{};
 };
 

@@ -1,5 +1,7 @@
 // The data check, on an MPI that spoils some messages.
 
+#include <csignal>
+
 #include "support/process.hpp"
 
 namespace wirelap::test {
@@ -24,6 +26,19 @@ TEST_CASE("a run fails if MPI spoils its later messages, or one in 25", "[data]"
   CHECK_THAT(outcome.out, says("4 rows: 0 ok, 0 skipped, 4 failed.") && !says("verified"));
   const json rows = box.read_json("r.json")["results"];
   for (const json& row : rows) CHECK(row["verified"] == false);
+}
+
+TEST_CASE("a run that is stopped keeps the wrong data that it has seen in a long group", "[data]") {
+  const Sandbox box;
+  box.write("r.json.data-right", "");
+  Sandbox::Running run = box.start(
+      "LD_PRELOAD=$BUILD/tests/libspoiling_mpi.so SPOIL='1 0' wirelap run stress --backend mpi "
+      "--sizes 1K "
+      "--duration 10m --passes 1 -o r.json");
+  REQUIRE(eventually([&] { return std::filesystem::exists(box.path() / "r.json.data-wrong"); }));
+  run.signal(SIGINT);
+  CHECK(run.wait().code == 130);
+  CHECK(box.read_json("r.json")["results"].at(0)["verified"] == false);
 }
 
 TEST_CASE("--verify-all finds a single message, and its rows are cases of their own", "[data]") {

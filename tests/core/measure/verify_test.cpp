@@ -299,4 +299,22 @@ TEST_CASE("the summary tells how much was checked") {
   CHECK_THAT(tally_of({.rows = {{.verified = true}}}), says("in an unknown share"));
 }
 
+TEST_CASE("a fault in any of overlap's three operations is found") {
+  const std::size_t place = GENERATE(0U, 1U, 2U);
+  CHECK(run_spoiling(of_1k("overlap", {{"op", "put"}}), [&](const Transfer& own) {
+          return own.of_rank > 30 && own.of_rank % 3 == place;
+        }).found());
+}
+
+TEST_CASE("a slow case whose batches cannot be checked still has a check in each pass") {
+  const Workload in_place{"latency",
+                          {{"op", "allreduce"},
+                           {"algorithm", "portable"},
+                           {"in-place", "true"},
+                           {"sizes", "8K"},
+                           {"time", "1us"}}};
+  const Row row = run_sound(in_place).rows.at(0);
+  CHECK(checked_in(row) > facts::passes.find(row.resolved).value());
+}
+
 }  // namespace wirelap::test

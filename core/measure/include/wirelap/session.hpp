@@ -30,7 +30,8 @@ class Observer {
   virtual void on_group(const Group& /*group*/) {}
   /// Called before each visit to a group. `pass` counts from 1 to `passes`.
   virtual void on_visit(const Group& /*group*/, std::size_t /*pass*/, std::size_t /*passes*/) {}
-  /// Gets a group's rows so far, after each visit but the last. Later rows have the same keys.
+  /// Gets a group's rows so far, after each visit but the last, and a case's row as soon as its
+  /// data is wrong. Later rows have the same keys.
   virtual void on_draft(std::span<const Row> /*rows*/) {}
   /// Gets a group's rows after its last visit. Tests may still reorder and add to the rows at the
   /// end of the run.

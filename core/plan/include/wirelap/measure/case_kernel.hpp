@@ -121,9 +121,8 @@ class CaseKernel {
   }
   /// Called between a step that was checked and a batch that is not.
   virtual void end_checks() {}
-  /// Called under `--verify-all`, where every `run` is of one step. A kernel that overwrites data
-  /// within a step, or in `calibrate`, first calls `check_and_fill` on all ranks, outside its
-  /// timing.
+  /// A kernel that overwrites data within a step that is checked, or in `calibrate` under
+  /// `--verify-all`, first calls `check_and_fill` on all ranks, outside its timing.
   virtual void check_within(const std::function<void()>& /*check_and_fill*/) {}
 
   /// Fixes whatever depends on the warm operation's speed, and keeps that in `calibration`. A value

@@ -55,14 +55,15 @@ struct PatternParts {
   /// Called on all ranks together, whenever the slots have new buffers.
   std::function<void()> on_new_buffers{};
   std::shared_ptr<void> team{};  ///< The `Network` of this rank's group, under `--groups`.
-  std::function<void()> check_and_fill{};  ///< Set under `--verify-all`.
-  bool is_used = false;  ///< `before_use` has been called since the slots were filled.
+  std::function<void()> check_and_fill{};
+  bool is_checking = false;  ///< The step is checked, so its buffers stay in place.
+  bool is_used = false;      ///< `before_use` has been called since the slots were filled.
 
   /// A pattern that uses a slot more than once in an iteration calls this before each use, on all
-  /// ranks and outside its timing. Under `--verify-all`, it checks the last use. Returns whether it
-  /// has, and so has filled the slots again.
+  /// ranks and outside its timing. In a step that is checked, it checks the last use. Returns
+  /// whether it has, and so has filled the slots again.
   bool before_use() {
-    if (!check_and_fill) return false;
+    if (!is_checking) return false;
     const bool was_used = is_used;
     if (was_used) check_and_fill();
     is_used = true;
