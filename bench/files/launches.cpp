@@ -90,22 +90,33 @@ void find_mixed_setups(Launches& launches) {
 
 /// Finished launches of one job have the same cases, but for those that they discovered.
 void find_lacking_cases(Launches& launches) {
-  std::map<std::string, std::size_t> uses;
-  std::set<std::string> owed;
-  std::size_t finished = 0;
+  struct Uses {
+    const Row* owed = nullptr;  ///< A row of the case that was not discovered, if there is any.
+    std::set<const Context*> launches{};
+  };
+  std::map<std::string, Uses> cases;
+  std::vector<const Context*> finished;
   for (const Results& run : launches.runs) {
     if (!run.complete || imported::is(run.context)) continue;
-    ++finished;
+    finished.push_back(&run.context);
     for (const Row& row : run.rows) {
-      const std::string key = row.key.text_with_ranks();
-      ++uses[key];
-      if (!facts::found.is_in(row.resolved) && !facts::alone.holds(row.resolved)) owed.insert(key);
+      Uses& uses = cases[row.key.text_with_ranks()];
+      uses.launches.insert(&run.context);
+      if (!facts::found.is_in(row.resolved) && !facts::alone.holds(row.resolved)) uses.owed = &row;
     }
   }
-  const auto lacking = std::ranges::find_if(owed, [&](auto& key) { return uses[key] < finished; });
-  if (lacking == owed.end()) return;
-  launches.damage.push_back({Damage::incomplete, fmt::format("only {} of {} launches have {}",
-                                                             uses[*lacking], finished, *lacking)});
+  for (const auto& entry : cases) {
+    const Uses& uses = entry.second;
+    const auto lacks_it = [&](const Context* launch) {
+      return !uses.launches.contains(launch) &&
+             owes_case(*launch, uses.owed->key, **uses.launches.begin());
+    };
+    if (uses.owed == nullptr || std::ranges::none_of(finished, lacks_it)) continue;
+    launches.damage.push_back(
+        {Damage::incomplete, fmt::format("only {} of {} launches have {}", uses.launches.size(),
+                                         finished.size(), entry.first)});
+    return;
+  }
 }
 
 /// OSU's programs tell neither their first size nor their last, so a run that has lost one shows
@@ -141,6 +152,17 @@ void find_short_runs(Launches& launches) {
 }  // namespace
 
 bool is_median(const Results& results) { return facts::run::launches.is_in(results.context.run); }
+
+bool owes_case(const Context& launch, const CaseKey& key, const Context& having) {
+  const auto names_a_host = [&](const auto& param) {
+    const auto* text = std::get_if<std::string>(&param.second.variant());
+    return text != nullptr && std::ranges::any_of(having.ranks, [&](const Place& place) {
+             return *text == place.host || text->starts_with(place.host + "/");
+           });
+  };
+  return std::ranges::equal(launch.ranks, having.ranks, {}, &Place::host, &Place::host) ||
+         std::ranges::none_of(key.params, names_a_host);
+}
 
 std::size_t count_cases(std::span<const Row> rows) {
   return static_cast<std::size_t>(std::ranges::count_if(

@@ -43,6 +43,10 @@ bool is_median(const Results& results);
 /// The value of `facts::run::cases` for a finished run with these rows.
 std::size_t count_cases(std::span<const Row> rows);
 
+/// Whether a launch ought to have a case that another one has. A case that names a host, as a link
+/// does, is owed only by launches on the same hosts in the same order.
+bool owes_case(const Context& launch, const CaseKey& key, const Context& having);
+
 /// Adds the damage that the runs show, alone and beside each other, and takes copies out of them.
 /// `planned` launches should be there, and `missing` of them are known not to be.
 void find_damage(Launches& launches, std::size_t planned = 0, std::size_t missing = 0);

@@ -47,6 +47,19 @@ void read_stamps(Launches& launches) {
   }
 }
 
+/// In a campaign's folder, each launch must lie where the campaign put it.
+void find_misplaced(Launches& job) {
+  for (std::size_t index = 0; index < job.runs.size(); ++index) {
+    const fs::path& file = job.files[index];
+    const Fields& run = job.runs[index].context.run;
+    const fs::path stamped =
+        fs::path(job.variant) / job.job / facts::run::launch_number.text(run, file.stem().string());
+    if (stamped != job.home.filename() / last_part_of(job.path) / file.stem())
+      job.damage.push_back({Damage::other_job,
+                            fmt::format("'{}' is the launch {}", file.string(), stamped.string())});
+  }
+}
+
 /// How many launches one says that it is of. The files of earlier releases tell only by their
 /// names.
 std::size_t planned_by(const Results& launch, const fs::path& file) {
@@ -203,10 +216,7 @@ class JobReader {
     }
     const std::size_t missing = read_failures(manifest ? manifest->launches : 0, job);
     read_stamps(job);
-    if (manifest && (job.job != last_part_of(folder) || job.variant != job.home.filename())) {
-      job.damage.push_back({Damage::other_job, fmt::format("'{}' holds the launches of {}/{}",
-                                                           folder.string(), job.variant, job.job)});
-    }
+    if (manifest) find_misplaced(job);
     Launches logs = logs_beside(job);
     if (job.runs.empty() || (!logs.runs.empty() && std::ranges::all_of(job.runs, is_median))) {
       job.runs = std::exchange(logs.runs, {});

@@ -1,5 +1,7 @@
 #include "files/subjects.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <wirelap/results/facts.hpp>
@@ -96,6 +98,26 @@ std::string name_among(const fs::path& own, std::span<const fs::path> all) {
   return own.lexically_relative(common);
 }
 
+/// The jobs of one campaign inherit the same tuning variables, which its command starts with.
+void find_mixed_campaigns(Subject& subject) {
+  std::map<std::string, std::pair<std::string, const Launches*>> first_by_campaign;
+  for (const Launches& job : subject.jobs) {
+    if (job.runs.empty() || !facts::run::campaign_command.is_in(job.runs.front().context.run))
+      continue;
+    const Fields& run = job.runs.front().context.run;
+    const std::string command = facts::run::campaign_command.text(run);
+    const std::string inherited = command.substr(0, command.find("wirelap campaign "));
+    const auto& [theirs, other] =
+        first_by_campaign.try_emplace(facts::run::campaign.text(run), inherited, &job)
+            .first->second;
+    if (theirs == inherited) continue;
+    subject.damage.push_back(
+        {Damage::mixed_setups,
+         fmt::format("{} is of `{}wirelap campaign`, and {} of `{}wirelap campaign`", other->name,
+                     theirs, job.name, inherited)});
+  }
+}
+
 }  // namespace
 
 std::vector<Subject> subjects_of(std::vector<Launches>& jobs, JobPicking picking) {
@@ -137,6 +159,7 @@ std::vector<Subject> subjects_of(std::vector<Launches>& jobs, JobPicking picking
     Subject& subject = subjects.emplace_back(
         Subject{has_own_name ? name_among(identity, distinct) : abridged(names),
                 std::span(jobs).last(group.size())});
+    find_mixed_campaigns(subject);
     if (stand_alone) {
       subject.about.emplace_back("Results", "judged alone, since the others have the same cases");
     } else if (by_system && !subject.jobs.front().home_is_sure) {

@@ -45,7 +45,12 @@ void count_launches_of(const Launches& job, CaseRows& own) {
   own.is_rare = own.is_discovered &&
                 (2 * having <= job.runs.size() || std::ranges::all_of(own.rows, was_rare));
   // A log may have more runs of one program than of another.
-  if (!own.is_discovered && !own.is_imported()) own.lacking = job.runs.size() - having;
+  for (std::size_t run = 0; run < job.runs.size() && !own.is_discovered && !own.is_imported();
+       ++run) {
+    if (!std::ranges::binary_search(own.runs, run) &&
+        owes_case(job.runs[run].context, own.key, job.runs[own.runs.front()].context))
+      ++own.lacking;
+  }
   own.launches = own.distinct.size();
   if (job.runs.size() == 1) {
     own.launches = facts::launches.find(own.rows.front()->resolved)

@@ -30,7 +30,7 @@ std::optional<int> count_after(const Words& words, std::initializer_list<std::st
       rest.remove_prefix(
           std::min(rest.size(), flag.size() + (rest.find('=') == flag.size() ? 1 : 0)));
       if (rest.empty() && index + 1 < words.size()) rest = words[index + 1];
-      if (const std::optional<int> count = leading_number<int>(rest); count > 0) return count;
+      if (const std::optional<int> count = number_in<int>(rest); count > 0) return count;
     }
   }
   return std::nullopt;
@@ -39,13 +39,21 @@ std::optional<int> count_after(const Words& words, std::initializer_list<std::st
 struct JobSize {
   int ranks = 0;
   int hosts = 1;
-  bool is_told = true;
+  bool tells_ranks = true;
+  bool tells_hosts = false;
 };
 
 /// The size of a launcher's job, as far as the usual flags of srun and mpirun tell.
-JobSize size_under(const Words& launcher, int usual_ranks) {
-  const bool is_srun =
-      std::ranges::any_of(launcher, [](auto& word) { return word.ends_with("srun"); });
+JobSize size_under(Words launcher, int usual_ranks) {
+  // The words before the launcher itself, as in "nice -n 10 mpirun", count nothing.
+  const auto starts_ranks = std::ranges::find_if(launcher, [](const std::string& word) {
+    return std::ranges::any_of(std::array{"srun", "mpirun", "mpiexec"}, [&](const char* name) {
+      return std::filesystem::path(word).filename().string().starts_with(name);
+    });
+  });
+  const bool is_known = starts_ranks != launcher.end();
+  const bool is_srun = is_known && starts_ranks->ends_with("srun");
+  if (is_known) launcher.erase(launcher.begin(), starts_ranks);
   constexpr int most = 1'000'000;
   const int hosts = is_srun ? count_after(launcher, {"-N", "--nodes"}).value_or(0) : 0;
   const std::optional<int> each = count_after(launcher, {"--ntasks-per-node"});
@@ -56,7 +64,8 @@ JobSize size_under(const Words& launcher, int usual_ranks) {
   const int ranks = std::min(most, all.value_or(usual));
   // With a colon, mpirun starts several sets of ranks.
   return {ranks, std::clamp(hosts, 1, ranks),
-          (all || (hosts > 0 && each)) && std::ranges::count(launcher, ":") == 0};
+          is_known && (all || (hosts > 0 && each)) && std::ranges::count(launcher, ":") == 0,
+          hosts > 0};
 }
 
 /// The groups that `request` would have on hosts that are not known yet. No back end is asked.
@@ -97,7 +106,8 @@ Estimate estimate(const Registry& registry, const Setup& setup, int usual_ranks)
     const JobSize size = setup.launcher.empty() ? JobSize{request.job.ranks}
                                                 : size_under(setup.launcher, usual_ranks);
     result.ranks = size.ranks;
-    result.tells_ranks = size.is_told;
+    result.tells_ranks = size.tells_ranks;
+    if (size.tells_hosts) result.hosts = static_cast<std::size_t>(size.hosts);
     if (!setup.launcher.empty()) complaint = &result.doubt;
     const std::vector<Group> plan = sketch_groups(registry, request, size);
     result.seconds += expected_seconds(plan);

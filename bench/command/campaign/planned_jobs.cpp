@@ -8,7 +8,9 @@
 #include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "command/campaign/estimate.hpp"
+#include "command/run_request.hpp"
 #include "files/logs/logs.hpp"
+#include "files/repeat.hpp"
 #include "plan/case_count.hpp"
 #include "results/imported.hpp"
 #include "verdicts/cases.hpp"
@@ -89,31 +91,79 @@ std::string variable_unset(const Setup& setup, const Context& context) {
   return "";
 }
 
+/// The options of a command line of `run`. Any other has none.
+Settings::Text options_in(const Registry& registry, const Words& arguments) {
+  try {
+    return request_of_run(registry, arguments).arguments.given;
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+/// The first option of a test that no key shows, such as how many links to survey, and that a
+/// launch had otherwise than its job. How a case is sampled, and on which device, is the launch's
+/// own affair.
+std::string setting_changed(const Setup& setup, const Context& context, const Registry& registry) {
+  if (setup.command != "run") return "";
+  const Words line = measuring_command(context);
+  const Settings::Text asked = options_in(registry, setup.arguments);
+  const Settings::Text had = line.size() > 1 && line[1] == "run"
+                                 ? options_in(registry, {line.begin() + 2, line.end()})
+                                 : Settings::Text{};
+  const std::vector<AnyAxis> free = axes::with_sampling({axes::tail, axes::device});
+  for (const Test& test : registry.tests()) {
+    for (const AnyAxis& axis : test.axes) {
+      const auto value_in = [&](const Settings::Text& given) {
+        return given.contains(axis.name) ? axis.parse_list(given.at(axis.name))
+                                         : std::vector<Value>();
+      };
+      if (axis.kind == AxisKind::setting &&
+          std::ranges::count(free, axis.name, &AnyAxis::name) == 0 &&
+          value_in(asked) != value_in(had))
+        return "--" + axis.name;
+    }
+  }
+  return "";
+}
+
 /// Why `results` are not those of `setup`. Empty if they are.
 std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
                         const Registry& registry) {
   bool is_stamped = true;
   std::size_t ranks = 0;
   std::set<std::string> families;
+  std::set<std::size_t> hosts;
   for (const Launches* job : results) {
+    // Results that are cut short lack cases whoever's they are.
+    if (std::ranges::count(job->damage, Damage::incomplete, &Damage::kind) > 0) return "";
     for (const Results& run : job->runs) {
       if (const std::string setting = variable_unset(setup, run.context); !setting.empty())
         return "nothing shows that they ran with " + setting;
-      is_stamped = is_stamped && facts::run::launch_command.text(run.context.run) == setup.line();
+      if (facts::run::launch_command.text(run.context.run) != setup.line()) {
+        is_stamped = false;
+        hosts.insert(run.context.hosts());
+        if (const std::string option = setting_changed(setup, run.context, registry);
+            !option.empty())
+          return "they differ from it in " + option;
+      }
       ranks = std::max({ranks, run.context.ranks.size(), std::size_t{2}});
       for (const auto& [name, fields] : run.context.backends) families.insert(family_of(name));
     }
   }
-  if (ranks == 0) return "";  // A job without launches has its damage already.
+  if (ranks == 0) return "";
   const Estimate planned = estimate(registry, setup, static_cast<int>(ranks));
   if (planned.rows.empty() && !is_stamped)
     return "its cases are unknown: " + planned.fault + planned.doubt;
+  if (planned.hosts && hosts.size() > hosts.count(*planned.hosts))
+    return "nothing shows that they ran on " + counted(*planned.hosts, "host");
   const CasesAtHand at_hand(results, planned.tells_ranks, registry);
   for (const Row& row : planned.rows) {
     // The job's own command leaves out a back end that its program or its hosts lack.
     const bool is_owed =
         row.status == Status::ok && (!is_stamped || families.contains(family_of(row.key.backend)));
-    if (is_owed && !at_hand.has(row.key)) return "they lack " + at_hand.name_of(row.key);
+    if (is_owed && !at_hand.has(row.key))
+      return "they lack " + at_hand.name_of(row.key) +
+             (hosts.contains(0) ? "; a log may need --ranks" : "");
   }
   return "";
 }

@@ -103,6 +103,16 @@ TEST_CASE("clauses that come with their jobs pass only on those jobs' results", 
   CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out,
              says("has 1 of the 7 launches"));
 
+  const std::string lax = "[[limit]]\nmetric = 'time'\nmax = '1 s'\n";
+  box.write("l.toml", job("large", pair + "8") + "launcher = 'nice -n 5 mpirun -n 2'\n" + lax);
+  box.output_of("wirelap check --limits l.toml large.json");
+  box.write("l.toml", job("large", pair + "8") + "launcher = 'srun -N 2'\n" + lax);
+  CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out,
+             says("MISS") && says("2 hosts"));
+  box.write("l.toml", job("large", "links --backend mpi --op latency") + lax);
+  CHECK_THAT(verdict("links --backend mpi --op latency --rounds 1", "large.json"),
+             says("MISS") && says("--rounds"));
+
   // The plans of these differ most from their rows.
   for (const std::string run :
        {"links --backend mpi --sizes 1K",
@@ -177,6 +187,44 @@ TEST_CASE("a folder's launches must be all there, distinct, and of one set-up", 
   const Outcome outcome = box.run("wirelap check all --limits l.toml");
   CHECK_THAT(outcome.out, says(expected));
   CHECK(outcome.code == (expected.starts_with("PASS") ? 0 : 1));
+}
+
+TEST_CASE("a link is owed only by the launches that ran on its hosts", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  const std::string elsewhere = GENERATE("three", "one");
+  for (std::size_t number = 0; Launch launch : some_launches(4, {1024, 2048})) {
+    launch.number = ++number;
+    json results = results_of(launch);
+    results["context"]["ranks"][0]["host"] = results["context"]["ranks"][1]["host"] =
+        number > 2 ? elsewhere : "one";
+    for (json& row : results["results"]) row["params"]["from"] = number > 2 ? "three" : "one";
+    box.write("all/" + std::to_string(number) + ".json", results.dump());
+  }
+  CHECK_THAT(
+      box.run("wirelap check all --limits l.toml").out,
+      says(elsewhere == "three" ? "PASS: 1 of 1 clause met; provisional, from 2" : "only 2 of 4"));
+}
+
+TEST_CASE("a campaign's folder takes no launch from elsewhere", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  Files files = files_of(Source::campaign, some_launches(2, {1024, 2048}));
+  std::string expected = "is the launch default/send/2";
+  SECTION("of another round") { files["default/send/1.json"].swap(files["default/send/2.json"]); }
+  SECTION("of a campaign under other variables") {
+    for (auto& [path, text] : files) {
+      if (path == "manifest") continue;
+      json results = json::parse(text);
+      results["context"]["campaign_command"] = path.starts_with("default/put")
+                                                   ? "env FI_A=1 wirelap campaign c.toml"
+                                                   : "wirelap campaign c.toml";
+      text = results.dump();
+    }
+    expected = "MISS: mixed set-ups";
+  }
+  write(box, "out", files);
+  CHECK_THAT(box.run("wirelap check out --limits l.toml").out, says(expected) && says("MISS"));
 }
 
 TEST_CASE("every format has the warnings, and says where a verdict is provisional", "[evidence]") {
