@@ -99,6 +99,19 @@ std::vector<Launches> without_those_beside(std::vector<Launches> jobs) {
   return jobs;
 }
 
+/// One side of a comparison, from which no job may drop out.
+std::vector<Launches> read_side(const Registry& registry, const Arguments& arguments,
+                                const std::string& path) {
+  std::vector<Launches> jobs = read_input(registry, arguments, path);
+  if (jobs.back().is_beside &&
+      jobs.back().path.parent_path().string().starts_with(jobs.front().path.string())) {
+    throw UsageError(
+        fmt::format("'{}' holds both results and folders of them, such as '{}'; keep the two apart",
+                    path, jobs.back().path.string()));
+  }
+  return without_those_beside(std::move(jobs));
+}
+
 /// Reads the jobs of all operands. If there are several operands, a campaign's jobs get their
 /// operand's name in front.
 std::vector<Launches> read_inputs(const Registry& registry, const Arguments& arguments) {
@@ -262,10 +275,8 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
     matches[sides[0]] = sides[1];
   }
   const Words& paths = arguments.operands;
-  const std::vector<Launches> base =
-      without_those_beside(read_input(registry, arguments, paths[0]));
-  const std::vector<Launches> next =
-      without_those_beside(read_input(registry, arguments, paths[1]));
+  const std::vector<Launches> base = read_side(registry, arguments, paths[0]);
+  const std::vector<Launches> next = read_side(registry, arguments, paths[1]);
   const Comparison comparison = wirelap::compare({paths[0], base}, {paths[1], next},
                                                  {.threshold = threshold,
                                                   .matches = matches,

@@ -11,9 +11,9 @@
 namespace wirelap {
 namespace {
 
-/// A time of zero or less would meet every `max`.
+/// A time may be 0, where an operation takes less than the clock can tell.
 bool has_impossible_figure(const Row& row) {
-  const auto is_impossible = [&](const char* metric) { return row.value(metric).value_or(1) <= 0; };
+  const auto is_impossible = [&](const char* metric) { return row.value(metric).value_or(0) < 0; };
   return row.status == Status::ok && (is_impossible("time") || is_impossible("rank_mean_time"));
 }
 
@@ -25,7 +25,7 @@ void add_damage_of_run(const Results& run, const std::filesystem::path& file,
     if (row.has_wrong_data())
       damage.push_back({Damage::wrong_data, row.key.text() + ": " + row.reason});
     if (has_impossible_figure(row))
-      damage.push_back({Damage::impossible_figure, row.key.text() + ": its time is not above 0"});
+      damage.push_back({Damage::impossible_figure, row.key.text() + ": its time is negative"});
   }
   if (facts::run::failure.is_in(about)) {
     damage.push_back(

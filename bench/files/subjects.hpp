@@ -15,6 +15,8 @@ struct Subject {
   std::string name;
   std::span<Launches> jobs;
   std::vector<Damage> damage{};  ///< What is wrong beyond its jobs, such as a job that is absent.
+  std::vector<std::string>
+      jobs_not_owed{};  ///< Optional jobs that it lacks. Their clauses spare it.
   /// How the subject came about, for the top of its scorecard: pairs of a heading and a text.
   std::vector<std::pair<std::string, std::string>> about{};
 };

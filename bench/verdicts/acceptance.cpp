@@ -173,8 +173,10 @@ class ClauseJudge {
   bool counts_all_groups_ = false;
 };
 
-/// A clause for one variant of a campaign spares its other variants, and no other subject.
+/// A clause spares a subject that need not have its job. One for a variant of a campaign spares
+/// that campaign's other variants, and no other subject.
 bool is_spared(const Subject& subject, const Clause& clause, std::span<const Subject> all) {
+  if (std::ranges::count(subject.jobs_not_owed, clause.job, lower_case) > 0) return true;
   if (!clause.variant || is_of_variant(subject.jobs.front(), *clause.variant)) return false;
   const std::filesystem::path& home = subject.jobs.front().home;
   return !home.empty() && std::ranges::any_of(all, [&](const Subject& other) {

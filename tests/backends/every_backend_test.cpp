@@ -36,6 +36,9 @@ class Probed final : public CaseKernel {
   }
   std::optional<std::string> check() override { return kernel_->check(); }
   void end_checks() override { kernel_->end_checks(); }
+  void check_within(const std::function<void()>& check_and_fill) override {
+    kernel_->check_within(check_and_fill);
+  }
   void calibrate(std::any& calibration) override {
     kernel_->calibrate(calibration);
     job().barrier();

@@ -41,6 +41,8 @@ struct JobSize {
   int hosts = 1;
   bool tells_ranks = true;
   bool tells_hosts = false;
+  bool may_choose_hosts =
+      false;  ///< The launcher may place the ranks in a way that is not read here.
 };
 
 /// The size of a launcher's job, as far as the usual flags of srun and mpirun tell.
@@ -62,10 +64,17 @@ JobSize size_under(Words launcher, int usual_ranks) {
                         ? static_cast<int>(std::min(1.0 * hosts * each.value_or(1), 1.0 * most))
                         : usual_ranks;
   const int ranks = std::min(most, all.value_or(usual));
+  const auto chooses_hosts = [](const std::string& word) {
+    return std::ranges::any_of(std::array{"host", "node", "map", "ppn", "machine"},
+                               [&](const char* part) {
+                                 return word.starts_with('-') && word.find(part) != word.npos;
+                               }) ||
+           word == "-H" || word == "-f" || word == "-w" || word.starts_with("-N");
+  };
   // With a colon, mpirun starts several sets of ranks.
   return {ranks, std::clamp(hosts, 1, ranks),
           is_known && (all || (hosts > 0 && each)) && std::ranges::count(launcher, ":") == 0,
-          hosts > 0};
+          hosts > 0, hosts == 0 && (!is_known || std::ranges::any_of(launcher, chooses_hosts))};
 }
 
 /// The groups that `request` would have on hosts that are not known yet. No back end is asked.
@@ -107,6 +116,7 @@ Estimate estimate(const Registry& registry, const Setup& setup, int usual_ranks)
                                                 : size_under(setup.launcher, usual_ranks);
     result.ranks = size.ranks;
     result.tells_ranks = size.tells_ranks;
+    result.may_choose_hosts = size.may_choose_hosts;
     if (size.tells_hosts) result.hosts = static_cast<std::size_t>(size.hosts);
     if (!setup.launcher.empty()) complaint = &result.doubt;
     const std::vector<Group> plan = sketch_groups(registry, request, size);

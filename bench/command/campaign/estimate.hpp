@@ -13,9 +13,10 @@ struct Estimate {
   int ranks = 0;                       ///< The ranks that the estimate assumes.
   bool tells_ranks = false;            ///< The job states `ranks`, so they are no guess.
   std::optional<std::size_t> hosts{};  ///< Where the job states them.
-  Duration patience{};                 ///< A launch that saves nothing for so long has hung.
-  std::string fault{};                 ///< Why the launch would fail, if that is certain.
-  std::string doubt{};                 ///< Why the launch may fail.
+  bool may_choose_hosts = false;  ///< The launcher may ask for hosts, in words that are not read.
+  Duration patience{};            ///< A launch that saves nothing for so long has hung.
+  std::string fault{};            ///< Why the launch would fail, if that is certain.
+  std::string doubt{};            ///< Why the launch may fail.
   /// The planned rows, with only their keys, `status` and `verified`. Empty if they are unknown.
   std::vector<Row> rows{};
 };

@@ -91,6 +91,7 @@ bool is_wanted(const TomlValue& job, Substitution& variables) {
 /// Takes the jobs that are not wanted out of the campaign, with the clauses that name them.
 void leave_out(const Words& jobs, Campaign& campaign) {
   if (jobs.empty()) return;
+  campaign.jobs_left_out = jobs;
   const auto is_left_out = [&](const std::string& job) {
     return std::ranges::count(jobs, lower_case(job), lower_case) > 0;
   };

@@ -15,6 +15,7 @@ struct Campaign {
   std::vector<Setup> setups{};  ///< Job by job, each with all its variants.
   std::vector<Clause> clauses{};
   Words warnings{};
+  Words jobs_left_out{};
   std::string left_out{};  ///< A sentence on the jobs whose `when` does not hold, if there are any.
 };
 

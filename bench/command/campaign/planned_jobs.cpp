@@ -132,7 +132,8 @@ std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
   bool is_stamped = true;
   std::size_t ranks = 0;
   std::set<std::string> families;
-  std::set<std::size_t> hosts;
+  std::set<std::size_t> hosts;  // Of the launches that were made with another command.
+  bool has_its_launcher = true;
   for (const Launches* job : results) {
     // Results that are cut short lack cases whoever's they are.
     if (std::ranges::count(job->damage, Damage::incomplete, &Damage::kind) > 0) return "";
@@ -142,6 +143,9 @@ std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
       if (facts::run::launch_command.text(run.context.run) != setup.line()) {
         is_stamped = false;
         hosts.insert(run.context.hosts());
+        has_its_launcher = has_its_launcher &&
+                           facts::run::launch_command.text(run.context.run)
+                                   .find(shell_line(setup.launcher) + " ") != std::string::npos;
         if (const std::string option = setting_changed(setup, run.context, registry);
             !option.empty())
           return "they differ from it in " + option;
@@ -156,6 +160,8 @@ std::string mismatch_of(const Setup& setup, std::span<Launches* const> results,
     return "its cases are unknown: " + planned.fault + planned.doubt;
   if (planned.hosts && hosts.size() > hosts.count(*planned.hosts))
     return "nothing shows that they ran on " + counted(*planned.hosts, "host");
+  if (planned.may_choose_hosts && !has_its_launcher)
+    return fmt::format("nothing shows that they ran under `{}`", shell_line(setup.launcher));
   const CasesAtHand at_hand(results, planned.tells_ranks, registry);
   for (const Row& row : planned.rows) {
     // The job's own command leaves out a back end that its program or its hosts lack.
@@ -178,64 +184,83 @@ void note_commands(const Setup& setup, Launches& job) {
   }
 }
 
+/// `given`, and the subject's own values for the other variables, which its scorecard then names.
+Variables variables_for(Subject& subject, const TomlValue& root, Variables given) {
+  Words settings;
+  for (const auto& [name, value] : variables_of(subject, root)) {
+    if (given.emplace(name, value).second) settings.push_back(name + "=" + value);
+  }
+  if (!settings.empty())
+    subject.about.emplace_back(
+        "Variables", fmt::format("{}, in place of those of {}", join(settings), root.file));
+  return given;
+}
+
+/// Returns the subject's variant, or else the first. The others must lie beside it, though they
+/// need not be judged with it.
+std::string hold_to_variants(const Words& variants, Subject& subject) {
+  const Launches& job = subject.jobs.front();
+  const auto found = std::ranges::find_if(
+      variants, [&](auto& own) { return is_of_variant(job, lower_case(own)); });
+  const std::string& own = found == variants.end() ? variants.front() : *found;
+  for (const std::string& other : variants) {
+    if (std::error_code absent;
+        other != own && !std::filesystem::exists(job.home.parent_path() / other, absent))
+      subject.damage.push_back(
+          {Damage::incomplete, fmt::format("the variant {} has no results", other)});
+  }
+  return own;
+}
+
+/// `all_jobs` are the names of the file's jobs. The subject owes `launches` of this one.
+void hold_to_job(const Setup& setup, const Words& all_jobs, std::size_t launches,
+                 const Registry& registry, Subject& subject) {
+  std::vector<Launches*> named;
+  std::vector<Launches*> unnamed;  // These may stand for any job whose cases they have.
+  for (Launches& job : subject.jobs) {
+    if (lower_case(job.job) == lower_case(setup.job)) named.push_back(&job);
+    if (std::ranges::count(all_jobs, lower_case(job.job), lower_case) == 0) unnamed.push_back(&job);
+  }
+  const std::vector<Launches*>& results = named.empty() ? unnamed : named;
+  const std::string why = results.empty() ? "" : mismatch_of(setup, results, registry);
+  if (named.empty() && (unnamed.empty() || !why.empty())) {
+    subject.damage.push_back(
+        {Damage::incomplete, fmt::format("the job {} has no results", setup.job)});
+    return;
+  }
+  for (Launches* job : named) {
+    note_commands(setup, *job);
+    if (why.empty()) continue;
+    job->damage.push_back(
+        {Damage::other_job, fmt::format("these are not the results of the job {} ({}); {}",
+                                        setup.job, setup.place, why)});
+  }
+  for (const Launches* job : results) {
+    const std::size_t made = job->runs.size() == 1 ? launches_behind(*job) : job->runs.size();
+    if (made >= launches || (job->is_beside && results.size() > 1) || !job->damage.empty())
+      continue;
+    subject.damage.push_back(
+        {Damage::incomplete,
+         fmt::format("{} has {} of the {} that the job {} asks for", job->name, made,
+                     counted(launches, "launch", "launches"), setup.job)});
+  }
+}
+
 }  // namespace
 
 void hold_to_jobs(const TomlValue& root, const Variables& given, const Registry& registry,
                   Subject& subject) {
-  Variables variables = variables_of(subject, root);
-  std::erase_if(variables, [&](const auto& own) { return given.contains(own.first); });
-  Words settings;
-  for (const auto& [name, value] : variables) settings.push_back(name + "=" + value);
-  if (!settings.empty())
-    subject.about.emplace_back(
-        "Variables", fmt::format("{}, in place of those of {}", join(settings), root.file));
-  variables.insert(given.begin(), given.end());
-  const Campaign campaign = read_campaign(root, variables, registry, subject.jobs);
-  const Words& variants = campaign.manifest.variants;
-  const auto own = std::ranges::find_if(variants, [&](const std::string& variant) {
-    return is_of_variant(subject.jobs.front(), lower_case(variant));
-  });
-  const auto results_named = [&](auto is_wanted) {
-    std::vector<Launches*> found;
-    for (Launches& job : subject.jobs) {
-      if (is_wanted(lower_case(job.job))) found.push_back(&job);
-    }
-    return found;
-  };
-  // Results under a name of their own may stand for any job whose cases they have.
-  const std::vector<Launches*> unnamed = results_named([&](const std::string& name) {
-    return std::ranges::count(campaign.manifest.jobs, name, lower_case) == 0;
-  });
+  // The subject's own values may add a job to the file's, and never take one away.
+  subject.jobs_not_owed = read_campaign(root, given, registry, subject.jobs).jobs_left_out;
+  const Campaign campaign =
+      read_campaign(root, variables_for(subject, root, given), registry, subject.jobs);
+  const std::string variant = hold_to_variants(campaign.manifest.variants, subject);
   const bool states_launches = std::ranges::count(root.items, "launches", &TomlValue::name) > 0;
   const CaseCount count;
   for (const Setup& setup : campaign.setups) {
-    if (setup.variant != (own == variants.end() ? variants.front() : *own)) continue;
-    const std::vector<Launches*> named =
-        results_named([&](const std::string& name) { return name == lower_case(setup.job); });
-    const std::vector<Launches*>& results = named.empty() ? unnamed : named;
-    const std::string why = results.empty() ? "" : mismatch_of(setup, results, registry);
-    if (named.empty() && (unnamed.empty() || !why.empty())) {
-      subject.damage.push_back(
-          {Damage::incomplete, fmt::format("the job {} has no results", setup.job)});
-      continue;
-    }
-    std::size_t launches = 0;
-    for (Launches* job : results) {
-      launches += job->runs.size() == 1 ? launches_behind(*job) : job->runs.size();
-      if (!named.empty()) note_commands(setup, *job);
-      if (why.empty()) continue;
-      job->damage.push_back(
-          {Damage::other_job, fmt::format("these are not the results of the job {} ({}); {}",
-                                          setup.job, setup.place, why)});
-    }
-    const auto is_told = [](const Launches* job) { return !job->damage.empty(); };
-    if (states_launches && launches < campaign.manifest.launches &&
-        std::ranges::none_of(results, is_told)) {
-      subject.damage.push_back(
-          {Damage::incomplete,
-           fmt::format("the job {} has {} of the {} that {} asks for", setup.job, launches,
-                       counted(campaign.manifest.launches, "launch", "launches"), root.file)});
-    }
+    if (setup.variant == variant)
+      hold_to_job(setup, campaign.manifest.jobs, states_launches ? campaign.manifest.launches : 0,
+                  registry, subject);
   }
 }
 

@@ -107,8 +107,22 @@ TEST_CASE("clauses that come with their jobs pass only on those jobs' results", 
   box.write("l.toml", job("large", pair + "8") + "launcher = 'nice -n 5 mpirun -n 2'\n" + lax);
   box.output_of("wirelap check --limits l.toml large.json");
   box.write("l.toml", job("large", pair + "8") + "launcher = 'srun -N 2'\n" + lax);
-  CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out,
-             says("MISS") && says("2 hosts"));
+  CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out, says("of another job"));
+  box.write("l.toml", job("large", pair + "8") + "launcher = 'mpirun -n 2 --host n1,n2'\n" + lax);
+  CHECK_THAT(box.run("wirelap check --limits l.toml large.json").out, says("of another job"));
+  box.write("l.toml", "launches = 2\n" + job("large", pair + "8") + lax);
+  CHECK(box.run("wirelap check --limits l.toml large.json large.json").code == 1);
+  box.write("l.toml",
+            "variant = [{ name = 'a' }, { name = 'b' }]\n" + job("large", pair + "8") + lax);
+  box.write("vendor/a/large/1.json", box.read("large.json"));
+  CHECK_THAT(box.run("wirelap check --limits l.toml vendor").out,
+             says("the variant b has no results"));
+  // Only the vendor that has the optional job is held to its clause.
+  box.write("l.toml", job("large", pair + "8") + job("more", pair + "8") + "when = 'false'\n" +
+                          lax + lax + "job = 'more'\n");
+  for (const char* folder : {"b/large", "b/more"})
+    box.write(std::string("vendor/") + folder + "/1.json", box.read("large.json"));
+  CHECK(subjects_in(box, "vendor") == json{{"a", true}, {"b", true}});
   box.write("l.toml", job("large", "links --backend mpi --op latency") + lax);
   CHECK_THAT(verdict("links --backend mpi --op latency --rounds 1", "large.json"),
              says("MISS") && says("--rounds"));
@@ -264,6 +278,9 @@ TEST_CASE("a flood is compared by its rate, with the figure that a scorecard has
   CHECK(compared["ratio"].get<double>() == Approx(4));
   CHECK_THAT(box.output_of("wirelap compare new base --metric Rank_Mean_Time"),
              says("rank_mean_time in us") && says("1 faster"));
+  write(box, "new/more", files_of(Source::launches, launches));
+  check_refusal("wirelap compare base new", "'new' holds both results and folders of them", box);
+  std::filesystem::remove_all(box.path() / "new/more");
   check_refusal("wirelap compare base new --metric rat", "did you mean 'rate'", box);
 }
 

@@ -44,8 +44,11 @@ TEST_CASE("wrong data keeps its code through a save and a read") {
           .verified = false};
   CHECK(saved_and_read(row).reason.code == ReasonCode::wrong_data);
   row.verified.reset();
-  row.reason = "wrong data, or so its words say";
+  row.reason = "no memory";
   CHECK(saved_and_read(row).reason.code == ReasonCode::other);
+  // Earlier releases saved a fixture's wrong data so.
+  row.reason = "rank 1: wrong data";
+  CHECK(saved_and_read(row).has_wrong_data());
 }
 
 TEST_CASE("a run gives its skips and its warnings their codes") {

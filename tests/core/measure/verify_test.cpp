@@ -307,13 +307,9 @@ TEST_CASE("a fault in any of overlap's three operations is found") {
 }
 
 TEST_CASE("a slow case whose batches cannot be checked still has a check in each pass") {
-  const Workload in_place{"latency",
-                          {{"op", "allreduce"},
-                           {"algorithm", "portable"},
-                           {"in-place", "true"},
-                           {"sizes", "8K"},
-                           {"time", "1us"}}};
-  const Row row = run_sound(in_place).rows.at(0);
+  const Row row =
+      run_sound({"latency", {{"op", "send"}, {"cache", "cold"}, {"sizes", "8K"}, {"time", "1us"}}})
+          .rows.at(0);
   CHECK(checked_in(row) > facts::passes.find(row.resolved).value());
 }
 
