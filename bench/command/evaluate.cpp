@@ -309,10 +309,8 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   std::vector<Launches> jobs = read_inputs(registry, arguments);
   const Contract contract = read_contract(registry, arguments, jobs);
   std::vector<Subject> subjects = subjects_of(jobs, ways_to_pick_jobs(contract.clauses));
-  for (Subject& subject : subjects) {
-    for (const TomlValue& campaign : contract.campaigns)
-      hold_to_jobs(campaign, variables_set(arguments), registry, subject);
-  }
+  for (const TomlValue& campaign : contract.campaigns)
+    hold_to_jobs(campaign, variables_set(arguments), registry, subjects);
   Acceptance acceptance = judge(subjects, contract.clauses, registry);
   acceptance.warnings = contract.warnings;
   save_and_print(arguments, assessments_of(acceptance), write_table(acceptance),

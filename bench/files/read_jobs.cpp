@@ -154,9 +154,7 @@ class JobReader {
     }
     add_new(job_folders_in(root), folders);
     if (!is_planned) add_folder(root, 0);
-    // Logs beside the folders of jobs may be a batch script's output, so they are no job.
-    if (!is_planned && !folders.empty() && std::ranges::none_of(jobs.front().files, has_json_name))
-      jobs.clear();
+    if (!is_planned && !folders.empty() && jobs.front().runs.empty()) jobs.clear();
     if (folders.empty() && jobs.front().runs.empty() && jobs.front().damage.empty()) {
       throw UsageError(!jobs.front().warnings.empty()
                            ? jobs.front().warnings.front()
@@ -192,6 +190,9 @@ class JobReader {
 
   void add_nested(const fs::path& root, const std::vector<fs::path>& folders) {
     const std::size_t first = jobs.size();
+    for (Launches& own : jobs) {
+      if (own.home.empty() && !folders.empty()) own.home = above(root, 0);
+    }
     for (const fs::path& folder : folders) {
       const fs::path below = folder.lexically_relative(root);
       add_folder(folder, static_cast<int>(std::distance(below.begin(), below.end())));

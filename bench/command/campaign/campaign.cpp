@@ -7,7 +7,6 @@
 #include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "command/campaign/conclusion.hpp"
-#include "command/campaign/planned_jobs.hpp"
 #include "command/campaign/rounds.hpp"
 #include "command/commands.hpp"
 #include "command/run_options.hpp"
@@ -104,10 +103,9 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   const bool quiet = arguments.value(options::quiet);
   const bool finished = run_rounds(campaign, estimates, folder, quiet);
   if (!finished) print_error("the campaign was stopped; the same command resumes it");
-  const Conclusion conclusion = conclude(
-      registry, campaign, [&](Subject& subject) { hold_to_jobs(root, given, registry, subject); },
-      arguments.value(folder_option), arguments.value(options::threshold).share,
-      arguments.value(slower_option));
+  const Conclusion conclusion =
+      conclude(registry, campaign, root, given, arguments.value(folder_option),
+               arguments.value(options::threshold).share, arguments.value(slower_option));
   replace_file(folder.report(), conclusion.page);
   if (!finished) return ExitCode::interrupted;
   if (!quiet) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/words.hpp"
+#include "command/campaign/planned_jobs.hpp"
 #include "files/logs/logs.hpp"
 #include "reports/formats.hpp"
 #include "reports/verdicts.hpp"
@@ -11,9 +12,9 @@
 
 namespace wirelap::cli {
 
-Conclusion conclude(const Registry& registry, const Campaign& campaign,
-                    const std::function<void(Subject&)>& hold, const std::filesystem::path& folder,
-                    double threshold, bool fails_if_slower) {
+Conclusion conclude(const Registry& registry, const Campaign& campaign, const TomlValue& root,
+                    const Variables& given, const std::filesystem::path& folder, double threshold,
+                    bool fails_if_slower) {
   const auto read = [&](const std::filesystem::path& path) {
     return read_jobs(path, metric_units(registry), log_reader(registry, {}));
   };
@@ -36,7 +37,7 @@ Conclusion conclude(const Registry& registry, const Campaign& campaign,
   }
 
   std::vector<Subject> subjects = subjects_of(all);
-  if (!campaign.clauses.empty()) std::ranges::for_each(subjects, hold);
+  if (!campaign.clauses.empty()) hold_to_jobs(root, given, registry, subjects);
   Acceptance acceptance = judge(subjects, campaign.clauses, registry);
   if (!campaign.left_out.empty()) acceptance.warnings.push_back(campaign.left_out);
   std::vector<Assessment> comparisons;

@@ -14,10 +14,10 @@ struct Conclusion {
   Words failed_jobs;  ///< Those with a launch that failed, or is missing.
 };
 
-/// `hold` holds a subject to the campaign's jobs. With `fails_if_slower`, a variant passes only if
+/// `campaign` was read from `root` with `given`. With `fails_if_slower`, a variant passes only if
 /// its comparison with the first does.
-Conclusion conclude(const Registry& registry, const Campaign& campaign,
-                    const std::function<void(Subject&)>& hold, const std::filesystem::path& folder,
-                    double threshold, bool fails_if_slower);
+Conclusion conclude(const Registry& registry, const Campaign& campaign, const TomlValue& root,
+                    const Variables& given, const std::filesystem::path& folder, double threshold,
+                    bool fails_if_slower);
 
 }  // namespace wirelap::cli

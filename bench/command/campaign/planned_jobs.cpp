@@ -196,16 +196,33 @@ Variables variables_for(Subject& subject, const TomlValue& root, Variables given
   return given;
 }
 
+/// Whether `folder` holds a launch that is of no other variant than the one it is named after.
+bool holds_variant(const std::filesystem::path& folder, const Registry& registry) {
+  return std::ranges::any_of(job_folders_in(folder), [&](const std::filesystem::path& job) {
+    const std::string name = folder.filename();
+    return std::ranges::any_of(read_folder(job, metric_units(registry)).runs,
+                               [&](const Results& run) {
+                                 return facts::run::variant.text(run.context.run, name) == name;
+                               });
+  });
+}
+
 /// Returns the subject's variant, or else the first. The others must lie beside it, though they
-/// need not be judged with it.
-std::string hold_to_variants(const Words& variants, Subject& subject) {
-  const Launches& job = subject.jobs.front();
-  const auto found = std::ranges::find_if(
-      variants, [&](auto& own) { return is_of_variant(job, lower_case(own)); });
+/// need not be among `all` that are judged.
+std::string hold_to_variants(const Words& variants, std::span<const Subject> all,
+                             const Registry& registry, Subject& subject) {
+  const std::filesystem::path around = subject.jobs.front().home.parent_path();
+  const auto is_of = [](const Subject& own, const std::string& variant) {
+    return is_of_variant(own.jobs.front(), lower_case(variant));
+  };
+  const auto found = std::ranges::find_if(variants, [&](auto& own) { return is_of(subject, own); });
   const std::string& own = found == variants.end() ? variants.front() : *found;
   for (const std::string& other : variants) {
-    if (std::error_code absent;
-        other != own && !std::filesystem::exists(job.home.parent_path() / other, absent))
+    const auto is_that = [&](const Subject& one) {
+      return one.jobs.front().home.parent_path() == around && is_of(one, other);
+    };
+    if (other != own && std::ranges::none_of(all, is_that) &&
+        !holds_variant(around / other, registry))
       subject.damage.push_back(
           {Damage::incomplete, fmt::format("the variant {} has no results", other)});
   }
@@ -235,32 +252,36 @@ void hold_to_job(const Setup& setup, const Words& all_jobs, std::size_t launches
         {Damage::other_job, fmt::format("these are not the results of the job {} ({}); {}",
                                         setup.job, setup.place, why)});
   }
-  for (const Launches* job : results) {
-    const std::size_t made = job->runs.size() == 1 ? launches_behind(*job) : job->runs.size();
-    if (made >= launches || (job->is_beside && results.size() > 1) || !job->damage.empty())
-      continue;
-    subject.damage.push_back(
-        {Damage::incomplete,
-         fmt::format("{} has {} of the {} that the job {} asks for", job->name, made,
-                     counted(launches, "launch", "launches"), setup.job)});
-  }
+  const auto made = [](const Launches* job) {
+    return job->runs.size() == 1 ? launches_behind(*job) : job->runs.size();
+  };
+  // Of unnamed results, any may be the one with the job's cases.
+  const Launches* job =
+      named.empty() ? std::ranges::min(unnamed, {}, made) : std::ranges::max(named, {}, made);
+  if (made(job) >= launches || !job->damage.empty()) return;
+  subject.damage.push_back(
+      {Damage::incomplete,
+       fmt::format("{} has {} of the {} that the job {} asks for", job->name, made(job),
+                   counted(launches, "launch", "launches"), setup.job)});
 }
 
 }  // namespace
 
 void hold_to_jobs(const TomlValue& root, const Variables& given, const Registry& registry,
-                  Subject& subject) {
-  // The subject's own values may add a job to the file's, and never take one away.
-  subject.jobs_not_owed = read_campaign(root, given, registry, subject.jobs).jobs_left_out;
-  const Campaign campaign =
-      read_campaign(root, variables_for(subject, root, given), registry, subject.jobs);
-  const std::string variant = hold_to_variants(campaign.manifest.variants, subject);
+                  std::span<Subject> subjects) {
   const bool states_launches = std::ranges::count(root.items, "launches", &TomlValue::name) > 0;
-  const CaseCount count;
-  for (const Setup& setup : campaign.setups) {
-    if (setup.variant == variant)
-      hold_to_job(setup, campaign.manifest.jobs, states_launches ? campaign.manifest.launches : 0,
-                  registry, subject);
+  for (Subject& subject : subjects) {
+    // The subject's own values may add a job to the file's, and never take one away.
+    subject.jobs_not_owed = read_campaign(root, given, registry, subject.jobs).jobs_left_out;
+    const Campaign campaign =
+        read_campaign(root, variables_for(subject, root, given), registry, subject.jobs);
+    const Manifest& planned = campaign.manifest;
+    const std::string variant = hold_to_variants(planned.variants, subjects, registry, subject);
+    const CaseCount count;
+    for (const Setup& setup : campaign.setups) {
+      if (setup.variant == variant)
+        hold_to_job(setup, planned.jobs, states_launches ? planned.launches : 0, registry, subject);
+    }
   }
 }
 

@@ -7,9 +7,9 @@
 
 namespace wirelap::cli {
 
-/// Gives `subject` damage for each job of the campaign file `root` whose cases it lacks. The
+/// Gives each subject damage for each job of the campaign file `root` whose cases it lacks. The
 /// variables are those that its launches say they ran with, unless `given` has them.
 void hold_to_jobs(const TomlValue& root, const Variables& given, const Registry& registry,
-                  Subject& subject);
+                  std::span<Subject> subjects);
 
 }  // namespace wirelap::cli

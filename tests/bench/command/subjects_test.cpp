@@ -64,6 +64,10 @@ TEST_CASE("each vendor is judged alone and by name, however its folders lie", "[
   box.write("campaigns/C/logs/osu.txt", log_of(Source::osu, wrong));
   CHECK_THAT(box.run("wirelap check campaigns/C --limits l.toml").out, says("MISS: wrong data"));
 
+  write(box, "both/launches", files_of(Source::launches, some_launches(6, {1024, 2048})));
+  box.write("both/osu.log", box.read("D.log"));
+  CHECK(subjects_in(box, "both") == json{{"both", false}});
+
   box.write("small.json", results_of(some_launches(1, {1024})[0]).dump());
   box.write("large.json", results_of(some_launches(1, {2048})[0]).dump());
   CHECK(subjects_in(box, "small.json large.json") == json{{"small, large", true}});
@@ -115,6 +119,7 @@ TEST_CASE("clauses that come with their jobs pass only on those jobs' results", 
   box.write("l.toml",
             "variant = [{ name = 'a' }, { name = 'b' }]\n" + job("large", pair + "8") + lax);
   box.write("vendor/a/large/1.json", box.read("large.json"));
+  box.write("vendor/b/large/notes.txt", "");
   CHECK_THAT(box.run("wirelap check --limits l.toml vendor").out,
              says("the variant b has no results"));
   // Only the vendor that has the optional job is held to its clause.
