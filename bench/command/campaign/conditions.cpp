@@ -48,7 +48,7 @@ std::string digest_of_file(const fs::path& file) {
 }
 
 fs::path program_file(const Setup& setup) {
-  const std::string name = setup.program.value_or(own_program());
+  std::string name = setup.program.value_or(own_program());
   if (name.find('/') != std::string::npos) return name;
   const std::string folders = setup.environment.contains("PATH") ? setup.environment.at("PATH")
                                                                  : environment("PATH").value_or("");
