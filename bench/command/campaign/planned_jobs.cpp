@@ -31,7 +31,7 @@ Variables variables_of(const Subject& subject, const TomlValue& root) {
     const std::string start = variable.name() + "=";
     for (std::size_t index = 1; index < words.size(); ++index) {
       if (words[index - 1] == "--set" && words[index].starts_with(start) &&
-          words[index] != start + variable.text())
+          words[index] != start + variable.long_text())
         set[variable.name()] = words[index].substr(start.size());
     }
   }

@@ -21,7 +21,7 @@ struct Coded : std::string {
 };
 
 /// A results file keeps only a reason's text. Reading the file restores `wrong_data` from the row's
-/// `verified`, and gives any other reason the code `other`.
+/// `verified` or from those words, and gives any other reason the code `other`.
 enum class ReasonCode : unsigned char {
   other,
   out_of_memory,  ///< A skip: the case's buffers do not fit a host.
