@@ -64,6 +64,8 @@ target_link_libraries(scale-figures PRIVATE simulator)
 # In two halves of about equal time, which run side by side. -# tags each case with its file's name.
 wirelap_test(simulated.first-half simulated-tests "-#;[#passes_test]~[large],[#model_test]~[large],[#flood_test]~[large]" PROCESSORS 1)
 wirelap_test(simulated.second-half simulated-tests "-#;~[#passes_test]~[#model_test]~[#flood_test]~[large]" PROCESSORS 1)
+# CI runs these under the sanitizers at idle priority, where they may wait for many minutes.
+set_tests_properties(simulated.first-half simulated.second-half PROPERTIES TIMEOUT 2400)
 wirelap_test(simulated.large simulated-tests [large]~[every-count] PROCESSORS 1 LABELS long)
 wirelap_test(simulated.large.every-count simulated-tests [every-count] PROCESSORS 1 LABELS long)
 target_compile_definitions(simulated-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
