@@ -191,7 +191,9 @@ class JobReader {
   void add_nested(const fs::path& root, const std::vector<fs::path>& folders) {
     const std::size_t first = jobs.size();
     for (Launches& own : jobs) {
-      if (own.home.empty() && !folders.empty()) own.home = above(root, 0);
+      if (!own.home.empty() || folders.empty()) continue;
+      own.home = above(root, 0);
+      own.variant = own.home.filename();
     }
     for (const fs::path& folder : folders) {
       const fs::path below = folder.lexically_relative(root);
