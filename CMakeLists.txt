@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(wirelap VERSION 0.1.0 LANGUAGES CXX
-  DESCRIPTION "Communication benchmarks for MPI and libfabric")
+  DESCRIPTION "Communication benchmarks for MPI and the libraries beneath it")
 
 option(WIRELAP_PROGRAMS "Build the wirelap programs" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_GBENCH "Build the fixtures, if Google Benchmark is found" ON)

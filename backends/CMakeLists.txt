@@ -1,10 +1,15 @@
-# Each folder here is a back end, and adds itself to the build with these two functions.
+# Each folder here is a back end, and adds itself to the build with these two functions. Its file
+# debian-packages names those that it is built with, for `./dev` to install.
 
-# Declares the option WIRELAP_NAME. HEADERS is how the paths of the library's headers start, such as
-# rdma/. Only the back end's folder and bench may include them.
-function(wirelap_backend_option name title headers)
+# Declares the option WIRELAP_NAME, which is ON, OFF or AUTO. It starts as WIRELAP_EVERY_BACKEND, if
+# that is set, and otherwise as USUAL. HEADERS is how the paths of the library's headers start, such
+# as rdma/. Only the back end's folder and bench may include them.
+function(wirelap_backend_option name title headers usual)
   string(TOUPPER ${name} upper)
-  option(WIRELAP_${upper} "Build the ${title} back end; AUTO for only if ${title} is found" ON)
+  if(DEFINED WIRELAP_EVERY_BACKEND)
+    set(usual ${WIRELAP_EVERY_BACKEND})
+  endif()
+  set(WIRELAP_${upper} ${usual} CACHE STRING "Build the ${title} back end; AUTO for only if ${title} is found")
   set_property(GLOBAL APPEND PROPERTY wirelap_library_headers backends/${name}=${headers})
   set_property(GLOBAL PROPERTY wirelap_title_${name} ${title})
 endfunction()
@@ -19,6 +24,8 @@ function(wirelap_backend name found_at)
   target_link_libraries(wirelap_${name} PUBLIC wirelap::core)
   # The files are small, so a second unit would mostly compile the same headers again.
   set_target_properties(wirelap_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  file(STRINGS debian-packages packages)
+  set_property(GLOBAL APPEND PROPERTY wirelap_backend_debs ${packages})
   file(READ package.cmake.in package)
   string(CONFIGURE "${package}" package @ONLY)
   set_property(GLOBAL APPEND_STRING PROPERTY wirelap_backend_packages "${package}")
@@ -40,6 +47,6 @@ endforeach()
 
 get_property(backends GLOBAL PROPERTY wirelap_backends)
 if(WIRELAP_PROGRAMS AND NOT backends)
-  message(FATAL_ERROR "The wirelap command needs an MPI or libfabric, and has neither. "
+  message(FATAL_ERROR "The wirelap command needs a back end's library, such as an MPI, and has none. "
     "Load the site's module for one, or add its prefix to CMAKE_PREFIX_PATH.")
 endif()

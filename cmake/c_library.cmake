@@ -1,5 +1,6 @@
 # Makes the target wirelap_found::NAME of a C library that has no CMake package. It looks under
 # CMAKE_PREFIX_PATH, then where pkg-config or an environment module points, and then in the system.
+# wirelap_found::NAME_headers is for a library that programs load by themselves.
 function(wirelap_find_c_library name header package)
   if(TARGET wirelap_found::${name})
     return()
@@ -19,5 +20,7 @@ function(wirelap_find_c_library name header package)
     set_target_properties(wirelap_found::${name} PROPERTIES
       IMPORTED_LOCATION ${WIRELAP_${name}_LIBRARY}
       INTERFACE_INCLUDE_DIRECTORIES ${WIRELAP_${name}_INCLUDE_DIR})
+    add_library(wirelap_found::${name}_headers INTERFACE IMPORTED GLOBAL)
+    target_include_directories(wirelap_found::${name}_headers INTERFACE ${WIRELAP_${name}_INCLUDE_DIR})
   endif()
 endfunction()

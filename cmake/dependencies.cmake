@@ -1,13 +1,18 @@
 include(CheckCXXSourceCompiles)
 include(${CMAKE_CURRENT_LIST_DIR}/c_library.cmake)
 
-# Stops with the name of what is WANTED, unless the library is there and its headers meet CONDITION.
-function(wirelap_require_c_library name header condition wanted)
+# Sets wirelap_NAME_is_recent if the library is there and its headers meet CONDITION.
+function(wirelap_check_c_library name header condition)
   if(TARGET wirelap_found::${name})
     set(CMAKE_REQUIRED_INCLUDES ${WIRELAP_${name}_INCLUDE_DIR})
     check_cxx_source_compiles("#include <${header}>\nstatic_assert(${condition}, \"\");\nint main() {}"
       wirelap_${name}_is_recent)
   endif()
+endfunction()
+
+# Stops with the name of what is WANTED, unless that check passes.
+function(wirelap_require_c_library name header condition wanted)
+  wirelap_check_c_library(${name} ${header} "${condition}")
   if(NOT wirelap_${name}_is_recent)
     message(FATAL_ERROR "wirelap needs ${wanted}, with its headers (found: ${WIRELAP_${name}_INCLUDE_DIR}). "
       "Load its module or add its prefix to CMAKE_PREFIX_PATH, and start from an empty build folder.")

@@ -54,8 +54,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libbenchmark-dev, libboost-dev, libfabric-dev, libfmt-dev, libhwloc-dev, libsimdjson-dev")
+  get_property(suggested GLOBAL PROPERTY wirelap_backend_debs)
+  list(FILTER suggested EXCLUDE REGEX mpi)
+  list(APPEND suggested libbenchmark-dev libboost-dev libfmt-dev libhwloc-dev libsimdjson-dev)
+  list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
   # `wirelap run` starts the launcher, which dpkg-shlibdeps cannot see.
   if(TARGET wirelap::mpi AND MPI_CXX_LIB_NAMES MATCHES mpich)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS mpich)

@@ -1,4 +1,4 @@
-wirelap_backend_option(mpi MPI mpi.h)
+wirelap_backend_option(mpi MPI mpi.h ON)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 if(WIRELAP_MPI STREQUAL AUTO)

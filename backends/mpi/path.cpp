@@ -10,6 +10,7 @@
 #include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
+#include "results/routes.hpp"
 
 namespace wirelap::mpi {
 namespace {
@@ -37,7 +38,34 @@ std::string shared_memory_btl(const Traffic& traffic) {
   return "";
 }
 
-std::string path_of_messages(const Traffic& traffic) {
+bool is_open_mpi(const Traffic& traffic) { return traffic.library.starts_with("Open MPI"); }
+
+/// Nothing unless UCX has told those `routes` of this MPI.
+std::optional<Way> over_ucx(const Traffic& traffic, const facts::Routes& routes) {
+  const auto route = routes.of(traffic.across_hosts).find(traffic.backend);
+  if (!route) return std::nullopt;
+  Way way("UCX's " + *route, lanes_taken(*route, traffic.key, traffic.resolved));
+  // MPICH and its kin connect to every rank through UCX, and may then leave the near ones unused.
+  if (!traffic.across_hosts && !is_open_mpi(traffic))
+    way = {way.words + ", unless this MPI has shared memory of its own"};
+  return way;
+}
+
+std::optional<Way> messages_over_ucx(const Traffic& traffic) {
+  if (facts::device_path.is_in(traffic.resolved)) return over_ucx(traffic, facts::lanes);
+  if (!is_open_mpi(traffic) || !facts::fast_route.of(traffic.across_hosts).is_in(traffic.backend))
+    return over_ucx(traffic, facts::route);
+  // Open MPI asks for a fast completion in a blocking send of the standard kind, and in no other.
+  if (traffic.key.op == "ssend" || traffic.key.params.contains("persistent"))
+    return over_ucx(traffic, facts::route);
+  const bool blocks = traffic.key.mode == Mode::blocking;
+  std::optional<Way> way = over_ucx(traffic, blocks ? facts::fast_route : facts::route);
+  if (way) way->words += fmt::format(" when {}", name_of(traffic.key.mode));
+  return way;
+}
+
+Way path_of_messages(const Traffic& traffic) {
+  if (const auto way = messages_over_ucx(traffic)) return *way;
   const std::vector<std::string> pml = components_of(traffic, "pml");
   if (pml.size() != 1) return untold;
   if (pml.front() != "ob1") {
@@ -47,29 +75,42 @@ std::string path_of_messages(const Traffic& traffic) {
                                                                   : "pml " + pml.front());
   }
   if (const std::string btl = shared_memory_btl(traffic); !btl.empty())
-    return fmt::format("shared memory (btl {})", btl);
+    return {fmt::format("shared memory (btl {})", btl), "btl " + btl};
   std::vector<std::string> networks = components_of(traffic, "btl");
   for (const char* local : {"self", "sm", "smcuda", "vader"}) std::erase(networks, local);
   if (networks.empty()) return untold;
-  return networks == std::vector<std::string>{"tcp"} ? "TCP (btl tcp)"
-                                                     : "btl " + join(networks, " or ");
+  if (networks == std::vector<std::string>{"tcp"}) return {"TCP (btl tcp)", "btl tcp"};
+  return "btl " + join(networks, " or ");
+}
+
+Way path_of_operation(const Traffic& traffic) {
+  const std::string osc = facts::one_sided.text(traffic.resolved);
+  const bool has_shared_btl = !shared_memory_btl(traffic).empty();
+  Way messages = path_of_messages(traffic);
+  if (facts::algorithm.find(traffic.resolved) == wirelap::axes::Algorithm::native &&
+      !has_shared_btl && messages.words != untold)
+    return messages.words + ", unless a coll component bypasses that";
+  if (osc.empty() || osc == "osc pt2pt") return messages;
+  if (osc == "unknown")
+    return is_open_mpi(traffic) ? untold : over_ucx(traffic, facts::lanes).value_or(untold);
+  if (osc == "osc rdma" && has_shared_btl) return {"shared memory (osc rdma)", osc};
+  if (const auto way = over_ucx(traffic, facts::one_sided_lanes); way && osc == "osc ucx")
+    return *way;
+  if (osc != "osc sm") return osc + ", which chooses its own transport";
+  const bool messages_differ = !has_shared_btl && !components_of(traffic, "btl").empty() &&
+                               !messages.words.starts_with("UCX's shared");
+  return {"shared memory (osc sm)" + (messages_differ ? ", not " + messages.words : ""), osc};
 }
 
 }  // namespace
 
-std::string path_of(const Traffic& traffic) {
-  const std::string osc = facts::one_sided.text(traffic.resolved);
-  const bool has_shared_btl = !shared_memory_btl(traffic).empty();
-  std::string messages = path_of_messages(traffic);
-  if (facts::algorithm.find(traffic.resolved) == wirelap::axes::Algorithm::native &&
-      !has_shared_btl && messages != untold)
-    return messages + ", unless a coll component bypasses that";
-  if (osc.empty() || osc == "osc pt2pt") return messages;
-  if (osc == "unknown") return untold;
-  if (osc == "osc rdma" && has_shared_btl) return "shared memory (osc rdma)";
-  if (osc != "osc sm") return osc + ", which chooses its own transport";
-  const bool messages_differ = !has_shared_btl && !components_of(traffic, "btl").empty();
-  return "shared memory (osc sm)" + (messages_differ ? ", not " + messages : "");
+Way path_of(const Traffic& traffic) {
+  Way way = path_of_operation(traffic);
+  if (components_of(traffic, "pml") == std::vector<std::string>{"ucx"} ||
+      facts::route.of(traffic.across_hosts).is_in(traffic.backend) ||
+      facts::one_sided.text(traffic.resolved) == "osc ucx")
+    way.beneath = "ucx";
+  return way;
 }
 
 }  // namespace wirelap::mpi

@@ -6,7 +6,7 @@
 namespace wirelap::mpi {
 
 /// What carries `traffic`, such as "TCP (btl tcp)", judged by the components that Open MPI has
-/// selected. This is MPI's `BackendFamily::path`.
-std::string path_of(const Traffic& traffic);
+/// selected and by the routes that UCX has told. This is MPI's `BackendFamily::path`.
+Way path_of(const Traffic& traffic);
 
 }  // namespace wirelap::mpi

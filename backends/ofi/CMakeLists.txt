@@ -1,4 +1,4 @@
-wirelap_backend_option(ofi libfabric rdma/)
+wirelap_backend_option(ofi libfabric rdma/ ON)
 
 if(WIRELAP_OFI)
   wirelap_find_c_library(fabric rdma/fabric.h libfabric)

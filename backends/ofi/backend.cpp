@@ -9,8 +9,8 @@
 #include "base/words.hpp"
 #include "facts.hpp"
 #include "job/host.hpp"
+#include "job/locked_memory.hpp"
 #include "job/require_same.hpp"
-#include "locked_memory.hpp"
 #include "nics.hpp"
 #include "ranking.hpp"
 #include "survey.hpp"
@@ -67,7 +67,7 @@ void record_nics(std::span<const Nic> all, Fields& facts) {
 void settle(Job& job, Candidate& candidate, BackendChoice& choice) {
   // "ofi:net" is "net" on one rank and "net;ofi_rxm" on another, if FI_PROVIDER differs.
   require_same(job, candidate.own.name, "libfabric provider", mismatch_remedy);
-  if (candidate.own.has(Quirk::locks_memory)) detail::allow_locked_memory(job);
+  if (candidate.own.has(Quirk::locks_memory)) allow_locked_memory(job);
   if (const auto* row = find_quirk(candidate.own.name, Quirk::picks_its_own_nic)) {
     facts::domain.set(candidate.facts, "unknown");
     if (job.any(!candidate.domains.empty()))
@@ -151,8 +151,7 @@ std::vector<BackendChoice> find_choices(const std::string& variant, const Settin
   return found;
 }
 
-std::string path_of(const Traffic& traffic) {
-  const std::string provider = facts::provider.text(traffic.backend, "unknown");
+std::string path_in_words(const std::string& provider, const Traffic& traffic) {
   if (has_quirk(provider, Quirk::stays_on_its_host)) return "shared memory";
   const std::string domain = abridged(split(facts::domain.text(traffic.backend, "unknown"), ','));
   if (has_quirk(provider, Quirk::uses_sockets))
@@ -161,13 +160,20 @@ std::string path_of(const Traffic& traffic) {
                      traffic.across_hosts ? "" : ", which need not use the network for that");
 }
 
-}  // namespace
+Way path_of(const Traffic& traffic) {
+  const std::string provider = facts::provider.text(traffic.backend, "unknown");
+  return {path_in_words(provider, traffic), "libfabric's " + provider};
+}
 
-bool detail::has_nic(const CaseKey& key, const OperationEntry& /*entry*/) {
+bool has_nic(const CaseKey& key, const OperationEntry& /*entry*/) {
   return !has_quirk(key.backend.substr(key.backend.find(':') + 1), Quirk::has_no_nic);
 }
 
+}  // namespace
+
 void add_backend(Registry& registry) {
+  AnyAxis domain = axes::domain;
+  domain.applies = has_nic;
   registry.add(BackendFamily{.name = "ofi",
                              .version =
                                  [] {
@@ -175,7 +181,7 @@ void add_backend(Registry& registry) {
                                                       FI_MINOR(fi_version()));
                                  },
                              .survey = detail::survey,
-                             .axes = {axes::domain},
+                             .axes = {domain},
                              .facts = {facts::ofi::inject},
                              .find = find_choices,
                              .mismatch_remedy = mismatch_remedy,

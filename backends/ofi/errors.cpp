@@ -6,7 +6,7 @@
 #include <array>
 #include <wirelap/ofi/endpoint.hpp>
 
-#include "locked_memory.hpp"
+#include "job/locked_memory.hpp"
 
 namespace wirelap::ofi::detail {
 

@@ -121,8 +121,10 @@ ExitCode info(const Registry& registry, const CommandLine& line) {
       fmt::format("clock: monotonic; resolution {}, cost {}\n", format_seconds(clock.resolution),
                   format_seconds(clock.cost));
   for (const BackendFamily& family : registry.families()) {
-    text += fmt::format("\n{}: {}\n", family.name, family.version());
-    for (const std::string& detail : family.survey()) text += paragraph(detail, 2);
+    const std::vector<std::string> details = family.survey();  // This may load the library.
+    const std::string version = family.version();
+    text += fmt::format("\n{}: {}\n", family.name, version.empty() ? "not found" : version);
+    for (const std::string& detail : details) text += paragraph(detail, 2);
   }
   text += "\n" + devices_of(MemoryKind::cuda) + devices_of(MemoryKind::rocm);
   print(text);

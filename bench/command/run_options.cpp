@@ -31,8 +31,7 @@ Syntax basics_of(const Syntax& whole, const Registry& registry) {
       .summary = "Measures, as one rank under mpirun or srun. Alone, it starts ranks on this host.",
       .operands = whole.operands,
       .groups = {{"",
-                  {reworded(axes::backend, "LIST",
-                            "mpi, ofi, or a provider as in ofi:tcp (default: mpi and ofi)"),
+                  {selection_axes(registry).front(),
                    reworded(axes::op, "LIST",
                             "send, put, get (the default), or others from `wirelap list`"),
                    reworded(axes::sizes, "LIST",
@@ -68,8 +67,10 @@ Syntax basics_of(const Syntax& whole, const Registry& registry) {
 std::vector<AnyAxis> backend_options(const Registry& registry) {
   std::vector<AnyAxis> all;
   for (const BackendFamily& family : registry.families()) {
-    std::ranges::copy_if(family.axes, std::back_inserter(all),
-                         [](const AnyAxis& axis) { return axis.kind == AxisKind::setting; });
+    for (const AnyAxis& axis : family.axes) {
+      if (axis.kind == AxisKind::setting && std::ranges::count(all, axis.name, &AnyAxis::name) == 0)
+        all.push_back(axis);
+    }
   }
   return all;
 }

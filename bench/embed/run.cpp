@@ -59,8 +59,8 @@ ExitCode run_benchmarks(cli::RankProcess& process, const Registry& registry,
   benchmark::AddCustomContext(benchmark_keys::ranks, std::to_string(job.size()));
   if (job.placement().self_launched)
     benchmark::AddCustomContext("launcher", "none: wirelap started the ranks itself");
-  for (const BackendFamily& family : registry.families())
-    benchmark::AddCustomContext(family.name, family.version());
+  for (const auto& [family, version] : libraries_in_use(registry))
+    benchmark::AddCustomContext(family, version.text());
   if (job.rank() == 0) {
     std::ranges::for_each(job.placement().warnings, cli::print_warning);
     std::ranges::for_each(job.placement().device_warnings, cli::print_warning);

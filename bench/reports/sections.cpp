@@ -107,7 +107,7 @@ std::string choices_of(const Section& section, const detail::RowSeries& series) 
   return join(parts, "; ");
 }
 
-std::vector<Answer> answers_of(const View& view, Rows rows) {
+std::vector<Answer> answers_of(const View& view, Rows rows, const Paths& paths) {
   std::vector<Answer> answers;
   // Answers rely on wirelap's own method and intervals, so an imported log gets none.
   if (std::ranges::any_of(rows, [](const Row* row) { return imported::is(*row); })) return answers;
@@ -116,6 +116,9 @@ std::vector<Answer> answers_of(const View& view, Rows rows) {
       answers.push_back({Answer::findings, std::move(text)});
   }
   if (view.answers) std::ranges::move(view.answers(rows), std::back_inserter(answers));
+  for (Answer& answer : answers) {
+    if (!answer.compared.empty()) answer.text += " " + paths.likeness(answer, rows);
+  }
   return answers;
 }
 
@@ -192,7 +195,7 @@ std::vector<Section> sections_of(const Results& results, const Registry& registr
                        .rows = rows,
                        .series = detail::split_series(rows, view.series_params),
                        .paths = paths.taken_by(rows),
-                       .answers = answers_of(view, rows),
+                       .answers = answers_of(view, rows, paths),
                        .has_ranges = of_few || std::ranges::any_of(rows, [&](const Row* row) {
                                        return are_few(facts::launches.find(row->resolved));
                                      })};

@@ -29,6 +29,22 @@ std::string title_for(const Results& results) {
                                    : "medians of " + std::to_string(launches) + " launches");
 }
 
+/// Suggests each back end whose library carried another's traffic, unless the run has it.
+std::vector<std::string> backends_to_add(std::span<const Path> paths) {
+  std::vector<std::string> sentences;
+  for (const Path& path : paths) {
+    const auto is_that = [&](const Path& other) {
+      return other.backend.substr(0, other.backend.find_first_of(": ")) == path.beneath;
+    };
+    if (path.beneath.empty() || std::ranges::any_of(paths, is_that)) continue;
+    const std::string own = path.backend.substr(0, path.backend.find(' '));
+    add_once(sentences,
+             fmt::format("{0} runs over {1}. To see what {0} itself costs, use --backend {0},{1}.",
+                         own, path.beneath));
+  }
+  return sentences;
+}
+
 Part paths_in(const Results& results, std::span<const Section> sections) {
   std::vector<Path> all;
   for (const Section& section : sections)
@@ -52,6 +68,7 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
     }
     part.sentences.push_back(backend.front().backend + ": " + join(texts, "; ") + ".");
   }
+  std::ranges::move(backends_to_add(all), std::back_inserter(part.sentences));
   return part;
 }
 

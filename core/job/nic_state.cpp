@@ -90,7 +90,8 @@ std::optional<std::int64_t> segments_lost(const path& root) {
 }
 
 bool is_named_by(const path& nic, const std::string& domain) {
-  return domain == nic.filename() || domain.starts_with(nic.filename().string() + "-");
+  const std::string name = nic.filename();
+  return domain == name || domain.starts_with(name + "-") || domain.starts_with(name + ":");
 }
 
 bool is_ethernet(const path& nic) { return nic.parent_path().filename() == "net"; }
@@ -135,9 +136,8 @@ std::string subnet_of(std::uint32_t address) {
   return "";
 }
 
-std::vector<std::string> links_that_are_up() {
+std::vector<std::string> rdma_links_that_are_up() {
   std::set<std::string> names;
-  for (const Interface& own : ip_interfaces()) names.insert(own.name);
   constexpr int active = 4;
   for (const path& device : entries_of("/sys/class/infiniband")) {
     for (const path& port : entries_of(device / "ports")) {
@@ -145,6 +145,13 @@ std::vector<std::string> links_that_are_up() {
     }
   }
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string> links_that_are_up() {
+  std::vector<std::string> names = rdma_links_that_are_up();
+  for (const Interface& own : ip_interfaces()) add_once(names, own.name);
+  std::ranges::sort(names);
+  return names;
 }
 
 std::vector<path> select_nics(NicSelection selection, const path& root) {

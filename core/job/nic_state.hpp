@@ -22,12 +22,14 @@ std::vector<Interface> ip_interfaces();
 /// The subnet of one of this host's addresses, such as "10.1.0.0/16", or nothing.
 std::string subnet_of(std::uint32_t address);
 
-/// The sorted names of `ip_interfaces`, and of the RDMA devices that have an active port.
+/// The sorted names of the RDMA devices that have an active port.
+std::vector<std::string> rdma_links_that_are_up();
+/// The sorted names of those, and of `ip_interfaces`.
 std::vector<std::string> links_that_are_up();
 
 /// The NICs whose counters matter.
 struct NicSelection {
-  std::vector<std::string> domains{};  ///< As libfabric names them: "mlx5_0", or "efa_0-rdm".
+  std::vector<std::string> domains{};  ///< As in "mlx5_0", "mlx5_0:1" or "efa_0-rdm".
   bool all_rdma = false;
   bool all_ethernet = false;
 };

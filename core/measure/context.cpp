@@ -49,6 +49,15 @@ Fields tuning_variables(const char* const* variables, std::span<const BackendFam
   return tuning;
 }
 
+Fields libraries_in_use(const Registry& registry) {
+  Fields libraries;
+  for (const BackendFamily& family : registry.families()) {
+    const std::string version = family.version ? family.version() : "";
+    if (!version.empty()) libraries[family.name] = version;
+  }
+  return libraries;
+}
+
 std::string distinct_over_ranks(Job& job, const std::string& own) {
   std::vector<std::string> texts;
   for (const std::string& text : job.gather(own)) {
@@ -74,9 +83,7 @@ Context make_context(Job& job, const Registry& registry, const RunSpec& spec) {
   if (job.placement().self_launched) facts::run::self_launched.set(context.run, true);
   context.clock = job.clock();
   context.environment = tuning_variables(environ, registry.families());
-  for (const BackendFamily& family : registry.families()) {
-    if (family.version) context.libraries[family.name] = family.version();
-  }
+  context.libraries = libraries_in_use(registry);
   return context;
 }
 

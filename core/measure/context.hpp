@@ -19,6 +19,9 @@ bool is_tuning_variable(std::string_view name, std::span<const BackendFamily> fa
 /// The tuning variables among `variables` ("NAME=value", ending in null), without secrets.
 Fields tuning_variables(const char* const* variables, std::span<const BackendFamily> families);
 
+/// The release of each family's library, under the family's name, if this process has loaded it.
+Fields libraries_in_use(const Registry& registry);
+
 /// The context of a run, before any back end has been opened. Collective; only rank 0 gets it.
 Context make_context(Job& job, const Registry& registry, const RunSpec& spec);
 

@@ -9,6 +9,7 @@
 #include "measure/context.hpp"
 #include "measure/rows.hpp"
 #include "measure/steadiness.hpp"
+#include "plan/planner.hpp"
 #include "results/many_ranks.hpp"
 
 namespace wirelap {
@@ -68,6 +69,10 @@ void RunRecord::add_visit(GroupState& own, const OpenBackends& backends) {
 void RunRecord::end_pass() {
   const std::string nodes =
       distinct_over_ranks(job_, fmt::format("{}", fmt::join(numa_nodes_, ",")));
+  for (const BackendChoice& choice : plan_.backends) {
+    for (const auto& [name, value] : beneath(job_, registry_, choice).facts)
+      results_.context.backends[choice.name][name] = value;
+  }
   if (job_.rank() != 0) return;
   facts::run::numa_nodes.set(results_.context.run, nodes.empty() ? "unknown" : nodes);
   note_drift(drift_.spoiled_rows());

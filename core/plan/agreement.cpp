@@ -55,12 +55,25 @@ std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
     std::vector<BackendChoice> own;
     together(job, [&] { own = request.family->find(request.provider, settings, placement); });
     BackendChoice best = best_in_common(job, *request.family, std::move(own));
+    std::ranges::move(beneath(job, registry, best).warnings, std::back_inserter(best.warnings));
     if (std::ranges::count(chosen, best.name, &BackendChoice::name) == 0) {
       chosen.push_back(std::move(best));
     }
   }
   job.set_nics(nics_of(chosen));
   return chosen;
+}
+
+Beneath beneath(Job& job, const Registry& registry, const BackendChoice& choice) {
+  Beneath all;
+  if (!registry.launcher() || registry.launcher()->family != choice.name) return all;
+  for (const BackendFamily& family : registry.families()) {
+    if (!family.beneath) continue;
+    Beneath own = family.beneath(job);
+    all.facts.merge(own.facts);
+    std::ranges::move(own.warnings, std::back_inserter(all.warnings));
+  }
+  return all;
 }
 
 NicsByBackend nics_of(std::span<const BackendChoice> choices) {

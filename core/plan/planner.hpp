@@ -35,6 +35,9 @@ std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan
 std::vector<BackendChoice> choose_backends(Job& job, const Registry& registry,
                                            const Settings& settings, const Placement& placement);
 
+/// What the libraries beneath `choice` tell of it, if it is the launcher's back end. Collective.
+Beneath beneath(Job& job, const Registry& registry, const BackendChoice& choice);
+
 NicsByBackend nics_of(std::span<const BackendChoice> choices);
 
 /// The names of the options that the plan's spec sets, and that apply to none of its cases.

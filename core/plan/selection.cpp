@@ -64,6 +64,16 @@ void refuse_unknown_operations(const Registry& registry, std::span<const Test* c
   }
 }
 
+/// The families that run where `--backend` names none, among those that `are_usable`.
+std::vector<std::string> default_backends(const Registry& registry, auto are_usable) {
+  std::vector<std::string> usual;
+  std::vector<std::string> others;
+  for (const BackendFamily& family : registry.families()) {
+    if (are_usable(family)) (family.by_default ? usual : others).push_back(family.name);
+  }
+  return usual.empty() ? others : usual;
+}
+
 }  // namespace
 
 std::vector<AnyAxis> selection_axes(const Registry& registry) {
@@ -71,7 +81,9 @@ std::vector<AnyAxis> selection_axes(const Registry& registry) {
                            axes::wait,    axes::no_verify, axes::verify_all};
   std::vector<std::string> names;
   for (const BackendFamily& family : registry.families()) names.push_back(family.name);
-  all.front().help = all.front().help + ". This build has " + join(names);
+  all.front().help =
+      fmt::format("{}, or NAME:PROVIDER (default: {})", join(names),
+                  join(default_backends(registry, [](const BackendFamily&) { return true; }), ","));
   for (const BackendFamily& family : registry.families()) {
     for (const AnyAxis& axis : family.axes) {
       if (std::ranges::count(all, axis.identity, &AnyAxis::identity) == 0) all.push_back(axis);
@@ -146,21 +158,20 @@ const BackendFamily* family_named(const Registry& registry, const std::string& b
 std::vector<BackendRequest> select_backends(const Registry& registry, const Settings& settings,
                                             bool launched) {
   std::vector<std::string> known;
-  std::vector<std::string> usable;
-  for (const BackendFamily& family : registry.families()) {
-    known.push_back(family.name);
-    const bool needs_launcher = registry.launcher() && registry.launcher()->family == family.name;
-    if (launched || !needs_launcher) usable.push_back(family.name);
-  }
-  if (usable.empty()) throw UsageError("this build has no back end that can run this way");
+  for (const BackendFamily& family : registry.families()) known.push_back(family.name);
+  const auto is_usable = [&](const BackendFamily& family) {
+    return launched || !registry.launcher() || registry.launcher()->family != family.name;
+  };
+  const std::vector<std::string> usual = default_backends(registry, is_usable);
+  if (usual.empty()) throw UsageError("this build has no back end that can run this way");
   std::vector<BackendRequest> requests;
   for (const std::string& item :
-       settings.has(axes::backend) ? settings.values(axes::backend) : usable) {
+       settings.has(axes::backend) ? settings.values(axes::backend) : usual) {
     const std::string name = family_of(item);
     const auto family = std::ranges::find(registry.families(), name, &BackendFamily::name);
     if (family == registry.families().end())
       throw UsageError(std::string("--backend: ") + unknown_word("back end", name, known).what());
-    if (std::ranges::count(usable, name) == 0) {
+    if (!is_usable(*family)) {
       throw UsageError(fmt::format(
           "--backend: {} needs its own launcher, not --listen and --connect; use mpirun or srun",
           name));

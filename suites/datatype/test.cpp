@@ -106,13 +106,11 @@ View view() {
 }  // namespace
 
 Test Entry::test() {
-  constexpr std::array summaries{"The same payload without gaps: the best case",
-                                 "One MPI vector type",
-                                 "Items of a struct type, resized to the stride",
-                                 "MPI_Pack and MPI_Unpack",
-                                 "libfabric's scatter-gather calls",
-                                 "Copied by hand on both sides",
-                                 "A round trip for each double: the worst case"};
+  constexpr std::array summaries{
+      "The same payload without gaps: the best case",       "One MPI vector type",
+      "Items of a struct type, resized to the stride",      "MPI_Pack and MPI_Unpack",
+      "The library's scatter-gather calls, on ofi and ucx", "Copied by hand on both sides",
+      "A round trip for each double: the worst case"};
   std::vector<OperationEntry> methods;
   for (std::size_t method = 0; method < summaries.size(); ++method)
     methods.push_back({method_names[method], summaries[method], "", true});

@@ -88,7 +88,7 @@ void plan_no_rails(const PlanRequest& request, CaseKey key, std::vector<Group>& 
   const std::string reason =
       request.placement.hosts.size() == 1
           ? "a map of NICs needs two hosts"
-          : key.backend + " does not tell which NIC a rank uses; libfabric does";
+          : key.backend + " does not tell which NIC a rank uses; ofi does, and ucx with --domain";
   for (const OperationEntry* entry : request.operations) {
     key.op = entry->name;
     for (Case& planned : groups.emplace_back(group_of(request, {key})).cases) planned.skip = reason;

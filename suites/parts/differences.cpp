@@ -99,6 +99,20 @@ std::string against_reference(const RowSeries& series, const std::string& family
   return join(parts, "; ");
 }
 
+/// The rows at whose size and mode the reference back end `family` is shown to be slower.
+std::vector<const Row*> faster_than(const std::string& family, Rows all) {
+  std::vector<const Row*> faster;
+  for (const auto& rows : grouped(all, [](const Row* row) { return row->key.mode; })) {
+    for (const Claim& own : shown_differences(ratios_by_size(rows, "vs_" + family, true))) {
+      if (own.verdict != "slower") continue;
+      std::ranges::copy_if(rows, std::back_inserter(faster), [&](const Row* row) {
+        return !row->key.bytes || std::ranges::count(own.sizes, *row->key.bytes) > 0;
+      });
+    }
+  }
+  return faster;
+}
+
 /// Returns the largest factor by which `metric` falls from one size to a larger one, among the rows
 /// of one mode. Returns nothing unless the intervals show a fall beyond `least_lone_difference`.
 std::optional<Claim> largest_fall(std::vector<const Row*> rows, const std::string& metric) {
@@ -152,7 +166,8 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
   for (const RowSeries& series : all) {
     for (const std::string& family : families) {
       if (const std::string words = against_reference(series, family); !words.empty())
-        answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words)});
+        answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words), series.rows,
+                           faster_than(family, series.rows)});
     }
     if (const std::string words = difference_in_words(series.rows, "vs_host", false, "host memory");
         !words.empty())

@@ -34,10 +34,32 @@ struct Traffic {
   const Fields& resolved;  ///< The row's facts.
   std::string library;     ///< What `BackendFamily::version` returned.
   bool across_hosts = false;
+  CaseKey key{};
+};
+
+/// What carried a row's data.
+struct Way {
+  // NOLINTNEXTLINE(google-explicit-constructor): a back end may give the words alone.
+  Way(std::string own_words, std::string own_route = "")
+      : words(std::move(own_words)), route(std::move(own_route)) {}
+  Way(const char* own_words) : words(own_words) {}  // NOLINT(google-explicit-constructor)
+
+  std::string words;  ///< They follow "through", such as "shared memory".
+  /// A short name, which is equal for two back ends only if their data takes the same path at this
+  /// size. Empty if the path is not known for sure.
+  std::string route;
+  std::string beneath{};  ///< The family whose library carried the data, if that is another's.
+};
+
+/// What a library can tell of the launcher's library, which runs over it.
+struct Beneath {
+  Fields facts{};  ///< For the launcher's back end, as from its `describe`. Only rank 0 has them.
+  std::vector<std::string> warnings{};
 };
 
 struct BackendFamily {
   std::string name;
+  /// The library and its release. Empty for one that is loaded on demand, and has not been.
   std::function<std::string()> version{};
   /// Lines for `wirelap info`.
   std::function<std::vector<std::string>()> survey{};
@@ -59,12 +81,16 @@ struct BackendFamily {
   std::vector<std::string> tuning_prefixes{};
   /// Prefixes of variables that a launcher sets for its own use, and that the results leave out.
   std::vector<std::string> launcher_prefixes{};
-  /// What carried the traffic, in words that follow "through", such as "shared memory".
-  std::function<std::string(const Traffic&)> path{};
+  std::function<Way(const Traffic&)> path{};
   std::string title{};  ///< The family's name in a sentence, if that is not `name`.
   /// Called with the size of the job, if a launcher gives it, before any library is initialised.
   /// It is not called where the launcher's own library is measured, since it might tune that too.
   std::function<void(int ranks)> expect_ranks{};
+  /// Whether it runs where `--backend` names none. If no family of a run does, all do.
+  bool by_default = true;
+  /// Called where the launcher's back end is measured: while planning, and after each pass.
+  /// Collective.
+  std::function<Beneath(Job&)> beneath{};
 };
 
 /// Which of a process's threads may call the library, in MPI's terms.

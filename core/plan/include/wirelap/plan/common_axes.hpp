@@ -28,7 +28,7 @@ namespace axes {
 inline constexpr Axis<std::string> backend{
     .name = "backend",
     .placeholder = "LIST",
-    .help = "A back end's name, or NAME:PROVIDER as `wirelap info` lists them (default: all)",
+    .help = "A back end's name, or NAME:PROVIDER as `wirelap info` lists them",
     .kind = AxisKind::list};
 
 inline constexpr Axis<std::string> op{
@@ -52,6 +52,14 @@ inline constexpr Axis<Wait> wait{
     .applies = [](const CaseKey& key, const OperationEntry&) {
       return key.mode != Mode::blocking;
     }};
+
+/// The back ends that can choose their NICs list this axis. It is a single setting, and not a list
+/// of values, since it may name a NIC twice.
+inline constexpr Axis<std::string> domain{
+    .name = "domain",
+    .placeholder = "LIST",
+    .help = "NICs for a host's ranks in turn, as `wirelap info` names them; not for MPI",
+    .kind = AxisKind::setting};
 
 /// A test that lists this axis passes its value on in `Needs`.
 inline constexpr Axis<PageSize> pages{.name = "pages",

@@ -105,6 +105,25 @@ inline constexpr Fact<std::string> domain{"domain"};
 /// The providers that could have served too.
 inline constexpr Fact<std::string> passed_over{"passed_over"};
 
+/// A *route* names the transports and devices that a library chose, by size: see
+/// results/routes.hpp. Traffic within a host and between hosts each have their own.
+struct Routes {
+  [[nodiscard]] constexpr const Fact<std::string>& of(bool across) const {
+    return across ? between_hosts : within_host;
+  }
+  Fact<std::string> within_host;
+  Fact<std::string> between_hosts;
+};
+/// The routes of messages. A row whose operation takes others has those under the same names.
+inline constexpr Routes route{{"route_within_host"}, {"route_between_hosts"}};
+/// The routes of messages whose sender asks for a fast completion, as a blocking send may.
+inline constexpr Routes fast_route{{"fast_route_within_host"}, {"fast_route_between_hosts"}};
+/// All that the connections for messages could use, where a route does not tell.
+inline constexpr Routes lanes{{"lanes_within_host"}, {"lanes_between_hosts"}};
+/// The same for the connections that serve only one-sided operations.
+inline constexpr Routes one_sided_lanes{{"one_sided_lanes_within_host"},
+                                        {"one_sided_lanes_between_hosts"}};
+
 // Of a row that was read from another program's log.
 
 inline constexpr Fact<std::string> source{"source"};

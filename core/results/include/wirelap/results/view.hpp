@@ -76,6 +76,10 @@ struct Answer {
 
   Topic topic = findings;
   std::string text;
+  /// The rows that the text compares with the reference back end's. A report then adds whether both
+  /// took the same path.
+  std::vector<const Row*> compared{};
+  std::vector<const Row*> faster{};  ///< Those that the text calls faster than the reference's.
 };
 
 /// A cell in the summary's table of figures.

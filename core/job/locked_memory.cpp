@@ -1,4 +1,4 @@
-#include "locked_memory.hpp"
+#include "job/locked_memory.hpp"
 
 #include <fmt/format.h>
 #include <linux/capability.h>
@@ -10,7 +10,7 @@
 
 #include "job/host.hpp"
 
-namespace wirelap::ofi::detail {
+namespace wirelap {
 
 std::optional<std::string> low_limit_on_locked_memory() {
   constexpr rlim_t ample = rlim_t{1} << 30;
@@ -26,11 +26,11 @@ void allow_locked_memory(Job& job) {
   std::optional<std::string> own = low_limit_on_locked_memory();
   if (own) {
     own = fmt::format(
-        "`ulimit -l` is {} on {}, and the provider stalls when it can lock no more memory; make "
+        "`ulimit -l` is {} on {}, and the library may stall when it can lock no more memory; make "
         "that unlimited",
         *own, job.placement().host_name(job.rank()));
   }
   if (const auto first = job.first(own)) job.add_timeout_advice(*first);
 }
 
-}  // namespace wirelap::ofi::detail
+}  // namespace wirelap

@@ -6,14 +6,14 @@
 #include <string>
 #include <wirelap/job/job.hpp>
 
-namespace wirelap::ofi::detail {
+namespace wirelap {
 
 /// This process's limit, as in "8 MiB". Nothing if it has none, or so high a one that it does not
 /// matter.
 std::optional<std::string> low_limit_on_locked_memory();
 
 /// Raises the limit as far as it may go. If some rank's is low even then, a timeout will name it,
-/// since a provider that can lock no buffer of its own just never makes progress. Collective.
+/// since a library that can lock no buffer of its own may just never make progress. Collective.
 void allow_locked_memory(Job& job);
 
-}  // namespace wirelap::ofi::detail
+}  // namespace wirelap
