@@ -68,6 +68,7 @@ if(WIRELAP_TESTS AND TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wire
   endforeach()
 
   file(GLOB sources CONFIGURE_DEPENDS figures/overhead/*.cpp)
+  wirelap_leave_out_missing_backends(sources "/NAME_loops")
   wirelap_program(wirelap-overhead ${sources})
   target_link_libraries(wirelap-overhead PRIVATE wirelap::asio wirelap::command wirelap::gbench wirelap::standard)
   wirelap_use_private(wirelap-overhead core bench)

@@ -85,21 +85,22 @@ Way path_of_messages(const Traffic& traffic) {
 
 Way path_of_operation(const Traffic& traffic) {
   const std::string osc = facts::one_sided.text(traffic.resolved);
-  const bool has_shared_btl = !shared_memory_btl(traffic).empty();
   Way messages = path_of_messages(traffic);
-  if (facts::algorithm.find(traffic.resolved) == wirelap::axes::Algorithm::native &&
-      !has_shared_btl && messages.words != untold)
-    return messages.words + ", unless a coll component bypasses that";
+  const bool take_a_network =
+      messages.words != untold && messages.words.find("shared memory") == std::string::npos;
+  if (facts::algorithm.find(traffic.resolved) == wirelap::axes::Algorithm::native) {
+    if (take_a_network) return messages.words + ", unless a coll component bypasses that";
+    if (messages_over_ucx(traffic)) return messages.words;
+  }
   if (osc.empty() || osc == "osc pt2pt") return messages;
   if (osc == "unknown")
     return is_open_mpi(traffic) ? untold : over_ucx(traffic, facts::lanes).value_or(untold);
-  if (osc == "osc rdma" && has_shared_btl) return {"shared memory (osc rdma)", osc};
+  if (osc == "osc rdma" && !shared_memory_btl(traffic).empty())
+    return {"shared memory (osc rdma)", osc};
   if (const auto way = over_ucx(traffic, facts::one_sided_lanes); way && osc == "osc ucx")
     return *way;
   if (osc != "osc sm") return osc + ", which chooses its own transport";
-  const bool messages_differ = !has_shared_btl && !components_of(traffic, "btl").empty() &&
-                               !messages.words.starts_with("UCX's shared");
-  return {"shared memory (osc sm)" + (messages_differ ? ", not " + messages.words : ""), osc};
+  return {"shared memory (osc sm)" + (take_a_network ? ", not " + messages.words : ""), osc};
 }
 
 }  // namespace

@@ -169,4 +169,8 @@ std::string EndpointInfo::access_lane(bool atomic, bool is_mapped) const {
   return join(with_role("am"));  // The peer's processor then does the access.
 }
 
+EndpointInfo info_of(ucp_ep_h endpoint) {
+  return EndpointInfo(printed([&](FILE* stream) { ucp.ep_print_info(endpoint, stream); }));
+}
+
 }  // namespace wirelap::ucx::detail

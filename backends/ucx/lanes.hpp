@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <wirelap/ucx/library.hpp>
 
 #include "results/routes.hpp"
 
@@ -32,6 +33,8 @@ class EndpointInfo {
   /// The route of contiguous messages in host memory. With `fast`, of those that are sent with
   /// UCP_OP_ATTR_FLAG_FAST_CMPL.
   [[nodiscard]] std::string messages(bool fast = false) const;
+  /// The lane of small messages.
+  [[nodiscard]] std::string eager_lane() const;
   /// A route that names every lane that can carry data.
   [[nodiscard]] std::string any() const;
   /// The first engine's lane for puts and gets, or for atomics. `is_mapped` says whether this rank
@@ -45,12 +48,13 @@ class EndpointInfo {
   };
 
   [[nodiscard]] std::vector<std::string> with_role(const std::string& role) const;
-  [[nodiscard]] std::string eager_lane() const;
   [[nodiscard]] std::vector<Stretch> by_table(bool fast) const;
   [[nodiscard]] std::vector<Stretch> by_thresholds(bool fast) const;
 
   std::vector<std::string> lines_;
   std::vector<Lane> lanes_;
 };
+
+EndpointInfo info_of(ucp_ep_h endpoint);
 
 }  // namespace wirelap::ucx::detail

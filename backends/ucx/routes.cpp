@@ -33,10 +33,6 @@ std::vector<int> sample_peers(const Job& job) {
   return peers;
 }
 
-EndpointInfo info_of(ucp_ep_h endpoint) {
-  return EndpointInfo(printed([&](FILE* stream) { ucp.ep_print_info(endpoint, stream); }));
-}
-
 enum class Access : unsigned char { put, get, atomic };
 
 /// Carries out one access between two ranks' parts of `region`, and returns its lanes.

@@ -5,7 +5,9 @@
 #include <wirelap/ucx/memory.hpp>
 #include <wirelap/ucx/worker.hpp>
 
+#include "first_use.hpp"
 #include "job/driver.hpp"
+#include "lanes.hpp"
 
 namespace wirelap::ucx::detail {
 namespace {
@@ -37,7 +39,7 @@ Context make_context(const Config& config, int ranks, int ranks_on_host) {
   ucp_params_t params{};
   params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_TAG_SENDER_MASK |
                       UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN;
-  params.features = UCP_FEATURE_TAG;
+  params.features = UCP_FEATURE_TAG | UCP_FEATURE_AM;
   if (config.needs.rma) params.features |= UCP_FEATURE_RMA;
   if (config.needs.atomics) params.features |= UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
   params.tag_sender_mask = ~std::uint64_t{0} << sender_shift;
@@ -68,6 +70,7 @@ Worker::Worker(Job& own_job, const Config& config)
     ucp_worker_h worker = nullptr;
     check(ucp.worker_create(context(), &params, &worker), "ucp_worker_create");
     worker_ = {worker, ucp.worker_destroy};
+    drop_fillers(worker);
     ucp_address_t* address = nullptr;
     std::size_t length = 0;
     check(ucp.worker_get_address(worker, &address, &length), "ucp_worker_get_address");
@@ -95,6 +98,8 @@ ucp_ep_h Worker::connect(int peer) {
   params.err_handler = {note_loss, this};
   const ucs_status_t status = ucp.ep_create(get(), &params, &endpoints_[index]);
   if (status != UCS_OK) fail(status, "UCX's connection to " + job.placement().name_of(peer));
+  if (peer != job.rank() && !is_on_nic(info_of(endpoints_[index]).eager_lane()))
+    send_fillers(endpoints_[index]);
   return endpoints_[index];
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/words.hpp"
 #include "plan/selection.hpp"
+#include "results/routes.hpp"
 
 namespace wirelap {
 namespace {
@@ -111,9 +112,9 @@ std::string Paths::likeness(const Answer& answer, Rows rows) const {
     const Source& reference = *source_of(*twin->second);
     const std::string theirs = way_of(reference, *twin->second).route;
     const std::string ours = way_of(*own, *row).route;
-    if (theirs.empty() || ours.empty()) {
+    if (const std::optional<bool> is_same = is_same_path(theirs, ours); !is_same) {
       is_any_unknown = true;
-    } else if (theirs != ours) {
+    } else if (!*is_same) {
       different.push_back(row);
       if (example.empty()) example = fmt::format("{} against {}", theirs, ours);
     } else {

@@ -62,11 +62,21 @@ std::string lanes_taken(const std::string& route, const CaseKey& key, const Fiel
     while (stretches.size() > 1 && stretches[1].from <= least) stretches.erase(stretches.begin());
     std::erase_if(stretches, [&](const Stretch& own) { return own.from > most; });
     const std::string text = stretches_text(stretches);
-    if (text.empty() || text.find(" or ") != std::string::npos) return "";
+    if (text.empty()) return "";
     add_once(taken, text);
   }
   std::ranges::sort(taken);
   return join(taken, " | ");
+}
+
+std::optional<bool> is_same_path(const std::string& one, const std::string& other) {
+  if (one.empty() || other.empty()) return std::nullopt;
+  if ((one + other).find(" or ") == std::string::npos) return one == other;
+  const bool shares_a_lane = std::ranges::any_of(split(one, ' '), [&](const std::string& word) {
+    return word.find('/') != std::string::npos &&
+           other.find(word.substr(0, word.find(','))) != std::string::npos;
+  });
+  return shares_a_lane ? std::nullopt : std::optional(false);
 }
 
 }  // namespace wirelap

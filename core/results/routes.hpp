@@ -7,6 +7,7 @@
 // Where ranks differ, each route stands once, with " | " between them.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <wirelap/results/row.hpp>
@@ -24,7 +25,11 @@ struct Stretch {
 std::string route_text(const std::string& medium, std::span<const Stretch> stretches);
 
 /// The lanes in `route` that carried a row's data, without the medium. Those of a collective cover
-/// every size that its messages can have. Empty if they are not known for sure.
+/// every size that its messages can have. Empty if `route` cannot be read.
 std::string lanes_taken(const std::string& route, const CaseKey& key, const Fields& resolved);
+
+/// Whether two results of `lanes_taken`, or two other names of paths, mean the same path. Nothing
+/// if that is not known: one is empty, or leaves open which of its lanes it is.
+std::optional<bool> is_same_path(const std::string& one, const std::string& other);
 
 }  // namespace wirelap

@@ -13,8 +13,19 @@ namespace wirelap::overhead {
 /// The `Case::variant` that selects a hand-written kernel.
 inline constexpr const char* by_hand = "by hand";
 
-void add_mpi_loops(Registry& registry);
-void add_ofi_loops(Registry& registry);
+/// A back end's hand-written loops. Its NAME_loops.cpp defines one of these, which lists itself.
+struct Loops {
+  Loops(const char* own_backend, void (*own_add)(Registry&)) : backend(own_backend), add(own_add) {
+    all().push_back(this);
+  }
+  static std::vector<const Loops*>& all() {
+    static std::vector<const Loops*> listed;
+    return listed;
+  }
+  const char* backend;  ///< As in `--backend`.
+  void (*add)(Registry&);
+};
+
 void add_workload_loops(Registry& registry);
 void compare_collective_calls(Session& session);
 void compare_embedding(const Registry& registry, cli::RankProcess& process,
@@ -65,9 +76,9 @@ class HandPattern : public detail::Pattern {
   virtual Reading loop(std::size_t iterations) = 0;
 };
 
-template <Transport T, class Loops, class... Ops>
+template <Transport T, class Hand, class... Ops>
 void add_loops(Registry& registry, const char* test, const detail::PatternInfo& pattern) {
-  const auto make = [](detail::PatternParts& parts) { return std::make_unique<Loops>(parts); };
+  const auto make = [](detail::PatternParts& parts) { return std::make_unique<Hand>(parts); };
   (registry.add_kernel(T::family, test, std::string(Ops::info.name), by_hand,
                        detail::pattern_kernel_factory({&pattern, &detail::record_of<Ops>,
                                                        detail::Implementation::native, make})),

@@ -1,5 +1,5 @@
 // One launch of the overhead benchmark: a line "name<TAB>figure<TAB>least<TAB>most" for each
-// target.
+// target. An argument picks those of one test or one back end, or "calls" or "embedding".
 
 #include <fmt/format.h>
 
@@ -13,12 +13,19 @@
 namespace wirelap::overhead {
 namespace {
 
+/// How the nanoseconds that the coroutine path adds are bounded.
+enum class Added : unsigned char {
+  freely,
+  as_well,  ///< They are at most 3, besides the ratio's own bound.
+  instead,  ///< Up to 3 are allowed whatever the ratio.
+};
+
 struct Target {
   RunSpec spec;
   double most;
   /// The metric that holds the ratio. For "vs_hand", a hand-written twin joins each case.
   std::string metric = "vs_hand";
-  bool in_ns = false;  ///< Whether the nanoseconds that the coroutine path adds are bounded too.
+  Added added = Added::freely;
 };
 
 RunSpec spec_of(const char* test, const char* backend, const std::vector<std::string>& operations,
@@ -32,10 +39,13 @@ RunSpec spec_of(const char* test, const char* backend, const std::vector<std::st
 std::vector<Target> targets() {
   constexpr std::uint64_t mebibyte = 1 << 20;
   std::vector<Target> all;
-  for (const char* backend : {"mpi", "ofi:shm"}) {
-    for (const char* test : {"latency", "flood"}) {
-      all.push_back({spec_of(test, backend, {"send"}, {8}), 1.02});
-      all.push_back({spec_of(test, backend, {"put", "get"}, {8}), 1.10, "vs_hand", true});
+  for (const char* test : {"latency", "flood"}) {
+    all.push_back({spec_of(test, "mpi", {"send"}, {8}), 1.02});
+    all.push_back({spec_of(test, "mpi", {"put", "get"}, {8}), 1.10, "vs_hand", Added::as_well});
+    for (const Loops* loops : Loops::all()) {
+      if (loops->backend == std::string("mpi")) continue;
+      all.push_back({spec_of(test, loops->backend, {"send", "put", "get"}, {8}), 1.02, "vs_hand",
+                     Added::instead});
     }
   }
   RunSpec collectives = spec_of("latency", "mpi", {"bcast", "allreduce"}, {8, mebibyte});
@@ -74,9 +84,17 @@ void measure(Session& session, const Target& target) {
     if (row.status != Status::ok) throw Error(row.key.text() + ": " + row.reason);
     const std::optional<double> ratio = row.value(target.metric);
     if (!ratio) continue;
-    print_figure(session.job(), row.key.text(), *ratio, {}, target.most);
-    const double added = 1e9 * row.value("time").value_or(0) * (1 - 1 / *ratio);
-    if (target.in_ns) print_figure(session.job(), row.key.text() + ", ns added", added, {}, 3);
+    constexpr double allowed_ns = 3;
+    const double hand_ns = 1e9 * row.value("time").value_or(0) / *ratio;
+    const bool goes_by_ns =
+        target.added == Added::instead && (target.most - 1) * hand_ns < allowed_ns;
+    const auto bound = [](bool holds, double most) {
+      return holds ? std::optional(most) : std::nullopt;
+    };
+    print_figure(session.job(), row.key.text(), *ratio, {}, bound(!goes_by_ns, target.most));
+    if (target.added == Added::freely) continue;
+    print_figure(session.job(), row.key.text() + ", ns added", hand_ns * (*ratio - 1), {},
+                 bound(goes_by_ns || target.added == Added::as_well, allowed_ns));
   }
 }
 
@@ -97,21 +115,22 @@ int main(int argc, char** argv) {
   using namespace wirelap;
   Registry registry = standard_registry();
   if (!cli::launched()) return static_cast<int>(cli::launch(registry, 2, {argv, argv + argc}));
-  overhead::add_mpi_loops(registry);
-  overhead::add_ofi_loops(registry);
+  for (const overhead::Loops* loops : overhead::Loops::all()) loops->add(registry);
   overhead::add_workload_loops(registry);
   cli::RankProcess process(registry, cli::job_settings({}));
   return static_cast<int>(process.work_and_leave([&] {
     process.bind(cli::job_settings({}).cpus);
     Session session(registry, process.job());
     for (const auto& target : overhead::targets()) {
-      if (argc < 2 || target.spec.tests.front() == argv[1]) overhead::measure(session, target);
+      if (argc < 2 || target.spec.tests.front() == argv[1] ||
+          target.spec.settings.value(axes::backend) == argv[1])
+        overhead::measure(session, target);
     }
     if (argc < 2 || argv[1] == std::string("calls")) overhead::compare_collective_calls(session);
     session.close();
-    for (const char* backend : {"mpi", "ofi:shm"}) {
+    for (const overhead::Loops* loops : overhead::Loops::all()) {
       if (argc < 2 || argv[1] == std::string("embedding"))
-        overhead::compare_embedding(registry, process, backend);
+        overhead::compare_embedding(registry, process, loops->backend);
     }
     return ExitCode::ok;
   }));

@@ -217,8 +217,6 @@ class MpiFlood final : public HandPattern<mpi::Transport> {
   std::vector<MPI_Request> requests_;
 };
 
-}  // namespace
-
 void add_mpi_loops(Registry& registry) {
   using namespace operations;
   add_loops<mpi::Transport, MpiLatency, Send, Put, Get, Bcast, Allreduce>(
@@ -227,4 +225,7 @@ void add_mpi_loops(Registry& registry) {
                                                       detail::flood_test::pattern_info);
 }
 
+const Loops mpi_loops("mpi", add_mpi_loops);
+
+}  // namespace
 }  // namespace wirelap::overhead

@@ -156,8 +156,6 @@ class OfiLoops final : public HandPattern<ofi::Transport> {
   }
 };
 
-}  // namespace
-
 void add_ofi_loops(Registry& registry) {
   using namespace operations;
   add_loops<ofi::Transport, OfiLoops, Send, Put, Get>(registry, "latency",
@@ -166,4 +164,7 @@ void add_ofi_loops(Registry& registry) {
                                                       detail::flood_test::pattern_info);
 }
 
+const Loops ofi_loops("ofi:shm", add_ofi_loops);
+
+}  // namespace
 }  // namespace wirelap::overhead

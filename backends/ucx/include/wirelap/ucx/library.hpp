@@ -14,7 +14,7 @@
   X(get_version) X(get_version_string) X(config_read) X(config_modify) X(config_release) \
   X(init_version) X(context_query) X(context_print_info) X(cleanup) \
   X(worker_create) X(worker_get_address) X(worker_release_address) X(worker_progress) X(worker_destroy) \
-  X(ep_create) X(ep_print_info) X(ep_flush_nbx) \
+  X(ep_create) X(ep_print_info) X(ep_flush_nbx) X(worker_set_am_recv_handler) X(am_send_nbx) \
   X(mem_map) X(mem_query) X(mem_unmap) \
   X(rkey_pack) X(rkey_buffer_release) X(ep_rkey_unpack) X(rkey_ptr) X(rkey_destroy) \
   X(tag_send_nbx) X(tag_send_sync_nbx) X(tag_recv_nbx) X(put_nbx) X(get_nbx) X(atomic_op_nbx) \
