@@ -21,7 +21,7 @@ static_assert(wirelap::detail::ResolvesAhead<Transport, op::Send> &&
               wirelap::detail::ResolvesAhead<Transport, op::Receive>);
 
 static_assert(wirelap::detail::TakesDeviceMemory<Transport>);
-static_assert(wirelap::detail::HasTagSpaces<Transport> &&
+static_assert(wirelap::detail::HasTagSpaces<Transport> && wirelap::detail::Spins<Transport> &&
               wirelap::detail::MayOrderSends<Transport>);
 
 Transport::Transport(Job& job, detail::EndpointConfig config)

@@ -138,20 +138,26 @@ class Transport {
   /// Reads the completion queue, then retries what the provider had no room for. True if
   /// anything completed.
   [[gnu::always_inline]] bool progress() {
-    if (endpoint_.abandoned) [[unlikely]] {
-      fail_abandoned();
-    }
+    require_not_abandoned();
     const ssize_t count = fi_cq_read(cq_, entries_.data(), entries_.size());
-    if (count == 1) [[likely]] {
-      complete(entries_[0]);
-      pulse_.beat();
-    } else if (count != -FI_EAGAIN) [[unlikely]] {
-      complete_several(count);
-    }
-    if (receives_.backlog_head != nullptr || sends_.backlog_head != nullptr) [[unlikely]] {
+    take_entries(count);
+    if (has_backlog()) [[unlikely]] {
       retry_backlogs();
     }
     return count > 0;
+  }
+
+  /// On shm, the few checks that `progress` makes between two reads add 2% to a latency.
+  [[gnu::always_inline]] void spin() {
+    if (has_backlog()) [[unlikely]] {
+      return static_cast<void>(progress());
+    }
+    require_not_abandoned();
+    fid_cq* const queue = cq_;
+    ssize_t count = 0;
+    while ((count = fi_cq_read(queue, entries_.data(), entries_.size())) == -FI_EAGAIN) {
+    }
+    take_entries(count);
   }
 
  private:
@@ -163,6 +169,24 @@ class Transport {
   /// the usual case out of line.
   [[gnu::always_inline]] static bool likely(bool condition) {
     return __builtin_expect(condition, true);
+  }
+
+  [[gnu::always_inline]] void require_not_abandoned() const {
+    if (endpoint_.abandoned) [[unlikely]] {
+      fail_abandoned();
+    }
+  }
+  [[nodiscard, gnu::always_inline]] bool has_backlog() const {
+    return receives_.backlog_head != nullptr || sends_.backlog_head != nullptr;
+  }
+  /// `count` is what fi_cq_read has returned.
+  [[gnu::always_inline]] void take_entries(ssize_t count) {
+    if (count == 1) [[likely]] {
+      complete(entries_[0]);
+      pulse_.beat();
+    } else if (count != -FI_EAGAIN) [[unlikely]] {
+      complete_several(count);
+    }
   }
 
   /// The sender's rank is in the tag, which matches by source without FI_DIRECTED_RECV.

@@ -368,6 +368,14 @@ class Network : public detail::CollectiveCalls<Network<T>> {
   template <class Record, class Idle>
   [[gnu::noinline]] void progress_until_complete(Record& record, Idle between_polls) {
     T& transport = transport_;
+    if constexpr (detail::Spins<T> && std::same_as<Idle, DoNothing>) {
+      if (!pulse_.yields()) [[likely]] {
+        do {
+          transport.spin();
+        } while (!transport.test(record));
+        return;
+      }
+    }
     do {
       if (!transport.progress()) {
         pulse_.relax();

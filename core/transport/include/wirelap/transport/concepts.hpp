@@ -124,6 +124,11 @@ concept PostsWindows = requires(T& t, std::span<const Op> operations, typename T
   t.post_each(operations, many);
 };
 
+/// `spin` repeats `progress` until something completes, with less between two polls. It may return
+/// sooner.
+template <class T>
+concept Spins = requires(T& t) { t.spin(); };
+
 /// `split(colour)` returns a transport over the ranks of that colour, in their present order. A
 /// transport that also has `split(colour, key)` can reorder them.
 template <class T>
