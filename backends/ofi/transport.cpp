@@ -170,6 +170,17 @@ void Transport::retry_backlogs() {
   }
 }
 
+// Where sends are in flight, one's completion mostly makes the room that the backlog waits for. To
+// retry after every poll would then, on shm, only take a lock from the peer that does the work.
+void Transport::spin_with_backlog() {
+  const int polls = sends_.room < limits().in_flight && receives_.backlog_head == nullptr ? 64 : 1;
+  ssize_t count = -FI_EAGAIN;
+  for (int poll = 0; poll < polls && count == -FI_EAGAIN; ++poll)
+    count = fi_cq_read(cq_, entries_.data(), entries_.size());
+  take_entries(count);
+  retry_backlogs();
+}
+
 void Transport::check_length(const Operation& operation, std::size_t length) {
   if (operation.summary.may_be_shorter && length < operation.summary.size) return;
   abandon();

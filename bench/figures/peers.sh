@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares wirelap with each peer (OSU, IMB, NetPIPE, fabtests) on PATH, as lines for tabulate.sh.
+# Compares wirelap with each peer (OSU, IMB, NetPIPE, fabtests, ucx_perftest) on PATH, as lines for tabulate.sh.
 # Both sides get the same counts, buffers, window, completion and cores, and report a mean.
 # Usage: peers.sh peers [JOB_PATTERN] | rows
 set -euo pipefail
@@ -82,6 +82,22 @@ on_libfabric() {
   compare "$1 send bandwidth" fi_rdm_tagged_bw run "$many --sizes 1048576 --iterations 256 --warmup 64"
 }
 
+# ucx_perftest's window slides, and nothing answers it. A blocking flood of one window does just that,
+# while a nonblocking one waits for each whole window, and for an answer to one of messages.
+on_ucx() {
+  local size kind counts one="--backend ucx --samples 1 --no-verify"
+  local many="flood $one --buffers shared"
+  for size in "8 rate 204800" "1048576 bandwidth 512"; do
+    read -r size kind counts <<<"$size"
+    counts="--sizes $size --iterations $counts --warmup $((counts / 8))"
+    compare "ucx tag_lat $size B latency" ucx_perftest run "latency $one --op send --mode blocking $counts"
+    compare "ucx ucp_get $size B latency" ucx_perftest run "latency $one --op get --mode blocking $counts"
+    compare "ucx tag_bw -O 1 $kind" ucx_perftest run "$many --op send --mode blocking --window all $counts"
+    compare "ucx tag_bw -O 32 $kind" ucx_perftest run "$many --op send --mode nonblocking --window 32 $counts"
+    compare "ucx ucp_put_bw $kind" ucx_perftest run "$many --op put --completion local --mode nonblocking --window 32 $counts"
+  done
+}
+
 # our_rows and osu_rows each run the default send, put and get sweeps on MPI, and count the rows.
 
 our_rows() {
@@ -117,6 +133,7 @@ case $1 in
     on_mpi
     on_libfabric ofi:shm 1
     on_libfabric ofi:tcp 20
+    on_ucx
     ;;
   rows) rows ;;
 esac

@@ -8,6 +8,7 @@ here=$(dirname "$self")
 root=$(realpath "$here/../..")
 PATH=$root/build/bin:$PATH
 launches=${LAUNCHES:-9}
+export UCX_NET_DEVICES=lo
 
 figure() { printf '%s\t%s\t%s\t%s\n' "$@"; }
 
@@ -69,6 +70,11 @@ launch_model() {
   figure "bytes from a switch to the first size that shm cannot inject" "$(miss_of 4097)" "" 0
   figure "other switches on shm" "$(grep -cv ' 4097$' "$scratch/switches" || true)" "" ""
   figure "seconds for the model of ofi:shm" "$(<"$scratch/time")" "" 20
+  for limit in 1000 4096 12345 32768; do
+    UCX_RNDV_THRESH=$limit switches_of ucx
+    figure "bytes from a switch to a UCX_RNDV_THRESH of $limit" "$(miss_of $limit)" "" 0
+  done
+  figure "seconds for the model of ucx" "$(<"$scratch/time")" "" 20
 }
 
 # Prints the bandwidth of each row of l.csv. Usage: bandwidths WHAT_THE_LINKS_CARRY LEAST MOST
@@ -79,10 +85,26 @@ bandwidths() {
     done
 }
 
+# Prints each back end's time in a run of both over its time alone, where Open MPI runs over UCX too.
+launch_beside() {
+  local backends order=(mpi "mpi,ucx" ucx)
+  ((LAUNCH % 2 == 0)) || order=(ucx "mpi,ucx" mpi)
+  for backends in "${order[@]}"; do
+    timeout 100 "$root/tests/support/mpirun.sh" mpiexec -n 2 --bind-to core --mca pml ucx --mca pml_ucx_tls any \
+      --mca pml_ucx_devices any wirelap run latency --backend "$backends" --op send --sizes 8,4K,1M --mode nonblocking \
+      --quiet -o "$scratch/$backends.csv" 2>/dev/null
+  done
+  for backends in mpi ucx; do
+    paste <(column bytes "$scratch/$backends.csv") <(column time "$scratch/$backends.csv") \
+      <(paste <(column backend "$scratch/mpi,ucx.csv") <(column time "$scratch/mpi,ucx.csv") | sed -n "s/^$backends\t//p") |
+      awk -v name="$backends" '{ printf "%s at %s B beside the other, over alone\t%.3f\t0.98\t1.02\tnoisy\n", name, $1, $3 / $2 }'
+  done
+}
+
 # 400 Mbit/s is 50 MB/s on the line. A frame of 1514 bytes carries 1448 of TCP payload.
 launch_link() {
   "$root/tests/support/hosts.sh" 2 "shape h1 400mbit; shape h2 400mbit
-    across --mca osc pt2pt wirelap run flood --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
+    across --mca osc pt2pt wirelap run flood --backend mpi,ofi,ucx:tcp --domain eth0 --sizes 1M --window 8 --samples 6 --mode nonblocking --quiet -o $scratch/l.csv" 2>/dev/null
   bandwidths "the link carries 47.8" 46.39 49.25
 }
 
@@ -221,17 +243,17 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model drift repeat paired peers rows runs link nics suspects bisection scale report build
+(($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics suspects bisection scale report build
 for part in "$@"; do
   echo "== $part"
   case $part in
     overhead) "$here/tabulate.sh" "$launches" wirelap-overhead ;;
-    overlap | model) "$here/tabulate.sh" "$launches" "$self" --launch "$part" ;;
+    overlap | model | beside) "$here/tabulate.sh" "$launches" "$self" --launch "$part" ;;
     drift) "$here/tabulate.sh" "${LAUNCHES:-5}" "$here/repeat.sh" drift ;;
     repeat) "$here/tabulate.sh" 1 "$here/repeat.sh" launches ;;
     paired) "$here/tabulate.sh" 1 "$here/repeat.sh" paired ;;
     peers | rows)
-      for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong; do
+      for peer in osu_latency IMB-MPI1 NPopenmpi fi_rdm_tagged_pingpong ucx_perftest; do
         command -v $peer >/dev/null || echo "skipped: $peer is not on PATH"
       done
       [[ $part == rows ]] && times=$launches || times=1
@@ -250,7 +272,7 @@ for part in "$@"; do
       esac
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build" >&2
       exit 2
       ;;
   esac

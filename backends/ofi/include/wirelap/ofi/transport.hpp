@@ -149,10 +149,10 @@ class Transport {
 
   /// On shm, the few checks that `progress` makes between two reads add 2% to a latency.
   [[gnu::always_inline]] void spin() {
-    if (has_backlog()) [[unlikely]] {
-      return static_cast<void>(progress());
-    }
     require_not_abandoned();
+    if (has_backlog()) [[unlikely]] {
+      return spin_with_backlog();
+    }
     fid_cq* const queue = cq_;
     ssize_t count = 0;
     while ((count = fi_cq_read(queue, entries_.data(), entries_.size())) == -FI_EAGAIN) {
@@ -371,6 +371,7 @@ class Transport {
   void post_empty(const op::Get& op, Request& record);
   void reserve(std::size_t operations);
   void retry_backlogs();
+  void spin_with_backlog();
   void post_pieces(Kind kind, int peer, const Datatype& data, std::uint64_t tag, Request& record);
   void put_with_read_back(const op::Put& op, fi_rma_iov target, Request& record);
   /// The next `test` of the record posts one read, which confirms all its writes to that peer.
