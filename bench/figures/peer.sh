@@ -61,7 +61,7 @@ case $PEER in
   ucx_perftest) seconds=$(perftest) ;;
   *) seconds=$(fabtests) ;;
 esac
-[[ ${words[0]} != flood ]] || params='"buffers": "shared", "window": '$(value_of window | sed 's/all/"&"/')
+[[ ${words[0]} != flood ]] || params='"buffers": "shared", "window": '$(value_of window)
 [[ $(value_of completion) != local ]] || params+=', "completion": "local"'
 cat >"$output" <<JSON
 {"format": "wirelap-results", "version": 1, "complete": true, "results": [

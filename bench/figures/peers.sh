@@ -82,17 +82,17 @@ on_libfabric() {
   compare "$1 send bandwidth" fi_rdm_tagged_bw run "$many --sizes 1048576 --iterations 256 --warmup 64"
 }
 
-# ucx_perftest's window slides, and nothing answers it. A blocking flood of one window does just that,
-# while a nonblocking one waits for each whole window, and for an answer to one of messages.
+# ucx_perftest's window slides, and nothing answers it. A blocking flood with a long window does the
+# work of its -O 1. A nonblocking one waits for each whole window, and for an answer to one of messages.
 on_ucx() {
-  local size kind counts one="--backend ucx --samples 1 --no-verify"
+  local size kind counts long one="--backend ucx --samples 1 --no-verify"
   local many="flood $one --buffers shared"
-  for size in "8 rate 204800" "1048576 bandwidth 512"; do
-    read -r size kind counts <<<"$size"
+  for size in "8 rate 204800 4096" "1048576 bandwidth 512 64"; do
+    read -r size kind counts long <<<"$size"
     counts="--sizes $size --iterations $counts --warmup $((counts / 8))"
     compare "ucx tag_lat $size B latency" ucx_perftest run "latency $one --op send --mode blocking $counts"
     compare "ucx ucp_get $size B latency" ucx_perftest run "latency $one --op get --mode blocking $counts"
-    compare "ucx tag_bw -O 1 $kind" ucx_perftest run "$many --op send --mode blocking --window all $counts"
+    compare "ucx tag_bw -O 1 $kind" ucx_perftest run "$many --op send --mode blocking --window $long $counts"
     compare "ucx tag_bw -O 32 $kind" ucx_perftest run "$many --op send --mode nonblocking --window 32 $counts"
     compare "ucx ucp_put_bw $kind" ucx_perftest run "$many --op put --completion local --mode nonblocking --window 32 $counts"
   done
