@@ -104,12 +104,15 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   endforeach()
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS backends/*.cpp)
+  wirelap_leave_out_missing_backends(sources "/tests/backends/NAME/")
   wirelap_test_program(rank-tests support/ranks.cpp bench/embed/asio_test.cpp ${sources}
     bench/launch/host_list_test.cpp bench/launch/supervise_test.cpp)
   target_link_libraries(rank-tests
     PRIVATE test_support wirelap::asio wirelap::command wirelap::standard imitation ${CMAKE_DL_LIBS})
   target_compile_definitions(rank-tests PRIVATE WIRELAP_SOURCE="${PROJECT_SOURCE_DIR}")
-  target_include_directories(rank-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends/ofi ${PROJECT_SOURCE_DIR}/backends/mpi)
+  get_property(backends GLOBAL PROPERTY wirelap_backends)
+  list(TRANSFORM backends PREPEND backends/)
+  wirelap_use_private(rank-tests ${backends})
   # A case's tags choose its rank counts, so that no case has to return early.
   wirelap_rank_test(backends rank-tests [any] 1)
   wirelap_rank_test(backends rank-tests [any],[two-to-four] 2)
@@ -202,6 +205,10 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   wirelap_command_test(slurm LABELS long NEEDS open-mpi-4,slurm)
   wirelap_command_test(full-disk LABELS long NEEDS mounts)
   wirelap_command_test(deb LABELS long NEEDS system-mpi)
+  # A back end may have tests of its own to add, in backends/NAME/tests.cmake.
+  foreach(folder ${backends})
+    include(${folder}/tests.cmake OPTIONAL)
+  endforeach()
   # Only these two start a compiler.
   wirelap_command_test(consumer LABELS long ENVIRONMENT "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
   wirelap_command_test(fetch LABELS long TIMEOUT 2400)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests and operations briefly, on whichever back ends this build has.
 # Usage: short_pass.sh WIRELAP [OPTION...]. A script of support/hosts.sh may source it, and then it
-# runs between two hosts.
+# runs between two hosts. ATOMICS names those that the back end has at every size, if not all.
 set -euo pipefail
 
 # Usage: [ranks=N] check ARGUMENTS_OF_RUN...
@@ -19,7 +19,7 @@ check() {
 
 wirelap=$1
 options=("${@:2}")
-check latency flood overlap --op send,ssend,exchange,put,get,atomics,collectives --algorithm native,portable \
+check latency flood overlap --op "send,ssend,exchange,put,get,${ATOMICS:-atomics},collectives" --algorithm native,portable \
   --sizes 0,8,100000 --work 5us --polls 1 --strict
 check latency flood overlap --op all --persistent --sizes 8,100000 --work 5us
 check flood --op send,put --sizes 4M --bidirectional --wait native --completion local --strict

@@ -105,12 +105,10 @@ std::unique_ptr<Backend> open_backend(Job& job, const Candidate& candidate, Need
   }
   if (candidate.own.runs_over_sockets())
     allow_connections(2 * static_cast<std::size_t>(job.size()));
-  // The variable is set only while the endpoint opens, so an MPI beside it never sees it.
-  std::unique_ptr<const char, int (*)(const char*)> variable(nullptr, ::unsetenv);
+  std::optional<TemporaryVariable> variable;
   if (const auto* row = find_quirk(candidate.own.name, Quirk::stalls_on_sockets_by_default);
       row != nullptr && candidate.own.runs_over_sockets() && !environment(row->variable)) {
-    ::setenv(row->variable, std::to_string(row->limit).c_str(), 0);
-    variable.reset(row->variable);
+    variable.emplace(row->variable, std::to_string(row->limit));
     config.facts[lower_case(row->variable)] = row->limit;
   }
   return std::make_unique<BackendOf<Transport>>(job, std::move(config));

@@ -26,13 +26,8 @@ struct Candidate {
   std::map<Needs, Transport::AccessRoutes> access_routes{};
 };
 
-std::vector<std::string> lanes_of(ucp_context_h context) {
-  return detail::lanes_in(
-      detail::printed([&](FILE* stream) { detail::ucp.context_print_info(context, stream); }));
-}
-
 std::vector<std::string> lanes_with(const Config& config) {
-  return lanes_of(detail::make_context(config).get());
+  return detail::lanes_of(detail::make_context(config).get());
 }
 
 std::string names_in(const std::vector<std::string>& lanes, auto name_of, const char* separator) {
@@ -126,7 +121,7 @@ std::vector<std::string> survey() {
     const detail::Context context = detail::make_context({});
     std::vector<std::string> lines{"library " + detail::library_file(),
                                    fmt::format("{:<16} devices", "transport")};
-    for (const auto& lanes : grouped(lanes_of(context.get()), detail::transport_of)) {
+    for (const auto& lanes : grouped(detail::lanes_of(context.get()), detail::transport_of)) {
       lines.push_back(fmt::format("{:<16} {}", detail::transport_of(lanes.front()),
                                   names_in(lanes, detail::device_of, ", ")));
     }

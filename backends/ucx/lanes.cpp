@@ -173,4 +173,8 @@ EndpointInfo info_of(ucp_ep_h endpoint) {
   return EndpointInfo(printed([&](FILE* stream) { ucp.ep_print_info(endpoint, stream); }));
 }
 
+std::vector<std::string> lanes_of(ucp_context_h context) {
+  return lanes_in(printed([&](FILE* stream) { ucp.context_print_info(context, stream); }));
+}
+
 }  // namespace wirelap::ucx::detail

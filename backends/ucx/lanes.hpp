@@ -56,5 +56,7 @@ class EndpointInfo {
 };
 
 EndpointInfo info_of(ucp_ep_h endpoint);
+/// Every lane that the context may use.
+std::vector<std::string> lanes_of(ucp_context_h context);
 
 }  // namespace wirelap::ucx::detail

@@ -1,12 +1,10 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
-#include <vector>
 #include <wirelap/error.hpp>
 #include <wirelap/ucx/library.hpp>
 
@@ -17,11 +15,6 @@ namespace wirelap::ucx::detail {
 namespace {
 
 constexpr const char* soname = "libucp.so.0";
-
-/// UCX reads these once, as it is loaded. By default it then handles SIGSEGV and its kin in place
-/// of the program, answers SIGHUP by logging every call, and logs to standard output.
-constexpr std::array<std::pair<const char*, const char*>, 3> quiet_start{
-    {{"UCX_HANDLE_ERRORS", "none"}, {"UCX_DEBUG_SIGNO", "0"}, {"UCX_LOG_FILE", "stderr"}}};
 
 template <class Function>
 void find(void* library, const char* name, Function& function) {
@@ -54,17 +47,23 @@ bool adopt() {
 
 void load() {
   if (adopt()) return;
-  std::vector<std::unique_ptr<const char, int (*)(const char*)>> set_for_now;
-  for (const auto& [name, value] : quiet_start) {
-    if (!environment(name) && ::setenv(name, value, 0) == 0)
-      set_for_now.emplace_back(name, ::unsetenv);
-  }
+  // UCX reads these once, as it is loaded. By default it then handles SIGSEGV and its kin in place
+  // of the program, answers SIGHUP by logging every call, and logs to standard output.
+  const TemporaryVariable errors("UCX_HANDLE_ERRORS", "none");
+  const TemporaryVariable signal("UCX_DEBUG_SIGNO", "0");
+  const TemporaryVariable log("UCX_LOG_FILE", "stderr");
   if (::dlopen(soname, RTLD_NOW) == nullptr) {
     throw UsageError(fmt::format(
         "cannot load UCX: {}; install it, load its module, or add its folder to LD_LIBRARY_PATH",
         ::dlerror()));
   }
   adopt();
+}
+
+bool is_before(unsigned minor) {
+  std::array<unsigned, 3> own{};
+  ucp.get_version(own.data(), &own[1], &own[2]);
+  return own[0] == 1 && own[1] < minor;
 }
 
 std::string library_file() {

@@ -59,11 +59,7 @@ Limits Transport::limits_for(const Needs& needs) {
   if (!needs.buffers.has_device()) return limits;
   limits.without_atomics =
       "UCX may do an atomic with the processor, which cannot reach a GPU's memory";
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned release = 0;
-  ucp.get_version(&major, &minor, &release);
-  if (major == 1 && minor < 16)
+  if (detail::is_before(16))
     limits.without_rma =
         "before 1.16, UCX's puts and gets may copy with the processor, which cannot reach a GPU's "
         "memory";

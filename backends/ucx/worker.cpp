@@ -7,6 +7,7 @@
 
 #include "first_use.hpp"
 #include "job/driver.hpp"
+#include "job/host.hpp"
 #include "lanes.hpp"
 
 namespace wirelap::ucx::detail {
@@ -19,6 +20,14 @@ void require_memory(ucp_context_h context, MemoryKind kind) {
                   "if it is set, "
                   "must include {0}",
                   name_of_kind(kind)));
+}
+
+/// Before 1.19, UCX tells a RoCE datagram's IP version by a field that only Mellanox's NICs fill
+/// in. On any other it then drops every datagram as misaddressed, and no connection is ever made.
+bool drops_datagrams(ucp_context_h context) {
+  return is_before(19) && std::ranges::any_of(lanes_of(context), [](const std::string& lane) {
+           return transport_of(lane) == "ud_verbs" && !device_of(lane).starts_with("mlx");
+         });
 }
 
 }  // namespace
@@ -64,6 +73,8 @@ Worker::Worker(Job& own_job, const Config& config)
       if (kind != MemoryKind::host && !visible_devices(kind).empty())
         require_memory(context(), kind);
     }
+    std::optional<TemporaryVariable> no_check;
+    if (drops_datagrams(context())) no_check.emplace("UCX_UD_VERBS_ETH_DGID_CHECK", "n");
     ucp_worker_params_t params{};
     params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
     params.thread_mode = UCS_THREAD_MODE_SINGLE;

@@ -33,7 +33,8 @@ constexpr std::array commands{
 
 std::string overview() {
   std::string text =
-      "Benchmarks communication on MPI and libfabric, blocking beside nonblocking.\n\n"
+      "Benchmarks communication on MPI and the libraries beneath it, blocking beside "
+      "nonblocking.\n\n"
       "Usage: wirelap COMMAND [OPTIONS]\n\n";
   for (const Command& command : commands) {
     text += fmt::format("  {:<10}{}\n", command.name, command.summary);

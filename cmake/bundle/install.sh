@@ -8,10 +8,11 @@ bundle=$(dirname "$(realpath "$0")")
 usage() {
   cat <<'TEXT'
 Usage: install --prefix DIR [OPTION...] [-DCMAKE_VARIABLE=VALUE...]
-Builds wirelap on whichever of MPI and libfabric it finds. CC and CXX choose the compilers.
+Builds wirelap on whichever of MPI, libfabric and UCX it finds. CC and CXX choose the compilers.
   --prefix DIR      where to install
   --mpi DIR         the MPI's prefix, where its mpicxx is not on PATH; or "none"
   --libfabric DIR   libfabric's prefix, where no module points to it; or "none"
+  --ucx DIR         UCX's prefix, where no module points to it; or "none"
   --load MODULE     a module that wirelap's own must load, such as the MPI's; repeatable
   --build-dir DIR   where to build (default: build, in the bundle)
   --jobs N          compilers at a time (default: 4)
@@ -24,7 +25,7 @@ fail() {
 }
 
 prefix='' build=$bundle/build jobs=4 modules=() extra=()
-settings=(-DWIRELAP_MPI=AUTO -DWIRELAP_OFI=AUTO)
+settings=(-DWIRELAP_EVERY_BACKEND=AUTO)
 
 # Usage: use_library OPTION PREFIX FILE_UNDER_IT CMAKE_VARIABLE FOLDER_FOR_IT
 use_library() {
@@ -45,10 +46,11 @@ while (($# > 0)); do
   value=${2:-}
   value=${value/#\~\//$HOME/}
   case $1 in
-    --prefix | --mpi | --libfabric | --load | --build-dir | --jobs) [[ -n $value ]] || fail "$1 needs a value" 2 ;;&
+    --prefix | --mpi | --libfabric | --ucx | --load | --build-dir | --jobs) [[ -n $value ]] || fail "$1 needs a value" 2 ;;&
     --prefix) prefix=$(realpath -m "$value") ;;
     --mpi) use_library WIRELAP_MPI "$value" bin MPI_HOME . ;;
     --libfabric) use_library WIRELAP_OFI "$value" include/rdma/fabric.h WIRELAP_fabric_INCLUDE_DIR include ;;
+    --ucx) use_library WIRELAP_UCX "$value" include/ucp/api/ucp.h WIRELAP_ucp_INCLUDE_DIR include ;;
     --load) modules+=("$value") ;;
     --build-dir) build=$(realpath -m "$value") ;;
     --jobs) jobs=$value ;;
@@ -140,7 +142,7 @@ write_module_file() {
   mkdir -p "$prefix/share/modulefiles/wirelap"
   {
     echo '#%Module'
-    echo "module-whatis {wirelap $version: communication benchmarks for MPI and libfabric}"
+    echo "module-whatis {wirelap $version: communication benchmarks for MPI and the libraries beneath it}"
     for module in ${modules[@]+"${modules[@]}"}; do echo "module load {$module}"; done
     echo "prepend-path PATH {$prefix/bin}"
     echo "prepend-path CMAKE_PREFIX_PATH {$prefix}"

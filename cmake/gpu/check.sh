@@ -95,6 +95,7 @@ export OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
 for pml in ob1 ucx; do OMPI_MCA_pml=$pml OMPI_MCA_osc=ucx operations_on "mpi $pml" mpi; done
 unset OMPI_MCA_opal_common_ucx_tls OMPI_MCA_opal_common_ucx_devices
 for provider in ${PROVIDERS:-shm}; do operations_on "ofi $provider" "ofi:$provider"; done
+operations_on ucx ucx
 
 measure "mpi persistent" latency flood --backend mpi "${briefly[@]}" --sizes 8,64K --op send,exchange,bcast,alltoall --persistent --memory cuda
 measure "mpi beside the host" latency flood --backend mpi --op send --sizes 8,4M --memory host,cuda

@@ -200,6 +200,15 @@ std::optional<std::string> environment(const char* name) {
   return value == nullptr ? std::nullopt : std::optional<std::string>(value);
 }
 
+TemporaryVariable::TemporaryVariable(const char* name, const std::string& value)
+    : set_(environment(name) ? nullptr : name) {
+  if (set_ != nullptr) ::setenv(name, value.c_str(), 1);
+}
+
+TemporaryVariable::~TemporaryVariable() {
+  if (set_ != nullptr) ::unsetenv(set_);
+}
+
 std::optional<int> environment_number(const char* name) {
   return leading_number<int>(environment(name).value_or(""));
 }

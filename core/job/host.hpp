@@ -61,4 +61,17 @@ bool is_ignored(int signal);
 std::optional<std::string> environment(const char* name);
 std::optional<int> environment_number(const char* name);
 
+/// Sets an environment variable while it lives, unless the user has set it. So only the library
+/// that is called meanwhile sees it.
+class TemporaryVariable {
+ public:
+  TemporaryVariable(const char* name, const std::string& value);
+  TemporaryVariable(const TemporaryVariable&) = delete;
+  TemporaryVariable& operator=(const TemporaryVariable&) = delete;
+  ~TemporaryVariable();
+
+ private:
+  const char* set_;  ///< Null if the user's value stands.
+};
+
 }  // namespace wirelap

@@ -12,8 +12,7 @@
 
 namespace wirelap {
 
-std::optional<std::string> low_limit_on_locked_memory() {
-  constexpr rlim_t ample = rlim_t{1} << 30;
+std::optional<std::string> low_limit_on_locked_memory(std::size_t ample) {
   const bool is_exempt = ::geteuid() == 0 && ::prctl(PR_CAPBSET_READ, CAP_IPC_LOCK) == 1;
   rlimit limit{};
   if (is_exempt || ::getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur >= ample)

@@ -2,6 +2,7 @@
 
 #include <wirelap/session.hpp>
 
+#include "base/words.hpp"
 #include "measure/context.hpp"
 #include "plan/selection.hpp"
 #include "support/ranks.hpp"
@@ -9,14 +10,23 @@
 namespace wirelap::test {
 namespace {
 
+/// `options`, with every back end of the build, also those that do not run by default.
+Settings::Text on_each_backend(Settings::Text options) {
+  std::vector<std::string> names;
+  for (const BackendFamily& family : registry().families()) names.push_back(family.name);
+  options.emplace("backend", join(names, ","));
+  return options;
+}
+
 /// Runs `test`, and returns its faults. It ignores expected skips, such as "needs two ranks" in a
 /// job of one.
 std::string faults_in(const std::string& test, const Settings::Text& options) {
-  std::vector<Row> rows = measure(test, options);
+  std::vector<Row> rows = measure(test, on_each_backend(options));
   if (rows.empty()) return "no rows";
   if (job().size() == 1) drop_skips(rows, {"needs two ranks"});
   if (test == "datatype") drop_skips(rows, {"back end has no"});
-  drop_skips(rows, {"no partitioned sends", "equal partitions", "only if every rank has one"});
+  drop_skips(rows, {"no partitioned sends", "equal partitions", "only if every rank has one",
+                    "UCX has atomics only on"});
   return rows.empty() && job().size() == 1 ? "" : faults_of(rows);
 }
 
@@ -59,7 +69,7 @@ int probe_kernels(const std::string& tests, const Settings::Text& options, const
   int count = 0;
   Registry probed = registry();
   Session session(probed, job());
-  const Plan plan = session.plan(make_spec(probed, {tests}, briefly(options)));
+  const Plan plan = session.plan(make_spec(probed, {tests}, briefly(on_each_backend(options))));
   for (const Group& group : plan.groups) {
     for (const Case& each : group.cases) {
       probed.add_kernel(family_of(each.key.backend), each.key.test, each.key.op, each.variant,
@@ -109,7 +119,8 @@ TEST_CASE("atomics and synchronous sends are right, of every type and beyond one
 }
 
 TEST_CASE("a compare-and-swap of 64 bits is right", "[two-to-four]") {
-  std::vector<Row> swaps = measure("latency", {{"op", "compare-swap"}, {"type", "int64"}});
+  std::vector<Row> swaps =
+      measure("latency", on_each_backend({{"op", "compare-swap"}, {"type", "int64"}}));
   drop_skips(swaps, {"Open MPI before 4.1.5"});
   CHECK(faults_of(swaps) == "");
 }
@@ -217,7 +228,7 @@ TEST_CASE("a flood's data is right after any number of windows", "[two]") {
   };
   CHECK(probe_kernels("flood",
                       {{"op", "send"}, {"sizes", "8,64K"}, {"window", "3"}, {"passes", "2"}},
-                      probe) == 2 * 8);
+                      probe) == 8 * std::ssize(registry().families()));
 }
 
 TEST_CASE("a timed loop makes no heap allocation", "[two]") {

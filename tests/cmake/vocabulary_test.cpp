@@ -37,7 +37,9 @@ std::map<std::string, std::set<std::string>> files_by_word(
 TEST_CASE("core, verdicts and reports name no test, no option of one, and no back end") {
   const std::vector<AnyAxis> common =
       axes::with_sampling({axes::tail, axes::pages, axes::memory_kinds, axes::device});
-  std::set<std::string> words{"mpi", "ofi", "vs_mpi"};
+  std::set<std::string> words{"vs_mpi"};
+  for (const auto& folder : std::filesystem::directory_iterator(WIRELAP_SOURCE "/backends"))
+    words.insert(folder.path().filename());
   for (const Test& test : standard_tests().tests()) {
     words.insert(test.name);
     for (const AnyAxis& axis : test.axes) {

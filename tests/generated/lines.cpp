@@ -64,6 +64,9 @@ class Line {
     options_["backend"] = pick<std::string>({"mpi", "mpi", "mpi", "mpi,ofi", "ofi:shm", "ofi:shm",
                                              "ofi:shm,ofi:tcp", "ofi:tcp", "ofi:net", "ofi:udp"});
     if (one_in(30)) options_["backend"] = "ofi:sockets";
+#ifdef WIRELAP_HAS_UCX
+    if (one_in(4)) options_["backend"] = pick<std::string>({"ucx", "ucx", "ucx:tcp", "mpi,ucx"});
+#endif
 
     std::vector<AnyAxis> all = axes_of(*test_);
     all.insert(all.end(), {axes::mode, axes::wait});

@@ -7,6 +7,7 @@
 #                it among the hosts of hosts.sh
 #   intel-mpi    Intel MPI and its launcher, for programs that were built for MPICH
 #   open-mpi-5   Open MPI 5 and its launcher, for programs that were built for Open MPI 4
+#   ucx          the current release of UCX, which comes with that Open MPI
 set -euo pipefail
 
 stacks=$(realpath --canonicalize-missing "$(dirname "$0")/../../.cache/stacks")
@@ -43,6 +44,10 @@ case $1 in
   open-mpi-5)
     fetch open-mpi-5 openmpi=5
     export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    ;;
+  ucx)
+    fetch open-mpi-5 openmpi=5
+    for library in libuc{p,t,s,m}.so.0; do use_library "$library" "$library"; done
     ;;
   *)
     echo "stack.sh: unknown stack '$1'" >&2

@@ -1,52 +1,9 @@
 // libfabric's real verbs provider, on Soft-RoCE in two guests. Emulation makes a launch slow, so a
 // case boots the guests once, and its launches leave their files for the checks.
 
-#include <set>
-
-#include "support/hosts.hpp"
+#include "support/guests.hpp"
 
 namespace wirelap::test {
-namespace {
-
-const std::string fewest_steps = " --samples 1 --passes 1 --iterations 1 --warmup 0";
-
-/// Runs `script`, in which `keep NAME COMMAND...` saves the command's results as NAME.json, and its
-/// output and exit code as NAME.txt.
-void run_in_guests(const Sandbox& box, const std::string& script) {
-  const Outcome outcome = among_guests(
-      box,
-      "keep() { local code=0; \"${@:2}\" --summary -o $1.json >$1.txt 2>&1 || code=$?; "
-      "echo \"exit code $code\" >>$1.txt; }\n" +
-          script);
-  CAPTURE(outcome.out, outcome.err);
-  REQUIRE(outcome.code == 0);
-}
-
-/// The rows of a launch that succeeded. Each is verified, or skipped for what libfabric lacks.
-json sound_rows(const Sandbox& box, const std::string& name) {
-  CAPTURE(name);
-  REQUIRE_THAT(box.read(name + ".txt"), says("exit code 0"));
-  json rows = box.read_json(name + ".json")["results"];
-  for (const json& row : rows) {
-    CAPTURE(row);
-    if (row["status"] == "skipped") {
-      CHECK_THAT(row["reason"].get<std::string>(),
-                 says("no partitioned sends") || says("no whole number") ||
-                     says("back end has no") || says("at most 8388608 bytes"));
-    } else if (!row["bytes"].is_null() && row["bytes"] != 0) {
-      CHECK(row["verified"] == true);
-    }
-  }
-  return rows;
-}
-
-std::set<json> values_at(const json& items, const char* pointer) {
-  std::set<json> values;
-  for (const json& item : items) values.insert(item.value(json::json_pointer(pointer), json()));
-  return values;
-}
-
-}  // namespace
 
 TEST_CASE("verbs runs every operation and test, with nothing set by hand", "[verbs]") {
   const Sandbox box(std::chrono::minutes(15));
@@ -130,16 +87,7 @@ min = "1 B/s"
       --iterations 1 --warmup 0 --no-verify
     on_both tc qdisc change dev eth1 root netem delay 0ms loss 1%
     wirelap campaign c.toml --output-dir lossy >campaign.txt)script");
-  constexpr double one_way = 0.1;
-  const json delayed = box.read_json("delay.json")["results"];
-  CHECK(delayed.size() == 8);
-  for (const json& row : delayed) {
-    CAPTURE(row["op"], row["mode"], row["params"]);
-    const bool is_local = row["params"].value("completion", "") == "local";
-    const int crossings = is_local ? 0 : row["op"] == "send" ? 1 : 2;
-    // The emulation itself takes a few milliseconds, so the time is rounded.
-    CHECK(std::lround(row["metrics"]["time"]["value"].get<double>() / one_way) == crossings);
-  }
+  check_crossings(box.read_json("delay.json")["results"]);
   const json lossy = box.read_json("lossy/default/pair/1.json");
   CHECK(values_at(lossy["results"], "/verified") == std::set<json>{true});
   CHECK(lossy["context"]["counters"]["h1"].size() == 1);

@@ -37,6 +37,8 @@ inline Functions ucp;
 bool adopt();
 /// Like `adopt`, but loads UCX if need be. Throws `UsageError` if there is none.
 void load();
+/// Whether the loaded release is older than 1.`minor`.
+bool is_before(unsigned minor);
 /// The file that was loaded.
 std::string library_file();
 
