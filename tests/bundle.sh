@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes a bundle and installs it as a cluster's user would: without root, a network, or the packages
-# that it replaces. First on libfabric 1.15 alone, then on MPICH alone. That last
-# program also runs between hosts, on MPICH and on Intel MPI. Needs root and micromamba.
+# that it replaces. First on libfabric 1.15 alone, then on MPICH and the UCX that a module points to.
+# That last program also runs between hosts, on MPICH and on Intel MPI. Needs root and micromamba.
 # Usage: [CXX=COMPILER] bundle.sh [OPTION_OF_INSTALL...]
 set -euo pipefail
 
@@ -9,7 +9,7 @@ self=$(realpath "$0")
 root=$(dirname "$(dirname "$self")")
 
 hidden=('libboost*' 'libbenchmark*' 'libcli11*' 'libfmt*' 'nlohmann*' 'libtomlplusplus*' 'libsimdjson*'
-  catch2 libhwloc-dev libfabric-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
+  catch2 libhwloc-dev libfabric-dev libucx-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
 
 as_user() {
   set -x
@@ -18,7 +18,8 @@ as_user() {
   cd wirelap-*
   { ./dev build 2>&1 || true; } | grep 'Without root, run ./dev bundle'
 
-  ./install --prefix "$HOME/my tools" --mpi none --libfabric "$HOME/../site/libfabric" --jobs "$(nproc)" "$@"
+  ./install --prefix "$HOME/my tools" --mpi none --libfabric "$HOME/../site/libfabric" --jobs "$(nproc)" "$@" 2>&1 | tee ../log
+  grep -q 'WITHOUT UCX' ../log
   eval "$(modulecmd bash use "$HOME/my tools/share/modulefiles")"
   eval "$(modulecmd bash load wirelap)"
   wirelap info | tee ../info
@@ -42,9 +43,14 @@ as_user() {
   ../consumer/build/halo --benchmark_filter=/64/ --benchmark_min_time=0.001
 
   cp "$HOME/my tools/bin/wirelap" ~/without-mpi
-  ./install --prefix "$HOME/my tools" --mpi "$HOME/../site/mpich" --jobs "$(nproc)" "$@" -DWIRELAP_GBENCH=OFF 2>&1 | tee ../log
+  CPATH=$HOME/../site/ucx/include ./install --prefix "$HOME/my tools" --mpi "$HOME/../site/mpich" --jobs "$(nproc)" "$@" \
+    -DWIRELAP_GBENCH=OFF 2>&1 | tee ../log
   grep -q 'WITHOUT libfabric' ../log
-  UCX_NET_DEVICES=lo tests/short_pass.sh wirelap
+  grep -q 'with UCX: .*/site/ucx/lib/' ../log
+  export UCX_NET_DEVICES=lo
+  tests/short_pass.sh wirelap
+  # This MPICH links the system's UCX, so the back end takes that too.
+  wirelap info | grep 'ucx: UCX 1\.13'
 }
 
 # The system's folders are overlaid, so the packages vanish only here.
@@ -74,6 +80,7 @@ case ${1:-} in
     chmod 755 "$work"
     "$root/dev" bundle "$work"
     micromamba create --quiet --yes --always-copy --prefix "$work/site/libfabric" --channel conda-forge libfabric=1.15.2
+    micromamba create --quiet --yes --always-copy --prefix "$work/site/ucx" --channel conda-forge ucx
     mkdir -p "$work/site/mpich/bin"
     for program in mpicxx mpiexec; do ln -s "/usr/bin/$program.mpich" "$work/site/mpich/bin/$program"; done
     ln -s /usr/bin/hydra_pmi_proxy "$work/site/mpich/bin"
@@ -84,12 +91,16 @@ case ${1:-} in
     export UCX_TLS=self,tcp FI_PROVIDER=tcp
     LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 ". ${root@Q}/tests/short_pass.sh ${on_mpich@Q}"
     briefly="timeout 60 ${on_mpich@Q} run latency --op barrier --mode blocking --samples 1 --iterations 2 --warmup 0"
+    LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 "
+      UCX_NET_DEVICES=eth0 across $briefly --op send --sizes 8 --backend mpi,ucx" | tr -s '\n ' ' ' |
+      grep "mpi: between hosts through UCX's TCP (tcp/eth0).*Both took the same path"
     mpicxx.mpich -shared -fPIC -o "$work/late-rank.so" "$root/tests/support/late_rank.cpp"
     LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 "
       across env LD_PRELOAD=$work/late-rank.so $briefly >/dev/null"
     c++ -shared -fPIC -o "$work/libprivate-fi.so" "$root/tests/support/private_ucx.cpp" -lucp
     LAUNCHER=mpiexec "$root/tests/support/stack.sh" intel-mpi "$root/tests/support/hosts.sh" 2 "
-      ${on_mpich@Q} info | grep 'mpi: Intel'; . ${root@Q}/tests/short_pass.sh ${on_mpich@Q}
+      ${on_mpich@Q} info | grep 'mpi: Intel'; ${on_mpich@Q} info | grep 'library .*/site/ucx/lib/'
+      . ${root@Q}/tests/short_pass.sh ${on_mpich@Q}
       FI_PROVIDER_PATH=$work across $briefly | grep 'closed its endpoint'"
     echo "bundle: passed"
     ;;

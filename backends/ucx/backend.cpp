@@ -104,9 +104,8 @@ std::vector<BackendChoice> find_choices(const std::string& transport, const Sett
   const auto shared = std::make_shared<Candidate>(Candidate{{.transports = transport}, {}});
   if (settings.has(axes::domain)) shared->domains = split(settings.value(axes::domain), ',');
   if (!transport.empty() && lanes_with({.transports = transport, .devices = "all"}).size() < 2) {
-    throw UsageError(fmt::format(
-        "UCX has no transport '{}' here; present: {}", transport,
-        names_in(lanes_with({.transports = "all", .devices = "all"}), detail::transport_of, ", ")));
+    throw UsageError(fmt::format("UCX has no transport '{}' here; present: {}", transport,
+                                 names_in(lanes_with({}), detail::transport_of, ", ")));
   }
   for (const std::string& domain : shared->domains) devices_named(domain, transport);
   return {{.name = transport.empty() ? "ucx" : "ucx:" + transport,

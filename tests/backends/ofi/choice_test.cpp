@@ -2,6 +2,7 @@
 
 #include "job/host.hpp"
 #include "plan/planner.hpp"
+#include "plan/selection.hpp"
 #include "providers.hpp"
 #include "strict_fabric.hpp"
 #include "support/ranks.hpp"
@@ -10,7 +11,7 @@ namespace wirelap::test {
 namespace {
 
 BackendChoice choice_for(const Settings::Text& options) {
-  const std::array<AnyAxis, 2> known{axes::backend, registry().families().back().axes.front()};
+  const std::array<AnyAxis, 2> known{axes::backend, family_named(registry(), "ofi")->axes.front()};
   return choose_backends(job(), registry(), Settings(options, known), job().placement()).front();
 }
 
@@ -107,7 +108,7 @@ TEST_CASE("efa warns of a build that is older than its library", "[two]") {
 
 TEST_CASE("a large job warns unless FI_UNIVERSE_SIZE was set in time", "[two]") {
   const StrictFabric fabric({.name = "verbs;ofi_rxm"});
-  const BackendFamily& family = registry().families().back();
+  const BackendFamily& family = *family_named(registry(), "ofi");
   const auto warnings = [&](std::size_t ranks) {
     Placement placement;
     placement.host_of.resize(ranks);

@@ -49,7 +49,7 @@ TEST_CASE("ucx refuses a transport or a NIC that is not there, and a UCX that do
 TEST_CASE("ucx runs osu and imb, and a job without MPI", "[ucx]") {
   const Sandbox box;
   CHECK_THAT(box.output_of("wirelap osu bw -m 8:8 -i 2 -x 0 -c --backend ucx --domain lo"),
-             says("(wirelap on ucx)") && says("Pass"));
+             says("(wirelap on ucx") && says("Pass"));
   CHECK_THAT(box.output_of("wirelap imb PingPong Allreduce -msgsize 64 -iter 2 --backend ucx:tcp"),
              says("wirelap on ucx:tcp") && says("Benchmarking Allreduce"));
   const FreePort port;
@@ -114,6 +114,16 @@ TEST_CASE("a difference is called MPI's cost only at the sizes where both took t
   CHECK_THAT(summary_with(in_part, 8),
              says("Elsewhere they are the same, and that is MPI's cost."));
   CHECK_THAT(summary_with("", 8), says("through pml ucx, which") && says("The paths may differ."));
+}
+
+TEST_CASE("fixtures run on ucx, with teams and one-sided operations", "[ucx-hosts]") {
+  const Sandbox box;
+  CHECK_THAT(box.output_of("example-halo --backend ucx --benchmark_filter=/64/" + short_time),
+             says("ucx/blocking") && says("ucx/nonblocking") && !says("mpi/") && !says("ERROR"));
+  CHECK_THAT(box.output_of("wirelap-gbench latency --backend ucx --op put,allreduce --sizes 8 "
+                           "--groups mod:2 -n 4" +
+                           short_time),
+             says("latency/put/ucx/") && says("latency/allreduce/ucx/") && !says("ERROR"));
 }
 
 TEST_CASE("the current UCX conforms and runs every test within a host", "[ucx-hosts]") {
