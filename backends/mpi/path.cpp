@@ -52,11 +52,14 @@ std::optional<Way> over_ucx(const Traffic& traffic, const facts::Routes& routes)
 }
 
 std::optional<Way> messages_over_ucx(const Traffic& traffic) {
-  if (facts::device_path.is_in(traffic.resolved)) return over_ucx(traffic, facts::lanes);
+  // Routes hold for contiguous data in host memory.
+  if (facts::device_path.is_in(traffic.resolved) || traffic.key.test == "datatype")
+    return over_ucx(traffic, facts::lanes);
   if (!is_open_mpi(traffic) || !facts::fast_route.of(traffic.across_hosts).is_in(traffic.backend))
     return over_ucx(traffic, facts::route);
   // Open MPI asks for a fast completion in a blocking send of the standard kind, and in no other.
-  if (traffic.key.op == "ssend" || traffic.key.params.contains("persistent"))
+  if (traffic.key.op == "ssend" || traffic.key.params.contains("persistent") ||
+      facts::one_sided.is_in(traffic.resolved))
     return over_ucx(traffic, facts::route);
   const bool blocks = traffic.key.mode == Mode::blocking;
   std::optional<Way> way = over_ucx(traffic, blocks ? facts::fast_route : facts::route);

@@ -150,11 +150,13 @@ std::string version() {
 }
 
 Way path_of(const Traffic& traffic) {
-  const bool on_device = facts::device_path.is_in(traffic.resolved);
-  std::string route = facts::route.of(traffic.across_hosts).text(traffic.resolved);
-  if (route.empty())
-    route =
-        (on_device ? facts::lanes : facts::route).of(traffic.across_hosts).text(traffic.backend);
+  // The routes of messages hold for contiguous data in host memory.
+  const bool is_plain =
+      !facts::device_path.is_in(traffic.resolved) && traffic.key.test != "datatype";
+  const std::string route = facts::route.of(traffic.across_hosts)
+                                .text(traffic.resolved, (is_plain ? facts::route : facts::lanes)
+                                                            .of(traffic.across_hosts)
+                                                            .text(traffic.backend));
   if (route.empty()) return "a transport that this UCX does not name";
   return {"UCX's " + route, lanes_taken(route, traffic.key, traffic.resolved)};
 }

@@ -81,22 +81,25 @@ EndpointInfo::EndpointInfo(const std::string& text) : lines_(split(text, '\n')) 
     if (words.size() < 3) continue;
     if (words[1].starts_with("put[")) {
       const auto index = leading_number<std::size_t>(words[1].substr(4)).value_or(lanes_.size());
-      if (index < lanes_.size()) lanes_[index].roles.emplace_back("put");
+      if (index < lanes_.size()) lanes_[index].roles.emplace("put", 0);
     }
     if (!words[1].starts_with("lane[")) continue;
     const std::size_t start = words[2].find(':') + 1;
     Lane& lane = lanes_.emplace_back(Lane{words[2].substr(start, words[2].rfind('.') - start), {}});
     for (const std::string& word : std::span(words).subspan(3))
-      lane.roles.push_back(word.substr(0, word.find_first_of("#{")));
+      lane.roles.emplace(word.substr(0, word.find_first_of("#{")),
+                         leading_number<int>(word.substr(word.find('#') + 1)).value_or(0));
   }
 }
 
 std::vector<std::string> EndpointInfo::with_role(const std::string& role) const {
-  std::vector<std::string> names;
+  std::multimap<int, std::string> by_place;
   for (const Lane& lane : lanes_) {
-    if (std::ranges::count(lane.roles, role) > 0 && !is_on_gpu(lane.name))
-      add_once(names, lane.name);
+    if (lane.roles.contains(role) && !is_on_gpu(lane.name))
+      by_place.emplace(lane.roles.at(role), lane.name);
   }
+  std::vector<std::string> names;
+  for (const auto& [place, name] : by_place) add_once(names, name);
   return names;
 }
 
@@ -120,7 +123,9 @@ std::vector<Stretch> EndpointInfo::by_table(bool fast) const {
       is_wanted = fast ? has("(fast-completion)") : has("") || has("()");
     } else if (const auto from = cells.size() == 5 ? start_of(cells[1]) : std::nullopt;
                from && is_wanted) {
-      stretches.push_back({*from, join(lanes_in(cells[3]), " and ")});
+      // A rendezvous of no bytes has no lane.
+      if (const auto lanes = lanes_in(cells[3]); !lanes.empty())
+        stretches.push_back({*from, join(lanes, " and ")});
     }
   }
   return stretches;
@@ -136,11 +141,10 @@ std::vector<Stretch> EndpointInfo::by_thresholds(bool fast) const {
   if (end == std::string::npos) return {{0, eager_lane()}};
   std::vector<std::string> lanes = with_role("rkey_ptr");
   if (lanes.empty()) lanes = with_role("rma_bw");
-  // Beside shared memory, a NIC serves only for the memory of GPUs.
-  if (std::ranges::any_of(lanes, is_on_host)) std::erase_if(lanes, is_on_nic);
+  // A further lane gets a share unless it is several times slower, which the text does not tell.
   const Stretch rendezvous{
       start_of(line->substr(line->find_last_not_of("0123456789", end - 1) + 1)).value_or(0),
-      lanes.empty() ? eager_lane() : join(lanes, " and ")};
+      lanes.empty() ? eager_lane() : join(lanes, " and perhaps ")};
   if (rendezvous.from == 0) return {rendezvous};
   return {{0, eager_lane()}, rendezvous};
 }
@@ -153,7 +157,7 @@ std::string EndpointInfo::messages(bool fast) const {
 std::string EndpointInfo::any() const {
   std::vector<std::string> names;
   for (const Lane& lane : lanes_) {
-    const auto has = [&](const char* role) { return std::ranges::count(lane.roles, role) > 0; };
+    const auto has = [&](const char* role) { return lane.roles.contains(role); };
     const bool only_connects =
         (has("wireup") || has("keepalive")) &&
         std::ranges::none_of(std::array{"am", "am_bw", "rma_bw", "amo", "put"}, has);
@@ -163,9 +167,11 @@ std::string EndpointInfo::any() const {
 }
 
 std::string EndpointInfo::access_lane(bool atomic, bool is_mapped) const {
-  for (const std::string& lane : with_role(atomic ? "amo" : "put")) {
-    if (is_mapped || !is_on_host(lane)) return lane;
-  }
+  std::vector<std::string> lanes = with_role(atomic ? "amo" : "put");
+  if (!is_mapped) std::erase_if(lanes, is_on_host);
+  // The lanes for puts have no places in the text, and none is faster than shared memory.
+  if (!atomic) std::ranges::stable_partition(lanes, is_on_host);
+  if (!lanes.empty()) return lanes.front();
   return join(with_role("am"));  // The peer's processor then does the access.
 }
 

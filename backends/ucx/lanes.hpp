@@ -4,6 +4,7 @@
 // only in text for people, which differs between its two protocol engines. The second is the
 // default from 1.16 on.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,9 +45,11 @@ class EndpointInfo {
  private:
   struct Lane {
     std::string name;
-    std::vector<std::string> roles;  ///< Such as "am" or "rma_bw".
+    /// Such as "am" or "rma_bw", each with the lane's place in the order of preference.
+    std::map<std::string, int> roles;
   };
 
+  /// Best first, and without the lanes of GPUs.
   [[nodiscard]] std::vector<std::string> with_role(const std::string& role) const;
   [[nodiscard]] std::vector<Stretch> by_table(bool fast) const;
   [[nodiscard]] std::vector<Stretch> by_thresholds(bool fast) const;

@@ -66,9 +66,10 @@ SharedRegion::SharedRegion(Worker& worker, std::size_t bytes, PageSize size, Mem
     : worker_(worker), peers_(static_cast<std::size_t>(worker.job.size())) {
   std::string own;
   together(worker.job, [&] {
-    const Mapping& mapping = kind == MemoryKind::host && size == PageSize::normal
-                                 ? mapping_.emplace(worker, bytes)
-                                 : mapping_.emplace(worker, bytes, size, kind);
+    const Mapping& mapping =
+        kind == MemoryKind::host && size == PageSize::normal && worker.allocates_shared_memory
+            ? mapping_.emplace(worker, bytes)
+            : mapping_.emplace(worker, bytes, size, kind);
     buffer_ = mapping.buffer();
     void* key = nullptr;
     std::size_t length = 0;

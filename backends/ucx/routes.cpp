@@ -7,7 +7,6 @@
 #include <wirelap/job/together.hpp>
 
 #include "base/words.hpp"
-#include "job/locked_memory.hpp"
 #include "job/nic_state.hpp"
 #include "job/wire.hpp"
 
@@ -32,15 +31,6 @@ std::vector<int> sample_peers(const Job& job) {
     }
   }
   return peers;
-}
-
-/// UCX's receive buffers on an RDMA NIC take 20 MiB and more. Without them it does not fail, but
-/// tries again at each poll, and logs an error each time.
-void require_locked_memory(const EndpointInfo& endpoint) {
-  const auto limit = low_limit_on_locked_memory(std::size_t{20} << 20);
-  if (!limit || !is_rdma(endpoint.eager_lane())) return;
-  throw Error(fmt::format("UCX cannot lock its buffers for {}; raise `ulimit -l`, which is {}",
-                          endpoint.eager_lane(), *limit));
 }
 
 enum class Access : unsigned char { put, get, atomic };
@@ -75,8 +65,10 @@ std::string lanes_of_trial(Worker& worker, Region& region, int rank, Access acce
   const ucp_request_param_t none{};
   worker.await(ucp.ep_flush_nbx(peer.endpoint, &none), "ucp_ep_flush_nbx");
 
-  // Only the second engine's requests name their lanes.
-  if (const auto lanes = lanes_in(text.data()); !lanes.empty()) return join(lanes, " and ");
+  // Only the second engine's requests name their lanes: "put from cuda/GPU0 length 8 short LANE".
+  std::string_view told = text.data();
+  told.remove_prefix(std::min(told.find(" length "), told.size()));
+  if (const auto lanes = lanes_in(told); !lanes.empty()) return join(lanes, " and ");
   void* mapped = nullptr;
   return info_of(peer.endpoint)
       .access_lane(access == Access::atomic,
@@ -159,7 +151,7 @@ std::vector<std::string> FoundRoutes::warnings(const std::string& backend) const
 FoundRoutes find_message_routes(Worker& worker) {
   const std::vector<int> peers = sample_peers(worker.job);
   together(worker.job, [&] {
-    for (const int peer : peers) require_locked_memory(info_of(worker.endpoint(peer)));
+    for (const int peer : peers) worker.endpoint(peer);
   });
   FoundRoutes found(worker.job);
   const ucp_request_param_t none{};

@@ -8,6 +8,7 @@
 #include "first_use.hpp"
 #include "job/driver.hpp"
 #include "job/host.hpp"
+#include "job/locked_memory.hpp"
 #include "lanes.hpp"
 
 namespace wirelap::ucx::detail {
@@ -24,10 +25,18 @@ void require_memory(ucp_context_h context, MemoryKind kind) {
 
 /// Before 1.19, UCX tells a RoCE datagram's IP version by a field that only Mellanox's NICs fill
 /// in. On any other it then drops every datagram as misaddressed, and no connection is ever made.
-bool drops_datagrams(ucp_context_h context) {
-  return is_before(19) && std::ranges::any_of(lanes_of(context), [](const std::string& lane) {
-           return transport_of(lane) == "ud_verbs" && !device_of(lane).starts_with("mlx");
-         });
+bool drops_datagrams(const std::string& lane) {
+  return is_before(19) && transport_of(lane) == "ud_verbs" && !device_of(lane).starts_with("mlx");
+}
+
+/// UCX's receive buffers on an RDMA NIC take about 60 MiB. Without them it does not fail, but tries
+/// again for ever, and logs an error each time.
+void require_locked_memory(const std::vector<std::string>& lanes) {
+  const auto rdma = std::ranges::find_if(lanes, is_rdma);
+  const auto limit = low_limit_on_locked_memory(std::size_t{64} << 20);
+  if (rdma == lanes.end() || !limit) return;
+  throw Error(fmt::format("UCX cannot lock its buffers for {}; raise `ulimit -l`, which is {}",
+                          device_of(*rdma), *limit));
 }
 
 }  // namespace
@@ -39,7 +48,7 @@ Context make_context(const Config& config, int ranks, int ranks_on_host) {
   if (!config.transports.empty()) {
     std::string transports = config.transports + ",self";
     for (const MemoryKind kind : {config.needs.buffers.origin, config.needs.buffers.target})
-      transports += kind == MemoryKind::host ? "" : "," + name_of_kind(kind);
+      transports += kind == MemoryKind::host ? "" : "," + name_of_kind(kind) + "_copy";
     check(ucp.config_modify(raw, "TLS", transports.c_str()), "choosing UCX's transports");
   }
   if (!config.devices.empty())
@@ -73,8 +82,14 @@ Worker::Worker(Job& own_job, const Config& config)
       if (kind != MemoryKind::host && !visible_devices(kind).empty())
         require_memory(context(), kind);
     }
+    const std::vector<std::string> lanes = lanes_of(context());
+    if (job.placement().hosts.size() > 1) require_locked_memory(lanes);
+    allocates_shared_memory = std::ranges::any_of(lanes, [](const std::string& lane) {
+      return transport_of(lane) == "sysv" || transport_of(lane) == "posix";
+    });
     std::optional<TemporaryVariable> no_check;
-    if (drops_datagrams(context())) no_check.emplace("UCX_UD_VERBS_ETH_DGID_CHECK", "n");
+    if (std::ranges::any_of(lanes, drops_datagrams))
+      no_check.emplace("UCX_UD_VERBS_ETH_DGID_CHECK", "n");
     ucp_worker_params_t params{};
     params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
     params.thread_mode = UCS_THREAD_MODE_SINGLE;

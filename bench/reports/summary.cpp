@@ -7,6 +7,7 @@
 #include <wirelap/results/facts.hpp>
 
 #include "base/words.hpp"
+#include "plan/selection.hpp"
 #include "reports/about_run.hpp"
 #include "reports/text_grid.hpp"
 #include "verdicts/warnings.hpp"
@@ -30,7 +31,7 @@ std::string title_for(const Results& results) {
 }
 
 /// Suggests each back end whose library carried another's traffic, unless the run has it.
-std::vector<std::string> backends_to_add(std::span<const Path> paths) {
+std::vector<std::string> backends_to_add(std::span<const Path> paths, const Registry& registry) {
   std::vector<std::string> sentences;
   for (const Path& path : paths) {
     const auto is_that = [&](const Path& other) {
@@ -39,13 +40,15 @@ std::vector<std::string> backends_to_add(std::span<const Path> paths) {
     if (path.beneath.empty() || std::ranges::any_of(paths, is_that)) continue;
     const std::string own = path.backend.substr(0, path.backend.find(' '));
     add_once(sentences,
-             fmt::format("{0} runs over {1}. To see what {0} itself costs, use --backend {0},{1}.",
-                         own, path.beneath));
+             fmt::format(
+                 "{0} runs over {1}. To see what {0} itself costs, use --backend {0},{1}{2}.", own,
+                 path.beneath,
+                 family_named(registry, path.beneath) != nullptr ? "" : " in a build that has it"));
   }
   return sentences;
 }
 
-Part paths_in(const Results& results, std::span<const Section> sections) {
+Part paths_in(const Results& results, const Registry& registry, std::span<const Section> sections) {
   std::vector<Path> all;
   for (const Section& section : sections)
     all.insert(all.end(), section.paths.begin(), section.paths.end());
@@ -68,7 +71,7 @@ Part paths_in(const Results& results, std::span<const Section> sections) {
     }
     part.sentences.push_back(backend.front().backend + ": " + join(texts, "; ") + ".");
   }
-  std::ranges::move(backends_to_add(all), std::back_inserter(part.sentences));
+  std::ranges::move(backends_to_add(all, registry), std::back_inserter(part.sentences));
   return part;
 }
 
@@ -256,8 +259,9 @@ void fit_into(std::size_t room, std::vector<Part>& parts) {
 
 Summary summary_of(const Results& results, const Registry& registry,
                    std::span<const Section> sections) {
-  Summary summary{
-      at_most_lines(title_for(results), 2), {paths_in(results, sections)}, tally_of(results)};
+  Summary summary{at_most_lines(title_for(results), 2),
+                  {paths_in(results, registry, sections)},
+                  tally_of(results)};
   std::vector<Part>& parts = summary.parts;
   std::ranges::move(figures_in(sections), std::back_inserter(parts));
   parts.push_back(answers_on(Answer::backends, heading_for_backends(results, registry), sections));

@@ -47,7 +47,7 @@ case $1 in
     ;;
   ucx)
     fetch open-mpi-5 openmpi=5
-    for library in libuc{p,t,s,m}.so.0; do use_library "$library" "$library"; done
+    for library in libuc{p,t,s,m}.so.0 lib{ibverbs,rdmacm,efa}.so.1; do use_library "$library" "$library"; done
     ;;
   *)
     echo "stack.sh: unknown stack '$1'" >&2

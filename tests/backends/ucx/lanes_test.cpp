@@ -27,12 +27,29 @@ TEST_CASE("the first engine's thresholds and roles give the routes", "[two]") {
 #         put[0]: 0..<short>..2013..<bcopy>..16384..<zcopy>..(inf)
 )");
   CHECK(info.messages() ==
-        "RDMA (rc_mlx5/mlx5_0:1, from 20K bytes rc_mlx5/mlx5_0:1 and rc_mlx5/mlx5_1:1)");
+        "RDMA (rc_mlx5/mlx5_0:1, from 20K bytes rc_mlx5/mlx5_0:1 and perhaps rc_mlx5/mlx5_1:1)");
   CHECK(info.messages(true) == "RDMA (rc_mlx5/mlx5_0:1)");
   CHECK(info.any() == "RDMA or GPU copies (rc_mlx5/mlx5_0:1 or rc_mlx5/mlx5_1:1 or cuda_ipc/cuda)");
   CHECK(info.access_lane(false, false) == "rc_mlx5/mlx5_0:1");
   CHECK(EndpointInfo(two_rails + "#  tag_send: 0..<rndv>..(inf)").messages() ==
-        "RDMA (rc_mlx5/mlx5_0:1 and rc_mlx5/mlx5_1:1)");
+        "RDMA (rc_mlx5/mlx5_0:1 and perhaps rc_mlx5/mlx5_1:1)");
+}
+
+TEST_CASE("within a host that has a NIC, the first engine's puts take shared memory", "[two]") {
+  const EndpointInfo info(R"(#
+#   lane[0]: 14:rc_mlx5/mlx5_0:1.0 md[5]   -> md[5]/ib/sysdev[255] rma_bw#1 amo#0
+#   lane[1]:  2:sysv/memory.0 md[2]        -> md[2]/sysv/sysdev[255] amo#1 am am_bw#0
+#   lane[2]:  4:cma/memory.0 md[4]         -> md[4]/cma/sysdev[255] rma_bw#0
+#       tag_send: 0..<egr/short>..93..<egr/bcopy>..8256..<rndv>..(inf)
+#         put[0]: 0..<short>..2013..<bcopy>..16384..<zcopy>..(inf)
+#         put[1]: 0..<short>..4294967296..<bcopy>..(inf)
+)");
+  CHECK(info.access_lane(false, true) == "sysv/memory");
+  CHECK(info.access_lane(false, false) == "rc_mlx5/mlx5_0:1");
+  CHECK(info.access_lane(true, true) == "rc_mlx5/mlx5_0:1");
+  CHECK(info.messages() ==
+        "shared memory and RDMA (sysv/memory, from 8256 bytes cma/memory and perhaps "
+        "rc_mlx5/mlx5_0:1)");
 }
 
 TEST_CASE("the second engine's tables give the routes, and those of other sends do not", "[two]") {
@@ -40,8 +57,9 @@ TEST_CASE("the second engine's tables give the routes, and those of other sends 
 # | 0x55c3 inter-node cfg#1 | tagged message by ucp_tag_send*(multi) from host memory |
 # |   0..inf | eager short | tcp/eth0 |
 # | 0x55c3 inter-node cfg#1 | tagged message by ucp_tag_send* from host memory |
-# |        0 | eager short | rc_mlx5/mlx5_0:1/path0 |
-# | 1..16383 | eager zero-copy copy-out | rc_mlx5/mlx5_0:1 50% on path0 and 50% on path1 |
+# |        0 | (?) rendezvous no data fetch | |
+# |    1..99 | eager short | rc_mlx5/mlx5_0:1/path0 |
+# | 100..16383 | eager zero-copy copy-out | rc_mlx5/mlx5_0:1 50% on path0 and 50% on path1 |
 # | 16K..inf | (?) rendezvous | 34% on rc_mlx5/mlx5_0:1/path0, 33% on rc_mlx5/mlx5_0:1/path1 and 33% on tcp/eth0 |
 # | tagged message by ucp_tag_send* from cuda/GPU0 |
 # |   0..inf | rendezvous | cuda_ipc/cuda |

@@ -212,6 +212,17 @@ TEST_CASE("a put over TCP does not complete before its target has taken it",
   });
 }
 
+TEST_CASE("a region of ucx has not asked for huge pages, unless the run has", "[two]") {
+  with_backend(GENERATE("ucx", "ucx:tcp"), {.rma = true}, [](Backend& backend) {
+    const auto region = backend.exposed_workspace(8 << 20);
+    const auto own = backend.workspace(8 << 20);
+    backend.write_new_workspaces();
+    // The system may give huge pages to all private memory.
+    CHECK((share_in_huge_pages(region->buffer().data) == 0 ||
+           share_in_huge_pages(own->buffer().data) > 0));
+  });
+}
+
 TEST_CASE("ucx has the atomics that UCX has, and says why it skips the others", "[two]") {
   const auto rows = measure("latency", {{"backend", "ucx"},
                                         {"op", "accumulate,get-accumulate"},

@@ -78,6 +78,20 @@ TEST_CASE("an MPI over UCX's TCP is said to be that, and ucx is suggested", "[uc
   CHECK(occurrences(summary, "The paths differ: tcp/lo against libfabric's shm.") == 3);
 }
 
+TEST_CASE("puts that MPI sends as messages, and strided data, are not told a send's path",
+          "[ucx]") {
+  const Sandbox box;
+  const std::string run =
+      "OMPI_MCA_osc=pt2pt $MPIRUN -n 2 --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices "
+      "any "
+      "wirelap run --backend mpi,ucx --mode blocking --summary" +
+      brief;
+  CHECK_THAT(in_one_line(box.output_of(run + " latency --op put --sizes 64K")),
+             says("The paths differ: cma/memory against sysv/memory."));
+  CHECK(occurrences(in_one_line(box.output_of(run + " datatype --op vector,iovec")),
+                    "through UCX's shared memory (sysv/memory or cma/memory).") == 2);
+}
+
 TEST_CASE("a difference is called MPI's cost only at the sizes where both took the same path",
           "[ucx]") {
   const Sandbox box;
@@ -180,14 +194,14 @@ TEST_CASE("ucx over rc conforms, gives the known answers, and names its faults",
   const Sandbox box(std::chrono::minutes(12));
   run_in_guests(box,
                 R"script(
-    unset UCX_NET_DEVICES
+    export UCX_NET_DEVICES=all
+    ON_H2=UCX_NET_DEVICES=all
     quick=()script" +
                     fewest_steps + R"script()
     one=(--backend ucx --domain rxe0)
     keep all run_pair latency flood --backend ucx --op all --sizes 0,8,20000 "${quick[@]}" --check-counters
-    export UCX_NET_DEVICES=rxe0:1
-    across $BUILD/tests/rank-tests '[real-ucx]'
-    UCX_UD_VERBS_ETH_DGID_CHECK=n keep mpi across)script" +
+    across -x UCX_NET_DEVICES=rxe0:1 $BUILD/tests/rank-tests '[real-ucx]'
+    keep mpi across -x UCX_NET_DEVICES=rxe0:1 -x UCX_UD_VERBS_ETH_DGID_CHECK=n)script" +
                     over_ucx + R"script(wirelap run latency \
       --backend mpi,ucx,ofi --op send --sizes 8,20K,100K --mode nonblocking "${quick[@]}"
     UCX_NET_DEVICES=eth0 ON_H2=UCX_NET_DEVICES=eth0 keep tcp run_pair latency --backend ucx --op send --sizes 8 "${quick[@]}"

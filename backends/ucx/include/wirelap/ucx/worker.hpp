@@ -64,6 +64,8 @@ class Worker {
   [[noreturn]] void fail_operation(ucs_status_t status, const char* what);
 
   bool abandoned = false;
+  /// If not, memory that UCX allocates is no better than any other, and may lie in huge pages.
+  bool allocates_shared_memory = false;
   Job& job;
 
  private:
