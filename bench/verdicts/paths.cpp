@@ -128,7 +128,8 @@ std::string Paths::likeness(const Answer& answer, Rows rows) const {
            ".";
   if (!is_any_same || is_any_unknown) return fmt::format("The paths differ: {}.", example);
   return fmt::format("The paths differ{}: {}. Elsewhere they are the same{}.", span_of(different),
-                     example, whose_cost.empty() ? "" : ", and that is " + whose_cost);
+                     example,
+                     whose_cost.empty() ? "" : ", and there the difference is " + whose_cost);
 }
 
 }  // namespace wirelap

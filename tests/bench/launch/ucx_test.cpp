@@ -126,7 +126,7 @@ TEST_CASE("a difference is called MPI's cost only at the sizes where both took t
              says("The paths differ at 64K bytes: sysv/memory against cma/memory.") &&
                  !says("MPI's cost"));
   CHECK_THAT(summary_with(in_part, 8),
-             says("Elsewhere they are the same, and that is MPI's cost."));
+             says("Elsewhere they are the same, and there the difference is MPI's cost."));
   CHECK_THAT(summary_with("", 8), says("through pml ucx, which") && says("The paths may differ."));
 }
 
