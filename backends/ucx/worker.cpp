@@ -18,8 +18,7 @@ void require_memory(ucp_context_h context, MemoryKind kind) {
   if (takes_memory(context, kind)) return;
   throw Unsupported(
       fmt::format("this UCX takes no {0} memory; it must be built with that support, and UCX_TLS, "
-                  "if it is set, "
-                  "must include {0}",
+                  "if it is set, must include {0}",
                   name_of_kind(kind)));
 }
 
@@ -64,8 +63,7 @@ Context make_context(const Config& config, int ranks, int ranks_on_host) {
   params.estimated_num_eps = static_cast<std::size_t>(ranks);
   params.estimated_num_ppn = static_cast<std::size_t>(ranks_on_host);
   ucp_context_h context = nullptr;
-  // This asks for the oldest interface that serves, since UCX warns of one that is newer than it
-  // is.
+  // This asks for the oldest interface that serves, since UCX warns of one newer than its own.
   check(ucp.init_version(1, 13, &params, raw, &context), "ucp_init");
   return {context, ucp.cleanup};
 }

@@ -119,7 +119,9 @@ std::string Paths::likeness(const Answer& answer, Rows rows) const {
       if (example.empty()) example = fmt::format("{} against {}", theirs, ours);
     } else {
       is_any_same = true;
-      if (faster.contains(row)) whose_cost = reference.family->title + "'s cost";
+      const BackendFamily& family = *reference.family;
+      if (faster.contains(row))
+        whose_cost = (family.title.empty() ? family.name : family.title) + "'s cost";
     }
   }
   if (different.empty() && (is_any_unknown || !is_any_same)) return "The paths may differ.";
