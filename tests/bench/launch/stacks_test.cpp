@@ -52,7 +52,9 @@ TEST_CASE("the pack for GPUs runs its checks with no network, and goes on after 
       check("", "info|ob1 messages|ucx put and get|shm messages|fixture|no device");
   CAPTURE(box.read("log"));
   CHECK(good.code == 0);
-  CHECK_THAT(good.out, says("5 passed, 1 skipped, 0 failed"));
+  CHECK_THAT(good.out, says("5 passed, 2 skipped, 0 failed"));
+  CHECK_THAT(box.read("log"),
+             says("this libfabric takes no cuda memory") && says("this UCX takes no cuda memory"));
   CHECK_THAT(box.read("log"), says("Open MPI v5") && says("Data verified in"));
   const Outcome bad = check("STAGING_MPI=pretends", "ob1 messages|no device");
   CHECK(bad.code == 1);
