@@ -93,7 +93,7 @@ case ${1:-} in
     briefly="timeout 60 ${on_mpich@Q} run latency --op barrier --mode blocking --samples 1 --iterations 2 --warmup 0"
     LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 "
       UCX_NET_DEVICES=eth0 across $briefly --op send --sizes 8 --backend mpi,ucx" | tr -s '\n ' ' ' |
-      grep "mpi: between hosts through UCX's TCP (tcp/eth0).*Both took the same path"
+      grep -o "send between hosts through UCX's TCP (tcp/eth0).*latency send: [^.]*\. Both took the same path"
     mpicxx.mpich -shared -fPIC -o "$work/late-rank.so" "$root/tests/support/late_rank.cpp"
     LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 "
       across env LD_PRELOAD=$work/late-rank.so $briefly >/dev/null"
