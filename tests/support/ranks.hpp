@@ -16,6 +16,17 @@ inline std::vector<Row> measure(const std::string& test, const Settings::Text& o
   return measure(registry(), job(), test, briefly(options));
 }
 
+/// One sample of 8 bytes in CUDA memory, unless `options` say otherwise.
+inline std::vector<Row> measure_on_device(const std::string& backend, const std::string& test,
+                                          Settings::Text options) {
+  options.insert({{"backend", backend},
+                  {"memory", "cuda"},
+                  {"samples", "1"},
+                  {"sizes", "8"},
+                  {"passes", "1"}});
+  return measure(test, options);
+}
+
 /// Opens the back end that `--backend name` selects, calls `use` with it, and closes it.
 void with_backend(const std::string& name, Needs needs, const std::function<void(Backend&)>& use);
 

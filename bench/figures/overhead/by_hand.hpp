@@ -5,6 +5,7 @@
 
 #include <wirelap/session.hpp>
 #include <wirelap/suites/add_operation.hpp>
+#include <wirelap/suites/operations/pairs.hpp>
 
 #include "launch/rank_process.hpp"
 
@@ -83,6 +84,14 @@ void add_loops(Registry& registry, const char* test, const detail::PatternInfo& 
                        detail::pattern_kernel_factory({&pattern, &detail::record_of<Ops>,
                                                        detail::Implementation::native, make})),
    ...);
+}
+
+/// For a `Hand` that has the latency and the flood of a send, a put and a get.
+template <Transport T, class Hand>
+void add_pair_loops(Registry& registry) {
+  using namespace operations;
+  add_loops<T, Hand, Send, Put, Get>(registry, "latency", detail::latency_test::pattern_info);
+  add_loops<T, Hand, Send, Put, Get>(registry, "flood", detail::flood_test::pattern_info);
 }
 
 }  // namespace wirelap::overhead

@@ -1,5 +1,4 @@
 #include <wirelap/ofi/transport.hpp>
-#include <wirelap/suites/operations/pairs.hpp>
 
 #include "by_hand.hpp"
 
@@ -156,15 +155,7 @@ class OfiLoops final : public HandPattern<ofi::Transport> {
   }
 };
 
-void add_ofi_loops(Registry& registry) {
-  using namespace operations;
-  add_loops<ofi::Transport, OfiLoops, Send, Put, Get>(registry, "latency",
-                                                      detail::latency_test::pattern_info);
-  add_loops<ofi::Transport, OfiLoops, Send, Put, Get>(registry, "flood",
-                                                      detail::flood_test::pattern_info);
-}
-
-const Loops ofi_loops("ofi:shm", add_ofi_loops);
+const Loops ofi_loops("ofi:shm", add_pair_loops<ofi::Transport, OfiLoops>);
 
 }  // namespace
 }  // namespace wirelap::overhead

@@ -1,4 +1,3 @@
-#include <wirelap/suites/operations/pairs.hpp>
 #include <wirelap/ucx/transport.hpp>
 
 #include "by_hand.hpp"
@@ -170,15 +169,7 @@ class UcxLoops final : public HandPattern<ucx::Transport> {
   }
 };
 
-void add_ucx_loops(Registry& registry) {
-  using namespace operations;
-  add_loops<ucx::Transport, UcxLoops, Send, Put, Get>(registry, "latency",
-                                                      detail::latency_test::pattern_info);
-  add_loops<ucx::Transport, UcxLoops, Send, Put, Get>(registry, "flood",
-                                                      detail::flood_test::pattern_info);
-}
-
-const Loops ucx_loops("ucx", add_ucx_loops);
+const Loops ucx_loops("ucx", add_pair_loops<ucx::Transport, UcxLoops>);
 
 }  // namespace
 }  // namespace wirelap::overhead

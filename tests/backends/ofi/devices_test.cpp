@@ -24,12 +24,6 @@ StrictFabric on_host_with_gpus(Profile profile) {
   return StrictFabric(std::move(profile));
 }
 
-std::vector<Row> measure_on_device(const std::string& test, Settings::Text options) {
-  options.insert(
-      {{"backend", "ofi"}, {"memory", "cuda"}, {"samples", "1"}, {"sizes", "8"}, {"passes", "1"}});
-  return measure(test, options);
-}
-
 }  // namespace
 
 TEST_CASE("every test moves device memory by the rules of real providers", "[devices]") {
@@ -62,7 +56,7 @@ TEST_CASE("every test moves device memory by the rules of real providers", "[dev
     for (auto [test, options] : runs) {
       CAPTURE(test);
       options["memory"] = memory;
-      const std::vector<Row> rows = measure_on_device(test, options);
+      const std::vector<Row> rows = measure_on_device("ofi", test, options);
       CHECK(faults_of(rows) == "");
       for (const Row& row : rows) {
         CHECK(text_of(row.key.params, "memory") == (row.key.bytes ? memory : ""));
@@ -77,11 +71,11 @@ TEST_CASE("every test moves device memory by the rules of real providers", "[dev
 
 TEST_CASE("host memory beside device memory keeps an endpoint without FI_HMEM", "[devices]") {
   const StrictFabric fabric = on_host_with_gpus({.name = "efa", .hmem = Hmem::peer_memory});
-  measure_on_device("latency", {{"op", "send"}, {"memory", "host"}});
+  measure_on_device("ofi", "latency", {{"op", "send"}, {"memory", "host"}});
   CHECK(StrictFabric::domains(true) == 0);
   for (const char* test : {"latency", "links", "stress"}) {
-    const auto rows =
-        measure_on_device(test, {{"memory", "cuda,host"}, {"mode", "blocking"}, {"samples", "6"}});
+    const auto rows = measure_on_device(
+        "ofi", test, {{"memory", "cuda,host"}, {"mode", "blocking"}, {"samples", "6"}});
     CHECK(faults_of(rows) == "");
     if (job().rank() != 0) continue;
     for (const Row& row : rows) {
@@ -99,7 +93,8 @@ TEST_CASE("a provider that cannot take device memory gives its reason, and no fi
           "[devices]") {
   const auto outcome = [](const Profile& profile, const char* op) {
     const StrictFabric fabric = on_host_with_gpus(profile);
-    const Row row = measure_on_device("latency", {{"op", op}, {"memory", "host:cuda"}}).at(0);
+    const Row row =
+        measure_on_device("ofi", "latency", {{"op", op}, {"memory", "host:cuda"}}).at(0);
     CHECK(row.metrics.empty());
     CHECK(StrictFabric::breaches() == "");
     return std::string(name_of(row.status)) + ": " + row.reason;
@@ -124,8 +119,8 @@ TEST_CASE("a row tells whether device memory went direct, where the provider tel
                                                    .hmem = Hmem::peer_memory,
                                                    .goes_direct = goes_direct,
                                                    .emulates_reads = emulates_reads});
-    std::string both =
-        text_of(measure_on_device("latency", {{"op", "send"}}).at(0).resolved, "device_path");
+    std::string both = text_of(measure_on_device("ofi", "latency", {{"op", "send"}}).at(0).resolved,
+                               "device_path");
     with_backend("ofi", {.buffers = {MemoryKind::cuda}}, [&](Backend& backend) {
       const auto& own =
           static_cast<BackendOf<ofi::Transport>&>(backend).net().transport().endpoint();
@@ -148,15 +143,15 @@ TEST_CASE("a dmabuf of ROCm's is registered at the memory's offset in it", "[dev
                                                  .mr_mode = basic_duties,
                                                  .hmem = Hmem::dmabuf,
                                                  .api_version = FI_VERSION(1, 20)});
-  CHECK(faults_of(measure_on_device("latency", {{"op", "send,put,get"}, {"memory", "rocm"}})) ==
-        "");
+  CHECK(faults_of(measure_on_device("ofi", "latency",
+                                    {{"op", "send,put,get"}, {"memory", "rocm"}})) == "");
   CHECK(StrictFabric::breaches() == "");
 }
 
 TEST_CASE("opx gets no flag that it refuses", "[devices]") {
   const StrictFabric fabric = on_host_with_gpus(
       {.name = "opx", .hmem = Hmem::peer_memory, .takes_device_only_flag = false});
-  CHECK(faults_of(measure_on_device("latency", {{"op", "send,put"}})) == "");
+  CHECK(faults_of(measure_on_device("ofi", "latency", {{"op", "send,put"}})) == "");
   CHECK(StrictFabric::breaches() == "");
 }
 
@@ -165,7 +160,7 @@ TEST_CASE("each rank takes its nearest device, and the NIC that is nearest to th
   const StrictFabric fabric = on_host_with_gpus(
       {.name = "efa", .nics = {{"nic0"}, {"nic1"}, {"nic2"}}, .hmem = Hmem::peer_memory});
   const auto taken = [](const Settings::Text& options) {
-    CHECK(faults_of(measure_on_device("latency", options)) == "");
+    CHECK(faults_of(measure_on_device("ofi", "latency", options)) == "");
     const Placement& placement = job().placement();
     CHECK(imitation::current_device() ==
           placement.devices.at("cuda").at(static_cast<std::size_t>(job().rank())).index);

@@ -66,12 +66,6 @@ class UcxWithGpus {
   static inline unsigned release = 0;
 };
 
-std::vector<Row> on_ucx_device(const std::string& test, Settings::Text options) {
-  options.insert(
-      {{"backend", "ucx"}, {"memory", "cuda"}, {"samples", "1"}, {"sizes", "8"}, {"passes", "1"}});
-  return measure(test, options);
-}
-
 }  // namespace
 
 TEST_CASE("ucx moves device memory in every test, and never touches it itself", "[devices]") {
@@ -86,14 +80,14 @@ TEST_CASE("ucx moves device memory in every test, and never touches it itself", 
   for (auto [test, options] : runs) {
     CAPTURE(test, memory);
     options["memory"] = memory;
-    CHECK(faults_of(on_ucx_device(test, options)) == "");
+    CHECK(faults_of(measure_on_device("ucx", test, options)) == "");
   }
   CHECK(job().any(UcxWithGpus::mapped_on_device > 0));
 }
 
 TEST_CASE("ucx skips what this UCX cannot do with device memory, and says why", "[devices-two]") {
   const auto reason_for = [](const char* op) {
-    const Row row = on_ucx_device("latency", {{"op", op}}).front();
+    const Row row = measure_on_device("ucx", "latency", {{"op", op}}).front();
     CHECK(row.status == Status::skipped);
     return row.reason;
   };
