@@ -4,6 +4,7 @@ project(wirelap VERSION 0.1.0 LANGUAGES CXX
 
 option(WIRELAP_PROGRAMS "Build the wirelap programs" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_GBENCH "Build the fixtures, if Google Benchmark is found" ON)
+option(WIRELAP_TRACES "Build `record` and `replay`, if OTF2 is found" ON)
 option(WIRELAP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WIRELAP_TESTS "Build the tests (needs Catch2)" OFF)
 option(WIRELAP_SHORT_TESTS "Add one run of every test of the wirelap command" ${WIRELAP_TESTS})

@@ -1,4 +1,4 @@
-wirelap_rooms(standard files verdicts reports launch command embed examples figures)
+wirelap_rooms(standard files verdicts reports profile launch record command embed examples figures)
 
 # The back ends of this build, and the standard tests compiled for each in a source file of its own.
 wirelap_interface(backends standard)
@@ -21,7 +21,7 @@ configure_file(standard/each_backend.hpp.in include/wirelap/each_backend.hpp)
 wirelap_headers(wirelap_backends ${CMAKE_CURRENT_BINARY_DIR}/include)
 
 # These rooms are a library apart from the command, so that tests can link them without it.
-wirelap_library(reports files verdicts reports)
+wirelap_library(reports files verdicts reports profile)
 wirelap_use_private(wirelap_reports core suites bench)
 wirelap_cold(wirelap_reports)
 # Most of the time of a large report goes into these files.
@@ -31,7 +31,7 @@ target_link_libraries(wirelap_reports PUBLIC wirelap::suites
   PRIVATE simdjson::simdjson $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 wirelap_library(command launch command)
-wirelap_use_private(wirelap_command core bench)
+wirelap_use_private(wirelap_command core suites bench)
 wirelap_cold(wirelap_command)
 target_link_libraries(wirelap_command PUBLIC wirelap::core
   PRIVATE wirelap::reports $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:Boost::headers>)
@@ -55,6 +55,12 @@ endif()
 if(WIRELAP_PROGRAMS)
   wirelap_program(wirelap command/main.cpp launch/before_main.cpp)
   target_link_libraries(wirelap PRIVATE wirelap::command wirelap::standard)
+  if(wirelap_has_otf2 AND TARGET wirelap::mpi)
+    add_subdirectory(record)
+    wirelap_program(wirelap-record command/record_main.cpp)
+    target_link_libraries(wirelap-record PRIVATE wirelap::command)
+    add_dependencies(wirelap wirelap-record wirelap_recorder)
+  endif()
   if(TARGET wirelap::gbench)
     wirelap_program(wirelap-gbench embed/main.cpp launch/before_main.cpp)
     target_link_libraries(wirelap-gbench PRIVATE wirelap::gbench wirelap::standard)
@@ -72,6 +78,13 @@ if(WIRELAP_TESTS AND TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wire
   wirelap_program(wirelap-overhead ${sources})
   target_link_libraries(wirelap-overhead PRIVATE wirelap::asio wirelap::command wirelap::gbench wirelap::standard)
   wirelap_use_private(wirelap-overhead core bench)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX QUIET)
+  foreach(name plain_step many_calls)
+    string(REPLACE _ - program ${name})
+    wirelap_program(${program} figures/application/${name}.cpp)
+    target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
+  endforeach()
   foreach(known overlap drift)
     wirelap_program(wirelap-known-${known} figures/known_${known}.cpp)
     wirelap_use_private(wirelap-known-${known} core)

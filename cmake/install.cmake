@@ -20,7 +20,7 @@ foreach(export ${exports})
 endforeach()
 install(DIRECTORY ${header_folders} TYPE INCLUDE)
 
-foreach(program wirelap wirelap-gbench)
+foreach(program wirelap wirelap-gbench wirelap-record)
   if(TARGET ${program})
     # An MPI or libfabric outside the system's folders is found after installation too.
     set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -57,6 +57,9 @@ if(PROJECT_IS_TOP_LEVEL)
   get_property(suggested GLOBAL PROPERTY wirelap_backend_debs)
   list(FILTER suggested EXCLUDE REGEX mpi)
   list(APPEND suggested libbenchmark-dev libboost-dev libfmt-dev libhwloc-dev libsimdjson-dev)
+  if(wirelap_has_otf2)
+    list(APPEND suggested libotf2-trace-dev)
+  endif()
   list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
   # `wirelap run` starts the launcher, which dpkg-shlibdeps cannot see.
   if(TARGET wirelap::mpi AND MPI_CXX_LIB_NAMES MATCHES mpich)

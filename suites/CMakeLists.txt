@@ -4,6 +4,8 @@ set(standard_tests
   latency
   flood
   overlap
+  step
+  replay
   chain
   model
   stress
@@ -13,11 +15,19 @@ set(standard_tests
   congestion
 )
 
-set(rooms operations parts ${standard_tests} all)
+set(rooms operations parts schedule trace ${standard_tests} all)
 wirelap_rooms(${rooms})
 wirelap_library(suites ${rooms})
 wirelap_use_private(wirelap_suites core suites)
 target_link_libraries(wirelap_suites PUBLIC wirelap::core)
+if(wirelap_has_otf2)
+  target_link_libraries(wirelap_suites PRIVATE wirelap_found::otf2)
+  target_compile_definitions(wirelap_suites PRIVATE WIRELAP_HAS_OTF2)
+else()
+  get_target_property(sources wirelap_suites SOURCES)
+  list(FILTER sources EXCLUDE REGEX /trace/otf2/)
+  set_target_properties(wirelap_suites PROPERTIES SOURCES "${sources}")
+endif()
 # These loops need the vectoriser, which g++ leaves out at -O2.
 wirelap_optimise(-O3 operations/payload.cpp)
 

@@ -21,9 +21,10 @@ struct Command {
 constexpr std::array commands{
     Command{"run", "Measure", cli::run},
     Command{"campaign", "A whole acceptance or A/B comparison, from one file", cli::campaign},
+    Command{"record", "Save an MPI program's calls, to profile and to replay", cli::record_program},
     Command{"list", "Tests and operations, and what each back end supports here", cli::list},
     Command{"info", "Libraries, providers and their limits, GPUs, clock and cores", cli::info},
-    Command{"report", "Saved results as a table, CSV or HTML", cli::report},
+    Command{"report", "Saved results as a table, CSV or HTML; or a trace's profile", cli::report},
     Command{"compare", "Whether one set of launches is faster than another", cli::compare},
     Command{"check", "Acceptance verdicts against a file of limits", cli::check},
     Command{"osu", "OSU's flags, method and output", cli::osu},

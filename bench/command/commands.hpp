@@ -21,6 +21,7 @@ struct CommandLine {
 
 ExitCode run(const Registry& registry, const CommandLine& line);
 ExitCode campaign(const Registry& registry, const CommandLine& line);
+ExitCode record_program(const Registry& registry, const CommandLine& line);
 ExitCode list(const Registry& registry, const CommandLine& line);
 ExitCode report(const Registry& registry, const CommandLine& line);
 ExitCode compare(const Registry& registry, const CommandLine& line);

@@ -16,6 +16,7 @@
 #include <wirelap/error.hpp>
 
 #include "base/number.hpp"
+#include "base/words.hpp"
 
 namespace wirelap::cli {
 namespace {
@@ -159,6 +160,14 @@ Ending supervise(const std::vector<Child>& children, const HeldSignals& signals,
 
 std::string describe_exit(int code) {
   return code > 128 && code < 160 ? ::strsignal(code - 128) : fmt::format("exit code {}", code);
+}
+
+std::filesystem::path find_program(const std::string& name, const std::string& folders) {
+  if (name.find('/') != std::string::npos) return name;
+  for (const std::filesystem::path folder : split(folders, ':')) {
+    if (::access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return {};
 }
 
 const std::string& own_program() {

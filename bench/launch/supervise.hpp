@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -43,6 +44,9 @@ Ending supervise(const std::vector<Child>& children, const HeldSignals& signals,
 
 /// "exit code 4", or a signal's name.
 std::string describe_exit(int code);
+
+/// The file that `name` starts, if `folders` is the PATH. Empty if there is none.
+std::filesystem::path find_program(const std::string& name, const std::string& folders);
 
 /// The path of the program that this process runs.
 const std::string& own_program();

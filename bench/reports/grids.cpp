@@ -16,6 +16,10 @@
 namespace wirelap {
 namespace {
 
+double in_shown_unit(double value, const Metric& metric, Shown shown) {
+  return shown == Shown::seconds ? value : in_table_unit(value, metric.unit);
+}
+
 std::string value_text(const Metric& metric, Shown shown) {
   if (!metric.value) return "n/m";
   if (shown == Shown::percent) {
@@ -29,7 +33,7 @@ std::string value_text(const Metric& metric, Shown shown) {
     };
     return fmt::format("{}% {:>4}", percent(*metric.value), metric.ci ? "±" + percent(error) : "");
   }
-  return format_number(in_table_unit(*metric.value, metric.unit));
+  return format_number(in_shown_unit(*metric.value, metric, shown));
 }
 
 /// If the row's samples lie at a fast and a slow level, returns both as values of `metric`. Only
@@ -53,11 +57,11 @@ std::string marks_of(const Row& row) {
 }
 
 /// The interval and marks after a value. A wide interval is lopsided, so it is shown by its ends.
-std::string interval_text(const Metric& metric, const Row& row) {
+std::string interval_text(const Metric& metric, const Row& row, Shown shown) {
   constexpr double widest_as_percentage = 0.25;
   const auto ends = [&](Interval both, const char* between) {
-    return format_number(in_table_unit(both.low, metric.unit)) + between +
-           format_number(in_table_unit(both.high, metric.unit));
+    return format_number(in_shown_unit(both.low, metric, shown)) + between +
+           format_number(in_shown_unit(both.high, metric, shown));
   };
   const double error = metric.relative_error().value_or(HUGE_VAL);
   std::string text;
@@ -114,7 +118,7 @@ Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   if (metric == nullptr) return {};
   if (of_speeds && is_ratio(column) && metric->value) return {format_number(1 / *metric->value)};
   const std::string value = value_text(*metric, column.shown);
-  if (column.shown == Shown::with_interval) return {value, interval_text(*metric, row)};
+  if (column.shown == Shown::with_interval || column.shown == Shown::seconds) return {value, interval_text(*metric, row, column.shown)};
   return {leads && facts::unsteady.holds(row.resolved) ? value + "!" : value};
 }
 

@@ -236,12 +236,13 @@ std::vector<std::string> notes_of(const Section& section) {
 double in_table_unit(double value, std::string_view unit) {
   if (unit == "s") return value * 1e6;
   if (unit == "s/B") return value * 1e9;
-  return unit.ends_with("/s") ? value / 1e6 : value;
+  return unit == "B" || unit.ends_with("/s") ? value / 1e6 : value;
 }
 
 std::string table_unit(std::string_view unit) {
   if (unit == "s") return "us";
   if (unit == "s/B") return "ns/B";
+  if (unit == "B") return "MB";
   if (unit == "B/s") return "MB/s";
   return unit == "1/s" ? "million/s" : "";
 }

@@ -204,7 +204,7 @@ void Watchdog::tick() {
       state.last_progress = now;
     }
     // News of the others' progress takes a few ticks to arrive.
-    allowed = state.timeout + (pulse.following_ ? 6 * period : 0s);
+    allowed = state.timeout + pulse.silence_.load() + (pulse.following_ ? 6 * period : 0s);
   }
   if (host_touched_device_memory() && state.job != nullptr) {
     state.touched_device = state.touched_device.value_or(now);

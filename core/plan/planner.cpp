@@ -141,6 +141,17 @@ void finish_plan(Job& job, const Registry& registry, Plan& plan) {
   if (plan.groups.empty() && !select_tests(registry, plan.spec).empty())
     throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
   plan.unused_options = unused_options(registry, plan);
+  for (const Test* test : select_tests(registry, plan.spec)) {
+    std::vector<Case*> cases;
+    for (Group& group : plan.groups) {
+      for (Case& planned : group.cases) {
+        // A process that plans alone, before it starts the ranks, has no part of the input.
+        if (planned.key.test == test->name && planned.key.ranks == job.size() && planned.skip.empty())
+          cases.push_back(&planned);
+      }
+    }
+    if (test->load && !cases.empty()) test->load(job, plan.spec.settings, cases);
+  }
 }
 
 std::vector<Group> plan_follow_up(Job& job, const Registry& registry, const Plan& plan,

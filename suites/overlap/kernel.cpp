@@ -69,7 +69,6 @@ OperationUse use(const Case& planned, const OperationRecord& /*operation*/, bool
 }
 
 void describe(const PatternParts& parts, CaseTraits& traits) {
-  traits.series = {comm_time, work_time, post_time, poll_time, wait_time, hidden_time_error};
   facts::side.set(traits.resolved, side_of(parts));
   if (parts.portable) {
     facts::needs_polls.set(traits.resolved, true);
@@ -77,28 +76,7 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
         "a portable algorithm's later rounds start only when it is polled, on any fabric; see what "
         "--polls buys");
   }
-  const ClockQuality clock = parts.backend.job().clock();
-  traits.rank_metrics = [=](const Samples& own) {
-    std::string untold;
-    return metrics_of(own, clock, untold);
-  };
-  traits.row_metrics = [clock, asked = axes::work.of(parts.planned)](
-                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
-    std::string why_not;
-    row.metrics.merge(metrics_of(slowest, clock, why_not));
-    if (!why_not.empty()) facts::not_measurable.set(row.resolved, why_not);
-    Series wanted = slowest.at(comm_time);
-    for (double& time : wanted) time = asked.relative ? asked.amount * time : asked.amount;
-    row.metrics[work_vs_asked] = ratio_metric(slowest.at(work_time), wanted);
-  };
-}
-
-void add_gain(Row& row) {
-  const Metric* ratio = row.metric("vs_blocking");
-  if (ratio == nullptr || !ratio->value) return;
-  Metric gain{.unit = "1", .better = Better::higher, .value = 1 - *ratio->value};
-  if (ratio->ci) gain.ci = {1 - ratio->ci->high, 1 - ratio->ci->low};
-  row.metrics["gain"] = gain;
+  add_overlap_metrics(parts.planned.key, parts.backend.job().clock(), traits);
 }
 
 void check_work(Row& row) {
@@ -140,10 +118,35 @@ void hold_against_blocking(std::vector<Row>& rows) {
 
 const PatternInfo pattern_info{use, describe};
 
+void add_overlap_metrics(const CaseKey& key, ClockQuality clock, CaseTraits& traits) {
+  traits.series = {comm_time, work_time, post_time, poll_time, wait_time, hidden_time_error};
+  traits.rank_metrics = [=](const Samples& own) {
+    std::string untold;
+    return metrics_of(own, clock, untold);
+  };
+  traits.row_metrics = [clock, asked = axes::work.of(key)](
+                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+    std::string why_not;
+    row.metrics.merge(metrics_of(slowest, clock, why_not));
+    if (!why_not.empty()) facts::not_measurable.set(row.resolved, why_not);
+    Series wanted = slowest.at(comm_time);
+    for (double& time : wanted) time = asked.relative ? asked.amount * time : asked.amount;
+    row.metrics[work_vs_asked] = ratio_metric(slowest.at(work_time), wanted);
+  };
+}
+
 double HiddenTimes::error() const {
   if (count_ < 3) return HUGE_VAL;
   const double variance = std::max(0.0, squares_ - sum_ * sum_ / count_) / (count_ - 1);
   return 3 * std::sqrt(variance / count_);
+}
+
+void add_gain(Row& row) {
+  const Metric* ratio = row.metric("vs_blocking");
+  if (ratio == nullptr || !ratio->value) return;
+  Metric gain{.unit = "1", .better = Better::higher, .value = 1 - *ratio->value};
+  if (ratio->ci) gain.ci = {1 - ratio->ci->high, 1 - ratio->ci->low};
+  row.metrics["gain"] = gain;
 }
 
 void judge_group(std::vector<Row>& rows, const Placement& /*placement*/) {
@@ -165,16 +168,14 @@ bool computes(const PatternParts& parts) {
   return !roles.idle() && (side == axes::Side::both || is_origin == (side == axes::Side::origin));
 }
 
-std::size_t steps_per_stretch(const PatternParts& parts,
+std::size_t steps_of_work(Job& job, axes::WorkAmount work, std::size_t stretches,
                               const std::function<Reading(std::size_t)>& communicate,
                               const std::function<double(std::size_t)>& time_work) {
-  Job& job = parts.backend.job();
   const auto slowest_median = [&](std::size_t trials, auto measure) {
     std::vector<double> times(trials);
     for (double& time : times) time = job.max(measure());
     return median(times);
   };
-  const axes::WorkAmount work = axes::work.of(parts.planned);
   double wanted = work.amount;
   if (work.relative) {
     const double once = job.max(communicate(1).elapsed);
@@ -183,8 +184,7 @@ std::size_t steps_per_stretch(const PatternParts& parts,
   }
   constexpr std::size_t trial_steps = 50'000;
   const double step = slowest_median(7, [&] { return time_work(trial_steps); }) / trial_steps;
-  const auto stretches = static_cast<double>(axes::polls.of(parts.planned) + 1);
-  return static_cast<std::size_t>(std::max(1.0, std::round(wanted / step / stretches)));
+  return static_cast<std::size_t>(std::max(1.0, std::round(wanted / step / static_cast<double>(stretches))));
 }
 
 }  // namespace wirelap::detail::overlap_test

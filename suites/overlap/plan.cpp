@@ -45,13 +45,17 @@ void refine(Case& planned, const OperationRecord& operation) {
 
 }  // namespace
 
-std::vector<Group> plan(const PlanRequest& request) {
-  const Settings& settings = request.settings;
+void refuse_endless_work(const Settings& settings) {
   for (const axes::WorkAmount& work : settings.values(axes::work)) {
     if (work.relative || work.amount < seconds(settings.value(axes::timeout))) continue;
     throw UsageError(fmt::format("--work: {} would look like a hang; raise --timeout",
                                  format_seconds(work.amount)));
   }
+}
+
+std::vector<Group> plan(const PlanRequest& request) {
+  const Settings& settings = request.settings;
+  refuse_endless_work(settings);
   std::vector<Group> groups = plan_pattern(request, pattern_info, refine);
   const auto takes_a_side = [](const OperationEntry* entry) {
     return has_sides(record_in(*entry)->info);

@@ -7,11 +7,11 @@
 #include <wirelap/suites/parts/bound_operation.hpp>
 #include <wirelap/suites/parts/one_sided.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
+#include <wirelap/suites/schedule/work.hpp>
 
 #include "axes.hpp"
 #include "common_start.hpp"
 #include "facts.hpp"
-#include "work.hpp"
 
 namespace wirelap::detail::overlap_test {
 
@@ -32,9 +32,12 @@ extern const PatternInfo pattern_info;
 /// Whether this rank is on the side that `--side` names.
 bool computes(const PatternParts& parts);
 
-/// Returns the steps of work between two polls that make all the work last as long as `--work`
-/// asks. `communicate(n)` runs n iterations, and `time_work(n)` times n steps. Collective.
-std::size_t steps_per_stretch(const PatternParts& parts,
+/// Gives `traits` the series above, and the metrics that come from them.
+void add_overlap_metrics(const CaseKey& key, ClockQuality clock, CaseTraits& traits);
+
+/// Returns the steps in each of `stretches` that together last as long as `work` asks.
+/// `communicate(n)` runs n iterations, and `time_work(n)` times n steps. Collective.
+std::size_t steps_of_work(Job& job, axes::WorkAmount work, std::size_t stretches,
                               const std::function<Reading(std::size_t)>& communicate,
                               const std::function<double(std::size_t)>& time_work);
 
@@ -87,8 +90,8 @@ class OverlapLoop {
     start_.calibrate();
     if (axes::work_kind.of(parts_.planned) == axes::WorkKind::memory) work_.use_memory();
     if (!calibration.has_value()) {
-      calibration = steps_per_stretch(
-          parts_, [this](std::size_t iterations) { return run(iterations); },
+      calibration = steps_of_work(
+          net_.job(), axes::work.of(parts_.planned), pauses_ + 1, [this](std::size_t iterations) { return run(iterations); },
           [this](std::size_t steps) { return time_work(steps); });
     }
     stretch_ = std::any_cast<std::size_t>(calibration);
@@ -194,13 +197,7 @@ class OverlapLoop {
     work(stretch_);
   }
 
-  void work(std::size_t steps) {
-    if constexpr (Simulated<T>) {
-      net_.transport().compute(Duration(steps));
-    } else {
-      work_.run(steps);
-    }
-  }
+  void work(std::size_t steps) { work_.run_on(net_, steps); }
 
   double time_work(std::size_t steps) {
     const Duration start = net_.now();
@@ -255,7 +252,11 @@ class Overlap final : public Pattern, AnyOperation<typename B::TransportType> {
   OverlapLoop<T> loop_;
 };
 
+/// Throws `UsageError` if the watchdog would take the work for a hang.
+void refuse_endless_work(const Settings& settings);
 std::vector<Group> plan(const PlanRequest& request);
+/// Gives a row that has `vs_blocking` the metric `gain`.
+void add_gain(Row& row);
 /// Adds `gain` to each nonblocking row. Clears `overlap` where that of the blocking row, the
 /// control, is unknown or far from zero. Warns where the work's time is far from `--work`.
 void judge_group(std::vector<Row>& rows, const Placement& placement);

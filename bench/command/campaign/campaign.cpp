@@ -101,7 +101,7 @@ ExitCode campaign(const Registry& registry, const CommandLine& line) {
   }
   folder.claim();
   const bool quiet = arguments.value(options::quiet);
-  const bool finished = run_rounds(campaign, estimates, folder, quiet);
+  const bool finished = run_rounds(registry, campaign, estimates, folder, quiet);
   if (!finished) print_error("the campaign was stopped; the same command resumes it");
   const Conclusion conclusion =
       conclude(registry, campaign, root, given, arguments.value(folder_option),

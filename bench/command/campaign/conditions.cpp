@@ -48,14 +48,8 @@ std::string digest_of_file(const fs::path& file) {
 }
 
 fs::path program_file(const Setup& setup) {
-  std::string name = setup.program.value_or(own_program());
-  if (name.find('/') != std::string::npos) return name;
-  const std::string folders = setup.environment.contains("PATH") ? setup.environment.at("PATH")
-                                                                 : environment("PATH").value_or("");
-  for (const fs::path folder : split(folders, ':')) {
-    if (::access((folder / name).c_str(), X_OK) == 0) return folder / name;
-  }
-  return {};
+  return find_program(setup.is_own_command() ? setup.arguments.front() : setup.program.value_or(own_program()),
+                      setup.environment.contains("PATH") ? setup.environment.at("PATH") : environment("PATH").value_or(""));
 }
 
 Variables variables_in(const Words& settings) {

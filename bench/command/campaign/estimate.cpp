@@ -10,6 +10,7 @@
 #include "base/number.hpp"
 #include "base/over_limit.hpp"
 #include "base/words.hpp"
+#include "command/campaign/own_command.hpp"
 #include "command/forecast.hpp"
 #include "command/run_request.hpp"
 #include "plan/selection.hpp"
@@ -92,6 +93,19 @@ std::vector<Group> sketch_groups(const Registry& registry, const RunRequest& req
   return request.make_groups(plan, placement);
 }
 
+/// Nothing tells how long the user's program takes, or that it is making progress.
+Estimate estimate_of_command(const Setup& setup) {
+  const JobSize size = setup.launcher.empty() ? JobSize{1} : size_under(setup.launcher, 0);
+  Estimate result{seconds_to_start};
+  result.patience = setup.timeout.value_or(Duration::max());
+  result.ranks = size.tells_ranks ? size.ranks : 0;
+  result.tells_ranks = size.tells_ranks;
+  result.may_choose_hosts = size.may_choose_hosts;
+  if (size.tells_hosts) result.hosts = static_cast<std::size_t>(size.hosts);
+  result.rows = {{.key = key_of_command(setup, result.ranks)}};
+  return result;
+}
+
 std::string roughly(double seconds) {
   if (seconds < 100) return format_number(seconds, 2) + " s";
   return seconds < 6000 ? format_number(seconds / 60, 2) + " min"
@@ -101,6 +115,7 @@ std::string roughly(double seconds) {
 }  // namespace
 
 Estimate estimate(const Registry& registry, const Setup& setup, int usual_ranks) {
+  if (setup.is_own_command()) return estimate_of_command(setup);
   Estimate result{seconds_to_start};
   Duration timeout = Settings().value(axes::timeout);
   // Another build may have other options, and a launcher's ranks are only a guess.
@@ -197,9 +212,11 @@ std::string describe_campaign(const Campaign& campaign, std::span<const Estimate
     all += left;
     seconds += static_cast<double>(left) * own.seconds;
     Words words = setup.words();
-    words.insert(words.end(), {"-o", folder.file(setup, 1, "").replace_filename("N.json")});
-    text += fmt::format("{}: {} of about {}{}\n  {}\n", setup.name(),
-                        counted(left, "launch", "launches"), roughly(own.seconds),
+    if (!setup.is_own_command())
+      words.insert(words.end(), {"-o", folder.file(setup, 1, "").replace_filename("N.json")});
+    text += fmt::format("{}: {} of {}{}\n  {}\n", setup.name(),
+                        counted(left, "launch", "launches"),
+                        setup.is_own_command() ? "your program, whose own time is not counted below" : "about " + roughly(own.seconds),
                         own.ranks > 0 ? fmt::format(", for {} ranks", own.ranks) : "",
                         printable(shell_line(words)));
   }

@@ -64,15 +64,16 @@ std::optional<Duration> timeout_in(const TomlValue::Entries& entries) {
 
 Setup read_job_table(const TomlValue& table, Substitution& variables, Words& names) {
   const auto entries =
-      table.entries({"name", "launcher", "run", "osu", "imb", "env", "timeout", "when"});
+      table.entries({"name", "launcher", "run", "osu", "imb", "command", "env", "timeout", "when"});
   Setup setup{"default", read_folder_name(table, entries, "job", names)};
-  Words commands{"run", "osu", "imb"};
+  Words commands{"run", "osu", "imb", Setup::own_command};
   std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
   if (commands.size() != 1)
-    table.refuse("a job needs either run or osu or imb, with the arguments of that command");
+    table.refuse("a job needs either run or osu or imb, with the arguments of that command, or else command, with a program of your own");
   setup.command = commands.front();
   const TomlValue& arguments = *entries.at(setup.command);
   setup.arguments = variables.words_of(arguments);
+  if (setup.is_own_command() && setup.arguments.empty()) arguments.refuse("name the program to run");
   setup.place = fmt::format("{}, line {}", arguments.file, arguments.line);
   setup.timeout = timeout_in(entries);
   read_launching(entries, variables, setup);

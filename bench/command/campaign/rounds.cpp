@@ -6,6 +6,9 @@
 #include <wirelap/text/units.hpp>
 
 #include "base/words.hpp"
+#include "command/campaign/own_command.hpp"
+#include "files/output_file.hpp"
+#include "files/write.hpp"
 #include "launch/launch.hpp"
 #include "reports/text_grid.hpp"
 
@@ -34,8 +37,9 @@ struct Attempt {
   std::string failure;
 };
 
-Attempt launch_once(const Setup& setup, std::size_t round, std::size_t rounds, Duration patience,
+Attempt launch_once(const Registry& registry, const Setup& setup, std::size_t round, std::size_t rounds, const Estimate& estimate,
                     CampaignFolder& folder, const HeldSignals& signals) {
+  const Duration patience = estimate.patience;
   folder.prepare(setup, round);
   const std::filesystem::path draft = folder.draft(setup, round);
   const std::filesystem::path log_file = folder.file(setup, round, ".log");
@@ -48,10 +52,11 @@ Attempt launch_once(const Setup& setup, std::size_t round, std::size_t rounds, D
                             {planned_launches_variable, std::to_string(rounds)}},
               .output = log.descriptor(),
               .errors = log.descriptor()};
-  child.words.insert(child.words.end(), {"-o", draft});
+  if (!setup.is_own_command()) child.words.insert(child.words.end(), {"-o", draft});
 
   // Rank 0 saves or touches the draft every few seconds, for as long as it sees progress.
-  Duration last_sign = monotonic_now();
+  const Duration start = monotonic_now();
+  Duration last_sign = start;
   auto last_saved = std::filesystem::file_time_type::min();
   const Ending ending = supervise({child}, signals, time_for_launch_to_end, [&] {
     std::error_code absent;
@@ -59,6 +64,10 @@ Attempt launch_once(const Setup& setup, std::size_t round, std::size_t rounds, D
     if (std::exchange(last_saved, saved) != saved) last_sign = monotonic_now();
     return monotonic_now() - last_sign > patience;
   });
+  const Duration wall_time = monotonic_now() - start;
+  // A launcher that is interrupted may exit with 0.
+  if (setup.is_own_command() && ending.code == 0 && !ending.hung && !ending.interrupted)
+    replace_file(draft, write_json(results_of_command(registry, setup, estimate.rows.front().key, wall_time)));
 
   std::string failure;
   if (ending.hung) {
@@ -79,7 +88,7 @@ Attempt launch_once(const Setup& setup, std::size_t round, std::size_t rounds, D
 
 }  // namespace
 
-bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
+bool run_rounds(const Registry& registry, const Campaign& campaign, std::span<const Estimate> estimates,
                 CampaignFolder& folder, bool quiet) {
   const HeldSignals signals;
   const std::size_t rounds = campaign.manifest.launches;
@@ -96,7 +105,7 @@ bool run_rounds(const Campaign& campaign, std::span<const Estimate> estimates,
       has_launched = true;
       Attempt attempt;
       try {
-        attempt = launch_once(setup, round, rounds, estimates[index].patience, folder, signals);
+        attempt = launch_once(registry, setup, round, rounds, estimates[index], folder, signals);
       } catch (const Error& error) {
         throw Error(fmt::format("{}; once that is mended, the same command resumes the campaign",
                                 error.what()),

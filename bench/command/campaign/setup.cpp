@@ -16,7 +16,7 @@ Words command_with(const Setup& setup, const std::string& usual_program, bool ma
   add(setup.launcher);
   // The variables are set again after the launcher, since mpirun passes few on to other hosts.
   if (!setup.launcher.empty()) add(settings);
-  add({setup.program.value_or(usual_program), setup.command});
+  if (!setup.is_own_command()) add({setup.program.value_or(usual_program), setup.command});
   add(setup.arguments);
   return words;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <thread>
 #include <utility>
+#include <wirelap/duration.hpp>
 
 namespace wirelap {
 
@@ -28,6 +29,9 @@ class Pulse {
   /// Whether `relax` yields the core.
   [[nodiscard]] bool yields() const { return yields_; }
 
+  /// Adds `time` to the timeout, for waits that are known to be long.
+  void allow_silence(Duration time) { silence_ = time; }
+
  private:
   friend class Job;
   friend class Watchdog;
@@ -41,6 +45,7 @@ class Pulse {
   std::atomic<bool> overdue_ = false;    ///< `asked_` has stayed set for a whole tick.
   std::atomic<bool> following_ = false;  ///< The rank waits for others, with no work of its own.
   std::atomic<unsigned> ticks_ = 0;
+  std::atomic<Duration> silence_{};
   bool yields_ = false;
   std::function<void()> on_answer_;
 };

@@ -3,6 +3,7 @@
 // A plan is plain data: every rank makes the same one from the same arguments.
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,7 @@ struct Case {
   std::vector<Baseline> baselines{};
   Demands demands{};
   std::optional<CaseKey> row_key{};  ///< The key of the case's row, if that is not `key`.
+  std::shared_ptr<const void> input{};  ///< What `Test::load` has read for the kernel.
 };
 
 /// Cases that people compare. They are sampled in interleaved rounds.

@@ -62,6 +62,8 @@ struct Axis {
   bool chosen_by_run = false;
   /// The values choose who takes part, so a clause on `ranks` or `hosts` counts across them.
   bool picks_ranks = false;
+  /// A row with this param is a what-if, which only a clause that names the param selects.
+  bool is_hypothetical = false;
   bool in_params = true;  ///< False where the values go to another part of the key, as sizes do.
   char separator = ',';   ///< The character between the values of a list.
   char letter = 0;        ///< A short flag, as in `-n`.
@@ -142,6 +144,7 @@ struct AnyAxis {
         kind(axis.kind),
         chosen_by_run(axis.chosen_by_run),
         picks_ranks(axis.picks_ranks),
+        is_hypothetical(axis.is_hypothetical),
         in_params(axis.in_params),
         separator(axis.separator),
         letter(axis.letter),
@@ -171,6 +174,7 @@ struct AnyAxis {
   AxisKind kind = AxisKind::setting;
   bool chosen_by_run = false;
   bool picks_ranks = false;
+  bool is_hypothetical = false;
   bool in_params = true;
   char separator = ',';
   char letter = 0;

@@ -95,6 +95,9 @@ struct Test {
       participants{};
   /// The metric by which `compare` judges a case. By default it is `time`.
   std::function<std::string(const CaseKey&)> compared_by{};
+  /// Has each rank read its own part of the input, once the ranks agree on their plan and before
+  /// any back end is open. It is collective, and throws `UsageError` on all ranks or on none.
+  std::function<void(Job&, const Settings&, std::span<Case* const>)> load{};
 };
 
 }  // namespace wirelap

@@ -190,7 +190,7 @@ inline constexpr Axis<Algorithm> algorithm{
 inline constexpr Axis<std::uint64_t> dims{
     .name = "dims",
     .placeholder = "N",
-    .help = "Dimensions of the neighbour collectives' grid, 1 to 4",
+    .help = "Dimensions of the grid of a step or a neighbour collective, 1 to 4",
     .default_text = "2",
     .parse = count_between<1, Torus::most_dimensions>,
     .applies = detail::where<&OperationInfo::gridded>};

@@ -1,8 +1,7 @@
-#include "work.hpp"
-
 #include <vector>
+#include <wirelap/suites/schedule/work.hpp>
 
-namespace wirelap::detail::overlap_test {
+namespace wirelap::detail {
 
 void Work::use_memory() {
   static std::vector<std::uint64_t> array(memory_bytes / sizeof(std::uint64_t), 1);
@@ -29,4 +28,4 @@ void Work::run(std::size_t steps) {
   place_ = place;
 }
 
-}  // namespace wirelap::detail::overlap_test
+}  // namespace wirelap::detail
