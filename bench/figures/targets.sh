@@ -243,7 +243,8 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics suspects bisection scale report build
+(($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics suspects bisection scale report build \
+  step predict rewrite record long-trace
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -262,17 +263,21 @@ for part in "$@"; do
     report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     scale) "$here/tabulate.sh" 1 "$root/build/tests/scale-figures" ;;
-    link | nics | suspects | bisection)
+    record) "$here/tabulate.sh" "${LAUNCHES:-21}" "$here/application/figures.sh" record ;;
+    long-trace) "$here/tabulate.sh" 1 "$here/application/figures.sh" long-trace ;;
+    link | nics | suspects | bisection | step | predict | rewrite)
+      launch=("${LAUNCHES:-1}" "$self" --launch "$part")
+      [[ ! $part =~ step|predict|rewrite ]] || launch=("${LAUNCHES:-5}" "$here/application/figures.sh" "$part")
       status=0
       "$root/tests/support/hosts.sh" 1 true 2>&1 || status=$?
       case $status in
-        0) "$here/tabulate.sh" "${LAUNCHES:-1}" "$self" --launch "$part" ;;
+        0) "$here/tabulate.sh" "${launch[@]}" ;;
         77) ;; # hosts.sh has said why this part is skipped.
         *) exit $status ;;
       esac
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build, step, predict, rewrite, record, long-trace" >&2
       exit 2
       ;;
   esac

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <chrono>
+#include <cstring>
 #include <utility>
 
 namespace wirelap::record {
@@ -30,8 +31,9 @@ constexpr OTF2_CollectiveCallbacks as_other_rank() {
   const auto done = [](auto...) { return OTF2_CALLBACK_SUCCESS; };
   const auto two = [](void*, OTF2_CollectiveContext*, std::uint32_t* size) { return *size = 2, OTF2_CALLBACK_SUCCESS; };
   const auto one = [](void*, OTF2_CollectiveContext*, std::uint32_t* rank) { return *rank = 1, OTF2_CALLBACK_SUCCESS; };
-  const auto zeros = [](void*, OTF2_CollectiveContext*, void* data, std::uint32_t, OTF2_Type type, std::uint32_t) {
-    if (type == OTF2_TYPE_INT32) *static_cast<std::int32_t*>(data) = OTF2_SUCCESS;
+  const auto zeros = [](void*, OTF2_CollectiveContext*, void* data, std::uint32_t count, OTF2_Type type, std::uint32_t) {
+    // The types of whole numbers come in two rows of 1, 2, 4 and 8 bytes.
+    std::memset(data, OTF2_SUCCESS, std::size_t{count} << (type - OTF2_TYPE_UINT8) % 4);
     return OTF2_CALLBACK_SUCCESS;
   };
   return {nullptr, two, one, nullptr, nullptr, done, zeros, done, done, done, done};
