@@ -1,4 +1,7 @@
 find_package(Catch2 REQUIRED)
+if(NOT wirelap_has_otf2)
+  message(FATAL_ERROR "The tests need OTF2 3, with its headers")
+endif()
 
 # Test code compiles faster with little optimisation, and none of it is timed.
 function(wirelap_test_settings target)
@@ -53,9 +56,10 @@ target_link_libraries(test_support PUBLIC catch_support wirelap::reports)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*_test.cpp suites/*_test.cpp bench/files/*_test.cpp
   bench/verdicts/*_test.cpp bench/reports/*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "unoptimised|/logs/commands_test")
-add_library(simulator OBJECT support/fibers.cpp support/fabric.cpp support/sim.cpp support/scale.cpp)
+add_library(simulator OBJECT support/fibers.cpp support/fabric.cpp support/sim.cpp support/scale.cpp
+  support/other_tool.cpp)
 wirelap_test_settings(simulator)
-target_link_libraries(simulator PUBLIC test_support)
+target_link_libraries(simulator PUBLIC test_support wirelap_found::otf2)
 wirelap_test_program(simulated-tests ${sources} cmake/vocabulary_test.cpp support/main.cpp)
 target_link_libraries(simulated-tests PRIVATE simulator Boost::headers nlohmann_json::nlohmann_json)
 # `./dev bench scale` builds and runs this.
@@ -141,7 +145,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
 
   # These tests only start programs, so they link none of wirelap's libraries.
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS bench/files/logs/commands_test.cpp bench/launch/*_test.cpp
-    bench/command/*_test.cpp bench/embed/gbench_test.cpp bench/examples/*_test.cpp cmake/*_test.cpp
+    bench/command/*_test.cpp bench/record/*_test.cpp bench/embed/gbench_test.cpp bench/examples/*_test.cpp cmake/*_test.cpp
     formats/*_test.cpp)
   list(FILTER sources EXCLUDE REGEX "/(host_list|supervise|vocabulary)_test")
   wirelap_test_program(command-tests ${sources})
@@ -161,7 +165,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
   add_dependencies(command-tests spoiling_mpi)
   wirelap_test_program(recorded-program bench/record/recorded_program.cpp)
   target_link_libraries(recorded-program PRIVATE MPI::MPI_CXX Threads::Threads)
-  add_dependencies(command-tests recorded-program)
+  add_dependencies(for-long-tests recorded-program many-calls)
   # bundle.sh compiles these for MPICH and Intel MPI. As targets, they are also linted.
   add_library(late_rank MODULE support/late_rank.cpp)
   wirelap_test_settings(late_rank)
@@ -194,11 +198,12 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     wirelap_command_test(${tag} NEEDS ${tag})
   endforeach()
 
-  foreach(tag devices faults embedding evaluate campaign package)
+  foreach(tag devices faults embedding evaluate campaign package record)
     wirelap_command_test(${tag} LABELS long)
   endforeach()
   wirelap_command_test(devices-open-mpi LABELS long NEEDS open-mpi)
   wirelap_command_test(devices-open-mpi-4 LABELS long NEEDS open-mpi-4)
+  wirelap_command_test(record-open-mpi-4 LABELS long NEEDS open-mpi-4,system-mpi)
   wirelap_command_test(hosts LABELS long NEEDS open-mpi-4,hosts)
   wirelap_command_test(verbs LABELS long NEEDS open-mpi-4,guests TIMEOUT 1500)
   wirelap_command_test(gpu-pack LABELS long NEEDS open-mpi,hosts,micromamba)

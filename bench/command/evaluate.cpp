@@ -80,7 +80,8 @@ void refuse_overwriting(const Arguments& arguments, const std::filesystem::path&
 std::vector<Launches> read_input(const Registry& registry, const Arguments& arguments,
                                  const std::string& path) {
   if (detail::is_trace(path))
-    throw UsageError(fmt::format("'{}' is a trace; `wirelap run replay` makes results of it", path));
+    throw UsageError(
+        fmt::format("'{}' is a trace; `wirelap run replay` makes results of it", path));
   std::optional<int> ranks;
   if (arguments.has(ranks_of_logs)) ranks = static_cast<int>(arguments.value(ranks_of_logs));
   std::vector<Launches> jobs = read_jobs(path, metric_units(registry), log_reader(registry, ranks));
@@ -207,14 +208,17 @@ void save_and_print(const Arguments& arguments, std::span<const Assessment> asse
 
 ExitCode report_profile(const Arguments& arguments) {
   if (arguments.operands.size() > 1) throw UsageError("a trace is reported alone; give one");
-  for (const AnyAxis& option : std::initializer_list<AnyAxis>{launches_output, options::per_rank, options::summary, ranks_of_logs}) {
-    if (arguments.has(option)) throw UsageError(fmt::format("--{} is for results, and this is a trace", option.name));
+  for (const AnyAxis& option : std::initializer_list<AnyAxis>{launches_output, options::per_rank,
+                                                              options::summary, ranks_of_logs}) {
+    if (arguments.has(option))
+      throw UsageError(fmt::format("--{} is for results, and this is a trace", option.name));
   }
   const Words outputs = arguments.each(options::output);
   for (const std::string& file : outputs) format_of(file, Words{".html", ".json"});
   const Profile profile(arguments.operands.front());
   for (const std::string& file : outputs)
-    replace_file(file, lower_case(file).ends_with(".json") ? write_json(profile) : write_html(profile));
+    replace_file(file,
+                 lower_case(file).ends_with(".json") ? write_json(profile) : write_html(profile));
   if (outputs.empty()) print(write_table(profile));
   return ExitCode::ok;
 }
@@ -224,7 +228,8 @@ ExitCode report_profile(const Arguments& arguments) {
 ExitCode report(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap report",
-      "Shows saved results as a table, or converts them. Several stand side by side. For a trace, it shows where the time went.",
+      "Shows saved results as a table, or converts them. Several stand side by side. For a trace, "
+      "it shows where the time went.",
       {"RESULTS", "RESULTS...", results_help},
       {{"Options",
         {report_output, launches_output, options::per_rank, options::summary, ranks_of_logs}}},

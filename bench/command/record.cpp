@@ -23,33 +23,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto output = text_option("output", "DIR", "The trace's folder, which all hosts must share", 'o');
+constexpr auto output =
+    text_option("output", "DIR", "The trace's folder, which all hosts must share", 'o');
 constexpr Axis<std::uint64_t> max_size{.name = "max-size",
                                        .placeholder = "BYTES",
                                        .help = "Stop recording once a rank has written so much",
                                        .default_text = "1G",
-                                       .parse = [](std::string_view text) {
-                                         const std::uint64_t bytes = parse_size(text);
-                                         if (bytes < 2 << 20) throw UsageError("give at least 2M");
-                                         return bytes;
-                                       },
+                                       .parse =
+                                           [](std::string_view text) {
+                                             const std::uint64_t bytes = parse_size(text);
+                                             if (bytes < 2 << 20)
+                                               throw UsageError("give at least 2M");
+                                             return bytes;
+                                           },
                                        .kind = AxisKind::setting};
 
 fs::path recorder_file() {
-  fs::path file = fs::path(own_program()).parent_path().parent_path() / "lib/wirelap/libwirelap-record.so";
+  fs::path file =
+      fs::path(own_program()).parent_path().parent_path() / "lib/wirelap/libwirelap-record.so";
   if (std::error_code absent; !fs::exists(file, absent))
-    throw UsageError(fmt::format("there is no recorder at '{}'; it is built only with MPI and OTF2 3", file.string()));
+    throw UsageError(fmt::format(
+        "there is no recorder at '{}'; it is built only with MPI and OTF2 3", file.string()));
   if (file.string().find_first_of(" :") == std::string::npos) return file;
   // LD_PRELOAD would split the path, so the loader is left to find the file by its name.
   const std::string others = environment("LD_LIBRARY_PATH").value_or("");
-  ::setenv("LD_LIBRARY_PATH", (file.parent_path().string() + (others.empty() ? "" : ":" + others)).c_str(), 1);
+  ::setenv("LD_LIBRARY_PATH",
+           (file.parent_path().string() + (others.empty() ? "" : ":" + others)).c_str(), 1);
   return file.filename();
 }
 
 /// Whether `file` is a program that no loader starts, and so nothing can be loaded into.
 bool is_static(const fs::path& file) {
   std::ifstream stream(file, std::ios::binary);
-  const auto read = [&](auto& part) { return bool(stream.read(reinterpret_cast<char*>(&part), sizeof part)); };
+  const auto read = [&](auto& part) {
+    return bool(stream.read(reinterpret_cast<char*>(&part), sizeof part));
+  };
   ElfW(Ehdr) head{};
   if (!read(head) || std::memcmp(head.e_ident, ELFMAG, SELFMAG) != 0) return false;
   stream.seekg(static_cast<std::streamoff>(head.e_phoff));
@@ -61,38 +69,50 @@ bool is_static(const fs::path& file) {
 
 void prepare(const record::Folder& folder) {
   if (folder.is_taken(launched().value_or(Launched{}).rank)) {
-    throw UsageError(fmt::format("'{}' holds a trace already; remove it, or name another folder", folder.path.string()));
+    throw UsageError(fmt::format("'{}' holds a trace already; remove it, or name another folder",
+                                 folder.path.string()));
   }
   std::error_code error;
   fs::create_directories(folder.of_ranks(), error);
-  if (!error && ::access(folder.of_ranks().c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) throw UsageError(fmt::format("cannot write to '{}': {}", folder.path.string(), error.message()));
+  if (!error && ::access(folder.of_ranks().c_str(), W_OK) != 0)
+    error.assign(errno, std::generic_category());
+  if (error)
+    throw UsageError(
+        fmt::format("cannot write to '{}': {}", folder.path.string(), error.message()));
 }
 
 }  // namespace
 
 ExitCode record_program(const Registry& /*registry*/, const CommandLine& line) {
-  const Syntax syntax{"wirelap record",
-                      "Runs an MPI program unchanged, and saves its calls and the time between them as an "
-                      "OTF2 trace, for `wirelap report` and `wirelap run replay`. Start it in the program's place.",
-                      {.usage = "-o DIR -- PROGRAM [ARGUMENT...]"},
-                      {{"Options", {output, max_size}}},
-                      "  mpirun -n 64 wirelap record -o trace -- ./app its arguments\n"};
+  const Syntax syntax{
+      "wirelap record",
+      "Runs an MPI program unchanged, and saves its calls and the time between them as an "
+      "OTF2 trace, for `wirelap report` and `wirelap run replay`. Start it in the program's place.",
+      {.usage = "-o DIR -- PROGRAM [ARGUMENT...]"},
+      {{"Options", {output, max_size}}},
+      "  mpirun -n 64 wirelap record -o trace -- ./app its arguments\n"};
   const auto dashes = std::ranges::find(line.words, "--");
   const Words own(line.words.begin(), dashes);
   if (print_help_if_asked(syntax, own)) return ExitCode::ok;
-  if (line.words.end() - dashes < 2) throw UsageError("name the program after --, as in `wirelap record -o trace -- ./app`");
+  if (line.words.end() - dashes < 2)
+    throw UsageError("name the program after --, as in `wirelap record -o trace -- ./app`");
   const Arguments arguments = parse(syntax, own);
-  if (arguments.find(output).value_or("").empty()) throw UsageError("name the trace's folder with -o");
+  if (arguments.find(output).value_or("").empty())
+    throw UsageError("name the trace's folder with -o");
   Words program(dashes + 1, line.words.end());
   const fs::path file = find_program(program.front(), environment("PATH").value_or(""));
-  if (::access(file.c_str(), X_OK) != 0 || fs::is_directory(file)) throw UsageError(fmt::format("there is no program '{}'", program.front()));
+  if (::access(file.c_str(), X_OK) != 0 || fs::is_directory(file))
+    throw UsageError(fmt::format("there is no program '{}'", program.front()));
   if (is_static(file)) {
-    throw UsageError(fmt::format("'{}' is linked statically, so no recorder can be loaded into it; link it with a shared MPI library", program.front()));
+    throw UsageError(
+        fmt::format("'{}' is linked statically, so no recorder can be loaded into it; link it with "
+                    "a shared MPI library",
+                    program.front()));
   }
   const std::string name = file.filename();
   if (name == "srun" || name.starts_with("mpirun") || name.starts_with("mpiexec"))
-    throw UsageError(fmt::format("the launcher comes first, as in `{} -n 4 wirelap record -o trace -- ./app`", name));
+    throw UsageError(fmt::format(
+        "the launcher comes first, as in `{} -n 4 wirelap record -o trace -- ./app`", name));
   const std::string others = environment("LD_PRELOAD").value_or("");
   const std::string preloaded = recorder_file().string() + (others.empty() ? "" : ":" + others);
   const std::string limit = std::to_string(arguments.value(max_size));

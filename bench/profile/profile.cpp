@@ -17,10 +17,13 @@ using Kind = Action::Kind;
 
 /// Empty for a collective that a replay cannot make.
 std::string operation_name(Kind kind) {
-  constexpr std::array collectives{"barrier",  "bcast",          "reduce",  "allreduce", "scan",       "gather",   "scatter", "allgather",
-                                   "alltoall", "reduce-scatter", "gatherv", "scatterv",  "allgatherv", "alltoallv"};
+  constexpr std::array collectives{"barrier",    "bcast",          "reduce",  "allreduce",
+                                   "scan",       "gather",         "scatter", "allgather",
+                                   "alltoall",   "reduce-scatter", "gatherv", "scatterv",
+                                   "allgatherv", "alltoallv"};
   const Action shape{.kind = kind};
-  if (shape.is_collective()) return collectives.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::barrier));
+  if (shape.is_collective())
+    return collectives.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::barrier));
   return shape.is_message() ? "send" : "";
 }
 
@@ -56,12 +59,15 @@ class RankReader {
   /// Also counts the event's operation, if this is the event that tells it.
   std::optional<Profile::SizeClass> class_of(const TracedEvent& event, Profile::Total& of_call) {
     if (!event.operation) {
-      const auto sent = event.stage == TracedEvent::start ? decltype(sends_)::node_type() : sends_.extract(event.request);
+      const auto sent = event.stage == TracedEvent::start ? decltype(sends_)::node_type()
+                                                          : sends_.extract(event.request);
       return sent.empty() ? std::nullopt : std::optional(Profile::SizeClass("send", sent.mapped()));
     }
     const detail::TracedOperation& operation = *event.operation;
-    const Profile::SizeClass size(operation_name(operation.kind),
-                                  operation.bytes == 0 ? 0 : std::bit_ceil(std::min(operation.bytes, std::uint64_t{1} << 62)));
+    const Profile::SizeClass size(
+        operation_name(operation.kind),
+        operation.bytes == 0 ? 0
+                             : std::bit_ceil(std::min(operation.bytes, std::uint64_t{1} << 62)));
     if (size.first.empty()) return std::nullopt;
     if (event.stage == TracedEvent::start) sends_[event.request] = size.second;
     if (operation.kind == Kind::receive) return size;
@@ -91,7 +97,8 @@ Json json_of(const Profile::Total& total, Json entry) {
 Profile::Profile(const std::filesystem::path& path) : trace(path) {
   for (int rank = 0; rank < trace.ranks; ++rank) {
     RankReader reader(*this, rank);
-    const detail::TracedRank told = trace.read(rank, [&](const TracedCall& call) { reader.add(call); });
+    const detail::TracedRank told =
+        trace.read(rank, [&](const TracedCall& call) { reader.add(call); });
     reader.own.length = seconds(told.length);
     ranks.push_back(reader.own);
     for (const auto& [name, count] : told.on_other_threads) on_other_threads[name] += count;
@@ -100,7 +107,8 @@ Profile::Profile(const std::filesystem::path& path) : trace(path) {
 }
 
 double Profile::sum_of(double Rank::* member) const {
-  return std::accumulate(ranks.begin(), ranks.end(), 0.0, [&](double sum, const Rank& rank) { return sum + rank.*member; });
+  return std::accumulate(ranks.begin(), ranks.end(), 0.0,
+                         [&](double sum, const Rank& rank) { return sum + rank.*member; });
 }
 
 std::string write_json(const Profile& profile) {
@@ -111,8 +119,10 @@ std::string write_json(const Profile& profile) {
            {"on_other_threads", profile.on_other_threads}};
   for (const char* list : {"ranks", "calls", "sizes", "pairs"}) all[list] = Json::array();
   for (const Profile::Rank& rank : profile.ranks)
-    all["ranks"].push_back({{"time", rank.length}, {"comm_time", rank.communication}, {"work_time", rank.work()}});
-  for (const auto& [name, total] : profile.by_call) all["calls"].push_back(json_of(total, {{"call", name}}));
+    all["ranks"].push_back(
+        {{"time", rank.length}, {"comm_time", rank.communication}, {"work_time", rank.work()}});
+  for (const auto& [name, total] : profile.by_call)
+    all["calls"].push_back(json_of(total, {{"call", name}}));
   for (const auto& [size, total] : profile.by_size)
     all["sizes"].push_back(json_of(total, {{"op", size.first}, {"up_to", size.second}}));
   for (const auto& [pair, total] : profile.by_pair)

@@ -26,16 +26,23 @@ T* made(T* object) {
 
 /// Opens the archive in `folder` for writing. After an error it must not be closed, since the
 /// library may then free a buffer twice.
-inline OTF2_Archive* open_archive(const std::filesystem::path& folder, std::uint64_t definition_bytes,
-                                  OTF2_PostFlushCallback after_flush = nullptr, void* user = nullptr) {
+inline OTF2_Archive* open_archive(const std::filesystem::path& folder,
+                                  std::uint64_t definition_bytes,
+                                  OTF2_PostFlushCallback after_flush = nullptr,
+                                  void* user = nullptr) {
   // Otherwise the library prints lines of its own source among the program's output.
-  OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code,
-                                 const char*, va_list) { return code; }, nullptr);
-  OTF2_Archive* const archive = made(OTF2_Archive_Open(folder.c_str(), trace_format::archive, OTF2_FILEMODE_WRITE, chunk_bytes,
-                                                       definition_bytes, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+  OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*,
+                                 OTF2_ErrorCode code, const char*, va_list) { return code; },
+                              nullptr);
+  OTF2_Archive* const archive = made(
+      OTF2_Archive_Open(folder.c_str(), trace_format::archive, OTF2_FILEMODE_WRITE, chunk_bytes,
+                        definition_bytes, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
   // The library keeps the pointer, and a process has one archive open at a time.
   static OTF2_FlushCallbacks flushes;
-  flushes = {[](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; }, after_flush};
+  flushes = {[](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType {
+               return OTF2_FLUSH;
+             },
+             after_flush};
   check(OTF2_Archive_SetFlushCallbacks(archive, &flushes, user));
   return archive;
 }

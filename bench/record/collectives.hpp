@@ -35,8 +35,8 @@ auto listed(const auto* counts, auto types) {
 #endif
 
 /// The three flavours of a collective, whose blocking call has `count` parameters.
-#define WIRELAP_FLAVOURS(define, name, started, count, role, describe)     \
-  define(MPI_##name, count, role, blocking(describe))                     \
-  define(MPI_##started, BOOST_PP_INC(count), role, nonblocking(describe)) \
-  WIRELAP_PERSISTENT(define, name, BOOST_PP_INC(BOOST_PP_INC(count)), role, persistent(describe))
+#define WIRELAP_FLAVOURS(define, name, started, count, role, describe)                            \
+  define(MPI_##name, count, role, blocking(describe))                                             \
+      define(MPI_##started, BOOST_PP_INC(count), role, nonblocking(describe)) WIRELAP_PERSISTENT( \
+          define, name, BOOST_PP_INC(BOOST_PP_INC(count)), role, persistent(describe))
 #define WIRELAP_COLLECTIVE(...) WIRELAP_FLAVOURS(WIRELAP_INTERCEPT_COUNTED, __VA_ARGS__)

@@ -46,9 +46,14 @@ void Communicators::add(MPI_Comm handle, MPI_Comm like, std::uint32_t parent) {
   last_ = nullptr;
   Communicator& added = by_handle_[handle] = shape_of(like);
   Members members{ranks_in_job(PMPI_Comm_group, like, added.size), {}};
-  if (added.has_two_groups) members.others = ranks_in_job(PMPI_Comm_remote_group, like, added.peers);
-  if (std::ranges::count(members.first, MPI_UNDEFINED) + std::ranges::count(members.others, MPI_UNDEFINED) > 0) return;
-  if (added.has_two_groups && members.others < members.first) std::swap(members.first, members.others);
+  if (added.has_two_groups)
+    members.others = ranks_in_job(PMPI_Comm_remote_group, like, added.peers);
+  if (std::ranges::count(members.first, MPI_UNDEFINED) +
+          std::ranges::count(members.others, MPI_UNDEFINED) >
+      0)
+    return;
+  if (added.has_two_groups && members.others < members.first)
+    std::swap(members.first, members.others);
   const std::size_t bytes = sizeof(int) * (members.first.size() + members.others.size());
   const auto [place, is_new] = members_.try_emplace(std::move(members), members_.size());
   bytes_ += sizeof(Made) + (is_new ? bytes : 0);

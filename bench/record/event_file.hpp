@@ -23,8 +23,10 @@ class EventFile {
   [[nodiscard]] std::uint64_t now() const;
 
   template <class... Arguments>
-  [[gnu::always_inline]] void write(OTF2_ErrorCode (*event)(OTF2_EvtWriter*, OTF2_AttributeList*, OTF2_TimeStamp, Arguments...),
-                                    std::uint64_t time, std::type_identity_t<Arguments>... arguments) {
+  [[gnu::always_inline]] void write(OTF2_ErrorCode (*event)(OTF2_EvtWriter*, OTF2_AttributeList*,
+                                                            OTF2_TimeStamp, Arguments...),
+                                    std::uint64_t time,
+                                    std::type_identity_t<Arguments>... arguments) {
     check(event(writer_, nullptr, time, arguments...));
   }
 

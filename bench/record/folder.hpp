@@ -16,7 +16,9 @@ struct Folder {
   static constexpr const char* part = ".part";  ///< It has finished, and the file holds its `Part`.
   static constexpr const char* lost = ".lost";  ///< It could not write its events.
 
-  [[nodiscard]] std::filesystem::path anchor() const { return path / (std::string(trace_format::archive) + ".otf2"); }
+  [[nodiscard]] std::filesystem::path anchor() const {
+    return path / (std::string(trace_format::archive) + ".otf2");
+  }
   [[nodiscard]] std::filesystem::path of_ranks() const { return path / trace_format::archive; }
   [[nodiscard]] std::filesystem::path file(int rank, const char* ending) const {
     return of_ranks() / (std::to_string(rank) + ending);

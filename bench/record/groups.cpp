@@ -34,7 +34,8 @@ constexpr auto among_members = [](const auto& call, auto... arguments) {
 
 constexpr auto start_duplicate = [](const auto& call, MPI_Comm parent, auto... rest) {
   return recorded(call, call.real(parent, rest...), [&] {
-    recorder->communicators.add(*std::get<sizeof...(rest) - 2>(std::tuple(rest...)), parent, number_of(parent));
+    recorder->communicators.add(*std::get<sizeof...(rest) - 2>(std::tuple(rest...)), parent,
+                                number_of(parent));
     recorder->start(key_of(*last_of(rest...)), making(parent));
   });
 };

@@ -47,7 +47,8 @@ struct WithinCall {
 
 /// `handler(call, arguments...)` makes the call and records it.
 template <class Real, class Handler, class... Arguments>
-[[gnu::always_inline]] inline int intercept(Function& function, Real* real, Handler handler, Arguments... arguments) {
+[[gnu::always_inline]] inline int intercept(Function& function, Real* real, Handler handler,
+                                            Arguments... arguments) {
   if (is_within_call || recorder == nullptr || !recorder->is_on()) return real(arguments...);
   const WithinCall within;
   if (has_threads && !is_main_thread) {
@@ -59,7 +60,8 @@ template <class Real, class Handler, class... Arguments>
 
 /// Records a call that has returned `code`, and returns that.
 [[gnu::always_inline]] inline int recorded(const auto& call, int code, auto tell) {
-  recorder->record(call.function, call.start, [&] { code == MPI_SUCCESS ? tell() : recorder->not_recorded(); });
+  recorder->record(call.function, call.start,
+                   [&] { code == MPI_SUCCESS ? tell() : recorder->not_recorded(); });
   return code;
 }
 
@@ -74,7 +76,9 @@ std::uintptr_t key_of(auto handle) {
 
 inline const Communicator& on(MPI_Comm handle) { return recorder->communicators[handle]; }
 
-auto last_of(auto... arguments) { return std::get<sizeof...(arguments) - 1>(std::tuple(arguments...)); }
+auto last_of(auto... arguments) {
+  return std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+}
 
 // The three flavours of a call. `describe` takes its arguments, and gives its `Operation`.
 
@@ -89,19 +93,24 @@ constexpr auto blocking(auto describe) {
         return argument;
       }
     };
-    return recorded(call, call.real(with_status(arguments)...), [&] { recorder->whole(describe(arguments...), status); });
+    return recorded(call, call.real(with_status(arguments)...),
+                    [&] { recorder->whole(describe(arguments...), status); });
   };
 }
 
 constexpr auto nonblocking(auto describe) {
   return [describe](const auto& call, auto... arguments) {
-    return recorded(call, call.real(arguments...), [&] { recorder->start(key_of(*last_of(arguments...)), describe(arguments...)); });
+    return recorded(call, call.real(arguments...), [&] {
+      recorder->start(key_of(*last_of(arguments...)), describe(arguments...));
+    });
   };
 }
 
 constexpr auto persistent(auto describe) {
   return [describe](const auto& call, auto... arguments) {
-    return recorded(call, call.real(arguments...), [&] { recorder->prepare(key_of(*last_of(arguments...)), describe(arguments...)); });
+    return recorded(call, call.real(arguments...), [&] {
+      recorder->prepare(key_of(*last_of(arguments...)), describe(arguments...));
+    });
   };
 }
 
@@ -120,23 +129,26 @@ struct Parameters<int(Each...)> {
 
 }  // namespace wirelap::record
 
-#define WIRELAP_PARAMETER(z, index, name) wirelap::record::Parameters<decltype(name)>::At<index> a##index
+#define WIRELAP_PARAMETER(z, index, name) \
+  wirelap::record::Parameters<decltype(name)>::At<index> a##index
 
-#define WIRELAP_DEFINE(symbol, count, ...)                                                \
-  extern "C" [[gnu::visibility("default")]] int symbol(BOOST_PP_ENUM(count, WIRELAP_PARAMETER, symbol)) { \
-    static auto* const real = reinterpret_cast<decltype(symbol)*>(dlsym(RTLD_NEXT, #symbol));     \
-    return __VA_ARGS__;                                                                            \
+#define WIRELAP_DEFINE(symbol, count, ...)                                                    \
+  extern "C" [[gnu::visibility("default")]] int symbol(                                       \
+      BOOST_PP_ENUM(count, WIRELAP_PARAMETER, symbol)) {                                      \
+    static auto* const real = reinterpret_cast<decltype(symbol)*>(dlsym(RTLD_NEXT, #symbol)); \
+    return __VA_ARGS__;                                                                       \
   }
 
-/// Defines the function `name`, which has `count` parameters, to be recorded by the handler that follows.
-#define WIRELAP_INTERCEPT(name, count, role, ...)                                                         \
-  namespace {                                                                                             \
-  constinit Function function_##name{#name, OTF2_REGION_ROLE_##role};                                     \
-  int handle_##name(decltype(name)* real, BOOST_PP_ENUM(count, WIRELAP_PARAMETER, name)) {                \
-    return intercept(function_##name, real, __VA_ARGS__, BOOST_PP_ENUM_PARAMS(count, a));                 \
-  }                                                                                                       \
-  }                                                                                                       \
-  WIRELAP_DEFINE(name, count, handle_##name(real, BOOST_PP_ENUM_PARAMS(count, a)))                        \
+/// Defines the function `name`, which has `count` parameters, to be recorded by the handler that
+/// follows.
+#define WIRELAP_INTERCEPT(name, count, role, ...)                                          \
+  namespace {                                                                              \
+  constinit Function function_##name{#name, OTF2_REGION_ROLE_##role};                      \
+  int handle_##name(decltype(name)* real, BOOST_PP_ENUM(count, WIRELAP_PARAMETER, name)) { \
+    return intercept(function_##name, real, __VA_ARGS__, BOOST_PP_ENUM_PARAMS(count, a));  \
+  }                                                                                        \
+  }                                                                                        \
+  WIRELAP_DEFINE(name, count, handle_##name(real, BOOST_PP_ENUM_PARAMS(count, a)))         \
   WIRELAP_DEFINE(P##name, count, handle_##name(real, BOOST_PP_ENUM_PARAMS(count, a)))
 
 /// Like `WIRELAP_INTERCEPT`, and also for the twin that MPI 4 has for large counts.

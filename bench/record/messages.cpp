@@ -15,7 +15,8 @@ Message outgoing(MPI_Count count, MPI_Datatype type, int peer, int tag) {
   return {Message::send, peer, static_cast<std::uint32_t>(tag), bytes_of(count, type)};
 }
 
-constexpr auto send = [](auto, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm handle, auto...) {
+constexpr auto send = [](auto, MPI_Count count, MPI_Datatype type, int peer, int tag,
+                         MPI_Comm handle, auto...) {
   return with_messages(handle, {outgoing(count, type, peer, tag)});
 };
 
@@ -23,58 +24,73 @@ constexpr auto receive = [](auto, auto, auto, int peer, auto, MPI_Comm handle, a
   return with_messages(handle, {{Message::matched, peer}});
 };
 
-/// MPICH leaves the status of a nonblocking exchange unset. So that has the posted size, and one with
-/// a wildcard cannot be recorded.
-constexpr auto exchange = [](auto, MPI_Count count, MPI_Datatype type, int to, int tag, auto, MPI_Count most, MPI_Datatype received,
-                             int from, int wanted, MPI_Comm handle, auto last) {
+/// MPICH leaves the status of a nonblocking exchange unset. So that has the posted size, and one
+/// with a wildcard cannot be recorded.
+constexpr auto exchange = [](auto, MPI_Count count, MPI_Datatype type, int to, int tag, auto,
+                             MPI_Count most, MPI_Datatype received, int from, int wanted,
+                             MPI_Comm handle, auto last) {
   Message incoming{Message::matched, from};
   const bool has_status = std::is_same_v<decltype(last), MPI_Status*>;
-  if (!has_status) incoming = {Message::receive, from, static_cast<std::uint32_t>(wanted), bytes_of(most, received)};
+  if (!has_status)
+    incoming = {Message::receive, from, static_cast<std::uint32_t>(wanted),
+                bytes_of(most, received)};
   Operation operation = with_messages(handle, {outgoing(count, type, to, tag), incoming});
-  if (!has_status && from != MPI_PROC_NULL && (from == MPI_ANY_SOURCE || wanted == MPI_ANY_TAG)) operation.communicator.reset();
+  if (!has_status && from != MPI_PROC_NULL && (from == MPI_ANY_SOURCE || wanted == MPI_ANY_TAG))
+    operation.communicator.reset();
   return operation;
 };
 
-constexpr auto exchange_in_place = [](auto data, MPI_Count count, MPI_Datatype type, int to, int tag, auto... rest) {
+constexpr auto exchange_in_place = [](auto data, MPI_Count count, MPI_Datatype type, int to,
+                                      int tag, auto... rest) {
   return exchange(data, count, type, to, tag, data, count, type, rest...);
 };
 
 /// A matched probe takes a message's place in the order, so its receive begins there.
 void start_receive(MPI_Comm handle, MPI_Message message) {
-  if (message != MPI_MESSAGE_NO_PROC) recorder->start(key_of(message), with_messages(handle, {{Message::matched, 0}}));
+  if (message != MPI_MESSAGE_NO_PROC)
+    recorder->start(key_of(message), with_messages(handle, {{Message::matched, 0}}));
 }
 
-constexpr auto matched_probe = [](const auto& call, int peer, int tag, MPI_Comm handle, MPI_Message* message, MPI_Status* status) {
-  return recorded(call, call.real(peer, tag, handle, message, status), [&] { start_receive(handle, *message); });
+constexpr auto matched_probe = [](const auto& call, int peer, int tag, MPI_Comm handle,
+                                  MPI_Message* message, MPI_Status* status) {
+  return recorded(call, call.real(peer, tag, handle, message, status),
+                  [&] { start_receive(handle, *message); });
 };
 
-constexpr auto poll_for_message = [](const auto& call, int peer, int tag, MPI_Comm handle, int* found, auto... rest) {
+constexpr auto poll_for_message = [](const auto& call, int peer, int tag, MPI_Comm handle,
+                                     int* found, auto... rest) {
   const int code = call.real(peer, tag, handle, found, rest...);
   if constexpr (sizeof...(rest) == 2) {
     if (code == MPI_SUCCESS && *found != 0)
-      return recorded(call, code, [&] { start_receive(handle, *std::get<0>(std::tuple(rest...))); });
+      return recorded(call, code,
+                      [&] { start_receive(handle, *std::get<0>(std::tuple(rest...))); });
   }
   recorder->record_poll(call.function, call.start);
   return code;
 };
 
-constexpr auto matched_receive = [](const auto& call, void* data, auto count, MPI_Datatype type, MPI_Message* message, MPI_Status* status) {
+constexpr auto matched_receive = [](const auto& call, void* data, auto count, MPI_Datatype type,
+                                    MPI_Message* message, MPI_Status* status) {
   const std::uintptr_t key = message != nullptr ? key_of(*message) : 0;
   MPI_Status own;
   if (status == MPI_STATUS_IGNORE) status = &own;
-  return recorded(call, call.real(data, count, type, message, status), [&] { recorder->complete(key, *status); });
+  return recorded(call, call.real(data, count, type, message, status),
+                  [&] { recorder->complete(key, *status); });
 };
 
-constexpr auto start_matched_receive = [](const auto& call, void* data, auto count, MPI_Datatype type, MPI_Message* message, MPI_Request* request) {
+constexpr auto start_matched_receive = [](const auto& call, void* data, auto count,
+                                          MPI_Datatype type, MPI_Message* message,
+                                          MPI_Request* request) {
   const std::uintptr_t key = message != nullptr ? key_of(*message) : 0;
-  return recorded(call, call.real(data, count, type, message, request), [&] { recorder->hand_over(key, key_of(*request)); });
+  return recorded(call, call.real(data, count, type, message, request),
+                  [&] { recorder->hand_over(key, key_of(*request)); });
 };
 
 }  // namespace
 
-#define WIRELAP_SEND(name, started)                                               \
-  WIRELAP_INTERCEPT_COUNTED(MPI_##name, 6, POINT2POINT, blocking(send))           \
-  WIRELAP_INTERCEPT_COUNTED(MPI_##started, 7, POINT2POINT, nonblocking(send))     \
+#define WIRELAP_SEND(name, started)                                           \
+  WIRELAP_INTERCEPT_COUNTED(MPI_##name, 6, POINT2POINT, blocking(send))       \
+  WIRELAP_INTERCEPT_COUNTED(MPI_##started, 7, POINT2POINT, nonblocking(send)) \
   WIRELAP_INTERCEPT_COUNTED(MPI_##name##_init, 7, POINT2POINT, persistent(send))
 
 WIRELAP_SEND(Send, Isend)
@@ -98,8 +114,11 @@ namespace {
 
 /// All its partitions count as one message, which is sent when the request is started.
 template <Message::Way Way>
-constexpr auto partitioned = [](auto, int partitions, MPI_Count count, MPI_Datatype type, int peer, int tag, MPI_Comm handle, auto...) {
-  return with_messages(handle, {{Way, peer, trace_format::partitioned_tag | static_cast<std::uint32_t>(tag), bytes_of(partitions * count, type)}});
+constexpr auto partitioned = [](auto, int partitions, MPI_Count count, MPI_Datatype type, int peer,
+                                int tag, MPI_Comm handle, auto...) {
+  return with_messages(handle,
+                       {{Way, peer, trace_format::partitioned_tag | static_cast<std::uint32_t>(tag),
+                         bytes_of(partitions * count, type)}});
 };
 
 }  // namespace

@@ -30,7 +30,8 @@ struct Neighbors {
       sources.resize(static_cast<std::size_t>(in) + 1);
       targets.resize(static_cast<std::size_t>(out) + 1);
       std::vector<int> weights(sources.size() + targets.size());
-      PMPI_Dist_graph_neighbors(handle, in, sources.data(), weights.data(), out, targets.data(), &weights[sources.size()]);
+      PMPI_Dist_graph_neighbors(handle, in, sources.data(), weights.data(), out, targets.data(),
+                                &weights[sources.size()]);
       sources.pop_back();
       targets.pop_back();
     }
@@ -38,16 +39,20 @@ struct Neighbors {
 
   /// `out` and `in` give the bytes of a block, by its index.
   Operation messages(auto out, auto in) const {
-    // On a grid one rank may be the neighbour on both sides, and the side then tells its blocks apart.
+    // On a grid one rank may be the neighbour on both sides, and the side then tells its blocks
+    // apart.
     const auto tag = [this](std::size_t side) {
-      return trace_format::neighbor_tag | (topology == MPI_CART ? static_cast<std::uint32_t>(side) : 0);
+      return trace_format::neighbor_tag |
+             (topology == MPI_CART ? static_cast<std::uint32_t>(side) : 0);
     };
     Operation operation(on(handle));
     for (std::size_t block = 0; block < sources.size(); ++block) {
-      if (sources[block] != MPI_PROC_NULL) operation.add({Message::receive, sources[block], tag(block ^ 1), in(block)});
+      if (sources[block] != MPI_PROC_NULL)
+        operation.add({Message::receive, sources[block], tag(block ^ 1), in(block)});
     }
     for (std::size_t block = 0; block < targets.size(); ++block) {
-      if (targets[block] != MPI_PROC_NULL) operation.add({Message::send, targets[block], tag(block), out(block)});
+      if (targets[block] != MPI_PROC_NULL)
+        operation.add({Message::send, targets[block], tag(block), out(block)});
     }
     return operation;
   }
@@ -61,15 +66,18 @@ auto each(MPI_Count count, MPI_Datatype type) {
   return [=](std::size_t /*block*/) { return bytes_of(count, type); };
 }
 
-constexpr auto even = [](auto, MPI_Count out, MPI_Datatype out_type, auto, MPI_Count in, MPI_Datatype in_type, MPI_Comm handle, auto...) {
+constexpr auto even = [](auto, MPI_Count out, MPI_Datatype out_type, auto, MPI_Count in,
+                         MPI_Datatype in_type, MPI_Comm handle, auto...) {
   return Neighbors(handle).messages(each(out, out_type), each(in, in_type));
 };
 
-constexpr auto varied_in = [](auto, MPI_Count out, MPI_Datatype out_type, auto, auto counts, auto, MPI_Datatype in_type, MPI_Comm handle, auto...) {
+constexpr auto varied_in = [](auto, MPI_Count out, MPI_Datatype out_type, auto, auto counts, auto,
+                              MPI_Datatype in_type, MPI_Comm handle, auto...) {
   return Neighbors(handle).messages(each(out, out_type), listed(counts, in_type));
 };
 
-constexpr auto varied = [](auto, auto out_counts, auto, auto out_types, auto, auto in_counts, auto, auto in_types, MPI_Comm handle, auto...) {
+constexpr auto varied = [](auto, auto out_counts, auto, auto out_types, auto, auto in_counts, auto,
+                           auto in_types, MPI_Comm handle, auto...) {
   return Neighbors(handle).messages(listed(out_counts, out_types), listed(in_counts, in_types));
 };
 

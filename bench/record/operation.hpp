@@ -44,7 +44,8 @@ struct Operation {
   std::optional<Collective> collective;
 };
 
-/// Call it only for arguments that the call itself has used: MPI ignores others, which may be any bits.
+/// Call it only for arguments that the call itself has used: MPI ignores others, which may be any
+/// bits.
 inline std::uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
   MPI_Count each = 0;
   if (count > 0) PMPI_Type_size_x(type, &each);

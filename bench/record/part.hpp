@@ -57,13 +57,16 @@ void warn(const std::string& text);
 namespace wirelap {
 
 template <>
-inline constexpr auto wire::members<record::Members> = std::tuple(&record::Members::first, &record::Members::others);
+inline constexpr auto wire::members<record::Members> =
+    std::tuple(&record::Members::first, &record::Members::others);
 template <>
 inline constexpr auto wire::members<record::Part::Region> =
-    std::tuple(&record::Part::Region::name, &record::Part::Region::role, &record::Part::Region::on_other_threads);
+    std::tuple(&record::Part::Region::name, &record::Part::Region::role,
+               &record::Part::Region::on_other_threads);
 template <>
 inline constexpr auto wire::members<record::Part> =
-    std::tuple(&record::Part::host, &record::Part::why_stopped, &record::Part::events, &record::Part::start,
-               &record::Part::end, &record::Part::regions, &record::Part::members, &record::Part::communicators);
+    std::tuple(&record::Part::host, &record::Part::why_stopped, &record::Part::events,
+               &record::Part::start, &record::Part::end, &record::Part::regions,
+               &record::Part::members, &record::Part::communicators);
 
 }  // namespace wirelap

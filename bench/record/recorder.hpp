@@ -22,7 +22,8 @@ struct Function {
   Function* next_on_other_threads = nullptr;
 };
 
-/// Counts a call that cannot be recorded, since another thread may be recording. Any thread may call it.
+/// Counts a call that cannot be recorded, since another thread may be recording. Any thread may
+/// call it.
 void count_on_other_thread(Function& function);
 
 class Recorder {
@@ -47,8 +48,8 @@ class Recorder {
   // An operation that is over when its call returns.
   void whole(const Operation& operation, const MPI_Status* status);
   // One that a request, or a matched probe's message, stands for.
-  void start(std::uintptr_t handle, Operation operation);
-  void prepare(std::uintptr_t handle, Operation operation);
+  void start(std::uintptr_t handle, Operation&& operation);
+  void prepare(std::uintptr_t handle, Operation&& operation);
   void start_prepared(std::uintptr_t handle);
   void cancel(std::uintptr_t handle);
   void complete(std::uintptr_t handle, const MPI_Status& status);

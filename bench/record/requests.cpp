@@ -9,9 +9,11 @@ namespace {
 class Requests {
  public:
   /// `statuses` has room for `most` of them, or is `ignored`.
-  Requests(int count, const MPI_Request* requests, MPI_Status* statuses, MPI_Status* ignored, int most)
+  Requests(int count, const MPI_Request* requests, MPI_Status* statuses, MPI_Status* ignored,
+           int most)
       : before_(requests, requests == nullptr ? requests : requests + std::max(count, 0)),
-        own_(statuses == ignored ? static_cast<std::size_t>(std::max(most, 1)) : 0, boost::container::default_init),
+        own_(statuses == ignored ? static_cast<std::size_t>(std::max(most, 1)) : 0,
+             boost::container::default_init),
         statuses_(statuses == ignored ? own_.data() : statuses) {}
 
   [[nodiscard]] MPI_Status* statuses() const { return statuses_; }
@@ -21,7 +23,8 @@ class Requests {
     return recorded(call, code, [&] {
       for (int done = 0; done < count; ++done) {
         const int index = indices != nullptr ? indices[done] : done;
-        if (index != MPI_UNDEFINED) recorder->complete(key_of(before_[static_cast<std::size_t>(index)]), statuses_[done]);
+        if (index != MPI_UNDEFINED)
+          recorder->complete(key_of(before_[static_cast<std::size_t>(index)]), statuses_[done]);
       }
     });
   }
@@ -48,36 +51,44 @@ constexpr auto one = [](const auto& call, MPI_Request* request, MPI_Status* stat
   return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, 1);
 };
 
-constexpr auto all = [](const auto& call, int count, MPI_Request* each, MPI_Status* statuses, auto... flag) {
+constexpr auto all = [](const auto& call, int count, MPI_Request* each, MPI_Status* statuses,
+                        auto... flag) {
   const Requests requests(count, each, statuses, MPI_STATUSES_IGNORE, count);
   const int code = call.real(count, each, flag..., requests.statuses());
   return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, count);
 };
 
-constexpr auto any = [](const auto& call, int count, MPI_Request* each, int* index, MPI_Status* status, auto... flag) {
+constexpr auto any = [](const auto& call, int count, MPI_Request* each, int* index,
+                        MPI_Status* status, auto... flag) {
   const Requests requests(count, each, status, MPI_STATUS_IGNORE, 1);
   const int code = call.real(count, each, index, flag..., requests.statuses());
   return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, 1, index);
 };
 
-constexpr auto some = [](const auto& call, int count, MPI_Request* each, int* done, int* indices, MPI_Status* statuses) {
+constexpr auto some = [](const auto& call, int count, MPI_Request* each, int* done, int* indices,
+                         MPI_Status* statuses) {
   const Requests requests(count, each, statuses, MPI_STATUSES_IGNORE, count);
   const int code = call.real(count, each, done, indices, requests.statuses());
-  return is_in_vain(code, done) ? found_nothing(call) : requests.completed(call, code, code == MPI_SUCCESS ? *done : 0, indices);
+  return is_in_vain(code, done)
+             ? found_nothing(call)
+             : requests.completed(call, code, code == MPI_SUCCESS ? *done : 0, indices);
 };
 
 constexpr auto test = [](const auto& call, MPI_Request* request, int* flag, MPI_Status* status) {
   return one(call, request, status, flag);
 };
-constexpr auto test_all = [](const auto& call, int count, MPI_Request* each, int* flag, MPI_Status* statuses) {
+constexpr auto test_all = [](const auto& call, int count, MPI_Request* each, int* flag,
+                             MPI_Status* statuses) {
   return all(call, count, each, statuses, flag);
 };
-constexpr auto test_any = [](const auto& call, int count, MPI_Request* each, int* index, int* flag, MPI_Status* status) {
+constexpr auto test_any = [](const auto& call, int count, MPI_Request* each, int* index, int* flag,
+                             MPI_Status* status) {
   return any(call, count, each, index, status, flag);
 };
 
 /// It leaves the request to a later call, which then finds nothing more to record.
-constexpr auto get_status = [](const auto& call, MPI_Request request, int* flag, MPI_Status* status) {
+constexpr auto get_status = [](const auto& call, MPI_Request request, int* flag,
+                               MPI_Status* status) {
   const Requests requests(1, &request, status, MPI_STATUS_IGNORE, 1);
   const int code = call.real(request, flag, requests.statuses());
   return is_in_vain(code, flag) ? found_nothing(call) : requests.completed(call, code, 1);
@@ -102,7 +113,8 @@ constexpr auto start_one = [](const auto& call, MPI_Request* request) {
 };
 
 constexpr auto start_all = [](const auto& call, int count, MPI_Request* each) {
-  const boost::container::small_vector<MPI_Request, 16> before(each, each == nullptr ? each : each + std::max(count, 0));
+  const boost::container::small_vector<MPI_Request, 16> before(
+      each, each == nullptr ? each : each + std::max(count, 0));
   return recorded(call, call.real(count, each), [&] {
     for (std::size_t index = 0; index < before.size(); ++index) started(before[index], each[index]);
   });

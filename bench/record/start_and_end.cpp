@@ -24,15 +24,19 @@ std::string setting(const char* name) {
 /// The files of the MPI libraries in this process. The recorder's own is one of them.
 std::vector<std::string> loaded_libraries() {
   std::vector<std::string> files;
-  dl_iterate_phdr([](dl_phdr_info* object, std::size_t, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name);
-    return 0;
-  }, &files);
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &files);
   std::erase_if(files, [](const std::string& file) {
     void* const object = file.empty() ? nullptr : dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     Dl_info owner{};
     // Fortran's libraries define no name of this case, and a profiling tool has no reason to.
-    const bool defines_it = object != nullptr && dladdr(dlsym(object, "PMPI_Get_library_version"), &owner) != 0 && file == owner.dli_fname;
+    const bool defines_it = object != nullptr &&
+                            dladdr(dlsym(object, "PMPI_Get_library_version"), &owner) != 0 &&
+                            file == owner.dli_fname;
     if (object != nullptr) dlclose(object);
     return !defines_it;
   });
@@ -43,10 +47,11 @@ std::vector<std::string> loaded_libraries() {
 void refuse_another_mpi() {
   const std::vector<std::string> files = loaded_libraries();
   if (files.size() < 2) return;
-  std::fprintf(stderr,
-               "wirelap: '%s' uses another MPI than this wirelap, so the process has both %s and %s; "
-               "build wirelap with the program's MPI\n",
-               program_invocation_short_name, files[0].c_str(), files[1].c_str());
+  std::fprintf(
+      stderr,
+      "wirelap: '%s' uses another MPI than this wirelap, so the process has both %s and %s; "
+      "build wirelap with the program's MPI\n",
+      program_invocation_short_name, files[0].c_str(), files[1].c_str());
   std::fflush(nullptr);
   ::_exit(static_cast<int>(ExitCode::usage));
 }
@@ -64,16 +69,20 @@ void begin_recording() {
   MPI_Comm parent = MPI_COMM_NULL;
   PMPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL) return;  // The trace is of the job that spawned this one.
-  const std::string without = "rank " + std::to_string(rank) + " of '" + program_invocation_short_name + "' is not recorded: ";
-  if (folder.is_taken(rank)) return warn(without + "'" + folder.path.string() + "' holds the trace of an earlier program");
+  const std::string without = "rank " + std::to_string(rank) + " of '" +
+                              program_invocation_short_name + "' is not recorded: ";
+  if (folder.is_taken(rank))
+    return warn(without + "'" + folder.path.string() + "' holds the trace of an earlier program");
   if (!std::ofstream(folder.file(rank, Folder::open)))
-    return warn(without + "it cannot write to '" + folder.path.string() + "': " + std::strerror(errno));
+    return warn(without + "it cannot write to '" + folder.path.string() +
+                "': " + std::strerror(errno));
   try {
     recorder = new Recorder(folder, rank, ranks, std::stoull(setting(limit_variable)));
     recorder->record(init, recorder->now(), [] {});
   } catch (const std::exception& error) {
     std::error_code unknown;
-    std::filesystem::rename(folder.file(rank, Folder::open), folder.file(rank, Folder::lost), unknown);
+    std::filesystem::rename(folder.file(rank, Folder::open), folder.file(rank, Folder::lost),
+                            unknown);
     warn(without + error.what());
   }
 }
@@ -104,9 +113,12 @@ int end_job(int (*real)()) {
   std::error_code absent;
   if (setting(process_variable) != std::to_string(::getpid())) return;
   if (recorder != nullptr) {
-    warn("the program ended without MPI_Finalize, so the trace in '" + folder + "' is not finished");
+    warn("the program ended without MPI_Finalize, so the trace in '" + folder +
+         "' is not finished");
   } else if (!has_begun && std::filesystem::is_empty(Folder{folder}.of_ranks(), absent)) {
-    warn("nothing was recorded: the program never called MPI_Init, or has its MPI linked statically");
+    warn(
+        "nothing was recorded: the program never called MPI_Init, or has its MPI linked "
+        "statically");
   }
 }
 

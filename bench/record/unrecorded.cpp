@@ -47,23 +47,23 @@ WIRELAP_INTERCEPT(MPI_File_set_atomicity, 2, FILE_IO, timed)
 WIRELAP_INTERCEPT(MPI_File_sync, 1, FILE_IO, timed)
 WIRELAP_INTERCEPT(MPI_File_seek_shared, 3, FILE_IO, timed)
 
-#define WIRELAP_FILE_ACCESS(way) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at, 6, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_all, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at_all, 6, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_shared, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_ordered, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_all_begin, 4, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at_all_begin, 5, FILE_IO, timed) \
+#define WIRELAP_FILE_ACCESS(way)                                               \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way, 5, FILE_IO, timed)                 \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at, 6, FILE_IO, timed)            \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_all, 5, FILE_IO, timed)           \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at_all, 6, FILE_IO, timed)        \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_shared, 5, FILE_IO, timed)        \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_ordered, 5, FILE_IO, timed)       \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_all_begin, 4, FILE_IO, timed)     \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_at_all_begin, 5, FILE_IO, timed)  \
   WIRELAP_INTERCEPT_COUNTED(MPI_File_##way##_ordered_begin, 4, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_at, 6, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_all, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_at_all, 6, FILE_IO, timed) \
-  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_shared, 5, FILE_IO, timed) \
-  WIRELAP_INTERCEPT(MPI_File_##way##_all_end, 3, FILE_IO, timed) \
-  WIRELAP_INTERCEPT(MPI_File_##way##_at_all_end, 3, FILE_IO, timed) \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way, 5, FILE_IO, timed)                \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_at, 6, FILE_IO, timed)           \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_all, 5, FILE_IO, timed)          \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_at_all, 6, FILE_IO, timed)       \
+  WIRELAP_INTERCEPT_COUNTED(MPI_File_i##way##_shared, 5, FILE_IO, timed)       \
+  WIRELAP_INTERCEPT(MPI_File_##way##_all_end, 3, FILE_IO, timed)               \
+  WIRELAP_INTERCEPT(MPI_File_##way##_at_all_end, 3, FILE_IO, timed)            \
   WIRELAP_INTERCEPT(MPI_File_##way##_ordered_end, 3, FILE_IO, timed)
 
 WIRELAP_FILE_ACCESS(read)

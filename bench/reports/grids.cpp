@@ -118,7 +118,9 @@ Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
   if (metric == nullptr) return {};
   if (of_speeds && is_ratio(column) && metric->value) return {format_number(1 / *metric->value)};
   const std::string value = value_text(*metric, column.shown);
-  if (column.shown == Shown::with_interval || column.shown == Shown::seconds) return {value, interval_text(*metric, row, column.shown)};
+  if (column.shown == Shown::with_interval ||
+      (column.shown == Shown::seconds && column.metric == "time"))
+    return {value, interval_text(*metric, row, column.shown)};
   return {leads && facts::unsteady.holds(row.resolved) ? value + "!" : value};
 }
 

@@ -119,7 +119,8 @@ bool covers_job(const Clause& clause, const Launches& job) {
 Known covers_series(const Clause& clause, const Row& row, const Registry& registry) {
   if (const Test* test = row.key.params.empty() ? nullptr : registry.find_test(row.key.test)) {
     for (const AnyAxis& axis : test->axes) {
-      if (axis.is_hypothetical && row.key.params.contains(axis.name) && !clause.selects.contains(axis.name))
+      if (axis.is_hypothetical && row.key.params.contains(axis.name) &&
+          !clause.selects.contains(axis.name))
         return Known::no;
     }
   }

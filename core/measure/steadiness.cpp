@@ -140,7 +140,8 @@ void judge_samples(Row& row, const Series& times, const Sampling& sampling) {
       fmt::format("of {:g}%; {}", 100 * wanted,
                   drifted ? fmt::format("its passes differ, so raise --passes as well as {}",
                                         sampling.time_option)
-                          : fmt::format("raise {} or --samples", sampling.time_option))));
+                          : fmt::format("raise {}{}--samples", sampling.time_option,
+                                        sampling.time_option.empty() ? "" : " or "))));
 }
 
 }  // namespace wirelap

@@ -146,7 +146,8 @@ void finish_plan(Job& job, const Registry& registry, Plan& plan) {
     for (Group& group : plan.groups) {
       for (Case& planned : group.cases) {
         // A process that plans alone, before it starts the ranks, has no part of the input.
-        if (planned.key.test == test->name && planned.key.ranks == job.size() && planned.skip.empty())
+        if (planned.key.test == test->name && planned.key.ranks == job.size() &&
+            planned.skip.empty())
           cases.push_back(&planned);
       }
     }

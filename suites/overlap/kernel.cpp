@@ -124,8 +124,8 @@ void add_overlap_metrics(const CaseKey& key, ClockQuality clock, CaseTraits& tra
     std::string untold;
     return metrics_of(own, clock, untold);
   };
-  traits.row_metrics = [clock, asked = axes::work.of(key)](
-                           const Samples& slowest, const Samples& /*mean*/, Row& row) {
+  traits.row_metrics = [clock, asked = axes::work.of(key)](const Samples& slowest,
+                                                           const Samples& /*mean*/, Row& row) {
     std::string why_not;
     row.metrics.merge(metrics_of(slowest, clock, why_not));
     if (!why_not.empty()) facts::not_measurable.set(row.resolved, why_not);
@@ -169,8 +169,8 @@ bool computes(const PatternParts& parts) {
 }
 
 std::size_t steps_of_work(Job& job, axes::WorkAmount work, std::size_t stretches,
-                              const std::function<Reading(std::size_t)>& communicate,
-                              const std::function<double(std::size_t)>& time_work) {
+                          const std::function<Reading(std::size_t)>& communicate,
+                          const std::function<double(std::size_t)>& time_work) {
   const auto slowest_median = [&](std::size_t trials, auto measure) {
     std::vector<double> times(trials);
     for (double& time : times) time = job.max(measure());
@@ -184,7 +184,8 @@ std::size_t steps_of_work(Job& job, axes::WorkAmount work, std::size_t stretches
   }
   constexpr std::size_t trial_steps = 50'000;
   const double step = slowest_median(7, [&] { return time_work(trial_steps); }) / trial_steps;
-  return static_cast<std::size_t>(std::max(1.0, std::round(wanted / step / static_cast<double>(stretches))));
+  return static_cast<std::size_t>(
+      std::max(1.0, std::round(wanted / step / static_cast<double>(stretches))));
 }
 
 }  // namespace wirelap::detail::overlap_test

@@ -38,8 +38,8 @@ void add_overlap_metrics(const CaseKey& key, ClockQuality clock, CaseTraits& tra
 /// Returns the steps in each of `stretches` that together last as long as `work` asks.
 /// `communicate(n)` runs n iterations, and `time_work(n)` times n steps. Collective.
 std::size_t steps_of_work(Job& job, axes::WorkAmount work, std::size_t stretches,
-                              const std::function<Reading(std::size_t)>& communicate,
-                              const std::function<double(std::size_t)>& time_work);
+                          const std::function<Reading(std::size_t)>& communicate,
+                          const std::function<double(std::size_t)>& time_work);
 
 /// The time that each iteration of a batch hid: the communication alone plus the work alone, minus
 /// the two together.
@@ -91,7 +91,8 @@ class OverlapLoop {
     if (axes::work_kind.of(parts_.planned) == axes::WorkKind::memory) work_.use_memory();
     if (!calibration.has_value()) {
       calibration = steps_of_work(
-          net_.job(), axes::work.of(parts_.planned), pauses_ + 1, [this](std::size_t iterations) { return run(iterations); },
+          net_.job(), axes::work.of(parts_.planned), pauses_ + 1,
+          [this](std::size_t iterations) { return run(iterations); },
           [this](std::size_t steps) { return time_work(steps); });
     }
     stretch_ = std::any_cast<std::size_t>(calibration);

@@ -46,7 +46,9 @@ void trim(Job& job, const Trace& trace, Draft& draft) {
   std::vector<Kept> kept;
   for (const auto& [channel, stretch] : draft.channels) {
     kept.push_back({stretch.first, stretch.first, stretch.first + stretch.count,
-                    channel.way == Channel::collective ? trace.communicators[channel.communicator].members.size() : 1});
+                    channel.way == Channel::collective
+                        ? trace.communicators[channel.communicator].members.size()
+                        : 1});
   }
   for (int rank = 0; const std::string& bytes : job.allgather(wire::pack(own))) {
     std::vector<Told> others;
@@ -59,7 +61,8 @@ void trim(Job& job, const Trace& trace, Draft& draft) {
       }
       if (!index_of.contains(channel)) continue;
       Kept& both = kept[index_of.at(channel)];
-      both = {both.next, std::max(both.first, stretch.first), std::min(both.end, stretch.first + stretch.count), both.partners - 1};
+      both = {both.next, std::max(both.first, stretch.first),
+              std::min(both.end, stretch.first + stretch.count), both.partners - 1};
     }
     ++rank;
   }
@@ -100,7 +103,8 @@ struct Traffic {
 };
 
 /// Names the first pair whose ends tell of different messages, if there is one.
-void check_messages(Job& job, const Trace& trace, const std::vector<Traffic>& sent, const std::vector<Traffic>& received) {
+void check_messages(Job& job, const Trace& trace, const std::vector<Traffic>& sent,
+                    const std::vector<Traffic>& received) {
   // Sums of 32-bit numbers are exact in a double.
   std::vector<double> balance(sent.size());
   for (std::size_t peer = 0; peer < sent.size(); ++peer) {
@@ -108,7 +112,8 @@ void check_messages(Job& job, const Trace& trace, const std::vector<Traffic>& se
     balance[at(job.rank())] -= received[peer].checksum;
   }
   job.reduce(balance, Reduction::sum);
-  const auto receiver = static_cast<std::size_t>(std::ranges::find_if(balance, [](double sum) { return sum != 0; }) - balance.begin());
+  const auto receiver = static_cast<std::size_t>(
+      std::ranges::find_if(balance, [](double sum) { return sum != 0; }) - balance.begin());
   if (receiver == balance.size()) return;
   const std::vector<std::string> told = job.allgather(wire::pack(sent[receiver]));
   together(job, [&] {
@@ -118,9 +123,13 @@ void check_messages(Job& job, const Trace& trace, const std::vector<Traffic>& se
       const Traffic& here = received[sender];
       if (there.checksum == here.checksum) continue;
       trace.refuse(there.messages == here.messages
-                       ? fmt::format("is inconsistent: rank {} receives messages of other sizes or tags than rank {} sends", receiver, sender)
-                       : fmt::format("is inconsistent: rank {} sends {} to rank {}, which completes the receives of {}",
-                                     sender, counted(there.messages, "message"), receiver, here.messages));
+                       ? fmt::format("is inconsistent: rank {} receives messages of other sizes or "
+                                     "tags than rank {} sends",
+                                     receiver, sender)
+                       : fmt::format("is inconsistent: rank {} sends {} to rank {}, which "
+                                     "completes the receives of {}",
+                                     sender, counted(there.messages, "message"), receiver,
+                                     here.messages));
     }
   });
 }
@@ -162,7 +171,8 @@ std::vector<Collectives> collectives_of(const Trace& trace, const Draft& draft) 
     auto& [own, count] = all[communicator];
     if (count == nullptr) count = &counts_by_members[trace.communicators[communicator].members];
     own = {communicator, own.count + 1,
-           mixed({own.checksum, static_cast<std::uint64_t>(action.kind), at(action.peer), action.is_varied() ? 0 : action.bytes}),
+           mixed({own.checksum, static_cast<std::uint64_t>(action.kind), at(action.peer),
+                  action.is_varied() ? 0 : action.bytes}),
            mixed({own.order, (*count)++})};
   }
   std::vector<Collectives> list;
@@ -194,9 +204,10 @@ std::vector<Used> communicators_in(const Trace& trace, const std::vector<std::st
       const Collectives& own = by_rank[member];
       added.shares_team = added.shares_team && own.order == first.order;
       if (own.checksum == first.checksum) continue;
-      trace.refuse(fmt::format("is inconsistent: on a communicator of {} ranks, rank {} has {}, and rank {} has {}",
-                               members.size(), members.front(), counted(first.count, "collective"), member,
-                               own.count == first.count ? "others" : std::to_string(own.count)));
+      trace.refuse(fmt::format(
+          "is inconsistent: on a communicator of {} ranks, rank {} has {}, and rank {} has {}",
+          members.size(), members.front(), counted(first.count, "collective"), member,
+          own.count == first.count ? "others" : std::to_string(own.count)));
     }
   }
   return used;
@@ -216,7 +227,8 @@ void give_teams(Job& job, const Trace& trace, Draft& draft) {
   std::vector<int> splits_of_rank(at(job.size()));
   for (const auto& [communicator, shares_team] : used) {
     const std::vector<int>& members = trace.communicators[communicator].members;
-    const auto [team, is_new] = teams.try_emplace({members, shares_team ? -1 : std::int64_t{communicator}}, schedule.teams.size());
+    const auto [team, is_new] = teams.try_emplace(
+        {members, shares_team ? -1 : std::int64_t{communicator}}, schedule.teams.size());
     team_of[communicator] = team->second;
     if (!is_new) continue;
     // Teams that have no rank in common are made by one split.
@@ -227,10 +239,13 @@ void give_teams(Job& job, const Trace& trace, Draft& draft) {
       schedule.splits = std::max(schedule.splits, split + 1);
     }
     if (const auto own = std::ranges::find(members, job.rank()); own != members.end())
-      schedule.teams.push_back({static_cast<int>(own - members.begin()), static_cast<int>(members.size()), static_cast<int>(teams.size()), split});
+      schedule.teams.push_back({static_cast<int>(own - members.begin()),
+                                static_cast<int>(members.size()), static_cast<int>(teams.size()),
+                                split});
   }
   for (Action& action : schedule.actions) {
-    if (action.is_collective()) action.tag = team_of.at(draft.channels[action.tag].first.communicator);
+    if (action.is_collective())
+      action.tag = team_of.at(draft.channels[action.tag].first.communicator);
   }
 }
 

@@ -26,8 +26,9 @@ class Drafter {
     draft_.rank = trace_.read(rank_, [this](const TracedCall& call) { add_call(call); });
     const TracedRank& own = draft_.rank;
     if (!own.why_cut.empty() && span_.end > own.length) {
-      trace_.refuse(fmt::format("is cut: rank {} ends after {}, since {}; --span replays what came before",
-                                rank_, format_seconds(seconds(own.length)), own.why_cut));
+      trace_.refuse(fmt::format("is cut: rank {} ends after {}, since {}{}", rank_,
+                                format_seconds(seconds(own.length)), own.why_cut,
+                                trace_.is_own ? "; --span replays what came before" : ""));
     }
     end_loop();
     work_ += within_span(own.length - own.work_at_end, own.length);
@@ -67,9 +68,11 @@ class Drafter {
     const CallName& name = trace_.calls[call.name];
     const Duration before = within_span(call.start - call.work_before, call.start);
     const Duration inside = within_span(call.start, call.end);
-    const bool follows_closely = static_cast<std::uint64_t>(call.work_before.count()) <= call.count * trace_format::gap_within_loop;
+    const bool follows_closely = static_cast<std::uint64_t>(call.work_before.count()) <=
+                                 call.count * trace_format::gap_within_loop;
     draft_.longest_call = std::max(draft_.longest_call, inside);
-    if (name.role != CallName::local || !call.events.empty()) draft_.seconds_by_call[call.name] += seconds(inside);
+    if (name.role != CallName::local || !call.events.empty())
+      draft_.seconds_by_call[call.name] += seconds(inside);
     const bool is_within = call.start >= span_.start && call.start < span_.end;
     if (name.role == CallName::polls && call.events.empty()) {
       if (!follows_closely) end_loop();
@@ -85,7 +88,9 @@ class Drafter {
 
     is_covered_ = call.is_recorded;
     has_traffic_ = name.role == CallName::probes;
-    const auto is_whole = [](const TracedEvent& event) { return event.stage == TracedEvent::whole; };
+    const auto is_whole = [](const TracedEvent& event) {
+      return event.stage == TracedEvent::whole;
+    };
     if (std::ranges::count_if(call.events, is_whole) > 1) {
       add_together(call, is_within);
     } else {
@@ -101,20 +106,26 @@ class Drafter {
   /// Whether the loop before `call` was a wait, which a faster fabric would cut short. Otherwise
   /// the program polled as it worked.
   [[nodiscard]] bool ends_waiting(const TracedCall& call) const {
-    const auto probes = [&](std::uint16_t name) { return trace_.calls[name].text.ends_with("robe"); };
+    const auto probes = [&](std::uint16_t name) {
+      return trace_.calls[name].text.ends_with("robe");
+    };
     return std::ranges::count(loop_.names, call.name) > 0 ||
-           (std::ranges::any_of(loop_.names, probes) && trace_.calls[call.name].text.find("ecv") != std::string::npos);
+           (std::ranges::any_of(loop_.names, probes) &&
+            trace_.calls[call.name].text.find("ecv") != std::string::npos);
   }
 
   void end_loop() {
     if (loop_.polls > 0 && work_ > Duration{}) add({});
-    for (std::uint64_t pieces = 1 + static_cast<std::uint64_t>(loop_.work / longest_work) + (loop_.polls >> 20);
+    for (std::uint64_t pieces =
+             1 + static_cast<std::uint64_t>(loop_.work / longest_work) + (loop_.polls >> 20);
          loop_.polls > 0; --pieces) {
       const std::uint64_t polls = (loop_.polls + pieces - 1) / pieces;
       work_ = loop_.work / static_cast<Duration::rep>(pieces);
       loop_.work -= work_;
       loop_.polls -= polls;
-      add({.kind = Kind::poll, .account = loop_.names.front(), .bytes = static_cast<std::uint32_t>(polls)});
+      add({.kind = Kind::poll,
+           .account = loop_.names.front(),
+           .bytes = static_cast<std::uint32_t>(polls)});
     }
     work_ += std::exchange(loop_.work, {});
     loop_.names.clear();
@@ -124,39 +135,51 @@ class Drafter {
   void add_together(const TracedCall& call, bool is_within) {
     const auto as = [&](TracedEvent::Stage stage, std::size_t index) {
       const TracedEvent& event = call.events[index];
-      if (event.stage != TracedEvent::whole) return stage == TracedEvent::start ? add_event(call, event, is_within) : void();
-      add_event(call, {stage, UINT64_MAX - index, stage == TracedEvent::start ? event.operation : std::nullopt}, is_within);
+      if (event.stage != TracedEvent::whole)
+        return stage == TracedEvent::start ? add_event(call, event, is_within) : void();
+      add_event(
+          call,
+          {stage, UINT64_MAX - index, stage == TracedEvent::start ? event.operation : std::nullopt},
+          is_within);
     };
     for (const bool receives : {true, false}) {
       for (std::size_t index = 0; index < call.events.size(); ++index) {
         const auto& operation = call.events[index].operation;
-        if ((operation && operation->kind == Kind::receive) == receives) as(TracedEvent::start, index);
+        if ((operation && operation->kind == Kind::receive) == receives)
+          as(TracedEvent::start, index);
       }
     }
     for (std::size_t index = 0; index < call.events.size(); ++index) as(TracedEvent::end, index);
   }
 
   void add_event(const TracedCall& call, const TracedEvent& event, bool is_within) {
-    if (event.stage == TracedEvent::end || event.stage == TracedEvent::cancelled) return end_request(call, event, is_within);
+    if (event.stage == TracedEvent::end || event.stage == TracedEvent::cancelled)
+      return end_request(call, event, is_within);
     Request request{.is_early = call.start < span_.start};
     const bool is_whole = event.stage == TracedEvent::whole;
     if (is_within && !(event.operation && is_dropped(*event.operation))) {
       const CallName& name = trace_.calls[call.name];
       const How how = name.is_buffered ? How::detached : is_whole ? How::blocking : How::posted;
-      add({.kind = name.is_synchronous ? Kind::sync_send : Kind::work, .how = how, .account = call.name,
+      add({.kind = name.is_synchronous ? Kind::sync_send : Kind::work,
+           .how = how,
+           .account = call.name,
            .request = how == How::posted ? numbers_.take() : 0});
       request.action = actions().size() - 1;
       has_traffic_ = true;
     }
     if (event.operation) tell(request, *event.operation);
     if (!is_whole && !requests_.emplace(event.request, request).second)
-      trace_.refuse(fmt::format("is not whole: rank {} starts a request again whose end is missing, in {}", rank_, trace_.calls[call.name].text));
+      trace_.refuse(
+          fmt::format("is not whole: rank {} starts a request again whose end is missing, in {}",
+                      rank_, trace_.calls[call.name].text));
   }
 
   void end_request(const TracedCall& call, const TracedEvent& event, bool is_within) {
     auto found = requests_.extract(event.request);
     if (found.empty())
-      trace_.refuse(fmt::format("is not whole: rank {} completes a request whose start is missing, in {}", rank_, trace_.calls[call.name].text));
+      trace_.refuse(
+          fmt::format("is not whole: rank {} completes a request whose start is missing, in {}",
+                      rank_, trace_.calls[call.name].text));
     Request& request = found.mapped();
     if (event.operation && !request.is_told) tell(request, *event.operation);
     if (!request.action) {
@@ -164,7 +187,8 @@ class Drafter {
       return;
     }
     Action& start = actions()[*request.action];
-    if (event.stage == TracedEvent::cancelled && start.moves_data()) --draft_.channels[start.tag].second.count;
+    if (event.stage == TracedEvent::cancelled && start.moves_data())
+      --draft_.channels[start.tag].second.count;
     if (event.stage == TracedEvent::cancelled) start.kind = Kind::work;
     if (start.how != How::posted) return;
     const std::uint32_t number = start.request;
@@ -205,8 +229,10 @@ class Drafter {
       return;
     }
     const bool is_message = Action{.kind = operation.kind}.is_message();
-    const Channel channel = is_message ? Channel{operation.kind == Kind::send ? Channel::out : Channel::in, operation.peer, operation.communicator, operation.tag}
-                                       : Channel{.communicator = operation.communicator};
+    const Channel channel = is_message
+                                ? Channel{operation.kind == Kind::send ? Channel::out : Channel::in,
+                                          operation.peer, operation.communicator, operation.tag}
+                                : Channel{.communicator = operation.communicator};
     const auto [place, is_new] = channels_.try_emplace(channel, draft_.channels.size());
     if (is_new) draft_.channels.emplace_back(channel, Stretch{});
     Stretch& stretch = draft_.channels[place->second].second;
@@ -214,13 +240,17 @@ class Drafter {
     if (!request.action) return;
     ++stretch.count;
     Action& action = actions()[*request.action];
-    if (action.kind != Kind::sync_send || operation.kind != Kind::send) action.kind = operation.kind;
+    if (action.kind != Kind::sync_send || operation.kind != Kind::send)
+      action.kind = operation.kind;
     if (action.kind != Kind::send && action.how == How::detached) action.how = How::blocking;
     action.peer = operation.peer;
     action.tag = place->second;
-    action.bytes = action.is_varied() ? varied_of(operation) : static_cast<std::uint32_t>(operation.bytes);
+    action.bytes =
+        action.is_varied() ? varied_of(operation) : static_cast<std::uint32_t>(operation.bytes);
     const bool has_block_for_each = action.kind >= Kind::gather && !action.is_varied();
-    note_buffer(operation.bytes, has_block_for_each ? trace_.communicators[operation.communicator].members.size() : 1);
+    note_buffer(operation.bytes, has_block_for_each
+                                     ? trace_.communicators[operation.communicator].members.size()
+                                     : 1);
   }
 
   void note_buffer(std::uint64_t block, std::size_t blocks) {
@@ -229,7 +259,8 @@ class Drafter {
 
   std::uint32_t varied_of(const TracedOperation& operation) {
     Varied varied;
-    const auto convert = [&](const std::vector<std::uint64_t>& bytes, std::vector<int>& sizes, std::vector<int>& offsets) {
+    const auto convert = [&](const std::vector<std::uint64_t>& bytes, std::vector<int>& sizes,
+                             std::vector<int>& offsets) {
       std::uint64_t all = 0;
       for (const std::uint64_t size : bytes) {
         sizes.push_back(static_cast<int>(size));
@@ -261,6 +292,8 @@ class Drafter {
 
 }  // namespace
 
-Draft draft_of(const Trace& trace, int rank, axes::Span span) { return Drafter(trace, rank, span).read(); }
+Draft draft_of(const Trace& trace, int rank, axes::Span span) {
+  return Drafter(trace, rank, span).read();
+}
 
 }  // namespace wirelap::detail::replay_test

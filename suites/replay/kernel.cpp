@@ -25,7 +25,8 @@ class Replay final : public CaseKernel {
         player_(*port_, *recording_->schedule, MemoryKind::host) {
     // A rank may wait for another's work for as long as it did in the recording.
     const double slowness = std::max(1.0, 1 / axes::speedup.of(key_).factor);
-    job_.pulse().allow_silence(std::chrono::duration_cast<Duration>(2 * slowness * recording_->longest_call));
+    job_.pulse().allow_silence(
+        std::chrono::duration_cast<Duration>(2 * slowness * recording_->longest_call));
     for (const Action& action : recording_->schedule->actions) asked_ += action.work;
     asked_ /= 1e9 * axes::speedup.of(key_).factor;
   }
@@ -44,15 +45,18 @@ class Replay final : public CaseKernel {
       facts::receives_ahead.set(traits.resolved, ahead);
       traits.warnings.emplace_back(fmt::format(
           "the program relies on sends being buffered, and would hang on {} as it is set up here; "
-          "the replay posts receives ahead of their turn instead", key_.backend));
+          "the replay posts receives ahead of their turn instead",
+          key_.backend));
     }
-    traits.row_metrics = [recording = recording_](const Samples& /*slowest*/, const Samples& mean, Row& row) {
+    traits.row_metrics = [recording = recording_](const Samples& /*slowest*/, const Samples& mean,
+                                                  Row& row) {
       row.metrics[comm_time] = time_metric(mean.at(comm_time));
       row.metrics[work_vs_asked] = summarize(mean.at(work_vs_asked), "1", Better::neither);
       row.metrics[recorded_time] = {.unit = "s", .value = recording->length};
       row.metrics[uncovered] = {.value = recording->uncovered};
       for (std::size_t call = 0; call < recording->calls.size(); ++call)
-        row.metrics[std::string(time_in) + recording->calls[call]] = time_metric(mean.at(call_series.at(call)));
+        row.metrics[std::string(time_in) + recording->calls[call]] =
+            time_metric(mean.at(call_series.at(call)));
       if (std::abs(row.value(work_vs_asked).value_or(1) - 1) <= most_work_error) return;
       row.warnings.emplace_back(
           "the work took over 10% more or less time than it should, as work_vs_asked shows; the "
@@ -65,7 +69,9 @@ class Replay final : public CaseKernel {
     data_.reset();
     if (to_check) data_.emplace(*recording_->schedule, job_.rank(), seed);
   }
-  std::optional<std::string> check() override { return std::exchange(data_, std::nullopt)->fault(); }
+  std::optional<std::string> check() override {
+    return std::exchange(data_, std::nullopt)->fault();
+  }
 
   Reading run(std::size_t iterations, std::span<double> /*laps*/) override {
     const Wait wait = key_.mode == Mode::blocking ? Wait::native : axes::wait.of(key_);
@@ -77,12 +83,15 @@ class Replay final : public CaseKernel {
       return {port_->now() - start, 1};
     }
     Accounts accounts{.communication = std::vector<Duration>(most_named_calls + 1)};
-    const Play play{.steps_per_unit = steps_per_nanosecond() / axes::speedup.of(key_).factor, .accounts = &accounts};
+    const Play play{.steps_per_unit = steps_per_nanosecond() / axes::speedup.of(key_).factor,
+                    .accounts = &accounts};
     port_->line_up(wait);
     const Duration start = port_->now();
     for (std::size_t done = 0; done < iterations; ++done) player_.play(play);
     Reading reading(port_->now() - start, static_cast<double>(iterations));
-    const auto each = [&](Duration total) { return seconds(total) / static_cast<double>(iterations); };
+    const auto each = [&](Duration total) {
+      return seconds(total) / static_cast<double>(iterations);
+    };
     reading.set(comm_time, reading.time - each(accounts.work));
     reading.set(work_vs_asked, asked_ > 0 ? each(accounts.work) / asked_ : 1);
     for (std::size_t call = 0; call < most_named_calls; ++call)

@@ -22,7 +22,8 @@ std::vector<std::string> open_accounts(const Trace& trace, double all_seconds, D
   std::vector<std::size_t> order(times.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::size_t call) {
-    return times[call] <= least_share_to_name * all_seconds || trace.calls[call].role == CallName::never_replayed;
+    return times[call] <= least_share_to_name * all_seconds ||
+           trace.calls[call].role == CallName::never_replayed;
   });
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t call) { return times[call]; });
   std::vector<std::string> names;
@@ -32,7 +33,8 @@ std::vector<std::string> open_accounts(const Trace& trace, double all_seconds, D
     names.push_back(trace.calls[order[place]].text);
   }
   for (Action& action : draft.schedule.actions)
-    action.account = action.kind == Action::Kind::work ? most_named_calls : account_of[action.account];
+    action.account =
+        action.kind == Action::Kind::work ? most_named_calls : account_of[action.account];
   return names;
 }
 
@@ -54,7 +56,8 @@ std::string calls_on_other_threads(Job& job, const TracedRank& own) {
   return list;
 }
 
-std::vector<Warning> warnings_of(const Trace& trace, const Draft& draft, double uncovered, const std::string& threads) {
+std::vector<Warning> warnings_of(const Trace& trace, const Draft& draft, double uncovered,
+                                 const std::string& threads) {
   std::vector<Warning> warnings;
   std::map<std::string, std::uint64_t> counts;
   for (std::size_t call = 0; call < trace.calls.size(); ++call) {
@@ -62,31 +65,44 @@ std::vector<Warning> warnings_of(const Trace& trace, const Draft& draft, double 
       counts[trace.calls[call].text] = static_cast<std::uint64_t>(draft.uncovered_by_call[call]);
   }
   if (!counts.empty()) {
-    warnings.emplace_back(fmt::format(
-        "the replay does not cover {:.2g}% of the recorded time, which it spends as work, whatever the fabric: {}",
-        100 * uncovered, list_of_calls(counts)));
+    warnings.emplace_back(
+        fmt::format("the replay does not cover {:.2g}% of the recorded time, which it spends as "
+                    "work, whatever the fabric: {}",
+                    100 * uncovered, list_of_calls(counts)));
   }
+  if (!trace.sums_blocks && !draft.schedule.teams.empty())
+    warnings.emplace_back(
+        "the trace's tool is unknown, so a collective's bytes are taken for those of one rank's "
+        "block");
   if (!threads.empty())
     warnings.emplace_back("the replay lacks the calls of the program's other threads: " + threads);
   return warnings;
 }
 
 /// Reads one span of the trace. `largest` becomes the bytes of the largest buffer. Collective.
-Recording record_of(Job& job, const Trace& trace, std::optional<axes::Span> span, std::size_t& largest) {
+Recording record_of(Job& job, const Trace& trace, std::optional<axes::Span> span,
+                    std::size_t& largest) {
   Draft draft;
-  together(job, [&] { work_locally(job, [&] { draft = draft_of(trace, job.rank(), span.value_or(axes::Span{})); }); });
-  std::array most{seconds(draft.length), seconds(draft.longest_call), static_cast<double>(draft.largest), seconds(draft.rank.length)};
+  together(job, [&] {
+    work_locally(job, [&] { draft = draft_of(trace, job.rank(), span.value_or(axes::Span{})); });
+  });
+  std::array most{seconds(draft.length), seconds(draft.longest_call),
+                  static_cast<double>(draft.largest), seconds(draft.rank.length)};
   job.reduce(most, Reduction::max);
   const auto [length, longest_call, most_bytes, whole_length] = most;
-  if (length == 0) trace.refuse(fmt::format("lasts {}, so there is nothing to replay{}", format_seconds(whole_length), span ? " in that --span" : ""));
+  if (length == 0)
+    trace.refuse(fmt::format("lasts {}, so there is nothing to replay{}",
+                             format_seconds(whole_length), span ? " in that --span" : ""));
   largest = static_cast<std::size_t>(most_bytes);
-  if (largest > INT_MAX) trace.refuse("has a call with a buffer of 2G or more, which a replay cannot make");
+  if (largest > INT_MAX)
+    trace.refuse("has a call with a buffer of 2G or more, which a replay cannot make");
   const std::string threads = calls_on_other_threads(job, draft.rank);
   try {
     agree(job, trace, span.has_value(), draft);
   } catch (const UsageError& error) {
     if (threads.empty()) throw;
-    throw UsageError(fmt::format("{}; it lacks the calls of the program's other threads: {}", error.what(), threads));
+    throw UsageError(fmt::format("{}; it lacks the calls of the program's other threads: {}",
+                                 error.what(), threads));
   }
 
   std::array sums{seconds(draft.length), seconds(draft.uncovered)};
@@ -95,8 +111,14 @@ Recording record_of(Job& job, const Trace& trace, std::optional<axes::Span> span
   job.reduce(draft.uncovered_by_call, Reduction::sum);
   std::vector<std::string> calls = open_accounts(trace, sums[0], draft);
   const double uncovered = sums[1] / sums[0];
-  return {std::make_shared<Schedule>(std::move(draft.schedule)), trace.program, std::move(calls), length, uncovered,
-          Duration(static_cast<Duration::rep>(1e9 * longest_call)), warnings_of(trace, draft, uncovered, threads)};
+  std::vector<Warning> warnings = warnings_of(trace, draft, uncovered, threads);
+  return {std::make_shared<Schedule>(std::move(draft.schedule)),
+          trace.program,
+          std::move(calls),
+          length,
+          uncovered,
+          Duration(static_cast<Duration::rep>(1e9 * longest_call)),
+          std::move(warnings)};
 }
 
 }  // namespace
@@ -112,15 +134,21 @@ void load(Job& job, const Settings& settings, std::span<Case* const> cases) {
       return values;
     };
   };
+  // A span hides what another tool has left out, so all of its trace must be whole.
+  if (std::size_t largest = 0; !trace->is_own && settings.has(axes::span))
+    record_of(job, *trace, {}, largest);
   for (const std::vector<Case*>& of_span : grouped(cases, params_of({axes::span.name}))) {
     std::size_t largest = 0;
     const Recording recorded = record_of(job, *trace, axes::span.find(*of_span.front()), largest);
-    for (const std::vector<Case*>& alike : grouped(of_span, params_of({axes::calls.name, axes::independent.name, axes::replay_polls.name}))) {
+    for (const std::vector<Case*>& alike :
+         grouped(of_span,
+                 params_of({axes::calls.name, axes::independent.name, axes::replay_polls.name}))) {
       const Case& first = *alike.front();
       const auto own = std::make_shared<Recording>(recorded);
       if (axes::calls.of(first) == axes::Calls::overlapped) {
         own->schedule = std::make_shared<Schedule>(overlap(
-            *recorded.schedule, {axes::independent.find(first).value_or(Percentage{1}).share, axes::replay_polls.find(first)}));
+            *recorded.schedule, {axes::independent.find(first).value_or(Percentage{1}).share,
+                                 axes::replay_polls.find(first)}));
       }
       for (Case* planned : alike) {
         planned->input = own;

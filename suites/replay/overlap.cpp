@@ -1,6 +1,6 @@
-// Rewrites a schedule as a programmer would who goes nonblocking. A *phase* is the calls between two
-// long stretches of work. Its operations are all posted, and awaited after the work that follows.
-// Waits only move to later places, so no rank can come to wait for ever.
+// Rewrites a schedule as a programmer would who goes nonblocking. A *phase* is the calls between
+// two long stretches of work. Its operations are all posted, and awaited after the work that
+// follows. Waits only move to later places, so no rank can come to wait for ever.
 
 #include <algorithm>
 
@@ -45,7 +45,8 @@ class Overlapper {
       // The work before the next call, with the program's own polls.
       std::size_t call = next;
       std::uint64_t work = recorded_[call].work;
-      while (recorded_[call].kind <= Kind::poll && call + 1 < recorded_.size()) work += recorded_[++call].work;
+      while (recorded_[call].kind <= Kind::poll && call + 1 < recorded_.size())
+        work += recorded_[++call].work;
       const bool ends_phase = work >= least_work_ || call + 1 == recorded_.size();
       auto independent = static_cast<std::uint64_t>(how_.independent * static_cast<double>(work));
       const std::uint64_t polls = how_.polls.value_or(independent / work_between_polls);
@@ -74,10 +75,16 @@ class Overlapper {
     independent -= own;
     if (action.kind != Kind::poll) {
       // The last stretch ends in the wait, and needs no poll.
-      const auto polls = static_cast<std::uint32_t>((own - std::min<std::uint64_t>(own, independent == 0 ? (between + 1) / 2 : 0)) / std::max<std::uint64_t>(1, between));
+      const auto polls = static_cast<std::uint32_t>(
+          (own - std::min<std::uint64_t>(own, independent == 0 ? (between + 1) / 2 : 0)) /
+          std::max<std::uint64_t>(1, between));
       const auto polled = static_cast<std::uint32_t>(polls * between);
       if (polled > 0)
-        actions_.push_back({.kind = Kind::poll, .how = How::posted, .account = waits_.front().account, .work = polled, .bytes = polls});
+        actions_.push_back({.kind = Kind::poll,
+                            .how = How::posted,
+                            .account = waits_.front().account,
+                            .work = polled,
+                            .bytes = polls});
       actions_.push_back({.work = own - polled});
       action.work -= own;
     }

@@ -2,8 +2,8 @@
 
 // From a trace to one rank's schedule:
 //   draft_of  reads the rank's own events
-//   agree     holds them against the other ranks', and gives the messages tags and the collectives teams
-//   overlap   moves the waits, for `--calls overlapped`
+//   agree     holds them against the other ranks', and gives the messages tags and the collectives
+//   teams overlap   moves the waits, for `--calls overlapped`
 
 #include <wirelap/job/job.hpp>
 

@@ -17,16 +17,21 @@ axes::Span axes::Span::parse(std::string_view text) {
   if (ends.size() != 2) throw UsageError(fmt::format("write '{}' as in 10s:20s", text));
   const bool is_from_start = ends[0] == "0" || parse_seconds(ends[0]) == 0;
   const Span span{is_from_start ? Duration{} : parse_duration(ends[0]), parse_duration(ends[1])};
-  if (span.end <= span.start) throw UsageError(fmt::format("'{}' does not end after its start", text));
+  if (span.end <= span.start)
+    throw UsageError(fmt::format("'{}' does not end after its start", text));
   return span;
 }
 
-Value axes::Span::stored() const { return fmt::format("{:.12g}s:{:.12g}s", seconds(start), seconds(end)); }
+Value axes::Span::stored() const {
+  return fmt::format("{:.12g}s:{:.12g}s", seconds(start), seconds(end));
+}
 
 axes::Speedup axes::Speedup::parse(std::string_view text) {
   const std::optional<Quantity> quantity = split_quantity(text);
-  if (!quantity || (!quantity->unit.empty() && lower_case(quantity->unit) != "x") || quantity->number < 0.01 || quantity->number > 1e6)
-    throw UsageError(fmt::format("'{}' is no factor from 0.01 to 1000000; write it as in 2 or 0.5", text));
+  if (!quantity || (!quantity->unit.empty() && lower_case(quantity->unit) != "x") ||
+      quantity->number < 0.01 || quantity->number > 1e6)
+    throw UsageError(
+        fmt::format("'{}' is no factor from 0.01 to 1000000; write it as in 2 or 0.5", text));
   return {quantity->number};
 }
 
@@ -42,7 +47,8 @@ constexpr std::size_t usual_samples = 6;
 
 Trace trace_for(const PlanRequest& request) {
   const Settings& settings = request.settings;
-  if (!settings.has(axes::trace)) throw UsageError("replay needs --trace, with what `wirelap record` saved");
+  if (!settings.has(axes::trace))
+    throw UsageError("replay needs --trace, with what `wirelap record` saved");
   if (settings.has(axes::mode) && settings.values(axes::mode).size() < 2)
     throw UsageError("replay takes --calls recorded or --calls overlapped in place of --mode");
   if (settings.value(axes::verify_all))
@@ -50,10 +56,12 @@ Trace trace_for(const PlanRequest& request) {
   Trace trace(settings.value(axes::trace));
   if (trace.ranks != request.placement.ranks()) {
     trace.refuse(fmt::format("has {}, and this job has {}; start as many as were recorded",
-                             counted(static_cast<std::size_t>(trace.ranks), "rank"), request.placement.ranks()));
+                             counted(static_cast<std::size_t>(trace.ranks), "rank"),
+                             request.placement.ranks()));
   }
   for (const std::string& id : settings.values(axes::trace_id)) {
-    if (lower_case(id) != trace.id) trace.refuse(fmt::format("is {}, and --trace-id asks for {}", trace.id, id));
+    if (lower_case(id) != trace.id)
+      trace.refuse(fmt::format("is {}, and --trace-id asks for {}", trace.id, id));
   }
   return trace;
 }
@@ -67,7 +75,8 @@ std::vector<Case> ways_to_call(const Case& model, const Settings& settings) {
     const auto sweep = [&](const auto& axis) {
       if (calls == axes::Calls::recorded || !settings.has(axis)) return;
       for (const Case& before : std::exchange(own, {})) {
-        for (const auto& value : settings.values(axis)) axis.set(own.emplace_back(before).key, value);
+        for (const auto& value : settings.values(axis))
+          axis.set(own.emplace_back(before).key, value);
       }
     };
     sweep(axes::independent);
@@ -83,12 +92,15 @@ std::vector<Group> plan(const PlanRequest& request) {
   for (Case model : request.cases(*request.operations.front())) {
     model.skip = without_two_ranks(trace.ranks);
     axes::trace_id.set(model.key, trace.id);
-    Group& group = groups.emplace_back(request.group(ways_to_call(model, request.settings), {}, [](const Case& planned) {
-      return (planned.key.mode == Mode::blocking) == (axes::calls.of(planned) == axes::Calls::recorded);
-    }));
+    Group& group = groups.emplace_back(
+        request.group(ways_to_call(model, request.settings), {}, [](const Case& planned) {
+          return (planned.key.mode == Mode::blocking) ==
+                 (axes::calls.of(planned) == axes::Calls::recorded);
+        }));
     group.compare("vs_blocking", [](CaseKey& key) {
       key.mode = Mode::blocking;
-      for (const char* name : {axes::calls.name, axes::independent.name, axes::replay_polls.name, axes::wait.name})
+      for (const char* name :
+           {axes::calls.name, axes::independent.name, axes::replay_polls.name, axes::wait.name})
         key.params.erase(name);
     });
     const axes::Span span = axes::span.find(model).value_or(axes::Span{});
@@ -96,7 +108,7 @@ std::vector<Group> plan(const PlanRequest& request) {
     Sampling& sampling = group.sampling;
     sampling.samples = sampling.samples.value_or(usual_samples);
     sampling.time = length * static_cast<Duration::rep>(*sampling.samples);  // For the forecast.
-    sampling.time_option = "--span";
+    sampling.time_option.clear();
     sampling.iterations = sampling.passes = 1;
     sampling.warmup = 0;
   }
@@ -108,19 +120,25 @@ std::vector<Group> plan(const PlanRequest& request) {
 Test Entry::test() {
   AnyAxis samples = axes::samples;
   samples.help = "Replays of each case";
-  return {.name = name,
-          .summary = "A recorded application, on this job's fabric",
-          .operations = {{.name = operation, .summary = "The calls in --trace", .by_default = true}},
-          .plan = plan,
-          .expand = [](std::vector<Row>& rows, const Placement&) { std::ranges::for_each(rows, overlap_test::add_gain); },
-          .view = view(),
-          .axes = {axes::trace, axes::trace_id, axes::span, axes::speedup, axes::calls, axes::independent,
-                   axes::replay_polls, axes::samples, axes::precision},
-          .units = {{comm_time, "s"}, {work_vs_asked, "1"}, {recorded_time, "s"}, {uncovered, "1"}, {"gain", "1"}},
-          .participants = in_whole_job([](const Row& row, const Placement& placement) {
-            return participants_in({first_ranks(row.key.ranks)}, placement);
-          }),
-          .load = load};
+  return {
+      .name = name,
+      .summary = "A recorded application, on this job's fabric",
+      .operations = {{.name = operation, .summary = "The calls in --trace", .by_default = true}},
+      .plan = plan,
+      .expand = [](std::vector<Row>& rows,
+                   const Placement&) { std::ranges::for_each(rows, overlap_test::add_gain); },
+      .view = view(),
+      .axes = {axes::trace, axes::trace_id, axes::span, axes::speedup, axes::calls,
+               axes::independent, axes::replay_polls, axes::samples, axes::precision},
+      .units = {{comm_time, "s"},
+                {work_vs_asked, "1"},
+                {recorded_time, "s"},
+                {uncovered, "1"},
+                {"gain", "1"}},
+      .participants = in_whole_job([](const Row& row, const Placement& placement) {
+        return participants_in({first_ranks(row.key.ranks)}, placement);
+      }),
+      .load = load};
 }
 
 }  // namespace wirelap::detail::replay_test

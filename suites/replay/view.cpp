@@ -24,17 +24,22 @@ std::string line_of_row(const Row& row) {
   return own.empty() ? "run" : to_text(own);
 }
 
-std::string percent_text(double share) { return fmt::format("{:.0f}%", std::round(100 * share) + 0.0); }
+std::string percent_text(double share) {
+  return fmt::format("{:.0f}%", std::round(100 * share) + 0.0);
+}
 
 /// "4.02 s (4.00 s to 4.05 s)".
 std::string time_text(const Metric& time) {
   return format_seconds(time.value.value_or(0)) +
-         (time.ci ? fmt::format(" ({} to {})", format_seconds(time.ci->low), format_seconds(time.ci->high)) : "");
+         (time.ci ? fmt::format(" ({} to {})", format_seconds(time.ci->low),
+                                format_seconds(time.ci->high))
+                  : "");
 }
 
 std::string prediction_of(const std::string& series, const Row& row) {
-  return fmt::format("On {}, {} takes {}, {} of it in communication. As recorded it took {}.", series,
-                     facts::program.text(row.resolved, "the program"), time_text(*row.metric("time")),
+  return fmt::format("On {}, {} takes {}, {} of it in communication. As recorded it took {}.",
+                     series, facts::program.text(row.resolved, "the program"),
+                     time_text(*row.metric("time")),
                      percent_text(row.value(comm_time).value_or(0) / row.value("time").value_or(1)),
                      format_seconds(row.value(recorded_time).value_or(0)));
 }
@@ -52,7 +57,8 @@ std::string holders_of_gain(const Row& recorded, const Row& overlapped) {
   std::ranges::sort(saved, std::greater());
   std::vector<std::string> parts;
   for (const auto& [own, name] : saved) {
-    if (own >= least_share_of_gain * all) parts.push_back(fmt::format("{} ({})", name, percent_text(own / all)));
+    if (own >= least_share_of_gain * all)
+      parts.push_back(fmt::format("{} ({})", name, percent_text(own / all)));
   }
   return parts.empty() ? "" : " The time is saved in " + join(parts) + ".";
 }
@@ -64,12 +70,16 @@ std::string gain_of(const std::string& series, const Row& recorded, const Row& r
   const std::optional<std::uint64_t> polls = axes::replay_polls.find(row);
   const std::string start = fmt::format(
       "On {}, {}going nonblocking{}", series,
-      independent ? fmt::format("with {} of the work independent, ", independent->stored().text()) : "",
+      independent ? fmt::format("with {} of the work independent, ", independent->stored().text())
+                  : "",
       polls ? " with " + counted(*polls, "poll") + " a phase" : "");
-  if (range.high <= 0) return fmt::format("{} gains nothing: it costs {}{}.", start, independent ? "" : "at least ", percent_text(-*gain.value));
-  return fmt::format("{} gains {}{}{}.{}", start, independent ? "" : "at most ", percent_text(*gain.value),
-                     gain.ci ? fmt::format(" ({} to {})", percent_text(range.low), percent_text(range.high)) : "",
-                     range.low > 0 ? holders_of_gain(recorded, row) : "");
+  if (range.high <= 0)
+    return fmt::format("{} gains nothing: it costs {}{}.", start, independent ? "" : "at least ",
+                       percent_text(-*gain.value));
+  return fmt::format(
+      "{} gains {}{}{}.{}", start, independent ? "" : "at most ", percent_text(*gain.value),
+      gain.ci ? fmt::format(" ({} to {})", percent_text(range.low), percent_text(range.high)) : "",
+      range.low > 0 ? holders_of_gain(recorded, row) : "");
 }
 
 std::vector<Answer> answers(Rows rows) {
@@ -81,7 +91,8 @@ std::vector<Answer> answers(Rows rows) {
     as_recorded.push_back(*recorded);
     all.push_back({Answer::findings, prediction_of(series.name, **recorded)});
     for (const Row* row : series.rows) {
-      if (row->value("gain")) all.push_back({Answer::modes, gain_of(series.name, **recorded, *row)});
+      if (row->value("gain"))
+        all.push_back({Answer::modes, gain_of(series.name, **recorded, *row)});
     }
   }
   std::ranges::move(compare_series(split_series(as_recorded)), std::back_inserter(all));
@@ -91,20 +102,22 @@ std::vector<Answer> answers(Rows rows) {
 }  // namespace
 
 View view() {
-  return {.panels = {{.caption = "the whole run in seconds",
-                      .columns = {{"recorded", "time", Mode::blocking, Shown::seconds},
-                                  {"comm", comm_time, Mode::blocking, Shown::seconds},
-                                  {"overlapped", "time", Mode::nonblocking, Shown::seconds},
-                                  {"gain", "gain", Mode::nonblocking, Shown::percent}},
-                      .key = "recorded, overlapped: the replay with those calls. comm: its time in "
-                             "communication, as a mean over the ranks. gain: the share of the time that "
-                             "overlapped calls save."}},
-          .axis = "",
-          .line = line_of_row,
-          .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name},
-          .line_names_op = true,
-          .noted = {facts::program, facts::across_hosts, facts::receives_ahead},
-          .answers = answers};
+  return {
+      .panels = {{.caption = "the whole run in seconds",
+                  .columns = {{"recorded", "time", Mode::blocking, Shown::seconds},
+                              {"comm", comm_time, Mode::blocking, Shown::seconds},
+                              {"overlapped", "time", Mode::nonblocking, Shown::seconds},
+                              {"gain", "gain", Mode::nonblocking, Shown::percent}},
+                  .key =
+                      "recorded, overlapped: the replay with those calls. comm: its time in "
+                      "communication, as a mean over the ranks. gain: the share of the time that "
+                      "overlapped calls save."}},
+      .axis = "",
+      .line = line_of_row,
+      .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name},
+      .line_names_op = true,
+      .noted = {facts::program, facts::across_hosts, facts::receives_ahead},
+      .answers = answers};
 }
 
 }  // namespace wirelap::detail::replay_test

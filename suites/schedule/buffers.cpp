@@ -27,22 +27,43 @@ Sides::Sides(const Action& action, const Schedule& schedule) {
   using enum Action::Kind;
   switch (action.kind) {
     case send:
-    case sync_send: set(one, none); break;
-    case receive: set(none, one); break;
-    case bcast: is_root ? set(one, none) : set(none, one); break;
-    case reduce: set(one, is_root ? one : none); break;
+    case sync_send:
+      set(one, none);
+      break;
+    case receive:
+      set(none, one);
+      break;
+    case bcast:
+      is_root ? set(one, none) : set(none, one);
+      break;
+    case reduce:
+      set(one, is_root ? one : none);
+      break;
     case allreduce:
-    case scan: set(one, one); break;
+    case scan:
+      set(one, one);
+      break;
     case gather:
-    case gatherv: set(one, is_root ? each : none); break;
+    case gatherv:
+      set(one, is_root ? each : none);
+      break;
     case scatter:
-    case scatterv: set(is_root ? each : none, one); break;
+    case scatterv:
+      set(is_root ? each : none, one);
+      break;
     case allgather:
-    case allgatherv: set(one, each); break;
+    case allgatherv:
+      set(one, each);
+      break;
     case alltoall:
-    case alltoallv: set(each, each); break;
-    case reduce_scatter: set(each, one); break;
-    default: break;
+    case alltoallv:
+      set(each, each);
+      break;
+    case reduce_scatter:
+      set(each, one);
+      break;
+    default:
+      break;
   }
 }
 
@@ -50,22 +71,25 @@ Transfer Buffers::take(const Action& action) {
   const MemoryKind kind = kind_for(action);
   if (action.is_varied()) {
     const Varied& own = schedule_.varied[action.bytes];
-    return {&action, take(bytes_in_all(own.out_sizes, own.out_offsets), kind),
+    return {&action,
+            take(bytes_in_all(own.out_sizes, own.out_offsets), kind),
             take(bytes_in_all(own.in_sizes, own.in_offsets), kind),
-            {own.out_sizes, own.out_offsets}, {own.in_sizes, own.in_offsets}};
+            {own.out_sizes, own.out_offsets},
+            {own.in_sizes, own.in_offsets}};
   }
   const Sides sides(action, schedule_);
   const auto buffer_for = [&](Sides::Blocks blocks) {
     if (blocks == Sides::none) return Buffer{};
-    return take(action.bytes * static_cast<std::size_t>(blocks == Sides::each ? sides.team.size : 1),
-                kind);
+    return take(
+        action.bytes * static_cast<std::size_t>(blocks == Sides::each ? sides.team.size : 1), kind);
   };
   return {&action, buffer_for(sides.out), buffer_for(sides.in)};
 }
 
 void Buffers::give_back(const Transfer& transfer) {
   for (const Buffer& buffer : {transfer.in, transfer.out}) {
-    if (buffer.data != nullptr) free_list(buffer.size, kind_for(*transfer.action)).push_back(buffer);
+    if (buffer.data != nullptr)
+      free_list(buffer.size, kind_for(*transfer.action)).push_back(buffer);
   }
 }
 
@@ -77,7 +101,8 @@ std::vector<Buffer>& Buffers::free_list(std::size_t bytes, MemoryKind kind) {
 Buffer Buffers::take(std::size_t bytes, MemoryKind kind) {
   std::vector<Buffer>& free = free_list(bytes, kind);
   if (free.empty()) {
-    const Buffer added = memory_.emplace_back(backend_.allocate_in(kind, capacity_for(bytes)))->buffer();
+    const Buffer added =
+        memory_.emplace_back(backend_.allocate_in(kind, capacity_for(bytes)))->buffer();
     fill_memory(added, std::byte{0x3f});  // Pages that were never written all map to one.
     backend_.note_numa_nodes(added);
     backend_.job().pulse().beat();

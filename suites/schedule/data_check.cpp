@@ -39,20 +39,23 @@ void DataCheck::fill(Transfer& transfer) {
   const Sides sides(action, schedule_);
   const bool receives = action.kind == Kind::receive;
   const auto channel = [&](int rank, int direction) {
-    return std::uint64_t{static_cast<unsigned>(rank)} << 18 | action.tag << 2 | static_cast<unsigned>(direction);
+    return std::uint64_t{static_cast<unsigned>(rank)} << 18 | action.tag << 2 |
+           static_cast<unsigned>(direction);
   };
   const std::uint64_t team = std::uint64_t{static_cast<unsigned>(sides.team.name)} << 2 | 2U;
   // Both ends count alike, and both know the receiver.
   const std::uint64_t count =
       counts_[action.is_message() ? channel(action.peer, receives ? 1 : 0) : team]++;
-  const std::uint64_t name = action.is_message() ? channel(receives ? rank_ : action.peer, 0) : team;
+  const std::uint64_t name =
+      action.is_message() ? channel(receives ? rank_ : action.peer, 0) : team;
   transfer.serial = name * 0x9e3779b97f4a7c15 + count;
 
   const Payload payload = payload_of(transfer);
   const int sender = action.is_message() ? rank_ : sides.team.rank;
   if (sides.out == Sides::one) payload.write(transfer.out, sender);
   for (int member = 0; sides.out == Sides::each && member < sides.team.size; ++member)
-    payload.write(block_of(transfer, transfer.out, transfer.out_blocks, member), sender, offset_for(member));
+    payload.write(block_of(transfer, transfer.out, transfer.out_blocks, member), sender,
+                  offset_for(member));
   payload.spoil([&](Expectation& expected) { expect(transfer, expected); });
 }
 
@@ -60,8 +63,8 @@ void DataCheck::expect(const Transfer& transfer, Expectation& expected) const {
   const Action& action = *transfer.action;
   const Sides sides(action, schedule_);
   const Team& team = sides.team;
-  const bool has_own_block = sides.out == Sides::each || action.kind == Kind::scatter ||
-                             action.kind == Kind::scatterv;
+  const bool has_own_block =
+      sides.out == Sides::each || action.kind == Kind::scatter || action.kind == Kind::scatterv;
   const std::size_t offset = has_own_block ? offset_for(team.rank) : 0;
   if (sides.in == Sides::each) {
     for (int member = 0; member < team.size; ++member)

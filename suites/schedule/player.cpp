@@ -45,7 +45,8 @@ void Player::play(const Play& how) {
     }
     if (accounts == nullptr) continue;
     const Duration now = port_.now();
-    accounts->communication[action.account] += now - std::exchange(last, now) - (accounts->work - worked);
+    accounts->communication[action.account] +=
+        now - std::exchange(last, now) - (accounts->work - worked);
   }
   for (; !detached_.empty(); detached_.pop_front()) finish(detached_.front());
 }
@@ -59,7 +60,8 @@ void Player::work(double units) {
   const Duration start = is_timed ? port_.now() : Duration{};
   port_.compute(steps);
   if (how_.accounts != nullptr)
-    how_.accounts->work += is_timed ? port_.now() - start : Duration(static_cast<Duration::rep>(units));
+    how_.accounts->work +=
+        is_timed ? port_.now() - start : Duration(static_cast<Duration::rep>(units));
   port_.backend.job().pulse().beat();
 }
 
@@ -78,7 +80,8 @@ void Player::poll(const Action& action) {
 }
 
 void Player::act(const Action& action) {
-  if (action.kind == Action::Kind::wait) return finish(*std::exchange(requests_[action.request], {}));
+  if (action.kind == Action::Kind::wait)
+    return finish(*std::exchange(requests_[action.request], {}));
   if (!action.moves_data()) return;
   const bool receives = action.kind == Action::Kind::receive;
   if (!receives) post_receives_ahead();
@@ -118,7 +121,8 @@ Player::Open Player::post(const Action& action) {
 }
 
 void Player::finish(const Open& open) {
-  for (Duration since = rehearsal_ ? port_.now() : Duration{}; rehearsal_ && !port_.test(open.ticket);) {
+  for (Duration since = rehearsal_ ? port_.now() : Duration{};
+       rehearsal_ && !port_.test(open.ticket);) {
     port_.relax();
     if (port_.now() - since < patience) continue;
     meet(true);
@@ -150,12 +154,14 @@ void Player::rehearse(DataCheck* check) {
 
 bool Player::meet(bool is_playing) {
   const bool has_advanced = std::exchange(rehearsal_->has_advanced, false);
-  std::array seen{is_playing ? 1.0 : 0, has_advanced ? 1.0 : 0, static_cast<double>(bytes_in_flight_)};
+  std::array seen{is_playing ? 1.0 : 0, has_advanced ? 1.0 : 0,
+                  static_cast<double>(bytes_in_flight_)};
   port_.backend.job().reduce(seen, Reduction::max);
   const auto [any_is_playing, any_has_advanced, most_bytes] = seen;
   std::size_t& idle = rehearsal_->idle_meetings;
   idle = any_has_advanced > 0 || any_is_playing == 0 ? 0 : idle + 1;
-  if (static_cast<double>(idle) * seconds(patience) < least_time_of_halt + most_bytes / slowest_link)
+  if (static_cast<double>(idle) * seconds(patience) <
+      least_time_of_halt + most_bytes / slowest_link)
     return any_is_playing > 0;
   if (receives_ahead_ >= most_receives_ahead) {
     throw Error(fmt::format(

@@ -72,7 +72,8 @@ class Player {
   std::optional<Rehearsal> rehearsal_;
   double steps_owed_ = 0;
   std::size_t next_kept_ = 0;
-  std::size_t next_ahead_ = 0;  ///< No action before this one is a receive that is yet to be posted.
+  std::size_t next_ahead_ =
+      0;  ///< No action before this one is a receive that is yet to be posted.
   std::size_t bytes_in_flight_ = 0;
   std::vector<std::optional<Open>> requests_;
   std::deque<Open> ahead_;

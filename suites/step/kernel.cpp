@@ -19,7 +19,8 @@ class Step final : public CaseKernel {
         job_(port_->backend.job()),
         key_(planned.key),
         schedule_(schedule_of(key_, job_.rank())),
-        player_(*port_, schedule_, planned.demands.abilities.buffers.of_rank(job_.rank(), key_.ranks)) {}
+        player_(*port_, schedule_,
+                planned.demands.abilities.buffers.of_rank(job_.rank(), key_.ranks)) {}
 
   void allocate() override {
     port_->make_teams(schedule_);
@@ -78,14 +79,17 @@ class Step final : public CaseKernel {
     Reading reading;
     const auto each = [&](Duration total) { return seconds(total) / static_cast<double>(steps); };
     reading.set(overlap_test::comm_time, each(time_steps(steps, {})));
-    reading.set(overlap_test::work_time, each(time_steps(steps, {.steps_per_unit = scale, .communicates = false})));
+    reading.set(overlap_test::work_time,
+                each(time_steps(steps, {.steps_per_unit = scale, .communicates = false})));
     reading.time = each(time_steps(steps, {.steps_per_unit = scale}));
 
     // The parts come from steps of their own, whose reads of the clock would inflate `time`.
     Accounts parts{.communication = std::vector<Duration>(accounts)};
     const std::size_t few = (steps + fewest_steps - 1) / fewest_steps;
     time_steps(few, {.steps_per_unit = scale, .accounts = &parts});
-    for (const auto& [name, account] : {std::pair{overlap_test::post_time, posting}, {overlap_test::poll_time, polling}, {overlap_test::wait_time, waiting}})
+    for (const auto& [name, account] : {std::pair{overlap_test::post_time, posting},
+                                        {overlap_test::poll_time, polling},
+                                        {overlap_test::wait_time, waiting}})
       reading.set(name, seconds(parts.communication[account]) / static_cast<double>(few));
     reading.set(overlap_test::hidden_time_error, HUGE_VAL);
     reading.elapsed = seconds(port_->now() - start);

@@ -68,14 +68,24 @@ class StepWriter {
 
   Schedule write() {
     switch (axes::shape.of(key_)) {
-      case axes::StepShape::halo: halo(1); break;
-      case axes::StepShape::halo_corners: halo(grid_.extents.size()); break;
-      case axes::StepShape::sweep: sweeps(); break;
-      case axes::StepShape::incast: incast(); break;
+      case axes::StepShape::halo:
+        halo(1);
+        break;
+      case axes::StepShape::halo_corners:
+        halo(grid_.extents.size());
+        break;
+      case axes::StepShape::sweep:
+        sweeps();
+        break;
+      case axes::StepShape::incast:
+        incast();
+        break;
     }
     // The next step needs the result, so the call blocks in both modes.
     if (const auto bytes = axes::allreduce.find(key_))
-      add({.kind = Kind::allreduce, .account = waiting, .bytes = static_cast<std::uint32_t>(*bytes)});
+      add({.kind = Kind::allreduce,
+           .account = waiting,
+           .bytes = static_cast<std::uint32_t>(*bytes)});
     return {.actions = std::move(actions_), .teams = {{rank_, key_.ranks}}};
   }
 
@@ -92,13 +102,17 @@ class StepWriter {
     std::vector<Piece> all;
     for (int code = 0; code < std::pow(3, dimensions); ++code) {
       Direction direction;
-      for (int rest = code; direction.size() < dimensions; rest /= 3) direction.push_back(rest % 3 - 1);
-      const std::size_t off = dimensions - static_cast<std::size_t>(std::ranges::count(direction, 0));
+      for (int rest = code; direction.size() < dimensions; rest /= 3)
+        direction.push_back(rest % 3 - 1);
+      const std::size_t off =
+          dimensions - static_cast<std::size_t>(std::ranges::count(direction, 0));
       if (off == 0 || off > most_off) continue;
       std::uint32_t bytes = bytes_;
       if (off > 1) {
-        const double share = static_cast<double>(dimensions - off) / static_cast<double>(dimensions - 1);
-        bytes = std::min(bytes, 8 * static_cast<std::uint32_t>(std::lround(std::pow(bytes / 8.0, share))));
+        const double share =
+            static_cast<double>(dimensions - off) / static_cast<double>(dimensions - 1);
+        bytes = std::min(bytes,
+                         8 * static_cast<std::uint32_t>(std::lround(std::pow(bytes / 8.0, share))));
       }
       all.push_back({direction, bytes});
     }
@@ -117,15 +131,17 @@ class StepWriter {
       message(Kind::send, How::blocking, tag);  // Together, these three are an MPI_Sendrecv.
       wait_for_all();
     }
-    for (std::uint32_t tag = 0; tag < all.size() && !blocks_; ++tag) message(Kind::send, How::posted, tag);
+    for (std::uint32_t tag = 0; tag < all.size() && !blocks_; ++tag)
+      message(Kind::send, How::posted, tag);
     work(1);
     wait_for_all();
   }
 
-  /// A wavefront from each corner in turn. A nonblocking program receives a block's faces, and sends
-  /// those of the block before, while it works on another.
+  /// A wavefront from each corner in turn. A nonblocking program receives a block's faces, and
+  /// sends those of the block before, while it works on another.
   void sweeps() {
-    const auto cut = static_cast<std::size_t>(std::ranges::count_if(grid_.extents, [](int extent) { return extent > 1; }));
+    const auto cut = static_cast<std::size_t>(
+        std::ranges::count_if(grid_.extents, [](int extent) { return extent > 1; }));
     const std::uint32_t corners = 1U << cut;
     for (std::uint32_t corner = 0; corner < corners; ++corner) {
       const auto faces = [&](Kind kind) {
@@ -148,12 +164,12 @@ class StepWriter {
 
   /// Without the barrier, the senders would run ahead by any number of steps.
   void incast() {
-    add({.kind = Kind::barrier, .account = waiting});
     if (rank_ != 0) transfer(Kind::send, usual(), 0, 0, bytes_);
     for (int peer = 1; rank_ == 0 && peer < key_.ranks; ++peer)
       transfer(Kind::receive, usual(), peer, 0, bytes_);
     work(1);
     wait_for_all();
+    add({.kind = Kind::barrier, .account = waiting});
   }
 
   [[nodiscard]] How usual() const { return blocks_ ? How::blocking : How::posted; }
@@ -161,7 +177,13 @@ class StepWriter {
   void add(const Action& action) { actions_.push_back(action); }
 
   void transfer(Kind kind, How how, int peer, std::uint32_t tag, std::uint32_t bytes) {
-    add({.kind = kind, .how = how, .account = posting, .peer = peer, .tag = tag, .bytes = bytes, .request = requests_});
+    add({.kind = kind,
+         .how = how,
+         .account = posting,
+         .peer = peer,
+         .tag = tag,
+         .bytes = bytes,
+         .request = requests_});
     if (how == How::posted) (kind == Kind::send ? sends_ : receives_).push_back(requests_++);
   }
 
@@ -180,7 +202,11 @@ class StepWriter {
     const std::uint32_t units = units_of_work / parts;
     const std::uint32_t last = units / (polls + 1);
     if (polls > 0)
-      add({.kind = Kind::poll, .how = How::posted, .account = polling, .work = units - last, .bytes = polls});
+      add({.kind = Kind::poll,
+           .how = How::posted,
+           .account = polling,
+           .work = units - last,
+           .bytes = polls});
     add({.account = waiting, .work = last});
   }
 

@@ -52,8 +52,8 @@ Test Entry::test() {
   test.summary = "What going nonblocking gains in a whole step of a solver";
   test.operations = {{.name = operation, .summary = "The messages of --shape", .by_default = true}};
   test.plan = plan;
-  test.axes = axes::with_sampling({AnyAxis(axes::sizes).with_default("1K,16K,256K"), axes::shape, dims,
-                                   axes::allreduce, axes::work, axes::polls, axes::work_kind,
+  test.axes = axes::with_sampling({AnyAxis(axes::sizes).with_default("1K,16K,256K"), axes::shape,
+                                   dims, axes::allreduce, axes::work, axes::polls, axes::work_kind,
                                    axes::memory_kinds, axes::device});
   test.view.line_names_op = true;
   test.view.noted = {facts::grid, facts::across_hosts};

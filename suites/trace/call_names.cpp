@@ -21,18 +21,23 @@ std::optional<CallName> CallName::of(const std::string& region) {
     if (is({"init", "init_thread"})) return starts_job;
     if (is({"finalize"})) return ends_job;
     if (is({"wait", "waitall", "waitany", "waitsome"})) return waits;
-    if (is({"test", "testall", "testany", "testsome", "iprobe", "improbe", "request_get_status", "parrived"}))
+    if (is({"test", "testall", "testany", "testsome", "iprobe", "improbe", "request_get_status",
+            "parrived"}))
       return polls;
     if (is({"probe", "mprobe"})) return probes;
     if (is({"request_free"})) return frees_request;
-    if (name.starts_with("file_") || name.starts_with("win_") || has({"accumulate", "comm_spawn"}) ||
+    if (name.starts_with("file_") || name.starts_with("win_") ||
+        has({"accumulate", "comm_spawn"}) ||
         is({"put", "get", "rput", "rget", "fetch_and_op", "compare_and_swap", "comm_connect",
             "comm_accept", "comm_join"}))
       return never_replayed;
-    const bool moves_data = has({"send", "recv", "barrier", "bcast", "reduce", "scan", "gather", "scatter", "alltoall"});
-    return (moves_data && !has({"_init", "_local"})) || is({"start", "startall"}) ? communicates : local;
+    const bool moves_data = has(
+        {"send", "recv", "barrier", "bcast", "reduce", "scan", "gather", "scatter", "alltoall"});
+    return (moves_data && !has({"_init", "_local"})) || is({"start", "startall"}) ? communicates
+                                                                                  : local;
   };
-  return CallName{region, role(), is({"ssend", "issend"}), is({"bsend", "ibsend"}), has({"neighbor_"})};
+  return CallName{region, role(), is({"ssend", "issend"}), is({"bsend", "ibsend"}),
+                  has({"neighbor_"})};
 }
 
 }  // namespace wirelap::detail

@@ -22,9 +22,6 @@ struct Trace::Definitions {
   };
 
   std::filesystem::path anchor;
-  bool is_own = false;  ///< `wirelap record` made the trace.
-  /// A collective's event counts a block once for each rank that gets it, and not just once.
-  bool sums_blocks = false;
   double nanoseconds_per_tick = 1;
   std::vector<Rank> ranks;
   std::unordered_map<std::uint32_t, std::uint16_t> call_of_region;
@@ -33,7 +30,8 @@ struct Trace::Definitions {
 };
 
 /// Also sets the public members of `trace`.
-std::shared_ptr<const Trace::Definitions> read_definitions(const std::filesystem::path& anchor, Trace& trace);
+std::shared_ptr<const Trace::Definitions> read_definitions(const std::filesystem::path& anchor,
+                                                           Trace& trace);
 
 TracedRank read_events(const Trace& trace, const Trace::Definitions& definitions, int rank,
                        const std::function<void(const TracedCall&)>& visit);

@@ -33,20 +33,23 @@ Begun recording_in(const fs::path& folder) {
   if (absent) return Begun::no;
   if (first == fs::directory_iterator()) return Begun::without_ranks;
   const fs::path ending = first->path().extension();
-  const bool is_ours = ending == ".evt" || ending == ".def" || ending == ".open" || ending == ".part" || ending == ".lost";
+  const bool is_ours = ending == ".evt" || ending == ".def" || ending == ".open" ||
+                       ending == ".part" || ending == ".lost";
   return is_ours ? Begun::with_ranks : Begun::no;
 }
 
 }  // namespace
 
 bool is_trace(const fs::path& path) {
-  return path.extension() == ".otf2" || !anchors_in(path).empty() || recording_in(path) != Begun::no;
+  return path.extension() == ".otf2" || !anchors_in(path).empty() ||
+         recording_in(path) != Begun::no;
 }
 
 Trace::Trace(const fs::path& given) : path(given) {
   std::error_code absent;
   if (!fs::exists(given, absent)) refuse("does not exist");
-  const std::vector<fs::path> anchors = fs::is_directory(given, absent) ? anchors_in(given) : std::vector{given};
+  const std::vector<fs::path> anchors =
+      fs::is_directory(given, absent) ? anchors_in(given) : std::vector{given};
   if (anchors.size() > 1) refuse("has several anchor files; name one of them");
   if (anchors.empty() && recording_in(given) == Begun::without_ranks) {
     refuse(
@@ -55,7 +58,8 @@ Trace::Trace(const fs::path& given) : path(given) {
   }
   if (anchors.empty() && recording_in(given) == Begun::with_ranks) {
     refuse(
-        "was never finished: its program was killed or aborted before MPI_Finalize, or a rank could "
+        "was never finished: its program was killed or aborted before MPI_Finalize, or a rank "
+        "could "
         "not write to the folder; record it again");
   }
   if (anchors.empty() || anchors.front().extension() != ".otf2")
@@ -79,12 +83,13 @@ std::string list_of_calls(const std::map<std::string, std::uint64_t>& counts) {
 }
 
 #ifndef WIRELAP_HAS_OTF2
-std::shared_ptr<const Trace::Definitions> read_definitions(const fs::path& /*anchor*/, Trace& trace) {
+std::shared_ptr<const Trace::Definitions> read_definitions(const fs::path& /*anchor*/,
+                                                           Trace& trace) {
   trace.refuse("cannot be read, since this wirelap was built without OTF2 3");
 }
 
-TracedRank read_events(const Trace& /*trace*/, const Trace::Definitions& /*definitions*/, int /*rank*/,
-                       const std::function<void(const TracedCall&)>& /*visit*/) {
+TracedRank read_events(const Trace& /*trace*/, const Trace::Definitions& /*definitions*/,
+                       int /*rank*/, const std::function<void(const TracedCall&)>& /*visit*/) {
   return {};
 }
 #endif

@@ -34,7 +34,7 @@ struct TracedEvent {
 };
 
 struct TracedCall {
-  std::uint16_t name = 0;  ///< An index into `Trace::calls`.
+  std::uint16_t name = 0;   ///< An index into `Trace::calls`.
   Duration start{}, end{};  ///< Since MPI_Init returned on this rank.
   Duration work_before{};   ///< Since the last call, less what the tool took to save its buffer.
   std::uint64_t count = 1;  ///< More for a loop of polls.
@@ -71,6 +71,9 @@ class Trace {
   std::filesystem::path path;
   std::string id;       ///< OTF2's identifier, which copies of a trace share.
   std::string creator;  ///< The tool, if it names itself.
+  bool is_own = false;  ///< `wirelap record` made it.
+  /// A collective's event counts a block once for each rank that gets it, and not just once.
+  bool sums_blocks = false;
   std::string program;
   int ranks = 0;
   Duration length{};  ///< As its definitions state it.

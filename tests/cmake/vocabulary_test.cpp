@@ -56,6 +56,12 @@ TEST_CASE("core, verdicts and reports name no test, no option of one, and no bac
     CHECK(files[fact] ==
           std::set<std::string>{WIRELAP_SOURCE "/core/results/include/wirelap/results/facts.hpp"});
   }
+  // Two options share their names with a collective, with the time that samples cover, and with a
+  // tag of HTML.
+  for (const auto& [word, count] : {std::pair{"allreduce", 1U}, {"span", 2U}}) {
+    CHECK(words.erase(word) == 1);
+    CHECK(files[word].size() == count);
+  }
   for (const std::string& word : words) {
     CAPTURE(word);
     CHECK(files[word] == std::set<std::string>());

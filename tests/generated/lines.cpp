@@ -37,6 +37,7 @@ const std::map<std::string, Words>& open_values() {
       {"precision", {"0.1%", "20%"}},
       {"time", {"1ms", "5ms"}},
       {"memory", {"host"}},
+      {"allreduce", {"1", "8", "12", "40K"}},
       {"device", {}},
       {"duration", {}},
       {"iterations", {}},
@@ -53,8 +54,10 @@ class Line {
   Line(const Registry& registry, unsigned seed) : random_(seed) {
     // The patterns have the most operations and options, so they come up the most.
     std::vector<const Test*> tests;
-    for (const Test& test : registry.tests())
-      tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
+    for (const Test& test : registry.tests()) {
+      // A test that needs an input has generated inputs among its own tests.
+      if (!test.load) tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
+    }
     test_ = pick(tests);
     operation_ = &test_->operations[below(test_->operations.size())];
     ranks_ = pick<std::size_t>({2, 2, 3, 4, 5});

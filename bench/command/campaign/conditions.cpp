@@ -48,8 +48,10 @@ std::string digest_of_file(const fs::path& file) {
 }
 
 fs::path program_file(const Setup& setup) {
-  return find_program(setup.is_own_command() ? setup.arguments.front() : setup.program.value_or(own_program()),
-                      setup.environment.contains("PATH") ? setup.environment.at("PATH") : environment("PATH").value_or(""));
+  return find_program(
+      setup.is_own_command() ? setup.arguments.front() : setup.program.value_or(own_program()),
+      setup.environment.contains("PATH") ? setup.environment.at("PATH")
+                                         : environment("PATH").value_or(""));
 }
 
 Variables variables_in(const Words& settings) {

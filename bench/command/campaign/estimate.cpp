@@ -214,9 +214,9 @@ std::string describe_campaign(const Campaign& campaign, std::span<const Estimate
     Words words = setup.words();
     if (!setup.is_own_command())
       words.insert(words.end(), {"-o", folder.file(setup, 1, "").replace_filename("N.json")});
-    text += fmt::format("{}: {} of {}{}\n  {}\n", setup.name(),
-                        counted(left, "launch", "launches"),
-                        setup.is_own_command() ? "your program, whose own time is not counted below" : "about " + roughly(own.seconds),
+    text += fmt::format("{}: {} of {}{}\n  {}\n", setup.name(), counted(left, "launch", "launches"),
+                        setup.is_own_command() ? "your program, whose own time is not counted below"
+                                               : "about " + roughly(own.seconds),
                         own.ranks > 0 ? fmt::format(", for {} ranks", own.ranks) : "",
                         printable(shell_line(words)));
   }

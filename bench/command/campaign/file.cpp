@@ -69,11 +69,14 @@ Setup read_job_table(const TomlValue& table, Substitution& variables, Words& nam
   Words commands{"run", "osu", "imb", Setup::own_command};
   std::erase_if(commands, [&](const std::string& command) { return !entries.contains(command); });
   if (commands.size() != 1)
-    table.refuse("a job needs either run or osu or imb, with the arguments of that command, or else command, with a program of your own");
+    table.refuse(
+        "a job needs either run or osu or imb, with the arguments of that command, or else "
+        "command, with a program of your own");
   setup.command = commands.front();
   const TomlValue& arguments = *entries.at(setup.command);
   setup.arguments = variables.words_of(arguments);
-  if (setup.is_own_command() && setup.arguments.empty()) arguments.refuse("name the program to run");
+  if (setup.is_own_command() && setup.arguments.empty())
+    arguments.refuse("name the program to run");
   setup.place = fmt::format("{}, line {}", arguments.file, arguments.line);
   setup.timeout = timeout_in(entries);
   read_launching(entries, variables, setup);

@@ -16,15 +16,20 @@ CaseKey key_of_command(const Setup& setup, int ranks) {
           .ranks = ranks};
 }
 
-Results results_of_command(const Registry& registry, const Setup& setup, const CaseKey& key, Duration wall_time) {
+Results results_of_command(const Registry& registry, const Setup& setup, const CaseKey& key,
+                           Duration wall_time) {
   SoloControl alone;
   Job job(alone, this_place(), measure_clock());
   Context context = make_context(job, registry, {.command = setup.arguments});
-  // Where the launcher put the ranks, and which libraries the program loaded, is not seen from here.
+  // Where the launcher put the ranks, and which libraries the program loaded, is not seen from
+  // here.
   context.ranks.clear();
   context.libraries.clear();
   Row row{.key = key, .samples = {seconds(wall_time)}};
-  row.metrics["time"] = {.unit = "s", .better = Better::lower, .value = row.samples.front(), .mean = row.samples.front()};
+  row.metrics["time"] = {.unit = "s",
+                         .better = Better::lower,
+                         .value = row.samples.front(),
+                         .mean = row.samples.front()};
   return {.context = std::move(context), .rows = {std::move(row)}, .complete = true};
 }
 

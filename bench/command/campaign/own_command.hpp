@@ -1,6 +1,7 @@
 #pragma once
 
-// A job whose `command` is the user's own program, which writes no results. Its row is its wall time.
+// A job whose `command` is the user's own program, which writes no results. Its row is its wall
+// time.
 
 #include <wirelap/results/results.hpp>
 
@@ -12,6 +13,7 @@ namespace wirelap::cli {
 CaseKey key_of_command(const Setup& setup, int ranks);
 
 /// The results of one launch that ended with code 0.
-Results results_of_command(const Registry& registry, const Setup& setup, const CaseKey& key, Duration wall_time);
+Results results_of_command(const Registry& registry, const Setup& setup, const CaseKey& key,
+                           Duration wall_time);
 
 }  // namespace wirelap::cli

@@ -37,8 +37,9 @@ struct Attempt {
   std::string failure;
 };
 
-Attempt launch_once(const Registry& registry, const Setup& setup, std::size_t round, std::size_t rounds, const Estimate& estimate,
-                    CampaignFolder& folder, const HeldSignals& signals) {
+Attempt launch_once(const Registry& registry, const Setup& setup, std::size_t round,
+                    std::size_t rounds, const Estimate& estimate, CampaignFolder& folder,
+                    const HeldSignals& signals) {
   const Duration patience = estimate.patience;
   folder.prepare(setup, round);
   const std::filesystem::path draft = folder.draft(setup, round);
@@ -67,7 +68,8 @@ Attempt launch_once(const Registry& registry, const Setup& setup, std::size_t ro
   const Duration wall_time = monotonic_now() - start;
   // A launcher that is interrupted may exit with 0.
   if (setup.is_own_command() && ending.code == 0 && !ending.hung && !ending.interrupted)
-    replace_file(draft, write_json(results_of_command(registry, setup, estimate.rows.front().key, wall_time)));
+    replace_file(draft, write_json(results_of_command(registry, setup, estimate.rows.front().key,
+                                                      wall_time)));
 
   std::string failure;
   if (ending.hung) {
@@ -88,8 +90,8 @@ Attempt launch_once(const Registry& registry, const Setup& setup, std::size_t ro
 
 }  // namespace
 
-bool run_rounds(const Registry& registry, const Campaign& campaign, std::span<const Estimate> estimates,
-                CampaignFolder& folder, bool quiet) {
+bool run_rounds(const Registry& registry, const Campaign& campaign,
+                std::span<const Estimate> estimates, CampaignFolder& folder, bool quiet) {
   const HeldSignals signals;
   const std::size_t rounds = campaign.manifest.launches;
   const std::size_t variants = campaign.manifest.variants.size();

@@ -24,7 +24,7 @@ seconds_of() {
 }
 
 # Runs a command on two hosts whose links have $rate.
-linked() { "$root/tests/support/hosts.sh" 2 "shape h1 $rate; shape h2 $rate; across timeout 900 ${*@Q}"; }
+linked() { "$root/tests/support/hosts.sh" 2 "shape h1 $rate; shape h2 $rate; across timeout 900 ${*@Q}" 2>/dev/null; }
 
 # Sets `program` to the command of application $1, and puts its input into this folder.
 prepare() {
@@ -66,7 +66,7 @@ predict() {
       record "${program[@]}"
       real=$(seconds_of linked "${program[@]}")
       empty=$(seconds_of linked many-calls 0)
-      linked wirelap run replay --trace trace --backend mpi --samples 1 --quiet -o r.csv 2>/dev/null
+      linked wirelap run replay --trace trace --backend mpi --samples 1 --quiet -o r.csv
       figure "replay over the real run of $name at $rate" "$(last_value time r.csv) / ($real - $empty)" 0.9 1.1
       figure "  seconds of $name at $rate" "$real - $empty" "" ""
     done
@@ -92,7 +92,7 @@ step() {
       real=$(real_gain $((700000 / us)) "$bytes" "$(steps_for "$us")" "$polls" "$reduced")
       # shellcheck disable=SC2046
       linked wirelap run step --backend mpi --dims 3 --sizes "$bytes" --work "${us}us" --polls "$polls" \
-        $( ((reduced == 0)) || echo --allreduce "$reduced") --quiet -o s.csv 2>/dev/null
+        $( ((reduced == 0)) || echo --allreduce "$reduced") --quiet -o s.csv
       figure "step's gain less the real one; $setting at $rate" "100 * $(last_value gain s.csv) - $real" -5 5
       figure "  the real gain; $setting at $rate" "$real" "" ""
     done
@@ -109,7 +109,7 @@ rewrite() {
       record plain-step blocking "${arguments[@]}"
       real=$(real_gain "${arguments[@]}")
       linked wirelap run replay --trace trace --backend mpi --calls recorded,overlapped --polls "$polls" \
-        --independent "$share%" --samples 1 --quiet -o r.csv 2>/dev/null
+        --independent "$share%" --samples 1 --quiet -o r.csv
       figure "replay's gain less the real one; $setting at $rate" "100 * $(last_value gain r.csv) - $real" -5 5
       figure "  the real gain; $setting at $rate" "$real" "" ""
     done

@@ -1,8 +1,8 @@
 // A plain MPI program that is written both ways, to hold `step` and `replay` against. Each step
 // swaps six faces round a ring, works, and may end in an allreduce. It prints its seconds.
-// Usage: plain-step blocking|nonblocking STEPS FACE_BYTES WORK_STEPS POLLS ALLREDUCE_BYTES [PERCENT]
-// PERCENT of the work needs no face; the default is all. With "calibrate", it prints the WORK_STEPS of
-// a microsecond.
+// Usage: plain-step blocking|nonblocking STEPS FACE_BYTES WORK_STEPS POLLS ALLREDUCE_BYTES
+// [PERCENT] PERCENT of the work needs no face; the default is all. With "calibrate", it prints the
+// WORK_STEPS of a microsecond.
 
 #include <mpi.h>
 
@@ -47,22 +47,26 @@ double time_steps(const std::vector<std::string>& words, int rank, int ranks) {
   std::vector<char> in = out;
   std::vector<double> residual(static_cast<std::size_t>(reduced));
   std::array<MPI_Request, 2 * faces> requests{};
-  const auto peer = [&](std::size_t face) { return (rank + (face % 2 == 0 ? 1 : ranks - 1)) % ranks; };
+  const auto peer = [&](std::size_t face) {
+    return (rank + (face % 2 == 0 ? 1 : ranks - 1)) % ranks;
+  };
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   for (int step = std::stoi(words.at(2)); step > 0; --step) {
     if (words[1] == "blocking") {
       for (std::size_t face = 0; face < faces; ++face) {
         const auto tag = static_cast<int>(face);
-        MPI_Sendrecv(&out[face * size], bytes, MPI_BYTE, peer(face), tag, &in[face * size], bytes, MPI_BYTE,
-                     peer(face ^ 1), tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(&out[face * size], bytes, MPI_BYTE, peer(face), tag, &in[face * size], bytes,
+                     MPI_BYTE, peer(face ^ 1), tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
       }
       work(all_work);
     } else {
       for (std::size_t face = 0; face < faces; ++face)
-        MPI_Irecv(&in[face * size], bytes, MPI_BYTE, peer(face ^ 1), static_cast<int>(face), MPI_COMM_WORLD, &requests[face]);
+        MPI_Irecv(&in[face * size], bytes, MPI_BYTE, peer(face ^ 1), static_cast<int>(face),
+                  MPI_COMM_WORLD, &requests[face]);
       for (std::size_t face = 0; face < faces; ++face)
-        MPI_Isend(&out[face * size], bytes, MPI_BYTE, peer(face), static_cast<int>(face), MPI_COMM_WORLD, &requests[faces + face]);
+        MPI_Isend(&out[face * size], bytes, MPI_BYTE, peer(face), static_cast<int>(face),
+                  MPI_COMM_WORLD, &requests[faces + face]);
       for (int poll = 0, done = 0; poll <= polls; ++poll) {
         work(independent / (polls + 1));
         if (poll < polls) MPI_Testall(requests.size(), requests.data(), &done, MPI_STATUSES_IGNORE);
@@ -70,7 +74,8 @@ double time_steps(const std::vector<std::string>& words, int rank, int ranks) {
       MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE);
       work(all_work - independent);
     }
-    if (reduced > 0) MPI_Allreduce(MPI_IN_PLACE, residual.data(), reduced, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    if (reduced > 0)
+      MPI_Allreduce(MPI_IN_PLACE, residual.data(), reduced, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   }
   return MPI_Wtime() - start;
 }
@@ -84,7 +89,8 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const double own = words.at(1) == "calibrate" ? steps_in_microsecond() : time_steps(words, rank, ranks);
+  const double own =
+      words.at(1) == "calibrate" ? steps_in_microsecond() : time_steps(words, rank, ranks);
   double most = 0;
   MPI_Reduce(&own, &most, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
   if (rank == 0) std::printf("%.6f\n", most);

@@ -13,8 +13,9 @@ class Archive {
  public:
   Archive(const Trace& trace, const std::filesystem::path& anchor) : trace_(trace) {
     // Otherwise the library prints lines of its own source.
-    OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code,
-                                   const char*, va_list) { return code; }, nullptr);
+    OTF2_Error_RegisterCallback([](void*, const char*, std::uint64_t, const char*,
+                                   OTF2_ErrorCode code, const char*, va_list) { return code; },
+                                nullptr);
     reader_.reset(OTF2_Reader_Open(anchor.c_str()));
     if (!reader_) trace.refuse("has an anchor file that OTF2 cannot read");
     check(OTF2_Reader_SetSerialCollectiveCallbacks(get()), "its anchor file");
@@ -25,7 +26,8 @@ class Archive {
   void check(OTF2_ErrorCode code, const std::string& part) {
     if (error_) std::rethrow_exception(error_);
     if (code != OTF2_SUCCESS)
-      trace_.refuse("is cut or damaged in " + part + " (OTF2: " + OTF2_Error_GetDescription(code) + ")");
+      trace_.refuse("is cut or damaged in " + part + " (OTF2: " + OTF2_Error_GetDescription(code) +
+                    ")");
   }
 
   /// Runs the body of a callback. An exception must not pass through the library, so `check` throws

@@ -13,7 +13,7 @@ struct CollectiveEvent {
   std::uint64_t received;
   std::uint64_t members;
   bool is_root;
-  bool sums_blocks;  ///< See `Trace::Definitions`.
+  bool sums_blocks;  ///< See `Trace`.
 };
 
 /// Sets the `kind` and the `bytes` of `operation`, whose varied blocks are set already.

@@ -27,20 +27,26 @@ struct DefinitionReader {
   };
 
   void on_clock(std::uint64_t per_second, std::uint64_t, std::uint64_t all, std::uint64_t) {
- ticks = per_second;
- length = all; }
+    ticks = per_second;
+    length = all;
+  }
   void on_string(std::uint32_t self, const char* text) { strings[self] = text; }
-  void on_location(std::uint64_t self, std::uint32_t, OTF2_LocationType, std::uint64_t events, std::uint32_t process) {
+  void on_location(std::uint64_t self, std::uint32_t, OTF2_LocationType, std::uint64_t events,
+                   std::uint32_t process) {
     locations[self] = {events, process};
   }
-  void on_property(std::uint64_t location, std::uint32_t name, OTF2_Type, OTF2_AttributeValue value) {
+  void on_property(std::uint64_t location, std::uint32_t name, OTF2_Type,
+                   OTF2_AttributeValue value) {
     properties.push_back({location, name, value});
   }
-  void on_region(std::uint32_t self, std::uint32_t name, std::uint32_t, std::uint32_t, OTF2_RegionRole,
-                 OTF2_Paradigm, OTF2_RegionFlag, std::uint32_t, std::uint32_t, std::uint32_t) {
+  void on_region(std::uint32_t self, std::uint32_t name, std::uint32_t, std::uint32_t,
+                 OTF2_RegionRole, OTF2_Paradigm, OTF2_RegionFlag, std::uint32_t, std::uint32_t,
+                 std::uint32_t) {
     regions[self] = name;
   }
-  void on_parameter(std::uint32_t self, std::uint32_t name, OTF2_ParameterType) { parameters[self] = name; }
+  void on_parameter(std::uint32_t self, std::uint32_t name, OTF2_ParameterType) {
+    parameters[self] = name;
+  }
   void on_group(std::uint32_t self, std::uint32_t, OTF2_GroupType type, OTF2_Paradigm paradigm,
                 OTF2_GroupFlag flags, std::uint32_t count, const std::uint64_t* members) {
     if (paradigm != OTF2_PARADIGM_MPI) return;
@@ -48,11 +54,12 @@ struct DefinitionReader {
     if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF)
       groups[self] = {(flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0, {members, members + count}};
   }
-  void on_communicator(std::uint32_t self, std::uint32_t, std::uint32_t group, std::uint32_t, OTF2_CommFlag) {
+  void on_communicator(std::uint32_t self, std::uint32_t, std::uint32_t group, std::uint32_t,
+                       OTF2_CommFlag) {
     communicators[self] = {group};
   }
-  void on_intercommunicator(std::uint32_t self, std::uint32_t, std::uint32_t group, std::uint32_t other,
-                            std::uint32_t, OTF2_CommFlag) {
+  void on_intercommunicator(std::uint32_t self, std::uint32_t, std::uint32_t group,
+                            std::uint32_t other, std::uint32_t, OTF2_CommFlag) {
     communicators[self] = {group, other};
   }
 
@@ -64,8 +71,9 @@ struct DefinitionReader {
 
   void read() {
     using Self = DefinitionReader;
-    const std::unique_ptr<OTF2_GlobalDefReaderCallbacks, decltype(&OTF2_GlobalDefReaderCallbacks_Delete)> owner(
-        OTF2_GlobalDefReaderCallbacks_New(), OTF2_GlobalDefReaderCallbacks_Delete);
+    const std::unique_ptr<OTF2_GlobalDefReaderCallbacks,
+                          decltype(&OTF2_GlobalDefReaderCallbacks_Delete)>
+        owner(OTF2_GlobalDefReaderCallbacks_New(), OTF2_GlobalDefReaderCallbacks_Delete);
     auto* const calls = owner.get();
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(calls, forward<&Self::on_clock>);
     OTF2_GlobalDefReaderCallbacks_SetStringCallback(calls, forward<&Self::on_string>);
@@ -107,19 +115,21 @@ std::string text_from(auto get) {
   return found ? text : "";
 }
 
-void read_anchor(const Archive& archive, Trace& trace, Trace::Definitions& definitions) {
+void read_anchor(const Archive& archive, Trace& trace) {
   const auto property = [&](const char* name) {
-    return text_from([&](char** text) { return OTF2_Reader_GetProperty(archive.get(), name, text); });
+    return text_from(
+        [&](char** text) { return OTF2_Reader_GetProperty(archive.get(), name, text); });
   };
   std::uint64_t id = 0;
   OTF2_Reader_GetTraceId(archive.get(), &id);
   trace.id = fmt::format("{:016x}", id);
-  trace.creator = text_from([&](char** text) { return OTF2_Reader_GetCreator(archive.get(), text); });
+  trace.creator =
+      text_from([&](char** text) { return OTF2_Reader_GetCreator(archive.get(), text); });
   trace.program = property(trace_format::program_property);
   const std::string version = property(trace_format::version_property);
-  definitions.is_own = !version.empty();
-  definitions.sums_blocks = definitions.is_own || trace.creator.starts_with("Score-P");
-  if (definitions.is_own && number_in<int>(version) != trace_format::version)
+  trace.is_own = !version.empty();
+  trace.sums_blocks = trace.is_own || trace.creator.starts_with("Score-P");
+  if (trace.is_own && number_in<int>(version) != trace_format::version)
     trace.refuse(fmt::format("has format {}, which needs a later wirelap", version));
 }
 
@@ -127,7 +137,8 @@ void add_ranks(DefinitionReader& file, const Trace& trace, Trace::Definitions& d
   std::map<std::uint32_t, std::size_t> rank_of_process;
   std::map<std::uint64_t, std::size_t> rank_of_location;
   for (const std::uint64_t location : file.ranks) {
-    if (!file.locations.contains(location) || !rank_of_location.emplace(location, definitions.ranks.size()).second)
+    if (!file.locations.contains(location) ||
+        !rank_of_location.emplace(location, definitions.ranks.size()).second)
       trace.refuse("is inconsistent: its ranks are not each one of its locations");
     rank_of_process[file.locations.at(location).process] = definitions.ranks.size();
     definitions.ranks.push_back({location, file.locations.at(location).events});
@@ -137,12 +148,13 @@ void add_ranks(DefinitionReader& file, const Trace& trace, Trace::Definitions& d
       definitions.ranks[rank_of_process.at(own.process)].other_threads.push_back(location);
   }
   for (const auto& [location, name, value] : file.properties) {
-    if (!definitions.is_own || !rank_of_location.contains(location)) continue;
+    if (!trace.is_own || !rank_of_location.contains(location)) continue;
     TracedRank& told = definitions.ranks[rank_of_location.at(location)].told;
     const std::string& text = file.strings[name];
     const std::string_view of_threads = trace_format::other_threads_property;
     if (text == trace_format::stopped_property) told.why_cut = file.strings[value.stringRef];
-    if (text.starts_with(of_threads)) told.on_other_threads[text.substr(of_threads.size())] = value.uint64;
+    if (text.starts_with(of_threads))
+      told.on_other_threads[text.substr(of_threads.size())] = value.uint64;
   }
 }
 
@@ -158,17 +170,21 @@ void add_calls(DefinitionReader& file, Trace& trace, Trace::Definitions& definit
   }
   const auto& names = trace_format::parameter_names;
   for (const auto& [parameter, name] : file.parameters) {
-    if (const auto found = std::ranges::find(names, file.strings[name]); found != names.end() && definitions.is_own)
-      definitions.parameters[parameter] = static_cast<trace_format::Parameter>(found - names.begin());
+    if (const auto found = std::ranges::find(names, file.strings[name]);
+        found != names.end() && trace.is_own)
+      definitions.parameters[parameter] =
+          static_cast<trace_format::Parameter>(found - names.begin());
   }
 }
 
-void add_communicators(const DefinitionReader& file, Trace& trace, Trace::Definitions& definitions) {
+void add_communicators(const DefinitionReader& file, Trace& trace,
+                       Trace::Definitions& definitions) {
   const auto members_of = [&](std::uint32_t group) {
     std::vector<int> members;
     for (const std::uint64_t rank : file.groups.at(group).members) {
       if (rank >= file.ranks.size())
-        trace.refuse(fmt::format("is inconsistent: a communicator has a rank {} of {}", rank, file.ranks.size()));
+        trace.refuse(fmt::format("is inconsistent: a communicator has a rank {} of {}", rank,
+                                 file.ranks.size()));
       members.push_back(static_cast<int>(rank));
     }
     return members;
@@ -176,25 +192,30 @@ void add_communicators(const DefinitionReader& file, Trace& trace, Trace::Defini
   for (const auto& [communicator, groups] : file.communicators) {
     // The others belong to another paradigm, such as OpenMP.
     if (!file.groups.contains(groups.front()) || !file.groups.contains(groups.back())) continue;
-    definitions.communicators[communicator] = {static_cast<std::uint32_t>(trace.communicators.size()),
-                                               file.groups.at(groups.front()).has_job_ranks};
-    trace.communicators.push_back({members_of(groups.front()), groups.size() > 1 ? members_of(groups.back()) : std::vector<int>()});
+    definitions.communicators[communicator] = {
+        static_cast<std::uint32_t>(trace.communicators.size()),
+        file.groups.at(groups.front()).has_job_ranks};
+    trace.communicators.push_back({members_of(groups.front()), groups.size() > 1
+                                                                   ? members_of(groups.back())
+                                                                   : std::vector<int>()});
   }
 }
 
 }  // namespace
 
-std::shared_ptr<const Trace::Definitions> read_definitions(const std::filesystem::path& anchor, Trace& trace) {
+std::shared_ptr<const Trace::Definitions> read_definitions(const std::filesystem::path& anchor,
+                                                           Trace& trace) {
   const auto definitions = std::make_shared<Trace::Definitions>();
   definitions->anchor = anchor;
   Archive archive(trace, anchor);
-  read_anchor(archive, trace, *definitions);
+  read_anchor(archive, trace);
   DefinitionReader file{archive};
   file.read();
   if (file.ranks.empty()) trace.refuse("has no MPI ranks");
   if (file.ticks == 0) trace.refuse("does not tell its clock's speed");
   definitions->nanoseconds_per_tick = 1e9 / static_cast<double>(file.ticks);
-  trace.length = Duration(std::llround(std::min(1e15, static_cast<double>(file.length) * definitions->nanoseconds_per_tick)));
+  trace.length = Duration(std::llround(
+      std::min(1e15, static_cast<double>(file.length) * definitions->nanoseconds_per_tick)));
   trace.ranks = static_cast<int>(file.ranks.size());
   add_ranks(file, trace, *definitions);
   add_calls(file, trace, *definitions);

@@ -16,8 +16,13 @@ using Visit = std::function<void(const TracedCall&)>;
 /// Turns the events of one location into calls.
 class EventReader {
  public:
-  EventReader(const Trace& trace, const Trace::Definitions& definitions, int rank, const Visit& visit)
-      : trace_(trace), definitions_(definitions), archive_(trace, definitions.anchor), rank_(rank), visit_(visit) {}
+  EventReader(const Trace& trace, const Trace::Definitions& definitions, int rank,
+              const Visit& visit)
+      : trace_(trace),
+        definitions_(definitions),
+        archive_(trace, definitions.anchor),
+        rank_(rank),
+        visit_(visit) {}
 
   /// `stated` is the least number of events that the location has.
   void read(std::uint64_t location, std::uint64_t stated, TracedRank& told) {
@@ -29,15 +34,20 @@ class EventReader {
     OTF2_EvtReader* const events = OTF2_Reader_GetEvtReader(reader, location);
     if (events == nullptr) trace_.refuse("is cut: it lacks " + part);
     // These map the rank's own numbers for calls and communicators to the trace's.
-    OTF2_DefReader* const own = has_definitions ? OTF2_Reader_GetDefReader(reader, location) : nullptr;
-    if (own == nullptr && definitions_.is_own) trace_.refuse(fmt::format("is cut: it lacks the definitions of rank {}", rank_));
+    OTF2_DefReader* const own =
+        has_definitions ? OTF2_Reader_GetDefReader(reader, location) : nullptr;
+    if (own == nullptr && trace_.is_own)
+      trace_.refuse(fmt::format("is cut: it lacks the definitions of rank {}", rank_));
     std::uint64_t count = 0;
-    if (own != nullptr) archive_.check(OTF2_Reader_ReadAllLocalDefinitions(reader, own, &count), part);
-    if (definitions_.is_own && count != 2) trace_.refuse(fmt::format("is cut or damaged in the definitions of rank {}", rank_));
+    if (own != nullptr)
+      archive_.check(OTF2_Reader_ReadAllLocalDefinitions(reader, own, &count), part);
+    if (trace_.is_own && count != 2)
+      trace_.refuse(fmt::format("is cut or damaged in the definitions of rank {}", rank_));
     archive_.check(OTF2_Reader_RegisterEvtCallbacks(reader, events, callbacks().get(), this), part);
     archive_.check(OTF2_Reader_ReadAllLocalEvents(reader, events, &count), part);
-    if (definitions_.is_own ? count != stated : count < stated)
-      trace_.refuse(fmt::format("is cut or damaged: rank {} has {} events, and should have {}", rank_, count, stated));
+    if (trace_.is_own ? count != stated : count < stated)
+      trace_.refuse(fmt::format("is cut or damaged: rank {} has {} events, and should have {}",
+                                rank_, count, stated));
 
     if (told.why_cut.empty() && was_switched_off_) told.why_cut = "its tool was switched off";
     if (told.why_cut.empty() && !has_ended_ && (depth_ > 0 || has_begun_))
@@ -48,7 +58,8 @@ class EventReader {
 
  private:
   template <auto Member, class... Arguments>
-  static OTF2_CallbackCode forward(OTF2_LocationRef /*location*/, Ticks time, std::uint64_t /*position*/, void* user,
+  static OTF2_CallbackCode forward(OTF2_LocationRef /*location*/, Ticks time,
+                                   std::uint64_t /*position*/, void* user,
                                    OTF2_AttributeList* /*attributes*/, Arguments... arguments) {
     auto& self = *static_cast<EventReader*>(user);
     return self.archive_.guarded([&] {
@@ -60,7 +71,8 @@ class EventReader {
     });
   }
 
-  using Callbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
+  using Callbacks =
+      std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
   static Callbacks callbacks() {
     using Self = EventReader;
     Callbacks owner(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
@@ -70,16 +82,23 @@ class EventReader {
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(calls, forward<&Self::on_flush>);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(calls, forward<&Self::on_switch>);
     OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(calls, forward<&Self::on_parameter>);
-    OTF2_EvtReaderCallbacks_SetMpiSendCallback(calls, forward<&Self::on_message<Action::Kind::send>>);
-    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(calls, forward<&Self::on_message<Action::Kind::receive>>);
+    OTF2_EvtReaderCallbacks_SetMpiSendCallback(calls,
+                                               forward<&Self::on_message<Action::Kind::send>>);
+    OTF2_EvtReaderCallbacks_SetMpiRecvCallback(calls,
+                                               forward<&Self::on_message<Action::Kind::receive>>);
     OTF2_EvtReaderCallbacks_SetMpiIsendCallback(calls, forward<&Self::on_isend>);
     OTF2_EvtReaderCallbacks_SetMpiIrecvCallback(calls, forward<&Self::on_irecv>);
-    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(calls, forward<&Self::on_request<TracedEvent::end>>);
-    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(calls, forward<&Self::on_request<TracedEvent::start>>);
-    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(calls, forward<&Self::on_request<TracedEvent::start>>);
-    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(calls, forward<&Self::on_request<TracedEvent::cancelled>>);
+    OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(
+        calls, forward<&Self::on_request<TracedEvent::end>>);
+    OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(
+        calls, forward<&Self::on_request<TracedEvent::start>>);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(
+        calls, forward<&Self::on_request<TracedEvent::start>>);
+    OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(
+        calls, forward<&Self::on_request<TracedEvent::cancelled>>);
     OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(calls, forward<&Self::on_collective>);
-    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(calls, forward<&Self::on_icollective>);
+    OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(
+        calls, forward<&Self::on_icollective>);
     return owner;
   }
 
@@ -92,8 +111,12 @@ class EventReader {
     if (nanoseconds > 365 * 86400e9) fail("lasts over a year");
     return Duration(std::llround(nanoseconds));
   }
-  [[nodiscard]] Duration since_start(Ticks time) const { return length_of(time - start_.value_or(0)); }
-  [[nodiscard]] Duration work_until(Ticks time) const { return length_of(time - std::min(time, work_start_)); }
+  [[nodiscard]] Duration since_start(Ticks time) const {
+    return length_of(time - start_.value_or(0));
+  }
+  [[nodiscard]] Duration work_until(Ticks time) const {
+    return length_of(time - std::min(time, work_start_));
+  }
   [[nodiscard]] const CallName& name() const { return trace_.calls[call_.name]; }
 
   void on_enter(std::uint32_t region) {
@@ -119,11 +142,12 @@ class EventReader {
       return;
     }
     // wirelap writes no event only for a message to MPI_PROC_NULL.
-    if (!definitions_.is_own && name().role == CallName::communicates && call_.events.empty())
+    if (!trace_.is_own && name().role == CallName::communicates && call_.events.empty())
       call_.is_recorded = false;
     call_.end = since_start(last_);
     // What comes before MPI_Init is no part of the run.
-    if (!has_begun_ && name().role == CallName::local && call_.events.empty() && !has_visited_) return;
+    if (!has_begun_ && name().role == CallName::local && call_.events.empty() && !has_visited_)
+      return;
     has_visited_ = true;
     visit_(call_);
   }
@@ -139,15 +163,24 @@ class EventReader {
     const auto found = definitions_.parameters.find(parameter);
     if (found == definitions_.parameters.end()) return;
     switch (found->second) {
-      case trace_format::polls: call_.count = value; break;
-      case trace_format::bytes_to: next_.bytes_to.push_back(value); break;
-      case trace_format::bytes_from: next_.bytes_from.push_back(value); break;
-      case trace_format::not_recorded: call_.is_recorded = false; break;
+      case trace_format::polls:
+        call_.count = value;
+        break;
+      case trace_format::bytes_to:
+        next_.bytes_to.push_back(value);
+        break;
+      case trace_format::bytes_from:
+        next_.bytes_from.push_back(value);
+        break;
+      case trace_format::not_recorded:
+        call_.is_recorded = false;
+        break;
     }
   }
 
   void add(TracedEvent event) {
-    if (depth_ == 0) fail("communicates outside of any MPI call, so its work cannot be told from its waits");
+    if (depth_ == 0)
+      fail("communicates outside of any MPI call, so its work cannot be told from its waits");
     call_.events.push_back(std::move(event));
   }
 
@@ -159,7 +192,8 @@ class EventReader {
   /// A communicator as this rank sees it.
   struct View {
     std::uint32_t index;
-    const std::vector<int>* peers;  ///< The ranks that its events can name. Empty for the rank itself.
+    const std::vector<int>*
+        peers;  ///< The ranks that its events can name. Empty for the rank itself.
     int own;
     bool has_job_ranks;
   };
@@ -172,36 +206,47 @@ class EventReader {
     const auto own = std::ranges::find(members, rank_);
     if (!members.empty() && own == members.end() && std::ranges::count(others, rank_) == 0)
       fail("uses a communicator that it is not in");
-    return views_[communicator] = {found->second.index, own == members.end() || others.empty() ? &members : &others,
-                                   static_cast<int>(own - members.begin()), found->second.has_job_ranks};
+    return views_[communicator] = {
+               found->second.index, own == members.end() || others.empty() ? &members : &others,
+               static_cast<int>(own - members.begin()), found->second.has_job_ranks};
   }
 
   /// The place among the view's peers of the rank that an event names.
   [[nodiscard]] std::size_t place_of(const View& view, std::uint32_t named) const {
     const std::vector<int>& peers = *view.peers;
     const std::size_t place =
-        view.has_job_ranks ? static_cast<std::size_t>(std::ranges::find(peers, static_cast<int>(named)) - peers.begin()) : named;
-    if (place >= peers.size()) fail(fmt::format("names a rank {} that its communicator lacks", static_cast<int>(named)));
+        view.has_job_ranks ? static_cast<std::size_t>(
+                                 std::ranges::find(peers, static_cast<int>(named)) - peers.begin())
+                           : named;
+    if (place >= peers.size())
+      fail(fmt::format("names a rank {} that its communicator lacks", static_cast<int>(named)));
     return place;
   }
 
-  TracedOperation message(Action::Kind kind, std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag, std::uint64_t bytes) {
+  TracedOperation message(Action::Kind kind, std::uint32_t peer, std::uint32_t communicator,
+                          std::uint32_t tag, std::uint64_t bytes) {
     const View& view = view_of(communicator);
-    return {kind, view.index, view.peers->empty() ? rank_ : (*view.peers)[place_of(view, peer)], tag, bytes};
+    return {kind, view.index, view.peers->empty() ? rank_ : (*view.peers)[place_of(view, peer)],
+            tag, bytes};
   }
 
   template <Action::Kind Kind>
-  void on_message(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag, std::uint64_t bytes) {
+  void on_message(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag,
+                  std::uint64_t bytes) {
     add({TracedEvent::whole, 0, message(Kind, peer, communicator, tag, bytes)});
   }
-  void on_isend(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag, std::uint64_t bytes, std::uint64_t request) {
+  void on_isend(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag,
+                std::uint64_t bytes, std::uint64_t request) {
     add({TracedEvent::start, request, message(Action::Kind::send, peer, communicator, tag, bytes)});
   }
-  void on_irecv(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag, std::uint64_t bytes, std::uint64_t request) {
-    add({TracedEvent::end, request, message(Action::Kind::receive, peer, communicator, tag, bytes)});
+  void on_irecv(std::uint32_t peer, std::uint32_t communicator, std::uint32_t tag,
+                std::uint64_t bytes, std::uint64_t request) {
+    add({TracedEvent::end, request,
+         message(Action::Kind::receive, peer, communicator, tag, bytes)});
   }
 
-  TracedOperation collective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root, std::uint64_t sent, std::uint64_t received) {
+  TracedOperation collective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root,
+                             std::uint64_t sent, std::uint64_t received) {
     const View& view = view_of(communicator);
     TracedOperation operation = std::exchange(next_, {});
     operation.communicator = view.index;
@@ -211,17 +256,22 @@ class EventReader {
       operation.bytes = std::max(sent, received) / members;
       return operation;
     }
-    const bool is_rooted = op == OTF2_COLLECTIVE_OP_REDUCE || (op >= OTF2_COLLECTIVE_OP_BCAST && op <= OTF2_COLLECTIVE_OP_SCATTERV);
+    const bool is_rooted = op == OTF2_COLLECTIVE_OP_REDUCE ||
+                           (op >= OTF2_COLLECTIVE_OP_BCAST && op <= OTF2_COLLECTIVE_OP_SCATTERV);
     if (is_rooted && members > 1) operation.peer = static_cast<int>(place_of(view, root));
-    describe_collective({op, sent, received, members, operation.peer == view.own, definitions_.sums_blocks}, operation);
+    describe_collective(
+        {op, sent, received, members, operation.peer == view.own, trace_.sums_blocks}, operation);
     return operation;
   }
 
-  void on_collective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root, std::uint64_t sent, std::uint64_t received) {
-    if (op == OTF2_COLLECTIVE_OP_DESTROY_HANDLE) return;  // No library makes the ranks meet for that.
+  void on_collective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root,
+                     std::uint64_t sent, std::uint64_t received) {
+    if (op == OTF2_COLLECTIVE_OP_DESTROY_HANDLE)
+      return;  // No library makes the ranks meet for that.
     add({TracedEvent::whole, 0, collective(op, communicator, root, sent, received)});
   }
-  void on_icollective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root, std::uint64_t sent, std::uint64_t received, std::uint64_t request) {
+  void on_icollective(OTF2_CollectiveOp op, std::uint32_t communicator, std::uint32_t root,
+                      std::uint64_t sent, std::uint64_t received, std::uint64_t request) {
     add({TracedEvent::end, request, collective(op, communicator, root, sent, received)});
   }
 
@@ -247,7 +297,8 @@ class EventReader {
 
 }  // namespace
 
-TracedRank read_events(const Trace& trace, const Trace::Definitions& definitions, int rank, const Visit& visit) {
+TracedRank read_events(const Trace& trace, const Trace::Definitions& definitions, int rank,
+                       const Visit& visit) {
   const Trace::Definitions::Rank& own = definitions.ranks.at(static_cast<std::size_t>(rank));
   TracedRank told = own.told;
   EventReader(trace, definitions, rank, visit).read(own.location, own.events, told);

@@ -35,11 +35,13 @@ unsigned long checksum = 0;
 MPI_Comm world{};
 
 void note() {
-  for (std::size_t index = 0; index < 2000; ++index) checksum = checksum * 31 + static_cast<unsigned>(in[index]);
+  for (std::size_t index = 0; index < 2000; ++index)
+    checksum = checksum * 31 + static_cast<unsigned>(in[index]);
 }
 
 void work(std::chrono::microseconds time) {
-  for (const auto end = std::chrono::steady_clock::now() + time; std::chrono::steady_clock::now() < end;) {
+  for (const auto end = std::chrono::steady_clock::now() + time;
+       std::chrono::steady_clock::now() < end;) {
   }
 }
 
@@ -50,7 +52,9 @@ void messages() {
   int done = 0;
   int index = 0;
   std::array<int, 2> indices{};
-  const auto receive = [&] { MPI_Irecv(in.data(), 5000, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &requests[0]); };
+  const auto receive = [&] {
+    MPI_Irecv(in.data(), 5000, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &requests[0]);
+  };
   const auto next_round = [&] {
     note();
     MPI_Barrier(world);
@@ -69,11 +73,29 @@ void messages() {
   }
   const std::vector<std::function<void()>> completions{
       [&] { MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE); },
-      [&] { while (MPI_Waitany(2, requests.data(), &index, MPI_STATUS_IGNORE), index != MPI_UNDEFINED) {} },
-      [&] { while (MPI_Waitsome(2, requests.data(), &done, indices.data(), MPI_STATUSES_IGNORE), done != MPI_UNDEFINED) {} },
-      [&] { while (MPI_Testall(2, requests.data(), &done, MPI_STATUSES_IGNORE), done == 0) {} },
-      [&] { while (MPI_Testany(2, requests.data(), &index, &done, MPI_STATUS_IGNORE), done == 0 || index != MPI_UNDEFINED) {} },
-      [&] { while (MPI_Testsome(2, requests.data(), &done, indices.data(), MPI_STATUSES_IGNORE), done != MPI_UNDEFINED) {} },
+      [&] {
+        while (MPI_Waitany(2, requests.data(), &index, MPI_STATUS_IGNORE), index != MPI_UNDEFINED) {
+        }
+      },
+      [&] {
+        while (MPI_Waitsome(2, requests.data(), &done, indices.data(), MPI_STATUSES_IGNORE),
+               done != MPI_UNDEFINED) {
+        }
+      },
+      [&] {
+        while (MPI_Testall(2, requests.data(), &done, MPI_STATUSES_IGNORE), done == 0) {
+        }
+      },
+      [&] {
+        while (MPI_Testany(2, requests.data(), &index, &done, MPI_STATUS_IGNORE),
+               done == 0 || index != MPI_UNDEFINED) {
+        }
+      },
+      [&] {
+        while (MPI_Testsome(2, requests.data(), &done, indices.data(), MPI_STATUSES_IGNORE),
+               done != MPI_UNDEFINED) {
+        }
+      },
       [&] {
         MPI_Request_free(&requests[1]);
         while (MPI_Test(requests.data(), &done, MPI_STATUS_IGNORE), done == 0) {
@@ -84,7 +106,8 @@ void messages() {
     receive();
     MPI_Barrier(world);
     ++count;
-    starts.at(static_cast<std::size_t>(count) % starts.size())(out.data(), 100 * count, MPI_INT, next, count, world, &requests[1]);
+    starts.at(static_cast<std::size_t>(count) % starts.size())(out.data(), 100 * count, MPI_INT,
+                                                               next, count, world, &requests[1]);
     complete();
     next_round();
   }
@@ -93,19 +116,13 @@ void messages() {
   MPI_Datatype strided{};
   MPI_Type_vector(5, 2, 7, MPI_INT, &strided);
   MPI_Type_commit(&strided);
-  MPI_Sendrecv(out.data(), 3, strided, next, 1, in.data(), 9, strided, previous, 1, world, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(out.data(), 3, strided, next, 1, in.data(), 9, strided, previous, 1, world,
+               MPI_STATUS_IGNORE);
   MPI_Type_free(&strided);
   MPI_Sendrecv_replace(in.data(), 20'000, MPI_INT, previous, 2, next, 2, world, &status);
-  MPI_Sendrecv(out.data(), 9, MPI_INT, MPI_PROC_NULL, 1, in.data(), 9, MPI_INT, MPI_PROC_NULL, 1, world, &status);
+  MPI_Sendrecv(out.data(), 9, MPI_INT, MPI_PROC_NULL, 1, in.data(), 9, MPI_INT, MPI_PROC_NULL, 1,
+               world, &status);
   next_round();
-
-  MPI_Recv_init(in.data(), 64, MPI_INT, previous, 3, world, &requests[0]);
-  MPI_Send_init(out.data(), 50, MPI_INT, next, 3, world, &requests[1]);
-  for (int round = 0; round < 3; ++round) {
-    MPI_Startall(2, requests.data());
-    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
-  }
-  for (MPI_Request& request : requests) MPI_Request_free(&request);
 
   MPI_Message message{};
   for (int way = 0; way < 3; ++way) {
@@ -127,8 +144,20 @@ void messages() {
   receive();
   MPI_Cancel(requests.data());
   MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
+  next_round();
   void* detached = nullptr;
   MPI_Buffer_detach(static_cast<void*>(&detached), &count);
+}
+
+void persistent_messages() {
+  std::array<MPI_Request, 2> requests{};
+  MPI_Recv_init(in.data(), 64, MPI_INT, previous, 3, world, &requests[0]);
+  MPI_Send_init(out.data(), 50, MPI_INT, next, 3, world, &requests[1]);
+  for (int round = 0; round < 3; ++round) {
+    MPI_Startall(2, requests.data());
+    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+  }
+  for (MPI_Request& request : requests) MPI_Request_free(&request);
 }
 
 /// A block has 100 numbers. Where blocks vary, that of member M has 10 + M.
@@ -168,19 +197,25 @@ void collectives_on(MPI_Comm group, bool waits) {
   call(MPI_Scan, MPI_Iscan, from, to, 100, MPI_INT, MPI_SUM);
   call(MPI_Exscan, MPI_Iexscan, from, to + 2000, 100, MPI_INT, MPI_SUM);
   // MPI ignores a type that goes with MPI_IN_PLACE, or that only the root needs.
-  call(MPI_Gather, MPI_Igather, own == root ? in_place : from, 100, own == root ? MPI_DATATYPE_NULL : MPI_INT, to, 100,
+  call(MPI_Gather, MPI_Igather, own == root ? in_place : from, 100,
+       own == root ? MPI_DATATYPE_NULL : MPI_INT, to, 100,
        own == root ? MPI_INT : MPI_DATATYPE_NULL, root);
-  call(MPI_Scatter, MPI_Iscatter, from, 100, own == root ? MPI_INT : MPI_DATATYPE_NULL, to, 100, MPI_INT, root);
+  call(MPI_Scatter, MPI_Iscatter, from, 100, own == root ? MPI_INT : MPI_DATATYPE_NULL, to, 100,
+       MPI_INT, root);
   call(MPI_Allgather, MPI_Iallgather, in_place, 0, MPI_DATATYPE_NULL, to, 100, MPI_INT);
   call(MPI_Alltoall, MPI_Ialltoall, from, 100, MPI_INT, to, 100, MPI_INT);
   call(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, from, to, 100, MPI_INT, MPI_SUM);
   call(MPI_Reduce_scatter, MPI_Ireduce_scatter, from, to, counts.data(), MPI_INT, MPI_SUM);
-  call(MPI_Gatherv, MPI_Igatherv, from, 10 + own, MPI_INT, to, own == root ? counts.data() : nullptr, offsets.data(), MPI_INT, root);
-  call(MPI_Scatterv, MPI_Iscatterv, from, own == root ? counts.data() : nullptr, offsets.data(), MPI_INT, to, 10 + own, MPI_INT, root);
-  call(MPI_Allgatherv, MPI_Iallgatherv, from, 10 + own, MPI_INT, to, counts.data(), offsets.data(), MPI_INT);
-  call(MPI_Alltoallv, MPI_Ialltoallv, from, counts.data(), offsets.data(), MPI_INT, to, own_counts.data(), own_offsets.data(), MPI_INT);
-  call(MPI_Alltoallw, MPI_Ialltoallw, from, counts.data(), byte_offsets.data(), types.data(), to, own_counts.data(),
-       own_byte_offsets.data(), types.data());
+  call(MPI_Gatherv, MPI_Igatherv, from, 10 + own, MPI_INT, to,
+       own == root ? counts.data() : nullptr, offsets.data(), MPI_INT, root);
+  call(MPI_Scatterv, MPI_Iscatterv, from, own == root ? counts.data() : nullptr, offsets.data(),
+       MPI_INT, to, 10 + own, MPI_INT, root);
+  call(MPI_Allgatherv, MPI_Iallgatherv, from, 10 + own, MPI_INT, to, counts.data(), offsets.data(),
+       MPI_INT);
+  call(MPI_Alltoallv, MPI_Ialltoallv, from, counts.data(), offsets.data(), MPI_INT, to,
+       own_counts.data(), own_offsets.data(), MPI_INT);
+  call(MPI_Alltoallw, MPI_Ialltoallw, from, counts.data(), byte_offsets.data(), types.data(), to,
+       own_counts.data(), own_byte_offsets.data(), types.data());
 }
 
 void collectives() {
@@ -207,7 +242,8 @@ void communicators() {
   MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
   for (const int turn : {0, 1}) {
     const auto copy = static_cast<std::size_t>((rank + turn) % 2);
-    MPI_Iallreduce(out.data(), &in[1000 * copy], 5 + static_cast<int>(copy), MPI_INT, MPI_SUM, copies.at(copy), &requests.at(copy));
+    MPI_Iallreduce(out.data(), &in[1000 * copy], 5 + static_cast<int>(copy), MPI_INT, MPI_SUM,
+                   copies.at(copy), &requests.at(copy));
   }
   MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
   note();
@@ -217,8 +253,14 @@ void communicators() {
   MPI_Intercomm_create(half, 0, world, ranks - 1 - (ranks - rank) % 2, 7, &between);
   int own = 0;
   MPI_Comm_rank(between, &own);
-  if (own == 0) MPI_Sendrecv(out.data(), 33, MPI_INT, 0, 0, in.data(), 33, MPI_INT, 0, 0, between, MPI_STATUS_IGNORE);
-  MPI_Bcast(in.data(), 3, MPI_INT, rank % 2 == 1 ? 0 : own == 0 ? MPI_ROOT : MPI_PROC_NULL, between);
+  if (own == 0)
+    MPI_Sendrecv(out.data(), 33, MPI_INT, 0, 0, in.data(), 33, MPI_INT, 0, 0, between,
+                 MPI_STATUS_IGNORE);
+  MPI_Bcast(in.data(), 3, MPI_INT,
+            rank % 2 == 1 ? 0
+            : own == 0    ? MPI_ROOT
+                          : MPI_PROC_NULL,
+            between);
   MPI_Intercomm_merge(between, rank % 2, &merged);
   MPI_Allreduce(out.data(), in.data(), 1, MPI_INT, MPI_SUM, merged);
   MPI_Allreduce(out.data(), in.data(), 1, MPI_INT, MPI_SUM, MPI_COMM_SELF);
@@ -230,17 +272,20 @@ void communicators() {
   MPI_Ineighbor_allgather(out.data(), 41, MPI_INT, in.data(), 41, MPI_INT, ring, &requests[0]);
   MPI_Wait(requests.data(), MPI_STATUS_IGNORE);
   note();
-  for (MPI_Comm* made : {&half, &copies[0], &copies[1], &between, &merged, &ring}) MPI_Comm_free(made);
+  for (MPI_Comm* made : {&half, &copies[0], &copies[1], &between, &merged, &ring})
+    MPI_Comm_free(made);
 }
 
 /// Each rank sends before it receives: `argument` bytes, and then many small messages.
 void relies_on_buffers() {
   for (int round = 0; round < 20; ++round) {
     MPI_Send(out.data(), static_cast<int>(argument), MPI_BYTE, next, 0, world);
-    MPI_Recv(in.data(), static_cast<int>(argument), MPI_BYTE, previous, 0, world, MPI_STATUS_IGNORE);
+    MPI_Recv(in.data(), static_cast<int>(argument), MPI_BYTE, previous, 0, world,
+             MPI_STATUS_IGNORE);
   }
   for (int tag = 0; tag < 100; ++tag) MPI_Send(out.data(), 1, MPI_INT, next, tag, world);
-  for (int tag = 100; tag-- > 0;) MPI_Recv(in.data(), 1, MPI_INT, previous, tag, world, MPI_STATUS_IGNORE);
+  for (int tag = 100; tag-- > 0;)
+    MPI_Recv(in.data(), 1, MPI_INT, previous, tag, world, MPI_STATUS_IGNORE);
 }
 
 void one_sided_and_files() {
@@ -248,12 +293,14 @@ void one_sided_and_files() {
   int* base = nullptr;
   MPI_Win_allocate(64, 4, MPI_INFO_NULL, world, static_cast<void*>(&base), &window);
   MPI_Win_fence(0, window);
-  for (int place = 0; place < 3; ++place) MPI_Put(out.data(), 1, MPI_INT, next, place, 1, MPI_INT, window);
+  for (int place = 0; place < 3; ++place)
+    MPI_Put(out.data(), 1, MPI_INT, next, place, 1, MPI_INT, window);
   MPI_Win_fence(0, window);
   MPI_Win_free(&window);
   MPI_File file{};
   MPI_File_open(world, "written", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-  MPI_File_write_at_all(file, 4 * static_cast<MPI_Offset>(rank), out.data(), 1, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_write_at_all(file, 4 * static_cast<MPI_Offset>(rank), out.data(), 1, MPI_INT,
+                        MPI_STATUS_IGNORE);
   MPI_File_close(&file);
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
   checksum += MPI_Send(out.data(), 1, MPI_INT, ranks, 0, world) == MPI_SUCCESS ? 0U : 1U;
@@ -279,7 +326,8 @@ void many_calls() {
 void steps() {
   for (long step = 0; step < argument; ++step) {
     work(std::chrono::milliseconds(rank == 0 ? 2 : 1));
-    MPI_Sendrecv(out.data(), 50'000, MPI_BYTE, next, 0, in.data(), 50'000, MPI_BYTE, previous, 0, world, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out.data(), 50'000, MPI_BYTE, next, 0, in.data(), 50'000, MPI_BYTE, previous, 0,
+                 world, MPI_STATUS_IGNORE);
     MPI_Allreduce(out.data(), in.data(), 2, MPI_INT, MPI_SUM, world);
   }
 }
@@ -295,24 +343,26 @@ int main(int argc, char** argv) {
   const std::string name = argv[1];
   argument = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 0;
   int provided = 0;
-  name == "threads" ? MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided) : MPI_Init(&argc, &argv);
+  name == "threads" ? MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided)
+                    : MPI_Init(&argc, &argv);
   world = MPI_COMM_WORLD;
   MPI_Comm_rank(world, &rank);
   MPI_Comm_size(world, &ranks);
   next = (rank + 1) % ranks;
   previous = (rank + ranks - 1) % ranks;
   std::iota(out.begin(), out.end(), 1000 * rank);
-  const std::map<std::string, std::vector<void (*)()>> parts{{"messages", {messages}},
-                                                             {"collectives", {collectives}},
-                                                             {"everything", {messages, collectives, communicators}},
-                                                             {"buffered", {relies_on_buffers}},
-                                                             {"unrecorded", {one_sided_and_files}},
-                                                             {"threads", {threads}},
-                                                             {"many", {many_calls}},
-                                                             {"steps", {steps}},
-                                                             {"wait", {long_wait}},
-                                                             {"exit", {}},
-                                                             {"killed", {[] { std::raise(SIGKILL); }}}};
+  const std::map<std::string, std::vector<void (*)()>> parts{
+      {"messages", {messages}},
+      {"collectives", {collectives}},
+      {"everything", {messages, persistent_messages, collectives, communicators}},
+      {"buffered", {relies_on_buffers}},
+      {"unrecorded", {one_sided_and_files}},
+      {"threads", {threads}},
+      {"many", {many_calls}},
+      {"steps", {steps}},
+      {"wait", {long_wait}},
+      {"exit", {}},
+      {"killed", {[] { std::raise(SIGKILL); }}}};
   for (const auto part : parts.at(name)) part();
   note();
   if (rank == 0) std::printf("checksum %lu\n", checksum);

@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/other_tool.hpp"
 #include "support/sim.hpp"
 
 namespace wirelap::test {
@@ -81,6 +82,8 @@ TEST_CASE("in a sweep, only the combinations that contradict each other are skip
 TEST_CASE("on one rank every case of every test is skipped, since no data crosses") {
   for (const Test& test : standard_tests().tests()) {
     Settings::Text options{{"op", "all"}};
+    const OtherTool alone(1);
+    if (test.name == "replay") options["trace"] = alone.save();
     if (test.name == "bsp") options.insert({{"include-self", ""}, {"max-h", "1"}});
     if (test.name == "latency" || test.name == "flood" || test.name == "overlap")
       options["sizes"] = "64";

@@ -16,7 +16,7 @@ namespace wirelap {
 /// How the cases of a group are sampled. The pilot chooses the counts that are not set.
 struct Sampling {
   Duration time = std::chrono::milliseconds(30);  ///< The cap for each case, over all passes.
-  std::string time_option = "--time";  ///< The option that sets `time`, for a warning to name.
+  std::string time_option = "--time";  ///< The option that sets `time`, if any, for a warning.
   double precision = 0.01;             ///< The half-width of the interval that the pilot aims at.
   /// The user gave `precision`, so a row that misses it is marked.
   bool precision_is_asked = false;
@@ -72,7 +72,7 @@ struct Case {
   Fields settings{};  ///< Values for the kernel that are no part of the case's identity.
   std::vector<Baseline> baselines{};
   Demands demands{};
-  std::optional<CaseKey> row_key{};  ///< The key of the case's row, if that is not `key`.
+  std::optional<CaseKey> row_key{};     ///< The key of the case's row, if that is not `key`.
   std::shared_ptr<const void> input{};  ///< What `Test::load` has read for the kernel.
 };
 

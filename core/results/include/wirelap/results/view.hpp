@@ -12,7 +12,8 @@
 
 namespace wirelap {
 
-/// `seconds` is `with_interval` for a time that is too long to show in us.
+/// `seconds` is for a time that is too long to show in us. Only the metric `time` then has its
+/// interval.
 enum class Shown : unsigned char { value, with_interval, percent, seconds };
 
 /// A column shows one metric of one mode. It is repeated for each back end, and left out if empty.

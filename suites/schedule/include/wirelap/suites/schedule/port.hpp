@@ -73,7 +73,8 @@ class PortOf final : public Port {
       const int most = (std::min(net_.transport().tag_spaces(), most_tag_spaces) - 1) / 2;
       if (schedule.splits > most) {
         throw Unsupported("the collectives need " + std::to_string(schedule.splits) +
-                          " sets of groups, and this back end has tags for " + std::to_string(most));
+                          " sets of groups, and this back end has tags for " +
+                          std::to_string(most));
       }
     }
     teams_.resize(schedule.teams.size() + 1);
@@ -116,11 +117,15 @@ class PortOf final : public Port {
   }
 
   bool test(Ticket ticket) override {
-    if (!T::test_makes_progress || net_.waiting()) net_.poll();
+    if (!T::test_makes_progress || net_.waiting()) poll();
     return window(ticket).done();
   }
 
-  void poll() override { net_.poll(); }
+  void poll() override {
+    // A simulated rank that only polls is put to sleep until something happens.
+    if constexpr (Simulated<T>) net_.transport().compute({});
+    net_.poll();
+  }
 
   void relax() override {
     if constexpr (Simulated<T>) net_.transport().compute(std::chrono::microseconds(50));
@@ -158,23 +163,40 @@ class PortOf final : public Port {
         // The portable one needs the receiver's help, and a trace does not tell the receiver.
         if constexpr (Posts<T, op::SyncSend>) return use(op::SyncSend{{peer, out, tag}});
         [[fallthrough]];
-      case send: return use(op::Send{peer, out, tag});
-      case receive: return use(op::Receive{peer, in, tag});
-      case barrier: return use(op::Barrier{});
-      case bcast: return use(op::Bcast{out.size > 0 ? out : in, peer});
-      case reduce: return use(op::Reduce{out, in, type, peer});
-      case allreduce: return use(op::Allreduce{out, in, type});
-      case scan: return use(op::Scan{out, in, type});
-      case gather: return use(op::Gather{out, in, peer});
-      case scatter: return use(op::Scatter{out, in, peer});
-      case allgather: return use(op::Allgather{out, in});
-      case alltoall: return use(op::Alltoall{out, in});
-      case reduce_scatter: return use(op::ReduceScatter{out, in, type});
-      case gatherv: return use(op::Gatherv{out, in, in_blocks, peer});
-      case scatterv: return use(op::Scatterv{out, in, out_blocks, peer});
-      case allgatherv: return use(op::Allgatherv{out, in, in_blocks});
-      case alltoallv: return use(op::Alltoallv{out, in, out_blocks, in_blocks});
-      default: throw Error("this action moves no data");
+      case send:
+        return use(op::Send{peer, out, tag});
+      case receive:
+        return use(op::Receive{peer, in, tag});
+      case barrier:
+        return use(op::Barrier{});
+      case bcast:
+        return use(op::Bcast{out.size > 0 ? out : in, peer});
+      case reduce:
+        return use(op::Reduce{out, in, type, peer});
+      case allreduce:
+        return use(op::Allreduce{out, in, type});
+      case scan:
+        return use(op::Scan{out, in, type});
+      case gather:
+        return use(op::Gather{out, in, peer});
+      case scatter:
+        return use(op::Scatter{out, in, peer});
+      case allgather:
+        return use(op::Allgather{out, in});
+      case alltoall:
+        return use(op::Alltoall{out, in});
+      case reduce_scatter:
+        return use(op::ReduceScatter{out, in, type});
+      case gatherv:
+        return use(op::Gatherv{out, in, in_blocks, peer});
+      case scatterv:
+        return use(op::Scatterv{out, in, out_blocks, peer});
+      case allgatherv:
+        return use(op::Allgatherv{out, in, in_blocks});
+      case alltoallv:
+        return use(op::Alltoallv{out, in, out_blocks, in_blocks});
+      default:
+        throw Error("this action moves no data");
     }
   }
 
