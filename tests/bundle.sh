@@ -11,6 +11,19 @@ root=$(dirname "$(dirname "$self")")
 hidden=('libboost*' 'libbenchmark*' 'libcli11*' 'libfmt*' 'nlohmann*' 'libtomlplusplus*' 'libsimdjson*'
   catch2 libhwloc-dev libfabric-dev libucx-dev libopenmpi-dev openmpi-bin pkgconf pkgconf-bin pkg-config ninja-build git)
 
+record_on_mpich() {
+  local source=$PWD mpirun=(timeout 120 "$PWD/tests/support/mpirun.sh" mpiexec.mpich -n 2) binding
+  mkdir ~/recorded && cd ~/recorded
+  mpicxx.mpich -std=c++20 -o program "$source/tests/bench/record/recorded_program.cpp"
+  [[ $("${mpirun[@]}" wirelap record -o trace -- ./program everything) == "$("${mpirun[@]}" ./program everything)" ]]
+  wirelap run replay --trace trace --backend mpi,ucx --calls recorded,overlapped --samples 1 | grep '4 ok'
+  for binding in MODULE F08 MPIF; do
+    mpifort.mpich -w -fallow-argument-mismatch "-D$binding" -o heat "$source/bench/figures/application/heat.F90"
+    "${mpirun[@]}" wirelap record -o "$binding" -- ./heat 3
+    [[ $(wirelap report "$binding" | grep -cE '^ +MPI_\w+ +6 ') == 5 ]]
+  done
+}
+
 as_user() {
   set -x
   cd "$HOME"
@@ -51,6 +64,7 @@ as_user() {
   tests/short_pass.sh wirelap
   # This MPICH links the system's UCX, so the back end takes that too.
   wirelap info | grep 'ucx: UCX 1\.13'
+  record_on_mpich
 }
 
 # The system's folders are overlaid, so the packages vanish only here.
@@ -88,6 +102,9 @@ case ${1:-} in
     "$root/tests/support/slurm.sh" 2 "srun --mpi=pmix -N 2 $work/home/without-mpi run --sizes 8" |
       grep '^Summary of 2 ranks on 2 hosts'
     on_mpich=$work/home/my\ tools/bin/wirelap
+    # The recorder of one MPI refuses the program of another.
+    mpicxx.openmpi -o "$work/on-open-mpi" "$root/bench/figures/application/many_calls.cpp"
+    { "$on_mpich" record -o "$work/refused" -- "$work/on-open-mpi" 0 2>&1 || true; } | grep 'uses another MPI'
     export UCX_TLS=self,tcp FI_PROVIDER=tcp
     LAUNCHER=mpiexec.mpich "$root/tests/support/hosts.sh" 2 ". ${root@Q}/tests/short_pass.sh ${on_mpich@Q}"
     briefly="timeout 60 ${on_mpich@Q} run latency --op barrier --mode blocking --samples 1 --iterations 2 --warmup 0"

@@ -23,5 +23,6 @@ check latency flood overlap --op "send,ssend,exchange,put,get,${ATOMICS:-atomics
   --sizes 0,8,100000 --work 5us --polls 1 --strict
 check latency flood overlap --op all --persistent --sizes 8,100000 --work 5us
 check flood --op send,put --sizes 4M --bidirectional --wait native --completion local --strict
+check step --shape halo-corners,sweep,incast --sizes 100000 --allreduce 8 --work 5us --polls 1 --strict
 ranks=3 check stress datatype bsp links --sizes 8,1M --max-h 2
 ranks=4 check congestion --load-size 1K

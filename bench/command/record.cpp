@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 #include <fstream>
 #include <wirelap/text/units.hpp>
 
+#include "base/command_line.hpp"
 #include "base/words.hpp"
 #include "command/commands.hpp"
 #include "job/host.hpp"
@@ -44,12 +46,50 @@ fs::path recorder_file() {
   if (std::error_code absent; !fs::exists(file, absent))
     throw UsageError(fmt::format(
         "there is no recorder at '{}'; it is built only with MPI and OTF2 3", file.string()));
-  if (file.string().find_first_of(" :") == std::string::npos) return file;
+  return file;
+}
+
+/// Puts `value` in front of the list in an environment variable.
+void prepend(const char* variable, const std::string& value) {
+  const std::string others = environment(variable).value_or("");
+  ::setenv(variable, (value + (others.empty() ? "" : ":" + others)).c_str(), 1);
+}
+
+void preload(const fs::path& file) {
+  if (file.string().find_first_of(" :") == std::string::npos) return prepend("LD_PRELOAD", file);
   // LD_PRELOAD would split the path, so the loader is left to find the file by its name.
-  const std::string others = environment("LD_LIBRARY_PATH").value_or("");
-  ::setenv("LD_LIBRARY_PATH",
-           (file.parent_path().string() + (others.empty() ? "" : ":" + others)).c_str(), 1);
-  return file.filename();
+  prepend("LD_LIBRARY_PATH", file.parent_path());
+  prepend("LD_PRELOAD", file.filename());
+}
+
+/// The files that the loader would take for `file`, by their libraries' names.
+std::map<std::string, fs::path> libraries_of(const fs::path& file) {
+  const std::unique_ptr<std::FILE, decltype(&::pclose)> listing(
+      ::popen(("ldd " + shell_word(fs::absolute(file).string()) + " 2>/dev/null").c_str(), "r"),
+      ::pclose);  // NOLINT(bugprone-command-processor)
+  std::map<std::string, fs::path> libraries;
+  for (std::array<char, 2 * PATH_MAX> text{};
+       listing && std::fgets(text.data(), text.size(), listing.get()) != nullptr;) {
+    const std::string_view line = trim(text.data());
+    const std::size_t arrow = line.find(" => /");
+    if (arrow != line.npos)
+      libraries[std::string(line.substr(0, arrow))] =
+          line.substr(arrow + 4, line.rfind(" (") - arrow - 4);
+  }
+  return libraries;
+}
+
+/// The loader takes the recorder's libraries before those that the program reaches through its own.
+/// So where the program has another copy of one, such as its own MPI, that is loaded first.
+void load_recorder_into(const fs::path& program, const fs::path& recorder) {
+  const auto recorders = libraries_of(recorder);
+  for (const auto& [name, file] : libraries_of(program)) {
+    if (std::error_code absent;
+        recorders.contains(name) && !fs::equivalent(file, recorders.at(name), absent))
+      preload(file);
+    if (name.find("asan") != std::string::npos) prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+  }
+  preload(recorder);
 }
 
 /// Whether `file` is a program that no loader starts, and so nothing can be loaded into.
@@ -113,12 +153,11 @@ ExitCode record_program(const Registry& /*registry*/, const CommandLine& line) {
   if (name == "srun" || name.starts_with("mpirun") || name.starts_with("mpiexec"))
     throw UsageError(fmt::format(
         "the launcher comes first, as in `{} -n 4 wirelap record -o trace -- ./app`", name));
-  const std::string others = environment("LD_PRELOAD").value_or("");
-  const std::string preloaded = recorder_file().string() + (others.empty() ? "" : ":" + others);
+  const fs::path recorder = recorder_file();
   const std::string limit = std::to_string(arguments.value(max_size));
   const record::Folder folder{fs::absolute(arguments.value(output))};
   prepare(folder);
-  ::setenv("LD_PRELOAD", preloaded.c_str(), 1);
+  load_recorder_into(file, recorder);
   ::setenv(record::folder_variable, folder.path.c_str(), 1);
   ::setenv(record::limit_variable, limit.c_str(), 1);
   ::setenv(record::process_variable, std::to_string(::getpid()).c_str(), 1);

@@ -1,5 +1,6 @@
 #include "profile/profile.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 #include <unordered_map>
@@ -25,6 +26,15 @@ std::string operation_name(Kind kind) {
   if (shape.is_collective())
     return collectives.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::barrier));
   return shape.is_message() ? "send" : "";
+}
+
+/// An all-to-all that reaches only neighbours has mostly empty blocks, which say nothing of its
+/// size.
+std::uint64_t typical_block(const detail::TracedOperation& operation) {
+  if (operation.kind != Kind::alltoallv) return operation.bytes;
+  const auto& blocks = operation.bytes_to;
+  const auto used = blocks.size() - static_cast<std::size_t>(std::ranges::count(blocks, 0U));
+  return std::reduce(blocks.begin(), blocks.end()) / std::max<std::size_t>(1, used);
 }
 
 class RankReader {
@@ -56,34 +66,55 @@ class RankReader {
   Profile::Rank own;
 
  private:
+  /// What is known of a request from its start.
+  struct Started {
+    Profile::Total* call;
+    std::optional<Profile::SizeClass> size{};
+  };
+
   /// Also counts the event's operation, if this is the event that tells it.
   std::optional<Profile::SizeClass> class_of(const TracedEvent& event, Profile::Total& of_call) {
-    if (!event.operation) {
-      const auto sent = event.stage == TracedEvent::start ? decltype(sends_)::node_type()
-                                                          : sends_.extract(event.request);
-      return sent.empty() ? std::nullopt : std::optional(Profile::SizeClass("send", sent.mapped()));
+    Started started{&of_call};
+    if (event.stage == TracedEvent::end || event.stage == TracedEvent::cancelled) {
+      if (const auto found = requests_.extract(event.request)) started = found.mapped();
     }
-    const detail::TracedOperation& operation = *event.operation;
-    const Profile::SizeClass size(
+    if (event.operation && event.operation->kind != Kind::work)
+      started.size = count(*event.operation, *started.call);
+    if (event.stage == TracedEvent::start) requests_.insert_or_assign(event.request, started);
+    return started.size;
+  }
+
+  Profile::SizeClass count(const detail::TracedOperation& operation, Profile::Total& of_call) {
+    const std::uint64_t block = typical_block(operation);
+    Profile::SizeClass size(
         operation_name(operation.kind),
-        operation.bytes == 0 ? 0
-                             : std::bit_ceil(std::min(operation.bytes, std::uint64_t{1} << 62)));
-    if (size.first.empty()) return std::nullopt;
-    if (event.stage == TracedEvent::start) sends_[event.request] = size.second;
+        block == 0 ? 0 : std::bit_ceil(std::min(block, std::uint64_t{1} << 62)));
     if (operation.kind == Kind::receive) return size;
-    const auto count_in = [&](Profile::Total& total) {
-      ++total.count;
-      total.bytes += operation.bytes;
+    const bool is_pairwise = operation.kind == Kind::alltoall || operation.kind == Kind::alltoallv;
+    std::uint64_t bytes = is_pairwise ? 0 : operation.bytes;
+    const auto add_pair = [&](int to, std::uint64_t sent) {
+      Profile::Total& pair = profile_.by_pair[{rank_, to}];
+      ++pair.count;
+      pair.bytes += sent;
     };
-    of_call.bytes += operation.bytes;
-    count_in(profile_.by_size[size]);
-    if (operation.kind == Kind::send) count_in(profile_.by_pair[{rank_, operation.peer}]);
+    if (operation.kind == Kind::send) add_pair(operation.peer, bytes);
+    const std::vector<int>& members = profile_.trace.communicators[operation.communicator].members;
+    for (std::size_t member = 0; is_pairwise && member < members.size(); ++member) {
+      const std::uint64_t sent =
+          operation.bytes_to.empty() ? operation.bytes : operation.bytes_to[member];
+      if (members[member] == rank_ || sent == 0) continue;
+      add_pair(members[member], sent);
+      bytes += sent;
+    }
+    of_call.bytes += bytes;
+    Profile::Total& total = profile_.by_size[size];
+    total = {total.count + 1, total.bytes + bytes, total.seconds, total.blocks + block};
     return size;
   }
 
   Profile& profile_;
   int rank_;
-  std::unordered_map<std::uint64_t, std::uint64_t> sends_;  ///< The size class of each in flight.
+  std::unordered_map<std::uint64_t, Started> requests_;
 };
 
 Json json_of(const Profile::Total& total, Json entry) {

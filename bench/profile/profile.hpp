@@ -5,17 +5,18 @@
 #include <map>
 #include <string>
 #include <vector>
-
-#include "trace/trace.hpp"
+#include <wirelap/suites/trace/trace.hpp>
 
 namespace wirelap {
 
 struct Profile {
-  /// Summed over all ranks. Only what a rank sends counts as its bytes.
+  /// Summed over all ranks. The bytes are those of messages, of an all-to-all's blocks for other
+  /// ranks, and of one block of any other collective.
   struct Total {
     std::uint64_t count = 0;
     std::uint64_t bytes = 0;
     double seconds = 0;
+    std::uint64_t blocks = 0;  ///< The bytes of one message or block of each operation.
   };
   /// An operation as `--op` names it, and the power of two that its sizes reach.
   using SizeClass = std::pair<std::string, std::uint64_t>;
@@ -37,7 +38,7 @@ struct Profile {
   std::vector<Rank> ranks;
   std::map<std::string, Total> by_call;
   std::map<SizeClass, Total> by_size;
-  std::map<std::pair<int, int>, Total> by_pair;  ///< Messages, by their sender and their receiver.
+  std::map<std::pair<int, int>, Total> by_pair;  ///< By their sender and their receiver.
   std::map<std::string, std::uint64_t> uncovered_calls;
   std::map<std::string, std::uint64_t> on_other_threads;
   std::map<std::string, std::vector<int>> cut_ranks;  ///< By the reason.

@@ -73,10 +73,10 @@ std::string size_label(const Profile::SizeClass& size) {
 }
 
 std::vector<Grid> grids_of(const Profile& profile) {
-  return {grid_of(profile, "By call", {"call", "calls", "sent", "time a rank", "of the run"},
+  return {grid_of(profile, "By call", {"call", "calls", "bytes", "time a rank", "of the run"},
                   profile.by_call, std::identity()),
           grid_of(profile, "By size, in bytes of a message or of a collective's block",
-                  {"operation", "count", "sent", "time a rank", "of the run"}, profile.by_size,
+                  {"operation", "count", "bytes", "time a rank", "of the run"}, profile.by_size,
                   size_label)};
 }
 
@@ -95,7 +95,8 @@ struct PairMatrix {
            [static_cast<std::size_t>(pair.second / each)] += static_cast<double>(total.bytes);
   }
 
-  static constexpr const char* caption = "Messages from each rank on the left to each rank above";
+  static constexpr const char* caption =
+      "Messages and all-to-alls from each rank on the left to each rank above";
   Texts names;
   std::vector<std::vector<double>> bytes;
 };
@@ -166,7 +167,7 @@ Texts warnings_of(const Profile& profile) {
 
 /// The mean size of a class. A reduction's must hold whole doubles.
 std::uint64_t typical_size(const std::string& operation, const Total& total) {
-  const std::uint64_t mean = total.bytes / std::max<std::uint64_t>(1, total.count);
+  const std::uint64_t mean = total.blocks / std::max<std::uint64_t>(1, total.count);
   const bool reduces = operation == "scan" || operation.find("reduce") != std::string::npos;
   return reduces ? (mean + 7) / 8 * 8 : mean;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace wirelap::record {
 namespace {
@@ -36,6 +37,7 @@ std::vector<int> ranks_in_job(int (*get)(MPI_Comm, MPI_Group*), MPI_Comm handle,
 }  // namespace
 
 void Communicators::look_up(MPI_Comm handle) {
+  forget_freed();
   const auto found = by_handle_.find(handle);
   if (found == by_handle_.end()) unknown_ = shape_of(handle);
   last_ = found == by_handle_.end() ? &unknown_ : &found->second;
@@ -43,6 +45,7 @@ void Communicators::look_up(MPI_Comm handle) {
 }
 
 void Communicators::add(MPI_Comm handle, MPI_Comm like, std::uint32_t parent) {
+  forget_freed();
   last_ = nullptr;
   Communicator& added = by_handle_[handle] = shape_of(like);
   Members members{ranks_in_job(PMPI_Comm_group, like, added.size), {}};
@@ -61,7 +64,20 @@ void Communicators::add(MPI_Comm handle, MPI_Comm like, std::uint32_t parent) {
   made_.push_back({place->second, parent});
 }
 
-void Communicators::remove(MPI_Comm handle) {
+void Communicators::forget_soon(MPI_Comm handle) {
+  const std::scoped_lock lock(freed_mutex_);
+  freed_.insert(handle);
+  has_freed_ = true;
+}
+
+void Communicators::forget_freed() {
+  if (!has_freed_) return;
+  const std::scoped_lock lock(freed_mutex_);
+  for (MPI_Comm handle : std::exchange(freed_, {})) forget(handle);
+  has_freed_ = false;
+}
+
+void Communicators::forget(MPI_Comm handle) {
   last_ = nullptr;
   by_handle_.erase(handle);
 }

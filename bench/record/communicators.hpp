@@ -2,8 +2,11 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "record/part.hpp"
@@ -24,7 +27,8 @@ class Communicators {
  public:
   /// The reference holds until the next call.
   const Communicator& operator[](MPI_Comm handle) {
-    if (last_ == nullptr || handle != last_handle_) [[unlikely]] {
+    if (last_ == nullptr || has_freed_.load(std::memory_order_relaxed) || handle != last_handle_)
+        [[unlikely]] {
       look_up(handle);
     }
     return *last_;
@@ -32,7 +36,9 @@ class Communicators {
 
   /// Adds `handle`, whose groups are those of `like`: itself, unless it cannot be used yet.
   void add(MPI_Comm handle, MPI_Comm like, std::uint32_t parent);
-  void remove(MPI_Comm handle);
+  void forget(MPI_Comm handle);
+  /// Like `forget`, for any thread. It takes effect before the next look-up.
+  void forget_soon(MPI_Comm handle);
 
   /// Whether the tables have outgrown the memory that the recorder may take.
   [[nodiscard]] bool is_full() const { return bytes_ > most_bytes; }
@@ -43,6 +49,7 @@ class Communicators {
   static constexpr std::size_t most_bytes = 8 << 20;
 
   void look_up(MPI_Comm handle);
+  void forget_freed();
 
   std::unordered_map<MPI_Comm, Communicator> by_handle_;
   MPI_Comm last_handle_{};
@@ -51,6 +58,10 @@ class Communicators {
   std::map<Members, std::uint32_t> members_;
   std::vector<Made> made_;
   std::size_t bytes_ = 0;
+
+  std::mutex freed_mutex_;
+  std::set<MPI_Comm> freed_;
+  std::atomic<bool> has_freed_ = false;
 };
 
 }  // namespace wirelap::record

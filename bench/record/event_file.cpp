@@ -82,6 +82,8 @@ std::uint64_t EventFile::now() const {
 // Returning nothing makes OTF2 write the chunk out, free it, and ask again.
 void* EventFile::next_chunk() {
   if (std::exchange(is_chunk_in_use_, true)) return nullptr;
+  // One call may write more than the room that `why_full` leaves.
+  if (bytes_ + chunk_bytes > largest_file()) return nullptr;
   bytes_ += chunk_bytes;
   std::error_code unknown;
   if (bytes_ + chunk_bytes > most_bytes_) {

@@ -40,15 +40,31 @@ constexpr auto start_duplicate = [](const auto& call, MPI_Comm parent, auto... r
   });
 };
 
-constexpr auto frees = [](const auto& call, MPI_Comm* handle) {
-  MPI_Comm before = handle != nullptr ? *handle : MPI_COMM_NULL;
-  return recorded(call, call.real(handle), [&] { recorder->communicators.remove(before); });
+/// The program's own callbacks for its attributes run within such a call, and may communicate.
+constexpr auto with_callbacks(auto handler) {
+  return [handler](const auto& call, auto... arguments) {
+    const WithinCall outside(false);
+    return handler(call, arguments...);
+  };
+}
+
+/// Any thread may free a communicator, and MPI may then give its handle to another.
+struct Frees {
+  static void before_any(const MPI_Comm* handle) {
+    if (handle != nullptr && (is_within_call || (has_threads && !is_main_thread)))
+      recorder->communicators.forget_soon(*handle);
+  }
+  int operator()(const auto& call, MPI_Comm* handle) const {
+    MPI_Comm before = handle != nullptr ? *handle : MPI_COMM_NULL;
+    const WithinCall outside(false);
+    return recorded(call, call.real(handle), [&] { recorder->communicators.forget(before); });
+  }
 };
 
 }  // namespace
 
-WIRELAP_INTERCEPT(MPI_Comm_dup, 2, COLL_OTHER, from_parent)
-WIRELAP_INTERCEPT(MPI_Comm_dup_with_info, 3, COLL_OTHER, from_parent)
+WIRELAP_INTERCEPT(MPI_Comm_dup, 2, COLL_OTHER, with_callbacks(from_parent))
+WIRELAP_INTERCEPT(MPI_Comm_dup_with_info, 3, COLL_OTHER, with_callbacks(from_parent))
 WIRELAP_INTERCEPT(MPI_Comm_create, 3, COLL_OTHER, from_parent)
 WIRELAP_INTERCEPT(MPI_Comm_split, 4, COLL_OTHER, from_parent)
 WIRELAP_INTERCEPT(MPI_Comm_split_type, 5, COLL_OTHER, from_parent)
@@ -61,8 +77,8 @@ WIRELAP_INTERCEPT(MPI_Comm_create_group, 4, COLL_OTHER, among_members)
 WIRELAP_INTERCEPT(MPI_Intercomm_create, 6, COLL_OTHER, among_members)
 WIRELAP_INTERCEPT(MPI_Intercomm_merge, 3, COLL_OTHER, among_members)
 WIRELAP_INTERCEPT(MPI_Comm_idup, 3, COLL_OTHER, start_duplicate)
-WIRELAP_INTERCEPT(MPI_Comm_free, 1, FUNCTION, frees)
-WIRELAP_INTERCEPT(MPI_Comm_disconnect, 1, FUNCTION, frees)
+WIRELAP_INTERCEPT(MPI_Comm_free, 1, FUNCTION, Frees{})
+WIRELAP_INTERCEPT(MPI_Comm_disconnect, 1, FUNCTION, Frees{})
 #ifdef WIRELAP_HAS_MPI_4_CALLS
 WIRELAP_INTERCEPT(MPI_Comm_create_from_group, 5, COLL_OTHER, among_members)
 WIRELAP_INTERCEPT(MPI_Intercomm_create_from_groups, 8, COLL_OTHER, among_members)

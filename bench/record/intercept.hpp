@@ -11,6 +11,7 @@
 #include <boost/preprocessor/repetition/enum.hpp>
 #include <boost/preprocessor/repetition/enum_params.hpp>
 #include <tuple>
+#include <utility>
 
 #include "record/recorder.hpp"
 
@@ -37,19 +38,24 @@ struct Call {
   std::uint64_t start;
 };
 
-/// Marks this thread as within a call, even if an error handler throws out of it.
+/// Marks this thread as within a call, or as outside of one, for a scope.
 struct WithinCall {
-  WithinCall() { is_within_call = true; }
+  explicit WithinCall(bool is_within = true) : before(std::exchange(is_within_call, is_within)) {}
   WithinCall(const WithinCall&) = delete;
   WithinCall& operator=(const WithinCall&) = delete;
-  ~WithinCall() { is_within_call = false; }
+  ~WithinCall() { is_within_call = before; }
+
+  bool before;
 };
 
-/// `handler(call, arguments...)` makes the call and records it.
+/// `handler(call, arguments...)` makes the call and records it. A handler with a member
+/// `before_any` also hears of the calls that are not recorded.
 template <class Real, class Handler, class... Arguments>
 [[gnu::always_inline]] inline int intercept(Function& function, Real* real, Handler handler,
                                             Arguments... arguments) {
-  if (is_within_call || recorder == nullptr || !recorder->is_on()) return real(arguments...);
+  if (recorder == nullptr || !recorder->is_on()) return real(arguments...);
+  if constexpr (requires { Handler::before_any(arguments...); }) Handler::before_any(arguments...);
+  if (is_within_call) return real(arguments...);
   const WithinCall within;
   if (has_threads && !is_main_thread) {
     count_on_other_thread(function);

@@ -103,6 +103,7 @@ WIRELAP_INTERCEPT_COUNTED(MPI_Recv_init, 7, POINT2POINT, persistent(receive))
 WIRELAP_INTERCEPT_COUNTED(MPI_Sendrecv, 12, POINT2POINT, blocking(exchange))
 WIRELAP_INTERCEPT_COUNTED(MPI_Sendrecv_replace, 9, POINT2POINT, blocking(exchange_in_place))
 WIRELAP_INTERCEPT(MPI_Probe, 4, POINT2POINT, timed)
+WIRELAP_INTERCEPT_COUNTED(MPI_Buffer_detach, 2, POINT2POINT, timed)
 WIRELAP_INTERCEPT(MPI_Iprobe, 5, POINT2POINT, poll_for_message)
 WIRELAP_INTERCEPT(MPI_Mprobe, 5, POINT2POINT, matched_probe)
 WIRELAP_INTERCEPT(MPI_Improbe, 6, POINT2POINT, poll_for_message)
@@ -111,6 +112,12 @@ WIRELAP_INTERCEPT_COUNTED(MPI_Imrecv, 5, POINT2POINT, start_matched_receive)
 
 #ifdef WIRELAP_HAS_MPI_4_CALLS
 namespace {
+
+constexpr auto poll_for_partition = [](const auto& call, auto... arguments) {
+  const int code = call.real(arguments...);
+  recorder->record_poll(call.function, call.start);
+  return code;
+};
 
 /// All its partitions count as one message, which is sent when the request is started.
 template <Message::Way Way>
@@ -125,6 +132,7 @@ constexpr auto partitioned = [](auto, int partitions, MPI_Count count, MPI_Datat
 
 WIRELAP_INTERCEPT_COUNTED(MPI_Isendrecv, 12, POINT2POINT, nonblocking(exchange))
 WIRELAP_INTERCEPT_COUNTED(MPI_Isendrecv_replace, 9, POINT2POINT, nonblocking(exchange_in_place))
+WIRELAP_INTERCEPT(MPI_Parrived, 3, POINT2POINT, poll_for_partition)
 WIRELAP_INTERCEPT(MPI_Psend_init, 9, POINT2POINT, persistent(partitioned<Message::send>))
 WIRELAP_INTERCEPT(MPI_Precv_init, 9, POINT2POINT, persistent(partitioned<Message::receive>))
 #endif

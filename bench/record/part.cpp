@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 
 /// A rank makes its file as MPI_Init returns, and a shared file system shows it soon after.
 constexpr auto time_to_appear = 10s;
+/// Each takes about 90 bytes on rank 0.
+constexpr std::size_t most_communicators = 1 << 20;
 
 Part await_part(const Folder& folder, int rank, const std::function<void()>& while_waiting) {
   auto deadline = std::chrono::steady_clock::now() + time_to_appear;
@@ -90,6 +92,8 @@ class Definitions {
                                                        : communicators.at(own.parent));
       communicators.push_back(communicators_({key.first, key.second, counts[key]++}));
     }
+    if (communicators_.in_order.size() > most_communicators)
+      throw Error("its ranks made over a million communicators");
     OTF2_DefWriter* const writer = made(OTF2_Archive_GetDefWriter(archive_, ranks_.size()));
     for (const auto& [type, numbers] :
          {std::pair{OTF2_MAPPING_REGION, &regions}, {OTF2_MAPPING_COMM, &communicators}}) {

@@ -55,7 +55,7 @@ std::uint32_t Recorder::region_of(Function& function) {
 
 void Recorder::enter(Function& function, std::uint64_t start) {
   if (!loop_.empty()) write_loop();
-  time_ = start;
+  time_ = std::max(time_, start);  // Calls from a callback within this one stand before it.
   has_ended_ = false;
   file_.write(OTF2_EvtWriter_Enter, time_, region_of(function));
 }
@@ -75,6 +75,7 @@ void Recorder::leave(Function& function) {
 }
 
 void Recorder::record_poll(Function& function, std::uint64_t start) {
+  if (!is_on()) return;
   if (!loop_.empty() && start - loop_end_ > trace_format::gap_within_loop) {
     guarded([&] {
       write_loop();

@@ -36,6 +36,7 @@ class Recorder {
   /// Records a call that began at `start` and has returned. `tell` calls the members below. Nothing
   /// that goes wrong here reaches the program.
   [[gnu::always_inline]] void record(Function& function, std::uint64_t start, auto tell) {
+    if (!is_on()) return;  // A callback within the call may have ended the recording.
     guarded([&] {
       enter(function, start);
       tell();

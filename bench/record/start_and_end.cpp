@@ -16,6 +16,9 @@ namespace {
 constinit Function init{"MPI_Init", OTF2_REGION_ROLE_FUNCTION};
 constinit Function finalize{"MPI_Finalize", OTF2_REGION_ROLE_FUNCTION};
 
+constinit bool has_begun = false;
+constinit bool has_ended = false;
+
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -56,6 +59,16 @@ void refuse_another_mpi() {
   ::_exit(static_cast<int>(ExitCode::usage));
 }
 
+/// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last, and their callbacks
+/// may communicate. So the recording ends in the callback of an attribute that is older than any.
+int end_recording(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*user*/) {
+  const WithinCall within;
+  has_ended = true;
+  recorder->record(finalize, recorder->now(), [] {});
+  recorder->finish();
+  return MPI_SUCCESS;
+}
+
 void begin_recording() {
   const Folder folder{setting(folder_variable)};
   int rank = 0;
@@ -79,6 +92,9 @@ void begin_recording() {
   try {
     recorder = new Recorder(folder, rank, ranks, std::stoull(setting(limit_variable)));
     recorder->record(init, recorder->now(), [] {});
+    int key = 0;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_recording, &key, nullptr);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   } catch (const std::exception& error) {
     std::error_code unknown;
     std::filesystem::rename(folder.file(rank, Folder::open), folder.file(rank, Folder::lost),
@@ -86,8 +102,6 @@ void begin_recording() {
     warn(without + error.what());
   }
 }
-
-constinit bool has_begun = false;
 
 int start_job(auto* real, auto... arguments) {
   if (is_within_call || setting(folder_variable).empty()) return real(arguments...);
@@ -99,28 +113,23 @@ int start_job(auto* real, auto... arguments) {
   return code;
 }
 
-int end_job(int (*real)()) {
-  if (is_within_call || recorder == nullptr) return real();
-  const WithinCall within;
-  if (recorder->is_on()) recorder->record(finalize, recorder->now(), [] {});
-  std::exchange(recorder, nullptr)->finish();
-  return real();
-}
-
 /// Says so if the program ends without a trace. Its children, and a shell's, say nothing.
-[[gnu::destructor]] void tell_of_missing_trace() {
+void tell_of_missing_trace(int /*code*/, void* /*user*/) {
   const std::string folder = setting(folder_variable);
   std::error_code absent;
   if (setting(process_variable) != std::to_string(::getpid())) return;
-  if (recorder != nullptr) {
+  if (recorder != nullptr && !has_ended) {
     warn("the program ended without MPI_Finalize, so the trace in '" + folder +
          "' is not finished");
   } else if (!has_begun && std::filesystem::is_empty(Folder{folder}.of_ranks(), absent)) {
     warn(
-        "nothing was recorded: the program never called MPI_Init, or has its MPI linked "
-        "statically");
+        "nothing was recorded: the program never called MPI_Init, uses MPI's sessions, or has its "
+        "MPI linked statically");
   }
 }
+
+/// Another library's destructor may yet call MPI_Finalize, and this handler runs after them all.
+[[gnu::destructor]] void look_at_very_end() { ::on_exit(tell_of_missing_trace, nullptr); }
 
 }  // namespace
 
@@ -128,7 +137,5 @@ WIRELAP_DEFINE(MPI_Init, 2, start_job(real, a0, a1))
 WIRELAP_DEFINE(PMPI_Init, 2, start_job(real, a0, a1))
 WIRELAP_DEFINE(MPI_Init_thread, 4, start_job(real, a0, a1, a2, a3))
 WIRELAP_DEFINE(PMPI_Init_thread, 4, start_job(real, a0, a1, a2, a3))
-WIRELAP_DEFINE(MPI_Finalize, 0, end_job(real))
-WIRELAP_DEFINE(PMPI_Finalize, 0, end_job(real))
 
 }  // namespace wirelap::record

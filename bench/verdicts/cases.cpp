@@ -154,6 +154,7 @@ Row median_of(const CaseRows& own, const Registry& registry) {
 }
 
 std::string shortfall_of(const Row& row, const Registry& registry) {
+  if (facts::partial.is_in(row.resolved)) return facts::partial.text(row.resolved);
   if (row.key.params.empty()) return "";
   std::vector<AnyFact> declared = declared_facts(registry);
   const Test* test = registry.find_test(row.key.test);

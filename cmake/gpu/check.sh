@@ -79,7 +79,7 @@ operations_on() {
   ranks=3 measure "$name collectives" latency "${on[@]}" --sizes 8,65544 --op collectives --memory cuda
   ranks=3 measure "$name portable" latency "${on[@]}" --sizes 8,65544 --op collectives --algorithm portable --memory cuda
   measure "$name every operation" flood "${on[@]}" --sizes 8,64K --op send,exchange --verify-all --window 8 --memory cuda
-  measure "$name other tests" overlap chain stress links "${on[@]}" --sizes 64K --op send,exchange,bandwidth --work 20us --memory cuda
+  measure "$name other tests" overlap step chain stress links "${on[@]}" --sizes 64K --op send,exchange,bandwidth --work 20us --memory cuda
 }
 
 {

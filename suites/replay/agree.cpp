@@ -92,7 +92,7 @@ std::vector<std::uint32_t> tags_of(const Draft& draft) {
   std::vector<std::uint32_t> tags(draft.channels.size());
   std::map<std::pair<Channel::Way, int>, std::uint32_t> counts;
   for (const auto& [channel, index] : in_order)
-    tags[index] = counts[{channel.way, channel.peer}]++ % (max_user_tag + 1);
+    tags[index] = counts[{channel.way, channel.peer}]++ % schedule_tags;
   return tags;
 }
 
@@ -151,6 +151,47 @@ void give_tags(Job& job, const Trace& trace, Draft& draft) {
                counts[{channel.way, action.peer, action.tag}]++, action.bytes}));
   }
   check_messages(job, trace, sent, received);
+}
+
+/// Tells each receiver which of its messages are synchronous, since a back end without such sends
+/// needs its answer. The tags are final.
+void mark_synchronous(Job& job, Schedule& schedule) {
+  using Lane = std::pair<int, std::uint32_t>;  // A peer and a tag.
+  struct Run {
+    int to = 0;
+    std::uint32_t tag = 0;
+    Stretch messages{};
+  };
+  std::map<Lane, std::pair<std::uint64_t, std::size_t>> sent;  // The count, and the last run.
+  std::vector<Run> runs;
+  for (const Action& action : schedule.actions) {
+    if (!action.is_message() || action.receives()) continue;
+    auto& [count, last] = sent.try_emplace({action.peer, action.tag}, 0, SIZE_MAX).first->second;
+    const std::uint64_t number = count++;
+    if (action.kind != Kind::sync_send) continue;
+    if (last == SIZE_MAX || runs[last].messages.first + runs[last].messages.count != number) {
+      last = runs.size();
+      runs.push_back({action.peer, action.tag, {number}});
+    }
+    ++runs[last].messages.count;
+  }
+  std::map<Lane, std::pair<std::uint64_t, std::deque<Stretch>>> expected;
+  for (int rank = 0; const std::string& bytes : job.allgather(wire::pack(runs))) {
+    wire::unpack(bytes, runs);
+    for (const Run& run : runs) {
+      if (run.to == job.rank()) expected[{rank, run.tag}].second.push_back(run.messages);
+    }
+    ++rank;
+  }
+  for (Action& action : schedule.actions) {
+    const auto lane = action.receives() ? expected.find({action.peer, action.tag}) : expected.end();
+    if (lane == expected.end()) continue;
+    auto& [count, stretches] = lane->second;
+    if (count++ < stretches.front().first) continue;
+    action.kind = Kind::sync_receive;
+    if (count == stretches.front().first + stretches.front().count) stretches.pop_front();
+    if (stretches.empty()) expected.erase(lane);
+  }
 }
 
 /// A rank's collectives on one communicator.
@@ -254,6 +295,7 @@ void give_teams(Job& job, const Trace& trace, Draft& draft) {
 void agree(Job& job, const Trace& trace, bool trims, Draft& draft) {
   if (trims) trim(job, trace, draft);
   give_tags(job, trace, draft);
+  mark_synchronous(job, draft.schedule);
   give_teams(job, trace, draft);
 }
 

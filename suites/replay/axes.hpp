@@ -64,7 +64,8 @@ inline constexpr Axis<Percentage> independent{
     .name = "independent",
     .placeholder = "PERCENT",
     .help = "How much of that work needs none of their data (default: all, for an upper bound)",
-    .parse = Percentage::parse,
+    .parse =
+        [](std::string_view text) { return text == "0%" ? Percentage{} : Percentage::parse(text); },
     .kind = AxisKind::list,
     .applies = where_overlapped};
 

@@ -16,6 +16,9 @@ using How = Action::How;
 /// Longer work is cut into pieces, between which the rank shows the watchdog that it is alive.
 constexpr Duration longest_work = std::chrono::milliseconds(100);
 
+/// A loop that only polls has less time between its polls. One that has more also works.
+constexpr Duration most_between_bare_polls = std::chrono::nanoseconds(250);
+
 class Drafter {
  public:
   Drafter(const Trace& trace, int rank, axes::Span span) : trace_(trace), rank_(rank), span_(span) {
@@ -43,6 +46,12 @@ class Drafter {
     std::optional<std::size_t> action{};  ///< Nothing if it starts outside the span, or is dropped.
     bool is_early = false;                ///< It starts before the span.
     bool is_told = false;
+  };
+  /// A message that was posted before the span, and has not ended yet.
+  struct Early {
+    std::uint64_t number = 0;
+    TracedCall call;
+    TracedEvent event;
   };
   /// Polls in a row that found nothing complete.
   struct Loop {
@@ -74,6 +83,7 @@ class Drafter {
     if (name.role != CallName::local || !call.events.empty())
       draft_.seconds_by_call[call.name] += seconds(inside);
     const bool is_within = call.start >= span_.start && call.start < span_.end;
+    if (call.end >= span_.start && !early_.empty()) post_early_messages();
     if (name.role == CallName::polls && call.events.empty()) {
       if (!follows_closely) end_loop();
       (follows_closely ? loop_.work : work_) += before;
@@ -100,6 +110,7 @@ class Drafter {
     work_ += inside;
     if (is_covered_ || !is_within) return;
     draft_.uncovered += inside;
+    if (name.text.find("_File_") == std::string::npos) draft_.uncovered_traffic += inside;
     ++draft_.uncovered_by_call[call.name];
   }
 
@@ -109,6 +120,8 @@ class Drafter {
     const auto probes = [&](std::uint16_t name) {
       return trace_.calls[name].text.ends_with("robe");
     };
+    if (loop_.work > most_between_bare_polls * static_cast<Duration::rep>(loop_.polls))
+      return false;
     return std::ranges::count(loop_.names, call.name) > 0 ||
            (std::ranges::any_of(loop_.names, probes) &&
             trace_.calls[call.name].text.find("ecv") != std::string::npos);
@@ -153,8 +166,32 @@ class Drafter {
   }
 
   void add_event(const TracedCall& call, const TracedEvent& event, bool is_within) {
-    if (event.stage == TracedEvent::end || event.stage == TracedEvent::cancelled)
+    if (event.stage == TracedEvent::end || event.stage == TracedEvent::cancelled) {
+      if (const auto early = early_.extract(event.request))
+        start_request(early.mapped().call, early.mapped().event, false);
       return end_request(call, event, is_within);
+    }
+    const bool is_message =
+        event.starts_receive || (event.operation && event.operation->kind == Kind::send);
+    if (call.end < span_.start && event.stage == TracedEvent::start && is_message) {
+      early_[event.request] = {++early_count_, {.name = call.name}, event};
+    } else {
+      start_request(call, event, is_within);
+    }
+  }
+
+  /// Messages that were posted before the span, and end within it, are posted at its start.
+  void post_early_messages() {
+    std::map<std::uint64_t, Early> in_order;
+    for (auto& [id, early] : std::exchange(early_, {}))
+      in_order.emplace(early.number, std::move(early));
+    for (auto& [number, early] : in_order) {
+      early.call.start = span_.start;
+      start_request(early.call, early.event, true);
+    }
+  }
+
+  void start_request(const TracedCall& call, const TracedEvent& event, bool is_within) {
     Request request{.is_early = call.start < span_.start};
     const bool is_whole = event.stage == TracedEvent::whole;
     if (is_within && !(event.operation && is_dropped(*event.operation))) {
@@ -282,6 +319,8 @@ class Drafter {
   Draft draft_;
   std::map<Channel, std::uint32_t> channels_;
   std::unordered_map<std::uint64_t, Request> requests_;
+  std::unordered_map<std::uint64_t, Early> early_;
+  std::uint64_t early_count_ = 0;
   RequestNumbers numbers_;
   Duration work_{};  ///< That no action has yet.
   Loop loop_;

@@ -40,6 +40,8 @@ class Replay final : public CaseKernel {
     CaseTraits traits{.series = {comm_time, work_vs_asked}, .warnings = recording_->warnings};
     traits.series.insert(traits.series.end(), call_series.begin(), call_series.end());
     if (!recording_->program.empty()) facts::program.set(traits.resolved, recording_->program);
+    if (!recording_->why_partial.empty())
+      facts::partial.set(traits.resolved, recording_->why_partial);
     facts::across_hosts.set(traits.resolved, job_.placement().hosts.size() > 1);
     if (const std::size_t ahead = player_.receives_ahead(); ahead > 0) {
       facts::receives_ahead.set(traits.resolved, ahead);
@@ -84,6 +86,7 @@ class Replay final : public CaseKernel {
     }
     Accounts accounts{.communication = std::vector<Duration>(most_named_calls + 1)};
     const Play play{.steps_per_unit = steps_per_nanosecond() / axes::speedup.of(key_).factor,
+                    .units_per_nanosecond = axes::speedup.of(key_).factor,
                     .accounts = &accounts};
     port_->line_up(wait);
     const Duration start = port_->now();

@@ -16,6 +16,9 @@ namespace {
 /// Calls that took less of all ranks' time get no account of their own.
 constexpr double least_share_to_name = 0.001;
 
+/// If more of the time went into traffic that a replay cannot make, its rows meet no clause.
+constexpr double most_uncovered_traffic = 0.1;
+
 /// Gives the calls that took the most time the first accounts, and returns their names.
 std::vector<std::string> open_accounts(const Trace& trace, double all_seconds, Draft& draft) {
   const std::vector<double>& times = draft.seconds_by_call;
@@ -66,7 +69,7 @@ std::vector<Warning> warnings_of(const Trace& trace, const Draft& draft, double 
   }
   if (!counts.empty()) {
     warnings.emplace_back(
-        fmt::format("the replay does not cover {:.2g}% of the recorded time, which it spends as "
+        fmt::format("the replay does not cover {:.1f}% of the recorded time, which it spends as "
                     "work, whatever the fabric: {}",
                     100 * uncovered, list_of_calls(counts)));
   }
@@ -105,7 +108,8 @@ Recording record_of(Job& job, const Trace& trace, std::optional<axes::Span> span
                                  error.what(), threads));
   }
 
-  std::array sums{seconds(draft.length), seconds(draft.uncovered)};
+  std::array sums{seconds(draft.length), seconds(draft.uncovered),
+                  seconds(draft.uncovered_traffic)};
   job.reduce(sums, Reduction::sum);
   job.reduce(draft.seconds_by_call, Reduction::sum);
   job.reduce(draft.uncovered_by_call, Reduction::sum);
@@ -118,7 +122,10 @@ Recording record_of(Job& job, const Trace& trace, std::optional<axes::Span> span
           length,
           uncovered,
           Duration(static_cast<Duration::rep>(1e9 * longest_call)),
-          std::move(warnings)};
+          std::move(warnings),
+          !threads.empty()                             ? "lacks other threads' calls"
+          : sums[2] > most_uncovered_traffic * sums[0] ? "lacks much of the traffic"
+                                                       : ""};
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 //   teams overlap   moves the waits, for `--calls overlapped`
 
 #include <wirelap/job/job.hpp>
+#include <wirelap/suites/trace/trace.hpp>
 
 #include "axes.hpp"
-#include "trace/trace.hpp"
 
 namespace wirelap::detail::replay_test {
 
@@ -42,6 +42,7 @@ struct Draft {
   std::vector<double> seconds_by_call{};
   // What is replayed as work, since the trace lacks its traffic.
   Duration uncovered{};
+  Duration uncovered_traffic{};  ///< The part of that which is no I/O.
   std::vector<double> uncovered_by_call{};
 };
 
@@ -69,6 +70,8 @@ struct Recording {
   double uncovered = 0;  ///< A share of all ranks' time.
   Duration longest_call{};
   std::vector<Warning> warnings{};
+  std::string
+      why_partial{};  ///< Empty unless the replay lacks too much of the traffic to be judged.
 };
 
 /// At most so many calls have an account of their own.

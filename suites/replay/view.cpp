@@ -70,7 +70,8 @@ std::string gain_of(const std::string& series, const Row& recorded, const Row& r
   const std::optional<std::uint64_t> polls = axes::replay_polls.find(row);
   const std::string start = fmt::format(
       "On {}, {}going nonblocking{}", series,
-      independent ? fmt::format("with {} of the work independent, ", independent->stored().text())
+      independent ? fmt::format("if {} of the work and all calls of a phase are independent, ",
+                                independent->stored().text())
                   : "",
       polls ? " with " + counted(*polls, "poll") + " a phase" : "");
   if (range.high <= 0)
@@ -116,7 +117,7 @@ View view() {
       .line = line_of_row,
       .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name},
       .line_names_op = true,
-      .noted = {facts::program, facts::across_hosts, facts::receives_ahead},
+      .noted = {facts::program, facts::across_hosts, facts::receives_ahead, facts::partial},
       .answers = answers};
 }
 

@@ -8,7 +8,7 @@ namespace wirelap::detail {
 namespace {
 
 std::size_t capacity_for(std::size_t bytes) {
-  return std::bit_ceil(std::max<std::size_t>(bytes, 4096));
+  return std::bit_ceil(std::max<std::size_t>(bytes, 64));
 }
 
 std::size_t bytes_in_all(const std::vector<int>& sizes, const std::vector<int>& offsets) {
@@ -31,6 +31,7 @@ Sides::Sides(const Action& action, const Schedule& schedule) {
       set(one, none);
       break;
     case receive:
+    case sync_receive:
       set(none, one);
       break;
     case bcast:
@@ -101,12 +102,14 @@ std::vector<Buffer>& Buffers::free_list(std::size_t bytes, MemoryKind kind) {
 Buffer Buffers::take(std::size_t bytes, MemoryKind kind) {
   std::vector<Buffer>& free = free_list(bytes, kind);
   if (free.empty()) {
-    const Buffer added =
-        memory_.emplace_back(backend_.allocate_in(kind, capacity_for(bytes)))->buffer();
+    constexpr std::size_t least_allocation = 64 << 10;
+    const std::size_t each = capacity_for(bytes);
+    const std::size_t all = std::max(each, least_allocation);
+    const Buffer added = memory_.emplace_back(backend_.allocate_in(kind, all))->buffer();
     fill_memory(added, std::byte{0x3f});  // Pages that were never written all map to one.
     backend_.note_numa_nodes(added);
     backend_.job().pulse().beat();
-    return added.first(bytes);
+    for (std::size_t end = all; end > 0; end -= each) free.push_back(added.slice(end - each, each));
   }
   const Buffer buffer = free.back().first(bytes);
   free.pop_back();

@@ -37,7 +37,7 @@ Payload DataCheck::payload_of(const Transfer& transfer) const {
 void DataCheck::fill(Transfer& transfer) {
   const Action& action = *transfer.action;
   const Sides sides(action, schedule_);
-  const bool receives = action.kind == Kind::receive;
+  const bool receives = action.receives();
   const auto channel = [&](int rank, int direction) {
     return std::uint64_t{static_cast<unsigned>(rank)} << 18 | action.tag << 2 |
            static_cast<unsigned>(direction);

@@ -1,6 +1,6 @@
 #include "schedule/player.hpp"
 
-#include <fmt/format.h>
+#include <cmath>
 
 namespace wirelap::detail {
 namespace {
@@ -8,7 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 using How = Action::How;
 
-/// Shorter work is booked as a nanosecond a unit, since reading the clock would take as long.
+/// Work of fewer nanoseconds is booked as long as it should be, since reading the clock would take
+/// as long.
 constexpr double least_timed_work = 1000;
 
 /// A rank that has waited so long in a rehearsal meets the others.
@@ -17,7 +18,7 @@ constexpr Duration patience = 100ms;
 /// data in flight would take on a link far slower than any fabric.
 constexpr double least_time_of_halt = 0.5;
 constexpr double slowest_link = 1e6;
-constexpr std::size_t most_receives_ahead = 65'536;
+constexpr std::size_t most_bytes_ahead = 256 << 20;
 
 }  // namespace
 
@@ -54,20 +55,20 @@ void Player::play(const Play& how) {
 void Player::work(double units) {
   steps_owed_ += units * how_.steps_per_unit;
   const auto steps = static_cast<std::size_t>(steps_owed_);
-  if (steps == 0) return;
+  if (how_.steps_per_unit == 0) return;
   steps_owed_ -= static_cast<double>(steps);
-  const bool is_timed = how_.accounts != nullptr && units >= least_timed_work;
+  const double nanoseconds = units / how_.units_per_nanosecond;
+  const bool is_timed = how_.accounts != nullptr && nanoseconds >= least_timed_work;
   const Duration start = is_timed ? port_.now() : Duration{};
   port_.compute(steps);
   if (how_.accounts != nullptr)
-    how_.accounts->work +=
-        is_timed ? port_.now() - start : Duration(static_cast<Duration::rep>(units));
+    how_.accounts->work += is_timed ? port_.now() - start : Duration(std::llround(nanoseconds));
   port_.backend.job().pulse().beat();
 }
 
 void Player::poll(const Action& action) {
   std::size_t unfinished = 0;
-  for (std::uint32_t polls = rehearsal_ ? 0 : action.bytes; polls > 0; --polls) {
+  for (std::uint32_t polls = how_.steps_per_unit > 0 ? action.bytes : 0; polls > 0; --polls) {
     work(static_cast<double>(action.work) / action.bytes);
     if (action.how == How::blocking) {
       port_.poll();
@@ -83,7 +84,7 @@ void Player::act(const Action& action) {
   if (action.kind == Action::Kind::wait)
     return finish(*std::exchange(requests_[action.request], {}));
   if (!action.moves_data()) return;
-  const bool receives = action.kind == Action::Kind::receive;
+  const bool receives = action.receives();
   if (!receives) post_receives_ahead();
   // A rehearsal makes no blocking call, since it could not tell when one has halted.
   if (action.how == How::blocking && !rehearsal_ && !(receives && receives_ahead_ > 0)) {
@@ -140,7 +141,7 @@ void Player::finish(const Open& open) {
 void Player::post_receives_ahead() {
   for (; ahead_.size() < receives_ahead_ && next_ahead_ < schedule_.actions.size(); ++next_ahead_) {
     const Action& action = schedule_.actions[next_ahead_];
-    if (action.kind == Action::Kind::receive) ahead_.push_back(post(action));
+    if (action.receives()) ahead_.push_back(post(action));
   }
 }
 
@@ -154,20 +155,25 @@ void Player::rehearse(DataCheck* check) {
 
 bool Player::meet(bool is_playing) {
   const bool has_advanced = std::exchange(rehearsal_->has_advanced, false);
-  std::array seen{is_playing ? 1.0 : 0, has_advanced ? 1.0 : 0,
+  std::size_t bytes_ahead = 0;
+  for (const Open& open : ahead_) bytes_ahead += open.transfer.in.size + sizeof open;
+  const bool can_post_more =
+      next_ahead_ < schedule_.actions.size() && bytes_ahead < most_bytes_ahead;
+  std::array seen{is_playing ? 1.0 : 0, has_advanced ? 1.0 : 0, can_post_more ? 1.0 : 0,
                   static_cast<double>(bytes_in_flight_)};
   port_.backend.job().reduce(seen, Reduction::max);
-  const auto [any_is_playing, any_has_advanced, most_bytes] = seen;
+  const auto [any_is_playing, any_has_advanced, any_can_post_more, most_bytes] = seen;
   std::size_t& idle = rehearsal_->idle_meetings;
   idle = any_has_advanced > 0 || any_is_playing == 0 ? 0 : idle + 1;
   if (static_cast<double>(idle) * seconds(patience) <
       least_time_of_halt + most_bytes / slowest_link)
     return any_is_playing > 0;
-  if (receives_ahead_ >= most_receives_ahead) {
-    throw Error(fmt::format(
-        "the ranks wait for each other in a circle, even with {} receives posted ahead; the trace "
-        "is out of order, or its program relied on a collective being buffered",
-        receives_ahead_));
+  if (any_can_post_more == 0) {
+    throw Error(
+        "the ranks wait for each other in a circle, even with their receives posted ahead; the "
+        "trace "
+        "is out of order, or its program relied on a collective being buffered, or on over 256 MiB "
+        "of sends");
   }
   idle = 0;
   receives_ahead_ = std::max<std::size_t>(1, 4 * receives_ahead_);

@@ -14,7 +14,8 @@ struct Accounts {
 };
 
 struct Play {
-  double steps_per_unit = 0;  ///< The length of a unit of `Action::work`.
+  double steps_per_unit = 0;        ///< The length of a unit of `Action::work`.
+  double units_per_nanosecond = 1;  ///< Only the accounts need this.
   bool communicates = true;
   Accounts* accounts = nullptr;  ///< Keeping them costs up to three reads of the clock an action.
 };

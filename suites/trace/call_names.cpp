@@ -1,6 +1,5 @@
-#include "trace/call_names.hpp"
-
 #include <algorithm>
+#include <wirelap/suites/trace/call_names.hpp>
 
 #include "base/words.hpp"
 
@@ -24,7 +23,7 @@ std::optional<CallName> CallName::of(const std::string& region) {
     if (is({"test", "testall", "testany", "testsome", "iprobe", "improbe", "request_get_status",
             "parrived"}))
       return polls;
-    if (is({"probe", "mprobe"})) return probes;
+    if (is({"probe", "mprobe", "buffer_detach"})) return probes;
     if (is({"request_free"})) return frees_request;
     if (name.starts_with("file_") || name.starts_with("win_") ||
         has({"accumulate", "comm_spawn"}) ||

@@ -3,9 +3,9 @@
 // What the reader of a rank's events needs from a trace's global definitions.
 
 #include <unordered_map>
+#include <wirelap/suites/trace/trace.hpp>
 
 #include "trace/format.hpp"
-#include "trace/trace.hpp"
 
 namespace wirelap::detail {
 

@@ -1,10 +1,9 @@
 // What needs no OTF2 library: finding a trace, and saying why there is none.
 
-#include "trace/trace.hpp"
-
 #include <fmt/format.h>
 
 #include <wirelap/error.hpp>
+#include <wirelap/suites/trace/trace.hpp>
 
 #include "base/words.hpp"
 #include "trace/definitions.hpp"
@@ -53,8 +52,8 @@ Trace::Trace(const fs::path& given) : path(given) {
   if (anchors.size() > 1) refuse("has several anchor files; name one of them");
   if (anchors.empty() && recording_in(given) == Begun::without_ranks) {
     refuse(
-        "is empty: its program never called MPI_Init, or has its MPI linked statically, where no "
-        "recorder sees the calls");
+        "is empty: its program never called MPI_Init, uses MPI's sessions or another MPI than "
+        "wirelap's, or has its MPI linked statically");
   }
   if (anchors.empty() && recording_in(given) == Begun::with_ranks) {
     refuse(

@@ -5,6 +5,7 @@
 //   other-results/  Results whose cases were found by measuring, or that came from other files.
 //   own-results/    Results of tests and back ends that a program added, unknown to wirelap.
 //   limits/         Clauses. Each file, checked on the results of its name, gave those verdicts/.
+//   traces/         A trace of `wirelap record`, and its profile.
 //   benchmarks/     Google Benchmark's JSON.
 //   campaign/       A campaign's file, its folder with one failed launch, and what was made of it.
 
@@ -233,6 +234,15 @@ TEST_CASE("a row of an unknown test that ran with less than was asked misses its
     CHECK_THAT(box.run("wirelap check r.json --limits limits.toml").out,
                says(depth == 64 ? "PASS" : "depth ran as 16"));
   }
+}
+
+TEST_CASE("a stored trace has the same profile, and is replayed", "[formats]") {
+  const Sandbox box;
+  const std::string trace = stored_file("traces/everything");
+  box.output_of("wirelap report " + trace + " -o profile.json");
+  check_only_keys_added(box.read_json(stored_file("traces/profile.json")),
+                        box.read_json("profile.json"));
+  CHECK_THAT(box.output_of("wirelap run replay --samples 1 --trace " + trace), says("2 ok"));
 }
 
 }  // namespace wirelap::test

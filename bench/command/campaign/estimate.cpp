@@ -102,7 +102,7 @@ Estimate estimate_of_command(const Setup& setup) {
   result.tells_ranks = size.tells_ranks;
   result.may_choose_hosts = size.may_choose_hosts;
   if (size.tells_hosts) result.hosts = static_cast<std::size_t>(size.hosts);
-  result.rows = {{.key = key_of_command(setup, result.ranks)}};
+  result.rows = {{.key = key_of_command(setup, result.ranks), .verified = false}};
   return result;
 }
 

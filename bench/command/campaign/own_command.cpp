@@ -25,7 +25,7 @@ Results results_of_command(const Registry& registry, const Setup& setup, const C
   // here.
   context.ranks.clear();
   context.libraries.clear();
-  Row row{.key = key, .samples = {seconds(wall_time)}};
+  Row row{.key = key, .verified = false, .samples = {seconds(wall_time)}};
   row.metrics["time"] = {.unit = "s",
                          .better = Better::lower,
                          .value = row.samples.front(),

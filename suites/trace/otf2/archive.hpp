@@ -3,8 +3,7 @@
 #include <otf2/otf2.h>
 
 #include <exception>
-
-#include "trace/trace.hpp"
+#include <wirelap/suites/trace/trace.hpp>
 
 namespace wirelap::detail {
 

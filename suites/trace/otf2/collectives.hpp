@@ -2,7 +2,7 @@
 
 #include <otf2/otf2.h>
 
-#include "trace/trace.hpp"
+#include <wirelap/suites/trace/trace.hpp>
 
 namespace wirelap::detail {
 

@@ -91,7 +91,7 @@ class EventReader {
     OTF2_EvtReaderCallbacks_SetMpiIsendCompleteCallback(
         calls, forward<&Self::on_request<TracedEvent::end>>);
     OTF2_EvtReaderCallbacks_SetMpiIrecvRequestCallback(
-        calls, forward<&Self::on_request<TracedEvent::start>>);
+        calls, forward<&Self::on_request<TracedEvent::start, true>>);
     OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(
         calls, forward<&Self::on_request<TracedEvent::start>>);
     OTF2_EvtReaderCallbacks_SetMpiRequestCancelledCallback(
@@ -184,9 +184,9 @@ class EventReader {
     call_.events.push_back(std::move(event));
   }
 
-  template <TracedEvent::Stage Stage>
+  template <TracedEvent::Stage Stage, bool StartsReceive = false>
   void on_request(std::uint64_t request) {
-    add({Stage, request});
+    add({Stage, request, {}, StartsReceive});
   }
 
   /// A communicator as this rank sees it.

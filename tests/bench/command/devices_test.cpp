@@ -42,6 +42,12 @@ TEST_CASE("every test moves device memory on MPI, and checks it there", "[device
         "--persistent=false,true -o b.json --rma-memory " + memory + one_sample);
     CHECK(faulty_rows(box.read_json("b.json")) == "");
   }
+  box.output_of(with_device_mpi +
+                "wirelap run step --backend mpi --memory cuda,cuda:host --sizes 64K --strict " +
+                "--shape halo-corners,sweep,incast --allreduce 8 --work 20us -o c.json" +
+                one_sample);
+  CHECK(faulty_rows(box.read_json("c.json")) == "");
+  CHECK(box.read_json("c.json")["results"].size() == 12);
 }
 
 TEST_CASE("a list of memories is compared with the host's, and the context names the devices",

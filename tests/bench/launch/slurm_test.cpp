@@ -190,4 +190,14 @@ TEST_CASE("the end of an allocation leaves no process, and the next one resumes"
   CHECK_THAT(box.read("batch.log"), says("the same command resumes") && !says("FAILED"));
 }
 
+TEST_CASE("a program is recorded and replayed under srun, across hosts", "[slurm]") {
+  const Sandbox box;
+  const Outcome outcome =
+      on_cluster(box, "srun --mpi=pmix -N 2 wirelap record -o trace -- " WIRELAP_BUILD
+                      "/tests/recorded-program everything\n"
+                      "srun --mpi=pmix -N 2 wirelap run replay --trace trace --samples 1");
+  CAPTURE(outcome.err);
+  CHECK_THAT(outcome.out, says("2 ranks on 2 hosts") && says("2 ok"));
+}
+
 }  // namespace wirelap::test

@@ -80,13 +80,13 @@ TEST_CASE("a collective's blocks are recorded, also in place and where they vary
                                                             {"gather", 2},
                                                             {"scatter", 2},
                                                             {"allgather", 2},
-                                                            {"alltoall", 2},
+                                                            {"alltoall", 2 * 2},
                                                             {"reduce-scatter", 2}}) {
     CAPTURE(op);
     CHECK(entry_of(sizes, {{"op", op}, {"up_to", 512}}, "bytes") == 3 * calls * 400);
   }
   CHECK(entry_of(sizes, {{"op", "allgatherv"}}, "bytes") == 3 * 2 * 44);
-  CHECK(entry_of(sizes, {{"op", "alltoallv"}}, "bytes") == 3 * 4 * 44);
+  CHECK(entry_of(sizes, {{"op", "alltoallv"}}, "bytes") == 4 * 2 * 3 * 44);
 }
 
 // That monitoring leaves out persistent sends.
@@ -172,10 +172,12 @@ TEST_CASE("what cannot be recorded is counted and named", "[record]") {
   CHECK_THAT(row["warnings"].dump(), says("MPI_Put 6 times"));
 
   box.output_of(script(box, "rm -r trace; " + recording(2, program + "threads")));
-  CHECK(profile_of(box)["on_other_threads"] == json{{"MPI_Sendrecv_replace", 100}});
+  CHECK(profile_of(box)["on_other_threads"] ==
+        json{{"MPI_Comm_dup", 2}, {"MPI_Comm_free", 2}, {"MPI_Sendrecv_replace", 100}});
+  CHECK(profile_of(box)["not_recorded"] == json{{"MPI_Barrier", 2}});
   CHECK(entry_of(profile_of(box)["calls"], {{"call", "MPI_Sendrecv_replace"}}) == 140);
   CHECK_THAT(replayed(box, "--backend mpi", 1)[0]["warnings"].dump(),
-             says("other threads: MPI_Sendrecv_replace 100 times"));
+             says("other threads: MPI_Comm_dup 2 times"));
 }
 
 TEST_CASE("a program keeps its exit code and its input, and a killed one leaves a clear message",
@@ -214,6 +216,33 @@ TEST_CASE("a program that cannot be recorded is told apart", "[record]") {
   check_refusal("wirelap report trace", "is empty", box);
   check_refusal("wirelap run replay", "needs --trace", box);
   check_refusal("wirelap run replay --trace absent", "does not exist", box);
+}
+
+TEST_CASE("calls from the program's callbacks are recorded, up to within MPI_Finalize",
+          "[record]") {
+  const Sandbox box;
+  const Outcome outcome = box.run(recording(2, program + "callbacks"));
+  CHECK(std::tie(outcome.code, outcome.err) == std::tuple(0, ""));
+  CHECK(entry_of(profile_of(box)["pairs"], {{"from", 0}, {"to", 1}}) == 2);
+  replayed(box, "--backend mpi", 1);
+  const Outcome from_handler =
+      box.run(script(box, "rm -r trace; " + recording(2, program + "handler")));
+  CHECK(std::tie(from_handler.code, from_handler.err) == std::tuple(0, ""));
+  CHECK(profile_of(box)["ranks"].size() == 2);
+}
+
+TEST_CASE("a program keeps the copies of libraries that it reaches through its own", "[record]") {
+  const Sandbox box;
+  box.write(
+      "inner.cpp",
+      "#include <iostream>\n#include <fstream>\n"
+      "extern \"C\" void show() { std::cout << std::ifstream(\"/proc/self/maps\").rdbuf(); }");
+  const std::string maps = box.output_of(script(box, R"sh(
+    mkdir own; cp "$(c++ -print-file-name=libstdc++.so.6)" own
+    c++ -shared -fPIC inner.cpp -o own/libinner.so -Wl,-rpath,"$PWD/own"
+    echo 'void show(void); int main(void) { show(); }' | cc -x c - -o outer -Lown -linner -Wl,-rpath,"$PWD/own"
+    wirelap record -o trace -- ./outer)sh"));
+  CHECK_THAT(maps, says("libwirelap-record.so") && says("/own/libstdc++.so.6"));
 }
 
 TEST_CASE("a rank that is not recorded holds up no other", "[record]") {
@@ -304,6 +333,10 @@ TEST_CASE("a clause on a replay is not met by a what-if, or by another trace", "
   for (const char* options :
        {"other", "trace --speedup 10", "trace --span 0s:1ms", "trace --calls overlapped"})
     CHECK(verdict(std::string("--trace ") + options) == 1);
+  box.output_of(script(box, "rm -r trace; " + recording(2, program + "threads")));
+  box.write("c.toml", "[[limit]]\ntest = 'replay'\nmetric = 'time'\nmax = '90 s'\n");
+  CHECK(verdict("--trace other") == 0);
+  CHECK(verdict("--trace trace") == 1);
   check_refusal("wirelap run replay --trace other --trace-id " + id, "--trace-id asks for " + id,
                 box);
 }
@@ -345,6 +378,10 @@ max = "90 s"
   const json subjects = box.read_json("verdicts.json")["subjects"];
   CHECK(subjects[0]["pass"] == true);
   CHECK(subjects[1]["pass"] == false);
+  box.write("checked.toml", "[[limit]]\ntest = 'command'\nmetric = 'time'\nmax = '90 s'\n");
+  CHECK(box.run("wirelap check out/usual/real --limits checked.toml").code == 0);
+  box.write("checked.toml", box.read("checked.toml") + "verified = true\n");
+  CHECK(box.run("wirelap check out/usual/real --limits checked.toml").code == 1);
 }
 
 }  // namespace wirelap::test

@@ -311,11 +311,46 @@ void swap_one(int tag, int* number) {
 }
 
 void threads() {
+  MPI_Comm alone{};
+  MPI_Comm_dup(MPI_COMM_SELF, &alone);
+  std::thread([&] {
+    MPI_Comm_free(&alone);
+    MPI_Comm_dup(world, &alone);  // This may get the same handle.
+  }).join();
+  MPI_Barrier(alone);
   std::thread other([] {
     for (int round = 0; round < 50; ++round) swap_one(1, &in[1]);
   });
   for (int round = 0; round < 70; ++round) swap_one(0, in.data());
   other.join();
+}
+
+/// Rank 1 needs a message that rank 0 sends only within MPI_Finalize.
+void callbacks() {
+  const auto on_delete = [](MPI_Comm, int, void*, void*) {
+    if (rank == 0) MPI_Send(out.data(), 1, MPI_INT, 1, 0, world);
+    return MPI_SUCCESS;
+  };
+  int key = 0;
+  MPI_Comm copy{};
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+  MPI_Comm_dup(world, &copy);
+  for (MPI_Comm holder : {copy, MPI_COMM_SELF}) MPI_Comm_set_attr(holder, key, nullptr);
+  MPI_Comm_free(&copy);
+  for (int message = 0; rank == 1 && message < 2; ++message)
+    MPI_Recv(in.data(), 1, MPI_INT, 0, 0, world, MPI_STATUS_IGNORE);
+}
+
+void finalize_and_exit(MPI_Comm* /*where*/, int* /*code*/, ...) {
+  MPI_Finalize();
+  std::exit(0);
+}
+
+void ends_in_handler() {
+  MPI_Errhandler handler{};
+  MPI_Comm_create_errhandler(finalize_and_exit, &handler);
+  MPI_Comm_set_errhandler(world, handler);
+  if (rank == 1) MPI_Send(out.data(), 1, MPI_INT, ranks, 0, world);
 }
 
 void many_calls() {
@@ -358,6 +393,8 @@ int main(int argc, char** argv) {
       {"buffered", {relies_on_buffers}},
       {"unrecorded", {one_sided_and_files}},
       {"threads", {threads}},
+      {"callbacks", {callbacks}},
+      {"handler", {ends_in_handler}},
       {"many", {many_calls}},
       {"steps", {steps}},
       {"wait", {long_wait}},

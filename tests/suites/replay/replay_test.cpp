@@ -132,7 +132,8 @@ TEST_CASE("overlapped calls hide behind as much of the work as is independent") 
   const auto part =
       replay(2, slow_fabric, trace, {{"calls", "recorded,overlapped"}, {"independent", "10%"}});
   CHECK(value(part.at(1), "gain") == Approx(20.0 / 240).epsilon(1e-2));
-  CHECK_THAT(answer(part), says("with 10% of the work independent, going nonblocking gains 8%"));
+  CHECK_THAT(answer(part), says("if 10% of the work and all calls of a phase are independent, "
+                                "going nonblocking gains 8%"));
 
   sim::Model polled = slow_fabric;
   polled.progress = sim::Progress::when_polled;
@@ -166,17 +167,62 @@ TEST_CASE("a program that overlaps already gains nothing more") {
 }
 
 TEST_CASE("a loop of tests that ends in success is a wait, and tests amid work are polls") {
-  const bool spins = GENERATE(true, false);
+  const auto [last, between, time] = GENERATE(table<const char*, int, double>(
+      {{"MPI_Test", 50, 1e-6}, {"MPI_Wait", 50, 5e-6}, {"MPI_Test", 500, 50e-6}}));
   Tool tool(2);
   tool.call(0, "MPI_Send", {Tool::send(1, 8)});
   tool.call(1, "MPI_Irecv", {Tool::irecv(0)});
   for (int poll = 0; poll < 100; ++poll) {
-    tool.work(1, 500ns);
+    tool.work(1, Duration(between));
     tool.call(1, "MPI_Test");
   }
-  tool.call(1, spins ? "MPI_Test" : "MPI_Wait", {Tool::irecv_done(0, 8, 0, 0)});
+  tool.call(1, last, {Tool::irecv_done(0, 8, 0, 0)});
   CHECK(value(only(replay(2, {.latency = 1us}, tool.save())), "time") ==
-        Approx(spins ? 1e-6 : 50e-6).epsilon(1e-2));
+        Approx(time).epsilon(1e-2));
+}
+
+TEST_CASE("a span has the messages that end within it, wherever they were posted") {
+  const bool receiver_is_early = GENERATE(true, false);
+  Tool tool(2);
+  for (std::uint64_t request = 0; request < 10; ++request)
+    receiver_is_early ? tool.call(1, "MPI_Irecv", {Tool::irecv(request)}, 0us)
+                      : tool.call(0, "MPI_Isend", {Tool::isend(1, 1000, 0, request)}, 0us);
+  for (std::uint64_t request = 0; request < 10; ++request) {
+    for (const int rank : {0, 1}) tool.work(rank, 10us);
+    receiver_is_early ? tool.call(0, "MPI_Send", {Tool::send(1, 1000)}, 0us)
+                      : tool.call(0, "MPI_Wait", {Tool::isend_done(request)}, 0us);
+    tool.call(1, receiver_is_early ? "MPI_Wait" : "MPI_Recv",
+              {receiver_is_early ? Tool::irecv_done(0, 1000, 0, request) : Tool::receive(0, 1000)},
+              0us);
+  }
+  int messages = 0;
+  sim::Model model;
+  model.on_post = [&](int, Buffer data) { messages += data.size == 1000 ? 1 : 0; };
+  const Row row = only(replay(2, model, tool.save(), {{"span", "25us:75us"}}));
+  CHECK(messages == 5 * static_cast<int>(facts::all_operations.find(row.resolved).value_or(0)));
+}
+
+TEST_CASE("a synchronous send waits for its receive, on a back end that has no such send") {
+  Tool tool(2);
+  for (const char* send : {"MPI_Send", "MPI_Ssend", "MPI_Send"}) {
+    tool.call(0, send, {Tool::send(1, 8)});
+    tool.work(1, 100us);
+    tool.call(1, "MPI_Recv", {Tool::receive(0, 8)});
+  }
+  tool.work(0, 500us);
+  CHECK(value(only(replay(2, {.eager_limit = 100}, tool.save())), "time") ==
+        Approx(700e-6).epsilon(0.01));
+}
+
+TEST_CASE("work that is too short to time is booked at its own speed") {
+  Tool tool(2);
+  for (int step = 0; step < 200; ++step) {
+    tool.work(step % 2, 500ns);
+    tool.call(step % 2, "MPI_Barrier", {Tool::collective(OTF2_COLLECTIVE_OP_BARRIER, 0, 0)});
+  }
+  const Row row = only(replay(2, {}, tool.save(), {{"speedup", "10"}}));
+  CHECK(value(row, "comm_time") == Approx(100e-6).epsilon(0.01));
+  CHECK(value(row, "work_vs_asked") == Approx(1));
 }
 
 TEST_CASE("what a replay cannot make stays as long as it was, and is named") {
@@ -190,7 +236,8 @@ TEST_CASE("what a replay cannot make stays as long as it was, and is named") {
   const Row row = only(replay(2, {}, tool.save()));
   CHECK(value(row, "time") == Approx(100e-6).epsilon(1e-3));
   CHECK(value(row, "uncovered") == Approx(0.3));
-  CHECK_THAT(row.warnings.front(), says("30% of the recorded time") &&
+  CHECK(facts::partial.find(row.resolved) == "lacks much of the traffic");
+  CHECK_THAT(row.warnings.front(), says("30.0% of the recorded time") &&
                                        says("MPI_Alltoallv 2 times, MPI_Win_fence 2 times"));
 }
 

@@ -59,6 +59,13 @@ TEST_CASE(
   CHECK(value(rows.at(1), "time") == Approx(200e-6).epsilon(1e-3));
 }
 
+TEST_CASE("a step's communication alone has no polls") {
+  const auto rows = sim::measure(
+      2, {.poll_cost = 1us}, "step",
+      briefly({{"sizes", "8"}, {"work", "50us"}, {"polls", "0,40"}, {"mode", "nonblocking"}}));
+  CHECK(value(rows.at(1), "comm_time") == exactly(value(rows.at(0), "comm_time")));
+}
+
 TEST_CASE("all of a halo crosses to other ranks, with edges and corners of a cube of doubles") {
   const int ranks = GENERATE(2, 8);
   std::map<std::size_t, std::set<const std::byte*>> buffers;

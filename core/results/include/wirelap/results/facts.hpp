@@ -47,6 +47,8 @@ inline constexpr Fact<double> slow_time{
     .name = "slow_time", .merge = Merge::drop, .of_one_launch = true};
 /// Why a metric of the row is null.
 inline constexpr Fact<std::string> not_measurable{.name = "not_measurable", .merge = Merge::any};
+/// Why the row measures only a part of what its key says. No clause passes on such a row.
+inline constexpr Fact<std::string> partial{.name = "partial", .merge = Merge::any};
 /// What the run found, where the row is no case of the plan. Another launch may find something
 /// else.
 inline constexpr Fact<std::string> found{"found"};
@@ -142,7 +144,7 @@ inline constexpr Fact<std::int64_t> slowest_team{"slowest_team"};
 /// do.
 inline constexpr auto of_rows =
     std::to_array<AnyFact>({iterations, span, precision_met, drifted, unsteady, fast_time,
-                            slow_time, not_measurable, across_hosts, wait});
+                            slow_time, not_measurable, partial, across_hosts, wait});
 
 }  // namespace wirelap::facts
 

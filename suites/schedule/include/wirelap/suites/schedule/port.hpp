@@ -99,7 +99,13 @@ class PortOf final : public Port {
     // A portable collective in flight goes on only in the progress loop.
     if (net_.waiting()) return wait(post(transfer));
     Net& net = net_of(team_of(transfer));
-    with_primitive(transfer, [&](const auto& primitive) { net.call(primitive); });
+    with_primitive(transfer, [&]<class Op>(const Op& primitive) {
+      if constexpr (std::same_as<Op, AnsweredReceive>) {
+        net.run(primitive(net));
+      } else {
+        net.call(primitive);
+      }
+    });
   }
 
   Ticket post(const Transfer& transfer) override {
@@ -150,6 +156,18 @@ class PortOf final : public Port {
   Net& net_of(std::uint32_t team) { return teams_[team].net ? *teams_[team].net : net_; }
   Window<Net>& window(Ticket ticket) { return teams_[ticket.team].windows[ticket.window]; }
 
+  /// Unlike the portable `SyncReceive`, it answers under a tag of its own, since several may be in
+  /// flight.
+  struct AnsweredReceive {
+    Task operator()(Net& net) const { return receive_and_answer(net, message); }
+    op::Receive message;
+  };
+  static Task receive_and_answer(Net& net, op::Receive message) {
+    const op::Send answer{message.peer, no_data, message.tag + schedule_tags};
+    co_await net.perform(message);
+    co_await net.perform(answer);
+  }
+
   static Task finish(Window<Net>& window) { co_await window.wait(); }
 
   static void with_primitive(const Transfer& transfer, auto use) {
@@ -160,9 +178,17 @@ class PortOf final : public Port {
     using enum Action::Kind;
     switch (action->kind) {
       case sync_send:
-        // The portable one needs the receiver's help, and a trace does not tell the receiver.
-        if constexpr (Posts<T, op::SyncSend>) return use(op::SyncSend{{peer, out, tag}});
-        [[fallthrough]];
+        if constexpr (Posts<T, op::SyncSend>) {
+          return use(op::SyncSend{{peer, out, tag}});
+        } else {
+          return use(op::Exchange{{peer, out, tag}, {peer, no_data, tag + schedule_tags}});
+        }
+      case sync_receive:
+        if constexpr (Posts<T, op::SyncSend>) {
+          return use(op::SyncReceive{{peer, in, tag}});
+        } else {
+          return use(AnsweredReceive{{peer, in, tag}});
+        }
       case send:
         return use(op::Send{peer, out, tag});
       case receive:

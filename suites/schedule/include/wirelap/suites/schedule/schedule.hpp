@@ -7,8 +7,12 @@
 #include <cstdint>
 #include <deque>
 #include <vector>
+#include <wirelap/transport/primitives.hpp>
 
 namespace wirelap::detail {
+
+/// A schedule's messages have tags below this. Those above are for answers to synchronous sends.
+inline constexpr int schedule_tags = (max_user_tag + 1) / 2;
 
 /// Some work, and then one thing to do. A schedule may hold millions, so the members are narrow.
 struct Action {
@@ -19,6 +23,7 @@ struct Action {
     send,
     sync_send,
     receive,
+    sync_receive,  ///< It matches a `sync_send`.
     barrier,
     bcast,
     reduce,
@@ -50,7 +55,10 @@ struct Action {
   std::uint32_t bytes = 0;    ///< Of a message, or of one rank's block of a collective.
   std::uint32_t request = 0;  ///< Joins a posted operation to its `wait`.
 
-  [[nodiscard]] bool is_message() const { return kind >= Kind::send && kind <= Kind::receive; }
+  [[nodiscard]] bool is_message() const { return kind >= Kind::send && kind <= Kind::sync_receive; }
+  [[nodiscard]] bool receives() const {
+    return kind == Kind::receive || kind == Kind::sync_receive;
+  }
   [[nodiscard]] bool is_collective() const { return kind >= Kind::barrier; }
   [[nodiscard]] bool is_varied() const { return kind >= Kind::gatherv; }
   [[nodiscard]] bool moves_data() const { return kind >= Kind::send; }

@@ -14,7 +14,7 @@ struct CallName {
     communicates,  ///< It sends, receives, or is a collective.
     waits,
     polls,
-    probes,  ///< It waits for a message, and leaves it to a later receive.
+    probes,  ///< It waits for a message that another call receives or has sent.
     frees_request,
     never_replayed,  ///< RMA, I/O and new processes.
   };

@@ -9,8 +9,7 @@
 #include <string>
 #include <wirelap/duration.hpp>
 #include <wirelap/suites/schedule/schedule.hpp>
-
-#include "trace/call_names.hpp"
+#include <wirelap/suites/trace/call_names.hpp>
 
 namespace wirelap::detail {
 
@@ -31,6 +30,7 @@ struct TracedEvent {
   std::uint64_t request = 0;
   /// A send tells it at its start, and a receive or a collective only at its end.
   std::optional<TracedOperation> operation{};
+  bool starts_receive = false;
 };
 
 struct TracedCall {
