@@ -64,9 +64,10 @@ void preload(const fs::path& file) {
 
 /// The files that the loader would take for `file`, by their libraries' names.
 std::map<std::string, fs::path> libraries_of(const fs::path& file) {
-  const std::unique_ptr<std::FILE, decltype(&::pclose)> listing(
-      ::popen(("ldd " + shell_word(fs::absolute(file).string()) + " 2>/dev/null").c_str(), "r"),
-      ::pclose);  // NOLINT(bugprone-command-processor)
+  const std::string ldd = "ldd " + shell_word(fs::absolute(file).string()) + " 2>/dev/null";
+  // NOLINTNEXTLINE(bugprone-command-processor): the path is quoted.
+  const std::unique_ptr<std::FILE, decltype(&::pclose)> listing(::popen(ldd.c_str(), "r"),
+                                                                ::pclose);
   std::map<std::string, fs::path> libraries;
   for (std::array<char, 2 * PATH_MAX> text{};
        listing && std::fgets(text.data(), text.size(), listing.get()) != nullptr;) {

@@ -88,7 +88,7 @@ bandwidths() {
 # Prints each back end's time in a run of both over its time alone, where Open MPI runs over UCX too.
 launch_beside() {
   local backends order=(mpi "mpi,ucx" ucx)
-  ((LAUNCH % 2 == 0)) || order=(ucx "mpi,ucx" mpi)
+  ((${LAUNCH:-0} % 2 == 0)) || order=(ucx "mpi,ucx" mpi)
   for backends in "${order[@]}"; do
     timeout 100 "$root/tests/support/mpirun.sh" mpiexec -n 2 --bind-to core --mca pml ucx --mca pml_ucx_tls any \
       --mca pml_ucx_devices any wirelap run latency --backend "$backends" --op send --sizes 8,4K,1M --mode nonblocking \

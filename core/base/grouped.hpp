@@ -8,7 +8,7 @@ namespace wirelap {
 
 /// Returns a group of items for each `key_of(item)`, in the order in which the keys first appear.
 template <class Range, class KeyOf>
-auto grouped(const Range& items, KeyOf key_of) {
+auto grouped(const Range& items, const KeyOf& key_of) {
   std::map<decltype(key_of(*items.begin())), std::size_t> index;
   std::vector<std::vector<std::ranges::range_value_t<Range>>> groups;
   for (const auto& item : items) {

@@ -16,10 +16,10 @@ axes::Span axes::Span::parse(std::string_view text) {
   const std::vector<std::string> ends = split(text, ':');
   if (ends.size() != 2) throw UsageError(fmt::format("write '{}' as in 10s:20s", text));
   const bool is_from_start = ends[0] == "0" || parse_seconds(ends[0]) == 0;
-  const Span span{is_from_start ? Duration{} : parse_duration(ends[0]), parse_duration(ends[1])};
-  if (span.end <= span.start)
+  const Span read{is_from_start ? Duration{} : parse_duration(ends[0]), parse_duration(ends[1])};
+  if (read.end <= read.start)
     throw UsageError(fmt::format("'{}' does not end after its start", text));
-  return span;
+  return read;
 }
 
 Value axes::Span::stored() const {

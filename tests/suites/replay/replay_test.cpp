@@ -41,7 +41,7 @@ void write_random_program(Tool& tool, int ranks, unsigned seed) {
   const auto below = [&](std::size_t count) { return static_cast<int>(random() % count); };
   std::vector<std::vector<std::uint64_t>> groups(1);
   for (int rank = 0; rank < ranks; ++rank) groups[0].push_back(static_cast<std::uint64_t>(rank));
-  groups.push_back({groups[0].rbegin(), groups[0].rend() - (ranks > 2 ? 1 : 0)});
+  groups.emplace_back(groups[0].rbegin(), groups[0].rend() - (ranks > 2 ? 1 : 0));
   tool.add_communicator(groups[1]);
   std::vector<std::vector<Tool::Event>> open(static_cast<std::size_t>(ranks));
   const auto later = [&](int rank, Tool::Event end) {
