@@ -8,7 +8,7 @@
 #include <thread>
 #include <wirelap/command.hpp>
 #include <wirelap/standard.hpp>
-#include <wirelap/suites/tests/overlap/work.hpp>
+#include <wirelap/suites/schedule/work.hpp>
 
 #include "job/host.hpp"
 

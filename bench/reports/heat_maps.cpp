@@ -27,6 +27,7 @@ void HeatMaps::add(const std::string& caption, const std::string& down, const st
   maps_[map][place] = metric.value;
   unit_ = metric.unit;
   most_ = std::max(most_, metric.value.value_or(0));
+  has_negative_ = has_negative_ || metric.value.value_or(0) < 0;
   lacks_some_ = lacks_some_ || !metric.value;
 }
 
@@ -42,7 +43,7 @@ std::string HeatMaps::shaded(const char* tag, std::optional<double> value) const
 
 std::string HeatMaps::key() const {
   std::string html = R"(<p class="shades">)";
-  for (int step = is_share() ? -4 : 0; step <= 4; step += is_share() ? 2 : 1)
+  for (int step = has_negative_ ? -4 : 0; step <= 4; step += has_negative_ ? 2 : 1)
     html += shaded("span", step / 4.0 * (is_share() ? 1 : most_)) + "</span>";
   html += is_share() ? " %" : " " + table_unit(unit_);
   if (lacks_some_) html += " " + shaded("span", std::nullopt) + "</span> not measurable";

@@ -41,6 +41,7 @@ class HeatMaps {
   std::vector<Cells> maps_;
   std::string unit_;
   double most_ = 0;
+  bool has_negative_ = false;
   bool lacks_some_ = false;
 };
 
