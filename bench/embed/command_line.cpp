@@ -82,7 +82,7 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
       "interleaving.";
   syntax.operands.help = registry.tests().empty()
                              ? "None in this program; use --benchmark_filter"
-                             : "The tests whose cases to register (default all)";
+                             : "The tests whose cases to register (default: all that read no file)";
   syntax.examples = fmt::format(
       "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
       syntax.program);
@@ -118,7 +118,7 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
         arguments.operands.front()));
   }
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
-    arguments.operands.push_back(test.name);
+    if (!test.load) arguments.operands.push_back(test.name);
   }
   RunSpec spec = make_spec(registry, arguments.operands, arguments.given);
   for (const AnyAxis& option : fixture_options(registry)) {

@@ -29,14 +29,13 @@ std::atomic<bool> thread_busy = false;
 void wake_progress_thread() {
   static auto* wake = new std::binary_semaphore(0);
   // The thread inherits the caller's binding, and so runs on the same core.
-  static const bool started =
-      (std::thread([] {
-         for (wirelap::detail::overlap_test::Work work;; thread_busy = false) {
-           wake->acquire();
-           work.run(static_cast<std::size_t>(duration.count()));
-         }
-       }).detach(),
-       true);
+  static const bool started = (std::thread([] {
+                                 for (wirelap::detail::Work work;; thread_busy = false) {
+                                   wake->acquire();
+                                   work.run(static_cast<std::size_t>(duration.count()));
+                                 }
+                               }).detach(),
+                               true);
   thread_busy = started;
   wake->release();
 }
