@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wirelap/error.hpp>
 #include <wirelap/suites/tests/overlap/axes.hpp>
 
 namespace wirelap::axes {
