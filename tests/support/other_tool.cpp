@@ -116,9 +116,9 @@ std::string OtherTool::save() const {
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank)
     OTF2_GlobalDefWriter_WriteLocation(writer, locations[rank], 0, OTF2_LOCATION_TYPE_CPU_THREAD,
                                        ranks_[rank].events.size(), rank);
-  const auto write_group = [&](std::uint32_t group, OTF2_GroupType type,
+  const auto write_group = [&](std::uint32_t self, OTF2_GroupType type,
                                const std::vector<std::uint64_t>& members) {
-    OTF2_GlobalDefWriter_WriteGroup(writer, group, 0, type, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE,
+    OTF2_GlobalDefWriter_WriteGroup(writer, self, 0, type, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE,
                                     static_cast<std::uint32_t>(members.size()), members.data());
   };
   write_group(0, OTF2_GROUP_TYPE_COMM_LOCATIONS, locations);

@@ -1,9 +1,14 @@
 #include <random>
 #include <wirelap/suites/tests/replay/facts.hpp>
 
+#include "base/words.hpp"
 #include "support/catch.hpp"
 #include "support/other_tool.hpp"
 #include "support/sim.hpp"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 namespace wirelap::test {
 namespace {
@@ -237,8 +242,9 @@ TEST_CASE("what a replay cannot make stays as long as it was, and is named") {
   CHECK(value(row, "time") == Approx(100e-6).epsilon(1e-3));
   CHECK(value(row, "uncovered") == Approx(0.3));
   CHECK(facts::partial.find(row.resolved) == "lacks much of the traffic");
-  CHECK_THAT(row.warnings.front(), says("30.0% of the recorded time") &&
-                                       says("MPI_Alltoallv 2 times, MPI_Win_fence 2 times"));
+  CHECK_THAT(
+      join(texts_of(row.warnings)),
+      says("30.0% of the recorded time") && says("MPI_Alltoallv 2 times, MPI_Win_fence 2 times"));
 }
 
 TEST_CASE("a collective's size is read as the trace's tool counts it") {
@@ -267,7 +273,7 @@ TEST_CASE("a program that relies on buffered sends is replayed where none are") 
   CHECK(row.verified == true);
   CHECK(value(row, "time") < 100e-6);
   CHECK(facts::receives_ahead.find(row.resolved) == 16);
-  CHECK_THAT(row.warnings.front(), says("relies on sends being buffered"));
+  CHECK_THAT(join(texts_of(row.warnings)), says("relies on sends being buffered"));
   CHECK(!facts::receives_ahead.is_in(only(replay(2, {.eager_limit = 100}, trace)).resolved));
 }
 
@@ -376,6 +382,11 @@ TEST_CASE("a trace is refused wherever one of its files is cut") {
   write_solver(tool, 4000);
   const fs::path folder = tool.save();
   for (const fs::path& file : {folder / "run/107.evt", folder / "run.def", folder / "run.otf2"}) {
+#ifdef __SANITIZE_ADDRESS__
+    // Where OTF2_Reader_Open fails, it keeps 10 KB, and returns nothing that could be closed.
+    std::optional<__lsan::ScopedDisabler> leak_in_otf2;
+    if (file.extension() == ".otf2") leak_in_otf2.emplace();
+#endif
     const fs::path whole = folder / "whole";
     fs::rename(file, whole);
     CHECK_THROWS_AS(replay(2, {}, folder), UsageError);
