@@ -142,6 +142,7 @@ void finish_plan(Job& job, const Registry& registry, Plan& plan) {
     throw UsageError("these options leave no case; sizes must hold whole elements or partitions");
   plan.unused_options = unused_options(registry, plan);
   for (const Test* test : select_tests(registry, plan.spec)) {
+    if (!test->load) continue;
     std::vector<Case*> cases;
     for (Group& group : plan.groups) {
       for (Case& planned : group.cases) {
@@ -151,7 +152,7 @@ void finish_plan(Job& job, const Registry& registry, Plan& plan) {
           cases.push_back(&planned);
       }
     }
-    if (test->load && !cases.empty()) test->load(job, plan.spec.settings, cases);
+    if (!cases.empty()) test->load(job, plan.spec.settings, cases);
   }
 }
 

@@ -171,9 +171,8 @@ bool Player::meet(bool is_playing) {
   if (any_can_post_more == 0) {
     throw Error(
         "the ranks wait for each other in a circle, even with their receives posted ahead; the "
-        "trace "
-        "is out of order, or its program relied on a collective being buffered, or on over 256 MiB "
-        "of sends");
+        "trace is out of order, or its program relied on a collective being buffered, or on over "
+        "256 MiB of sends");
   }
   idle = 0;
   receives_ahead_ = std::max<std::size_t>(1, 4 * receives_ahead_);
