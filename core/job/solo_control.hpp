@@ -5,7 +5,7 @@
 namespace wirelap {
 
 /// The control plane of a job of one rank.
-class SoloControl final : public Control {
+class SoloControl : public Control {
  public:
   [[nodiscard]] int rank() const override { return 0; }
   [[nodiscard]] int size() const override { return 1; }

@@ -78,4 +78,16 @@ inline constexpr Axis<std::uint64_t> replay_polls{
     .kind = AxisKind::list,
     .applies = where_overlapped};
 
+enum class Order : unsigned char { recorded, receives_first };
+
+inline constexpr Axis<Order> order{.name = "order",
+                                   .placeholder = "recorded|receives-first",
+                                   .help = "The order in which overlapped calls are posted",
+                                   .default_text = "recorded",
+                                   .kind = AxisKind::list,
+                                   .applies = where_overlapped};
+
+/// The params that only an overlapped case has.
+inline constexpr std::array of_overlapped{independent.name, replay_polls.name, order.name};
+
 }  // namespace wirelap::axes

@@ -62,7 +62,7 @@ class Replay final : public CaseKernel {
       if (std::abs(row.value(work_vs_asked).value_or(1) - 1) <= most_work_error) return;
       row.warnings.emplace_back(
           "the work took over 10% more or less time than it should, as work_vs_asked shows; the "
-          "processors changed their speed, or something else used them");
+          "processors changed their speed, or something else used them, such as the kernel's TCP");
     };
     return traits;
   }

@@ -148,14 +148,15 @@ void load(Job& job, const Settings& settings, std::span<Case* const> cases) {
     std::size_t largest = 0;
     const Recording recorded = record_of(job, *trace, axes::span.find(*of_span.front()), largest);
     for (const std::vector<Case*>& alike :
-         grouped(of_span,
-                 params_of({axes::calls.name, axes::independent.name, axes::replay_polls.name}))) {
+         grouped(of_span, params_of({axes::calls.name, axes::independent.name,
+                                     axes::replay_polls.name, axes::order.name}))) {
       const Case& first = *alike.front();
       const auto own = std::make_shared<Recording>(recorded);
       if (axes::calls.of(first) == axes::Calls::overlapped) {
         own->schedule = std::make_shared<Schedule>(overlap(
             *recorded.schedule, {axes::independent.find(first).value_or(Percentage{1}).share,
-                                 axes::replay_polls.find(first)}));
+                                 axes::replay_polls.find(first),
+                                 axes::order.of(first) == axes::Order::receives_first}));
       }
       for (Case* planned : alike) {
         planned->input = own;

@@ -1,6 +1,7 @@
 // Rewrites a schedule as a programmer would who goes nonblocking. A *phase* is the calls between
 // two long stretches of work. Its operations are all posted, and awaited after the work that
-// follows. Waits only move to later places, so no rank can come to wait for ever.
+// follows. Waits only move to later places and posts to earlier ones, so no rank can come to wait
+// for ever.
 
 #include <algorithm>
 
@@ -54,7 +55,10 @@ class Overlapper {
       for (; next <= call; ++next) {
         Action action = recorded_[next];
         if (ends_phase && !waits_.empty()) overlap_with(action, independent, between);
-        if (next == call && ends_phase) ++phase_;
+        if (next == call && ends_phase) {
+          ++phase_;
+          end_of_receives_.reset();
+        }
         add(action);
       }
     }
@@ -116,10 +120,19 @@ class Overlapper {
     action.how = How::posted;
     action.request = number;
     if (!action.is_varied()) bytes_ += action.bytes;
-    actions_.push_back(action);
+    how_.receives_first ? post_receives_first(action) : actions_.push_back(action);
+  }
+
+  /// A receive moves forward, and the work before it stays in its place.
+  void post_receives_first(Action action) {
+    if (action.work > 0) actions_.push_back({.work = std::exchange(action.work, 0)});
+    std::size_t& end = end_of_receives_.emplace(end_of_receives_.value_or(actions_.size()));
+    const std::size_t place = action.receives() ? end++ : actions_.size();
+    actions_.insert(actions_.begin() + static_cast<std::ptrdiff_t>(place), action);
   }
 
   void add_wait(const Action& wait) {
+    end_of_receives_.reset();  // A later receive may take this request's number.
     actions_.push_back(wait);
     numbers_.give_back(wait.request);
   }
@@ -139,6 +152,7 @@ class Overlapper {
   std::size_t phase_ = 0;
   std::vector<Action> waits_;  ///< Those that the present phase has put off.
   std::uint64_t bytes_ = 0;
+  std::optional<std::size_t> end_of_receives_;  ///< The place in `actions_` for the phase's next.
 };
 
 }  // namespace

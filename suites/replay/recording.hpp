@@ -52,10 +52,11 @@ Draft draft_of(const Trace& trace, int rank, axes::Span span);
 /// whose partner lies outside the span is dropped. Collective.
 void agree(Job& job, const Trace& trace, bool trims, Draft& draft);
 
-/// The work that does not need a phase's data, and how often it polls.
+/// The work that does not need a phase's data, how often it polls, and the order of the posts.
 struct Overlapping {
   double independent = 1;
   std::optional<std::uint64_t> polls{};
+  bool receives_first = false;
 };
 
 Schedule overlap(const Schedule& recorded, Overlapping how);

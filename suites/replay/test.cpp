@@ -81,6 +81,7 @@ std::vector<Case> ways_to_call(const Case& model, const Settings& settings) {
     };
     sweep(axes::independent);
     sweep(axes::replay_polls);
+    sweep(axes::order);
     all.insert(all.end(), own.begin(), own.end());
   }
   return all;
@@ -99,9 +100,8 @@ std::vector<Group> plan(const PlanRequest& request) {
         }));
     group.compare("vs_blocking", [](CaseKey& key) {
       key.mode = Mode::blocking;
-      for (const char* name :
-           {axes::calls.name, axes::independent.name, axes::replay_polls.name, axes::wait.name})
-        key.params.erase(name);
+      for (const char* name : {axes::calls.name, axes::wait.name}) key.params.erase(name);
+      for (const char* name : axes::of_overlapped) key.params.erase(name);
     });
     const axes::Span span = axes::span.find(model).value_or(axes::Span{});
     const Duration length = std::max(Duration{}, std::min(span.end, trace.length) - span.start);
@@ -129,7 +129,7 @@ Test Entry::test() {
                    const Placement&) { std::ranges::for_each(rows, overlap_test::add_gain); },
       .view = view(),
       .axes = {axes::trace, axes::trace_id, axes::span, axes::speedup, axes::calls,
-               axes::independent, axes::replay_polls, axes::samples, axes::precision},
+               axes::independent, axes::replay_polls, axes::order, axes::samples, axes::precision},
       .units = {{comm_time, "s"},
                 {work_vs_asked, "1"},
                 {recorded_time, "s"},

@@ -19,7 +19,7 @@ bool is_recorded(const Row* row) { return axes::calls.of(*row) == axes::Calls::r
 std::string line_of_row(const Row& row) {
   Fields own = row.key.params;
   std::erase_if(own, [](const auto& param) {
-    return param.first != axes::independent.name && param.first != axes::replay_polls.name;
+    return std::ranges::count(axes::of_overlapped, param.first) == 0;
   });
   return own.empty() ? "run" : to_text(own);
 }
@@ -69,11 +69,12 @@ std::string gain_of(const std::string& series, const Row& recorded, const Row& r
   const std::optional<Percentage> independent = axes::independent.find(row);
   const std::optional<std::uint64_t> polls = axes::replay_polls.find(row);
   const std::string start = fmt::format(
-      "On {}, {}going nonblocking{}", series,
+      "On {}, {}going nonblocking ({}{})", series,
       independent ? fmt::format("if {} of the work and all calls of a phase are independent, ",
                                 independent->stored().text())
                   : "",
-      polls ? " with " + counted(*polls, "poll") + " a phase" : "");
+      axes::order.of(row) == axes::Order::recorded ? "in the recorded order" : "receives first",
+      polls ? ", " + counted(*polls, "poll") + " a phase" : "");
   if (range.high <= 0)
     return fmt::format("{} gains nothing: it costs {}{}.", start, independent ? "" : "at least ",
                        percent_text(-*gain.value));
@@ -115,7 +116,8 @@ View view() {
                       "overlapped calls save."}},
       .axis = "",
       .line = line_of_row,
-      .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name},
+      .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name,
+                      axes::order.name},
       .line_names_op = true,
       .noted = {facts::program, facts::across_hosts, facts::receives_ahead, facts::partial},
       .answers = answers};

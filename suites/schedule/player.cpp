@@ -63,7 +63,7 @@ void Player::work(double units) {
   port_.compute(steps);
   if (how_.accounts != nullptr)
     how_.accounts->work += is_timed ? port_.now() - start : Duration(std::llround(nanoseconds));
-  port_.backend.job().pulse().beat();
+  port_.backend.job().pulse().beat_after_work();
 }
 
 void Player::poll(const Action& action) {

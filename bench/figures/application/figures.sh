@@ -73,11 +73,11 @@ predict() {
   done
 }
 
-# Usage: real_gain ARGUMENTS_AFTER_THE_MODE. Prints the plain program's gain in percent.
+# Usage: real_gain ORDER ARGUMENTS_AFTER_THE_MODE. Prints the plain program's gain in percent.
 real_gain() {
   local blocking nonblocking
-  blocking=$(linked plain-step blocking "$@")
-  nonblocking=$(linked plain-step nonblocking "$@")
+  blocking=$(linked plain-step blocking "${@:2}")
+  nonblocking=$(linked plain-step "$@")
   awk "BEGIN { print 100 * (1 - $nonblocking / $blocking) }"
 }
 
@@ -89,7 +89,7 @@ step() {
   for rate in $rates; do
     for setting in "2048 300 0 8" "16384 2000 0 8" "16384 2000 10 0" "131072 10000 0 8" "131072 10000 20 8"; do
       read -r bytes us polls reduced <<<"$setting"
-      real=$(real_gain $((700000 / us)) "$bytes" "$(steps_for "$us")" "$polls" "$reduced")
+      real=$(real_gain receives-first $((700000 / us)) "$bytes" "$(steps_for "$us")" "$polls" "$reduced")
       # shellcheck disable=SC2046
       linked wirelap run step --backend mpi --dims 3 --sizes "$bytes" --work "${us}us" --polls "$polls" \
         $( ((reduced == 0)) || echo --allreduce "$reduced") --quiet -o s.csv
@@ -99,17 +99,17 @@ step() {
   done
 }
 
-# Each setting has a face's bytes, the microseconds of work, the polls and the independent percentage.
+# Each setting has a face's bytes, the microseconds of work, the polls, the independent percentage and the order.
 rewrite() {
-  local setting bytes us polls share arguments real
+  local setting bytes us polls share order arguments real
   for rate in $rates; do
-    for setting in "16384 2000 0 100" "131072 10000 20 100" "131072 10000 20 50"; do
-      read -r bytes us polls share <<<"$setting"
+    for setting in {"16384 2000 0 100","131072 10000 20 100","131072 10000 20 50"}\ {recorded,receives-first}; do
+      read -r bytes us polls share order <<<"$setting"
       arguments=($((1000000 / us)) "$bytes" "$(steps_for "$us")" "$polls" 0 "$share")
       record plain-step blocking "${arguments[@]}"
-      real=$(real_gain "${arguments[@]}")
+      real=$(real_gain "$order" "${arguments[@]}")
       linked wirelap run replay --trace trace --backend mpi --calls recorded,overlapped --polls "$polls" \
-        --independent "$share%" --samples 1 --quiet -o r.csv
+        --independent "$share%" --order "$order" --samples 1 --quiet -o r.csv
       figure "replay's gain less the real one; $setting at $rate" "100 * $(last_value gain r.csv) - $real" -5 5
       figure "  the real gain; $setting at $rate" "$real" "" ""
     done

@@ -1,8 +1,9 @@
 // A plain MPI program that is written both ways, to hold `step` and `replay` against. Each step
 // swaps six faces round a ring, works, and may end in an allreduce. It prints its seconds.
-// Usage: plain-step blocking|nonblocking STEPS FACE_BYTES WORK_STEPS POLLS ALLREDUCE_BYTES
-// [PERCENT] PERCENT of the work needs no face; the default is all. With "calibrate", it prints the
-// WORK_STEPS of a microsecond.
+// Usage: plain-step MODE STEPS FACE_BYTES WORK_STEPS POLLS ALLREDUCE_BYTES [PERCENT]
+// MODE is blocking, or the order of the nonblocking calls: recorded or receives-first. PERCENT of
+// the work needs no face; the default is all. With "calibrate", it prints the WORK_STEPS of a
+// microsecond.
 
 #include <mpi.h>
 
@@ -50,6 +51,11 @@ double time_steps(const std::vector<std::string>& words, int rank, int ranks) {
   const auto peer = [&](std::size_t face) {
     return (rank + (face % 2 == 0 ? 1 : ranks - 1)) % ranks;
   };
+  const auto start_send = [&](std::size_t face) {
+    MPI_Isend(&out[face * size], bytes, MPI_BYTE, peer(face), static_cast<int>(face),
+              MPI_COMM_WORLD, &requests[faces + face]);
+  };
+  const bool receives_first = words[1] == "receives-first";
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();
   for (int step = std::stoi(words.at(2)); step > 0; --step) {
@@ -61,12 +67,12 @@ double time_steps(const std::vector<std::string>& words, int rank, int ranks) {
       }
       work(all_work);
     } else {
-      for (std::size_t face = 0; face < faces; ++face)
+      for (std::size_t face = 0; face < faces; ++face) {
         MPI_Irecv(&in[face * size], bytes, MPI_BYTE, peer(face ^ 1), static_cast<int>(face),
                   MPI_COMM_WORLD, &requests[face]);
-      for (std::size_t face = 0; face < faces; ++face)
-        MPI_Isend(&out[face * size], bytes, MPI_BYTE, peer(face), static_cast<int>(face),
-                  MPI_COMM_WORLD, &requests[faces + face]);
+        if (!receives_first) start_send(face);
+      }
+      for (std::size_t face = 0; face < faces && receives_first; ++face) start_send(face);
       for (int poll = 0, done = 0; poll <= polls; ++poll) {
         work(independent / (polls + 1));
         if (poll < polls) MPI_Testall(requests.size(), requests.data(), &done, MPI_STATUSES_IGNORE);

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <future>
 #include <wirelap/job/together.hpp>
 
 #include "job/placement.hpp"
+#include "job/solo_control.hpp"
+#include "job/watchdog.hpp"
 #include "support/catch.hpp"
 #include "support/sim.hpp"
 
@@ -40,6 +43,31 @@ TEST_CASE("one rank's error reaches all, and is never turned into a skip") {
     }
     CHECK(outcome == "broke");
   });
+}
+
+TEST_CASE("work enters the library for the watchdog only once nothing has completed for a tick") {
+  struct Counting : SoloControl {
+    void announce_progress() override { ++notes; }
+    int notes = 0;
+  } control;
+  Job job(control, {"a", "m", {0}, {0}}, {});
+  std::promise<std::string> result;
+  std::future<std::string> all_notes = result.get_future();
+  std::string notes;
+  Watchdog watchdog(std::chrono::milliseconds(80), 0, Watchdog::Signals::left_alone);
+  watchdog.pause(true);
+  watchdog.watch(&job);
+  watchdog.on_tick([&, tick = 0]() mutable {
+    if (++tick > 8) return;
+    if (tick == 1) return job.pulse().beat();
+    // An operation completes after each of the first four ticks, and then none does.
+    const int before = control.notes;
+    job.pulse().beat_after_work();
+    notes += std::to_string(control.notes - before);
+    if (tick <= 4) job.pulse().beat();
+    if (tick == 8) result.set_value(notes);
+  });
+  CHECK(all_notes.get() == "0000101");
 }
 
 TEST_CASE("what spoils a measurement is warned of") {

@@ -132,13 +132,14 @@ TEST_CASE("overlapped calls hide behind as much of the work as is independent") 
   const auto bound = replay(2, slow_fabric, trace, {{"calls", "recorded,overlapped"}});
   CHECK(value(bound.at(1), "time") == Approx(2000e-6).epsilon(1e-3));
   CHECK(answer(bound) ==
-        "On sim, going nonblocking gains at most 17%. The time is saved in MPI_Sendrecv (75%), "
+        "On sim, going nonblocking (in the recorded order) gains at most 17%. The time is saved in "
+        "MPI_Sendrecv (75%), "
         "MPI_Barrier (25%).");
   const auto part =
       replay(2, slow_fabric, trace, {{"calls", "recorded,overlapped"}, {"independent", "10%"}});
   CHECK(value(part.at(1), "gain") == Approx(20.0 / 240).epsilon(1e-2));
   CHECK_THAT(answer(part), says("if 10% of the work and all calls of a phase are independent, "
-                                "going nonblocking gains 8%"));
+                                "going nonblocking (in the recorded order) gains 8%"));
 
   sim::Model polled = slow_fabric;
   polled.progress = sim::Progress::when_polled;
@@ -154,6 +155,24 @@ TEST_CASE("a phase is posted at once, across the short work between its calls") 
   write_solver(tool, 10);
   CHECK(value(only(replay(2, slow_fabric, tool.save(), {{"calls", "overlapped"}})), "time") ==
         Approx(1000e-6).epsilon(1e-3));
+}
+
+TEST_CASE("a phase's receives are posted where they stood, or before its sends") {
+  // Rank 1 can begin its work only when rank 0 has posted its receive, which is 9 us after its
+  // send.
+  Tool tool(2);
+  tool.call(0, "MPI_Send", {Tool::send(1, 8)}, 0us);
+  tool.work(0, 9us);
+  tool.call(0, "MPI_Recv", {Tool::receive(1, 8)}, 0us);
+  tool.work(0, 500us);
+  tool.call(1, "MPI_Send", {Tool::send(0, 8)}, 0us);
+  tool.call(1, "MPI_Recv", {Tool::receive(0, 8)}, 0us);
+  tool.work(1, 1000us);
+  for (const int rank : {0, 1}) tool.call(rank, "MPI_Finalize", {}, 1s);
+  const auto rows = replay(
+      2, {.buffers = false}, tool.save(),
+      {{"calls", "overlapped"}, {"independent", "0%"}, {"order", "recorded,receives-first"}});
+  CHECK(value(rows.at(0), "time") - value(rows.at(1), "time") == Approx(8e-6).margin(1e-6));
 }
 
 TEST_CASE("a program that overlaps already gains nothing more") {
@@ -299,7 +318,7 @@ TEST_CASE("any program that cannot hang is replayed with the right data, whole o
   const int ranks = 2 + static_cast<int>(seed % 4);
   Tool tool(ranks);
   write_random_program(tool, ranks, seed);
-  Settings::Text options{{"calls", "recorded,overlapped"}};
+  Settings::Text options{{"calls", "recorded,overlapped"}, {"order", "recorded,receives-first"}};
   if (seed % 3 == 0) options["span"] = "100us:600us";
   const sim::Model hostile{.buffers = false,
                            .retries = 0.2,

@@ -19,6 +19,13 @@ class Pulse {
     }
   }
 
+  /// Call this after a stretch of timed work. An answer may enter the library, and so would advance
+  /// transfers that the measured program leaves alone. It is therefore left to the next operation,
+  /// unless none has completed for a whole tick.
+  void beat_after_work() {
+    if (overdue_.load(std::memory_order_relaxed)) beat();
+  }
+
   /// Call this when a poll found nothing. If ranks share cores, it yields to the awaited rank.
   [[gnu::always_inline]] void relax() const {
     if (yields_) [[unlikely]] {
@@ -37,7 +44,7 @@ class Pulse {
   friend class Watchdog;
 
   [[gnu::noinline, gnu::cold]] void answer() {
-    asked_ = false;
+    asked_ = overdue_ = false;
     if (on_answer_) on_answer_();
   }
 
