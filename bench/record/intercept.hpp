@@ -71,6 +71,12 @@ template <class Real, class Handler, class... Arguments>
   return code;
 }
 
+/// Like `recorded`, for a poll that has completed nothing.
+int polled(const auto& call, int code) {
+  recorder->record_poll(call.function, call.start);
+  return code;
+}
+
 /// A request or a message as a key. Those of MPICH are numbers, which tell their kind.
 std::uintptr_t key_of(auto handle) {
   if constexpr (std::is_pointer_v<decltype(handle)>) {

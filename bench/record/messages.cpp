@@ -65,8 +65,7 @@ constexpr auto poll_for_message = [](const auto& call, int peer, int tag, MPI_Co
       return recorded(call, code,
                       [&] { start_receive(handle, *std::get<0>(std::tuple(rest...))); });
   }
-  recorder->record_poll(call.function, call.start);
-  return code;
+  return polled(call, code);
 };
 
 constexpr auto matched_receive = [](const auto& call, void* data, auto count, MPI_Datatype type,
@@ -114,9 +113,7 @@ WIRELAP_INTERCEPT_COUNTED(MPI_Imrecv, 5, POINT2POINT, start_matched_receive)
 namespace {
 
 constexpr auto poll_for_partition = [](const auto& call, auto... arguments) {
-  const int code = call.real(arguments...);
-  recorder->record_poll(call.function, call.start);
-  return code;
+  return polled(call, call.real(arguments...));
 };
 
 /// All its partitions count as one message, which is sent when the request is started.

@@ -35,11 +35,6 @@ class Requests {
   MPI_Status* statuses_;
 };
 
-int found_nothing(const auto& call) {
-  recorder->record_poll(call.function, call.start);
-  return MPI_SUCCESS;
-}
-
 /// Whether a test has found nothing complete. A wait has no flag.
 bool is_in_vain(int code, auto*... flag) { return code == MPI_SUCCESS && ((*flag == 0) || ...); }
 
@@ -48,21 +43,21 @@ bool is_in_vain(int code, auto*... flag) { return code == MPI_SUCCESS && ((*flag
 constexpr auto one = [](const auto& call, MPI_Request* request, MPI_Status* status, auto... flag) {
   const Requests requests(1, request, status, MPI_STATUS_IGNORE, 1);
   const int code = call.real(request, flag..., requests.statuses());
-  return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, 1);
+  return is_in_vain(code, flag...) ? polled(call, code) : requests.completed(call, code, 1);
 };
 
 constexpr auto all = [](const auto& call, int count, MPI_Request* each, MPI_Status* statuses,
                         auto... flag) {
   const Requests requests(count, each, statuses, MPI_STATUSES_IGNORE, count);
   const int code = call.real(count, each, flag..., requests.statuses());
-  return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, count);
+  return is_in_vain(code, flag...) ? polled(call, code) : requests.completed(call, code, count);
 };
 
 constexpr auto any = [](const auto& call, int count, MPI_Request* each, int* index,
                         MPI_Status* status, auto... flag) {
   const Requests requests(count, each, status, MPI_STATUS_IGNORE, 1);
   const int code = call.real(count, each, index, flag..., requests.statuses());
-  return is_in_vain(code, flag...) ? found_nothing(call) : requests.completed(call, code, 1, index);
+  return is_in_vain(code, flag...) ? polled(call, code) : requests.completed(call, code, 1, index);
 };
 
 constexpr auto some = [](const auto& call, int count, MPI_Request* each, int* done, int* indices,
@@ -70,7 +65,7 @@ constexpr auto some = [](const auto& call, int count, MPI_Request* each, int* do
   const Requests requests(count, each, statuses, MPI_STATUSES_IGNORE, count);
   const int code = call.real(count, each, done, indices, requests.statuses());
   return is_in_vain(code, done)
-             ? found_nothing(call)
+             ? polled(call, code)
              : requests.completed(call, code, code == MPI_SUCCESS ? *done : 0, indices);
 };
 
@@ -91,7 +86,7 @@ constexpr auto get_status = [](const auto& call, MPI_Request request, int* flag,
                                MPI_Status* status) {
   const Requests requests(1, &request, status, MPI_STATUS_IGNORE, 1);
   const int code = call.real(request, flag, requests.statuses());
-  return is_in_vain(code, flag) ? found_nothing(call) : requests.completed(call, code, 1);
+  return is_in_vain(code, flag) ? polled(call, code) : requests.completed(call, code, 1);
 };
 
 /// Gives the request, as it was before the call, to a member of the recorder.

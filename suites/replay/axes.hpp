@@ -87,7 +87,7 @@ inline constexpr Axis<Order> order{.name = "order",
                                    .kind = AxisKind::list,
                                    .applies = where_overlapped};
 
-/// The params that only an overlapped case has.
-inline constexpr std::array of_overlapped{independent.name, replay_polls.name, order.name};
+/// The params that tell how a case makes the recorded calls.
+inline constexpr std::array of_calls{calls.name, independent.name, replay_polls.name, order.name};
 
 }  // namespace wirelap::axes

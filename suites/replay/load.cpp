@@ -134,8 +134,8 @@ void load(Job& job, const Settings& settings, std::span<Case* const> cases) {
   job.set_activity("reading the trace");
   std::optional<Trace> trace;
   together(job, [&] { trace.emplace(settings.value(axes::trace)); });
-  const auto params_of = [](std::initializer_list<const char*> names) {
-    return [names = std::vector(names)](const Case* planned) {
+  const auto params_of = [](auto names) {
+    return [names](const Case* planned) {
       std::string values;
       for (const char* name : names) values += text_of(planned->key.params, name) + ",";
       return values;
@@ -144,12 +144,10 @@ void load(Job& job, const Settings& settings, std::span<Case* const> cases) {
   // A span hides what another tool has left out, so all of its trace must be whole.
   if (std::size_t largest = 0; !trace->is_own && settings.has(axes::span))
     record_of(job, *trace, {}, largest);
-  for (const std::vector<Case*>& of_span : grouped(cases, params_of({axes::span.name}))) {
+  for (const std::vector<Case*>& of_span : grouped(cases, params_of(std::array{axes::span.name}))) {
     std::size_t largest = 0;
     const Recording recorded = record_of(job, *trace, axes::span.find(*of_span.front()), largest);
-    for (const std::vector<Case*>& alike :
-         grouped(of_span, params_of({axes::calls.name, axes::independent.name,
-                                     axes::replay_polls.name, axes::order.name}))) {
+    for (const std::vector<Case*>& alike : grouped(of_span, params_of(axes::of_calls))) {
       const Case& first = *alike.front();
       const auto own = std::make_shared<Recording>(recorded);
       if (axes::calls.of(first) == axes::Calls::overlapped) {

@@ -101,7 +101,7 @@ class Overlapper {
       action.request = request.number;
       // The program overlaps this one itself.
       if (request.phase != phase_) return add_wait(action);
-      if (action.work > 0) actions_.push_back({.work = std::exchange(action.work, 0)});
+      leave_work_here(action);
       waits_.push_back(action);
       return;
     }
@@ -120,14 +120,19 @@ class Overlapper {
     action.how = How::posted;
     action.request = number;
     if (!action.is_varied()) bytes_ += action.bytes;
-    how_.receives_first ? post_receives_first(action) : actions_.push_back(action);
+    if (how_.receives_first) return post_receives_first(action);
+    actions_.push_back(action);
   }
 
-  /// A receive moves forward, and the work before it stays in its place.
-  void post_receives_first(Action action) {
+  /// Gives the work before `action` an action of its own, so that `action` can move without it.
+  void leave_work_here(Action& action) {
     if (action.work > 0) actions_.push_back({.work = std::exchange(action.work, 0)});
-    std::size_t& end = end_of_receives_.emplace(end_of_receives_.value_or(actions_.size()));
-    const std::size_t place = action.receives() ? end++ : actions_.size();
+  }
+
+  void post_receives_first(Action action) {
+    leave_work_here(action);
+    if (!end_of_receives_) end_of_receives_ = actions_.size();
+    const std::size_t place = action.receives() ? (*end_of_receives_)++ : actions_.size();
     actions_.insert(actions_.begin() + static_cast<std::ptrdiff_t>(place), action);
   }
 
@@ -152,7 +157,7 @@ class Overlapper {
   std::size_t phase_ = 0;
   std::vector<Action> waits_;  ///< Those that the present phase has put off.
   std::uint64_t bytes_ = 0;
-  std::optional<std::size_t> end_of_receives_;  ///< The place in `actions_` for the phase's next.
+  std::optional<std::size_t> end_of_receives_;  ///< Where the phase's next receive goes.
 };
 
 }  // namespace

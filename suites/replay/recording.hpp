@@ -71,8 +71,8 @@ struct Recording {
   double uncovered = 0;  ///< A share of all ranks' time.
   Duration longest_call{};
   std::vector<Warning> warnings{};
-  std::string
-      why_partial{};  ///< Empty unless the replay lacks too much of the traffic to be judged.
+  /// Empty unless the replay lacks too much of the traffic to be judged.
+  std::string why_partial{};
 };
 
 /// At most so many calls have an account of their own.

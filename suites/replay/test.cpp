@@ -100,8 +100,8 @@ std::vector<Group> plan(const PlanRequest& request) {
         }));
     group.compare("vs_blocking", [](CaseKey& key) {
       key.mode = Mode::blocking;
-      for (const char* name : {axes::calls.name, axes::wait.name}) key.params.erase(name);
-      for (const char* name : axes::of_overlapped) key.params.erase(name);
+      axes::wait.clear(key);
+      for (const char* name : axes::of_calls) key.params.erase(name);
     });
     const axes::Span span = axes::span.find(model).value_or(axes::Span{});
     const Duration length = std::max(Duration{}, std::min(span.end, trace.length) - span.start);

@@ -19,7 +19,7 @@ bool is_recorded(const Row* row) { return axes::calls.of(*row) == axes::Calls::r
 std::string line_of_row(const Row& row) {
   Fields own = row.key.params;
   std::erase_if(own, [](const auto& param) {
-    return std::ranges::count(axes::of_overlapped, param.first) == 0;
+    return param.first == axes::calls.name || std::ranges::count(axes::of_calls, param.first) == 0;
   });
   return own.empty() ? "run" : to_text(own);
 }
@@ -116,8 +116,7 @@ View view() {
                       "overlapped calls save."}},
       .axis = "",
       .line = line_of_row,
-      .line_params = {axes::calls.name, axes::independent.name, axes::replay_polls.name,
-                      axes::order.name},
+      .line_params = {axes::of_calls.begin(), axes::of_calls.end()},
       .line_names_op = true,
       .noted = {facts::program, facts::across_hosts, facts::receives_ahead, facts::partial},
       .answers = answers};

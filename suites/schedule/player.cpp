@@ -53,9 +53,9 @@ void Player::play(const Play& how) {
 }
 
 void Player::work(double units) {
+  if (how_.steps_per_unit == 0) return;
   steps_owed_ += units * how_.steps_per_unit;
   const auto steps = static_cast<std::size_t>(steps_owed_);
-  if (how_.steps_per_unit == 0) return;
   steps_owed_ -= static_cast<double>(steps);
   const double nanoseconds = units / how_.units_per_nanosecond;
   const bool is_timed = how_.accounts != nullptr && nanoseconds >= least_timed_work;
