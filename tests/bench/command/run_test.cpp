@@ -160,7 +160,7 @@ TEST_CASE("the other ways to look around measure nothing", "[run]") {
   CHECK(occurrences(basics, "\n") <= 23);
   CHECK_THAT(box.run("wirelap run --help-all").out,
              says("Examples:") && says("--window N|all") &&
-                 says("(default 30ms; overlap 150ms; step 150ms;"));
+                 says("(default 30ms; overlap 150ms; step 150ms;") && says("model 10ms;"));
 }
 
 TEST_CASE("repeated lists add up, and processors may be ranges", "[run]") {

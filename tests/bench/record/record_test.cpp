@@ -177,7 +177,7 @@ TEST_CASE("what cannot be recorded is counted and named", "[record]") {
   CHECK(profile_of(box)["not_recorded"] == json{{"MPI_Barrier", 2}});
   CHECK(entry_of(profile_of(box)["calls"], {{"call", "MPI_Sendrecv_replace"}}) == 140);
   CHECK_THAT(replayed(box, "--backend mpi", 1)[0]["warnings"].dump(),
-             says("other threads: MPI_Comm_dup 2 times"));
+             says("other threads: MPI_Comm_dup 2 times") && says("MPI_Sendrecv_replace 100 times"));
 }
 
 TEST_CASE("a program keeps its exit code and its input, and a killed one leaves a clear message",
