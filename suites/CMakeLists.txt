@@ -13,6 +13,7 @@ set(standard_tests
   bsp
   links
   congestion
+  tune
 )
 
 set(rooms operations parts schedule trace ${standard_tests} all)

@@ -2,6 +2,7 @@
 #include <wirelap/mpi/backend.hpp>
 #include <wirelap/mpi/transport.hpp>
 
+#include "algorithms.hpp"
 #include "components.hpp"
 #include "control.hpp"
 #include "device_support.hpp"
@@ -80,7 +81,8 @@ void add_backend(Registry& registry, MPI_Comm communicator) {
                             "OMPI_MCA_initial_wdir", "OMPI_MCA_plm", "OMPI_MCA_shmem_RUNTIME",
                             "PRTE_MCA_prte_", "PRTE_MCA_plm", "I_MPI_INFO_", "I_MPI_HYDRA_"},
       .path = path_of,
-      .title = "MPI"});
+      .title = "MPI",
+      .algorithms = library_algorithms});
   registry.set_launcher({.family = "mpi",
                          .started = is_initialized,
                          .join = [=] { return join_job(communicator); },

@@ -21,25 +21,8 @@ std::vector<std::string> mappings() {
   return lines;
 }
 
-}  // namespace
-
-std::string whole_library_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  return text.data();
-}
-
-std::string library_version() {
-  const std::string whole = whole_library_version();
-  std::istringstream first_part(whole.substr(0, whole.find_first_of(",\n")));
-  std::vector<std::string> words;
-  for (std::string word; first_part >> word;) words.push_back(word);
-  return join(words, " ");
-}
-
 // Open MPI unloads the plug-ins that it did not select.
-std::string selected_transport() {
+std::string transport_in_mappings() {
   const std::vector<std::string> lines = mappings();
   std::vector<std::string> parts;
   for (const char* framework : {"pml", "mtl", "btl"}) {
@@ -57,6 +40,28 @@ std::string selected_transport() {
     if (!names.empty()) parts.push_back(fmt::format("{} {}", framework, join(names, ",")));
   }
   return join(parts);
+}
+
+}  // namespace
+
+std::string whole_library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
+
+std::string library_version() {
+  const std::string whole = whole_library_version();
+  std::istringstream first_part(whole.substr(0, whole.find_first_of(",\n")));
+  std::vector<std::string> words;
+  for (std::string word; first_part >> word;) words.push_back(word);
+  return join(words, " ");
+}
+
+const std::string& selected_transport() {
+  static const std::string transport = transport_in_mappings();
+  return transport;
 }
 
 // Most components name their windows, as in "rdma window 3". osc/sm shows only in the name of the

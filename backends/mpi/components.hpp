@@ -12,8 +12,8 @@ namespace wirelap::mpi {
 std::string library_version();
 /// All of MPI_Get_library_version's text, which may include how the library was configured.
 std::string whole_library_version();
-/// The components that carry messages, such as "pml ob1, btl self,vader".
-std::string selected_transport();
+/// The components that carry messages, such as "pml ob1, btl self,vader", as at the first call.
+const std::string& selected_transport();
 std::string one_sided_component(MPI_Win window, const void* memory);
 
 }  // namespace wirelap::mpi

@@ -1,12 +1,30 @@
 #include <exception>
 #include <wirelap/mpi/handles.hpp>
 
+#include "algorithms.hpp"
+
 namespace wirelap::mpi::detail {
+namespace {
+
+/// Replaces `handle` by a duplicate whose collectives are those of Open MPI's `tuned`, and not of a
+/// component that outranks it, such as `han`.
+void prefer_tuned(MPI_Comm& handle) {
+  MPI_Info info = MPI_INFO_NULL;
+  check(MPI_Info_create(&info), "MPI_Info_create");
+  check(MPI_Info_set(info, "ompi_comm_coll_preference", "tuned"), "MPI_Info_set");
+  MPI_Comm original = handle;
+  check(MPI_Comm_dup_with_info(original, info, &handle), "MPI_Comm_dup_with_info");
+  MPI_Info_free(&info);
+  MPI_Comm_free(&original);
+}
+
+}  // namespace
 
 Communicator::Communicator(MPI_Comm original, std::optional<int> colour, int key) {
   graphs_.fill(MPI_COMM_NULL);
   if (colour) {
     check(MPI_Comm_split(original, *colour, key, &handle_), "MPI_Comm_split");
+    if (prefers_tuned) prefer_tuned(handle_);
   } else {
     check(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
   }

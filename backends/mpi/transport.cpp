@@ -104,8 +104,7 @@ const Limits& Transport::limits() {
 }
 
 Fields Transport::describe() const {
-  static const std::string transport = selected_transport();
-  Fields fields{{facts::transport.name, transport}, {facts::one_sided.name, one_sided_}};
+  Fields fields{{facts::transport.name, selected_transport()}, {facts::one_sided.name, one_sided_}};
   // The higher levels turn on locks, which cost time.
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);

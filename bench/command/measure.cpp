@@ -12,6 +12,7 @@
 #include "command/recorder.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
+#include "command/tuning.hpp"
 #include "job/host.hpp"
 #include "job/local_work.hpp"
 #include "job/placement.hpp"
@@ -203,7 +204,9 @@ Plan plan_for(Job& job, const Registry& registry, const RunRequest& request,
 ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
   Job& job = process.job();
   together(job, [&] {
-    if (job.rank() == 0) check_outputs(request.outputs);
+    if (job.rank() != 0) return;
+    check_outputs(request.outputs);
+    check_rules_option(request);
   });
   require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
   Session session(registry, job);
@@ -219,6 +222,7 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
   Results results = session.run(plan, observer);
   results.context.counters = counters.risen();
   const bool saved = observer.finish(results);
+  if (job.rank() == 0) deliver_rules(registry, request, results, job.placement());
   const ExitCode code = job.rank() == 0 ? exit_code_for(results, request) : ExitCode::ok;
   return saved ? code : ExitCode::failed;
 }
@@ -233,6 +237,7 @@ void plan_before_launch(const Registry& registry, const RunRequest& request) {
   Job job(alone, here, {});
   const Plan plan = plan_for(job, registry, request, placement);
   check_outputs(request.outputs);
+  check_rules_option(request);
   if (!request.dry_run) return;
   warn_of_ignored_options(job, request, plan);
   print(describe_plan(plan.groups, placement));

@@ -54,6 +54,7 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
     throw UsageError("--launches needs --output-dir, for a file from each");
   if (arguments.has(options::output))
     throw UsageError("-o holds one launch; use `wirelap report DIR -o FILE` afterwards");
+  if (arguments.has(options::rules)) throw UsageError("--rules holds the rules of one launch");
   const RunRequest request = request_of(registry, arguments);
   plan_before_launch(registry, request);
   const LaunchFolder folder(arguments.value(options::output_dir));

@@ -18,6 +18,8 @@ inline constexpr Axis<std::uint64_t> launches{.name = "launches",
                                               .default_text = "1",
                                               .parse = count_between<1, most_launches>,
                                               .kind = AxisKind::setting};
+inline constexpr auto rules =
+    text_option("rules", "FILE", "For tune: write Open MPI's rules file there");
 inline constexpr auto label = text_option("label", "TEXT", "Name the run in reports");
 inline constexpr auto per_rank = flag_option("per-rank", "Print every rank's figures too");
 inline constexpr auto summary = flag_option("summary", "Print only the summary");

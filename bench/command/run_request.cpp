@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <wirelap/suites/axes.hpp>
+
 #include "base/words.hpp"
 #include "command/job_options.hpp"
 #include "command/run_options.hpp"
+#include "command/tuning.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
 
@@ -18,12 +21,15 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
       strict(arguments.value(options::strict)),
       dry_run(arguments.value(options::dry_run)) {
   spec.label = arguments.find(options::label).value_or("");
+  if (spec.tests.size() == 1 && is_tuning(spec) && !spec.settings.has(axes::backend))
+    spec.settings.set(axes::backend, {"mpi"});
   // Ranks that meet without the launcher cannot have its back end, not even by default.
   Words usable;
   for (const BackendRequest& backend : select_backends(registry, spec.settings, !job.rendezvous)) {
     usable.push_back(backend.family->name);
     job.families.push_back(backend.family);
   }
+  job.chooses_algorithms = spec.settings.has(axes::mpi_algorithm) || is_tuning(spec);
   job.meet_through_slurm(registry);
   if (job.rendezvous && !spec.settings.has(axes::backend)) spec.settings.set(axes::backend, usable);
   show = [&registry, given = arguments](const Results& results) {
@@ -44,9 +50,9 @@ void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& pl
         "--{} is ignored, since it applies to none of this run's operations, back ends or modes",
         name));
   }
-  for (const AnyAxis& option :
-       std::vector<AnyAxis>{options::output, options::label, options::per_rank, options::summary,
-                            options::strict, options::check_counters, options::quiet}) {
+  for (const AnyAxis& option : std::vector<AnyAxis>{
+           options::output, options::rules, options::label, options::per_rank, options::summary,
+           options::strict, options::check_counters, options::quiet}) {
     const std::string own = join(arguments.each(option), " ");
     std::string rank_0s = own;
     job.broadcast(rank_0s);

@@ -80,18 +80,19 @@ cli::Syntax syntax_of(const Registry& registry, const std::string& program) {
   syntax.summary =
       "Google Benchmarks over several ranks. It takes every --benchmark_ flag but random "
       "interleaving.";
-  syntax.operands.help = registry.tests().empty()
-                             ? "None in this program; use --benchmark_filter"
-                             : "The tests whose cases to register (default: all that read no file)";
+  syntax.operands.help =
+      registry.tests().empty()
+          ? "None in this program; use --benchmark_filter"
+          : "The tests whose cases to register (default: all but replay and tune)";
   syntax.examples = fmt::format(
       "  mpirun -n 4 {0} --benchmark_filter=mpi/blocking\n  {0} --benchmark_list_tests\n",
       syntax.program);
   Words dropped{cli::options::listen.name, cli::options::connect.name, axes::tail.name,
                 axes::duration.name};
   for (const AnyAxis& option : std::vector<AnyAxis>{
-           cli::options::output_dir, cli::options::launches, cli::options::per_rank,
-           cli::options::summary, cli::options::strict, cli::options::check_counters,
-           cli::options::dry_run, cli::options::quiet})
+           cli::options::output_dir, cli::options::launches, cli::options::rules,
+           cli::options::per_rank, cli::options::summary, cli::options::strict,
+           cli::options::check_counters, cli::options::dry_run, cli::options::quiet})
     dropped.push_back(option.name);
   for (const AnyAxis& axis : axes::with_sampling()) dropped.push_back(axis.name);
   for (cli::OptionGroup& group : syntax.groups) {
@@ -118,7 +119,7 @@ cli::RunRequest request_of(const Registry& registry, const std::string& program,
         arguments.operands.front()));
   }
   for (const Test& test : arguments.operands.empty() ? registry.tests() : std::vector<Test>()) {
-    if (!test.load) arguments.operands.push_back(test.name);
+    if (test.is_fixture && !test.load) arguments.operands.push_back(test.name);
   }
   RunSpec spec = make_spec(registry, arguments.operands, arguments.given);
   for (const AnyAxis& option : fixture_options(registry)) {

@@ -42,6 +42,16 @@ void expect_ranks(const JobSettings& settings, int ranks) {
   }
 }
 
+/// A library that offers no choice is refused later, by the plan, on all ranks at once.
+void open_algorithms(const JobSettings& settings) {
+  try {
+    for (const BackendFamily* family : settings.families) {
+      if (family->algorithms) family->algorithms();
+    }
+  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 /// Binds this rank to its processor among `cpus`. Returns false if the launcher has bound it to
 /// another core already.
 bool bind_unless_bound(const std::vector<int>& cpus, std::size_t local_rank) {
@@ -144,6 +154,7 @@ void RankProcess::join(const Registry& registry, const JobSettings& settings) {
   if (!programs_own) take_devices(settings);
   if (launcher && launcher->ask_for_threads && settings.thread_level)
     launcher->ask_for_threads(*settings.thread_level);
+  if (settings.chooses_algorithms) open_algorithms(settings);
   control_ = launcher ? launcher->join() : std::make_unique<SoloControl>();
   if (programs_own || !told || control_->size() > 1) return;
   const bool one_is_meant =

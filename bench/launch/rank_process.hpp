@@ -23,6 +23,7 @@ struct JobSettings {
   std::vector<const BackendFamily*> families{};  ///< The back ends that the run will use.
   Settings run_settings{};  ///< Names the devices, which a rank takes before it joins.
   std::optional<ThreadLevel> thread_level{};
+  bool chooses_algorithms = false;  ///< The run forces algorithms of the launcher's library.
 
   /// Makes a rank that `launch` started without a launcher meet the others where it was told to.
   void meet_as_told();

@@ -114,6 +114,7 @@ Cell cell_of(const Row& row, const Column& column, bool leads, bool of_speeds) {
     if (!leads) return {};
     return row.status == Status::failed ? Cell{.value = "FAILED", .failed = true} : Cell{"skipped"};
   }
+  if (column.words) return {column.words(row)};
   const Metric* metric = row.metric(column.metric);
   if (metric == nullptr) return {};
   if (of_speeds && is_ratio(column) && metric->value) return {format_number(1 / *metric->value)};
@@ -131,8 +132,8 @@ std::vector<Column> columns_of(const Section& section, const Panel& panel) {
   std::vector<Column> columns;
   for (const Column& column : panel.columns) {
     for (const std::string& family : column.over_backend ? families : std::vector<std::string>(1))
-      columns.push_back(
-          {column.heading + family, column.metric + family, column.mode, column.shown});
+      columns.push_back({column.heading + family, column.metric + family, column.mode, column.shown,
+                         false, column.words});
   }
   return columns;
 }
@@ -174,8 +175,8 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
     for (std::size_t index = 0; const Column& column : columns) {
       const std::vector<Cell>& cells = all_cells[index++];
       if (std::ranges::all_of(cells, &std::string::empty, &Cell::value)) continue;
-      grid.columns.push_back(
-          {series.name, column.heading, lined_up(cells), false, column.shown != Shown::value});
+      grid.columns.push_back({series.name, column.heading, lined_up(cells), column.words != nullptr,
+                              column.shown != Shown::value});
       for (std::size_t line = 0; line < cells.size(); ++line) {
         if (cells[line].failed) grid.columns.back().failed.insert(line);
       }

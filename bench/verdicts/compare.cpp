@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <wirelap/results/statistics.hpp>
+#include <wirelap/results/with_barrier.hpp>
 
 #include "base/words.hpp"
 #include "results/imported.hpp"
@@ -75,6 +76,26 @@ class CostScale {
   double sign_;
   std::optional<double> unit_;
 };
+
+std::optional<double> median_share_in_call(Rows rows) {
+  std::vector<double> shares;
+  for (const Row* row : rows) {
+    if (const std::optional<double> share = share_in_call(*row)) shares.push_back(*share);
+  }
+  return shares.empty() ? std::nullopt : std::optional(median(shares));
+}
+
+/// Whether the new side's gain may be only waiting that has moved into the barrier. All metrics of
+/// a time in the call are in doubt then, and so are the rates that follow from it.
+bool moves_waiting(const CaseComparison& result, Rows base, Rows next) {
+  const std::optional<double> ours = median_share_in_call(base);
+  const std::optional<double> theirs = median_share_in_call(next);
+  if (!ours || !theirs || result.is_worse || !result.ratio || result.base.unit == "1" ||
+      result.metric.find("barrier") != std::string::npos)
+    return false;
+  return !is_faster_with_barrier(*result.ratio, result.ci ? result.ci->high : *result.ratio,
+                                 *theirs, *ours);
+}
 
 /// Each p-value with the index of its case in `Comparison::cases`.
 using PValues = std::vector<std::pair<double, std::size_t>>;
@@ -209,6 +230,7 @@ class JobComparer {
     for (std::vector<double>* side : {&all.base, &all.next})
       std::ranges::transform(*side, side->begin(), scale);
     const std::optional<double> p = weigh(all, rounds, comparison_.options.threshold, result);
+    result.moves_waiting = moves_waiting(result, ours.rows, theirs.rows);
     if (!scale.has_ratios()) {
       result.ratio.reset();
       result.ci.reset();
@@ -316,6 +338,10 @@ Comparison compare(const Contender& base, const Contender& next, const CompareOp
     if (p * static_cast<double>(left--) > level) break;
     CaseComparison& result = comparison.cases[index];
     result.verdict = result.is_worse ? Verdict::slower : Verdict::faster;
+  }
+  for (CaseComparison& result : comparison.cases) {
+    result.moves_waiting = result.moves_waiting && result.verdict == Verdict::faster;
+    if (result.moves_waiting) result.verdict = Verdict::unclear;
   }
   return comparison;
 }

@@ -55,6 +55,8 @@ struct CaseComparison {
   std::size_t rounds = 0;        ///< Rounds in which both sides ran; 0 if not paired.
   std::size_t trimmed = 0;       ///< Rounds left out at each end, in order of ratio.
   Verdict verdict = Verdict::unclear;
+  /// The new side's calls are shorter, and with the barrier after each they are not shown to be.
+  bool moves_waiting = false;
   /// Set where the rounds in the middle tell another story than all of them: those two ratios.
   std::optional<std::pair<double, double>> middle_and_all{};
 };

@@ -89,6 +89,7 @@ std::vector<Row> make_rows(Job& job, const Group& group, std::span<const detail:
         make_row(job, group, planned.row_key.value_or(planned.key), states[index], backends));
   }
   for (std::size_t index = 0; index < rows.size(); ++index) {
+    rows[index].resolved.merge(Fields(group.cases[index].resolved));
     for (const Baseline& baseline : group.cases[index].baselines) {
       const Row& other = rows[baseline.index];
       if (rows[index].status != Status::ok || other.status != Status::ok) continue;

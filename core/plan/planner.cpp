@@ -105,7 +105,8 @@ std::string fingerprint(std::span<const Group> groups) {
     mix(fmt::format("{} {} {} {} {} {} {} {};", s.time.count(), s.precision,
                     s.iterations.value_or(0), s.samples.value_or(0), s.warmup ? *s.warmup + 1 : 0,
                     s.verify, s.tail, s.passes));
-    for (const Case& planned : group.cases) mix(planned.key.text() + planned.variant + ";");
+    for (const Case& planned : group.cases)
+      mix(planned.key.text() + planned.variant + (planned.skip.empty() ? ";" : " skipped;"));
   }
   return fmt::format("{:016x}", hash);
 }

@@ -93,12 +93,12 @@ double mean_of(std::span<const double> values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-Interval mean_interval(std::span<const double> values) {
+Interval mean_interval(std::span<const double> values, double outside) {
   const auto count = static_cast<double>(values.size());
   const double mean = mean_of(values);
   double squares = 0;
   for (const double own : values) squares += (own - mean) * (own - mean);
-  const double half = boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
+  const double half = boost::math::quantile(boost::math::students_t(count - 1), 1 - outside) *
                       std::sqrt(squares / (count - 1) / count);
   return {mean - half, mean + half};
 }

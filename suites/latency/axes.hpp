@@ -11,6 +11,28 @@ inline constexpr Axis<bool> round_trip{
       return is_active(rma_sync.of(key));
     }};
 
+enum class Start : unsigned char { barrier, clock };
+
+inline constexpr Axis<Start> start{
+    .name = "start",
+    .placeholder = "barrier|clock",
+    .help = "A collective starts after a barrier, or at one instant and runs until all are done",
+    .default_text = "barrier",
+    .applies = detail::where_shape<Shape::collective>};
+
+inline constexpr Axis<Duration> skew{
+    .name = "skew",
+    .placeholder = "DURATION",
+    .help = "With --start clock, each rank starts late by a seeded time up to this",
+    .parse =
+        [](std::string_view text) {
+          const Duration most = parse_duration(text);
+          if (most > std::chrono::seconds(1)) throw UsageError("a skew may be at most 1s");
+          return most;
+        },
+    .applies = [](const CaseKey& key,
+                  const OperationEntry& /*entry*/) { return start.of(key) == Start::clock; }};
+
 enum class Barrier : unsigned char { native, portable, none };
 
 inline constexpr Axis<Barrier> barrier{
@@ -20,7 +42,7 @@ inline constexpr Axis<Barrier> barrier{
     .default_text = "native",
     .applies = [](const CaseKey& key, const OperationEntry& entry) {
       return detail::where_shape<Shape::collective>(key, entry) &&
-             detail::where_data_moves(key, entry);
+             detail::where_data_moves(key, entry) && start.of(key) == Start::barrier;
     }};
 
 }  // namespace wirelap::axes

@@ -42,12 +42,27 @@ void describe(const PatternParts& parts, CaseTraits& traits) {
     if (bytes > 0) row.metrics["bandwidth"] = per_second(bytes, row.metrics["time"], "B/s");
     note_slowest_rank(row);
   };
+  if (axes::start.of(parts.planned) == axes::Start::clock) describe_clock(traits);
 }
 
 bool is_ping_pong(const Row& row) {
   using namespace operations;
   return axes::round_trip.of(row) || row.key.op == Send::info.name ||
          row.key.op == Ssend::info.name || row.key.op == Psend::info.name;
+}
+
+std::vector<Answer> answers(Rows rows) {
+  std::vector<Answer> all = pattern_answers(rows, "time");
+  std::ranges::move(doubts_of_clock(rows), std::back_inserter(all));
+  return all;
+}
+
+AnyAxis seed_of_skew() {
+  AnyAxis seed = axes::seed;
+  seed.applies = [](const CaseKey& key, const OperationEntry& /*entry*/) {
+    return axes::skew.find(key).has_value();
+  };
+  return seed;
 }
 
 View view() {
@@ -58,7 +73,7 @@ View view() {
                        {Chart::curves, "bandwidth", "bandwidth"},
                        {Chart::ranks, "time in the call", "time", is_collective}},
             .findings = name_slowest_ranks,
-            .answers = [](Rows rows) { return pattern_answers(rows, "time"); },
+            .answers = answers,
             .headlines = [](Rows rows) { return small_message_times(pattern_series(rows)); },
             .headline_notes = {of_better_mode, "a send's latency is half a round trip"}};
   return pattern_view(with_percentiles(with_bus_bandwidth(view)));
@@ -68,16 +83,24 @@ View view() {
 
 const PatternInfo pattern_info{.use = use, .describe = describe, .times_operation_alone = true};
 
+std::vector<Group> plan(const PlanRequest& request) {
+  const Settings& settings = request.settings;
+  if (settings.has(axes::skew) &&
+      std::ranges::count(settings.values(axes::start), axes::Start::clock) == 0)
+    throw UsageError("--skew needs --start clock");
+  return plan_pattern(request, pattern_info, refine);
+}
+
 Test Entry::test() {
   return {
       .name = name,
       .summary = "One operation at a time; for send, half a round trip",
       .by_default = true,
-      .plan =
-          [](const PlanRequest& request) { return plan_pattern(request, pattern_info, refine); },
+      .plan = plan,
       .view = view(),
-      .axes = pattern_axes({axes::round_trip, axes::barrier, axes::tail}),
-      .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}}),
+      .axes = pattern_axes(
+          {axes::round_trip, axes::start, axes::skew, seed_of_skew(), axes::barrier, axes::tail}),
+      .units = pattern_units({{time_with_barrier, "s"}, {barrier_time, "s"}, {clock_error, "s"}}),
       .facts = pattern_facts(),
       .participants = pattern_participants};
 }

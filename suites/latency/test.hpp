@@ -2,6 +2,8 @@
 
 // latency: one operation at a time. docs/reference/tests/latency.md has the definition.
 
+#include <wirelap/measure/clock_rounds.hpp>
+#include <wirelap/results/with_barrier.hpp>
 #include <wirelap/suites/parts/bound_operation.hpp>
 #include <wirelap/suites/parts/one_sided.hpp>
 #include <wirelap/suites/parts/ping_pong.hpp>
@@ -11,11 +13,45 @@
 
 namespace wirelap::detail::latency_test {
 
-// The series that a sized collective records beside its time.
-inline constexpr const char* time_with_barrier = "time_with_barrier";
+/// A series of a sized collective between barriers, beside `time_with_barrier`.
 inline constexpr const char* barrier_time = "barrier_time";
 
+// The series under `--start clock`.
+inline constexpr const char* own_time = "own_time";
+inline constexpr const char* clock_error = "clock_error";
+inline constexpr const char* void_share = "void_share";
+inline constexpr const char* has_given_up = "has_given_up";
+
 extern const PatternInfo pattern_info;
+
+std::vector<Group> plan(const PlanRequest& request);
+
+/// How long after the common instant `rank` starts, under `--skew`.
+Duration delay_of(const Case& planned, int rank);
+/// Gives `traits` the series of `--start clock`, and the metrics that come from them.
+void describe_clock(CaseTraits& traits);
+/// Tells at which sizes the clock's error is not small beside the time.
+std::vector<Answer> doubts_of_clock(Rows rows);
+
+/// Sums the rounds of a batch, until `count` are not void.
+class RoundTotals {
+ public:
+  RoundTotals(std::size_t count, std::span<double> laps, double clock_cost, Duration start)
+      : count_(count), laps_(laps), clock_cost_(clock_cost), start_(start) {}
+
+  [[nodiscard]] bool are_complete() const { return done_ == count_; }
+  void add(const std::optional<RoundTimes>& round);
+  [[nodiscard]] Reading reading(Duration end, Duration error_of_clock, bool gave_up) const;
+
+ private:
+  std::size_t count_;
+  std::span<double> laps_;
+  double clock_cost_;
+  Duration start_;
+  std::size_t done_ = 0;
+  std::size_t void_ = 0;
+  RoundTimes sums_{};
+};
 
 /// The `PingPongMessage` for `--cache cold`: each round uses the next buffers in the rings.
 template <class B>
@@ -35,15 +71,29 @@ class Latency final : public Pattern {
       : parts_(parts),
         net_(parts.net<typename B::TransportType>()),
         operation_(parts, binder),
-        window_(net_) {}
+        window_(net_) {
+    if (axes::start.of(parts.planned) != axes::Start::clock) return;
+    rounds_.emplace(parts.roles.meets_in_group ? net_ : net_.whole(),
+                    axes::groups.find(parts.planned) ? net_ : net_.whole(), parts.backend,
+                    delay_of(parts.planned, net_.job().rank()));
+  }
 
   Reading run(std::size_t iterations, std::span<double> laps) override {
     const Roles& roles = parts_.roles;
     adopt_mode(net_, parts_.planned.key);
     line_up(net_.whole());
+    // Most steps that are checked need no time, and so no clock.
+    const bool on_clock = rounds_ && (!parts_.is_checking || axes::verify_all.of(parts_.planned));
+    if (on_clock) rounds_->synchronize();
     Reading reading;
     if (roles.idle() && !roles.issues) return reading;
     if (roles.meets_in_group) line_up(net_);
+    if constexpr (B::shape == Shape::collective) {
+      if (on_clock) {
+        net_.run(in_rounds(iterations, laps, reading));
+        return roles.idle() ? Reading{} : reading;
+      }
+    }
     if constexpr (B::shape == Shape::message) {
       const auto send = [&](const auto& message) {
         net_.run(ping_pong(net_, window_, roles.site.peer, roles.leads, message, iterations, laps,
@@ -140,10 +190,26 @@ class Latency final : public Pattern {
     reading.set(barrier_time, with_barrier - reading.time);
   }
 
+  /// Each call starts at a common instant, and takes until its last rank is done.
+  Task in_rounds(std::size_t count, std::span<double> laps, Reading& reading) {
+    Net& net = net_;
+    RoundTotals totals(count, laps, net.job().clock().cost, net.now());
+    rounds_->meet();
+    while (!totals.are_complete()) {
+      if (parts_.before_use()) rounds_->meet();
+      const auto& issue = operation_.next_issues(1).front();
+      rounds_->wait();
+      co_await net.perform(issue);
+      totals.add(rounds_->finish(net.now()));
+    }
+    reading = totals.reading(net.now(), rounds_->clock_error(), rounds_->has_given_up());
+  }
+
   PatternParts& parts_;
   Net& net_;
   BoundOperation<B> operation_;
   Window<Net> window_;
+  std::optional<ClockRounds<Net>> rounds_;
 };
 
 struct Entry : TestEntry {

@@ -4,13 +4,14 @@
 // docs/reference/tests/overlap.md has the definition.
 
 #include <wirelap/coro/window.hpp>
+#include <wirelap/measure/common_start.hpp>
+#include <wirelap/suites/line_up.hpp>
 #include <wirelap/suites/parts/bound_operation.hpp>
 #include <wirelap/suites/parts/one_sided.hpp>
 #include <wirelap/suites/parts/test_entry.hpp>
 #include <wirelap/suites/schedule/work.hpp>
 
 #include "axes.hpp"
-#include "common_start.hpp"
 #include "facts.hpp"
 
 namespace wirelap::detail::overlap_test {
@@ -87,6 +88,7 @@ class OverlapLoop {
   /// Chooses the amount of work. Both modes share it through `calibration`, or the ratio of their
   /// times would mean nothing.
   void calibrate(std::any& calibration, Fields& resolved) {
+    start_.synchronize();
     start_.calibrate();
     if (axes::work_kind.of(parts_.planned) == axes::WorkKind::memory) work_.use_memory();
     if (!calibration.has_value()) {
@@ -101,7 +103,7 @@ class OverlapLoop {
 
   Reading run(std::size_t iterations, std::span<double> laps = {}) {
     adopt_mode(net_, parts_.planned.key);
-    start_.synchronize_clocks();
+    start_.synchronize();
     Totals totals;
     const Duration start = net_.now();
     const Roles& roles = parts_.roles;
@@ -133,7 +135,7 @@ class OverlapLoop {
   };
 
   /// Each iteration times the communication, the work, and both together. Between these a rank is
-  /// in the barrier of `CommonStart`, which is where a passive target makes progress.
+  /// in `start_together`, which is where a passive target makes progress.
   Task iterate(std::size_t count, std::span<double> laps, Totals& totals) {
     const Site& site = parts_.roles.site;
     const Slot& slot = parts_.slots.front();
@@ -143,18 +145,18 @@ class OverlapLoop {
       operation_.choose_root();
 
       operation_.choose_buffers();
-      Duration start = start_.wait();
+      Duration start = start_together();
       operation_.post(window_);
       co_await window_.wait();
       const Duration communicating = net_.now() - start;
       if (flushes) co_await flush_puts(net_, site, slot);
 
-      start = start_.wait();
+      start = start_together();
       compute([] {});
       const Duration computing = net_.now() - start;
 
       before_repeat();
-      start = start_.wait();
+      start = start_together();
       operation_.post(window_);
       compute([this] { window_.poll(); });
       co_await window_.wait();
@@ -168,7 +170,7 @@ class OverlapLoop {
 
       // Run both again to time the post, polls and wait, whose clock reads would inflate `time`.
       before_repeat();
-      start = start_.wait();
+      start = start_together();
       operation_.post(window_);
       totals.posting += net_.now() - start;
       compute([this, &totals] {
@@ -181,6 +183,15 @@ class OverlapLoop {
       totals.waiting += net_.now() - start;
       if (flushes) co_await flush_puts(net_, site, slot);
     }
+  }
+
+  /// Waits for the next common start, and returns the time at which this rank saw it. A rank still
+  /// in a barrier would progress the others' traffic, which would look like overlap.
+  Duration start_together() {
+    // A sender finishes before its receiver. Its next message would slow the receiver in the
+    // communication alone, but not beside the work, and that too would look like overlap.
+    start_.poll_until(net_.now() + start_.lead);
+    return compute_until(net_, start_.agree());
   }
 
   void before_repeat() {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <wirelap/results/with_barrier.hpp>
 #include <wirelap/suites/axes.hpp>
 #include <wirelap/suites/facts.hpp>
 #include <wirelap/text/units.hpp>
@@ -33,12 +35,46 @@ Claim judge_ratio(Interval ratio) {
   return {is_close ? no_difference : not_settled, ratio};
 }
 
-std::vector<Claim> ratios_by_size(Rows rows, const std::string& metric, bool inverted) {
+/// The row that the ratio `metric` of `own` is over, or null if `section` lacks it.
+const Row* baseline_of(const Row& own, const std::string& metric, Rows section) {
+  const auto found = std::ranges::find_if(section, [&](const Row* other) {
+    const CaseKey& key = other->key;
+    if (key.bytes != own.key.bytes || other->metrics.contains(metric)) return false;
+    if (metric != "vs_blocking") {
+      return key.mode == own.key.mode &&
+             (metric == "vs_native" ? key.backend == own.key.backend
+                                    : metric == "vs_" + family_of(key.backend));
+    }
+    return key.mode == Mode::blocking && key.backend == own.key.backend &&
+           std::ranges::all_of(axes::of_algorithms, [&](const char* name) {
+             return text_of(key.params, name) == text_of(own.key.params, name);
+           });
+  });
+  return found == section.end() ? nullptr : *found;
+}
+
+/// Whether the ratio `metric` shows a difference that only moves waiting into the barrier.
+bool moves_waiting(const Row& row, const std::string& metric, Rows section) {
+  const Metric& ratio = *row.metric(metric);
+  const std::optional<double> own = share_in_call(row);
+  if (!own || !ratio.ci || !ratio.value || ratio.ci->low <= 0) return false;
+  const Row* baseline = baseline_of(row, metric, section);
+  const std::optional<double> other = baseline != nullptr ? share_in_call(*baseline) : std::nullopt;
+  if (ratio.ci->high < 1 / least_difference)
+    return !is_faster_with_barrier(*ratio.value, ratio.ci->high, *own, other.value_or(1));
+  return other && ratio.ci->low > least_difference &&
+         !is_faster_with_barrier(1 / *ratio.value, 1 / ratio.ci->low, *other, *own);
+}
+
+std::vector<Claim> ratios_by_size(Rows rows, const std::string& metric, bool inverted,
+                                  Rows section) {
   std::map<std::optional<std::uint64_t>, Interval> ratios;
   for (const Row* row : rows) {
     const Metric* own = row->metric(metric);
     if (own == nullptr) continue;
-    Interval ratio = own->ci && own->ci->low > 0 ? *own->ci : Interval{0, HUGE_VAL};
+    Interval ratio = own->ci && own->ci->low > 0 && !moves_waiting(*row, metric, section)
+                         ? *own->ci
+                         : Interval{0, HUGE_VAL};
     if (inverted) ratio = {1 / ratio.high, 1 / ratio.low};
     Interval& all = ratios.try_emplace(row->key.bytes, ratio).first->second;
     all = hull_of(all, ratio);
@@ -78,21 +114,22 @@ std::vector<Claim> shown_differences(const std::vector<Claim>& by_size) {
 
 /// Describes how the reference back end `family` compares with `series`. The words cover both modes
 /// together, unless a difference shows only when each mode is taken alone.
-std::string against_reference(const RowSeries& series, const std::string& family) {
+std::string against_reference(const RowSeries& series, const std::string& family, Rows section) {
   const std::string metric = "vs_" + family;
   const bool is_portable = std::ranges::any_of(series.rows, [](const Row* row) {
     return facts::algorithm.find(row->resolved) == axes::Algorithm::portable;
   });
   const std::string name = series.name + (is_portable ? " with wirelap's own algorithm" : "");
   const auto differs = [&](Rows rows) {
-    return !shown_differences(ratios_by_size(rows, metric, true)).empty();
+    return !shown_differences(ratios_by_size(rows, metric, true, section)).empty();
   };
   const auto modes = grouped(series.rows, [](const Row* row) { return row->key.mode; });
   if (differs(series.rows) || std::ranges::none_of(modes, differs))
-    return difference_in_words(series.rows, metric, true, name);
+    return difference_in_words(series.rows, metric, true, name, section);
   std::vector<std::string> parts;
   for (const auto& rows : modes) {
-    const std::string words = difference_in_words(rows, metric, true, parts.empty() ? name : "");
+    const std::string words =
+        difference_in_words(rows, metric, true, parts.empty() ? name : "", section);
     if (!words.empty())
       parts.push_back(fmt::format("{} when {}", words, name_of(rows.front()->key.mode)));
   }
@@ -100,10 +137,11 @@ std::string against_reference(const RowSeries& series, const std::string& family
 }
 
 /// The rows at whose size and mode the reference back end `family` is shown to be slower.
-std::vector<const Row*> faster_than(const std::string& family, Rows all) {
+std::vector<const Row*> faster_than(const std::string& family, Rows all, Rows section) {
   std::vector<const Row*> faster;
   for (const auto& rows : grouped(all, [](const Row* row) { return row->key.mode; })) {
-    for (const Claim& own : shown_differences(ratios_by_size(rows, "vs_" + family, true))) {
+    for (const Claim& own :
+         shown_differences(ratios_by_size(rows, "vs_" + family, true, section))) {
       if (own.verdict != "slower") continue;
       std::ranges::copy_if(rows, std::back_inserter(faster), [&](const Row* row) {
         return !row->key.bytes || std::ranges::count(own.sizes, *row->key.bytes) > 0;
@@ -139,8 +177,8 @@ std::optional<Claim> largest_fall(std::vector<const Row*> rows, const std::strin
 }  // namespace
 
 std::string difference_in_words(Rows rows, const std::string& metric, bool inverted,
-                                const std::string& other) {
-  const std::vector<Claim> by_size = ratios_by_size(rows, metric, inverted);
+                                const std::string& other, Rows section) {
+  const std::vector<Claim> by_size = ratios_by_size(rows, metric, inverted, section);
   if (by_size.empty()) return "";
   std::vector<std::string> parts;
   for (const Claim& own : longest(shown_differences(by_size), most_stretches_told)) {
@@ -158,22 +196,22 @@ std::string difference_in_words(Rows rows, const std::string& metric, bool inver
   return text;
 }
 
-std::vector<Answer> compare_series(std::span<const RowSeries> all) {
+std::vector<Answer> compare_series(std::span<const RowSeries> all, Rows section) {
   std::vector<Answer> answers;
   std::vector<std::string> families;
   for (const RowSeries& series : all) add_once(families, family_in(series));
   std::vector<std::string> by_mode;
   for (const RowSeries& series : all) {
     for (const std::string& family : families) {
-      if (const std::string words = against_reference(series, family); !words.empty())
+      if (const std::string words = against_reference(series, family, section); !words.empty())
         answers.push_back({Answer::backends, fmt::format("{} is {}.", family, words), series.rows,
-                           faster_than(family, series.rows)});
+                           faster_than(family, series.rows, section)});
     }
     if (const std::string words = difference_in_words(series.rows, "vs_host", false, "host memory");
         !words.empty())
       answers.push_back(
           {Answer::findings, fmt::format("On {}, device memory is {}.", series.name, words)});
-    const std::string words = difference_in_words(series.rows, "vs_blocking");
+    const std::string words = difference_in_words(series.rows, "vs_blocking", false, "", section);
     if (!words.empty())
       by_mode.push_back(
           fmt::format("on {} {}{}", series.name, by_mode.empty() ? "is " : "", words));
@@ -181,6 +219,41 @@ std::vector<Answer> compare_series(std::span<const RowSeries> all) {
   if (!by_mode.empty())
     answers.push_back({Answer::modes, "nonblocking " + join(by_mode, "; ") + "."});
   return answers;
+}
+
+std::vector<Answer> compare_forced(std::span<const RowSeries> forced, Rows section) {
+  std::vector<Answer> answers;
+  bool has_ratios = false;
+  for (const RowSeries& series : forced) {
+    for (const auto& rows : grouped(series.rows, [](const Row* row) { return row->key.mode; })) {
+      const std::vector<Claim> by_size = ratios_by_size(rows, "vs_native", false, section);
+      has_ratios = has_ratios || !by_size.empty();
+      if (std::ranges::count(shown_differences(by_size), "faster", &Claim::verdict) == 0) continue;
+      answers.push_back({Answer::findings,
+                         fmt::format("{} {} is {}.", name_of(rows.front()->key.mode), series.name,
+                                     difference_in_words(rows, "vs_native", false,
+                                                         "the library's choice", section))});
+    }
+  }
+  if (answers.empty() && has_ratios)
+    return {{Answer::findings, "No algorithm is shown to be faster than the library's choice."}};
+  return answers;
+}
+
+std::vector<Answer> waiting_in_barrier(Rows section) {
+  std::set<std::uint64_t> sizes;
+  for (const Row* row : section) {
+    const auto is_moved = [&](const auto& metric) {
+      return metric.first.starts_with("vs_") && moves_waiting(*row, metric.first, section);
+    };
+    if (std::ranges::any_of(row->metrics, is_moved)) sizes.insert(row->key.bytes.value_or(0));
+  }
+  if (sizes.empty()) return {};
+  return {{Answer::doubts,
+           fmt::format("At {}, some calls differ in time, and with the barrier after each they are "
+                       "not shown to. Waiting may only have moved; --start clock tells.",
+                       sizes.size() == 1 ? format_size(*sizes.begin()) + " bytes"
+                                         : counted(sizes.size(), "size"))}};
 }
 
 std::vector<Answer> falls_with_size(std::span<const RowSeries> all, const std::string& metric) {

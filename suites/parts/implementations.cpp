@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "parts/forced_algorithms.hpp"
 #include "parts/pattern_plan.hpp"
 
 namespace wirelap::detail {
@@ -38,15 +39,18 @@ bool asks_for(const Settings& settings, axes::Algorithm algorithm) {
   return std::ranges::count(settings.values(axes::algorithm), algorithm) > 0;
 }
 
-std::array<Case, 2> candidates(const Case& model) {
-  std::array both{model, model};
-  both[0].variant = variant_of(library_implementation(model));
-  both[1].variant = variant_of(Implementation::portable);
-  return both;
+std::vector<Case> candidates(const Case& model, const PlanRequest& request) {
+  Case native = model;
+  native.variant = variant_of(library_implementation(model));
+  std::vector<Case> all = forced_candidates(native, request);
+  all.insert(all.begin(), native);
+  all.emplace_back(model).variant = variant_of(Implementation::portable);
+  return all;
 }
 
 bool takes_candidate(Case& planned, const OperationInfo& info, const PlanRequest& request) {
   using enum axes::Algorithm;
+  if (axes::mpi_algorithm.find(planned)) return takes_forced(planned, info, request);
   const std::vector<std::string> variants = request.registry.variants(planned.key);
   const auto has = [&](Implementation implementation) {
     return std::ranges::count(variants, variant_of(implementation)) > 0;

@@ -2,7 +2,6 @@
 
 // Which implementations of an operation each back end runs.
 
-#include <array>
 #include <wirelap/suites/parts/pattern.hpp>
 
 namespace wirelap::detail {
@@ -12,8 +11,9 @@ inline constexpr const char* persistent_is_native =
 
 bool asks_for(const Settings& settings, axes::Algorithm algorithm);
 
-/// Returns two copies of `model`: one for the library's own calls, one for the portable algorithm.
-std::array<Case, 2> candidates(const Case& model);
+/// Returns copies of `model`: for the library's own calls, for each of its algorithms that is to be
+/// forced, and for the portable algorithm.
+std::vector<Case> candidates(const Case& model, const PlanRequest& request);
 
 /// Whether `planned`, one of the `candidates`, gets a row on its back end. Marks it as skipped if
 /// the options ask for calls that the back end lacks.

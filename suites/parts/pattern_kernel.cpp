@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <wirelap/job/together.hpp>
 #include <wirelap/suites/facts.hpp>
 #include <wirelap/suites/parts/pattern.hpp>
 #include <wirelap/suites/parts/verifier.hpp>
 
+#include "parts/forced_algorithms.hpp"
 #include "parts/groups.hpp"
 #include "parts/obtained.hpp"
 
@@ -27,10 +29,13 @@ struct Kept {
 };
 
 class PatternKernel final : public CaseKernel {
+  using Stage = ForcedAlgorithm::Stage;
+
  public:
   PatternKernel(Backend& backend, const Case& planned, const PatternKernelSpec& spec)
       : spec_(spec),
         groups_(axes::groups.find(planned)),
+        forcing_(forcing_in(planned)),
         use_(spec.pattern->use(planned, *spec.operation, is_portable(), backend.limits())),
         parts_{
             backend,
@@ -51,19 +56,15 @@ class PatternKernel final : public CaseKernel {
   }
 
   void allocate() override {
-    if (groups_)
-      parts_.team = spec_.team(parts_.backend, groups_->stored().text(),
-                               parts_.roles.group.value_or(0), site().rank);
-    Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
-    if (!is_portable()) layout.scratch = 0;
-    parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
-    const std::string component = facts::one_sided.text(parts_.backend.describe());
-    if (parts_.slots.exposed() && !component.empty()) facts::one_sided.set(resolved_, component);
-    // `explain` needs only the buffers' sizes. An idle rank's own slots are empty, so make one up.
-    const Buffer sized{.size = site().bytes};
-    if (spec_.explain != nullptr)
-      spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
-    pattern_ = spec_.make_pattern(parts_);
+    if (groups_ || forcing_ != nullptr) {
+      const std::shared_ptr<void> held = hold(Stage::making_team);
+      const std::string name =
+          (groups_ ? groups_->stored().text() : "") + (forcing_ != nullptr ? forcing_->team : "");
+      parts_.team = spec_.team(parts_.backend, name, parts_.roles.group.value_or(0), site().rank);
+    }
+    if (forcing_ == nullptr || std::exchange(forcing_->is_tried, true)) return make_parts();
+    together(parts_.backend.job(), [&] { make_parts(); });
+    try_algorithm();
   }
 
   [[nodiscard]] CaseTraits traits() const override {
@@ -144,6 +145,7 @@ class PatternKernel final : public CaseKernel {
   }
 
   void calibrate(std::any& calibration) override {
+    const std::shared_ptr<void> held = hold(Stage::running);
     Kept& kept =
         calibration.has_value() ? std::any_cast<Kept&>(calibration) : calibration.emplace<Kept>();
     if (is_cold()) cool_down();
@@ -157,6 +159,7 @@ class PatternKernel final : public CaseKernel {
   Reading run(std::size_t iterations, std::span<double> laps) override {
     if (!parts_.is_checking) parts_.slots.resume_rotation();
     if (parts_.roles.idle()) parts_.backend.job().sleep_in_next_wait();
+    const std::shared_ptr<void> held = hold(Stage::running);
     Reading reading = pattern_->run(iterations, laps);
     const std::size_t window = parts_.slots.size();
     for (std::size_t slot = first_slot_; std::size_t& uses : uses_)
@@ -175,6 +178,43 @@ class PatternKernel final : public CaseKernel {
   [[nodiscard]] const Site& site() const { return parts_.roles.site; }
   [[nodiscard]] bool is_portable() const {
     return spec_.implementation == Implementation::portable;
+  }
+
+  void make_parts() {
+    Layout layout = parts_.roles.idle() ? Layout{} : parts_.operation.layout(site());
+    if (!is_portable()) layout.scratch = 0;
+    parts_.slots.allocate(parts_.backend, layout, info().exposes, site(), parts_.roles.memory);
+    const std::string component = facts::one_sided.text(parts_.backend.describe());
+    if (parts_.slots.exposed() && !component.empty()) facts::one_sided.set(resolved_, component);
+    // `explain` needs only the buffers' sizes. An idle rank's own slots are empty, so make one up.
+    const Buffer sized{.size = site().bytes};
+    if (spec_.explain != nullptr)
+      spec_.explain(parts_.backend, site(), {sized, sized, sized, {}, {}}, resolved_);
+    pattern_ = spec_.make_pattern(parts_);
+  }
+
+  [[nodiscard]] std::shared_ptr<void> hold(Stage stage) const {
+    return forcing_ != nullptr ? forcing_->algorithm->hold(stage) : nullptr;
+  }
+
+  /// An algorithm that fails here fails only its case, whereas an error in a batch ends the job.
+  void try_algorithm() {
+    parts_.slots.arrange(false);
+    parts_.slots.front().root = RootTurns(parts_.roots).next();
+    join_buffers();
+    const auto call_in = [&](Stage stage) {
+      const std::shared_ptr<void> held = hold(stage);
+      together(parts_.backend.job(), [&] {
+        if (parts_.roles.issues) spec_.call_once(parts_);
+      });
+    };
+    try {
+      call_in(Stage::trying);
+    } catch (const Error& error) {
+      if (error.code() == ExitCode::lost) throw;
+      call_in(Stage::running);
+      throw Unsupported("the library cannot use this algorithm for this call, and would fall back");
+    }
   }
 
   [[nodiscard]] bool is_on_device() const {
@@ -201,6 +241,7 @@ class PatternKernel final : public CaseKernel {
     traits.row_metrics = [others = traits.row_metrics](const Samples& slowest, const Samples& mean,
                                                        Row& row) {
       if (others) others(slowest, mean, row);
+      if (row.status != Status::ok) return;
       row.metrics["bus_bandwidth"] = per_second(1, time_metric(slowest.at(bus_byte_time)), "B/s");
     };
   }
@@ -281,6 +322,7 @@ class PatternKernel final : public CaseKernel {
 
   PatternKernelSpec spec_;
   std::optional<axes::Groups> groups_;
+  const Forcing* forcing_;
   OperationUse use_;
   PatternParts parts_;
   Verifier verifier_;

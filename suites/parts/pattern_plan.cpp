@@ -7,6 +7,7 @@
 #include <wirelap/suites/facts.hpp>
 #include <wirelap/transport/pages.hpp>
 
+#include "parts/forced_algorithms.hpp"
 #include "parts/groups.hpp"
 #include "parts/implementations.hpp"
 #include "parts/planning.hpp"
@@ -165,8 +166,10 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
     if (planned.skip.empty()) planned.skip = data_misfit(planned, operation.info, use);
     add_memory(planned, operation, use, Spacing::of(planned, request.placement));
   };
-  Group group = request.group(candidates(model), complete, takes);
-  group.compare("vs_native", [](CaseKey& key) { axes::algorithm.clear(key); });
+  Group group = request.group(candidates(model, request), complete, takes);
+  group.compare("vs_native", [](CaseKey& key) {
+    for (const char* name : axes::of_algorithms) key.params.erase(name);
+  });
   return group;
 }
 
@@ -174,10 +177,11 @@ Group group_of(const PlanRequest& request, const PatternInfo& pattern, const Ref
 
 std::vector<AnyAxis> pattern_axes(const std::vector<AnyAxis>& own) {
   std::vector<AnyAxis> all = axes::with_sampling(
-      {axes::sizes,      axes::pairs,      axes::completion, axes::type,         axes::reduction,
-       axes::root,       axes::in_place,   axes::groups,     axes::algorithm,    axes::dims,
-       axes::persistent, axes::partitions, axes::rma_sync,   axes::rma_memory,   axes::rma_start,
-       axes::cache,      axes::pages,      axes::align,      axes::memory_kinds, axes::device});
+      {axes::sizes,         axes::pairs,      axes::completion, axes::type,         axes::reduction,
+       axes::root,          axes::in_place,   axes::groups,     axes::algorithm,    axes::dims,
+       axes::persistent,    axes::partitions, axes::rma_sync,   axes::rma_memory,   axes::rma_start,
+       axes::cache,         axes::pages,      axes::align,      axes::memory_kinds, axes::device,
+       axes::mpi_algorithm, axes::mpi_segment});
   all.insert(all.end(), own.begin(), own.end());
   return all;
 }
@@ -195,6 +199,7 @@ std::map<std::string, std::string> pattern_units(std::map<std::string, std::stri
 std::vector<Group> plan_pattern(const PlanRequest& request, const PatternInfo& pattern,
                                 const RefineCase& refine) {
   refuse_contradictions(request.settings);
+  refuse_unknown_algorithms(request);
   const std::vector<Size> sizes = chosen_sizes(request.settings);
   std::vector<Group> groups;
   for (const OperationEntry* entry : request.operations) {

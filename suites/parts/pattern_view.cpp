@@ -39,7 +39,7 @@ std::string surely_slowest(const Row& row) {
 }  // namespace
 
 std::vector<RowSeries> pattern_series(Rows rows) {
-  return split_series(rows, {axes::algorithm.name});
+  return split_series(rows, {axes::of_algorithms.begin(), axes::of_algorithms.end()});
 }
 
 std::vector<Column> pattern_columns(const std::string& metric) {
@@ -60,7 +60,7 @@ View pattern_view(View view, const std::vector<AnyFact>& own_notes) {
   view.panels.insert(view.panels.begin(), {fmt::format("{} in us", mean),
                                            in_both_modes("rank_mean_time"), has_own_mean});
   view.charts.insert(view.charts.begin(), {Chart::curves, mean, "rank_mean_time", has_own_mean});
-  view.series_params = {axes::algorithm.name};
+  view.series_params = {axes::of_algorithms.begin(), axes::of_algorithms.end()};
   view.noted = {facts::pairs,          facts::across_hosts,   facts::idle_ranks,
                 facts::completion,     facts::algorithm,      facts::grid,
                 facts::bytes_per_call, facts::pages,          facts::group_count,
@@ -115,8 +115,14 @@ std::vector<std::string> name_slowest_ranks(Rows rows) {
 }
 
 std::vector<Answer> pattern_answers(Rows rows, const std::string& metric) {
-  const std::vector<RowSeries> series = pattern_series(rows);
-  std::vector<Answer> answers = compare_series(series);
+  std::vector<RowSeries> series = pattern_series(rows);
+  const auto forced = std::ranges::stable_partition(
+      series, [](const RowSeries& own) { return !axes::mpi_algorithm.find(*own.rows.front()); });
+  const std::vector<Answer> of_forced = compare_forced(forced, rows);
+  series.erase(forced.begin(), forced.end());
+  std::vector<Answer> answers = compare_series(series, rows);
+  answers.insert(answers.end(), of_forced.begin(), of_forced.end());
+  std::ranges::move(waiting_in_barrier(rows), std::back_inserter(answers));
   std::ranges::move(falls_with_size(series, metric), std::back_inserter(answers));
   return answers;
 }

@@ -4,9 +4,9 @@
 
 namespace wirelap::detail {
 
-std::vector<Size> chosen_sizes(const Settings& settings) {
+std::vector<Size> chosen_sizes(const Settings& settings, const Axis<axes::SizeRange>& axis) {
   std::vector<Size> sizes;
-  for (const axes::SizeRange& range : settings.values(axes::sizes))
+  for (const axes::SizeRange& range : settings.values(axis))
     add_sizes(sizes, range.first, range.last);
   return sizes;
 }

@@ -157,11 +157,18 @@ bool Fabric::progress() {
 
 void Fabric::compute(Duration time) {
   own().fruitless = 0;
-  scheduler_.sleep(std::max(own().busy_until - scheduler_.now(), 0ns) + time);
+  const Duration due = now() + time;
+  const double rate = 1 + host_of(scheduler_.current()) * model_.clock_drift;
+  scheduler_.sleep(std::max(own().busy_until - scheduler_.now(), 0ns) +
+                   std::chrono::floor<Duration>(time / rate) +
+                   (model_.stall ? model_.stall(scheduler_.current()) : 0ns));
+  while (now() < due) scheduler_.sleep(1ns);
 }
 
 Duration Fabric::now() const {
-  return scheduler_.now() + host_of(scheduler_.current()) * model_.clock_skew;
+  const int host = host_of(scheduler_.current());
+  return scheduler_.now() + host * model_.clock_skew +
+         std::chrono::floor<Duration>(scheduler_.now() * (host * model_.clock_drift));
 }
 
 void Fabric::send_control(int to, const std::string& bytes) {

@@ -61,6 +61,9 @@ struct Model {
   std::function<std::string(int rank)> nic_of{};
   /// A rank's sends are reported in the order of their posting, as on libfabric's shm.
   bool orders_sends = false;
+  double clock_drift = 0;  ///< How much faster each host's clock runs than the previous host's.
+  /// The time for which a rank loses its core at the end of a stretch of computation.
+  std::function<Duration(int rank)> stall{};
 };
 
 /// The simulated network between the ranks of one run.

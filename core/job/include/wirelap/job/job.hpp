@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <wirelap/job/common_clock.hpp>
 #include <wirelap/job/control.hpp>
 #include <wirelap/job/pulse.hpp>
 #include <wirelap/results/device.hpp>
@@ -71,6 +72,7 @@ class Job {
   [[nodiscard]] const std::vector<Place>& places() const { return places_; }
   [[nodiscard]] ClockQuality clock() const { return clock_; }
   [[nodiscard]] Duration now() const { return control_.now(); }
+  [[nodiscard]] CommonClock& common_clock() { return common_clock_; }
   [[nodiscard]] Pulse& pulse() { return pulse_; }
 
   // These add to the placement after the job has begun. Every rank must pass the same values.
@@ -145,6 +147,7 @@ class Job {
   int rank_;
   int size_;
   ClockQuality clock_;
+  CommonClock common_clock_;
   Pulse pulse_;
   Placement placement_;
   std::vector<Place> places_;

@@ -73,7 +73,8 @@ struct Case {
   std::vector<Baseline> baselines{};
   Demands demands{};
   std::optional<CaseKey> row_key{};     ///< The key of the case's row, if that is not `key`.
-  std::shared_ptr<const void> input{};  ///< What `Test::load` has read for the kernel.
+  std::shared_ptr<const void> input{};  ///< What the plan or `Test::load` made for the kernel.
+  Fields resolved{};                    ///< Facts of the row that the plan knows.
 };
 
 /// Cases that people compare. They are sampled in interleaved rounds.

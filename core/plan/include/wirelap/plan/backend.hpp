@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -91,17 +92,18 @@ class BackendOf final : public Backend {
 
   [[nodiscard]] Network<T>& net() { return net_; }
   /// `net().split(colour, key)`, which is collective. The team is kept for the cases that follow,
-  /// and as long as all ranks give the same `name` again, they get it back.
+  /// and as long as all ranks give the same `name` again, they get it back. A back end that makes
+  /// teams of its own keeps many, and any other only the last, since it has tags for few.
   std::shared_ptr<Network<T>> team(const std::string& name, int colour, int key = 0) {
-    if (!team_ || name != team_name_) {
+    constexpr std::size_t most_kept = detail::SplitsNatively<T> ? 256 : 1;
+    if (!teams_.contains(name)) {
       // A split may block in one library, so the other libraries first finish what their peers wait
       // for.
       job().barrier();
-      team_.reset();
-      team_ = net_.split_shared(colour, key);
-      team_name_ = name;
+      if (teams_.size() == most_kept) teams_.clear();
+      teams_[name] = net_.split_shared(colour, key);
     }
-    return team_;
+    return teams_.at(name);
   }
   [[nodiscard]] const Limits& limits() const override { return transport_.limits(); }
   [[nodiscard]] Fields describe() const override { return transport_.describe(); }
@@ -126,8 +128,7 @@ class BackendOf final : public Backend {
  private:
   T transport_;
   Network<T> net_;
-  std::shared_ptr<Network<T>> team_;
-  std::string team_name_;
+  std::map<std::string, std::shared_ptr<Network<T>>> teams_;
 };
 
 }  // namespace wirelap

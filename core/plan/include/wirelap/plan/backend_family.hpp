@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 #include <wirelap/plan/backend.hpp>
+#include <wirelap/plan/library_algorithms.hpp>
 #include <wirelap/plan/settings.hpp>
 #include <wirelap/results/fact.hpp>
 
@@ -91,6 +92,9 @@ struct BackendFamily {
   /// Called where the launcher's back end is measured: while planning, and after each pass.
   /// Collective.
   std::function<Beneath(Job&)> beneath{};
+  /// The library's own algorithms for collectives. A run that chooses among them calls this before
+  /// the library is initialised. Throws `UsageError` if this library offers no choice.
+  std::function<const LibraryAlgorithms&()> algorithms{};
 };
 
 /// Which of a process's threads may call the library, in MPI's terms.

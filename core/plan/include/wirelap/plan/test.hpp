@@ -98,6 +98,8 @@ struct Test {
   /// Has each rank read its own part of the input, once the ranks agree on their plan and before
   /// any back end is open. It is collective, and throws `UsageError` on all ranks or on none.
   std::function<void(Job&, const Settings&, std::span<Case* const>)> load{};
+  /// Whether a Google Benchmark program that names no test registers this one.
+  bool is_fixture = true;
 };
 
 }  // namespace wirelap

@@ -24,6 +24,8 @@ struct Column {
   Shown shown = Shown::value;
   /// Expands to a column for each back end, whose name is appended to `heading` and `metric`.
   bool over_backend = false;
+  /// If set, gives the cell's words, and `metric` is not used.
+  std::function<std::string(const Row&)> words{};
 };
 
 /// One table of a section. Times are shown in us, bandwidths in MB/s and rates in millions.

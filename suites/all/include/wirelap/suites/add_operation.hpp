@@ -14,7 +14,7 @@ void declare_operation(Registry& registry, const OperationRecord& operation);
 template <Implementation I, class Op, Transport T>
 void add_to_patterns(Registry& registry) {
   for_each_standard_test([&]<class Entry>(Entry) {
-    if constexpr (Entry::is_pattern) {
+    if constexpr (Entry::is_pattern && Entry::takes(Op::info)) {
       registry.add_kernel(T::family, Entry::name, std::string(Op::info.name), variant_of(I),
                           Entry::template kernels<I, Op, T>());
     }

@@ -2,6 +2,7 @@
 
 // The axes that several tests share. A test's own axes are in axes.hpp in its folder.
 
+#include <array>
 #include <optional>
 #include <vector>
 #include <wirelap/plan/common_axes.hpp>
@@ -170,7 +171,7 @@ inline constexpr Axis<bool> in_place{
 inline constexpr Axis<std::uint64_t> seed{
     .name = "seed",
     .placeholder = "N",
-    .help = "Chooses the random partners or rounds; the same seed draws the same ones",
+    .help = "Chooses the random partners, rounds or delays; the same seed draws the same ones",
     .default_text = "1",
     .parse = count_between<0, INT64_MAX>};
 
@@ -186,6 +187,29 @@ inline constexpr Axis<Algorithm> algorithm{
           return detail::where_shape<Shape::collective>(key, entry) || entry.name == "ssend";
         },
     .chosen_by_run = true};
+
+/// A case has the algorithm's name, even if the user gave its number.
+inline constexpr Axis<std::string> mpi_algorithm{
+    .name = "mpi-algorithm",
+    .placeholder = "all|LIST",
+    .help = "MPI: its own algorithms for a collective, by name or number, beside its own choice",
+    .kind = AxisKind::list,
+    .applies = [](const CaseKey& key,
+                  const OperationEntry& /*entry*/) { return key.params.contains("mpi-algorithm"); },
+    .is_hypothetical = true};
+
+inline constexpr Axis<SizeRange> mpi_segment{
+    .name = "mpi-segment",
+    .placeholder = "LIST",
+    .help =
+        "Open MPI: the bytes of the pieces that those algorithms cut a message into; 0 for none",
+    .default_text = "0",
+    .parse = SizeRange::parse,
+    .kind = AxisKind::list,
+    .applies = mpi_algorithm.applies};
+
+/// The params that tell a collective's algorithms apart. The library's own choice has none.
+inline constexpr std::array of_algorithms{algorithm.name, mpi_algorithm.name, mpi_segment.name};
 
 inline constexpr Axis<std::uint64_t> dims{
     .name = "dims",

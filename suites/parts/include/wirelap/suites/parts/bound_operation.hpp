@@ -181,6 +181,17 @@ void check_on_device([[maybe_unused]] Backend& backend, [[maybe_unused]] const S
   }
 }
 
+template <class Op, Transport T>
+void call_once([[maybe_unused]] PatternParts& parts) {
+  if constexpr (IssuesPrimitive<Op> && Op::info.shape == Shape::collective) {
+    if constexpr (Posts<T, PrimitiveOf<Op>>) {
+      Network<T>& net = parts.net<T>();
+      net.set_mode(parts.planned.key.mode);
+      net.repeat(Op::issue(parts.roles.site, parts.slots.front()), 1);
+    }
+  }
+}
+
 template <Transport T>
 std::shared_ptr<void> team_of(Backend& backend, const std::string& name, int colour, int key) {
   return static_cast<BackendOf<T>&>(backend).team(name, colour, key);
@@ -201,7 +212,8 @@ CaseKernelFactory kernels_for(const PatternInfo& pattern) {
   using B = Binder<T, Op::info.shape, Op::info.sized, Issue, Arrival>;
   const B binder{&bind_to_slot<I, Op, T>, &bind_to_slot<I, Other, T>};
   return pattern_kernel_factory({&pattern, &record_of<Op>, I, pattern_maker<P<B>>(binder),
-                                 &explain<Op, T>, &team_of<T>, &check_on_device<Op, T>});
+                                 &explain<Op, T>, &team_of<T>, &check_on_device<Op, T>,
+                                 &call_once<Op, T>});
 }
 
 }  // namespace wirelap::detail

@@ -54,7 +54,7 @@ struct PatternParts {
   RootTurns roots{{}, 1};
   /// Called on all ranks together, whenever the slots have new buffers.
   std::function<void()> on_new_buffers{};
-  std::shared_ptr<void> team{};  ///< The `Network` of this rank's group, under `--groups`.
+  std::shared_ptr<void> team{};  ///< This rank's `Network` under `--groups` or `--mpi-algorithm`.
   std::function<void()> check_and_fill{};
   bool is_checking = false;  ///< The step is checked, so its buffers stay in place.
   bool is_used = false;      ///< `before_use` has been called since the slots were filled.
@@ -125,6 +125,8 @@ struct PatternKernelSpec {
   std::shared_ptr<void> (*team)(Backend&, const std::string& name, int colour, int key) = nullptr;
   /// Throws `Unsupported` if the library's own call, blocking or not, cannot take device memory.
   void (*check_on_device)(Backend&, const Site&, bool blocks) = nullptr;
+  /// Makes the library's own call of a collective once. An error leaves the network usable.
+  void (*call_once)(PatternParts&) = nullptr;
 };
 
 Demands demands_of(const Case& planned, const OperationInfo& info);

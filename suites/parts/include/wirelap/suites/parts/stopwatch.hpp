@@ -5,20 +5,10 @@
 #include <utility>
 #include <wirelap/job/job.hpp>
 #include <wirelap/measure/case_kernel.hpp>
+#include <wirelap/measure/common_start.hpp>
 #include <wirelap/transport/concepts.hpp>
 
 namespace wirelap::detail {
-
-/// Spins outside the library until the clock reaches `due`. Returns the clock's last value.
-template <Messaging Net>
-Duration compute_until(Net& net, Duration due) {
-  if constexpr (Simulated<typename Net::TransportType>) {
-    net.transport().compute(std::max(due - net.now(), Duration{}));
-  }
-  Duration now = net.now();
-  while (now < due) now = net.now();
-  return now;
-}
 
 /// Times a batch of operations. If `laps` is not empty, each operation's own time goes there.
 template <Messaging Net>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <wirelap/plan/registry.hpp>
+#include <wirelap/suites/operation.hpp>
 
 namespace wirelap::detail {
 
@@ -14,6 +15,9 @@ struct TestEntry {
   /// A test that runs every operation sets this to true, and also declares
   /// `template <Implementation I, class Op, Transport T> static CaseKernelFactory kernels()`.
   static constexpr bool is_pattern = false;
+  // A pattern that is not for every operation, or has other defaults, declares these too.
+  static constexpr bool takes(const OperationInfo& /*info*/) { return true; }
+  static constexpr bool takes_by_default(const OperationInfo& info) { return info.by_default; }
 };
 
 }  // namespace wirelap::detail
