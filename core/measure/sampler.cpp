@@ -103,6 +103,7 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
     if (sampling.tail && active->state.ok()) take_tail(batches, *active, sampling, pass);
     refresh_traits(*active);
   }
+  if (!sampling.checks_further) return;
   // The further checks come last, so that no sample follows them.
   double time = seconds(end - start) / static_cast<double>(passing.size());
   if (sampling.soaks) time = std::min(time, most_time_of_soak);

@@ -120,8 +120,9 @@ bool takes_forced(Case& planned, const OperationInfo& info, const PlanRequest& r
     planned.skip = library.why_not(use);
   }
   if (!planned.skip.empty()) return true;
-  planned.input = std::make_shared<Forcing>(Forcing{library.force(use),
-      fmt::format("{} {} {} {}", use.op, name_of(use.mode), use.algorithm, use.segment)});
+  planned.input = std::make_shared<Forcing>(
+      Forcing{library.force(use),
+              fmt::format("{} {} {} {}", use.op, name_of(use.mode), use.algorithm, use.segment)});
   return true;
 }
 
@@ -138,9 +139,8 @@ AlgorithmUse algorithm_use_of(const Case& planned, const OperationInfo& info) {
 }
 
 const Forcing* forcing_in(const Case& planned) {
-  return axes::mpi_algorithm.find(planned)
-             ? static_cast<const Forcing*>(planned.input.get())
-             : nullptr;
+  return axes::mpi_algorithm.find(planned) ? static_cast<const Forcing*>(planned.input.get())
+                                           : nullptr;
 }
 
 }  // namespace wirelap::detail

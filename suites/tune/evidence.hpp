@@ -66,17 +66,12 @@ struct Proposal {
   std::size_t last = 0;
   /// At each of those points, what it must beat besides the library's choice.
   std::vector<std::string> rivals{};
-  /// The candidate of a longer proposal next to this one, which takes over unless it surely loses.
-  std::string heir{};
+
+  [[nodiscard]] std::size_t length() const { return last - first + 1; }
 };
 
-/// Whether `next` is of the same kind as `one`, and begins where that ends.
-inline bool is_followed_by(const Problem& problem, const Proposal& one, const Proposal& next) {
-  return one.outcome == next.outcome && one.last + 1 == next.first &&
-         are_neighbors(problem.points[one.last], problem.points[next.first]);
-}
-
-/// What the screen and the race suggest. The rows of the last stage play no part.
-std::vector<Proposal> proposals_for(const Problem& problem);
+/// What the screen and the race suggest, in *chains* of proposals of which each begins where the
+/// last one ends. The rows of the last stage play no part.
+std::vector<std::vector<Proposal>> chains_of(const Problem& problem);
 
 }  // namespace wirelap::detail::tune_test

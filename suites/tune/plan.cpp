@@ -27,6 +27,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t fewest_passes = 4;
+/// From this size on, one call makes a sample of the early stages, so they need no pilot.
+constexpr std::uint64_t long_enough_alone = std::uint64_t{256} * 1024;
 
 void refuse_ambiguous(const PlanRequest& request) {
   const Settings& settings = request.settings;
@@ -105,11 +107,16 @@ std::vector<Trial> first_trials(const PlanRequest& request, const LibraryAlgorit
   return trials;
 }
 
-Sampling sampling_in(Stage stage, Sampling sampling) {
+Sampling sampling_in(Stage stage, std::uint64_t bytes, Sampling sampling) {
   sampling.time = 8ms;  // This sets only how long a sample's lead-in may be.
   sampling.time_option.clear();
   sampling.shortest_batch = 200us;
-  if (stage != Stage::confirm) sampling.passes = stage == Stage::screen ? 1 : 2;
+  sampling.checks_further = false;
+  if (stage != Stage::confirm) {
+    sampling.passes = stage == Stage::screen ? 1 : 2;
+    sampling.warmup = 0;
+    if (bytes >= long_enough_alone) sampling.iterations = 1;
+  }
   sampling.samples = sampling.passes * samples_in_pass;
   return sampling;
 }
@@ -149,7 +156,7 @@ Group as_latency(PlanRequest request, const Trial& trial, const OperationEntry& 
 Group group_of(const PlanRequest& request, Stage stage, const Trial& trial,
                const LibraryAlgorithms& library) {
   const OperationEntry& operation = *operation_named(request, trial.op);
-  Group group{.sampling = sampling_in(stage, request.sampling)};
+  Group group{.sampling = sampling_in(stage, trial.bytes, request.sampling)};
   Reason refusal;
   Group all = as_latency(request, trial, operation, library);
   for (Case& planned : all.cases) {

@@ -19,9 +19,7 @@ using Takes = std::function<bool(const std::string& candidate)>;
 const double least_saving = std::log(1.05);
 /// A range must promise to save this much more in all, so that noise starts none.
 const double least_price_of_range = std::log(1.1);
-/// The screen drops a candidate that is so far behind the library's choice, or the best of its
-/// kind.
-const double behind_library = std::log(1.1);
+/// The screen drops a candidate that is so far behind the best of its kind.
 const double behind_best = std::log(1.3);
 constexpr std::size_t most_of_a_kind = 3;
 
@@ -125,10 +123,10 @@ void add_racers(const Problem& problem, std::vector<Trial>& trials) {
   for (std::size_t index = 0; index < costs.size(); ++index) {
     Trial trial{problem.op, problem.groups, problem.points[index].bytes};
     if (!way[index].empty()) trial.candidates.push_back(way[index]);
-    // Each kind is held against the kinds before it too.
+    // A candidate must also be ahead of the library's choice, and of the kinds before its own.
     double best = 0;
     for (const Takes& kind : {kinds.safe, kinds.withheld, kinds.portable}) {
-      const double bar = best + behind_library;
+      const double bar = best - least_saving;
       for (const auto& [cost, name] :
            ranked(costs[index], kind) | std::views::take(most_of_a_kind)) {
         best = std::min(best, cost);
@@ -139,26 +137,19 @@ void add_racers(const Problem& problem, std::vector<Trial>& trials) {
   }
 }
 
-/// Sets the heir of `own` if `other` lies next to it, is longer, and can run at all its sizes.
-void offer_heir(const Problem& problem, const Proposal& other, Proposal& own) {
-  const auto length = [](const Proposal& any) { return std::pair(any.last - any.first, any.first); };
-  const std::span points = std::span(problem.points).subspan(own.first, own.last - own.first + 1);
-  const bool is_next_to = is_followed_by(problem, other, own) || is_followed_by(problem, own, other);
-  if (!is_next_to || length(other) < length(own))
-    return;
-  if (std::ranges::all_of(points, [&](const Point& point) {
-        return point.in(Stage::screen).contains(other.candidate);
-      }))
-    own.heir = other.candidate;
-}
-
+/// A proposal also meets the candidates that lie between it and the longest of its chain.
 void add_finalists(const Problem& problem, std::vector<Trial>& trials) {
   std::map<std::size_t, std::vector<std::string>> finalists;
-  for (const Proposal& proposal : proposals_for(problem)) {
-    for (std::size_t index = proposal.first; index <= proposal.last; ++index) {
-      add_once(finalists[index], proposal.candidate);
-      add_once(finalists[index], proposal.heir);
-      add_once(finalists[index], proposal.rivals[index - proposal.first]);
+  for (const std::vector<Proposal>& chain : chains_of(problem)) {
+    const Proposal& longest = *std::ranges::max_element(chain, {}, &Proposal::length);
+    for (const Proposal& own : chain) {
+      const auto [from, to] = std::minmax(own.first, longest.first);
+      for (std::size_t index = own.first; index <= own.last; ++index) {
+        add_once(finalists[index], own.rivals[index - own.first]);
+        for (const Proposal& other : chain) {
+          if (from <= other.first && other.first <= to) add_once(finalists[index], other.candidate);
+        }
+      }
     }
   }
   for (const auto& [index, candidates] : finalists)
@@ -167,10 +158,10 @@ void add_finalists(const Problem& problem, std::vector<Trial>& trials) {
 
 }  // namespace
 
-std::vector<Proposal> proposals_for(const Problem& problem) {
+std::vector<std::vector<Proposal>> chains_of(const Problem& problem) {
   const Kinds kinds(problem);
   const double price = price_of_range(problem);
-  std::vector<Proposal> proposals;
+  std::vector<std::vector<Proposal>> chains;
   // A candidate's rival at a size is the best of those that `as_rival` accepts, if that beats the
   // library's choice.
   const auto propose = [&](axes::Outcome outcome, const Takes& kind, const Takes& as_rival) {
@@ -186,21 +177,19 @@ std::vector<Proposal> proposals_for(const Problem& problem) {
     const std::vector<std::string> way = cheapest_way(problem, costs, kind, price);
     for (std::size_t index = 0; index < way.size(); ++index) {
       if (way[index].empty()) continue;
-      if (index == 0 || way[index] != way[index - 1] ||
-          !are_neighbors(problem.points[index - 1], problem.points[index]))
-        proposals.push_back({outcome, way[index], index});
-      proposals.back().last = index;
-      proposals.back().rivals.push_back(rivals[index]);
+      const bool goes_on = index > 0 && !way[index - 1].empty() &&
+                           are_neighbors(problem.points[index - 1], problem.points[index]);
+      if (!goes_on) chains.emplace_back();
+      std::vector<Proposal>& chain = chains.back();
+      if (!goes_on || way[index] != way[index - 1]) chain.push_back({outcome, way[index], index});
+      chain.back().last = index;
+      chain.back().rivals.push_back(rivals[index]);
     }
   };
   propose(axes::Outcome::rule, kinds.safe, [](const std::string& /*name*/) { return false; });
   propose(axes::Outcome::withheld, kinds.withheld, kinds.safe);
   propose(axes::Outcome::portable, kinds.portable, kinds.of_library);
-  for (std::size_t index = 1; index < proposals.size(); ++index) {
-    offer_heir(problem, proposals[index - 1], proposals[index]);
-    offer_heir(problem, proposals[index], proposals[index - 1]);
-  }
-  return proposals;
+  return chains;
 }
 
 std::string next_trials(std::span<const Row> rows) {

@@ -65,24 +65,32 @@ Interval least_gain(const Problem& problem, const Proposal& proposal, std::size_
   return least;
 }
 
-/// The proposals, with a change of winner only where that is a sure gain.
+/// Gives `own` the candidate of `neighbor`, unless its own is surely faster.
+void yield_to(const Problem& problem, const Proposal& neighbor, Proposal& own) {
+  Proposal duel = own;
+  std::ranges::fill(duel.rivals, neighbor.candidate);
+  const std::vector<double> gains = gains_in(problem, duel, own.first, own.last, true);
+  if (!gains.empty() && mean_interval(gains).low <= std::log(least_speedup))
+    own.candidate = neighbor.candidate;
+}
+
+/// The proposals, where the winner changes within a chain only for a sure gain.
 std::vector<Proposal> without_flips(const Problem& problem) {
-  std::vector<Proposal> kept;
-  for (Proposal own : proposals_for(problem)) {
-    Proposal against_heir = own;
-    std::ranges::fill(against_heir.rivals, own.heir);
-    const std::vector<double> gains = gains_in(problem, against_heir, own.first, own.last, true);
-    if (!gains.empty() && mean_interval(gains).low <= std::log(least_speedup))
-      own.candidate = own.heir;
-    if (kept.empty() || kept.back().candidate != own.candidate ||
-        !is_followed_by(problem, kept.back(), own)) {
-      kept.push_back(own);
-      continue;
+  std::vector<Proposal> all;
+  for (std::vector<Proposal>& chain : chains_of(problem)) {
+    const auto longest = std::ranges::max_element(chain, {}, &Proposal::length);
+    for (auto next = longest + 1; next != chain.end(); ++next) yield_to(problem, next[-1], *next);
+    for (auto next = longest; next != chain.begin(); --next) yield_to(problem, *next, next[-1]);
+    for (const Proposal& own : chain) {
+      if (&own == chain.data() || own.candidate != all.back().candidate) {
+        all.push_back(own);
+        continue;
+      }
+      all.back().last = own.last;
+      std::ranges::copy(own.rivals, std::back_inserter(all.back().rivals));
     }
-    kept.back().last = own.last;
-    std::ranges::move(own.rivals, std::back_inserter(kept.back().rivals));
   }
-  return kept;
+  return all;
 }
 
 /// A row for the points from `first` to `last`, with the key of the candidate's own rows.
@@ -176,7 +184,7 @@ std::optional<Rule> rule_of(const Row& row) {
 void draw_conclusions(std::vector<Row>& rows) {
   const std::vector<Problem> problems = problems_in(rows);
   std::size_t all_proposals = 0;
-  for (const Problem& problem : problems) all_proposals += proposals_for(problem).size();
+  for (const Problem& problem : problems) all_proposals += without_flips(problem).size();
   std::vector<Row> concluded;
   for (const Problem& problem : problems) {
     std::vector<Row> ranges;

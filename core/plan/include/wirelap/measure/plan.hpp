@@ -28,6 +28,7 @@ struct Sampling {
   std::optional<std::size_t> warmup{};
   std::size_t passes = 8;  ///< Visits to each case, spread over the run.
   bool verify = true;
+  bool checks_further = true;  ///< Steps are checked after each pass, besides its last batch.
   /// Whether single operations are timed too. Each of `percentiles` then names a metric, and gives
   /// the share of the operations that are at most that slow.
   bool tail = false;
