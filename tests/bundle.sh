@@ -24,6 +24,15 @@ record_on_mpich() {
   done
 }
 
+# Only MPICH's own refusal gives the words on falling back, so they show that a choice has an effect.
+tune_on_mpich() {
+  wirelap run latency --backend mpi --op collectives,reduce-scatterv --sizes 8 --mpi-algorithm all \
+    --samples 1 --iterations 2 --warmup 0 | tr -s '\n ' ' ' >forced
+  grep -q '\[mpi reduce_scatter_allgather; 8\]: [^:]*would fall back.* 0 failed' forced
+  grep -q 'mpi scatter_ring_allgather .*mpi tsp_recexch_multiple_buffer ' forced
+  wirelap run tune --op bcast --sizes 8 --passes 4 --rules rules | grep 'This MPI reads no rules file'
+}
+
 as_user() {
   set -x
   cd "$HOME"
@@ -65,6 +74,7 @@ as_user() {
   # This MPICH links the system's UCX, so the back end takes that too.
   wirelap info | grep 'ucx: UCX 1\.13'
   record_on_mpich
+  tune_on_mpich
 }
 
 # The system's folders are overlaid, so the packages vanish only here.

@@ -22,6 +22,7 @@ options=("${@:2}")
 check latency flood overlap --op "send,ssend,exchange,put,get,${ATOMICS:-atomics},collectives" --algorithm native,portable \
   --sizes 0,8,100000 --work 5us --polls 1 --strict
 check latency flood overlap --op all --persistent --sizes 8,100000 --work 5us
+check latency --op bcast,allreduce,barrier --sizes 8,100000 --start clock --skew 5us --strict
 check flood --op send,put --sizes 4M --bidirectional --wait native --completion local --strict
 check step --shape halo-corners,sweep,incast --sizes 100000 --allreduce 8 --work 5us --polls 1 --strict
 ranks=3 check stress datatype bsp links --sizes 8,1M --max-h 2

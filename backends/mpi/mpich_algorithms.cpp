@@ -111,12 +111,11 @@ class MpichAlgorithms final : public LibraryAlgorithms {
     Tuning tuning{.notes = {"MPICH takes one algorithm for all sizes and communicators of a "
                             "collective. Export the line that fits your program's calls:"}};
     for (const Rule& rule : rules) {
-      tuning.notes.push_back(fmt::format(
-          "  {0}_INTRA_ALGORITHM={1} {0}_DEVICE_COLLECTIVE=0  # {2} ranks{3}",
-          prefix_of(rule.op, Mode::blocking), rule.algorithm, rule.ranks,
-          rule.last == 0
-              ? ""
-              : fmt::format(", {} to {}", format_size(rule.first), format_size(rule.last))));
+      const std::string up_to = rule.last > rule.first ? " to " + format_size(rule.last) : "";
+      tuning.notes.push_back(
+          fmt::format("  {0}_INTRA_ALGORITHM={1} {0}_DEVICE_COLLECTIVE=0  # {2} ranks{3}",
+                      prefix_of(rule.op, Mode::blocking), rule.algorithm, rule.ranks,
+                      rule.last == 0 ? "" : ", " + format_size(rule.first) + up_to));
     }
     return tuning;
   }

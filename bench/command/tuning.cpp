@@ -33,15 +33,28 @@ Words words_of_process(pid_t process) {
   return words;
 }
 
-/// The words that started this job, if its launcher is this rank's parent, and otherwise a guess.
+/// The parent of `process`, or 0.
+pid_t parent_of(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  pid_t parent = 0;
+  for (std::string word; status >> word && word != "PPid:";) {
+  }
+  status >> parent;
+  return parent;
+}
+
+/// The words that started this job, if this rank descends from its launcher, and otherwise a guess.
 Words launcher_of(const Placement& placement) {
-  Words parent = words_of_process(::getppid());
   const Words own = words_of_process(::getpid());
-  if (parent.size() > own.size() && std::equal(own.rbegin(), own.rend() - 1, parent.rbegin())) {
-    parent.resize(parent.size() - own.size());
-    const std::string name = fs::path(parent.front()).filename();
-    if (name == "prterun") parent.front() = "mpirun";  // Open MPI 5's mpirun turns into this.
-    if (name == "prterun" || name == "orterun" || name.starts_with("mpi")) return parent;
+  // A wrapper, such as numactl, may stand between. Its words too end in this rank's arguments.
+  for (pid_t above = ::getppid(); above > 0; above = parent_of(above)) {
+    Words words = words_of_process(above);
+    if (words.size() <= own.size() || !std::equal(own.rbegin(), own.rend() - 1, words.rbegin()))
+      break;
+    words.resize(words.size() - own.size());
+    const std::string name = fs::path(words.front()).filename();
+    if (name == "prterun") words.front() = "mpirun";  // Open MPI 5's mpirun turns into this.
+    if (name == "prterun" || name == "orterun" || name.starts_with("mpi")) return words;
   }
   const std::string ranks = std::to_string(placement.ranks());
   if (slurm_role() == SlurmRole::task)

@@ -91,7 +91,7 @@ bool moves_waiting(const CaseComparison& result, Rows base, Rows next) {
   const std::optional<double> ours = median_share_in_call(base);
   const std::optional<double> theirs = median_share_in_call(next);
   if (!ours || !theirs || result.is_worse || !result.ratio || result.base.unit == "1" ||
-      result.metric.find("barrier") != std::string::npos)
+      result.metric == time_with_barrier || result.metric == "barrier_time")
     return false;
   return !is_faster_with_barrier(*result.ratio, result.ci ? result.ci->high : *result.ratio,
                                  *theirs, *ours);

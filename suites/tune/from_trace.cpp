@@ -10,7 +10,8 @@
 namespace wirelap::detail::tune_test {
 namespace {
 
-/// Sizes that took less of the time in collectives are not tuned.
+/// Sizes with less of both the time and the calls are not tuned. The calls count too, since the
+/// root of a broadcast spends little time in it.
 constexpr double least_share = 0.005;
 
 std::string op_of(const std::string& function) {
@@ -38,6 +39,7 @@ struct Calls {
     std::uint64_t smallest = UINT64_MAX;
     std::uint64_t largest = 0;
     Duration time{};
+    double calls = 0;
   };
 
   std::map<std::uint32_t, Duration> by_communicator;
@@ -50,6 +52,7 @@ std::vector<Target> targets_in_trace(const std::string& path, int ranks_of_job) 
   const Trace trace(path);
   std::map<std::pair<std::string, std::size_t>, Calls> all;
   Duration total{};
+  double all_calls = 0;
   trace.read(0, [&](const TracedCall& call) {
     if (call.events.size() != 1 || call.events[0].stage != TracedEvent::whole) return;
     const std::optional<TracedOperation>& operation = call.events[0].operation;
@@ -64,14 +67,17 @@ std::vector<Target> targets_in_trace(const std::string& path, int ranks_of_job) 
     Calls& calls = all[{op, members}];
     calls.by_communicator[operation->communicator] += time;
     Calls::Sizes& sizes = calls.by_power_of_two[std::bit_floor(bytes)];
-    sizes = {std::min(sizes.smallest, bytes), std::max(sizes.largest, bytes), sizes.time + time};
+    sizes = {std::min(sizes.smallest, bytes), std::max(sizes.largest, bytes), sizes.time + time,
+             sizes.calls + 1};
+    ++all_calls;
     total += time;
   });
   std::vector<Target> targets;
   for (const auto& [kind, calls] : all) {
     std::set<std::uint64_t> sizes;
     for (const auto& [power, own] : calls.by_power_of_two) {
-      if (own.time >= least_share * total) sizes.insert({own.smallest, own.largest});
+      if (own.time >= least_share * total || own.calls >= least_share * all_calls)
+        sizes.insert({own.smallest, own.largest});
     }
     const auto busiest = std::ranges::max_element(calls.by_communicator, {},
                                                   [](const auto& own) { return own.second; });

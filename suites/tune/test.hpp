@@ -20,7 +20,8 @@ struct Target {
   std::vector<std::uint64_t> sizes;
 };
 
-/// The blocking collectives of a trace's rank 0, at the sizes that took a share of its time.
+/// The blocking collectives of a trace's rank 0, at the sizes that have a share of its time or
+/// calls.
 std::vector<Target> targets_in_trace(const std::string& path, int ranks_of_job);
 
 std::vector<Group> plan(const PlanRequest& request);
