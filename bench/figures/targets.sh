@@ -244,7 +244,7 @@ if [[ ${1:-} == --launch ]]; then
 fi
 
 (($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics suspects bisection scale report build \
-  step predict rewrite record long-trace
+  step predict rewrite record long-trace tune equals pipeline
 for part in "$@"; do
   echo "== $part"
   case $part in
@@ -265,9 +265,12 @@ for part in "$@"; do
     scale) "$here/tabulate.sh" 1 "$root/build/tests/scale-figures" ;;
     record) "$here/tabulate.sh" "${LAUNCHES:-21}" "$here/application/figures.sh" record ;;
     long-trace) "$here/tabulate.sh" 1 "$here/application/figures.sh" long-trace ;;
-    link | nics | suspects | bisection | step | predict | rewrite)
+    tune) "$here/tabulate.sh" "${LAUNCHES:-3}" "$here/tuning.sh" tune ;;
+    equals) "$here/tabulate.sh" 1 "$here/tuning.sh" equals ;;
+    link | nics | suspects | bisection | step | predict | rewrite | pipeline)
       launch=("${LAUNCHES:-1}" "$self" --launch "$part")
       [[ ! $part =~ step|predict|rewrite ]] || launch=("${LAUNCHES:-5}" "$here/application/figures.sh" "$part")
+      [[ $part != pipeline ]] || launch=("${LAUNCHES:-3}" "$here/tuning.sh" pipeline)
       status=0
       "$root/tests/support/hosts.sh" 1 true 2>&1 || status=$?
       case $status in
@@ -277,7 +280,7 @@ for part in "$@"; do
       esac
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build, step, predict, rewrite, record, long-trace" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build, step, predict, rewrite, record, long-trace, tune, equals, pipeline" >&2
       exit 2
       ;;
   esac

@@ -38,6 +38,9 @@ const std::map<std::string, Words>& open_values() {
       {"time", {"1ms", "5ms"}},
       {"memory", {"host"}},
       {"allreduce", {"1", "8", "12", "40K"}},
+      {"mpi-algorithm", {}},
+      {"mpi-segment", {}},
+      {"skew", {}},
       {"device", {}},
       {"duration", {}},
       {"iterations", {}},
@@ -55,8 +58,8 @@ class Line {
     // The patterns have the most operations and options, so they come up the most.
     std::vector<const Test*> tests;
     for (const Test& test : registry.tests()) {
-      // A test that needs an input has generated inputs among its own tests.
-      if (!test.load) tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
+      // A test that needs an input, or chooses its own counts, has tests of its own.
+      if (!test.load && test.is_fixture) tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
     }
     test_ = pick(tests);
     operation_ = &test_->operations[below(test_->operations.size())];
@@ -76,6 +79,8 @@ class Line {
     for (const AnyAxis& axis : all) {
       if (axis.kind != AxisKind::label) draw(axis);
     }
+    if (option("start") == "clock" && one_in(2)) options_["skew"] = "20us";
+    if (one_in(3)) force_algorithm();
     drop_contradictions();
     // On libfabric the options below give only skips, which need not come up often.
     if (!option("backend").starts_with("mpi") && !one_in(10)) {
@@ -130,6 +135,15 @@ class Line {
                                 operation_->name.find("reduce") != std::string::npos;
     if (takes_elements && !one_in(10)) bytes_ -= bytes_ % 8;
     options_["sizes"] = std::to_string(bytes_);
+  }
+
+  void force_algorithm() {
+    const Words with_choice{"allgather", "allreduce", "bcast", "reduce", "scan"};
+    if (!option("backend").starts_with("mpi") || std::ranges::count(with_choice, option("op")) == 0 ||
+        std::ranges::count(test_->axes, "mpi-algorithm", &AnyAxis::name) == 0)
+      return;
+    options_["mpi-algorithm"] = pick<std::string>({"1", "2"});
+    if (one_in(2)) options_["mpi-segment"] = "1000";
   }
 
   std::string some_pairs() {
