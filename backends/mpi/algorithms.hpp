@@ -20,7 +20,7 @@ struct NumberedRule : Rule {
   int fan_out = 0;
 };
 
-/// Whether Open MPI's rules can name `op`, and tell its sizes apart.
+/// Whether `tuned_rules_file` takes rules for `op`.
 bool has_open_mpi_rules(const std::string& op);
 /// The rules file of `tuned`.
 std::string tuned_rules_file(std::span<const NumberedRule> rules);

@@ -37,7 +37,8 @@ enum class Need : unsigned char {
 enum Trait : unsigned char {
   segments = 1,
   commutative = 2,  ///< It gives wrong results for other operators.
-  same_counts = 4,  ///< It fails where ranks describe their data by different counts and datatypes.
+  same_counts = 4,  ///< It cuts by whole elements, so all ranks must count the data alike.
+  same_layouts = 8,  ///< It is wrong where a rank's send and receive datatypes differ.
 };
 
 struct Known {
@@ -47,24 +48,18 @@ struct Known {
   Need need = Need::nothing;
 };
 
-// With a segment size, any broadcast needs the same counts, since it cuts by whole elements. Each
-// rank of a gather, scatter or allgatherv looks its rule up by its own send arguments, even where
-// MPI ignores those, and so ranks may run different algorithms.
 constexpr auto known_algorithms = std::to_array<Known>({
     {"allgather", "linear bruck ring"},
     {"allgather", "recursive_doubling", 0, Need::power_of_two_ranks},
     {"allgather", "neighbor", 0, Need::even_ranks},
     {"allgather", "two_proc", 0, Need::two_ranks},
-    {"allgather", "sparbit", same_counts},
-    {"allgatherv", "default bruck ring sparbit", same_counts},
-    {"allgatherv", "neighbor", same_counts, Need::even_ranks},
-    {"allgatherv", "two_proc", same_counts, Need::two_ranks},
+    {"allgather", "sparbit", same_layouts},
     {"allreduce", "basic_linear nonoverlapping recursive_doubling"},
     {"allreduce", "ring", commutative, Need::element_for_each_rank},
     {"allreduce", "segmented_ring", segments | commutative, Need::segment_for_each_rank},
     {"allreduce", "rabenseifner", 0, Need::elements_to_halve},
     {"alltoall", "linear pairwise linear_sync"},
-    {"alltoall", "modified_bruck", same_counts},
+    {"alltoall", "modified_bruck", same_layouts},
     {"alltoall", "two_proc", 0, Need::two_ranks},
     {"alltoallv", "basic_linear pairwise"},
     {"barrier", "linear double_ring recursive_doubling bruck tree"},
@@ -73,8 +68,8 @@ constexpr auto known_algorithms = std::to_array<Known>({
     {"bcast", "chain pipeline binary_tree binomial knomial", segments},
     {"bcast", "split_binary_tree", segments | same_counts, Need::segment_for_each_half},
     {"bcast", "scatter_allgather scatter_allgather_ring", same_counts, Need::element_for_each_rank},
-    {"gather", "basic_linear binomial", same_counts},
-    {"gather", "linear_sync", segments | same_counts},
+    {"gather", "basic_linear binomial"},
+    {"gather", "linear_sync", segments},
     {"reduce", "linear"},
     {"reduce", "in-order_binary", segments},
     {"reduce", "chain pipeline binary binomial", segments | commutative},
@@ -84,7 +79,7 @@ constexpr auto known_algorithms = std::to_array<Known>({
     {"reduce_scatter_block", "basic_linear recursive_halving butterfly"},
     {"reduce_scatter_block", "recursive_doubling", 0, Need::count_within_int},
     {"scan", "linear recursive_doubling"},
-    {"scatter", "basic_linear binomial linear_nb", same_counts},
+    {"scatter", "basic_linear binomial linear_nb"},
     {"iallgather", "linear"},
     {"iallgather", "recursive_doubling", 0, Need::power_of_two_ranks},
     {"iallreduce", "ring binomial recursive_doubling"},
@@ -146,6 +141,22 @@ std::string lack_of(Need need, const AlgorithmUse& use) {
   return "";
 }
 
+constexpr const char* rules_variable = "coll_tuned_dynamic_rules_filename";
+
+bool has_rules_file() {
+  const Variable* file = Variable::find(rules_variable);
+  return file != nullptr && !file->text().empty();
+}
+
+/// A variable by which the user has chosen algorithms of `tuned`, or an empty string.
+std::string users_choice() {
+  for (const Known& own : known_algorithms) {
+    std::string variable = fmt::format("coll_tuned_{}_algorithm", own.op);
+    if (Variable::value_of(variable, 0) != 0) return variable;
+  }
+  return has_rules_file() ? rules_variable : "";
+}
+
 /// Why `tuned` would not heed a choice of algorithm, or an empty string.
 std::string why_tuned_ignores() {
   if (!is_initialized()) return "";  // The ranks are yet to be started.
@@ -153,8 +164,7 @@ std::string why_tuned_ignores() {
     return "Open MPI's component tuned is turned off, so the choice would have no effect";
   if (Variable::value_of("coll_tuned_use_dynamic_rules", 0) == 0)
     return "the choice would have no effect; export OMPI_MCA_coll_tuned_use_dynamic_rules=1";
-  const Variable* file = Variable::find("coll_tuned_dynamic_rules_filename");
-  if (file == nullptr || file->text().empty()) return "";
+  if (!has_rules_file()) return "";
   return "a rules file may overrule the choice; unset OMPI_MCA_coll_tuned_dynamic_rules_filename";
 }
 
@@ -184,11 +194,10 @@ class Forced final : public ForcedAlgorithm {
 
 class OpenMpiAlgorithms final : public LibraryAlgorithms {
  public:
-  OpenMpiAlgorithms() {
-    const bool is_ours = !is_initialized() && !environment(dynamic_rules);
-    if (is_ours) ::setenv(dynamic_rules, "1", 0);
+  OpenMpiAlgorithms() : sets_dynamic_rules_(!is_initialized() && !environment(dynamic_rules)) {
+    if (sets_dynamic_rules_) ::setenv(dynamic_rules, "1", 0);
     Variable::start();
-    if (is_ours) ::unsetenv(dynamic_rules);
+    if (sets_dynamic_rules_) ::unsetenv(dynamic_rules);
   }
 
   [[nodiscard]] std::vector<LibraryAlgorithm> list(const std::string& op,
@@ -205,6 +214,11 @@ class OpenMpiAlgorithms final : public LibraryAlgorithms {
   }
 
   [[nodiscard]] std::string why_not(const AlgorithmUse& use) const override {
+    if (const std::string own = sets_dynamic_rules_ ? users_choice() : ""; !own.empty()) {
+      throw UsageError(fmt::format(
+          "Open MPI's {} is set, and choosing algorithms would put it in force; unset it, or export "
+          "{}=1 if it is meant to be the library's choice", own, dynamic_rules));
+    }
     const std::string variable = variable_of(use.op, use.mode);
     if (!Variable::find(variable)->is_writable) return "Open MPI lets no program set " + variable;
     if (std::string why = use.mode == Mode::blocking ? why_tuned_ignores() : ""; !why.empty())
@@ -232,10 +246,16 @@ class OpenMpiAlgorithms final : public LibraryAlgorithms {
   }
 
   [[nodiscard]] RuleSafety safety_of(const AlgorithmUse& use) const override {
+    if (use.op == "gather" || use.op == "scatter")
+      return {.never = "ranks would look it up by arguments that MPI ignores, and disagree"};
     if (!has_open_mpi_rules(use.op)) return {.never = "a rule would hold for all sizes"};
     const int traits = find_known(use.op, use.mode, use.algorithm)->traits;
+    if ((traits & same_layouts) != 0)
+      return {.never = "it is wrong where the send and receive datatypes differ"};
+    // In place, a rank looks these two up by its send count, which MPI ignores.
+    const bool by_send_count = use.op == "allgather" || use.op == "alltoall";
     return {(traits & commutative) != 0,
-            (traits & same_counts) != 0 || (use.op == "bcast" && use.segment > 0)};
+            (traits & same_counts) != 0 || by_send_count || (use.op == "bcast" && use.segment > 0)};
   }
 
   [[nodiscard]] Tuning tuning_for(std::span<const Rule> rules, const Placement& placement,
@@ -253,14 +273,17 @@ class OpenMpiAlgorithms final : public LibraryAlgorithms {
     // `han` serves only communicators that span hosts, and have several ranks on some.
     const auto hosts = std::ssize(placement.hosts);
     const std::string for_han = han_rules_file(numbered);
+    const std::string han_file = file.string() + ".han";
+    if (std::filesystem::exists(han_file)) tuning.files[han_file] = "0\n";  // It is of older rules.
     if (outranks_tuned("han") && hosts > 1 && hosts < placement.ranks() && !for_han.empty()) {
-      const std::string han_file = file.string() + ".han";
       tuning.files[han_file] = for_han;
       constexpr const char* han_rules = "OMPI_MCA_coll_han_use_dynamic_file_rules";
       tuning.variables[han_rules] = "1";
       tuning.variables_off[han_rules] = "0";
       tuning.variables["OMPI_MCA_coll_han_dynamic_rules_filename"] = han_file;
     }
+    if (const std::string own = users_choice(); !own.empty())
+      tuning.notes.push_back(fmt::format("Unset {}, or it may overrule the rules.", own));
     for (const char* other : {"acoll", "adapt", "hcoll", "portals4", "sm", "ucc", "xhc"}) {
       if (!outranks_tuned(other)) continue;
       tuning.notes.push_back(
@@ -272,6 +295,8 @@ class OpenMpiAlgorithms final : public LibraryAlgorithms {
   }
 
  private:
+  bool sets_dynamic_rules_;
+
   [[nodiscard]] LibraryAlgorithm named(const std::string& op, Mode mode,
                                        const std::string& name) const {
     const std::vector<LibraryAlgorithm> all = list(op, mode);

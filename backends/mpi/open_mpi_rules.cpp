@@ -21,18 +21,18 @@ struct Collective {
   bool han_takes;
 };
 
-// Scan and alltoallv are not here, since their rules are looked up without the count.
+// The others get no rules: see `safety_of`.
 constexpr auto collectives = std::to_array<Collective>({{"allgather", 0, true, true},
-                                                        {"allgatherv", 1, false, false},
+                                                        
                                                         {"allreduce", 2, false, true},
                                                         {"alltoall", 3, true, false},
                                                         {"barrier", 6, false, true},
                                                         {"bcast", 7, false, true},
-                                                        {"gather", 9, true, true},
+                                                        
                                                         {"reduce", 11, false, true},
                                                         {"reduce-scatterv", 12, false, false},
-                                                        {"reduce-scatter", 13, true, false},
-                                                        {"scatter", 15, true, true}});
+                                                        {"reduce-scatter", 13, true, false}
+                                                        });
 
 /// What follows the size in an entry. It gets null for the library's own choice.
 using Choice = std::function<std::string(const NumberedRule*)>;

@@ -133,15 +133,20 @@ std::string campaign_for(const std::vector<const Row*>& rules, const Tuning& tun
 /// Writes the files, and returns what to tell the user.
 std::string write_files(const std::vector<const Row*>& rules, const Tuning& tuning,
                         const fs::path& file, const Placement& placement) {
-  for (const auto& [path, text] : tuning.files) replace_file(path, text);
+  std::string kept;
+  for (const auto& [path, text] : tuning.files) {
+    const bool is_there = fs::is_regular_file(path);
+    replace_file(path, text, is_there ? OldFile::keep : OldFile::drop);
+    if (is_there) kept += paragraph("The earlier file is kept as " + kept_file(path).string() + ".");
+  }
   const fs::path campaign = campaign_beside(file);
   if (rules.empty()) {
     std::error_code absent;
     fs::remove(campaign, absent);  // It would be that of other rules.
-    return paragraph(fmt::format("No gain is sure, so {} has no rule.", file.string()));
+    return kept + paragraph(fmt::format("No safe gain is sure, so {} has no rule.", file.string()));
   }
   replace_file(campaign, campaign_for(rules, tuning, placement));
-  std::string text = "To use the rules, at a path that every host can read:\n";
+  std::string text = kept + "To use the rules, at a path that every host can read:\n";
   for (const auto& [name, value] : tuning.variables)
     text += fmt::format("  export {}={}\n", name, shell_word(value));
   return text +

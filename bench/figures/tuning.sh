@@ -52,7 +52,7 @@ rules_among_equals() {
     OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=6 OMPI_MCA_coll_tuned_allreduce_algorithm=3 \
       timeout 100 wirelap run tune -n $((2 + run % 2 * 2)) --op "$( ((run % 4 < 2)) && echo bcast || echo allreduce)" \
       --mpi-algorithm "$( ((run % 4 < 2)) && echo 6 || echo 3)" --mpi-segment 0 --rules rules >output 2>errors
-    grep -q 'No gain is sure' output || ((++with_rules))
+    grep -q 'No safe gain is sure' output || ((++with_rules))
   done
   figure "runs of 40 that write a rule among equals" $with_rules "" 2
 }

@@ -76,7 +76,7 @@ void check_writable(const fs::path& file) {
     error = write_all(draft_of(target), "");
     ::unlink(draft_of(target).c_str());
   }
-  if (error != 0) throw UsageError(complaint(file, error) + "; choose another place with -o");
+  if (error != 0) throw UsageError(complaint(file, error) + "; choose another place");
 }
 
 fs::path kept_file(const fs::path& file) { return target_of(file) += ".kept"; }

@@ -149,6 +149,7 @@ Grid grid_of(const Section& section, const Panel& panel, Rows rows) {
     if (is_new) grid.columns.front().cells.push_back(line->first);
     line_of_row[row] = line->second;
   }
+  if (!panel.figures.empty()) grid.figures = panel.figures;
   if (section.has_ranges)
     grid.figures = "Medians, ± their launches' range. Under six launches give no interval.";
   if (std::ranges::all_of(rows, [](const Row* row) { return imported::is(*row); })) {

@@ -7,6 +7,7 @@
 #include <wirelap/text/units.hpp>
 
 #include "base/escape.hpp"
+#include "base/words.hpp"
 #include "reports/sections.hpp"
 
 namespace wirelap::html {
@@ -18,13 +19,13 @@ std::size_t HeatMaps::Names::place_of(const std::string& name) {
 }
 
 void HeatMaps::add(const std::string& caption, const std::string& down, const std::string& across,
-                   const Metric& metric) {
+                   const Metric& metric, bool is_marked) {
   if (square_) acrosses_.place_of(down);
   const std::pair place{downs_.place_of(down), acrosses_.place_of(across)};
   if (square_) downs_.place_of(across);
   const std::size_t map = captions_.place_of(caption);
   maps_.resize(captions_.in_order.size());
-  maps_[map][place] = metric.value;
+  maps_[map][place] = {metric.value, is_marked};
   unit_ = metric.unit;
   most_ = std::max(most_, metric.value.value_or(0));
   has_negative_ = has_negative_ || metric.value.value_or(0) < 0;
@@ -51,14 +52,16 @@ std::string HeatMaps::key() const {
 }
 
 std::string HeatMaps::table_of(const Cells& cells) const {
-  std::string html = fmt::format(R"(<table class="heat" style="--columns:{}"><tr><th>{})",
-                                 acrosses_.in_order.size(), escaped(corner_));
+  std::size_t longest = 0;
+  for (const std::string& down : downs_.in_order) longest = std::max(longest, width_of(down));
+  std::string html = fmt::format(R"(<table class="heat" style="--columns:{};--labels:{}ch"><tr><th>{})",
+                                 acrosses_.in_order.size(), std::clamp<std::size_t>(longest, 11, 36), escaped(corner_));
   for (const std::string& across : acrosses_.in_order) html += "<th>" + escaped(across);
   for (std::size_t down = 0; down < downs_.in_order.size(); ++down) {
     html += "<tr><th>" + escaped(downs_.in_order[down]);
     for (std::size_t across = 0; across < acrosses_.in_order.size(); ++across) {
       const auto found = cells.find({down, across});
-      html += found == cells.end() ? "<td>" : shaded("td", found->second);
+      html += found == cells.end() ? "<td>" : shaded(found->second.is_marked ? R"(td class="marked")" : "td", found->second.value);
     }
   }
   return html + "</table>";

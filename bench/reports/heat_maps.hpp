@@ -17,7 +17,7 @@ class HeatMaps {
   HeatMaps(std::string corner, bool square) : corner_(std::move(corner)), square_(square) {}
 
   void add(const std::string& caption, const std::string& down, const std::string& across,
-           const Metric& metric);
+           const Metric& metric, bool is_marked = false);
   /// A <figure> for each caption.
   [[nodiscard]] std::string draw() const;
 
@@ -28,7 +28,11 @@ class HeatMaps {
     std::map<std::string, std::size_t> places;
     std::vector<std::string> in_order;
   };
-  using Cells = std::map<std::pair<std::size_t, std::size_t>, std::optional<double>>;
+  struct Cell {
+    std::optional<double> value;
+    bool is_marked = false;
+  };
+  using Cells = std::map<std::pair<std::size_t, std::size_t>, Cell>;
 
   [[nodiscard]] std::string table_of(const Cells& cells) const;
   [[nodiscard]] std::string key() const;

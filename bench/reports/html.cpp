@@ -26,9 +26,9 @@ table{border-collapse:collapse;font-size:.84em;font-variant-numeric:tabular-nums
 td,th{padding:.12em .6em;text-align:right}td{white-space:nowrap}td:first-child{white-space:pre}th{border-bottom:1px solid #99a}
 td small{font:.82em ui-monospace,monospace;white-space:pre;color:#505a66}caption{min-width:30em}
 tbody tr:nth-child(even){background:#f5f7f9}th[colspan]{text-align:center}.left{text-align:left}
-.heat{margin:0;table-layout:fixed;width:100%;min-width:calc(7em + var(--columns)*2.3em);max-width:calc(10em + var(--columns)*7em)}
+.heat{margin:0;table-layout:fixed;width:100%;min-width:calc(var(--labels) + var(--columns)*2.3em);max-width:calc(var(--labels) + 3em + var(--columns)*7em)}
 .heat td,.heat th{text-align:center;border:1px solid #fff;padding:.25em 0;overflow-wrap:anywhere}.heat tr:nth-child(n){background:none}
-.heat th{font-size:.9em}.heat th:first-child{width:7.5em;text-align:right;padding-right:.5em}.unknown{background:#e4e4e4;color:#555;font-style:italic}
+.heat th{font-size:.9em}.heat .marked{outline:2px solid #000;outline-offset:-3px;font-weight:bold}.heat th:first-child{width:var(--labels);text-align:right;padding-right:.5em}.unknown{background:#e4e4e4;color:#555;font-style:italic}
 .shades{font-size:.8em;margin:.4em 0 0}.shades span{display:inline-block;min-width:3.4em;text-align:center}.shades .unknown{margin-left:1.5em}
 .dots{stroke-linecap:round}.band{opacity:.14}.bar{stroke-width:5;opacity:.25}.switch{stroke-width:1.2;stroke-dasharray:1.5 2.5}
 .summary{border:1px solid #ccd;padding:0 1em;margin-top:1em}.summary h2{margin-top:.7em}.summary h3{margin-top:.8em}.summary ul,.summary table{margin:.2em 0}

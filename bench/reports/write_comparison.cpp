@@ -66,11 +66,12 @@ std::vector<std::string> findings_in(const Comparison& comparison) {
   }
   if (strays > most_named)
     findings.push_back(fmt::format("So it is with {}.", counted(strays - most_named, "more case")));
-  const auto moved = std::ranges::count(comparison.cases, true, &CaseComparison::moves_waiting);
+  const auto moved = std::ranges::count_if(
+      comparison.cases, [](const auto& own) { return own.with_barrier != WithBarrier::agrees; });
   if (moved > 0) {
     findings.push_back(fmt::format(
-        "Not called faster, since time_with_barrier does not bear it out: {}. Waiting may only "
-        "have moved into the barrier; measure both sides with a start on the clock.",
+        "time_with_barrier does not bear out the ratio of {}, so waiting may only have moved "
+        "between the call and its barrier. A start on the clock tells.",
         counted(static_cast<std::size_t>(moved), "case")));
   }
   const auto unpaired = std::ranges::count(comparison.cases, 0U, &CaseComparison::rounds);
@@ -238,7 +239,7 @@ std::string write_json(const Comparison& comparison) {
                  {"rounds", own.rounds},
                  {"trimmed", own.trimmed},
                  {"verdict", name_of(own.verdict)}});
-    if (own.moves_waiting) cases.back()["moves_waiting"] = true;
+    if (own.with_barrier != WithBarrier::agrees) cases.back()["moves_waiting"] = true;
     if (own.middle_and_all) cases.back()["ratio_of_all"] = own.middle_and_all->second;
   }
   for (const auto& [name, alone] :

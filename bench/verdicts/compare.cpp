@@ -85,16 +85,20 @@ std::optional<double> median_share_in_call(Rows rows) {
   return shares.empty() ? std::nullopt : std::optional(median(shares));
 }
 
-/// Whether the new side's gain may be only waiting that has moved into the barrier. All metrics of
-/// a time in the call are in doubt then, and so are the rates that follow from it.
-bool moves_waiting(const CaseComparison& result, Rows base, Rows next) {
-  const std::optional<double> ours = median_share_in_call(base);
-  const std::optional<double> theirs = median_share_in_call(next);
-  if (!ours || !theirs || result.is_worse || !result.ratio || result.base.unit == "1" ||
+/// How far the time with the barrier bears out the difference. All metrics of a time in the call are
+/// in doubt if it does not, and so are the rates that follow from it.
+WithBarrier judge_with_barrier(const CaseComparison& result, Rows base, Rows next) {
+  const std::optional<double> faster = median_share_in_call(result.is_worse ? base : next);
+  const std::optional<double> slower = median_share_in_call(result.is_worse ? next : base);
+  if (!faster || !slower || !result.ratio || result.base.unit == "1" ||
       result.metric == time_with_barrier || result.metric == "barrier_time")
-    return false;
-  return !is_faster_with_barrier(*result.ratio, result.ci ? result.ci->high : *result.ratio,
-                                 *theirs, *ours);
+    return WithBarrier::agrees;
+  const Interval ends = result.ci.value_or(Interval{*result.ratio, *result.ratio});
+  const double ratio = result.is_worse ? 1 / *result.ratio : *result.ratio;
+  if (is_faster_with_barrier(ratio, result.is_worse ? 1 / ends.low : ends.high, *faster, *slower))
+    return WithBarrier::agrees;
+  return saves_half_with_barrier(ratio, *faster, *slower) ? WithBarrier::doubtful
+                                                          : WithBarrier::disagrees;
 }
 
 /// Each p-value with the index of its case in `Comparison::cases`.
@@ -230,7 +234,7 @@ class JobComparer {
     for (std::vector<double>* side : {&all.base, &all.next})
       std::ranges::transform(*side, side->begin(), scale);
     const std::optional<double> p = weigh(all, rounds, comparison_.options.threshold, result);
-    result.moves_waiting = moves_waiting(result, ours.rows, theirs.rows);
+    result.with_barrier = judge_with_barrier(result, ours.rows, theirs.rows);
     if (!scale.has_ratios()) {
       result.ratio.reset();
       result.ci.reset();
@@ -340,8 +344,11 @@ Comparison compare(const Contender& base, const Contender& next, const CompareOp
     result.verdict = result.is_worse ? Verdict::slower : Verdict::faster;
   }
   for (CaseComparison& result : comparison.cases) {
-    result.moves_waiting = result.moves_waiting && result.verdict == Verdict::faster;
-    if (result.moves_waiting) result.verdict = Verdict::unclear;
+    const bool is_faster = result.verdict == Verdict::faster;
+    if (!is_faster && result.verdict != Verdict::slower) result.with_barrier = WithBarrier::agrees;
+    // A doubt is no reason to let a slowdown pass.
+    if (result.with_barrier >= (is_faster ? WithBarrier::doubtful : WithBarrier::disagrees))
+      result.verdict = Verdict::unclear;
   }
   return comparison;
 }

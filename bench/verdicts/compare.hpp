@@ -15,6 +15,9 @@ namespace wirelap {
 enum class Verdict : unsigned char { slower, faster, unclear, same };
 std::string_view name_of(Verdict verdict);
 
+/// What the time with the barrier says of a difference in the time of a collective.
+enum class WithBarrier : unsigned char { agrees, doubtful, disagrees };
+
 /// One side of a comparison.
 struct Contender {
   std::string name;
@@ -55,8 +58,7 @@ struct CaseComparison {
   std::size_t rounds = 0;        ///< Rounds in which both sides ran; 0 if not paired.
   std::size_t trimmed = 0;       ///< Rounds left out at each end, in order of ratio.
   Verdict verdict = Verdict::unclear;
-  /// The new side's calls are shorter, and with the barrier after each they are not shown to be.
-  bool moves_waiting = false;
+  WithBarrier with_barrier = WithBarrier::agrees;
   /// Set where the rounds in the middle tell another story than all of them: those two ratios.
   std::optional<std::pair<double, double>> middle_and_all{};
 };

@@ -20,16 +20,19 @@ inline constexpr Axis<Start> start{
     .default_text = "barrier",
     .applies = detail::where_shape<Shape::collective>};
 
-inline constexpr Axis<Duration> skew{
+struct Skew {
+  static Skew parse(std::string_view text);
+  [[nodiscard]] Value stored() const;
+
+  Duration most{};
+};
+
+inline constexpr Axis<Skew> skew{
     .name = "skew",
     .placeholder = "DURATION",
     .help = "With --start clock, each rank starts late by a seeded time up to this",
-    .parse =
-        [](std::string_view text) {
-          const Duration most = parse_duration(text);
-          if (most > std::chrono::seconds(1)) throw UsageError("a skew may be at most 1s");
-          return most;
-        },
+    .default_text = "0",
+    .parse = Skew::parse,
     .applies = [](const CaseKey& key,
                   const OperationEntry& /*entry*/) { return start.of(key) == Start::clock; }};
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numeric>
 #include <wirelap/text/units.hpp>
 
@@ -9,6 +10,23 @@
 #include "parts/pattern_view.hpp"
 #include "parts/wording.hpp"
 #include "test.hpp"
+
+namespace wirelap::axes {
+
+Skew Skew::parse(std::string_view text) {
+  const double most = text == "0" ? 0 : parse_seconds(text);
+  if (most < 0 || most > 1) throw UsageError(fmt::format("'{}' is not from 0 to 1s", text));
+  return {Duration(std::llround(most * 1e9))};
+}
+
+Value Skew::stored() const {
+  for (const auto& [unit, each] : {std::pair{"ms", 1'000'000}, {"us", 1000}}) {
+    if (most.count() % each == 0) return fmt::format("{}{}", most.count() / each, unit);
+  }
+  return fmt::format("{}ns", most.count());
+}
+
+}  // namespace wirelap::axes
 
 namespace wirelap::detail::latency_test {
 namespace {
@@ -44,7 +62,7 @@ void add_clock_metrics(const Samples& slowest, const Samples& mean, Row& row) {
 }  // namespace
 
 Duration delay_of(const Case& planned, int rank) {
-  const auto most = static_cast<std::size_t>(axes::skew.find(planned).value_or(Duration{}).count());
+  const auto most = static_cast<std::size_t>(axes::skew.of(planned).most.count());
   Draws draws(axes::seed.of(planned), static_cast<std::uint64_t>(rank));
   return Duration(draws.below(most + 1));
 }

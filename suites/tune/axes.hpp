@@ -11,7 +11,7 @@ inline constexpr Axis<bool> commutative{
 
 inline constexpr Axis<bool> same_counts{
     .name = "same-counts",
-    .help = "Also write rules that are right only if all ranks pass the same counts and datatypes",
+    .help = "Also write rules that need all ranks to pass the same counts, even ignored ones",
     .kind = AxisKind::setting};
 
 /// What a row of `tune` says of a range of sizes. The rows of single candidates lack this param.

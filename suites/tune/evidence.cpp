@@ -17,7 +17,8 @@ void note_failure(const Row& failed, const std::vector<const Row*>& rows, Proble
 }
 
 Problem problem_of(const std::vector<const Row*>& rows) {
-  Problem problem{rows.front()->key.op, text_of(rows.front()->key.params, axes::groups.name)};
+  const auto [op, groups] = problem_key(*rows.front());
+  Problem problem{op, groups};
   std::map<std::uint64_t, Point> points;
   for (const Row* row : rows) {
     if (row->status == Status::failed) note_failure(*row, rows, problem);
@@ -50,7 +51,7 @@ std::vector<Problem> problems_in(std::span<const Row> rows) {
   }
   std::vector<Problem> problems;
   for (const std::vector<const Row*>& alike : grouped(own, [](const Row* row) {
-         return std::pair(row->key.op, text_of(row->key.params, axes::groups.name));
+         return problem_key(*row);
        }))
     problems.push_back(problem_of(alike));
   return problems;

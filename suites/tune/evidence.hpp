@@ -50,6 +50,11 @@ struct Problem {
   std::set<std::string> failed_early{};  ///< Those that did so before the last stage.
 };
 
+/// The operation and the groups, which the rows of one problem share.
+inline std::pair<std::string, std::string> problem_key(const Row& row) {
+  return {row.key.op, text_of(row.key.params, axes::groups.name)};
+}
+
 /// The result points into `rows`.
 std::vector<Problem> problems_in(std::span<const Row> rows);
 

@@ -14,6 +14,8 @@ namespace wirelap::facts {
 /// The stage that a candidate's figures are from.
 inline constexpr Fact<detail::tune_test::Stage> stage{.name = "stage",
                                                       .spellings = "screen|race|confirm"};
+/// A rule names the candidate at this size.
+inline constexpr Fact<bool> wins{"wins"};
 /// Why no rule may name the algorithm.
 inline constexpr Fact<std::string> withheld{"withheld"};
 

@@ -38,6 +38,8 @@ void refuse_ambiguous(const PlanRequest& request) {
     throw UsageError(
         "rules are only for blocking calls; to compare nonblocking algorithms, use `latency "
         "--mpi-algorithm all`");
+  if (!request.sampling.verify)
+    throw UsageError("tune takes no --no-verify, since an algorithm with wrong data could then win");
   if (request.sampling.passes < fewest_passes)
     throw UsageError(
         fmt::format("tune needs --passes {} or more to confirm a gain", fewest_passes));
@@ -93,16 +95,15 @@ std::vector<Trial> first_trials(const PlanRequest& request, const LibraryAlgorit
   tuned.operations.clear();
   tuned.settings.set(axes::mode, {Mode::blocking});
   for (const Target& target : targets_of(request)) {
-    if (library.list(target.op, Mode::blocking).empty()) continue;
     tuned.operations.push_back(operation_named(request, target.op));
-    for (const std::uint64_t bytes : target.sizes)
+    for (const std::uint64_t bytes : target.sizes) {
       trials.push_back({target.op, target.groups, bytes});
+      // One row tells that the operation has no candidate.
+      if (chosen_algorithms(library, {.op = target.op}, request.settings).empty()) break;
+    }
   }
-  if (trials.empty()) {
-    throw UsageError(request.settings.has(axes::trace)
-                         ? "rank 0 of the trace calls no blocking collective that can be tuned"
-                         : "this MPI offers no choice of algorithm for these operations");
-  }
+  if (trials.empty())
+    throw UsageError("rank 0 of the trace calls no blocking collective that can be tuned");
   refuse_unknown_algorithms(tuned);
   return trials;
 }
@@ -148,8 +149,8 @@ Group as_latency(PlanRequest request, const Trial& trial, const OperationEntry& 
   std::vector<std::string> names;
   for (const LibraryAlgorithm& own : chosen_algorithms(library, {.op = trial.op}, settings))
     names.push_back(own.name);
-  if (names.empty()) return {};
-  settings.set(axes::mpi_algorithm, names);
+  settings.clear(axes::mpi_algorithm);
+  if (!names.empty()) settings.set(axes::mpi_algorithm, names);
   return latency_test::plan(request).front();
 }
 
@@ -181,10 +182,10 @@ Group group_of(const PlanRequest& request, Stage stage, const Trial& trial,
     group.cases.push_back(std::move(planned));
   }
   // Otherwise the library's choice would seem to have won.
-  if (stage == Stage::screen && !group.cases.empty() &&
+  if (stage == Stage::screen &&
       std::ranges::none_of(group.cases, forcing_in)) {
     group.cases.resize(1);
-    if (group.cases[0].skip.empty()) group.cases[0].skip = "no algorithm can be tried: " + refusal;
+    if (group.cases[0].skip.empty()) group.cases[0].skip = "no algorithm can be tried: " + (refusal.empty() ? "the library has none to choose, or none that was named" : std::string(refusal));
   }
   return group;
 }

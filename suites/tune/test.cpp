@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/words.hpp"
 #include "evidence.hpp"
 #include "parts/participants.hpp"
 #include "parts/pattern_plan.hpp"
@@ -13,19 +14,21 @@ namespace {
 
 using axes::Outcome;
 
-/// As in "bcast", or "bcast on 4 ranks" for a part of the job.
-std::string collective_of(const Row& row) {
+/// As in " on 4 ranks", for a part of the job.
+std::string ranks_of(const Row& row) {
   const std::optional<axes::Groups> groups = axes::groups.find(row);
-  return row.key.op + (groups ? fmt::format(" on {} ranks", groups->number) : "");
+  return groups ? " on " + counted(static_cast<std::size_t>(groups->number), "rank") : "";
 }
 
 std::string size_of_row(const Row& row) { return row.key.bytes ? format_size(*row.key.bytes) : ""; }
 
 std::string line_of_row(const Row& row) {
   const std::uint64_t last = axes::up_to.find(row).value_or(0);
-  std::string line = collective_of(row) + (row.key.bytes ? " " + size_of_row(row) : "");
+  std::string line = row.key.op + (row.key.bytes ? " " + size_of_row(row) : "");
   if (last > row.key.bytes.value_or(0)) line += " to " + format_size(last);
-  return axes::outcome.find(row) ? line : line + ", " + candidate_of(row.key);
+  line += ranks_of(row);
+  const std::string candidate = candidate_of(row.key);
+  return axes::outcome.find(row) || candidate == own_choice ? line : line + ", " + candidate;
 }
 
 bool is_in_table(const Row& row) {
@@ -48,7 +51,22 @@ std::vector<std::string> findings(Rows rows) {
       sentences.push_back(fmt::format("For {}, and beats all of its algorithms.", words));
     }
   }
+  const auto has = [&](Outcome outcome) {
+    return std::ranges::any_of(rows, [&](const Row* row) { return axes::outcome.find(*row) == outcome; });
+  };
+  if (has(Outcome::library) && !has(Outcome::rule))
+    sentences.insert(sentences.begin(), "No safe algorithm surely beats the library's choice.");
   return sentences;
+}
+
+std::vector<Headline> headlines(Rows rows) {
+  std::vector<Headline> cells;
+  for (const Row* row : rows) {
+    if (!rule_of(*row)) continue;
+    cells.push_back({line_of_row(*row), "speedup", figure_text(*row, speedup, 1)});
+    cells.push_back({line_of_row(*row), "winner", candidate_of(row->key)});
+  }
+  return cells;
 }
 
 /// `axis`, without the condition that it has in a case of `latency`.
@@ -66,27 +84,25 @@ View view() {
                   .columns = {{"speedup", speedup, Mode::blocking, Shown::with_interval},
                               {.heading = "winner", .metric = "", .words = candidate}},
                   .takes = is_in_table,
-                  .key = "speedup: the time of the library's choice over the winner's, on fresh "
-                         "samples. The library's choice stays unless a gain of 5% is sure."}},
-      .charts = {{.kind = Chart::heat_map,
-                  .caption = "time saved over the library's choice",
+                  .key = "speedup: the time of the library's choice over the winner's. The library's choice stays unless a gain of 5% is sure.",
+.figures = "Geometric means of fresh samples, ± their 95% interval."}},
+.charts = {{.kind = Chart::heat_map,
+                  .caption = "time saved over the library's choice (rules are framed, and other cells rest on fewer samples; * may not be a rule)",
                   .metric = "gain",
                   .corner = "bytes",
-                  .down = candidate,
+                  .down = [](const Row& row) { return candidate_of(row.key) + (facts::withheld.is_in(row.resolved) ? " *" : ""); },
                   .across = size_of_row,
-                  .detail = [](const Row& row) { return " in " + collective_of(row); }}},
+                  .detail = [](const Row& row) { return ": " + row.key.op + ranks_of(row); },
+.is_marked = [](const Row& row) { return facts::wins.holds(row.resolved); }}},
       .axis = "collective and bytes",
       .line = line_of_row,
       .line_params = {axes::outcome.name, axes::up_to.name, axes::algorithm.name,
                       axes::mpi_algorithm.name, axes::mpi_segment.name, axes::groups.name,
                       axes::type.name},
       .line_names_op = true,
-      .answers = [](Rows rows) {
-        std::vector<Answer> answers = latency_test::doubts_of_clock(rows);
-        for (std::string& text : findings(rows))
-          answers.push_back({Answer::details, std::move(text)});
-        return answers;
-      }};
+      .findings = findings,
+.answers = latency_test::doubts_of_clock,
+.headlines = headlines};
 }
 
 Test Entry::test() {
@@ -101,8 +117,8 @@ Test Entry::test() {
           .conclude = draw_conclusions,
           .view = view(),
           .axes = {axes::sizes, axes::trace, axes::groups,
-                   AnyAxis(axes::mpi_algorithm).with_default("all"),
-                   AnyAxis(axes::mpi_segment).with_default("0,8K,32K,128K"), always(axes::skew),
+                   always(axes::mpi_algorithm).with_default("all"),
+                   always(axes::mpi_segment).with_default("0,8K,32K,128K"), always(axes::skew),
                    axes::seed, axes::passes, axes::commutative, axes::same_counts, axes::outcome,
                    axes::up_to, type, algorithm},
           .units = pattern_units({{speedup, "1"}, {"gain", "1"}, {latency_test::clock_error, "s"}}),

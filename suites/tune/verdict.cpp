@@ -168,6 +168,17 @@ std::vector<Row> last_rows(std::vector<Row> rows) {
   return kept;
 }
 
+void mark_winners(const Row& range, std::vector<Row>& candidates) {
+  const std::optional<Rule> rule = rule_of(range);
+  if (!rule) return;
+  for (Row& row : candidates) {
+    const std::uint64_t bytes = row.key.bytes.value_or(0);
+    if (problem_key(row) == problem_key(range) && candidate_of(row.key) == candidate_of(range.key) &&
+        rule->first <= bytes && bytes <= rule->last)
+      facts::wins.set(row.resolved, true);
+  }
+}
+
 }  // namespace
 
 std::optional<Rule> rule_of(const Row& row) {
@@ -198,7 +209,9 @@ void draw_conclusions(std::vector<Row>& rows) {
     std::ranges::stable_sort(ranges, {}, [](const Row& row) { return row.key.bytes; });
     std::ranges::move(ranges, std::back_inserter(concluded));
   }
-  std::ranges::move(last_rows(std::move(rows)), std::back_inserter(concluded));
+  std::vector<Row> candidates = last_rows(std::move(rows));
+  for (const Row& range : concluded) mark_winners(range, candidates);
+  std::ranges::move(candidates, std::back_inserter(concluded));
   rows = std::move(concluded);
 }
 

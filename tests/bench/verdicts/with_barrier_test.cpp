@@ -42,8 +42,11 @@ TEST_CASE("compare calls nothing faster whose time with the barrier disagrees") 
   };
   const Compared sides(launches(usual), launches(times));
   CHECK(sides->cases.at(0).verdict == (is_faster ? Verdict::faster : Verdict::unclear));
-  CHECK((sides.text().find("Not called faster") == std::string::npos) == is_faster);
-  CHECK(Compared(launches(times), launches(usual))->cases.at(0).verdict == Verdict::slower);
+  CHECK((sides.text().find("does not bear out") == std::string::npos) == is_faster);
+  // The other way round, a slowdown stands if the calls with their barriers are slower too.
+  const Compared swapped(launches(times), launches(usual));
+  CHECK(swapped->cases.at(0).verdict == (times.with_barrier < 19.5e-6 ? Verdict::slower : Verdict::unclear));
+  CHECK((swapped.text().find("does not bear out") == std::string::npos) == is_faster);
 }
 
 TEST_CASE("the summary calls nothing faster whose time with the barrier disagrees") {

@@ -152,7 +152,9 @@ TEST_CASE("tune finds each range's winner, with an interval that holds its true 
   CHECK(text_of(only(rows, {"64", "mpi-algorithm=b"}).resolved, "stage") == "screen");
   CHECK_THROWS(only(rows, {"32", "mpi-algorithm=c"}));
   const std::string page = write_html({.rows = rows, .complete = true}, standard_tests());
-  CHECK_THAT(page, says("time saved over the library") && says("<th>ring"));
+  CHECK_THAT(page, says("time saved over the library") && says("<th>ring *"));
+  CHECK(only(rows, {"512", "mpi-algorithm=c"}).resolved.contains("wins"));
+  CHECK_THAT(page, says(R"(<td class="marked")"));
 }
 
 TEST_CASE("a rule does not span sizes that lie far from those measured") {
@@ -163,8 +165,8 @@ TEST_CASE("a rule that needs commutative operators is written only on request") 
   const Truth truth = with_times({{"a", 0.4}, {"ring", 0.1}});
   const std::vector<Row> rows = tuned(truth, {});
   CHECK(rules_in(rows) == "a 8-1024");
-  CHECK_THAT(write_table({.rows = rows, .complete = true}, standard_tests(), false),
-             says("Left on the table for allreduce 8 to 1K: ring") && says("--commutative"));
+  CHECK_THAT(write_summary({.rows = rows, .complete = true}, standard_tests()),
+             says("Left on the table for allreduce 8 to 1K: ring") && says("--commutative") && says("winner"));
   CHECK(rules_in(tuned(truth, {{"commutative", ""}})) == "ring 8-1024");
 }
 
@@ -191,7 +193,8 @@ TEST_CASE("tune refuses options that would give two answers, or none") {
       table<Settings::Text, std::string>({{{{"skew", "1us,2us"}}, "one --skew"},
                                           {{{"groups", "mod:2"}}, "each:N or first:N"},
                                           {{{"groups", "each:2,first:2"}}, "each N once"},
-                                          {{{"passes", "2"}}, "--passes 4 or more"},
+                                          {{{"no-verify", ""}}, "no --no-verify"},
+{{{"passes", "2"}}, "--passes 4 or more"},
                                           {{{"mode", "nonblocking"}}, "only for blocking calls"},
                                           {{{"trace", "t"}}, "leave out --sizes"},
                                           {{{"mpi-algorithm", "rnig"}}, "ring"}}));

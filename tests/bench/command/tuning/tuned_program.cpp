@@ -45,8 +45,6 @@ void probe(MPI_Comm comm, int bytes) {
   tell("bcast", MPI_Bcast(in.data(), bytes, type, 0, comm));
   tell("reduce", MPI_Reduce(out.data(), in.data(), bytes, type, MPI_SUM, 0, comm));
   tell("allreduce", MPI_Allreduce(out.data(), in.data(), bytes, type, MPI_SUM, comm));
-  tell("scatter", MPI_Scatter(out.data(), bytes, type, in.data(), bytes, type, 0, comm));
-  tell("gather", MPI_Gather(out.data(), bytes, type, in.data(), bytes, type, 0, comm));
   tell("allgather", MPI_Allgather(out.data(), bytes, type, in.data(), bytes, type, comm));
   tell("alltoall", MPI_Alltoall(out.data(), bytes, type, in.data(), bytes, type, comm));
   tell("reduce-scatter",
@@ -94,6 +92,8 @@ void make_awkward_calls() {
   std::ranges::fill(in, 0);
   MPI_Allgather(own.data(), 1, block, in.data(), own_count, type, world);
   tell("allgather", in == all);
+  MPI_Allgather(MPI_IN_PLACE, rank == 0 ? 0 : 1, block, in.data(), 1, block, world);
+  tell("allgather in place", in == all);
   MPI_Alltoall(all.data(), 1, block, in.data(), own_count, type, world);
   tell("alltoall", std::equal(own.begin(), own.end(), in.end() - count));
   MPI_Type_free(&block);

@@ -12,7 +12,7 @@ const std::string under_rules =
     "env OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_dynamic_rules_filename=rules ";
 const std::string tuned_program = "$BUILD/tests/tuned-program ";
 const std::vector<std::string> ruled_ops{"bcast",    "reduce",         "allreduce",
-                                         "scatter",  "gather",         "allgather",
+                                         "allgather",
                                          "alltoall", "reduce-scatter", "reduce-scatterv"};
 
 std::string tuning(const std::vector<std::string>& ops, const std::string& options) {
@@ -96,6 +96,8 @@ TEST_CASE("a forced algorithm runs, and a choice without effect is no measuremen
   CHECK(tuned.code == 1);
   CHECK_THAT(tuned.err, says("unset OMPI_MCA_coll_tuned_dynamic_rules_filename"));
   CHECK(box.read("rules") == "0\n");
+  for (const char* dormant : {"bcast_algorithm=9", "dynamic_rules_filename=rules"})
+    check_refusal(std::string("OMPI_MCA_coll_tuned_") + dormant + " " + run, "would put it in force", box);
 }
 
 TEST_CASE("an algorithm that fails or delivers wrong data is reported, and does not win",
@@ -103,11 +105,13 @@ TEST_CASE("an algorithm that fails or delivers wrong data is reported, and does 
   const auto [fault, words] = GENERATE(
       table<std::string, std::string>({{"error", "MPI_Bcast failed"}, {"data", "wrong data"}}));
   const Sandbox box;
+  box.write("rules", "earlier");
   const Outcome outcome =
       box.run("FAULT=" + fault + " " + tuning({"bcast"}, "--sizes 1K --mpi-algorithm 1,6"));
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.out, says("FAILED [mpi; bcast 1K, basic_linear]: " + words));
   CHECK_THAT(box.read("rules"), says("1024 6 0 0 # binomial"));
+  CHECK(box.read("rules.kept") == "earlier");
 }
 
 TEST_CASE("each rule is live at both of its ends and nowhere else, and its campaign measures those",
@@ -127,7 +131,7 @@ TEST_CASE("by default no rule breaks a program that is legal and awkward", "[tun
   const std::string options = "-n 3 --sizes 4K --mpi-segment 0,1K --mpi-algorithm ";
   for (int number = 1; number <= 9; ++number) {
     CAPTURE(number);
-    box.output_of(tuning(ruled_ops, options + std::to_string(number)));
+    box.output_of(tuning(ruled_ops, options + std::to_string(number) + " --op gather,scatter"));
     CHECK(box.output_of(awkward) == "");
   }
   box.output_of(tuning({"allreduce"}, options + "ring --commutative"));
@@ -155,7 +159,7 @@ TEST_CASE("in Open MPI 5 the choice and the rules get past han", "[open-mpi-5]")
   const Outcome outcome = among_hosts(
       box, 2,
       "export RANKS_PER_HOST=2\nacross env FAULT=order " +
-          tuning(ops, "--sizes 1K:2K --mpi-algorithm 1,4 --mpi-segment 0 >tuned") + "\n" +
+          tuning(ops, "--sizes 1K:2K --mpi-algorithm 1,4 --mpi-segment 0 --same-counts >tuned") + "\n" +
           spoil_rules + "\neval \"$(grep '^  export' tuned)\"\nacross " + probe + " >probed",
       "open-mpi-5");
   CAPTURE(outcome.err, box.read("tuned"));

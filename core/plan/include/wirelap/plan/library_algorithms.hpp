@@ -50,7 +50,7 @@ class ForcedAlgorithm {
 /// What a program must keep to, for a rule that names an algorithm to be right.
 struct RuleSafety {
   bool needs_commutative = false;  ///< Its reductions' operators are commutative.
-  bool needs_same_counts = false;  ///< All ranks pass the same counts and datatypes.
+  bool needs_same_counts = false;  ///< All ranks pass the same counts, even where MPI ignores them.
   std::string never{};             ///< If set, why no promise is enough.
 };
 
@@ -69,7 +69,7 @@ struct Tuning {
   std::map<std::filesystem::path, std::string> files{};  ///< Empty if the library reads none.
   std::map<std::string, std::string> variables{};        ///< They make it read the files.
   std::map<std::string, std::string> variables_off{};    ///< They undo `variables`.
-  std::vector<std::string> notes{};
+  std::vector<std::string> notes{};  ///< Sentences, or indented lines for a shell.
 };
 
 class LibraryAlgorithms {
@@ -80,7 +80,7 @@ class LibraryAlgorithms {
   [[nodiscard]] virtual std::vector<LibraryAlgorithm> list(const std::string& op,
                                                            Mode mode) const = 0;
   /// Why the choice would have no effect, or the library would run another algorithm or none.
-  /// Empty if it would run this one.
+  /// Empty if it would run this one. Throws `UsageError` if it would change the library's own choice.
   [[nodiscard]] virtual std::string why_not(const AlgorithmUse& use) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const ForcedAlgorithm> force(
       const AlgorithmUse& use) const = 0;

@@ -30,6 +30,7 @@ class Settings {
   }
   /// `set`, for values in the form that a case's `params` hold.
   void set_stored(const AnyAxis& axis, const std::vector<Value>& values);
+  void clear(const AnyAxis& axis) { values_.erase(axis.identity); }
   /// Parses `text` as the command line does. Throws `UsageError`.
   void set_text(const AnyAxis& axis, std::string_view text);
 

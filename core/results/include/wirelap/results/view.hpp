@@ -36,6 +36,7 @@ struct Panel {
   std::function<bool(const Row&)> takes{};
   bool series_apart = false;  ///< Gives each series a table of its own, as their lines differ.
   std::string key{};          ///< What the headings mean.
+  std::string figures{};  ///< What the figures are, if not medians with their intervals.
 };
 
 /// A picture of a section, for HTML.
@@ -65,6 +66,7 @@ struct Chart {
   std::string x_label{};
   std::function<std::optional<double>(const Row&)> x{};
   std::function<std::optional<Line>(const Row&)> fit{};
+  std::function<bool(const Row&)> is_marked{};  ///< Whether a heat map frames the row's cell.
 };
 
 /// A sentence on a section. It stands under the section's tables, and in the run's summary.
