@@ -113,15 +113,16 @@ class MpichAlgorithms final : public LibraryAlgorithms {
     Tuning tuning{.notes = {"MPICH takes one algorithm for all sizes and communicators of a "
                             "collective. Export the line that fits your program's calls:"}};
     const auto setting = [](const Rule& own) { return std::pair(own.op, own.algorithm); };
-    for (const std::vector<Rule>& alike : grouped(std::vector(rules.begin(), rules.end()), setting)) {
+    for (const std::vector<Rule>& alike :
+         grouped(std::vector(rules.begin(), rules.end()), setting)) {
       std::vector<std::string> wins;
       for (const Rule& rule : alike) {
         const std::string up_to = rule.last > rule.first ? " to " + format_size(rule.last) : "";
         wins.push_back(fmt::format("{}{} on {} ranks", format_size(rule.first), up_to, rule.ranks));
       }
       tuning.notes.push_back(fmt::format(
-          "  # {0}, bytes: {1}\n  export {2}_INTRA_ALGORITHM={3} {2}_DEVICE_COLLECTIVE=0", alike[0].op,
-          join(wins), prefix_of(alike[0].op, Mode::blocking), alike[0].algorithm));
+          "  # {0}, bytes: {1}\n  export {2}_INTRA_ALGORITHM={3} {2}_DEVICE_COLLECTIVE=0",
+          alike[0].op, join(wins), prefix_of(alike[0].op, Mode::blocking), alike[0].algorithm));
     }
     return tuning;
   }

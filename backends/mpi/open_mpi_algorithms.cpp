@@ -36,8 +36,8 @@ enum class Need : unsigned char {
 
 enum Trait : unsigned char {
   segments = 1,
-  commutative = 2,  ///< It gives wrong results for other operators.
-  same_counts = 4,  ///< It cuts by whole elements, so all ranks must count the data alike.
+  commutative = 2,   ///< It gives wrong results for other operators.
+  same_counts = 4,   ///< It cuts by whole elements, so all ranks must count the data alike.
   same_layouts = 8,  ///< It is wrong where a rank's send and receive datatypes differ.
 };
 
@@ -215,9 +215,11 @@ class OpenMpiAlgorithms final : public LibraryAlgorithms {
 
   [[nodiscard]] std::string why_not(const AlgorithmUse& use) const override {
     if (const std::string own = sets_dynamic_rules_ ? users_choice() : ""; !own.empty()) {
-      throw UsageError(fmt::format(
-          "Open MPI's {} is set, and choosing algorithms would put it in force; unset it, or export "
-          "{}=1 if it is meant to be the library's choice", own, dynamic_rules));
+      throw UsageError(
+          fmt::format("Open MPI's {} is set, and choosing algorithms would put it in force; unset "
+                      "it, or export "
+                      "{}=1 if it is meant to be the library's choice",
+                      own, dynamic_rules));
     }
     const std::string variable = variable_of(use.op, use.mode);
     if (!Variable::find(variable)->is_writable) return "Open MPI lets no program set " + variable;

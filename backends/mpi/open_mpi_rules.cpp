@@ -23,16 +23,15 @@ struct Collective {
 
 // The others get no rules: see `safety_of`.
 constexpr auto collectives = std::to_array<Collective>({{"allgather", 0, true, true},
-                                                        
+
                                                         {"allreduce", 2, false, true},
                                                         {"alltoall", 3, true, false},
                                                         {"barrier", 6, false, true},
                                                         {"bcast", 7, false, true},
-                                                        
+
                                                         {"reduce", 11, false, true},
                                                         {"reduce-scatterv", 12, false, false},
-                                                        {"reduce-scatter", 13, true, false}
-                                                        });
+                                                        {"reduce-scatter", 13, true, false}});
 
 /// What follows the size in an entry. It gets null for the library's own choice.
 using Choice = std::function<std::string(const NumberedRule*)>;

@@ -137,7 +137,8 @@ std::string write_files(const std::vector<const Row*>& rules, const Tuning& tuni
   for (const auto& [path, text] : tuning.files) {
     const bool is_there = fs::is_regular_file(path);
     replace_file(path, text, is_there ? OldFile::keep : OldFile::drop);
-    if (is_there) kept += paragraph("The earlier file is kept as " + kept_file(path).string() + ".");
+    if (is_there)
+      kept += paragraph("The earlier file is kept as " + kept_file(path).string() + ".");
   }
   const fs::path campaign = campaign_beside(file);
   if (rules.empty()) {

@@ -34,15 +34,18 @@ each_segment() {
 }
 
 time_to_tune() {
-  local before algorithms after segments
-  before=$(seconds_of timeout 300 wirelap run tune -n 4)
+  local whole algorithms usual segments
+  whole=$(seconds_of timeout 300 wirelap run tune -n 4 --mpi-segment 0)
   algorithms=$(seconds_of each_algorithm)
-  after=$(seconds_of timeout 300 wirelap run tune -n 4)
+  usual=$(seconds_of timeout 300 wirelap run tune -n 4)
   segments=$(seconds_of each_segment)
-  figure "seconds to tune allreduce and bcast on four ranks" "($before + $after) / 2" "" ""
+  figure "seconds to tune allreduce and bcast on four ranks" "$usual" "" ""
+  figure "the same without segments" "$whole" "" ""
   figure "seconds for a launch of each algorithm" "$algorithms" "" ""
-  figure "tune over those" "($before + $after) / 2 / $algorithms" "" 0.2
-  figure "tune over a launch of each algorithm and segment size" "($before + $after) / 2 / ($algorithms + $segments)" "" 0.2
+  figure "the same, and of each segment size" "$algorithms + $segments" "" ""
+  figure "tune over the launches, both with segments" "$usual / ($algorithms + $segments)" "" 0.2
+  figure "both without segments" "$whole / $algorithms" "" 0.2
+  figure "tune with segments, over the launches without" "$usual / $algorithms" "" 0.2
 }
 
 # The library's choice is made the very algorithm that is tried, so no gain is true.

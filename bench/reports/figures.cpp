@@ -88,7 +88,8 @@ std::string heat_maps(const AllSeries& all, const Chart& chart) {
     const std::string caption = chart.caption + detail_of(alike.front()) + ", ";
     for (const auto& [name, row] : alike) {
       if (const Metric* metric = row->metric(chart.metric))
-        maps.add(caption + name, chart.down(*row), chart.across(*row), *metric, chart.is_marked && chart.is_marked(*row));
+        maps.add(caption + name, chart.down(*row), chart.across(*row), *metric,
+                 chart.is_marked && chart.is_marked(*row));
     }
     html += maps.draw();
   }

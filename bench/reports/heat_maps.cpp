@@ -54,14 +54,17 @@ std::string HeatMaps::key() const {
 std::string HeatMaps::table_of(const Cells& cells) const {
   std::size_t longest = 0;
   for (const std::string& down : downs_.in_order) longest = std::max(longest, width_of(down));
-  std::string html = fmt::format(R"(<table class="heat" style="--columns:{};--labels:{}ch"><tr><th>{})",
-                                 acrosses_.in_order.size(), std::clamp<std::size_t>(longest, 11, 36), escaped(corner_));
+  std::string html = fmt::format(
+      R"(<table class="heat" style="--columns:{};--labels:{}ch"><tr><th>{})",
+      acrosses_.in_order.size(), std::clamp<std::size_t>(longest, 11, 36), escaped(corner_));
   for (const std::string& across : acrosses_.in_order) html += "<th>" + escaped(across);
   for (std::size_t down = 0; down < downs_.in_order.size(); ++down) {
     html += "<tr><th>" + escaped(downs_.in_order[down]);
     for (std::size_t across = 0; across < acrosses_.in_order.size(); ++across) {
       const auto found = cells.find({down, across});
-      html += found == cells.end() ? "<td>" : shaded(found->second.is_marked ? R"(td class="marked")" : "td", found->second.value);
+      html += found == cells.end() ? "<td>"
+                                   : shaded(found->second.is_marked ? R"(td class="marked")" : "td",
+                                            found->second.value);
     }
   }
   return html + "</table>";

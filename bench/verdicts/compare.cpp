@@ -85,8 +85,8 @@ std::optional<double> median_share_in_call(Rows rows) {
   return shares.empty() ? std::nullopt : std::optional(median(shares));
 }
 
-/// How far the time with the barrier bears out the difference. All metrics of a time in the call are
-/// in doubt if it does not, and so are the rates that follow from it.
+/// How far the time with the barrier bears out the difference. All metrics of a time in the call
+/// are in doubt if it does not, and so are the rates that follow from it.
 WithBarrier judge_with_barrier(const CaseComparison& result, Rows base, Rows next) {
   const std::optional<double> faster = median_share_in_call(result.is_worse ? base : next);
   const std::optional<double> slower = median_share_in_call(result.is_worse ? next : base);

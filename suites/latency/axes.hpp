@@ -33,8 +33,9 @@ inline constexpr Axis<Skew> skew{
     .help = "With --start clock, each rank starts late by a seeded time up to this",
     .default_text = "0",
     .parse = Skew::parse,
-    .applies = [](const CaseKey& key,
-                  const OperationEntry& /*entry*/) { return start.of(key) == Start::clock; }};
+    .applies = [](const CaseKey& key, const OperationEntry& /*entry*/) {
+      return start.of(key) == Start::clock;
+    }};
 
 enum class Barrier : unsigned char { native, portable, none };
 

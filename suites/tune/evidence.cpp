@@ -50,9 +50,8 @@ std::vector<Problem> problems_in(std::span<const Row> rows) {
     if (row.key.test == Entry::name) own.push_back(&row);
   }
   std::vector<Problem> problems;
-  for (const std::vector<const Row*>& alike : grouped(own, [](const Row* row) {
-         return problem_key(*row);
-       }))
+  for (const std::vector<const Row*>& alike :
+       grouped(own, [](const Row* row) { return problem_key(*row); }))
     problems.push_back(problem_of(alike));
   return problems;
 }

@@ -39,7 +39,8 @@ void refuse_ambiguous(const PlanRequest& request) {
         "rules are only for blocking calls; to compare nonblocking algorithms, use `latency "
         "--mpi-algorithm all`");
   if (!request.sampling.verify)
-    throw UsageError("tune takes no --no-verify, since an algorithm with wrong data could then win");
+    throw UsageError(
+        "tune takes no --no-verify, since an algorithm with wrong data could then win");
   if (request.sampling.passes < fewest_passes)
     throw UsageError(
         fmt::format("tune needs --passes {} or more to confirm a gain", fewest_passes));
@@ -182,10 +183,13 @@ Group group_of(const PlanRequest& request, Stage stage, const Trial& trial,
     group.cases.push_back(std::move(planned));
   }
   // Otherwise the library's choice would seem to have won.
-  if (stage == Stage::screen &&
-      std::ranges::none_of(group.cases, forcing_in)) {
+  if (stage == Stage::screen && std::ranges::none_of(group.cases, forcing_in)) {
     group.cases.resize(1);
-    if (group.cases[0].skip.empty()) group.cases[0].skip = "no algorithm can be tried: " + (refusal.empty() ? "the library has none to choose, or none that was named" : std::string(refusal));
+    if (group.cases[0].skip.empty())
+      group.cases[0].skip =
+          "no algorithm can be tried: " +
+          (refusal.empty() ? "the library has none to choose, or none that was named"
+                           : std::string(refusal));
   }
   return group;
 }

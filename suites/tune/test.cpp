@@ -52,7 +52,8 @@ std::vector<std::string> findings(Rows rows) {
     }
   }
   const auto has = [&](Outcome outcome) {
-    return std::ranges::any_of(rows, [&](const Row* row) { return axes::outcome.find(*row) == outcome; });
+    return std::ranges::any_of(rows,
+                               [&](const Row* row) { return axes::outcome.find(*row) == outcome; });
   };
   if (has(Outcome::library) && !has(Outcome::rule))
     sentences.insert(sentences.begin(), "No safe algorithm surely beats the library's choice.");
@@ -79,30 +80,35 @@ AnyAxis always(AnyAxis axis) {
 
 View view() {
   const auto candidate = [](const Row& row) { return candidate_of(row.key); };
-  return {
-      .panels = {{.caption = "the winners, on the clock",
-                  .columns = {{"speedup", speedup, Mode::blocking, Shown::with_interval},
-                              {.heading = "winner", .metric = "", .words = candidate}},
-                  .takes = is_in_table,
-                  .key = "speedup: the time of the library's choice over the winner's. The library's choice stays unless a gain of 5% is sure.",
-.figures = "Geometric means of fresh samples, ± their 95% interval."}},
-.charts = {{.kind = Chart::heat_map,
-                  .caption = "time saved over the library's choice (rules are framed, and other cells rest on fewer samples; * may not be a rule)",
-                  .metric = "gain",
-                  .corner = "bytes",
-                  .down = [](const Row& row) { return candidate_of(row.key) + (facts::withheld.is_in(row.resolved) ? " *" : ""); },
-                  .across = size_of_row,
-                  .detail = [](const Row& row) { return ": " + row.key.op + ranks_of(row); },
-.is_marked = [](const Row& row) { return facts::wins.holds(row.resolved); }}},
-      .axis = "collective and bytes",
-      .line = line_of_row,
-      .line_params = {axes::outcome.name, axes::up_to.name, axes::algorithm.name,
-                      axes::mpi_algorithm.name, axes::mpi_segment.name, axes::groups.name,
-                      axes::type.name},
-      .line_names_op = true,
-      .findings = findings,
-.answers = latency_test::doubts_of_clock,
-.headlines = headlines};
+  return {.panels = {{.caption = "the winners, on the clock",
+                      .columns = {{"speedup", speedup, Mode::blocking, Shown::with_interval},
+                                  {.heading = "winner", .metric = "", .words = candidate}},
+                      .takes = is_in_table,
+                      .key = "speedup: the time of the library's choice over the winner's. The "
+                             "library's choice stays unless a gain of 5% is sure.",
+                      .figures = "Geometric means of fresh samples, ± their 95% interval."}},
+          .charts = {{.kind = Chart::heat_map,
+                      .caption = "time saved over the library's choice (rules are framed, and "
+                                 "other cells rest on fewer samples; * is unsafe)",
+                      .metric = "gain",
+                      .corner = "bytes",
+                      .down =
+                          [](const Row& row) {
+                            return candidate_of(row.key) +
+                                   (facts::withheld.is_in(row.resolved) ? " *" : "");
+                          },
+                      .across = size_of_row,
+                      .detail = [](const Row& row) { return ": " + row.key.op + ranks_of(row); },
+                      .is_marked = [](const Row& row) { return facts::wins.holds(row.resolved); }}},
+          .axis = "collective and bytes",
+          .line = line_of_row,
+          .line_params = {axes::outcome.name, axes::up_to.name, axes::algorithm.name,
+                          axes::mpi_algorithm.name, axes::mpi_segment.name, axes::groups.name,
+                          axes::type.name},
+          .line_names_op = true,
+          .findings = findings,
+          .answers = latency_test::doubts_of_clock,
+          .headlines = headlines};
 }
 
 Test Entry::test() {

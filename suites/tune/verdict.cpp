@@ -173,8 +173,9 @@ void mark_winners(const Row& range, std::vector<Row>& candidates) {
   if (!rule) return;
   for (Row& row : candidates) {
     const std::uint64_t bytes = row.key.bytes.value_or(0);
-    if (problem_key(row) == problem_key(range) && candidate_of(row.key) == candidate_of(range.key) &&
-        rule->first <= bytes && bytes <= rule->last)
+    if (problem_key(row) == problem_key(range) &&
+        candidate_of(row.key) == candidate_of(range.key) && rule->first <= bytes &&
+        bytes <= rule->last)
       facts::wins.set(row.resolved, true);
   }
 }

@@ -59,7 +59,8 @@ class Line {
     std::vector<const Test*> tests;
     for (const Test& test : registry.tests()) {
       // A test that needs an input, or chooses its own counts, has tests of its own.
-      if (!test.load && test.is_fixture) tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
+      if (!test.load && test.is_fixture)
+        tests.insert(tests.end(), 1 + test.operations.size() / 6, &test);
     }
     test_ = pick(tests);
     operation_ = &test_->operations[below(test_->operations.size())];
@@ -139,7 +140,8 @@ class Line {
 
   void force_algorithm() {
     const Words with_choice{"allgather", "allreduce", "bcast", "reduce", "scan"};
-    if (!option("backend").starts_with("mpi") || std::ranges::count(with_choice, option("op")) == 0 ||
+    if (!option("backend").starts_with("mpi") ||
+        std::ranges::count(with_choice, option("op")) == 0 ||
         std::ranges::count(test_->axes, "mpi-algorithm", &AnyAxis::name) == 0)
       return;
     options_["mpi-algorithm"] = pick<std::string>({"1", "2"});

@@ -45,7 +45,8 @@ TEST_CASE("compare calls nothing faster whose time with the barrier disagrees") 
   CHECK((sides.text().find("does not bear out") == std::string::npos) == is_faster);
   // The other way round, a slowdown stands if the calls with their barriers are slower too.
   const Compared swapped(launches(times), launches(usual));
-  CHECK(swapped->cases.at(0).verdict == (times.with_barrier < 19.5e-6 ? Verdict::slower : Verdict::unclear));
+  CHECK(swapped->cases.at(0).verdict ==
+        (times.with_barrier < 19.5e-6 ? Verdict::slower : Verdict::unclear));
   CHECK((swapped.text().find("does not bear out") == std::string::npos) == is_faster);
 }
 

@@ -166,7 +166,8 @@ TEST_CASE("a rule that needs commutative operators is written only on request") 
   const std::vector<Row> rows = tuned(truth, {});
   CHECK(rules_in(rows) == "a 8-1024");
   CHECK_THAT(write_summary({.rows = rows, .complete = true}, standard_tests()),
-             says("Left on the table for allreduce 8 to 1K: ring") && says("--commutative") && says("winner"));
+             says("Left on the table for allreduce 8 to 1K: ring") && says("--commutative") &&
+                 says("winner"));
   CHECK(rules_in(tuned(truth, {{"commutative", ""}})) == "ring 8-1024");
 }
 
@@ -194,7 +195,7 @@ TEST_CASE("tune refuses options that would give two answers, or none") {
                                           {{{"groups", "mod:2"}}, "each:N or first:N"},
                                           {{{"groups", "each:2,first:2"}}, "each N once"},
                                           {{{"no-verify", ""}}, "no --no-verify"},
-{{{"passes", "2"}}, "--passes 4 or more"},
+                                          {{{"passes", "2"}}, "--passes 4 or more"},
                                           {{{"mode", "nonblocking"}}, "only for blocking calls"},
                                           {{{"trace", "t"}}, "leave out --sizes"},
                                           {{{"mpi-algorithm", "rnig"}}, "ring"}}));

@@ -11,9 +11,8 @@ const std::string slow_choice = "env LD_PRELOAD=$BUILD/tests/libslow_choice.so "
 const std::string under_rules =
     "env OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_dynamic_rules_filename=rules ";
 const std::string tuned_program = "$BUILD/tests/tuned-program ";
-const std::vector<std::string> ruled_ops{"bcast",    "reduce",         "allreduce",
-                                         "allgather",
-                                         "alltoall", "reduce-scatter", "reduce-scatterv"};
+const std::vector<std::string> ruled_ops{
+    "bcast", "reduce", "allreduce", "allgather", "alltoall", "reduce-scatter", "reduce-scatterv"};
 
 std::string tuning(const std::vector<std::string>& ops, const std::string& options) {
   std::string list;
@@ -97,7 +96,8 @@ TEST_CASE("a forced algorithm runs, and a choice without effect is no measuremen
   CHECK_THAT(tuned.err, says("unset OMPI_MCA_coll_tuned_dynamic_rules_filename"));
   CHECK(box.read("rules") == "0\n");
   for (const char* dormant : {"bcast_algorithm=9", "dynamic_rules_filename=rules"})
-    check_refusal(std::string("OMPI_MCA_coll_tuned_") + dormant + " " + run, "would put it in force", box);
+    check_refusal(std::string("OMPI_MCA_coll_tuned_") + dormant + " " + run,
+                  "would put it in force", box);
 }
 
 TEST_CASE("an algorithm that fails or delivers wrong data is reported, and does not win",
@@ -159,8 +159,8 @@ TEST_CASE("in Open MPI 5 the choice and the rules get past han", "[open-mpi-5]")
   const Outcome outcome = among_hosts(
       box, 2,
       "export RANKS_PER_HOST=2\nacross env FAULT=order " +
-          tuning(ops, "--sizes 1K:2K --mpi-algorithm 1,4 --mpi-segment 0 --same-counts >tuned") + "\n" +
-          spoil_rules + "\neval \"$(grep '^  export' tuned)\"\nacross " + probe + " >probed",
+          tuning(ops, "--sizes 1K:2K --mpi-algorithm 1,4 --mpi-segment 0 --same-counts >tuned") +
+          "\n" + spoil_rules + "\neval \"$(grep '^  export' tuned)\"\nacross " + probe + " >probed",
       "open-mpi-5");
   CAPTURE(outcome.err, box.read("tuned"));
   REQUIRE(outcome.code == 0);

@@ -80,7 +80,8 @@ class LibraryAlgorithms {
   [[nodiscard]] virtual std::vector<LibraryAlgorithm> list(const std::string& op,
                                                            Mode mode) const = 0;
   /// Why the choice would have no effect, or the library would run another algorithm or none.
-  /// Empty if it would run this one. Throws `UsageError` if it would change the library's own choice.
+  /// Empty if it would run this one. Throws `UsageError` if it would change the library's own
+  /// choice.
   [[nodiscard]] virtual std::string why_not(const AlgorithmUse& use) const = 0;
   [[nodiscard]] virtual std::shared_ptr<const ForcedAlgorithm> force(
       const AlgorithmUse& use) const = 0;

@@ -36,7 +36,7 @@ struct Panel {
   std::function<bool(const Row&)> takes{};
   bool series_apart = false;  ///< Gives each series a table of its own, as their lines differ.
   std::string key{};          ///< What the headings mean.
-  std::string figures{};  ///< What the figures are, if not medians with their intervals.
+  std::string figures{};      ///< What the figures are, if not medians with their intervals.
 };
 
 /// A picture of a section, for HTML.

@@ -14,12 +14,13 @@ inline constexpr const char* time_with_barrier = "time_with_barrier";
 /// for a row that was not timed between barriers.
 std::optional<double> share_in_call(const Row& row);
 
-/// Whether at least half of what the faster call saves is still saved with the barrier. `ratio` is of
-/// the calls' times, faster over slower.
+/// Whether at least half of what the faster call saves is still saved with the barrier. `ratio` is
+/// of the calls' times, faster over slower.
 bool saves_half_with_barrier(double ratio, double share_of_faster, double share_of_slower);
 
-/// Whether that holds, and something is saved even if the ratio is `highest`. Of a factor above 2, its
-/// cube root must be left too, since a small saving beside a long barrier bears out no large factor.
+/// Whether that holds, and something is saved even if the ratio is `highest`. Of a factor above 2,
+/// its cube root must be left too, since a small saving beside a long barrier bears out no large
+/// factor.
 bool is_faster_with_barrier(double ratio, double highest, double share_of_faster,
                             double share_of_slower);
 
