@@ -194,6 +194,14 @@ Group group_of(const PlanRequest& request, Stage stage, const Trial& trial,
   return group;
 }
 
+Case skipped_on(const std::string& backend, const PlanRequest& request) {
+  const int ranks = request.placement.ranks();
+  return {
+      .key = {Entry::name, request.operations.front()->name, backend, Mode::blocking, {}, ranks},
+      .skip =
+          ranks < 2 ? without_two_ranks(ranks) : backend + " has no algorithms of its own to tune"};
+}
+
 }  // namespace
 
 ElementType type_for(std::uint64_t bytes) {
@@ -207,15 +215,16 @@ std::string pack_trials(Stage stage, const std::vector<Trial>& trials) {
 
 std::vector<Group> plan(const PlanRequest& given) {
   PlanRequest request = given;
-  std::erase_if(request.backends, [&](const std::string& backend) {
-    return algorithms_of(request.registry, backend) == nullptr;
-  });
-  if (request.backends.empty()) {
-    const std::vector<std::string> asked = request.settings.values(axes::backend);
-    if (!asked.empty() && std::ranges::count(asked, "mpi") == 0)
-      throw UsageError("tune tries the algorithms of an MPI, so it needs --backend mpi");
-    return {};
+  std::vector<Group> groups;
+  request.backends.clear();
+  for (const std::string& backend : given.backends) {
+    if (algorithms_of(given.registry, backend) != nullptr) {
+      request.backends.push_back(backend);
+    } else if (!given.follow_up) {
+      groups.push_back({{skipped_on(backend, given)}});
+    }
   }
+  if (request.backends.empty()) return groups;
   const LibraryAlgorithms& library = *algorithms_of(request.registry, request.backends.front());
   Stage stage = Stage::screen;
   std::vector<Trial> trials;
@@ -224,7 +233,6 @@ std::vector<Group> plan(const PlanRequest& given) {
   } else {
     trials = first_trials(request, library);
   }
-  std::vector<Group> groups;
   for (const Trial& trial : trials) groups.push_back(group_of(request, stage, trial, library));
   return groups;
 }
