@@ -113,7 +113,7 @@ std::string lack_of(Need need, const AlgorithmUse& use) {
   const std::uint64_t elements = use.bytes / use.bytes_of_element;
   const std::uint64_t in_segment = (use.segment + use.bytes_of_element - 1) / use.bytes_of_element;
   const auto unless = [](bool has_it, std::string what) { return has_it ? "" : std::move(what); };
-  const std::string to_halve =
+  std::string to_halve =
       unless(elements >= std::bit_floor(ranks), fmt::format("{} elements", std::bit_floor(ranks)));
   switch (need) {
     case Need::nothing:

@@ -95,6 +95,7 @@ std::vector<OptionGroup> test_options(const Registry& registry) {
   std::vector<OptionGroup> groups;
   for (AnyAxis& axis : all) {
     axis.default_text += other_defaults[axis.name];
+    if (axis.default_text.starts_with(";")) axis.default_text.insert(0, "none");
     const std::string heading = "For " + join(takers[axis.name]);
     auto group = std::ranges::find(groups, heading, &OptionGroup::heading);
     if (group == groups.end()) group = groups.insert(group, {heading, {}});

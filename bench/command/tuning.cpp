@@ -167,8 +167,9 @@ void check_rules_option(const RunRequest& request) {
   if (!is_tuning(request.spec)) throw UsageError("--rules is for `wirelap run tune`");
   check_writable(*file);
   check_writable(campaign_beside(*file));
-  for (const std::string& output : request.outputs) {
-    if (fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(*file)))
+  for (const std::string& result_file : request.outputs) {
+    if (fs::weakly_canonical(fs::absolute(result_file)) ==
+        fs::weakly_canonical(fs::absolute(*file)))
       throw UsageError(fmt::format("-o and --rules both name '{}'; give each a file", *file));
   }
 }

@@ -249,7 +249,7 @@ std::vector<Answer> waiting_in_barrier(Rows section) {
     if (std::ranges::any_of(row->metrics, is_moved)) sizes.insert(row->key.bytes.value_or(0));
   }
   if (sizes.empty()) return {};
-  return {{Answer::doubts,
+  return {{Answer::details,
            fmt::format("At {}, some calls differ in time, and with the barrier after each they are "
                        "not shown to. Waiting may only have moved; --start clock tells.",
                        sizes.size() == 1 ? format_size(*sizes.begin()) + " bytes"

@@ -44,7 +44,8 @@ void refuse_ambiguous(const PlanRequest& request) {
   if (request.sampling.passes < fewest_passes)
     throw UsageError(
         fmt::format("tune needs --passes {} or more to confirm a gain", fewest_passes));
-  if (settings.has(axes::trace) && (settings.has(axes::sizes) || settings.has(axes::groups)))
+  const bool has_own_sizes = chosen_sizes(settings) != parse_sizes(usual_sizes);
+  if (settings.has(axes::trace) && (has_own_sizes || settings.has(axes::groups)))
     throw UsageError("--trace gives the sizes and the groups; leave out --sizes and --groups");
   std::set<int> counts;
   for (const axes::Groups& groups : settings.values(axes::groups)) {
@@ -73,10 +74,8 @@ std::vector<Target> targets_of(const PlanRequest& request) {
     });
     return all;
   }
-  Settings usual;
-  usual.set_text(axes::sizes, "8:4M");
   std::vector<std::uint64_t> sizes;
-  for (const Size size : chosen_sizes(settings.has(axes::sizes) ? settings : usual))
+  for (const Size size : chosen_sizes(settings))
     sizes.push_back(size.bytes);
   std::vector<std::string> all_groups;
   for (const Value& groups : settings.stored(axes::groups)) all_groups.push_back(groups.text());

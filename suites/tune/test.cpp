@@ -122,7 +122,7 @@ Test Entry::test() {
           .most_follow_ups = 2,
           .conclude = draw_conclusions,
           .view = view(),
-          .axes = {axes::sizes, axes::trace, axes::groups,
+          .axes = {AnyAxis(axes::sizes).with_default(usual_sizes), axes::trace, axes::groups,
                    always(axes::mpi_algorithm).with_default("all"),
                    always(axes::mpi_segment).with_default("0,8K,32K,128K"), always(axes::skew),
                    axes::seed, axes::passes, axes::commutative, axes::same_counts, axes::outcome,

@@ -13,6 +13,8 @@ namespace wirelap::detail::tune_test {
 /// A metric of a range: the time of the library's choice over the winner's.
 inline constexpr const char* speedup = "speedup";
 
+inline constexpr const char* usual_sizes = "8:4M";
+
 /// The sizes at which to tune one collective on one kind of communicator.
 struct Target {
   std::string op;

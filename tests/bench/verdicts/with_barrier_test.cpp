@@ -66,7 +66,8 @@ TEST_CASE("the summary calls nothing faster whose time with the barrier disagree
   const std::string summary = write_summary(results, standard_tests());
   CAPTURE(summary);
   CHECK((summary.find(" times ") != std::string::npos) == is_faster);
-  CHECK((summary.find("Waiting may only") == std::string::npos) == is_faster);
+  const std::string tables = write_table(results, standard_tests(), false);
+  CHECK((tables.find("some calls differ") == std::string::npos) == is_faster);
 }
 
 }  // namespace wirelap::test

@@ -80,7 +80,7 @@ void make_awkward_calls() {
   MPI_Datatype type = rank == 0 ? MPI_INT64_T : block;
   std::vector<std::int64_t> all(static_cast<std::size_t>(count * size_of(world)));
   std::iota(all.begin(), all.end(), 1);
-  const std::span own = std::span(all).subspan(static_cast<std::size_t>(rank * count), count);
+  const std::span own = std::span(all).subspan(static_cast<std::size_t>(rank) * count, count);
   std::vector<std::int64_t> in(all.size());
   MPI_Bcast(rank == 0 ? all.data() : in.data(), own_count, type, 0, world);
   tell("bcast", rank == 0 || std::equal(all.begin(), all.begin() + count, in.begin()));
