@@ -75,8 +75,7 @@ std::vector<Target> targets_of(const PlanRequest& request) {
     return all;
   }
   std::vector<std::uint64_t> sizes;
-  for (const Size size : chosen_sizes(settings))
-    sizes.push_back(size.bytes);
+  for (const Size size : chosen_sizes(settings)) sizes.push_back(size.bytes);
   std::vector<std::string> all_groups;
   for (const Value& groups : settings.stored(axes::groups)) all_groups.push_back(groups.text());
   std::vector<Target> all;
