@@ -31,5 +31,6 @@ int main() {
   MPI_Comm first_two = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, rank, &first_two);
   for (int run = 0; run < 2 && rank < 2; ++run) print_bandwidths(first_two);
+  mpi::wait_for_all_ranks();
   return MPI_Finalize();
 }

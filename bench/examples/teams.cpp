@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
     wirelap::add_standard_suites(registry);
     code = wirelap::gbench::run(argc, argv, registry);
   }
+  wirelap::mpi::wait_for_all_ranks();
   MPI_Finalize();
   return code;
 }

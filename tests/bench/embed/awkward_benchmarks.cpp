@@ -149,6 +149,7 @@ int main(int argc, char** argv) {
     code = wirelap::gbench::run(argc, argv, registry);
     MPI_Comm_free(&others);
   }
+  wirelap::mpi::wait_for_all_ranks();
   MPI_Finalize();
   return code;
 }
