@@ -24,8 +24,8 @@ wirelap_headers(wirelap_backends ${CMAKE_CURRENT_BINARY_DIR}/include)
 wirelap_library(reports files verdicts reports profile)
 wirelap_use_private(wirelap_reports core suites bench)
 wirelap_cold(wirelap_reports)
-# Most of the time of a large report goes into these files.
-wirelap_optimise(-O2 files/read.cpp files/json_input.cpp)
+# Most of the time of a large report or a long history goes into these files.
+wirelap_optimise(-O2 files/read.cpp files/json_input.cpp verdicts/change_points.cpp)
 target_include_directories(wirelap_reports SYSTEM PRIVATE ${WIRELAP_TOML_INCLUDE_DIR})
 target_link_libraries(wirelap_reports PUBLIC wirelap::suites
   PRIVATE simdjson::simdjson $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -55,9 +55,9 @@ BackendChoice only_choice(MPI_Comm communicator, const Settings& settings) {
 
 void wait_for_all_ranks() {
   MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Ibarrier(MPI_COMM_WORLD, &request), "MPI_Ibarrier");
+  detail::check(MPI_Ibarrier(MPI_COMM_WORLD, &request), "MPI_Ibarrier");
   for (int done = 0; done == 0; std::this_thread::sleep_for(std::chrono::milliseconds(2)))
-    check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    detail::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
 }
 
 void add_backend(Registry& registry, MPI_Comm communicator) {

@@ -27,6 +27,7 @@ constexpr std::array commands{
     Command{"report", "Saved results as a table, CSV or HTML; or a trace's profile", cli::report},
     Command{"compare", "Whether one set of launches is faster than another", cli::compare},
     Command{"check", "Acceptance verdicts against a file of limits", cli::check},
+    Command{"trend", "Each case over time, with the date of each lasting change", cli::trend},
     Command{"osu", "OSU's flags, method and output", cli::osu},
     Command{"imb", "The same for the Intel MPI Benchmarks: IMB-MPI1, IMB-NBC and IMB-RMA",
             cli::imb},

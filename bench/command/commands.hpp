@@ -26,6 +26,7 @@ ExitCode list(const Registry& registry, const CommandLine& line);
 ExitCode report(const Registry& registry, const CommandLine& line);
 ExitCode compare(const Registry& registry, const CommandLine& line);
 ExitCode check(const Registry& registry, const CommandLine& line);
+ExitCode trend(const Registry& registry, const CommandLine& line);
 ExitCode osu(const Registry& registry, const CommandLine& line);
 ExitCode imb(const Registry& registry, const CommandLine& line);
 ExitCode info(const Registry& registry, const CommandLine& line);

@@ -1,4 +1,4 @@
-// The commands that read saved results.
+// `wirelap report`, `compare` and `check`.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/words.hpp"
 #include "command/campaign/planned_jobs.hpp"
-#include "command/commands.hpp"
+#include "command/evaluation.hpp"
 #include "command/launch_folder.hpp"
 #include "command/run_options.hpp"
 #include "files/logs/logs.hpp"
@@ -27,12 +27,13 @@ namespace {
 
 constexpr auto report_output =
     repeatable_option(options::output.name, "FILE",
-                      "Write .html, .csv or .json instead of printing; repeatable", 'o');
-constexpr auto verdict_output =
-    repeatable_option(options::output.name, "FILE", "Also write .json or .html; repeatable", 'o');
-constexpr auto scorecard_output =
+                      "Write .html, .csv, .json or .prom instead of printing; repeatable", 'o');
+constexpr auto comparison_output =
     repeatable_option(options::output.name, "FILE",
-                      "Also write .html, .csv, .json, or .xml for JUnit; repeatable", 'o');
+                      "Also write .html, .md, .csv, .json, or .xml for JUnit; repeatable", 'o');
+constexpr auto scorecard_output = repeatable_option(
+    options::output.name, "FILE",
+    "Also write .html, .md, .csv, .json, .prom, or .xml for JUnit; repeatable", 'o');
 constexpr auto match_option =
     repeatable_option("match", "A=B", "Compare BASE's back end A with NEW's B; repeatable");
 constexpr auto metric_option =
@@ -52,30 +53,6 @@ constexpr Axis<std::uint64_t> ranks_of_logs{.name = "ranks",
 constexpr const char* results_help =
     "Results files, folders of launches, whose median is taken, a campaign's folder, or logs of "
     "OSU, IMB, perftest, ucx_perftest or nccl-tests";
-
-/// Parses the arguments, and checks that there are `least` to `most` operands and that the outputs
-/// can be written.
-Arguments checked(const Syntax& syntax, const CommandLine& line, std::size_t least,
-                  std::size_t most, const Words& formats) {
-  Arguments arguments = parse(syntax, line.words);
-  if (arguments.operands.size() < least || arguments.operands.size() > most) {
-    throw UsageError(
-        fmt::format("expected `{} {}`; see --help", syntax.program, syntax.operands.usage));
-  }
-  for (const std::string& file : arguments.each(options::output)) {
-    format_of(file, formats);
-    check_writable(file);
-  }
-  std::ranges::for_each(arguments.warnings, print_warning);
-  return arguments;
-}
-
-void refuse_overwriting(const Arguments& arguments, const std::filesystem::path& input) {
-  for (const std::string& file : arguments.each(options::output)) {
-    if (std::error_code absent; std::filesystem::equivalent(file, input, absent))
-      throw UsageError(fmt::format("-o would overwrite the input '{}'", input.string()));
-  }
-}
 
 std::vector<Launches> read_input(const Registry& registry, const Arguments& arguments,
                                  const std::string& path) {
@@ -180,32 +157,6 @@ std::string metric_to_compare(const Arguments& arguments, std::span<const Launch
   throw unknown_word("metric of the base", *wanted, Words(known.begin(), known.end()));
 }
 
-/// Saves the assessments as a page, or as `write` gives them for a file's ending, and prints
-/// `text`. The files come first, since a reader that has closed its pipe ends this process.
-void save_and_print(const Arguments& arguments, std::span<const Assessment> assessments,
-                    const std::string& text,
-                    const std::function<std::string(const std::string& format)>& write) {
-  Words errors;
-  for (const std::string& file : arguments.each(options::output)) {
-    const std::string format = lower_case(std::filesystem::path(file).extension().string());
-    try {
-      replace_file(file, format == ".html" ? write_html(assessments) : write(format));
-    } catch (const Error& error) {
-      errors.emplace_back(error.what());
-    }
-  }
-  if (arguments.value(options::quiet)) {
-    Words warnings;
-    for (const Assessment& assessment : assessments) {
-      for (const std::string& warning : assessment.warnings) add_once(warnings, warning);
-    }
-    std::ranges::for_each(warnings, print_warning);
-  } else {
-    print(text);
-  }
-  if (!errors.empty()) throw Error(join(errors, "; "));
-}
-
 ExitCode report_profile(const Arguments& arguments) {
   if (arguments.operands.size() > 1) throw UsageError("a trace is reported alone; give one");
   for (const AnyAxis& option : std::initializer_list<AnyAxis>{launches_output, options::per_rank,
@@ -237,7 +188,8 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
       "  wirelap report trace -o profile.html\n"
       "  wirelap report osu_allreduce.log --ranks 64 -o allreduce.json\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
-  const Arguments arguments = checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json"});
+  const Arguments arguments =
+      checked(syntax, line, 1, SIZE_MAX, {".html", ".csv", ".json", ".prom"});
   if (std::ranges::any_of(arguments.operands, detail::is_trace)) return report_profile(arguments);
   std::vector<Launches> jobs = without_those_beside(read_inputs(registry, arguments));
   if (const auto folder = arguments.find(launches_output)) {
@@ -261,6 +213,7 @@ ExitCode report(const Registry& registry, const CommandLine& line) {
   }
   for (const std::string& file : outputs) {
     if (lower_case(file).ends_with(".csv")) replace_file(file, write_csv(runs));
+    if (lower_case(file).ends_with(".prom")) replace_file(file, write_prometheus(runs, file));
   }
   const Results merged = join_runs(std::move(runs));
   for (const std::string& file : outputs) {
@@ -284,12 +237,13 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
        "Each a results file, a folder with one file per launch, the folder of a campaign's "
        "variant, or a log of OSU, IMB, perftest, ucx_perftest or nccl-tests"},
       {{"Options",
-        {options::threshold, metric_option, match_option, verdict_output, options::quiet,
+        {options::threshold, metric_option, match_option, comparison_output, options::quiet,
          ranks_of_logs}}},
       "  wirelap campaign two-mpis.toml --output-dir ab\n"
       "  wirelap compare ab/open-mpi ab/mpich -o change.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
-  const Arguments arguments = checked(syntax, line, 2, 2, {".json", ".html"});
+  const Arguments arguments =
+      checked(syntax, line, 2, 2, {".json", ".html", ".md", ".csv", ".xml"});
   const double threshold = arguments.value(options::threshold).share;
   std::map<std::string, std::string> matches;
   for (const std::string& match : arguments.each(match_option)) {
@@ -307,9 +261,11 @@ ExitCode compare(const Registry& registry, const CommandLine& line) {
                                                   .params_of_method = params_of_method(),
                                                   .metric = metric_to_compare(arguments, base)},
                                                  registry);
-  const Assessment assessment = assessment_of(comparison);
-  save_and_print(arguments, {&assessment, 1}, write_table(assessment),
-                 [&](const std::string& /*format*/) { return write_json(comparison); });
+  save_and_print(arguments, std::array{assessment_of(comparison)},
+                 [&](const std::string& format, const std::string& /*file*/) {
+                   if (format == ".xml") return write_junit(comparison);
+                   return format == ".csv" ? write_csv(comparison) : write_json(comparison);
+                 });
   if (comparison.cases.empty() && comparison.damage.empty())
     throw Error(
         "the two sides have no case in common; they need the same ranks and options, and for other "
@@ -321,14 +277,15 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
   const Syntax syntax{
       "wirelap check",
       "Holds results against promised figures, and gives a scorecard for each system, vendor or "
-      "variant among them. The exit code "
+      "variant among them, and ranks those. The exit code "
       "is 1 if any clause is missed, or the evidence is damaged, as by wrong data.",
       {"RESULTS", "RESULTS... --limits FILE", results_help},
       {{"Options", {limits_option, set_option, scorecard_output, options::quiet, ranks_of_logs}}},
-      "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"};
+      "  wirelap check pair.json launches --limits contract.toml -o scorecard.html\n"
+      "  wirelap check bids/acme bids/borealis --limits tender.toml -o tender.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
   const Arguments arguments =
-      checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".csv", ".xml"});
+      checked(syntax, line, 1, SIZE_MAX, {".json", ".html", ".md", ".csv", ".xml", ".prom"});
   if (!arguments.has(limits_option)) throw UsageError("name the file of clauses with --limits");
   std::vector<Launches> jobs = read_inputs(registry, arguments);
   const Contract contract = read_contract(registry, arguments, jobs);
@@ -337,8 +294,9 @@ ExitCode check(const Registry& registry, const CommandLine& line) {
     hold_to_jobs(campaign, variables_set(arguments), registry, subjects);
   Acceptance acceptance = judge(subjects, contract.clauses, registry);
   acceptance.warnings = contract.warnings;
-  save_and_print(arguments, assessments_of(acceptance), write_table(acceptance),
-                 [&](const std::string& format) {
+  save_and_print(arguments, assessments_of(acceptance),
+                 [&](const std::string& format, const std::string& file) {
+                   if (format == ".prom") return write_prometheus(acceptance, file);
                    if (format == ".xml") return write_junit(acceptance);
                    return format == ".csv" ? write_csv(acceptance) : write_json(acceptance);
                  });

@@ -12,6 +12,7 @@
 #include "command/recorder.hpp"
 #include "command/run_options.hpp"
 #include "command/run_request.hpp"
+#include "command/screening.hpp"
 #include "command/tuning.hpp"
 #include "job/host.hpp"
 #include "job/local_work.hpp"
@@ -188,6 +189,12 @@ class RunObserver final : public Observer {
   Recorder recorder_;
 };
 
+void check_files_of(const RunRequest& request) {
+  check_outputs(request.outputs);
+  check_rules_option(request);
+  check_screening_options(request);
+}
+
 /// Collective; it throws `UsageError` on all ranks.
 Plan plan_for(Job& job, const Registry& registry, const RunRequest& request,
               const Placement& placement) {
@@ -204,9 +211,7 @@ Plan plan_for(Job& job, const Registry& registry, const RunRequest& request,
 ExitCode measure(const Registry& registry, RankProcess& process, const RunRequest& request) {
   Job& job = process.job();
   together(job, [&] {
-    if (job.rank() != 0) return;
-    check_outputs(request.outputs);
-    check_rules_option(request);
+    if (job.rank() == 0) check_files_of(request);
   });
   require_same(job, request.dry_run ? "a dry run" : "a real run", "plan");
   Session session(registry, job);
@@ -218,13 +223,15 @@ ExitCode measure(const Registry& registry, RankProcess& process, const RunReques
     return ExitCode::ok;
   }
   RunObserver observer(registry, process, request, plan);
+  const HostScreening screening(process, request);
   const CounterWatch counters(job, plan.backends);
   Results results = session.run(plan, observer);
   results.context.counters = counters.risen();
   const bool saved = observer.finish(results);
-  if (job.rank() == 0) deliver_rules(registry, request, results, job.placement());
-  const ExitCode code = job.rank() == 0 ? exit_code_for(results, request) : ExitCode::ok;
-  return saved ? code : ExitCode::failed;
+  if (job.rank() != 0) return ExitCode::ok;
+  deliver_rules(registry, request, results, job.placement());
+  const ExitCode code = exit_code_for(results, request);
+  return screening.conclude(results) && saved ? code : ExitCode::failed;
 }
 
 }  // namespace
@@ -236,8 +243,7 @@ void plan_before_launch(const Registry& registry, const RunRequest& request) {
   SoloControl alone;
   Job job(alone, here, {});
   const Plan plan = plan_for(job, registry, request, placement);
-  check_outputs(request.outputs);
-  check_rules_option(request);
+  check_files_of(request);
   if (!request.dry_run) return;
   warn_of_ignored_options(job, request, plan);
   print(describe_plan(plan.groups, placement));

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 const Words& formats() {
-  static const Words known{".json", ".csv", ".html"};
+  static const Words known{".json", ".csv", ".html", ".prom"};
   return known;
 }
 
@@ -26,6 +26,7 @@ const Words& formats() {
 std::string render(const std::string& file, const Results& results, const Registry& registry) {
   const std::string format = format_of(file, formats());
   if (format == ".html") return write_html(results, registry);
+  if (format == ".prom") return write_prometheus({&results, 1}, file);
   return format == ".json" ? write_json(results) : write_csv({&results, 1});
 }
 
@@ -93,8 +94,12 @@ Words Recorder::save() {
   stamp(so_far_);
   Words errors;
   for (const std::string& file : files_) {
+    // A collector reads its file at any moment, and would take half a run for a whole one.
+    const bool is_collected = format_of(file, formats()) == ".prom";
+    if (is_collected && !finished_) continue;
     try {
-      const bool keeps = !so_far_.complete && !replaced_.contains(file) && is_worth_keeping(file);
+      const bool keeps =
+          !so_far_.complete && !is_collected && !replaced_.contains(file) && is_worth_keeping(file);
       replace_file(file, render(file, so_far_, registry_), keeps ? OldFile::keep : OldFile::drop);
       replaced_.insert(file);
       if (std::error_code absent; so_far_.complete) fs::remove(kept_file(file), absent);

@@ -55,6 +55,8 @@ ExitCode launch_repeatedly(const Registry& registry, const CommandLine& line,
   if (arguments.has(options::output))
     throw UsageError("-o holds one launch; use `wirelap report DIR -o FILE` afterwards");
   if (arguments.has(options::rules)) throw UsageError("--rules holds the rules of one launch");
+  if (arguments.has(options::bad_hosts))
+    throw UsageError("--bad-hosts holds the hosts of one launch");
   const RunRequest request = request_of(registry, arguments);
   plan_before_launch(registry, request);
   const LaunchFolder folder(arguments.value(options::output_dir));

@@ -119,8 +119,9 @@ Syntax run_syntax(const Registry& registry) {
                  {"The job", job_options()},
                  {"Output",
                   {options::output, options::output_dir, options::launches, options::rules,
-                   options::label, options::per_rank, options::summary, options::strict,
-                   options::check_counters, options::dry_run, options::quiet}}},
+                   options::fail_if_slow, options::bad_hosts, options::label, options::per_rank,
+                   options::summary, options::strict, options::check_counters, options::dry_run,
+                   options::quiet}}},
       .examples =
           "  wirelap run latency --op send --sizes 8 --tail\n"
           "  wirelap run flood --backend mpi,ofi:tcp --sizes 64K:4M --bidirectional\n"

@@ -9,7 +9,7 @@ namespace wirelap::cli {
 namespace options {
 
 inline constexpr auto output = repeatable_option(
-    "output", "FILE", "Save the results as .json, .csv or .html; repeatable", 'o');
+    "output", "FILE", "Save the results as .json, .csv, .html or .prom; repeatable", 'o');
 inline constexpr auto output_dir =
     text_option("output-dir", "DIR", "Save each launch's results there, for compare and check");
 inline constexpr Axis<std::uint64_t> launches{.name = "launches",
@@ -20,6 +20,10 @@ inline constexpr Axis<std::uint64_t> launches{.name = "launches",
                                               .kind = AxisKind::setting};
 inline constexpr auto rules =
     text_option("rules", "FILE", "For tune: write Open MPI's rules file there");
+inline constexpr auto fail_if_slow =
+    flag_option("fail-if-slow", "For links: exit with 1 if a link is slow");
+inline constexpr auto bad_hosts =
+    text_option("bad-hosts", "FILE", "For links: list the slow and the lost hosts there");
 inline constexpr auto label = text_option("label", "TEXT", "Name the run in reports");
 inline constexpr auto per_rank = flag_option("per-rank", "Print every rank's figures too");
 inline constexpr auto summary = flag_option("summary", "Print only the summary");

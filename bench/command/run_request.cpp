@@ -8,6 +8,7 @@
 #include "command/job_options.hpp"
 #include "command/run_options.hpp"
 #include "command/tuning.hpp"
+#include "files/output_file.hpp"
 #include "plan/planner.hpp"
 #include "plan/selection.hpp"
 
@@ -41,6 +42,16 @@ RunRequest::RunRequest(const Registry& registry, RunSpec what, Arguments given)
   };
 }
 
+void check_own_output(const RunRequest& request, const AnyAxis& option, const std::string& file) {
+  namespace fs = std::filesystem;
+  check_writable(file);
+  for (const std::string& results : request.outputs) {
+    if (fs::weakly_canonical(fs::absolute(results)) == fs::weakly_canonical(fs::absolute(file)))
+      throw UsageError(
+          fmt::format("-o and --{} both name '{}'; give each a file", option.name, file));
+  }
+}
+
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan) {
   const Arguments& arguments = request.arguments;
   Words warnings = arguments.warnings;
@@ -50,9 +61,10 @@ void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& pl
         "--{} is ignored, since it applies to none of this run's operations, back ends or modes",
         name));
   }
-  for (const AnyAxis& option : std::vector<AnyAxis>{
-           options::output, options::rules, options::label, options::per_rank, options::summary,
-           options::strict, options::check_counters, options::quiet}) {
+  for (const AnyAxis& option :
+       std::vector<AnyAxis>{options::output, options::rules, options::label, options::per_rank,
+                            options::summary, options::strict, options::check_counters,
+                            options::fail_if_slow, options::bad_hosts, options::quiet}) {
     const std::string own = join(arguments.each(option), " ");
     std::string rank_0s = own;
     job.broadcast(rank_0s);

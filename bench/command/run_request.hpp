@@ -43,6 +43,9 @@ RunRequest request_of_run(const Registry& registry, const Words& words);
 RunRequest request_of_osu(const Registry& registry, const Words& words);
 RunRequest request_of_imb(const Registry& registry, const Words& words);
 
+/// Throws `UsageError` if `file`, which `option` names, cannot be written or is one of `-o` too.
+void check_own_output(const RunRequest& request, const AnyAxis& option, const std::string& file);
+
 /// Warns, on rank 0, of each option that was typed and changes nothing. Collective.
 void warn_of_ignored_options(Job& job, const RunRequest& request, const Plan& plan);
 

@@ -165,13 +165,8 @@ void check_rules_option(const RunRequest& request) {
   const std::optional<std::string> file = request.arguments.find(options::rules);
   if (!file) return;
   if (!is_tuning(request.spec)) throw UsageError("--rules is for `wirelap run tune`");
-  check_writable(*file);
+  check_own_output(request, options::rules, *file);
   check_writable(campaign_beside(*file));
-  for (const std::string& result_file : request.outputs) {
-    if (fs::weakly_canonical(fs::absolute(result_file)) ==
-        fs::weakly_canonical(fs::absolute(*file)))
-      throw UsageError(fmt::format("-o and --rules both name '{}'; give each a file", *file));
-  }
 }
 
 void deliver_rules(const Registry& registry, const RunRequest& request, const Results& results,

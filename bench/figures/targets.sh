@@ -123,24 +123,6 @@ launch_nics() {
   figure "1 if links names that NIC, and nothing else" "$(grep -cm 1 'On ofi:tcp: slow NIC h2/eth1\.$' "$scratch/table" || true)" 1 ""
 }
 
-# Counts the back ends on which the links test reports VERDICT among four hosts.
-# Usage: verdicts_of SHAPING VERDICT
-verdicts_of() {
-  "$root/tests/support/hosts.sh" 4 "$1
-    across wirelap run links --op latency --summary >$scratch/latency
-    across wirelap run links --op bandwidth --sizes 256K --iterations 4 --samples 6 --summary >$scratch/bandwidth" 2>/dev/null
-  figure "back ends on which bandwidth finds: $2" "$(grep -cF ": $2" "$scratch/bandwidth" || true)" 2 ""
-  # Shaping delays no message of 8 bytes.
-  figure "and on which latency finds nothing, beside: $2" "$(grep -cF ': no link stands out' "$scratch/latency" || true)" 2 ""
-}
-
-launch_suspects() {
-  verdicts_of "" "no link stands out"
-  # shellcheck disable=SC2016
-  verdicts_of 'for host in h1 h2 h4; do shape $host 400mbit; done; shape h3 200mbit' "slow host h3"
-  verdicts_of "shape h2 100mbit h4" "slow link h2 to h4"
-}
-
 # Prints each row's rank_bandwidth in b.json over what its pairs or rings allow. Links carry LINK
 # MB/s, and the trunk between the two halves of the ranks TRUNK MB/s.
 # Usage: over_calculated NAME LINK TRUNK TOLERANCE
@@ -206,6 +188,33 @@ launch_report() {
   done
 }
 
+# Times `wirelap trend` on a year of files, made from a real default run. Each figure gets noise, a
+# third of the nights are three times slower, and each case takes a step of its own at some date.
+launch_trend() {
+  local night seconds kib
+  wirelap run --quiet -o "$scratch/seed.json" 2>/dev/null
+  mkdir "$scratch/year"
+  for night in {1..365}; do
+    awk -v night="$night" -v date="$(date -u -d "2026-01-01 +$night days" +%FT%TZ)" '
+      BEGIN { srand(night); level = rand() < 0.3 ? 3 : 1 }
+      { sub(/"date": *"[^"]*"/, "\"date\": \"" date "\"") }
+      /^\{"test"/ {
+        factor = level * (1 + 0.04 * rand()) * (night > 7 * NR % 365 ? 1.5 : 1)
+        for (rest = $0; match(rest, /"better":"[a-z]*","value":[-+.e0-9]+/); rest = substr(rest, RSTART + RLENGTH)) {
+          split(substr(rest, RSTART, RLENGTH), part, /"value":/)
+          printf "%s%s\"value\":%g", substr(rest, 1, RSTART - 1), part[1], part[1] ~ /higher/ ? part[2] / factor : part[2] * factor
+        }
+        $0 = rest
+      }
+      { print }' "$scratch/seed.json" >"$scratch/year/$night.json"
+  done
+  command time -f '%e %M' -o "$scratch/time" wirelap trend "$scratch/year" -o "$scratch/t.html" >"$scratch/table" || (($? == 1))
+  read -r seconds kib < <(tail -n 1 "$scratch/time")
+  figure "seconds for a year of default runs" "$seconds" "" 20
+  figure "MiB for that" $((kib / 1024)) "" ""
+  figure "share of its cases that are called worse" "$(tail -n 1 "$scratch/table" | awk '{ print $2 / $4 }')" "" ""
+}
+
 # Prints the seconds that it takes to bring wirelap up to date in the build folder $1.
 seconds_to_build() {
   command time -f %e -o "$scratch/time" cmake --build "$1" --parallel 2 --target wirelap >/dev/null
@@ -243,7 +252,7 @@ if [[ ${1:-} == --launch ]]; then
   exit
 fi
 
-(($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics suspects bisection scale report build \
+(($# > 0)) || set -- overhead overlap model beside drift repeat paired peers rows runs link nics screening bisection scale report trend build \
   step predict rewrite record long-trace tune equals pipeline
 for part in "$@"; do
   echo "== $part"
@@ -260,17 +269,18 @@ for part in "$@"; do
       [[ $part == rows ]] && times=$launches || times=1
       "$here/tabulate.sh" "$times" "$here/peers.sh" "$part" "${JOBS:-.}"
       ;;
-    report) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch report ;;
+    report | trend) "$here/tabulate.sh" "${LAUNCHES:-5}" "$self" --launch "$part" ;;
     runs | build) "$here/tabulate.sh" 1 "$self" --launch "$part" ;;
     scale) "$here/tabulate.sh" 1 "$root/build/tests/scale-figures" ;;
     record) "$here/tabulate.sh" "${LAUNCHES:-21}" "$here/application/figures.sh" record ;;
     long-trace) "$here/tabulate.sh" 1 "$here/application/figures.sh" long-trace ;;
     tune) "$here/tabulate.sh" "${LAUNCHES:-3}" "$here/tuning.sh" tune ;;
     equals) "$here/tabulate.sh" 1 "$here/tuning.sh" equals ;;
-    link | nics | suspects | bisection | step | predict | rewrite | pipeline)
+    link | nics | screening | bisection | step | predict | rewrite | pipeline)
       launch=("${LAUNCHES:-1}" "$self" --launch "$part")
       [[ ! $part =~ step|predict|rewrite ]] || launch=("${LAUNCHES:-5}" "$here/application/figures.sh" "$part")
       [[ $part != pipeline ]] || launch=("${LAUNCHES:-3}" "$here/tuning.sh" pipeline)
+      [[ $part != screening ]] || launch=(1 "$here/screening.sh")
       status=0
       "$root/tests/support/hosts.sh" 1 true 2>&1 || status=$?
       case $status in
@@ -280,7 +290,7 @@ for part in "$@"; do
       esac
       ;;
     *)
-      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, suspects, bisection, scale, report, build, step, predict, rewrite, record, long-trace, tune, equals, pipeline" >&2
+      echo "unknown part '$part'; choose from overhead, overlap, model, beside, drift, repeat, paired, peers, rows, runs, link, nics, screening, bisection, scale, report, trend, build, step, predict, rewrite, record, long-trace, tune, equals, pipeline" >&2
       exit 2
       ;;
   esac

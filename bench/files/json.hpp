@@ -12,6 +12,7 @@ using Json = nlohmann::ordered_json;
 inline constexpr const char* results_format = "wirelap-results";
 inline constexpr const char* comparison_format = "wirelap-comparison";
 inline constexpr const char* acceptance_format = "wirelap-acceptance";
+inline constexpr const char* trend_format = "wirelap-trend";
 inline constexpr const char* campaign_format = "wirelap-campaign";
 inline constexpr int results_version = 1;
 

@@ -162,6 +162,14 @@ bool owes_case(const Context& launch, const CaseKey& key, const Context& having)
          std::ranges::none_of(key.params, names_a_host);
 }
 
+std::optional<std::time_t> start_time_of(const Context& context) {
+  const std::string date = facts::run::date.text(context.run);
+  std::tm parts{};
+  if (::strptime(date.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts) == nullptr) return std::nullopt;
+  const long offset = parts.tm_gmtoff;
+  return ::timegm(&parts) - offset;
+}
+
 std::size_t count_cases(std::span<const Row> rows) {
   return static_cast<std::size_t>(std::ranges::count_if(
       rows, [](const Row& row) { return !facts::found.is_in(row.resolved); }));

@@ -2,6 +2,7 @@
 
 // The launches of one job, as every reader gives them.
 
+#include <ctime>
 #include <filesystem>
 #include <set>
 #include <string>
@@ -41,6 +42,9 @@ struct Launches {
 
 /// Whether the results were saved as the median of several launches.
 bool is_median(const Results& results);
+
+/// When the run began. Nothing if it has no date, as another program's log has none.
+std::optional<std::time_t> start_time_of(const Context& context);
 
 /// The value of `facts::run::cases` for a finished run with these rows.
 std::size_t count_cases(std::span<const Row> rows);

@@ -81,6 +81,10 @@ void check_writable(const fs::path& file) {
 
 fs::path kept_file(const fs::path& file) { return target_of(file) += ".kept"; }
 
+void remove_file(const fs::path& file) {
+  if (!is_special(file)) ::unlink(target_of(file).c_str());
+}
+
 void replace_file(const fs::path& file, std::string_view content, OldFile old) {
   const fs::path target = target_of(file);
   const fs::path draft = is_special(target) ? target : draft_of(target);

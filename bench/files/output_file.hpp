@@ -16,6 +16,9 @@ void check_writable(const std::filesystem::path& file);
 /// Where `OldFile::keep` puts the old file. Its ending keeps it from being read as a launch.
 std::filesystem::path kept_file(const std::filesystem::path& file);
 
+/// Removes what `replace_file` would replace, unless that is a device or a pipe.
+void remove_file(const std::filesystem::path& file);
+
 enum class OldFile : unsigned char { drop, keep };
 
 /// Replaces the file by rename, so that it is whole at every moment. Throws `Error`.

@@ -245,7 +245,8 @@ Results read_results(const JsonValue& root, const std::string& name, const Metri
   root.each_member([&](std::string_view key, const JsonValue& member) {
     holds_benchmarks = holds_benchmarks || key == "benchmarks";
     if (lower_case(key) == "format" && member.name() != results_format) {
-      if (member.name() == comparison_format || member.name() == acceptance_format)
+      if (member.name() == comparison_format || member.name() == acceptance_format ||
+          member.name() == trend_format)
         throw HoldsVerdicts(name + ": this is no wirelap results file, but holds verdicts");
       member.refuse("this is no wirelap results file");
     }

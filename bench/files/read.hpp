@@ -23,7 +23,7 @@ std::string name_of_run(const Context& context, const std::string& otherwise);
 /// names a run that has no label. A metric must have the unit that `units` gives for it.
 Results parse_results(std::string text, const std::string& name, const MetricUnits& units);
 
-/// `parse_results` throws this for the JSON that `check` and `compare` write.
+/// `parse_results` throws this for the JSON that `check`, `compare` and `trend` write.
 struct HoldsVerdicts : UsageError {
   using UsageError::UsageError;
 };

@@ -90,7 +90,7 @@ bool holds_nccl_json(const fs::path& file) {
 
 /// The folder's files that may be logs. wirelap's own pages and tables may lie beside those.
 std::vector<fs::path> logs_in(const fs::path& folder) {
-  static const std::set<fs::path> others{".csv", ".html", ".kept", ".xml"};
+  static const std::set<fs::path> others{".csv", ".html", ".kept", ".prom", ".xml"};
   std::vector<fs::path> files = entries_of(folder);
   std::erase_if(files, [](const fs::path& file) {
     std::error_code absent;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `check` or `compare` has found, before it is printed as text or as HTML.
+// What `check`, `compare` or `trend` has found, before it is printed as text, HTML or Markdown.
 
 #include <span>
 #include <string>
@@ -27,6 +27,7 @@ struct Assessment {
   std::string title;
   std::string verdict;
   Tone tone = Tone::plain;
+  std::optional<Grid> opening{};  ///< A table that comes before all else, with its `key` below it.
   NamedTexts about{};
   std::vector<std::string> findings{};
   std::vector<std::string> warnings{};
@@ -35,11 +36,19 @@ struct Assessment {
   std::vector<Breakdown> breakdowns{};
   std::vector<std::pair<std::string, std::vector<std::string>>> lists{};
   std::vector<std::string> commands{};  ///< Shell commands that reproduce the results.
+  std::string charts{};                 ///< HTML, which only a page shows.
+  bool is_signed = false;               ///< A page has a place to sign.
 };
 
-/// Returns plain text. The verdict comes last, where it stays on the screen.
-std::string write_table(const Assessment& assessment);
-/// Returns one HTML page without scripts. Each assessment has its verdict at the top.
+/// The breakdown's doubtful and bad cases. Nothing if it has none, or a lone case that would only
+/// repeat the main table.
+std::optional<Grid> doubts_in(const Breakdown& breakdown);
+
+/// Returns plain text. The first assessment's verdict comes last, where it stays on the screen.
+std::string write_table(std::span<const Assessment> assessments);
+/// Returns one HTML page without scripts, on which each legend stands once.
 std::string write_html(std::span<const Assessment> assessments);
+/// Returns GitHub's Markdown.
+std::string write_markdown(std::span<const Assessment> assessments);
 
 }  // namespace wirelap

@@ -23,10 +23,11 @@ struct Curve {
   enum Kind : unsigned char {
     measured,  ///< Dots, joined where the next size is at most twice as large.
     cloud,     ///< Many faint points.
+    dots,
     line,
   };
 
-  std::string name;
+  std::string name{};
   std::size_t colour = 0;
   bool dashed = false;
   Kind kind = measured;
@@ -42,12 +43,14 @@ struct Plot {
   };
 
   std::string caption;
-  std::string x_label;
+  std::string x_label{};
   std::string y_label;
   bool over_sizes = true;   ///< The x axis holds message sizes, and is logarithmic.
   bool logarithmic = true;  ///< The y axis is logarithmic. Otherwise it starts at 0.
   std::vector<Curve> curves{};
   std::set<Switch> switches{};
+  /// Places on the x axis, and their labels. A plot that has these has no legend.
+  std::vector<std::pair<double, std::string>> x_ticks{};
 };
 
 /// Returns a <figure>, or an empty string if no curve has two points.

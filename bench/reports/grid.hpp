@@ -37,6 +37,7 @@ struct Grid {
     bool left = false;
     bool has_intervals = false;      ///< In each cell, an interval may follow the first space.
     std::set<std::size_t> failed{};  ///< The lines whose cell stands for a row that failed.
+    std::vector<Tone> tones{};       ///< One for each cell, where the cells are verdicts.
   };
 
   /// An empty grid whose first and last columns are left-aligned for words; the rest hold figures.

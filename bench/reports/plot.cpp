@@ -42,6 +42,7 @@ class Canvas {
  public:
   explicit Canvas(const Plot& plot)
       : plot_(plot), x_(left, right, plot.over_sizes), y_(bottom, top, plot.logarithmic) {
+    for (const auto& [tick, label] : plot.x_ticks) x_.include(tick);
     for (const Curve& curve : plot.curves) {
       for (const Point& point : curve.points) {
         x_.include(point.x);
@@ -57,17 +58,12 @@ class Canvas {
 
   [[nodiscard]] std::string axes() const {
     std::string svg;
-    const bool few = plot_.over_sizes && measured_.size() <= 10;
-    double free_from = 0;
-    for (const double tick :
-         few ? std::vector(measured_.begin(), measured_.end()) : x_.ticks(true)) {
+    for (double free_from = 0; const auto& [tick, label] : x_ticks()) {
       if (x_.place(tick) < free_from) continue;
       free_from = x_.place(tick) + 28;
       svg += fmt::format(
           R"(<path class="rule" d="M{0:.1f},{1}V{2}"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4}</text>)",
-          x_.place(tick), top, bottom, bottom + 15,
-          plot_.over_sizes ? format_size(static_cast<std::uint64_t>(tick))
-                           : fmt::format("{:g}", tick));
+          x_.place(tick), top, bottom, bottom + 15, label);
     }
     for (const double tick : y_.ticks(false)) {
       svg += fmt::format(
@@ -103,13 +99,26 @@ class Canvas {
         return curve.kind == Curve::measured && next.x > 2 * one.x;
       });
       if (last != curve.points.end()) ++last;
-      if (curve.kind != Curve::cloud) svg += stretch_of(curve, {first, last});
+      if (curve.kind == Curve::measured || curve.kind == Curve::line)
+        svg += stretch_of(curve, {first, last});
       for (; first != last; ++first) places += "M" + at(first->x, first->y) + "h0";
     }
     return svg + dots_of(curve, places, measured_.size() > 30 ? 2.6 : 4.6);
   }
 
  private:
+  [[nodiscard]] std::vector<std::pair<double, std::string>> x_ticks() const {
+    std::vector<std::pair<double, std::string>> ticks = plot_.x_ticks;
+    if (!ticks.empty()) return ticks;
+    const bool few = plot_.over_sizes && measured_.size() <= 10;
+    for (const double tick :
+         few ? std::vector(measured_.begin(), measured_.end()) : x_.ticks(true)) {
+      ticks.emplace_back(tick, plot_.over_sizes ? format_size(static_cast<std::uint64_t>(tick))
+                                                : fmt::format("{:g}", tick));
+    }
+    return ticks;
+  }
+
   [[nodiscard]] std::string at(double across, double up) const {
     return fmt::format("{:.1f},{:.1f} ", x_.place(across), y_.place(up));
   }
@@ -155,6 +164,7 @@ std::string draw(const Plot& plot) {
         fmt::format(R"(<span><svg width="24" height="8"><path d="M0,4H24" {}/>{}</svg> {}</span> )",
                     stroke_of(curve), dots_of(curve, "M12,4h0", 4.6), escaped(curve.name));
   }
+  if (!plot.x_ticks.empty()) return svg + "</svg></figure>\n";
   legend += plot.over_sizes
                 ? "<br>Dots are measured medians, and shading the intervals of the tables."
                 : "<br>Dots are measured medians, and lines are fitted to them.";

@@ -159,12 +159,6 @@ ScoreLine line_of_clause(const Acceptance& acceptance, const ClauseCheck& check)
   return line;
 }
 
-Tone tone_of(const Acceptance& acceptance, const Scorecard& card) {
-  Tone tone = is_provisional(card.launches()) ? Tone::doubtful : Tone::good;
-  for (const ScoreLine& line : score_lines(acceptance, card)) tone = std::max(tone, line.tone);
-  return tone;
-}
-
 Assessment assessment_of(const Acceptance& acceptance, const Scorecard& card) {
   const bool is_alone = acceptance.subjects.size() == 1;
   const Subject& subject = *card.subject;
@@ -177,9 +171,10 @@ Assessment assessment_of(const Acceptance& acceptance, const Scorecard& card) {
       .about = about_subject(acceptance, card),
       .findings = caveats_of(card),
       .warnings = warnings_of(acceptance, card),
-      .legend = fmt::format("A clause that covers several cases shows its worst. The margin is the "
-                            "room left to its bound. Borderline: the {} reaches across the bound.",
-                            interval_heading(card))};
+      .legend =
+          "A clause that covers several cases shows its worst. The margin is the room left "
+          "to its bound. Borderline: the interval or range reaches across the bound.",
+      .is_signed = is_alone};
   for (const ScoreLine& line : score_lines(acceptance, card)) {
     table.add_line({line.name, line.promised, or_dash(line.measured), or_dash(line.interval),
                     or_dash(line.margin), line.verdict},
@@ -190,19 +185,6 @@ Assessment assessment_of(const Acceptance& acceptance, const Scorecard& card) {
     assessment.breakdowns.push_back(breakdown_of(acceptance, card, check));
   assessment.lists = {{"Damage", texts_of(card.damage)}, {"Failed", card.failed}};
   return assessment;
-}
-
-Assessment overview_of(const Acceptance& acceptance) {
-  Assessment overview{.title = title_of("Scorecard", acceptance.jobs),
-                      .verdict = headline_of(acceptance.subjects),
-                      .legend = "Each is judged alone, and all must pass."};
-  Grid table = Grid::with_headings("", {"subject", "verdict"});
-  for (const Scorecard& card : acceptance.subjects) {
-    table.add_line({card.subject->name, headline_of({&card, 1})}, tone_of(acceptance, card));
-    overview.tone = std::max(overview.tone, tone_of(acceptance, card));
-  }
-  overview.tables.push_back(std::move(table));
-  return overview;
 }
 
 }  // namespace
@@ -249,6 +231,12 @@ std::vector<ScoreLine> worst_lines(const Acceptance& acceptance) {
   std::vector<ScoreLine> lines;
   for (auto& [place, line] : worst) lines.push_back(std::move(line));
   return lines;
+}
+
+Tone tone_of(const Acceptance& acceptance, const Scorecard& card) {
+  Tone tone = is_provisional(card.launches()) ? Tone::doubtful : Tone::good;
+  for (const ScoreLine& line : score_lines(acceptance, card)) tone = std::max(tone, line.tone);
+  return tone;
 }
 
 std::size_t launches_of(std::span<const Scorecard> cards) {
@@ -337,13 +325,6 @@ std::vector<Assessment> assessments_of(const Acceptance& acceptance) {
   for (const Scorecard& card : acceptance.subjects)
     assessments.push_back(assessment_of(acceptance, card));
   return assessments;
-}
-
-std::string write_table(const Acceptance& acceptance) {
-  const std::vector<Assessment> all = assessments_of(acceptance);
-  std::string text;
-  for (const Assessment& own : std::span(all).subspan(1)) text += write_table(own) + "\n";
-  return text + write_table(all.front());
 }
 
 }  // namespace wirelap

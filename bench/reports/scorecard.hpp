@@ -33,6 +33,10 @@ std::vector<ScoreLine> score_lines(const Acceptance& acceptance, const Scorecard
 /// For each of those lines, the one of the subject that does worst in it.
 std::vector<ScoreLine> worst_lines(const Acceptance& acceptance);
 
+Tone tone_of(const Acceptance& acceptance, const Scorecard& card);
+/// The table of several subjects side by side, with their scores and ranks.
+Assessment overview_of(const Acceptance& acceptance);
+
 /// What the ends beside a figure are. Two to five launches have a range, and no interval.
 const char* interval_heading(const Scorecard& card);
 

@@ -168,13 +168,31 @@ std::string heading_for_backends(const Results& results, const Registry& registr
   return join(references) + " against " + join(others);
 }
 
+/// Where the first bracket that is still open at `end` starts, or else `end`.
+std::size_t before_open_bracket(std::string_view text, std::size_t end) {
+  std::vector<std::size_t> open;
+  for (std::size_t at = 0; at < std::min(end, text.size()); ++at) {
+    if (text[at] == '(') open.push_back(at);
+    if (text[at] == ')' && !open.empty()) open.pop_back();
+  }
+  return open.empty() ? end : open.front();
+}
+
+/// A warning's remedy follows the first "; " outside brackets.
+std::string without_remedy(const std::string& warning) {
+  std::size_t end = warning.find("; ");
+  while (end != std::string::npos && before_open_bracket(warning, end) != end)
+    end = warning.find("; ", end + 1);
+  return warning.substr(0, end);
+}
+
 /// The first few warnings, without their remedies.
 std::vector<std::string> warnings_in_brief(const Results& results) {
   constexpr std::size_t most_told = 3;
   std::vector<std::string> brief;
   const std::vector<Warning> warnings = warnings_of_traffic(results);
   for (const std::string& warning : warnings | std::views::take(most_told))
-    brief.push_back(warning.substr(0, warning.find("; ")) + ".");
+    brief.push_back(without_remedy(warning) + ".");
   if (warnings.size() > most_told)
     brief.push_back(counted(warnings.size() - most_told, "more warning") + ".");
   const auto spoiled = static_cast<std::size_t>(std::ranges::count_if(
@@ -203,7 +221,7 @@ std::string at_most_lines(std::string text, std::size_t lines) {
   std::size_t end = lines * (page_width - 15);
   if (text.size() <= end + 15) return text;
   while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
-  return text.substr(0, end) + " ...";
+  return std::string(trim(text.substr(0, before_open_bracket(text, end)))) + " ...";
 }
 
 std::size_t lines_in(const std::string& text) {

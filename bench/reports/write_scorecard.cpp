@@ -1,4 +1,4 @@
-// The scorecard for programs: JSON, CSV and JUnit XML.
+// The scorecard for programs: JSON, CSV, JUnit XML and Prometheus's text.
 
 #include <fmt/format.h>
 
@@ -7,10 +7,13 @@
 #include "base/escape.hpp"
 #include "base/words.hpp"
 #include "files/json.hpp"
+#include "files/prometheus.hpp"
 #include "reports/about_jobs.hpp"
+#include "reports/junit.hpp"
 #include "reports/scorecard.hpp"
 #include "reports/text_grid.hpp"
 #include "reports/verdicts.hpp"
+#include "verdicts/ranking.hpp"
 
 namespace wirelap {
 namespace {
@@ -42,10 +45,9 @@ Json json_of_clause(const Acceptance& acceptance, const Clause& clause) {
   const auto bound = [](const std::optional<Bound>& own) {
     return own ? Json(own->value) : Json();
   };
-  Json json{{"name", clause.name},           {"file", clause.file},
-            {"line", clause.line},           {"metric", clause.metric},
-            {"min", bound(clause.min)},      {"max", bound(clause.max)},
-            {"tolerance", clause.tolerance}, {"pass", true},
+  Json json{{"name", clause.name},           {"file", clause.file},      {"line", clause.line},
+            {"metric", clause.metric},       {"min", bound(clause.min)}, {"max", bound(clause.max)},
+            {"tolerance", clause.tolerance}, {"weight", clause.weight},  {"pass", true},
             {"rows", Json::array()},         {"gaps", Json::array()}};
   for (const Scorecard& card : acceptance.subjects) {
     const auto check = std::ranges::find(card.clauses, &clause, &ClauseCheck::clause);
@@ -131,19 +133,13 @@ std::vector<std::string> remarks_on(const Acceptance& acceptance, const Scorecar
   return remarks;
 }
 
-std::string test_suite_of(const Acceptance& acceptance, const Scorecard& card) {
-  const std::vector<ScoreLine> lines = score_lines(acceptance, card);
-  const std::string whose = acceptance.subjects.size() > 1 ? escaped(card.subject->name) : "";
-  std::string text = fmt::format(
-      "<testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n<properties>\n",
-      whose.empty() ? "wirelap" : whose, lines.size(),
-      std::ranges::count(lines, false, &ScoreLine::passes));
-  NamedTexts properties = about_subject(acceptance, card);
-  properties.emplace_back("Verdict", headline_of({&card, 1}));
-  for (const auto& [name, value] : properties)
-    text += fmt::format("<property name=\"{}\" value=\"{}\"/>\n", name, escaped(value));
-  text += "</properties>\n";
-  for (const ScoreLine& line : lines) {
+JunitSuite test_suite_of(const Acceptance& acceptance, const Scorecard& card) {
+  const bool is_alone = acceptance.subjects.size() == 1;
+  JunitSuite suite{is_alone ? "wirelap" : card.subject->name,
+                   "acceptance" + (is_alone ? "" : "." + card.subject->name),
+                   about_subject(acceptance, card), remarks_on(acceptance, card)};
+  suite.properties.emplace_back("Verdict", headline_of({&card, 1}));
+  for (const ScoreLine& line : score_lines(acceptance, card)) {
     std::string outcome = line.verdict;
     for (const auto& [heading, cell] : {std::pair{"promised", line.promised},
                                         {"measured", line.measured},
@@ -151,15 +147,23 @@ std::string test_suite_of(const Acceptance& acceptance, const Scorecard& card) {
                                         {"margin", line.margin}}) {
       if (!cell.empty()) outcome += fmt::format("; {} {}", heading, cell);
     }
-    outcome = escaped(outcome + "; " + line.note + provisional_note(card.launches()));
-    text += fmt::format(
-        "<testcase classname=\"acceptance{}\" "
-        "name=\"{}\">{}<system-out>{}</system-out></testcase>\n",
-        whose.empty() ? "" : "." + whose, escaped(line.name),
-        line.passes ? "" : fmt::format("<failure message=\"{}\"/>", outcome), outcome);
+    suite.tests.push_back(
+        {line.name, line.passes, outcome + "; " + line.note + provisional_note(card.launches())});
   }
-  return text + fmt::format("<system-err>{}</system-err>\n</testsuite>\n",
-                            escaped(join(remarks_on(acceptance, card), "\n")));
+  return suite;
+}
+
+void add_gauges(const ScoreLine& line, const Gauges::Labels& labels, Gauges& gauges) {
+  gauges.add("clause_pass", "1 if the subject meets the clause", labels, line.passes ? 1 : 0);
+  if (line.check == nullptr) return;
+  const Clause& clause = *line.check->clause;
+  const auto add = [&](const std::string& name, const char* help, std::optional<double> value) {
+    if (value) gauges.add(name + Gauges::ending_for(clause.base_unit), help, labels, *value);
+  };
+  if (line.row != nullptr)
+    add("clause_measured", "The figure of the clause's worst case", line.row->value);
+  if (clause.min) add("clause_min", "The least that the clause promises", clause.min->value);
+  if (clause.max) add("clause_max", "The most that the clause promises", clause.max->value);
 }
 
 }  // namespace
@@ -167,12 +171,19 @@ std::string test_suite_of(const Acceptance& acceptance, const Scorecard& card) {
 std::string write_json(const Acceptance& acceptance) {
   std::vector<std::string> warnings;
   Json subjects = Json::array();
+  const std::vector<Standing> standings = standings_of(acceptance);
   for (const Scorecard& card : acceptance.subjects) {
+    const Standing& standing = standings[subjects.size()];
     for (const std::string& warning : card.warnings)
       warnings.push_back(of_subject(acceptance, card, warning));
     subjects.emplace_back(Json{{"name", card.subject->name}})
         .update(json_of_verdict({&card, 1}, warnings_of(acceptance, card),
                                 about_subject(acceptance, card), score_lines(acceptance, card)));
+    if (standings.size() == 1) continue;
+    subjects.back().update(
+        {{"score", to_json(standing.score)},
+         {"score_interval", standing.score ? to_json(standing.interval) : Json()},
+         {"rank", standing.rank}});
   }
   std::ranges::copy(acceptance.warnings, std::back_inserter(warnings));
   Json json{{"format", acceptance_format}, {"version", 1}};
@@ -191,11 +202,14 @@ std::string write_csv(const Acceptance& acceptance) {
   };
   std::string text =
       "name,promised,measured,interval_low,interval_high,margin,unit,verdict,note,subject,"
-      "subject_verdict,warnings\n";
-  for (const Scorecard& card : acceptance.subjects) {
-    const std::string of_card =
-        fmt::format("{},{},{}", csv_text(card.subject->name), csv_text(headline_of({&card, 1})),
-                    csv_text(printable(join(remarks_on(acceptance, card), " | "))));
+      "subject_verdict,warnings,score,rank\n";
+  const std::vector<Standing> standings = standings_of(acceptance);
+  for (std::size_t index = 0; const Scorecard& card : acceptance.subjects) {
+    const Standing& standing = standings[index++];
+    const std::string of_card = fmt::format(
+        "{},{},{},{}", csv_text(card.subject->name), csv_text(headline_of({&card, 1})),
+        csv_text(printable(join(remarks_on(acceptance, card), " | "))),
+        standings.size() > 1 ? fmt::format("{},{}", number(standing.score), standing.rank) : ",");
     for (const ScoreLine& line : score_lines(acceptance, card)) {
       const Figures figures(line);
       const std::optional<Interval>& ends = figures.interval;
@@ -210,9 +224,40 @@ std::string write_csv(const Acceptance& acceptance) {
 }
 
 std::string write_junit(const Acceptance& acceptance) {
-  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
-  for (const Scorecard& card : acceptance.subjects) text += test_suite_of(acceptance, card);
-  return text + "</testsuites>\n";
+  std::vector<JunitSuite> suites;
+  for (const Scorecard& card : acceptance.subjects)
+    suites.push_back(test_suite_of(acceptance, card));
+  return write_junit(suites);
+}
+
+std::string write_prometheus(const Acceptance& acceptance, const std::filesystem::path& file) {
+  Gauges gauges(file);
+  const std::vector<Standing> standings = standings_of(acceptance);
+  for (std::size_t index = 0; const Scorecard& card : acceptance.subjects) {
+    const Standing& standing = standings[index++];
+    // A lone subject is often named after its files, which would start a new series each night.
+    const std::string name = standings.size() > 1 ? card.subject->name : "";
+    const Gauges::Labels subject{{"subject", name}};
+    gauges.add("subject_pass", "1 if the subject meets every clause on sound evidence", subject,
+               card.passes() ? 1 : 0);
+    gauges.add("subject_launches", "The fewest launches behind any figure", subject,
+               static_cast<double>(card.launches()));
+    std::optional<std::time_t> latest;
+    for (const Launches& job : card.subject->jobs) {
+      for (const Results& run : job.runs) latest = std::max(latest, start_time_of(run.context));
+    }
+    if (latest) {
+      gauges.add("subject_timestamp_seconds", "When the subject's latest launch began", subject,
+                 static_cast<double>(*latest));
+    }
+    if (standing.score && standings.size() > 1)
+      gauges.add("subject_score", "How the figures stand to the bounds", subject, *standing.score);
+    if (standings.size() > 1)
+      gauges.add("subject_rank", "1 for the best", subject, static_cast<double>(standing.rank));
+    for (const ScoreLine& line : score_lines(acceptance, card))
+      add_gauges(line, {{"subject", name}, {"clause", line.name}}, gauges);
+  }
+  return gauges.text();
 }
 
 }  // namespace wirelap

@@ -69,6 +69,7 @@ struct Clause {
   std::optional<Bound> max{};
   double tolerance = 0;  ///< A figure may lie beyond a bound by this share of it.
   bool needs_verified = false;
+  double weight = 1;  ///< Its share in a subject's score, beside the other clauses' weights.
 
   /// The bounds, widened by the tolerance. An end without a bound is infinite.
   [[nodiscard]] Interval allowed() const;

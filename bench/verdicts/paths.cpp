@@ -60,6 +60,12 @@ const Paths::Source* Paths::source_of(const Row& row) const {
 }
 
 Way Paths::way_of(const Source& source, const Row& row) {
+  // A median's context has "A | B" where its launches differ, which names no one way.
+  const auto is_mixed = [](const auto& field) {
+    return field.second.text().find(" | ") != std::string::npos;
+  };
+  if (std::ranges::any_of(*source.described, is_mixed))
+    return std::string("through paths that differ between the launches");
   const auto through = [&](const char* where, bool across_hosts) {
     Way way = source.family->path(
         {*source.described, row.resolved, source.library, across_hosts, row.key});

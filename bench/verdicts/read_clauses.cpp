@@ -85,6 +85,13 @@ double parse_tolerance(const std::string& text) {
   return share->number / 100;
 }
 
+double parse_weight(const std::string& text) {
+  const std::optional<Quantity> weight = split_quantity(text);
+  if (!weight || !weight->unit.empty() || weight->number < 0 || weight->number > 1e6)
+    throw UsageError(fmt::format("write the weight '{}' as a number from 0 to 1000000", text));
+  return weight->number;
+}
+
 class ClauseReader {
  public:
   ClauseReader(const Registry& registry, std::span<const Launches> jobs)
@@ -167,6 +174,8 @@ class ClauseReader {
       clause.name = trimmed_text(value);
     } else if (role_of(value) == "tolerance") {
       clause.tolerance = parse_tolerance(trimmed_text(value));
+    } else if (role_of(value) == "weight") {
+      clause.weight = parse_weight(trimmed_text(value));
     } else if (role_of(value) == "verified") {
       clause.needs_verified = detail::parse_flag(lower_case(trimmed_text(value)));
     } else {
@@ -230,7 +239,7 @@ class ClauseReader {
   std::vector<std::string> keys_{
       "name",   "job",   "variant", "test",           "op",           "backend", "mode",
       "bytes",  "ranks", "hosts",   "ranks_per_host", "across_hosts", "memory",  "verified",
-      "metric", "min",   "max",     "tolerance"};
+      "metric", "min",   "max",     "tolerance",      "weight"};
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/words.hpp"
 
@@ -22,8 +23,8 @@ std::string no_longer_answer(std::vector<std::string> names) {
 
 }  // namespace
 
-std::string describe_absence(std::span<const Presence> by_rank, const Placement& placement,
-                             int caller) {
+Absentees describe_absence(std::span<const Presence> by_rank, const Placement& placement,
+                           int caller) {
   // A host is present as far as any of its ranks is.
   std::vector<const Presence*> by_host(placement.hosts.size());
   for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
@@ -34,6 +35,7 @@ std::string describe_absence(std::span<const Presence> by_rank, const Placement&
   }
   const auto home = static_cast<std::size_t>(placement.host_of[static_cast<std::size_t>(caller)]);
   std::vector<std::string> findings;
+  std::set<std::string> lost;
   std::map<std::string, std::vector<std::string>> hosts_by_place;  // "" or " on eth1".
   for (std::size_t host = 0; host < by_host.size(); ++host) {
     const std::string& name = placement.hosts[host];
@@ -42,25 +44,32 @@ std::string describe_absence(std::span<const Presence> by_rank, const Placement&
     } else if (!by_host[host]->links_down.empty()) {
       findings.push_back(
           fmt::format("the link of {} went down on {}", join(by_host[host]->links_down), name));
+      lost.insert(name);
     } else if (by_host[home]->links_down.empty()) {
       for (const std::string& on : by_host[host]->silent_on)
         hosts_by_place[" on " + on].push_back(name);
     }
   }
   for (const auto& [place, hosts] : hosts_by_place) {
-    findings.push_back(
-        hosts.size() > 1 && hosts.size() + 1 == by_host.size()
-            ? fmt::format("{} is cut off from all other hosts{}", placement.hosts[home], place)
-            : no_longer_answer(hosts) + place);
+    if (hosts.size() > 1 && hosts.size() + 1 == by_host.size()) {
+      findings.push_back(
+          fmt::format("{} is cut off from all other hosts{}", placement.hosts[home], place));
+      lost.insert(placement.hosts[home]);
+    } else {
+      findings.push_back(no_longer_answer(hosts) + place);
+      lost.insert(hosts.begin(), hosts.end());
+    }
   }
   std::vector<std::string> ranks;
   for (int rank = 0; rank < placement.ranks(); ++rank) {
     const auto index = static_cast<std::size_t>(rank);
-    if (!by_rank[index].answers && by_host[static_cast<std::size_t>(placement.host_of[index])])
-      ranks.push_back(placement.name_of(rank));
+    if (by_rank[index].answers || !by_host[static_cast<std::size_t>(placement.host_of[index])])
+      continue;
+    ranks.push_back(placement.name_of(rank));
+    lost.insert(placement.host_name(rank));
   }
   if (!ranks.empty()) findings.push_back(no_longer_answer(ranks));
-  return join(findings, "; ");
+  return {join(findings, "; "), {lost.begin(), lost.end()}};
 }
 
 }  // namespace wirelap

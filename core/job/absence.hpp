@@ -14,9 +14,14 @@ struct Presence {
   std::vector<std::string> links_down{};  ///< Its host's links that have gone down.
 };
 
-/// What the answers show, as in "h2 no longer answers", or nothing if all is well. `by_rank` is
-/// what rank `caller` has heard.
-std::string describe_absence(std::span<const Presence> by_rank, const Placement& placement,
-                             int caller);
+/// What a roll call has shown. Both parts are empty if all is well.
+struct Absentees {
+  std::string text{};                ///< As in "h2 no longer answers".
+  std::vector<std::string> hosts{};  ///< The hosts that `text` blames, or whose ranks it blames.
+};
+
+/// `by_rank` is what rank `caller` has heard.
+Absentees describe_absence(std::span<const Presence> by_rank, const Placement& placement,
+                           int caller);
 
 }  // namespace wirelap

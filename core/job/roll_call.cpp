@@ -7,7 +7,6 @@
 #include <random>
 #include <thread>
 
-#include "job/absence.hpp"
 #include "job/nic_state.hpp"
 #include "job/wire.hpp"
 
@@ -241,12 +240,12 @@ RollCall::RollCall(Job& job) : state_(std::make_unique<State>(job)) {
 
 RollCall::~RollCall() = default;
 
-std::string RollCall::absence() const {
+Absentees RollCall::absence() const {
   const State& state = *state_;
   if (const Duration called_at = state.called_at; called_at != Duration()) {
     // That caller's report names the lost, so it should come first.
     std::this_thread::sleep_for(called_at + (rounds + 2) * round_time - monotonic_now());
-    return "";
+    return {};
   }
   const auto own = static_cast<std::size_t>(state.own_rank);
   std::vector<Presence> by_rank(state.ports.size());

@@ -7,6 +7,8 @@
 #include <string>
 #include <wirelap/job/job.hpp>
 
+#include "job/absence.hpp"
+
 namespace wirelap {
 
 /// Answers the other ranks' calls over UDP, on a sleeping thread. It uses no communication library,
@@ -22,7 +24,7 @@ class RollCall {
 
   /// Calls all ranks, for at most half a second, and returns `describe_absence`. It returns nothing
   /// if another rank has called before: that one has reported, and is gone for that reason alone.
-  [[nodiscard]] std::string absence() const;
+  [[nodiscard]] Absentees absence() const;
 
  private:
   struct State;

@@ -72,6 +72,7 @@ struct Watchdog::State {
   std::optional<Duration> touched_device;  ///< When a fault in device memory was first seen.
   std::function<void()> on_abort;
   std::function<void(ExitCode, const std::string&)> on_error;
+  std::function<void(const std::vector<std::string>&)> on_lost;
   std::function<void()> on_tick;
   std::unique_ptr<RollCall> roll_call;
 
@@ -91,13 +92,14 @@ struct Watchdog::State {
   [[noreturn]] void exit(ExitCode code, std::string why, const std::string& advice = "") {
     mutex.lock();  // Held for good: the other thread must not end the process half-way through.
     // A launcher may kill this process within a second, so the results are saved meanwhile.
-    std::future<std::string> absence;
+    std::future<Absentees> absence;
     if (!why.empty() && job != nullptr && roll_call)
       absence = std::async([this] { return roll_call->absence(); });
     remove_files_for_good();
     if (on_abort) on_abort();
-    const std::string absent = absence.valid() ? absence.get() : "";
-    why = absent.empty() ? why + advice : absent + "; " + why;
+    const Absentees absent = absence.valid() ? absence.get() : Absentees();
+    why = absent.text.empty() ? why + advice : absent.text + "; " + why;
+    if (!absent.hosts.empty() && on_lost) on_lost(absent.hosts);
     if (!why.empty()) std::fputs(fmt::format("wirelap: {}\n", why).c_str(), stderr);
     if (!why.empty() && on_error) on_error(code, why);
     std::fflush(nullptr);
@@ -172,6 +174,11 @@ void Watchdog::on_abort(std::function<void()> save) {
 void Watchdog::on_error(std::function<void(ExitCode, const std::string&)> call) {
   const std::scoped_lock lock(state_->mutex);
   state_->on_error = std::move(call);
+}
+
+void Watchdog::on_lost(std::function<void(const std::vector<std::string>&)> call) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->on_lost = std::move(call);
 }
 
 void Watchdog::on_tick(std::function<void()> call) {

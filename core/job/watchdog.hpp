@@ -37,6 +37,8 @@ class Watchdog {
   void on_abort(std::function<void()> save);
   /// `call` gets the error that the watchdog has printed, just before it ends the process.
   void on_error(std::function<void(ExitCode, const std::string&)> call);
+  /// `call` gets the hosts that this rank's roll call finds lost, just before the process ends.
+  void on_lost(std::function<void(const std::vector<std::string>&)> call);
   /// `call` runs on the watchdog's thread, a few times a second, until the rank times out.
   void on_tick(std::function<void()> call);
 

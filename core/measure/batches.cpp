@@ -36,6 +36,11 @@ void Batches::set_current(const ActiveCase& active) {
   job_.set_activity(active.name + (peer ? ", waiting for " + job_.placement().name_of(*peer) : ""));
 }
 
+void Batches::fit_step(ActiveCase& active) {
+  set_current(active);
+  if (active.kernel->fit_step(active.state.fitting)) active.state.traits = active.kernel->traits();
+}
+
 void Batches::fill(ActiveCase& active, bool to_check) {
   set_current(active);
   active.kernel->fill(++seed_, to_check);

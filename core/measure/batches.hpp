@@ -54,6 +54,8 @@ class Batches {
   /// Gets a case as soon as it has failed on wrong data, since the run may not outlast its group.
   std::function<void(const ActiveCase&)> on_wrong_data;
 
+  /// Calls `CaseKernel::fit_step`, and takes over the traits.
+  void fit_step(ActiveCase& active);
   /// Gives the kernel fresh data.
   void fill(ActiveCase& active, bool to_check);
   /// Calls `CaseKernel::fill_for_batches`, and returns its count.

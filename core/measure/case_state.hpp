@@ -29,6 +29,7 @@ struct CaseState {
 
   bool prepared = false;  ///< The data has been checked, and the kernel calibrated.
   std::optional<bool> verified{};
+  std::any fitting{};  ///< The state of `CaseKernel::fit_step`.
   std::any calibration{};
   std::size_t allocations = 0;  ///< Its back end's `MemoryHistory::allocations` in the last pass.
 

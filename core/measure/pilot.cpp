@@ -20,6 +20,14 @@ constexpr std::size_t pilot_rounds = 8;
 /// pass's set-up, and for passes that are slower than the pilot.
 constexpr double share_planned = 2.0 / 3;
 
+// Where steps are long, a case takes the six samples that an interval needs, unless they would
+// overrun its time tenfold.
+constexpr std::size_t fewest_hurried_rounds = 3;
+constexpr std::size_t most_hurried_rounds = 6;
+constexpr double most_overrun = 10;
+
+double cost_of(const ActiveCase* active) { return active->state.cost; }
+
 /// Rounds for the median's 95% interval to come within `precision`, going by the pilot's spread.
 double rounds_for(std::span<const double> pilot, double precision) {
   const double middle = median(pilot);
@@ -68,6 +76,10 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
                 std::min(longest_batch, seconds(sampling.time) / batches_per_cap)});
   std::size_t& iterations = active.state.iterations;
   iterations = fixed ? affordable(active, *fixed) : traits.step;
+  if (traits.long_step) {
+    active.state.cost = seconds(*traits.long_step);
+    return;
+  }
   double elapsed = 0;
   for (bool confirming = false; !fixed || !sampling.samples || !sampling.warmup;) {
     const double before = std::exchange(elapsed, batches.run(active, iterations));
@@ -89,9 +101,20 @@ void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling) 
   active.state.lead_in = std::max(iterations / 10 / traits.step, steps) * traits.step;
 }
 
+bool is_hurried(ActiveCases cases, const Sampling& sampling) {
+  return !sampling.samples && std::ranges::any_of(cases, [](const ActiveCase* active) {
+    return active->traits().long_step.has_value();
+  });
+}
+
 std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
                           std::size_t passes) {
   if (sampling.samples) return *sampling.samples;
+  if (is_hurried(cases, sampling)) {
+    const double longest = std::ranges::max(cases, {}, cost_of)->state.cost;
+    return std::clamp(batches.count_of_rank0(most_overrun * seconds(sampling.time) / longest),
+                      fewest_hurried_rounds, most_hurried_rounds);
+  }
   const double time = seconds(sampling.time) * (passes > 1 ? share_planned : 1) /
                       (sampling.verify ? 1 + share_to_check : 1);
   const auto rounds_in_time = [&] {

@@ -37,6 +37,8 @@ void limit_batch(Batches& batches, ActiveCase& active, const Sampling& sampling)
 std::size_t affordable(const ActiveCase& active, std::size_t count);
 /// Sets the case's `iterations`, `lead_in` and `cost`.
 void size_batch(Batches& batches, ActiveCase& active, const Sampling& sampling);
+/// Whether `cases` take a few samples in a single pass, since one has a `CaseTraits::long_step`.
+bool is_hurried(ActiveCases cases, const Sampling& sampling);
 /// How many samples each of `cases` needs for the precision, within the time, in all `passes`.
 std::size_t choose_rounds(Batches& batches, ActiveCases cases, const Sampling& sampling,
                           std::size_t passes);

@@ -60,6 +60,7 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
     for (ActiveCase& active : cases) {
       CaseState& state = active.state;
       if (active.key.mode != mode) continue;
+      batches.fit_step(active);
       active.kernel->check_within([&batches, &active] { batches.check_and_fill(active); });
       if (state.prepared) {
         const bool other_mode_ran_first = calibrations.contains(active.calibration_group);
@@ -83,13 +84,14 @@ void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& samp
   }
 }
 
-void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass,
+Pass sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass,
             const IntervalReport& report) {
   std::vector<ActiveCase*> passing;
   for (ActiveCase& active : cases) {
     if (active.state.ok()) passing.push_back(&active);
   }
-  if (passing.empty()) return;
+  if (passing.empty()) return pass;
+  if (pass.index == 0 && is_hurried(passing, sampling)) pass.count = 1;
   if (passing.front()->state.rounds == 0) run_pilot(batches, passing, sampling, pass.count);
   const Duration start = batches.job().now();
   if (sampling.soaks) {
@@ -103,12 +105,13 @@ void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampl
     if (sampling.tail && active->state.ok()) take_tail(batches, *active, sampling, pass);
     refresh_traits(*active);
   }
-  if (!sampling.checks_further) return;
+  if (!sampling.checks_further) return pass;
   // The further checks come last, so that no sample follows them.
   double time = seconds(end - start) / static_cast<double>(passing.size());
   if (sampling.soaks) time = std::min(time, most_time_of_soak);
   for (ActiveCase* active : passing)
     check_further(batches, *active, time, pass.index + 1 == pass.count);
+  return pass;
 }
 
 void sample_once(Batches& batches, ActiveCase& active, std::size_t iterations,

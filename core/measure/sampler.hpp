@@ -11,7 +11,8 @@ namespace wirelap {
 void prepare(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling);
 
 /// Adds a pass to the prepared cases that have not failed. The pilot runs only the first time.
-void sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass = {},
+/// Returns `pass`, or a pass that is the only one if the cases are hurried.
+Pass sample(Batches& batches, std::span<ActiveCase> cases, const Sampling& sampling, Pass pass = {},
             const IntervalReport& report = {});
 
 /// Takes one sample of at least `iterations` operations, which replaces the case's earlier samples.

@@ -146,8 +146,8 @@ class Session::Parts {
 
   void visit(const Plan& plan, GroupState& own, Observer& observer) {
     start_group(plan, own.group, own.cases);
-    wirelap::sample(batches_, cases_, own.group.sampling, own.next,
-                    [&](const std::string& line) { observer.on_interval(line); });
+    own.next = wirelap::sample(batches_, cases_, own.group.sampling, own.next,
+                               [&](const std::string& line) { observer.on_interval(line); });
     batches_.forget_current();
     const bool goes_on = std::ranges::any_of(own.cases, &CaseState::ok);
     own.next.index = goes_on ? own.next.index + 1 : own.next.count;

@@ -24,6 +24,22 @@ inline constexpr Axis<std::uint64_t> rounds{
     .parse = count_between<1, 1'000'000'000>,
     .kind = AxisKind::setting};
 
+/// The factor of `--slower-than`.
+struct Slowdown {
+  static Slowdown parse(std::string_view text);
+  [[nodiscard]] Value stored() const { return factor; }
+
+  double factor = 1;
+};
+
+inline constexpr Axis<Slowdown> slower_than{
+    .name = "slower-than",
+    .placeholder = "FACTOR",
+    .help = "A link is slow from this many times the best links' time",
+    .default_text = "1.2",
+    .parse = Slowdown::parse,
+    .kind = AxisKind::setting};
+
 /// An end of a link: a host's name, "HOST/NIC", or on one host a rank.
 inline constexpr Axis<Value> link_from{.name = "from",
                                        .parse = [](std::string_view text) { return Value(text); },
@@ -45,10 +61,10 @@ enum class LinkDirection : unsigned char { up, down };
 inline constexpr Axis<LinkDirection> link_direction{
     .name = "way", .placeholder = "up|down", .kind = AxisKind::label};
 
-/// The suspect link that a round measures again, with no other traffic.
+/// The suspect links that a trial measures again, with no other traffic.
 inline constexpr Axis<axes::Pairs> link_alone{
     .name = "alone", .parse = axes::Pairs::parse, .kind = AxisKind::label};
-/// The sound link that the case measures instead of the suspect, for comparison with it.
+/// The sound link that the case measures instead of the suspects, for comparison with them.
 inline constexpr Axis<axes::Pairs> link_beside{
     .name = "beside", .parse = axes::Pairs::parse, .kind = AxisKind::label};
 

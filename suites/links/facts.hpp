@@ -17,6 +17,12 @@ inline constexpr Fact<std::uint64_t> rail{"rail"};
 inline constexpr Fact<std::uint64_t> ends{"ends"};
 /// Whether the link was judged slow. A run that did not finish lacks this fact.
 inline constexpr Fact<bool> slow{"slow"};
+/// The link is no slower than others that join two groups of hosts, as on different switches.
+inline constexpr Fact<bool> far{"far"};
+/// The factor of `--slower-than`.
+inline constexpr Fact<double> slower_than{"slower_than"};
+/// In which follow-up the row's trial was, counted from 0.
+inline constexpr Fact<std::uint64_t> trial{"trial"};
 /// Some ranks of the job share cores.
 inline constexpr Fact<bool> oversubscribed{"oversubscribed"};
 /// The link's two ranks are bound to one processor.

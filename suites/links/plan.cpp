@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "facts.hpp"
 #include "parts/draws.hpp"
@@ -15,6 +17,10 @@ constexpr std::size_t most_ends = 32'768;
 /// The shortest batch of a trial where ranks share cores. Idle ranks hold the cores for about 0.1
 /// ms of each batch, until they sleep, and that slows some pairs more than others.
 constexpr Duration shortest_crowded_batch = std::chrono::milliseconds(3);
+/// Such batches are long, so a trial of latency takes the fewest that give an interval.
+constexpr std::size_t crowded_samples = 6;
+
+constexpr std::size_t sets_of_trial = 4;
 
 std::size_t rounds_for(const Rail& ends) { return ends.size() - 1 + ends.size() % 2; }
 
@@ -29,19 +35,6 @@ void add_pairs_of_round(const Rail& ends, std::size_t round, axes::Pairs& pairs)
   }
 }
 
-axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
-  if (const auto sound = link_beside.find(key)) return *sound;
-  if (const auto suspect = link_alone.find(key)) return *suspect;
-  axes::Pairs pairs;
-  for (Rail& rail : rails_of(key, placement)) {
-    if (axes::rounds.find(key)) Draws(axes::seed.of(key)).shuffle(rail);
-    add_pairs_of_round(rail, link_round.of(key), pairs);
-  }
-  if (link_direction.find(key) != LinkDirection::down) return pairs;
-  for (auto& [origin, target] : pairs.list) std::swap(origin, target);
-  return pairs;
-}
-
 Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) {
   const std::uint64_t bytes = keys.begin()->bytes.value_or(0);
   const auto window = std::clamp<std::uint64_t>(
@@ -53,6 +46,9 @@ Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) 
                       .skip = without_two_ranks(request.placement.ranks()),
                       .demands = {.message = bytes}});
     axes::window.pass_to(models.back(), window);
+    axes::time.pass_to(models.back(), request.sampling.time);
+    facts::slower_than.set(models.back().resolved,
+                           request.settings.value(axes::slower_than).factor);
     if (const std::optional<std::uint64_t> rounds = request.settings.find(axes::rounds)) {
       axes::rounds.set(models.back().key, *rounds);
       axes::seed.set(models.back().key, request.settings.value(axes::seed));
@@ -63,22 +59,55 @@ Group group_of(const PlanRequest& request, std::initializer_list<CaseKey> keys) 
   return group;
 }
 
+/// Sorts suspects into sets that are measured at once, so that the trials' time does not grow with
+/// the job. Links of one set may share a wire, so each follow-up draws the sets anew.
+std::vector<axes::Pairs> sets_of(const LinkTrials& wanted, const Placement& placement) {
+  const std::size_t count = wanted.suspects.size();
+  std::vector<axes::Pairs> sets(placement.oversubscribed ? count : std::min(count, sets_of_trial));
+  std::set<std::pair<std::size_t, int>> busy;  // A set, and a rank in it.
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  Draws(wanted.turn).shuffle(order);
+  for (std::size_t next = 0; const int index : order) {
+    const axes::Pairs::Pair link = wanted.suspects[static_cast<std::size_t>(index)];
+    const std::size_t first = next++ % sets.size();
+    std::size_t set = first;
+    while (busy.contains({set, link.origin}) || busy.contains({set, link.target})) {
+      set = (set + 1) % sets.size();
+      if (set != first) continue;
+      set = sets.size();
+      sets.emplace_back();
+    }
+    busy.insert({{set, link.origin}, {set, link.target}});
+    sets[set].list.push_back(link);
+  }
+  return sets;
+}
+
 std::vector<Group> plan_suspects(const PlanRequest& request) {
   std::vector<Group> groups;
-  for (const LinkTrial& wanted : trials_in(request.follow_up.value_or(""))) {
+  for (const LinkTrials& wanted : trials_in(request.follow_up.value_or(""))) {
     if (std::ranges::count(request.backends, wanted.backend) == 0) continue;
     PlanRequest one_backend = request;
     one_backend.backends = {wanted.backend};
     one_backend.settings.set(axes::memory_kinds, {wanted.memory});
-    CaseKey key{.op = wanted.op, .bytes = wanted.bytes};
-    axes::link_map.set(key, wanted.map);
-    link_alone.set(key, axes::Pairs{{wanted.suspect}});
-    const auto to_sound = [&](CaseKey& own) { link_beside.set(own, axes::Pairs{{wanted.sound}}); };
-    CaseKey sound = key;
-    to_sound(sound);
-    Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
-    trial.compare("vs_median", to_sound);
-    if (request.placement.oversubscribed) trial.sampling.shortest_batch = shortest_crowded_batch;
+    for (const axes::Pairs& suspects : sets_of(wanted, request.placement)) {
+      CaseKey key{.op = wanted.op, .bytes = wanted.bytes};
+      axes::link_map.set(key, wanted.map);
+      link_alone.set(key, suspects);
+      CaseKey sound = key;
+      link_beside.set(sound, axes::Pairs{{wanted.best[wanted.turn % wanted.best.size()]}});
+      Group& trial = groups.emplace_back(group_of(one_backend, {key, sound}));
+      for (Case& planned : trial.cases) facts::trial.set(planned.resolved, wanted.turn);
+      // The follow-ups already spread a link's trials over time, and the rounds check the data at
+      // length. A trial's first step and last batch are still checked.
+      if (!request.settings.has(axes::passes)) trial.sampling.passes = 1;
+      trial.sampling.checks_further = false;
+      if (!request.placement.oversubscribed) continue;
+      trial.sampling.shortest_batch = shortest_crowded_batch;
+      if (wanted.op == "latency" && !trial.sampling.samples)
+        trial.sampling.samples = crowded_samples;
+    }
   }
   return groups;
 }
@@ -134,26 +163,12 @@ void plan_map(const PlanRequest& request, LinkMap map, std::vector<Group>& group
   }
 }
 
-/// Adds to a round's row the facts about its map that the verdict needs.
-void describe_map(Row& round, const Placement& placement) {
-  CaseKey by_nic = round.key;
-  axes::link_map.set(by_nic, LinkMap::nic);
-  const std::vector<Rail> rails = rails_of(by_nic, placement);
-  if (by_nic == round.key) {
-    std::size_t nics = 0;
-    for (const Rail& rail : rails) nics += rail.size();
-    facts::rails.set(round.resolved, rails.size());
-    facts::nics.set(round.resolved, nics);
-  } else if (rails.size() > 1) {
-    round.warnings.emplace_back("a map of hosts measures one NIC of each; --map nic has them all");
-  }
-  if (placement.oversubscribed) facts::oversubscribed.set(round.resolved, true);
-  facts::alone.set(round.resolved, link_alone.find(round).has_value());
-}
-
 }  // namespace
 
-std::vector<Group> plan(const PlanRequest& request) {
+std::vector<Group> plan(const PlanRequest& asked) {
+  PlanRequest request = asked;
+  // The other mode would double the time, and tell nothing more of a link.
+  if (!request.settings.has(axes::mode)) request.settings.set(axes::mode, {Mode::nonblocking});
   if (request.follow_up) return plan_suspects(request);
   if (request.settings.values(axes::seed).size() > 1)
     throw UsageError("--seed: links takes one; for more links, raise --rounds");
@@ -176,61 +191,17 @@ std::vector<Group> plan(const PlanRequest& request) {
   return groups;
 }
 
-CaseKernelFactory with_pairs(CaseKernelFactory kernels) {
-  return [kernels = std::move(kernels)](Backend& backend, Case planned) {
-    const Job& job = backend.job();
-    const axes::Pairs pairs = pairs_of(planned.key, job.placement());
-    axes::pairs.pass_to(planned, pairs);
-    std::unique_ptr<CaseKernel> kernel = kernels(backend, planned);
-    if (!link_alone.find(planned.key) || !job.placement().oversubscribed) return kernel;
-    return with_ends_apart(std::move(kernel), job, pairs);
-  };
-}
-
-void split_rounds(std::vector<Row>& rows, const Placement& placement) {
-  for (Row& round : std::exchange(rows, {})) {
-    if (round.status != Status::ok) {
-      rows.push_back(std::move(round));
-      continue;
-    }
-    if (link_beside.find(round)) continue;
-    const std::vector<RankMetrics> origins = std::exchange(round.per_rank, {});
-    const axes::Pairs pairs = pairs_of(round.key, placement);
-    facts::idle_ranks.clear(round.resolved);
-    describe_map(round, placement);
-    const std::vector<Rail> rails = rails_of(round.key, placement);
-    std::vector<std::size_t> rail_by_rank(placement.host_of.size());
-    for (std::size_t rail = 0; rail < rails.size(); ++rail) {
-      for (const int rank : rails[rail]) rail_by_rank[static_cast<std::size_t>(rank)] = rail;
-    }
-    // A link's key must not depend on how it was drawn, so `--rounds` and `--seed` become facts.
-    if (const std::optional<std::uint64_t> rounds = axes::rounds.find(round)) {
-      facts::rounds.set(round.resolved, *rounds);
-      facts::seed.set(round.resolved, axes::seed.of(round));
-    }
-    axes::rounds.clear(round.key);
-    axes::seed.clear(round.key);
-    link_round.clear(round.key);
-    link_direction.clear(round.key);
-    link_alone.clear(round.key);
-    for (const auto& pair : pairs.list) {
-      const RankMetrics& own =
-          *std::ranges::lower_bound(origins, pair.origin, {}, &RankMetrics::rank);
-      facts::pairs.set(round.resolved, axes::Pairs{{pair}}.stored().text());
-      const std::size_t rail = rail_by_rank[static_cast<std::size_t>(pair.origin)];
-      facts::ends.set(round.resolved, rails[rail].size());
-      if (rails.size() > 1) facts::rail.set(round.resolved, rail);
-      Row& link = rows.emplace_back(round);
-      axes::link_from.set(link.key, name_of_end(pair.origin, round.key, placement));
-      axes::link_to.set(link.key, name_of_end(pair.target, round.key, placement));
-      link.metrics = own.metrics;
-      link.metrics["rank_mean_time"] = own.metrics.at("time");
-      if (const Metric* ratio = round.metric("vs_median")) link.metrics["vs_median"] = *ratio;
-      if (placement.on_one_processor(pair.origin, pair.target))
-        facts::one_core.set(link.resolved, true);
-      link.samples = own.samples;
-    }
+axes::Pairs pairs_of(const CaseKey& key, const Placement& placement) {
+  if (const auto sound = link_beside.find(key)) return *sound;
+  if (const auto suspect = link_alone.find(key)) return *suspect;
+  axes::Pairs pairs;
+  for (Rail& rail : rails_of(key, placement)) {
+    if (axes::rounds.find(key)) Draws(axes::seed.of(key)).shuffle(rail);
+    add_pairs_of_round(rail, link_round.of(key), pairs);
   }
+  if (link_direction.find(key) != LinkDirection::down) return pairs;
+  for (auto& [origin, target] : pairs.list) std::swap(origin, target);
+  return pairs;
 }
 
 }  // namespace wirelap::detail::links_test

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/number.hpp"
 #include "facts.hpp"
 #include "parts/participants.hpp"
 
@@ -14,11 +15,13 @@ std::function<bool(const Row&)> measures(const char* op) {
   return [op](const Row& row) { return row.key.op == op; };
 }
 
-/// Returns a filter for the table. With many ends, it takes only links that were measured again.
+/// Returns a filter for the table. With many ends, it takes only links that were measured again, or
+/// are slow.
 std::function<bool(const Row&)> in_table(const char* op) {
   return [op](const Row& row) {
     const bool many = facts::ends.find(row.resolved) > most_ends_in_table;
-    return row.key.op == op && (!many || facts::alone.holds(row.resolved));
+    return row.key.op == op &&
+           (!many || facts::alone.holds(row.resolved) || facts::slow.holds(row.resolved));
   };
 }
 
@@ -91,11 +94,14 @@ Test Entry::test() {
           .plan = plan,
           .expand = split_rounds,
           .follow_up = suspects_among,
+          // An end may be cleared only by its third trial, and then its links get theirs.
+          .most_follow_ups = 6,
           .conclude = judge_links,
           .view = view(),
-          .axes = axes::with_sampling({sizes, axes::link_map, axes::rounds, seed, axes::link_from,
-                                       axes::link_to, axes::memory_kinds, axes::device}),
-          .units = {{"vs_median", "1"}},
+          .axes = axes::with_sampling({sizes, axes::link_map, axes::rounds, seed, axes::slower_than,
+                                       axes::link_from, axes::link_to, axes::memory_kinds,
+                                       axes::device}),
+          .units = {{"vs_best", "1"}, {"vs_median", "1"}},
           .participants = in_whole_job(ends_of_survey),
           .compared_by = [](const CaseKey& key) {
             return key.op == "bandwidth" && key.bytes > 0U ? "bandwidth" : "time";
@@ -103,3 +109,11 @@ Test Entry::test() {
 }
 
 }  // namespace wirelap::detail::links_test
+
+wirelap::axes::Slowdown wirelap::axes::Slowdown::parse(std::string_view text) {
+  const std::optional<Quantity> given = split_quantity(text);
+  if (!given || (!given->unit.empty() && given->unit != "x") || given->number < 1.01 ||
+      given->number > 1000)
+    throw UsageError(fmt::format("'{}' is not a factor from 1.01 to 1000, such as 1.2", text));
+  return {given->number};
+}

@@ -26,41 +26,52 @@ Value name_of_end(int rank, const CaseKey& key, const Placement& placement);
 // plan.cpp
 
 std::vector<Group> plan(const PlanRequest& request);
-/// Wraps `kernels` so that each case gets the pairs of its round when its kernel is made. A plan
-/// that held the pairs would grow with the square of the job's size.
-CaseKernelFactory with_pairs(CaseKernelFactory kernels);
+/// The pairs of a round or a trial. A plan that held them would grow with the square of the job's
+/// size.
+axes::Pairs pairs_of(const CaseKey& key, const Placement& placement);
+
+// rows.cpp
+
+/// Replaces each round's or trial's row by one for each of its links.
 void split_rounds(std::vector<Row>& rows, const Placement& placement);
 
-// ends_apart.cpp
+// kernel.cpp
 
-/// Wraps `kernel` so that the two ends of `link` are on different cores in each batch. Otherwise
-/// the scheduler can keep both on one core for seconds, which halves a sound link's speed.
-std::unique_ptr<CaseKernel> with_ends_apart(std::unique_ptr<CaseKernel> kernel, const Job& job,
-                                            const axes::Pairs& link);
+/// Makes the kernels of latency or flood measure a case's links.
+CaseKernelFactory on_links(CaseKernelFactory kernels);
 
 // trials.cpp
 
-/// A suspect link to measure again, in turn with a sound link: one whose time was near the median.
-struct LinkTrial {
+/// Suspect links to measure again, in turn with one of the best.
+struct LinkTrials {
   std::string backend{};
   std::string op{};
   std::uint64_t bytes = 0;
   LinkMap map = LinkMap::host;
   MemoryKinds memory{};
-  axes::Pairs::Pair suspect{};
-  axes::Pairs::Pair sound{};
+  std::uint64_t turn = 0;  ///< How many follow-ups came before.
+  std::vector<axes::Pairs::Pair> suspects{};
+  std::vector<axes::Pairs::Pair> best{};
 };
 
-/// Returns the trials that the rounds call for, packed for `trials_in`, or "" if there are none.
+/// Returns the trials that the rows call for, packed for `trials_in`, or "" if there are none.
 std::string suspects_among(std::span<const Row> measured);
-std::vector<LinkTrial> trials_in(const std::string& follow_up);
+std::vector<LinkTrials> trials_in(const std::string& follow_up);
 /// Leaves one row for each link, with its verdict: the row of its median trial, or else that from
-/// its round. Only a link that had trials can be judged slow.
+/// its round.
 void judge_links(std::vector<Row>& rows);
 
 // findings.cpp
 
 std::vector<std::string> findings(Rows rows);
+
+/// What the links among a run's rows say of its hosts.
+struct Screening {
+  bool has_verdict = false;          ///< Some links had others to be compared with.
+  std::vector<std::string> slow{};   ///< A few words for each slow host, NIC, rank or link.
+  std::vector<std::string> hosts{};  ///< The hosts that are slow, or have a slow NIC.
+};
+Screening screening_of(std::span<const Row> rows);
 
 struct Entry : TestEntry {
   static constexpr const char* name = "links";
@@ -69,11 +80,10 @@ struct Entry : TestEntry {
   template <Transport T>
   static void add_kernels(Registry& registry) {
     using operations::Send;
-    registry.add_kernel(
-        T::family, name, "latency", "",
-        with_pairs(latency_test::Entry::kernels<Implementation::native, Send, T>()));
+    registry.add_kernel(T::family, name, "latency", "",
+                        on_links(latency_test::Entry::kernels<Implementation::native, Send, T>()));
     registry.add_kernel(T::family, name, "bandwidth", "",
-                        with_pairs(flood_test::Entry::kernels<Implementation::native, Send, T>()));
+                        on_links(flood_test::Entry::kernels<Implementation::native, Send, T>()));
   }
 };
 

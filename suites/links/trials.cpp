@@ -1,24 +1,22 @@
-// Chooses the suspect links to measure again in trials, and judges which of them are slow.
-
-#include <fmt/format.h>
+// Asks for trials of the suspect links, and gives each link its row and its verdict.
 
 #include <algorithm>
-#include <cmath>
-#include <set>
+#include <wirelap/results/statistics.hpp>
 
 #include "base/grouped.hpp"
 #include "facts.hpp"
 #include "job/wire.hpp"
 #include "results/row_samples.hpp"
-#include "test.hpp"
+#include "survey.hpp"
 
 namespace wirelap {
 
 template <>
-inline constexpr auto wire::members<detail::links_test::LinkTrial> = [] {
-  using detail::links_test::LinkTrial;
-  return std::tuple(&LinkTrial::backend, &LinkTrial::op, &LinkTrial::bytes, &LinkTrial::map,
-                    &LinkTrial::memory, &LinkTrial::suspect, &LinkTrial::sound);
+inline constexpr auto wire::members<detail::links_test::LinkTrials> = [] {
+  using detail::links_test::LinkTrials;
+  return std::tuple(&LinkTrials::backend, &LinkTrials::op, &LinkTrials::bytes, &LinkTrials::map,
+                    &LinkTrials::memory, &LinkTrials::turn, &LinkTrials::suspects,
+                    &LinkTrials::best);
 }();
 
 }  // namespace wirelap
@@ -26,66 +24,24 @@ inline constexpr auto wire::members<detail::links_test::LinkTrial> = [] {
 namespace wirelap::detail::links_test {
 namespace {
 
-// Thresholds on a link's time over a sound link's. A link at half speed, the classic fault, is well
-// beyond them all.
-constexpr double suspect_factor = 1.4;     ///< A link over this in its round gets trials.
-constexpr double slow_factor = 1.5;        ///< A slow link is over this in its median trial.
-constexpr double least_slow_factor = 1.2;  ///< A slow link is over this in every trial.
+bool is_of_trial(const Row* link) { return facts::alone.holds(link->resolved); }
 
-// A suspect is tried beside several sound links, at different times. For a while a sound link can
-// be as far ahead as a bad link is behind, as when the scheduler places its ranks well.
-constexpr std::size_t trials = 3;
-
-double time_over(const Row& link, const Row& sound) {
-  return link.value("time").value_or(0) / sound.value("time").value_or(0);
-}
-
-/// Returns a sound link for each trial: the median link, and then those nearest to it in time.
-/// `sorted` has the fastest link first.
-std::vector<const Row*> sound_among(std::vector<const Row*> sorted) {
-  // One slow host slows two of the three links among three ends, so the fastest stands in for the
-  // median. Among four ends it slows half of the links, so the lower median is still sound.
-  const bool three_ends = facts::ends.find(sorted.front()->resolved) == 3U;
-  const Row& median = *sorted[three_ends ? 0 : (sorted.size() - 1) / 2];
-  std::erase_if(sorted, [&](const Row* row) { return time_over(*row, median) > suspect_factor; });
-  std::ranges::stable_sort(
-      sorted, {}, [&](const Row* row) { return std::abs(std::log(time_over(*row, median))); });
-  std::vector<const Row*> sound;
-  for (std::size_t trial = 0; trial < trials; ++trial)
-    sound.push_back(sorted[trial % sorted.size()]);
-  return sound;
-}
-
-/// Calls `visit(link, sound)` for each link's row. `sound` is the result of `sound_among` for the
-/// rows that are comparable with it.
-template <class Links, class Visit>
-void for_each_link(Links& rows, Visit visit) {
-  std::vector<decltype(&rows.front())> links;
-  for (auto& row : rows) {
-    if (row.key.test == Entry::name && row.value("time")) links.push_back(&row);
+/// The measured links, in sets that can be compared. A trial counts only if its sound link was
+/// measured too.
+std::vector<std::vector<const Row*>> comparable_links(std::span<const Row> rows) {
+  std::vector<const Row*> links;
+  for (const Row& row : rows) {
+    if (row.key.test == Entry::name && row.value(is_of_trial(&row) ? "vs_best" : "time"))
+      links.push_back(&row);
   }
   // Links whose two ranks share one core are slower for that alone, so they are compared apart.
-  const auto kind = [](const Row* row) {
+  auto sets = grouped(links, [](const Row* row) {
     return std::tuple(row->key.op, row->key.bytes, row->key.backend, row->key.mode,
                       axes::wait.of(*row), axes::link_map.of(*row), axes::memory_kinds.of(*row),
                       facts::one_core.holds(row->resolved));
-  };
-  for (auto& alike : grouped(links, kind)) {
-    std::ranges::stable_sort(alike, {}, [](const Row* row) { return row->value("time"); });
-    const std::vector<const Row*> sound = sound_among({alike.begin(), alike.end()});
-    for (auto* link : alike) visit(*link, sound);
-  }
-}
-
-/// Judges by the paired `ratio` of a link's time to a sound link's. One stall of the sound link
-/// pulls the ratio's interval down. A stall never makes a link faster, so the low end of the link's
-/// own `time` counts too.
-bool is_surely_slower(const Metric& time, const Metric& ratio) {
-  const double factor = ratio.value.value_or(0);
-  if (factor <= slow_factor) return false;
-  if (!ratio.ci || !time.ci) return true;
-  const double at_its_best = factor * time.ci->low / time.value.value_or(0);
-  return std::max(ratio.ci->low, at_its_best) > least_slow_factor;
+  });
+  std::erase_if(sets, [](const auto& alike) { return std::ranges::all_of(alike, is_of_trial); });
+  return sets;
 }
 
 /// Whether a trial's batches were too short for ranks that share cores, which only a small
@@ -98,27 +54,34 @@ bool is_too_short(const Row& trial) {
              shortest;
 }
 
-/// Returns the row to keep for one link, with its verdict: that of its median trial, or else that
-/// from its round.
-Row& judged(std::vector<Row*> measured) {
-  Row& from_round = *measured.front();
-  const auto factor = [](const Row* row) { return row->value("vs_median"); };
-  std::erase_if(measured, [&](const Row* row) { return !factor(row); });
-  if (measured.empty()) {
-    if (from_round.value("time")) facts::slow.set(from_round.resolved, false);
-    return from_round;
-  }
-  std::ranges::stable_sort(measured, {}, factor);
-  Row& middle = *measured[(measured.size() - 1) / 2];
-  const bool is_slow = factor(measured.front()) > least_slow_factor &&
-                       is_surely_slower(middle.metrics["time"], middle.metrics["vs_median"]);
-  facts::slow.set(middle.resolved, is_slow);
-  if (is_slow && is_too_short(middle)) {
-    middle.warnings.emplace_back(
+Row judged(const Survey::Link& link, double median_factor) {
+  Row row = link.row();
+  facts::slow.set(row.resolved, link.is_slow);
+  if (link.is_far) facts::far.set(row.resolved, true);
+  // Whether a link that the rounds lack gets trials depends on the timings.
+  if (link.round == nullptr) facts::found.set(row.resolved, "a link to try");
+  Metric ratio = row.metrics.try_emplace("vs_best", Metric{.value = link.factor}).first->second;
+  ratio = {.value = link.factor / median_factor, .ci = ratio.ci};
+  if (ratio.ci) ratio.ci = {ratio.ci->low / median_factor, ratio.ci->high / median_factor};
+  row.metrics["vs_median"] = ratio;
+  if (link.is_slow && is_of_trial(&row) && is_too_short(row)) {
+    row.warnings.emplace_back(
         "where ranks share cores, samples this short can make a sound link look slow; leave out "
         "--iterations");
   }
-  return middle;
+  return row;
+}
+
+/// One slow host slows two of the three links among three ends, so the fastest stands in for the
+/// median. Among four ends it slows half of the links, so the lower median is still sound.
+double median_factor_of(const Survey& survey) {
+  std::vector<double> factors;
+  for (const Survey::Link& link : survey.links()) {
+    if (link.round != nullptr) factors.push_back(link.factor);
+  }
+  std::ranges::sort(factors);
+  const bool three_ends = facts::ends.find(survey.links().front().row().resolved) == 3U;
+  return factors[three_ends ? 0 : (factors.size() - 1) / 2];
 }
 
 void add_host_ratios(std::vector<Row>& links) {
@@ -126,111 +89,78 @@ void add_host_ratios(std::vector<Row>& links) {
   for (const Row& link : links) {
     if (link.value("time")) by_key[link.key.text()] = &link;
   }
-  const auto is_of_trial = [](const Row& link) { return facts::alone.holds(link.resolved); };
   for (Row& link : links) {
     CaseKey key = link.key;
     axes::memory_kinds.clear(key);
     if (key == link.key || !link.value("time") || !by_key.contains(key.text())) continue;
     const Row& host = *by_key.at(key.text());
     // Only rounds sample a link in device and host memory in turn, so only their samples pair up.
-    link.metrics["vs_host"] = is_of_trial(link) || is_of_trial(host)
-                                  ? Metric{.value = time_over(link, host)}
-                                  : ratio_metric(samples_in_passes(link), host.samples);
+    link.metrics["vs_host"] =
+        is_of_trial(&link) || is_of_trial(&host)
+            ? Metric{.value = link.value("time").value_or(0) / host.value("time").value_or(0)}
+            : ratio_metric(samples_in_passes(link), host.samples);
   }
 }
-
-/// A row has room for its two ranks only in the fact `pairs`, as in "0:1". A skipped row lacks
-/// it, and sorts first.
-axes::Pairs::Pair ranks_of(const Row& link) {
-  const std::optional<std::string> pair = facts::pairs.find(link.resolved);
-  return pair ? axes::Pairs::parse(*pair).list.front() : axes::Pairs::Pair{0, 1};
-}
-
-/// The ends that the rounds showed to be sound, among links that are comparable.
-struct Survey {
-  void add_sound(const Row& link) {
-    const auto [origin, target] = ranks_of(link);
-    sound_origins.insert(origin);
-    sound_targets.insert(target);
-    by_rail.try_emplace(facts::rail.find(link.resolved).value_or(0), origin, target);
-    if (link.key.op != "latency") return;
-    sound_origins.insert(target);
-    sound_targets.insert(origin);
-  }
-
-  /// Returns the pairs to give trials: `link`, and for each of its ends that has had no sound link,
-  /// a pair with a sound end. With few rounds, a sound end may have met only slow ones.
-  [[nodiscard]] std::vector<axes::Pairs::Pair> to_try_for(const Row& link) const {
-    const auto [origin, target] = ranks_of(link);
-    std::vector<axes::Pairs::Pair> pairs{{origin, target}};
-    const auto sound = by_rail.find(facts::rail.find(link.resolved).value_or(0));
-    if (sound == by_rail.end() || !facts::rounds.is_in(link.resolved)) return pairs;
-    const auto [sound_origin, sound_target] = sound->second;
-    if (!sound_origins.contains(origin) && origin != sound_target)
-      pairs.push_back({origin, sound_target});
-    if (!sound_targets.contains(target) && target != sound_origin)
-      pairs.push_back({sound_origin, target});
-    if (link.key.op != "latency") return pairs;
-    for (auto& [low, high] : pairs) {
-      if (low > high) std::swap(low, high);
-    }
-    return pairs;
-  }
-
-  std::set<int> sound_origins;
-  std::set<int> sound_targets;
-  std::map<std::uint64_t, std::pair<int, int>> by_rail;  ///< One sound link of each rail.
-};
 
 }  // namespace
 
 std::string suspects_among(std::span<const Row> measured) {
-  std::map<const Row*, Survey> surveys;  // Keyed by the median link.
-  for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
-    if (time_over(link, *sound.front()) <= suspect_factor) surveys[sound.front()].add_sound(link);
-  });
-  using Suspect =
-      std::tuple<std::string, std::string, std::uint64_t, LinkMap, MemoryKinds, int, int>;
-  std::map<Suspect, std::vector<const Row*>> suspects;  // Each with its sound links.
-  for_each_link(measured, [&](const Row& link, const std::vector<const Row*>& sound) {
-    if (time_over(link, *sound.front()) <= suspect_factor) return;
-    for (const auto [origin, target] : surveys[sound.front()].to_try_for(link)) {
-      suspects.try_emplace({link.key.backend, link.key.op, link.key.bytes.value_or(0),
-                            axes::link_map.of(link), axes::memory_kinds.of(link), origin, target},
-                           sound);
-    }
-  });
-  std::vector<LinkTrial> wanted;
-  for (std::size_t trial = 0; trial < trials; ++trial) {
-    for (const auto& [suspect, sound] : suspects) {
-      const auto& [backend, op, bytes, map, memory, origin, target] = suspect;
-      wanted.push_back(
-          {backend, op, bytes, map, memory, {origin, target}, ranks_of(*sound[trial])});
-    }
+  std::uint64_t turn = 0;
+  for (const Row& row : measured) {
+    if (const auto own = facts::trial.find(row.resolved)) turn = std::max(turn, *own + 1);
+  }
+  // A trial measures every mode and way of waiting, so their suspects go together.
+  using Kind = std::tuple<std::string, std::string, std::uint64_t, LinkMap, MemoryKinds, bool>;
+  std::map<Kind, LinkTrials> by_kind;
+  for (const std::vector<const Row*>& alike : comparable_links(measured)) {
+    const Survey survey(alike);
+    const std::vector<Pair> suspects = survey.suspects(turn);
+    if (suspects.empty() || survey.best().empty()) continue;
+    const Row& row = *alike.front();
+    const LinkTrials first{row.key.backend,
+                           row.key.op,
+                           row.key.bytes.value_or(0),
+                           axes::link_map.of(row),
+                           axes::memory_kinds.of(row),
+                           turn,
+                           {},
+                           survey.best()};
+    const Kind kind{first.backend, first.op,     first.bytes,
+                    first.map,     first.memory, facts::one_core.holds(row.resolved)};
+    LinkTrials& trials = by_kind.try_emplace(kind, first).first->second;
+    std::ranges::copy(suspects, std::back_inserter(trials.suspects));
+  }
+  std::vector<LinkTrials> wanted;
+  const auto ends = [](const Pair& pair) { return std::pair(pair.origin, pair.target); };
+  for (auto& [kind, trials] : by_kind) {
+    std::ranges::sort(trials.suspects, {}, ends);
+    const auto repeats = std::ranges::unique(trials.suspects, {}, ends);
+    trials.suspects.erase(repeats.begin(), repeats.end());
+    wanted.push_back(std::move(trials));
   }
   return wanted.empty() ? "" : wire::pack(wanted);
 }
 
-std::vector<LinkTrial> trials_in(const std::string& follow_up) {
-  std::vector<LinkTrial> wanted;
+std::vector<LinkTrials> trials_in(const std::string& follow_up) {
+  std::vector<LinkTrials> wanted;
   wire::unpack(follow_up, wanted);
   return wanted;
 }
 
 void judge_links(std::vector<Row>& rows) {
-  std::vector<Row> measured = std::exchange(rows, {});
-  std::vector<Row*> all;
-  for (Row& row : measured) all.push_back(&row);
-  for (const auto& alike : grouped(all, [](const Row* row) { return row->key.text(); })) {
-    // The rounds come first. Whether a case that they lack gets trials depends on the timings.
-    const Row& first = *alike.front();
-    const bool is_found = facts::alone.holds(first.resolved) || link_alone.find(first);
-    Row& kept = rows.emplace_back(std::move(judged(alike)));
-    if (is_found) facts::found.set(kept.resolved, "a link to try");
+  const std::vector<Row> measured = std::exchange(rows, {});
+  for (const std::vector<const Row*>& alike : comparable_links(measured)) {
+    const Survey survey(alike);
+    const double median_factor = median_factor_of(survey);
+    for (const Survey::Link& link : survey.links()) rows.push_back(judged(link, median_factor));
   }
-  for_each_link(rows, [](Row& link, const std::vector<const Row*>& sound) {
-    link.metrics.try_emplace("vs_median", Metric{.value = time_over(link, *sound.front())});
-  });
+  // A trial that fails in several follow-ups is still one case.
+  std::set<std::string> unmeasured;
+  for (const Row& row : measured) {
+    if (row.status == Status::ok || !unmeasured.insert(row.key.text()).second) continue;
+    rows.push_back(row);
+    if (link_alone.find(row)) facts::found.set(rows.back().resolved, "a link to try");
+  }
   add_host_ratios(rows);
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
     const auto [origin, target] = ranks_of(row);

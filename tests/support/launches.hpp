@@ -49,7 +49,7 @@ struct Compared {
   Compared(const Compared&) = delete;
 
   const Comparison* operator->() const { return &result; }
-  [[nodiscard]] std::string text() const { return write_table(assessment_of(result)); }
+  [[nodiscard]] std::string text() const { return write_table(std::array{assessment_of(result)}); }
 
   Launches base;
   Launches next;

@@ -49,7 +49,6 @@ Conclusion conclude(const Registry& registry, const Campaign& campaign, const To
                  .params_of_method = params_of_method()},
                 registry);
     comparisons.push_back(assessment_of(comparison));
-    conclusion.text += write_table(comparisons.back()) + "\n";
     for (Scorecard& card : acceptance.subjects) {
       if (fails_if_slower && !comparison.passes() &&
           is_of_variant(card.subject->jobs.front(), lower_case(names[index])))
@@ -58,11 +57,13 @@ Conclusion conclude(const Registry& registry, const Campaign& campaign, const To
   }
   conclusion.passes = acceptance.passes();
   std::vector<Assessment> parts;
-  if (!campaign.clauses.empty()) {
-    parts = assessments_of(acceptance);
-    conclusion.text += write_table(acceptance) + "\n";
+  if (!campaign.clauses.empty()) parts = assessments_of(acceptance);
+  std::ranges::copy(comparisons, std::back_inserter(parts));
+  if (campaign.clauses.empty()) {
+    for (const Assessment& own : comparisons) conclusion.text += write_table({&own, 1}) + "\n";
+  } else {
+    conclusion.text = write_table(parts) + "\n";
   }
-  std::ranges::move(comparisons, std::back_inserter(parts));
   conclusion.page = write_html(parts);
   return conclusion;
 }

@@ -185,12 +185,13 @@ Campaign read_campaign(const TomlValue& root, const Variables& given, const Regi
       read_launching(changes[index], variables, setup);
     }
   }
-  campaign.warnings = variables.warnings();
-  if (const TomlValue* limit = entry_of(top, "limit")) {
-    campaign.clauses = read_clauses(*limit, registry, results);
+  if (const TomlValue* written = entry_of(top, "limit")) {
+    const TomlValue limit = variables.within_clauses(*written);
+    campaign.clauses = read_clauses(limit, registry, results);
     for (std::size_t index = 0; index < campaign.clauses.size(); ++index)
-      check_clause_names(limit->items[index], campaign.clauses[index], manifest);
+      check_clause_names(limit.items[index], campaign.clauses[index], manifest);
   }
+  campaign.warnings = variables.warnings();
   leave_out(unwanted, campaign);
   if (campaign.setups.empty())
     throw UsageError(root.file + ": each job's `when` leaves it out, so nothing would run");

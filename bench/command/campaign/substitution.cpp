@@ -65,6 +65,27 @@ Words Substitution::words_of(const TomlValue& value) {
   });
 }
 
+TomlValue Substitution::within_clauses(TomlValue clauses) {
+  for (TomlValue& item : clauses.items) item = within_clauses(std::move(item));
+  std::string& text = clauses.scalar;
+  for (std::size_t at = text.find('{'); at != std::string::npos; at = text.find('{', at)) {
+    const std::size_t length = text.find_first_of("{}", at + 1) - at;
+    const auto found = values_.find(lower_case(std::string_view(text).substr(at + 1, length - 1)));
+    if (found == values_.end() || at + length >= text.size() || text[at + length] != '}') {
+      ++at;
+      continue;
+    }
+    text.replace(at, length + 1, found->second);
+    at += found->second.size();
+    used_.insert(found->first);
+    clauses.at([&] {
+      check_length(text.size());
+      count_bytes(found->second.size());
+    });
+  }
+  return clauses;
+}
+
 void Substitution::count_copy(const Setup& job) {
   for (const Words* words : {&job.launcher, &job.arguments}) {
     for (const std::string& word : *words) count_bytes(word.size());
@@ -85,8 +106,8 @@ Words Substitution::warnings() const {
   Words all;
   for (const auto& [name, value] : values_) {
     if (!used_.contains(name))
-      all.push_back(
-          fmt::format("'{0}' stands under [variables], and no command has {{{0}}}", name));
+      all.push_back(fmt::format(
+          "'{0}' stands under [variables], and no command or clause has {{{0}}}", name));
   }
   return all;
 }

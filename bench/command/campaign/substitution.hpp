@@ -20,6 +20,9 @@ class Substitution {
   std::string text_of(const TomlValue& value);
   /// Cuts the value into words first, so that a variable's value stays within one word.
   Words words_of(const TomlValue& value);
+  /// Fills in the texts at any depth of `clauses`. Braces around anything but a variable's name
+  /// stay as they are, since a clause's name is free text.
+  TomlValue within_clauses(TomlValue clauses);
   /// Counts a further copy of what was read for `job` towards the limit.
   void count_copy(const Setup& job);
 

@@ -67,6 +67,9 @@ struct CaseTraits {
   std::size_t step = 1;           ///< The pilot chooses multiples of this many iterations.
   bool takes_part_steps = false;  ///< A warm-up may have fewer iterations than a step.
   std::optional<std::size_t> iterations{};  ///< A count that the case itself fixes.
+  /// The time of a step, where `fit_step` found it too long for the usual sampling. The case then
+  /// has no pilot, and its group takes a few samples in one pass.
+  std::optional<Duration> long_step{};
   int checks = 1;             ///< How often to fill, run a step and check; 0 if no data moves.
   bool arrives_late = false;  ///< Data may land after `run`, so a failed check is retried.
   /// Every iteration delivers the same data to the same buffers, so `check` holds after a batch.
@@ -103,6 +106,9 @@ class CaseKernel {
 
   virtual void allocate() {}
   [[nodiscard]] virtual CaseTraits traits() const { return {}; }
+  /// May time the link, and shorten the step to suit it. What the first pass's kernel keeps in
+  /// `fitting`, those of later passes are to use. Returns whether the traits have changed.
+  virtual bool fit_step(std::any& /*fitting*/) { return false; }
 
   /// Writes data that depends on `seed`, and other data where it should arrive. With `to_check`,
   /// the next `run` is of one step, and `check` follows it.
