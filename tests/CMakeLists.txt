@@ -198,7 +198,7 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     wirelap_command_test(${tag})
   endforeach()
   # The jobs of these are mostly start-up, or they have none.
-  foreach(tag osu imb logs rooms needs)
+  foreach(tag osu imb logs rooms needs history exports)
     wirelap_command_test(${tag} PROCESSORS 1)
   endforeach()
   foreach(tag open-mpi-4 layered-net stored-libraries)

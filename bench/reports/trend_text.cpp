@@ -41,7 +41,8 @@ std::string sparkline_of(std::span<const double> figures) {
   const double span = std::max(high - low, std::log(1.25));
   std::string line;
   for (const double height : heights)
-    line += blocks.at(static_cast<std::size_t>(4 + 7.9 * (height - (low + high) / 2) / span));
+    line += blocks.at(
+        static_cast<std::size_t>(std::max(0.0, 3.5 + 8 * (height - (low + high) / 2) / span)));
   return line;
 }
 
@@ -106,7 +107,7 @@ void add_changes(const Trend& trend, Assessment& assessment) {
   if (steps.empty()) return;
   std::ranges::stable_sort(steps, {}, &Step::occasion);
   const auto day = [&](const Step& step) { return day_of(time_of(trend, *step.own, step.index)); };
-  Grid grid = Grid::with_headings("Lasting changes", {"case", "from", "before", "after", "change"});
+  Grid grid = Grid::with_headings("Lasting changes", {"case", "date", "before", "after", "change"});
   for (const Step& step : steps) {
     const auto level = std::ranges::find(step.own->levels, step.index, &Level::begin);
     grid.add_line(

@@ -25,7 +25,7 @@ struct Division {
   std::size_t end = 0;
 };
 
-/// `scores` have a sum of 0, and their squares one of 1.
+/// `scores` have a sum of 0, and their squares one of at most 1.
 Division best_division(std::span<const double> scores, bool with_spells = true) {
   const std::size_t count = scores.size();
   const auto size = static_cast<double>(count);
@@ -54,12 +54,13 @@ Division best_division(std::span<const double> scores, bool with_spells = true) 
   return best;
 }
 
-Values standardised(Values values) {
-  const double mean =
-      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+/// Values that vary little beside `least_spread` get small scores, and so can show no change.
+Values standardised(Values values, double least_spread = 0) {
+  const auto size = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / size;
   for (double& value : values) value -= mean;
-  const double norm =
-      std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+  const double norm = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(),
+                                                   size * least_spread * least_spread));
   for (double& value : values) value = norm > 1e-9 ? value / norm : 0;
   return values;
 }
@@ -68,17 +69,19 @@ Values clipped(std::span<const double> costs, double one, double other) {
   Values values;
   for (const double cost : costs)
     values.push_back(std::clamp(cost, std::min(one, other), std::max(one, other)));
-  return standardised(std::move(values));
+  return values;
 }
 
 /// The costs themselves tell most of a short, steady series, and their ranks of a long, noisy one.
 enum Scoring : unsigned char { by_cost, by_rank };
 
-Values scores_of(std::span<const double> costs, Scoring scoring) {
+Values scores_of(std::span<const double> costs, Scoring scoring, double least_shift) {
   Values sorted(costs.begin(), costs.end());
   std::ranges::sort(sorted);
   if (scoring == by_cost)
-    return clipped(costs, sorted[shortest_level - 1], sorted[sorted.size() - shortest_level]);
+    return standardised(
+        clipped(costs, sorted[shortest_level - 1], sorted[sorted.size() - shortest_level]),
+        least_shift / 6);
   Values scores;
   for (const double cost : costs) {
     const auto equals = std::ranges::equal_range(sorted, cost);
@@ -94,7 +97,8 @@ Values scores_of(std::span<const double> costs, Scoring scoring) {
 /// those are shuffled. One shuffle serves all series, so it keeps what they have in common.
 class Chance {
  public:
-  Chance(std::span<const CostSeries> all, std::size_t first, std::size_t last, Scoring scoring)
+  Chance(std::span<const CostSeries> all, std::size_t first, std::size_t last, Scoring scoring,
+         double least_shift)
       : order_(last + 1 - first) {
     std::iota(order_.begin(), order_.end(), 0);
     for (const CostSeries& series : all) {
@@ -104,8 +108,8 @@ class Chance {
       if (std::cmp_less(to - from, 2 * shortest_level)) continue;
       Values& own = scores_.emplace_back(order_.size(), NAN);
       auto occasion = series.occasions.begin() + from;
-      for (const double score :
-           scores_of({series.costs.begin() + from, series.costs.begin() + to}, scoring))
+      for (const double score : scores_of({series.costs.begin() + from, series.costs.begin() + to},
+                                          scoring, least_shift))
         own[*occasion++ - first] = score;
     }
   }
@@ -143,26 +147,41 @@ class Chance {
   std::mt19937_64 engine_;  // NOLINT(cert-msc51-cpp, cert-msc32-c): it is to repeat.
 };
 
-/// The share of a division's evidence that holds. A series that goes back and forth in spells has
-/// fewer independent figures than it seems, and a spell of it is no change.
-double share_beyond_habit(std::span<const double> costs, const Division& division) {
-  const std::array sides{costs.first(division.start),
-                         costs.subspan(division.start, division.end - division.start),
-                         costs.subspan(division.end)};
-  const double middle = (median(sides[0]) + median(sides[1])) / 2;
-  const auto is_high = [&](double cost) { return cost > middle; };
-  double crossings = 0;
-  double expected = 0;
-  for (const std::span<const double> side : sides) {
-    for (std::size_t index = 1; index < side.size(); ++index)
-      crossings += is_high(side[index]) != is_high(side[index - 1]) ? 1 : 0;
-    const auto high = static_cast<double>(std::ranges::count_if(side, is_high));
-    if (!side.empty()) expected += 2 * high * (1 - high / static_cast<double>(side.size()));
+/// How often each of two levels was met, in each of a few conditions.
+using LevelCounts = std::array<std::array<double, 2>, 2>;
+
+double log_likelihood_of(const LevelCounts& counts) {
+  double sum = 0;
+  for (const auto& [one, other] : counts) {
+    for (const double count : {one, other}) sum += count > 0 ? count * std::log(count / (one + other)) : 0;
   }
-  constexpr double fewest_of_habit = 4;
-  return crossings < fewest_of_habit || crossings >= expected
-             ? 1
-             : crossings / (2 * expected - crossings);
+  return sum;
+}
+
+/// Whether the series goes back and forth between the division's two levels, in spells that explain
+/// it nearly as well as a change does. A machine with two speeds does that.
+bool is_habit(std::span<const double> costs, const Division& division, double shift) {
+  const double before = median(costs.first(division.start));
+  LevelCounts by_side{};
+  LevelCounts by_last_level{};
+  std::vector<std::size_t> spells;
+  std::size_t last = 0;
+  for (std::size_t index = 0; index < costs.size(); ++index) {
+    const double place = (costs[index] - before) / shift;
+    const std::size_t level = place > 0.5 ? 1 : 0;
+    if (std::abs(place - static_cast<double>(level)) > 0.25) continue;
+    ++by_side.at(division.start <= index && index < division.end ? 1 : 0).at(level);
+    if (!spells.empty()) ++by_last_level.at(last).at(level);
+    if (spells.empty() || level != last) spells.push_back(0);
+    ++spells.back();
+    last = level;
+  }
+  constexpr std::size_t shortest_real_spell = 6;
+  const std::size_t explained = division.end == costs.size() ? 2 : 3;
+  const double least_gain = 4.5 * static_cast<double>(explained - 1);
+  return spells.size() > explained &&
+         (spells.size() > 6 || std::ranges::min(spells) < shortest_real_spell) &&
+         log_likelihood_of(by_side) - log_likelihood_of(by_last_level) < least_gain;
 }
 
 class ChangeFinder {
@@ -187,8 +206,8 @@ class ChangeFinder {
       if (leaps.contains(cuts[cut]) || around.size() < 2 * shortest_level) continue;
       // Clipped to the two levels, a stall near the change cannot move its date.
       const double before = median(around.first(cuts[cut] - cuts[cut - 1]));
-      const Division best =
-          best_division(clipped(around, before, before + shift_at(costs, cuts, cut)), false);
+      const Division best = best_division(
+          standardised(clipped(around, before, before + shift_at(costs, cuts, cut))), false);
       if (best.start > 0) cuts[cut] = cuts[cut - 1] + best.start;
     }
     drop_small(costs, cuts);
@@ -231,18 +250,17 @@ class ChangeFinder {
     if (end - begin < 2 * shortest_level) return {};
     const std::span costs = std::span(series.costs).first(end).subspan(begin);
     for (const Scoring scoring : {by_cost, by_rank}) {
-      const Division best = best_division(scores_of(costs, scoring));
+      const Division best = best_division(scores_of(costs, scoring, least_shift_));
       if (best.start == 0) continue;
       const double shift =
           shift_between(costs.first(best.start), costs.first(best.end).subspan(best.start));
       // Half will do, since a level may hold further changes. `drop_small` has the last word.
-      if (std::abs(shift) <= least_shift_ / 2) continue;
+      if (std::abs(shift) <= least_shift_ / 2 || is_habit(costs, best, shift)) continue;
       Chance& chance = chance_within(series.occasions[begin], series.occasions[end - 1], scoring);
-      const double evidence = best.evidence * share_beyond_habit(costs, best);
       // Chance sorts eight figures into two halves in 2.9% of orders, so few figures get more room.
       const bool is_sure = scoring == by_cost && costs.size() <= 10
-                               ? chance.is_beyond(evidence, 70, 2000)
-                               : chance.is_beyond(evidence, 3, 400);
+                               ? chance.is_beyond(best.evidence, 70, 2000)
+                               : chance.is_beyond(best.evidence, 3, 400);
       if (!is_sure) continue;
       if (best.end == costs.size()) return {begin + best.start};
       return {begin + best.start, begin + best.end};
@@ -255,7 +273,7 @@ class ChangeFinder {
     constexpr std::size_t most_kept = 64;
     const std::tuple range{first, last, scoring};
     if (chances_.size() >= most_kept && !chances_.contains(range)) chances_.clear();
-    return chances_.try_emplace(range, all_, first, last, scoring).first->second;
+    return chances_.try_emplace(range, all_, first, last, scoring, least_shift_).first->second;
   }
 
   std::span<const CostSeries> all_;

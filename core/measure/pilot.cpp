@@ -21,10 +21,10 @@ constexpr std::size_t pilot_rounds = 8;
 constexpr double share_planned = 2.0 / 3;
 
 // Where steps are long, a case takes the six samples that an interval needs, unless they would
-// overrun its time tenfold.
+// overrun its time fivefold.
 constexpr std::size_t fewest_hurried_rounds = 3;
 constexpr std::size_t most_hurried_rounds = 6;
-constexpr double most_overrun = 10;
+constexpr double most_overrun = 5;
 
 double cost_of(const ActiveCase* active) { return active->state.cost; }
 

@@ -47,7 +47,9 @@ JobLoad load_of(int ranks, const sim::Model& model, const std::string& test,
     Session session(registry, job);
     Meter meter(job, load);
     Results results = session.run(session.plan(spec), meter);
-    if (job.rank() == 0) load.results = std::move(results);
+    if (job.rank() != 0) return;
+    load.results = std::move(results);
+    load.whole_run = seconds(job.now());
   });
   load.processor_time = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / ranks;
   load.heap = (load.heap - heap_before) / ranks;
@@ -55,6 +57,15 @@ JobLoad load_of(int ranks, const sim::Model& model, const std::string& test,
   load.control_messages = static_cast<double>(std::ranges::max(fabric.control_messages));
   load.file = static_cast<double>(write_json(load.results).size());
   return load;
+}
+
+JobLoad screening_load(int hosts) {
+  // A message takes 4 ms, so that the traffic outweighs the control messages, as it does in
+  // earnest.
+  const sim::Model model{.bytes_per_ns = 0.001,
+                         .slowness = [](int from, int) { return from % 100 == 99 ? 2.0 : 1.0; },
+                         .ranks_per_host = 1};
+  return load_of(hosts, model, "links", {{"op", "bandwidth"}, {"sizes", "4K"}, {"rounds", "3"}});
 }
 
 }  // namespace wirelap::test

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <wirelap/suites/tests/links/test.hpp>
+
 #include "support/scale.hpp"
 
 int main() {
@@ -44,4 +46,13 @@ int main() {
                  before, after, after / before, figure.most_growth);
     }
   }
+  std::vector<double> times;
+  for (const int hosts : {512, 4096}) {
+    const JobLoad load = test::screening_load(hosts);
+    times.push_back(load.whole_run);
+    fmt::print("links --rounds 3: hosts named among {0}\t{1}\t{2}\t{2}\n", hosts,
+               detail::links_test::screening_of(load.results.rows).hosts.size(), hosts / 100);
+  }
+  fmt::print("links --rounds 3: simulated seconds, {:.3g} to {:.3g}; times\t{:.2f}\t\t1.2\n",
+             times[0], times[1], times[1] / times[0]);
 }

@@ -239,4 +239,18 @@ TEST_CASE("the plan of a large job is answered", "[run]") {
       says("59997 rows on 20000 ranks"));
 }
 
+TEST_CASE("links refuses the options of a prolog that it cannot honour", "[run]") {
+  const Sandbox box;
+  check_refusal("wirelap run latency --fail-if-slow", "is for `wirelap run links`", box);
+  check_refusal("wirelap run links --bad-hosts absent/list", "cannot write 'absent/list'", box);
+  check_refusal("wirelap run links --bad-hosts r.json -o r.json", "both name", box);
+  check_refusal("wirelap run links --slower-than 0.75", "not a factor", box);
+  box.write("list", "stale\n");
+  const Outcome outcome =
+      box.run("wirelap run links --backend mpi --bad-hosts list --fail-if-slow --sizes 1K" + brief);
+  CHECK(outcome.code == 0);
+  CHECK_THAT(outcome.err, says("no host was screened"));
+  CHECK(box.output_of("cat list").empty());
+}
+
 }  // namespace wirelap::test

@@ -289,4 +289,22 @@ TEST_CASE("a flood is compared by its rate, with the figure that a scorecard has
   check_refusal("wirelap compare base new --metric rat", "did you mean 'rate'", box);
 }
 
+TEST_CASE("a clause takes a campaign's variables, and the results do not choose their values",
+          "[evidence]") {
+  const Sandbox box;
+  box.write("c.toml",
+            "launches = 1\n[variables]\nmost = '1 ns'\nsize = 8\n[[job]]\nname = 'pair'\n"
+            "run = 'latency --op send --backend ofi:shm --sizes {size}" +
+                brief +
+                "'\n"
+                "[[limit]]\nname = 'at {size} B {small}'\nbytes = ['{size}']\nmetric = 'time'\nmax "
+                "= '{most}'\n");
+  const Outcome outcome = box.run("wirelap campaign c.toml --set 'most=1 s' --output-dir out");
+  CHECK(outcome.code == 0);
+  CHECK_THAT(outcome.out, says("at 8 B {small}") && says("<= 1 s"));
+  CHECK_THAT(outcome.err, !says("no command"));
+  CHECK(box.run("wirelap check out --limits c.toml").code == 1);
+  CHECK(box.run("wirelap check out --limits c.toml --set 'most=1 s'").code == 0);
+}
+
 }  // namespace wirelap::test::evidence

@@ -108,13 +108,14 @@ TEST_CASE("the first message names the host that is lost, whoever waits for whom
       {{"cut_off h3; NIC=eth1 cut_off h3", "h3 no longer answers; "},
        {"NIC=eth1 cut_off h3", "h3 no longer answers on eth1; "},
        {"NIC=eth1 cut_off h1", "h1 is cut off from all other hosts on eth1; "}}));
-  const Outcome outcome = among_hosts(Sandbox(), 4,
+  const Sandbox box;
+  const Outcome outcome = among_hosts(box, 4,
                                       "add_nic 1; on h1 sysctl -q net.ipv4.tcp_retries2=4\n"
                                       "(until grep -qs '\"ok\"' r.json; do sleep 0.1; done; " +
                                           fault +
                                           ") &\n"
                                           "across wirelap run links --backend ofi --domain eth1 "
-                                          "--time 2s --timeout 3s -o r.json 2>&1 |"
+                                          "--time 2s --timeout 3s -o r.json --bad-hosts bad 2>&1 |"
                                           "  grep -v warning | grep '^wirelap:' | head -n 1");
   CAPTURE(fault);
   // Where a rank of h3 reports first, it finds the same from the other side.
@@ -122,6 +123,7 @@ TEST_CASE("the first message names the host that is lost, whoever waits for whom
   const std::string from_others = "wirelap: h1 no longer answers on eth1";
   CHECK_THAT(outcome.out, says("wirelap: " + finding) ||
                               says(finding.starts_with("h3") ? from_h3 : from_others));
+  CHECK(box.read("bad") == finding.substr(0, 2) + "\n");
 }
 
 TEST_CASE("a host behind a firewall is not blamed, nor a link that reaches no other host",

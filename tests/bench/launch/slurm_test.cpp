@@ -67,6 +67,21 @@ TEST_CASE("every batch script and Slurm command in the manual runs", "[slurm]") 
   }
 }
 
+TEST_CASE("the manual's job screens its hosts, and runs without the slow one", "[slurm]") {
+  const Sandbox box;
+  box.write("job.sh", blocks_in(box.read(WIRELAP_SOURCE "/docs/guides/slow-links.md"), "sh").at(1));
+  const Outcome outcome = on_cluster(box, R"script(
+    for host in h1:400 h2:100 h3:400; do
+      ip netns exec "${host%:*}" tc qdisc add dev eth0 root tbf rate "${host#*:}mbit" burst 64kb latency 50ms
+    done
+    sbatch --wait -o job.log job.sh)script");
+  const std::string log = box.read("job.log");
+  CAPTURE(outcome.err, log);
+  CHECK(outcome.code == 0);
+  CHECK(box.read("bad-hosts") == "h2\n");
+  CHECK_THAT(log, says("slow host h2") && says("\nh1\n") && says("\nh3\n") && !says("\nh2\n"));
+}
+
 TEST_CASE("under srun, libfabric needs no MPI, and ranks are numbered as the tasks are",
           "[slurm]") {
   const Sandbox box;

@@ -19,7 +19,7 @@ ScoreLine line_of_clause(const std::vector<Launches>& jobs, const std::string& c
 
 std::string scorecard_for(std::vector<Launches> jobs, const std::string& clause) {
   for (Launches& job : jobs) find_damage(job);
-  return write_table(Judged(jobs, a_clause_on_time + clause).result);
+  return write_table(assessments_of(Judged(jobs, a_clause_on_time + clause).result));
 }
 
 /// A launch with a rank for each letter of `hosts`: "aab" has two on host a, and one on host b.

@@ -28,9 +28,10 @@ TEST_CASE("short runs with equal figures stay in the median, and make it no firm
   CHECK(job.damage.empty());
   const Judged met({job}, "[[limit]]\nmetric = 'time'\nmax = '1.1 us'");
   CHECK(met.first().rows.at(0).value == 1.01e-6);
-  CHECK_THAT(write_table(met.result),
+  CHECK_THAT(write_table(assessments_of(met.result)),
              says("PASS: 1 of 1 clause met; provisional, from 3 launches"));
-  CHECK_THAT(write_table(Judged({job}, "[[limit]]\nmetric = 'time'\nmax = '1.02 us'").result),
+  CHECK_THAT(write_table(assessments_of(
+                 Judged({job}, "[[limit]]\nmetric = 'time'\nmax = '1.02 us'").result)),
              says("met only by repeats") && says("MISS: 1 of 1"));
 }
 

@@ -44,7 +44,7 @@ TEST_CASE("links tells a slow host from a slow link, and from a crowd") {
         "On sim: slow host host3.");
   CHECK_THAT(
       verdict({.slowness = [](int from, int to) { return from == 4 && to == 1 ? 1.9 : 1.0; }}),
-      says("On sim: slow link host4 to host1 ("));
+      says("slow link host4 to host1 (1.9 times the best)") && !says("slow host"));
   // Link 1 to 4 is slow in its round, and as fast as any when it is measured again alone.
   int messages = 0;
   CHECK(verdict({.slowness = [&](int from, int to) {
@@ -159,14 +159,15 @@ TEST_CASE("links maps each rail of NICs, and names a slow one") {
   CHECK_THAT(map(2).front().reason, says("sim does not tell which NIC"));
 }
 
-TEST_CASE("where ranks share cores, links still names a link at half speed") {
+TEST_CASE("where ranks share cores, links still names a slow link") {
   const auto verdict = [](double slowness) {
     const auto one_link = [=](int from, int to) { return from == 2 && to == 1 ? slowness : 1.0; };
     return link_verdict(sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link, .one_core = true},
                                      "links", briefly({{"sizes", "100K"}, {"op", "bandwidth"}})));
   };
-  CHECK(verdict(2) == "On sim: slow link 2 to 1 (2.0 times the median).");
-  CHECK(verdict(1.3) == "On sim: no link stands out.");
+  CHECK(verdict(2) == "On sim: slow link 2 to 1 (2.0 times the best).");
+  CHECK(verdict(1.3) == "On sim: slow link 2 to 1 (1.3 times the best).");
+  CHECK(verdict(1.15) == "On sim: no link stands out.");
 }
 
 TEST_CASE("where ranks share cores, a trial binds its ends, and a round does not") {
@@ -247,32 +248,32 @@ TEST_CASE("links blames no link for a sound pair that is lucky beside it") {
 TEST_CASE("a link is slow by its middle trial, unless another finds it sound") {
   const auto judged = [](const std::vector<double>& factors) {
     auto rows = sim::measure(4, {}, "links", briefly({{"op", "latency"}, {"mode", "blocking"}}));
-    for (Row& row : rows) row.metrics.erase("vs_median");
+    for (Row& row : rows) row.metrics.erase("vs_best");
     for (const double factor : factors) {
       Row trial = rows.front();
-      trial.metrics["vs_median"] = {.value = factor};
+      trial.resolved["alone"] = true;
+      trial.metrics["vs_best"] = {.value = factor};
       rows.push_back(std::move(trial));
     }
     standard_tests().find_test("links")->conclude(rows);
     CHECK(rows.size() == 6);
-    return std::pair(value(rows.front(), "vs_median"), text_of(rows.front().resolved, "slow"));
+    return std::pair(value(rows.front(), "vs_best"), text_of(rows.front().resolved, "slow"));
   };
-  CHECK(judged({2.1, 1.3, 2}) == std::pair(2.0, std::string("true")));
-  CHECK(judged({1.3, 1.4, 2}) == std::pair(1.4, std::string("false")));
-  CHECK(judged({2, 2.1, 1.1}) == std::pair(2.0, std::string("false")));
+  CHECK(judged({2.1, 1.15, 2}) == std::pair(2.0, std::string("true")));
+  CHECK(judged({1.15, 1.18, 2}) == std::pair(1.18, std::string("false")));
+  CHECK(judged({2, 2.1, 1.05}) == std::pair(2.0, std::string("false")));
 }
 
 TEST_CASE("a stall of the sound pair hides no slow link, and the suspect's stalls make none") {
   const auto verdict = [](Interval suspects_time, Interval ratio) {
-    const auto one_link = [](int from, int to) { return from == 2 && to == 1 ? 2.0 : 1.0; };
-    auto rows = sim::measure(4, {.bytes_per_ns = 1, .slowness = one_link}, "links",
+    auto rows = sim::measure(4, {.bytes_per_ns = 1}, "links",
                              briefly({{"sizes", "100K"}, {"op", "bandwidth"}}));
-    for (Row& row : rows) {
-      if (row.resolved.at("alone") != Value(true)) continue;
-      Metric& time = row.metrics.at("time");
-      time.ci = {suspects_time.low * time.value.value(), suspects_time.high * time.value.value()};
-      row.metrics.at("vs_median").ci = ratio;
-    }
+    Row trial = only(rows, {"from=2", "to=1"});
+    trial.resolved["alone"] = true;
+    Metric& time = trial.metrics.at("time");
+    time.ci = {suspects_time.low * time.value.value(), suspects_time.high * time.value.value()};
+    trial.metrics["vs_best"] = {.value = 2, .ci = ratio};
+    rows.insert(rows.end(), 3, trial);
     standard_tests().find_test("links")->conclude(rows);
     return link_verdict(rows);
   };
@@ -296,7 +297,7 @@ TEST_CASE("links compares two ranks on one processor only with others that share
   for (const auto& trial : detail::links_test::trials_in(suspects(false))) {
     CHECK((trial.backend == "sim" && trial.op == "latency" && trial.bytes == 8));
     CHECK((trial.map == LinkMap::host && !trial.memory.has_device()));
-    pairs.emplace(trial.suspect.origin, trial.suspect.target);
+    for (const auto& [origin, target] : trial.suspects) pairs.emplace(origin, target);
   }
   CHECK(pairs == std::set<std::pair<int, int>>{{0, 2}, {1, 3}});
   CHECK(suspects(true) == "");
@@ -312,7 +313,7 @@ TEST_CASE("links finds one slow link among 256 ranks", "[large]") {
                {"iterations", "1"},
                {"no-verify", ""}}));
   CHECK(rows.size() == 256 * 255 / 2);
-  CHECK(link_verdict(rows) == "On sim: slow link 17 to 200 (3.0 times the median).");
+  CHECK(link_verdict(rows) == "On sim: slow link 17 to 200 (3.0 times the best).");
 }
 
 }  // namespace wirelap::test
