@@ -26,10 +26,28 @@ struct MeasuredCases {
       all.insert(picking.by_extent ? key.text_with_ranks() : key.text());
       if (all.size() == 1) first = *all.begin();
     }
+    if (picking.by_backend) return;
+    for (const Results& run : job.runs) {
+      for (const Row& row : run.rows) {
+        sources[row.key.test + " " + row.key.op].insert(
+            facts::run::imported.is_in(run.context.run) ? "" : row.key.backend);
+      }
+    }
+  }
+
+  /// Whether both measured some operation, and with no back end in common. Modes, sizes and
+  /// options then differ by the program or the back end, and tell nothing.
+  [[nodiscard]] bool differs_in_source(const MeasuredCases& other) const {
+    return std::ranges::any_of(sources, [&](const auto& own) {
+      const auto theirs = other.sources.find(own.first);
+      return theirs != other.sources.end() &&
+             std::ranges::find_first_of(own.second, theirs->second) == own.second.end();
+    });
   }
 
   /// Whether both look like answers to one request, of which one may be cut short.
   [[nodiscard]] bool rivals(const MeasuredCases& other) const {
+    if (differs_in_source(other)) return hosts == other.hosts || hosts * other.hosts == 0;
     return hosts == other.hosts && (first == other.first || std::ranges::includes(all, other.all) ||
                                     std::ranges::includes(other.all, all));
   }
@@ -37,6 +55,8 @@ struct MeasuredCases {
   std::size_t hosts = 0;
   std::string first;
   std::set<std::string> all;
+  /// For each test and operation, the back ends. A log's is empty.
+  std::map<std::string, std::set<std::string>> sources;
 };
 
 fs::path folder_around(const Launches& job) {

@@ -26,6 +26,7 @@ struct Subject {
 struct JobPicking {
   bool by_name = true;
   bool by_extent = true;  ///< By their ranks and hosts.
+  bool by_backend = true;
 };
 
 /// Reorders `jobs`, into which the result points.

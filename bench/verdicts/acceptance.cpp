@@ -253,10 +253,11 @@ bool Acceptance::passes() const {
 }
 
 JobPicking ways_to_pick_jobs(std::span<const Clause> clauses) {
-  JobPicking picking{false, false};
+  JobPicking picking{false, false, false};
   std::set<std::string> extents;
   for (const Clause& clause : clauses) {
     picking.by_name = picking.by_name || clause.job;
+    picking.by_backend = picking.by_backend || clause.selects.contains("backend");
     std::string extent = clause.across_hosts ? fmt::format("{}", *clause.across_hosts) : "";
     for (const auto& [what, ranges] : clause.counts) {
       if (what == "bytes") continue;

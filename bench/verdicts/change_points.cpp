@@ -153,7 +153,8 @@ using LevelCounts = std::array<std::array<double, 2>, 2>;
 double log_likelihood_of(const LevelCounts& counts) {
   double sum = 0;
   for (const auto& [one, other] : counts) {
-    for (const double count : {one, other}) sum += count > 0 ? count * std::log(count / (one + other)) : 0;
+    for (const double count : {one, other})
+      sum += count > 0 ? count * std::log(count / (one + other)) : 0;
   }
   return sum;
 }

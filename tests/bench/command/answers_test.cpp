@@ -46,6 +46,26 @@ TEST_CASE("the summary tells that puts go through shared memory where messages t
              says("mpi: send through shared memory (btl vader); put through shared memory"));
 }
 
+TEST_CASE("launches of mixed set-ups name no path, and their warning keeps its brackets",
+          "[answers]") {
+  const Sandbox box;
+  box.output_of("wirelap run latency --backend mpi --op send --sizes 8 --launches 2" + brief +
+                " --output-dir L");
+  const auto summary_with = [&](const std::string& transport) {
+    json results = box.read_json("L/launch-0002.json");
+    results["context"]["environment"]["OMPI_MCA_btl"] = "self,tcp";
+    results["context"]["backends"]["mpi"]["transport"] = transport;
+    box.write("L/launch-0002.json", results.dump());
+    const std::string summary = box.output_of("wirelap report L --summary");
+    CHECK(occurrences(summary, "(") == occurrences(summary, ")"));
+    return std::regex_replace(summary, std::regex("\\s+"), " ");
+  };
+  CHECK_THAT(summary_with("pml ob1, btl self,tcp"),
+             says("mpi: through paths that differ between the launches.") &&
+                 says("| pml ob1, btl self,tcp)."));
+  CHECK_THAT(summary_with(std::string(2000, 'x')), says("their median mixes them"));
+}
+
 TEST_CASE("the path is told as far as the stored components show it", "[answers]") {
   const Sandbox box;
   box.output_of("wirelap run latency --backend mpi --op send --sizes 8 -o r.json" + brief);

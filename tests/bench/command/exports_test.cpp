@@ -83,7 +83,8 @@ TEST_CASE("promtool and node_exporter take results and scorecards side by side",
   box.output_of("wirelap report a.json -o text/one.prom");
   CHECK(box.output_of("stat -c %i text/one.prom") != inode);
   box.output_of("wirelap report a.json b.json -o text/two.prom");
-  box.output_of("wirelap run latency flood --op send --sizes 8 --label 'x\ny\xff' -o text/run.prom" + brief);
+  box.output_of(
+      "wirelap run latency flood --op send --sizes 8 --label 'x\ny\xff' -o text/run.prom" + brief);
   CHECK(box.run("wirelap check a.json b.json --limits l.toml -o text/card.prom").code == 1);
   CHECK(box.output_of("ls -A text") == "card.prom\none.prom\nrun.prom\ntwo.prom\n");
   for (const std::string file : {"card", "one", "run", "two"})

@@ -73,6 +73,22 @@ TEST_CASE("each vendor is judged alone and by name, however its folders lie", "[
   CHECK(subjects_in(box, "small.json large.json") == json{{"small, large", true}});
 }
 
+TEST_CASE("vendors may bring different back ends, or only a log", "[evidence]") {
+  const Sandbox box;
+  box.write("l.toml", both_sizes);
+  box.write("acme.json", results_of(some_launches(1, {1024, 2048})[0]).dump());
+  json raw = results_of(some_launches(1, {2048})[0]);
+  for (json& row : raw["results"]) row["backend"] = "ofi:verbs";
+  box.write("borealis.json", raw.dump());
+  box.write("corvid.log", log_of(Source::osu, some_launches(1, {512, 1024, 2048, 4096})[0]));
+  CHECK(subjects_in(box, "acme.json borealis.json corvid.log") ==
+        json{{"acme", true}, {"borealis", false}, {"corvid", true}});
+
+  // A contract that tells back ends apart is about one system that has both.
+  box.write("l.toml", both_sizes + "backend = 'mpi'\n");
+  CHECK(subjects_in(box, "acme.json borealis.json") == json{{"acme, borealis", true}});
+}
+
 TEST_CASE("clauses that come with their jobs pass only on those jobs' results", "[evidence]") {
   const Sandbox box;
   const auto job = [](const std::string& name, const std::string& run) {
