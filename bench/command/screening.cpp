@@ -43,6 +43,16 @@ void check_screening_options(const RunRequest& request) {
     check_own_output(request, options::bad_hosts, *file);
 }
 
+void remove_old_host_list(const RunRequest& request) {
+  const auto file = request.arguments.find(options::bad_hosts);
+  if (!file || request.dry_run) return;
+  try {
+    check_screening_options(request);
+    remove_file(*file);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): rank 0 checks again, and tells.
+  }
+}
+
 HostScreening::HostScreening(RankProcess& process, const RunRequest& request)
     : watchdog_(process.watchdog()),
       fails_if_slow_(request.arguments.value(options::fail_if_slow)),

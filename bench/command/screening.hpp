@@ -12,6 +12,8 @@ namespace wirelap::cli {
 /// Throws `UsageError` if `--fail-if-slow` or `--bad-hosts` has no use, or that file cannot be
 /// written.
 void check_screening_options(const RunRequest& request);
+/// For each process, before the ranks meet: a host that hangs then must not leave the last verdict.
+void remove_old_host_list(const RunRequest& request);
 
 class HostScreening {
  public:

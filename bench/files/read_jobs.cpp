@@ -168,7 +168,8 @@ class JobReader {
       throw UsageError(!jobs.front().warnings.empty()
                            ? jobs.front().warnings.front()
                            : fmt::format("the folder '{}' holds no .json file of results, "
-                                         "and no log; see `wirelap run --launches`",
+                                         "and no log; name the folders that do, or see "
+                                         "`wirelap run --launches`",
                                          root.string()));
     }
     for (const fs::path& folder : within) {
@@ -298,8 +299,9 @@ class JobReader {
       around = around.parent_path();
     Launches& job = nearest_to(around) == jobs.end() ? jobs.front() : *nearest_to(around);
     if (around == folder.parent_path() && around != job.path)
-      job.warnings.push_back(
-          fmt::format("'{}' holds no results files, and is passed over", folder.string()));
+      job.warnings.push_back(fmt::format(
+          "'{}' holds no results files, and is passed over; name it to have its logs read",
+          folder.string()));
     for (const fs::path& file : logs_in(folder))
       std::ranges::move(wrong_data_in(file), std::back_inserter(job.damage));
   }

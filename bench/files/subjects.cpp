@@ -92,12 +92,15 @@ std::string system_of(const Launches& job) {
          to_text(context.libraries);
 }
 
+/// Starts a label, so that none is taken for a folder, whose path is absolute.
+constexpr char label_mark = ':';
+
 /// A subject's identity: a folder, whose last parts name it, or a label. Empty for loose results.
 fs::path identity_of(const Launches& job, bool by_folder) {
   const bool may_be_labelled = !job.home_is_sure && !job.runs.empty();
   if (may_be_labelled && !facts::run::label.text(job.runs.front().context.run).empty() &&
       !by_folder)
-    return facts::run::label.text(job.runs.front().context.run);
+    return label_mark + facts::run::label.text(job.runs.front().context.run);
   if (job.home.empty()) return by_folder ? folder_around(job) : "";
   // A campaign without variants has the one named "default", which tells nobody anything.
   fs::path home = job.home.filename() == "default" ? job.home.parent_path() : job.home;
@@ -108,7 +111,7 @@ fs::path identity_of(const Launches& job, bool by_folder) {
 
 /// A label as it is, and a folder from below the one that holds all of the subjects.
 std::string name_among(const fs::path& own, std::span<const fs::path> all) {
-  if (own.is_relative()) return own;
+  if (own.is_relative()) return own.string().substr(1);
   fs::path common = own.parent_path();
   const auto is_outside = [&](const fs::path& other) {
     return other.is_absolute() && !other.string().starts_with((common / "").string());

@@ -29,8 +29,10 @@ class AssessmentPage {
     const std::string findings = html::list_of("findings", assessment.findings);
     const std::string about = html::table_of(assessment.about, "facts");
     if (assessment.opening) {
+      // A committee looks for the ranking, and one vendor's miss is no headline.
       top += html::table_of(*assessment.opening, "judged opening") + findings +
-             legend(assessment.opening->key) + verdict + element("h2", "", "Whose systems") + about;
+             element("p", "sub", assessment.verdict) + legend(assessment.opening->key) +
+             element("h2", "", "Whose systems") + about;
     } else {
       top += verdict + about + findings;
     }

@@ -9,6 +9,7 @@
 #include "files/write.hpp"
 #include "reports/about_jobs.hpp"
 #include "reports/junit.hpp"
+#include "reports/sections.hpp"
 #include "reports/text_grid.hpp"
 #include "reports/verdicts.hpp"
 
@@ -52,10 +53,13 @@ std::string write_junit(const Comparison& comparison) {
   JunitSuite suite{"wirelap", "comparison", assessment.about, remarks_on(comparison, assessment)};
   suite.properties.emplace_back("Verdict", assessment.verdict);
   for (const CaseComparison& own : comparison.cases) {
-    std::string outcome = fmt::format("{}; {} {:.4g} in the base, and {:.4g} {} now",
-                                      name_of(own.verdict), own.metric, own.base.value.value_or(0),
-                                      own.next.value.value_or(0), own.base.unit);
-    if (own.ratio) outcome += "; ratio " + format_number(*own.ratio);
+    const auto figure = [](const Metric& side) {
+      return format_number(in_table_unit(side.value.value_or(0), side.unit)) + " " +
+             table_unit(side.unit);
+    };
+    std::string outcome = fmt::format("{}; {} {} in the base, and {} now", name_of(own.verdict),
+                                      own.metric, figure(own.base), figure(own.next));
+    if (own.ratio) outcome += "; ratio of costs " + format_number(*own.ratio);
     if (own.ci)
       outcome +=
           fmt::format(" ({} to {})", format_number(own.ci->low), format_number(own.ci->high));

@@ -46,14 +46,14 @@ td.good,td.doubtful{font-weight:700}td.doubtful{font-style:italic}
 .judged .bars{padding:0;width:20%}.bars svg{display:block;width:100%;height:100%;min-height:1px;overflow:visible}
 .bars{height:24px}.limit{stroke:#1b1f24;stroke-width:2}.guide{stroke:#707a85;stroke-dasharray:3 3}
 h1~h1{margin-top:2em;break-before:page}.facts td:first-child{color:#505a66}h3{font-size:1.05em;margin:1.4em 0 .1em;break-after:avoid}.note,li,h1,h3,.verdict{overflow-wrap:anywhere}
-.opening td,.opening th{white-space:normal;overflow-wrap:anywhere;border:1px solid #fff}.opening td:nth-child(2){white-space:nowrap}
+.opening td,.opening th{white-space:normal;overflow-wrap:anywhere;border:1px solid #fff}.opening tr>:nth-child(n+2):nth-child(-n+3){white-space:nowrap}.facts td{white-space:pre-line}
 .opening thead th{border-bottom:1px solid #99a;font-size:1.05em}.opening td.good,.opening td.bad,.opening td.doubtful{font-weight:500}
-.opening tbody tr:nth-last-child(3) td{border-top:2px solid #1b1f24}.opening tbody tr:nth-last-child(-n+3) td{font-weight:700}
+.opening tbody tr:nth-last-child(4) td{border-top:2px solid #1b1f24}.opening tbody tr:nth-last-child(-n+4):not(:nth-last-child(2)) td{font-weight:700}
 .signatures{width:100%;table-layout:fixed;break-inside:avoid;border-collapse:separate;border-spacing:1.2em 0;margin:1.5em 0}
 .signatures td{height:3.2em;border-bottom:1px solid #505a66}.signatures th{text-align:left;border:0;padding:0}.signatures tr:nth-child(n){background:none}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 @media screen{details:not([open])+.folded{display:none}.folded{overflow-x:auto}}
-@media print{body{font-size:11px;margin:0;max-width:none}details{display:none}section{break-inside:avoid}}@media screen and (max-width:700px){.figures figure{width:100%!important}}
+@media print{body{font-size:11px;margin:0;max-width:none}details,nav{display:none}section{break-inside:avoid}}@media screen and (max-width:700px){.figures figure{width:100%!important}}
 )";
 
 std::string start_tag(std::string_view tag, std::string_view kind) {

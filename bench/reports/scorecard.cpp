@@ -263,13 +263,17 @@ std::string headline_of(std::span<const Scorecard> cards) {
   if (all.empty() && gravest == nullptr && !regressed) return "PASS: no clause is for this variant";
   // No further launch undoes wrong data.
   const bool is_final = gravest != nullptr && gravest->kind == Damage::wrong_data;
-  return fmt::format(
-      "{}: {}{}{} of {} {}{}{}", std::ranges::all_of(cards, &Scorecard::passes) ? "PASS" : "MISS",
-      gravest != nullptr ? headline_of(*gravest) + "; " : "",
-      regressed ? "worse than the base; " : "", missed.empty() ? all.size() : missed.size(),
-      counted(all.size(), "clause"), missed.empty() ? "met" : "missed",
-      doubtful.empty() ? "" : fmt::format("; {} borderline", doubtful.size()),
-      is_final ? "" : provisional_note(launches_of(cards)));
+  const auto passed = std::ranges::count_if(cards, &Scorecard::passes);
+  return fmt::format("{}: {}{}{} of {} {}{}{}{}", passed == std::ssize(cards) ? "PASS" : "MISS",
+                     gravest != nullptr ? headline_of(*gravest) + "; " : "",
+                     regressed ? "worse than the base; " : "",
+                     missed.empty() ? all.size() : missed.size(), counted(all.size(), "clause"),
+                     missed.empty() ? "met" : "missed",
+                     doubtful.empty() ? "" : fmt::format("; {} borderline", doubtful.size()),
+                     is_final ? "" : provisional_note(launches_of(cards)),
+                     passed > 0 && passed < std::ssize(cards)
+                         ? fmt::format("; {} of {} subjects passed", passed, cards.size())
+                         : "");
 }
 
 NamedTexts about_acceptance(const Acceptance& acceptance, std::span<const Launches> jobs) {

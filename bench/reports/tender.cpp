@@ -17,8 +17,8 @@ constexpr const char* formula =
     "Score = exp(sum(weight * ln r) / sum(weight)), the weighted geometric mean over the clauses. "
     "r is figure / bound for a minimum and bound / figure for a maximum, of the clause's worst "
     "case, and counts from 1/100 to 100. So 1 is at the bounds, and more is better. Subjects that "
-    "meet every clause rank first, and those without a score, which lack evidence, last. Among "
-    "equals, those whose intervals overlap share a rank.";
+    "meet every clause rank first, and those without a score, which lack evidence, last. Within "
+    "each of these groups, those whose intervals overlap share a rank.";
 
 void add_cell(Grid::Column& column, std::string text, Tone tone = Tone::plain) {
   column.cells.push_back(std::move(text));
@@ -32,11 +32,9 @@ std::string cell_for(const ScoreLine& line) {
   return text + (line.check != nullptr && line.check->borderline() ? ", borderline" : "");
 }
 
-std::string score_text(const Standing& standing) {
-  if (!standing.score) return "none";
-  const std::string low = format_number(standing.interval.low);
-  const std::string high = format_number(standing.interval.high);
-  return format_number(*standing.score) + (low == high ? "" : " (" + low + " to " + high + ")");
+std::string interval_text(const Standing& standing) {
+  if (!standing.score || standing.interval.low == standing.interval.high) return "-";
+  return format_number(standing.interval.low) + " to " + format_number(standing.interval.high);
 }
 
 Grid::Column column_of(const Acceptance& acceptance, std::span<const ScoreLine> all,
@@ -51,7 +49,8 @@ Grid::Column column_of(const Acceptance& acceptance, std::span<const ScoreLine> 
     if (const auto own = std::ranges::find(lines, identity(wanted), identity); own != lines.end()) {
       add_cell(column, cell_for(*own), own->tone);
     } else {
-      add_cell(column, wanted.check != nullptr ? "not asked of it" : "-");
+      add_cell(column, wanted.check != nullptr ? "not asked of it" : "PASS",
+               wanted.check != nullptr ? Tone::plain : Tone::good);
     }
   }
   add_cell(column,
@@ -59,7 +58,8 @@ Grid::Column column_of(const Acceptance& acceptance, std::span<const ScoreLine> 
                        is_provisional(card.launches()) ? ", provisional" : ""),
            tone_of(acceptance, card));
   const Standing& standing = standings[subject];
-  add_cell(column, score_text(standing));
+  add_cell(column, standing.score ? format_number(*standing.score) : "none");
+  add_cell(column, interval_text(standing));
   const bool is_shared = std::ranges::count(standings, standing.rank, &Standing::rank) > 1;
   add_cell(column, fmt::format("{}{}", standing.rank, is_shared ? ", shared" : ""));
   return column;
@@ -74,7 +74,8 @@ Grid opening_of(const Acceptance& acceptance, std::span<const Standing> standing
     table.add_line(
         {line.name, line.promised, counts ? fmt::format("{:g}", line.check->clause->weight) : "-"});
   }
-  for (const char* name : {"Verdict", "Score", "Rank"}) table.add_line({name, "", ""});
+  for (const char* name : {"Verdict", "Score", "Its interval", "Rank"})
+    table.add_line({name, "", ""});
   for (std::size_t subject = 0; subject < standings.size(); ++subject)
     table.columns.push_back(column_of(acceptance, all, standings, subject));
   table.key = formula;
@@ -107,15 +108,13 @@ Assessment overview_of(const Acceptance& acceptance) {
                       .is_signed = true};
   for (const Scorecard& card : acceptance.subjects) {
     overview.tone = std::max(overview.tone, tone_of(acceptance, card));
-    std::vector<std::string> parts;
-    for (const auto& [name, text] : describe_system(card.subject->jobs))
-      parts.push_back(name + ": " + text);
-    parts.push_back(count_launches(card.subject->jobs));
-    overview.about.emplace_back(card.subject->name, join(parts, ". ") + ".");
+    std::string about;
+    for (const auto& [name, text] : about_acceptance(acceptance, card.subject->jobs))
+      about += fmt::format("{}: {}.{}", name, text, about.empty() ? '\n' : ' ');
+    overview.about.emplace_back(card.subject->name, trim(about));
   }
-  overview.findings.push_back(fmt::format(
-      "{} of {} subjects passed. Each is judged alone, and the verdict on all needs each to pass.",
-      std::ranges::count_if(acceptance.subjects, &Scorecard::passes), acceptance.subjects.size()));
+  overview.findings.emplace_back(
+      "Each subject is judged alone, and the verdict on all of them needs each to pass.");
   return overview;
 }
 

@@ -120,26 +120,50 @@ void add_changes(const Trend& trend, Assessment& assessment) {
     assessment.findings.push_back(day(alike.front()) + ": " + sentence_on(trend, alike));
 }
 
-std::string finding_on_latest(const Trend& trend) {
-  std::vector<Step> sure;
-  std::vector<Step> unsure;
+/// Tells of the cases that are out of line, by the day of their last figures.
+void add_latest_steps(const Trend& trend, Assessment& assessment) {
+  const auto last_day = [&](const Step& step) {
+    return day_of(time_of(trend, *step.own, step.own->history->figures.size() - 1));
+  };
+  std::vector<Step> steps;
   for (const CaseTrend& own : trend.cases) {
-    if (own.latest == CaseTrend::in_line) continue;
-    (own.latest == CaseTrend::too_early ? unsure : sure)
-        .push_back({&own, own.history->figures.size() - 1, own.latest_ratio});
+    if (own.latest != CaseTrend::in_line)
+      steps.push_back({&own, own.history->figures.size() - own.latest_count, own.latest_ratio});
   }
-  const std::string latest =
-      "The latest launch, of " + day_of(trend.history->occasions.back().time);
-  if (!sure.empty()) return latest + ", is out of line: " + sentence_on(trend, sure);
-  if (!unsure.empty())
-    return latest + ", stands out, but it takes ten earlier ones to tell that from noise: " +
-           sentence_on(trend, unsure);
+  std::ranges::stable_sort(steps, {}, last_day);
+  const auto kind = [&](const Step& step) {
+    return std::pair(last_day(step), step.own->latest == CaseTrend::too_early);
+  };
+  for (const std::vector<Step>& alike : grouped(steps, kind)) {
+    const auto [day, is_unclear] = kind(alike.front());
+    assessment.findings.push_back(fmt::format(
+        "{} of {}, {}: {}",
+        day == day_of(trend.history->occasions.back().time) ? "The latest launch,"
+                                                            : "The last launch of some cases,",
+        day,
+        is_unclear ? "stands out, but it takes ten earlier ones to tell that from noise"
+                   : "is out of line",
+        sentence_on(trend, alike)));
+  }
+}
+
+/// Empty if `add_latest_steps` tells of it.
+std::string finding_on_latest(const Trend& trend) {
+  const std::string day = day_of(trend.history->occasions.back().time);
+  bool is_compared = false;
+  for (const CaseTrend& own : trend.cases) {
+    const std::size_t count = own.history->figures.size();
+    if (day_of(time_of(trend, own, count - 1)) != day) continue;
+    if (own.latest != CaseTrend::in_line) return "";
+    is_compared = is_compared || count > 1;
+  }
+  const std::string latest = "The latest launch, of " + day;
   if (!trend.damage.empty()) return latest + ", cannot pass, since the evidence is damaged.";
   const auto has_lapsed = [](const CaseTrend& own) { return !own.history->lapse.empty(); };
   if (std::ranges::any_of(trend.cases, has_lapsed))
     return latest + ", lacks figures that earlier ones had.";
-  return latest + (trend.history->occasions.size() > 1 ? ", is in line with those before it."
-                                                       : ", is the only one.");
+  return latest + (is_compared ? ", is in line with those before it."
+                               : ", has no case that an earlier one has, so nothing is compared.");
 }
 
 }  // namespace
@@ -216,7 +240,9 @@ Assessment assessment_of(const Trend& trend) {
   if (most_figures < 8)
     assessment.findings.emplace_back(
         "With fewer than eight launches, only a tenfold change can be told from noise.");
-  assessment.findings.push_back(finding_on_latest(trend));
+  add_latest_steps(trend, assessment);
+  if (const std::string latest = finding_on_latest(trend); !latest.empty())
+    assessment.findings.push_back(latest);
   return assessment;
 }
 

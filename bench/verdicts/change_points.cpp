@@ -25,8 +25,10 @@ struct Division {
   std::size_t end = 0;
 };
 
-/// `scores` have a sum of 0, and their squares one of at most 1.
-Division best_division(std::span<const double> scores, bool with_spells = true) {
+/// `scores` have a sum of 0, and their squares one of at most 1. To date a change that is known,
+/// there is one cut, which may lie anywhere.
+Division best_division(std::span<const double> scores, bool is_dating = false) {
+  const std::size_t shortest = is_dating ? 1 : shortest_level;
   const std::size_t count = scores.size();
   const auto size = static_cast<double>(count);
   Division best{0, 0, count};
@@ -40,15 +42,15 @@ Division best_division(std::span<const double> scores, bool with_spells = true) 
   std::pair<double, std::size_t> low{0, 0};
   std::pair<double, std::size_t> high{0, 0};
   double sum = 0;
-  for (std::size_t cut = 1; cut + shortest_level <= count; ++cut) {
+  for (std::size_t cut = 1; cut + shortest <= count; ++cut) {
     sum += scores[cut - 1];
-    if (cut < shortest_level) continue;
+    if (cut < shortest) continue;
     consider(sum, cut, count);
     if (sum < low.first) low = {sum, cut};
     if (sum > high.first) high = {sum, cut};
   }
   const auto [start, end] = std::minmax(low.second, high.second);
-  if (with_spells && count >= shortest_with_spells && start > 0 && end >= start + shortest_level)
+  if (!is_dating && count >= shortest_with_spells && start > 0 && end >= start + shortest_level)
     consider(high.first - low.first, start, end);
   best.evidence = -size * std::log(std::max(1 - share * size, 1e-12));
   return best;
@@ -166,17 +168,22 @@ bool is_habit(std::span<const double> costs, const Division& division, double sh
   LevelCounts by_side{};
   LevelCounts by_last_level{};
   std::vector<std::size_t> spells;
+  std::array<std::size_t, 2> longest_by_side{};  // Of the spells at the new level.
   std::size_t last = 0;
   for (std::size_t index = 0; index < costs.size(); ++index) {
     const double place = (costs[index] - before) / shift;
     const std::size_t level = place > 0.5 ? 1 : 0;
     if (std::abs(place - static_cast<double>(level)) > 0.25) continue;
-    ++by_side.at(division.start <= index && index < division.end ? 1 : 0).at(level);
+    const std::size_t side = division.start <= index && index < division.end ? 1 : 0;
+    ++by_side.at(side).at(level);
     if (!spells.empty()) ++by_last_level.at(last).at(level);
     if (spells.empty() || level != last) spells.push_back(0);
     ++spells.back();
+    if (level == 1) longest_by_side.at(side) = std::max(longest_by_side.at(side), spells.back());
     last = level;
   }
+  // A fault that came, was rolled back and has returned outlasts its earlier spells.
+  if (longest_by_side[1] >= std::max<std::size_t>(10, 3 * longest_by_side[0])) return false;
   constexpr std::size_t shortest_real_spell = 6;
   const std::size_t explained = division.end == costs.size() ? 2 : 3;
   const double least_gain = 4.5 * static_cast<double>(explained - 1);
@@ -208,8 +215,11 @@ class ChangeFinder {
       // Clipped to the two levels, a stall near the change cannot move its date.
       const double before = median(around.first(cuts[cut] - cuts[cut - 1]));
       const Division best = best_division(
-          standardised(clipped(around, before, before + shift_at(costs, cuts, cut))), false);
+          standardised(clipped(around, before, before + shift_at(costs, cuts, cut))), true);
       if (best.start > 0) cuts[cut] = cuts[cut - 1] + best.start;
+      // A level that needed a figure of its neighbour's to be long enough is none yet.
+      if (best.start > 0 && std::min(best.start, around.size() - best.start) < shortest_level)
+        cuts.erase(cuts.begin() + static_cast<std::ptrdiff_t>(cut--));
     }
     drop_small(costs, cuts);
     return {cuts.begin() + 1, cuts.end() - 1};
@@ -259,8 +269,8 @@ class ChangeFinder {
       if (std::abs(shift) <= least_shift_ / 2 || is_habit(costs, best, shift)) continue;
       Chance& chance = chance_within(series.occasions[begin], series.occasions[end - 1], scoring);
       // Chance sorts eight figures into two halves in 2.9% of orders, so few figures get more room.
-      const bool is_sure = scoring == by_cost && costs.size() <= 10
-                               ? chance.is_beyond(best.evidence, 70, 2000)
+      const bool is_sure = scoring == by_cost && costs.size() <= 14
+                               ? chance.is_beyond(best.evidence, costs.size() <= 10 ? 70 : 35, 2000)
                                : chance.is_beyond(best.evidence, 3, 400);
       if (!is_sure) continue;
       if (best.end == costs.size()) return {begin + best.start};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 #include <wirelap/results/facts.hpp>
 
@@ -51,11 +52,21 @@ std::time_t start_of(const Launches& job, std::size_t run) {
                                job.files[run].string()));
 }
 
+std::string job_text(const std::string& variant, const std::string& job) {
+  return variant == "default" ? job : variant + "/" + job;
+}
+
+/// When a folder's launches were made. Where all of them failed, only its own time tells.
+std::time_t time_of_folder(const fs::path& folder, std::span<const Digest> others) {
+  if (!others.empty()) return others.front().occasion.time;
+  return std::chrono::system_clock::to_time_t(
+      std::chrono::file_clock::to_sys(fs::last_write_time(folder)));
+}
+
 Digest digest_of(const Launches& job, const Registry& registry) {
   const Fields& run = job.runs.front().context.run;
-  const std::string variant = facts::run::variant.text(run, "default");
   Digest digest{{start_of(job, 0), job.path,
-                 (variant == "default" ? "" : variant + "/") + facts::run::job.text(run),
+                 job_text(facts::run::variant.text(run, "default"), facts::run::job.text(run)),
                  job.runs.front().context, job.damage},
                 {},
                 job.files};
@@ -78,11 +89,10 @@ std::vector<Digest> digests_of(const fs::path& input, bool apart, const Registry
                                const MetricUnits& units, std::vector<std::string>& warnings) {
   std::vector<Digest> digests;
   std::vector<Launches> jobs = read_jobs(input, units);
-  std::vector<Damage> of_absent_jobs;
+  std::vector<const Launches*> absent;
   for (Launches& job : jobs) {
     if (job.runs.empty()) {
-      of_absent_jobs.push_back(
-          {Damage::incomplete, fmt::format("the job {} has no results", job.name)});
+      absent.push_back(&job);
       warnings.push_back(fmt::format("'{}' has no results", job.path.string()));
       continue;
     }
@@ -98,8 +108,12 @@ std::vector<Digest> digests_of(const fs::path& input, bool apart, const Registry
       digests.push_back(digest_of(one, registry));
     }
   }
-  if (!digests.empty())
-    std::ranges::copy(of_absent_jobs, std::back_inserter(digests.back().occasion.damage));
+  for (const Launches* job : absent) {
+    digests.push_back({{.time = time_of_folder(input, digests),
+                        .path = job->path,
+                        .job = job_text(job->variant, job->job),
+                        .damage = {{Damage::incomplete, "the job has no results"}}}});
+  }
   return digests;
 }
 

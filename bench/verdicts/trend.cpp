@@ -57,10 +57,18 @@ std::vector<double> costs_before(std::span<const double> level, std::size_t late
   return earlier;
 }
 
+/// How far the `latest` few lie beyond all earlier costs of their level.
+double excess_of(std::span<const double> level, std::size_t latest) {
+  if (level.size() <= latest) return 0;
+  return std::ranges::min(level.last(latest)) -
+         std::ranges::max(level.first(level.size() - latest));
+}
+
 /// By how much so few figures have stood beyond all others of their case before. That is the bar
 /// for the `latest` few, so the more cases there are, the higher it lies. One stall in a hundred
-/// occasions is passed over.
-double bar_for(std::span<const std::span<const double>> levels, std::size_t latest) {
+/// occasions is passed over. If most cases stand out at once, the middle case sets the bar.
+double bar_for(std::span<const std::span<const double>> levels, std::size_t latest,
+               double least_shift) {
   std::vector<double> gaps;
   std::size_t longest = 0;
   for (const std::span<const double> level : levels) {
@@ -68,30 +76,37 @@ double bar_for(std::span<const std::span<const double>> levels, std::size_t late
     longest = std::max(longest, earlier.size());
     double& gap = gaps.emplace_back(0);
     for (std::size_t place = 1; place <= latest && place < earlier.size(); ++place)
-      gap = std::max(gap, earlier[place - 1] - earlier[place]);
+      gap = std::max(gap, 1.25 * (earlier[place - 1] - earlier[place]));
   }
   std::ranges::sort(gaps, std::greater());
-  return longest / 100 < gaps.size() ? 1.25 * gaps[longest / 100] : 0;
+  const double usual = gaps[(gaps.size() - 1) / 2];
+  const double highest = longest / 100 < gaps.size() ? gaps[longest / 100] : 0;
+  const auto stands_out = [&](auto level) {
+    return excess_of(level, latest) > least_shift + usual;
+  };
+  return 2 * std::ranges::count_if(levels, stands_out) > std::ssize(levels)
+             ? std::min(usual, highest)
+             : highest;
 }
 
 void judge_latest(std::span<const double> level, std::size_t latest, double bar, double least_shift,
                   CaseTrend& trend) {
   const std::vector<double> earlier = costs_before(level, latest);
   if (earlier.empty() || trend.latest == CaseTrend::worse) return;
-  const double middle = median(earlier);
-  const double excess = std::ranges::min(level.last(latest)) - earlier.front();
+  const double excess = excess_of(level, latest);
   const double spread = (earlier[earlier.size() / 4] - earlier[earlier.size() * 3 / 4]);
-  const bool has_enough = earlier.size() >= fewest_earlier;
   const bool stands_out = excess > least_shift + std::max(bar, spread);
-  if (latest == 1) trend.latest_ratio = std::exp(level.back() - middle);
-  if (has_enough ? stands_out : excess > std::log(beyond_noise)) {
+  if (excess > std::log(beyond_noise) || (stands_out && earlier.size() >= fewest_earlier)) {
     trend.latest = CaseTrend::worse;
-    trend.latest_ratio = std::exp(level.back() - middle);
   } else if (latest == 1 && earlier.back() - level.back() > std::log(beyond_noise)) {
     trend.latest = CaseTrend::better;
-  } else if (latest == 1 && stands_out) {
+  } else if (stands_out) {
     trend.latest = CaseTrend::too_early;
+  } else if (latest > 1) {
+    return;
   }
+  trend.latest_count = latest;
+  trend.latest_ratio = std::exp(level.back() - median(earlier));
 }
 
 }  // namespace
@@ -113,7 +128,7 @@ Trend trend_of(const History& history, double threshold) {
     last_levels.push_back(part_of(all[index].costs, trend.cases.back().levels.back()));
   }
   for (std::size_t latest = 1; latest <= most_latest && !all.empty(); ++latest) {
-    const double bar = bar_for(last_levels, latest);
+    const double bar = bar_for(last_levels, latest, least_shift);
     for (std::size_t index = 0; index < all.size(); ++index)
       judge_latest(last_levels[index], latest, bar, least_shift, trend.cases[index]);
   }

@@ -25,6 +25,7 @@ struct CaseTrend {
   /// The level from which on the case has been worse than in an earlier one, if it is so now.
   std::optional<std::size_t> worse_from{};
   Latest latest = in_line;
+  std::size_t latest_count = 1;  ///< How many of the last figures stand so.
   double latest_ratio = 1;  ///< How many times worse the latest figure is than those earlier ones.
 
   [[nodiscard]] bool is_worse() const {

@@ -209,7 +209,11 @@ void Survey::find_distance() {
 
 void Survey::judge_ends() {
   for (auto& [key, end] : ends_) {
-    if (end.is_sound || is_far(std::ranges::min(end.links, {}, factor_of)->factor)) {
+    // Only a link to a sound end can show this one to be at fault, and not if distance explains it.
+    const auto telling = [&](const Link* link) {
+      return std::pair(sound_ends_of(*link) != 1, link->factor);
+    };
+    if (end.is_sound || is_far(std::ranges::min(end.links, {}, telling)->factor)) {
       end.outcome = Outcome::sound;
       continue;
     }
@@ -235,7 +239,7 @@ void Survey::judge_ends() {
 }
 
 /// An end without a sound link is tried with a sound end, and with another one each time. Under
-/// `--rounds` it also meets one of its kind once, which may turn out to be on its switch.
+/// `--rounds` it also meets others of its kind, which may turn out to be on its switch.
 void Survey::add_tries_of_ends(std::size_t turn, std::vector<Pair>& wanted) const {
   using Role = std::pair<std::uint64_t, bool>;  // A rail, and whether the ends receive.
   std::map<Role, std::vector<int>> sound;
@@ -259,7 +263,8 @@ void Survey::add_tries_of_ends(std::size_t turn, std::vector<Pair>& wanted) cons
     for (std::size_t index = 0; index < ranks.size(); ++index) {
       const int rank = ranks[index];
       const Link& known = *std::ranges::min(ends_.at({rank, receives}).links, {}, wear);
-      if (is_partial_ && turn == 0 && index % 2 == 1) add(rank, receives, ranks[index - 1]);
+      if (is_partial_ && turn + 1 < ranks.size())
+        add(rank, receives, ranks[(index + turn + 1) % ranks.size()]);
       if (!is_partial_ || partners.empty() || partners == std::vector{rank}) {
         wanted.push_back(known.ranks);
         continue;

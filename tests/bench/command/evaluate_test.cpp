@@ -167,6 +167,32 @@ TEST_CASE("in a browser, a scorecard tells its verdicts apart, and draws each li
   CHECK(facts["bars"] == 3);
 }
 
+TEST_CASE("in a browser, a tender fits the page, and its first sheet can be signed", "[evaluate]") {
+  const Sandbox box;
+  json results = box.read_json(WIRELAP_SOURCE "/tests/formats/results/osu-bw.json");
+  std::string files;
+  for (const std::string vendor : {"Acme Networks", "<img src=x>", "Corvid", "Delta"}) {
+    results["context"]["label"] = vendor;
+    const std::string file = std::to_string(files.size()) + ".json";
+    box.write(file, results.dump());
+    files += " " + file;
+  }
+  std::string limits;
+  for (int clause = 1; clause <= 8; ++clause)
+    limits += "[[limit]]\nname = 'Promise " + std::to_string(clause) +
+              "'\nmetric = 'time'\nmax = '1 s'\n";
+  box.write("l.toml", limits);
+  box.output_of("wirelap check --limits l.toml -o t.html" + files);
+  const json facts = facts_in_browser(
+      box, "t.html",
+      "heads: all('h1+.opening thead tr:last-child th').map(e => e.innerText.trim())");
+  CHECK(facts["heads"] ==
+        json{"clause", "promised", "weight", "Acme Networks", "<img src=x>", "Corvid", "Delta"});
+  box.output_of(browser() + "--print-to-pdf=t.pdf t.html");
+  CHECK_THAT(box.output_of("pdftotext -l 1 t.pdf -"),
+             says("promised") && says("Promise 8") && says("geometric") && says("Signature"));
+}
+
 TEST_CASE("a comparison charts its ratios, and its commands really make it again", "[evaluate]") {
   const Sandbox box;
   const std::string run = "wirelap run latency --op send --backend mpi --sizes 8" + brief;

@@ -84,6 +84,10 @@ TEST_CASE("vendors may bring different back ends, or only a log", "[evidence]") 
   CHECK(subjects_in(box, "acme.json borealis.json corvid.log") ==
         json{{"acme", true}, {"borealis", false}, {"corvid", true}});
 
+  raw["context"]["label"] = "/b/x";
+  box.write("labelled.json", raw.dump());
+  CHECK(subjects_in(box, "acme.json labelled.json") == json{{"acme", true}, {"/b/x", false}});
+
   // A contract that tells back ends apart is about one system that has both.
   box.write("l.toml", both_sizes + "backend = 'mpi'\n");
   CHECK(subjects_in(box, "acme.json borealis.json") == json{{"acme, borealis", true}});

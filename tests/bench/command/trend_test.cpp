@@ -91,6 +91,27 @@ TEST_CASE("each campaign's folder is one point of a trend, for each variant and 
     box.output_of("wirelap campaign c.toml --output-dir h/" + night);
   CHECK(box.run("wirelap trend h -o t.csv").code <= 1);
   for (const char* job : {",a/pair,", ",b/pair,"}) CHECK(occurrences(box.read("t.csv"), job) == 2);
+
+  // A night without any results is the worst, and a sound one after it mends that.
+  box.write("dead.toml", box.read("c.toml") + "launcher = 'false'\n");
+  CHECK(box.run("wirelap campaign dead.toml --output-dir h/wed").code == 1);
+  const Outcome outcome = box.run("wirelap trend h");
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, says("h/wed/a/pair: the job has no results") && !says("in line"));
+  box.output_of("touch -d 2020-01-01 h/wed");
+  CHECK_THAT(box.run("wirelap trend h").out, !says("incomplete"));
+}
+
+TEST_CASE("trend tells which launch is out of line, and when nothing was compared", "[history]") {
+  const Sandbox box;
+  json launch = launch_for_history(box);
+  box.write("h/1.json", on_day(launch, 1, 1e-6).dump());
+  box.write("h/2.json", on_day(launch, 2, 20e-6).dump());
+  for (json& row : launch["results"]) row["bytes"] = 16;
+  box.write("h/3.json", on_day(launch, 3, 1e-6).dump());
+  CHECK_THAT(box.run("wirelap trend h").out,
+             says("some cases, of 2026-03-02, is out of line") &&
+                 says("of 2026-03-03, has no case that an earlier one has"));
 }
 
 }  // namespace wirelap::test

@@ -82,8 +82,9 @@ TEST_CASE("a tender opens with one table, and its page has each legend once") {
   const std::string text = write_table(parts);
   CHECK_THAT(text.substr(0, text.find("Scorecard of")),
              says("PASS 2.000 us") && says("MISS 5.000 us") && says("MISS no row") &&
-                 says("2.00 (1.96 to 2.04)") && says("weighted geometric mean"));
+                 says(" 2.00 ") && says("1.96 to 2.04") && says("weighted geometric mean"));
   CHECK_THAT(text, says("Ranking: 1. acme (PASS); 2. borealis (MISS); 3. corvid (MISS)."));
+  CHECK(text.ends_with("; 1 of 3 subjects passed.\n"));
   const std::string page = write_html(parts);
   for (const char* once :
        {"A dot is a figure", "The margin is the room", "Score = ", "<th>Signature"}) {

@@ -144,6 +144,35 @@ TEST_CASE("the latest launch is out of line beyond all earlier ones, but not at 
   CHECK(latest(30, 1, 3, 3) == CaseTrend::in_line);
   CHECK(latest(30, 1, 0.05) == CaseTrend::better);
   CHECK(latest(6, 1, 2) == CaseTrend::too_early);
+  CHECK(latest(10, 2, 8) == CaseTrend::too_early);
+}
+
+TEST_CASE(
+    "trend is not blinded by what happened before, and never dates a change by a sound night") {
+  // Each pair is a number of nights, and their factor.
+  const auto cases_in = [](const std::vector<std::pair<std::size_t, double>>& spells,
+                           double stall = 1) {
+    std::vector<double> factors;
+    for (const auto& [nights, factor] : spells) factors.insert(factors.end(), nights, factor);
+    NightlyNoise noise(4);
+    const History history = nightly(factors.size(), 18, [&](std::size_t night, std::size_t which) {
+      return factors[night] * (night == 5 && which == 0 ? stall : 1) * noise.jitter(0.01);
+    });
+    return trend_of(history, 0.05).cases;
+  };
+  for (const CaseTrend& own : cases_in({{20, 1}, {4, 2}, {20, 1}, {12, 2}})) {
+    REQUIRE(own.worse_from);
+    CHECK(own.levels[*own.worse_from].begin == 44);
+  }
+  for (const CaseTrend& own : cases_in({{8, 1}, {3, 8}}))
+    CHECK(nights_of_changes(own) == std::vector<std::size_t>{8});
+  for (const CaseTrend& own : cases_in({{8, 1}, {2, 8}})) CHECK(nights_of_changes(own).empty());
+  for (const std::size_t sound : {1U, 2U}) {
+    for (const CaseTrend& own : cases_in({{20, 1}, {10, 2}, {sound, 1}}))
+      CHECK(nights_of_changes(own) == std::vector<std::size_t>{20});
+  }
+  CHECK(cases_in({{30, 1}, {1, 30}}, 20)[1].latest == CaseTrend::worse);
+  CHECK(cases_in({{30, 1}, {1, 2}}, 3)[1].latest == CaseTrend::worse);
 }
 
 }  // namespace wirelap::test

@@ -80,6 +80,20 @@ TEST_CASE("under --rounds, links blames no host that has met only those of other
   }
 }
 
+TEST_CASE("links blames neither of two hosts behind a trunk, however little shows them near") {
+  const auto trunk = [](int from, int to) { return (from < 3) == (to < 3) ? 1.0 : 4.0; };
+  for (const char* rounds : {"1", "2", "3"}) {
+    for (int seed = 1; seed <= 8; ++seed) {
+      CAPTURE(rounds, seed);
+      CHECK_THAT(screened(5, trunk, {{"rounds", rounds}, {"seed", std::to_string(seed)}}),
+                 !says("slow host"));
+    }
+  }
+  CHECK_THAT(
+      screened(5, [=](int from, int to) { return from == 3 && to == 4 ? 1.5 : trunk(from, to); }),
+      says("slow link host3 to host4") && !says("slow host"));
+}
+
 TEST_CASE("on slow links, links cuts the window and takes a few samples") {
   const auto rows =
       sim::measure(3, {.bytes_per_ns = 0.05, .ranks_per_host = 1}, "links", {{"op", "bandwidth"}});
