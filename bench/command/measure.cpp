@@ -251,7 +251,7 @@ void plan_before_launch(const Registry& registry, const RunRequest& request) {
 
 ExitCode launch_and_measure(const Registry& registry, const Words& line,
                             const Parsed<RunRequest>& request) {
-  remove_old_host_list(request.get());
+  if (request.ok()) remove_old_host_list(request.get());
   // A rank that connects has no plan until its listener sends one.
   if (!launched() && !request.get().follow_listener) {
     plan_before_launch(registry, request.get());

@@ -246,6 +246,9 @@ TEST_CASE("links refuses the options of a prolog that it cannot honour", "[run]"
   check_refusal("wirelap run links --bad-hosts r.json -o r.json", "both name", box);
   check_refusal("wirelap run links --slower-than 0.75", "not a factor", box);
   box.write("list", "stale\n");
+  CHECK(box.run("wirelap run links --backend ofi:absent --bad-hosts list").code != 0);
+  CHECK(!std::filesystem::exists(box.path() / "list"));
+  box.write("list", "stale\n");
   const Outcome outcome =
       box.run("wirelap run links --backend mpi --bad-hosts list --fail-if-slow --sizes 1K" + brief);
   CHECK(outcome.code == 0);

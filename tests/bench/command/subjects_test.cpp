@@ -76,9 +76,13 @@ TEST_CASE("each vendor is judged alone and by name, however its folders lie", "[
 TEST_CASE("vendors may bring different back ends, or only a log", "[evidence]") {
   const Sandbox box;
   box.write("l.toml", both_sizes);
-  box.write("acme.json", results_of(some_launches(1, {1024, 2048})[0]).dump());
-  json raw = results_of(some_launches(1, {2048})[0]);
-  for (json& row : raw["results"]) row["backend"] = "ofi:verbs";
+  const auto latency_on = [](const char* backend, const std::vector<std::uint64_t>& sizes) {
+    json results = results_of(some_launches(1, sizes)[0]);
+    for (json& row : results["results"]) row.update({{"test", "latency"}, {"backend", backend}});
+    return results;
+  };
+  box.write("acme.json", latency_on("mpi", {1024, 2048}).dump());
+  json raw = latency_on("ofi:verbs", {2048});
   box.write("borealis.json", raw.dump());
   box.write("corvid.log", log_of(Source::osu, some_launches(1, {512, 1024, 2048, 4096})[0]));
   CHECK(subjects_in(box, "acme.json borealis.json corvid.log") ==
