@@ -184,7 +184,8 @@ std::vector<Subject> subjects_of(std::vector<Launches>& jobs, JobPicking picking
                 std::span(jobs).last(group.size())});
     find_mixed_campaigns(subject);
     if (stand_alone) {
-      subject.about.emplace_back("Results", "judged alone, since the others have the same cases");
+      subject.about.emplace_back("Results",
+                                 "judged alone, since the others measure the same operations");
     } else if (by_system && !subject.jobs.front().home_is_sure) {
       subject.about.emplace_back(
           "Results", abridged(names) + ", without those of another processor, kernel or library");

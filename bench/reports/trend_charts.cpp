@@ -9,10 +9,10 @@ std::string charts_of(const Trend& trend, std::span<const CaseTrend* const> case
   const std::time_t first = trend.history->occasions.front().time;
   const std::time_t span = trend.history->occasions.back().time - first;
   std::vector<std::pair<double, std::string>> days;
-  for (int quarter = 0; quarter <= 4; ++quarter) {
-    const std::string day = day_of(first + span * quarter / 4);
-    if (days.empty() || days.back().second != day) days.emplace_back(span * quarter / 4, day);
-  }
+  // Whole days apart, and short of the right edge, which would cut a label off.
+  constexpr std::time_t day = std::time_t{24} * 60 * 60;
+  for (std::time_t tick = 0; tick <= span - span / 20; tick += (span / 5 / day + 1) * day)
+    days.emplace_back(tick, day_of(first + tick));
   std::string html;
   for (const CaseTrend* own : cases) {
     const CaseHistory& history = *own->history;

@@ -85,17 +85,25 @@ std::string sentence_on(const Trend& trend, const std::vector<Step>& steps) {
             ? fmt::format("{} became {}", name_of(trend, *most.own), times_text(most.ratio))
             : fmt::format("{} cases became up to {}", alike.size(), times_text(most.ratio)));
   }
-  std::vector<std::string> changes;
-  for (const auto& alike : grouped(steps, [](const Step& step) { return step.occasion(); })) {
-    const Step& step = alike.front();
-    for (const std::string& change : changes_of_context(
-             *trend.history, step.own->history->occasions[step.index - 1], step.occasion()))
-      add_once(changes, change);
-  }
-  return join(parts, ", and ") + ". " +
-         (changes.empty() ? "Nothing in the context changed then"
-                          : "Changed then: " + join(changes, "; ")) +
-         ".";
+  const auto changes_before = [&](std::size_t launches) {
+    std::vector<std::string> changes;
+    for (const auto& alike : grouped(steps, [](const Step& step) { return step.occasion(); })) {
+      const std::vector<std::size_t>& occasions = alike.front().own->history->occasions;
+      if (alike.front().index <= launches) continue;
+      const std::size_t index = alike.front().index - launches;
+      for (const std::string& change :
+           changes_of_context(*trend.history, occasions[index - 1], occasions[index]))
+        add_once(changes, change);
+    }
+    return join(changes, "; ");
+  };
+  const std::string start = join(parts, ", and ") + ". ";
+  if (const std::string then = changes_before(0); !then.empty())
+    return start + "Changed then: " + then + ".";
+  // The first launch after a change may have met a fast spell, which hid the change.
+  if (const std::string earlier = changes_before(1); !earlier.empty())
+    return start + "Changed one launch earlier: " + earlier + ".";
+  return start + "Nothing in the context changed then.";
 }
 
 void add_changes(const Trend& trend, Assessment& assessment) {

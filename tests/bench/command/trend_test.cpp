@@ -48,6 +48,9 @@ TEST_CASE("trend names the date of a step, and what changed then", "[history]") 
   CHECK(box.run("wirelap trend nightly").out == outcome.out);
   CHECK(box.run("wirelap trend nightly/3.json nightly/6.json nightly/1.json").code == 0);
   check_refusal("wirelap trend nightly -o nightly/3.json", "would overwrite", box);
+
+  box.write("nightly/7.json", on_day(launch, 5, 1e-6).dump());
+  CHECK_THAT(box.run("wirelap trend nightly").out, says("Changed one launch earlier"));
 }
 
 TEST_CASE(
