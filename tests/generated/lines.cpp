@@ -24,6 +24,7 @@ const std::map<std::string, Words>& open_values() {
       {"groups", {"mod:2", "div:2", "div:3", "host", "rail", "first:2", "each:2:2"}},
       {"patterns", {"1", "3"}},
       {"rounds", {"1", "2"}},
+      {"slower-than", {"1.01", "3"}},
       {"seed", {"0", "77"}},
       {"polls", {"0", "1", "17"}},
       {"work", {"0.5x", "2x", "3us"}},
