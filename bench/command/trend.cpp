@@ -7,8 +7,8 @@
 namespace wirelap::cli {
 
 ExitCode trend(const Registry& registry, const CommandLine& line) {
-  constexpr auto output = repeatable_option(
-      options::output.name, "FILE", "Also write .html, .md, .csv or .json; repeatable", 'o');
+  constexpr auto files = repeatable_option(options::output.name, "FILE",
+                                           "Also write .html, .md, .csv or .json; repeatable", 'o');
   const Syntax syntax{
       "wirelap trend",
       "Orders launches by date, and charts each case over time. It names the date of each lasting "
@@ -16,7 +16,7 @@ ExitCode trend(const Registry& registry, const CommandLine& line) {
       "now worse than it used to be.",
       {"DIR", "DIR...",
        "Folders that hold results files or campaigns' folders, or those themselves"},
-      {{"Options", {options::threshold, output, options::quiet}}},
+      {{"Options", {options::threshold, files, options::quiet}}},
       "  wirelap run --quiet -o nightly/$(date +%F).json\n"
       "  wirelap trend nightly -o trend.html\n"};
   if (print_help_if_asked(syntax, line.words)) return ExitCode::ok;
