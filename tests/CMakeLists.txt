@@ -66,8 +66,12 @@ target_link_libraries(simulated-tests PRIVATE simulator Boost::headers nlohmann_
 wirelap_test_program(scale-figures EXCLUDE_FROM_ALL support/scale_figures.cpp)
 target_link_libraries(scale-figures PRIVATE simulator)
 # In two halves of about equal time, which run side by side. -# tags each case with its file's name.
-wirelap_test(simulated.first-half simulated-tests "-#;[#passes_test]~[large],[#model_test]~[large],[#flood_test]~[large]" PROCESSORS 1)
-wirelap_test(simulated.second-half simulated-tests "-#;~[#passes_test]~[#model_test]~[#flood_test]~[large]" PROCESSORS 1)
+set(first_half passes model flood verify screening buffers)
+list(TRANSFORM first_half REPLACE ".+" "[#\\0_test]")
+list(JOIN first_half "~[large]," these)
+list(JOIN first_half "~" others)
+wirelap_test(simulated.first-half simulated-tests "-#;${these}~[large]" PROCESSORS 1)
+wirelap_test(simulated.second-half simulated-tests "-#;~${others}~[large]" PROCESSORS 1)
 # CI runs these under the sanitizers at idle priority, where they may wait for many minutes.
 set_tests_properties(simulated.first-half simulated.second-half PROPERTIES TIMEOUT 2400)
 wirelap_test(simulated.large simulated-tests [large]~[every-count] PROCESSORS 1 LABELS long)
@@ -194,14 +198,15 @@ if(TARGET wirelap::mpi AND TARGET wirelap::ofi AND TARGET wirelap-gbench)
     wirelap_test(command.${tag} command-tests [${tag}] ${ARGN})
   endfunction()
 
-  foreach(tag run answers data evidence launchers rendezvous formats)
+  foreach(tag run answers data launchers rendezvous)
     wirelap_command_test(${tag})
   endforeach()
   # The jobs of these are mostly start-up, or they have none.
-  foreach(tag osu imb logs rooms needs history exports)
+  foreach(tag evidence formats osu imb logs rooms needs history exports)
     wirelap_command_test(${tag} PROCESSORS 1)
   endforeach()
-  foreach(tag open-mpi-4 layered-net stored-libraries)
+  wirelap_command_test(stored-libraries NEEDS stored-libraries PROCESSORS 1)
+  foreach(tag open-mpi-4 layered-net)
     wirelap_command_test(${tag} NEEDS ${tag})
   endforeach()
 
