@@ -61,7 +61,8 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 }
 
 fs::path above(const fs::path& folder, int levels) {
-  fs::path path = (fs::absolute(folder) / "").lexically_normal().parent_path();
+  // Results that no file holds have an empty path, which `fs::absolute` refuses.
+  fs::path path = (fs::current_path() / folder / "").lexically_normal().parent_path();
   for (; levels > 0; --levels) path = path.parent_path();
   return path;
 }

@@ -59,17 +59,13 @@ struct MeasuredCases {
   std::map<std::string, std::set<std::string>> sources;
 };
 
-fs::path folder_around(const Launches& job) {
-  return (fs::current_path() / job.path / "").lexically_normal().parent_path().parent_path();
-}
-
 /// Whether loose results of one name and with the same cases lie in different folders.
 bool lie_in_rival_folders(std::span<const Launches> jobs, JobPicking picking) {
   std::map<std::string, const Launches*> by_name;
   return std::ranges::any_of(jobs, [&](const Launches& job) {
     if (!job.home.empty()) return false;
     const Launches& first = *by_name.try_emplace(job.name, &job).first->second;
-    return folder_around(first) != folder_around(job) &&
+    return above(first.path, 1) != above(job.path, 1) &&
            MeasuredCases(first, picking).rivals({job, picking});
   });
 }
@@ -101,7 +97,7 @@ fs::path identity_of(const Launches& job, bool by_folder) {
   if (may_be_labelled && !facts::run::label.text(job.runs.front().context.run).empty() &&
       !by_folder)
     return label_mark + facts::run::label.text(job.runs.front().context.run);
-  if (job.home.empty()) return by_folder ? folder_around(job) : "";
+  if (job.home.empty()) return by_folder ? above(job.path, 1) : "";
   // A campaign without variants has the one named "default", which tells nobody anything.
   fs::path home = job.home.filename() == "default" ? job.home.parent_path() : job.home;
   if (job.variant != "default" && job.variant != job.home.filename())

@@ -196,11 +196,14 @@ std::optional<Rule> rule_of(const Row& row) {
 void draw_conclusions(std::vector<Row>& rows) {
   const std::vector<Problem> problems = problems_in(rows);
   std::size_t all_proposals = 0;
-  for (const Problem& problem : problems) all_proposals += without_flips(problem).size();
+  std::vector<std::vector<Proposal>> proposals;
+  for (const Problem& problem : problems)
+    all_proposals += proposals.emplace_back(without_flips(problem)).size();
   std::vector<Row> concluded;
-  for (const Problem& problem : problems) {
+  for (std::size_t index = 0; index < problems.size(); ++index) {
+    const Problem& problem = problems[index];
     std::vector<Row> ranges;
-    for (const Proposal& proposal : without_flips(problem)) {
+    for (const Proposal& proposal : proposals[index]) {
       const Interval gain = least_gain(problem, proposal, proposal.first, proposal.last,
                                        false_alarms / static_cast<double>(all_proposals));
       if (gain.low > std::log(least_speedup) && !problem.failed.contains(proposal.candidate))
