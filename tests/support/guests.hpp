@@ -50,6 +50,12 @@ inline std::set<json> values_at(const json& items, const char* pointer) {
   return values;
 }
 
+/// The options of `run` that give the rows for `check_crossings`. A virtual machine may pause every
+/// few seconds for as long as a crossing takes, which would often decide a median of three samples.
+inline const std::string crossing_cases =
+    " latency --op send,put,get --completion remote,local --sizes 8 --samples 7 --passes 1"
+    " --iterations 1 --warmup 0 --no-verify";
+
 /// Checks the latencies of send, put and get, with either completion, on a wire that delays by 100
 /// ms.
 inline void check_crossings(const json& delayed) {
@@ -61,6 +67,8 @@ inline void check_crossings(const json& delayed) {
     const int crossings = is_local ? 0 : row["op"] == "send" ? 1 : 2;
     // The emulation itself takes a few milliseconds, so the time is rounded.
     CHECK(std::lround(row["metrics"]["time"]["value"].get<double>() / one_way) == crossings);
+    // A pause only adds time, so no sample may beat the wire.
+    for (const double sample : row["samples"]) CHECK(sample > (crossings - 0.5) * one_way);
   }
 }
 

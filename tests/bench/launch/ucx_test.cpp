@@ -206,8 +206,8 @@ TEST_CASE("ucx over rc conforms, gives the known answers, and names its faults",
       --backend mpi,ucx,ofi --op send --sizes 8,20K,100K --mode nonblocking "${quick[@]}"
     UCX_NET_DEVICES=eth0 ON_H2=UCX_NET_DEVICES=eth0 keep tcp run_pair latency --backend ucx --op send --sizes 8 "${quick[@]}"
     on_both tc qdisc add dev eth1 root netem delay 100ms
-    keep delay run_pair latency "${one[@]}" --op send,put,get --completion remote,local --sizes 8 --samples 3 \
-      --passes 1 --iterations 1 --warmup 0 --no-verify
+    keep delay run_pair)script" +
+                    crossing_cases + R"script( "${one[@]}"
     on_both tc qdisc change dev eth1 root netem delay 0ms loss 1%
     keep loss run_pair flood "${one[@]}" --op put --sizes 20K --mode nonblocking --samples 4 --iterations 32 \
       --passes 1 --warmup 0

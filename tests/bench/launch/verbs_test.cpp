@@ -83,8 +83,8 @@ min = "1 B/s"
 )");
   run_in_guests(box, R"script(
     on_both tc qdisc add dev eth1 root netem delay 100ms
-    keep delay run_pair latency --op send,put,get --completion remote,local --sizes 8 --samples 3 --passes 1 \
-      --iterations 1 --warmup 0 --no-verify
+    keep delay run_pair)script" +
+                         crossing_cases + R"script(
     on_both tc qdisc change dev eth1 root netem delay 0ms loss 1%
     wirelap campaign c.toml --output-dir lossy >campaign.txt)script");
   check_crossings(box.read_json("delay.json")["results"]);
