@@ -19,6 +19,13 @@ ucs_status_t read_filler(void* /*argument*/, const void* /*header*/, std::size_t
   return UCS_OK;
 }
 
+ucs_status_ptr_t send_filler(ucp_ep_h endpoint, std::size_t bytes, std::uint32_t flags) {
+  ucp_request_param_t parameters{};
+  parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
+  parameters.flags = flags;
+  return ucp.am_send_nbx(endpoint, filler_id, nullptr, 0, filler.data(), bytes, &parameters);
+}
+
 }  // namespace
 
 void drop_fillers(ucp_worker_h worker) {
@@ -30,15 +37,15 @@ void drop_fillers(ucp_worker_h worker) {
 }
 
 void send_fillers(ucp_ep_h endpoint) {
-  ucp_request_param_t parameters{};
-  parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
-  parameters.flags = UCP_AM_SEND_FLAG_EAGER;
   for (std::size_t sent = 0; sent < buffers_in_ring; ++sent) {
-    ucs_status_ptr_t request =
-        ucp.am_send_nbx(endpoint, filler_id, nullptr, 0, filler.data(), filler.size(), &parameters);
+    ucs_status_ptr_t request = send_filler(endpoint, filler.size(), UCP_AM_SEND_FLAG_EAGER);
     if (UCS_PTR_IS_ERR(request)) fail(UCS_PTR_RAW_STATUS(request), "ucp_am_send_nbx");
     if (request != nullptr) ucp.request_free(request);  // It goes on by itself.
   }
+}
+
+ucs_status_ptr_t ask_to_connect_back(ucp_ep_h endpoint) {
+  return send_filler(endpoint, 0, UCP_AM_SEND_FLAG_REPLY);
 }
 
 }  // namespace wirelap::ucx::detail

@@ -12,5 +12,7 @@ namespace wirelap::ucx::detail {
 void drop_fillers(ucp_worker_h worker);
 /// Does not wait. Whatever is sent next goes behind the fillers.
 void send_fillers(ucp_ep_h endpoint);
+/// Sends an empty filler that could be answered, for which the peer's UCX makes an endpoint.
+ucs_status_ptr_t ask_to_connect_back(ucp_ep_h endpoint);
 
 }  // namespace wirelap::ucx::detail

@@ -48,7 +48,8 @@ std::optional<std::uint64_t> start_of(const std::string& range) {
 std::string transport_of(const std::string& lane) { return lane.substr(0, lane.find('/')); }
 std::string device_of(const std::string& lane) { return lane.substr(lane.find('/') + 1); }
 bool is_on_nic(const std::string& lane) { return !is_on_host(lane) && !is_on_gpu(lane); }
-bool is_rdma(const std::string& lane) { return is_on_nic(lane) && transport_of(lane) != "tcp"; }
+bool is_tcp(const std::string& lane) { return transport_of(lane) == "tcp"; }
+bool is_rdma(const std::string& lane) { return is_on_nic(lane) && !is_tcp(lane); }
 
 std::vector<std::string> lanes_in(std::string_view text) {
   std::vector<std::string> lanes;

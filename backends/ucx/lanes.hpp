@@ -18,6 +18,7 @@ std::string transport_of(const std::string& lane);
 std::string device_of(const std::string& lane);
 /// Whether the lane's device is a NIC, and not this host's memory or a GPU.
 bool is_on_nic(const std::string& lane);
+bool is_tcp(const std::string& lane);
 bool is_rdma(const std::string& lane);
 
 /// The lanes that a text names, each once: all of a context's, or those of one request.

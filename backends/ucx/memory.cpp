@@ -90,7 +90,7 @@ SharedRegion::~SharedRegion() {
 void SharedRegion::synchronize() { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 const SharedRegion::Peer& SharedRegion::unpack(int rank) {
-  Peer found{.endpoint = worker_.endpoint(rank)};
+  Peer found{.endpoint = worker_.endpoint_for_access(rank)};
   std::string key;
   wire::unpack(packed_[static_cast<std::size_t>(rank)], found.address, key);
   check(ucp.ep_rkey_unpack(found.endpoint, key.data(), &found.key), "ucp_ep_rkey_unpack");

@@ -62,8 +62,7 @@ std::string lanes_of_trial(Worker& worker, Region& region, int rank, Access acce
   attributes.debug_string_size = text.size();
   if (UCS_PTR_IS_PTR(request)) ucp.request_query(request, &attributes);
   worker.await(request, "a trial of UCX's one-sided operations");
-  const ucp_request_param_t none{};
-  worker.await(ucp.ep_flush_nbx(peer.endpoint, &none), "ucp_ep_flush_nbx");
+  worker.flush(peer.endpoint);
 
   // Only the second engine's requests name their lanes: "put from cuda/GPU0 length 8 short LANE".
   std::string_view told = text.data();
@@ -154,10 +153,8 @@ FoundRoutes find_message_routes(Worker& worker) {
     for (const int peer : peers) worker.endpoint(peer);
   });
   FoundRoutes found(worker.job);
-  const ucp_request_param_t none{};
   for (const int peer : peers) {
-    // This waits until the connection stands.
-    worker.await(ucp.ep_flush_nbx(worker.endpoint(peer), &none), "ucp_ep_flush_nbx");
+    worker.flush(worker.endpoint(peer));
     found.add_messages(peer, info_of(worker.endpoint(peer)));
   }
   return found;

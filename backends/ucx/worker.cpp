@@ -127,6 +127,23 @@ ucp_ep_h Worker::connect(int peer) {
   return endpoints_[index];
 }
 
+// UCX 1.22 crashes in a rank that connects to a peer over TCP while a part of that peer's put has
+// arrived. So the peer connects back before any put leaves for it.
+ucp_ep_h Worker::endpoint_for_access(int peer) {
+  ucp_ep_h own = endpoint(peer);
+  if (!accessed_.insert(peer).second || peer == job.rank()) return own;
+  if (std::ranges::any_of(lanes_in(info_of(own).any()), is_tcp)) {
+    await(ask_to_connect_back(own), "ucp_am_send_nbx");
+    flush(own);
+  }
+  return own;
+}
+
+void Worker::flush(ucp_ep_h endpoint) {
+  const ucp_request_param_t none{};
+  await(ucp.ep_flush_nbx(endpoint, &none), "ucp_ep_flush_nbx");
+}
+
 void Worker::note_loss(void* self, ucp_ep_h endpoint, ucs_status_t status) {
   Worker& worker = *static_cast<Worker*>(self);
   worker.abandoned = true;

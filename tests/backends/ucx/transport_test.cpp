@@ -212,6 +212,30 @@ TEST_CASE("a put over TCP does not complete before its target has taken it",
   });
 }
 
+TEST_CASE("a rank can first address a peer while a put from it is arriving over TCP",
+          "[two][ucx-on-one-host]") {
+  // A session's first back end would have connected its ranks already, to try their routes.
+  ucx::detail::load();
+  UcxBackend backend(job(), ucx::detail::Config{.transports = "tcp", .needs = {.rma = true}});
+  auto& net = backend.net();
+  constexpr std::size_t bytes = 32 << 20;
+  const auto region = net.transport().expose(bytes, MemoryKind::host);
+  const auto source = backend.allocate(bytes);
+  const auto own = region->buffer().first(bytes).as<char>();
+  std::ranges::fill(own, 0);
+  std::ranges::fill(source->buffer().as<char>(), 1);
+  job().barrier();
+  if (job().rank() == 0) {
+    while (own.front() == 0) net.poll();
+    CHECK(own.back() == 0);
+  }
+  net.call(op::Put{1 - job().rank(), source->buffer().first(bytes), {region.get(), 0}});
+  job().barrier();
+  CHECK(std::ranges::count(own, 1) == bytes);
+  job().detach(&backend);
+  job().barrier();
+}
+
 TEST_CASE("a region of ucx has not asked for huge pages, unless the run has", "[two]") {
   with_backend(GENERATE("ucx", "ucx:tcp"), {.rma = true}, [](Backend& backend) {
     const auto region = backend.exposed_workspace(8 << 20);

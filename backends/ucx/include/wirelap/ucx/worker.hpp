@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include <wirelap/job/job.hpp>
@@ -47,6 +48,8 @@ class Worker {
     }
     return connect(peer);
   }
+  /// The same endpoint, made safe for puts. Over TCP, the first call waits for the peer to poll.
+  ucp_ep_h endpoint_for_access(int peer);
   void require_rank(int peer) const {
     if (static_cast<std::size_t>(peer) >= endpoints_.size()) fail_no_such_rank(peer);
   }
@@ -59,6 +62,8 @@ class Worker {
   }
   /// Waits for a request that has no callback, and frees it. `request` is what `call` returned.
   void await(ucs_status_ptr_t request, const char* call);
+  /// Waits until the connection stands, and all that was posted on it is done.
+  void flush(ucp_ep_h endpoint);
 
   /// Abandons the worker, and throws `Error`. If a peer was lost, the error names that instead.
   [[noreturn]] void fail_operation(ucs_status_t status, const char* what);
@@ -82,6 +87,7 @@ class Worker {
   Context context_{nullptr, nullptr};
   std::unique_ptr<ucp_worker, decltype(ucp.worker_destroy)> worker_{nullptr, nullptr};
   std::vector<ucp_ep_h> endpoints_;
+  std::set<int> accessed_;
   std::vector<std::string> addresses_;
   std::optional<Loss> loss_;
 };
