@@ -9,6 +9,7 @@
 #include "base/grouped.hpp"
 #include "base/words.hpp"
 #include "files/folders.hpp"
+#include "files/layout.hpp"
 
 namespace wirelap {
 namespace {
